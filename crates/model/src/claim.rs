@@ -1,0 +1,261 @@
+//! Claims, their checks, and the findings that the gate makes of them.
+//!
+//! These types are the JSON that users program against: add to them, never rename.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A closed set whose members have one spelling in JSON, on the command line and in reports.
+macro_rules! vocabulary {
+    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $text:literal,)+ }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        pub enum $name {
+            $($(#[$about])* #[serde(rename = $text)] $variant,)+
+        }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant,)+];
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)+
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                out.pad(self.as_str())
+            }
+        }
+    };
+}
+pub(crate) use vocabulary;
+
+vocabulary! {
+    /// A family of rules.
+    Lens {
+        UnusedCode = "unused-code",
+        SpeculativeGeneralization = "speculative-generalization",
+    }
+}
+
+vocabulary! {
+    /// The kind of debt. Ties in materiality go to the earlier one.
+    Locus {
+        DeadCode = "dead_code",
+        SpeculativeGeneralization = "speculative_generalization",
+    }
+}
+
+impl Lens {
+    pub fn locus(self) -> Locus {
+        match self {
+            Self::UnusedCode => Locus::DeadCode,
+            Self::SpeculativeGeneralization => Locus::SpeculativeGeneralization,
+        }
+    }
+}
+
+vocabulary! {
+    Cause {
+        NeverUsed = "never_used",
+        TestOnly = "test_only",
+        UnmatchedGenerality = "unmatched_generality",
+        Experimental = "experimental",
+    }
+}
+
+vocabulary! {
+    Status {
+        Finding = "finding",
+        NeedsMeasurement = "needs_measurement",
+        Retained = "retained",
+        /// The checks themselves failed on this lead.
+        Unvalidated = "unvalidated",
+    }
+}
+
+vocabulary! {
+    /// How strong the evidence for a claim is.
+    Tier {
+        /// A check could not run, or the evidence conflicts.
+        C1 = "C1",
+        /// Every check ran, and a flag is unresolved.
+        C2 = "C2",
+        /// Every check ran, and no flag is unresolved.
+        C3 = "C3",
+        /// C3, and an independent source agrees.
+        C4 = "C4",
+    }
+}
+
+vocabulary! {
+    /// A way in which acting on a claim could break something.
+    SafetyFlag {
+        HiddenConsumer = "hidden_consumer",
+        DynamicDispatch = "dynamic_dispatch",
+        ProtectedObligation = "protected_obligation",
+        TestOnly = "test_only",
+        IndirectConsumer = "indirect_consumer",
+        PerformanceCritical = "performance_critical",
+        EcosystemBoundary = "ecosystem_boundary",
+    }
+}
+
+vocabulary! {
+    /// What a claim of non-use rests on.
+    UsageEvidence {
+        RuntimeTelemetry = "runtime-telemetry",
+        /// No gap or unresolved reference could hold a reference to the item.
+        StaticComplete = "static-complete",
+        StaticPartial = "static-partial",
+        None = "none",
+        NotApplicable = "not-applicable",
+    }
+}
+
+vocabulary! {
+    CheckResult {
+        Passed = "passed",
+        Refuted = "refuted",
+        Flagged = "flagged",
+        Skipped = "skipped",
+    }
+}
+
+vocabulary! {
+    SiteKind {
+        File = "file",
+        Symbol = "symbol",
+        Dependency = "dependency",
+        Span = "span",
+    }
+}
+
+vocabulary! {
+    ActionKind {
+        DeleteFile = "delete_file",
+        DeleteSymbol = "delete_symbol",
+        RemoveDependency = "remove_dependency",
+        MoveDependency = "move_dependency",
+        Simplify = "simplify",
+    }
+}
+
+/// `c-` and 16 hex digits. It depends on the rule, path and name, so it survives line shifts.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+pub struct ClaimId(pub String);
+
+/// `f-` and 16 hex digits. It depends on the IDs of the finding's claims.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+pub struct FindingId(pub String);
+
+/// A place in the repository. Lines count from 1 and include both ends.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Site {
+    pub kind: SiteKind,
+    /// Relative to the root, with `/`. For a dependency, its manifest.
+    pub file: String,
+    /// Qualified by its containers, not by its module.
+    pub symbol: Option<String>,
+    pub start_line: u32,
+    pub end_line: u32,
+    /// What stands there: `function`, `class`, `import`, `test`.
+    pub label: String,
+}
+
+/// What an item costs to keep.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Burden {
+    /// Each file counts by the share of it that the action removes.
+    pub files: f64,
+    /// Packages that leave the lockfile.
+    pub dependencies: u32,
+    pub lines: u32,
+    /// Counted only when measured.
+    pub ci_minutes: f64,
+}
+
+/// One attempt to refute a claim.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Check {
+    pub name: String,
+    pub result: CheckResult,
+    /// What the check saw, or what it searched if it saw nothing.
+    pub detail: String,
+}
+
+/// What a rule suspects, before any check has run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Lead {
+    pub rule: String,
+    pub site: Site,
+}
+
+/// A lead that has been through the checks and the gate.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Claim {
+    pub id: ClaimId,
+    pub rule: String,
+    pub lens: Lens,
+    pub locus: Locus,
+    pub cause: Cause,
+    pub statement: String,
+    pub status: Status,
+    /// Null for a retained or unvalidated claim.
+    pub tier: Option<Tier>,
+    /// Why it has this status: the refuting evidence, the open doubt, or why none is left.
+    pub reason: String,
+    /// For a claim that needs measurement, the command or fact that would settle it.
+    pub settled_by: Option<String>,
+    pub action: ActionKind,
+    /// What the action removes or changes. The first is the subject of the claim.
+    pub sites: Vec<Site>,
+    /// Context: imports left stranded, dead code that refers to the subject, the place of a doubt.
+    pub related: Vec<Site>,
+    pub burden: Burden,
+    /// Flags that are still open.
+    pub safety_flags: Vec<SafetyFlag>,
+    /// Flags that were raised and then answered.
+    pub resolved_flags: Vec<SafetyFlag>,
+    pub usage_evidence: UsageEvidence,
+    pub checks: Vec<Check>,
+    /// From CODEOWNERS.
+    pub owners: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Action {
+    pub kind: ActionKind,
+    pub steps: Vec<String>,
+    pub side_effects: Vec<String>,
+    /// The project's own commands that would notice a mistake.
+    pub validation: Vec<String>,
+    pub rollback: String,
+    pub recovery: String,
+}
+
+/// Claims that passed the gate and share a root cause.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    pub id: FindingId,
+    pub rank: usize,
+    pub title: String,
+    pub lens: Lens,
+    pub locus: Locus,
+    pub cause: Cause,
+    /// The lowest tier among its claims.
+    pub tier: Tier,
+    /// Why it has that tier.
+    pub reason: String,
+    pub materiality: f64,
+    pub burden: Burden,
+    /// The heaviest first.
+    pub claims: Vec<ClaimId>,
+    pub resolved_flags: Vec<SafetyFlag>,
+    pub owners: Vec<String>,
+    pub action: Action,
+}

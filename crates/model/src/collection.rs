@@ -1,0 +1,84 @@
+//! The result of `arrears collect`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::claim::vocabulary;
+use crate::{Claim, Finding, Gap, Lens, Weights};
+
+vocabulary! {
+    ScopeType {
+        Project = "project",
+        /// A file or a folder.
+        File = "file",
+    }
+}
+
+vocabulary! {
+    /// What findings are ranked by.
+    Order {
+        Materiality = "materiality",
+        Lines = "lines",
+    }
+}
+
+/// The part of the repository that is reported on. All of it is always read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Scope {
+    #[serde(rename = "type")]
+    pub kind: ScopeType,
+    pub target: String,
+}
+
+/// The count at each stage. Claims are counted within the scope; the rest over the repository.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Summary {
+    /// Source files that were parsed.
+    pub source_files: usize,
+    /// Other files that were searched as text.
+    pub text_files: usize,
+    pub symbols: usize,
+    /// Files that hold an entry point.
+    pub entry_points: usize,
+    /// All claims: the sum of the next four counts.
+    pub leads: usize,
+    pub retained: usize,
+    pub needs_measurement: usize,
+    pub unvalidated: usize,
+    /// Claims that passed the gate.
+    pub confirmed: usize,
+    /// The clusters that those claims form.
+    pub findings: usize,
+}
+
+/// How the result was reached.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Method {
+    pub lenses: Vec<Lens>,
+    pub closed_world: bool,
+    /// Only claims with this owner are reported.
+    pub owner: Option<String>,
+    pub order: Order,
+    pub weights: Weights,
+    pub languages: Vec<String>,
+    /// Frameworks and tools that were recognised.
+    pub frameworks: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Collection {
+    /// Always `arrears.collect/1`.
+    pub schema: String,
+    pub scope: Scope,
+    pub summary: Summary,
+    pub method: Method,
+    /// In rank order.
+    pub findings: Vec<Finding>,
+    /// By status, then the heaviest first.
+    pub claims: Vec<Claim>,
+    pub gaps: Vec<Gap>,
+}
+
+impl Collection {
+    pub const SCHEMA: &str = "arrears.collect/1";
+}

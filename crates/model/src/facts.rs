@@ -1,0 +1,321 @@
+//! What is true of a repository, in terms that do not depend on its languages.
+
+use std::ops::Range;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{DependencyId, FileId, Graph, Name, Node, NodeId, PackageId, SymbolId};
+
+#[derive(Debug, Default)]
+pub struct Facts {
+    pub files: Vec<File>,
+    pub symbols: Vec<Symbol>,
+    pub packages: Vec<Package>,
+    pub dependencies: Vec<Dependency>,
+    pub graph: Graph,
+    pub entries: Vec<Entry>,
+    pub constant_branches: Vec<ConstantBranch>,
+    pub gaps: Vec<Gap>,
+    /// Frameworks and tools that were recognised, by name.
+    pub frameworks: Vec<String>,
+}
+
+impl Facts {
+    pub fn file(&self, id: FileId) -> &File {
+        &self.files[id.index()]
+    }
+
+    pub fn symbol(&self, id: SymbolId) -> &Symbol {
+        &self.symbols[id.index()]
+    }
+
+    pub fn package(&self, id: PackageId) -> &Package {
+        &self.packages[id.index()]
+    }
+
+    pub fn dependency(&self, id: DependencyId) -> &Dependency {
+        &self.dependencies[id.index()]
+    }
+
+    /// The file in which a node is written, if it is written anywhere.
+    pub fn file_of(&self, node: NodeId) -> Option<FileId> {
+        match self.graph.node(node) {
+            Node::File(file) => Some(file),
+            Node::Symbol(symbol) => Some(self.symbol(symbol).file),
+            Node::Dependency(dependency) => Some(self.dependency(dependency).manifest),
+            Node::Surface(owner) => self.file_of(owner),
+            Node::Outside | Node::Group => None,
+        }
+    }
+
+    /// The symbol or file that directly holds a symbol.
+    pub fn container_of(&self, node: NodeId) -> Option<NodeId> {
+        let Node::Symbol(symbol) = self.graph.node(node) else { return None };
+        let symbol = self.symbol(symbol);
+        Some(symbol.container.map_or(self.graph.file(symbol.file), |outer| self.graph.symbol(outer)))
+    }
+
+    /// `Cart.rebate`: the name with its containers, without its module.
+    pub fn qualified_name(&self, id: SymbolId) -> String {
+        let symbol = self.symbol(id);
+        match symbol.container {
+            Some(outer) => format!("{}.{}", self.qualified_name(outer), symbol.name),
+            None => symbol.name.to_string(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Language {
+    /// With JavaScript, Vue, Svelte and Astro.
+    TypeScript,
+    Python,
+}
+
+impl Language {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::TypeScript => "TypeScript/JavaScript",
+            Self::Python => "Python",
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct File {
+    pub path: String,
+    /// Set for a source file, whether or not it could be parsed.
+    pub language: Option<Language>,
+    pub package: Option<PackageId>,
+    pub traits: FileTraits,
+    pub lines: u32,
+    pub symbols: Range<u32>,
+}
+
+impl File {
+    pub fn symbol_ids(&self) -> impl Iterator<Item = SymbolId> + use<> {
+        self.symbols.clone().map(SymbolId)
+    }
+
+    pub fn is_test(&self) -> bool {
+        self.traits.contains(FileTraits::TEST)
+    }
+
+    /// Whether a claim may be made about this file or anything in it.
+    pub fn is_subject(&self) -> bool {
+        !self.traits.contains(FileTraits::CONSUMER_ONLY)
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct FileTraits: u16 {
+        /// A front end parsed it.
+        const PARSED = 1;
+        /// It was searched as text.
+        const SEARCHED = 1 << 1;
+        /// A test, or support for tests.
+        const TEST = 1 << 2;
+        /// Generated, vendored, minified, excluded, a sample, or not parsed.
+        const CONSUMER_ONLY = 1 << 3;
+        /// Loading it runs more than declarations.
+        const EFFECTS = 1 << 4;
+        /// It reads like a program that someone runs by hand.
+        const SCRIPT = 1 << 5;
+        /// It passes on names from other files.
+        const REEXPORTS = 1 << 6;
+        /// It exists to make its folder importable, like an empty `__init__.py`.
+        const MARKER = 1 << 7;
+        /// Source whose text could not be read at all.
+        const UNREADABLE = 1 << 8;
+    }
+}
+
+/// A stretch of a file. Bytes are offsets into its decoded text; lines count from 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Extent {
+    pub start: u32,
+    pub end: u32,
+    pub start_line: u32,
+    pub end_line: u32,
+}
+
+impl Extent {
+    pub fn lines(&self) -> u32 {
+        self.end_line - self.start_line + 1
+    }
+}
+
+/// One declaration. A name declared in several pieces (overloads, a getter and a setter, one per
+/// platform) is several symbols, which live and die together.
+#[derive(Clone, Debug)]
+pub struct Symbol {
+    pub name: Name,
+    pub kind: SymbolKind,
+    pub file: FileId,
+    pub container: Option<SymbolId>,
+    pub visibility: Visibility,
+    pub traits: SymbolTraits,
+    /// What a removal takes away, with doc comments and decorators.
+    pub extent: Extent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum SymbolKind {
+    Function,
+    Component,
+    Method,
+    Class,
+    Interface,
+    Type,
+    Enum,
+    EnumMember,
+    Namespace,
+    Constant,
+    Variable,
+    /// Data that an instance carries. It may be serialised, so it lives with its owner.
+    Field,
+    Fixture,
+    Test,
+}
+
+impl SymbolKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Function => "function",
+            Self::Component => "component",
+            Self::Method => "method",
+            Self::Class => "class",
+            Self::Interface => "interface",
+            Self::Type => "type",
+            Self::Enum => "enum",
+            Self::EnumMember => "enum member",
+            Self::Namespace => "namespace",
+            Self::Constant => "constant",
+            Self::Variable => "variable",
+            Self::Field => "field",
+            Self::Fixture => "fixture",
+            Self::Test => "test",
+        }
+    }
+
+    /// Whether values can be instances of it.
+    pub fn is_type(self) -> bool {
+        matches!(self, Self::Class | Self::Interface | Self::Enum)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Visibility {
+    /// The language keeps everyone else out.
+    Private,
+    /// Not meant for outsiders, but a subclass or a determined caller can reach it.
+    Internal,
+    Public,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct SymbolTraits: u16 {
+        /// It lives as long as its container does: a constructor, a language hook, a field.
+        const WITH_OWNER = 1;
+        /// Removing it would renumber the members after it.
+        const ORDINAL = 1 << 1;
+        const DEPRECATED = 1 << 2;
+        /// Running its body or initialiser changes something outside it.
+        const EFFECTS = 1 << 3;
+        /// It is bound more than once.
+        const REASSIGNED = 1 << 4;
+        /// A further piece of an earlier symbol with the same name.
+        const PIECE = 1 << 5;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ecosystem {
+    Npm,
+    Pypi,
+}
+
+/// A folder with a manifest, or the part of a repository that has none.
+#[derive(Debug)]
+pub struct Package {
+    pub name: String,
+    pub root: String,
+    pub ecosystem: Ecosystem,
+    pub manifest: Option<FileId>,
+    /// Code outside the repository may import it.
+    pub published: bool,
+    /// It is meant to be imported, so it needs no entry point of its own.
+    pub library: bool,
+    /// Programs that it runs and that no data file describes.
+    pub unknown_tools: Vec<Tool>,
+    /// Its own build and test commands, to be run from the root of the repository.
+    pub commands: Vec<String>,
+    /// The command that brings its lockfile up to date.
+    pub install: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Tool {
+    pub name: Name,
+    pub at: Location,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub file: FileId,
+    pub line: u32,
+}
+
+#[derive(Debug)]
+pub struct Dependency {
+    /// As the manifest spells it.
+    pub name: Name,
+    pub package: PackageId,
+    pub manifest: FileId,
+    pub line: u32,
+    /// Packages that leave the lockfile with it, itself included. `None` without a lockfile.
+    pub exclusive_packages: Option<u32>,
+}
+
+/// Where execution can begin.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    pub node: NodeId,
+    pub role: Role,
+    /// What makes it one: `package.json bin`, `Next.js`.
+    pub reason: Name,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// It starts the product.
+    #[default]
+    Production,
+    /// Configuration, a sample or generated code: a real consumer, but no sign of how the product
+    /// starts.
+    Support,
+    Test,
+}
+
+/// A branch that the literal value of a flag rules out.
+#[derive(Debug)]
+pub struct ConstantBranch {
+    /// The symbol or file in which the branch stands.
+    pub owner: NodeId,
+    pub flag: SymbolId,
+    pub value: bool,
+    pub extent: Extent,
+}
+
+/// Something that could not be read, parsed or resolved.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Gap {
+    pub file: String,
+    pub line: Option<u32>,
+    pub reason: String,
+}

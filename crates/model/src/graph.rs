@@ -1,0 +1,243 @@
+//! The reference graph: who could be using what, and how we know.
+
+use crate::{DependencyId, FileId, Name, NodeId, SymbolId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Node {
+    /// Whatever lies beyond the repository. An edge from here holds unconditionally.
+    Outside,
+    /// The code that runs when a file is loaded.
+    File(FileId),
+    Symbol(SymbolId),
+    Dependency(DependencyId),
+    /// Everything that a file or a type offers to others.
+    Surface(NodeId),
+    /// Items that one reference cannot tell apart, such as all members with one name. Going through
+    /// a group keeps the number of edges linear.
+    Group,
+}
+
+/// How one node reaches another.
+///
+/// The first two blocks are plain uses. The rest are observations, which only a check can turn into
+/// evidence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Via {
+    // Resolved.
+    /// A reference to exactly this item.
+    Use,
+    /// An assignment to it from elsewhere.
+    Write,
+    /// An import loads this file or package.
+    Load,
+    /// An import statement names it. That alone is no use, but a removal strands the import.
+    Import,
+    /// From a symbol to its container, or between the pieces of one name.
+    Part,
+    /// From a member to the one it overrides.
+    Override,
+
+    // Possible.
+    /// A reference that could be to this item, or to one in this group.
+    Maybe,
+    /// From a group, a surface or an overridden member. It holds once the target's container is live.
+    Candidate,
+    /// From a group or a surface, whatever the state of the target's container.
+    Includes,
+    /// From a container to what lives with it.
+    Hook,
+
+    // Dynamic.
+    /// A glob, or an import with a computed part, matches this file.
+    Glob,
+    /// An import whose target is computed in full could load this file.
+    ComputedImport,
+    /// A member access whose name is computed could reach it.
+    ComputedMember,
+    /// An import names a module that is not in the repository, and that module could load this file.
+    MissingModule,
+
+    // Implicit.
+    /// An enum or namespace is iterated, indexed or passed on.
+    Enumerated,
+    /// A value is handed to code that we cannot see into.
+    Handed,
+    /// A module is loaded whole, by a string or a convention.
+    Whole,
+    /// A framework or a known base class calls it by name.
+    Convention,
+
+    // Side effects.
+    /// A known decorator or base class registers it when its file loads.
+    Registered,
+    /// Its initialiser, or a decorator in the repository, may have an effect when its file loads.
+    Effect,
+
+    // Obligations.
+    /// It is declared API of a published package.
+    Declared,
+    /// Outsiders could import it.
+    Importable,
+
+    // Unknowns.
+    UnknownDecorator,
+    /// A base class outside the repository may call this member.
+    OutsideBase,
+    /// A base class outside the repository may register this class.
+    UnknownBase,
+
+    // Dependencies.
+    /// A script runs one of its programs.
+    Program,
+    /// Another dependency, a framework or a compiler option needs it.
+    Required,
+    /// Another dependency or a tool may load it.
+    Optional,
+    /// Its import name is a guess.
+    GuessedName,
+    /// A package that does not declare it imports it.
+    Hoisted,
+
+    // Textual.
+    /// A command runs this file.
+    Run,
+    /// A string or a setting gives its path, module or qualified name.
+    Named,
+    /// A string could be its name or the end of its path.
+    Spelled,
+    /// A template, or code in a language with no front end, uses its name.
+    Template,
+    /// A string or a setting names a folder that holds it.
+    Folder,
+    /// A glob in a string or a setting matches it.
+    Pattern,
+    /// Code in the documentation names it.
+    Documented,
+    /// Its name occurs in a file that could not be parsed.
+    Unparsed,
+    /// An `arrears: keep` comment stands on it.
+    KeepComment,
+}
+
+impl Via {
+    /// Whether plain reachability follows it, before any check has run.
+    pub fn is_use(self) -> bool {
+        self <= Self::Hook && self != Self::Import
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub from: NodeId,
+    pub to: NodeId,
+    pub via: Via,
+    /// In the file of `from`; 0 if it stands on no line.
+    pub line: u32,
+    /// The string, decorator, base class or tool behind an observation.
+    pub note: Option<Name>,
+}
+
+/// Nodes are laid out as: outside, files, symbols, dependencies, then surfaces and groups.
+#[derive(Debug, Default)]
+pub struct Graph {
+    nodes: Vec<Node>,
+    first_symbol: u32,
+    first_dependency: u32,
+    edges: Vec<Edge>,
+    outgoing: Adjacency,
+    incoming: Adjacency,
+}
+
+impl Graph {
+    pub const OUTSIDE: NodeId = NodeId(0);
+
+    pub fn new(files: usize, symbols: usize, dependencies: usize) -> Self {
+        let mut nodes = vec![Node::Outside];
+        nodes.extend((0..files).map(|index| Node::File(FileId::new(index))));
+        let first_symbol = nodes.len() as u32;
+        nodes.extend((0..symbols).map(|index| Node::Symbol(SymbolId::new(index))));
+        let first_dependency = nodes.len() as u32;
+        nodes.extend((0..dependencies).map(|index| Node::Dependency(DependencyId::new(index))));
+        Self { nodes, first_symbol, first_dependency, ..Self::default() }
+    }
+
+    /// Adds a surface or a group. Call it before [`Self::connect`].
+    pub fn add(&mut self, node: Node) -> NodeId {
+        self.nodes.push(node);
+        NodeId::new(self.nodes.len() - 1)
+    }
+
+    pub fn connect(&mut self, edges: Vec<Edge>) {
+        self.outgoing = Adjacency::new(self.nodes.len(), &edges, |edge| edge.from);
+        self.incoming = Adjacency::new(self.nodes.len(), &edges, |edge| edge.to);
+        self.edges = edges;
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn node(&self, id: NodeId) -> Node {
+        self.nodes[id.index()]
+    }
+
+    pub fn file(&self, id: FileId) -> NodeId {
+        NodeId(1 + id.0)
+    }
+
+    pub fn symbol(&self, id: SymbolId) -> NodeId {
+        NodeId(self.first_symbol + id.0)
+    }
+
+    pub fn dependency(&self, id: DependencyId) -> NodeId {
+        NodeId(self.first_dependency + id.0)
+    }
+
+    /// Whether the node only stands for others.
+    pub fn is_relay(&self, id: NodeId) -> bool {
+        matches!(self.node(id), Node::Surface(_) | Node::Group)
+    }
+
+    pub fn edges(&self) -> &[Edge] {
+        &self.edges
+    }
+
+    pub fn outgoing(&self, from: NodeId) -> impl Iterator<Item = &Edge> {
+        self.outgoing.of(from).iter().map(|&index| &self.edges[index as usize])
+    }
+
+    pub fn incoming(&self, to: NodeId) -> impl Iterator<Item = &Edge> {
+        self.incoming.of(to).iter().map(|&index| &self.edges[index as usize])
+    }
+}
+
+/// The positions of a list's items, grouped by node and otherwise in their first order.
+#[derive(Debug, Default)]
+pub struct Adjacency {
+    starts: Vec<u32>,
+    positions: Vec<u32>,
+}
+
+impl Adjacency {
+    pub fn new<T>(nodes: usize, items: &[T], node_of: impl Fn(&T) -> NodeId) -> Self {
+        let mut starts = vec![0u32; nodes + 1];
+        for item in items {
+            starts[node_of(item).index() + 1] += 1;
+        }
+        for node in 0..nodes {
+            starts[node + 1] += starts[node];
+        }
+        let mut next = starts.clone();
+        let mut positions = vec![0; items.len()];
+        for (position, item) in items.iter().enumerate() {
+            let slot = &mut next[node_of(item).index()];
+            positions[*slot as usize] = position as u32;
+            *slot += 1;
+        }
+        Self { starts, positions }
+    }
+
+    pub fn of(&self, node: NodeId) -> &[u32] {
+        &self.positions[self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize]
+    }
+}

@@ -1,0 +1,25 @@
+//! The types that the arrears crates share. This crate does no I/O.
+//!
+//! **Internal.** This API changes without notice. The public interface of arrears is its command
+//! line, its JSON, its configuration and its stored files.
+
+mod claim;
+mod collection;
+mod facts;
+mod graph;
+mod ids;
+pub mod paths;
+mod progress;
+mod settings;
+pub mod wording;
+
+pub use claim::*;
+pub use collection::*;
+pub use facts::*;
+pub use graph::*;
+pub use ids::*;
+pub use progress::*;
+pub use settings::*;
+
+/// An interned string: copied, compared and hashed as one word.
+pub type Name = ustr::Ustr;

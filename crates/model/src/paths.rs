@@ -1,0 +1,87 @@
+//! Repository paths: relative to the root, separated by `/`, with `""` for the root itself.
+
+/// The folder that holds `path`.
+pub fn parent(path: &str) -> &str {
+    path.rfind('/').map_or("", |slash| &path[..slash])
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rfind('/').map_or(path, |slash| &path[slash + 1..])
+}
+
+/// What follows the last dot of the file name. A leading dot starts no extension.
+pub fn extension(path: &str) -> &str {
+    file_name(path).rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or("", |(_, after)| after)
+}
+
+pub fn without_extension(path: &str) -> &str {
+    match extension(path).len() {
+        0 => path,
+        length => &path[..path.len() - length - 1],
+    }
+}
+
+/// The file name up to its first dot, not counting a leading one.
+pub fn stem(path: &str) -> &str {
+    let name = file_name(path);
+    name.char_indices().skip(1).find(|&(_, c)| c == '.').map_or(name, |(dot, _)| &name[..dot])
+}
+
+/// `path` as seen from `folder`, if it lies inside.
+pub fn relative_to<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
+}
+
+/// Whether `path` is `folder` or lies inside it.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    path == folder || relative_to(path, folder).is_some()
+}
+
+/// `folder`, then each folder above it, ending with the root.
+pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| parent(folder)))
+}
+
+/// `relative` as seen from the root, or `None` if it climbs out of the repository.
+pub fn join(folder: &str, relative: &str) -> Option<String> {
+    let mut path = String::with_capacity(folder.len() + relative.len() + 12);
+    path.push_str(folder);
+    for part in relative.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if path.is_empty() => return None,
+            ".." => path.truncate(parent(&path).len()),
+            _ => {
+                if !path.is_empty() {
+                    path.push('/');
+                }
+                path.push_str(part);
+            }
+        }
+    }
+    Some(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn joining_normalises_and_stays_inside() {
+        assert_eq!(join("a/b", "../c/./d.ts").as_deref(), Some("a/c/d.ts"));
+        assert_eq!(join("", "./x/").as_deref(), Some("x"));
+        assert_eq!(join("a", "../../x"), None);
+    }
+
+    #[test]
+    fn a_leading_dot_belongs_to_the_name() {
+        assert_eq!((stem("a/.eslintrc.json"), extension("a/.eslintrc")), (".eslintrc", ""));
+        assert_eq!((stem("a/b.test.ts"), without_extension("a.b/c.d.ts")), ("b", "a.b/c.d"));
+    }
+
+    #[test]
+    fn a_folder_does_not_hold_its_namesakes() {
+        assert!(is_within("src/a.ts", "src") && is_within("src", ""));
+        assert!(!is_within("src2/a.ts", "src"));
+    }
+}

@@ -1,0 +1,45 @@
+//! Small pieces of English that claims and reports share.
+
+/// `1234` as `1,234`.
+pub fn number(value: usize) -> String {
+    let digits = value.to_string();
+    let mut text = String::new();
+    for (at, digit) in digits.chars().enumerate() {
+        if at > 0 && (digits.len() - at).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 file`, `2 classes`, `3 dependencies`.
+pub fn count(value: usize, noun: &str) -> String {
+    let value_text = number(value);
+    match noun.strip_suffix('y') {
+        _ if value == 1 => format!("1 {noun}"),
+        Some(root) => format!("{value_text} {root}ies"),
+        None if noun.ends_with(['s', 'h']) => format!("{value_text} {noun}es"),
+        None => format!("{value_text} {noun}s"),
+    }
+}
+
+/// `a`, `a and b`, `a, b and c`.
+pub fn list(items: &[String]) -> String {
+    match items {
+        [] => String::new(),
+        [only] => only.clone(),
+        [most @ .., last] => format!("{} and {last}", most.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_agree_with_their_nouns() {
+        let counts = [count(1, "class"), count(2, "class"), count(1200, "dependency"), count(0, "branch")];
+        assert_eq!(list(&counts), "1 class, 2 classes, 1,200 dependencies and 0 branches");
+    }
+}
