@@ -1,0 +1,64 @@
+//! From a [`Snapshot`] of a repository to [`Facts`]. This crate does not decide what is debt.
+//!
+//! **Internal.** This API changes without notice.
+
+mod classify;
+mod decode;
+mod error;
+mod knowledge;
+mod link;
+mod manifest;
+mod project;
+mod python;
+mod read;
+mod resolver;
+mod snapshot;
+mod spelling;
+mod text;
+mod tree;
+mod typescript;
+mod unit;
+
+use arrears_model::{Facts, Progress, Settings};
+use rayon::prelude::*;
+
+pub use decode::decode;
+pub use error::Error;
+pub use knowledge::Frameworks;
+pub use snapshot::Snapshot;
+
+use knowledge::Knowledge;
+use project::Project;
+use tree::Tree;
+
+/// Parsers recurse as deep as the code nests. Only the pages that are touched cost memory.
+const WORKER_STACK: usize = 256 << 20;
+
+pub fn build(snapshot: &Snapshot, settings: &Settings, progress: &dyn Progress) -> Result<Facts, Error> {
+    build_with(snapshot, settings, Frameworks::On, progress)
+}
+
+pub fn build_with(
+    snapshot: &Snapshot,
+    settings: &Settings,
+    frameworks: Frameworks,
+    progress: &dyn Progress,
+) -> Result<Facts, Error> {
+    let overrides = link::Overrides::new(settings)?;
+    rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK).build()?.install(|| {
+        progress.begin("Reading", Some(snapshot.files.len() as u64));
+        let read_all = || -> Vec<_> {
+            let files = snapshot.files.par_iter().with_max_len(16);
+            files.map(|file| read::read(snapshot, file)).inspect(|_| progress.step()).collect()
+        };
+        let (knowledge, sources) = rayon::join(|| Knowledge::load(frameworks), read_all);
+
+        progress.begin("Linking", None);
+        let tree = Tree::new(snapshot.files.iter().map(|file| file.path.as_str()).collect());
+        let project = Project::new(&tree, &sources, &knowledge, settings)?;
+        let facts = link::link(snapshot, &project, &sources, &overrides);
+        // Nothing waits for this memory, and freeing it takes as long as linking a small project.
+        rayon::spawn(move || drop(sources));
+        Ok(facts)
+    })
+}

@@ -227,8 +227,11 @@ bitflags::bitflags! {
         const EFFECTS = 1 << 3;
         /// It is bound more than once.
         const REASSIGNED = 1 << 4;
-        /// A further piece of an earlier symbol with the same name.
-        const PIECE = 1 << 5;
+        /// No computed name can reach it.
+        const SEALED = 1 << 7;
+        const CONSTRUCTOR = 1 << 5;
+        /// The language calls it for each subclass of its owner.
+        const SEES_SUBCLASSES = 1 << 6;
     }
 }
 

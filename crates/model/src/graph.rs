@@ -30,6 +30,8 @@ pub enum Via {
     Write,
     /// An import loads this file or package.
     Load,
+    /// A command or a page runs this file.
+    Run,
     /// An import statement names it. That alone is no use, but a removal strands the import.
     Import,
     /// From a symbol to its container, or between the pieces of one name.
@@ -54,6 +56,10 @@ pub enum Via {
     ComputedImport,
     /// A member access whose name is computed could reach it.
     ComputedMember,
+    /// A name that resolves to nothing could be this item.
+    Unresolved,
+    /// The subclasses of one of its bases are listed.
+    Subclass,
     /// An import names a module that is not in the repository, and that module could load this file.
     MissingModule,
 
@@ -62,6 +68,10 @@ pub enum Via {
     Enumerated,
     /// A value is handed to code that we cannot see into.
     Handed,
+    /// An annotation names this enum, and a library may parse values into it.
+    Reflected,
+    /// The platform calls a method of this name on any object that has one.
+    Protocol,
     /// A module is loaded whole, by a string or a convention.
     Whole,
     /// A framework or a known base class calls it by name.
@@ -72,12 +82,16 @@ pub enum Via {
     Registered,
     /// Its initialiser, or a decorator in the repository, may have an effect when its file loads.
     Effect,
+    /// Removing it would renumber the members after it.
+    Ordinal,
 
     // Obligations.
     /// It is declared API of a published package.
     Declared,
     /// Outsiders could import it.
     Importable,
+    /// An instance of this type may reach outsiders.
+    Exposed,
 
     // Unknowns.
     UnknownDecorator,
@@ -99,8 +113,6 @@ pub enum Via {
     Hoisted,
 
     // Textual.
-    /// A command runs this file.
-    Run,
     /// A string or a setting gives its path, module or qualified name.
     Named,
     /// A string could be its name or the end of its path.

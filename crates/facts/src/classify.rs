@@ -1,0 +1,224 @@
+//! What a file is, going by its path and its first lines.
+
+use arrears_model::{Language, paths};
+
+use crate::text::Style;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Source(Language),
+    Manifest,
+    Lockfile,
+    Text(Style),
+    /// Images, data and the like, which are never opened.
+    Inert,
+}
+
+const INERT_EXTENSIONS: &[&str] = &[
+    "png", "jpg", "jpeg", "gif", "ico", "icns", "webp", "avif", "bmp", "tif", "tiff", "svg", "psd", "pdf",
+    "woff", "woff2", "ttf", "otf", "eot", "mp3", "mp4", "wav", "ogg", "webm", "mov", "zip", "gz", "tgz",
+    "bz2", "xz", "tar", "whl", "egg", "jar", "wasm", "so", "dll", "dylib", "exe", "bin", "pyc", "class",
+    "db", "sqlite", "sqlite3", "po", "pot", "mo", "csv", "tsv", "map", "snap", "log", "patch", "diff",
+    "lock", "lockb", "sum", "pem", "crt", "key", "geojson", "jsonl", "golden",
+];
+/// Files that record the past or grant rights. Whatever they name, they use none of it.
+const RECORDS: &[&str] = &[
+    "changelog",
+    "changes",
+    "history",
+    "news",
+    "releases",
+    "license",
+    "licence",
+    "copying",
+    "notice",
+    "authors",
+];
+const TEST_FOLDERS: &[&str] =
+    &["test", "tests", "__tests__", "__tests_dts__", "spec", "specs", "e2e", "cypress"];
+/// Folders of helpers for tests, which a package may also offer to the tests of others.
+const TEST_SUPPORT_FOLDERS: &[&str] =
+    &["testing", "test-utils", "test_utils", "testUtils", "testutils", "test-helpers"];
+/// Folders whose files are data for tests, read by path.
+const FIXTURE_FOLDERS: &[&str] = &[
+    "fixtures",
+    "fixture",
+    "__fixtures__",
+    "__testfixtures__",
+    "testdata",
+    "test_data",
+    "test-data",
+    "__mocks__",
+];
+/// Folders whose files people read, copy or run one by one.
+const SAMPLE_FOLDERS: &[&str] = &[
+    "example",
+    "examples",
+    "sample",
+    "samples",
+    "demo",
+    "demos",
+    "playground",
+    "playgrounds",
+    "bench",
+    "benches",
+    "benchmark",
+    "benchmarks",
+    "docs_src",
+];
+const VENDOR_FOLDERS: &[&str] =
+    &["vendor", "vendored", "_vendor", "third_party", "third-party", "bower_components"];
+const OUTPUT_FOLDERS: &[&str] = &["dist", "generated", "__generated__"];
+
+pub fn language_of(path: &str) -> Option<Language> {
+    match paths::extension(path) {
+        "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs" | "vue" | "svelte" | "astro" => {
+            Some(Language::TypeScript)
+        }
+        "py" | "pyi" | "pyw" | "ipynb" => Some(Language::Python),
+        _ => None,
+    }
+}
+
+pub fn kind_of(path: &str) -> Kind {
+    let (name, extension) = (paths::file_name(path), paths::extension(path));
+    if let Some(language) = language_of(path) {
+        return Kind::Source(language);
+    }
+    if crate::manifest::is_lockfile(name) {
+        return Kind::Lockfile;
+    }
+    if crate::manifest::is_manifest(path) {
+        return Kind::Manifest;
+    }
+    let is_record = matches!(extension, "" | "md" | "rst" | "txt")
+        && path
+            .split('/')
+            .any(|part| RECORDS.iter().any(|record| paths::stem(part).eq_ignore_ascii_case(record)));
+    let is_ours = name == "arrears.toml";
+    if is_record || is_ours || INERT_EXTENSIONS.iter().any(|inert| extension.eq_ignore_ascii_case(inert)) {
+        return Kind::Inert;
+    }
+    let lower = name.to_ascii_lowercase();
+    let is_script = ["dockerfile", "containerfile", "makefile", "procfile", "justfile", "jenkinsfile"]
+        .iter()
+        .any(|known| lower.contains(known));
+    Kind::Text(match extension {
+        _ if is_script => Style::Commands,
+        "sh" | "bash" | "zsh" | "fish" | "mk" | "bat" | "cmd" | "ps1" | "cron" => Style::Commands,
+        "" if !name.starts_with('.') => Style::Commands,
+        "html" | "htm" | "xhtml" | "xml" | "jinja" | "jinja2" | "j2" | "njk" | "hbs" | "handlebars"
+        | "mustache" | "ejs" | "erb" | "liquid" | "twig" | "tmpl" | "tpl" | "gohtml" | "jsp" | "ftl"
+        | "plist" | "ui" => Style::Template,
+        "txt" | "md" | "rst" if in_folder(path, &["templates"]) => Style::Template,
+        "css" | "scss" | "sass" | "less" | "styl" | "pcss" => Style::Stylesheet,
+        "md" | "markdown" => Style::Markdown,
+        "mdx" | "svx" => Style::Mdx,
+        "txt" | "rst" | "adoc" if name != "CMakeLists.txt" => Style::Prose,
+        "json" | "jsonc" | "json5" | "yaml" | "yml" | "toml" | "ini" | "cfg" | "conf" | "env"
+        | "properties" | "service" | "tf" | "hcl" | "webmanifest" | "" => Style::Settings,
+        _ if name.starts_with(".env") => Style::Settings,
+        _ => Style::Code,
+    })
+}
+
+/// The language of a script with no extension.
+pub fn language_by_shebang(text: &str) -> Option<Language> {
+    let line = text.strip_prefix("#!")?.lines().next()?;
+    line.split([' ', '/']).find_map(|word| match word {
+        "node" | "tsx" | "ts-node" | "bun" | "deno" | "zx" => Some(Language::TypeScript),
+        _ if word.starts_with("python") => Some(Language::Python),
+        _ => None,
+    })
+}
+
+fn in_folder(path: &str, names: &[&str]) -> bool {
+    paths::parent(path).split('/').any(|folder| names.contains(&folder))
+}
+
+/// A file that a JavaScript test runner picks up by its name.
+pub fn is_test_program(path: &str) -> bool {
+    let name = paths::file_name(path);
+    let marked = [".test.", ".spec.", ".test-d.", "-spec.", "_test.", ".cy.", ".e2e.", ".bench."];
+    language_of(path) == Some(Language::TypeScript) && marked.iter().any(|mark| name.contains(mark))
+}
+
+/// A test, or anything that exists for the sake of tests.
+pub fn is_test(path: &str) -> bool {
+    is_private_test(path)
+        || in_folder(path, TEST_FOLDERS)
+        || in_folder(path, TEST_SUPPORT_FOLDERS)
+        || is_fixture(path)
+        || paths::stem(path) == "setupTests"
+}
+
+/// Test code that no package offers to others. A folder named `test` may be such an offer, as
+/// `django/test` is.
+pub fn is_private_test(path: &str) -> bool {
+    let name = paths::file_name(path);
+    let python_test = name.ends_with(".py")
+        && (name.starts_with("test_")
+            || name.ends_with("_test.py")
+            || matches!(name, "tests.py" | "conftest.py"));
+    python_test || is_test_program(path) || path.starts_with("test/") || in_folder(path, &TEST_FOLDERS[1..])
+}
+
+pub fn is_fixture(path: &str) -> bool {
+    in_folder(path, FIXTURE_FOLDERS)
+}
+
+/// Why a file is not the project's own code to maintain, if it is not.
+pub fn consumer_only(path: &str, text: &str) -> Option<&'static str> {
+    let name = paths::file_name(path);
+    let is_served = language_of(path) == Some(Language::TypeScript) && in_folder(path, &["public", "static"]);
+    let is_scaffold =
+        paths::parent(path).split('/').any(|folder| folder.starts_with("template-") || folder.contains("{{"));
+    let generated_name =
+        [".gen.", ".generated.", "_pb2", "_pb.", ".bundle."].iter().any(|mark| name.contains(mark));
+    if in_folder(path, VENDOR_FOLDERS) {
+        Some("vendored code")
+    } else if is_fixture(path) {
+        Some("a test fixture")
+    } else if in_folder(path, SAMPLE_FOLDERS) || is_scaffold {
+        Some("a sample")
+    } else if in_folder(path, OUTPUT_FOLDERS) || generated_name || has_generated_header(text) {
+        Some("generated code")
+    } else if name.contains(".min.") || is_minified(text) {
+        Some("minified code")
+    } else if is_served && !in_folder(path, &["src"]) {
+        Some("a file that is served as it is")
+    } else {
+        name.ends_with(".pyi").then_some("a type stub")
+    }
+}
+
+/// Settings written as code, which a tool loads by their name.
+pub fn is_tool_settings(path: &str) -> bool {
+    let name = paths::file_name(path);
+    path.split('/').any(|part| part.starts_with('.'))
+        || [".config.", ".conf.", ".workspace."].iter().any(|mark| name.contains(mark))
+            && !in_folder(path, &["src"])
+        || matches!(paths::stem(path), "gulpfile" | "Gruntfile" | "dangerfile")
+        || name == "setup.py"
+}
+
+fn has_generated_header(text: &str) -> bool {
+    let is_comment = |line: &&str| line.trim_start().starts_with(['#', '/', '*', '"', '<']);
+    text.lines().take(8).filter(is_comment).filter(|line| line.len() < 400).any(|line| {
+        let line = line.to_ascii_lowercase();
+        [
+            "@generated",
+            "do not edit",
+            "auto-generated",
+            "autogenerated",
+            "automatically generated",
+            "generated by",
+        ]
+        .iter()
+        .any(|mark| line.contains(mark))
+    })
+}
+
+fn is_minified(text: &str) -> bool {
+    text.len() > 4096 && text.len() / (memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1) > 400
+}

@@ -1,0 +1,14 @@
+use std::path::PathBuf;
+
+/// A fault that stops the whole analysis. Trouble with a single file is a gap instead.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read the folder {}: {source}", path.display())]
+    Root { path: PathBuf, source: std::io::Error },
+    #[error("`{glob}` under `{key}` in arrears.toml is not a valid glob: {cause}")]
+    Glob { key: &'static str, glob: String, cause: String },
+    #[error("`{name}` under `published` in arrears.toml is not a package here; the packages are {known}")]
+    UnknownPackage { name: String, known: String },
+    #[error("cannot start worker threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+}

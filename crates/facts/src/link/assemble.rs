@@ -1,0 +1,136 @@
+//! The last step of linking: from what was found to [`Facts`].
+
+use arrears_model::{Dependency, Ecosystem, Facts, Name, Package, PackageId, SymbolKind};
+use rustc_hash::FxHashMap;
+
+use super::{Found, Linker};
+use crate::project::{DependencyInfo, PackageInfo};
+
+/// Scripts that would notice a bad deletion, in the order in which to run them.
+const CHECKING_SCRIPTS: &[&[&str]] =
+    &[&["typecheck", "type-check", "test:typecheck", "check", "tsc"], &["build"], &["test"]];
+
+impl Linker<'_> {
+    pub(super) fn assemble(self, found: Found) -> Facts {
+        let mut packages: Vec<_> =
+            self.project.all_packages().map(|(id, package)| self.describe(id, package)).collect();
+        found
+            .tools
+            .into_iter()
+            .for_each(|(package, tool)| packages[package.index()].unknown_tools.push(tool));
+        let in_force =
+            self.project.packages.iter().flat_map(|package| &package.frameworks).filter(|it| !it.is_language);
+        let mut frameworks: Vec<_> = in_force.map(|framework| framework.data.name.clone()).collect();
+        frameworks.sort_by_key(|name| name.to_lowercase());
+        frameworks.dedup();
+        let mut gaps = found.gaps;
+        gaps.sort();
+        gaps.dedup();
+
+        let mut graph_edges = found.edges;
+        graph_edges.retain(|edge| edge.from != edge.to);
+        let project = self.project;
+        let mut facts = self.facts;
+        let (dependencies, ()) = rayon::join(|| dependencies(project), || facts.graph.connect(graph_edges));
+        found
+            .fixtures
+            .iter()
+            .for_each(|(_, fixture)| facts.symbols[fixture.index()].kind = SymbolKind::Fixture);
+        Facts {
+            packages,
+            dependencies,
+            entries: found.entries,
+            constant_branches: found.branches,
+            gaps,
+            frameworks,
+            ..facts
+        }
+    }
+
+    fn describe(&self, id: PackageId, package: &PackageInfo) -> Package {
+        let in_folder = |folder: &str, command: String| {
+            if folder.is_empty() { command } else { format!("(cd {folder} && {command})") }
+        };
+        let manager = package.lockfile.map(|(_, lockfile)| lockfile.manager);
+        let commands = match package.ecosystem {
+            Ecosystem::Npm => {
+                // A package with no script of its own for a job leaves that to the workspace.
+                let around = || {
+                    std::iter::once(id).chain(
+                        package
+                            .manifest
+                            .into_iter()
+                            .flat_map(|it| self.project.enclosing(Ecosystem::Npm, it)),
+                    )
+                };
+                let scripts = CHECKING_SCRIPTS.iter().filter_map(|names| {
+                    around().map(|it| self.project.package(it)).find_map(|it| {
+                        Some((it, names.iter().find(|name| it.npm.scripts.iter().any(|own| own == *name))?))
+                    })
+                });
+                scripts
+                    .map(|(home, script)| {
+                        in_folder(&home.root, format!("{} run {script}", manager.unwrap_or("npm")))
+                    })
+                    .collect()
+            }
+            Ecosystem::Pypi => {
+                let runner = manager.map(|manager| format!("{manager} run ")).unwrap_or_default();
+                let has = |file| self.project.tree.file_in(&package.root, file).is_some();
+                let uses = |tool| {
+                    self.project.declares(Ecosystem::Pypi, tool)
+                        || package.frameworks.iter().any(|it| it.data.name == tool)
+                };
+                let test = if uses("pytest") {
+                    Some("pytest")
+                } else {
+                    has("manage.py").then_some("python manage.py test")
+                };
+                let checks = [uses("mypy").then_some("mypy ."), test.or(has("tox.ini").then_some("tox"))];
+                checks
+                    .into_iter()
+                    .flatten()
+                    .map(|command| in_folder(&package.root, format!("{runner}{command}")))
+                    .collect()
+            }
+        };
+        let verb = if package.ecosystem == Ecosystem::Npm { "install" } else { "lock" };
+        Package {
+            name: package.name.clone(),
+            root: package.root.clone(),
+            ecosystem: package.ecosystem,
+            manifest: package.manifest,
+            published: package.published,
+            library: package.library,
+            unknown_tools: Vec::new(),
+            commands,
+            install: package
+                .lockfile
+                .map(|(folder, lockfile)| in_folder(folder, format!("{} {verb}", lockfile.manager))),
+        }
+    }
+}
+
+fn dependencies(project: &crate::project::Project) -> Vec<Dependency> {
+    let lockfile_of = |dependency: &DependencyInfo| project.package(dependency.package).lockfile;
+    // For each lockfile: what every direct dependency brings, and how many declarations bring each package.
+    let mut closures = FxHashMap::default();
+    let mut bringers: FxHashMap<(&str, Name), u32> = FxHashMap::default();
+    for dependency in &project.dependencies {
+        let Some((folder, lockfile)) = lockfile_of(dependency) else { continue };
+        let closure =
+            closures.entry((folder, dependency.key)).or_insert_with(|| lockfile.closure(dependency.key));
+        closure.iter().for_each(|&name| *bringers.entry((folder, name)).or_default() += 1);
+    }
+    let describe = |dependency: &DependencyInfo| Dependency {
+        name: dependency.name,
+        package: dependency.package,
+        manifest: dependency.manifest,
+        line: dependency.line,
+        exclusive_packages: lockfile_of(dependency).map(|(folder, _)| {
+            closures[&(folder, dependency.key)].iter().filter(|&&name| bringers[&(folder, name)] == 1).count()
+                as u32
+        }),
+    };
+    project.dependencies.iter().map(describe).collect()
+}

@@ -1,0 +1,384 @@
+//! What a term can denote.
+
+use arrears_model::{FileId, FileTraits, Name, SymbolId, SymbolKind, SymbolTraits};
+use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
+
+use super::Linker;
+use crate::resolver::{Module, Resolution, Resolve};
+use crate::unit::{Takes, Term, TermId};
+
+/// How many variables, aliases and return values are followed before the answer is "unknown".
+const FUEL: u8 = 6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Value {
+    /// Anything. Beside other values, it means that they are not the only ones.
+    Unknown,
+    Parameter,
+    Module(Module),
+    /// Always the first piece.
+    Symbol(SymbolId),
+    /// Of this class, or of a subclass.
+    Instance(SymbolId),
+    /// An instance seen as its base classes.
+    Super(SymbolId),
+    OutsideModule(Name),
+    /// Something from outside the repository, by its qualified name.
+    Outside(Name),
+    /// A top-level name that we could not find where it should be.
+    Unbound(Name),
+}
+
+/// How a name is asked of a module.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Access {
+    /// By the module's own code.
+    Scope,
+    Attribute,
+    /// Through an import of everything.
+    Star,
+}
+
+pub type Values = SmallVec<[Value; 2]>;
+
+impl Value {
+    pub fn symbol(self) -> Option<SymbolId> {
+        if let Self::Symbol(symbol) = self { Some(symbol) } else { None }
+    }
+
+    pub fn outside_name(self) -> Option<Name> {
+        if let Self::Outside(name) | Self::OutsideModule(name) = self { Some(name) } else { None }
+    }
+}
+
+fn distinct(values: impl IntoIterator<Item = Value>) -> Values {
+    let mut kept = Values::new();
+    for value in values {
+        if !kept.contains(&value) {
+            kept.push(value);
+        }
+    }
+    kept
+}
+
+fn qualified(outer: Name, name: Name) -> Value {
+    // A default import stands for the module itself.
+    Value::Outside(if name == "default" {
+        outer
+    } else {
+        Name::from(&[outer.as_str(), name.as_str()].join("."))
+    })
+}
+
+impl Linker<'_> {
+    pub(super) fn evaluate(&self, file: FileId, term: TermId) -> Values {
+        self.evaluate_with(file, term, FUEL)
+    }
+
+    fn evaluate_with(&self, file: FileId, term: TermId, fuel: u8) -> Values {
+        let symbol = |id| self.symbols.first_piece(SymbolId(self.facts.file(file).symbols.start + id));
+        let each = |inner, step: &dyn Fn(Value) -> Values| {
+            distinct(self.evaluate_with(file, inner, fuel).into_iter().flat_map(step))
+        };
+        match self.unit(file).term(term) {
+            Term::Unknown => smallvec![Value::Unknown],
+            Term::Parameter => smallvec![Value::Parameter],
+            Term::Module => smallvec![Value::Module(Module::File(file))],
+            Term::Declaration(id) => smallvec![Value::Symbol(symbol(id.0))],
+            Term::This(class) => smallvec![Value::Instance(symbol(class.0))],
+            Term::Super(class) => smallvec![Value::Super(symbol(class.0))],
+            Term::Global(name) => smallvec![Value::Outside(name), Value::Unbound(name)],
+            Term::Import(index) => match self.imported.get(file.index()) {
+                Some(imported) => imported[index as usize].clone(),
+                None => self.evaluate_import(file, index as usize, fuel),
+            },
+            Term::Scoped(name) => {
+                let found = self.look_up(&[Module::File(file)], name, Access::Scope, fuel);
+                if found.is_empty() { smallvec![Value::Outside(name)] } else { found }
+            }
+            Term::Same(inner) if fuel > 0 => self.evaluate_with(file, inner, fuel - 1),
+            Term::Same(_) => smallvec![Value::Unknown],
+            Term::Perhaps(inner) => each(inner, &|value| smallvec![value, Value::Unknown]),
+            Term::Member(inner, name) => each(inner, &|value| self.member(value, name, fuel)),
+            Term::Call(inner) => each(inner, &|value| self.result(value, fuel)),
+            // Neither language holds a value to its annotation, so another type may stand in.
+            Term::Instance(inner) => each(inner, &|value| match value {
+                Value::Symbol(symbol) if self.is_type(symbol) => {
+                    smallvec![Value::Instance(symbol), Value::Unknown]
+                }
+                Value::Outside(_) => smallvec![value, Value::Unknown],
+                _ => smallvec![Value::Unknown],
+            }),
+        }
+    }
+
+    pub(super) fn evaluate_imports(&self, file: FileId) -> Vec<Values> {
+        (0..self.unit(file).imports.len()).map(|index| self.evaluate_import(file, index, FUEL)).collect()
+    }
+
+    fn evaluate_import(&self, file: FileId, index: usize, fuel: u8) -> Values {
+        let resolution = &self.resolutions[file.index()][index];
+        let modules = self.source_modules(resolution);
+        let mut values = Values::new();
+        match self.unit(file).imports[index].takes {
+            Takes::Name(name) => {
+                values.extend(self.look_up(&modules, name, Access::Attribute, fuel));
+                let is_lost = values.is_empty() && (resolution.missing || !modules.is_empty());
+                // The default import of a CommonJS module is the module.
+                if name == "default" && is_lost {
+                    values.extend(modules.iter().map(|&module| Value::Module(module)));
+                } else if is_lost {
+                    values.push(Value::Unbound(name));
+                }
+                values.extend(resolution.outside.map(|module| qualified(module, name)));
+            }
+            _ => {
+                values.extend(modules.iter().map(|&module| Value::Module(module)));
+                values.extend(resolution.outside.map(Value::OutsideModule));
+            }
+        }
+        if values.is_empty() { smallvec![Value::Unknown] } else { values }
+    }
+
+    /// Leaves out stylesheets and data, whose names are not ours to follow.
+    fn source_modules(&self, resolution: &Resolution) -> SmallVec<[Module; 2]> {
+        let is_source =
+            |module: &Module| !matches!(*module, Module::File(file) if self.language(file).is_none());
+        resolution.modules.iter().copied().filter(is_source).collect()
+    }
+
+    /// What `name` means in any of these modules, through every re-export. Empty if it is not there.
+    fn look_up(&self, modules: &[Module], name: Name, access: Access, fuel: u8) -> Values {
+        let mut values = Values::new();
+        let mut pending: SmallVec<[_; 4]> = modules.iter().map(|&module| (module, name, access)).collect();
+        let mut seen = FxHashSet::default();
+        while let Some((module, name, access)) = pending.pop() {
+            let file = match module {
+                Module::File(file) => file,
+                Module::Folder(_) => {
+                    values.extend(self.python.submodules(module, &name).into_iter().map(Value::Module));
+                    continue;
+                }
+            };
+            let (unit, exports) = (self.unit(file), self.symbols.exports(file, name));
+            if access == Access::Star
+                && unit.star_names.as_ref().is_some_and(|listed| !listed.contains(&name))
+            {
+                continue;
+            }
+            let mut follow = |index: u32, name: Name, access: Access, values: &mut Values| {
+                let resolution = &self.resolutions[file.index()][index as usize];
+                let next = self.source_modules(resolution).into_iter().map(|module| (module, name, access));
+                pending.extend(next.filter(|&step| seen.insert(step)));
+                values.extend(resolution.missing.then_some(Value::Unbound(name)));
+            };
+            let mut hides_submodule = false;
+            for &term in exports {
+                let term = if let Term::Same(settled) = unit.term(term) { settled } else { term };
+                match unit.term(term) {
+                    Term::Import(index)
+                        if let Takes::Name(taken) = unit.imports[index as usize].takes
+                            && taken != "default" =>
+                    {
+                        // After `from .fold import fold`, the name no longer means the submodule.
+                        hides_submodule |=
+                            unit.imports[index as usize].specifier.rsplit('.').next() == Some(&name);
+                        follow(index, taken, Access::Attribute, &mut values);
+                        values.extend(
+                            self.resolutions[file.index()][index as usize]
+                                .outside
+                                .map(|it| qualified(it, taken)),
+                        );
+                    }
+                    // `__all__` lists it, and a star import or a submodule provides it.
+                    Term::Scoped(_) => {}
+                    Term::Declaration(_) => values.extend(self.evaluate_with(file, term, fuel)),
+                    _ if fuel > 0 => values.extend(self.evaluate_with(file, term, fuel - 1)),
+                    _ => values.push(Value::Unbound(name)),
+                }
+            }
+            if access != Access::Scope && !hides_submodule {
+                values.extend(self.resolver(file).submodules(module, &name).into_iter().map(Value::Module));
+            }
+            if name != "default" && (exports.is_empty() || self.resolver(file).stars_can_replace()) {
+                self.symbols
+                    .stars(file)
+                    .iter()
+                    .for_each(|&index| follow(index, name, Access::Star, &mut values));
+            }
+            if !unit.traits.contains(FileTraits::PARSED) {
+                values.push(Value::Unbound(name));
+            }
+        }
+        distinct(values)
+    }
+
+    pub(super) fn member_of(&self, value: Value, name: Name) -> Values {
+        self.member(value, name, FUEL)
+    }
+
+    fn member(&self, value: Value, name: Name, fuel: u8) -> Values {
+        match value {
+            Value::Module(module) => {
+                let found = self.look_up(&[module], name, Access::Attribute, fuel);
+                if !found.is_empty() {
+                    return found;
+                }
+                // In CommonJS the module may be a class or an instance.
+                let whole = self.look_up(&[module], "default".into(), Access::Scope, fuel);
+                let inside = whole
+                    .into_iter()
+                    .filter(|_| fuel > 0)
+                    .flat_map(|whole| self.member(whole, name, fuel - 1));
+                distinct(inside.chain([if name == "default" { value } else { Value::Unbound(name) }]))
+            }
+            Value::Symbol(symbol) if self.surface(symbol).is_some() => {
+                self.member_in_hierarchy(symbol, name, true)
+            }
+            Value::Instance(class) => self.member_in_hierarchy(class, name, true),
+            Value::Super(class) => self.member_in_hierarchy(class, name, false),
+            Value::Symbol(symbol) if fuel > 0 => distinct(
+                self.content(symbol, fuel - 1).into_iter().flat_map(|held| self.member(held, name, fuel - 1)),
+            ),
+            Value::OutsideModule(module) => smallvec![qualified(module, name)],
+            // Outside code may hand back objects of ours, as `request.user` does.
+            Value::Outside(outer) => smallvec![qualified(outer, name), Value::Unknown],
+            _ => smallvec![Value::Unknown],
+        }
+    }
+
+    fn member_in_hierarchy(&self, class: SymbolId, name: Name, include_own: bool) -> Values {
+        if let Some(own) = self.symbols.member(class, name).filter(|_| include_own) {
+            return smallvec![Value::Symbol(own)];
+        }
+        let inherited =
+            self.hierarchy.ancestors(class).iter().filter_map(|&base| self.symbols.member(base, name));
+        let mut values: Values = inherited.map(Value::Symbol).collect();
+        if values.is_empty() {
+            values.extend(
+                self.hierarchy.outside_bases(class).iter().take(1).map(|base| qualified(base.name, name)),
+            );
+            values.push(Value::Unknown);
+        }
+        values
+    }
+
+    fn result(&self, callee: Value, fuel: u8) -> Values {
+        match callee {
+            Value::Symbol(class) if self.is_type(class) => smallvec![Value::Instance(class)],
+            Value::Symbol(symbol) if fuel > 0 => {
+                let declared = self.facts.symbol(symbol);
+                if matches!(declared.kind, SymbolKind::Function | SymbolKind::Method | SymbolKind::Component)
+                {
+                    return self.evaluate_with(declared.file, self.declaration(symbol).value, fuel - 1);
+                }
+                distinct(
+                    self.content(symbol, fuel - 1).into_iter().flat_map(|held| self.result(held, fuel - 1)),
+                )
+            }
+            // `cls()` makes an instance, and a mock's importer gives the module.
+            Value::Instance(_) | Value::Module(_) => smallvec![callee, Value::Unknown],
+            Value::Outside(name) | Value::OutsideModule(name) => {
+                smallvec![Value::Outside(name), Value::Unknown]
+            }
+            _ => smallvec![Value::Unknown],
+        }
+    }
+
+    /// What reading a symbol gives: a variable's value, a property's result, a decorator's product.
+    fn content(&self, symbol: SymbolId, fuel: u8) -> Values {
+        let mut values = Values::new();
+        for &piece in self.symbols.pieces(&self.facts, &symbol).iter().take(4) {
+            let (declared, declaration) = (self.facts.symbol(piece), self.declaration(piece));
+            let is_code =
+                matches!(declared.kind, SymbolKind::Function | SymbolKind::Method | SymbolKind::Component);
+            if let Some(decorator) = declaration.decorators.first().filter(|_| is_code) {
+                values.extend(
+                    self.evaluate_with(declared.file, decorator.term, fuel)
+                        .into_iter()
+                        .filter(|it| it.outside_name().is_some()),
+                );
+            }
+            if !is_code || declared.kind == SymbolKind::Method {
+                values.extend(self.evaluate_with(declared.file, declaration.value, fuel));
+            }
+            if is_code || declared.traits.contains(SymbolTraits::REASSIGNED) {
+                values.push(Value::Unknown);
+            }
+        }
+        distinct(values)
+    }
+
+    /// The values, with each variable replaced by what it holds.
+    pub(super) fn held(&self, values: &[Value]) -> Values {
+        let mut held: Values = values.into();
+        for fuel in (FUEL - 3..FUEL).rev() {
+            let is_variable = |value: &Value| value.symbol().is_some_and(|it| self.is_variable(it));
+            if !held.iter().any(is_variable) {
+                break;
+            }
+            held =
+                distinct(held.iter().flat_map(|value| match value.symbol().filter(|_| is_variable(value)) {
+                    Some(variable) => self.content(variable, fuel),
+                    None => smallvec![*value],
+                }));
+        }
+        held
+    }
+
+    fn is_variable(&self, symbol: SymbolId) -> bool {
+        matches!(
+            self.facts.symbol(symbol).kind,
+            SymbolKind::Constant | SymbolKind::Variable | SymbolKind::Field
+        ) && !self.is_type(symbol)
+    }
+
+    /// Whether any piece of the symbol is a class, an interface or an enum.
+    pub(super) fn is_type(&self, symbol: SymbolId) -> bool {
+        self.surface(symbol).is_some()
+            && self
+                .symbols
+                .pieces(&self.facts, &symbol)
+                .iter()
+                .any(|&piece| self.facts.symbol(piece).kind.is_type())
+    }
+
+    /// The name under which the data files know a callee, a decorator or a base class.
+    pub(super) fn outside_names(&self, file: FileId, term: TermId, values: &[Value]) -> SmallVec<[Name; 2]> {
+        let mut names: SmallVec<[Name; 2]> = values.iter().filter_map(|value| value.outside_name()).collect();
+        if let Term::Member(_, name) = self.unit(file).term(self.callee_of(file, term))
+            && values.contains(&Value::Unknown)
+        {
+            names.push(Name::from(&format!("?.{name}")));
+        }
+        names
+    }
+
+    /// The term without the calls at its end.
+    pub(super) fn callee_of(&self, file: FileId, mut term: TermId) -> TermId {
+        while let Term::Call(inner) = self.unit(file).term(term) {
+            term = inner;
+        }
+        term
+    }
+
+    /// How the source spells a term, near enough for a message.
+    pub(super) fn spell(&self, file: FileId, term: TermId) -> String {
+        let unit = self.unit(file);
+        match unit.term(term) {
+            Term::Scoped(name) | Term::Global(name) => name.to_string(),
+            Term::Declaration(id) => unit.declarations[id.0 as usize].name.to_string(),
+            Term::Import(index) => match unit.imports[index as usize] {
+                crate::unit::Import { takes: Takes::Name(name), .. } if name != "default" => name.to_string(),
+                import => import.specifier.to_string(),
+            },
+            Term::Member(inner, name) => format!("{}.{name}", self.spell(file, inner)),
+            Term::Call(inner) | Term::Instance(inner) | Term::Perhaps(inner) => self.spell(file, inner),
+            Term::Same(inner) if matches!(unit.term(inner), Term::Declaration(_) | Term::Import(_)) => {
+                self.spell(file, inner)
+            }
+            _ => "…".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Which types extend which, inside the repository and out.
+
+use arrears_model::{Name, SymbolId, SymbolKind};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Linker;
+use super::evaluate::Value;
+use crate::unit::Relation;
+
+#[derive(Default)]
+pub struct Hierarchy {
+    types: FxHashMap<SymbolId, Relatives>,
+}
+
+#[derive(Default)]
+struct Relatives {
+    parents: Vec<SymbolId>,
+    ancestors: Vec<SymbolId>,
+    descendants: Vec<SymbolId>,
+    /// Its own and its ancestors'.
+    outside: Vec<OutsideBase>,
+    /// Those, and the ones that a descendant mixes it with.
+    joined: Vec<OutsideBase>,
+}
+
+/// A supertype whose code we cannot see, or a metaclass, whose code sees everything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OutsideBase {
+    pub name: Name,
+    pub relation: Relation,
+}
+
+impl Hierarchy {
+    pub(super) fn new(linker: &Linker) -> Self {
+        let subtypes = (0..linker.facts.symbols.len()).into_par_iter().map(SymbolId::new);
+        let subtypes = subtypes.filter(|&symbol| !linker.declaration(symbol).supertypes.is_empty());
+        let direct: Vec<_> =
+            subtypes.map(|it| (linker.symbols.first_piece(it), linker.supertypes(it))).collect();
+
+        let mut own: FxHashMap<SymbolId, Vec<OutsideBase>> = FxHashMap::default();
+        let mut hierarchy = Self::default();
+        for (class, (parents, outside)) in &direct {
+            hierarchy
+                .types
+                .entry(*class)
+                .or_default()
+                .parents
+                .extend(parents.iter().filter(|&parent| parent != class));
+            own.entry(*class).or_default().extend(outside);
+        }
+        let mut classes: Vec<_> = direct.iter().map(|(class, _)| *class).collect();
+        classes.dedup();
+        for class in classes {
+            let mut line = vec![class];
+            let mut next = 0;
+            while let Some(&current) = line.get(next) {
+                add_new(&mut line, hierarchy.parents(current));
+                next += 1;
+            }
+            let mut outside = Vec::new();
+            line.iter().filter_map(|member| own.get(member)).for_each(|bases| add_new(&mut outside, bases));
+            for &member in &line {
+                let relatives = hierarchy.types.entry(member).or_default();
+                add_new(&mut relatives.joined, &outside);
+                relatives.descendants.extend((member != class).then_some(class));
+            }
+            let relatives = hierarchy.types.entry(class).or_default();
+            (relatives.ancestors, relatives.outside) = (line.split_off(1), outside);
+        }
+        hierarchy
+    }
+
+    fn list<T>(&self, class: SymbolId, pick: fn(&Relatives) -> &Vec<T>) -> &[T] {
+        self.types.get(&class).map_or(&[], |relatives| pick(relatives))
+    }
+
+    pub fn parents(&self, class: SymbolId) -> &[SymbolId] {
+        self.list(class, |it| &it.parents)
+    }
+
+    /// Nearest first.
+    pub fn ancestors(&self, class: SymbolId) -> &[SymbolId] {
+        self.list(class, |it| &it.ancestors)
+    }
+
+    pub fn descendants(&self, class: SymbolId) -> &[SymbolId] {
+        self.list(class, |it| &it.descendants)
+    }
+
+    pub fn outside_bases(&self, class: SymbolId) -> &[OutsideBase] {
+        self.list(class, |it| &it.outside)
+    }
+
+    /// Every outside base that may call a member of this class.
+    pub fn joined_bases(&self, class: SymbolId) -> &[OutsideBase] {
+        self.list(class, |it| &it.joined)
+    }
+
+    /// Every class whose members an instance of this one may have.
+    pub fn family(&self, class: SymbolId) -> Vec<SymbolId> {
+        let heirs = std::iter::once(&class).chain(self.descendants(class));
+        let mut family: Vec<_> =
+            heirs.flat_map(|heir| std::iter::once(heir).chain(self.ancestors(*heir))).copied().collect();
+        family.sort_unstable();
+        family.dedup();
+        family
+    }
+}
+
+fn add_new<T: Copy + PartialEq>(list: &mut Vec<T>, items: &[T]) {
+    for item in items {
+        if !list.contains(item) {
+            list.push(*item);
+        }
+    }
+}
+
+impl Linker<'_> {
+    fn supertypes(&self, class: SymbolId) -> (Vec<SymbolId>, Vec<OutsideBase>) {
+        let file = self.facts.symbol(class).file;
+        let (mut parents, mut outside) = (Vec::new(), Vec::new());
+        for supertype in &self.declaration(class).supertypes {
+            let relation = supertype.relation;
+            let values = self.held(&self.evaluate(file, supertype.term));
+            let has_name = values.iter().any(|value| value.outside_name().is_some());
+            for value in values {
+                let name = match value {
+                    Value::Symbol(parent) if self.is_type(parent) && relation != Relation::Metaclass => {
+                        parents.push(parent);
+                        continue;
+                    }
+                    // The members that a type alias asks for are kept by name.
+                    Value::Symbol(alias)
+                        if self.facts.symbol(alias).kind == SymbolKind::Type
+                            && self.is_plain_shape(alias) =>
+                    {
+                        continue;
+                    }
+                    Value::Outside(name) | Value::OutsideModule(name) => name,
+                    Value::Unknown | Value::Unbound(_) if has_name => continue,
+                    _ => Name::from(&self.spell(file, supertype.term)),
+                };
+                add_new(&mut outside, &[OutsideBase { name, relation }]);
+            }
+        }
+        (parents, outside)
+    }
+
+    /// Whether a type alias refers to nothing from outside, which could add members that we cannot see.
+    fn is_plain_shape(&self, alias: SymbolId) -> bool {
+        let file = self.facts.symbol(alias).file;
+        let inside =
+            self.unit(file).references.iter().filter(|it| self.owner_symbol(file, it.owner) == Some(alias));
+        let mut values = inside.flat_map(|reference| self.evaluate(file, reference.term));
+        !values.any(|value| matches!(value, Value::Outside(name) if name.contains('.')))
+    }
+}

@@ -1,0 +1,235 @@
+//! Joins the units into one graph. Nothing here knows any syntax.
+//!
+//! [`Linker::new`] builds the tables that say what a name means. After that they are only read, so
+//! the files find their edges in parallel.
+
+mod api;
+mod assemble;
+mod declarations;
+mod dependencies;
+mod entries;
+mod evaluate;
+mod files;
+mod hierarchy;
+mod imports;
+mod mentions;
+mod nodes;
+mod purity;
+mod references;
+mod symbols;
+
+use arrears_model::{
+    ConstantBranch, Ecosystem, Edge, Entry, Facts, FileId, Gap, Language, Name, NodeId, PackageId, Role,
+    SymbolId, Tool, Via,
+};
+use rayon::prelude::*;
+
+pub use files::Overrides;
+
+use crate::project::{Project, ecosystem_of};
+use crate::read::Source;
+use crate::resolver::{Resolution, Resolve};
+use crate::snapshot::Snapshot;
+use crate::unit::{Declaration, Owner, Unit};
+use crate::{python, typescript};
+
+pub fn link(snapshot: &Snapshot, project: &Project, sources: &[Source], overrides: &Overrides) -> Facts {
+    let linker = Linker::new(snapshot, project, sources, overrides);
+    let files = (0..sources.len()).into_par_iter().with_max_len(16).map(|index| {
+        let (file, mut found) = (FileId::new(index), Found::default());
+        linker.link_entries(file, overrides, &mut found);
+        linker.link_imports(file, &mut found);
+        linker.link_declarations(file, &mut found);
+        linker.link_references(file, &mut found);
+        linker.link_mentions(file, &mut found);
+        found
+    });
+    let mut found = Found::merge(files.collect());
+    linker.link_groups(&mut found);
+    linker.link_leaks(&mut found);
+    linker.link_fixtures(&mut found);
+    linker.link_api(&mut found);
+    linker.link_dependencies(&mut found);
+    linker.link_symbolic_links(snapshot, &mut found);
+    found.gaps.extend(snapshot.gaps.iter().cloned());
+    linker.assemble(found)
+}
+
+struct Linker<'a> {
+    project: &'a Project<'a>,
+    sources: &'a [Source],
+    /// Its files, symbols and nodes are final; the rest comes at the end.
+    facts: Facts,
+    typescript: typescript::Resolver<'a>,
+    python: python::Resolver<'a>,
+    symbols: symbols::SymbolTable,
+    /// By file and import, where each specifier leads and what the import binds.
+    resolutions: Vec<Vec<Resolution>>,
+    imported: Vec<Vec<evaluate::Values>>,
+    hierarchy: hierarchy::Hierarchy,
+    nodes: nodes::Relays,
+    aliases: dependencies::Aliases,
+}
+
+impl<'a> Linker<'a> {
+    fn new(
+        snapshot: &Snapshot,
+        project: &'a Project<'a>,
+        sources: &'a [Source],
+        overrides: &Overrides,
+    ) -> Self {
+        let configs = project
+            .tree
+            .files()
+            .zip(sources)
+            .filter_map(|((file, _), it)| Some((file, it.tsconfig.as_deref()?.clone())));
+        let configs = configs.collect();
+        let tables = || {
+            let mut facts = files::list(snapshot, project, sources, overrides);
+            let symbols = symbols::SymbolTable::new(&facts, sources);
+            let nodes = nodes::Relays::new(&mut facts, project, &symbols);
+            (facts, symbols, nodes)
+        };
+        let resolvers =
+            || (typescript::Resolver::new(project, &configs), python::Resolver::new(project.tree));
+        let ((facts, symbols, nodes), (typescript, python)) = rayon::join(tables, resolvers);
+        let mut linker = Self {
+            project,
+            sources,
+            facts,
+            typescript,
+            python,
+            symbols,
+            resolutions: Vec::new(),
+            imported: Vec::new(),
+            hierarchy: hierarchy::Hierarchy::default(),
+            nodes,
+            aliases: dependencies::Aliases::new(project),
+        };
+        linker.resolutions = linker.each_file(|file| linker.resolve_specifiers(file));
+        linker.imported = linker.each_file(|file| linker.evaluate_imports(file));
+        linker.hierarchy = hierarchy::Hierarchy::new(&linker);
+        linker
+    }
+
+    fn each_file<T: Send>(&self, work: impl Fn(FileId) -> T + Sync) -> Vec<T> {
+        (0..self.sources.len()).into_par_iter().map(|index| work(FileId::new(index))).collect()
+    }
+
+    fn unit(&self, file: FileId) -> &'a Unit {
+        &self.sources[file.index()].unit
+    }
+
+    fn path(&self, file: FileId) -> &'a str {
+        self.project.tree.path(file)
+    }
+
+    fn language(&self, file: FileId) -> Option<Language> {
+        self.sources[file.index()].language
+    }
+
+    fn ecosystem(&self, file: FileId) -> Option<Ecosystem> {
+        self.language(file).map(ecosystem_of)
+    }
+
+    fn resolver(&self, file: FileId) -> &dyn Resolve {
+        match self.language(file) {
+            Some(Language::Python) => &self.python,
+            Some(Language::TypeScript) | None => &self.typescript,
+        }
+    }
+
+    fn is_published(&self, file: FileId) -> bool {
+        let file = self.facts.file(file);
+        !file.is_test() && file.package.is_some_and(|package| self.project.package(package).published)
+    }
+
+    fn declaration(&self, symbol: SymbolId) -> &'a Declaration {
+        let file = self.facts.symbol(symbol).file;
+        &self.unit(file).declarations[(symbol.0 - self.facts.file(file).symbols.start) as usize]
+    }
+
+    fn owner_symbol(&self, file: FileId, owner: Owner) -> Option<SymbolId> {
+        owner.map(|declaration| SymbolId(self.facts.file(file).symbols.start + declaration.0))
+    }
+
+    fn owner_node(&self, file: FileId, owner: Owner) -> NodeId {
+        self.owner_symbol(file, owner)
+            .map_or(self.facts.graph.file(file), |symbol| self.facts.graph.symbol(symbol))
+    }
+}
+
+/// What linking finds.
+#[derive(Default)]
+struct Found {
+    edges: Vec<Edge>,
+    entries: Vec<Entry>,
+    branches: Vec<ConstantBranch>,
+    gaps: Vec<Gap>,
+    tools: Vec<(PackageId, Tool)>,
+    leaks: references::Leaks,
+    /// Types in the signatures of a published package, by the symbol that has the signature.
+    signatures: Vec<(SymbolId, SymbolId)>,
+    /// Package names that imports spell, with the importing file.
+    imported_packages: Vec<(FileId, Name)>,
+    /// Imports from outside that belong to no declared dependency.
+    strays: Vec<(FileId, Name)>,
+    /// Fixtures, by the name under which they are asked for.
+    fixtures: Vec<(Name, SymbolId)>,
+}
+
+impl Found {
+    fn merge(parts: Vec<Self>) -> Self {
+        let mut all = Self::default();
+        all.edges.reserve(parts.iter().map(|part| part.edges.len()).sum::<usize>() * 3 / 2);
+        for part in parts {
+            all.edges.extend(part.edges);
+            all.entries.extend(part.entries);
+            all.branches.extend(part.branches);
+            all.gaps.extend(part.gaps);
+            all.tools.extend(part.tools);
+            all.leaks.absorb(part.leaks);
+            all.signatures.extend(part.signatures);
+            all.imported_packages.extend(part.imported_packages);
+            all.strays.extend(part.strays);
+            all.fixtures.extend(part.fixtures);
+        }
+        all
+    }
+
+    fn join(&mut self, from: NodeId, via: Via, to: NodeId) {
+        self.add(Origin { from, line: 0, note: None }, via, to);
+    }
+
+    fn add(&mut self, origin: Origin, via: Via, to: NodeId) {
+        self.edges.push(Edge { from: origin.from, to, via, line: origin.line, note: origin.note });
+    }
+
+    fn add_all(&mut self, origin: Origin, via: Via, targets: impl IntoIterator<Item = NodeId>) {
+        targets.into_iter().for_each(|to| self.add(origin, via, to));
+    }
+
+    fn enter(&mut self, node: NodeId, role: Role, reason: &str) {
+        self.entries.push(Entry { node, role, reason: reason.into() });
+    }
+}
+
+/// The near end of an edge.
+#[derive(Clone, Copy)]
+struct Origin {
+    from: NodeId,
+    line: u32,
+    note: Option<Name>,
+}
+
+impl Origin {
+    const OUTSIDE: Self = Self::at(arrears_model::Graph::OUTSIDE, 0);
+
+    const fn at(from: NodeId, line: u32) -> Self {
+        Self { from, line, note: None }
+    }
+
+    fn noting(self, note: impl Into<Name>) -> Self {
+        Self { note: Some(note.into()), ..self }
+    }
+}

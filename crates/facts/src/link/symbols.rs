@@ -1,0 +1,117 @@
+//! Finding symbols and exports by name.
+
+use arrears_model::{Facts, FileId, Name, SymbolId, SymbolKind};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::read::Source;
+use crate::unit::{DeclarationId, Takes, TermId, Usage};
+
+/// The tables of each file. Symbols that share a container and a name are *pieces* of one item,
+/// which its first piece stands for.
+pub struct SymbolTable {
+    files: Vec<FileTable>,
+    /// For each symbol, its file and its first piece.
+    homes: Vec<(FileId, SymbolId)>,
+}
+
+#[derive(Default)]
+struct FileTable {
+    pieces: FxHashMap<(Option<SymbolId>, Name), SmallVec<[SymbolId; 2]>>,
+    members: FxHashMap<SymbolId, Vec<SymbolId>>,
+    firsts: Vec<SymbolId>,
+    exports: FxHashMap<Name, SmallVec<[TermId; 2]>>,
+    /// The imports that take everything.
+    stars: Vec<u32>,
+    /// What each declaration calls or passes on as it runs, sorted by declaration.
+    runs: Vec<(DeclarationId, TermId, Usage)>,
+}
+
+impl SymbolTable {
+    pub fn new(facts: &Facts, sources: &[Source]) -> Self {
+        let files: Vec<_> = facts
+            .files
+            .par_iter()
+            .zip(sources)
+            .map(|(file, source)| FileTable::new(facts, file, source))
+            .collect();
+        let firsts = files.iter().flat_map(|table| &table.firsts);
+        Self {
+            homes: facts.symbols.iter().zip(firsts).map(|(symbol, &first)| (symbol.file, first)).collect(),
+            files,
+        }
+    }
+
+    fn table_of(&self, symbol: SymbolId) -> &FileTable {
+        &self.files[self.homes[symbol.index()].0.index()]
+    }
+
+    pub fn first_piece(&self, symbol: SymbolId) -> SymbolId {
+        self.homes[symbol.index()].1
+    }
+
+    pub fn pieces<'s>(&'s self, facts: &Facts, symbol: &'s SymbolId) -> &'s [SymbolId] {
+        let declared = facts.symbol(*symbol);
+        let key = (declared.container.map(|container| self.first_piece(container)), declared.name);
+        self.table_of(*symbol).pieces.get(&key).map_or(std::slice::from_ref(symbol), |pieces| pieces)
+    }
+
+    /// The container's own member with this name.
+    pub fn member(&self, container: SymbolId, name: Name) -> Option<SymbolId> {
+        self.table_of(container).pieces.get(&(Some(container), name)).map(|pieces| pieces[0])
+    }
+
+    /// The first piece of each member.
+    pub fn members(&self, container: SymbolId) -> &[SymbolId] {
+        self.table_of(container).members.get(&container).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn exports(&self, file: FileId, name: Name) -> &[TermId] {
+        self.files[file.index()].exports.get(&name).map_or(&[], |terms| terms)
+    }
+
+    pub fn stars(&self, file: FileId) -> &[u32] {
+        &self.files[file.index()].stars
+    }
+
+    pub fn runs(&self, file: FileId, owner: DeclarationId) -> impl Iterator<Item = (TermId, Usage)> {
+        let runs = &self.files[file.index()].runs;
+        let from = runs.partition_point(|run| run.0.0 < owner.0);
+        runs[from..].iter().take_while(move |run| run.0 == owner).map(|run| (run.1, run.2))
+    }
+}
+
+impl FileTable {
+    fn new(facts: &Facts, file: &arrears_model::File, source: &Source) -> Self {
+        let mut table = Self::default();
+        for id in file.symbol_ids() {
+            let symbol = facts.symbol(id);
+            let container = symbol.container.map(|it| table.firsts[(it.0 - file.symbols.start) as usize]);
+            // A test that is titled like a function is not a piece of it.
+            if symbol.kind == SymbolKind::Test && container.is_none() {
+                table.firsts.push(id);
+                continue;
+            }
+            let pieces = table.pieces.entry((container, symbol.name)).or_default();
+            pieces.push(id);
+            table.firsts.push(pieces[0]);
+            if let (Some(container), 1) = (container, pieces.len()) {
+                table.members.entry(container).or_default().push(id);
+            }
+        }
+        let unit = &source.unit;
+        unit.exports
+            .iter()
+            .for_each(|export| table.exports.entry(export.name).or_default().push(export.term));
+        table.stars = (0..)
+            .zip(&unit.imports)
+            .filter(|(_, it)| it.takes == Takes::Everything)
+            .map(|(index, _)| index)
+            .collect();
+        let runs = unit.references.iter().filter(|it| matches!(it.usage, Usage::Run | Usage::Argument(_)));
+        table.runs = runs.filter_map(|it| Some((it.owner?, it.term, it.usage))).collect();
+        table.runs.sort_by_key(|run| run.0.0);
+        table
+    }
+}

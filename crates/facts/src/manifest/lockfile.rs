@@ -1,0 +1,173 @@
+//! Lockfiles: which packages need which. Versions are merged, since only names decide a claim.
+
+use arrears_model::{Ecosystem, Name};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
+use yaml_rust2::{Yaml, YamlLoader};
+
+use super::json;
+use crate::spelling;
+use crate::unit::Problem;
+
+pub fn is_lockfile(name: &str) -> bool {
+    matches!(
+        name,
+        "package-lock.json"
+            | "npm-shrinkwrap.json"
+            | "pnpm-lock.yaml"
+            | "yarn.lock"
+            | "uv.lock"
+            | "poetry.lock"
+    )
+}
+
+#[derive(Debug)]
+pub struct Lockfile {
+    pub ecosystem: Ecosystem,
+    /// The program that maintains it.
+    pub manager: &'static str,
+    pub packages: FxHashMap<Name, Locked>,
+}
+
+#[derive(Debug, Default)]
+pub struct Locked {
+    pub requires: Vec<Name>,
+    /// What it expects the project to install.
+    pub peers: Vec<Name>,
+    pub commands: Vec<Name>,
+    pub has_commands: bool,
+}
+
+impl Lockfile {
+    pub fn parse(name: &str, text: &str) -> Result<Self, Problem> {
+        let (ecosystem, manager) = match name {
+            "pnpm-lock.yaml" => (Ecosystem::Npm, "pnpm"),
+            "yarn.lock" => (Ecosystem::Npm, "yarn"),
+            "uv.lock" => (Ecosystem::Pypi, "uv"),
+            "poetry.lock" => (Ecosystem::Pypi, "poetry"),
+            _ => (Ecosystem::Npm, "npm"),
+        };
+        let mut lockfile = Self { ecosystem, manager, packages: FxHashMap::default() };
+        match manager {
+            "npm" => lockfile.read_npm(&json::parse(text)?),
+            "yarn" if !text.contains("__metadata:") => lockfile.read_classic_yarn(text),
+            "yarn" | "pnpm" => {
+                let documents = YamlLoader::load_from_str(text)
+                    .map_err(|error| Problem::new(format!("not valid YAML: {error}")))?;
+                documents.iter().for_each(|document| lockfile.read_yaml(document));
+            }
+            _ => lockfile.read_python(&toml::from_str(text).map_err(|error| Problem::new(error.message()))?),
+        }
+        Ok(lockfile)
+    }
+
+    /// Every package that installing `name` brings, itself included.
+    pub fn closure(&self, name: Name) -> FxHashSet<Name> {
+        let (mut seen, mut pending) = (FxHashSet::from_iter([name]), vec![name]);
+        while let Some(next) = pending.pop() {
+            let requires = self.packages.get(&next).into_iter().flat_map(|locked| &locked.requires);
+            pending.extend(requires.filter(|&&required| seen.insert(required)));
+        }
+        seen
+    }
+
+    fn add<'a, Keys: Iterator<Item = &'a str>>(
+        &mut self,
+        name: &str,
+        keys: impl Fn(&str) -> Keys,
+    ) -> &mut Locked {
+        let locked = self.packages.entry(name.into()).or_default();
+        locked.requires.extend(keys("dependencies").chain(keys("optionalDependencies")).map(Name::from));
+        locked.peers.extend(keys("peerDependencies").chain(keys("peerDependenciesMeta")).map(Name::from));
+        locked.commands.extend(keys("bin").map(Name::from));
+        locked.has_commands |= !locked.commands.is_empty();
+        locked
+    }
+
+    fn read_npm(&mut self, document: &Value) {
+        for (path, entry) in json::fields(&document["packages"]) {
+            if let Some((_, name)) = path.rsplit_once("node_modules/") {
+                self.add(name, |table| json::fields(&entry[table]).map(|(key, _)| key));
+            }
+        }
+    }
+
+    /// pnpm lists packages under two keys; Yarn at the top.
+    fn read_yaml(&mut self, document: &Yaml) {
+        for table in [document, &document["packages"], &document["snapshots"]] {
+            for (key, entry) in table.as_hash().into_iter().flatten() {
+                let Some(name) = key.as_str().and_then(versioned_name) else { continue };
+                let keys = |table: &str| {
+                    entry[table].as_hash().into_iter().flatten().filter_map(|(key, _)| key.as_str())
+                };
+                self.add(name, keys).has_commands |= entry["hasBin"].as_bool() == Some(true);
+            }
+        }
+    }
+
+    /// Yarn 1 has a format of its own: a package per unindented line, its needs indented twice.
+    fn read_classic_yarn(&mut self, text: &str) {
+        let mut current = None;
+        for line in text.lines() {
+            if let Some(need) = line.strip_prefix("    ") {
+                let name = need.split(' ').next().unwrap_or_default().trim_matches('"');
+                current
+                    .into_iter()
+                    .for_each(|it| self.packages.entry(it).or_default().requires.push(name.into()));
+            } else if let Some(name) =
+                versioned_name(line.trim_start_matches('"')).filter(|_| !line.starts_with([' ', '#']))
+            {
+                current = Some(Name::from(name));
+                self.packages.entry(name.into()).or_default();
+            }
+        }
+    }
+
+    fn read_python(&mut self, document: &Value) {
+        let normal = |name: &str| Name::from(&spelling::distribution(name));
+        for package in document["package"].as_array().into_iter().flatten() {
+            // The project's own entry requires everything, and is no dependency.
+            if !package["source"]["editable"].is_null() || !package["source"]["virtual"].is_null() {
+                continue;
+            }
+            let locked =
+                self.packages.entry(normal(package["name"].as_str().unwrap_or_default())).or_default();
+            let needs = &package["dependencies"];
+            let listed = needs.as_array().into_iter().flatten().filter_map(|need| need["name"].as_str());
+            locked.requires.extend(listed.chain(json::fields(needs).map(|(name, _)| name)).map(normal));
+        }
+    }
+}
+
+/// The name in `name@1.0`, `@scope/name@npm:^1` or `/name@1.0(peer@2)`.
+fn versioned_name(key: &str) -> Option<&str> {
+    let key = key.trim_start_matches('/');
+    key.match_indices('@').find(|&(at, _)| at > 0).map(|(at, _)| &key[..at])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_format_says_what_a_package_brings() {
+        let lockfiles = [
+            (
+                "package-lock.json",
+                r#"{"packages": {"": {}, "node_modules/a": {"dependencies": {"b": "1"}}}}"#,
+            ),
+            (
+                "yarn.lock",
+                "# yarn lockfile v1\n\n\"a@^1\", a@1:\n  version \"1\"\n  dependencies:\n    b \"^1\"\n",
+            ),
+            ("yarn.lock", "__metadata:\n  version: 8\n\"a@npm:^1\":\n  dependencies:\n    b: \"npm:1\"\n"),
+            ("pnpm-lock.yaml", "snapshots:\n  a@1.0.0(c@2.0.0):\n    dependencies:\n      b: 1.0.0\n"),
+            ("uv.lock", "[[package]]\nname = \"a\"\ndependencies = [{ name = \"b\" }]\n"),
+            ("poetry.lock", "[[package]]\nname = \"A\"\n[package.dependencies]\nB = \"*\"\n"),
+        ];
+        for (name, text) in lockfiles {
+            let brought = Lockfile::parse(name, text).unwrap().closure("a".into());
+            assert_eq!(brought, FxHashSet::from_iter(["a".into(), "b".into()]), "{name}");
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! `package.json`.
+
+use arrears_model::Ecosystem;
+use serde_json::Value;
+
+use super::{Manifest, Purpose, Reader, json};
+use crate::text::{command, settings};
+use crate::unit::{Form, Problem};
+
+const DEPENDENCY_TABLES: &[(&str, Purpose)] = &[
+    ("peerDependencies", Purpose::Peer),
+    ("optionalDependencies", Purpose::Optional),
+    ("dependencies", Purpose::Runtime),
+    ("devDependencies", Purpose::Development),
+];
+const MAIN_FIELDS: &[&str] = &["main", "module", "types", "typings", "source", "svelte", "unpkg", "jsdelivr"];
+/// Fields that load nothing, or that are read as more than text.
+const NOT_SETTINGS: &[&str] = &[
+    "name",
+    "version",
+    "description",
+    "keywords",
+    "homepage",
+    "bugs",
+    "repository",
+    "author",
+    "contributors",
+    "license",
+    "funding",
+    "files",
+    "workspaces",
+    "engines",
+    "exports",
+    "imports",
+    "bin",
+    "sideEffects",
+    "overrides",
+    "resolutions",
+    "pnpm",
+    "peerDependenciesMeta",
+    "typesVersions",
+    "publishConfig",
+    "packageManager",
+    "knip",
+];
+
+#[derive(Clone, Debug, Default)]
+pub struct NpmFields {
+    /// Each subpath, with one of its targets. `main` and its kin are targets of `.`.
+    pub exports: Vec<(String, String)>,
+    /// An `exports` map keeps outsiders from importing anything that it does not list.
+    pub is_sealed: bool,
+    pub imports: Vec<(String, String)>,
+    /// Each command, with its file.
+    pub bins: Vec<(String, String)>,
+    pub scripts: Vec<String>,
+}
+
+pub fn parse(reader: &mut Reader) -> Result<Manifest, Problem> {
+    let document = json::parse(reader.out.text)?;
+    let mut manifest = Manifest::new(Ecosystem::Npm);
+    manifest.name = document["name"].as_str().map(str::to_owned);
+    manifest.private =
+        document["private"] == true || document["private"] == "true" || manifest.name.is_none();
+    // `{"type": "module"}` alone only says how to parse the folder.
+    manifest.defines_package = json::fields(&document).any(|(key, _)| !matches!(key, "type" | "sideEffects"));
+    manifest.npm = fields(&document, manifest.name.as_deref());
+    manifest.importable =
+        !manifest.npm.exports.is_empty() || (document["files"].is_array() && manifest.npm.bins.is_empty());
+
+    for (key, value) in json::fields(&document) {
+        let section = reader.find(&format!("\"{key}\""), 0);
+        if let Some(&(_, purpose)) = DEPENDENCY_TABLES.iter().find(|(table, _)| *table == key) {
+            manifest
+                .dependencies
+                .extend(json::fields(value).map(|(name, _)| reader.declare(name, section, purpose)));
+        } else if key == "scripts" {
+            json::strings(value).for_each(|script| reader.scan(script, section, command::scan));
+        } else if !NOT_SETTINGS.contains(&key) && !MAIN_FIELDS.contains(&key) {
+            reader.mention(key, section, Form::Package);
+            scan_settings(reader, value, section);
+        }
+    }
+    // An override of `$name` takes its version from the dependency of that name.
+    let overrides = json::strings(&document["overrides"]).chain(json::strings(&document["pnpm"]));
+    overrides
+        .filter_map(|version| version.strip_prefix('$'))
+        .for_each(|name| reader.mention(name, 0, Form::Package));
+    Ok(manifest)
+}
+
+fn fields(document: &Value, name: Option<&str>) -> NpmFields {
+    let pairs = |map: &Value, lone_key: &str| -> Vec<(String, String)> {
+        let is_map = json::fields(map).any(|(key, _)| lone_key != "." || key.starts_with('.'));
+        let entries: Vec<_> = if is_map { json::fields(map).collect() } else { vec![(lone_key, map)] };
+        entries
+            .into_iter()
+            .flat_map(|(key, to)| json::strings(to).map(move |to| (key.to_owned(), to.to_owned())))
+            .collect()
+    };
+    let mut exports = Vec::new();
+    for fields in [document, &document["publishConfig"]] {
+        exports.extend(pairs(&fields["exports"], "."));
+        let mains =
+            MAIN_FIELDS.iter().chain(&["browser", "react-native"]).filter_map(|field| fields[field].as_str());
+        exports.extend(mains.map(|target| (".".to_owned(), target.to_owned())));
+    }
+    NpmFields {
+        exports,
+        is_sealed: !document["exports"].is_null(),
+        imports: pairs(&document["imports"], ""),
+        bins: pairs(&document["bin"], name.and_then(|name| name.rsplit('/').next()).unwrap_or_default()),
+        scripts: json::fields(&document["scripts"]).map(|(name, _)| name.to_owned()).collect(),
+    }
+}
+
+pub fn scan_settings(reader: &mut Reader, value: &Value, section: u32) {
+    match value {
+        Value::String(text) => {
+            reader.scan(text, section, settings::scan_string);
+            // It may be a command with no options to give it away: `"*.css": "stylelint fix"`.
+            text.split_whitespace().take(1).for_each(|word| reader.mention(word, section, Form::Package));
+        }
+        Value::Array(items) => items.iter().for_each(|item| scan_settings(reader, item, section)),
+        Value::Object(fields) => {
+            for (key, value) in fields {
+                reader.mention(key, section, if key.contains('*') { Form::Package } else { Form::String });
+                scan_settings(reader, value, section);
+            }
+        }
+        _ => {}
+    }
+}

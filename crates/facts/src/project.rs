@@ -1,0 +1,297 @@
+//! The packages of a repository: their folders, dependencies and frameworks.
+
+use arrears_model::{DependencyId, Ecosystem, FileId, Language, Name, PackageId, Published, Settings, paths};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::knowledge::{Framework, Knowledge};
+use crate::manifest::{Lockfile, Manifest, NpmFields, Purpose};
+use crate::read::Source;
+use crate::tree::Tree;
+use crate::typescript::split_package;
+use crate::{Error, spelling};
+
+pub struct Project<'a> {
+    pub tree: &'a Tree<'a>,
+    pub knowledge: &'a Knowledge,
+    pub packages: Vec<PackageInfo<'a>>,
+    pub dependencies: Vec<DependencyInfo>,
+    by_root: FxHashMap<(Ecosystem, &'a str), PackageId>,
+    by_name: FxHashMap<(Ecosystem, Name), Vec<DependencyId>>,
+}
+
+pub struct PackageInfo<'a> {
+    pub name: String,
+    pub root: String,
+    pub ecosystem: Ecosystem,
+    pub manifest: Option<FileId>,
+    /// Its manifest offers it to outsiders.
+    pub library: bool,
+    /// The same, once the settings have had their say.
+    pub published: bool,
+    pub npm: NpmFields,
+    pub frameworks: Vec<&'a Framework>,
+    /// The nearest lockfile, with its folder.
+    pub lockfile: Option<(&'a str, &'a Lockfile)>,
+}
+
+pub struct DependencyInfo {
+    /// As the manifest spells it.
+    pub name: Name,
+    /// As the registry compares it.
+    pub key: Name,
+    pub package: PackageId,
+    pub manifest: FileId,
+    pub line: u32,
+    pub purpose: Purpose,
+}
+
+pub fn ecosystem_of(language: Language) -> Ecosystem {
+    match language {
+        Language::TypeScript => Ecosystem::Npm,
+        Language::Python => Ecosystem::Pypi,
+    }
+}
+
+impl<'a> Project<'a> {
+    pub fn new(
+        tree: &'a Tree<'a>,
+        sources: &'a [Source],
+        knowledge: &'a Knowledge,
+        settings: &Settings,
+    ) -> Result<Self, Error> {
+        let mut project = Self {
+            tree,
+            knowledge,
+            packages: Vec::new(),
+            dependencies: Vec::new(),
+            by_root: FxHashMap::default(),
+            by_name: FxHashMap::default(),
+        };
+        let files = || tree.files().zip(sources).map(|((file, path), source)| (file, path, source));
+        let manifests =
+            || files().filter_map(|(file, path, source)| Some((file, path, source.manifest.as_deref()?)));
+        for (file, path, manifest) in manifests().filter(|(_, _, manifest)| manifest.defines_package) {
+            project.define(file, paths::parent(path), manifest);
+        }
+        for (file, path, manifest) in manifests() {
+            let folder = paths::parent(path);
+            let folder = if paths::file_name(folder).contains("requirements") {
+                paths::parent(folder)
+            } else {
+                folder
+            };
+            let package = project
+                .package_at(manifest.ecosystem, folder)
+                .unwrap_or_else(|| project.add(manifest.ecosystem, folder));
+            project.declare(package, file, manifest);
+        }
+        for (_, path, source) in files() {
+            // A manifest that cannot be read may well publish its package.
+            if source.unit.problem.is_some()
+                && let Some(ecosystem) = crate::manifest::ecosystem_of(path)
+            {
+                let package = project.add(ecosystem, paths::parent(path));
+                project.packages[package.index()].library = true;
+            }
+        }
+        for (_, path, source) in files() {
+            if let Some(ecosystem) =
+                source.language.map(ecosystem_of).filter(|&it| project.package_at(it, path).is_none())
+            {
+                project.add(ecosystem, "");
+            }
+        }
+        for (_, path, lockfile) in
+            files().filter_map(|(file, path, source)| Some((file, path, source.lockfile.as_deref()?)))
+        {
+            project.attach(paths::parent(path), lockfile);
+        }
+        project.settle_publication(sources, settings)?;
+        project.recognise_frameworks(sources);
+        Ok(project)
+    }
+
+    pub fn package(&self, id: PackageId) -> &PackageInfo<'a> {
+        &self.packages[id.index()]
+    }
+
+    pub fn all_packages(&self) -> impl Iterator<Item = (PackageId, &PackageInfo<'a>)> {
+        self.packages.iter().enumerate().map(|(index, package)| (PackageId::new(index), package))
+    }
+
+    pub fn packages_of(&self, ecosystem: Ecosystem) -> impl Iterator<Item = (PackageId, &PackageInfo<'a>)> {
+        self.all_packages().filter(move |(_, package)| package.ecosystem == ecosystem)
+    }
+
+    /// The innermost package at or above a path.
+    pub fn package_at(&self, ecosystem: Ecosystem, path: &str) -> Option<PackageId> {
+        paths::ancestors(path).find_map(|folder| self.by_root.get(&(ecosystem, folder)).copied())
+    }
+
+    /// The packages around a file, innermost first.
+    pub fn enclosing(&self, ecosystem: Ecosystem, file: FileId) -> impl Iterator<Item = PackageId> {
+        paths::ancestors(self.tree.folder_of(file))
+            .filter_map(move |folder| self.by_root.get(&(ecosystem, folder)).copied())
+    }
+
+    /// Every declaration of a dependency, in any package.
+    pub fn declarations(&self, ecosystem: Ecosystem, key: Name) -> &[DependencyId] {
+        self.by_name.get(&(ecosystem, key)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn declares(&self, ecosystem: Ecosystem, name: &str) -> bool {
+        !self.declarations(ecosystem, name.into()).is_empty()
+    }
+
+    fn add(&mut self, ecosystem: Ecosystem, root: &'a str) -> PackageId {
+        *self.by_root.entry((ecosystem, root)).or_insert_with(|| {
+            self.packages.push(PackageInfo {
+                name: if root.is_empty() { ".".to_owned() } else { root.to_owned() },
+                root: root.to_owned(),
+                ecosystem,
+                manifest: None,
+                library: false,
+                published: false,
+                npm: NpmFields::default(),
+                frameworks: Vec::new(),
+                lockfile: None,
+            });
+            PackageId::new(self.packages.len() - 1)
+        })
+    }
+
+    fn define(&mut self, file: FileId, root: &'a str, manifest: &Manifest) {
+        let id = self.add(manifest.ecosystem, root);
+        let package = &mut self.packages[id.index()];
+        package.manifest.get_or_insert(file);
+        package.npm = manifest.npm.clone();
+        package.library |= manifest.importable;
+        manifest.name.iter().for_each(|name| package.name.clone_from(name));
+        // With no `main`, Node looks for this file.
+        if manifest.ecosystem == Ecosystem::Npm
+            && package.npm.exports.is_empty()
+            && self.tree.file_in(root, "index.js").is_some()
+        {
+            package.npm.exports.push((".".to_owned(), "index.js".to_owned()));
+            package.library = true;
+        }
+    }
+
+    fn declare(&mut self, package: PackageId, file: FileId, manifest: &Manifest) {
+        for declared in &manifest.dependencies {
+            let key = match manifest.ecosystem {
+                Ecosystem::Npm => Name::from(&declared.name),
+                Ecosystem::Pypi => Name::from(&spelling::distribution(&declared.name)),
+            };
+            let namesakes = self.by_name.entry((manifest.ecosystem, key)).or_default();
+            match namesakes.iter().find(|it| self.dependencies[it.index()].manifest == file) {
+                Some(earlier) if declared.purpose == Purpose::Peer => {
+                    self.dependencies[earlier.index()].purpose = Purpose::Peer
+                }
+                Some(_) => {}
+                None => {
+                    namesakes.push(DependencyId::new(self.dependencies.len()));
+                    let (name, line, purpose) = (Name::from(&declared.name), declared.line, declared.purpose);
+                    self.dependencies.push(DependencyInfo {
+                        name,
+                        key,
+                        package,
+                        manifest: file,
+                        line,
+                        purpose,
+                    });
+                }
+            }
+        }
+    }
+
+    fn attach(&mut self, folder: &'a str, lockfile: &'a Lockfile) {
+        for package in self
+            .packages
+            .iter_mut()
+            .filter(|it| it.ecosystem == lockfile.ecosystem && paths::is_within(&it.root, folder))
+        {
+            if package.lockfile.is_none_or(|(known, _)| known.len() < folder.len()) {
+                package.lockfile = Some((folder, lockfile));
+            }
+        }
+    }
+
+    fn settle_publication(&mut self, sources: &[Source], settings: &Settings) -> Result<(), Error> {
+        for ((_, path), source) in self.tree.files().zip(sources) {
+            let private =
+                source.manifest.as_ref().filter(|manifest| manifest.private && manifest.defines_package);
+            if let Some(package) = private.and_then(|manifest| self.package_at(manifest.ecosystem, path)) {
+                self.packages[package.index()].library = false;
+            }
+        }
+        let names = |package: &PackageInfo, name: &str| {
+            package.name == name || package.root == name.trim_matches(['.', '/'])
+        };
+        for package in &mut self.packages {
+            package.published = match &settings.published {
+                None => package.library,
+                Some(Published::Everything(published)) => *published,
+                Some(Published::Packages(listed)) => listed
+                    .iter()
+                    .find(|(name, _)| names(package, name))
+                    .map_or(package.library, |(_, &published)| published),
+            };
+        }
+        let Some(Published::Packages(listed)) = &settings.published else { return Ok(()) };
+        match listed.keys().find(|name| !self.packages.iter().any(|package| names(package, name))) {
+            Some(name) => {
+                let known: Vec<_> =
+                    self.packages.iter().take(20).map(|package| format!("`{}`", package.name)).collect();
+                Err(Error::UnknownPackage { name: name.clone(), known: arrears_model::wording::list(&known) })
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn recognise_frameworks(&mut self, sources: &[Source]) {
+        // What each package itself depends on, imports, runs or is.
+        let mut signs: Vec<FxHashSet<Name>> =
+            self.packages.iter().map(|it| FxHashSet::from_iter([Name::from(&it.name)])).collect();
+        self.dependencies
+            .iter()
+            .for_each(|dependency| _ = signs[dependency.package.index()].insert(dependency.key));
+        let mut shallow_files = vec![Vec::new(); self.packages.len()];
+        for ((_, path), source) in self.tree.files().zip(sources) {
+            for ecosystem in [Ecosystem::Npm, Ecosystem::Pypi] {
+                let Some(package) = self.package_at(ecosystem, paths::parent(path)) else { continue };
+                let inside = paths::relative_to(path, &self.package(package).root).unwrap_or(path);
+                shallow_files[package.index()].extend((inside.matches('/').count() < 3).then_some(inside));
+                if source.language.map(ecosystem_of) == Some(ecosystem) {
+                    let imported =
+                        source.unit.imports.iter().filter(|import| !import.specifier.starts_with('.'));
+                    signs[package.index()].extend(imported.map(|import| import.specifier));
+                }
+            }
+        }
+        for (index, signs) in signs.iter().enumerate() {
+            let (ecosystem, root) = (self.packages[index].ecosystem, self.packages[index].root.clone());
+            let names: FxHashSet<String> = (signs.iter())
+                .map(|sign| match ecosystem {
+                    Ecosystem::Npm => split_package(sign).0.to_owned(),
+                    Ecosystem::Pypi => spelling::distribution(sign.split('.').next().unwrap_or_default()),
+                })
+                .collect();
+            for framework in
+                self.knowledge.frameworks.iter().filter(|framework| framework.data.ecosystem == ecosystem)
+            {
+                let is_in_force = framework.is_language
+                    || names.iter().any(|name| framework.data.packages.matches(name))
+                    || shallow_files[index].iter().any(|path| framework.is_marked_by(path));
+                let below = self.packages.iter_mut().filter(|it| {
+                    is_in_force && it.ecosystem == ecosystem && paths::is_within(&it.root, &root)
+                });
+                for package in
+                    below.filter(|it| !it.frameworks.iter().any(|known| std::ptr::eq(*known, framework)))
+                {
+                    package.frameworks.push(framework);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Calls, and the built-ins that reach code by a computed name.
+
+use ruff_python_ast::visitor::Visitor;
+use ruff_python_ast::{self as ast, Expr};
+
+use super::statements::is_name;
+use super::{Lowering, Place};
+use crate::unit::{Affixes, Computed, Takes, Term, TermId, Usage};
+
+impl Lowering<'_> {
+    pub(super) fn call(&mut self, call: &ast::ExprCall) -> TermId {
+        let offset = self.at(call);
+        let callee = self.lower(&call.func);
+        let result = self.out.call(callee, offset);
+        let is_builtin = call.func.is_name_expr();
+        let name = if call.func.is_call_expr() { None } else { last_name(&call.func) };
+
+        // Some calls take their first arguments in a way that we follow exactly.
+        let (followed, result) = match (name.unwrap_or_default(), &*call.arguments.args) {
+            ("super", _) if is_builtin => (call.arguments.args.len(), self.parent_of_this()),
+            ("type", [object]) if is_builtin => (1, self.lower(object)),
+            ("cast", [declared, value]) => {
+                self.annotation(declared, Usage::Signature);
+                (2, self.lower(value))
+            }
+            ("getattr" | "hasattr", [object, member, ..]) if is_builtin => {
+                (2, self.reflect(object, member, Usage::Read))
+            }
+            // These also cover `patch.object`, `monkeypatch.setattr` and `mocker.spy`.
+            ("setattr" | "delattr" | "object" | "spy", [object, member, ..])
+                if !object.is_string_literal_expr() =>
+            {
+                (2, self.reflect(object, member, Usage::Write))
+            }
+            ("dir" | "vars" | "getmembers", [object, ..])
+                if name != Some("vars") || !is_name(object, "self") =>
+            {
+                let object = self.lower(object);
+                self.out.refer(object, Usage::Computed(Affixes::default()), offset);
+                (1, result)
+            }
+            ("globals" | "eval" | "exec", _) if is_builtin => (0, self.reflect_on_module(offset)),
+            ("locals" | "vars" | "dir", []) if is_builtin && self.place == Place::Module => {
+                (0, self.reflect_on_module(offset))
+            }
+            ("import_module" | "__import__" | "run_module", [module, ..]) => (0, self.import_by_name(module)),
+            ("iter_modules" | "walk_packages" | "spec_from_file_location", arguments) => {
+                if !arguments.iter().any(|it| last_name(it) == Some("__path__")) {
+                    self.out.import_computed(Computed::Between(Affixes::default()), offset);
+                }
+                (0, result)
+            }
+            _ => (0, result),
+        };
+        for argument in call.arguments.args.iter().skip(followed) {
+            self.consume(argument, Usage::Argument(callee));
+        }
+        for keyword in &call.arguments.keywords {
+            self.consume(&keyword.value, Usage::Argument(callee));
+        }
+        result
+    }
+
+    fn parent_of_this(&mut self) -> TermId {
+        let class = self.out.owner.and_then(|method| self.out.declaration(method).container);
+        // In a local class, the owner's container is some other class.
+        class
+            .filter(|_| self.scopes.len() == 1)
+            .map_or(TermId::UNKNOWN, |class| self.out.term(Term::Super(class)))
+    }
+
+    fn reflect(&mut self, object: &Expr, member: &Expr, usage: Usage) -> TermId {
+        let object = self.lower(object);
+        // Setting an attribute of an instance under a computed name reads no member.
+        if usage == Usage::Write
+            && !member.is_string_literal_expr()
+            && matches!(self.out.unit.term(object), Term::This(_) | Term::Parameter)
+        {
+            self.visit_expr(member);
+            return TermId::UNKNOWN;
+        }
+        let selected = self.select(object, member);
+        self.out.refer(selected, usage, self.at(member));
+        selected
+    }
+
+    fn reflect_on_module(&mut self, offset: u32) -> TermId {
+        let module = self.out.term(Term::Module);
+        self.out.refer(module, Usage::Computed(Affixes::default()), offset);
+        TermId::UNKNOWN
+    }
+
+    /// The member of `object` whose name is the value of `name`.
+    pub(super) fn select(&mut self, object: TermId, name: &Expr) -> TermId {
+        if let Expr::StringLiteral(literal) = name {
+            return self.out.member(object, literal.value.to_str(), self.at(name));
+        }
+        let ends = self.shape_of(name);
+        self.out.refer(object, Usage::Computed(ends), self.at(name));
+        self.visit_expr(name);
+        TermId::UNKNOWN
+    }
+
+    fn shape_of(&mut self, string: &Expr) -> Affixes {
+        affixes(string).or_else(|| self.local(string).map(|local| local.affixes)).unwrap_or_default()
+    }
+
+    fn import_by_name(&mut self, module: &Expr) -> TermId {
+        let offset = self.at(module);
+        if let Expr::StringLiteral(literal) = module {
+            let term = self.out.import_optional(literal.value.to_str(), Takes::Module, offset);
+            self.out.refer(term, Usage::Escapes, offset);
+            return term;
+        }
+        let ends = self.shape_of(module);
+        self.out.import_computed(Computed::Between(ends), offset);
+        TermId::UNKNOWN
+    }
+}
+
+/// The last name in `name`, `a.b.name` or a call of either.
+pub fn last_name(expression: &Expr) -> Option<&str> {
+    match expression {
+        Expr::Name(name) => Some(&name.id),
+        Expr::Attribute(attribute) => Some(&attribute.attr),
+        Expr::Call(call) => last_name(&call.func),
+        _ => None,
+    }
+}
+
+/// The fixed ends of a string that is built with an f-string, `+`, `%` or `format`.
+pub fn affixes(string: &Expr) -> Option<Affixes> {
+    fn literal(side: &Expr) -> Option<&str> {
+        side.as_string_literal_expr().map(|literal| literal.value.to_str())
+    }
+    match string {
+        Expr::FString(string) => {
+            let mut elements = string.value.elements().peekable();
+            let starts_here = elements.next_if(|first| {
+                first
+                    .as_interpolation()
+                    .is_some_and(|it| matches!(last_name(&it.expression), Some("__name__" | "__package__")))
+            });
+            let first = elements.next()?.as_literal().map_or("", |it| &it.value);
+            let last = elements.last().and_then(|it| it.as_literal()).map_or("", |it| &it.value);
+            // After the module's own name, the rest reads as a relative import.
+            Some(Affixes::new(
+                if starts_here.is_some() && !first.starts_with('.') { "" } else { first },
+                last,
+            ))
+        }
+        Expr::BinOp(sum) if sum.op == ast::Operator::Add => {
+            let mut first = &*sum.left;
+            while let Expr::BinOp(inner) = first {
+                first = &inner.left;
+            }
+            let (prefix, suffix) = (literal(first), literal(&sum.right));
+            prefix.or(suffix).map(|_| Affixes::new(prefix.unwrap_or_default(), suffix.unwrap_or_default()))
+        }
+        Expr::BinOp(format) if format.op == ast::Operator::Mod => {
+            let template = literal(&format.left)?;
+            let after = template.rsplit_once('%')?.1;
+            Some(Affixes::new(
+                template.split_once('%')?.0,
+                after.strip_prefix(['s', 'd']).unwrap_or_default(),
+            ))
+        }
+        Expr::Call(call) => {
+            let template = literal(
+                &call.func.as_attribute_expr().filter(|method| method.attr.as_str() == "format")?.value,
+            )?;
+            Some(Affixes::new(template.split_once('{')?.0, template.rsplit_once('}')?.1))
+        }
+        _ => None,
+    }
+}

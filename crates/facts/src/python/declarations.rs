@@ -1,0 +1,354 @@
+//! Functions, classes and assignments: the statements that can make symbols.
+
+use std::ops::Range;
+
+use arrears_model::{Name, SymbolKind, SymbolTraits, Visibility};
+use ruff_python_ast::visitor::Visitor;
+use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_text_size::Ranged;
+
+use super::calls::{affixes, last_name};
+use super::scope::Scope;
+use super::statements::is_name;
+use super::{Lowering, Place};
+use crate::unit::{DeclarationId, Decorator, Exposure, Owner, Relation, Supertype, Term, TermId, Usage};
+
+impl Lowering<'_> {
+    /// The container that a binding here would have, if it makes a symbol at all.
+    fn container(&self) -> Option<Owner> {
+        match self.place {
+            Place::Module => Some(None),
+            Place::Class(class) => Some(Some(class)),
+            Place::Function | Place::LocalClass => None,
+        }
+    }
+
+    fn declare(
+        &mut self,
+        name: &str,
+        kind: SymbolKind,
+        container: Owner,
+        range: Option<Range<u32>>,
+    ) -> DeclarationId {
+        let is_hook = name.starts_with("__") && name.ends_with("__");
+        let visibility = match name.as_bytes() {
+            [b'_', b'_', ..] if !is_hook && container.is_some() => Visibility::Private,
+            [b'_', ..] => Visibility::Internal,
+            _ => Visibility::Public,
+        };
+        let id = self.out.declare(name, kind, container, visibility, range);
+        if is_hook || name == "_" {
+            self.out.mark(id, SymbolTraits::WITH_OWNER);
+        }
+        match name {
+            "__init__" | "__new__" => self.out.mark(id, SymbolTraits::CONSTRUCTOR),
+            "__init_subclass__" => self.out.mark(id, SymbolTraits::SEES_SUBCLASSES),
+            _ => {}
+        }
+        let first = *self.declared.entry((container, name.into())).or_insert(id);
+        if first != id {
+            self.out.mark(first, SymbolTraits::REASSIGNED);
+            self.out.mark(id, SymbolTraits::REASSIGNED);
+        }
+        if container.is_none() {
+            let term = self.out.term(Term::Declaration(id));
+            self.out.export(
+                name,
+                term,
+                if visibility == Visibility::Public { Exposure::Open } else { Exposure::Hidden },
+            );
+        }
+        id
+    }
+
+    pub(super) fn function(&mut self, function: &ast::StmtFunctionDef) {
+        let outer = (self.out.owner, self.out.deferred, self.place);
+        let id = self.container().map(|container| {
+            let kind = match container {
+                _ if self.is_test && function.name.starts_with("test") => SymbolKind::Test,
+                Some(_) => SymbolKind::Method,
+                None => SymbolKind::Function,
+            };
+            self.declare(&function.name, kind, container, Some(byte_range(function)))
+        });
+        self.out.owner = id.or(outer.0);
+        self.decorate(id, &function.decorator_list);
+        let is_decorated_by =
+            |name| function.decorator_list.iter().any(|it| last_name(&it.expression) == Some(name));
+        let is_decorated = !function.decorator_list.is_empty();
+        if self.is_test || is_decorated {
+            self.mention_parameters(&function.parameters);
+        }
+
+        // A decorator may read the annotations, as FastAPI and Typer do.
+        let in_signature = if is_decorated { Usage::Reflected } else { Usage::Signature };
+        let mut scope = Scope::of_body(&function.body);
+        self.parameters(&function.parameters, &mut scope, in_signature);
+        if let (Place::Class(class), Some(first)) = (self.place, function.parameters.iter().next())
+            && !is_decorated_by("staticmethod")
+            && !first.is_variadic()
+            && let Some(receiver) = scope.locals.get_mut(&Name::from(first.name().as_str()))
+        {
+            receiver.value = self.out.term(Term::This(class));
+        }
+        function.type_params.iter().for_each(|parameters| self.visit_type_params(parameters));
+        if let Some(returns) = &function.returns {
+            let value = self.annotation(returns, in_signature);
+            id.into_iter().for_each(|id| self.out.yields(id, value));
+        }
+
+        // The wrapper that a decorator returns runs later; any other inner function may run now.
+        let is_wrapper = function.parameters.vararg.is_some() || is_decorated_by("wraps");
+        self.out.deferred = id.is_none() && (outer.1 || is_wrapper);
+        self.place = Place::Function;
+        self.scopes.push(scope);
+        self.visit_body(&function.body);
+        self.scopes.pop();
+        (self.out.owner, self.out.deferred, self.place) = outer;
+    }
+
+    /// Lowers defaults and annotations where the function stands, and binds the names in `scope`.
+    pub(super) fn parameters(&mut self, parameters: &ast::Parameters, scope: &mut Scope, usage: Usage) {
+        for parameter in parameters {
+            parameter.default().into_iter().for_each(|default| self.visit_expr(default));
+            let declared = parameter.annotation().map_or(TermId::UNKNOWN, |it| self.annotation(it, usage));
+            let value = if declared == TermId::UNKNOWN { self.out.term(Term::Parameter) } else { declared };
+            scope.bind(parameter.name()).value = value;
+        }
+    }
+
+    fn decorate(&mut self, id: Owner, decorators: &[ast::Decorator]) {
+        for decorator in decorators {
+            let call = decorator.expression.as_call_expr();
+            let keyword =
+                |name| call.and_then(|call| call.arguments.find_keyword(name)).map(|found| &found.value);
+            let term = self.lower(&decorator.expression);
+            self.out.call(term, self.at(decorator));
+            let Some(id) = id else { continue };
+            match last_name(&decorator.expression) {
+                Some("setter" | "getter" | "deleter") if call.is_none() => continue,
+                // Subclasses cannot be instantiated without it, whether or not anyone calls it.
+                Some("abstractmethod" | "abstractproperty") => self.out.mark(id, SymbolTraits::WITH_OWNER),
+                Some("deprecated") => self.out.mark(id, SymbolTraits::DEPRECATED),
+                _ => {}
+            }
+            let alias =
+                keyword("name").and_then(Expr::as_string_literal_expr).map(|name| name.value.to_str().into());
+            let automatic = keyword("autouse").is_some_and(|value| boolean(value) != Some(false));
+            self.out.declaration(id).decorators.push(Decorator { term, alias, automatic });
+        }
+    }
+
+    pub(super) fn class(&mut self, class: &ast::StmtClassDef) {
+        let outer = (self.out.owner, self.place);
+        let is_enum = class
+            .bases()
+            .iter()
+            .filter_map(last_name)
+            .any(|base| base.ends_with("Enum") || base.ends_with("Flag"));
+        let kind = if is_enum { SymbolKind::Enum } else { SymbolKind::Class };
+        let id = self
+            .container()
+            .map(|container| self.declare(&class.name, kind, container, Some(byte_range(class))));
+        self.out.owner = id.or(outer.0);
+        self.decorate(id, &class.decorator_list);
+        class.type_params.iter().for_each(|parameters| self.visit_type_params(parameters));
+
+        let bases = class.bases().iter().map(|base| (base, Some(Relation::Extends)));
+        let keywords = class.keywords().iter().map(|keyword| {
+            let is_metaclass = keyword.arg.as_ref().is_some_and(|name| name == "metaclass");
+            (&keyword.value, is_metaclass.then_some(Relation::Metaclass))
+        });
+        for (base, relation) in bases.chain(keywords) {
+            let generic = base.as_subscript_expr();
+            generic.into_iter().for_each(|generic| _ = self.annotation(&generic.slice, Usage::Reflected));
+            let term = self.lower(generic.map_or(base, |generic| &generic.value));
+            match (id, relation) {
+                (Some(id), Some(relation)) => {
+                    self.out.declaration(id).supertypes.push(Supertype { term, relation })
+                }
+                // A local class is not followed, and may join its bases to ones from outside.
+                (None, _) if class.bases().len() > 1 => {
+                    let builder = self.out.term(Term::Global("type".into()));
+                    self.out.refer(term, Usage::Argument(builder), self.at(base));
+                }
+                _ => self.out.refer(term, Usage::Escapes, self.at(base)),
+            }
+        }
+
+        self.place = id.map_or(Place::LocalClass, Place::Class);
+        self.visit_body(&class.body);
+        (self.out.owner, self.place) = outer;
+        if let Some(id) = id.filter(|_| class.bases().iter().any(|base| is_protocol(base))) {
+            self.require_members(id, class);
+        }
+    }
+
+    /// Any class may satisfy a protocol, so the protocol needs every member with one of its names.
+    fn require_members(&mut self, protocol: DeclarationId, class: &ast::StmtClassDef) {
+        let outer = self.out.owner.replace(protocol);
+        for statement in &class.body {
+            let name = match statement {
+                Stmt::FunctionDef(method) => Some(method.name.as_str()),
+                Stmt::AnnAssign(field) => last_name(&field.target),
+                _ => None,
+            };
+            name.into_iter().for_each(|name| _ = self.out.member(TermId::UNKNOWN, name, self.at(statement)));
+        }
+        self.out.owner = outer;
+    }
+
+    pub(super) fn type_alias(&mut self, alias: &ast::StmtTypeAlias) {
+        let outer = self.out.owner;
+        if let (Some(container), Some(name)) = (self.container(), last_name(&alias.name)) {
+            self.out.owner = Some(self.declare(name, SymbolKind::Type, container, Some(byte_range(alias))));
+        }
+        alias.type_params.iter().for_each(|parameters| self.visit_type_params(parameters));
+        self.annotation(&alias.value, Usage::Reflected);
+        self.out.owner = outer;
+    }
+
+    pub(super) fn assignment(
+        &mut self,
+        statement: &Stmt,
+        targets: &[Expr],
+        annotation: Option<&Expr>,
+        value: Option<&Expr>,
+    ) {
+        match (self.container(), targets) {
+            (Some(None), [target]) if is_name(target, "__all__") => {
+                value.into_iter().for_each(|it| self.list_names(it))
+            }
+            (Some(container), [Expr::Name(name)]) if !self.in_main_guard => {
+                self.variable(&name.id, container, byte_range(statement), annotation, value);
+            }
+            _ => {
+                let declared = annotation.map_or(TermId::UNKNOWN, |it| self.annotation(it, Usage::Signature));
+                let term = value.map_or(TermId::UNKNOWN, |value| self.lower(value));
+                for target in targets {
+                    self.store(target, if term == TermId::UNKNOWN { declared } else { term });
+                    if let (Some(local), Some(value)) = (self.local(target), value) {
+                        local.affixes = affixes(value).filter(|_| local.bindings == 1).unwrap_or_default();
+                    }
+                }
+            }
+        }
+    }
+
+    fn variable(
+        &mut self,
+        name: &str,
+        container: Owner,
+        range: Range<u32>,
+        annotation: Option<&Expr>,
+        value: Option<&Expr>,
+    ) {
+        let is_constant = !name.contains(char::is_lowercase);
+        let is_alias = annotation.and_then(last_name) == Some("TypeAlias");
+        let kind = match container.map(|class| self.out.declaration(class).kind) {
+            Some(SymbolKind::Enum) if value.is_some() && !name.starts_with('_') => SymbolKind::EnumMember,
+            // An annotation in a class may declare a field, whatever the spelling of its name.
+            Some(_) if !is_constant || annotation.is_some() => SymbolKind::Field,
+            _ if is_alias => SymbolKind::Type,
+            _ if is_constant => SymbolKind::Constant,
+            _ => SymbolKind::Variable,
+        };
+        let offset = range.start;
+        let id = self.declare(name, kind, container, Some(range));
+        let outer = self.out.owner.replace(id);
+        let declared = annotation.map_or(TermId::UNKNOWN, |it| self.annotation(it, Usage::Reflected));
+        let term = match value {
+            Some(value) if is_alias => self.annotation(value, Usage::Reflected),
+            Some(value) => self.lower(value),
+            None => TermId::UNKNOWN,
+        };
+        self.out.refer(term, Usage::Stored, offset);
+        self.out.owner = outer;
+
+        self.out.declaration(id).flag = value.and_then(boolean);
+        if container.is_none() && term != TermId::UNKNOWN {
+            self.out.declaration(id).value = term;
+        } else {
+            self.out.yields(id, term);
+            self.out.yields(id, declared);
+        }
+        if kind == SymbolKind::EnumMember && value.and_then(last_name) == Some("auto") {
+            self.out.mark_earlier_members(id, SymbolTraits::ORDINAL);
+        }
+    }
+
+    /// Assigns a value to a target that makes no symbol worth reporting.
+    pub(super) fn store(&mut self, target: &Expr, value: TermId) {
+        let offset = self.at(target);
+        match target {
+            Expr::Name(name) => self.store_name(target, &name.id, value),
+            Expr::Attribute(attribute) => {
+                let object = self.lower(&attribute.value);
+                let member = self.out.member(object, &attribute.attr, offset);
+                self.out.refer(member, Usage::Write, offset);
+                self.out.refer(value, Usage::AssignedTo(member), offset);
+                match self.out.unit.term(object) {
+                    Term::This(class) => self.field(class, &attribute.attr, value),
+                    Term::Unknown => {}
+                    _ => self.out.effect(),
+                }
+            }
+            Expr::Subscript(item) => {
+                let collection = self.lower(&item.value);
+                self.visit_expr(&item.slice);
+                self.out.refer(value, Usage::Escapes, offset);
+                if collection != TermId::UNKNOWN {
+                    self.out.effect();
+                }
+            }
+            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
+                self.out.refer(value, Usage::Escapes, offset);
+                elts.iter().for_each(|item| self.store(item, TermId::UNKNOWN));
+            }
+            Expr::Starred(starred) => self.store(&starred.value, TermId::UNKNOWN),
+            _ => self.visit_expr(target),
+        }
+    }
+
+    fn store_name(&mut self, target: &Expr, name: &str, value: TermId) {
+        let perhaps = self.out.term(Term::Perhaps(value));
+        let in_class = self.place == Place::LocalClass;
+        if let Some(local) = self.local(target).filter(|_| !in_class) {
+            let is_followed = local.bindings == 1 && !local.read_early;
+            local.value = if local.bindings == 1 { value } else { perhaps };
+            if is_followed {
+                return;
+            }
+        } else if let Some(container) = self.container() {
+            // A loop variable, one of several targets, or a script's own state.
+            let id = self.declare(name, SymbolKind::Variable, container, None);
+            self.out.mark(id, SymbolTraits::WITH_OWNER);
+            self.out.declaration(id).value = perhaps;
+        } else if !in_class {
+            let variable = self.out.read(Term::Scoped(name.into()), self.at(target));
+            self.out.refer(value, Usage::AssignedTo(variable), self.at(target));
+            self.rebound.insert(name.into());
+            self.out.effect();
+        }
+        self.out.refer(value, Usage::Escapes, self.at(target));
+    }
+
+    /// `self.name = value` declares a field, unless the class already has that name.
+    fn field(&mut self, class: DeclarationId, name: &str, value: TermId) {
+        let known = self.declared.get(&(Some(class), Name::from(name))).copied();
+        let id = known.unwrap_or_else(|| self.declare(name, SymbolKind::Field, Some(class), None));
+        self.out.yields(id, value);
+    }
+}
+
+fn byte_range(node: &impl Ranged) -> Range<u32> {
+    node.start().into()..node.end().into()
+}
+
+fn boolean(value: &Expr) -> Option<bool> {
+    value.as_boolean_literal_expr().map(|literal| literal.value)
+}
+
+fn is_protocol(base: &Expr) -> bool {
+    last_name(base.as_subscript_expr().map_or(base, |generic| &generic.value)) == Some("Protocol")
+}

@@ -1,0 +1,143 @@
+//! Python, through ruff's parser.
+
+mod calls;
+mod declarations;
+mod expressions;
+mod notebook;
+mod resolve;
+mod scope;
+mod statements;
+
+use arrears_model::{FileTraits, Name, SymbolTraits, paths};
+use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::visitor::Visitor;
+use ruff_text_size::Ranged;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use calls::last_name;
+pub use resolve::Resolver;
+
+use crate::text;
+use crate::unit::{Builder, DeclarationId, Export, Exposure, Problem, Takes, Term, TermId, Unit};
+use scope::Scope;
+
+pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
+    if paths::extension(path) == "ipynb" { notebook::extract(path, text) } else { lower(path, text) }
+}
+
+fn lower(path: &str, text: &str) -> Result<Unit, Problem> {
+    let parsed = ruff_python_parser::parse_module(text)
+        .map_err(|error| Problem::syntax(text, error.location.start().into(), &error.error))?;
+    let comments = parsed.tokens().iter().filter(|token| token.kind() == TokenKind::Comment);
+    let comments: Vec<_> = comments.map(|token| token.start().into()..token.end().into()).collect();
+
+    let mut lowering = Lowering {
+        out: Builder::new(text, comments.clone()),
+        is_package: paths::stem(path) == "__init__",
+        is_test: crate::classify::is_test(path),
+        place: Place::Module,
+        scopes: Vec::new(),
+        declared: FxHashMap::default(),
+        rebound: FxHashSet::default(),
+        listed: Vec::new(),
+        list_is_computed: false,
+        in_main_guard: false,
+        in_try: false,
+        anchor: None,
+    };
+    lowering.visit_body(parsed.suite());
+    for comment in comments {
+        if let Some(annotation) = text[comment.start as usize..comment.end as usize].strip_prefix("# type:") {
+            lowering.read_words(annotation.split("ignore").next().unwrap_or_default(), comment.start);
+        }
+    }
+    Ok(lowering.finish())
+}
+
+/// Where a statement stands, which decides what its bindings become.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    Module,
+    Class(DeclarationId),
+    Function,
+    /// The body of a class inside a function. Nothing there is a symbol.
+    LocalClass,
+}
+
+struct Lowering<'a> {
+    out: Builder<'a>,
+    is_package: bool,
+    is_test: bool,
+    place: Place,
+    /// The enclosing functions and comprehensions, innermost last.
+    scopes: Vec<Scope>,
+    /// The first declaration of each name, by container.
+    declared: FxHashMap<(Option<DeclarationId>, Name), DeclarationId>,
+    /// Module variables that a function assigns to.
+    rebound: FxHashSet<Name>,
+    /// The names in `__all__`.
+    listed: Vec<Name>,
+    list_is_computed: bool,
+    in_main_guard: bool,
+    in_try: bool,
+    /// While a quoted annotation is lowered, where it stands in the file.
+    anchor: Option<u32>,
+}
+
+impl Lowering<'_> {
+    fn at(&self, node: &impl Ranged) -> u32 {
+        self.anchor.unwrap_or(node.start().into())
+    }
+
+    /// Reads every word of code that is not worth parsing, both as a name and as a member.
+    fn read_words(&mut self, code: &str, offset: u32) {
+        for word in text::identifiers(code) {
+            self.out.read(Term::Scoped(word.into()), offset);
+            self.out.member(TermId::UNKNOWN, word, offset);
+        }
+    }
+
+    fn finish(mut self) -> Unit {
+        for name in &self.rebound {
+            if let Some(&id) = self.declared.get(&(None, *name)) {
+                self.out.mark(id, SymbolTraits::REASSIGNED);
+            }
+        }
+        let mut unit = self.out.finish();
+        unit.star_names =
+            Some(self.listed.clone()).filter(|listed| !listed.is_empty() && !self.list_is_computed);
+        let listed: FxHashSet<Name> = self.listed.into_iter().collect();
+        let read: FxHashSet<Name> = (unit.terms.iter())
+            .filter_map(|term| if let Term::Scoped(name) = term { Some(*name) } else { None })
+            .collect();
+        for export in &mut unit.exports {
+            if listed.contains(&export.name) {
+                export.exposure = Exposure::Declared;
+            }
+            let Term::Import(index) = unit.terms[export.term.0 as usize] else { continue };
+            let import = &mut unit.imports[index as usize];
+            if export.exposure == Exposure::Declared {
+                unit.traits |= FileTraits::REEXPORTS;
+            } else if matches!(import.takes, Takes::Name(_) | Takes::Module) && !read.contains(&export.name) {
+                import.idle = true;
+                unit.traits |= FileTraits::REEXPORTS;
+            }
+        }
+        // `__all__` may list what a star import or a submodule provides.
+        let bound: FxHashSet<Name> = unit.exports.iter().map(|export| export.name).collect();
+        let mut unbound: Vec<_> = listed.difference(&bound).copied().collect();
+        unbound.sort();
+        for name in unbound {
+            unit.terms.push(Term::Scoped(name));
+            let term = TermId(unit.terms.len() as u32 - 1);
+            unit.exports.push(Export { name, term, exposure: Exposure::Declared, line: 0 });
+        }
+        if self.is_package && unit.declarations.is_empty() && unit.imports.is_empty() {
+            unit.traits |= FileTraits::MARKER;
+        }
+        if unit.traits.contains(FileTraits::EFFECTS) && !self.is_package {
+            unit.traits |= FileTraits::SCRIPT;
+        }
+        unit
+    }
+}

@@ -1,0 +1,57 @@
+//! Jupyter notebooks. Their code cells are consumers; nothing in them is reported.
+
+use arrears_model::FileTraits;
+use serde::Deserialize;
+
+use crate::text::{self, Style};
+use crate::unit::{Problem, SelfEntry, Unit};
+
+#[derive(Deserialize)]
+struct Notebook {
+    cells: Vec<Cell>,
+}
+
+#[derive(Deserialize)]
+struct Cell {
+    cell_type: String,
+    source: Source,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Source {
+    Text(String),
+    Lines(Vec<String>),
+}
+
+pub fn extract(path: &str, json: &str) -> Result<Unit, Problem> {
+    let notebook: Notebook = serde_json::from_str(json).map_err(|error| Problem {
+        line: Some(error.line() as u32),
+        reason: format!("not a notebook: {error}"),
+    })?;
+    let (mut code, mut magics) = (String::new(), String::new());
+    for cell in notebook.cells.into_iter().filter(|cell| cell.cell_type == "code") {
+        let source = match cell.source {
+            Source::Text(text) => text,
+            Source::Lines(lines) => lines.concat(),
+        };
+        let (python, magic): (Vec<_>, Vec<_>) =
+            source.lines().partition(|line| !line.trim_start().starts_with(['%', '!']));
+        let python = python.join("\n");
+        // A cell in another language, or one left half-written, still protects what it names.
+        let home = if ruff_python_parser::parse_module(&python).is_ok() { &mut code } else { &mut magics };
+        home.extend([&python, "\n"]);
+        magics.extend(magic.into_iter().flat_map(|line| [line, "\n"]));
+    }
+
+    let mut unit = super::lower(path, &code)?;
+    let unparsed = text::search(&magics, Style::Unparsed);
+    unit.mentions.extend(unparsed.mentions);
+    // Lines of the joined cells are not lines of the file.
+    unit.references.iter_mut().for_each(|reference| reference.line = 0);
+    unit.imports.iter_mut().for_each(|import| import.line = 0);
+    unit.mentions.iter_mut().for_each(|mention| mention.line = 0);
+    unit.traits |= FileTraits::CONSUMER_ONLY;
+    unit.entry = Some(SelfEntry::Notebook);
+    Ok(unit)
+}

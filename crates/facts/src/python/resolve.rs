@@ -1,0 +1,187 @@
+//! From dotted names to files, with no virtualenv and no `sys.path` to consult.
+
+use arrears_model::{FileId, Language, paths};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::classify::language_of;
+use crate::resolver::{Module, Resolution, Resolve};
+use crate::tree::Tree;
+use crate::unit::Computed;
+
+const MODULE_EXTENSIONS: &[&str] = &["py", "pyi"];
+/// Modules that exist only once the project is built.
+const BUILT_EXTENSIONS: &[&str] = &["pyx", "so", "pyd", "c", "cpp", "py.in"];
+
+pub struct Resolver<'a> {
+    tree: &'a Tree<'a>,
+    /// For each name, the folders that hold a module or a folder of Python files with that name.
+    homes: FxHashMap<&'a str, Vec<&'a str>>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(tree: &'a Tree<'a>) -> Self {
+        let mut homes: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+        let mut seen = rustc_hash::FxHashSet::default();
+        for (_, path) in tree.files().filter(|(_, path)| language_of(path) == Some(Language::Python)) {
+            let modules =
+                paths::ancestors(paths::without_extension(path)).filter(|module| !module.is_empty());
+            for module in modules.take_while(|module| seen.insert(*module)) {
+                homes.entry(paths::file_name(module)).or_default().push(paths::parent(module));
+            }
+        }
+        Self { tree, homes }
+    }
+
+    fn is_package(&self, folder: &str) -> bool {
+        !folder.is_empty() && self.tree.file_in(folder, "__init__.py").is_some()
+    }
+
+    /// What stands at a path that has no extension yet.
+    fn modules_at(&self, path: &str) -> SmallVec<[Module; 2]> {
+        let folder = self.tree.folder(path);
+        let files = MODULE_EXTENSIONS.iter().flat_map(|extension| {
+            let package =
+                folder.and_then(|folder| self.tree.file_in(folder, &format!("__init__.{extension}")));
+            [package, self.tree.file(&format!("{path}.{extension}"))]
+        });
+        let mut modules: SmallVec<_> = files.flatten().map(Module::File).collect();
+        if let Some(folder) = folder.filter(|_| modules.is_empty()) {
+            modules.push(Module::Folder(folder.into()));
+        }
+        modules
+    }
+
+    fn relative_path(&self, from: FileId, specifier: &str) -> Option<String> {
+        let name = specifier.trim_start_matches('.');
+        let folder = paths::ancestors(self.tree.folder_of(from)).nth(specifier.len() - name.len() - 1)?;
+        paths::join(folder, &name.replace('.', "/"))
+    }
+
+    /// The folders that could be on `sys.path` for this import, and whether that is more than a guess.
+    fn roots(&self, from: FileId, specifier: &str) -> (Vec<&'a str>, bool) {
+        let top = specifier.split('.').next().unwrap_or_default();
+        let below = specifier.replace('.', "/");
+        let exists =
+            |root: &&str| paths::join(root, &below).is_some_and(|path| !self.modules_at(&path).is_empty());
+        let homes = self.homes.get(top).map_or(&[][..], Vec::as_slice);
+        let (inside_packages, roots): (Vec<_>, Vec<_>) =
+            homes.iter().copied().filter(exists).partition(|root| self.is_package(root));
+
+        let importer = self.tree.path(from);
+        let is_near = |root: &&str| {
+            let is_source_folder = matches!(paths::file_name(root), "src" | "lib");
+            paths::is_within(importer, if is_source_folder { paths::parent(root) } else { root })
+        };
+        // A folder with no `__init__.py` gives way to an installed package of the same name.
+        let is_regular = |root: &&str| {
+            paths::join(root, top)
+                .is_some_and(|path| matches!(self.modules_at(&path)[..], [Module::File(_), ..]))
+        };
+        let near: Vec<_> = roots.iter().copied().filter(is_near).collect();
+        if near.iter().any(is_regular) {
+            return (near, true);
+        }
+        if is_standard(top) {
+            return (Vec::new(), false);
+        }
+        // A script inside a package finds its neighbours, and `sys.path` can be made to hold any folder.
+        let neighbours = inside_packages.iter().copied().filter(|root| roots.is_empty() || is_near(root));
+        let is_itself = |root: &&str| {
+            paths::join(root, &below).is_some_and(|path| path == paths::without_extension(importer))
+        };
+        (roots.iter().copied().chain(neighbours).filter(|root| !is_itself(root)).collect(), false)
+    }
+
+    fn package_folder(&self, module: Module) -> Option<&str> {
+        match module {
+            Module::Folder(folder) => Some(folder.as_str()),
+            Module::File(file) => {
+                (paths::stem(self.tree.path(file)) == "__init__").then(|| self.tree.folder_of(file))
+            }
+        }
+    }
+}
+
+impl Resolve for Resolver<'_> {
+    fn resolve(&self, from: FileId, specifier: &str) -> Resolution {
+        if specifier.starts_with('.') {
+            let path = self.relative_path(from, specifier).unwrap_or_default();
+            let modules = self.modules_at(&path);
+            let is_built = || {
+                BUILT_EXTENSIONS
+                    .iter()
+                    .any(|extension| self.tree.file(&format!("{path}.{extension}")).is_some())
+                    || paths::file_name(&path).contains("version")
+            };
+            return Resolution {
+                missing: modules.is_empty() && !is_built(),
+                modules,
+                ..Resolution::default()
+            };
+        }
+        let (roots, is_certain) = self.roots(from, specifier);
+        let below = specifier.replace('.', "/");
+        let modules =
+            roots.iter().filter_map(|root| paths::join(root, &below)).flat_map(|path| self.modules_at(&path));
+        let top = specifier.split('.').next().unwrap_or_default();
+        Resolution {
+            modules: modules.collect(),
+            outside: (!is_certain).then(|| specifier.into()),
+            package: (!is_standard(top)).then(|| specifier.into()),
+            missing: false,
+        }
+    }
+
+    fn matching(&self, from: FileId, specifier: Computed) -> Vec<FileId> {
+        let Computed::Between(ends) = specifier else { return Vec::new() };
+        let folders = match ends.prefix.rsplit_once('.') {
+            Some((package, _)) => {
+                let package = if package.trim_matches('.').is_empty() {
+                    &ends.prefix[..=package.len()]
+                } else {
+                    package
+                };
+                let modules = self.resolve(from, package).modules;
+                modules.iter().filter_map(|&module| self.package_folder(module)).collect()
+            }
+            None => vec![""],
+        };
+        let start = ends.prefix.rsplit('.').next().unwrap_or_default();
+        let end = ends.suffix.split(':').next().unwrap_or_default().replace('.', "/");
+        let matches = |path: &str| {
+            let module = paths::without_extension(path).trim_end_matches("/__init__");
+            let named = if ends.prefix.contains('.') { module } else { paths::file_name(module) };
+            // The fixed end may go on past the module, to a name in it.
+            let ends_right = module.ends_with(&end) || (!ends.prefix.is_empty() && end.starts_with('/'));
+            paths::extension(path) == "py" && named.starts_with(start) && ends_right
+        };
+        folders
+            .into_iter()
+            .flat_map(|folder| self.tree.under(folder))
+            .filter(|(_, path)| matches(path))
+            .map(|(file, _)| file)
+            .collect()
+    }
+
+    fn submodules(&self, module: Module, name: &str) -> SmallVec<[Module; 2]> {
+        let path = self.package_folder(module).and_then(|folder| paths::join(folder, name));
+        path.map(|path| self.modules_at(&path)).unwrap_or_default()
+    }
+
+    fn stars_can_replace(&self) -> bool {
+        true
+    }
+
+    /// Importing a module runs the `__init__.py` of the package around it.
+    fn companions(&self, file: FileId) -> SmallVec<[FileId; 2]> {
+        let packages =
+            paths::ancestors(self.tree.folder_of(file)).filter_map(|it| self.tree.file_in(it, "__init__.py"));
+        packages.filter(|&package| package != file).take(1).collect()
+    }
+}
+
+fn is_standard(module: &str) -> bool {
+    // Between them, these minor versions have every module that was ever in Python 3's library.
+    [8, 14].iter().any(|&minor| ruff_python_stdlib::sys::is_known_standard_library(minor, module))
+}

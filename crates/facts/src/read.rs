@@ -1,0 +1,143 @@
+//! One file, from bytes to a [`Unit`]. This is where nearly all the time goes, so files are independent.
+
+use std::panic::catch_unwind;
+
+use arrears_model::{FileTraits, Language, paths};
+
+use crate::classify::{self, Kind};
+use crate::manifest::{self, Lockfile, Manifest};
+use crate::snapshot::{Listed, Snapshot};
+use crate::text::{self, Style};
+use crate::typescript::{self, TsConfig};
+use crate::unit::{Form, Problem, SelfEntry, Unit};
+use crate::{decode, python};
+
+const MIB: u64 = 1 << 20;
+/// Larger source files, manifests and lockfiles are gaps.
+const LARGEST_SOURCE: u64 = 16 * MIB;
+/// Any other file that is larger is data, and is not searched.
+const LARGEST_TEXT: u64 = MIB;
+/// Brackets nested deeper than this make a gap, before a recursive parser sees them.
+const DEEPEST_NESTING: u32 = 2000;
+
+#[derive(Default)]
+pub struct Source {
+    pub unit: Unit,
+    pub language: Option<Language>,
+    /// Why it is not the project's own code to maintain.
+    pub consumer_only: Option<&'static str>,
+    pub manifest: Option<Box<Manifest>>,
+    pub lockfile: Option<Box<Lockfile>>,
+    pub tsconfig: Option<Box<TsConfig>>,
+}
+
+pub fn read(snapshot: &Snapshot, file: &Listed) -> Source {
+    let kind = classify::kind_of(&file.path);
+    let limit = if matches!(kind, Kind::Text(_)) { LARGEST_TEXT } else { LARGEST_SOURCE };
+    let text = match kind {
+        Kind::Inert => return Source::default(),
+        Kind::Text(_) if file.size > limit => return Source::default(),
+        _ if file.size > limit => Err(format!("larger than the limit of {} MiB", limit / MIB)),
+        _ => match snapshot.read(file).map(decode) {
+            Ok(Some(text)) => Ok(text),
+            Ok(None) if matches!(kind, Kind::Text(_)) => return Source::default(),
+            Ok(None) => Err("not text".to_owned()),
+            Err(error) => Err(format!("could not be read: {}", error.kind())),
+        },
+    };
+    match text {
+        Ok(text) => lower(&file.path, kind, &text),
+        Err(reason) => {
+            let unit = Unit {
+                traits: FileTraits::UNREADABLE,
+                problem: Some(Problem::new(reason)),
+                ..Unit::default()
+            };
+            Source { unit, language: classify::language_of(&file.path), ..Source::default() }
+        }
+    }
+}
+
+fn lower(path: &str, kind: Kind, text: &str) -> Source {
+    let mut source = Source::default();
+    let kind = match classify::language_by_shebang(text) {
+        Some(language) if paths::extension(path).is_empty() => Kind::Source(language),
+        _ => kind,
+    };
+    let lowered = match kind {
+        Kind::Source(language) => {
+            source.language = Some(language);
+            source.consumer_only = classify::consumer_only(path, text);
+            if paths::file_name(path) == "setup.py" {
+                source.manifest = manifest::parse_setup_py(text).map(Box::new);
+            }
+            parse(language, path, text)
+        }
+        Kind::Manifest => manifest::parse(path, text).map(|(manifest, unit)| {
+            source.consumer_only = classify::consumer_only(path, "");
+            source.manifest = Some(Box::new(manifest));
+            unit
+        }),
+        // A lockfile names every dependency, so even a broken one must not be searched.
+        Kind::Lockfile => Ok(match Lockfile::parse(paths::file_name(path), text) {
+            Ok(lockfile) => {
+                source.lockfile = Some(Box::new(lockfile));
+                Unit::default()
+            }
+            Err(problem) => Unit { problem: Some(problem), ..Unit::default() },
+        }),
+        Kind::Text(style) if typescript::is_tsconfig(path) => TsConfig::parse(path, text).map(|config| {
+            source.tsconfig = Some(Box::new(config));
+            text::search(text, style)
+        }),
+        Kind::Text(style) => Ok(text::search(text, style)),
+        Kind::Inert => Ok(Unit::default()),
+    };
+    source.unit = lowered
+        .unwrap_or_else(|problem| Unit { problem: Some(problem), ..text::search(text, Style::Unparsed) });
+    if let Some(manifest) = source.manifest.as_ref().filter(|_| source.language.is_some()) {
+        // In `setup.py`, the strings that declare dependencies are no use of them.
+        source.unit.mentions.retain(|mention| {
+            !manifest
+                .dependencies
+                .iter()
+                .any(|declared| declared.line == mention.line && mention.text.starts_with(&declared.name))
+        });
+    }
+    source
+}
+
+fn parse(language: Language, path: &str, text: &str) -> Result<Unit, Problem> {
+    if nesting(text) > DEEPEST_NESTING {
+        return Err(Problem::new(format!("brackets are nested deeper than the limit of {DEEPEST_NESTING}")));
+    }
+    let extract = match language {
+        Language::TypeScript => typescript::extract,
+        Language::Python => python::extract,
+    };
+    let mut unit =
+        catch_unwind(|| extract(path, text)).unwrap_or_else(|_| Err(Problem::new("the parser failed")))?;
+    unit.traits |= FileTraits::PARSED;
+    if let Some(shebang) = text.strip_prefix("#!").and_then(|rest| rest.lines().next()) {
+        unit.entry = Some(SelfEntry::Program);
+        let programs = shebang.split([' ', '/']).map(|word| crate::unit::Mention {
+            owner: None,
+            text: word.into(),
+            form: Form::Package,
+            line: 1,
+        });
+        unit.mentions.extend(programs);
+    }
+    Ok(unit)
+}
+
+/// An upper estimate: brackets in strings and comments count too.
+fn nesting(text: &str) -> u32 {
+    let (mut depth, mut deepest) = (0u32, 0);
+    for byte in text.bytes() {
+        let (opens, closes) = (matches!(byte, b'(' | b'[' | b'{'), matches!(byte, b')' | b']' | b'}'));
+        depth = (depth + u32::from(opens)).saturating_sub(u32::from(closes));
+        deepest = deepest.max(depth);
+    }
+    deepest
+}

@@ -1,0 +1,56 @@
+//! What the linker asks of each language: where its imports lead.
+
+use arrears_model::{FileId, Name};
+use smallvec::SmallVec;
+
+use crate::unit::Computed;
+
+/// Something that an import can name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Module {
+    File(FileId),
+    /// A folder that is a namespace with no file of its own.
+    Folder(Name),
+}
+
+/// Every module that a specifier can mean, under any platform, condition or search path.
+#[derive(Clone, Debug, Default)]
+pub struct Resolution {
+    pub modules: SmallVec<[Module; 2]>,
+    /// The qualified name of a module outside the repository that it may mean.
+    pub outside: Option<Name>,
+    /// The name under which a dependency would provide it.
+    pub package: Option<Name>,
+    /// It must be source code of this repository, and is not there.
+    pub missing: bool,
+}
+
+impl Resolution {
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        self.modules
+            .iter()
+            .filter_map(|module| if let Module::File(file) = module { Some(*file) } else { None })
+    }
+}
+
+pub trait Resolve: Sync {
+    fn resolve(&self, from: FileId, specifier: &str) -> Resolution;
+
+    /// The files that an import with a computed part may load.
+    fn matching(&self, from: FileId, specifier: Computed) -> Vec<FileId>;
+
+    /// The modules that `module.name` means, apart from the names that `module` itself binds.
+    fn submodules(&self, _module: Module, _name: &str) -> SmallVec<[Module; 2]> {
+        SmallVec::new()
+    }
+
+    /// Whether a star import can replace a name that the file binds itself.
+    fn stars_can_replace(&self) -> bool {
+        false
+    }
+
+    /// The files that are loaded whenever this one is.
+    fn companions(&self, _file: FileId) -> SmallVec<[FileId; 2]> {
+        SmallVec::new()
+    }
+}

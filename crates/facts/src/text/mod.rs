@@ -1,0 +1,166 @@
+//! Names in text that no front end parses: settings, commands, templates, documentation and strings.
+//!
+//! Each scanner hands slices of its input to a sink, with the form in which they stand.
+
+pub mod command;
+mod prose;
+pub mod settings;
+pub mod template;
+
+use arrears_model::FileTraits;
+
+use crate::unit::{Builder, Form, Unit};
+
+pub type Sink<'s, 'a> = &'s mut dyn FnMut(&'a str, Form);
+
+/// How a file without a front end is searched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Settings,
+    Commands,
+    Template,
+    Stylesheet,
+    Markdown,
+    /// Markdown that is also a module.
+    Mdx,
+    /// reStructuredText and plain text.
+    Prose,
+    /// A programming language with no front end.
+    Code,
+    /// A source file that its front end rejected.
+    Unparsed,
+}
+
+pub fn search(text: &str, style: Style) -> Unit {
+    let mut builder = Builder::new(text, Vec::new());
+    let sink: Sink = &mut |word, form| builder.mention(word, form, builder.offset_of(word));
+    match style {
+        Style::Settings => settings::scan(text, sink),
+        Style::Commands => command::scan_script(text, sink),
+        Style::Template => template::scan(text, sink),
+        Style::Stylesheet => stylesheet(text, sink),
+        Style::Markdown => prose::scan_markdown(text, false, sink),
+        Style::Mdx => prose::scan_markdown(text, true, sink),
+        Style::Prose => prose::scan_plain(text, sink),
+        Style::Code => text.lines().filter(|line| !is_comment(line)).for_each(|line| code(line, sink)),
+        Style::Unparsed => {
+            identifiers(text).chain(words(text)).for_each(|word| sink(word, Form::Unparsed));
+        }
+    }
+    Unit { traits: FileTraits::SEARCHED, ..builder.finish() }
+}
+
+/// Finds what a string literal in source code may name. A sentence names nothing.
+pub fn string_literal<'a>(value: &'a str, sink: Sink<'_, 'a>) {
+    let value = value.trim();
+    let is_template = ["{{", "{%", "</", "/>"].iter().any(|mark| value.contains(mark));
+    if is_template {
+        template::scan(value, sink);
+    } else if !value.contains(char::is_whitespace) {
+        sink(value, Form::String);
+    } else if command::looks_like_one(value) {
+        command::scan(value, &mut |word, form| {
+            sink(word, if form == Form::Program { Form::Package } else { form })
+        });
+    } else if value.starts_with("import ") || value.starts_with("from ") || value.starts_with("export ") {
+        code(value, sink);
+    } else if let Some((_, target)) = value.split_once('=').filter(|(_, target)| target.contains(':')) {
+        // An entry point: `name = module:function`.
+        words(target).take(1).for_each(|word| sink(word, Form::String));
+    } else if value.contains('/') || value.contains(".py") || value.contains(".js") || value.contains(".ts") {
+        words(value).filter(|word| is_source_path(word)).for_each(|word| sink(word, Form::String));
+    }
+    // `"{order.total}".format(...)` reads members.
+    for field in value.split('{').skip(1).filter_map(|rest| rest.split_once('}')) {
+        if !field.0.contains(char::is_whitespace) {
+            field.0.split('.').skip(1).flat_map(identifiers).for_each(|name| sink(name, Form::Code));
+        }
+    }
+}
+
+/// Finds the examples that a doctest runner would execute.
+pub fn doctests<'a>(text: &'a str, sink: Sink<'_, 'a>) {
+    if text.contains(">>>") {
+        let examples = text
+            .lines()
+            .map(str::trim_start)
+            .filter_map(|line| line.strip_prefix(">>> ").or_else(|| line.strip_prefix("... ")));
+        examples.for_each(|example| code(example, sink));
+    }
+}
+
+/// Every identifier, and every word that could be a path or a qualified name.
+pub fn code<'a>(text: &'a str, sink: Sink<'_, 'a>) {
+    identifiers(text).for_each(|name| sink(name, Form::Code));
+    for line in text.lines() {
+        // Such an import takes only the names that it spells, and those are counted above.
+        let takes_names = line.contains("import ") && !line.contains('*');
+        for word in words(line).filter(|word| takes_names || word.contains(['/', '.', '-', '@'])) {
+            sink(word, if takes_names { Form::Imported } else { Form::String });
+        }
+    }
+}
+
+fn stylesheet<'a>(text: &'a str, sink: Sink<'_, 'a>) {
+    let loads =
+        |line: &&str| line.trim_start().starts_with('@') || line.contains("url(") || line.contains(" from ");
+    for word in text.lines().filter(loads).flat_map(words) {
+        // `@source "../src"` selects files to read class names from, and loads none of them.
+        sink(word.trim_start_matches('~'), if is_source_path(word) { Form::String } else { Form::Package });
+    }
+}
+
+fn is_comment(line: &str) -> bool {
+    let line = line.trim_start();
+    ["//", "/*", "* ", "# ", "-- "].iter().any(|opener| line.starts_with(opener))
+}
+
+pub fn is_identifier_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
+}
+
+pub fn is_identifier(text: &str) -> bool {
+    !text.is_empty()
+        && text.chars().all(is_identifier_char)
+        && !text.starts_with(|c: char| c.is_ascii_digit())
+}
+
+pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_identifier_char(c)).filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
+}
+
+/// Runs of the characters that paths, package names and qualified names are made of.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| {
+        !is_identifier_char(c) && !matches!(c, '/' | '\\' | '.' | '-' | '@' | ':' | '*' | '~' | '#')
+    })
+    .map(|word| word.trim_end_matches(['.', ':', '\\']))
+    .filter(|word| !word.is_empty())
+}
+
+pub fn is_source_path(word: &str) -> bool {
+    crate::classify::language_of(word).is_some()
+}
+
+#[cfg(test)]
+pub(crate) fn collect<'a>(text: &'a str, scan: fn(&'a str, Sink<'_, 'a>), wanted: Form) -> Vec<&'a str> {
+    let mut found = Vec::new();
+    scan(text, &mut |word, form| found.extend((form == wanted).then_some(word)));
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sentence_names_only_the_source_files_in_it() {
+        assert!(collect("could not render the page", string_literal, Form::String).is_empty());
+        assert_eq!(collect("now run tools/seed.py again", string_literal, Form::String), ["tools/seed.py"]);
+    }
+
+    #[test]
+    fn a_format_string_reads_members() {
+        assert_eq!(collect("due: {0.total:.2f} for {name}", string_literal, Form::Code), ["total"]);
+    }
+}

@@ -1,0 +1,224 @@
+//! Calls, and the ones that load modules.
+
+use oxc_ast::ast::*;
+use oxc_ast_visit::Visit;
+use oxc_span::GetSpan;
+
+use super::Lowering;
+use crate::unit::{Affixes, Computed, Form, Takes, Term, TermId, Usage};
+
+impl Lowering<'_> {
+    pub(super) fn call(&mut self, call: &CallExpression) -> TermId {
+        let offset = call.span.start;
+        let arguments: smallvec::SmallVec<[_; 4]> =
+            call.arguments.iter().map_while(Argument::as_expression).collect();
+        let (object, method) = match &call.callee {
+            Expression::StaticMemberExpression(member) => {
+                (Some(&member.object), member.property.name.as_str())
+            }
+            Expression::Identifier(name) => (None, name.name.as_str()),
+            _ => (None, ""),
+        };
+        let on = |name| object.is_some_and(|object| object.is_specific_id(name));
+        let on_test_runner = on("vi") || on("jest");
+        if !(self.in_mock || on_test_runner) {
+            call.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
+        }
+        match (object, method, &arguments[..]) {
+            (None, _, [source]) if is_require(method) => {
+                self.lower(&call.callee);
+                self.load(source)
+            }
+            (
+                Some(Expression::ImportExpression(import)),
+                "then",
+                [Expression::ArrowFunctionExpression(then), ..],
+            ) => {
+                let module = self.load(&import.source);
+                self.bind_first_parameter(&then.params, module);
+                self.invoke(arguments[0], &call.arguments[1..])
+            }
+            (Some(Expression::ImportMeta(_)), "glob" | "globEager", [patterns, ..]) => {
+                self.load_globs(patterns)
+            }
+            (_, "context", [folder, ..]) if on("require") => {
+                let folder = literal(folder).unwrap_or(".").trim_end_matches('/');
+                self.out.import_computed(Computed::Glob(format!("{folder}/**").into()), offset);
+                TermId::UNKNOWN
+            }
+            (_, "mock" | "doMock" | "unmock" | "doUnmock", [source, ..]) if on_test_runner => {
+                self.mock(source, &arguments[1..])
+            }
+            (_, "importActual" | "requireActual" | "importMock" | "requireMock", [source])
+                if on_test_runner =>
+            {
+                self.load(source)
+            }
+            (_, "mocked", [value, ..]) if on_test_runner => self.lower(value),
+            (_, "spyOn", [target, key, ..]) => {
+                object.into_iter().for_each(|object| _ = self.lower(object));
+                let target = self.lower(target);
+                self.select(target, key, true);
+                TermId::UNKNOWN
+            }
+            (_, "get" | "has", [target, key]) if on("Reflect") => {
+                let target = self.lower(target);
+                self.select(target, key, true)
+            }
+            (_, "join" | "resolve", [.., _, last]) if literal(last).is_some() => {
+                let mut parts: Vec<_> = arguments.iter().rev().map_while(|part| literal(part)).collect();
+                parts.reverse();
+                self.out.mention(&parts.join("/"), Form::String, offset);
+                self.invoke(&call.callee, &call.arguments[..arguments.len() - parts.len()])
+            }
+            (None, "eval", _) => {
+                let module = self.out.term(Term::Module);
+                self.out.refer(module, Usage::Computed(Affixes::default()), offset);
+                self.invoke(&call.callee, &call.arguments)
+            }
+            _ => self.invoke(&call.callee, &call.arguments),
+        }
+    }
+
+    pub(super) fn invoke(&mut self, function: &Expression, arguments: &[Argument]) -> TermId {
+        let offset = function.span().end - 1;
+        let callee = match function.get_inner_expression() {
+            Expression::ComputedMemberExpression(member) => {
+                if let Expression::TSAsExpression(cast) = function {
+                    self.visit_ts_type(&cast.type_annotation);
+                }
+                let object = self.lower(&member.object);
+                self.select(object, &member.expression, true)
+            }
+            inner if inner.is_function() => self.running_closures(true, |this| this.lower(function)),
+            _ => self.lower(function),
+        };
+        // A method of some value, such as `forEach`, is likely to run its callback at once.
+        let runs_callbacks = match self.out.unit.term(callee) {
+            Term::Member(object, _) => !matches!(self.out.unit.term(object), Term::Import(_)),
+            _ => false,
+        };
+        self.running_closures(runs_callbacks, |this| {
+            for argument in arguments {
+                match argument.as_expression() {
+                    Some(value) => _ = this.consume(value, Usage::Argument(callee)),
+                    None => this.visit_argument(argument),
+                }
+            }
+        });
+        if function.is_function() { TermId::UNKNOWN } else { self.out.call(callee, offset) }
+    }
+
+    fn running_closures<T>(&mut self, at_once: bool, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.runs_closures;
+        self.runs_closures |= at_once;
+        let result = lower(self);
+        self.runs_closures = outer;
+        result
+    }
+
+    fn bind_first_parameter(&mut self, parameters: &FormalParameters, value: TermId) {
+        match parameters.items.first() {
+            Some(first) => self.destructure(&first.pattern, value),
+            None if parameters.rest.is_some() => self.out.refer(value, Usage::Escapes, parameters.span.start),
+            None => {}
+        }
+    }
+
+    /// The module that `require(source)` or `import(source)` gives.
+    pub(super) fn load(&mut self, source: &Expression) -> TermId {
+        self.is_module = true;
+        if let Some(specifier) = literal(source) {
+            return self.out.import_optional(specifier, Takes::Module, source.span().start);
+        }
+        self.visit_expression(source);
+        self.out.import_computed(Computed::Between(self.shape_of(source)), source.span().start);
+        TermId::UNKNOWN
+    }
+
+    fn load_globs(&mut self, patterns: &Expression) -> TermId {
+        match patterns {
+            Expression::ArrayExpression(array) => {
+                array
+                    .elements
+                    .iter()
+                    .filter_map(|it| it.as_expression())
+                    .for_each(|it| _ = self.load_globs(it));
+            }
+            _ => {
+                let pattern = literal(patterns).filter(|pattern| !pattern.starts_with('!'));
+                pattern.into_iter().for_each(|it| {
+                    self.out.import_computed(Computed::Glob(it.into()), patterns.span().start)
+                });
+            }
+        }
+        TermId::UNKNOWN
+    }
+
+    /// `vi.mock(source, factory)` needs the module to exist, and uses only the names that it spells.
+    fn mock(&mut self, source: &Expression, rest: &[&Expression]) -> TermId {
+        let module = match source {
+            Expression::ImportExpression(import) => self.load(&import.source),
+            _ => self.load(source),
+        };
+        self.out.mark_last_import_idle();
+        if let Some(Expression::ArrowFunctionExpression(factory)) = rest.first() {
+            // The parameter imports the original, and calling a module gives the module.
+            self.bind_first_parameter(&factory.params, module);
+        }
+        let outer = std::mem::replace(&mut self.in_mock, true);
+        rest.iter().for_each(|argument| self.visit_expression(argument));
+        self.in_mock = outer;
+        TermId::UNKNOWN
+    }
+
+    /// `` `./jobs/${name}.js` `` is a module path in the making, wherever it ends up.
+    pub(super) fn computed_path(&mut self, ends: Option<Affixes>, offset: u32) {
+        let is_relative =
+            |prefix: &str| prefix.starts_with('.') && prefix.trim_start_matches(['.', '/']).contains('/');
+        if let Some(ends) = ends.filter(|ends| is_relative(&ends.prefix)) {
+            self.out.import_computed(Computed::Between(ends), offset);
+        }
+    }
+}
+
+fn is_require(name: &str) -> bool {
+    name.trim_start_matches('_') == "require"
+}
+
+/// The `x` of `require("x")`.
+pub fn required_module<'a>(expression: &'a Expression) -> Option<&'a str> {
+    let Expression::CallExpression(call) = expression else { return None };
+    let [source] = &call.arguments[..] else { return None };
+    call.callee.get_identifier_reference().filter(|name| is_require(&name.name))?;
+    literal(source.as_expression()?)
+}
+
+pub fn literal<'a>(expression: &'a Expression) -> Option<&'a str> {
+    match expression {
+        Expression::StringLiteral(string) => Some(string.value.as_str()),
+        Expression::TemplateLiteral(template) => template.single_quasi().map(|text| text.as_str()),
+        _ => None,
+    }
+}
+
+/// The fixed ends of a string that is built with a template or with `+`.
+pub fn affixes(string: &Expression) -> Option<Affixes> {
+    match string {
+        Expression::TemplateLiteral(template) => template_affixes(template),
+        Expression::BinaryExpression(sum) if sum.operator == BinaryOperator::Addition => {
+            let mut first = &sum.left;
+            while let Expression::BinaryExpression(inner) = first {
+                first = &inner.left;
+            }
+            let (prefix, suffix) = (literal(first), literal(&sum.right));
+            prefix.or(suffix).map(|_| Affixes::new(prefix.unwrap_or_default(), suffix.unwrap_or_default()))
+        }
+        _ => None,
+    }
+}
+
+pub fn template_affixes(template: &TemplateLiteral) -> Option<Affixes> {
+    let [first, .., last] = &template.quasis[..] else { return None };
+    Some(Affixes::new(&first.value.raw, &last.value.raw))
+}

@@ -1,0 +1,201 @@
+//! TypeScript and JavaScript, through oxc.
+
+mod calls;
+mod classes;
+mod commonjs;
+mod component;
+mod declarations;
+mod expressions;
+mod jsdoc;
+mod modules;
+mod resolve;
+mod tsconfig;
+mod visit;
+
+use std::cell::RefCell;
+
+use arrears_model::{FileTraits, Name, SymbolTraits, Visibility, paths};
+use oxc_allocator::Allocator;
+use oxc_ast::ast::{BindingIdentifier, IdentifierReference, Program};
+use oxc_parser::{ParseOptions, Parser};
+use oxc_semantic::{Scoping, SemanticBuilder, SymbolId};
+use oxc_span::SourceType;
+use rustc_hash::FxHashMap;
+
+pub use resolve::{Resolver, split_package};
+pub use tsconfig::{TsConfig, is_tsconfig};
+
+use crate::unit::{Affixes, Builder, DeclarationId, Form, Problem, SelfEntry, Term, TermId, Unit, Usage};
+use component::Component;
+
+thread_local! {
+    /// Reused from file to file, so that its memory is mapped once.
+    static ALLOCATOR: RefCell<Allocator> = RefCell::default();
+}
+
+pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
+    let component = Component::split(path, text);
+    let script = component.as_ref().map_or(text, |component| &component.script);
+    ALLOCATOR.with_borrow_mut(|allocator| {
+        allocator.reset();
+        let program = parse(allocator, script, &dialects(path, component.as_ref()))?;
+        let scoping = SemanticBuilder::new().build(&program).semantic.into_scoping();
+        let comments = program.comments.iter().map(|comment| comment.span.start..comment.span.end).collect();
+        let mut lowering = Lowering {
+            out: Builder::new(text, comments),
+            bindings: vec![None; scoping.symbols_len()],
+            scoping: &scoping,
+            this: TermId::UNKNOWN,
+            is_test: crate::classify::is_test(path),
+            may_have_jsx: matches!(paths::extension(path), "jsx" | "tsx" | "js"),
+            is_module: component.is_some() || matches!(paths::extension(path), "mjs" | "mts" | "cjs" | "cts"),
+            has_jsx: false,
+            in_mock: false,
+            is_settings: crate::classify::is_tool_settings(path),
+            runs_closures: false,
+            shapes: FxHashMap::default(),
+            fields: Vec::new(),
+        };
+        program.body.iter().for_each(|statement| lowering.top_level(statement, None));
+        lowering.comments(&program);
+        component.iter().for_each(|component| lowering.markup(component));
+        Ok(lowering.finish(path, &program))
+    })
+}
+
+/// The ways to read a file, likeliest first.
+fn dialects(path: &str, component: Option<&Component>) -> Vec<SourceType> {
+    match component {
+        Some(_) => vec![SourceType::ts().with_module(true), SourceType::tsx().with_module(true)],
+        None => match SourceType::from_path(path) {
+            Ok(dialect) if dialect.is_typescript() => vec![dialect],
+            // TypeScript's grammar also takes most Flow annotations.
+            _ => vec![SourceType::unambiguous().with_jsx(true), SourceType::tsx()],
+        },
+    }
+}
+
+fn parse<'a>(
+    allocator: &'a Allocator,
+    text: &'a str,
+    dialects: &[SourceType],
+) -> Result<Program<'a>, Problem> {
+    let options = ParseOptions {
+        allow_return_outside_function: true,
+        preserve_parens: false,
+        ..ParseOptions::default()
+    };
+    let mut first_problem = None;
+    for &dialect in dialects {
+        let parsed = Parser::new(allocator, text, dialect).with_options(options).parse();
+        let Some(error) = parsed.diagnostics.errors().next() else { return Ok(parsed.program) };
+        let offset = error.labels.first().map_or(0, |label| label.offset() as usize);
+        first_problem.get_or_insert_with(|| Problem::syntax(text, offset, &error.message));
+    }
+    Err(first_problem.unwrap_or_else(|| Problem::new("could not be parsed")))
+}
+
+struct Lowering<'s> {
+    out: Builder<'s>,
+    scoping: &'s Scoping,
+    /// What each of oxc's symbols holds.
+    bindings: Vec<Option<TermId>>,
+    this: TermId,
+    is_test: bool,
+    may_have_jsx: bool,
+    /// It imports or exports something, so its top-level names are not globals.
+    is_module: bool,
+    has_jsx: bool,
+    /// In the factory of a mocked module, where copying the real exports uses none of them.
+    in_mock: bool,
+    is_settings: bool,
+    /// Whether a function that is made here is taken to run at once.
+    runs_closures: bool,
+    /// The fixed ends of the strings that constants hold.
+    shapes: FxHashMap<SymbolId, Affixes>,
+    /// Assignments to `this.name`, which may come before the field's declaration.
+    fields: Vec<(DeclarationId, Name, TermId)>,
+}
+
+impl Lowering<'_> {
+    fn bind(&mut self, name: &BindingIdentifier, value: TermId) {
+        let Some(symbol) = name.symbol_id.get() else { return };
+        match self.bindings[symbol.index()] {
+            Some(reserved) => self.out.settle(reserved, value),
+            None => self.bindings[symbol.index()] = Some(value),
+        }
+    }
+
+    fn is_reassigned(&self, name: &BindingIdentifier) -> bool {
+        name.symbol_id.get().is_some_and(|symbol| self.scoping.symbol_is_mutated(symbol))
+    }
+
+    fn symbol_of(&self, name: &IdentifierReference) -> Option<SymbolId> {
+        self.scoping.get_reference(name.reference_id.get()?).symbol_id()
+    }
+
+    fn binding(&mut self, symbol: SymbolId) -> TermId {
+        *self.bindings[symbol.index()].get_or_insert_with(|| self.out.reserve())
+    }
+
+    /// What a name means, without counting it as a use.
+    fn meaning(&mut self, name: &IdentifierReference) -> TermId {
+        match self.symbol_of(name) {
+            Some(symbol) => self.binding(symbol),
+            None if self.read_store(&name.name, name.span.start) => TermId::UNKNOWN,
+            None => self.out.term(Term::Global(name.name.as_str().into())),
+        }
+    }
+
+    fn identifier(&mut self, name: &IdentifierReference) -> TermId {
+        let term = self.meaning(name);
+        self.out.refer(term, Usage::Read, name.span.start);
+        term
+    }
+
+    /// Reads a top-level name that markup or a comment spells.
+    fn read_top_level(&mut self, name: &str, offset: u32) -> Option<TermId> {
+        let term = self.binding(self.scoping.get_root_binding(name.into())?);
+        self.out.refer(term, Usage::Read, offset);
+        Some(term)
+    }
+
+    fn finish(mut self, path: &str, program: &Program) -> Unit {
+        if self.has_jsx {
+            // JSX compiles to calls of a factory that the file never spells.
+            for factory in ["React", "h", "jsx", "createElement", "Fragment"] {
+                self.read_top_level(factory, 0)
+                    .into_iter()
+                    .for_each(|it| self.out.refer(it, Usage::Escapes, 0));
+            }
+            ["react", "preact", "solid-js"]
+                .iter()
+                .for_each(|runtime| self.out.mention(runtime, Form::Package, 0));
+        }
+        self.settle_fields();
+        let mut unit = self.out.finish();
+        for export in &unit.exports {
+            let term = match unit.term(export.term) {
+                Term::Same(settled) => unit.term(settled),
+                term => term,
+            };
+            match term {
+                Term::Declaration(id) => unit.declarations[id.0 as usize].visibility = Visibility::Public,
+                _ => unit.traits |= FileTraits::REEXPORTS,
+            }
+        }
+        if !self.is_module && !self.is_test {
+            let is_ambient = program.source_type.is_typescript() && !unit.declarations.is_empty();
+            for global in unit.declarations.iter_mut().filter(|it| it.container.is_none()) {
+                global.visibility = Visibility::Public;
+                global.traits.set(SymbolTraits::WITH_OWNER, path.contains(".d."));
+            }
+            unit.entry = unit.entry.or(is_ambient.then_some(SelfEntry::Ambient));
+            unit.traits |= FileTraits::SCRIPT;
+        }
+        if unit.traits.contains(FileTraits::EFFECTS) && unit.exports.is_empty() {
+            unit.traits |= FileTraits::SCRIPT;
+        }
+        unit
+    }
+}

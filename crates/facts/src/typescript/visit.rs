@@ -1,0 +1,354 @@
+//! The walk through everything inside a declaration: functions, statements, types and JSX.
+
+use arrears_model::{Name, SymbolKind, Visibility};
+use oxc_ast::ast::*;
+use oxc_ast_visit::{Visit, walk};
+use oxc_span::{GetSpan, Span};
+use oxc_syntax::scope::ScopeFlags;
+
+use super::Lowering;
+use super::calls::{affixes, literal, template_affixes};
+use crate::text;
+use crate::unit::{Takes, Term, TermId, Usage};
+
+impl<'a> Visit<'a> for Lowering<'_> {
+    fn visit_expression(&mut self, expression: &Expression<'a>) {
+        self.consume(expression, Usage::Escapes);
+    }
+
+    fn visit_identifier_reference(&mut self, name: &IdentifierReference<'a>) {
+        self.identifier(name);
+    }
+
+    fn visit_member_expression(&mut self, member: &MemberExpression<'a>) {
+        self.access(member);
+    }
+
+    fn visit_binding_pattern(&mut self, pattern: &BindingPattern<'a>) {
+        self.destructure(pattern, TermId::UNKNOWN);
+    }
+
+    fn visit_assignment_target_property(&mut self, property: &AssignmentTargetProperty<'a>) {
+        let name = match property {
+            AssignmentTargetProperty::AssignmentTargetPropertyIdentifier(it) => {
+                Some(it.binding.name.as_str().into())
+            }
+            AssignmentTargetProperty::AssignmentTargetPropertyProperty(it) => it.name.static_name(),
+        };
+        name.into_iter().for_each(|name| _ = self.out.member(TermId::UNKNOWN, &name, property.span().start));
+        walk::walk_assignment_target_property(self, property);
+    }
+
+    fn visit_variable_declarator(&mut self, variable: &VariableDeclarator<'a>) {
+        let declared = self.annotation(variable.type_annotation.as_deref());
+        let value = variable.init.as_ref().map_or(TermId::UNKNOWN, |value| self.lower(value));
+        self.destructure(&variable.id, if value == TermId::UNKNOWN { declared } else { value });
+        if let (BindingPattern::BindingIdentifier(name), Some(value)) = (&variable.id, &variable.init)
+            && let Some(ends) = affixes(value.get_inner_expression()).filter(|_| !self.is_reassigned(name))
+        {
+            self.shapes.extend(name.symbol_id.get().map(|symbol| (symbol, ends)));
+        }
+    }
+
+    fn visit_function(&mut self, function: &Function<'a>, _: ScopeFlags) {
+        function.id.iter().for_each(|name| self.bind(name, TermId::UNKNOWN));
+        self.closure(&function.params, |this| this.function(function, TermId::UNKNOWN));
+    }
+
+    fn visit_arrow_function_expression(&mut self, arrow: &ArrowFunctionExpression<'a>) {
+        self.closure(&arrow.params, |this| this.arrow(arrow));
+    }
+
+    /// A class that is not at the top level. Its members are not symbols, so `this` is unknown.
+    fn visit_class(&mut self, class: &Class<'a>) {
+        let outer = std::mem::replace(&mut self.this, TermId::UNKNOWN);
+        walk::walk_class(self, class);
+        self.this = outer;
+    }
+
+    fn visit_return_statement(&mut self, statement: &ReturnStatement<'a>) {
+        statement.argument.iter().for_each(|value| self.give_back(value));
+    }
+
+    fn visit_if_statement(&mut self, statement: &IfStatement<'a>) {
+        let taken = Span::new(statement.span.start, statement.consequent.span().end);
+        self.condition(&statement.test, Some(taken), statement.alternate.as_ref().map(GetSpan::span));
+        self.visit_statement(&statement.consequent);
+        statement.alternate.iter().for_each(|other| self.visit_statement(other));
+    }
+
+    fn visit_expression_statement(&mut self, statement: &ExpressionStatement<'a>) {
+        match test_title(&statement.expression).filter(|_| self.is_test && self.out.owner.is_none()) {
+            Some(title) => {
+                let range = statement.span.start..statement.span.end;
+                let test = self.out.declare(title, SymbolKind::Test, None, Visibility::Private, Some(range));
+                self.within(test, |this| _ = this.lower(&statement.expression));
+            }
+            None => _ = self.lower(&statement.expression),
+        }
+    }
+
+    fn visit_string_literal(&mut self, string: &StringLiteral<'a>) {
+        self.string(&string.value, string.span.start);
+    }
+
+    fn visit_template_literal(&mut self, template: &TemplateLiteral<'a>) {
+        self.computed_path(template_affixes(template), template.span.start);
+        for fragment in &template.quasis {
+            // A fragment is no whole string, but it can still hold a command or end a path.
+            if template.quasis.len() == 1 || fragment.value.raw.contains(['/', '.', '-']) {
+                self.string(&fragment.value.raw, fragment.span.start);
+            }
+        }
+        template.expressions.iter().for_each(|part| self.visit_expression(part));
+    }
+
+    fn visit_import_declaration(&mut self, import: &ImportDeclaration<'a>) {
+        self.import(import);
+    }
+
+    fn visit_ts_import_equals_declaration(&mut self, import: &TSImportEqualsDeclaration<'a>) {
+        let value = match &import.module_reference {
+            TSModuleReference::ExternalModuleReference(module) => {
+                self.is_module = true;
+                self.out.import(&module.expression.value, Takes::Module, import.span.start)
+            }
+            TSModuleReference::IdentifierReference(name) => self.identifier(name),
+            TSModuleReference::QualifiedName(name) => self.qualified_type_name(name),
+        };
+        self.bind(&import.id, value);
+    }
+
+    fn visit_ts_external_module_declaration(&mut self, module: &TSExternalModuleDeclaration<'a>) {
+        // Augmenting a module needs the module, and the interfaces that are merged into.
+        let augmented = self.out.import_optional(&module.id.value, Takes::Module, module.span.start);
+        for statement in module.body.iter().flat_map(|body| &body.body) {
+            let declaration = match statement {
+                Statement::ExportDeclaration(export) => Some(&export.declaration),
+                _ => statement.as_declaration(),
+            };
+            let merged = declaration.and_then(Declaration::id);
+            merged.into_iter().for_each(|name| _ = self.out.member(augmented, &name.name, name.span.start));
+            self.visit_statement(statement);
+        }
+    }
+
+    fn visit_ts_type_name(&mut self, name: &TSTypeName<'a>) {
+        self.type_name(name);
+    }
+
+    fn visit_ts_type_query(&mut self, query: &TSTypeQuery<'a>) {
+        let value = match &query.expr_name {
+            TSTypeQueryExprName::TSImportType(import) => self.imported_type(import),
+            name => self.type_name(name.to_ts_type_name()),
+        };
+        if !self.in_mock {
+            self.out.refer(value, Usage::Stored, query.span.start);
+        }
+        query.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
+    }
+
+    fn visit_ts_import_type(&mut self, import: &TSImportType<'a>) {
+        self.imported_type(import);
+    }
+
+    /// Types are structural: any class may have to supply a member that a type lists.
+    fn visit_ts_signature(&mut self, signature: &TSSignature<'a>) {
+        let key = match signature {
+            TSSignature::TSMethodSignature(method) => method.key.static_name(),
+            TSSignature::TSPropertySignature(property) => property.key.static_name(),
+            _ => None,
+        };
+        key.into_iter().for_each(|name| _ = self.out.member(TermId::UNKNOWN, &name, signature.span().start));
+        walk::walk_ts_signature(self, signature);
+    }
+
+    fn visit_jsx_opening_element(&mut self, element: &JSXOpeningElement<'a>) {
+        self.has_jsx = true;
+        let component = match &element.name {
+            JSXElementName::IdentifierReference(name) => self.identifier(name),
+            JSXElementName::MemberExpression(member) => self.jsx_member(member),
+            _ => TermId::UNKNOWN,
+        };
+        element.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
+        for item in &element.attributes {
+            let attribute = item.as_attribute();
+            // Solid's `use:name` calls a function of that name.
+            if let Some(JSXAttributeName::NamespacedName(directive)) = attribute.map(|it| &it.name) {
+                self.read_top_level(&directive.name.name, directive.span.start);
+            }
+            match attribute.and_then(|it| it.value.as_ref()) {
+                Some(JSXAttributeValue::ExpressionContainer(braces)) => {
+                    let value = braces.expression.as_expression();
+                    value.into_iter().for_each(|value| _ = self.consume(value, Usage::Argument(component)));
+                }
+                _ => self.visit_jsx_attribute_item(item),
+            }
+        }
+    }
+
+    fn visit_jsx_closing_element(&mut self, _: &JSXClosingElement<'a>) {}
+
+    fn visit_jsx_opening_fragment(&mut self, _: &JSXOpeningFragment) {
+        self.has_jsx = true;
+    }
+}
+
+impl Lowering<'_> {
+    fn string(&mut self, value: &str, offset: u32) {
+        text::string_literal(value, &mut |word, form| self.out.mention(word, form, offset));
+    }
+
+    /// A function that the owner makes. It counts as running now if the owner is itself a function
+    /// (a decorator's inner function registers), unless it has the look of a forwarding wrapper.
+    fn closure(&mut self, parameters: &FormalParameters, lower: impl FnOnce(&mut Self)) {
+        let outer = self.out.deferred;
+        self.out.deferred |= !self.runs_closures || parameters.rest.is_some();
+        lower(self);
+        self.out.deferred = outer;
+    }
+
+    pub(super) fn function(&mut self, function: &Function, this: TermId) {
+        let outer =
+            (std::mem::replace(&mut self.this, this), std::mem::replace(&mut self.runs_closures, true));
+        function.this_param.iter().for_each(|it| self.visit_ts_this_parameter(it));
+        self.signature(
+            function.type_parameters.as_deref(),
+            &function.params,
+            function.return_type.as_deref(),
+        );
+        function.body.iter().for_each(|body| self.visit_statements(&body.statements));
+        (self.this, self.runs_closures) = outer;
+    }
+
+    pub(super) fn arrow(&mut self, arrow: &ArrowFunctionExpression) {
+        let outer = std::mem::replace(&mut self.runs_closures, true);
+        self.signature(arrow.type_parameters.as_deref(), &arrow.params, arrow.return_type.as_deref());
+        match &arrow.body {
+            ArrowFunctionBody::FunctionBody(body) => self.visit_statements(&body.statements),
+            value => self.give_back(value.to_expression()),
+        }
+        self.runs_closures = outer;
+    }
+
+    fn signature(
+        &mut self,
+        generics: Option<&TSTypeParameterDeclaration>,
+        parameters: &FormalParameters,
+        returns: Option<&TSTypeAnnotation>,
+    ) {
+        generics.into_iter().for_each(|it| self.visit_ts_type_parameter_declaration(it));
+        for parameter in &parameters.items {
+            self.visit_decorators(&parameter.decorators);
+            let declared = self.annotation(parameter.type_annotation.as_deref());
+            let value = if declared == TermId::UNKNOWN { self.out.term(Term::Parameter) } else { declared };
+            self.destructure(&parameter.pattern, value);
+            parameter.initializer.iter().for_each(|default| self.visit_expression(default));
+        }
+        parameters.rest.iter().for_each(|rest| self.visit_formal_parameter_rest(rest));
+        let result = self.annotation(returns);
+        self.note_result(result);
+    }
+
+    fn give_back(&mut self, value: &Expression) {
+        let value = self.consume(value, Usage::Escapes);
+        self.note_result(value);
+    }
+
+    fn note_result(&mut self, value: TermId) {
+        let is_function = |kind| matches!(kind, SymbolKind::Function | SymbolKind::Method);
+        if let Some(owner) = self.out.owner.filter(|&owner| is_function(self.out.declaration(owner).kind)) {
+            self.out.yields(owner, value);
+        }
+    }
+
+    /// `this.name = value`, in a class.
+    pub(super) fn store_in_field(&mut self, name: Name, value: TermId) {
+        let Term::This(class) = self.out.unit.term(self.this) else { return self.out.effect() };
+        if value != TermId::UNKNOWN {
+            self.fields.push((class, name, value));
+        }
+    }
+
+    /// Lowers the test of a conditional, and records the branches if it is a bare name.
+    pub(super) fn condition(&mut self, test: &Expression, when_true: Option<Span>, when_false: Option<Span>) {
+        let (test, [when_true, when_false]) = match test {
+            Expression::UnaryExpression(not) if not.operator == UnaryOperator::LogicalNot => {
+                (&not.argument, [when_false, when_true])
+            }
+            _ => (test, [when_true, when_false]),
+        };
+        let term = self.lower(test);
+        let named = match self.out.unit.term(term) {
+            Term::Member(object, _) => self.out.unit.term(object),
+            term => term,
+        };
+        let is_name = matches!(test, Expression::Identifier(_) | Expression::StaticMemberExpression(_));
+        if is_name && matches!(named, Term::Declaration(_) | Term::Import(_) | Term::Same(_)) {
+            let range = |span: Span| span.start..span.end;
+            self.out.branch(term, when_true.map(range), when_false.map(range));
+        }
+    }
+
+    /// Reads the types in an annotation, and returns a value of the main one.
+    pub(super) fn annotation(&mut self, annotation: Option<&TSTypeAnnotation>) -> TermId {
+        let Some(annotation) = annotation else { return TermId::UNKNOWN };
+        self.visit_ts_type(&annotation.type_annotation);
+        let main = match &annotation.type_annotation {
+            TSType::TSUnionType(union) => {
+                union.types.iter().find(|it| matches!(it, TSType::TSTypeReference(_)))
+            }
+            single => Some(single),
+        };
+        let Some(TSType::TSTypeReference(reference)) = main else { return TermId::UNKNOWN };
+        let named = self.type_name(&reference.type_name);
+        self.out.refer(named, Usage::Signature, reference.span.start);
+        self.out.term(Term::Instance(named))
+    }
+
+    pub(super) fn type_name(&mut self, name: &TSTypeName) -> TermId {
+        match name {
+            TSTypeName::IdentifierReference(name) => self.identifier(name),
+            TSTypeName::QualifiedName(name) => self.qualified_type_name(name),
+            TSTypeName::ThisExpression(_) => self.this,
+        }
+    }
+
+    fn qualified_type_name(&mut self, name: &TSQualifiedName) -> TermId {
+        let left = self.type_name(&name.left);
+        self.out.member(left, &name.right.name, name.span.start)
+    }
+
+    fn imported_type(&mut self, import: &TSImportType) -> TermId {
+        import.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
+        let module = self.out.import(&import.source.value, Takes::Module, import.span.start);
+        let path = import.qualifier.as_ref().map_or("", |path| path.span().source_text(self.out.text));
+        text::identifiers(path).fold(module, |term, name| self.out.member(term, name, import.span.start))
+    }
+
+    fn jsx_member(&mut self, member: &JSXMemberExpression) -> TermId {
+        let object = match &member.object {
+            JSXMemberExpressionObject::IdentifierReference(name) => self.identifier(name),
+            JSXMemberExpressionObject::MemberExpression(inner) => self.jsx_member(inner),
+            JSXMemberExpressionObject::ThisExpression(_) => self.this,
+        };
+        self.out.member(object, &member.property.name, member.span.start)
+    }
+}
+
+/// The title of `it("…", …)` or `test.each(…)("…", …)`.
+fn test_title<'a>(expression: &'a Expression) -> Option<&'a str> {
+    let Expression::CallExpression(call) = expression else { return None };
+    let mut root = &call.callee;
+    loop {
+        root = match root {
+            Expression::CallExpression(inner) => &inner.callee,
+            Expression::StaticMemberExpression(member) if member.property.name != "describe" => {
+                &member.object
+            }
+            _ => break,
+        };
+    }
+    let title = literal(call.arguments.first()?.as_expression()?)?;
+    (root.is_specific_id("it") || root.is_specific_id("test")).then_some(title)
+}

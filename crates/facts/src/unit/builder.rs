@@ -1,0 +1,284 @@
+//! What every front end uses to fill a [`Unit`].
+
+use std::ops::Range;
+
+use arrears_model::{Extent, FileTraits, Name, SymbolKind, SymbolTraits, Visibility};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::layout::{Lines, keep_reason, start_with_comments};
+use super::*;
+
+/// A chain of accesses longer than this is cut off as unknown, which bounds all later recursion.
+const LONGEST_CHAIN: u8 = 24;
+const LONGEST_MENTION: usize = 200;
+
+pub struct Builder<'a> {
+    pub text: &'a str,
+    pub unit: Unit,
+    /// Who the next reference, import or mention belongs to.
+    pub owner: Owner,
+    /// Inside a closure that the owner makes but does not run.
+    pub deferred: bool,
+    lines: Lines,
+    comments: Vec<Range<u32>>,
+    term_ids: FxHashMap<Term, TermId>,
+    term_depths: Vec<u8>,
+    references: FxHashSet<(Owner, TermId, Usage)>,
+    mentions: FxHashSet<(Owner, Name, Form)>,
+}
+
+impl<'a> Builder<'a> {
+    /// `comments` are byte ranges, in order.
+    pub fn new(text: &'a str, comments: Vec<Range<u32>>) -> Self {
+        let lines = Lines::new(text);
+        Self {
+            text,
+            unit: Unit { lines: lines.count(), terms: vec![Term::Unknown], ..Unit::default() },
+            owner: None,
+            deferred: false,
+            lines,
+            comments,
+            term_ids: FxHashMap::from_iter([(Term::Unknown, TermId::UNKNOWN)]),
+            term_depths: vec![0],
+            references: FxHashSet::default(),
+            mentions: FxHashSet::default(),
+        }
+    }
+
+    pub fn line(&self, offset: u32) -> u32 {
+        self.lines.of(offset)
+    }
+
+    pub fn extent(&self, range: Range<u32>) -> Extent {
+        self.lines.extent(range)
+    }
+
+    /// Where `part`, a slice of the text, begins.
+    pub fn offset_of(&self, part: &str) -> u32 {
+        (part.as_ptr() as usize).saturating_sub(self.text.as_ptr() as usize) as u32
+    }
+
+    pub fn declare(
+        &mut self,
+        name: &str,
+        kind: SymbolKind,
+        container: Owner,
+        visibility: Visibility,
+        range: Option<Range<u32>>,
+    ) -> DeclarationId {
+        let extent = range.map_or(Extent::default(), |range| {
+            self.extent(start_with_comments(self.text, &self.comments, range.start)..range.end)
+        });
+        let lives_with_owner = matches!(kind, SymbolKind::Field | SymbolKind::Test);
+        self.unit.declarations.push(Declaration {
+            name: name.into(),
+            kind,
+            container,
+            visibility,
+            traits: if lives_with_owner { SymbolTraits::WITH_OWNER } else { SymbolTraits::empty() },
+            extent,
+            value: TermId::UNKNOWN,
+            flag: None,
+            supertypes: Vec::new(),
+            decorators: Vec::new(),
+        });
+        DeclarationId(self.unit.declarations.len() as u32 - 1)
+    }
+
+    pub fn declaration(&mut self, id: DeclarationId) -> &mut Declaration {
+        &mut self.unit.declarations[id.0 as usize]
+    }
+
+    pub fn mark(&mut self, id: DeclarationId, traits: SymbolTraits) {
+        self.declaration(id).traits |= traits;
+    }
+
+    /// Marks the members that come before `id` in its container, back to one that is already marked.
+    pub fn mark_earlier_members(&mut self, id: DeclarationId, traits: SymbolTraits) {
+        let container = self.declaration(id).container;
+        for earlier in self.unit.declarations[..id.0 as usize].iter_mut().rev() {
+            if earlier.container != container || earlier.traits.contains(traits) {
+                break;
+            }
+            earlier.traits |= traits;
+        }
+    }
+
+    /// Notes that running the owner changes something outside it.
+    pub fn effect(&mut self) {
+        match self.owner {
+            _ if self.deferred => {}
+            Some(owner) => self.mark(owner, SymbolTraits::EFFECTS),
+            None => self.unit.traits |= FileTraits::EFFECTS,
+        }
+    }
+
+    /// Notes one of the values that a variable holds or a function returns.
+    pub fn yields(&mut self, id: DeclarationId, value: TermId) {
+        if self.declaration(id).value == TermId::UNKNOWN {
+            self.declaration(id).value = self.term(Term::Perhaps(value));
+        }
+    }
+
+    pub fn term(&mut self, term: Term) -> TermId {
+        let depth = match term {
+            Term::Call(TermId::UNKNOWN)
+            | Term::Instance(TermId::UNKNOWN)
+            | Term::Perhaps(TermId::UNKNOWN) => {
+                return TermId::UNKNOWN;
+            }
+            Term::Member(inner, _) | Term::Call(inner) | Term::Instance(inner) | Term::Perhaps(inner) => {
+                self.term_depths[inner.0 as usize] + 1
+            }
+            _ => 0,
+        };
+        match term {
+            _ if depth <= LONGEST_CHAIN => *self.term_ids.entry(term).or_insert_with(|| {
+                self.unit.terms.push(term);
+                self.term_depths.push(depth);
+                TermId(self.unit.terms.len() as u32 - 1)
+            }),
+            Term::Member(_, name) => self.term(Term::Member(TermId::UNKNOWN, name)),
+            _ => TermId::UNKNOWN,
+        }
+    }
+
+    /// A term for a binding that is still to come. It is unknown until [`Self::settle`] is called.
+    pub fn reserve(&mut self) -> TermId {
+        self.unit.terms.push(Term::Same(TermId::UNKNOWN));
+        self.term_depths.push(0);
+        TermId(self.unit.terms.len() as u32 - 1)
+    }
+
+    pub fn settle(&mut self, reserved: TermId, value: TermId) {
+        if self.unit.term(reserved) == Term::Same(TermId::UNKNOWN) && reserved != value {
+            self.unit.terms[reserved.0 as usize] = Term::Same(value);
+        }
+    }
+
+    pub fn refer(&mut self, term: TermId, usage: Usage, offset: u32) {
+        // Calling the unknown still matters: it may do anything.
+        let matters = term != TermId::UNKNOWN || matches!(usage, Usage::Run | Usage::Computed(_));
+        if matters && self.references.insert((self.owner, term, usage)) {
+            self.unit.references.push(Reference {
+                owner: self.owner,
+                term,
+                usage,
+                line: self.lines.of(offset),
+            });
+        }
+    }
+
+    /// Makes a term and records that it is read.
+    pub fn read(&mut self, term: Term, offset: u32) -> TermId {
+        let id = self.term(term);
+        self.refer(id, Usage::Read, offset);
+        id
+    }
+
+    pub fn member(&mut self, of: TermId, name: &str, offset: u32) -> TermId {
+        self.read(Term::Member(of, name.into()), offset)
+    }
+
+    /// Records a call, and returns its result.
+    pub fn call(&mut self, callee: TermId, offset: u32) -> TermId {
+        self.refer(callee, if self.deferred { Usage::Call } else { Usage::Run }, offset);
+        self.term(Term::Call(callee))
+    }
+
+    pub fn import(&mut self, specifier: &str, takes: Takes, offset: u32) -> TermId {
+        let (owner, line) = (self.owner, self.line(offset));
+        self.unit.imports.push(Import {
+            owner,
+            specifier: specifier.into(),
+            takes,
+            line,
+            idle: false,
+            optional: false,
+        });
+        self.term(Term::Import(self.unit.imports.len() as u32 - 1))
+    }
+
+    /// An import whose failure the program copes with.
+    pub fn import_optional(&mut self, specifier: &str, takes: Takes, offset: u32) -> TermId {
+        let term = self.import(specifier, takes, offset);
+        self.unit.imports.last_mut().into_iter().for_each(|import| import.optional = true);
+        term
+    }
+
+    pub fn mark_last_import_idle(&mut self) {
+        self.unit.imports.last_mut().into_iter().for_each(|import| import.idle = true);
+    }
+
+    pub fn import_computed(&mut self, specifier: Computed, offset: u32) {
+        let line = self.line(offset);
+        self.unit.computed_imports.push(ComputedImport { owner: self.owner, specifier, line });
+    }
+
+    pub fn export(&mut self, name: &str, term: TermId, exposure: Exposure) {
+        self.unit.exports.push(Export { name: name.into(), term, exposure, line: 0 });
+    }
+
+    /// An export that stands apart from its declaration.
+    pub fn export_listed(&mut self, name: &str, term: TermId, offset: u32) {
+        let line = self.line(offset);
+        self.unit.exports.push(Export { name: name.into(), term, exposure: Exposure::Declared, line });
+    }
+
+    /// Records a conditional on `condition`, with the byte ranges that depend on it.
+    pub fn branch(
+        &mut self,
+        condition: TermId,
+        when_true: Option<Range<u32>>,
+        when_false: Option<Range<u32>>,
+    ) {
+        let [when_true, when_false] =
+            [when_true, when_false].map(|range| range.map(|range| self.extent(range)));
+        self.unit.branches.push(Branch { owner: self.owner, condition, when_true, when_false });
+    }
+
+    pub fn mention(&mut self, text: &str, form: Form, offset: u32) {
+        if text.len() <= LONGEST_MENTION && text.contains(char::is_alphabetic) {
+            let text = Name::from(text);
+            if self.mentions.insert((self.owner, text, form)) {
+                self.unit.mentions.push(Mention {
+                    owner: self.owner,
+                    text,
+                    form,
+                    line: self.lines.of(offset),
+                });
+            }
+        }
+    }
+
+    /// The innermost declaration that holds a byte, or that ends on its line.
+    pub fn declaration_at(&self, offset: u32) -> Owner {
+        let line = self.line(offset);
+        let holding = self.unit.declarations.iter().enumerate().filter(|(_, declaration)| {
+            declaration.extent.start <= offset && line <= declaration.extent.end_line
+        });
+        let innermost =
+            holding.min_by_key(|(_, declaration)| declaration.extent.end - declaration.extent.start);
+        innermost.map(|(index, _)| DeclarationId(index as u32))
+    }
+
+    pub fn finish(mut self) -> Unit {
+        for at in memchr::memmem::find_iter(self.text.as_bytes(), "arrears:") {
+            let at = at as u32;
+            let comment = self.comments.get(self.comments.partition_point(|comment| comment.end <= at));
+            if let Some(comment) = comment.filter(|comment| comment.contains(&at))
+                && let Some(reason) = keep_reason(&self.text[comment.start as usize..comment.end as usize])
+            {
+                let keep =
+                    KeepComment { on: self.declaration_at(at), reason: reason.into(), line: self.line(at) };
+                self.unit.keeps.push(keep);
+            }
+        }
+        // Units outlive the parse by the whole run, so their slack would be most of the peak memory.
+        self.unit.references.shrink_to_fit();
+        self.unit.terms.shrink_to_fit();
+        self.unit.mentions.shrink_to_fit();
+        self.unit.declarations.shrink_to_fit();
+        self.unit
+    }
+}

@@ -1,0 +1,85 @@
+//! Where things stand in a file: its lines, and the comments that belong to a declaration.
+
+use std::ops::Range;
+
+use arrears_model::Extent;
+
+pub struct Lines {
+    starts: Vec<u32>,
+    length: u32,
+}
+
+impl Lines {
+    pub fn new(text: &str) -> Self {
+        let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
+        Self { starts: std::iter::once(0).chain(breaks).collect(), length: text.len() as u32 }
+    }
+
+    /// The line that holds a byte.
+    pub fn of(&self, offset: u32) -> u32 {
+        self.starts.partition_point(|&start| start <= offset) as u32
+    }
+
+    pub fn count(&self) -> u32 {
+        self.starts.partition_point(|&start| start < self.length) as u32
+    }
+
+    pub fn extent(&self, range: Range<u32>) -> Extent {
+        let end_line = self.of(range.end.saturating_sub(1).max(range.start));
+        Extent { start: range.start, end: range.end, start_line: self.of(range.start), end_line }
+    }
+}
+
+/// Where a declaration starts once the comments directly above it are counted in.
+pub fn start_with_comments(text: &str, comments: &[Range<u32>], mut start: u32) -> u32 {
+    let above = comments.partition_point(|comment| comment.end <= start);
+    for comment in comments[..above].iter().rev() {
+        let between = &text[comment.end as usize..start as usize];
+        let adjacent = between.trim_start().is_empty() && between.matches('\n').count() <= 1;
+        let before = text[..comment.start as usize].trim_end_matches([' ', '\t']);
+        let on_own_line = before.is_empty() || before.ends_with('\n');
+        if !adjacent || !on_own_line || is_file_header(&text[comment.start as usize..comment.end as usize]) {
+            break;
+        }
+        start = comment.start;
+    }
+    start
+}
+
+fn is_file_header(comment: &str) -> bool {
+    comment.starts_with("#!")
+        || ["Copyright", "SPDX-", "@license", "coding:"].iter().any(|word| comment.contains(word))
+}
+
+/// The reason in an `arrears: keep <reason>` comment. The words must open a line of the comment, so
+/// that prose about the feature keeps nothing.
+pub fn keep_reason(comment: &str) -> Option<&str> {
+    comment.lines().find_map(|line| {
+        let rest =
+            line.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '`').strip_prefix("arrears:")?;
+        let reason = rest.trim_start().strip_prefix("keep")?;
+        let is_whole_word = !reason.starts_with(char::is_alphanumeric);
+        is_whole_word.then(|| reason.trim_end().trim_end_matches("*/").trim_matches([' ', ':', '-', '\t']))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_keep_comment_gives_its_reason() {
+        assert_eq!(keep_reason("/* arrears: keep called by the kiosk */"), Some("called by the kiosk"));
+        assert_eq!(keep_reason("#arrears:keep"), Some(""));
+        assert_eq!(keep_reason("// arrears: keeps going"), None);
+        assert_eq!(keep_reason("// write `arrears: keep` above it"), None);
+    }
+
+    #[test]
+    fn a_last_line_counts_with_or_without_a_line_break() {
+        assert_eq!(
+            [Lines::new("a\nb").count(), Lines::new("a\nb\n").count(), Lines::new("").count()],
+            [2, 2, 0]
+        );
+    }
+}

@@ -1,0 +1,318 @@
+//! What one file says, before any other file is consulted.
+//!
+//! A front end lowers its syntax tree to a [`Unit`] and drops the tree. Nothing after this point
+//! sees syntax.
+
+mod builder;
+mod layout;
+
+use arrears_model::{Extent, FileTraits, Name, SymbolKind, SymbolTraits, Visibility};
+
+pub use builder::Builder;
+pub use layout::Lines;
+
+#[derive(Debug, Default)]
+pub struct Unit {
+    pub declarations: Vec<Declaration>,
+    pub imports: Vec<Import>,
+    pub exports: Vec<Export>,
+    /// What an import of everything takes, if the file limits that with a list that we could read.
+    pub star_names: Option<Vec<Name>>,
+    pub terms: Vec<Term>,
+    pub references: Vec<Reference>,
+    pub computed_imports: Vec<ComputedImport>,
+    pub branches: Vec<Branch>,
+    pub mentions: Vec<Mention>,
+    pub keeps: Vec<KeepComment>,
+    pub traits: FileTraits,
+    /// Why the file is an entry point, if its own text makes it one.
+    pub entry: Option<SelfEntry>,
+    pub lines: u32,
+    /// Why the file is a gap.
+    pub problem: Option<Problem>,
+}
+
+impl Unit {
+    pub fn term(&self, id: TermId) -> Term {
+        self.terms[id.0 as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SelfEntry {
+    /// It has a shebang or a main guard.
+    Program,
+    /// It declares globals or augments another module, so a compiler uses it unasked.
+    Ambient,
+    Notebook,
+}
+
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub line: Option<u32>,
+    pub reason: String,
+}
+
+impl Problem {
+    pub fn new(reason: impl Into<String>) -> Self {
+        Self { line: None, reason: reason.into() }
+    }
+
+    pub fn syntax(text: &str, offset: usize, message: impl std::fmt::Display) -> Self {
+        Self { line: Some(Lines::new(text).of(offset as u32)), reason: format!("syntax error: {message}") }
+    }
+}
+
+/// An index into [`Unit::declarations`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DeclarationId(pub u32);
+
+/// The declaration in which something stands, or `None` for the file's own code.
+pub type Owner = Option<DeclarationId>;
+
+#[derive(Debug)]
+pub struct Declaration {
+    pub name: Name,
+    pub kind: SymbolKind,
+    pub container: Owner,
+    pub visibility: Visibility,
+    pub traits: SymbolTraits,
+    /// Empty for a field that only an assignment declares.
+    pub extent: Extent,
+    /// What a variable holds, or what a function returns.
+    pub value: TermId,
+    /// The value of a flag that is initialised with a literal.
+    pub flag: Option<bool>,
+    pub supertypes: Vec<Supertype>,
+    pub decorators: Vec<Decorator>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Supertype {
+    pub term: TermId,
+    pub relation: Relation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Extends,
+    /// It takes on obligations, and no code.
+    Implements,
+    /// The supertype builds the class, and sees all of it.
+    Metaclass,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Decorator {
+    pub term: TermId,
+    /// A `name` argument, under which a fixture is asked for.
+    pub alias: Option<Name>,
+    /// An `autouse` argument: the fixture runs unasked.
+    pub automatic: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Import {
+    pub owner: Owner,
+    pub specifier: Name,
+    pub takes: Takes,
+    pub line: u32,
+    /// Nothing in the file uses what it binds, in a language where that is how one imports for effect.
+    pub idle: bool,
+    /// The program copes when it fails, so a missing module is no gap.
+    pub optional: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Takes {
+    /// Only the effects of loading.
+    Nothing,
+    Module,
+    Name(Name),
+    /// Every name, to be offered as this file's own.
+    Everything,
+}
+
+/// A name that other files can ask this one for.
+#[derive(Clone, Copy, Debug)]
+pub struct Export {
+    pub name: Name,
+    pub term: TermId,
+    pub exposure: Exposure,
+    /// The line of an export list that names it, or 0 if its declaration exports it.
+    pub line: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exposure {
+    /// Reachable, but not on offer: an underscore name, a module that the file imports for itself.
+    Hidden,
+    /// Public by default.
+    Open,
+    /// Offered on purpose.
+    Declared,
+}
+
+/// An index into [`Unit::terms`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TermId(pub u32);
+
+impl TermId {
+    pub const UNKNOWN: Self = Self(0);
+}
+
+/// An expression, reduced to what decides which items it can denote.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Term {
+    Unknown,
+    /// Whatever the caller passed.
+    Parameter,
+    Declaration(DeclarationId),
+    /// What the import with this index takes.
+    Import(u32),
+    /// A name to look up among this file's exports, and then among the built-ins.
+    Scoped(Name),
+    /// A name that nothing in this file binds.
+    Global(Name),
+    /// This file, as a namespace.
+    Module,
+    /// An instance of this class or of a subclass.
+    This(DeclarationId),
+    Super(DeclarationId),
+    Member(TermId, Name),
+    Call(TermId),
+    /// A value that an annotation says is of this type.
+    Instance(TermId),
+    /// That value, or some other.
+    Perhaps(TermId),
+    /// A name that was read before its binding was seen.
+    Same(TermId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Reference {
+    pub owner: Owner,
+    pub term: TermId,
+    pub usage: Usage,
+    pub line: u32,
+}
+
+/// What happens to a value. Each name in the source gets a `Read`; the rest come on top.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Usage {
+    Read,
+    Write,
+    /// It is called whenever the owner runs or is initialised, not only by a closure made there.
+    Run,
+    /// It is called, but perhaps later.
+    Call,
+    /// It is put where a later term can find it again.
+    Stored,
+    /// It goes somewhere that we do not follow.
+    Escapes,
+    /// It is passed to this callee.
+    Argument(TermId),
+    AssignedTo(TermId),
+    /// It is a type in the owner's signature.
+    Signature,
+    /// It is a type that a library may read at run time, to parse values into it.
+    Reflected,
+    /// One of its members is chosen by a name of this shape.
+    Computed(Affixes),
+    /// `items[key]`. That is everywhere, so it counts as `Computed` only where the receiver is known.
+    Indexed,
+    /// Its subclasses are listed.
+    Subclasses,
+    /// Its submodules are listed.
+    Submodules,
+}
+
+/// The fixed ends of a computed string.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Affixes {
+    pub prefix: Name,
+    pub suffix: Name,
+}
+
+impl Affixes {
+    pub fn new(prefix: &str, suffix: &str) -> Self {
+        Self { prefix: prefix.into(), suffix: suffix.into() }
+    }
+
+    pub fn is_open(self) -> bool {
+        self.prefix.is_empty() && self.suffix.is_empty()
+    }
+
+    pub fn matches(self, text: &str) -> bool {
+        text.strip_prefix(self.prefix.as_str()).is_some_and(|rest| rest.ends_with(self.suffix.as_str()))
+    }
+
+    pub fn pattern(self) -> Name {
+        format!("{}*{}", self.prefix, self.suffix).into()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ComputedImport {
+    pub owner: Owner,
+    pub specifier: Computed,
+    pub line: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Computed {
+    Between(Affixes),
+    Glob(Name),
+}
+
+/// A conditional on a bare name.
+#[derive(Clone, Copy, Debug)]
+pub struct Branch {
+    pub owner: Owner,
+    pub condition: TermId,
+    /// What runs only if the name is true, and what only if it is false.
+    pub when_true: Option<Extent>,
+    pub when_false: Option<Extent>,
+}
+
+/// A word that might name a symbol, a file or a dependency.
+#[derive(Clone, Copy, Debug)]
+pub struct Mention {
+    pub owner: Owner,
+    pub text: Name,
+    pub form: Form,
+    pub line: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    /// A whole string, or a key or value in a settings file.
+    String,
+    /// The first word of a command.
+    Program,
+    /// The file or module that a command or a page runs.
+    Script,
+    /// A word of an import statement in a template, a doctest or a command.
+    Imported,
+    /// What a manifest says that an installer or a plugin host calls.
+    EntryPoint,
+    /// Any other word of a command.
+    Argument,
+    /// A name in a template, a doctest or a language with no front end.
+    Code,
+    /// A parameter, which may ask for the fixture of that name.
+    Parameter,
+    /// It can only name a dependency.
+    Package,
+    /// Code in documentation.
+    Documented,
+    /// A word in a source file that could not be parsed.
+    Unparsed,
+}
+
+#[derive(Clone, Debug)]
+pub struct KeepComment {
+    pub on: Owner,
+    pub reason: Name,
+    pub line: u32,
+}
