@@ -1,0 +1,35 @@
+//! Reasons to install a package that no import shows.
+
+use arrears_model::SafetyFlag::{HiddenConsumer, IndirectConsumer};
+use arrears_model::{Node, Via};
+
+use super::Check;
+use crate::evidence::Meaning;
+
+pub const CHECK: Check = Check {
+    name: "dependency-use",
+    searched: "No script runs it, and no framework, compiler option or other dependency is known to load it.",
+    applies_to: |node| matches!(node, Node::Dependency(_)),
+    reads: &[
+        (Via::Program, Meaning::refutes("The command at {at} runs `{note}`.")),
+        (Via::Required, Meaning::refutes("It is needed by {note}.")),
+        (Via::Hoisted, Meaning::refutes("{at} imports `{note}`, and relies on this declaration for it.")),
+        (
+            Via::Optional,
+            Meaning::flags(
+                IndirectConsumer,
+                "Nothing imports it, but {note}.",
+                "Remove it, install afresh, then build and run the project.",
+            ),
+        ),
+        (
+            Via::GuessedName,
+            Meaning::flags(
+                HiddenConsumer,
+                "Its import name is not known, and the import `{note}` belongs to no other dependency.",
+                "Check whether this package provides the module `{note}`.",
+            ),
+        ),
+    ],
+    ..Check::DEFAULT
+};

@@ -1,0 +1,37 @@
+//! Reflection, computed imports and globs that could reach this particular item.
+
+use arrears_model::SafetyFlag::DynamicDispatch;
+use arrears_model::Via;
+
+use super::Check;
+use crate::evidence::Meaning;
+
+pub const CHECK: Check = Check {
+    name: "dynamic-use",
+    searched: "No reflection, computed import or glob in use could reach it.",
+    reads: &[
+        (Via::Glob, Meaning::refutes("The import of `{note}` at {at} matches it.")),
+        (
+            Via::Subclass,
+            Meaning::refutes("The code at {at} lists the subclasses of `{note}`.").in_a_live_container(),
+        ),
+        (
+            Via::ComputedImport,
+            Meaning::flags(
+                DynamicDispatch,
+                "The computed import at {at} could load it.",
+                "Find out which modules {at} loads in production.",
+            ),
+        ),
+        (
+            Via::ComputedMember,
+            Meaning::flags(
+                DynamicDispatch,
+                "The computed name `{note}` at {at} could be its name.",
+                "Find out which names {at} looks up in production.",
+            )
+            .in_a_live_container(),
+        ),
+    ],
+    ..Check::DEFAULT
+};

@@ -1,0 +1,107 @@
+//! Signs that there is a way in that we did not recognise.
+
+use arrears_model::SafetyFlag::HiddenConsumer;
+use arrears_model::{File, FileId, FileTraits, Node, NodeId, PackageId, Role, paths, wording};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Check, Context};
+use crate::evidence::{Evidence, Meaning};
+
+const NAME_THE_ENTRY: &str = "If something runs or loads it, add it to `entry` in arrears.toml.";
+/// Fewer files than this say nothing about their folder.
+const TELLING_FOLDER: usize = 3;
+
+pub const CHECK: Check = Check {
+    name: "entry-points",
+    searched: "No path leads to it from a manifest, script, CI file, shebang or framework convention.",
+    suspects,
+    ..Check::DEFAULT
+};
+
+static NO_ENTRY: Meaning = Meaning::flags(
+    HiddenConsumer,
+    "The package `{note}` has no entry point that arrears recognises.",
+    "List the files that start it under `entry` in arrears.toml.",
+);
+static UNKNOWN_TOOL: Meaning = Meaning::flags(
+    HiddenConsumer,
+    "Its package uses `{note}` ({at}), which may load files by convention.",
+    NAME_THE_ENTRY,
+);
+static MOSTLY_UNREACHED: Meaning = Meaning::flags(
+    HiddenConsumer,
+    "{note} look unreachable, which suggests a loader that arrears does not know.",
+    NAME_THE_ENTRY,
+);
+static SCRIPT: Meaning =
+    Meaning::flags(HiddenConsumer, "It reads like a script, which someone may run by hand.", NAME_THE_ENTRY);
+
+fn suspects(context: &Context) -> Vec<Evidence> {
+    let (facts, graph) = (context.facts, &context.facts.graph);
+    let is_unreached = |file: FileId| !context.with_tests.contains(graph.file(file));
+    let sources = || {
+        let files = facts.files.iter().enumerate().map(|(index, file)| (FileId::new(index), file));
+        files.filter(|(_, file)| {
+            file.language.is_some() && file.is_subject() && !file.traits.contains(FileTraits::MARKER)
+        })
+    };
+    let mut folders: FxHashMap<&str, (usize, usize)> = FxHashMap::default();
+    for (id, file) in sources() {
+        let (unreached, all) = folders.entry(paths::parent(&file.path)).or_default();
+        (*unreached, *all) = (*unreached + usize::from(is_unreached(id)), *all + 1);
+    }
+    let started = started_packages(context);
+
+    let mut found = Vec::new();
+    for (id, file) in sources() {
+        let (node, Some(package_id)) = (graph.file(id), file.package) else { continue };
+        let package = facts.package(package_id);
+        if !started.contains(&package_id) && !package.library && !file.is_test() {
+            found.extend(
+                surface(context, node)
+                    .map(|surface| Evidence::about(surface, &NO_ENTRY).noting(&package.name)),
+            );
+        }
+        if context.product.contains(node) || (file.is_test() && !is_unreached(id)) {
+            continue;
+        }
+        if let Some(tool) = package.unknown_tools.first() {
+            found.push(Evidence {
+                at: Some(tool.at),
+                ..Evidence::about(node, &UNKNOWN_TOOL).noting(&tool.name)
+            });
+        }
+        if file.traits.contains(FileTraits::SCRIPT) {
+            found.push(Evidence::about(node, &SCRIPT));
+        }
+        let (unreached, all) = folders[paths::parent(&file.path)];
+        if all >= TELLING_FOLDER && unreached * 2 > all && is_unreached(id) {
+            let share = format!("{unreached} of the {} in its folder", wording::count(all, "source file"));
+            found.push(Evidence::about(node, &MOSTLY_UNREACHED).noting(&share));
+        }
+    }
+    found
+}
+
+/// The packages in which a known entry point, or a name in a command or setting, starts something.
+fn started_packages(context: &Context) -> FxHashSet<PackageId> {
+    let facts = context.facts;
+    let file = |node: NodeId| facts.file_of(node).map(|file| facts.file(file));
+    let declared =
+        facts.entries.iter().filter(|entry| entry.role == Role::Production).map(|entry| entry.node);
+    let named = facts.graph.edges().iter().filter(|edge| {
+        edge.via == arrears_model::Via::Named && !matches!(facts.graph.node(edge.to), Node::Dependency(_))
+    });
+    let named = named.filter(|edge| context.product.contains(edge.from)).map(|edge| edge.to);
+    let is_product = |file: &&File| file.is_subject() && !file.is_test();
+    declared
+        .filter_map(file)
+        .chain(named.filter_map(file).filter(is_product))
+        .filter_map(|file| file.package)
+        .collect()
+}
+
+pub fn surface(context: &Context, file: NodeId) -> Option<NodeId> {
+    let graph = &context.facts.graph;
+    graph.incoming(file).map(|edge| edge.from).find(|&from| graph.node(from) == Node::Surface(file))
+}

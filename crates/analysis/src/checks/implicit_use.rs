@@ -1,0 +1,49 @@
+//! Use with no name in the source: hooks, iteration, and values in the hands of other code.
+
+use arrears_model::SafetyFlag::{DynamicDispatch, HiddenConsumer};
+use arrears_model::Via;
+
+use super::Check;
+use crate::evidence::Meaning;
+
+pub const CHECK: Check = Check {
+    name: "implicit-use",
+    searched: "It is no hook, and what holds it is not iterated, loaded whole or handed to outside code.",
+    reads: &[
+        (Via::Enumerated, Meaning::refutes("`{note}` is iterated, indexed or passed on at {at}.")),
+        (Via::Convention, Meaning::refutes("`{note}` calls it by name.")),
+        (
+            Via::Whole,
+            Meaning::flags(
+                HiddenConsumer,
+                "What holds it is loaded by name (`{note}`), and the loader may use any public name in it.",
+                "Check which names are read from `{note}`.",
+            ),
+        ),
+        (
+            Via::Handed,
+            Meaning::flags(
+                DynamicDispatch,
+                "Its class or an instance is handed to `{note}` at {at}, which may call it.",
+                "Check which members `{note}` uses.",
+            ),
+        ),
+        (
+            Via::Reflected,
+            Meaning::flags(
+                DynamicDispatch,
+                "The annotation at {at} may have input parsed into `{note}`.",
+                "Check whether stored or incoming data holds this value.",
+            ),
+        ),
+        (
+            Via::Protocol,
+            Meaning::flags(
+                DynamicDispatch,
+                "The platform calls a method of this name on any object that has one.",
+                "Check where instances of its class end up.",
+            ),
+        ),
+    ],
+    ..Check::DEFAULT
+};

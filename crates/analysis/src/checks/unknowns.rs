@@ -1,0 +1,39 @@
+//! Outside code that no data file describes. The unknown is never safe.
+
+use arrears_model::SafetyFlag::{HiddenConsumer, ProtectedObligation};
+use arrears_model::Via;
+
+use super::Check;
+use crate::evidence::Meaning;
+
+pub const CHECK: Check = Check {
+    name: "outside-code",
+    searched: "It has no unknown decorator, and no unknown base class could call or register it.",
+    reads: &[
+        (
+            Via::UnknownDecorator,
+            Meaning::flags(
+                HiddenConsumer,
+                "The decorator `{note}` is unknown, and may register it.",
+                "Check what `{note}` does with what it decorates.",
+            ),
+        ),
+        (
+            Via::OutsideBase,
+            Meaning::flags(
+                ProtectedObligation,
+                "It may override a member of `{note}`, which we cannot see into.",
+                "Check whether `{note}` has or looks up this name.",
+            ),
+        ),
+        (
+            Via::UnknownBase,
+            Meaning::flags(
+                HiddenConsumer,
+                "Its base `{note}` is unknown, and may register subclasses.",
+                "Check whether `{note}` finds its subclasses by itself.",
+            ),
+        ),
+    ],
+    ..Check::DEFAULT
+};

@@ -1,0 +1,200 @@
+//! The gate: from a draft and its evidence to a status and a tier.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use arrears_model::{
+    Check, CheckResult, Claim, ClaimId, Facts, Node, NodeId, SafetyFlag, Status, Tier, UsageEvidence,
+};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::evidence::{Effect, Evidence};
+use crate::liveness::{Liveness, State};
+use crate::rules::{Basis, Draft};
+use crate::{checks, sites};
+
+pub struct Graded {
+    pub node: NodeId,
+    pub claim: Claim,
+}
+
+pub fn fingerprint(prefix: char, parts: &[&str]) -> String {
+    format!("{prefix}-{:016x}", xxh3_64(parts.join("\0").as_bytes()))
+}
+
+pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
+    let subject =
+        draft.sites.first().map_or(["", ""], |site| [&site.file, site.symbol.as_deref().unwrap_or_default()]);
+    let mut claim = Claim {
+        id: ClaimId(fingerprint('c', &[draft.rule.name, subject[0], subject[1], &draft.distinction])),
+        rule: draft.rule.name.to_owned(),
+        lens: draft.rule.lens,
+        locus: draft.rule.lens.locus(),
+        cause: draft.cause,
+        statement: draft.statement,
+        status: Status::Unvalidated,
+        tier: None,
+        reason: "The checks failed on this lead, which is a fault in arrears.".to_owned(),
+        settled_by: None,
+        action: draft.rule.action,
+        sites: draft.sites,
+        related: draft.related,
+        burden: draft.burden,
+        safety_flags: Vec::new(),
+        resolved_flags: Vec::new(),
+        usage_evidence: UsageEvidence::None,
+        checks: Vec::new(),
+        owners: Vec::new(),
+    };
+    let judged = catch_unwind(AssertUnwindSafe(|| judge(liveness, draft.node, draft.basis, &mut claim)));
+    if judged.is_err() {
+        (claim.status, claim.tier) = (Status::Unvalidated, None);
+    }
+    Graded { node: draft.node, claim }
+}
+
+/// A piece of evidence, with what it does to this particular claim.
+struct Point<'a> {
+    evidence: &'a Evidence,
+    effect: Effect,
+    saw: String,
+}
+
+fn judge(liveness: &Liveness, node: NodeId, basis: Basis, claim: &mut Claim) {
+    let facts = liveness.facts;
+    let points = points(liveness, node, basis);
+    claim.checks = record(facts, node, &points);
+    claim.usage_evidence = match basis {
+        Basis::Evident => UsageEvidence::NotApplicable,
+        _ if points.iter().any(|it| matches!(it.effect, Effect::Obscures | Effect::Blocks)) => {
+            UsageEvidence::StaticPartial
+        }
+        _ => UsageEvidence::StaticComplete,
+    };
+    if let Some(refutation) = points.iter().find(|point| point.effect == Effect::Refutes) {
+        claim.related.extend(place(facts, refutation.evidence));
+        (claim.status, claim.reason) = (Status::Retained, refutation.saw.clone());
+        return;
+    }
+
+    claim.safety_flags = points
+        .iter()
+        .map(|it| if let Effect::Flags(flag) = it.effect { flag } else { SafetyFlag::HiddenConsumer })
+        .collect();
+    let is_test_only = matches!(basis, Basis::Unused(State::TestOnly { .. }));
+    claim.safety_flags.extend(is_test_only.then_some(SafetyFlag::TestOnly));
+    claim.safety_flags.sort_unstable();
+    claim.safety_flags.dedup();
+    claim.resolved_flags.extend((basis == Basis::OwnTestsOnly).then_some(SafetyFlag::TestOnly));
+
+    let blocker = points.iter().find(|point| point.effect == Effect::Blocks);
+    (claim.status, claim.tier) =
+        (Status::NeedsMeasurement, Some(if blocker.is_some() { Tier::C1 } else { Tier::C2 }));
+    if let Some(doubt) = blocker.or(points.first()) {
+        claim.related.extend(place(facts, doubt.evidence));
+        (claim.reason, claim.settled_by) = (doubt.saw.clone(), Some(doubt.evidence.settled_by(facts)));
+    } else if is_test_only {
+        claim.reason =
+            "Only tests reach it, but they also exercise other code, so they cannot simply go with it."
+                .to_owned();
+        claim.settled_by =
+            Some("Decide whether the tests need it. If they do, move it among them.".to_owned());
+    } else if matches!(basis, Basis::Unused(State::Refuted | State::Doubted)) {
+        // Reachability says that it may be in use, so the lack of a reason must not make it a finding.
+        (claim.tier, claim.reason) =
+            (Some(Tier::C1), "It may be reachable, but no check could say how.".to_owned());
+        claim.settled_by = Some("Search the repository for its name.".to_owned());
+    } else {
+        (claim.status, claim.tier) = (Status::Finding, Some(Tier::C3));
+        claim.reason = match basis {
+            Basis::OwnTestsOnly => "Only its own tests reach it, and they exercise nothing else.".to_owned(),
+            Basis::Unchanged { .. } => {
+                "The flag is a literal, and nothing assigns to it or could reach it by name.".to_owned()
+            }
+            Basis::Evident => {
+                "Its own package does not use it, and the one that does has no declaration.".to_owned()
+            }
+            Basis::Unused(_) => format!("All {} checks ran, and none found a consumer.", claim.checks.len()),
+        };
+    }
+}
+
+/// The evidence that bears on a claim, best first, one piece for each meaning.
+fn points<'a>(liveness: &'a Liveness, node: NodeId, basis: Basis) -> Vec<Point<'a>> {
+    let facts = liveness.facts;
+    let is_keep = |evidence: &Evidence| checks::ALL[evidence.check].name == checks::KEEP;
+    let mut found = liveness.evidence_on(node);
+    if let Basis::Unchanged { within } = basis {
+        found.extend(liveness.evidence_on(within).into_iter().filter(|it| is_keep(it)));
+    }
+    let effect_of = |evidence: &Evidence| match (basis, evidence.meaning.effect) {
+        (Basis::Evident | Basis::Unchanged { .. }, _) if is_keep(evidence) => Some(Effect::Refutes),
+        // What would be a use of the flag is here a chance to change it.
+        (Basis::Unchanged { .. }, Effect::Refutes) => Some(Effect::Flags(SafetyFlag::HiddenConsumer)),
+        (Basis::Unused(State::Refuted), Effect::Refutes) => {
+            liveness.is_certain(evidence, node).then_some(Effect::Refutes)
+        }
+        // Evidence can stand on a dead member, waiting for a container that never came alive.
+        (
+            Basis::Evident
+            | Basis::OwnTestsOnly
+            | Basis::Unused(State::Dead | State::TestOnly { doubted: false }),
+            _,
+        ) => None,
+        // The consumer is real, but is itself in doubt or a test.
+        (Basis::Unused(_), Effect::Refutes) => None,
+        (_, effect) => Some(effect),
+    };
+    found.sort_by_key(|evidence| evidence.check);
+
+    let mut points: Vec<Point> = Vec::new();
+    for evidence in found {
+        let is_new = !points.iter().any(|point| std::ptr::eq(point.evidence.meaning, evidence.meaning));
+        if let Some(effect) = effect_of(evidence).filter(|_| is_new) {
+            points.push(Point { evidence, effect, saw: evidence.saw(facts) });
+        }
+    }
+    let is_doubted = matches!(basis, Basis::Unused(State::Doubted | State::TestOnly { doubted: true }));
+    if let Some((referrer, origin)) =
+        liveness.inherited_doubt(node).filter(|_| is_doubted && points.is_empty())
+    {
+        points.extend(inherited(facts, node, referrer, origin));
+    }
+    points
+}
+
+fn inherited<'a>(facts: &Facts, node: NodeId, referrer: NodeId, origin: &'a Evidence) -> Vec<Point<'a>> {
+    let doubt = Point { evidence: origin, effect: origin.meaning.effect, saw: origin.saw(facts) };
+    // A doubt about a file is a doubt about what is in it, and the other way round.
+    let is_same_item = referrer == origin.source
+        || facts.file_of(origin.subject) == facts.file_of(node)
+            && !matches!(facts.graph.node(node), Node::Symbol(_));
+    let Some(site) = sites::of(facts, referrer).filter(|_| !is_same_item) else { return vec![doubt] };
+    let user = site.symbol.map_or(site.file, |symbol| format!("`{symbol}`"));
+    let saw = format!("Only code that is itself in doubt uses it, such as {user}.");
+    vec![Point { evidence: origin, effect: Effect::Flags(SafetyFlag::IndirectConsumer), saw }, doubt]
+}
+
+/// What each check that applies saw, or else what it searched.
+fn record(facts: &Facts, node: NodeId, points: &[Point]) -> Vec<Check> {
+    let results = checks::ALL.iter().enumerate().filter_map(|(position, check)| {
+        let own = || points.iter().filter(|point| point.evidence.check == position);
+        let (result, detail) = match own().find(|point| point.effect == Effect::Refutes).or(own().next_back())
+        {
+            Some(point) if point.effect == Effect::Refutes => (CheckResult::Refuted, point.saw.clone()),
+            Some(point) if point.effect == Effect::Blocks => (CheckResult::Skipped, point.saw.clone()),
+            Some(_) => {
+                (CheckResult::Flagged, own().map(|point| point.saw.as_str()).collect::<Vec<_>>().join(" "))
+            }
+            None if (check.applies_to)(facts.graph.node(node)) => {
+                (CheckResult::Passed, check.searched.to_owned())
+            }
+            None => return None,
+        };
+        Some(Check { name: check.name.to_owned(), result, detail })
+    });
+    results.collect()
+}
+
+fn place(facts: &Facts, evidence: &Evidence) -> Option<arrears_model::Site> {
+    evidence.at.map(|at| sites::line(facts, at.file, at.line, "evidence"))
+}

@@ -1,0 +1,234 @@
+//! How alive each item is.
+//!
+//! Reachability is widened in steps: plain uses, then what the checks refute, then what they only
+//! doubt, each without and with the tests. An item is dead only if the widest step misses it.
+
+use arrears_model::{Adjacency, Facts, Node, NodeId, Role, SafetyFlag};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Request;
+use crate::checks::{self, Context};
+use crate::evidence::{Effect, Evidence};
+use crate::reach::{Beyond, Reach};
+
+/// What plain references reach, before any check has run.
+pub struct Plain {
+    product: Reach,
+    with_tests: Reach,
+}
+
+impl Plain {
+    pub fn new(facts: &Facts) -> Self {
+        let product = Reach::empty(facts).spread(facts, entries(facts, false), None);
+        Self { with_tests: product.spread(facts, entries(facts, true), None), product }
+    }
+
+    /// Tests are consumers enough for test code and for dependencies, but not for the product.
+    pub fn is_used(&self, facts: &Facts, node: NodeId) -> bool {
+        if serves_tests(facts, node) { self.with_tests.contains(node) } else { self.product.contains(node) }
+    }
+}
+
+fn entries(facts: &Facts, of_tests: bool) -> impl Iterator<Item = NodeId> {
+    facts.entries.iter().filter(move |entry| (entry.role == Role::Test) == of_tests).map(|entry| entry.node)
+}
+
+pub fn is_test_code(facts: &Facts, node: NodeId) -> bool {
+    facts.file_of(node).is_some_and(|file| facts.file(file).is_test())
+}
+
+fn serves_tests(facts: &Facts, node: NodeId) -> bool {
+    matches!(facts.graph.node(node), Node::Dependency(_)) || is_test_code(facts, node)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    /// There is nothing to claim.
+    Used,
+    /// It looked unused, and a check found what needs it.
+    Refuted,
+    /// Only tests reach it.
+    TestOnly {
+        doubted: bool,
+    },
+    /// Nothing is known to reach it, but something might.
+    Doubted,
+    Dead,
+}
+
+pub struct Liveness<'a> {
+    pub facts: &'a Facts,
+    pub plain: Plain,
+    evidence: Vec<Evidence>,
+    by_subject: Adjacency,
+    /// The evidence that reaches each surface and group, one of each meaning.
+    relayed: FxHashMap<NodeId, Vec<u32>>,
+    product: Reach,
+    with_tests: Reach,
+    /// The product, and what outsiders could import.
+    importable: Reach,
+    doubted_product: Reach,
+    widest: Reach,
+}
+
+impl<'a> Liveness<'a> {
+    pub fn new(facts: &'a Facts, request: &Request, plain: Plain) -> Self {
+        let nodes = facts.graph.node_count();
+        let mut surfaces = vec![None; facts.files.len() + 1];
+        for id in (0..nodes).map(NodeId::new) {
+            if let Node::Surface(owner) = facts.graph.node(id)
+                && let Some(slot) = surfaces.get_mut(owner.index())
+            {
+                *slot = Some(id);
+            }
+        }
+        let widen = |from: &Reach,
+                     evidence: &[Evidence],
+                     by_source,
+                     with_tests: bool,
+                     follows: &dyn Fn(Effect) -> bool| {
+            let follows = |it: &Evidence| {
+                follows(it.meaning.effect) && (with_tests || !is_test_code(facts, it.subject))
+            };
+            let surface_if_unloaded =
+                |file: NodeId| *surfaces.get(file.index()).filter(|_| !from.contains(file))?;
+            let beyond =
+                Beyond { evidence, by_source, follows: &follows, surface_if_unloaded: &surface_if_unloaded };
+            from.spread(facts, entries(facts, true).filter(|_| with_tests), Some(&beyond))
+        };
+
+        let mut evidence = checks::refutations(&Context {
+            facts,
+            request,
+            product: &plain.product,
+            with_tests: &plain.with_tests,
+        });
+        let refutations = Adjacency::new(nodes, &evidence, |it| it.source);
+        let product = widen(&plain.product, &evidence, &refutations, false, &|_| true);
+        let with_tests = widen(&product, &evidence, &refutations, true, &|_| true);
+
+        evidence.extend(checks::doubts(&Context {
+            facts,
+            request,
+            product: &product,
+            with_tests: &with_tests,
+        }));
+        let doubts = Adjacency::new(nodes, &evidence, |it| it.source);
+        let doubted = widen(&with_tests, &evidence, &doubts, true, &|_| true);
+        evidence.extend(checks::suspicions(&Context {
+            facts,
+            request,
+            product: &product,
+            with_tests: &doubted,
+        }));
+        let all = Adjacency::new(nodes, &evidence, |it| it.source);
+        let is_api =
+            |effect| matches!(effect, Effect::Refutes | Effect::Flags(SafetyFlag::EcosystemBoundary));
+        let ((importable, doubted_product), (widest, by_subject)) = rayon::join(
+            || {
+                (
+                    widen(&product, &evidence, &all, false, &is_api),
+                    widen(&product, &evidence, &all, false, &|_| true),
+                )
+            },
+            || {
+                (
+                    widen(&with_tests, &evidence, &all, true, &|_| true),
+                    Adjacency::new(nodes, &evidence, |it| it.subject),
+                )
+            },
+        );
+        let relayed = FxHashMap::default();
+        let mut liveness = Self {
+            facts,
+            plain,
+            evidence,
+            by_subject,
+            relayed,
+            product,
+            with_tests,
+            importable,
+            doubted_product,
+            widest,
+        };
+        liveness.relay_evidence();
+        liveness
+    }
+
+    pub fn state(&self, node: NodeId) -> State {
+        let is_kept =
+            if serves_tests(self.facts, node) { &self.with_tests } else { &self.product }.contains(node);
+        match () {
+            _ if self.plain.is_used(self.facts, node) => State::Used,
+            _ if is_kept => State::Refuted,
+            // What outsiders can import and tests exercise is API in all but name.
+            _ if self.with_tests.contains(node) && self.importable.contains(node) => State::Used,
+            _ if self.with_tests.contains(node) => {
+                State::TestOnly { doubted: self.doubted_product.contains(node) }
+            }
+            _ if self.widest.contains(node) => State::Doubted,
+            _ => State::Dead,
+        }
+    }
+
+    /// Whether plain references from the product or its tests reach the node.
+    pub fn is_referenced(&self, node: NodeId) -> bool {
+        self.plain.with_tests.contains(node)
+    }
+
+    /// What the checks saw of a node itself, from code that is or may be in use.
+    pub fn evidence_on(&self, node: NodeId) -> Vec<&Evidence> {
+        let relays = self
+            .facts
+            .graph
+            .incoming(node)
+            .filter(|edge| edge.via.is_use() && edge.via != arrears_model::Via::Part);
+        let relayed = relays.filter_map(|edge| self.relayed.get(&edge.from)).flatten();
+        let mut positions: Vec<u32> = self.by_subject.of(node).iter().chain(relayed).copied().collect();
+        positions.sort_unstable();
+        let in_force = positions
+            .into_iter()
+            .map(|it| &self.evidence[it as usize])
+            .filter(|it| self.widest.contains(it.source));
+        in_force.collect()
+    }
+
+    /// Whether the evidence comes from code that certainly runs, in the product if `node` belongs to it.
+    pub fn is_certain(&self, evidence: &Evidence, node: NodeId) -> bool {
+        if serves_tests(self.facts, node) { &self.with_tests } else { &self.product }
+            .contains(evidence.source)
+    }
+
+    /// For a node that is in doubt only through others: its referrer, and the doubt at the start.
+    pub fn inherited_doubt(&self, node: NodeId) -> Option<(NodeId, &Evidence)> {
+        let reach = if self.with_tests.contains(node) { &self.doubted_product } else { &self.widest };
+        let arrival = reach.arrival(node)?;
+        Some((arrival.from, &self.evidence[arrival.evidence? as usize]))
+    }
+
+    /// Pushes the evidence on each surface and group down through those that it includes.
+    fn relay_evidence(&mut self) {
+        let graph = &self.facts.graph;
+        let mut seen = FxHashSet::default();
+        // Evidence from code that certainly runs goes first, so it is the one of its meaning that is kept.
+        let mut positions: Vec<u32> = (0..)
+            .zip(&self.evidence)
+            .filter(|(_, it)| graph.is_relay(it.subject) && self.widest.contains(it.source))
+            .map(|it| it.0)
+            .collect();
+        positions.sort_by_key(|&it| {
+            [&self.product, &self.with_tests].map(|reach| !reach.contains(self.evidence[it as usize].source))
+        });
+        for position in positions {
+            let evidence = &self.evidence[position as usize];
+            let mut pending = vec![evidence.subject];
+            while let Some(relay) = pending.pop() {
+                if seen.insert((relay, std::ptr::from_ref(evidence.meaning))) {
+                    self.relayed.entry(relay).or_default().push(position);
+                    pending
+                        .extend(graph.outgoing(relay).map(|edge| edge.to).filter(|&to| graph.is_relay(to)));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! `misplaced-dependency`: a package that is declared where it is not used, and used where it is not
+//! declared. It works only because the installer hoists it.
+
+use arrears_model::{ActionKind, Burden, Cause, Edge, Facts, Lens, NodeId, Site, Via};
+
+use super::{Basis, Draft, Rule, unused_dependency};
+use crate::liveness::{Liveness, Plain, State};
+use crate::sites;
+
+pub const RULE: Rule = Rule {
+    name: "misplaced-dependency",
+    lens: Lens::SpeculativeGeneralization,
+    action: ActionKind::MoveDependency,
+    scout,
+    draft,
+};
+
+fn hoisted<'a>(facts: &'a Facts, plain: &'a Plain) -> impl Iterator<Item = (NodeId, &'a Edge)> {
+    let nodes = unused_dependency::subjects(facts).map(|dependency| facts.graph.dependency(dependency));
+    let from_subject =
+        |edge: &&Edge| facts.file_of(edge.from).is_some_and(|file| facts.file(file).is_subject());
+    let unused = nodes.filter(|&node| !plain.is_used(facts, node));
+    unused.filter_map(move |node| {
+        Some((node, facts.graph.incoming(node).filter(from_subject).find(|edge| edge.via == Via::Hoisted)?))
+    })
+}
+
+fn scout(facts: &Facts, plain: &Plain) -> Vec<Site> {
+    hoisted(facts, plain).filter_map(|(node, _)| sites::of(facts, node)).collect()
+}
+
+fn draft(liveness: &Liveness) -> Vec<Draft> {
+    let facts = liveness.facts;
+    let drafts = hoisted(facts, &liveness.plain).filter_map(|(node, import)| {
+        // With any other reason to be there, the declaration should be copied, not moved.
+        let has_other_reason = facts
+            .graph
+            .incoming(node)
+            .any(|edge| edge.via != Via::Hoisted && liveness.state(edge.from) != State::Dead);
+        let importer = facts
+            .file_of(import.from)
+            .filter(|_| !has_other_reason && liveness.state(import.from) != State::Dead)?;
+        let home = facts.package(facts.file(importer).package?).manifest?;
+        let site = sites::of(facts, node)?;
+        Some(Draft {
+            rule: &RULE,
+            node,
+            basis: Basis::Evident,
+            cause: Cause::UnmatchedGenerality,
+            statement: format!(
+                "`{}` is declared in {}, but only code under {} imports it.",
+                site.symbol.as_deref()?,
+                site.file,
+                facts.file(home).path
+            ),
+            distinction: String::new(),
+            sites: vec![site],
+            related: vec![
+                sites::line(facts, home, 1, "manifest"),
+                sites::line(facts, importer, import.line, "use"),
+            ],
+            burden: Burden { lines: 1, ..Burden::default() },
+        })
+    });
+    drafts.collect()
+}

@@ -1,0 +1,139 @@
+//! What arrears suspects. A rule only drafts claims; the gate decides what they are worth.
+//!
+//! A new rule is one file and one line in [`ALL`].
+
+mod dead_branch;
+mod misplaced_dependency;
+mod test_only;
+mod unused_dependency;
+mod unused_file;
+mod unused_symbol;
+
+use arrears_model::{ActionKind, Burden, Cause, Facts, Lens, Node, NodeId, Site, Via};
+
+use crate::liveness::{Liveness, Plain, State};
+use crate::sites;
+
+const ALL: &[&Rule] = &[
+    &unused_file::RULE,
+    &unused_symbol::RULE,
+    &unused_dependency::RULE,
+    &dead_branch::RULE,
+    &misplaced_dependency::RULE,
+];
+/// Context beyond this many places helps nobody.
+const MOST_RELATED: usize = 50;
+
+pub struct Rule {
+    pub name: &'static str,
+    pub lens: Lens,
+    pub action: ActionKind,
+    /// The leads, before any check has run.
+    pub scout: fn(&Facts, &Plain) -> Vec<Site>,
+    pub draft: fn(&Liveness) -> Vec<Draft>,
+}
+
+pub fn of(lenses: &[Lens]) -> impl Iterator<Item = &'static Rule> {
+    ALL.iter().copied().filter(|rule| lenses.contains(&rule.lens))
+}
+
+/// A claim that has not been through the gate.
+pub struct Draft {
+    pub rule: &'static Rule,
+    /// The item that the checks' evidence is about.
+    pub node: NodeId,
+    pub basis: Basis,
+    pub cause: Cause,
+    pub statement: String,
+    /// Tells apart claims of one rule on one file and symbol.
+    pub distinction: String,
+    pub sites: Vec<Site>,
+    pub related: Vec<Site>,
+    pub burden: Burden,
+}
+
+/// What has to be true of the node for the claim to hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Basis {
+    /// Nothing uses it.
+    Unused(State),
+    /// Only tests use it, and they use nothing else, so they go with it.
+    OwnTestsOnly,
+    /// Nothing changes it unseen. The code that depends on that stands `within` this node.
+    Unchanged { within: NodeId },
+    /// The claim follows from the facts alone. Only a keep can retain it.
+    Evident,
+}
+
+impl Draft {
+    /// A claim that the item is unused, if its state is worth one. `described` opens the statement.
+    fn unused(
+        rule: &'static Rule,
+        liveness: &Liveness,
+        node: NodeId,
+        state: State,
+        described: &str,
+    ) -> Option<Self> {
+        let is_worth_a_claim = match state {
+            State::Used => false,
+            // What is alive only through a retained item goes without saying, and so does tested API.
+            State::Refuted => liveness.evidence_on(node).iter().any(|evidence| {
+                let is_keep = crate::checks::ALL[evidence.check].name == crate::checks::KEEP;
+                let refutes = evidence.meaning.effect == crate::evidence::Effect::Refutes
+                    && liveness.is_certain(evidence, node);
+                refutes && (is_keep || !liveness.is_referenced(node))
+            }),
+            _ => true,
+        };
+        let is_test_only = matches!(state, State::TestOnly { .. });
+        is_worth_a_claim.then(|| Self {
+            rule,
+            node,
+            basis: Basis::Unused(state),
+            cause: if is_test_only { Cause::TestOnly } else { Cause::NeverUsed },
+            statement: format!(
+                "{described} {}.",
+                if is_test_only { "is reached only by tests" } else { "is never used" }
+            ),
+            distinction: String::new(),
+            sites: Vec::from_iter(sites::of(liveness.facts, node)),
+            related: Vec::new(),
+            burden: Burden::default(),
+        })
+    }
+
+    /// Notes the imports that removing `nodes` would strand, and the dead code that refers to them.
+    fn relate(&mut self, liveness: &Liveness, nodes: impl Iterator<Item = NodeId>) {
+        let facts = liveness.facts;
+        if !matches!(self.basis, Basis::Unused(State::Dead) | Basis::OwnTestsOnly) {
+            return;
+        }
+        for edge in nodes.flat_map(|node| facts.graph.incoming(node)) {
+            let Some(file) = facts.file_of(edge.from).filter(|_| !facts.graph.is_relay(edge.from)) else {
+                continue;
+            };
+            let is_import = matches!(edge.via, Via::Import | Via::Load) && edge.line > 0;
+            let site = match facts.graph.node(edge.from) {
+                _ if is_import && liveness.state(facts.graph.file(file)) != State::Dead => {
+                    sites::line(facts, file, edge.line, "import")
+                }
+                Node::File(_) | Node::Symbol(_)
+                    if matches!(edge.via, Via::Use | Via::Load)
+                        && liveness.state(edge.from) == State::Dead =>
+                {
+                    sites::line(facts, file, edge.line, "dead reference")
+                }
+                _ => continue,
+            };
+            let is_removed = |own: &Site| {
+                own.file == site.file && (own.start_line..=own.end_line).contains(&site.start_line)
+            };
+            if self.related.len() < MOST_RELATED
+                && !self.sites.iter().any(is_removed)
+                && !self.related.contains(&site)
+            {
+                self.related.push(site);
+            }
+        }
+    }
+}

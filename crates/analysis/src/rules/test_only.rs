@@ -1,0 +1,131 @@
+//! Whether code that only tests reach can go together with those tests.
+
+use arrears_model::{Facts, FileId, Node, NodeId, SymbolKind, Via};
+use rustc_hash::FxHashSet;
+
+use super::{Basis, Draft};
+use crate::liveness::{Liveness, State, is_test_code};
+use crate::sites;
+
+/// A tangle larger than this is a test library, not leftovers.
+const LARGEST_TANGLE: usize = 200;
+const UNDOUBTED: State = State::TestOnly { doubted: false };
+
+/// If the tests that reach the subject exercise nothing that the product uses, adds them to the removal.
+pub fn resolve(liveness: &Liveness, draft: &mut Draft) {
+    if draft.basis == Basis::Unused(UNDOUBTED)
+        && let Some(tests) = own_tests(liveness, draft.node)
+    {
+        draft.basis = Basis::OwnTestsOnly;
+        draft.sites.extend(tests.into_iter().filter_map(|test| sites::of(liveness.facts, test)));
+    }
+}
+
+fn own_tests(liveness: &Liveness, subject: NodeId) -> Option<Vec<NodeId>> {
+    let facts = liveness.facts;
+    let mut tests = Vec::new();
+    for tester in testers(liveness, subject)? {
+        let file = facts.file_of(tester)?;
+        let removed = if is_test(facts, tester) && !is_only_for_test_only_code(liveness, file) {
+            tester
+        } else {
+            facts.graph.file(file)
+        };
+        let can_go = if removed == tester && is_test(facts, tester) {
+            exercises_only_test_only_code(liveness, [tester])
+        } else {
+            is_only_for_test_only_code(liveness, file)
+        };
+        if !can_go || !facts.file(file).is_subject() {
+            return None;
+        }
+        tests.push(removed);
+    }
+    tests.sort_unstable();
+    tests.dedup();
+    Some(tests).filter(|tests| !tests.is_empty())
+}
+
+/// The test code that refers to the subject, directly or through other test-only code. `None` if any
+/// of it does so in a way that is not a plain reference.
+fn testers(liveness: &Liveness, subject: NodeId) -> Option<Vec<NodeId>> {
+    let (facts, graph) = (liveness.facts, &liveness.facts.graph);
+    let (mut seen, mut pending, mut testers) = (FxHashSet::from_iter([subject]), vec![subject], Vec::new());
+    while let Some(node) = pending.pop() {
+        let container_goes_too = facts
+            .container_of(node)
+            .is_some_and(|container| seen.contains(&container) || liveness.state(container) == UNDOUBTED);
+        for edge in graph.incoming(node).filter(|edge| liveness.state(edge.from) != State::Dead) {
+            let is_import = matches!(edge.via, Via::Import | Via::Load);
+            match graph.node(edge.from) {
+                Node::Group if container_goes_too => {}
+                Node::Outside | Node::Group | Node::Surface(_) => return None,
+                _ if is_test_code(facts, edge.from) && is_import => {}
+                _ if is_test_code(facts, edge.from) && edge.via == Via::Use => testers.push(edge.from),
+                _ if liveness.state(edge.from) == UNDOUBTED => {
+                    pending.extend(seen.insert(edge.from).then_some(edge.from))
+                }
+                _ if is_import => {}
+                _ => return None,
+            }
+        }
+        if seen.len() > LARGEST_TANGLE {
+            return None;
+        }
+    }
+    Some(testers)
+}
+
+fn is_test(facts: &Facts, node: NodeId) -> bool {
+    matches!(facts.graph.node(node), Node::Symbol(symbol) if facts.symbol(symbol).kind == SymbolKind::Test)
+}
+
+/// Whether a file holds tests, serves no other file, and exercises nothing that the product uses.
+fn is_only_for_test_only_code(liveness: &Liveness, file: FileId) -> bool {
+    let (facts, graph) = (liveness.facts, &liveness.facts.graph);
+    let nodes = || facts.file(file).symbol_ids().map(|symbol| graph.symbol(symbol)).chain([graph.file(file)]);
+    let is_used_elsewhere = |node| {
+        graph
+            .incoming(node)
+            .any(|edge| matches!(edge.via, Via::Use | Via::Load) && facts.file_of(edge.from) != Some(file))
+    };
+    nodes().any(|node| is_test(facts, node))
+        && !nodes().any(is_used_elsewhere)
+        && nodes().filter(|&node| is_test(facts, node)).all(|test| {
+            uses_test_only_code(liveness, test) || uses_test_only_code(liveness, graph.file(file))
+        })
+        && exercises_only_test_only_code(liveness, nodes())
+}
+
+/// A test that names no product code may still drive the product from outside.
+fn uses_test_only_code(liveness: &Liveness, node: NodeId) -> bool {
+    liveness
+        .facts
+        .graph
+        .outgoing(node)
+        .any(|edge| edge.via == Via::Use && liveness.state(edge.to) == UNDOUBTED)
+}
+
+/// Follows test helpers and fixtures. Types of the product are not exercised by being named.
+fn exercises_only_test_only_code(liveness: &Liveness, starts: impl IntoIterator<Item = NodeId>) -> bool {
+    let (facts, graph) = (liveness.facts, &liveness.facts.graph);
+    let mut pending: Vec<_> = starts.into_iter().collect();
+    let mut seen: FxHashSet<_> = pending.iter().copied().collect();
+    while let Some(node) = pending.pop() {
+        for edge in
+            graph.outgoing(node).filter(|edge| matches!(edge.via, Via::Use | Via::Candidate | Via::Named))
+        {
+            let Node::Symbol(symbol) = graph.node(edge.to) else { continue };
+            let is_inert = matches!(
+                facts.symbol(symbol).kind,
+                SymbolKind::Type | SymbolKind::Interface | SymbolKind::Enum | SymbolKind::EnumMember
+            );
+            if is_test_code(facts, edge.to) {
+                pending.extend(seen.insert(edge.to).then_some(edge.to));
+            } else if !is_inert && liveness.state(edge.to) != UNDOUBTED {
+                return false;
+            }
+        }
+    }
+    true
+}

@@ -1,0 +1,45 @@
+//! `unused-dependency`: a declared package that nothing imports, runs or loads.
+
+use arrears_model::{ActionKind, Burden, DependencyId, Facts, Lens, Site};
+
+use super::{Draft, Rule};
+use crate::liveness::{Liveness, Plain};
+use crate::sites;
+
+pub const RULE: Rule = Rule {
+    name: "unused-dependency",
+    lens: Lens::UnusedCode,
+    action: ActionKind::RemoveDependency,
+    scout,
+    draft,
+};
+
+pub fn subjects(facts: &Facts) -> impl Iterator<Item = DependencyId> {
+    (0..facts.dependencies.len())
+        .map(DependencyId::new)
+        .filter(|&id| facts.file(facts.dependency(id).manifest).is_subject())
+}
+
+fn scout(facts: &Facts, plain: &Plain) -> Vec<Site> {
+    let nodes = subjects(facts).map(|dependency| facts.graph.dependency(dependency));
+    nodes.filter(|&node| !plain.is_used(facts, node)).filter_map(|node| sites::of(facts, node)).collect()
+}
+
+fn draft(liveness: &Liveness) -> Vec<Draft> {
+    let facts = liveness.facts;
+    let drafts = subjects(facts).filter_map(|id| {
+        let (dependency, node) = (facts.dependency(id), facts.graph.dependency(id));
+        let mut draft = Draft::unused(
+            &RULE,
+            liveness,
+            node,
+            liveness.state(node),
+            &format!("The dependency `{}`", dependency.name),
+        )?;
+        let dependencies = dependency.exclusive_packages.unwrap_or(1);
+        draft.burden = Burden { dependencies, lines: 1, ..Burden::default() };
+        draft.relate(liveness, std::iter::once(node));
+        Some(draft)
+    });
+    drafts.collect()
+}

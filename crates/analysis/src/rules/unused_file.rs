@@ -1,0 +1,87 @@
+//! `unused-file`: a file that nothing loads, or in which nothing is live.
+
+use arrears_model::{ActionKind, Facts, FileId, FileTraits, Lens, Node, NodeId, Site, SymbolTraits, Via};
+
+use super::{Draft, Rule, test_only};
+use crate::liveness::{Liveness, Plain, State};
+use crate::sites;
+
+pub const RULE: Rule =
+    Rule { name: "unused-file", lens: Lens::UnusedCode, action: ActionKind::DeleteFile, scout, draft };
+
+fn subjects(facts: &Facts) -> impl Iterator<Item = FileId> {
+    (0..facts.files.len()).map(FileId::new).filter(|&id| {
+        let file = facts.file(id);
+        file.language.is_some()
+            && file.is_subject()
+            && file.lines > 0
+            && !file.traits.contains(FileTraits::MARKER)
+    })
+}
+
+fn scout(facts: &Facts, plain: &Plain) -> Vec<Site> {
+    let nodes = subjects(facts).map(|file| facts.graph.file(file));
+    nodes.filter(|&node| !plain.is_used(facts, node)).filter_map(|node| sites::of(facts, node)).collect()
+}
+
+fn draft(liveness: &Liveness) -> Vec<Draft> {
+    let facts = liveness.facts;
+    let drafts = subjects(facts).filter_map(|id| {
+        let (file, node) = (facts.file(id), facts.graph.file(id));
+        let mut draft =
+            Draft::unused(&RULE, liveness, node, state(liveness, id), &format!("The file {}", file.path))?;
+        draft.burden = sites::burden(facts, id, file.lines);
+        test_only::resolve(liveness, &mut draft);
+        draft.relate(
+            liveness,
+            std::iter::once(node).chain(file.symbol_ids().map(|it| facts.graph.symbol(it))),
+        );
+        Some(draft)
+    });
+    drafts.collect()
+}
+
+/// A file that is imported is still dead if the imports are all that is left of its use.
+pub fn state(liveness: &Liveness, file: FileId) -> State {
+    let (graph, node) = (&liveness.facts.graph, liveness.facts.graph.file(file));
+    let loaded = graph.outgoing(node).filter(|edge| edge.via == Via::Load).map(|edge| edge.to);
+    let has_other_loader = |target: NodeId| {
+        let Node::File(target_file) = graph.node(target) else { return true };
+        let loaders = graph
+            .incoming(target)
+            .filter(|edge| edge.via == Via::Load)
+            .filter_map(|edge| liveness.facts.file_of(edge.from));
+        let mut others =
+            loaders.filter(|&loader| loader != file && liveness.state(graph.file(loader)) != State::Dead);
+        is_hollow(liveness, target_file) || others.any(|loader| !is_hollow(liveness, loader))
+    };
+    // Deleting it must not stop another file from being loaded.
+    if is_hollow(liveness, file) && loaded.into_iter().all(has_other_loader) {
+        State::Dead
+    } else {
+        liveness.state(node)
+    }
+}
+
+fn is_hollow(liveness: &Liveness, id: FileId) -> bool {
+    let (facts, node) = (liveness.facts, liveness.facts.graph.file(id));
+    let file = facts.file(id);
+    let mut symbols = file
+        .symbol_ids()
+        .filter(|&it| !facts.symbol(it).traits.contains(SymbolTraits::WITH_OWNER))
+        .peekable();
+    let only_imported = |edge: &arrears_model::Edge| match edge.via {
+        Via::Load => edge.line > 0,
+        Via::Part => !facts.graph.is_relay(edge.from) || liveness.state(edge.from) == State::Dead,
+        _ => liveness.state(edge.from) == State::Dead,
+    };
+    !file.traits.intersects(FileTraits::EFFECTS | FileTraits::REEXPORTS)
+        && symbols.peek().is_some()
+        && symbols.all(|symbol| liveness.state(facts.graph.symbol(symbol)) == State::Dead)
+        && file.symbol_ids().all(|it| {
+            facts.symbol(it).container.is_some()
+                || !facts.symbol(it).traits.contains(SymbolTraits::WITH_OWNER)
+        })
+        && facts.graph.incoming(node).all(only_imported)
+        && !facts.entries.iter().any(|entry| entry.node == node)
+}

@@ -1,0 +1,76 @@
+//! `unused-symbol`: a function, type, constant, variable, member or fixture that nothing reaches.
+
+use arrears_model::{ActionKind, Facts, FileId, Lens, Site, SymbolId, SymbolTraits};
+use rayon::prelude::*;
+
+use super::{Draft, Rule, test_only, unused_file};
+use crate::liveness::{Liveness, Plain, State};
+use crate::sites;
+
+pub const RULE: Rule =
+    Rule { name: "unused-symbol", lens: Lens::UnusedCode, action: ActionKind::DeleteSymbol, scout, draft };
+
+fn subjects(facts: &Facts, file: FileId) -> impl Iterator<Item = SymbolId> {
+    let is_subject = move |id: &SymbolId| {
+        facts.file(file).is_subject() && !facts.symbol(*id).traits.contains(SymbolTraits::WITH_OWNER)
+    };
+    facts.file(file).symbol_ids().filter(is_subject)
+}
+
+fn scout(facts: &Facts, plain: &Plain) -> Vec<Site> {
+    let nodes = (0..facts.files.len())
+        .flat_map(|file| subjects(facts, FileId::new(file)))
+        .map(|it| facts.graph.symbol(it));
+    let outermost = nodes.filter(|&node| {
+        !plain.is_used(facts, node) && facts.container_of(node).is_some_and(|it| plain.is_used(facts, it))
+    });
+    outermost.filter_map(|node| sites::of(facts, node)).collect()
+}
+
+fn draft(liveness: &Liveness) -> Vec<Draft> {
+    let files = (0..liveness.facts.files.len()).into_par_iter().map(FileId::new);
+    files
+        .flat_map_iter(|file| {
+            let file_state = unused_file::state(liveness, file);
+            subjects(liveness.facts, file).filter_map(move |symbol| draft_one(liveness, symbol, file_state))
+        })
+        .collect()
+}
+
+fn draft_one(liveness: &Liveness, id: SymbolId, file_state: State) -> Option<Draft> {
+    let (facts, node) = (liveness.facts, liveness.facts.graph.symbol(id));
+    let (symbol, state) = (facts.symbol(id), liveness.state(node));
+    let container_state =
+        symbol.container.map_or(file_state, |container| liveness.state(facts.graph.symbol(container)));
+    // The claim on the container says it all.
+    let goes_with_container = match (container_state, state) {
+        (State::TestOnly { .. }, State::TestOnly { .. }) => true,
+        (State::Refuted, State::Refuted) => symbol.container.is_some(),
+        _ => container_state == state,
+    };
+    if state == State::Used || goes_with_container {
+        return None;
+    }
+    let pieces = sites::pieces(facts, id);
+    if pieces[0] != id {
+        return None;
+    }
+    let described = match symbol.name.as_str() {
+        "default" => format!("The default export of {}", facts.file(symbol.file).path),
+        _ => format!("The {} `{}`", symbol.kind.label(), facts.qualified_name(id)),
+    };
+    let mut draft = Draft::unused(&RULE, liveness, node, state, &described)?;
+    draft.sites = pieces
+        .iter()
+        .filter(|&&it| facts.symbol(it).extent.start_line > 0)
+        .filter_map(|&it| sites::of(facts, facts.graph.symbol(it)))
+        .collect();
+    draft.burden = sites::burden(
+        facts,
+        symbol.file,
+        draft.sites.iter().map(|site| site.end_line - site.start_line + 1).sum(),
+    );
+    test_only::resolve(liveness, &mut draft);
+    draft.relate(liveness, std::iter::once(node));
+    Some(draft)
+}

@@ -1,0 +1,61 @@
+//! From nodes to the places that reports show.
+
+use arrears_model::{Burden, Extent, Facts, FileId, Node, NodeId, Site, SiteKind, SymbolId, Via};
+
+pub fn of(facts: &Facts, node: NodeId) -> Option<Site> {
+    Some(match facts.graph.node(node) {
+        Node::File(file) => {
+            let whole =
+                Extent { start_line: 1, end_line: facts.file(file).lines.max(1), ..Extent::default() };
+            Site { kind: SiteKind::File, ..span(facts, file, whole, "file") }
+        }
+        Node::Symbol(id) => {
+            let symbol = facts.symbol(id);
+            let place = span(facts, symbol.file, symbol.extent, symbol.kind.label());
+            Site { kind: SiteKind::Symbol, symbol: Some(facts.qualified_name(id)), ..place }
+        }
+        Node::Dependency(dependency) => {
+            let dependency = facts.dependency(dependency);
+            let place = line(facts, dependency.manifest, dependency.line, "dependency");
+            Site { kind: SiteKind::Dependency, symbol: Some(dependency.name.to_string()), ..place }
+        }
+        Node::Outside | Node::Surface(_) | Node::Group => return None,
+    })
+}
+
+pub fn span(facts: &Facts, file: FileId, extent: Extent, label: &str) -> Site {
+    Site {
+        kind: SiteKind::Span,
+        file: facts.file(file).path.clone(),
+        symbol: None,
+        start_line: extent.start_line,
+        end_line: extent.end_line,
+        label: label.to_owned(),
+    }
+}
+
+pub fn line(facts: &Facts, file: FileId, line: u32, label: &str) -> Site {
+    span(facts, file, Extent { start_line: line.max(1), end_line: line.max(1), ..Extent::default() }, label)
+}
+
+/// Every declaration that shares a symbol's container and name, in order.
+pub fn pieces(facts: &Facts, symbol: SymbolId) -> Vec<SymbolId> {
+    let joined = facts.graph.outgoing(facts.graph.symbol(symbol)).filter(|edge| edge.via == Via::Part);
+    let others = joined.filter_map(|edge| {
+        if let Node::Symbol(other) = facts.graph.node(edge.to) { Some(other) } else { None }
+    });
+    let is_piece = |other: &SymbolId| {
+        facts.symbol(*other).name == facts.symbol(symbol).name
+            && facts.symbol(symbol).container != Some(*other)
+    };
+    let mut pieces: Vec<_> = others.filter(is_piece).chain([symbol]).collect();
+    pieces.sort_unstable();
+    pieces.dedup();
+    pieces
+}
+
+/// The cost of some lines of a file, which counts by its share.
+pub fn burden(facts: &Facts, file: FileId, lines: u32) -> Burden {
+    let share = f64::from(lines) / f64::from(facts.file(file).lines.max(lines).max(1));
+    Burden { files: (share * 1000.0).round() / 1000.0, lines, ..Burden::default() }
+}
