@@ -1,0 +1,160 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use arrears_model::{Lens, Order};
+use arrears_workflows::Error;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use jiff::civil::Date;
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  Done, with or without findings
+  1  --check found something
+  2  Bad usage, or could not complete";
+
+/// Finds dead code, tries to refute every claim, and reports what survives with its evidence
+#[derive(Parser)]
+#[command(name = "arrears", version, after_help = EXIT_CODES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
+    #[command(flatten)]
+    pub collect: CollectArgs,
+
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", default_value = ".", hide_default_value = true)]
+    #[arg(global = true, help_heading = "Common options")]
+    pub directory: PathBuf,
+
+    /// How to print the result; markdown is for `collect`
+    #[arg(long, value_enum, default_value_t, global = true, help_heading = "Common options")]
+    pub format: Format,
+
+    /// Write the result to FILE instead of stdout
+    #[arg(short, long, value_name = "FILE", global = true, help_heading = "Common options")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Report dead code, with evidence (the default)
+    #[command(after_help = EXIT_CODES)]
+    Collect(CollectArgs),
+    /// Retain a claim or a finding, by recording a reason in arrears.toml
+    Keep(KeepArgs),
+    /// List the saved runs
+    Runs,
+}
+
+#[derive(Args, Default, PartialEq)]
+pub struct CollectArgs {
+    /// What to report on: `project` (the default), or a file or folder
+    pub scope: Option<String>,
+
+    /// Run only these lenses
+    #[arg(long, value_delimiter = ',', value_parser = one_of(Lens::ALL, Lens::as_str))]
+    pub lens: Vec<Lens>,
+
+    /// How many findings to show; JSON always has all [default: 5]
+    #[arg(long, value_name = "N")]
+    pub top: Option<usize>,
+
+    /// What to rank findings by [default: materiality]
+    #[arg(long, value_name = "ORDER", value_parser = one_of(Order::ALL, Order::as_str))]
+    pub sort: Option<Order>,
+
+    /// Report only on what CODEOWNERS gives to NAME
+    #[arg(long, value_name = "NAME")]
+    pub owner: Option<String>,
+
+    /// Assume that nothing outside the repository imports it
+    #[arg(long)]
+    pub closed_world: bool,
+
+    /// Exit 1 if there is a finding of the unused-code lens
+    #[arg(long)]
+    pub check: bool,
+
+    /// Like --check, and also fail on findings of these lenses
+    #[arg(long, value_name = "LENS", value_delimiter = ',', value_parser = one_of(Lens::ALL, Lens::as_str))]
+    pub fail_on: Vec<Lens>,
+
+    /// Resume RUN, or the newest run, after its last finished stage
+    #[arg(long = "continue", value_name = "RUN", require_equals = true)]
+    pub resume: Option<Option<String>>,
+}
+
+#[derive(Args)]
+pub struct KeepArgs {
+    /// The ID of a claim or a finding, or any unique prefix of it
+    pub id: String,
+
+    /// Why the code must stay
+    #[arg(long, value_name = "TEXT")]
+    pub reason: String,
+
+    /// The last day on which to keep it, as YYYY-MM-DD
+    #[arg(long, value_name = "DATE", value_parser = date)]
+    pub until: Option<Date>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+/// Parses one of the model's closed sets, by the spelling that JSON uses too.
+fn one_of<T>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T>
+where
+    T: Copy + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(all.iter().map(|&value| name(value)))
+        .try_map(move |text| all.iter().copied().find(|&value| name(value) == text).ok_or("unknown value"))
+}
+
+fn date(text: &str) -> Result<Date, &'static str> {
+    text.parse().map_err(|_| "expected a date such as 2030-12-31")
+}
+
+/// Whether arguments that could not be parsed still say `--format json`.
+pub fn asks_for_json(arguments: impl Iterator<Item = OsString>) -> bool {
+    let arguments: Vec<_> = arguments.take_while(|argument| argument != "--").collect();
+    arguments.iter().any(|argument| argument == "--format=json")
+        || arguments.windows(2).any(|pair| pair == ["--format", "json"])
+}
+
+pub fn usage_error(error: &clap::Error) -> Error {
+    let text = error.render().to_string();
+    let complaint = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    Error::new(
+        format!("Bad usage: {}.", complaint.split_whitespace().collect::<Vec<_>>().join(" ")),
+        "`arrears --help` lists the commands and their options.",
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn the_definition_is_consistent() {
+        Cli::command().debug_assert();
+    }
+
+    #[test]
+    fn continue_takes_a_run_only_after_an_equals_sign() {
+        let parse = |arguments: &[&str]| Cli::parse_from([&["arrears"], arguments].concat()).collect;
+        assert_eq!(parse(&["--continue=7"]).resume, Some(Some("7".into())));
+        let spaced = parse(&["--continue", "src"]);
+        assert_eq!((spaced.resume, spaced.scope), (Some(None), Some("src".into())));
+    }
+}

@@ -1,0 +1,92 @@
+//! Joins each command to its workflow, and the result to its format.
+
+use arrears_model::{Collection, Lead};
+use arrears_render::{json, markdown, terminal};
+use arrears_workflows::collect::{self, Arguments, Outcome, Pages, Start};
+use arrears_workflows::{Context, Error, Place, Result, keep, runs};
+
+use crate::args::{Cli, CollectArgs, Command, Format};
+
+const DEFAULT_TOP: usize = 5;
+
+pub struct Reply {
+    pub text: String,
+    /// How many findings fail the check, if one was asked for.
+    pub failing_findings: usize,
+}
+
+pub fn run(cli: &Cli, context: &Context<'_>) -> Result<Reply> {
+    let as_json = cli.format == Format::Json;
+    let text = match &cli.command {
+        None => return run_collect(&cli.collect, cli.format, context),
+        Some(_) if cli.collect != CollectArgs::default() => {
+            return Err(Error::new(
+                "A scope or an option of `collect` stands before the command.",
+                "Put the command first, as in `arrears collect src --top 10`.",
+            ));
+        }
+        Some(Command::Collect(args)) => return run_collect(args, cli.format, context),
+        Some(_) if cli.format == Format::Markdown => {
+            return Err(Error::new(
+                "Only `collect` writes Markdown.",
+                "Use `--format text` or `--format json`.",
+            ));
+        }
+        Some(Command::Keep(args)) => {
+            let kept = keep::keep(context, &args.id, &args.reason, args.until)?;
+            if as_json { json(&kept) } else { terminal::kept(&kept) }
+        }
+        Some(Command::Runs) => {
+            let list = runs::list(context);
+            if as_json { json(&list) } else { terminal::runs(&list) }
+        }
+    };
+    Ok(Reply { text, failing_findings: 0 })
+}
+
+fn run_collect(args: &CollectArgs, format: Format, context: &Context<'_>) -> Result<Reply> {
+    let top = args.top.unwrap_or(DEFAULT_TOP);
+    let start = args.resume.as_ref().map_or(Start::Afresh, |run| Start::Continue(run.as_deref()));
+    let arguments = Arguments {
+        scope: args.scope.clone(),
+        lenses: args.lens.clone(),
+        order: args.sort,
+        owner: args.owner.clone(),
+        closed_world: args.closed_world,
+    };
+    let Outcome { collection, report } =
+        collect::collect(context, start, &arguments, &MarkdownPages { top })?;
+
+    let is_checked = args.check || !args.fail_on.is_empty();
+    let failing_findings =
+        if is_checked { collect::failing_findings(&collection, &args.fail_on)? } else { 0 };
+    let text = match format {
+        Format::Text => {
+            let report = report.map(|path| from_start(context.place, &path));
+            terminal::collection(&collection, top, report.as_deref())
+        }
+        Format::Json => json(&collection),
+        Format::Markdown => markdown::report(&collection, top),
+    };
+    Ok(Reply { text, failing_findings })
+}
+
+/// A path from the root, as it can be opened from the start folder.
+fn from_start(place: &Place, path: &str) -> String {
+    let depth = place.start.strip_prefix(&place.root).map_or(0, |inside| inside.components().count());
+    "../".repeat(depth) + path
+}
+
+struct MarkdownPages {
+    top: usize,
+}
+
+impl Pages for MarkdownPages {
+    fn hypotheses(&self, leads: &[Lead]) -> String {
+        markdown::hypotheses(leads)
+    }
+
+    fn report(&self, collection: &Collection) -> String {
+        markdown::report(collection, self.top)
+    }
+}

@@ -1,0 +1,80 @@
+//! The `arrears` binary: arguments, progress and printing.
+//!
+//! **Internal.** The public interface of arrears is its command line, its JSON, its configuration
+//! and its stored files.
+
+mod args;
+mod commands;
+mod output;
+mod progress;
+
+use std::process::ExitCode;
+
+use args::{Cli, Format};
+use arrears_render as render;
+use arrears_workflows::{Clock, Context, Error, ErrorReport, Place, Result};
+use clap::Parser;
+use jiff::Timestamp;
+use progress::Meter;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Done = 0,
+    CheckFailed = 1,
+    CouldNotComplete = 2,
+}
+
+fn main() -> ExitCode {
+    let exit = match Cli::try_parse() {
+        Ok(cli) => run(&cli).unwrap_or_else(|error| fail(error, cli.format)),
+        Err(usage) if usage.use_stderr() && args::asks_for_json(std::env::args_os()) => {
+            fail(args::usage_error(&usage), Format::Json)
+        }
+        Err(usage) => usage.exit(),
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn run(cli: &Cli) -> Result<Exit> {
+    let place = Place::discover(&cli.directory)?;
+    let reply = {
+        // The bar must be gone before the result is printed.
+        let meter = Meter::start();
+        let warn = |message: &str| meter.suspend(|| output::to_stderr(&render::terminal::warning(message)));
+        commands::run(cli, &Context { place: &place, clock: clock()?, progress: &meter, warn: &warn })?
+    };
+    match &cli.output {
+        Some(file) => output::to_file(&place, file, cli.format, &reply.text)?,
+        None => output::to_stdout(cli.format, &reply.text)?,
+    }
+    if reply.failing_findings == 0 {
+        return Ok(Exit::Done);
+    }
+    output::to_stderr(&render::terminal::check_failed(reply.failing_findings));
+    Ok(Exit::CheckFailed)
+}
+
+fn fail(error: Error, format: Format) -> Exit {
+    output::to_stderr(&render::terminal::error(&error));
+    if format == Format::Json {
+        // If stdout is broken too, stderr has already said what matters.
+        let _ = output::to_stdout(format, &render::json(&ErrorReport::new(error)));
+    }
+    Exit::CouldNotComplete
+}
+
+fn clock() -> Result<Clock> {
+    let Some(value) = std::env::var_os("SOURCE_DATE_EPOCH").filter(|value| !value.is_empty()) else {
+        return Ok(Clock::System);
+    };
+    let time = value.to_str().and_then(|text| Timestamp::from_second(text.trim().parse().ok()?).ok());
+    time.map(Clock::Fixed).ok_or_else(|| {
+        Error::new(
+            format!("SOURCE_DATE_EPOCH is `{}`, which is not a time.", value.display()),
+            "Set it to a number of seconds since 1970, or unset it.",
+        )
+    })
+}

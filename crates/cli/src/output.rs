@@ -1,0 +1,42 @@
+//! Where text goes. Styles are stripped unless a terminal wants them; `NO_COLOR` says it does not.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use anstream::adapter::strip_str;
+use arrears_workflows::{Error, Place, Result, write_output};
+
+use crate::args::Format;
+
+pub fn to_stdout(format: Format, text: &str) -> Result<()> {
+    let written = match format {
+        Format::Text => write(anstream::stdout().lock(), text),
+        // These have no styles, and can be megabytes long.
+        Format::Json | Format::Markdown => write(io::stdout().lock(), text),
+    };
+    match written {
+        // A reader that leaves early, like `head`, has what it wanted.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::new(
+            format!("Cannot write to stdout: {error}."),
+            "Check where the output is redirected, or use `-o FILE`.",
+        )),
+        _ => Ok(()),
+    }
+}
+
+pub fn to_file(place: &Place, file: &Path, format: Format, text: &str) -> Result<()> {
+    match format {
+        Format::Text => write_output(place, file, &strip_str(text).to_string()),
+        Format::Json | Format::Markdown => write_output(place, file, text),
+    }
+}
+
+pub fn to_stderr(text: &str) {
+    // There is nowhere left to report a failure.
+    let _ = write(anstream::stderr().lock(), text);
+}
+
+fn write(mut stream: impl Write, text: &str) -> io::Result<()> {
+    stream.write_all(text.as_bytes())?;
+    stream.flush()
+}

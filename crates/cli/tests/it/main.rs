@@ -1,0 +1,10 @@
+//! Tests that drive the real binary. They share one test binary, so that linking stays quick.
+
+mod cases;
+mod collect;
+mod keep;
+mod output;
+mod runs;
+mod schemas;
+mod settings;
+mod support;

@@ -1,0 +1,80 @@
+//! Formats, colour, files, pipes and errors.
+
+use serde_json::Value;
+
+use crate::support::{APP, DEAD, Output, Project, condemned};
+
+#[test]
+fn piped_text_is_plain_and_stderr_is_quiet() {
+    let output = Project::new(APP).run(&[]).exits(0).prints("Findings").prints("src/coupon.js");
+    assert!(!output.stdout.contains('\x1b'));
+    assert_eq!(output.stderr, "");
+}
+
+#[test]
+fn no_color_wins_over_forced_colour() {
+    let project = Project::new(APP);
+    let mut command = project.command(&[]);
+    Output::of(command.env("CLICOLOR_FORCE", "1")).prints("\x1b[");
+    assert!(!Output::of(command.env("NO_COLOR", "1")).exits(0).stdout.contains('\x1b'));
+}
+
+#[test]
+fn a_result_can_go_to_a_file() {
+    let project = Project::new(APP);
+    assert_eq!(project.run(&["--format", "json", "-o", "out.json"]).exits(0).stdout, "");
+    let result: Value = serde_json::from_str(&project.read("out.json")).unwrap();
+    assert_eq!(condemned(&result), DEAD);
+
+    project.run(&["runs", "-o", "out.txt"]).exits(0);
+    assert!(project.read("out.txt").starts_with("Run "));
+    project.run(&["-o", "missing/out.txt"]).exits(2).complains("Cannot write `missing/out.txt`");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_result_is_not_written_through_a_link_out_of_the_repository() {
+    let (project, outside) = (Project::new(APP), Project::new("-- notes.md --\nmine"));
+    std::os::unix::fs::symlink(outside.path("notes.md"), project.path("report.md")).unwrap();
+    project.run(&["-o", "report.md"]).exits(2).complains("leads out of the repository");
+    assert_eq!(outside.read("notes.md"), "mine\n");
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let project = Project::new(APP);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(Output::of(project.command(&[]).stdout(writer)).exits(0).stderr, "");
+}
+
+#[test]
+fn errors_are_documents_under_format_json() {
+    let project = Project::new(APP);
+    for (arguments, cause) in [
+        (["collect", "nowhere", "--format=json"], "nowhere"),
+        (["--format", "json", "--bogus"], "--bogus"),
+        (["--format=json", "--lens", "everything"], "unused-code"),
+        (["--format=json", "-C", "nowhere"], "Cannot start"),
+    ] {
+        let error = project.run(&arguments).exits(2).complains(cause).json();
+        assert_eq!(error["schema"], "arrears.error/1");
+        assert!(error["cause"].as_str().unwrap().contains(cause), "{error}");
+        assert_ne!(error["remedy"].as_str().unwrap(), "");
+    }
+}
+
+#[test]
+fn markdown_is_for_reports() {
+    let project = Project::new(APP);
+    project.run(&["--format", "markdown"]).exits(0).prints("### 2. ").prints("**Rollback:**");
+    project.run(&["runs", "--format", "markdown"]).exits(2).complains("Only `collect` writes Markdown");
+}
+
+#[test]
+fn a_bad_clock_is_refused() {
+    let project = Project::new(APP);
+    Output::of(project.command(&[]).env("SOURCE_DATE_EPOCH", "noon"))
+        .exits(2)
+        .complains("seconds since 1970");
+}

@@ -1,0 +1,59 @@
+//! Gathers claims that have the same reason, so that a capped list does not repeat itself.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use arrears_model::{Claim, Collection, Finding, Status};
+
+use crate::untrusted::{Piece, pieces};
+
+/// Claims with one status, by reason: the largest group first, and none empty.
+pub(crate) fn by_reason(claims: &[Claim], status: Status) -> Vec<Vec<&Claim>> {
+    let mut groups: Vec<Vec<&Claim>> = Vec::new();
+    let mut places = HashMap::new();
+    for claim in claims.iter().filter(|claim| claim.status == status) {
+        let place = *places.entry((claim.tier, wording_of(&claim.reason))).or_insert_with(|| {
+            groups.push(Vec::new());
+            groups.len() - 1
+        });
+        groups[place].push(claim);
+    }
+    groups.sort_by_key(|group| Reverse(group.len()));
+    groups
+}
+
+/// A reason without the names, paths and numbers that make it about one claim.
+fn wording_of(reason: &str) -> Vec<&str> {
+    let prose = pieces(reason).into_iter().filter_map(|piece| match piece {
+        Piece::Words(words) => Some(words),
+        Piece::Code(_) => None,
+    });
+    let words = prose.flat_map(str::split_whitespace).map(|word| word.trim_end_matches(['.', ',', ';', ':']));
+    words.filter(|word| word.chars().all(char::is_alphabetic)).collect()
+}
+
+/// The first `top` findings, each with its claims in the finding's own order.
+pub(crate) fn top_findings(collection: &Collection, top: usize) -> Vec<(&Finding, Vec<&Claim>)> {
+    let confirmed = collection.claims.iter().filter(|claim| claim.status == Status::Finding);
+    let by_id: HashMap<_, _> = confirmed.map(|claim| (&claim.id, claim)).collect();
+    let claims_of =
+        |finding: &Finding| finding.claims.iter().filter_map(|id| by_id.get(id).copied()).collect();
+    collection.findings.iter().take(top).map(|finding| (finding, claims_of(finding))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::claim;
+
+    #[test]
+    fn reasons_that_differ_only_in_names_and_places_are_one_group() {
+        let claims = [
+            claim(1, Status::Retained, "It is declared API of `shop`."),
+            claim(2, Status::Retained, "`a` is named at src/a.py:3."),
+            claim(3, Status::Retained, "`b c` is named at setup.cfg:14."),
+            claim(4, Status::Finding, "`d` is named at d.py:1."),
+        ];
+        assert_eq!(by_reason(&claims, Status::Retained), [vec![&claims[1], &claims[2]], vec![&claims[0]]]);
+    }
+}

@@ -1,0 +1,17 @@
+//! Turns results into each output format. This crate decides nothing about them, and does no I/O.
+//!
+//! **Internal.** This API changes without notice. The public interface of arrears is its command
+//! line, its JSON, its configuration and its stored files.
+
+#[cfg(test)]
+mod fixtures;
+mod groups;
+pub mod markdown;
+mod phrases;
+pub mod terminal;
+mod untrusted;
+
+/// A document as indented JSON, ending in a newline.
+pub fn json(document: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(document).expect("our documents have only string keys") + "\n"
+}

@@ -1,0 +1,46 @@
+//! Markdown pages. Their prose lives in `templates/`.
+//!
+//! Every value that a template prints is escaped, and repository text never goes into a table.
+
+mod escape;
+mod hypotheses;
+mod report;
+
+use arrears_model::wording;
+pub use hypotheses::hypotheses;
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior, Value};
+pub use report::report;
+use serde::Serialize;
+
+/// The first items of a list, and how many are left out.
+#[derive(Serialize)]
+struct Capped<T> {
+    shown: Vec<T>,
+    more: usize,
+}
+
+impl<T> Capped<T> {
+    fn new<Item>(items: &[Item], limit: usize, view: impl FnMut(&Item) -> T) -> Self {
+        Self { shown: items.iter().take(limit).map(view).collect(), more: items.len().saturating_sub(limit) }
+    }
+}
+
+fn fill(template: &str, view: impl Serialize) -> String {
+    let render = || {
+        let mut environment = Environment::new();
+        environment
+            .set_syntax(SyntaxConfig::builder().trim_blocks(true).keep_trailing_newline(true).build()?);
+        environment.set_undefined_behavior(UndefinedBehavior::Strict);
+        environment.set_formatter(|out, _, value| {
+            let text = value.to_string();
+            Ok(out.write_str(&if value.is_safe() { text } else { escape::prose(&text) })?)
+        });
+        environment.add_filter("code", |text: &str| Value::from_safe_string(escape::code(text)));
+        environment.add_filter("number", wording::number);
+        environment.add_filter("counted", |value: usize, noun: &str| wording::count(value, noun));
+        environment.render_str(template, Serde(view))
+    };
+    render().expect("the built-in templates fit their views")
+}

@@ -1,0 +1,148 @@
+//! The full report of `arrears collect`.
+
+use arrears_model::{Check, Claim, Collection, Finding, Method, Site, Status, Summary, Tier};
+use serde::Serialize;
+
+use super::{Capped, fill};
+use crate::{groups, phrases};
+
+const REASONS_SHOWN: usize = 20;
+const CLAIMS_PER_REASON: usize = 5;
+const GAPS_SHOWN: usize = 50;
+
+pub fn report(collection: &Collection, top: usize) -> String {
+    let section = |status| {
+        let groups = groups::by_reason(&collection.claims, status);
+        Capped::new(&groups, REASONS_SHOWN, |group| {
+            Capped::new(group, CLAIMS_PER_REASON, |claim| ClaimView::new(claim))
+        })
+    };
+    let findings = groups::top_findings(collection, top).into_iter().map(FindingView::new).collect();
+    let view = View {
+        subject: phrases::subject(collection),
+        summary: &collection.summary,
+        findings: Capped { shown: findings, more: collection.findings.len().saturating_sub(top) },
+        no_findings: collection.findings.is_empty().then(|| phrases::no_findings(collection)),
+        needs_measurement: section(Status::NeedsMeasurement),
+        retained: section(Status::Retained),
+        unvalidated: section(Status::Unvalidated),
+        gaps: Capped::new(&collection.gaps, GAPS_SHOWN, |gap| {
+            (phrases::gap_location(gap), gap.reason.clone())
+        }),
+        method: &collection.method,
+    };
+    fill(include_str!("../../templates/report.md"), view)
+}
+
+/// Groups of claims with one reason.
+type Section<'a> = Capped<Capped<ClaimView<'a>>>;
+
+#[derive(Serialize)]
+struct View<'a> {
+    subject: String,
+    summary: &'a Summary,
+    findings: Capped<FindingView<'a>>,
+    no_findings: Option<&'static str>,
+    needs_measurement: Section<'a>,
+    retained: Section<'a>,
+    unvalidated: Section<'a>,
+    gaps: Capped<(String, String)>,
+    method: &'a Method,
+}
+
+#[derive(Serialize)]
+struct FindingView<'a> {
+    finding: &'a Finding,
+    materiality: String,
+    burden: String,
+    claims: Vec<ClaimView<'a>>,
+    /// Those of the heaviest claim.
+    checks: &'a [Check],
+}
+
+impl<'a> FindingView<'a> {
+    fn new((finding, claims): (&'a Finding, Vec<&'a Claim>)) -> Self {
+        Self {
+            finding,
+            materiality: phrases::decimal(finding.materiality),
+            burden: phrases::burden(&finding.burden),
+            checks: claims.first().map_or(&[], |claim| &claim.checks),
+            claims: claims.into_iter().map(ClaimView::new).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct ClaimView<'a> {
+    id: &'a str,
+    statement: &'a str,
+    tier: Option<Tier>,
+    reason: &'a str,
+    settled_by: Option<&'a str>,
+    sites: Vec<SiteView<'a>>,
+}
+
+impl<'a> ClaimView<'a> {
+    fn new(claim: &'a Claim) -> Self {
+        Self {
+            id: &claim.id.0,
+            statement: &claim.statement,
+            tier: claim.tier,
+            reason: &claim.reason,
+            settled_by: claim.settled_by.as_deref(),
+            sites: claim.sites.iter().map(SiteView::new).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct SiteView<'a> {
+    location: String,
+    label: &'a str,
+    symbol: Option<&'a str>,
+}
+
+impl<'a> SiteView<'a> {
+    pub fn new(site: &'a Site) -> Self {
+        Self { location: phrases::location(site), label: &site.label, symbol: site.symbol.as_deref() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pulldown_cmark::{Event, Options, Parser, Tag};
+
+    use super::*;
+    use crate::fixtures;
+
+    #[test]
+    fn the_layout_is_as_designed() {
+        fixtures::assert_snapshot("report.md", &report(&fixtures::collection(), 1));
+    }
+
+    #[test]
+    fn hostile_text_makes_no_markup() {
+        for text in ["<img src=x> [a](b) |\n\n<hr>", "`<b>", "a` <b> `c", "\\`<b>`", "``<b>`` ![a](b)"] {
+            let page = report(&fixtures::with_every_text(text), 5);
+            let is_injected = |event: &Event<'_>| {
+                matches!(
+                    event,
+                    Event::Html(_)
+                        | Event::InlineHtml(_)
+                        | Event::Start(Tag::Link { .. } | Tag::Image { .. })
+                )
+            };
+            assert_eq!(Parser::new_ext(&page, Options::ENABLE_TABLES).find(is_injected), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn empty_sections_are_left_out() {
+        let collection =
+            Collection { findings: vec![], claims: vec![], gaps: vec![], ..fixtures::collection() };
+        let page = report(&collection, 5);
+        let headings: Vec<_> = page.lines().filter(|line| line.starts_with("## ")).collect();
+        assert_eq!(headings, ["## Summary", "## Findings", "## Method"]);
+        assert!(page.contains("No findings"));
+    }
+}

@@ -1,0 +1,80 @@
+//! Wording that the human views share.
+
+use arrears_model::wording::{count, number};
+use arrears_model::{Burden, Collection, Gap, Method, ScopeType, Site, SiteKind};
+
+/// `src/a.ts` for a whole file, `src/a.ts:3-9` for a part of one.
+pub(crate) fn location(site: &Site) -> String {
+    match site.kind {
+        SiteKind::File => site.file.clone(),
+        _ if site.end_line <= site.start_line => format!("{}:{}", site.file, site.start_line),
+        _ => format!("{}:{}-{}", site.file, site.start_line, site.end_line),
+    }
+}
+
+pub(crate) fn gap_location(gap: &Gap) -> String {
+    gap.line.map_or_else(|| gap.file.clone(), |line| format!("{}:{line}", gap.file))
+}
+
+/// `2.5 files, 120 lines`, leaving out what is zero.
+pub(crate) fn burden(burden: &Burden) -> String {
+    let measure = |value: f64, noun: &str| match decimal(value).as_str() {
+        "0" => None,
+        "1" => Some(format!("1 {noun}")),
+        text => Some(format!("{text} {noun}s")),
+    };
+    let parts = [
+        measure(burden.files, "file"),
+        (burden.dependencies > 0).then(|| count(burden.dependencies as usize, "dependency")),
+        Some(count(burden.lines as usize, "line")),
+        measure(burden.ci_minutes, "CI minute"),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// To one decimal place, without a trailing `.0`.
+pub(crate) fn decimal(value: f64) -> String {
+    let tenths = (value * 10.0).round() as usize;
+    match tenths % 10 {
+        0 => number(tenths / 10),
+        last => format!("{}.{last}", number(tenths / 10)),
+    }
+}
+
+/// What was reported on, as a noun phrase.
+pub(crate) fn subject(collection: &Collection) -> String {
+    let scope = match collection.scope.kind {
+        ScopeType::Project => "the whole project".to_owned(),
+        ScopeType::File => format!("`{}`", collection.scope.target),
+    };
+    match &collection.method.owner {
+        Some(owner) => format!("{scope}, where owned by `{owner}`"),
+        None => scope,
+    }
+}
+
+pub(crate) fn lenses(method: &Method) -> String {
+    method.lenses.iter().map(|lens| lens.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+/// Why there is no finding to show.
+pub(crate) fn no_findings(collection: &Collection) -> &'static str {
+    match (collection.summary.source_files, collection.summary.leads) {
+        (0, _) => "No source file could be analysed. arrears reads TypeScript, JavaScript and Python.",
+        (_, 0) => "No findings: nothing here looks unused.",
+        _ => "No findings: no lead passed every check.",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_burden_names_only_what_it_has() {
+        let of = |files, dependencies, lines| burden(&Burden { files, dependencies, lines, ci_minutes: 0.0 });
+        assert_eq!(of(2.54, 0, 1200), "2.5 files, 1,200 lines");
+        assert_eq!(of(0.98, 0, 1), "1 file, 1 line");
+        assert_eq!(of(0.01, 3, 1), "3 dependencies, 1 line");
+    }
+}

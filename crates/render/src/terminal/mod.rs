@@ -1,0 +1,26 @@
+//! Text for a terminal. It is always styled; the caller strips the styles where they are unwanted.
+
+mod collection;
+mod keep;
+mod line;
+mod messages;
+mod runs;
+
+use anstyle::{AnsiColor, Style};
+pub use collection::collection;
+pub use keep::kept;
+pub use messages::{check_failed, error, warning};
+pub use runs::runs;
+
+const PLAIN: Style = Style::new();
+const STRONG: Style = Style::new().bold();
+const FAINT: Style = Style::new().dimmed();
+const CODE: Style = AnsiColor::Cyan.on_default();
+const GOOD: Style = AnsiColor::Green.on_default();
+const DOUBT: Style = AnsiColor::Yellow.on_default();
+const BAD: Style = AnsiColor::Red.on_default();
+
+/// Enough of an ID to be unique in practice. Commands accept any unique prefix.
+fn short_id(id: &str) -> &str {
+    id.get(..10).unwrap_or(id)
+}

@@ -1,0 +1,126 @@
+//! The scouting and validating stages: from a repository to a [`Collection`].
+
+use std::collections::BTreeSet;
+
+use arrears_analysis::Request;
+use arrears_model::{
+    Claim, Collection, Facts, FileTraits, Finding, Lead, Method, Published, Status, Summary, Weights,
+};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::repository::Repository;
+use super::{HYPOTHESES, LEADS, Options, Pages, RESULT, SCOUTING, VALIDATING, scope};
+use crate::owners::is_same_owner;
+use crate::runs::Run;
+use crate::{Context, Result};
+
+/// What the rules suspect in the whole repository, before any check has run.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Leads {
+    pub schema: &'static str,
+    pub leads: Vec<Lead>,
+}
+
+impl Leads {
+    pub const SCHEMA: &str = "arrears.leads/1";
+}
+
+pub(super) fn analyse(
+    context: &Context<'_>,
+    repository: &Repository,
+    options: &Options,
+    run: &mut Run<'_>,
+    pages: Option<&dyn Pages>,
+) -> Result<Collection> {
+    let mut settings = repository.settings.clone();
+    if options.closed_world {
+        settings.published = Some(Published::Everything(false));
+    }
+
+    // Facts take less time to rebuild than to store, so a run that has scouted builds them too.
+    let has_scouted = run.has_finished(SCOUTING);
+    run.start_stage(if has_scouted { VALIDATING } else { SCOUTING });
+    let facts = arrears_facts::build(&repository.snapshot, &settings, context.progress)?;
+    context.progress.begin("Scouting for leads", None);
+    let request = Request { lenses: &options.lenses, keeps: &settings.keep, today: context.clock.today() };
+    let scouting = arrears_analysis::scout(&facts, &request);
+    if !has_scouted {
+        let leads = Leads { schema: Leads::SCHEMA, leads: scouting.leads() };
+        run.save_json(LEADS, &leads);
+        if let Some(pages) = pages {
+            run.save_text(HYPOTHESES, || pages.hypotheses(&leads.leads));
+        }
+        run.finish_stage();
+        run.start_stage(VALIDATING);
+    }
+
+    context.progress.begin("Trying to refute them", None);
+    let select = |claim: &mut Claim| select(claim, repository, options);
+    let (findings, claims) = scouting.validate().rank(select, &settings.weights, options.order);
+    let collection = Collection {
+        schema: Collection::SCHEMA.into(),
+        scope: options.scope.clone(),
+        summary: summarise(&facts, &findings, &claims),
+        method: method(&facts, options, settings.weights),
+        findings,
+        claims,
+        gaps: facts.gaps.clone(),
+    };
+    run.save_json(RESULT, &collection);
+    run.finish_stage();
+
+    drop_in_background(facts);
+    Ok(collection)
+}
+
+/// Gives the claim its owners, and says whether it is to be reported.
+fn select(claim: &mut Claim, repository: &Repository, options: &Options) -> bool {
+    let Some(subject) = claim.sites.first().filter(|site| scope::contains(&options.scope, &site.file)) else {
+        return false;
+    };
+    claim.owners = repository.owners.of(&subject.file).to_vec();
+    options.owner.as_ref().is_none_or(|wanted| claim.owners.iter().any(|owner| is_same_owner(owner, wanted)))
+}
+
+fn summarise(facts: &Facts, findings: &[Finding], claims: &[Claim]) -> Summary {
+    let files = |mask, wanted| facts.files.iter().filter(|file| file.traits & mask == wanted).count();
+    let with_status = |status| claims.iter().filter(|claim| claim.status == status).count();
+    let entry_files: BTreeSet<_> = facts
+        .entries
+        .iter()
+        .filter_map(|entry| facts.file_of(entry.node))
+        .filter(|&file| facts.file(file).language.is_some())
+        .collect();
+    Summary {
+        source_files: files(FileTraits::PARSED, FileTraits::PARSED),
+        text_files: files(FileTraits::PARSED | FileTraits::SEARCHED, FileTraits::SEARCHED),
+        symbols: facts.symbols.len(),
+        entry_points: entry_files.len(),
+        leads: claims.len(),
+        retained: with_status(Status::Retained),
+        needs_measurement: with_status(Status::NeedsMeasurement),
+        unvalidated: with_status(Status::Unvalidated),
+        confirmed: with_status(Status::Finding),
+        findings: findings.len(),
+    }
+}
+
+fn method(facts: &Facts, options: &Options, weights: Weights) -> Method {
+    let languages: BTreeSet<_> = facts.files.iter().filter_map(|file| file.language).collect();
+    Method {
+        lenses: options.lenses.clone(),
+        closed_world: options.closed_world,
+        owner: options.owner.clone(),
+        order: options.order,
+        weights,
+        languages: languages.into_iter().map(|language| language.title().to_owned()).collect(),
+        frameworks: facts.frameworks.clone(),
+    }
+}
+
+/// Freeing large tables takes a noticeable share of a run, and exit does not wait for a thread.
+fn drop_in_background(facts: Facts) {
+    // If no thread can be started, the closure drops them here.
+    let _ = std::thread::Builder::new().spawn(move || drop(facts));
+}

@@ -1,0 +1,127 @@
+//! `arrears collect`: scoping, scouting, validating, reporting.
+
+mod analysis;
+mod check;
+mod options;
+mod repository;
+mod scope;
+
+use arrears_model::{Collection, Lead};
+use serde::de::IgnoredAny;
+
+pub use analysis::Leads;
+pub use check::failing_findings;
+pub use options::{Arguments, Options};
+use repository::Repository;
+
+use crate::runs::{Run, SavedRun, Store};
+use crate::{Context, Result};
+
+const WORKFLOW: &str = "collect";
+
+const SCOPING: &str = "scoping";
+const SCOUTING: &str = "scouting";
+const VALIDATING: &str = "validating";
+const REPORTING: &str = "reporting";
+
+const LEADS: &str = "leads.json";
+const HYPOTHESES: &str = "hypotheses.md";
+const RESULT: &str = "result.json";
+const REPORT: &str = "report.md";
+
+pub enum Start<'a> {
+    Afresh,
+    /// From the named run, or else from the newest.
+    Continue(Option<&'a str>),
+}
+
+/// Writes the Markdown pages that a run keeps.
+pub trait Pages {
+    fn hypotheses(&self, leads: &[Lead]) -> String;
+    fn report(&self, collection: &Collection) -> String;
+}
+
+pub struct Outcome {
+    pub collection: Collection,
+    /// Where the Markdown report was saved, as seen from the root.
+    pub report: Option<String>,
+}
+
+pub fn collect(
+    context: &Context<'_>,
+    start: Start<'_>,
+    arguments: &Arguments,
+    pages: &dyn Pages,
+) -> Result<Outcome> {
+    let repository = Repository::open(context)?;
+    let (mut run, options, validated) = match start {
+        Start::Afresh => {
+            let options = arguments.resolve(context.place, &repository)?;
+            (Run::start(context, WORKFLOW, &repository.fingerprint, &options), options, None)
+        }
+        Start::Continue(wanted) => resume(context, &repository, arguments, wanted)?,
+    };
+
+    // Scoping is done before a run exists, so that a mistyped argument leaves nothing behind. Its
+    // artifact is the invocation.
+    if !run.has_finished(SCOPING) {
+        run.start_stage(SCOPING);
+        run.finish_stage();
+    }
+    let collection = match validated {
+        Some(collection) => collection,
+        None => analysis::analyse(context, &repository, &options, &mut run, Some(pages))
+            .inspect_err(|error| run.fail_stage(error))?,
+    };
+    run.start_stage(REPORTING);
+    run.save_text(REPORT, || pages.report(&collection));
+    run.finish_stage();
+
+    Ok(Outcome { collection, report: run.finish().map(|folder| format!("{folder}/{REPORT}")) })
+}
+
+/// The run to go on with, its options, and its result if it got that far.
+fn resume<'a>(
+    context: &'a Context<'a>,
+    repository: &Repository,
+    arguments: &Arguments,
+    wanted: Option<&str>,
+) -> Result<(Run<'a>, Options, Option<Collection>)> {
+    let saved = Store::of(&context.place.root).find(WORKFLOW, wanted)?;
+    let invocation = saved.invocation::<Options>()?;
+    let options = invocation.options;
+    arguments.ensure_agreement(&options, context.place, repository)?;
+
+    if invocation.fingerprint == repository.fingerprint {
+        let validated = saved.artifact(context, VALIDATING, RESULT, Collection::SCHEMA)?;
+        return Ok((Run::resume(context, saved)?, options, validated));
+    }
+    // A stale verdict could have someone delete code that has since come into use.
+    let changed =
+        if invocation.version == env!("CARGO_PKG_VERSION") { "repository" } else { "version of arrears" };
+    (context.warn)(&format!(
+        "The {changed} has changed since run {}. Analysing again, in a new run.",
+        saved.id
+    ));
+    options.ensure_still_valid(repository)?;
+    Ok((Run::start(context, WORKFLOW, &repository.fingerprint, &options), options, None))
+}
+
+/// The results of saved runs, newest first. Runs that cannot be read are passed over.
+pub(crate) fn saved_results<'a>(
+    context: &'a Context<'a>,
+    store: &'a Store<'a>,
+) -> impl Iterator<Item = Collection> {
+    let result_of = |run: SavedRun| {
+        run.invocation::<IgnoredAny>().ok()?;
+        run.artifact(context, VALIDATING, RESULT, Collection::SCHEMA).ok()?
+    };
+    store.runs().filter(|run| run.id.workflow == WORKFLOW).filter_map(result_of)
+}
+
+/// What a plain `arrears collect` finds, without saving a run.
+pub(crate) fn fresh_result(context: &Context<'_>) -> Result<Collection> {
+    let repository = Repository::open(context)?;
+    let options = Arguments::default().resolve(context.place, &repository)?;
+    analysis::analyse(context, &repository, &options, &mut Run::unsaved(context), None)
+}

@@ -1,0 +1,80 @@
+//! The choices that shape a result: as the user gave them, and as a run stores them.
+
+use arrears_model::{Lens, Order, Scope};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::repository::Repository;
+use super::scope;
+use crate::{Error, Place, Result};
+
+/// What the user said. Whatever is empty was left out.
+#[derive(Debug, Default)]
+pub struct Arguments {
+    pub scope: Option<String>,
+    pub lenses: Vec<Lens>,
+    pub order: Option<Order>,
+    pub owner: Option<String>,
+    pub closed_world: bool,
+}
+
+/// The options of a `collect` run.
+#[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Options {
+    pub scope: Scope,
+    pub lenses: Vec<Lens>,
+    pub order: Order,
+    /// As CODEOWNERS spells it.
+    pub owner: Option<String>,
+    pub closed_world: bool,
+}
+
+impl Arguments {
+    pub(super) fn resolve(&self, place: &Place, repository: &Repository) -> Result<Options> {
+        let is_wanted = |lens: &Lens| self.lenses.is_empty() || self.lenses.contains(lens);
+        Ok(Options {
+            scope: match &self.scope {
+                Some(text) => scope::resolve(text, place, &repository.snapshot)?,
+                None => scope::project(),
+            },
+            lenses: Lens::ALL.iter().copied().filter(is_wanted).collect(),
+            order: self.order.unwrap_or(Order::Materiality),
+            owner: self.owner.as_deref().map(|name| repository.owners.find(name)).transpose()?,
+            closed_world: self.closed_world,
+        })
+    }
+
+    /// Arguments may be repeated beside `--continue`, but cannot change what the run is about.
+    pub(super) fn ensure_agreement(
+        &self,
+        saved: &Options,
+        place: &Place,
+        repository: &Repository,
+    ) -> Result<()> {
+        let given = self.resolve(place, repository)?;
+        let differences = [
+            ("The scope", self.scope.is_some() && given.scope != saved.scope),
+            ("`--lens`", !self.lenses.is_empty() && given.lenses != saved.lenses),
+            ("`--sort`", self.order.is_some() && given.order != saved.order),
+            ("`--owner`", self.owner.is_some() && given.owner != saved.owner),
+            ("`--closed-world`", self.closed_world && !saved.closed_world),
+        ];
+        match differences.iter().find(|(_, differs)| *differs) {
+            Some((argument, _)) => Err(Error::new(
+                format!("{argument} differs from what the saved run was started with."),
+                "Leave it out, or start a new run without `--continue`.",
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Options {
+    /// The scope or the owner of a saved run may be gone from a repository that has changed.
+    pub(super) fn ensure_still_valid(&self, repository: &Repository) -> Result<()> {
+        if let Some(owner) = &self.owner {
+            repository.owners.find(owner)?;
+        }
+        scope::ensure_listed(&self.scope, &repository.snapshot)
+    }
+}

@@ -1,0 +1,34 @@
+//! Everything on disk that a result depends on.
+
+use arrears_facts::Snapshot;
+use arrears_model::Settings;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::owners::Owners;
+use crate::{Context, Result, settings};
+
+pub(super) struct Repository {
+    pub snapshot: Snapshot,
+    pub settings: Settings,
+    pub owners: Owners,
+    /// Taken before any source is read, so that an edit during the run counts as a change.
+    pub fingerprint: String,
+}
+
+impl Repository {
+    pub fn open(context: &Context<'_>) -> Result<Self> {
+        let settings = settings::load(&context.place.root)?;
+        context.progress.begin("Listing files", None);
+        let snapshot = Snapshot::working_tree(&context.place.root)?;
+        let owners = Owners::load(&snapshot)?;
+
+        // A verdict can also change while every listed file stays the same: git may ignore the
+        // settings, a keep may expire, and arrears may be upgraded.
+        let today = context.clock.today();
+        let expired = settings.keep.iter().filter(|keep| keep.until.is_some_and(|last| last < today)).count();
+        let inputs =
+            serde_json::json!([snapshot.fingerprint(), settings, expired, env!("CARGO_PKG_VERSION")]);
+        let fingerprint = format!("{:016x}", xxh3_64(inputs.to_string().as_bytes()));
+        Ok(Self { snapshot, settings, owners, fingerprint })
+    }
+}

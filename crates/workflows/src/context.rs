@@ -1,0 +1,84 @@
+//! What every workflow is given: where it is, what time it is, and whom to tell.
+
+use std::path::{Path, PathBuf};
+
+use arrears_model::Progress;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
+use crate::{Error, Result, settings};
+
+pub struct Context<'a> {
+    pub place: &'a Place,
+    pub clock: Clock,
+    pub progress: &'a dyn Progress,
+    /// Hears of trouble that does not stop the work.
+    pub warn: &'a dyn Fn(&str),
+}
+
+/// Where a command was started, and the repository around it. Both paths are canonical.
+pub struct Place {
+    pub start: PathBuf,
+    pub root: PathBuf,
+}
+
+impl Place {
+    pub fn discover(start: &Path) -> Result<Self> {
+        let unusable = |why: String| {
+            Error::new(
+                format!("Cannot start in `{}`: {why}.", start.display()),
+                "Name an existing folder with `-C DIR`.",
+            )
+        };
+        let start = start.canonicalize().map_err(|error| unusable(error.to_string()))?;
+        if !start.is_dir() {
+            return Err(unusable("it is not a folder".into()));
+        }
+        let nearest_with = |name| start.ancestors().find(|folder| folder.join(name).exists());
+        let root = nearest_with(".git").or_else(|| nearest_with(settings::FILE)).unwrap_or(&start);
+        Ok(Self { root: root.to_owned(), start })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Clock {
+    System,
+    Fixed(Timestamp),
+}
+
+impl Clock {
+    pub fn now(self) -> Timestamp {
+        match self {
+            Self::System => Timestamp::now(),
+            Self::Fixed(time) => time,
+        }
+    }
+
+    /// In UTC, so that a keep expires at the same moment on every machine.
+    pub fn today(self) -> Date {
+        self.now().to_zoned_datetime(TimeZone::UTC).date()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn the_root_is_marked_by_git_then_by_settings_then_by_the_start() {
+        let folder = tempfile::tempdir().unwrap();
+        let top = folder.path().canonicalize().unwrap();
+        let start = top.join("app/src");
+        fs::create_dir_all(&start).unwrap();
+        let root = || Place::discover(&start).unwrap().root;
+
+        assert_eq!(root(), start);
+        fs::write(top.join("app/arrears.toml"), "").unwrap();
+        assert_eq!(root(), top.join("app"));
+        fs::write(top.join(".git"), "gitdir: elsewhere").unwrap();
+        assert_eq!(root(), top);
+    }
+}

@@ -1,0 +1,109 @@
+//! File access that survives a kill, and that a repository cannot redirect with symbolic links.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Component, Path, PathBuf};
+
+use crate::{Error, Place, Result};
+
+/// Replaces `path` in one step, keeping its permissions. A link there is replaced, not followed.
+///
+/// Nothing is synced to disk: the rename alone survives a kill, and a sync can take longer than
+/// the analysis.
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
+    // `make_in` leaves the mode to the umask, where `tempfile_in` would make the file private.
+    let mut draft =
+        tempfile::Builder::new().prefix(".arrears-").make_in(folder, |name| File::create_new(name))?;
+    draft.as_file_mut().write_all(bytes)?;
+    if let Some(old) = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.persist(path)?;
+    Ok(())
+}
+
+/// `path`, unless something other than a plain file stands there.
+pub(crate) fn plain(path: &Path) -> io::Result<&Path> {
+    match fs::symlink_metadata(path) {
+        Ok(found) if !found.is_file() => {
+            Err(io::Error::other(format!("`{}` is not a plain file", path.display())))
+        }
+        _ => Ok(path),
+    }
+}
+
+pub(crate) fn open_to_append(path: &Path) -> io::Result<File> {
+    File::options().create(true).append(true).read(true).open(plain(path)?)
+}
+
+/// Where `path` leads once links are followed, if that is inside `root`. The file need not exist.
+pub(crate) fn resolve_inside(root: &Path, path: &Path) -> io::Result<PathBuf> {
+    let resolved = match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) if !path.is_symlink() => folder.canonicalize()?.join(name),
+        _ => path.canonicalize()?,
+    };
+    if resolved.starts_with(root) {
+        Ok(resolved)
+    } else {
+        Err(io::Error::other("a symbolic link leads out of the repository"))
+    }
+}
+
+/// Writes a result to the file that the user named, relative to the start folder.
+pub fn write_output(place: &Place, file: &Path, text: &str) -> Result<()> {
+    let write = || {
+        let mut path = place.start.join(file);
+        let climbs = path.components().any(|part| part == Component::ParentDir);
+        if path.starts_with(&place.root) && !climbs {
+            path = resolve_inside(&place.root, &path)?;
+        }
+        match plain(&path) {
+            Ok(path) => write_atomically(path, text.as_bytes()),
+            // A rename would destroy a device or a pipe.
+            Err(_) => fs::write(&path, text),
+        }
+    };
+    write().map_err(|error| {
+        Error::new(
+            format!("Cannot write `{}`: {error}.", file.display()),
+            "Give `-o` a file in a folder that exists and is writable, or leave it out to print the result.",
+        )
+    })
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use super::*;
+
+    #[test]
+    fn a_rewrite_keeps_the_mode_and_leaves_no_draft() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        fs::write(&path, "old").unwrap();
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o640)).unwrap();
+
+        write_atomically(&path, b"new").unwrap();
+
+        assert_eq!(fs::read_to_string(&path).unwrap(), "new");
+        assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o640);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn links_are_followed_only_inside_the_root() {
+        let folder = tempfile::tempdir().unwrap();
+        let top = folder.path().canonicalize().unwrap();
+        let root = top.join("root");
+        fs::create_dir(&root).unwrap();
+        fs::write(root.join("real"), "").unwrap();
+        symlink("real", root.join("alias")).unwrap();
+        symlink(&top, root.join("out")).unwrap();
+
+        assert_eq!(resolve_inside(&root, &root.join("alias")).unwrap(), root.join("real"));
+        assert_eq!(resolve_inside(&root, &root.join("new")).unwrap(), root.join("new"));
+        assert!(resolve_inside(&root, &root.join("out/new")).is_err());
+    }
+}

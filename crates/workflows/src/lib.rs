@@ -1,0 +1,17 @@
+//! Runs, and the workflows that use them. This crate neither parses arguments nor prints.
+//!
+//! **Internal.** This API changes without notice. The public interface of arrears is its command
+//! line, its JSON, its configuration and its stored files.
+
+pub mod collect;
+mod context;
+mod error;
+mod files;
+pub mod keep;
+mod owners;
+pub mod runs;
+mod settings;
+
+pub use context::{Clock, Context, Place};
+pub use error::{Error, ErrorReport, Result};
+pub use files::write_output;

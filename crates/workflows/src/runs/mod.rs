@@ -1,0 +1,19 @@
+//! The run mechanism that all workflows share.
+//!
+//! A run is a folder with an invocation, a log of events and the artifacts of its stages. Saving
+//! one is a convenience: when it fails, the workflow goes on and the user gets a warning.
+
+mod document;
+mod events;
+mod id;
+mod listing;
+mod run;
+mod saved;
+mod store;
+
+pub use events::Event;
+pub use listing::{RunList, RunSummary, list};
+pub(crate) use run::Run;
+pub(crate) use saved::SavedRun;
+pub use saved::{Invocation, RunStatus};
+pub(crate) use store::Store;

@@ -1,0 +1,192 @@
+//! Reads and writes `arrears.toml`.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use arrears_model::{Settings, Weights};
+use toml_edit::{Document, Item};
+
+use crate::{Error, Result, files};
+
+pub(crate) const FILE: &str = "arrears.toml";
+
+pub(crate) fn load(root: &Path) -> Result<Settings> {
+    parse(&SettingsFile::read(root)?.text)
+}
+
+/// The text of the settings, and what it takes to write it back the way its author saved it.
+pub(crate) struct SettingsFile {
+    path: PathBuf,
+    /// With `\n` line endings. Empty if there is no file.
+    pub text: String,
+    encoding: Encoding,
+    crlf: bool,
+}
+
+impl SettingsFile {
+    pub fn read(root: &Path) -> Result<Self> {
+        let unreadable = |why: String| {
+            Error::new(
+                format!("Cannot read {FILE}: {why}."),
+                "Make it a readable text file inside the repository, or remove it.",
+            )
+        };
+        let path =
+            files::resolve_inside(root, &root.join(FILE)).map_err(|error| unreadable(error.to_string()))?;
+        let bytes = match files::plain(&path).and_then(fs::read) {
+            Ok(bytes) => bytes,
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            Err(error) => return Err(unreadable(error.to_string())),
+        };
+        let encoding = Encoding::of(&bytes);
+        let text = arrears_facts::decode(bytes).ok_or_else(|| unreadable("it holds binary data".into()))?;
+        Ok(Self { path, encoding, crlf: text.contains("\r\n"), text: text.replace("\r\n", "\n") })
+    }
+
+    pub fn replace_text(&self, text: &str) -> Result<()> {
+        let text = if self.crlf { text.replace('\n', "\r\n") } else { text.to_owned() };
+        files::write_atomically(&self.path, &self.encoding.encode(&text)).map_err(|error| {
+            Error::new(format!("Cannot write {FILE}: {error}."), "Make the file and its folder writable.")
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Encoding {
+    Utf8,
+    MarkedUtf8,
+    Utf16(fn(u16) -> [u8; 2]),
+}
+
+impl Encoding {
+    fn of(bytes: &[u8]) -> Self {
+        match bytes {
+            [0xEF, 0xBB, 0xBF, ..] => Self::MarkedUtf8,
+            [0xFF, 0xFE, ..] => Self::Utf16(u16::to_le_bytes),
+            [0xFE, 0xFF, ..] => Self::Utf16(u16::to_be_bytes),
+            _ => Self::Utf8,
+        }
+    }
+
+    fn encode(self, text: &str) -> Vec<u8> {
+        let marked = format!("\u{feff}{text}");
+        match self {
+            Self::Utf8 => text.into(),
+            Self::MarkedUtf8 => marked.into(),
+            Self::Utf16(to_bytes) => marked.encode_utf16().flat_map(to_bytes).collect(),
+        }
+    }
+}
+
+pub(crate) fn parse(text: &str) -> Result<Settings> {
+    let document = Document::parse(text).map_err(|error| invalid(text, error.span(), error.message()))?;
+    let text = quote_dates(&document);
+    let settings: Settings =
+        toml::from_str(&text).map_err(|error| invalid(&text, error.span(), error.message()))?;
+
+    let Weights { files, dependencies, lines, ci_minutes } = settings.weights;
+    let weights =
+        [("files", files), ("dependencies", dependencies), ("lines", lines), ("ci_minutes", ci_minutes)];
+    match weights.iter().find(|(_, weight)| !(0.0..=MAX_WEIGHT).contains(weight)) {
+        Some((key, _)) => {
+            let span = document.get("weights").and_then(|table| table.get(key)?.span());
+            let message = format!("the weight `{key}` must be between 0 and {MAX_WEIGHT}");
+            Err(invalid(document.raw(), span, &message))
+        }
+        None => Ok(settings),
+    }
+}
+
+/// Keeps materiality finite, as JSON needs it to be.
+const MAX_WEIGHT: f64 = 1e9;
+
+/// `Keep` reads its date from a string. Quoting TOML dates in place keeps every line number.
+fn quote_dates(document: &Document<&str>) -> String {
+    let keeps = (0..).map_while(|index| document.get("keep")?.get(index));
+    let dates = keeps.filter_map(|keep| keep.get("until")).filter(|until| until.is_datetime());
+    let spans: Vec<_> = dates.filter_map(Item::span).collect();
+    let mut text = document.raw().to_owned();
+    for span in spans.iter().rev() {
+        text.insert(span.end, '"');
+        text.insert(span.start, '"');
+    }
+    text
+}
+
+fn invalid(text: &str, span: Option<Range<usize>>, message: &str) -> Error {
+    let line_of = |at: usize| text.bytes().take(at).filter(|&byte| byte == b'\n').count() + 1;
+    let place = span.map_or(FILE.to_owned(), |span| format!("{FILE}:{}", line_of(span.start)));
+    match unknown_key(message) {
+        Some((key, known)) => Error::new(format!("{place}: unknown key `{key}`."), suggest(key, &known)),
+        None => Error::new(
+            format!("{place}: {}.", message.trim().replace('\n', "; ")),
+            format!("Correct that line of {FILE}."),
+        ),
+    }
+}
+
+/// Serde gives the key and its alternatives only as a sentence.
+fn unknown_key(message: &str) -> Option<(&str, Vec<&str>)> {
+    let (key, known) = message.strip_prefix("unknown field `")?.rsplit_once("`, expected ")?;
+    Some((key, known.split('`').skip(1).step_by(2).collect()))
+}
+
+fn suggest(key: &str, known: &[&str]) -> String {
+    let likeness = |other: &str| strsim::jaro_winkler(&key.to_lowercase(), other);
+    let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let choices = format!("The keys allowed there are `{}`.", known.join("`, `"));
+    match nearest.filter(|nearest| likeness(nearest) > 0.7) {
+        Some(nearest) => format!("Did you mean `{nearest}`? {choices}"),
+        None => choices,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::civil::date;
+
+    use super::*;
+
+    #[test]
+    fn until_is_a_toml_date_or_a_string() {
+        let tables = "[[keep]]\npath = 'a'\nreason = 'r'\nuntil = 2031-01-02\n\
+                      [[keep]]\npath = 'b'\nreason = 'r'\nuntil = '2031-01-02'\n";
+        let inline = "keep = [{ path = 'a', reason = 'r', until = 2031-01-02 },\n\
+                      { path = 'é', reason = 'r', until = 2031-01-02 }]";
+        for text in [tables, inline] {
+            let dates: Vec<_> = parse(text).unwrap().keep.iter().map(|keep| keep.until).collect();
+            assert_eq!(dates, [Some(date(2031, 1, 2)); 2]);
+        }
+    }
+
+    #[test]
+    fn an_unknown_key_gets_its_line_and_the_nearest_key() {
+        let error = parse("[[keep]]\nuntil = 2031-01-02\npath = 'a'\nraeson = 'r'\n").unwrap_err();
+        assert_eq!(error.cause, "arrears.toml:4: unknown key `raeson`.");
+        assert!(error.remedy.starts_with("Did you mean `reason`?"), "{error:?}");
+    }
+
+    #[test]
+    fn a_key_like_no_other_gets_the_whole_list() {
+        let error = parse("zzz = 1").unwrap_err();
+        assert!(error.remedy.starts_with("The keys allowed there are `entry`, `exclude`"), "{error:?}");
+    }
+
+    #[test]
+    fn bad_syntax_and_bad_values_name_their_line() {
+        let texts = [
+            "\nentry = [",
+            "\nentry = 'a'",
+            "\npublished = 3",
+            "\nkeep = [{ path = 'a', reason = 'r', until = 'soon' }]",
+            "[weights]\nlines = nan",
+            "[weights]\nfiles = -1",
+        ];
+        for text in texts {
+            let error = parse(text).unwrap_err();
+            assert!(error.cause.starts_with("arrears.toml:2: "), "{text}: {error:?}");
+        }
+    }
+}
