@@ -186,10 +186,16 @@ impl<'a> Liveness<'a> {
         let relayed = relays.filter_map(|edge| self.relayed.get(&edge.from)).flatten();
         let mut positions: Vec<u32> = self.by_subject.of(node).iter().chain(relayed).copied().collect();
         positions.sort_unstable();
+        // For code that tests reach, the question is what else does.
+        let reach = if matches!(self.state(node), State::TestOnly { .. }) {
+            &self.doubted_product
+        } else {
+            &self.widest
+        };
         let in_force = positions
             .into_iter()
             .map(|it| &self.evidence[it as usize])
-            .filter(|it| self.widest.contains(it.source));
+            .filter(|it| reach.contains(it.source));
         in_force.collect()
     }
 

@@ -106,7 +106,9 @@ impl Walk<'_> {
         }
         for edge in graph.outgoing(node).filter(|edge| edge.via.is_use()) {
             self.arrive(edge.to, arrival, edge.via == Via::Candidate);
-            if let Some(beyond) = beyond.filter(|_| graph.node(node) == Node::Group) {
+            if let Some(beyond) =
+                beyond.filter(|_| graph.node(node) == Node::Group && edge.via == Via::Includes)
+            {
                 self.open(edge.to, arrival, beyond);
             }
         }

@@ -95,8 +95,9 @@ pub fn kind_of(path: &str) -> Kind {
         && path
             .split('/')
             .any(|part| RECORDS.iter().any(|record| paths::stem(part).eq_ignore_ascii_case(record)));
-    let is_ours = name == "arrears.toml";
-    if is_record || is_ours || INERT_EXTENSIONS.iter().any(|inert| extension.eq_ignore_ascii_case(inert)) {
+    let uses_nothing = name == "arrears.toml" || name == "PKG-INFO" || path.contains(".egg-info/");
+    if is_record || uses_nothing || INERT_EXTENSIONS.iter().any(|inert| extension.eq_ignore_ascii_case(inert))
+    {
         return Kind::Inert;
     }
     let lower = name.to_ascii_lowercase();
@@ -165,6 +166,7 @@ pub fn is_private_test(path: &str) -> bool {
 
 pub fn is_fixture(path: &str) -> bool {
     in_folder(path, FIXTURE_FOLDERS)
+        || paths::parent(path).split('/').any(|folder| folder.starts_with("fixture-"))
 }
 
 /// Why a file is not the project's own code to maintain, if it is not.

@@ -128,6 +128,10 @@ impl<'a> Project<'a> {
         paths::ancestors(path).find_map(|folder| self.by_root.get(&(ecosystem, folder)).copied())
     }
 
+    pub fn holds_a_package(&self, folder: &str) -> bool {
+        self.packages.iter().any(|package| paths::is_within(&package.root, folder))
+    }
+
     /// The packages around a file, innermost first.
     pub fn enclosing(&self, ecosystem: Ecosystem, file: FileId) -> impl Iterator<Item = PackageId> {
         paths::ancestors(self.tree.folder_of(file))

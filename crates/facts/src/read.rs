@@ -64,17 +64,17 @@ fn lower(path: &str, kind: Kind, text: &str) -> Source {
         Some(language) if paths::extension(path).is_empty() => Kind::Source(language),
         _ => kind,
     };
+    source.consumer_only =
+        classify::consumer_only(path, if matches!(kind, Kind::Source(_)) { text } else { "" });
     let lowered = match kind {
         Kind::Source(language) => {
             source.language = Some(language);
-            source.consumer_only = classify::consumer_only(path, text);
             if paths::file_name(path) == "setup.py" {
                 source.manifest = manifest::parse_setup_py(text).map(Box::new);
             }
             parse(language, path, text)
         }
         Kind::Manifest => manifest::parse(path, text).map(|(manifest, unit)| {
-            source.consumer_only = classify::consumer_only(path, "");
             source.manifest = Some(Box::new(manifest));
             unit
         }),

@@ -18,7 +18,7 @@ pub const CHECK: Check = Check {
             Via::Optional,
             Meaning::flags(
                 IndirectConsumer,
-                "Nothing imports it, but {note}.",
+                "Its package does not import it, but {note}.",
                 "Remove it, install afresh, then build and run the project.",
             ),
         ),

@@ -4,6 +4,7 @@ mod cases;
 mod collect;
 mod keep;
 mod output;
+mod rules;
 mod runs;
 mod schemas;
 mod settings;

@@ -1,6 +1,6 @@
 //! Edges that follow from how a symbol is declared: its container, its bases, its decorators.
 
-use arrears_model::{Ecosystem, FileId, Name, NodeId, SymbolId, SymbolTraits, Via, Visibility};
+use arrears_model::{Ecosystem, FileId, Name, NodeId, SymbolId, SymbolKind, SymbolTraits, Via, Visibility};
 use rustc_hash::FxHashMap;
 
 use super::hierarchy::OutsideBase;
@@ -74,6 +74,9 @@ impl Linker<'_> {
         let graph = &self.facts.graph;
         let origin = Origin::at(graph.symbol(class), self.facts.symbol(class).extent.start_line);
         if let Some(surface) = self.surface(class) {
+            if matches!(self.facts.symbol(class).kind, SymbolKind::Enum | SymbolKind::Namespace) {
+                found.join(surface, Via::Part, origin.from);
+            }
             let visible = self
                 .symbols
                 .members(class)

@@ -1,7 +1,7 @@
 //! What uses each declared dependency: imports, commands, settings and other dependencies.
 
 use arrears_model::{DependencyId, Ecosystem, FileId, Name, PackageId, Via, paths};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Found, Linker, Origin};
@@ -158,6 +158,14 @@ impl Linker<'_> {
         if ecosystem == Ecosystem::Npm && !resolution.modules.is_empty() && !self.facts.file(file).is_test() {
             found.imported_packages.push((file, name));
         }
+        if let Some(own) = self
+            .facts
+            .file(file)
+            .package
+            .filter(|_| resolution.modules.is_empty() && !self.facts.file(file).is_test())
+        {
+            found.needed.push((own, name));
+        }
         let candidates = self.aliases.imports.get(&(ecosystem, name)).map_or(&[][..], Vec::as_slice);
         if candidates.is_empty() && resolution.modules.is_empty() && ecosystem == Ecosystem::Pypi {
             found.strays.push((file, name));
@@ -236,6 +244,7 @@ impl Linker<'_> {
 
     /// The reasons to install a dependency that no file of the project shows.
     pub(super) fn link_dependencies(&self, found: &mut Found) {
+        self.link_bundled_needs(found);
         let mut peers: FxHashMap<Name, Vec<DependencyId>> = FxHashMap::default();
         for (index, host) in self.project.dependencies.iter().enumerate() {
             self.needs(host)
@@ -247,7 +256,7 @@ impl Linker<'_> {
             let package = self.project.package(dependency.package);
             let from_host = |host: DependencyId| {
                 Origin::at(self.facts.graph.dependency(host), self.info(host).line)
-                    .noting(self.info(host).name)
+                    .noting(format!("`{}`", self.info(host).name).as_str())
             };
             let hosts = peers
                 .get(&dependency.key)
@@ -285,6 +294,40 @@ impl Linker<'_> {
             match self.reason_to_install(dependency, found) {
                 Some((via, reason)) => found.add(Origin::OUTSIDE.noting(reason.as_str()), via, node),
                 None => continue,
+            }
+        }
+    }
+
+    /// A bundler copies a neighbouring package's code in, and may leave that code's imports to this one.
+    fn link_bundled_needs(&self, found: &mut Found) {
+        let needed: FxHashSet<_> = found.needed.iter().copied().collect();
+        let mut borrowed = std::mem::take(&mut found.borrowed);
+        borrowed.sort_unstable();
+        borrowed.dedup();
+        let mut lenders: FxHashMap<PackageId, Vec<PackageId>> = FxHashMap::default();
+        for (index, dependency) in self.project.dependencies.iter().enumerate() {
+            let lenders = lenders.entry(dependency.package).or_insert_with(|| {
+                let (mut line, mut next) = (vec![dependency.package], 0);
+                while let Some(&package) = line.get(next) {
+                    let direct = borrowed[borrowed.partition_point(|it| it.0 < package)..]
+                        .iter()
+                        .take_while(|it| it.0 == package);
+                    let new: Vec<_> = direct.map(|it| it.1).filter(|it| !line.contains(it)).collect();
+                    (line, next) = ([line, new].concat(), next + 1);
+                }
+                line.split_off(1)
+            });
+            if let Some(&lender) = lenders.iter().find(|&&lender| needed.contains(&(lender, dependency.key)))
+            {
+                let reason = format!(
+                    "`{}`, whose code this package builds in, does",
+                    self.project.package(lender).name
+                );
+                found.add(
+                    Origin::OUTSIDE.noting(reason.as_str()),
+                    Via::Optional,
+                    self.facts.graph.dependency(DependencyId::new(index)),
+                );
             }
         }
     }

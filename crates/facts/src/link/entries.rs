@@ -59,7 +59,7 @@ impl Linker<'_> {
             && info.language == Some(Language::TypeScript)
             && info.traits.contains(FileTraits::SCRIPT)
         {
-            found.enter(node, Role::Test, "a test");
+            found.enter(surface, Role::Test, "a test");
         }
 
         for (framework, rule) in self.entry_rules(file) {

@@ -23,6 +23,8 @@ pub enum Value {
     Instance(SymbolId),
     /// An instance seen as its base classes.
     Super(SymbolId),
+    /// A collection with this class, or an instance of it, somewhere inside.
+    Holding(SymbolId),
     OutsideModule(Name),
     /// Something from outside the repository, by its qualified name.
     Outside(Name),
@@ -100,7 +102,28 @@ impl Linker<'_> {
             Term::Same(inner) if fuel > 0 => self.evaluate_with(file, inner, fuel - 1),
             Term::Same(_) => smallvec![Value::Unknown],
             Term::Perhaps(inner) => each(inner, &|value| smallvec![value, Value::Unknown]),
-            Term::Member(inner, name) => each(inner, &|value| self.member(value, name, fuel)),
+            // Only an object's way out matters here, and that is not worth following far.
+            Term::Holding(..) if fuel + 2 < FUEL => smallvec![Value::Unknown],
+            Term::Holding(left, right) => {
+                let sides = [left, right].into_iter().take(if left == right { 1 } else { 2 });
+                let items = sides.flat_map(|side| self.evaluate_with(file, side, fuel));
+                let classes =
+                    items.flat_map(|item| self.held_with(&[item], fuel - 1)).filter_map(|item| match item {
+                        Value::Instance(class) | Value::Holding(class) => Some(Value::Holding(class)),
+                        Value::Symbol(class) if self.is_type(class) => Some(Value::Holding(class)),
+                        _ => None,
+                    });
+                distinct(classes.chain([Value::Unknown]))
+            }
+            Term::Member(inner, name) => {
+                // What a collection holds says nothing of its members, and would be costly to work out.
+                let inner = if matches!(self.unit(file).term(inner), Term::Holding(..)) {
+                    TermId::UNKNOWN
+                } else {
+                    inner
+                };
+                each(inner, &|value| self.member(value, name, fuel))
+            }
             Term::Call(inner) => each(inner, &|value| self.result(value, fuel)),
             // Neither language holds a value to its annotation, so another type may stand in.
             Term::Instance(inner) => each(inner, &|value| match value {
@@ -238,7 +261,7 @@ impl Linker<'_> {
             }
             Value::Instance(class) => self.member_in_hierarchy(class, name, true),
             Value::Super(class) => self.member_in_hierarchy(class, name, false),
-            Value::Symbol(symbol) if fuel > 0 => distinct(
+            Value::Symbol(symbol) if fuel > 0 && !self.is_collection(symbol) => distinct(
                 self.content(symbol, fuel - 1).into_iter().flat_map(|held| self.member(held, name, fuel - 1)),
             ),
             Value::OutsideModule(module) => smallvec![qualified(module, name)],
@@ -312,8 +335,12 @@ impl Linker<'_> {
 
     /// The values, with each variable replaced by what it holds.
     pub(super) fn held(&self, values: &[Value]) -> Values {
+        self.held_with(values, FUEL)
+    }
+
+    fn held_with(&self, values: &[Value], fuel: u8) -> Values {
         let mut held: Values = values.into();
-        for fuel in (FUEL - 3..FUEL).rev() {
+        for fuel in (fuel.saturating_sub(3)..fuel).rev() {
             let is_variable = |value: &Value| value.symbol().is_some_and(|it| self.is_variable(it));
             if !held.iter().any(is_variable) {
                 break;
@@ -325,6 +352,13 @@ impl Linker<'_> {
                 }));
         }
         held
+    }
+
+    fn is_collection(&self, symbol: SymbolId) -> bool {
+        matches!(
+            self.unit(self.facts.symbol(symbol).file).term(self.declaration(symbol).value),
+            Term::Holding(..)
+        )
     }
 
     fn is_variable(&self, symbol: SymbolId) -> bool {

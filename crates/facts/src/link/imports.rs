@@ -1,10 +1,12 @@
 //! What a file loads, and what it offers.
 
-use arrears_model::{FileId, FileTraits, Gap, NodeId, SymbolKind, Via, paths};
+use arrears_model::{FileId, Gap, NodeId, SymbolId, SymbolKind, Via, Visibility, paths};
 use smallvec::SmallVec;
 
 use super::evaluate::Value;
+use super::nodes::Namesakes;
 use super::{Found, Linker, Origin};
+use crate::classify;
 use crate::resolver::{Module, Resolution};
 use crate::unit::{Computed, ComputedImport, Exposure, Form, Import, Takes};
 
@@ -23,8 +25,11 @@ impl Linker<'_> {
 
     pub(super) fn link_imports(&self, file: FileId, found: &mut Found) {
         let (unit, graph) = (self.unit(file), &self.facts.graph);
-        let Some(surface) = self.file_surface(file) else { return };
+        let (Some(surface), Some(at_run_time)) = (self.file_surface(file), self.module_values(file)) else {
+            return;
+        };
         found.join(surface, Via::Part, graph.file(file));
+        found.join(at_run_time, Via::Part, graph.file(file));
         self.resolver(file)
             .companions(file)
             .into_iter()
@@ -36,6 +41,10 @@ impl Linker<'_> {
             let previous = index.checked_sub(1).map(|before| &unit.imports[before]);
             if previous.is_none_or(|it| (it.specifier, it.owner) != (import.specifier, import.owner)) {
                 found.add_all(origin, Via::Load, resolution.files().map(|it| graph.file(it)));
+                let packages = resolution
+                    .files()
+                    .filter_map(|it| self.facts.file(file).package.zip(self.facts.file(it).package));
+                found.borrowed.extend(packages.filter(|(own, other)| own != other));
                 self.link_package(file, origin, resolution, found);
                 self.link_missing(file, import, resolution, found);
             }
@@ -46,6 +55,7 @@ impl Linker<'_> {
                     Value::Symbol(symbol) => found.add(origin, via, graph.symbol(symbol)),
                     Value::Module(Module::File(module)) if import.takes == Takes::Everything => {
                         found.add_all(Origin::at(surface, 0), Via::Includes, self.file_surface(module));
+                        found.add_all(Origin::at(at_run_time, 0), Via::Includes, self.module_values(module));
                     }
                     Value::Module(Module::File(module)) if import.idle => {
                         found.add(origin, Via::Use, graph.file(module))
@@ -70,6 +80,11 @@ impl Linker<'_> {
                 Via::Includes,
                 values.iter().filter(is_offered).flat_map(|&it| self.offered(it)),
             );
+            found.add_all(
+                Origin::at(at_run_time, 0),
+                Via::Includes,
+                values.iter().filter(is_offered).filter_map(|&it| self.at_run_time(it)),
+            );
             let listed = values.iter().filter_map(|value| value.symbol()).filter(|_| export.line > 0);
             found.add_all(
                 Origin::at(graph.file(file), export.line),
@@ -81,7 +96,7 @@ impl Linker<'_> {
         if unit.exports.is_empty() {
             let globals = self.facts.file(file).symbol_ids().filter(|&it| {
                 self.facts.symbol(it).container.is_none()
-                    && self.facts.symbol(it).visibility == arrears_model::Visibility::Public
+                    && self.facts.symbol(it).visibility == Visibility::Public
             });
             found.add_all(
                 Origin::at(surface, 0),
@@ -90,6 +105,24 @@ impl Linker<'_> {
             );
         }
         unit.computed_imports.iter().for_each(|import| self.link_computed_import(file, import, found));
+    }
+
+    pub(super) fn at_run_time(&self, value: Value) -> Option<NodeId> {
+        let is_erased = |piece: &SymbolId| {
+            matches!(self.facts.symbol(*piece).kind, SymbolKind::Type | SymbolKind::Interface)
+        };
+        match value {
+            Value::Symbol(symbol) if self.symbols.pieces(&self.facts, &symbol).iter().all(is_erased) => None,
+            Value::Symbol(symbol)
+                if matches!(self.facts.symbol(symbol).kind, SymbolKind::Enum | SymbolKind::Namespace) =>
+            {
+                self.surface(symbol).or(Some(self.facts.graph.symbol(symbol)))
+            }
+            Value::Symbol(symbol) => Some(self.facts.graph.symbol(symbol)),
+            Value::Module(Module::File(file)) => self.module_values(file),
+            Value::Unbound(name) => self.nodes.group(Namesakes::Anywhere, name),
+            _ => None,
+        }
     }
 
     /// What someone who holds a value can reach: the item, and the members of its type.
@@ -102,9 +135,11 @@ impl Linker<'_> {
             .map(|it| self.evaluate(self.facts.symbol(it).file, self.declaration(it).value));
         for held in self.held(&[value]).into_iter().chain(result.into_iter().flatten()) {
             nodes.extend(match held {
-                Value::Symbol(container) | Value::Instance(container) => self.surface(container),
+                Value::Symbol(container) | Value::Instance(container) | Value::Holding(container) => {
+                    self.surface(container)
+                }
                 Value::Module(Module::File(file)) => self.file_surface(file),
-                Value::Unbound(name) => self.nodes.group(super::nodes::Namesakes::Anywhere, name),
+                Value::Unbound(name) => self.nodes.group(Namesakes::Anywhere, name),
                 _ => None,
             });
         }
@@ -117,8 +152,14 @@ impl Linker<'_> {
         }
         let reason = format!("imports `{}`, which is not in the repository", import.specifier);
         found.gaps.push(Gap { file: self.path(file).to_owned(), line: Some(import.line), reason });
-        // It is probably generated, and generated code may import anything in its package.
-        let package = self.facts.file(file).package.filter(|_| !self.facts.file(file).is_test());
+        // It is probably generated. A module of constants imports nothing; any other may import anything.
+        let taken =
+            self.unit(file).imports.iter().filter(|it| it.specifier == import.specifier).map(|it| it.takes);
+        let is_constants = taken
+            .into_iter()
+            .all(|takes| matches!(takes, Takes::Name(name) if !name.contains(char::is_lowercase)));
+        let package =
+            self.facts.file(file).package.filter(|_| !is_constants && !self.facts.file(file).is_test());
         let origin = Origin::at(self.owner_node(file, import.owner), import.line).noting(import.specifier);
         found.add_all(
             origin,
@@ -131,41 +172,71 @@ impl Linker<'_> {
         let origin = Origin::at(self.owner_node(file, import.owner), import.line);
         let (pattern, is_anchored) = match import.specifier {
             Computed::Glob(pattern) => (pattern, true),
+            Computed::Between(ends) if is_data_file(&ends.suffix) => return,
             Computed::Between(ends) => (
                 ends.pattern(),
-                ends.prefix.contains(['.', '/']) && ends.prefix != "./" && ends.prefix != "../",
+                ends.prefix.contains(['.', '/']) && ends.prefix.contains(char::is_alphabetic),
             ),
         };
-        let is_open = matches!(import.specifier, Computed::Between(ends) if ends.is_open());
+        let says_little = matches!(import.specifier, Computed::Between(ends) if ends.prefix.trim_start_matches('/').is_empty() && !ends.suffix.contains(['/', '.']));
         let matching =
-            if is_open { Vec::new() } else { self.resolver(file).matching(file, import.specifier) };
-        for &target in matching.iter().filter(|&&target| target != file) {
+            if says_little { Vec::new() } else { self.resolver(file).matching(file, import.specifier) };
+        let folder = self.project.tree.folder_of(file);
+        let names_a_module = if classify::language_of(&pattern).is_some() {
+            paths::without_extension(&pattern)
+        } else {
+            &pattern
+        }
+        .contains(char::is_alphabetic);
+        // A fixture is the root of a project of its own, and loads nothing of ours.
+        let is_fixture = classify::is_fixture(self.path(file));
+        let can_reach = |target: FileId| target != file && (!is_fixture || self.facts.file(target).is_test());
+        for &target in matching.iter().filter(|&&target| can_reach(target)) {
             found.add(
                 origin.noting(pattern),
                 if is_anchored { Via::Glob } else { Via::ComputedImport },
                 self.facts.graph.file(target),
             );
-            found.add_all(origin.noting(pattern), Via::Whole, self.file_surface(target));
+            // With so little fixed, a file that is imported anyway is a likely target only if it is near.
+            let is_likely = is_anchored || names_a_module || self.project.tree.folder_of(target) == folder;
+            found.add_all(
+                origin.noting(pattern),
+                Via::Whole,
+                self.module_values(target).filter(|_| is_likely),
+            );
         }
-        if !matching.is_empty() || is_anchored {
-            return;
+        if matching.is_empty() && !is_anchored {
+            self.link_open_import(file, origin, found);
         }
-        // With nothing fixed, the likely targets are in the folders that this file names, or beside it.
+    }
+
+    /// With nothing fixed, the likely targets are in the folders that this file has paths to, or beside it.
+    fn link_open_import(&self, file: FileId, origin: Origin, found: &mut Found) {
         let folder = self.project.tree.folder_of(file);
-        let strings = self.unit(file).mentions.iter().filter(|mention| mention.form == Form::String);
+        let strings = self
+            .unit(file)
+            .mentions
+            .iter()
+            .filter(|mention| mention.form == Form::String && mention.text.contains('/'));
         let named: Vec<_> = strings
             .flat_map(|it| self.folders_named(file, &it.text))
             .filter(|it| !paths::is_within(folder, it))
             .collect();
-        for (target, _) in named.iter().flat_map(|folder| self.project.tree.under(folder)) {
-            if self.language(target) == self.language(file)
-                && !self.facts.file(target).traits.contains(FileTraits::TEST)
-            {
-                found.add_all(origin, Via::ComputedImport, self.file_surface(target));
+        for (target, inside) in named.iter().flat_map(|folder| self.project.tree.under(folder)) {
+            let is_direct = !inside.contains('/')
+                || (inside.matches('/').count() == 1 && matches!(paths::stem(inside), "index" | "__init__"));
+            if is_direct && self.language(target) == self.language(file) {
+                found.add_all(origin, Via::ComputedImport, self.module_values(target));
             }
         }
-        if named.is_empty() {
-            found.add_all(origin, Via::ComputedImport, self.nodes.folder(folder));
-        }
+        // A tool's settings load the tool's plugins, and nothing of the project around them.
+        let beside = (named.is_empty() && !classify::is_tool_settings(self.path(file))).then_some(folder);
+        let folders =
+            named.iter().map(String::as_str).filter(|it| !self.project.holds_a_package(it)).chain(beside);
+        found.add_all(origin, Via::ComputedImport, folders.filter_map(|folder| self.nodes.folder(folder)));
     }
+}
+
+fn is_data_file(suffix: &str) -> bool {
+    [".json", ".node", ".css", ".wasm"].iter().any(|extension| suffix.ends_with(extension))
 }

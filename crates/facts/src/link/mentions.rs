@@ -9,7 +9,7 @@ use crate::classify::{self, Kind};
 use crate::knowledge::glob;
 use crate::resolver::{Module, Resolve};
 use crate::unit::{Form, Mention};
-use crate::{spelling, text};
+use crate::{spelling, text, typescript};
 
 /// One mention, on its way to becoming edges.
 struct Reading<'l, 'a> {
@@ -32,14 +32,16 @@ impl Linker<'_> {
         let in_settings = self.language(file).is_none() || classify::is_tool_settings(path);
         for mention in mentions.iter().filter(|mention| mention.form != Form::Parameter) {
             let origin = Origin::at(self.owner_node(file, mention.owner), mention.line).noting(mention.text);
-            if mention.form != Form::Documented {
+            if mention.form != Form::Documented && (in_settings || mention.form != Form::Embedded) {
                 self.link_dependency_mention(file, mention, origin, in_settings, found);
             }
             if in_settings {
                 self.note_tool(file, mention, found);
             }
             // Settings that only select files may still load a plugin by its path.
-            let is_plugin = mention.text.starts_with("./") && mention.text.contains("plugin");
+            let is_plugin = mention.text.starts_with("./")
+                && !mention.text.contains('*')
+                && !typescript::is_tsconfig(path);
             if mention.form != Form::Package && (!is_inert || is_plugin) {
                 Reading { linker: self, file, form: mention.form, origin, in_settings, found }
                     .read(&mention.text);
@@ -130,7 +132,10 @@ impl Reading<'_, '_> {
         }
         // `name = module:function`, as entry points are written.
         let target = path.rsplit('=').next().unwrap_or(path).trim_end_matches("()");
-        if self.path(target) || self.qualified_name(target) || self.form == Form::Documented {
+        if self.path(target)
+            || self.qualified_name(target)
+            || matches!(self.form, Form::Documented | Form::Embedded)
+        {
             return;
         }
         self.folders(target);
@@ -151,6 +156,7 @@ impl Reading<'_, '_> {
         let via = match self.form {
             Form::Unparsed => Via::Unparsed,
             Form::Documented => Via::Documented,
+            Form::Embedded => Via::Spelled,
             _ => via,
         };
         self.found.add_all(self.origin, via, targets);
@@ -328,11 +334,7 @@ impl Reading<'_, '_> {
                 .filter(|it| matches!(it, Value::Symbol(_) | Value::Module(_) | Value::Outside(_)))
                 .collect();
             if members.is_empty() && values == [module] {
-                let is_extension = name.len() <= 4 && name.chars().all(|c| c.is_ascii_lowercase());
-                if is_extension {
-                    return false;
-                }
-                break;
+                return false;
             }
             self.add(Via::Named, values.iter().filter_map(|value| value.symbol()).map(|it| graph.symbol(it)));
             self.name(name);
@@ -364,7 +366,7 @@ impl Reading<'_, '_> {
                         Form::String | Form::Argument | Form::Program | Form::EntryPoint
                     ) =>
                 {
-                    self.add(Via::Whole, linker.file_surface(file).filter(|_| !linker.has_known_names(file)));
+                    self.load_whole(file);
                 }
                 Value::Module(_) if matches!(self.form, Form::Unparsed | Form::Imported) => {
                     let default = linker.member_of(value, "default".into());
@@ -382,6 +384,23 @@ impl Reading<'_, '_> {
         true
     }
 
+    fn load_whole(&mut self, file: FileId) {
+        let linker = self.linker;
+        if linker.has_known_names(file) {
+            return;
+        }
+        // A build tool may publish the file's types too; a running program has no use for them.
+        if self.in_settings {
+            return self.add(Via::Whole, linker.file_surface(file));
+        }
+        let values = linker.unit(file).exports.iter().flat_map(|export| linker.evaluate(file, export.term));
+        let offered = values.filter(|it| it.symbol().is_some()).flat_map(|value| linker.offered(value));
+        self.add(
+            Via::Whole,
+            offered.filter(|&node| linker.facts.graph.is_relay(node)).chain(linker.module_values(file)),
+        );
+    }
+
     fn glob(&mut self, pattern: &str) {
         let linker = self.linker;
         let pattern = pattern.trim_start_matches("./");
@@ -394,8 +413,12 @@ impl Reading<'_, '_> {
             .map_or(name, |(stem, _)| stem)
             .trim_end_matches(".d")
             .contains(char::is_alphabetic);
+        let is_source_root = |folder| matches!(paths::file_name(folder), "src" | "lib" | "source");
         let is_blanket = !selects_by_name
-            && (folder.is_empty() || (!folder.contains('/') && pattern.contains("**")) || folder == "src");
+            && (folder.is_empty()
+                || is_source_root(folder)
+                || (pattern.contains("**")
+                    && (!folder.contains('/') || linker.project.holds_a_package(folder))));
         if self.form == Form::Documented || pattern.starts_with('!') || !pattern.contains('/') {
             return;
         }

@@ -172,6 +172,10 @@ struct Found {
     signatures: Vec<(SymbolId, SymbolId)>,
     /// Package names that imports spell, with the importing file.
     imported_packages: Vec<(FileId, Name)>,
+    /// A package, and an outside package that its code imports.
+    needed: Vec<(PackageId, Name)>,
+    /// A package, and another of the repository whose files it imports.
+    borrowed: Vec<(PackageId, PackageId)>,
     /// Imports from outside that belong to no declared dependency.
     strays: Vec<(FileId, Name)>,
     /// Fixtures, by the name under which they are asked for.
@@ -191,6 +195,8 @@ impl Found {
             all.leaks.absorb(part.leaks);
             all.signatures.extend(part.signatures);
             all.imported_packages.extend(part.imported_packages);
+            all.needed.extend(part.needed);
+            all.borrowed.extend(part.borrowed);
             all.strays.extend(part.strays);
             all.fixtures.extend(part.fixtures);
         }

@@ -25,6 +25,8 @@ pub enum Namesakes {
 pub struct Relays {
     /// By the node of the file or type.
     surfaces: Vec<Option<NodeId>>,
+    /// By file: the part of its surface that exists at run time, without the members of its classes.
+    values: Vec<Option<NodeId>>,
     groups: FxHashMap<(Namesakes, Name), NodeId>,
     /// Sorted, for names that are computed from a prefix.
     member_names: Vec<(Language, &'static str, NodeId)>,
@@ -41,6 +43,7 @@ impl Relays {
     pub fn new(facts: &mut Facts, project: &Project, symbols: &SymbolTable) -> Self {
         let mut relays = Self { surfaces: vec![None; facts.graph.node_count()], ..Self::default() };
         relays.auto_imported = vec![false; facts.files.len()];
+        relays.values = vec![None; facts.files.len()];
         for (file, path) in project.tree.files() {
             if facts.file(file).language.is_some() {
                 relays.add_file(facts, project, file, path);
@@ -60,6 +63,8 @@ impl Relays {
     fn add_file(&mut self, facts: &mut Facts, project: &Project, file: FileId, path: &str) {
         let node = facts.graph.file(file);
         self.surfaces[node.index()] = Some(facts.graph.add(Node::Surface(node)));
+
+        self.values[file.index()] = Some(facts.graph.add(Node::Group));
 
         let mut inner = node;
         for folder in paths::ancestors(paths::parent(path)) {
@@ -168,6 +173,11 @@ impl Linker<'_> {
 
     pub(super) fn file_surface(&self, file: FileId) -> Option<NodeId> {
         self.nodes.surfaces[self.facts.graph.file(file).index()]
+    }
+
+    /// What our own code gets from a module. Its accesses on those values are in the graph already.
+    pub(super) fn module_values(&self, file: FileId) -> Option<NodeId> {
+        self.nodes.values[file.index()]
     }
 
     pub(super) fn surface(&self, container: SymbolId) -> Option<NodeId> {

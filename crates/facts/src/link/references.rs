@@ -7,10 +7,11 @@ use arrears_model::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evaluate::{Value, Values};
+use super::hierarchy::OutsideBase;
 use super::nodes::Namesakes;
 use super::{Found, Linker, Origin};
 use crate::resolver::Module;
-use crate::unit::{Affixes, Branch, Reference, Term, TermId, Usage};
+use crate::unit::{Affixes, Branch, Reference, Relation, Term, TermId, Usage};
 
 /// A function *leaks* if what it is passed may reach code that we cannot see into. That is only
 /// known once every file is linked, so the calls that pass on our objects wait here.
@@ -95,6 +96,11 @@ impl FileLinker<'_, '_> {
         let linker = self.linker;
         let origin = Origin::at(linker.owner_node(self.file, reference.owner), reference.line);
         let owner = linker.owner_symbol(self.file, reference.owner).map(|it| linker.symbols.first_piece(it));
+        let is_collection = matches!(linker.unit(self.file).term(reference.term), Term::Holding(..));
+        // A collection's items have each escaped already. What is left is where the whole goes.
+        if is_collection && !matches!(reference.usage, Usage::Argument(_) | Usage::AssignedTo(_)) {
+            return;
+        }
         let values = self.values(reference.term);
         match reference.usage {
             Usage::Read => return self.read(origin, reference.term, &values),
@@ -204,7 +210,7 @@ impl FileLinker<'_, '_> {
         };
         let (surface, name) = match value {
             Value::Module(Module::File(file)) => {
-                (linker.file_surface(file), paths::file_name(linker.path(file)).into())
+                (linker.module_values(file), paths::file_name(linker.path(file)).into())
             }
             Value::Symbol(symbol)
                 if linker.surface(symbol).is_some()
@@ -220,7 +226,7 @@ impl FileLinker<'_, '_> {
     /// The class of an instance, or a class itself.
     fn class_of(&self, value: Value) -> Option<SymbolId> {
         match value {
-            Value::Instance(class) => Some(class),
+            Value::Instance(class) | Value::Holding(class) => Some(class),
             Value::Symbol(class) if self.linker.is_type(class) => Some(class),
             _ => None,
         }
@@ -237,7 +243,10 @@ impl FileLinker<'_, '_> {
     fn pass(&mut self, origin: Origin, owner: Option<SymbolId>, value: Value, callee: TermId) {
         let linker = self.linker;
         self.escape(origin, value);
-        let surface = self.class_of(value).and_then(|class| linker.surface(class));
+        let surface = match value {
+            Value::Module(Module::File(file)) => linker.file_surface(file),
+            _ => self.class_of(value).and_then(|class| linker.surface(class)),
+        };
         let forwarder = owner.filter(|_| value == Value::Parameter);
         if surface.is_none() && forwarder.is_none() {
             return;
@@ -271,15 +280,20 @@ impl FileLinker<'_, '_> {
             |method: &str| linker.nodes.group(Namesakes::Members(self.language), method.into()).is_some();
         names.retain(|name| !name.strip_prefix("?.").is_some_and(is_ours));
         let mut classes = values.iter().filter_map(|value| value.symbol());
-        !names.is_empty() || classes.any(|class| self.inherits_constructor(class, ecosystem))
+        !names.is_empty() || classes.any(|class| self.inherits_constructor(class))
     }
 
-    fn inherits_constructor(&self, class: SymbolId, ecosystem: arrears_model::Ecosystem) -> bool {
+    fn inherits_constructor(&self, class: SymbolId) -> bool {
+        self.has_unknown_base(self.linker.hierarchy.outside_bases(class))
+            && !self.linker.symbols.members(class).iter().any(|&member| self.linker.is_constructor(member))
+    }
+
+    fn has_unknown_base(&self, bases: &[OutsideBase]) -> bool {
+        let Some(ecosystem) = self.linker.ecosystem(self.file) else { return false };
         let is_unknown = |name| {
             self.linker.project.knowledge.base(ecosystem, name).is_none_or(|rule| rule.hooks.is_none())
         };
-        self.linker.hierarchy.outside_bases(class).iter().any(|base| is_unknown(&base.name))
-            && !self.linker.symbols.members(class).iter().any(|&member| self.linker.is_constructor(member))
+        bases.iter().any(|base| base.relation != Relation::Implements && is_unknown(&base.name))
     }
 
     fn assign(&mut self, origin: Origin, value: Value, target: TermId) {
@@ -287,12 +301,19 @@ impl FileLinker<'_, '_> {
         let targets = self.values(target);
         let symbols =
             || targets.iter().filter_map(|target| target.symbol()).map(|it| linker.facts.symbol(it));
+        // An outside base class may read any field, and use what it finds there.
+        let is_for_a_base = symbols()
+            .filter_map(|it| it.container)
+            .any(|class| self.has_unknown_base(linker.hierarchy.joined_bases(class)));
         // A field of our own is followed when it is read.
-        if symbols().any(|it| it.kind == SymbolKind::Field && it.visibility != Visibility::Public) {
+        if !is_for_a_base
+            && symbols().any(|it| it.kind == SymbolKind::Field && it.visibility != Visibility::Public)
+        {
             return self.enumerate(origin, value);
         }
         self.escape(origin, value);
-        let is_beyond_sight = targets.iter().any(|it| it.outside_name().is_some())
+        let is_beyond_sight = is_for_a_base
+            || targets.iter().any(|it| it.outside_name().is_some())
             || symbols().any(|it| it.container.is_none());
         if let Some(class) = self.class_of(value).filter(|_| is_beyond_sight) {
             self.found.add_all(
@@ -338,7 +359,11 @@ impl FileLinker<'_, '_> {
                 let values = exports
                     .flat_map(|export| linker.evaluate(file, export.term))
                     .filter(|it| it.symbol().is_some());
-                self.found.add_all(origin, Via::ComputedMember, values.flat_map(|it| linker.offered(it)));
+                self.found.add_all(
+                    origin,
+                    Via::ComputedMember,
+                    values.filter_map(|it| linker.at_run_time(it)),
+                );
                 let own = linker
                     .facts
                     .file(file)
@@ -350,7 +375,7 @@ impl FileLinker<'_, '_> {
                     own.filter(matching).map(|it| graph.symbol(it)),
                 );
                 if ends.is_open() || !linker.symbols.stars(file).is_empty() {
-                    self.found.add_all(origin, Via::ComputedMember, linker.file_surface(file));
+                    self.found.add_all(origin, Via::ComputedMember, linker.module_values(file));
                 }
             }
             Value::Symbol(class) | Value::Instance(class) | Value::Super(class)
@@ -377,12 +402,13 @@ impl FileLinker<'_, '_> {
             }
             Value::Unknown | Value::Parameter => {
                 self.reflects_on_anything(owner);
-                // With no other clue to the receiver, the classes beside this code are the likely ones.
+                // With no other clue to the receiver, the other classes beside this code are the likely ones.
+                let own_class = owner.and_then(|owner| linker.facts.symbol(owner).container);
                 let classes = linker
                     .facts
                     .file(self.file)
                     .symbol_ids()
-                    .filter(|_| is_only_value)
+                    .filter(|&it| is_only_value && Some(it) != own_class)
                     .filter_map(|it| linker.surface(it));
                 self.found.add_all(origin, Via::ComputedMember, classes);
             }
@@ -419,7 +445,7 @@ impl FileLinker<'_, '_> {
             .filter(|&(file, _)| linker.language(file) == Some(self.language))
         {
             self.found.add(origin, Via::Glob, linker.facts.graph.file(file));
-            self.found.add_all(origin, Via::Whole, linker.file_surface(file));
+            self.found.add_all(origin, Via::Whole, linker.module_values(file));
         }
     }
 

@@ -16,6 +16,7 @@ impl Lowering<'_> {
         let name = if call.func.is_call_expr() { None } else { last_name(&call.func) };
 
         // Some calls take their first arguments in a way that we follow exactly.
+        let mut receiver = callee;
         let (followed, result) = match (name.unwrap_or_default(), &*call.arguments.args) {
             ("super", _) if is_builtin => (call.arguments.args.len(), self.parent_of_this()),
             ("type", [object]) if is_builtin => (1, self.lower(object)),
@@ -50,13 +51,22 @@ impl Lowering<'_> {
                 }
                 (0, result)
             }
+            ("join" | "joinpath" | "listdir" | "Path", parts) => {
+                parts.iter().for_each(|part| self.path_part(part));
+                (0, result)
+            }
+            // The other arguments are for the function that comes first.
+            ("partial" | "submit" | "to_thread", [function, ..]) => {
+                receiver = self.consume(function, Usage::Escapes);
+                (1, result)
+            }
             _ => (0, result),
         };
         for argument in call.arguments.args.iter().skip(followed) {
-            self.consume(argument, Usage::Argument(callee));
+            self.consume(argument, Usage::Argument(receiver));
         }
         for keyword in &call.arguments.keywords {
-            self.consume(&keyword.value, Usage::Argument(callee));
+            self.consume(&keyword.value, Usage::Argument(receiver));
         }
         result
     }

@@ -37,7 +37,8 @@ impl Lowering<'_> {
             _ => Visibility::Public,
         };
         let id = self.out.declare(name, kind, container, visibility, range);
-        if is_hook || name == "_" {
+        // Tools read module variables such as `__unittest` out of stack frames.
+        if is_hook || name == "_" || (name.starts_with("__") && kind == SymbolKind::Variable) {
             self.out.mark(id, SymbolTraits::WITH_OWNER);
         }
         match name {
@@ -262,7 +263,12 @@ impl Lowering<'_> {
             Some(value) => self.lower(value),
             None => TermId::UNKNOWN,
         };
-        self.out.refer(term, Usage::Stored, offset);
+        let usage = if container.is_some() {
+            Usage::AssignedTo(self.out.term(Term::Declaration(id)))
+        } else {
+            Usage::Stored
+        };
+        self.out.refer(term, usage, offset);
         self.out.owner = outer;
 
         self.out.declaration(id).flag = value.and_then(boolean);
@@ -289,17 +295,14 @@ impl Lowering<'_> {
                 self.out.refer(value, Usage::AssignedTo(member), offset);
                 match self.out.unit.term(object) {
                     Term::This(class) => self.field(class, &attribute.attr, value),
-                    Term::Unknown => {}
                     _ => self.out.effect(),
                 }
             }
             Expr::Subscript(item) => {
-                let collection = self.lower(&item.value);
+                self.lower(&item.value);
                 self.visit_expr(&item.slice);
                 self.out.refer(value, Usage::Escapes, offset);
-                if collection != TermId::UNKNOWN {
-                    self.out.effect();
-                }
+                self.out.effect();
             }
             Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
                 self.out.refer(value, Usage::Escapes, offset);

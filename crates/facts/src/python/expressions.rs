@@ -12,35 +12,29 @@ use crate::text;
 use crate::unit::{Affixes, Computed, Term, TermId, Usage};
 
 impl Lowering<'_> {
-    /// Lowers an expression whose value, or each item of whose literal collection, meets `usage`.
+    /// Lowers an expression whose value meets `usage`.
     pub(super) fn consume(&mut self, expression: &Expr, usage: Usage) -> TermId {
-        match expression {
-            Expr::List(ast::ExprList { elts, .. })
-            | Expr::Tuple(ast::ExprTuple { elts, .. })
-            | Expr::Set(ast::ExprSet { elts, .. })
-            | Expr::BoolOp(ast::ExprBoolOp { values: elts, .. }) => {
-                elts.iter().for_each(|item| _ = self.consume(item, usage));
-                TermId::UNKNOWN
-            }
-            Expr::Dict(dict) => {
-                for item in &dict.items {
-                    item.key.iter().for_each(|key| self.visit_expr(key));
-                    self.consume(&item.value, usage);
-                }
-                TermId::UNKNOWN
-            }
+        let alternatives = match expression {
+            Expr::BoolOp(either) => either.values.iter().collect(),
             Expr::If(choice) => {
                 self.lower(&choice.test);
-                self.consume(&choice.orelse, usage);
-                let chosen = self.consume(&choice.body, usage);
-                self.out.term(Term::Perhaps(chosen))
+                vec![&*choice.orelse, &choice.body]
             }
             _ => {
                 let term = self.lower(expression);
                 self.out.refer(term, usage, self.at(expression));
-                term
+                return term;
             }
-        }
+        };
+        let terms: Vec<_> = alternatives.into_iter().map(|it| self.consume(it, usage)).collect();
+        self.out.term(Term::Perhaps(
+            terms.into_iter().rfind(|&it| it != TermId::UNKNOWN).unwrap_or(TermId::UNKNOWN),
+        ))
+    }
+
+    fn collection<'e>(&mut self, items: impl Iterator<Item = &'e Expr>) -> TermId {
+        let items = items.map(|item| self.consume(item, Usage::Escapes)).collect();
+        self.out.holding(items)
     }
 
     /// Records every name that an expression reads. What becomes of its value is the caller's to say.
@@ -56,7 +50,17 @@ impl Lowering<'_> {
             }
             Expr::Await(awaited) => return self.lower(&awaited.value),
             Expr::Subscript(item) => return self.subscript(item),
-            Expr::If(_) => return self.consume(expression, Usage::Escapes),
+            Expr::If(_) | Expr::BoolOp(_) => return self.consume(expression, Usage::Escapes),
+            Expr::List(ast::ExprList { elts, .. })
+            | Expr::Tuple(ast::ExprTuple { elts, .. })
+            | Expr::Set(ast::ExprSet { elts, .. }) => {
+                return self.collection(elts.iter());
+            }
+            Expr::Dict(dict) => {
+                return self
+                    .collection(dict.items.iter().flat_map(|item| item.key.iter().chain([&item.value])));
+            }
+            Expr::Starred(starred) => return self.lower(&starred.value),
             Expr::StringLiteral(string) => self.string(string.value.to_str(), offset),
             Expr::Named(named) => {
                 self.visit_expr(&named.value);
@@ -98,10 +102,20 @@ impl Lowering<'_> {
     /// Walks a chain such as `a + b + c` in a loop, since it can be as long as the file.
     fn operands(&mut self, mut expression: &Expr) {
         while let Expr::BinOp(operation) = expression {
+            if operation.op == ast::Operator::Div {
+                self.path_part(&operation.right);
+            }
             self.visit_expr(&operation.right);
             expression = &operation.left;
         }
         self.visit_expr(expression);
+    }
+
+    /// A literal that is joined to a path is a path, even if it is one word.
+    pub(super) fn path_part(&mut self, part: &Expr) {
+        if let Expr::StringLiteral(literal) = part {
+            self.string(&format!("./{}", literal.value), self.at(part));
+        }
     }
 
     fn string(&mut self, value: &str, offset: u32) {

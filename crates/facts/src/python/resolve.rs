@@ -75,8 +75,8 @@ impl<'a> Resolver<'a> {
         };
         // A folder with no `__init__.py` gives way to an installed package of the same name.
         let is_regular = |root: &&str| {
-            paths::join(root, top)
-                .is_some_and(|path| matches!(self.modules_at(&path)[..], [Module::File(_), ..]))
+            let is_file = |path: String| matches!(self.modules_at(&path)[..], [Module::File(_), ..]);
+            [top, &below].into_iter().filter_map(|module| paths::join(root, module)).any(is_file)
         };
         let near: Vec<_> = roots.iter().copied().filter(is_near).collect();
         if near.iter().any(is_regular) {

@@ -68,7 +68,13 @@ pub fn string_literal<'a>(value: &'a str, sink: Sink<'_, 'a>) {
         // An entry point: `name = module:function`.
         words(target).take(1).for_each(|word| sink(word, Form::String));
     } else if value.contains('/') || value.contains(".py") || value.contains(".js") || value.contains(".ts") {
-        words(value).filter(|word| is_source_path(word)).for_each(|word| sink(word, Form::String));
+        words(value).filter(|word| is_source_path(word)).for_each(|word| sink(word, form_among(value)));
+    }
+    if value.contains(['"', '\'']) && value.contains(char::is_whitespace) {
+        let quoted = value
+            .split(['"', '\''])
+            .filter(|part| part.contains('.') && part.split(['.', ':']).all(is_identifier));
+        quoted.for_each(|name| sink(name, Form::Embedded));
     }
     // `"{order.total}".format(...)` reads members.
     for field in value.split('{').skip(1).filter_map(|rest| rest.split_once('}')) {
@@ -76,6 +82,11 @@ pub fn string_literal<'a>(value: &'a str, sink: Sink<'_, 'a>) {
             field.0.split('.').skip(1).flat_map(identifiers).for_each(|name| sink(name, Form::Code));
         }
     }
+}
+
+/// A name among a few words may be an argument. In a sentence, it is far less likely to be loaded.
+fn form_among(words: &str) -> Form {
+    if words.split_whitespace().nth(4).is_some() { Form::Embedded } else { Form::String }
 }
 
 /// Finds the examples that a doctest runner would execute.
@@ -157,6 +168,8 @@ mod tests {
     fn a_sentence_names_only_the_source_files_in_it() {
         assert!(collect("could not render the page", string_literal, Form::String).is_empty());
         assert_eq!(collect("now run tools/seed.py again", string_literal, Form::String), ["tools/seed.py"]);
+        let advice = "new rows belong in tools/seed.py now";
+        assert_eq!(collect(advice, string_literal, Form::Embedded), ["tools/seed.py"]);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Documentation. Its prose names nothing; its code may.
 
-use pulldown_cmark::{Event, Parser, Tag};
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use super::{Sink, code, doctests, template, words};
 use crate::unit::Form;
@@ -10,6 +10,12 @@ pub fn scan_markdown<'a>(text: &'a str, is_module: bool, sink: Sink<'_, 'a>) {
     for (event, range) in Parser::new(text).into_offset_iter() {
         let source = &text[range];
         match event {
+            // The site's build compiles these blocks.
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info)))
+                if info.split(' ').any(|word| matches!(word, "twoslash" | "live")) =>
+            {
+                code(source, sink)
+            }
             Event::Code(_) | Event::Start(Tag::CodeBlock(_)) => documented(source, sink),
             Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => template::scan(source, sink),
             Event::Start(Tag::Paragraph)

@@ -3,7 +3,7 @@
 //! Settings are often templates or dialects that no parser accepts, and a file that is passed over
 //! protects nothing. So this scanner goes by lines, and cannot fail.
 
-use super::{Sink, command, string_literal, words};
+use super::{Sink, command, form_among, string_literal, words};
 use crate::unit::Form;
 
 /// Keys whose values are commands.
@@ -70,7 +70,8 @@ fn scan_value<'a>(value: &'a str, sink: Sink<'_, 'a>) {
 pub fn scan_string<'a>(value: &'a str, sink: Sink<'_, 'a>) {
     string_literal(value, sink);
     if value.contains(char::is_whitespace) {
-        words(value).filter(|word| word.contains(['.', ':', '/'])).for_each(|word| sink(word, Form::String));
+        let form = form_among(value);
+        words(value).filter(|word| word.contains(['.', ':', '/'])).for_each(|word| sink(word, form));
     }
 }
 

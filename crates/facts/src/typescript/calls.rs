@@ -68,7 +68,7 @@ impl Lowering<'_> {
             (_, "join" | "resolve", [.., _, last]) if literal(last).is_some() => {
                 let mut parts: Vec<_> = arguments.iter().rev().map_while(|part| literal(part)).collect();
                 parts.reverse();
-                self.out.mention(&parts.join("/"), Form::String, offset);
+                self.out.mention(&format!("./{}", parts.join("/")), Form::String, offset);
                 self.invoke(&call.callee, &call.arguments[..arguments.len() - parts.len()])
             }
             (None, "eval", _) => {
@@ -128,6 +128,9 @@ impl Lowering<'_> {
     /// The module that `require(source)` or `import(source)` gives.
     pub(super) fn load(&mut self, source: &Expression) -> TermId {
         self.is_module = true;
+        if self.out.owner.is_some() {
+            self.out.effect();
+        }
         if let Some(specifier) = literal(source) {
             return self.out.import_optional(specifier, Takes::Module, source.span().start);
         }
@@ -206,6 +209,16 @@ pub fn literal<'a>(expression: &'a Expression) -> Option<&'a str> {
 pub fn affixes(string: &Expression) -> Option<Affixes> {
     match string {
         Expression::TemplateLiteral(template) => template_affixes(template),
+        // `path.join(folder, "package.json")` ends in its last part.
+        Expression::CallExpression(call)
+            if matches!(call.callee_name(), Some("join" | "resolve")) && call.arguments.len() > 1 =>
+        {
+            let last = call.arguments.last()?.as_expression()?;
+            let suffix = literal(last)
+                .map(|name| format!("/{}", name.trim_start_matches(['.', '/'])))
+                .or(affixes(last).map(|ends| ends.suffix.to_string()))?;
+            Some(Affixes::new("", &suffix))
+        }
         Expression::BinaryExpression(sum) if sum.operator == BinaryOperator::Addition => {
             let mut first = &sum.left;
             while let Expression::BinaryExpression(inner) = first {

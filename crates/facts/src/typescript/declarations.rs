@@ -174,7 +174,13 @@ impl Lowering<'_> {
             }
             Some(value) => {
                 let term = self.lower(value);
-                self.out.refer(term, Usage::Stored, value.span().start);
+                let is_field = self.out.declaration(id).kind == SymbolKind::Field;
+                let usage = if is_field {
+                    Usage::AssignedTo(self.out.term(Term::Declaration(id)))
+                } else {
+                    Usage::Stored
+                };
+                self.out.refer(term, usage, value.span().start);
                 let declaration = self.out.declaration(id);
                 if declaration.kind == SymbolKind::Constant {
                     declaration.value = term;

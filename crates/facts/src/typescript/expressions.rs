@@ -10,22 +10,9 @@ use super::commonjs::is_module_exports;
 use crate::unit::{Affixes, Form, Term, TermId, Usage};
 
 impl Lowering<'_> {
-    /// Lowers an expression whose value, or each item of whose literal, meets `usage`.
+    /// Lowers an expression whose value meets `usage`.
     pub(super) fn consume(&mut self, expression: &Expression, usage: Usage) -> TermId {
         match expression {
-            Expression::ArrayExpression(array) => {
-                for element in &array.elements {
-                    match element.as_expression() {
-                        Some(item) => _ = self.consume(item, usage),
-                        None => self.visit_array_expression_element(element),
-                    }
-                }
-                TermId::UNKNOWN
-            }
-            Expression::ObjectExpression(object) => {
-                object.properties.iter().for_each(|property| self.property(property, usage));
-                TermId::UNKNOWN
-            }
             Expression::ConditionalExpression(choice) => {
                 self.condition(&choice.test, Some(choice.consequent.span()), Some(choice.alternate.span()));
                 self.consume(&choice.alternate, usage);
@@ -49,7 +36,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn property(&mut self, property: &ObjectPropertyKind, usage: Usage) {
+    fn property(&mut self, property: &ObjectPropertyKind) -> TermId {
         match property {
             ObjectPropertyKind::ObjectProperty(property) => {
                 self.visit_property_key(&property.key);
@@ -57,10 +44,20 @@ impl Lowering<'_> {
                 if let (PropertyKey::StaticIdentifier(key), true) = (&property.key, self.is_settings) {
                     self.out.mention(&key.name, Form::Package, key.span.start);
                 }
-                self.consume(&property.value, usage);
+                self.consume(&property.value, Usage::Escapes)
             }
-            ObjectPropertyKind::SpreadProperty(spread) if self.in_mock => _ = self.lower(&spread.argument),
-            ObjectPropertyKind::SpreadProperty(spread) => self.visit_expression(&spread.argument),
+            ObjectPropertyKind::SpreadProperty(spread) if self.in_mock => {
+                self.lower(&spread.argument);
+                TermId::UNKNOWN
+            }
+            ObjectPropertyKind::SpreadProperty(spread) => self.consume(&spread.argument, Usage::Escapes),
+        }
+    }
+
+    fn item(&mut self, item: &ArrayExpressionElement) -> TermId {
+        match item {
+            ArrayExpressionElement::SpreadElement(spread) => self.consume(&spread.argument, Usage::Escapes),
+            _ => item.as_expression().map_or(TermId::UNKNOWN, |value| self.consume(value, Usage::Escapes)),
         }
     }
 
@@ -105,10 +102,17 @@ impl Lowering<'_> {
             Expression::TSSatisfiesExpression(cast) => self.cast(&cast.expression, &cast.type_annotation),
             Expression::TSTypeAssertion(cast) => self.cast(&cast.expression, &cast.type_annotation),
             Expression::AssignmentExpression(assignment) => self.assign(assignment),
-            Expression::ConditionalExpression(_)
-            | Expression::LogicalExpression(_)
-            | Expression::ObjectExpression(_)
-            | Expression::ArrayExpression(_) => self.consume(expression, Usage::Escapes),
+            Expression::ConditionalExpression(_) | Expression::LogicalExpression(_) => {
+                self.consume(expression, Usage::Escapes)
+            }
+            Expression::ObjectExpression(object) => {
+                let values = object.properties.iter().map(|property| self.property(property)).collect();
+                self.out.holding(values)
+            }
+            Expression::ArrayExpression(array) => {
+                let items = array.elements.iter().map(|item| self.item(item)).collect();
+                self.out.holding(items)
+            }
             Expression::BinaryExpression(_) => self.operands(expression),
             _ => match expression.as_member_expression() {
                 Some(member) => self.access(member),
@@ -216,7 +220,6 @@ impl Lowering<'_> {
             Term::Member(object, name) if object == self.this && object != TermId::UNKNOWN => {
                 self.store_in_field(name, value)
             }
-            Term::Member(TermId::UNKNOWN, _) => {}
             _ => self.out.effect(),
         }
         value

@@ -184,11 +184,19 @@ impl Lowering<'_> {
                 _ => unit.traits |= FileTraits::REEXPORTS,
             }
         }
-        if !self.is_module && !self.is_test {
-            let is_ambient = program.source_type.is_typescript() && !unit.declarations.is_empty();
+        // A declaration file with no exports is there for what it declares globally.
+        if !self.is_module
+            || (path.contains(".d.")
+                && unit.exports.is_empty()
+                && !unit.traits.contains(FileTraits::REEXPORTS))
+        {
+            let is_ambient = path.contains(".d.")
+                || (program.source_type.is_typescript() && !unit.declarations.is_empty());
             for global in unit.declarations.iter_mut().filter(|it| it.container.is_none()) {
                 global.visibility = Visibility::Public;
-                global.traits.set(SymbolTraits::WITH_OWNER, path.contains(".d."));
+                if path.contains(".d.") {
+                    global.traits |= SymbolTraits::WITH_OWNER;
+                }
             }
             unit.entry = unit.entry.or(is_ambient.then_some(SelfEntry::Ambient));
             unit.traits |= FileTraits::SCRIPT;

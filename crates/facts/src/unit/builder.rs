@@ -130,6 +130,9 @@ impl<'a> Builder<'a> {
             Term::Member(inner, _) | Term::Call(inner) | Term::Instance(inner) | Term::Perhaps(inner) => {
                 self.term_depths[inner.0 as usize] + 1
             }
+            Term::Holding(left, right) => {
+                self.term_depths[left.0 as usize].max(self.term_depths[right.0 as usize]) + 1
+            }
             _ => 0,
         };
         match term {
@@ -141,6 +144,20 @@ impl<'a> Builder<'a> {
             Term::Member(_, name) => self.term(Term::Member(TermId::UNKNOWN, name)),
             _ => TermId::UNKNOWN,
         }
+    }
+
+    /// A collection of these items, as a balanced tree so that a long one stays shallow.
+    pub fn holding(&mut self, mut items: Vec<TermId>) -> TermId {
+        items.retain(|&item| item != TermId::UNKNOWN);
+        items.dedup();
+        while let [_, ..] = items[..] {
+            items =
+                items.chunks(2).map(|pair| self.term(Term::Holding(pair[0], pair[pair.len() - 1]))).collect();
+            if let [whole] = items[..] {
+                return whole;
+            }
+        }
+        TermId::UNKNOWN
     }
 
     /// A term for a binding that is still to come. It is unknown until [`Self::settle`] is called.

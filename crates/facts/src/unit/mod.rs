@@ -185,6 +185,8 @@ pub enum Term {
     Instance(TermId),
     /// That value, or some other.
     Perhaps(TermId),
+    /// A collection that holds these two values, or what they hold.
+    Holding(TermId, TermId),
     /// A name that was read before its binding was seen.
     Same(TermId),
 }
@@ -304,6 +306,8 @@ pub enum Form {
     Parameter,
     /// It can only name a dependency.
     Package,
+    /// A qualified name among the other words of a string.
+    Embedded,
     /// Code in documentation.
     Documented,
     /// A word in a source file that could not be parsed.
