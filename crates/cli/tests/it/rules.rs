@@ -287,9 +287,9 @@ fn a_file_that_cannot_be_read_stops_the_checks_for_its_package() {
 fn deep_nesting_is_a_gap_and_no_crash() {
     let project = Project::new(APP);
     for path in ["src/deep.js", "deep.py"] {
-        project.write(path, format!("x = {}1{}", "[".repeat(50_000), "]".repeat(50_000)));
+        project.write(path, format!("x = {}1{}", "[\n".repeat(50_000), "]".repeat(50_000)));
     }
-    project.write("src/long.js", format!("x = 1{}", " + a.b".repeat(50_000)));
+    project.write("src/long.js", format!("x = 1{}", "\n + a.b".repeat(50_000)));
     assert_eq!(project.json(&[])["gaps"].as_array().unwrap().len(), 2);
 }
 

@@ -113,7 +113,9 @@ impl Linker<'_> {
         let mut signatures: FxHashMap<SymbolId, Vec<SymbolId>> = FxHashMap::default();
         found.signatures.iter().for_each(|&(owner, named)| signatures.entry(owner).or_default().push(named));
         let mut seen = FxHashSet::default();
-        for edge in found.edges[first_edge..].to_vec().into_iter().filter(|edge| edge.via == Via::Declared) {
+        let declared: Vec<_> =
+            found.edges[first_edge..].iter().copied().filter(|edge| edge.via == Via::Declared).collect();
+        for edge in declared {
             let mut pending: Vec<SymbolId> = match graph.node(edge.to) {
                 Node::Symbol(symbol) => vec![symbol],
                 Node::Surface(owner) if let Node::File(file) = graph.node(owner) => {

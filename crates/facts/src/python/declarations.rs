@@ -180,7 +180,7 @@ impl Lowering<'_> {
         self.place = id.map_or(Place::LocalClass, Place::Class);
         self.visit_body(&class.body);
         (self.out.owner, self.place) = outer;
-        if let Some(id) = id.filter(|_| class.bases().iter().any(|base| is_protocol(base))) {
+        if let Some(id) = id.filter(|_| class.bases().iter().any(is_protocol)) {
             self.require_members(id, class);
         }
     }

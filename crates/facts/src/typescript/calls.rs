@@ -71,6 +71,12 @@ impl Lowering<'_> {
                 self.out.mention(&format!("./{}", parts.join("/")), Form::String, offset);
                 self.invoke(&call.callee, &call.arguments[..arguments.len() - parts.len()])
             }
+            // A title is prose, even when it is one word.
+            (None, "describe" | "it" | "suite" | "test", [title, _, ..])
+                if self.is_test && literal(title).is_some() =>
+            {
+                self.invoke(&call.callee, &call.arguments[1..])
+            }
             (None, "eval", _) => {
                 let module = self.out.term(Term::Module);
                 self.out.refer(module, Usage::Computed(Affixes::default()), offset);
