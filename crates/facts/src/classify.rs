@@ -67,7 +67,7 @@ const SAMPLE_FOLDERS: &[&str] = &[
     "docs_src",
 ];
 const VENDOR_FOLDERS: &[&str] =
-    &["vendor", "vendored", "_vendor", "third_party", "third-party", "bower_components"];
+    &["vendor", "vendored", "_vendor", "third_party", "third-party", "bower_components", ".yarn"];
 const OUTPUT_FOLDERS: &[&str] = &["dist", "generated", "__generated__"];
 
 pub fn language_of(path: &str) -> Option<Language> {

@@ -73,7 +73,9 @@ fn testers(liveness: &Liveness, subject: NodeId) -> Option<Vec<NodeId>> {
             return None;
         }
     }
-    Some(testers)
+    // A test that only reads a constant, such as the path to some data, is a test of something else.
+    let is_code = |node: &NodeId| matches!(graph.node(*node), Node::Symbol(it) if !matches!(facts.symbol(it).kind, SymbolKind::Constant | SymbolKind::Variable));
+    seen.iter().any(is_code).then_some(testers)
 }
 
 fn is_test(facts: &Facts, node: NodeId) -> bool {

@@ -199,7 +199,11 @@ impl Linker<'_> {
         let package = split_package(text).0;
         let first_word =
             text.split(['.', ':', '+', '[', '=', '<', '>', '/', '!', '?']).next().unwrap_or(text);
-        let versionless = package.rsplit_once('@').map_or(package, |(name, _)| name);
+        // `name@1.0` gives a version, and `name:build` a target.
+        let versionless = package
+            .match_indices(['@', ':'])
+            .find(|&(at, _)| at > 0)
+            .map_or(package, |(at, _)| &package[..at]);
         let lowered = first_word
             .contains(|c: char| c.is_ascii_uppercase() || c == '_')
             .then(|| [first_word.to_lowercase(), spelling::distribution(first_word)]);
@@ -286,6 +290,23 @@ impl Linker<'_> {
                 for host in host {
                     found.add(
                         from_host(host).noting(format!("`{}` may load it", self.info(host).name).as_str()),
+                        Via::Optional,
+                        node,
+                    );
+                }
+            }
+            // Where no lockfile lists peers, a name such as `sass-loader` is the only sign of one.
+            if package.lockfile.is_none_or(|(_, it)| it.manager == "yarn") {
+                let part = format!("-{}-", dependency.key);
+                let siblings = self.project.dependencies.iter().zip((0..).map(DependencyId::new));
+                let hosts = siblings.filter(|(it, _)| {
+                    it.manifest == dependency.manifest
+                        && it.key.len() > dependency.key.len()
+                        && format!("-{}-", it.key).contains(&part)
+                });
+                for (host, id) in hosts {
+                    found.add(
+                        from_host(id).noting(format!("`{}` is named after it", host.name).as_str()),
                         Via::Optional,
                         node,
                     );

@@ -70,7 +70,10 @@ impl Linker<'_> {
                 );
             }
         }
-        if mention.form != Form::Program || knowledge.any_lists(|data| &data.commands, &mention.text) {
+        // `COPY` and `Files.copy` open a line of a script too, but are no programs.
+        let is_program =
+            mention.form == Form::Program && !mention.text.contains(|c: char| c.is_uppercase() || c == '.');
+        if !is_program || knowledge.any_lists(|data| &data.commands, &mention.text) {
             return;
         }
         // A package's own script runs it, or else it is a dependency that some other file runs.
@@ -131,7 +134,8 @@ impl Reading<'_, '_> {
             return self.glob(path);
         }
         // `name = module:function`, as entry points are written.
-        let target = path.rsplit('=').next().unwrap_or(path).trim_end_matches("()");
+        let target =
+            path.rsplit('=').next().filter(|_| !path.contains('?')).unwrap_or(path).trim_end_matches("()");
         if self.path(target)
             || self.qualified_name(target)
             || matches!(self.form, Form::Documented | Form::Embedded)
@@ -337,7 +341,9 @@ impl Reading<'_, '_> {
                 return false;
             }
             self.add(Via::Named, values.iter().filter_map(|value| value.symbol()).map(|it| graph.symbol(it)));
-            self.name(name);
+            if !members.iter().any(|it| matches!(it, Value::Symbol(_) | Value::Module(_))) {
+                self.name(name);
+            }
             values = members;
         }
         for value in values {

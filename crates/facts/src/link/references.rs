@@ -232,6 +232,14 @@ impl FileLinker<'_, '_> {
         }
     }
 
+    /// The class of which a function returns an instance.
+    fn product_of(&self, value: Value) -> Option<SymbolId> {
+        let linker = self.linker;
+        let function = value.symbol().filter(|&it| linker.facts.symbol(it).kind == SymbolKind::Function)?;
+        let results = linker.evaluate(linker.facts.symbol(function).file, linker.declaration(function).value);
+        results.into_iter().find_map(|result| self.class_of(result))
+    }
+
     fn escape(&mut self, origin: Origin, value: Value) {
         self.enumerate(origin, value);
         // In a published package, an object that we lose sight of may end up with an outsider.
@@ -245,7 +253,10 @@ impl FileLinker<'_, '_> {
         self.escape(origin, value);
         let surface = match value {
             Value::Module(Module::File(file)) => linker.file_surface(file),
-            _ => self.class_of(value).and_then(|class| linker.surface(class)),
+            _ => self
+                .class_of(value)
+                .or_else(|| self.product_of(value))
+                .and_then(|class| linker.surface(class)),
         };
         let forwarder = owner.filter(|_| value == Value::Parameter);
         if surface.is_none() && forwarder.is_none() {

@@ -60,8 +60,11 @@ pub fn parse(reader: &mut Reader) -> Result<Manifest, Problem> {
     let document = json::parse(reader.out.text)?;
     let mut manifest = Manifest::new(Ecosystem::Npm);
     manifest.name = document["name"].as_str().map(str::to_owned);
-    manifest.private =
-        document["private"] == true || document["private"] == "true" || manifest.name.is_none();
+    let is_extension = document["engines"]["vscode"].is_string();
+    manifest.private = document["private"] == true
+        || document["private"] == "true"
+        || manifest.name.is_none()
+        || is_extension;
     // `{"type": "module"}` alone only says how to parse the folder.
     manifest.defines_package = json::fields(&document).any(|(key, _)| !matches!(key, "type" | "sideEffects"));
     manifest.npm = fields(&document, manifest.name.as_deref());

@@ -42,7 +42,10 @@ fn requirement_name(requirement: &str) -> Option<&str> {
         .unwrap_or(requirement.len());
     let (name, rest) = requirement.split_at(end);
     let is_location = rest.starts_with(['+', ':', '/']) || name.ends_with(".whl");
-    (name.starts_with(|c: char| c.is_ascii_alphanumeric()) && !is_location).then_some(name)
+    let rest = rest.trim_start();
+    let is_other_language = rest.starts_with(char::is_alphanumeric) || rest.starts_with("=>");
+    (name.starts_with(|c: char| c.is_ascii_alphanumeric()) && !is_location && !is_other_language)
+        .then_some(name)
 }
 
 pub fn parse_requirements(path: &str, reader: &mut Reader) -> Manifest {

@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, Expr};
 
 use super::statements::is_name;
 use super::{Lowering, Place};
-use crate::unit::{Affixes, Computed, Takes, Term, TermId, Usage};
+use crate::unit::{Affixes, Computed, Form, Takes, Term, TermId, Usage};
 
 impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &ast::ExprCall) -> TermId {
@@ -88,6 +88,13 @@ impl Lowering<'_> {
         {
             self.visit_expr(member);
             return TermId::UNKNOWN;
+        }
+        // The object may be a module that something loaded by its path.
+        if let Expr::StringLiteral(name) = member
+            && usage == Usage::Read
+            && !matches!(self.out.unit.term(object), Term::This(_))
+        {
+            self.out.mention(name.value.to_str(), Form::String, self.at(member));
         }
         let selected = self.select(object, member);
         self.out.refer(selected, usage, self.at(member));

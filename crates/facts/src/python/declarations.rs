@@ -271,7 +271,9 @@ impl Lowering<'_> {
         self.out.refer(term, usage, offset);
         self.out.owner = outer;
 
-        self.out.declaration(id).flag = value.and_then(boolean);
+        // Type checkers take these names to be true, whatever they are set to.
+        self.out.declaration(id).flag =
+            value.and_then(boolean).filter(|_| !matches!(name, "TYPE_CHECKING" | "MYPY"));
         if container.is_none() && term != TermId::UNKNOWN {
             self.out.declaration(id).value = term;
         } else {
@@ -299,8 +301,14 @@ impl Lowering<'_> {
                 }
             }
             Expr::Subscript(item) => {
-                self.lower(&item.value);
+                let collection = self.lower(&item.value);
                 self.visit_expr(&item.slice);
+                if collection == TermId::UNKNOWN
+                    || matches!(self.out.unit.term(collection), Term::Holding(..))
+                {
+                    let filled = self.out.holding(vec![collection, value]);
+                    self.local(&item.value).into_iter().for_each(|local| local.value = filled);
+                }
                 self.out.refer(value, Usage::Escapes, offset);
                 self.out.effect();
             }
@@ -338,6 +346,7 @@ impl Lowering<'_> {
 
     /// `self.name = value` declares a field, unless the class already has that name.
     fn field(&mut self, class: DeclarationId, name: &str, value: TermId) {
+        self.out.changes_this();
         let known = self.declared.get(&(Some(class), Name::from(name))).copied();
         let id = known.unwrap_or_else(|| self.declare(name, SymbolKind::Field, Some(class), None));
         self.out.yields(id, value);

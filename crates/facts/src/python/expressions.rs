@@ -72,7 +72,7 @@ impl Lowering<'_> {
                     None => self.store(&named.target, TermId::UNKNOWN),
                 }
             }
-            Expr::Lambda(lambda) => self.lambda(lambda),
+            Expr::Lambda(lambda) => return self.lambda(lambda),
             Expr::ListComp(ast::ExprListComp { elt, generators, .. })
             | Expr::SetComp(ast::ExprSetComp { elt, generators, .. })
             | Expr::Generator(ast::ExprGenerator { elt, generators, .. }) => {
@@ -207,7 +207,8 @@ impl Lowering<'_> {
         TermId::UNKNOWN
     }
 
-    fn lambda(&mut self, lambda: &ast::ExprLambda) {
+    /// Whoever gets a function can get what it returns.
+    fn lambda(&mut self, lambda: &ast::ExprLambda) -> TermId {
         let mut scope = Scope::default();
         lambda
             .parameters
@@ -217,9 +218,10 @@ impl Lowering<'_> {
         self.out.deferred |= self.place != Place::Function;
         self.place = Place::Function;
         self.scopes.push(scope);
-        self.visit_expr(&lambda.body);
+        let result = self.collection(std::iter::once(&*lambda.body));
         self.scopes.pop();
         (self.out.deferred, self.place) = outer;
+        result
     }
 
     fn comprehension(&mut self, generators: &[ast::Comprehension], results: [Option<&Expr>; 2]) {

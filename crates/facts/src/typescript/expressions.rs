@@ -114,6 +114,13 @@ impl Lowering<'_> {
                 self.out.holding(items)
             }
             Expression::BinaryExpression(_) => self.operands(expression),
+            // Whoever gets a function can get what it returns.
+            Expression::ArrowFunctionExpression(_) | Expression::FunctionExpression(_) => {
+                let outer = self.results.len();
+                walk::walk_expression(self, expression);
+                let results = self.results.split_off(outer);
+                self.out.holding(results)
+            }
             _ => match expression.as_member_expression() {
                 Some(member) => self.access(member),
                 None => {

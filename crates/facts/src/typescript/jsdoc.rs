@@ -4,7 +4,7 @@ use oxc_ast::ast::Program;
 
 use super::Lowering;
 use crate::text::{self, template};
-use crate::unit::{Form, Takes, TermId, Usage};
+use crate::unit::{Form, Relation, Supertype, Takes, Term, TermId, Usage};
 
 impl Lowering<'_> {
     pub(super) fn comments(&mut self, program: &Program) {
@@ -55,6 +55,17 @@ impl Lowering<'_> {
             match tag {
                 "import" => self.import_tag(rest, offset),
                 "see" | "example" => {}
+                "implements" if let Some(class) = self.out.owner => {
+                    let chain = dotted_chains(rest).next().unwrap_or_default();
+                    self.jsdoc_type(rest.lines().next().unwrap_or_default(), offset);
+                    let term = self
+                        .read_top_level(chain, offset)
+                        .unwrap_or_else(|| self.out.term(Term::Global(chain.into())));
+                    self.out
+                        .declaration(class)
+                        .supertypes
+                        .push(Supertype { term, relation: Relation::Implements });
+                }
                 _ if rest.trim_start().starts_with('{') => {
                     template::code_pieces(rest)
                         .first()

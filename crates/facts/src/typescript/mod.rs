@@ -25,7 +25,10 @@ use rustc_hash::FxHashMap;
 pub use resolve::{Resolver, split_package};
 pub use tsconfig::{TsConfig, is_tsconfig};
 
-use crate::unit::{Affixes, Builder, DeclarationId, Form, Problem, SelfEntry, Term, TermId, Unit, Usage};
+use crate::unit::{
+    Affixes, Builder, Declaration, DeclarationId, Exposure, Form, Problem, SelfEntry, Term, TermId, Unit,
+    Usage,
+};
 use component::Component;
 
 thread_local! {
@@ -55,6 +58,7 @@ pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
             runs_closures: false,
             shapes: FxHashMap::default(),
             fields: Vec::new(),
+            results: Vec::new(),
         };
         program.body.iter().for_each(|statement| lowering.top_level(statement, None));
         lowering.comments(&program);
@@ -115,6 +119,8 @@ struct Lowering<'s> {
     shapes: FxHashMap<SymbolId, Affixes>,
     /// Assignments to `this.name`, which may come before the field's declaration.
     fields: Vec<(DeclarationId, Name, TermId)>,
+    /// What the functions that are being lowered return.
+    results: Vec<TermId>,
 }
 
 impl Lowering<'_> {
@@ -173,6 +179,22 @@ impl Lowering<'_> {
                 .for_each(|runtime| self.out.mention(runtime, Form::Package, 0));
         }
         self.settle_fields();
+        // Code that asks whether there is a module system also runs as a classic script.
+        if program.source_type.is_script()
+            && ["typeof module", "typeof exports"].iter().any(|it| self.out.text.contains(it))
+        {
+            self.is_module = false;
+        }
+        // A declaration file that exports anything exports everything.
+        if path.contains(".d.") && !self.out.unit.exports.is_empty() {
+            for id in (0..self.out.unit.declarations.len() as u32).map(DeclarationId) {
+                let Declaration { name, container, visibility, .. } = *self.out.declaration(id);
+                if container.is_none() && visibility == Visibility::Private {
+                    let term = self.out.term(Term::Declaration(id));
+                    self.out.export(&name, term, Exposure::Open);
+                }
+            }
+        }
         let mut unit = self.out.finish();
         for export in &unit.exports {
             let term = match unit.term(export.term) {

@@ -314,6 +314,7 @@ impl Resolve for Resolver<'_> {
         // Bundlers allow `loader!./file?query`.
         let specifier =
             specifier.rsplit('!').next().unwrap_or_default().split('?').next().unwrap_or_default();
+        let specifier = specifier.rsplit("node_modules/").next().unwrap_or(specifier);
         if specifier == "."
             || specifier == ".."
             || specifier.starts_with("./")

@@ -137,6 +137,19 @@ impl<'a> Visit<'a> for Lowering<'_> {
         self.type_name(name);
     }
 
+    fn visit_ts_type_reference(&mut self, reference: &TSTypeReference<'a>) {
+        let is_record =
+            matches!(&reference.type_name, TSTypeName::IdentifierReference(it) if it.name == "Record");
+        let keys = reference.type_arguments.iter().filter(|_| is_record).filter_map(|it| it.params.first());
+        keys.for_each(|keys| self.keys(keys));
+        walk::walk_ts_type_reference(self, reference);
+    }
+
+    fn visit_ts_mapped_type(&mut self, mapped: &TSMappedType<'a>) {
+        self.keys(&mapped.constraint);
+        walk::walk_ts_mapped_type(self, mapped);
+    }
+
     fn visit_ts_type_query(&mut self, query: &TSTypeQuery<'a>) {
         let value = match &query.expr_name {
             TSTypeQueryExprName::TSImportType(import) => self.imported_type(import),
@@ -252,6 +265,7 @@ impl Lowering<'_> {
 
     fn give_back(&mut self, value: &Expression) {
         let value = self.consume(value, Usage::Escapes);
+        self.results.push(value);
         self.note_result(value);
     }
 
@@ -265,6 +279,7 @@ impl Lowering<'_> {
     /// `this.name = value`, in a class.
     pub(super) fn store_in_field(&mut self, name: Name, value: TermId) {
         let Term::This(class) = self.out.unit.term(self.this) else { return self.out.effect() };
+        self.out.changes_this();
         if value != TermId::UNKNOWN {
             self.fields.push((class, name, value));
         }
@@ -304,6 +319,14 @@ impl Lowering<'_> {
         let named = self.type_name(&reference.type_name);
         self.out.refer(named, Usage::Signature, reference.span.start);
         self.out.term(Term::Instance(named))
+    }
+
+    /// An enum that gives the keys of a type makes a property of each member.
+    fn keys(&mut self, keys: &TSType) {
+        if let TSType::TSTypeReference(reference) = keys {
+            let named = self.type_name(&reference.type_name);
+            self.out.refer(named, Usage::Stored, reference.span.start);
+        }
     }
 
     pub(super) fn type_name(&mut self, name: &TSTypeName) -> TermId {

@@ -113,6 +113,14 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Notes a store in a field of `this`. Only a constructor's object is too new for anyone to see that.
+    pub fn changes_this(&mut self) {
+        let is_new = |it: &Declaration| it.traits.contains(SymbolTraits::CONSTRUCTOR);
+        if !self.owner.is_some_and(|owner| is_new(self.declaration(owner))) {
+            self.effect();
+        }
+    }
+
     /// Notes one of the values that a variable holds or a function returns.
     pub fn yields(&mut self, id: DeclarationId, value: TermId) {
         if self.declaration(id).value == TermId::UNKNOWN {
