@@ -33,12 +33,8 @@ fn entries(facts: &Facts, of_tests: bool) -> impl Iterator<Item = NodeId> {
     facts.entries.iter().filter(move |entry| (entry.role == Role::Test) == of_tests).map(|entry| entry.node)
 }
 
-pub fn is_test_code(facts: &Facts, node: NodeId) -> bool {
-    facts.file_of(node).is_some_and(|file| facts.file(file).is_test())
-}
-
 fn serves_tests(facts: &Facts, node: NodeId) -> bool {
-    matches!(facts.graph.node(node), Node::Dependency(_)) || is_test_code(facts, node)
+    matches!(facts.graph.node(node), Node::Dependency(_)) || facts.is_test_code(node)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,9 +83,8 @@ impl<'a> Liveness<'a> {
                      by_source,
                      with_tests: bool,
                      follows: &dyn Fn(Effect) -> bool| {
-            let follows = |it: &Evidence| {
-                follows(it.meaning.effect) && (with_tests || !is_test_code(facts, it.subject))
-            };
+            let follows =
+                |it: &Evidence| follows(it.meaning.effect) && (with_tests || !facts.is_test_code(it.subject));
             let surface_if_unloaded =
                 |file: NodeId| *surfaces.get(file.index()).filter(|_| !from.contains(file))?;
             let beyond =

@@ -46,6 +46,7 @@ pub fn pieces(facts: &Facts, symbol: SymbolId) -> Vec<SymbolId> {
     });
     let is_piece = |other: &SymbolId| {
         facts.symbol(*other).name == facts.symbol(symbol).name
+            && facts.symbol(symbol).kind != arrears_model::SymbolKind::Extension
             && facts.symbol(symbol).container != Some(*other)
     };
     let mut pieces: Vec<_> = others.filter(is_piece).chain([symbol]).collect();

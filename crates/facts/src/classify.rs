@@ -76,6 +76,9 @@ pub fn language_of(path: &str) -> Option<Language> {
             Some(Language::TypeScript)
         }
         "py" | "pyi" | "pyw" | "ipynb" => Some(Language::Python),
+        "rs" => Some(Language::Rust),
+        "go" => Some(Language::Go),
+        "java" => Some(Language::Java),
         _ => None,
     }
 }
@@ -108,9 +111,9 @@ pub fn kind_of(path: &str) -> Kind {
         _ if is_script => Style::Commands,
         "sh" | "bash" | "zsh" | "fish" | "mk" | "bat" | "cmd" | "ps1" | "cron" => Style::Commands,
         "" if !name.starts_with('.') => Style::Commands,
-        "html" | "htm" | "xhtml" | "xml" | "jinja" | "jinja2" | "j2" | "njk" | "hbs" | "handlebars"
-        | "mustache" | "ejs" | "erb" | "liquid" | "twig" | "tmpl" | "tpl" | "gohtml" | "jsp" | "ftl"
-        | "plist" | "ui" => Style::Template,
+        "xml" | "fxml" | "tld" | "plist" | "ui" => Style::Xml,
+        "html" | "htm" | "xhtml" | "jinja" | "jinja2" | "j2" | "njk" | "hbs" | "handlebars" | "mustache"
+        | "ejs" | "erb" | "liquid" | "twig" | "tmpl" | "tpl" | "gohtml" | "jsp" | "ftl" => Style::Template,
         "txt" | "md" | "rst" if in_folder(path, &["templates"]) => Style::Template,
         "css" | "scss" | "sass" | "less" | "styl" | "pcss" => Style::Stylesheet,
         "md" | "markdown" => Style::Markdown,
@@ -118,6 +121,7 @@ pub fn kind_of(path: &str) -> Kind {
         "txt" | "rst" | "adoc" if name != "CMakeLists.txt" => Style::Prose,
         "json" | "jsonc" | "json5" | "yaml" | "yml" | "toml" | "ini" | "cfg" | "conf" | "env"
         | "properties" | "service" | "tf" | "hcl" | "webmanifest" | "" => Style::Settings,
+        "kt" | "kts" | "groovy" | "scala" => Style::JvmCode,
         _ if name.starts_with(".env") => Style::Settings,
         _ => Style::Code,
     })
@@ -134,7 +138,19 @@ pub fn language_by_shebang(text: &str) -> Option<Language> {
 }
 
 fn in_folder(path: &str, names: &[&str]) -> bool {
-    paths::parent(path).split('/').any(|folder| names.contains(&folder))
+    layout(path).split('/').any(|folder| names.contains(&folder))
+}
+
+/// The folders that say what a file is for. Those of a Java package, such as `com/example/demo`, do not.
+fn layout(path: &str) -> &str {
+    let folder = paths::parent(path);
+    let starts = ["/java/", "/com/", "/org/", "/net/", "/io/"].iter().filter(|_| path.ends_with(".java"));
+    starts.filter_map(|start| path.find(start)).min().map_or(folder, |end| &path[..end])
+}
+
+/// A project inside another's resources, which is data for its tests.
+pub fn is_embedded_project(path: &str) -> bool {
+    path.contains("src/test/resources") || (path.contains("src/it/") && !path.contains("src/it/java/"))
 }
 
 /// A file that a JavaScript test runner picks up by its name.
@@ -151,6 +167,9 @@ pub fn is_test(path: &str) -> bool {
         || in_folder(path, TEST_SUPPORT_FOLDERS)
         || is_fixture(path)
         || paths::stem(path) == "setupTests"
+        || layout(path)
+            .split_once("src/")
+            .is_some_and(|(_, set)| set.ends_with("Test") || set == "testFixtures")
 }
 
 /// Test code that no package offers to others. A folder named `test` may be such an offer, as
@@ -161,11 +180,16 @@ pub fn is_private_test(path: &str) -> bool {
         && (name.starts_with("test_")
             || name.ends_with("_test.py")
             || matches!(name, "tests.py" | "conftest.py"));
-    python_test || is_test_program(path) || path.starts_with("test/") || in_folder(path, &TEST_FOLDERS[1..])
+    python_test
+        || name.ends_with("_test.go")
+        || is_test_program(path)
+        || path.starts_with("test/")
+        || in_folder(path, &TEST_FOLDERS[1..])
 }
 
 pub fn is_fixture(path: &str) -> bool {
-    in_folder(path, FIXTURE_FOLDERS)
+    is_embedded_project(path)
+        || in_folder(path, FIXTURE_FOLDERS)
         || paths::parent(path).split('/').any(|folder| folder.starts_with("fixture-"))
 }
 
@@ -173,8 +197,13 @@ pub fn is_fixture(path: &str) -> bool {
 pub fn consumer_only(path: &str, text: &str) -> Option<&'static str> {
     let name = paths::file_name(path);
     let is_served = language_of(path) == Some(Language::TypeScript) && in_folder(path, &["public", "static"]);
-    let is_scaffold =
-        paths::parent(path).split('/').any(|folder| folder.starts_with("template-") || folder.contains("{{"));
+    // Go's tools pass over what starts with an underscore, and Java's do not compile resources.
+    let is_passed_over = (name.ends_with(".go") && path.split('/').any(|part| part.starts_with('_')))
+        || (name.ends_with(".java") && path.contains("/resources/"));
+    let is_scaffold = is_passed_over
+        || paths::parent(path)
+            .split('/')
+            .any(|folder| folder.starts_with("template-") || folder.contains("{{"));
     let generated_name =
         [".gen.", ".generated.", "_pb2", "_pb.", ".bundle."].iter().any(|mark| name.contains(mark));
     if in_folder(path, VENDOR_FOLDERS) {
@@ -206,19 +235,23 @@ pub fn is_tool_settings(path: &str) -> bool {
 
 fn has_generated_header(text: &str) -> bool {
     let is_comment = |line: &&str| line.trim_start().starts_with(['#', '/', '*', '"', '<']);
-    text.lines().take(8).filter(is_comment).filter(|line| line.len() < 400).any(|line| {
-        let line = line.to_ascii_lowercase();
-        [
-            "@generated",
-            "do not edit",
-            "auto-generated",
-            "autogenerated",
-            "automatically generated",
-            "generated by",
-        ]
-        .iter()
-        .any(|mark| line.contains(mark))
-    })
+    // Go's mark may stand anywhere above the package clause, as it does below a licence.
+    let go_mark =
+        |line: &str| line.starts_with("// Code generated ") && line.trim_end().ends_with("DO NOT EDIT.");
+    text.lines().take(60).any(go_mark)
+        || text.lines().take(8).filter(is_comment).filter(|line| line.len() < 400).any(|line| {
+            let line = line.to_ascii_lowercase();
+            [
+                "@generated",
+                "do not edit",
+                "auto-generated",
+                "autogenerated",
+                "automatically generated",
+                "generated by",
+            ]
+            .iter()
+            .any(|mark| line.contains(mark))
+        })
 }
 
 fn is_minified(text: &str) -> bool {

@@ -10,7 +10,7 @@ use crate::snapshot::{Listed, Snapshot};
 use crate::text::{self, Style};
 use crate::typescript::{self, TsConfig};
 use crate::unit::{Form, Problem, SelfEntry, Unit};
-use crate::{decode, python};
+use crate::{decode, language};
 
 const MIB: u64 = 1 << 20;
 /// Larger source files, manifests and lockfiles are gaps.
@@ -111,14 +111,13 @@ fn parse(language: Language, path: &str, text: &str) -> Result<Unit, Problem> {
     if nesting(text) > DEEPEST_NESTING {
         return Err(Problem::new(format!("brackets are nested deeper than the limit of {DEEPEST_NESTING}")));
     }
-    let extract = match language {
-        Language::TypeScript => typescript::extract,
-        Language::Python => python::extract,
-    };
+    let extract = language::rules(language).extract;
     let mut unit =
         catch_unwind(|| extract(path, text)).unwrap_or_else(|_| Err(Problem::new("the parser failed")))?;
     unit.traits |= FileTraits::PARSED;
-    if let Some(shebang) = text.strip_prefix("#!").and_then(|rest| rest.lines().next()) {
+    if let Some(shebang) =
+        text.strip_prefix("#!").filter(|rest| !rest.starts_with('[')).and_then(|rest| rest.lines().next())
+    {
         unit.entry = Some(SelfEntry::Program);
         let programs = shebang.split([' ', '/']).map(|word| crate::unit::Mention {
             owner: None,

@@ -11,12 +11,16 @@ pub enum Module {
     File(FileId),
     /// A folder that is a namespace with no file of its own.
     Folder(Name),
+    /// Files that share their top-level names, by their [`crate::unit::Unit::namespace`].
+    Package(Name),
 }
+
+pub type Modules = SmallVec<[Module; 2]>;
 
 /// Every module that a specifier can mean, under any platform, condition or search path.
 #[derive(Clone, Debug, Default)]
 pub struct Resolution {
-    pub modules: SmallVec<[Module; 2]>,
+    pub modules: Modules,
     /// The qualified name of a module outside the repository that it may mean.
     pub outside: Option<Name>,
     /// The name under which a dependency would provide it.
@@ -37,11 +41,33 @@ pub trait Resolve: Sync {
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution;
 
     /// The files that an import with a computed part may load.
-    fn matching(&self, from: FileId, specifier: Computed) -> Vec<FileId>;
+    fn matching(&self, _from: FileId, _specifier: Computed) -> Vec<FileId> {
+        Vec::new()
+    }
+
+    /// The names that an import may bind when it gives none.
+    fn names_bound(&self, _resolution: &Resolution) -> SmallVec<[Name; 2]> {
+        SmallVec::new()
+    }
+
+    /// The modules whose names a file can use with no import.
+    fn surroundings(&self, _file: FileId) -> Modules {
+        Modules::new()
+    }
+
+    /// The files of a package, without its tests where the language tells them apart.
+    fn files_of(&self, _package: Name) -> &[FileId] {
+        &[]
+    }
+
+    /// Whether the compiler reads the file at all.
+    fn is_built(&self, _file: FileId) -> bool {
+        true
+    }
 
     /// The modules that `module.name` means, apart from the names that `module` itself binds.
-    fn submodules(&self, _module: Module, _name: &str) -> SmallVec<[Module; 2]> {
-        SmallVec::new()
+    fn submodules(&self, _module: Module, _name: &str) -> Modules {
+        Modules::new()
     }
 
     /// Whether a star import can replace a name that the file binds itself.

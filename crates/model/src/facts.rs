@@ -56,6 +56,12 @@ impl Facts {
         Some(symbol.container.map_or(self.graph.file(symbol.file), |outer| self.graph.symbol(outer)))
     }
 
+    /// Whether a node is a test, or exists for the sake of tests.
+    pub fn is_test_code(&self, node: NodeId) -> bool {
+        let is_marked = matches!(self.graph.node(node), Node::Symbol(it) if self.symbol(it).traits.contains(SymbolTraits::TEST));
+        is_marked || self.file_of(node).is_some_and(|file| self.file(file).is_test())
+    }
+
     /// `Cart.rebate`: the name with its containers, without its module.
     pub fn qualified_name(&self, id: SymbolId) -> String {
         let symbol = self.symbol(id);
@@ -71,6 +77,9 @@ pub enum Language {
     /// With JavaScript, Vue, Svelte and Astro.
     TypeScript,
     Python,
+    Rust,
+    Go,
+    Java,
 }
 
 impl Language {
@@ -78,6 +87,9 @@ impl Language {
         match self {
             Self::TypeScript => "TypeScript/JavaScript",
             Self::Python => "Python",
+            Self::Rust => "Rust",
+            Self::Go => "Go",
+            Self::Java => "Java",
         }
     }
 }
@@ -129,6 +141,8 @@ bitflags::bitflags! {
         const MARKER = 1 << 7;
         /// Source whose text could not be read at all.
         const UNREADABLE = 1 << 8;
+        /// It has variables that are initialised whenever its package is built in.
+        const INITIALISES = 1 << 9;
     }
 }
 
@@ -167,11 +181,21 @@ pub enum SymbolKind {
     Component,
     Method,
     Class,
+    Struct,
     Interface,
+    Trait,
+    /// An alias.
     Type,
+    /// A type of its own, made from another.
+    Newtype,
     Enum,
     EnumMember,
     Namespace,
+    /// A module that is written inside a file.
+    Module,
+    /// Members that stand apart from their type: an `impl` block, or one file's methods on a Go type.
+    Extension,
+    Macro,
     Constant,
     Variable,
     /// Data that an instance carries. It may be serialised, so it lives with its owner.
@@ -188,7 +212,12 @@ impl SymbolKind {
             Self::Method => "method",
             Self::Class => "class",
             Self::Interface => "interface",
-            Self::Type => "type",
+            Self::Struct => "struct",
+            Self::Trait => "trait",
+            Self::Type | Self::Newtype => "type",
+            Self::Module => "module",
+            Self::Extension => "impl block",
+            Self::Macro => "macro",
             Self::Enum => "enum",
             Self::EnumMember => "enum member",
             Self::Namespace => "namespace",
@@ -202,7 +231,15 @@ impl SymbolKind {
 
     /// Whether values can be instances of it.
     pub fn is_type(self) -> bool {
-        matches!(self, Self::Class | Self::Interface | Self::Enum)
+        matches!(
+            self,
+            Self::Class | Self::Struct | Self::Interface | Self::Trait | Self::Newtype | Self::Enum
+        )
+    }
+
+    /// Whether what it holds are members, which a value can be asked for.
+    pub fn has_members(self) -> bool {
+        self.is_type() || self == Self::Extension
     }
 }
 
@@ -227,11 +264,23 @@ bitflags::bitflags! {
         const EFFECTS = 1 << 3;
         /// It is bound more than once.
         const REASSIGNED = 1 << 4;
-        /// No computed name can reach it.
-        const SEALED = 1 << 7;
         const CONSTRUCTOR = 1 << 5;
         /// The language calls it for each subclass of its owner.
         const SEES_SUBCLASSES = 1 << 6;
+        /// No computed name can reach it.
+        const SEALED = 1 << 7;
+        /// It is a test or is compiled only for tests, wherever it stands.
+        const TEST = 1 << 8;
+        /// It belongs to its type and not to an instance, so it overrides nothing.
+        const STATIC = 1 << 9;
+        /// The language provides it, and the source does not show it.
+        const SYNTHETIC = 1 << 10;
+        /// It is named like the getter or setter of a property.
+        const ACCESSOR = 1 << 11;
+        /// It says that it overrides something.
+        const OVERRIDES = 1 << 12;
+        /// A launcher can start the program here.
+        const ENTRY = 1 << 13;
     }
 }
 
@@ -240,6 +289,10 @@ bitflags::bitflags! {
 pub enum Ecosystem {
     Npm,
     Pypi,
+    Cargo,
+    Go,
+    /// With Gradle.
+    Maven,
 }
 
 /// A folder with a manifest, or the part of a repository that has none.

@@ -72,6 +72,12 @@ pub enum Via {
     Reflected,
     /// The platform calls a method of this name on any object that has one.
     Protocol,
+    /// A library may read or write the property that it is named after.
+    Accessor,
+    /// Its type may satisfy an outside interface that has a method of this name.
+    Satisfies,
+    /// Its name is that of a type in use, with a suffix that a platform may look for.
+    Suffixed,
     /// A module is loaded whole, by a string or a convention.
     Whole,
     /// A framework or a known base class calls it by name.

@@ -1,7 +1,7 @@
 //! Signs that there is a way in that we did not recognise.
 
 use arrears_model::SafetyFlag::HiddenConsumer;
-use arrears_model::{File, FileId, FileTraits, Node, NodeId, PackageId, Role, paths, wording};
+use arrears_model::{File, FileId, FileTraits, Node, NodeId, PackageId, Role, Via, paths, wording};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Check, Context};
@@ -83,14 +83,18 @@ fn suspects(context: &Context) -> Vec<Evidence> {
     found
 }
 
-/// The packages in which a known entry point, or a name in a command or setting, starts something.
+/// The packages in which a known entry point, a name in a command or setting, or another package
+/// starts something.
 fn started_packages(context: &Context) -> FxHashSet<PackageId> {
     let facts = context.facts;
     let file = |node: NodeId| facts.file_of(node).map(|file| facts.file(file));
     let declared =
         facts.entries.iter().filter(|entry| entry.role == Role::Production).map(|entry| entry.node);
+    let package = |node| file(node).and_then(|file| file.package);
     let named = facts.graph.edges().iter().filter(|edge| {
-        edge.via == arrears_model::Via::Named && !matches!(facts.graph.node(edge.to), Node::Dependency(_))
+        let starts =
+            edge.via == Via::Named || (edge.via == Via::Import && package(edge.from) != package(edge.to));
+        starts && !matches!(facts.graph.node(edge.to), Node::Dependency(_))
     });
     let named = named.filter(|edge| context.product.contains(edge.from)).map(|edge| edge.to);
     let is_product = |file: &&File| file.is_subject() && !file.is_test();

@@ -1,6 +1,6 @@
 //! What a gap could be hiding.
 
-use arrears_model::{DependencyId, Facts, FileId, FileTraits, PackageId, Via, paths};
+use arrears_model::{DependencyId, Facts, FileId, FileTraits, PackageId, Via, Visibility, paths};
 
 use super::entry_points::surface;
 use super::{Check, Context};
@@ -72,6 +72,12 @@ fn unreadable(context: &Context) -> Vec<Evidence> {
             .map(FileId::new)
             .filter(|&it| facts.file(it).package.is_some_and(|it| visible.contains(&it)));
         let surfaces = files.filter_map(|file| surface(context, facts.graph.file(file)));
+        // Some languages share private names between the files of a folder.
+        let neighbours = facts.files.iter().filter(|file| paths::parent(&file.path) == paths::parent(path));
+        let shared = neighbours
+            .flat_map(|file| file.symbol_ids())
+            .filter(|&it| facts.symbol(it).visibility == Visibility::Internal);
+        let surfaces = surfaces.chain(shared.map(|symbol| facts.graph.symbol(symbol)));
         let dependencies = (0..facts.dependencies.len())
             .map(DependencyId::new)
             .filter(|&it| packages.contains(&facts.dependency(it).package));

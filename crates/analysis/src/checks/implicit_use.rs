@@ -44,6 +44,30 @@ pub const CHECK: Check = Check {
                 "Check where instances of its class end up.",
             ),
         ),
+        (
+            Via::Suffixed,
+            Meaning::flags(
+                HiddenConsumer,
+                "It is named after `{note}`, and a platform may find it by that.",
+                "Check whether anything derives its name from `{note}`.",
+            ),
+        ),
+        (
+            Via::Accessor,
+            Meaning::flags(
+                DynamicDispatch,
+                "It is named like a property's accessor, which libraries find by reflection.",
+                "Check whether its class is serialised, mapped or shown in a template.",
+            ),
+        ),
+        (
+            Via::Satisfies,
+            Meaning::flags(
+                DynamicDispatch,
+                "It may be there to satisfy an interface of another module: {note}.",
+                "Remove it and build. Then check for interfaces that are asserted at run time.",
+            ),
+        ),
     ],
     ..Check::DEFAULT
 };

@@ -4,7 +4,7 @@ use arrears_model::{Facts, FileId, Node, NodeId, SymbolKind, Via};
 use rustc_hash::FxHashSet;
 
 use super::{Basis, Draft};
-use crate::liveness::{Liveness, State, is_test_code};
+use crate::liveness::{Liveness, State};
 use crate::sites;
 
 /// A tangle larger than this is a test library, not leftovers.
@@ -60,8 +60,8 @@ fn testers(liveness: &Liveness, subject: NodeId) -> Option<Vec<NodeId>> {
             match graph.node(edge.from) {
                 Node::Group if container_goes_too => {}
                 Node::Outside | Node::Group | Node::Surface(_) => return None,
-                _ if is_test_code(facts, edge.from) && is_import => {}
-                _ if is_test_code(facts, edge.from) && edge.via == Via::Use => testers.push(edge.from),
+                _ if facts.is_test_code(edge.from) && is_import => {}
+                _ if facts.is_test_code(edge.from) && edge.via == Via::Use => testers.push(edge.from),
                 _ if liveness.state(edge.from) == UNDOUBTED => {
                     pending.extend(seen.insert(edge.from).then_some(edge.from))
                 }
@@ -120,9 +120,13 @@ fn exercises_only_test_only_code(liveness: &Liveness, starts: impl IntoIterator<
             let Node::Symbol(symbol) = graph.node(edge.to) else { continue };
             let is_inert = matches!(
                 facts.symbol(symbol).kind,
-                SymbolKind::Type | SymbolKind::Interface | SymbolKind::Enum | SymbolKind::EnumMember
+                SymbolKind::Type
+                    | SymbolKind::Interface
+                    | SymbolKind::Trait
+                    | SymbolKind::Enum
+                    | SymbolKind::EnumMember
             );
-            if is_test_code(facts, edge.to) {
+            if facts.is_test_code(edge.to) {
                 pending.extend(seen.insert(edge.to).then_some(edge.to));
             } else if !is_inert && liveness.state(edge.to) != UNDOUBTED {
                 return false;

@@ -1,6 +1,6 @@
 //! `unused-symbol`: a function, type, constant, variable, member or fixture that nothing reaches.
 
-use arrears_model::{ActionKind, Facts, FileId, Lens, Site, SymbolId, SymbolTraits};
+use arrears_model::{ActionKind, Facts, FileId, Lens, Node, Site, SymbolId, SymbolKind, SymbolTraits, Via};
 use rayon::prelude::*;
 
 use super::{Draft, Rule, test_only, unused_file};
@@ -12,7 +12,8 @@ pub const RULE: Rule =
 
 fn subjects(facts: &Facts, file: FileId) -> impl Iterator<Item = SymbolId> {
     let is_subject = move |id: &SymbolId| {
-        facts.file(file).is_subject() && !facts.symbol(*id).traits.contains(SymbolTraits::WITH_OWNER)
+        facts.file(file).is_subject()
+            && !facts.symbol(*id).traits.intersects(SymbolTraits::WITH_OWNER | SymbolTraits::SYNTHETIC)
     };
     facts.file(file).symbol_ids().filter(is_subject)
 }
@@ -40,15 +41,16 @@ fn draft(liveness: &Liveness) -> Vec<Draft> {
 fn draft_one(liveness: &Liveness, id: SymbolId, file_state: State) -> Option<Draft> {
     let (facts, node) = (liveness.facts, liveness.facts.graph.symbol(id));
     let (symbol, state) = (facts.symbol(id), liveness.state(node));
-    let container_state =
-        symbol.container.map_or(file_state, |container| liveness.state(facts.graph.symbol(container)));
+    let holder = stands_in(facts, id);
+    let container_state = holder.map_or(file_state, |holder| liveness.state(facts.graph.symbol(holder)));
     // The claim on the container says it all.
     let goes_with_container = match (container_state, state) {
         (State::TestOnly { .. }, State::TestOnly { .. }) => true,
-        (State::Refuted, State::Refuted) => symbol.container.is_some(),
+        (State::Refuted, State::Refuted) => holder.is_some(),
         _ => container_state == state,
     };
-    if state == State::Used || goes_with_container {
+    let is_unwritten = symbol.kind == SymbolKind::Extension && symbol.extent.start_line == 0;
+    if state == State::Used || goes_with_container || is_unwritten {
         return None;
     }
     let pieces = sites::pieces(facts, id);
@@ -60,8 +62,13 @@ fn draft_one(liveness: &Liveness, id: SymbolId, file_state: State) -> Option<Dra
         _ => format!("The {} `{}`", symbol.kind.label(), facts.qualified_name(id)),
     };
     let mut draft = Draft::unused(&RULE, liveness, node, state, &described)?;
+    if symbol.kind == SymbolKind::Extension {
+        let is_earlier = |it: &SymbolId| *it < id && facts.symbol(*it).name == symbol.name;
+        draft.distinction = facts.file(symbol.file).symbol_ids().filter(is_earlier).count().to_string();
+    }
     draft.sites = pieces
         .iter()
+        .chain(&extensions(facts, id))
         .filter(|&&it| facts.symbol(it).extent.start_line > 0)
         .filter_map(|&it| sites::of(facts, facts.graph.symbol(it)))
         .collect();
@@ -73,4 +80,27 @@ fn draft_one(liveness: &Liveness, id: SymbolId, file_state: State) -> Option<Dra
     test_only::resolve(liveness, &mut draft);
     draft.relate(liveness, std::iter::once(node));
     Some(draft)
+}
+
+/// The symbol whose removal takes this one with it. An extension goes with its type, if they share a file.
+fn stands_in(facts: &Facts, id: SymbolId) -> Option<SymbolId> {
+    let symbol = facts.symbol(id);
+    if symbol.kind != SymbolKind::Extension {
+        let is_unwritten = |it: &SymbolId| {
+            facts.symbol(*it).kind == SymbolKind::Extension && facts.symbol(*it).extent.start_line == 0
+        };
+        return symbol.container.filter(is_unwritten).map_or(symbol.container, |it| stands_in(facts, it));
+    }
+    let anchors = facts.graph.outgoing(facts.graph.symbol(id)).filter(|edge| edge.via == Via::Part);
+    let mut types = anchors
+        .filter_map(|edge| if let Node::Symbol(it) = facts.graph.node(edge.to) { Some(it) } else { None });
+    types
+        .find(|&it| facts.symbol(it).file == symbol.file && facts.symbol(it).kind.is_type())
+        .or(symbol.container)
+}
+
+/// What goes with a type, but stands beside it.
+fn extensions(facts: &Facts, id: SymbolId) -> Vec<SymbolId> {
+    let beside = facts.file(facts.symbol(id).file).symbol_ids().filter(|_| facts.symbol(id).kind.is_type());
+    beside.filter(|&it| facts.symbol(it).container != Some(id) && stands_in(facts, it) == Some(id)).collect()
 }

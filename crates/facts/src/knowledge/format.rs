@@ -3,7 +3,9 @@
 //! A *qualified name* is the imported module, then the names that follow it, joined by dots and
 //! without calls: after `app = Flask()`, `@app.route("/")` is `flask.Flask.route`. A default import
 //! adds nothing (`styled-components.div`), and a built-in stands alone (`Object.freeze`, `property`).
-//! A method of a value of unknown type is `?.name`.
+//! A method of a value of unknown type is `?.name`. Rust paths have dots for `::`, a Go name starts with
+//! its import path (`net/http.Get`), and the names of `java.lang` stand alone. Annotations, attributes
+//! and derives are all decorators.
 //!
 //! In names, `*` matches any text. File globs are relative to the package's folder; there `*` stops
 //! at `/`, and `**` and `{a,b}` work as usual.
@@ -104,6 +106,12 @@ pub enum DecoratorEffect {
     Registers,
     /// The item is a fixture: a parameter or a string with its name asks for it.
     Fixture,
+    /// A member is in use with its class, but a class is still used only through its name.
+    Member,
+    /// The item is an entry point, even if nothing refers to its class.
+    Starts,
+    /// A test runner calls the item.
+    Test,
 }
 
 /// A base class outside the repository.
@@ -128,6 +136,8 @@ pub struct PackageTable {
     pub plain: Names,
     /// Import names of the others. A dotted name is part of a namespace package.
     pub imports: BTreeMap<String, Vec<String>>,
+    /// The same for Maven artifacts that can be needed with no import, which `imports` rules out.
+    pub also_imports: BTreeMap<String, Vec<String>>,
     /// The programs that a package installs, where they are not just its name.
     pub commands: BTreeMap<String, Vec<String>>,
     /// Packages, and the packages that may load them with no import in the project. Both may hold `*`.

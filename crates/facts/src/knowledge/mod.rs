@@ -28,8 +28,8 @@ pub enum Frameworks {
 
 pub struct Knowledge {
     pub frameworks: Vec<Framework>,
-    npm: PackageTable,
-    pypi: PackageTable,
+    /// In the order of [`Ecosystem`].
+    packages: [PackageTable; 5],
 }
 
 pub struct Framework {
@@ -79,19 +79,15 @@ impl Knowledge {
             globs: OnceLock::new(),
             markers: OnceLock::new(),
         };
-        let table = |path| DATA.get_file(path).map(parse).unwrap_or_default();
+        let table = |name| DATA.get_file(format!("packages/{name}.toml")).map(parse).unwrap_or_default();
         Self {
             frameworks: files.into_par_iter().map(framework).collect(),
-            npm: table("packages/npm.toml"),
-            pypi: table("packages/pypi.toml"),
+            packages: ["npm", "pypi", "cargo", "go", "maven"].map(table),
         }
     }
 
     pub fn packages(&self, ecosystem: Ecosystem) -> &PackageTable {
-        match ecosystem {
-            Ecosystem::Npm => &self.npm,
-            Ecosystem::Pypi => &self.pypi,
-        }
+        &self.packages[ecosystem as usize]
     }
 
     /// A qualified name says which framework it comes from, so rules about names hold in any package.
@@ -108,6 +104,14 @@ impl Knowledge {
 
     pub fn base(&self, ecosystem: Ecosystem, name: &str) -> Option<&BaseRule> {
         most_specific(self.of(ecosystem).flat_map(|data| &data.base), |rule| &rule.names, name)
+    }
+
+    /// Whether a rule about a decorator or a base gives this name in full.
+    pub fn describes(&self, ecosystem: Ecosystem, name: &str) -> bool {
+        self.of(ecosystem).any(|data| {
+            data.decorator.iter().any(|it| it.names.lists(name))
+                || data.base.iter().any(|it| it.names.lists(name))
+        })
     }
 
     /// Whether any file of the ecosystem has `name` in the given list.

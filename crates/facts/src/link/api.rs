@@ -1,12 +1,16 @@
 //! What manifests expose: programs to run, and API for outsiders to import.
 
-use arrears_model::{Ecosystem, FileId, Name, Node, PackageId, Role, SymbolId, Via, Visibility, paths};
+use arrears_model::{
+    Ecosystem, Edge, FileId, Name, Node, PackageId, Role, SymbolId, SymbolKind, Via, Visibility, paths,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::evaluate::Value;
 use super::{Found, Linker, Origin};
 use crate::classify;
 use crate::project::PackageInfo;
-use crate::unit::Exposure;
+use crate::resolver::Module;
+use crate::unit::{Exposure, SelfEntry};
 
 /// Folders beside a Python package that are not installed with it.
 const NOT_SHIPPED: &[&str] =
@@ -30,7 +34,13 @@ impl Linker<'_> {
                 Ecosystem::Pypi if package.published => {
                     self.link_distribution(package, &files[id.index()], found)
                 }
-                Ecosystem::Pypi => {}
+                Ecosystem::Cargo => self.link_crates(package, &files[id.index()], found),
+                Ecosystem::Go => self.link_go_module(package, &files[id.index()], found),
+                Ecosystem::Maven if package.published => {
+                    let shipped = files[id.index()].iter().filter(|&&file| !self.is_in_test_sources(file));
+                    shipped.for_each(|&file| self.declare_exports(package, file, Via::Declared, found));
+                }
+                Ecosystem::Pypi | Ecosystem::Maven => {}
             }
         }
         self.link_exposed_types(first_edge, found);
@@ -94,6 +104,99 @@ impl Linker<'_> {
         }
     }
 
+    /// Offers what the file itself declares as public.
+    fn declare_exports(&self, package: &PackageInfo, file: FileId, via: Via, found: &mut Found) {
+        let declared = self.unit(file).exports.iter().filter(|export| export.exposure == Exposure::Declared);
+        let values = declared.flat_map(|export| self.evaluate(file, export.term));
+        let nodes = values.filter(|it| !matches!(it, Value::Module(_))).flat_map(|it| self.offered(it));
+        found.add_all(Origin::OUTSIDE.noting(package.name.as_str()), via, nodes);
+    }
+
+    /// A library of helpers for tests may well stand in a folder with such a name.
+    fn is_in_test_sources(&self, file: FileId) -> bool {
+        self.facts.file(file).is_test()
+            && (classify::is_fixture(self.path(file)) || !self.path(file).contains("src/main/"))
+    }
+
+    fn link_crates(&self, package: &PackageInfo, files: &[FileId], found: &mut Found) {
+        let graph = &self.facts.graph;
+        for (root, role) in package.cargo.targets(self.project.tree, &package.root) {
+            found.enter(graph.file(root), role, "the root of a crate");
+        }
+        let Some(library) = package.cargo.library_root(self.project.tree, &package.root) else { return };
+        if package.cargo.is_loaded {
+            found.enter(
+                graph.file(library),
+                Role::Production,
+                "a library that a linker or the compiler loads",
+            );
+        }
+        if !package.published {
+            return;
+        }
+        let (mut pending, mut seen) = (vec![library], FxHashSet::from_iter([library]));
+        while let Some(file) = pending.pop() {
+            self.declare_exports(package, file, Via::Declared, found);
+            let unit = self.unit(file);
+            let declared = unit.exports.iter().filter(|export| export.exposure == Exposure::Declared);
+            let stars = self.symbols.stars(file).iter().filter(|&&it| !unit.imports[it as usize].private);
+            let starred = stars.flat_map(|&star| self.imported[file.index()][star as usize].clone());
+            for value in declared.flat_map(|export| self.evaluate(file, export.term)).chain(starred) {
+                if let Value::Module(Module::File(module)) = value
+                    && seen.insert(module)
+                {
+                    pending.push(module);
+                }
+            }
+        }
+        let origin = Origin::OUTSIDE.noting(package.name.as_str());
+        let in_library =
+            |file: &&FileId| self.rust.modules.place(**file).is_some_and(|it| it.roots.contains(&library));
+        for id in files.iter().filter(in_library).flat_map(|&file| self.facts.file(file).symbol_ids()) {
+            let (symbol, node) = (self.facts.symbol(id), graph.symbol(id));
+            match symbol.kind {
+                _ if symbol.visibility != Visibility::Public => {}
+                SymbolKind::Macro => found.add(origin, Via::Declared, node),
+                // A macro may write the signature that hands it out.
+                kind if kind.is_type() => {
+                    found.add_all(Origin::at(node, symbol.extent.start_line), Via::Exposed, self.surface(id))
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn link_go_module(&self, package: &PackageInfo, files: &[FileId], found: &mut Found) {
+        let is_main = |file: FileId| self.unit(file).namespace.is_some_and(|it| it.ends_with("#main"));
+        let programs =
+            || files.iter().copied().filter(|&file| self.unit(file).entry == Some(SelfEntry::Program));
+        let started: FxHashSet<_> = programs().map(|file| self.unit(file).namespace).collect();
+        // A module with a program may never have meant its packages for others.
+        let via = if programs().any(|file| self.facts.file(file).is_subject()) {
+            Via::Importable
+        } else {
+            Via::Declared
+        };
+        for &file in files.iter().filter(|&&file| !self.path(file).ends_with("_test.go")) {
+            let inside = paths::relative_to(self.path(file), &package.root).unwrap_or_default();
+            if is_main(file) && !started.contains(&self.unit(file).namespace) {
+                found.add_all(Origin::OUTSIDE.noting("a plugin"), Via::Whole, self.file_surface(file));
+            } else if package.published
+                && !is_main(file)
+                && !inside.split('/').any(|it| matches!(it, "internal" | "testdata"))
+            {
+                self.declare_exports(package, file, via, found);
+                // It may be imported for what it registers, and for nothing else.
+                let acts = self.resolver(file).companions(file).contains(&file);
+                found.add_all(
+                    Origin::OUTSIDE.noting(package.name.as_str()),
+                    via,
+                    acts.then(|| self.facts.graph.file(file)),
+                );
+            }
+        }
+    }
+
     fn is_private_test(&self, package: &PackageInfo, file: FileId) -> bool {
         paths::relative_to(self.path(file), &package.root).is_some_and(classify::is_private_test)
     }
@@ -113,9 +216,12 @@ impl Linker<'_> {
         let mut signatures: FxHashMap<SymbolId, Vec<SymbolId>> = FxHashMap::default();
         found.signatures.iter().for_each(|&(owner, named)| signatures.entry(owner).or_default().push(named));
         let mut seen = FxHashSet::default();
-        let declared: Vec<_> =
-            found.edges[first_edge..].iter().copied().filter(|edge| edge.via == Via::Declared).collect();
-        for edge in declared {
+        let is_static = |node| self.facts.file_of(node).is_some_and(|file| self.rules(file).is_static);
+        let is_api =
+            |edge: &Edge| edge.via == Via::Declared || (edge.via == Via::Importable && is_static(edge.to));
+        let mut offers: Vec<_> = found.edges[first_edge..].iter().copied().filter(is_api).collect();
+        offers.sort_by_key(|edge| edge.via);
+        for edge in offers {
             let mut pending: Vec<SymbolId> = match graph.node(edge.to) {
                 Node::Symbol(symbol) => vec![symbol],
                 Node::Surface(owner) if let Node::File(file) = graph.node(owner) => {
@@ -129,20 +235,16 @@ impl Linker<'_> {
                 if !seen.insert(symbol) {
                     continue;
                 }
-                pending.extend(
-                    self.symbols
-                        .members(symbol)
-                        .iter()
-                        .filter(|&&it| self.facts.symbol(it).visibility == Visibility::Public),
-                );
-                for &named in signatures.get(&symbol).into_iter().flatten() {
+                let is_public = |it: &&SymbolId| self.facts.symbol(**it).visibility == Visibility::Public;
+                let members = self.symbols.members(symbol).iter().filter(is_public);
+                // A type among them is nested.
+                for &named in members.chain(signatures.get(&symbol).into_iter().flatten()) {
                     found.edges.extend(
-                        self.surface(named)
-                            .filter(|_| !seen.contains(&named))
-                            .map(|to| arrears_model::Edge { to, ..edge }),
+                        self.surface(named).filter(|_| !seen.contains(&named)).map(|to| Edge { to, ..edge }),
                     );
                     pending.push(named);
                 }
+                pending.extend(self.hierarchy.parents(symbol));
             }
         }
     }

@@ -1,14 +1,10 @@
 //! The last step of linking: from what was found to [`Facts`].
 
-use arrears_model::{Dependency, Ecosystem, Facts, Name, Package, PackageId, SymbolKind};
+use arrears_model::{Dependency, Facts, Name, Package, PackageId, SymbolKind};
 use rustc_hash::FxHashMap;
 
 use super::{Found, Linker};
 use crate::project::{DependencyInfo, PackageInfo};
-
-/// Scripts that would notice a bad deletion, in the order in which to run them.
-const CHECKING_SCRIPTS: &[&[&str]] =
-    &[&["typecheck", "type-check", "test:typecheck", "check", "tsc"], &["build"], &["test"]];
 
 impl Linker<'_> {
     pub(super) fn assemble(self, found: Found) -> Facts {
@@ -36,6 +32,7 @@ impl Linker<'_> {
             .fixtures
             .iter()
             .for_each(|(_, fixture)| facts.symbols[fixture.index()].kind = SymbolKind::Fixture);
+        found.tests.iter().for_each(|test| facts.symbols[test.index()].kind = SymbolKind::Test);
         Facts {
             packages,
             dependencies,
@@ -48,53 +45,6 @@ impl Linker<'_> {
     }
 
     fn describe(&self, id: PackageId, package: &PackageInfo) -> Package {
-        let in_folder = |folder: &str, command: String| {
-            if folder.is_empty() { command } else { format!("(cd {folder} && {command})") }
-        };
-        let manager = package.lockfile.map(|(_, lockfile)| lockfile.manager);
-        let commands = match package.ecosystem {
-            Ecosystem::Npm => {
-                // A package with no script of its own for a job leaves that to the workspace.
-                let around = || {
-                    std::iter::once(id).chain(
-                        package
-                            .manifest
-                            .into_iter()
-                            .flat_map(|it| self.project.enclosing(Ecosystem::Npm, it)),
-                    )
-                };
-                let scripts = CHECKING_SCRIPTS.iter().filter_map(|names| {
-                    around().map(|it| self.project.package(it)).find_map(|it| {
-                        Some((it, names.iter().find(|name| it.npm.scripts.iter().any(|own| own == *name))?))
-                    })
-                });
-                scripts
-                    .map(|(home, script)| {
-                        in_folder(&home.root, format!("{} run {script}", manager.unwrap_or("npm")))
-                    })
-                    .collect()
-            }
-            Ecosystem::Pypi => {
-                let runner = manager.map(|manager| format!("{manager} run ")).unwrap_or_default();
-                let has = |file| self.project.tree.file_in(&package.root, file).is_some();
-                let uses = |tool| {
-                    self.project.declares(Ecosystem::Pypi, tool)
-                        || package.frameworks.iter().any(|it| it.data.name == tool)
-                };
-                let test = if uses("pytest") {
-                    Some("pytest")
-                } else {
-                    has("manage.py").then_some("python manage.py test")
-                };
-                let checks = [uses("mypy").then_some("mypy ."), test.or(has("tox.ini").then_some("tox"))];
-                checks
-                    .into_iter()
-                    .flatten()
-                    .map(|command| in_folder(&package.root, format!("{runner}{command}")))
-                    .collect()
-            }
-        };
-        let verb = if package.ecosystem == Ecosystem::Npm { "install" } else { "lock" };
         Package {
             name: package.name.clone(),
             root: package.root.clone(),
@@ -103,10 +53,8 @@ impl Linker<'_> {
             published: package.published,
             library: package.library,
             unknown_tools: Vec::new(),
-            commands,
-            install: package
-                .lockfile
-                .map(|(folder, lockfile)| in_folder(folder, format!("{} {verb}", lockfile.manager))),
+            commands: self.project.checking_commands(id),
+            install: self.project.install_command(id),
         }
     }
 }

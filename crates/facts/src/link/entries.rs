@@ -7,7 +7,7 @@ use super::{Found, Linker, Origin, Overrides};
 use crate::classify;
 use crate::knowledge::{EntryRule, Framework};
 use crate::snapshot::Snapshot;
-use crate::unit::SelfEntry;
+use crate::unit::{Export, Exposure, SelfEntry};
 
 impl Linker<'_> {
     pub(super) fn link_entries(&self, file: FileId, overrides: &Overrides, found: &mut Found) {
@@ -30,7 +30,7 @@ impl Linker<'_> {
             return;
         };
 
-        if !info.is_subject() {
+        if !info.is_subject() && (self.resolver(file).is_built(file) || !classify::is_fixture(path)) {
             let reason = self.sources[file.index()].consumer_only.unwrap_or("a file that is not reported on");
             found.enter(surface, role(Role::Support), reason);
         }
@@ -43,6 +43,7 @@ impl Linker<'_> {
             }
             Some(SelfEntry::Ambient) => found.enter(node, role(Role::Support), "it declares globals"),
             Some(SelfEntry::Notebook) => found.enter(node, role(Role::Production), "a notebook"),
+            Some(SelfEntry::Toolchain) => found.enter(node, role(Role::Support), "the toolchain reads it"),
             None => {}
         }
         if paths::file_name(path) == "__main__.py" {
@@ -103,10 +104,12 @@ impl Linker<'_> {
         let Some(names) = &rule.names else {
             return found.add_all(origin, Via::Hook, self.file_surface(file));
         };
-        let exports = self.unit(file).exports.iter().filter(|export| names.matches(&export.name));
+        let is_own = |export: &&Export| !self.rules(file).is_static || export.exposure != Exposure::Hidden;
+        let exports =
+            self.unit(file).exports.iter().filter(is_own).filter(|export| names.matches(&export.name));
         let mut values: Vec<_> = exports.flat_map(|export| self.evaluate(file, export.term)).collect();
         // The names may also arrive through a star import, as Django settings often do.
-        for &star in self.symbols.stars(file) {
+        for &star in self.symbols.stars(file).iter().filter(|_| !self.rules(file).is_static) {
             let sources = self.resolutions[file.index()][star as usize].files();
             values.extend(sources.map(|source| Value::Module(crate::resolver::Module::File(source))));
         }

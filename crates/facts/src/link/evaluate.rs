@@ -1,15 +1,16 @@
 //! What a term can denote.
 
-use arrears_model::{FileId, FileTraits, Name, SymbolId, SymbolKind, SymbolTraits};
-use rustc_hash::FxHashSet;
+use arrears_model::{FileId, Language, Name, SymbolId, SymbolKind, SymbolTraits};
+
 use smallvec::{SmallVec, smallvec};
 
 use super::Linker;
-use crate::resolver::{Module, Resolution, Resolve};
+use super::lookup::Access;
+use crate::resolver::Module;
 use crate::unit::{Takes, Term, TermId};
 
 /// How many variables, aliases and return values are followed before the answer is "unknown".
-const FUEL: u8 = 6;
+pub const FUEL: u8 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Value {
@@ -29,17 +30,7 @@ pub enum Value {
     /// Something from outside the repository, by its qualified name.
     Outside(Name),
     /// A top-level name that we could not find where it should be.
-    Unbound(Name),
-}
-
-/// How a name is asked of a module.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Access {
-    /// By the module's own code.
-    Scope,
-    Attribute,
-    /// Through an import of everything.
-    Star,
+    Unbound(Language, Name),
 }
 
 pub type Values = SmallVec<[Value; 2]>;
@@ -54,7 +45,7 @@ impl Value {
     }
 }
 
-fn distinct(values: impl IntoIterator<Item = Value>) -> Values {
+pub fn distinct(values: impl IntoIterator<Item = Value>) -> Values {
     let mut kept = Values::new();
     for value in values {
         if !kept.contains(&value) {
@@ -64,7 +55,7 @@ fn distinct(values: impl IntoIterator<Item = Value>) -> Values {
     kept
 }
 
-fn qualified(outer: Name, name: Name) -> Value {
+pub fn qualified(outer: Name, name: Name) -> Value {
     // A default import stands for the module itself.
     Value::Outside(if name == "default" {
         outer
@@ -78,7 +69,7 @@ impl Linker<'_> {
         self.evaluate_with(file, term, FUEL)
     }
 
-    fn evaluate_with(&self, file: FileId, term: TermId, fuel: u8) -> Values {
+    pub(super) fn evaluate_with(&self, file: FileId, term: TermId, fuel: u8) -> Values {
         let symbol = |id| self.symbols.first_piece(SymbolId(self.facts.file(file).symbols.start + id));
         let each = |inner, step: &dyn Fn(Value) -> Values| {
             distinct(self.evaluate_with(file, inner, fuel).into_iter().flat_map(step))
@@ -90,14 +81,16 @@ impl Linker<'_> {
             Term::Declaration(id) => smallvec![Value::Symbol(symbol(id.0))],
             Term::This(class) => smallvec![Value::Instance(symbol(class.0))],
             Term::Super(class) => smallvec![Value::Super(symbol(class.0))],
-            Term::Global(name) => smallvec![Value::Outside(name), Value::Unbound(name)],
+            Term::Global(name) => smallvec![self.outside_value(file, name), self.unbound(file, name)],
+            Term::Anywhere(_) => smallvec![Value::Unknown],
+            Term::Within(class, name, sort) => self.within(symbol(class.0), name, sort, fuel),
             Term::Import(index) => match self.imported.get(file.index()) {
                 Some(imported) => imported[index as usize].clone(),
                 None => self.evaluate_import(file, index as usize, fuel),
             },
             Term::Scoped(name) => {
-                let found = self.look_up(&[Module::File(file)], name, Access::Scope, fuel);
-                if found.is_empty() { smallvec![Value::Outside(name)] } else { found }
+                let found = self.in_scope(file, name, fuel);
+                if found.is_empty() { smallvec![self.outside_value(file, name)] } else { found }
             }
             Term::Same(inner) if fuel > 0 => self.evaluate_with(file, inner, fuel - 1),
             Term::Same(_) => smallvec![Value::Unknown],
@@ -125,8 +118,18 @@ impl Linker<'_> {
                 each(inner, &|value| self.member(value, name, fuel))
             }
             Term::Call(inner) => each(inner, &|value| self.result(value, fuel)),
-            // Neither language holds a value to its annotation, so another type may stand in.
             Term::Instance(inner) => each(inner, &|value| match value {
+                Value::Symbol(symbol) if self.rules(file).is_static && self.is_type(symbol) => {
+                    smallvec![Value::Instance(symbol)]
+                }
+                Value::Symbol(alias)
+                    if self.rules(file).is_static
+                        && self.facts.symbol(alias).kind == SymbolKind::Type
+                        && fuel > 0 =>
+                {
+                    self.content(alias, fuel - 1)
+                }
+                // Nothing holds the value to its annotation, so another type may stand in.
                 Value::Symbol(symbol) if self.is_type(symbol) => {
                     smallvec![Value::Instance(symbol), Value::Unknown]
                 }
@@ -136,112 +139,15 @@ impl Linker<'_> {
         }
     }
 
-    pub(super) fn evaluate_imports(&self, file: FileId) -> Vec<Values> {
-        (0..self.unit(file).imports.len()).map(|index| self.evaluate_import(file, index, FUEL)).collect()
-    }
-
-    fn evaluate_import(&self, file: FileId, index: usize, fuel: u8) -> Values {
-        let resolution = &self.resolutions[file.index()][index];
-        let modules = self.source_modules(resolution);
-        let mut values = Values::new();
-        match self.unit(file).imports[index].takes {
-            Takes::Name(name) => {
-                values.extend(self.look_up(&modules, name, Access::Attribute, fuel));
-                let is_lost = values.is_empty() && (resolution.missing || !modules.is_empty());
-                // The default import of a CommonJS module is the module.
-                if name == "default" && is_lost {
-                    values.extend(modules.iter().map(|&module| Value::Module(module)));
-                } else if is_lost {
-                    values.push(Value::Unbound(name));
-                }
-                values.extend(resolution.outside.map(|module| qualified(module, name)));
-            }
-            _ => {
-                values.extend(modules.iter().map(|&module| Value::Module(module)));
-                values.extend(resolution.outside.map(Value::OutsideModule));
-            }
-        }
-        if values.is_empty() { smallvec![Value::Unknown] } else { values }
-    }
-
-    /// Leaves out stylesheets and data, whose names are not ours to follow.
-    fn source_modules(&self, resolution: &Resolution) -> SmallVec<[Module; 2]> {
-        let is_source =
-            |module: &Module| !matches!(*module, Module::File(file) if self.language(file).is_none());
-        resolution.modules.iter().copied().filter(is_source).collect()
-    }
-
-    /// What `name` means in any of these modules, through every re-export. Empty if it is not there.
-    fn look_up(&self, modules: &[Module], name: Name, access: Access, fuel: u8) -> Values {
-        let mut values = Values::new();
-        let mut pending: SmallVec<[_; 4]> = modules.iter().map(|&module| (module, name, access)).collect();
-        let mut seen = FxHashSet::default();
-        while let Some((module, name, access)) = pending.pop() {
-            let file = match module {
-                Module::File(file) => file,
-                Module::Folder(_) => {
-                    values.extend(self.python.submodules(module, &name).into_iter().map(Value::Module));
-                    continue;
-                }
-            };
-            let (unit, exports) = (self.unit(file), self.symbols.exports(file, name));
-            if access == Access::Star
-                && unit.star_names.as_ref().is_some_and(|listed| !listed.contains(&name))
-            {
-                continue;
-            }
-            let mut follow = |index: u32, name: Name, access: Access, values: &mut Values| {
-                let resolution = &self.resolutions[file.index()][index as usize];
-                let next = self.source_modules(resolution).into_iter().map(|module| (module, name, access));
-                pending.extend(next.filter(|&step| seen.insert(step)));
-                values.extend(resolution.missing.then_some(Value::Unbound(name)));
-            };
-            let mut hides_submodule = false;
-            for &term in exports {
-                let term = if let Term::Same(settled) = unit.term(term) { settled } else { term };
-                match unit.term(term) {
-                    Term::Import(index)
-                        if let Takes::Name(taken) = unit.imports[index as usize].takes
-                            && taken != "default" =>
-                    {
-                        // After `from .fold import fold`, the name no longer means the submodule.
-                        hides_submodule |=
-                            unit.imports[index as usize].specifier.rsplit('.').next() == Some(&name);
-                        follow(index, taken, Access::Attribute, &mut values);
-                        values.extend(
-                            self.resolutions[file.index()][index as usize]
-                                .outside
-                                .map(|it| qualified(it, taken)),
-                        );
-                    }
-                    // `__all__` lists it, and a star import or a submodule provides it.
-                    Term::Scoped(_) => {}
-                    Term::Declaration(_) => values.extend(self.evaluate_with(file, term, fuel)),
-                    _ if fuel > 0 => values.extend(self.evaluate_with(file, term, fuel - 1)),
-                    _ => values.push(Value::Unbound(name)),
-                }
-            }
-            if access != Access::Scope && !hides_submodule {
-                values.extend(self.resolver(file).submodules(module, &name).into_iter().map(Value::Module));
-            }
-            if name != "default" && (exports.is_empty() || self.resolver(file).stars_can_replace()) {
-                self.symbols
-                    .stars(file)
-                    .iter()
-                    .for_each(|&index| follow(index, name, Access::Star, &mut values));
-            }
-            if !unit.traits.contains(FileTraits::PARSED) {
-                values.push(Value::Unbound(name));
-            }
-        }
-        distinct(values)
+    pub(super) fn unbound(&self, file: FileId, name: Name) -> Value {
+        self.language(file).map_or(Value::Unknown, |language| Value::Unbound(language, name))
     }
 
     pub(super) fn member_of(&self, value: Value, name: Name) -> Values {
         self.member(value, name, FUEL)
     }
 
-    fn member(&self, value: Value, name: Name, fuel: u8) -> Values {
+    pub(super) fn member(&self, value: Value, name: Name, fuel: u8) -> Values {
         match value {
             Value::Module(module) => {
                 let found = self.look_up(&[module], name, Access::Attribute, fuel);
@@ -254,9 +160,19 @@ impl Linker<'_> {
                     .into_iter()
                     .filter(|_| fuel > 0)
                     .flat_map(|whole| self.member(whole, name, fuel - 1));
-                distinct(inside.chain([if name == "default" { value } else { Value::Unbound(name) }]))
+                let language = match module {
+                    Module::File(file) => self.language(file),
+                    Module::Folder(_) => Some(Language::Python),
+                    Module::Package(package) => [Language::Go, Language::Java]
+                        .into_iter()
+                        .find(|&it| !self.resolver_of(Some(it)).files_of(package).is_empty()),
+                };
+                let lost = language.map_or(Value::Unknown, |language| Value::Unbound(language, name));
+                distinct(inside.chain([if name == "default" { value } else { lost }]))
             }
-            Value::Symbol(symbol) if self.surface(symbol).is_some() => {
+            Value::Symbol(symbol)
+                if self.surface(symbol).is_some() && self.facts.symbol(symbol).kind != SymbolKind::Module =>
+            {
                 self.member_in_hierarchy(symbol, name, true)
             }
             Value::Instance(class) => self.member_in_hierarchy(class, name, true),
@@ -272,12 +188,15 @@ impl Linker<'_> {
     }
 
     fn member_in_hierarchy(&self, class: SymbolId, name: Name, include_own: bool) -> Values {
-        if let Some(own) = self.symbols.member(class, name).filter(|_| include_own) {
-            return smallvec![Value::Symbol(own)];
+        // A static language chooses by signature or by depth, so a namesake further up may be the one.
+        let is_static = self.rules(self.facts.symbol(class).file).is_static;
+        let mut values: Values =
+            self.symbols.namesakes(class, name).filter(|_| include_own).map(Value::Symbol).collect();
+        if values.is_empty() || is_static {
+            let inherited =
+                self.hierarchy.ancestors(class).iter().flat_map(|&base| self.symbols.namesakes(base, name));
+            values.extend(inherited.map(Value::Symbol));
         }
-        let inherited =
-            self.hierarchy.ancestors(class).iter().filter_map(|&base| self.symbols.member(base, name));
-        let mut values: Values = inherited.map(Value::Symbol).collect();
         if values.is_empty() {
             values.extend(
                 self.hierarchy.outside_bases(class).iter().take(1).map(|base| qualified(base.name, name)),
@@ -294,7 +213,10 @@ impl Linker<'_> {
                 let declared = self.facts.symbol(symbol);
                 if matches!(declared.kind, SymbolKind::Function | SymbolKind::Method | SymbolKind::Component)
                 {
-                    return self.evaluate_with(declared.file, self.declaration(symbol).value, fuel - 1);
+                    let overloads = self.symbols.pieces(&self.facts, &symbol).iter();
+                    return distinct(overloads.flat_map(|&it| {
+                        self.evaluate_with(declared.file, self.declaration(it).value, fuel - 1)
+                    }));
                 }
                 distinct(
                     self.content(symbol, fuel - 1).into_iter().flat_map(|held| self.result(held, fuel - 1)),
@@ -312,7 +234,9 @@ impl Linker<'_> {
     /// What reading a symbol gives: a variable's value, a property's result, a decorator's product.
     fn content(&self, symbol: SymbolId, fuel: u8) -> Values {
         let mut values = Values::new();
-        for &piece in self.symbols.pieces(&self.facts, &symbol).iter().take(4) {
+        let pieces = self.symbols.pieces(&self.facts, &symbol);
+        values.extend((pieces.len() > 4).then_some(Value::Unknown));
+        for &piece in pieces.iter().take(4) {
             let (declared, declaration) = (self.facts.symbol(piece), self.declaration(piece));
             let is_code =
                 matches!(declared.kind, SymbolKind::Function | SymbolKind::Method | SymbolKind::Component);
@@ -401,7 +325,7 @@ impl Linker<'_> {
     pub(super) fn spell(&self, file: FileId, term: TermId) -> String {
         let unit = self.unit(file);
         match unit.term(term) {
-            Term::Scoped(name) | Term::Global(name) => name.to_string(),
+            Term::Scoped(name) | Term::Global(name) | Term::Within(_, name, _) => name.to_string(),
             Term::Declaration(id) => unit.declarations[id.0 as usize].name.to_string(),
             Term::Import(index) => match unit.imports[index as usize] {
                 crate::unit::Import { takes: Takes::Name(name), .. } if name != "default" => name.to_string(),

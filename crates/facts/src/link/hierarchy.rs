@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Linker;
-use super::evaluate::Value;
+use super::evaluate::{Value, Values};
 use crate::unit::Relation;
 
 #[derive(Default)]
@@ -13,9 +13,19 @@ pub struct Hierarchy {
     types: FxHashMap<SymbolId, Relatives>,
 }
 
+/// What one declaration says of its supertypes.
+#[derive(Default)]
+struct Supertypes {
+    parents: Vec<SymbolId>,
+    outside: Vec<OutsideBase>,
+    augmented: Vec<SymbolId>,
+}
+
 #[derive(Default)]
 struct Relatives {
+    /// An extension is a parent of the types that it augments.
     parents: Vec<SymbolId>,
+    augmented: Vec<SymbolId>,
     ancestors: Vec<SymbolId>,
     descendants: Vec<SymbolId>,
     /// Its own and its ancestors'.
@@ -40,7 +50,13 @@ impl Hierarchy {
 
         let mut own: FxHashMap<SymbolId, Vec<OutsideBase>> = FxHashMap::default();
         let mut hierarchy = Self::default();
-        for (class, (parents, outside)) in &direct {
+        let mut classes: Vec<_> = direct.iter().map(|(class, _)| *class).collect();
+        for (class, Supertypes { parents, outside, augmented }) in &direct {
+            for &target in augmented {
+                hierarchy.types.entry(target).or_default().parents.push(*class);
+            }
+            classes.extend(augmented);
+            hierarchy.types.entry(*class).or_default().augmented.extend(augmented);
             hierarchy
                 .types
                 .entry(*class)
@@ -49,7 +65,7 @@ impl Hierarchy {
                 .extend(parents.iter().filter(|&parent| parent != class));
             own.entry(*class).or_default().extend(outside);
         }
-        let mut classes: Vec<_> = direct.iter().map(|(class, _)| *class).collect();
+        classes.sort_unstable();
         classes.dedup();
         for class in classes {
             let mut line = vec![class];
@@ -77,6 +93,10 @@ impl Hierarchy {
 
     pub fn parents(&self, class: SymbolId) -> &[SymbolId] {
         self.list(class, |it| &it.parents)
+    }
+
+    pub fn augmented(&self, extension: SymbolId) -> &[SymbolId] {
+        self.list(extension, |it| &it.augmented)
     }
 
     /// Nearest first.
@@ -117,19 +137,28 @@ fn add_new<T: Copy + PartialEq>(list: &mut Vec<T>, items: &[T]) {
 }
 
 impl Linker<'_> {
-    fn supertypes(&self, class: SymbolId) -> (Vec<SymbolId>, Vec<OutsideBase>) {
+    fn supertypes(&self, class: SymbolId) -> Supertypes {
         let file = self.facts.symbol(class).file;
-        let (mut parents, mut outside) = (Vec::new(), Vec::new());
-        for supertype in &self.declaration(class).supertypes {
+        let Supertypes { mut parents, mut outside, mut augmented } = Supertypes::default();
+        let is_extension = self.facts.symbol(class).kind == SymbolKind::Extension;
+        for supertype in
+            self.declaration(class).supertypes.iter().filter(|it| it.relation != Relation::NamedAfter)
+        {
             let relation = supertype.relation;
             let values = self.held(&self.evaluate(file, supertype.term));
             let has_name = values.iter().any(|value| value.outside_name().is_some());
-            for value in values {
+            for value in values.iter().flat_map(|&value| self.unaliased(value)) {
                 let name = match value {
+                    Value::Symbol(target) if self.is_type(target) && relation == Relation::Augments => {
+                        augmented.push(target);
+                        continue;
+                    }
                     Value::Symbol(parent) if self.is_type(parent) && relation != Relation::Metaclass => {
                         parents.push(parent);
                         continue;
                     }
+                    // An outside trait says nothing of the other members of the type.
+                    _ if is_extension => continue,
                     // The members that a type alias asks for are kept by name.
                     Value::Symbol(alias)
                         if self.facts.symbol(alias).kind == SymbolKind::Type
@@ -138,13 +167,24 @@ impl Linker<'_> {
                         continue;
                     }
                     Value::Outside(name) | Value::OutsideModule(name) => name,
-                    Value::Unknown | Value::Unbound(_) if has_name => continue,
+                    Value::Unknown | Value::Unbound(..) if has_name => continue,
                     _ => Name::from(&self.spell(file, supertype.term)),
                 };
                 add_new(&mut outside, &[OutsideBase { name, relation }]);
             }
         }
-        (parents, outside)
+        Supertypes { parents, outside, augmented }
+    }
+
+    /// In a static language, the type that an alias stands for.
+    fn unaliased(&self, value: Value) -> Values {
+        let is_alias = |it: &SymbolId| {
+            self.facts.symbol(*it).kind == SymbolKind::Type
+                && self.rules(self.facts.symbol(*it).file).is_static
+        };
+        let Some(alias) = value.symbol().filter(is_alias) else { return Values::from_slice(&[value]) };
+        let meant = self.evaluate(self.facts.symbol(alias).file, self.declaration(alias).value).into_iter();
+        meant.map(|it| if let Value::Instance(class) = it { Value::Symbol(class) } else { it }).collect()
     }
 
     /// Whether a type alias refers to nothing from outside, which could add members that we cannot see.

@@ -1,10 +1,12 @@
 //! What a file loads, and what it offers.
 
-use arrears_model::{FileId, Gap, NodeId, SymbolId, SymbolKind, Via, Visibility, paths};
+use arrears_model::{FileId, Gap, Name, NodeId, SymbolId, SymbolKind, Via, Visibility, paths};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::evaluate::Value;
 use super::nodes::Namesakes;
+
 use super::{Found, Linker, Origin};
 use crate::classify;
 use crate::resolver::{Module, Resolution};
@@ -13,14 +15,14 @@ use crate::unit::{Computed, ComputedImport, Exposure, Form, Import, Takes};
 impl Linker<'_> {
     pub(super) fn resolve_specifiers(&self, file: FileId) -> Vec<Resolution> {
         let imports = &self.unit(file).imports;
-        let mut resolutions: Vec<Resolution> = Vec::with_capacity(imports.len());
-        for (index, import) in imports.iter().enumerate() {
-            resolutions.push(match resolutions.last() {
-                Some(same) if imports[index - 1].specifier == import.specifier => same.clone(),
-                _ => self.resolver(file).resolve(file, &import.specifier),
-            });
-        }
-        resolutions
+        let mut known: FxHashMap<Name, Resolution> = FxHashMap::default();
+        let resolve = |import: &Import| {
+            known
+                .entry(import.specifier)
+                .or_insert_with(|| self.resolver(file).resolve(file, &import.specifier))
+                .clone()
+        };
+        imports.iter().map(resolve).collect()
     }
 
     pub(super) fn link_imports(&self, file: FileId, found: &mut Found) {
@@ -40,20 +42,27 @@ impl Linker<'_> {
             let resolution = &self.resolutions[file.index()][index];
             let previous = index.checked_sub(1).map(|before| &unit.imports[before]);
             if previous.is_none_or(|it| (it.specifier, it.owner) != (import.specifier, import.owner)) {
-                found.add_all(origin, Via::Load, resolution.files().map(|it| graph.file(it)));
+                found.add_all(
+                    origin,
+                    Via::Load,
+                    self.loaded_by(file, import, resolution).into_iter().map(|it| graph.file(it)),
+                );
                 let packages = resolution
                     .files()
                     .filter_map(|it| self.facts.file(file).package.zip(self.facts.file(it).package));
                 found.borrowed.extend(packages.filter(|(own, other)| own != other));
-                self.link_package(file, origin, resolution, found);
+                self.link_package(file, origin, import, resolution, found);
                 self.link_missing(file, import, resolution, found);
             }
+            self.link_lost_path(file, origin, import, resolution, found);
             // An import that binds nothing of use is there for its own sake.
             let via = if import.idle { Via::Use } else { Via::Import };
             for value in &self.imported[file.index()][index] {
                 match *value {
                     Value::Symbol(symbol) => found.add(origin, via, graph.symbol(symbol)),
-                    Value::Module(Module::File(module)) if import.takes == Takes::Everything => {
+                    Value::Module(Module::File(module))
+                        if import.takes == Takes::Everything && !import.private =>
+                    {
                         found.add_all(Origin::at(surface, 0), Via::Includes, self.file_surface(module));
                         found.add_all(Origin::at(at_run_time, 0), Via::Includes, self.module_values(module));
                     }
@@ -93,7 +102,7 @@ impl Linker<'_> {
             );
         }
         // A script with no exports offers its globals.
-        if unit.exports.is_empty() {
+        if unit.exports.is_empty() && !self.rules(file).is_static {
             let globals = self.facts.file(file).symbol_ids().filter(|&it| {
                 self.facts.symbol(it).container.is_none()
                     && self.facts.symbol(it).visibility == Visibility::Public
@@ -105,6 +114,55 @@ impl Linker<'_> {
             );
         }
         unit.computed_imports.iter().for_each(|import| self.link_computed_import(file, import, found));
+    }
+
+    fn loaded_by(&self, file: FileId, import: &Import, resolution: &Resolution) -> SmallVec<[FileId; 2]> {
+        let mut files: SmallVec<_> = resolution.files().collect();
+        for module in &resolution.modules {
+            let Module::Package(package) = *module else { continue };
+            let members = self.resolver(file).files_of(package);
+            // An import for its own sake fails unless some file is left, and we cannot say which.
+            match import.takes {
+                Takes::Nothing => files.extend_from_slice(members),
+                _ => files.extend(members.iter().take(1).flat_map(|&it| self.resolver(file).companions(it))),
+            }
+        }
+        files
+    }
+
+    /// A path that leads to no module may lead through a type with a lower-case name.
+    fn link_lost_path(
+        &self,
+        file: FileId,
+        origin: Origin,
+        import: &Import,
+        resolution: &Resolution,
+        found: &mut Found,
+    ) {
+        if let (true, true, Takes::Name(member)) =
+            (resolution.missing, self.rules(file).is_static, import.takes)
+        {
+            let holder =
+                self.items_named(file, import.specifier.rsplit(':').next().unwrap_or_default().into());
+            found.add_all(
+                origin,
+                Via::Maybe,
+                holder.into_iter().chain(self.members_named(file, member).filter(|_| holder.is_some())),
+            );
+        }
+    }
+
+    /// Code that the build writes into a file can use what the file has in scope, and any dependency.
+    fn link_generated(&self, file: FileId, origin: Origin, found: &mut Found) {
+        let origin = origin.noting("generated code");
+        let values = self.unit(file).exports.iter().flat_map(|export| self.evaluate(file, export.term));
+        let nodes = values.filter(|value| value.symbol().is_some()).flat_map(|value| self.offered(value));
+        found.add_all(origin, Via::MissingModule, nodes);
+        let own = (0..self.project.dependencies.len()).map(arrears_model::DependencyId::new);
+        let own = own.filter(|it| {
+            Some(self.project.dependencies[it.index()].package) == self.facts.file(file).package
+        });
+        found.add_all(origin, Via::MissingModule, own.map(|it| self.facts.graph.dependency(it)));
     }
 
     pub(super) fn at_run_time(&self, value: Value) -> Option<NodeId> {
@@ -119,8 +177,8 @@ impl Linker<'_> {
                 self.surface(symbol).or(Some(self.facts.graph.symbol(symbol)))
             }
             Value::Symbol(symbol) => Some(self.facts.graph.symbol(symbol)),
-            Value::Module(Module::File(file)) => self.module_values(file),
-            Value::Unbound(name) => self.nodes.group(Namesakes::Anywhere, name),
+            Value::Module(Module::File(file)) if !self.rules(file).is_static => self.module_values(file),
+            Value::Unbound(language, name) => self.nodes.group(Namesakes::Anywhere(language), name),
             _ => None,
         }
     }
@@ -139,7 +197,7 @@ impl Linker<'_> {
                     self.surface(container)
                 }
                 Value::Module(Module::File(file)) => self.file_surface(file),
-                Value::Unbound(name) => self.nodes.group(Namesakes::Anywhere, name),
+                Value::Unbound(language, name) => self.nodes.group(Namesakes::Anywhere(language), name),
                 _ => None,
             });
         }
@@ -171,6 +229,7 @@ impl Linker<'_> {
     fn link_computed_import(&self, file: FileId, import: &ComputedImport, found: &mut Found) {
         let origin = Origin::at(self.owner_node(file, import.owner), import.line);
         let (pattern, is_anchored) = match import.specifier {
+            Computed::Generated => return self.link_generated(file, origin, found),
             Computed::Glob(pattern) => (pattern, true),
             Computed::Between(ends) if is_data_file(&ends.suffix) => return,
             Computed::Between(ends) => (
@@ -203,6 +262,12 @@ impl Linker<'_> {
                 origin.noting(pattern),
                 Via::Whole,
                 self.module_values(target).filter(|_| is_likely),
+            );
+            // Where nothing loads files, it is the class that is asked for.
+            found.add_all(
+                origin.noting(pattern),
+                Via::ComputedImport,
+                self.file_surface(target).filter(|_| !self.rules(file).loads_files),
             );
         }
         if matching.is_empty() && !is_anchored {

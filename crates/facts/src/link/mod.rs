@@ -6,21 +6,30 @@
 mod api;
 mod assemble;
 mod declarations;
+mod decorators;
 mod dependencies;
 mod entries;
 mod evaluate;
 mod files;
+mod handing;
 mod hierarchy;
 mod imports;
+mod installed;
+mod lookup;
 mod mentions;
 mod nodes;
 mod purity;
+mod reading;
 mod references;
+mod reflection;
 mod symbols;
+mod types;
+
+use std::collections::BTreeMap;
 
 use arrears_model::{
-    ConstantBranch, Ecosystem, Edge, Entry, Facts, FileId, Gap, Language, Name, NodeId, PackageId, Role,
-    SymbolId, Tool, Via,
+    ConstantBranch, Ecosystem, Edge, Entry, Facts, FileId, FileTraits, Gap, Language, Name, NodeId,
+    PackageId, Role, SymbolId, Tool, Via,
 };
 use rayon::prelude::*;
 
@@ -31,7 +40,7 @@ use crate::read::Source;
 use crate::resolver::{Resolution, Resolve};
 use crate::snapshot::Snapshot;
 use crate::unit::{Declaration, Owner, Unit};
-use crate::{python, typescript};
+use crate::{go, java, language, python, rust, typescript};
 
 pub fn link(snapshot: &Snapshot, project: &Project, sources: &[Source], overrides: &Overrides) -> Facts {
     let linker = Linker::new(snapshot, project, sources, overrides);
@@ -48,6 +57,7 @@ pub fn link(snapshot: &Snapshot, project: &Project, sources: &[Source], override
     linker.link_groups(&mut found);
     linker.link_leaks(&mut found);
     linker.link_fixtures(&mut found);
+    linker.link_likely_interfaces(&mut found);
     linker.link_api(&mut found);
     linker.link_dependencies(&mut found);
     linker.link_symbolic_links(snapshot, &mut found);
@@ -62,6 +72,9 @@ struct Linker<'a> {
     facts: Facts,
     typescript: typescript::Resolver<'a>,
     python: python::Resolver<'a>,
+    rust: rust::Resolver<'a>,
+    go: go::Resolver<'a>,
+    java: java::Resolver<'a>,
     symbols: symbols::SymbolTable,
     /// By file and import, where each specifier leads and what the import binds.
     resolutions: Vec<Vec<Resolution>>,
@@ -69,6 +82,8 @@ struct Linker<'a> {
     hierarchy: hierarchy::Hierarchy,
     nodes: nodes::Relays,
     aliases: dependencies::Aliases,
+    /// The languages that the repository has, and whether the product imports a library in each.
+    languages: BTreeMap<Language, bool>,
 }
 
 impl<'a> Linker<'a> {
@@ -87,29 +102,71 @@ impl<'a> Linker<'a> {
         let tables = || {
             let mut facts = files::list(snapshot, project, sources, overrides);
             let symbols = symbols::SymbolTable::new(&facts, sources);
-            let nodes = nodes::Relays::new(&mut facts, project, &symbols);
+            let nodes = nodes::Relays::new(&mut facts, project, sources, &symbols);
             (facts, symbols, nodes)
         };
-        let resolvers =
-            || (typescript::Resolver::new(project, &configs), python::Resolver::new(project.tree));
-        let ((facts, symbols, nodes), (typescript, python)) = rayon::join(tables, resolvers);
+        let resolvers = || {
+            (
+                typescript::Resolver::new(project, &configs),
+                python::Resolver::new(project.tree),
+                rust::Resolver::new(project, sources),
+            )
+        };
+        let ((facts, symbols, nodes), (typescript, python, rust)) = rayon::join(tables, resolvers);
         let mut linker = Self {
             project,
             sources,
             facts,
             typescript,
             python,
+            rust,
+            go: go::Resolver::new(project, sources),
+            java: java::Resolver::new(project.tree, sources),
             symbols,
             resolutions: Vec::new(),
             imported: Vec::new(),
             hierarchy: hierarchy::Hierarchy::default(),
             nodes,
-            aliases: dependencies::Aliases::new(project),
+            aliases: dependencies::Aliases::new(project, sources),
+            languages: BTreeMap::new(),
         };
         linker.resolutions = linker.each_file(|file| linker.resolve_specifiers(file));
+        linker.survey_imports();
         linker.imported = linker.each_file(|file| linker.evaluate_imports(file));
-        linker.hierarchy = hierarchy::Hierarchy::new(&linker);
+        // A base can be a nested class that is itself inherited, which takes a hierarchy to find.
+        for _ in 0..=usize::from(linker.languages.contains_key(&Language::Java)) {
+            linker.hierarchy = hierarchy::Hierarchy::new(&linker);
+        }
         linker
+    }
+
+    /// What follows once imports are resolved: the names that they bind unasked, the files that only
+    /// tests compile, and the languages that use libraries.
+    fn survey_imports(&mut self) {
+        for (file, _) in self.project.tree.files() {
+            let (unit, Some(language)) = (self.unit(file), self.language(file)) else { continue };
+            let resolutions = &self.resolutions[file.index()];
+            let imports_library = resolutions.iter().any(|it| it.package.is_some() && it.modules.is_empty());
+            if self.rust.modules.place(file).is_some_and(|place| !place.is_product) {
+                self.facts.files[file.index()].traits |= FileTraits::TEST;
+            }
+            *self.languages.entry(language).or_default() |=
+                imports_library && !self.facts.file(file).is_test();
+            for &term in &unit.unnamed_imports {
+                let crate::unit::Term::Import(index) = unit.term(term) else { continue };
+                for name in self.resolver(file).names_bound(&resolutions[index as usize]) {
+                    self.symbols.bind(file, name, term);
+                }
+            }
+        }
+    }
+
+    fn uses_libraries(&self, file: FileId) -> bool {
+        self.language(file).is_some_and(|language| self.languages[&language])
+    }
+
+    fn rules(&self, file: FileId) -> &'static language::Rules {
+        language::rules(self.language(file).unwrap_or(Language::TypeScript))
     }
 
     fn each_file<T: Send>(&self, work: impl Fn(FileId) -> T + Sync) -> Vec<T> {
@@ -133,8 +190,15 @@ impl<'a> Linker<'a> {
     }
 
     fn resolver(&self, file: FileId) -> &dyn Resolve {
-        match self.language(file) {
+        self.resolver_of(self.language(file))
+    }
+
+    fn resolver_of(&self, language: Option<Language>) -> &dyn Resolve {
+        match language {
             Some(Language::Python) => &self.python,
+            Some(Language::Rust) => &self.rust,
+            Some(Language::Go) => &self.go,
+            Some(Language::Java) => &self.java,
             Some(Language::TypeScript) | None => &self.typescript,
         }
     }
@@ -167,7 +231,7 @@ struct Found {
     branches: Vec<ConstantBranch>,
     gaps: Vec<Gap>,
     tools: Vec<(PackageId, Tool)>,
-    leaks: references::Leaks,
+    leaks: handing::Leaks,
     /// Types in the signatures of a published package, by the symbol that has the signature.
     signatures: Vec<(SymbolId, SymbolId)>,
     /// Package names that imports spell, with the importing file.
@@ -180,6 +244,8 @@ struct Found {
     strays: Vec<(FileId, Name)>,
     /// Fixtures, by the name under which they are asked for.
     fixtures: Vec<(Name, SymbolId)>,
+    /// Functions that turned out to be tests.
+    tests: Vec<SymbolId>,
 }
 
 impl Found {
@@ -199,6 +265,7 @@ impl Found {
             all.borrowed.extend(part.borrowed);
             all.strays.extend(part.strays);
             all.fixtures.extend(part.fixtures);
+            all.tests.extend(part.tests);
         }
         all
     }

@@ -1,24 +1,38 @@
 //! The nodes that stand for several items: surfaces, names and folders.
 
 use arrears_model::{
-    Facts, FileId, Language, Name, Node, NodeId, SymbolId, SymbolKind, SymbolTraits, Via, Visibility, paths,
+    Facts, FileId, Language, Name, Node, NodeId, Symbol, SymbolId, SymbolKind, SymbolTraits, Via, Visibility,
+    paths,
 };
 use rustc_hash::FxHashMap;
 
 use super::symbols::SymbolTable;
 use super::{Found, Linker};
+use crate::language::{self, Reflection};
 use crate::project::Project;
+use crate::read::Source;
 use crate::spelling;
+use crate::unit::Affixes;
 
 /// Which symbols with a given name a reference could mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Namesakes {
     /// Members of types, for an access on a value of unknown type.
-    Members(Language),
+    Members(Language, Circle),
     /// Whatever a string could reach, once its container is loaded.
     Spelled,
-    /// Top-level names in any file, for a name that resolves to nothing.
-    Anywhere,
+    /// What no string can reach, but a template or code in another language can.
+    Linked,
+    /// Top-level names in any file, for a name that resolves to nothing. A macro's ends in `!`.
+    Anywhere(Language),
+}
+
+/// Who can see a member. Only a compiler's word on that counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Circle {
+    Everyone,
+    Package(Name),
+    File(FileId),
 }
 
 #[derive(Default)]
@@ -30,6 +44,7 @@ pub struct Relays {
     groups: FxHashMap<(Namesakes, Name), NodeId>,
     /// Sorted, for names that are computed from a prefix.
     member_names: Vec<(Language, &'static str, NodeId)>,
+    top_names: Vec<(Language, &'static str, NodeId)>,
     folders: FxHashMap<Name, NodeId>,
     /// Source files by their stem; an index file goes by its folder.
     by_stem: FxHashMap<Name, Vec<FileId>>,
@@ -40,7 +55,7 @@ pub struct Relays {
 }
 
 impl Relays {
-    pub fn new(facts: &mut Facts, project: &Project, symbols: &SymbolTable) -> Self {
+    pub fn new(facts: &mut Facts, project: &Project, sources: &[Source], symbols: &SymbolTable) -> Self {
         let mut relays = Self { surfaces: vec![None; facts.graph.node_count()], ..Self::default() };
         relays.auto_imported = vec![false; facts.files.len()];
         relays.values = vec![None; facts.files.len()];
@@ -51,12 +66,18 @@ impl Relays {
         }
         for id in (0..facts.symbols.len()).map(SymbolId::new).filter(|&id| symbols.first_piece(id) == id) {
             let node = facts.graph.symbol(id);
-            if !symbols.members(id).is_empty() || facts.symbol(id).kind.is_type() {
+            if !symbols.members(id).is_empty() || facts.symbol(id).kind.has_members() {
                 relays.surfaces[node.index()] = Some(facts.graph.add(Node::Surface(node)));
             }
-            relays.add_symbol(facts, id);
+            let package = sources[facts.symbol(id).file.index()].unit.namespace;
+            let pieces = symbols.pieces(facts, &id).iter().map(|&it| facts.symbol(it).clone());
+            pieces
+                .collect::<smallvec::SmallVec<[_; 1]>>()
+                .iter()
+                .for_each(|piece| relays.add_symbol(facts, id, piece, package));
         }
         relays.member_names.sort_unstable();
+        relays.top_names.sort_unstable();
         relays
     }
 
@@ -96,31 +117,61 @@ impl Relays {
         }
     }
 
-    fn add_symbol(&mut self, facts: &mut Facts, id: SymbolId) {
-        let symbol = facts.symbol(id).clone();
+    /// Puts an item in the groups that one of its pieces belongs to.
+    fn add_symbol(&mut self, facts: &mut Facts, id: SymbolId, symbol: &Symbol, package: Option<Name>) {
         let Some(language) = facts.file(symbol.file).language else { return };
-        let in_type = symbol.container.is_some_and(|container| facts.symbol(container).kind.is_type());
-        if symbol.kind == SymbolKind::Test || (!in_type && symbol.visibility == Visibility::Private) {
+        let (rules, holder) = (language::rules(language), symbol.container.map(|it| facts.symbol(it).kind));
+        let in_type = holder.is_some_and(SymbolKind::has_members);
+        let is_nameless =
+            matches!(symbol.kind, SymbolKind::Test | SymbolKind::Extension | SymbolKind::Module);
+        if is_nameless || (!in_type && symbol.visibility == Visibility::Private) {
             return;
         }
-        // An enum member is reached through its enum, which keeps them all if it is passed on.
-        let by_access = if in_type { Namesakes::Members(language) } else { Namesakes::Anywhere };
-        let kinds =
-            [Some(by_access).filter(|_| symbol.kind != SymbolKind::EnumMember), Some(Namesakes::Spelled)];
-        // A name that only lives with its owner gains nothing from being spelled.
-        let is_spellable = !symbol.traits.contains(SymbolTraits::WITH_OWNER) || symbol.container.is_none();
-        for kind in kinds.into_iter().flatten().filter(|&kind| kind != Namesakes::Spelled || is_spellable) {
-            let group = *self.groups.entry((kind, symbol.name)).or_insert_with(|| {
+        let circle = match (symbol.visibility, package) {
+            (Visibility::Private, Some(_)) => Circle::File(symbol.file),
+            (Visibility::Internal, Some(package)) => Circle::Package(package),
+            _ => Circle::Everyone,
+        };
+        // A trait's method can be called without naming the trait, and a file that nothing has to load is
+        // always there.
+        let is_at_hand = holder == Some(SymbolKind::Trait) || (holder.is_none() && !rules.loads_files);
+        let via = if is_at_hand { Via::Includes } else { Via::Candidate };
+        let mut join = |kind, name: Name, via| {
+            let group = *self.groups.entry((kind, name)).or_insert_with(|| {
                 let group = facts.graph.add(Node::Group);
-                self.member_names.extend((kind == Namesakes::Members(language)).then_some((
-                    language,
-                    symbol.name.as_str(),
-                    group,
-                )));
+                match kind {
+                    Namesakes::Members(..) => self.member_names.push((language, name.as_str(), group)),
+                    Namesakes::Anywhere(_) if rules.is_static => {
+                        self.top_names.push((language, name.as_str(), group))
+                    }
+                    _ => {}
+                }
                 group
             });
-            let via = if kind == Namesakes::Anywhere { Via::Includes } else { Via::Candidate };
             self.found.push((group, via, facts.graph.symbol(id)));
+        };
+        match symbol.kind {
+            SymbolKind::Macro => join(Namesakes::Anywhere(language), format!("{}!", symbol.name).into(), via),
+            // It is reached through its enum, which keeps them all if it is passed on.
+            SymbolKind::EnumMember if !rules.is_static => {}
+            _ if in_type => join(Namesakes::Members(language, circle), symbol.name, via),
+            _ => join(
+                Namesakes::Anywhere(language),
+                symbol.name,
+                if rules.is_static { via } else { Via::Includes },
+            ),
+        }
+        let is_reflected = match rules.reflection {
+            Reflection::Anything => true,
+            Reflection::PublicMembers => {
+                symbol.kind == SymbolKind::Variable || (in_type && symbol.visibility == Visibility::Public)
+            }
+            Reflection::Nothing => false,
+        };
+        // A name that only lives with its owner gains nothing from being spelled.
+        let is_implicit = symbol.traits.intersects(SymbolTraits::WITH_OWNER | SymbolTraits::SYNTHETIC);
+        if !is_implicit || (holder.is_none() && !rules.is_static) {
+            join(if is_reflected { Namesakes::Spelled } else { Namesakes::Linked }, symbol.name, via);
         }
     }
 
@@ -128,16 +179,14 @@ impl Relays {
         self.groups.get(&(kind, name)).copied()
     }
 
-    pub fn member_groups(
-        &self,
-        language: Language,
-        prefix: &str,
-    ) -> impl Iterator<Item = (&'static str, NodeId)> {
-        let start = self.member_names.partition_point(|&(known, name, _)| (known, name) < (language, prefix));
-        let from_start = self.member_names[start..].iter();
-        from_start
-            .take_while(move |(known, name, _)| *known == language && name.starts_with(prefix))
-            .map(|it| (it.1, it.2))
+    /// The groups of the members whose names have this shape.
+    pub fn members_like(&self, language: Language, ends: Affixes) -> impl Iterator<Item = NodeId> {
+        like(&self.member_names, language, ends)
+    }
+
+    /// The same for top-level names, in a static language.
+    pub fn items_like(&self, language: Language, ends: Affixes) -> impl Iterator<Item = NodeId> {
+        like(&self.top_names, language, ends)
     }
 
     /// The group of every source file below a folder.
@@ -166,7 +215,38 @@ impl Relays {
     }
 }
 
+fn like(
+    sorted: &[(Language, &'static str, NodeId)],
+    language: Language,
+    ends: Affixes,
+) -> impl Iterator<Item = NodeId> {
+    let prefix = ends.prefix.as_str();
+    let start = sorted.partition_point(|&(known, name, _)| (known, name) < (language, prefix));
+    let with_prefix = sorted[start..]
+        .iter()
+        .take_while(move |(known, name, _)| *known == language && name.starts_with(prefix));
+    with_prefix.filter(move |(_, name, _)| ends.matches(name)).map(|&(.., group)| group)
+}
+
 impl Linker<'_> {
+    /// The members with this name that code in the file could reach.
+    pub(super) fn members_named(&self, file: FileId, name: Name) -> impl Iterator<Item = NodeId> {
+        let near = self
+            .unit(file)
+            .namespace
+            .into_iter()
+            .flat_map(move |it| [Circle::Package(it), Circle::File(file)]);
+        let circles = std::iter::once(Circle::Everyone).chain(near);
+        circles.filter_map(move |circle| {
+            self.nodes.group(Namesakes::Members(self.language(file)?, circle), name)
+        })
+    }
+
+    /// The top-level items with this name, in the language of the file.
+    pub(super) fn items_named(&self, file: FileId, name: Name) -> Option<NodeId> {
+        self.nodes.group(Namesakes::Anywhere(self.language(file)?), name)
+    }
+
     pub(super) fn link_groups(&self, found: &mut Found) {
         self.nodes.found.iter().for_each(|&(from, via, to)| found.join(from, via, to));
     }

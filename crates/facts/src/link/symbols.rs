@@ -14,12 +14,16 @@ pub struct SymbolTable {
     files: Vec<FileTable>,
     /// For each symbol, its file and its first piece.
     homes: Vec<(FileId, SymbolId)>,
+    /// The top-level symbols of each package, by name.
+    shared: FxHashMap<(Name, Name), SmallVec<[SymbolId; 1]>>,
 }
 
 #[derive(Default)]
 struct FileTable {
     pieces: FxHashMap<(Option<SymbolId>, Name), SmallVec<[SymbolId; 2]>>,
     members: FxHashMap<SymbolId, Vec<SymbolId>>,
+    /// In a static language, a field is no piece of a method with its name.
+    fields: FxHashMap<(SymbolId, Name), SymbolId>,
     firsts: Vec<SymbolId>,
     exports: FxHashMap<Name, SmallVec<[TermId; 2]>>,
     /// The imports that take everything.
@@ -36,8 +40,20 @@ impl SymbolTable {
             .zip(sources)
             .map(|(file, source)| FileTable::new(facts, file, source))
             .collect();
+        let mut shared: FxHashMap<_, SmallVec<_>> = FxHashMap::default();
+        for ((file, table), Source { unit, .. }) in facts.files.iter().zip(&files).zip(sources) {
+            let Some(package) = unit.namespace else { continue };
+            for id in file.symbol_ids().filter(|it| table.firsts[(it.0 - file.symbols.start) as usize] == *it)
+            {
+                let symbol = facts.symbol(id);
+                if symbol.container.is_none() && symbol.kind != SymbolKind::Extension {
+                    shared.entry((package, symbol.name)).or_default().push(id);
+                }
+            }
+        }
         let firsts = files.iter().flat_map(|table| &table.firsts);
         Self {
+            shared,
             homes: facts.symbols.iter().zip(firsts).map(|(symbol, &first)| (symbol.file, first)).collect(),
             files,
         }
@@ -54,12 +70,28 @@ impl SymbolTable {
     pub fn pieces<'s>(&'s self, facts: &Facts, symbol: &'s SymbolId) -> &'s [SymbolId] {
         let declared = facts.symbol(*symbol);
         let key = (declared.container.map(|container| self.first_piece(container)), declared.name);
-        self.table_of(*symbol).pieces.get(&key).map_or(std::slice::from_ref(symbol), |pieces| pieces)
+        let pieces =
+            self.table_of(*symbol).pieces.get(&key).filter(|pieces| pieces[0] == self.first_piece(*symbol));
+        pieces.map_or(std::slice::from_ref(symbol), |pieces| pieces)
     }
 
     /// The container's own member with this name.
     pub fn member(&self, container: SymbolId, name: Name) -> Option<SymbolId> {
         self.table_of(container).pieces.get(&(Some(container), name)).map(|pieces| pieces[0])
+    }
+
+    /// The same, and then a field that stands apart from it.
+    pub fn namesakes(&self, container: SymbolId, name: Name) -> impl Iterator<Item = SymbolId> {
+        let field = self.table_of(container).fields.get(&(container, name)).copied();
+        self.member(container, name).into_iter().chain(field)
+    }
+
+    pub fn in_package(&self, package: Name, name: Name) -> &[SymbolId] {
+        self.shared.get(&(package, name)).map_or(&[], |symbols| symbols)
+    }
+
+    pub fn bind(&mut self, file: FileId, name: Name, term: TermId) {
+        self.files[file.index()].exports.entry(name).or_default().push(term);
     }
 
     /// The first piece of each member.
@@ -85,12 +117,18 @@ impl SymbolTable {
 impl FileTable {
     fn new(facts: &Facts, file: &arrears_model::File, source: &Source) -> Self {
         let mut table = Self::default();
+        let is_static = source.language.is_some_and(|it| crate::language::rules(it).is_static);
         for id in file.symbol_ids() {
             let symbol = facts.symbol(id);
             let container = symbol.container.map(|it| table.firsts[(it.0 - file.symbols.start) as usize]);
             // A test that is titled like a function is not a piece of it.
-            if symbol.kind == SymbolKind::Test && container.is_none() {
+            let is_alone = symbol.kind == SymbolKind::Extension
+                || (symbol.kind == SymbolKind::Test && !is_static && container.is_none());
+            let is_field = symbol.kind == SymbolKind::Field && is_static;
+            if is_alone || is_field {
                 table.firsts.push(id);
+                table.fields.extend(container.filter(|_| is_field).map(|it| ((it, symbol.name), id)));
+                container.into_iter().for_each(|it| table.members.entry(it).or_default().push(id));
                 continue;
             }
             let pieces = table.pieces.entry((container, symbol.name)).or_default();

@@ -18,6 +18,7 @@ pub fn is_lockfile(name: &str) -> bool {
             | "yarn.lock"
             | "uv.lock"
             | "poetry.lock"
+            | "Cargo.lock"
     )
 }
 
@@ -45,6 +46,7 @@ impl Lockfile {
             "yarn.lock" => (Ecosystem::Npm, "yarn"),
             "uv.lock" => (Ecosystem::Pypi, "uv"),
             "poetry.lock" => (Ecosystem::Pypi, "poetry"),
+            "Cargo.lock" => (Ecosystem::Cargo, "cargo"),
             _ => (Ecosystem::Npm, "npm"),
         };
         let mut lockfile = Self { ecosystem, manager, packages: FxHashMap::default() };
@@ -56,7 +58,14 @@ impl Lockfile {
                     .map_err(|error| Problem::new(format!("not valid YAML: {error}")))?;
                 documents.iter().for_each(|document| lockfile.read_yaml(document));
             }
-            _ => lockfile.read_python(&toml::from_str(text).map_err(|error| Problem::new(error.message()))?),
+            _ => {
+                let document = toml::from_str(text).map_err(|error| Problem::new(error.message()))?;
+                if manager == "cargo" {
+                    lockfile.read_cargo(&document)
+                } else {
+                    lockfile.read_python(&document)
+                }
+            }
         }
         Ok(lockfile)
     }
@@ -123,6 +132,15 @@ impl Lockfile {
         }
     }
 
+    fn read_cargo(&mut self, document: &Value) {
+        for package in document["package"].as_array().into_iter().flatten() {
+            let locked =
+                self.packages.entry(package["name"].as_str().unwrap_or_default().into()).or_default();
+            let needs = json::strings(&package["dependencies"]).filter_map(|need| need.split(' ').next());
+            locked.requires.extend(needs.map(Name::from));
+        }
+    }
+
     fn read_python(&mut self, document: &Value) {
         let normal = |name: &str| Name::from(&spelling::distribution(name));
         for package in document["package"].as_array().into_iter().flatten() {
@@ -164,6 +182,7 @@ mod tests {
             ("pnpm-lock.yaml", "snapshots:\n  a@1.0.0(c@2.0.0):\n    dependencies:\n      b: 1.0.0\n"),
             ("uv.lock", "[[package]]\nname = \"a\"\ndependencies = [{ name = \"b\" }]\n"),
             ("poetry.lock", "[[package]]\nname = \"A\"\n[package.dependencies]\nB = \"*\"\n"),
+            ("Cargo.lock", "[[package]]\nname = \"a\"\ndependencies = [\"b 1.0.0\"]\n"),
         ];
         for (name, text) in lockfiles {
             let brought = Lockfile::parse(name, text).unwrap().closure("a".into());

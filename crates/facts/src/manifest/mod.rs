@@ -1,12 +1,16 @@
 //! Package manifests and lockfiles.
 
+mod cargo;
+mod gomod;
 pub mod json;
 mod lockfile;
+mod maven;
 mod npm;
 mod pypi;
 
 use arrears_model::{Ecosystem, FileTraits, paths};
 
+pub use cargo::CargoFields;
 pub use lockfile::{Lockfile, is_lockfile};
 pub use npm::NpmFields;
 
@@ -23,15 +27,28 @@ pub struct Manifest {
     pub importable: bool,
     /// It forbids publishing.
     pub private: bool,
+    /// It leaves that to the workspace or the parent around it.
+    pub inherits_privacy: bool,
+    /// What it tells the members that do.
+    pub private_members: Option<bool>,
     pub dependencies: Vec<Declared>,
     pub npm: NpmFields,
+    pub cargo: CargoFields,
 }
 
 #[derive(Clone, Debug)]
 pub struct Declared {
     pub name: String,
+    /// Who publishes it, where the name alone is not unique.
+    pub group: Option<String>,
     pub line: u32,
     pub purpose: Purpose,
+}
+
+impl Declared {
+    fn new(name: &str, line: u32, purpose: Purpose) -> Self {
+        Self { name: name.to_owned(), group: None, line, purpose }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +61,10 @@ pub enum Purpose {
     Peer,
     /// One line of a list that a tool froze, with no way to tell direct from transitive.
     Pinned,
+    /// It sets features or a version, which then hold for whatever else needs the package.
+    Configures,
+    /// It is declared for the running program or for users, and not for this code to import.
+    Loaded,
 }
 
 impl Manifest {
@@ -54,14 +75,18 @@ impl Manifest {
             name: None,
             importable: false,
             private: false,
+            inherits_privacy: false,
+            private_members: None,
             dependencies: Vec::new(),
             npm: NpmFields::default(),
+            cargo: CargoFields::default(),
         }
     }
 }
 
 pub fn is_manifest(path: &str) -> bool {
-    matches!(paths::file_name(path), "package.json" | "pyproject.toml" | "setup.cfg" | "Pipfile")
+    ecosystem_of(path).is_some()
+        || matches!(paths::file_name(path), "setup.cfg" | "Pipfile")
         || pypi::is_requirements(path)
 }
 
@@ -70,6 +95,11 @@ pub fn ecosystem_of(path: &str) -> Option<Ecosystem> {
     match paths::file_name(path) {
         "package.json" => Some(Ecosystem::Npm),
         "pyproject.toml" => Some(Ecosystem::Pypi),
+        "Cargo.toml" => Some(Ecosystem::Cargo),
+        "go.mod" => Some(Ecosystem::Go),
+        "pom.xml" | "build.gradle" | "build.gradle.kts" if !crate::classify::is_embedded_project(path) => {
+            Some(Ecosystem::Maven)
+        }
         _ => None,
     }
 }
@@ -80,6 +110,10 @@ pub fn parse(path: &str, text: &str) -> Result<(Manifest, Unit), Problem> {
     let manifest = match paths::file_name(path) {
         "package.json" => npm::parse(&mut reader)?,
         "pyproject.toml" | "Pipfile" => pypi::parse_toml(&mut reader)?,
+        "Cargo.toml" => cargo::parse(&mut reader)?,
+        "go.mod" => gomod::parse(&mut reader),
+        "pom.xml" => maven::parse_pom(&mut reader)?,
+        "build.gradle" | "build.gradle.kts" => maven::parse_gradle(&mut reader),
         "setup.cfg" => pypi::parse_setup_cfg(&mut reader),
         _ => pypi::parse_requirements(path, &mut reader),
     };
@@ -97,6 +131,13 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    fn toml(&self) -> Result<serde_json::Value, Problem> {
+        let text = self.out.text;
+        toml::from_str(text).map_err(|error| {
+            Problem::syntax(text, error.span().map_or(0, |span| span.start), error.message())
+        })
+    }
+
     /// The first place at or after `from` where `value` stands as a whole word.
     fn find(&self, value: &str, from: u32) -> u32 {
         let text = self.out.text;
@@ -108,7 +149,7 @@ impl Reader<'_> {
     }
 
     fn declare(&self, name: &str, section: u32, purpose: Purpose) -> Declared {
-        Declared { name: name.to_owned(), line: self.out.line(self.find(name, section)), purpose }
+        Declared::new(name, self.out.line(self.find(name, section)), purpose)
     }
 
     fn scan<'v>(&mut self, value: &'v str, section: u32, scanner: fn(&'v str, Sink<'_, 'v>)) {

@@ -57,16 +57,15 @@ pub fn parse_requirements(path: &str, reader: &mut Reader) -> Manifest {
         true => Purpose::Development,
         false => Purpose::Runtime,
     };
-    let declared = text.lines().zip(1..).filter_map(|(line, number)| {
-        Some(Declared { name: requirement_name(line)?.to_owned(), line: number, purpose })
-    });
+    let declared = text
+        .lines()
+        .zip(1..)
+        .filter_map(|(line, number)| Some(Declared::new(requirement_name(line)?, number, purpose)));
     Manifest { dependencies: declared.collect(), ..Manifest::new(Ecosystem::Pypi) }
 }
 
 pub fn parse_toml(reader: &mut Reader) -> Result<Manifest, Problem> {
-    let text = reader.out.text;
-    let document: Value = toml::from_str(text)
-        .map_err(|error| Problem::syntax(text, error.span().map_or(0, |span| span.start), error.message()))?;
+    let document = reader.toml()?;
     let (project, tool) = (&document["project"], &document["tool"]);
     let poetry = &tool["poetry"];
     let mut manifest = Manifest::new(Ecosystem::Pypi);
@@ -163,7 +162,12 @@ pub fn parse_setup_cfg(reader: &mut Reader) -> Manifest {
         let offset = reader.out.offset_of(value);
         let mut require = |purpose| {
             let name = requirement_name(value).map(str::to_owned);
-            manifest.dependencies.extend(name.map(|name| Declared { name, line: number, purpose }));
+            manifest.dependencies.extend(name.map(|name| Declared {
+                group: None,
+                name,
+                line: number,
+                purpose,
+            }));
         };
         match (section, key) {
             ("options", "install_requires") => require(Purpose::Runtime),
@@ -206,6 +210,7 @@ pub fn parse_setup_py(text: &str) -> Option<Manifest> {
             let declared = listed.filter_map(Expr::as_string_literal_expr).filter_map(|requirement| {
                 let name = requirement_name(requirement.value.to_str())?.to_owned();
                 Some(Declared {
+                    group: None,
                     name,
                     line: self.lines.of(requirement.start().into()),
                     purpose: Purpose::Runtime,

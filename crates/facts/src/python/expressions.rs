@@ -61,7 +61,7 @@ impl Lowering<'_> {
                     .collection(dict.items.iter().flat_map(|item| item.key.iter().chain([&item.value])));
             }
             Expr::Starred(starred) => return self.lower(&starred.value),
-            Expr::StringLiteral(string) => self.string(string.value.to_str(), offset),
+            Expr::StringLiteral(string) => self.out.string(string.value.to_str(), offset),
             Expr::Named(named) => {
                 self.visit_expr(&named.value);
                 match self.scopes.last_mut() {
@@ -86,7 +86,7 @@ impl Lowering<'_> {
                 let literals = string.value.elements().filter_map(|element| element.as_literal());
                 // A fragment is no whole string, but it can still hold a command or end a path.
                 for fragment in literals.filter(|it| it.value.contains(['/', '.'])) {
-                    self.string(&fragment.value, offset);
+                    self.out.string(&fragment.value, offset);
                 }
                 walk_expr(self, expression);
             }
@@ -114,12 +114,8 @@ impl Lowering<'_> {
     /// A literal that is joined to a path is a path, even if it is one word.
     pub(super) fn path_part(&mut self, part: &Expr) {
         if let Expr::StringLiteral(literal) = part {
-            self.string(&format!("./{}", literal.value), self.at(part));
+            self.out.string(&format!("./{}", literal.value), self.at(part));
         }
-    }
-
-    fn string(&mut self, value: &str, offset: u32) {
-        text::string_literal(value, &mut |word, form| self.out.mention(word, form, offset));
     }
 
     /// `"shop.plugins." + name` is a module name in the making, wherever it ends up.
@@ -253,7 +249,7 @@ impl Lowering<'_> {
                 };
                 // A library may resolve the name elsewhere, as SQLAlchemy does with `Mapped["Order"]`.
                 if usage == Usage::Reflected && matches!(self.place, Place::Class(_)) {
-                    self.string(text, offset);
+                    self.out.string(text, offset);
                 }
                 let outer = self.anchor.replace(offset);
                 let value = self.annotation(parsed.expr(), usage);

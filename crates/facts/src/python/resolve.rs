@@ -96,6 +96,7 @@ impl<'a> Resolver<'a> {
     fn package_folder(&self, module: Module) -> Option<&str> {
         match module {
             Module::Folder(folder) => Some(folder.as_str()),
+            Module::Package(_) => None,
             Module::File(file) => {
                 (paths::stem(self.tree.path(file)) == "__init__").then(|| self.tree.folder_of(file))
             }

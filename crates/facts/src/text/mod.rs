@@ -19,6 +19,7 @@ pub enum Style {
     Settings,
     Commands,
     Template,
+    Xml,
     Stylesheet,
     Markdown,
     /// Markdown that is also a module.
@@ -27,9 +28,32 @@ pub enum Style {
     Prose,
     /// A programming language with no front end.
     Code,
+    /// The same on the JVM, where operators call methods that Java can declare.
+    JvmCode,
     /// A source file that its front end rejected.
     Unparsed,
 }
+
+/// The methods that Kotlin, Groovy and Scala call for a piece of syntax.
+const OPERATORS: &[(&str, &str)] = &[
+    ("+", "plus plusAssign unaryPlus positive inc next"),
+    ("-", "minus minusAssign unaryMinus negative dec previous"),
+    ("*", "times timesAssign multiply power"),
+    (" / ", "div divAssign"),
+    ("%", "rem mod remainder"),
+    ("<<", "leftShift"),
+    (">>", "rightShift"),
+    ("[", "get set getAt putAt"),
+    ("(", "invoke call apply update unapply component1 component2 component3"),
+    ("..", "rangeTo rangeUntil"),
+    (" in ", "contains iterator hasNext next isCase"),
+    (" by ", "getValue setValue"),
+    (" as ", "asType"),
+    ("!", "not asBoolean"),
+    (" & ", "and"),
+    (" | ", "or"),
+    (" ^ ", "xor"),
+];
 
 pub fn search(text: &str, style: Style) -> Unit {
     let mut builder = Builder::new(text, Vec::new());
@@ -38,13 +62,21 @@ pub fn search(text: &str, style: Style) -> Unit {
         Style::Settings => settings::scan(text, sink),
         Style::Commands => command::scan_script(text, sink),
         Style::Template => template::scan(text, sink),
+        Style::Xml => template::scan_xml(text, sink),
         Style::Stylesheet => stylesheet(text, sink),
         Style::Markdown => prose::scan_markdown(text, false, sink),
         Style::Mdx => prose::scan_markdown(text, true, sink),
         Style::Prose => prose::scan_plain(text, sink),
-        Style::Code => text.lines().filter(|line| !is_comment(line)).for_each(|line| code(line, sink)),
+        Style::Code | Style::JvmCode => {
+            text.lines().filter(|line| !is_comment(line)).for_each(|line| code(line, sink))
+        }
         Style::Unparsed => {
             identifiers(text).chain(words(text)).for_each(|word| sink(word, Form::Unparsed));
+        }
+    }
+    for (operator, methods) in OPERATORS.iter().filter(|_| style == Style::JvmCode) {
+        if let Some(at) = text.find(operator) {
+            methods.split(' ').for_each(|method| builder.mention(method, Form::Code, at as u32));
         }
     }
     Unit { traits: FileTraits::SEARCHED, ..builder.finish() }
@@ -110,6 +142,14 @@ pub fn code<'a>(text: &'a str, sink: Sink<'_, 'a>) {
             sink(word, if takes_names { Form::Imported } else { Form::String });
         }
     }
+}
+
+/// Whether rustdoc compiles a fenced block with these words after the fence.
+pub fn is_rust_example(info: &str) -> bool {
+    let is_known = |word: &str| {
+        matches!(word, "rust" | "no_run" | "should_panic" | "standalone_crate") || word.starts_with("edition")
+    };
+    identifiers(info).all(is_known)
 }
 
 fn stylesheet<'a>(text: &'a str, sink: Sink<'_, 'a>) {

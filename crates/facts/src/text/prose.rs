@@ -16,6 +16,12 @@ pub fn scan_markdown<'a>(text: &'a str, is_module: bool, sink: Sink<'_, 'a>) {
             {
                 code(source, sink)
             }
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info)))
+                if super::is_rust_example(&info) && source.contains("::") =>
+            {
+                super::identifiers(source).for_each(|name| sink(name, Form::Example));
+                documented(source, sink);
+            }
             Event::Code(_) | Event::Start(Tag::CodeBlock(_)) => documented(source, sink),
             Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => template::scan(source, sink),
             Event::Start(Tag::Paragraph)

@@ -17,6 +17,16 @@ pub fn scan<'a>(text: &'a str, sink: Sink<'_, 'a>) {
     }
 }
 
+/// XML is also configuration, whose values stand between its tags.
+pub fn scan_xml<'a>(text: &'a str, sink: Sink<'_, 'a>) {
+    scan(text, sink);
+    let contents =
+        text.split('>').filter_map(|after| after.split_once("</")).map(|(content, _)| content.trim());
+    for content in contents.filter(|content| !content.contains('<')) {
+        super::settings::scan_string(content, sink);
+    }
+}
+
 /// Tags, anything in braces, script bodies, and the `@if (...)` of Angular and Razor.
 pub fn code_pieces(text: &str) -> Vec<&str> {
     let mut pieces = Vec::new();

@@ -378,6 +378,7 @@ impl Resolve for Resolver<'_> {
                     found.extend(files.map(|(file, _)| file));
                 }
             }
+            Computed::Generated => {}
             Computed::Glob(pattern) => {
                 let (fixed, rest) =
                     pattern.split_at(pattern.find(['*', '{', '[', '?', '(']).unwrap_or(pattern.len()));

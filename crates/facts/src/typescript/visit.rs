@@ -89,7 +89,7 @@ impl<'a> Visit<'a> for Lowering<'_> {
     }
 
     fn visit_string_literal(&mut self, string: &StringLiteral<'a>) {
-        self.string(&string.value, string.span.start);
+        self.out.string(&string.value, string.span.start);
     }
 
     fn visit_template_literal(&mut self, template: &TemplateLiteral<'a>) {
@@ -97,7 +97,7 @@ impl<'a> Visit<'a> for Lowering<'_> {
         for fragment in &template.quasis {
             // A fragment is no whole string, but it can still hold a command or end a path.
             if template.quasis.len() == 1 || fragment.value.raw.contains(['/', '.', '-']) {
-                self.string(&fragment.value.raw, fragment.span.start);
+                self.out.string(&fragment.value.raw, fragment.span.start);
             }
         }
         template.expressions.iter().for_each(|part| self.visit_expression(part));
@@ -208,10 +208,6 @@ impl<'a> Visit<'a> for Lowering<'_> {
 }
 
 impl Lowering<'_> {
-    fn string(&mut self, value: &str, offset: u32) {
-        text::string_literal(value, &mut |word, form| self.out.mention(word, form, offset));
-    }
-
     /// A function that the owner makes. It counts as running now if the owner is itself a function
     /// (a decorator's inner function registers), unless it has the look of a forwarding wrapper.
     fn closure(&mut self, parameters: &FormalParameters, lower: impl FnOnce(&mut Self)) {

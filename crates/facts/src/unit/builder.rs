@@ -45,6 +45,13 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Adds a comment that `new` was not given.
+    pub fn add_comment(&mut self, range: Range<u32>) {
+        if self.comments.last().is_none_or(|last| last.end <= range.start) {
+            self.comments.push(range);
+        }
+    }
+
     pub fn line(&self, offset: u32) -> u32 {
         self.lines.of(offset)
     }
@@ -102,6 +109,24 @@ impl<'a> Builder<'a> {
             }
             earlier.traits |= traits;
         }
+    }
+
+    /// Declares the member through which an enum's values give their position. It uses each member
+    /// since `first` whose removal would renumber another.
+    pub fn declare_ordinal(&mut self, enumeration: DeclarationId, name: &str, first: usize) {
+        let is_member =
+            |it: &Declaration| it.kind == SymbolKind::EnumMember && it.container == Some(enumeration);
+        let declared = (0..).zip(&self.unit.declarations).skip(first);
+        let mut members: Vec<_> = declared
+            .filter(|(_, it)| is_member(it))
+            .map(|(id, it)| (DeclarationId(id), it.extent.start))
+            .collect();
+        members.pop();
+        let id = self.declare(name, SymbolKind::Method, Some(enumeration), Visibility::Public, None);
+        self.mark(id, SymbolTraits::SYNTHETIC | SymbolTraits::STATIC | SymbolTraits::SEALED);
+        let outer = self.owner.replace(id);
+        members.into_iter().for_each(|(member, offset)| _ = self.read(Term::Declaration(member), offset));
+        self.owner = outer;
     }
 
     /// Notes that running the owner changes something outside it.
@@ -183,7 +208,8 @@ impl<'a> Builder<'a> {
 
     pub fn refer(&mut self, term: TermId, usage: Usage, offset: u32) {
         // Calling the unknown still matters: it may do anything.
-        let matters = term != TermId::UNKNOWN || matches!(usage, Usage::Run | Usage::Computed(_));
+        let matters =
+            term != TermId::UNKNOWN || matches!(usage, Usage::Run | Usage::Computed(_) | Usage::Pasted(_));
         if matters && self.references.insert((self.owner, term, usage)) {
             self.unit.references.push(Reference {
                 owner: self.owner,
@@ -220,6 +246,7 @@ impl<'a> Builder<'a> {
             line,
             idle: false,
             optional: false,
+            private: false,
         });
         self.term(Term::Import(self.unit.imports.len() as u32 - 1))
     }
@@ -229,6 +256,12 @@ impl<'a> Builder<'a> {
         let term = self.import(specifier, takes, offset);
         self.unit.imports.last_mut().into_iter().for_each(|import| import.optional = true);
         term
+    }
+
+    /// An import of everything, for this file's own use.
+    pub fn import_privately(&mut self, specifier: &str, offset: u32) {
+        self.import(specifier, Takes::Everything, offset);
+        self.unit.imports.last_mut().into_iter().for_each(|import| import.private = true);
     }
 
     pub fn mark_last_import_idle(&mut self) {
@@ -260,6 +293,27 @@ impl<'a> Builder<'a> {
         let [when_true, when_false] =
             [when_true, when_false].map(|range| range.map(|range| self.extent(range)));
         self.unit.branches.push(Branch { owner: self.owner, condition, when_true, when_false });
+    }
+
+    /// The same for `if name` or `if !name`, given what runs when the whole test holds.
+    pub fn conditional(
+        &mut self,
+        name: TermId,
+        is_negated: bool,
+        taken: Option<Range<u32>>,
+        other: Option<Range<u32>>,
+    ) {
+        let is_item = |term| matches!(term, Term::Scoped(_) | Term::Within(..) | Term::Import(_));
+        let term = self.unit.term(name);
+        if is_item(term) || matches!(term, Term::Member(outer, _) if is_item(self.unit.term(outer))) {
+            let (when_true, when_false) = if is_negated { (other, taken) } else { (taken, other) };
+            self.branch(name, when_true, when_false);
+        }
+    }
+
+    /// Records what a string literal may name.
+    pub fn string(&mut self, value: &str, offset: u32) {
+        crate::text::string_literal(value, &mut |word, form| self.mention(word, form, offset));
     }
 
     pub fn mention(&mut self, text: &str, form: Form, offset: u32) {

@@ -5,11 +5,13 @@
 
 mod builder;
 mod layout;
+mod locals;
 
 use arrears_model::{Extent, FileTraits, Name, SymbolKind, SymbolTraits, Visibility};
 
 pub use builder::Builder;
 pub use layout::Lines;
+pub use locals::Locals;
 
 #[derive(Debug, Default)]
 pub struct Unit {
@@ -18,6 +20,12 @@ pub struct Unit {
     pub exports: Vec<Export>,
     /// What an import of everything takes, if the file limits that with a list that we could read.
     pub star_names: Option<Vec<Name>>,
+    /// The package that shares its top-level names with other files, in a language that has those.
+    pub namespace: Option<Name>,
+    /// Imports that bind whatever name their module gives itself.
+    pub unnamed_imports: Vec<TermId>,
+    /// Types whose members can be named without them.
+    pub opened_types: Vec<TermId>,
     pub terms: Vec<Term>,
     pub references: Vec<Reference>,
     pub computed_imports: Vec<ComputedImport>,
@@ -45,6 +53,8 @@ pub enum SelfEntry {
     /// It declares globals or augments another module, so a compiler uses it unasked.
     Ambient,
     Notebook,
+    /// A compiler, a generator or a test runner reads it for its own sake.
+    Toolchain,
 }
 
 #[derive(Clone, Debug)]
@@ -100,6 +110,10 @@ pub enum Relation {
     Implements,
     /// The supertype builds the class, and sees all of it.
     Metaclass,
+    /// It adds its members to that type.
+    Augments,
+    /// Its name is that of the other type with a suffix, by which a platform may find it.
+    NamedAfter,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -109,6 +123,12 @@ pub struct Decorator {
     pub alias: Option<Name>,
     /// An `autouse` argument: the fixture runs unasked.
     pub automatic: bool,
+}
+
+impl Decorator {
+    pub fn new(term: TermId) -> Self {
+        Self { term, alias: None, automatic: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -121,6 +141,8 @@ pub struct Import {
     pub idle: bool,
     /// The program copes when it fails, so a missing module is no gap.
     pub optional: bool,
+    /// It takes everything, and offers none of that to others.
+    pub private: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -174,6 +196,10 @@ pub enum Term {
     Scoped(Name),
     /// A name that nothing in this file binds.
     Global(Name),
+    /// A name to look up among the members of a class and of those around it, and then as `Scoped`.
+    Within(DeclarationId, Name, Sort),
+    /// Every top-level item with this name, for code that is resolved where we cannot see.
+    Anywhere(Name),
     /// This file, as a namespace.
     Module,
     /// An instance of this class or of a subclass.
@@ -191,6 +217,16 @@ pub enum Term {
     Same(TermId),
 }
 
+/// Which of a class's namesakes a bare name can mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sort {
+    Value,
+    Type,
+    Callee,
+    /// Any member, and nothing else: the name stands in a string.
+    Named,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Reference {
     pub owner: Owner,
@@ -204,6 +240,8 @@ pub struct Reference {
 pub enum Usage {
     Read,
     Write,
+    /// An import statement names it.
+    Imported,
     /// It is called whenever the owner runs or is initialised, not only by a closure made there.
     Run,
     /// It is called, but perhaps later.
@@ -215,6 +253,8 @@ pub enum Usage {
     /// It is passed to this callee.
     Argument(TermId),
     AssignedTo(TermId),
+    /// It is a key in a literal of this value, and so is read unless that makes it the name of a field.
+    Key(TermId),
     /// It is a type in the owner's signature.
     Signature,
     /// It is a type that a library may read at run time, to parse values into it.
@@ -223,6 +263,8 @@ pub enum Usage {
     Computed(Affixes),
     /// `items[key]`. That is everywhere, so it counts as `Computed` only where the receiver is known.
     Indexed,
+    /// A macro makes a name of this shape, which may be that of any item.
+    Pasted(Affixes),
     /// Its subclasses are listed.
     Subclasses,
     /// Its submodules are listed.
@@ -265,6 +307,8 @@ pub struct ComputedImport {
 pub enum Computed {
     Between(Affixes),
     Glob(Name),
+    /// The build writes code that becomes part of this file.
+    Generated,
 }
 
 /// A conditional on a bare name.
@@ -306,6 +350,10 @@ pub enum Form {
     Parameter,
     /// It can only name a dependency.
     Package,
+    /// A dependency of whichever package a macro is expanded in.
+    Expanded,
+    /// A name in a Markdown example, which is code if a crate takes the file as its documentation.
+    Example,
     /// A qualified name among the other words of a string.
     Embedded,
     /// Code in documentation.

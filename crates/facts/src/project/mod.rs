@@ -1,13 +1,20 @@
 //! The packages of a repository: their folders, dependencies and frameworks.
 
-use arrears_model::{DependencyId, Ecosystem, FileId, Language, Name, PackageId, Published, Settings, paths};
-use rustc_hash::{FxHashMap, FxHashSet};
+mod commands;
+mod frameworks;
+mod import_names;
+mod publication;
+
+pub use import_names::top_module;
+
+use arrears_model::{DependencyId, Ecosystem, FileId, Language, Name, PackageId, Settings, paths};
+use rustc_hash::FxHashMap;
 
 use crate::knowledge::{Framework, Knowledge};
-use crate::manifest::{Lockfile, Manifest, NpmFields, Purpose};
+use crate::manifest::{CargoFields, Lockfile, Manifest, NpmFields, Purpose};
 use crate::read::Source;
 use crate::tree::Tree;
-use crate::typescript::split_package;
+
 use crate::{Error, spelling};
 
 pub struct Project<'a> {
@@ -29,6 +36,7 @@ pub struct PackageInfo<'a> {
     /// The same, once the settings have had their say.
     pub published: bool,
     pub npm: NpmFields,
+    pub cargo: CargoFields,
     pub frameworks: Vec<&'a Framework>,
     /// The nearest lockfile, with its folder.
     pub lockfile: Option<(&'a str, &'a Lockfile)>,
@@ -46,10 +54,7 @@ pub struct DependencyInfo {
 }
 
 pub fn ecosystem_of(language: Language) -> Ecosystem {
-    match language {
-        Language::TypeScript => Ecosystem::Npm,
-        Language::Python => Ecosystem::Pypi,
-    }
+    crate::language::rules(language).ecosystem
 }
 
 impl<'a> Project<'a> {
@@ -98,7 +103,10 @@ impl<'a> Project<'a> {
             if let Some(ecosystem) =
                 source.language.map(ecosystem_of).filter(|&it| project.package_at(it, path).is_none())
             {
-                project.add(ecosystem, "");
+                let package = project.add(ecosystem, "");
+                // These languages have build tools that we do not read, and that may well publish the code.
+                project.packages[package.index()].library =
+                    source.language.is_some_and(|it| crate::language::rules(it).is_static);
             }
         }
         for (_, path, lockfile) in
@@ -157,6 +165,7 @@ impl<'a> Project<'a> {
                 library: false,
                 published: false,
                 npm: NpmFields::default(),
+                cargo: CargoFields::default(),
                 frameworks: Vec::new(),
                 lockfile: None,
             });
@@ -168,7 +177,7 @@ impl<'a> Project<'a> {
         let id = self.add(manifest.ecosystem, root);
         let package = &mut self.packages[id.index()];
         package.manifest.get_or_insert(file);
-        package.npm = manifest.npm.clone();
+        (package.npm, package.cargo) = (manifest.npm.clone(), manifest.cargo.clone());
         package.library |= manifest.importable;
         manifest.name.iter().for_each(|name| package.name.clone_from(name));
         // With no `main`, Node looks for this file.
@@ -184,8 +193,9 @@ impl<'a> Project<'a> {
     fn declare(&mut self, package: PackageId, file: FileId, manifest: &Manifest) {
         for declared in &manifest.dependencies {
             let key = match manifest.ecosystem {
-                Ecosystem::Npm => Name::from(&declared.name),
                 Ecosystem::Pypi => Name::from(&spelling::distribution(&declared.name)),
+                _ if let Some(group) = &declared.group => Name::from(&format!("{group}:{}", declared.name)),
+                _ => Name::from(&declared.name),
             };
             let namesakes = self.by_name.entry((manifest.ecosystem, key)).or_default();
             match namesakes.iter().find(|it| self.dependencies[it.index()].manifest == file) {
@@ -217,84 +227,6 @@ impl<'a> Project<'a> {
         {
             if package.lockfile.is_none_or(|(known, _)| known.len() < folder.len()) {
                 package.lockfile = Some((folder, lockfile));
-            }
-        }
-    }
-
-    fn settle_publication(&mut self, sources: &[Source], settings: &Settings) -> Result<(), Error> {
-        for ((_, path), source) in self.tree.files().zip(sources) {
-            let private =
-                source.manifest.as_ref().filter(|manifest| manifest.private && manifest.defines_package);
-            if let Some(package) = private.and_then(|manifest| self.package_at(manifest.ecosystem, path)) {
-                self.packages[package.index()].library = false;
-            }
-        }
-        let names = |package: &PackageInfo, name: &str| {
-            package.name == name || package.root == name.trim_matches(['.', '/'])
-        };
-        for package in &mut self.packages {
-            package.published = match &settings.published {
-                None => package.library,
-                Some(Published::Everything(published)) => *published,
-                Some(Published::Packages(listed)) => listed
-                    .iter()
-                    .find(|(name, _)| names(package, name))
-                    .map_or(package.library, |(_, &published)| published),
-            };
-        }
-        let Some(Published::Packages(listed)) = &settings.published else { return Ok(()) };
-        match listed.keys().find(|name| !self.packages.iter().any(|package| names(package, name))) {
-            Some(name) => {
-                let known: Vec<_> =
-                    self.packages.iter().take(20).map(|package| format!("`{}`", package.name)).collect();
-                Err(Error::UnknownPackage { name: name.clone(), known: arrears_model::wording::list(&known) })
-            }
-            None => Ok(()),
-        }
-    }
-
-    fn recognise_frameworks(&mut self, sources: &[Source]) {
-        // What each package itself depends on, imports, runs or is.
-        let mut signs: Vec<FxHashSet<Name>> =
-            self.packages.iter().map(|it| FxHashSet::from_iter([Name::from(&it.name)])).collect();
-        self.dependencies
-            .iter()
-            .for_each(|dependency| _ = signs[dependency.package.index()].insert(dependency.key));
-        let mut shallow_files = vec![Vec::new(); self.packages.len()];
-        for ((_, path), source) in self.tree.files().zip(sources) {
-            for ecosystem in [Ecosystem::Npm, Ecosystem::Pypi] {
-                let Some(package) = self.package_at(ecosystem, paths::parent(path)) else { continue };
-                let inside = paths::relative_to(path, &self.package(package).root).unwrap_or(path);
-                shallow_files[package.index()].extend((inside.matches('/').count() < 3).then_some(inside));
-                if source.language.map(ecosystem_of) == Some(ecosystem) {
-                    let imported =
-                        source.unit.imports.iter().filter(|import| !import.specifier.starts_with('.'));
-                    signs[package.index()].extend(imported.map(|import| import.specifier));
-                }
-            }
-        }
-        for (index, signs) in signs.iter().enumerate() {
-            let (ecosystem, root) = (self.packages[index].ecosystem, self.packages[index].root.clone());
-            let names: FxHashSet<String> = (signs.iter())
-                .map(|sign| match ecosystem {
-                    Ecosystem::Npm => split_package(sign).0.to_owned(),
-                    Ecosystem::Pypi => spelling::distribution(sign.split('.').next().unwrap_or_default()),
-                })
-                .collect();
-            for framework in
-                self.knowledge.frameworks.iter().filter(|framework| framework.data.ecosystem == ecosystem)
-            {
-                let is_in_force = framework.is_language
-                    || names.iter().any(|name| framework.data.packages.matches(name))
-                    || shallow_files[index].iter().any(|path| framework.is_marked_by(path));
-                let below = self.packages.iter_mut().filter(|it| {
-                    is_in_force && it.ecosystem == ecosystem && paths::is_within(&it.root, &root)
-                });
-                for package in
-                    below.filter(|it| !it.frameworks.iter().any(|known| std::ptr::eq(*known, framework)))
-                {
-                    package.frameworks.push(framework);
-                }
             }
         }
     }

@@ -1,0 +1,418 @@
+//! Statements, expressions and types, lowered to terms.
+//!
+//! Wherever a value meets a declared type, it counts as an argument to that type. That is how the
+//! linker learns that one of our types may have become somebody else's interface.
+
+use tree_sitter::Node;
+
+use super::Lowering;
+use crate::grammar::{Parts, Syntax};
+use crate::unit::{Form, Term, TermId, Usage};
+
+const BASIC_TYPES: &[&str] = &[
+    "bool",
+    "byte",
+    "complex64",
+    "complex128",
+    "error",
+    "float32",
+    "float64",
+    "int",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "rune",
+    "string",
+    "uint",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "uintptr",
+];
+
+impl Lowering<'_> {
+    pub(super) fn lower(&mut self, node: Node) -> TermId {
+        match node.kind() {
+            "identifier" | "type_identifier" | "package_identifier" => return self.name(node),
+            "selector_expression" => return self.selection(node, "operand", "field"),
+            "qualified_type" => return self.selection(node, "package", "name"),
+            "call_expression" => return self.call(node),
+            "composite_literal" => {
+                let made = node.field("type").map_or(TermId::UNKNOWN, |it| self.value_of(it, Usage::Read));
+                node.field("body").into_iter().for_each(|body| self.elements(body, made));
+                return made;
+            }
+            "type_assertion_expression" | "type_conversion_expression" => {
+                let made = node.field("type").map_or(TermId::UNKNOWN, |it| self.value_of(it, Usage::Read));
+                node.field("operand").into_iter().for_each(|operand| _ = self.convert(operand, made));
+                return made;
+            }
+            "unary_expression" | "parenthesized_expression" | "variadic_argument" | "literal_element" => {
+                let inner = self.first_of(node);
+                return if self.text(node).starts_with("<-") {
+                    self.out.term(Term::Perhaps(inner))
+                } else {
+                    inner
+                };
+            }
+            "index_expression" | "slice_expression" | "generic_type" | "type_instantiation_expression" => {
+                let whole = self.first_of(node);
+                return self.out.term(Term::Perhaps(whole));
+            }
+            "func_literal" => {
+                let (mark, outer) = (self.locals.mark(), self.out.deferred);
+                self.out.deferred |= node.parent().is_none_or(|parent| parent.kind() != "call_expression");
+                let result = self.signature_and_body(node);
+                self.out.deferred = outer;
+                self.locals.unwind(mark);
+                return self.out.term(Term::Perhaps(result));
+            }
+            "interpreted_string_literal" | "raw_string_literal" => {
+                self.out.string(self.text(node).trim_matches(['"', '`']), node.at());
+            }
+            "method_elem" => _ = self.required_method(node),
+            // The names in a function type, or of a struct's fields, bind nothing.
+            "parameter_declaration" | "variadic_parameter_declaration" | "field_declaration" => {
+                node.field("type").into_iter().for_each(|declared| _ = self.lower(declared));
+            }
+            _ => self.statement(node),
+        }
+        TermId::UNKNOWN
+    }
+
+    fn statement(&mut self, node: Node) {
+        match node.kind() {
+            "block"
+            | "for_statement"
+            | "expression_switch_statement"
+            | "expression_case"
+            | "default_case"
+            | "type_case"
+            | "communication_case" => {
+                let mark = self.locals.mark();
+                self.first_of(node);
+                self.locals.unwind(mark);
+            }
+            "if_statement" => self.conditional(node),
+            "type_switch_statement" => {
+                let (mark, alias) = (self.locals.mark(), node.field("alias"));
+                for part in node.operands().into_iter().filter(|&part| Some(part) != alias) {
+                    self.lower(part);
+                    if Some(part) == node.field("value") {
+                        alias.into_iter().for_each(|names| self.bind_all(&names.operands(), &[]));
+                    }
+                }
+                self.locals.unwind(mark);
+            }
+            "short_var_declaration" | "assignment_statement" | "range_clause" | "receive_statement" => {
+                self.assignment(node);
+            }
+            "var_spec" | "const_spec" => {
+                let values = self.initial_values(node);
+                self.bind_all(&node.fields("name"), &values);
+            }
+            "type_spec" | "type_alias" => {
+                self.bind_all(&node.fields("name"), &[]);
+                node.field("type").into_iter().for_each(|body| _ = self.lower(body));
+            }
+            "return_statement" => {
+                for (position, value) in node.operands().iter().flat_map(Syntax::operands).enumerate() {
+                    self.convert(value, self.results.get(position).copied().unwrap_or(TermId::UNKNOWN));
+                }
+            }
+            "send_statement" => {
+                let channel = node.field("channel").map_or(TermId::UNKNOWN, |it| self.lower(it));
+                node.field("value").into_iter().for_each(|value| _ = self.convert(value, channel));
+                self.out.effect();
+            }
+            "inc_statement" | "dec_statement" => {
+                node.operands().into_iter().for_each(|it| _ = self.target(it))
+            }
+            _ => _ = self.first_of(node),
+        }
+    }
+
+    /// Lowers all the parts of a node, and returns the first.
+    fn first_of(&mut self, node: Node) -> TermId {
+        let mut terms = node.operands().into_iter().map(|part| self.lower(part));
+        let first = terms.next().unwrap_or(TermId::UNKNOWN);
+        terms.for_each(drop);
+        first
+    }
+
+    fn name(&mut self, node: Node) -> TermId {
+        match self.text(node) {
+            name if let Some(local) = self.locals.get(name) => local,
+            name if name == "_" || BASIC_TYPES.contains(&name) => {
+                // A package may give one of these names a meaning of its own.
+                self.out.read(Term::Scoped(name.into()), node.at());
+                TermId::UNKNOWN
+            }
+            name => self.out.read(Term::Scoped(name.into()), node.at()),
+        }
+    }
+
+    fn selection(&mut self, node: Node, object: &str, member: &str) -> TermId {
+        let object = node.field(object).map_or(TermId::UNKNOWN, |object| self.lower(object));
+        node.field(member).map_or(TermId::UNKNOWN, |name| self.out.member(object, self.text(name), name.at()))
+    }
+
+    fn call(&mut self, node: Node) -> TermId {
+        let Some(function) = node.field("function") else { return TermId::UNKNOWN };
+        let arguments = node.field("arguments").map(|list| list.operands()).unwrap_or_default();
+        node.field("type_arguments").into_iter().for_each(|types| _ = self.lower(types));
+        let callee = self.lower(function);
+        let last_name = self.text(function).rsplit('.').next().unwrap_or_default();
+        match (last_name, &arguments[..]) {
+            ("new" | "make" | "append", [first, rest @ ..]) if function.kind() == "identifier" => {
+                let made = if last_name == "append" {
+                    self.lower(*first)
+                } else {
+                    self.value_of(*first, Usage::Read)
+                };
+                rest.iter().for_each(|&item| _ = self.convert(item, made));
+                return self.out.term(Term::Perhaps(made));
+            }
+            ("MethodByName", [name]) if !name.kind().ends_with("string_literal") => {
+                self.out.refer(TermId::UNKNOWN, Usage::Computed(crate::unit::Affixes::default()), node.at());
+            }
+            // A plugin's symbol may be of any kind.
+            ("Lookup", [name])
+                if name.kind().ends_with("string_literal") && self.out.text.contains("\"plugin\"") =>
+            {
+                self.out.mention(self.text(*name).trim_matches(['"', '`']), Form::Code, node.at());
+            }
+            _ => {}
+        }
+        arguments.into_iter().for_each(|argument| _ = self.convert(argument, callee));
+        if function.kind() == "func_literal" { callee } else { self.out.call(callee, node.at()) }
+    }
+
+    /// Lowers a value that goes to `target`: a callee, a variable, or a value of some declared type.
+    fn convert(&mut self, value: Node, target: TermId) -> TermId {
+        let term = self.lower(value);
+        if target != TermId::UNKNOWN {
+            self.out.refer(term, Usage::Argument(target), value.at());
+        }
+        term
+    }
+
+    /// The inside of a composite literal that makes `made`.
+    fn elements(&mut self, body: Node, made: TermId) {
+        for element in body.operands() {
+            let (key, value) = (element.field("key"), element.field("value").unwrap_or(element));
+            let mut target = made;
+            match key.and_then(|key| key.operands().first().copied()) {
+                Some(key) if key.kind() == "identifier" && made != TermId::UNKNOWN => {
+                    let constant = self.out.term(Term::Scoped(self.text(key).into()));
+                    self.out.refer(constant, Usage::Key(made), key.at());
+                    target = self.out.term(Term::Member(made, self.text(key).into()));
+                }
+                key => key.into_iter().for_each(|key| self.element(key, made)),
+            }
+            value.operands().into_iter().for_each(|value| self.element(value, target));
+        }
+    }
+
+    fn element(&mut self, value: Node, target: TermId) {
+        if value.kind() == "literal_value" {
+            self.elements(value, target)
+        } else {
+            _ = self.convert(value, target)
+        }
+    }
+
+    fn assignment(&mut self, node: Node) {
+        let left = node.field("left").map(|list| list.operands()).unwrap_or_default();
+        let Some(right) = node.field("right") else { return };
+        let values =
+            if right.kind() == "expression_list" { right.operands() } else { Parts::from_iter([right]) };
+        let operator = left.last().map_or("", |last| &self.out.text[last.end_byte()..right.start_byte()]);
+        if operator.contains(":=") {
+            let mut terms: Vec<_> = values.into_iter().map(|value| self.lower(value)).collect();
+            if let (Some(&whole), "range_clause") = (terms.first(), node.kind()) {
+                terms = vec![self.out.term(Term::Perhaps(whole)); 2];
+            }
+            // With several names, one may be a variable that is already there, and has its own type.
+            for (term, &name) in terms.iter_mut().zip(&left).filter(|_| left.len() > 1) {
+                if self.locals.get(self.text(name)).is_some() {
+                    *term = self.out.term(Term::Perhaps(*term));
+                }
+            }
+            return self.bind_all(&left, &terms);
+        }
+        let targets: Vec<_> = left.into_iter().map(|target| self.target(target)).collect();
+        for (position, value) in values.into_iter().enumerate() {
+            self.convert(value, targets.get(position).copied().unwrap_or(TermId::UNKNOWN));
+        }
+    }
+
+    fn target(&mut self, node: Node) -> TermId {
+        let name = self.text(node);
+        if name != "_" && self.locals.get(name).is_none() {
+            self.out.effect();
+        }
+        self.lower(node)
+    }
+
+    fn bind_all(&mut self, names: &[Node], values: &[TermId]) {
+        for (position, &name) in names.iter().enumerate() {
+            self.locals.bind(self.text(name), values.get(position).copied().unwrap_or(TermId::UNKNOWN));
+        }
+    }
+
+    /// What the names of a `var` or `const` line hold.
+    pub(super) fn initial_values(&mut self, spec: Node) -> Vec<TermId> {
+        let declared = spec.field("type").map(|declared| self.value_of(declared, Usage::Read));
+        let values = spec.field("value").map(|list| list.operands()).unwrap_or_default();
+        let terms = values.into_iter().map(|value| self.convert(value, declared.unwrap_or(TermId::UNKNOWN)));
+        let terms = terms.collect();
+        declared.map_or(terms, |declared| vec![declared; spec.fields("name").len()])
+    }
+
+    fn conditional(&mut self, node: Node) {
+        let (mark, condition) = (self.locals.mark(), node.field("condition"));
+        for part in node.operands() {
+            let term = self.lower(part);
+            let test = self.text(part);
+            if Some(part) == condition
+                && test.trim_start_matches('!').split('.').all(crate::text::is_identifier)
+            {
+                let taken = node.field("consequence").map(|body| node.at()..body.span().end);
+                let other = node.field("alternative").map(|body| body.span());
+                self.out.conditional(term, test.starts_with('!'), taken, other);
+            }
+        }
+        self.locals.unwind(mark);
+    }
+
+    /// Lowers a function in the current scope, and returns its first result.
+    pub(super) fn signature_and_body(&mut self, node: Node) -> TermId {
+        node.field("type_parameters").into_iter().for_each(|it| self.type_parameters(it));
+        // No parameter is in scope for the types of the others, or of the results.
+        let mut named = node.field("parameters").map(|list| self.typed_names(list)).unwrap_or_default();
+        // What is passed for a parameter becomes a value of its type. A pointer is never an interface.
+        let passed = self.out.term(Term::Parameter);
+        let types = node
+            .field("parameters")
+            .into_iter()
+            .flat_map(|list| list.operands())
+            .filter_map(|it| it.field("type"));
+        for declared in types.filter(|&it| !self.text(it).contains(['*', '('])).collect::<Vec<_>>() {
+            let declared = self.declared_type(declared);
+            if !self.is_any(declared) {
+                self.out.refer(passed, Usage::Argument(declared), node.at());
+            }
+        }
+        for (_, declared) in &mut named {
+            if self.is_any(*declared) {
+                *declared = self.out.term(Term::Parameter);
+            }
+        }
+        let results = match node.field("result") {
+            Some(list) if list.kind() == "parameter_list" => self.typed_names(list),
+            single => single.into_iter().map(|declared| (None, self.declared_type(declared))).collect(),
+        };
+        for &(name, value) in named.iter().chain(&results) {
+            name.into_iter().for_each(|name| self.locals.bind(self.text(name), value));
+        }
+        let outer = std::mem::replace(&mut self.results, results.iter().map(|&(_, value)| value).collect());
+        node.field("body").into_iter().for_each(|body| _ = self.lower(body));
+        std::mem::replace(&mut self.results, outer).first().copied().unwrap_or(TermId::UNKNOWN)
+    }
+
+    fn is_any(&self, value: TermId) -> bool {
+        match self.out.unit.term(value) {
+            Term::Perhaps(inner) | Term::Instance(inner) => self.is_any(inner),
+            term => matches!(term, Term::Scoped(name) if name == "any"),
+        }
+    }
+
+    /// Any type may have to supply a method that an interface lists, even one that nobody calls.
+    pub(super) fn required_method(&mut self, element: Node) -> TermId {
+        let mark = self.locals.mark();
+        element
+            .field("name")
+            .into_iter()
+            .for_each(|it| _ = self.out.member(TermId::UNKNOWN, self.text(it), it.at()));
+        let result = self.signature_and_body(element);
+        self.locals.unwind(mark);
+        result
+    }
+
+    pub(super) fn parameters(&mut self, list: Node) {
+        for (name, value) in self.typed_names(list) {
+            name.into_iter().for_each(|name| self.locals.bind(self.text(name), value));
+        }
+    }
+
+    fn typed_names<'t>(&mut self, list: Node<'t>) -> Vec<(Option<Node<'t>>, TermId)> {
+        let mut typed = Vec::new();
+        for parameter in list.operands() {
+            let mut value = parameter.field("type").map_or(TermId::UNKNOWN, |it| self.declared_type(it));
+            if parameter.kind() == "variadic_parameter_declaration" {
+                value = self.out.term(Term::Perhaps(value));
+            }
+            let names = parameter.fields("name");
+            typed.extend(names.is_empty().then_some((None, value)));
+            typed.extend(names.into_iter().map(|name| (Some(name), value)));
+        }
+        typed
+    }
+
+    pub(super) fn type_parameters(&mut self, list: Node) {
+        list.operands().into_iter().for_each(|parameter| self.bind_all(&parameter.fields("name"), &[]));
+        for constraint in list.operands().into_iter().filter_map(|parameter| parameter.field("type")) {
+            let (bound, passed) = (self.declared_type(constraint), self.out.term(Term::Parameter));
+            if !self.is_any(bound) {
+                self.out.refer(passed, Usage::Argument(bound), constraint.at());
+            }
+        }
+    }
+
+    /// A value of a type that stands in a signature.
+    pub(super) fn declared_type(&mut self, node: Node) -> TermId {
+        self.value_of(node, Usage::Signature)
+    }
+
+    /// A value of the type. A slice, a map or a channel perhaps stands for what it holds.
+    fn value_of(&mut self, node: Node, usage: Usage) -> TermId {
+        match node.kind() {
+            "type_identifier" | "qualified_type" | "identifier" | "selector_expression" => {
+                let named = self.lower(node);
+                self.out.refer(named, usage, node.at());
+                self.out.term(Term::Instance(named))
+            }
+            "interface_type" if node.operands().is_empty() => {
+                let any = self.out.term(Term::Scoped("any".into()));
+                self.out.term(Term::Instance(any))
+            }
+            "pointer_type" | "parenthesized_type" | "generic_type" | "type_elem" | "type_constraint" => {
+                let parts: Vec<_> =
+                    node.operands().into_iter().map(|part| self.value_of(part, usage)).collect();
+                parts.first().copied().unwrap_or(TermId::UNKNOWN)
+            }
+            "slice_type"
+            | "array_type"
+            | "implicit_length_array_type"
+            | "map_type"
+            | "channel_type"
+            | "type_arguments"
+            | "function_type"
+            | "parameter_list" => {
+                let parts: Vec<_> =
+                    node.operands().into_iter().map(|part| self.value_of(part, usage)).collect();
+                self.out.term(Term::Perhaps(parts.last().copied().unwrap_or(TermId::UNKNOWN)))
+            }
+            "parameter_declaration" | "variadic_parameter_declaration" => {
+                node.field("type").map_or(TermId::UNKNOWN, |declared| self.value_of(declared, usage))
+            }
+            _ => {
+                self.lower(node);
+                TermId::UNKNOWN
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Go, through tree-sitter. Build constraints are ignored, so every configuration counts at once.
+
+mod declarations;
+mod directives;
+mod expressions;
+mod resolve;
+
+use arrears_model::{FileTraits, Name, paths};
+use rustc_hash::FxHashMap;
+use tree_sitter::Node;
+
+pub use resolve::Resolver;
+
+use crate::grammar::{self, Syntax};
+use crate::unit::{Builder, DeclarationId, Locals, Problem, SelfEntry, Takes, TermId, Unit};
+
+pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
+    let tree = grammar::parse(&tree_sitter_go::LANGUAGE.into(), text)?;
+    let mut lowering = Lowering {
+        out: grammar::builder(text, &tree),
+        locals: Locals::default(),
+        package: "",
+        is_test: path.ends_with("_test.go"),
+        extensions: FxHashMap::default(),
+        results: Vec::new(),
+        comments: Vec::new(),
+    };
+    tree.root_node().parts().into_iter().for_each(|node| lowering.top_level(node));
+    Ok(lowering.finish(path))
+}
+
+struct Lowering<'a> {
+    out: Builder<'a>,
+    locals: Locals,
+    package: &'a str,
+    is_test: bool,
+    /// By receiver type, what holds this file's methods.
+    extensions: FxHashMap<&'a str, DeclarationId>,
+    /// The result types of the innermost function.
+    results: Vec<TermId>,
+    /// The comments since the last declaration.
+    comments: Vec<&'a str>,
+}
+
+impl<'a> Lowering<'a> {
+    fn text(&self, node: Node) -> &'a str {
+        &self.out.text[node.byte_range()]
+    }
+
+    fn top_level(&mut self, node: Node) {
+        let first = self.out.unit.declarations.len();
+        match node.kind() {
+            "comment" => {
+                self.out.add_comment(node.span());
+                return self.comments.push(self.text(node));
+            }
+            "package_clause" => self.package = node.operands().first().map_or("", |&name| self.text(name)),
+            "import_declaration" | "import_spec_list" => {
+                return node.parts().into_iter().for_each(|part| self.top_level(part));
+            }
+            "import_spec" => self.import(node),
+            "function_declaration" | "method_declaration" => self.function(node),
+            "type_declaration" | "var_declaration" | "const_declaration" => self.group(node),
+            _ => _ = self.lower(node),
+        }
+        self.obey_comments(first);
+    }
+
+    fn import(&mut self, spec: Node) {
+        let path = spec.field("path").map_or("", |path| self.text(path).trim_matches(['"', '`']));
+        match spec.field("name").map(|name| self.text(name)) {
+            _ if path == "C" => self.c_preamble(),
+            Some("_") => {
+                self.out.import(path, Takes::Nothing, spec.at());
+                self.out.effect();
+            }
+            Some(".") => self.out.import_privately(path, spec.at()),
+            Some(alias) => {
+                let package = self.out.import(path, Takes::Module, spec.at());
+                self.locals.bind(alias, package);
+            }
+            // Only the package itself can say what it is called.
+            None => {
+                let package = self.out.import(path, Takes::Module, spec.at());
+                self.out.unit.unnamed_imports.push(package);
+            }
+        }
+    }
+
+    fn finish(mut self, path: &str) -> Unit {
+        self.obey_comments(self.out.unit.declarations.len());
+        let mut unit = self.out.finish();
+        unit.namespace = Some(namespace(paths::parent(path), self.package));
+        let has_effects = unit.traits.contains(FileTraits::EFFECTS);
+        if unit.declarations.is_empty() && !has_effects {
+            unit.traits |= FileTraits::MARKER;
+        }
+        // With nothing but blank imports, it records the tools that the module needs.
+        let lists_tools = has_effects && unit.declarations.is_empty();
+        if unit.entry.is_none() && (lists_tools || (self.is_test && has_effects)) {
+            unit.entry = Some(SelfEntry::Toolchain);
+        }
+        unit
+    }
+}
+
+/// One folder can hold a package, its outside tests, and programs that a build constraint hides.
+fn namespace(folder: &str, package: &str) -> Name {
+    Name::from(&format!("{folder}#{package}"))
+}
+
+fn is_exported(name: &str) -> bool {
+    name.starts_with(char::is_uppercase)
+}

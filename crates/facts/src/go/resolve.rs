@@ -1,0 +1,128 @@
+//! From import paths to packages, through the modules of the repository.
+
+use arrears_model::{Ecosystem, FileId, FileTraits, Language, Name, paths};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::project::Project;
+use crate::read::Source;
+use crate::resolver::{Module, Modules, Resolution, Resolve};
+
+pub struct Resolver<'a> {
+    project: &'a Project<'a>,
+    sources: &'a [Source],
+    /// The folders of the modules with each path.
+    modules: FxHashMap<&'a str, Vec<&'a str>>,
+    /// The packages that can be imported from each folder.
+    importable: FxHashMap<&'a str, SmallVec<[Name; 1]>>,
+    /// The files of each package, without its tests.
+    files: FxHashMap<Name, Vec<FileId>>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(project: &'a Project<'a>, sources: &'a [Source]) -> Self {
+        let mut resolver = Self {
+            project,
+            sources,
+            modules: FxHashMap::default(),
+            importable: FxHashMap::default(),
+            files: FxHashMap::default(),
+        };
+        for (_, module) in project.packages_of(Ecosystem::Go).filter(|(_, it)| it.manifest.is_some()) {
+            resolver.modules.entry(&module.name).or_default().push(&module.root);
+        }
+        for ((file, path), source) in project.tree.files().zip(sources) {
+            if source.language != Some(Language::Go) || path.ends_with("_test.go") {
+                continue;
+            }
+            let packages = resolver.importable.entry(paths::parent(path)).or_default();
+            let Some(package) = source.unit.namespace else { continue };
+            resolver.files.entry(package).or_default().push(file);
+            if name_of(package) != "main" && !packages.contains(&package) {
+                packages.push(package);
+            }
+        }
+        resolver
+    }
+
+    fn folders(&self, from: FileId, path: &str) -> Vec<String> {
+        if path.starts_with('.') {
+            return Vec::from_iter(paths::join(self.project.tree.folder_of(from), path));
+        }
+        let in_modules = paths::ancestors(path).flat_map(|module| {
+            let roots = self.modules.get(module).into_iter().flatten();
+            roots.filter_map(move |root| paths::join(root, &path[module.len()..]))
+        });
+        let mut folders: Vec<_> = in_modules.collect();
+        // With no `go.mod`, the repository's own path is unknown, so any end of the import may be ours.
+        let package = self.project.package_at(Ecosystem::Go, self.project.tree.path(from));
+        if !is_standard(path) && package.is_none_or(|it| self.project.package(it).manifest.is_none()) {
+            let ends = path.match_indices('/').map(|(at, _)| &path[at + 1..]).chain([""]);
+            folders.extend(ends.filter(|end| self.importable.contains_key(end)).take(1).map(str::to_owned));
+        }
+        folders
+    }
+}
+
+impl Resolve for Resolver<'_> {
+    fn resolve(&self, from: FileId, path: &str) -> Resolution {
+        let folders = self.folders(from, path);
+        let known = || folders.iter().filter_map(|folder| self.importable.get(folder.as_str()));
+        let modules: Modules = known().flatten().map(|&package| Module::Package(package)).collect();
+        let package = self.project.package_at(Ecosystem::Go, self.project.tree.path(from));
+        let is_own = package.is_some_and(|it| paths::is_within(path, &self.project.package(it).name));
+        let is_guess = package.is_none_or(|it| self.project.package(it).manifest.is_none());
+        let is_required = paths::ancestors(path).any(|module| self.project.declares(Ecosystem::Go, module));
+        Resolution {
+            outside: (modules.is_empty() || is_guess).then(|| path.into()),
+            package: (is_required || (!is_own && !is_standard(path))).then(|| path.into()),
+            missing: is_own && !is_required && known().next().is_none(),
+            modules,
+        }
+    }
+
+    fn names_bound(&self, resolution: &Resolution) -> SmallVec<[Name; 2]> {
+        let own = resolution.modules.iter().filter_map(|module| match module {
+            Module::Package(package) => Some(name_of(*package).into()),
+            _ => None,
+        });
+        own.chain(resolution.outside.map(|path| likely_name(&path).into())).collect()
+    }
+
+    fn surroundings(&self, file: FileId) -> Modules {
+        self.sources[file.index()].unit.namespace.map(Module::Package).into_iter().collect()
+    }
+
+    /// A name may be declared once for each platform.
+    fn stars_can_replace(&self) -> bool {
+        true
+    }
+
+    fn files_of(&self, package: Name) -> &[FileId] {
+        self.files.get(&package).map_or(&[], Vec::as_slice)
+    }
+
+    /// Building any file of a package initialises all of it.
+    fn companions(&self, file: FileId) -> SmallVec<[FileId; 2]> {
+        let acts = |it: &FileId| {
+            self.sources[it.index()].unit.traits.intersects(FileTraits::EFFECTS | FileTraits::INITIALISES)
+        };
+        let package = self.sources[file.index()].unit.namespace;
+        package.iter().flat_map(|&it| self.files_of(it)).copied().filter(acts).collect()
+    }
+}
+
+fn name_of(package: Name) -> &'static str {
+    package.as_str().rsplit('#').next().unwrap_or_default()
+}
+
+fn is_standard(path: &str) -> bool {
+    !path.split('/').next().unwrap_or_default().contains('.')
+}
+
+/// What `gopkg.in/yaml.v3`, `example.com/go-isatty` and `example.com/chi/v5` are called by custom.
+fn likely_name(path: &str) -> &str {
+    let is_version = |part: &&str| part.strip_prefix('v').is_some_and(|it| it.parse::<u32>().is_ok());
+    let last = path.rsplit('/').find(|part| !is_version(part)).unwrap_or(path);
+    last.trim_start_matches("go-").split(['.', '-']).next().unwrap_or(last)
+}

@@ -1,0 +1,70 @@
+//! From package names to files. What a file declares as its package counts, wherever it stands.
+
+use arrears_model::{FileId, Language, Name, paths};
+use rustc_hash::FxHashMap;
+
+use crate::read::Source;
+use crate::resolver::{Module, Modules, Resolution, Resolve};
+use crate::tree::Tree;
+use crate::unit::Computed;
+
+pub struct Resolver<'a> {
+    tree: &'a Tree<'a>,
+    sources: &'a [Source],
+    files: FxHashMap<Name, Vec<FileId>>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(tree: &'a Tree<'a>, sources: &'a [Source]) -> Self {
+        let mut files: FxHashMap<Name, Vec<FileId>> = FxHashMap::default();
+        for ((file, _), source) in tree.files().zip(sources) {
+            if let (Some(Language::Java), Some(package)) = (source.language, source.unit.namespace) {
+                files.entry(package).or_default().push(file);
+            }
+        }
+        Self { tree, sources, files }
+    }
+
+    pub fn package(&self, name: &str) -> Option<Name> {
+        Name::from_existing(name).filter(|name| self.files.contains_key(name))
+    }
+}
+
+impl Resolve for Resolver<'_> {
+    fn resolve(&self, _: FileId, package: &str) -> Resolution {
+        let modules: Modules = self.package(package).map(Module::Package).into_iter().collect();
+        Resolution {
+            outside: modules.is_empty().then(|| package.into()),
+            package: (!is_standard(package)).then(|| package.into()),
+            missing: false,
+            modules,
+        }
+    }
+
+    fn matching(&self, _: FileId, specifier: Computed) -> Vec<FileId> {
+        let Computed::Between(ends) = specifier else { return Vec::new() };
+        let mut files = Vec::new();
+        for (package, members) in &self.files {
+            let class = |file: &FileId| format!("{package}.{}", paths::stem(self.tree.path(*file)));
+            files.extend(members.iter().filter(|file| ends.matches(&class(file))));
+        }
+        files.sort_unstable();
+        files
+    }
+
+    fn surroundings(&self, file: FileId) -> Modules {
+        self.sources[file.index()].unit.namespace.map(Module::Package).into_iter().collect()
+    }
+
+    fn files_of(&self, package: Name) -> &[FileId] {
+        self.files.get(&package).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Parts of `javax` come with the platform and parts do not, so they count as libraries.
+fn is_standard(package: &str) -> bool {
+    let is_reflective = package.starts_with("java.beans");
+    let is_platform =
+        ["java.", "jdk.", "sun.", "org.w3c.dom", "org.xml.sax"].iter().any(|it| package.starts_with(it));
+    is_platform && !is_reflective
+}

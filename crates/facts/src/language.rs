@@ -1,0 +1,70 @@
+//! How the languages differ, as far as linking has to know. A new language is a folder and a row here.
+
+use arrears_model::{Ecosystem, Language};
+
+use crate::unit::{Problem, Unit};
+use crate::{go, java, python, rust, typescript};
+
+pub struct Rules {
+    pub ecosystem: Ecosystem,
+    pub extract: fn(path: &str, text: &str) -> Result<Unit, Problem>,
+    /// A compiler holds each value to its declared type, and each name to its visibility.
+    pub is_static: bool,
+    /// An import loads a file. Otherwise a file is only where its declarations happen to stand.
+    pub loads_files: bool,
+    /// A base class or a scanner can find the subtypes of a type.
+    pub finds_subtypes: bool,
+    /// A type satisfies an interface without naming it.
+    pub is_structural: bool,
+    pub reflection: Reflection,
+}
+
+/// What a running program can find by a name in a string.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reflection {
+    Anything,
+    /// Public members. The linker can also be told to set a variable.
+    PublicMembers,
+    Nothing,
+}
+
+const DYNAMIC: Rules = Rules {
+    ecosystem: Ecosystem::Npm,
+    extract: typescript::extract,
+    is_static: false,
+    loads_files: true,
+    finds_subtypes: true,
+    is_structural: false,
+    reflection: Reflection::Anything,
+};
+
+pub fn rules(language: Language) -> &'static Rules {
+    match language {
+        Language::TypeScript => &DYNAMIC,
+        Language::Python => &Rules { ecosystem: Ecosystem::Pypi, extract: python::extract, ..DYNAMIC },
+        Language::Rust => &Rules {
+            ecosystem: Ecosystem::Cargo,
+            extract: rust::extract,
+            is_static: true,
+            finds_subtypes: false,
+            reflection: Reflection::Nothing,
+            ..DYNAMIC
+        },
+        Language::Go => &Rules {
+            ecosystem: Ecosystem::Go,
+            extract: go::extract,
+            is_static: true,
+            loads_files: false,
+            finds_subtypes: false,
+            is_structural: true,
+            reflection: Reflection::PublicMembers,
+        },
+        Language::Java => &Rules {
+            ecosystem: Ecosystem::Maven,
+            extract: java::extract,
+            is_static: true,
+            loads_files: false,
+            ..DYNAMIC
+        },
+    }
+}

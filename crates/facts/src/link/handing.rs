@@ -1,0 +1,231 @@
+//! Where our objects go: into code that we cannot see into, which may call any of their members.
+
+use arrears_model::{Edge, NodeId, SymbolId, SymbolKind, Via, Visibility};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::evaluate::Value;
+use super::hierarchy::OutsideBase;
+use super::references::FileLinker;
+use super::{Found, Linker, Origin};
+use crate::resolver::Module;
+use crate::unit::{Relation, TermId, Usage};
+
+/// A function *leaks* if what it is passed may reach code that we cannot see into. That is only
+/// known once every file is linked, so the calls that pass on our objects wait here.
+#[derive(Default)]
+pub struct Leaks {
+    pub leaking: Vec<SymbolId>,
+    /// The second function passes one of its parameters to the first.
+    forwards: Vec<(SymbolId, SymbolId)>,
+    /// The edge that holds if this function leaks.
+    waiting: Vec<(SymbolId, Edge)>,
+    /// Functions that list the subclasses of some class, and the calls that pass a class to a function.
+    pub listing: Vec<SymbolId>,
+    classes: Vec<(SymbolId, Origin, SymbolId)>,
+}
+
+impl Leaks {
+    pub fn absorb(&mut self, other: Self) {
+        self.leaking.extend(other.leaking);
+        self.forwards.extend(other.forwards);
+        self.waiting.extend(other.waiting);
+        self.listing.extend(other.listing);
+        self.classes.extend(other.classes);
+    }
+}
+
+impl Linker<'_> {
+    pub(super) fn link_subclasses(&self, origin: Origin, class: SymbolId, found: &mut Found) {
+        let heirs = self.hierarchy.descendants(class).iter().map(|&heir| self.facts.graph.symbol(heir));
+        found.add_all(origin.noting(self.facts.symbol(class).name), Via::Subclass, heirs);
+    }
+
+    pub(super) fn link_leaks(&self, found: &mut Found) {
+        let Leaks { leaking: mut pending, forwards, waiting, listing, classes } =
+            std::mem::take(&mut found.leaks);
+        for (_, origin, class) in classes.into_iter().filter(|(callee, ..)| listing.contains(callee)) {
+            self.link_subclasses(origin, class, found);
+        }
+        let mut callers: FxHashMap<SymbolId, Vec<SymbolId>> = FxHashMap::default();
+        forwards.into_iter().for_each(|(callee, caller)| callers.entry(callee).or_default().push(caller));
+        let mut leaking = FxHashSet::default();
+        while let Some(function) = pending.pop() {
+            if leaking.insert(function) {
+                pending.extend(callers.get(&function).into_iter().flatten());
+                // Calling a class calls its constructor.
+                let class = self.facts.symbol(function).container.filter(|_| self.is_constructor(function));
+                pending.extend(
+                    class
+                        .iter()
+                        .flat_map(|class| std::iter::once(class).chain(self.hierarchy.descendants(*class))),
+                );
+            }
+        }
+        found
+            .edges
+            .extend(waiting.into_iter().filter(|(callee, _)| leaking.contains(callee)).map(|(_, edge)| edge));
+    }
+}
+
+impl FileLinker<'_, '_> {
+    /// The class of an instance, or a class itself.
+    pub(super) fn class_of(&self, value: Value) -> Option<SymbolId> {
+        match value {
+            Value::Instance(class) | Value::Holding(class) => Some(class),
+            Value::Symbol(class) if self.linker.is_type(class) => Some(class),
+            _ => None,
+        }
+    }
+
+    /// The class of which a function returns an instance.
+    fn product_of(&self, value: Value) -> Option<SymbolId> {
+        let linker = self.linker;
+        let function = value.symbol().filter(|&it| linker.facts.symbol(it).kind == SymbolKind::Function)?;
+        let results = linker.evaluate(linker.facts.symbol(function).file, linker.declaration(function).value);
+        results.into_iter().find_map(|result| self.class_of(result))
+    }
+
+    pub(super) fn escape(&mut self, origin: Origin, value: Value) {
+        self.enumerate(origin, value);
+        // In a published package, an object that we lose sight of may end up with an outsider.
+        // A static language shows that in its signatures.
+        let can_stray = self.linker.is_published(self.file) && !self.linker.rules(self.file).is_static;
+        if let Some(class) = self.class_of(value).filter(|_| can_stray) {
+            self.found.add_all(origin, Via::Exposed, self.linker.surface(class));
+        }
+    }
+
+    pub(super) fn pass(&mut self, origin: Origin, owner: Option<SymbolId>, value: Value, callee: TermId) {
+        let linker = self.linker;
+        self.escape(origin, value);
+        let surface = match value {
+            Value::Module(Module::File(file)) => linker.file_surface(file),
+            _ => self
+                .class_of(value)
+                .or_else(|| self.product_of(value))
+                .and_then(|class| linker.surface(class)),
+        };
+        let forwarder = owner.filter(|_| value == Value::Parameter);
+        if surface.is_none() && forwarder.is_none() {
+            return;
+        }
+        let callees = linker.held(&self.values(callee));
+        let handed = |to: NodeId| {
+            let note = Some(linker.spell(self.file, callee).as_str().into());
+            Edge { from: origin.from, to, via: Via::Handed, line: origin.line, note }
+        };
+        if self.is_opaque(callee, &callees) {
+            self.found.edges.extend(surface.map(handed));
+            return self.found.leaks.leaking.extend(forwarder);
+        }
+        for function in callees.iter().filter_map(|callee| callee.symbol()) {
+            self.found.leaks.waiting.extend(surface.map(|to| (function, handed(to))));
+            self.found.leaks.classes.extend(value.symbol().map(|class| (function, origin, class)));
+            self.found.leaks.forwards.extend(forwarder.map(|caller| (function, caller)));
+        }
+    }
+
+    /// Whether a callee is outside code that may call methods of its arguments.
+    fn is_opaque(&self, callee: TermId, values: &[Value]) -> bool {
+        let (linker, Some(ecosystem)) = (self.linker, self.linker.ecosystem(self.file)) else { return false };
+        let mut names = linker.outside_names(self.file, callee, values);
+        let is_blind = |name: &str| linker.project.knowledge.lists(ecosystem, |data| &data.blind_calls, name);
+        if names.iter().any(|name| is_blind(name)) {
+            return false;
+        }
+        // A method of an unknown receiver is ours if we have one by that name.
+        let is_ours = |method: &str| {
+            // Nor can another package have one that we could call by a private name.
+            let is_private = linker.rules(self.file).is_structural && !method.starts_with(char::is_uppercase);
+            is_private || linker.members_named(self.file, method.into()).next().is_some()
+        };
+        names.retain(|name| !name.strip_prefix("?.").is_some_and(is_ours));
+        let mut classes = values.iter().filter_map(|value| match *value {
+            // Here a value is also handed over by being given an interface that embeds an outside one.
+            Value::Instance(class)
+                if linker.rules(self.file).is_structural
+                    && linker.facts.symbol(class).kind == SymbolKind::Interface =>
+            {
+                Some(class)
+            }
+            _ => value.symbol(),
+        });
+        !names.is_empty() || classes.any(|class| self.inherits_constructor(class))
+    }
+
+    fn inherits_constructor(&self, class: SymbolId) -> bool {
+        self.has_unknown_base(self.linker.hierarchy.outside_bases(class))
+            && !self.linker.symbols.members(class).iter().any(|&member| self.linker.is_constructor(member))
+    }
+
+    fn has_unknown_base(&self, bases: &[OutsideBase]) -> bool {
+        let Some(ecosystem) = self.linker.ecosystem(self.file) else { return false };
+        let is_unknown = |name| {
+            self.linker.project.knowledge.base(ecosystem, name).is_none_or(|rule| rule.hooks.is_none())
+        };
+        bases.iter().any(|base| base.relation != Relation::Implements && is_unknown(&base.name))
+    }
+
+    pub(super) fn assign(&mut self, origin: Origin, value: Value, target: TermId) {
+        let linker = self.linker;
+        let targets = self.values(target);
+        let symbols =
+            || targets.iter().filter_map(|target| target.symbol()).map(|it| linker.facts.symbol(it));
+        // An outside base class may read any field, and use what it finds there.
+        let is_for_a_base = symbols()
+            .filter_map(|it| it.container)
+            .any(|class| self.has_unknown_base(linker.hierarchy.joined_bases(class)));
+        // A field of our own is followed when it is read.
+        if !is_for_a_base
+            && symbols().any(|it| it.kind == SymbolKind::Field && it.visibility != Visibility::Public)
+        {
+            return self.enumerate(origin, value);
+        }
+        self.escape(origin, value);
+        let is_beyond_sight = is_for_a_base
+            || targets.iter().any(|it| it.outside_name().is_some())
+            || symbols().any(|it| it.container.is_none());
+        if let Some(class) = self.class_of(value).filter(|_| is_beyond_sight) {
+            self.found.add_all(
+                origin.noting(linker.spell(self.file, target).as_str()),
+                Via::Handed,
+                linker.surface(class),
+            );
+        }
+    }
+
+    pub(super) fn declare_type(
+        &mut self,
+        origin: Origin,
+        owner: Option<SymbolId>,
+        value: Value,
+        usage: Usage,
+    ) {
+        let (linker, rules) = (self.linker, self.linker.rules(self.file));
+        if let (Value::Outside(name), Some(method), true) = (value, owner, rules.is_structural) {
+            let symbol = linker.facts.symbol(method);
+            let is_foreign =
+                name.split('/').next().is_some_and(|host| host.contains('.') && name.contains('/'));
+            if is_foreign && symbol.kind == SymbolKind::Method && symbol.visibility == Visibility::Public {
+                let holder = Origin { from: linker.container_node(method), ..origin };
+                self.found.add(
+                    holder.noting(format!("its signature has `{name}`").as_str()),
+                    Via::Satisfies,
+                    origin.from,
+                );
+            }
+        }
+        let is_alias = |it: &SymbolId| rules.is_static && linker.facts.symbol(*it).kind == SymbolKind::Type;
+        let Some(named) = self.class_of(value).or(value.symbol().filter(is_alias)) else { return };
+        let symbol = self.linker.facts.symbol(named);
+        if usage == Usage::Reflected
+            && symbol.kind == SymbolKind::Enum
+            && (!rules.is_static || linker.uses_libraries(self.file))
+        {
+            self.found.add_all(origin.noting(symbol.name), Via::Reflected, self.linker.surface(named));
+        }
+        self.found.signatures.extend(
+            owner.filter(|_| linker.is_published(self.file) || rules.is_static).map(|owner| (owner, named)),
+        );
+    }
+}

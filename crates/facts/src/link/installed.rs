@@ -1,0 +1,287 @@
+//! The reasons to install a dependency that no file of the project shows.
+
+use arrears_model::{DependencyId, Ecosystem, Name, PackageId, Via, paths};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Found, Linker, Origin};
+use crate::knowledge::wildcard;
+use crate::manifest::Purpose;
+use crate::project::{DependencyInfo, PackageInfo};
+
+/// Words in the name of a package that some other package finds and loads.
+const PLUGIN_WORDS: &[&str] = &[
+    "plugin",
+    "plugins",
+    "preset",
+    "loader",
+    "config",
+    "adapter",
+    "transformer",
+    "reporter",
+    "polyfill",
+    "runtime",
+    "driver",
+    "theme",
+    "cli",
+    "addon",
+    "environment",
+    "resolver",
+    "parser",
+    "compiler",
+    "binding",
+    "prebuilt",
+];
+
+impl Linker<'_> {
+    pub(super) fn link_dependencies(&self, found: &mut Found) {
+        self.link_bundled_needs(found);
+        let mut peers: FxHashMap<Name, Vec<DependencyId>> = FxHashMap::default();
+        for (index, host) in self.project.dependencies.iter().enumerate() {
+            self.needs(host)
+                .into_iter()
+                .for_each(|peer| peers.entry(peer).or_default().push(DependencyId::new(index)));
+        }
+        for (index, dependency) in self.project.dependencies.iter().enumerate() {
+            let node = self.facts.graph.dependency(DependencyId::new(index));
+            let package = self.project.package(dependency.package);
+            let from_host = |host: DependencyId| {
+                Origin::at(self.facts.graph.dependency(host), self.info(host).line)
+                    .noting(format!("`{}`", self.info(host).name).as_str())
+            };
+            let hosts = peers
+                .get(&dependency.key)
+                .into_iter()
+                .flatten()
+                .filter(|&&it| self.are_related(self.info(it).package, dependency.package));
+            hosts.for_each(|&host| found.add(from_host(host), Via::Required, node));
+            for framework in
+                package.frameworks.iter().filter(|framework| framework.data.loads.matches(&dependency.key))
+            {
+                found.add(Origin::OUTSIDE.noting(framework.data.name.as_str()), Via::Required, node);
+            }
+            let table = self.project.knowledge.packages(package.ecosystem);
+            for (_, loaders) in
+                table.loaded_by.iter().filter(|(pattern, _)| wildcard(pattern, &dependency.key))
+            {
+                if loaders.lists("*") || loaders.matches("") {
+                    found.add(Origin::OUTSIDE.noting("any other package may load it"), Via::Optional, node);
+                }
+                let others = (0..self.project.dependencies.len())
+                    .map(DependencyId::new)
+                    .filter(|&it| it.index() != index && !loaders.matches(""));
+                let host = others.filter(|&it| {
+                    loaders.matches(&self.info(it).key)
+                        && self.are_related(self.info(it).package, dependency.package)
+                });
+                for host in host {
+                    found.add(
+                        from_host(host).noting(format!("`{}` may load it", self.info(host).name).as_str()),
+                        Via::Optional,
+                        node,
+                    );
+                }
+            }
+            // Where no lockfile lists peers, a name such as `sass-loader` is the only sign of one.
+            if matches!(package.ecosystem, Ecosystem::Npm | Ecosystem::Pypi)
+                && package.lockfile.is_none_or(|(_, it)| it.manager == "yarn")
+            {
+                let part = format!("-{}-", dependency.key);
+                let siblings = self.project.dependencies.iter().zip((0..).map(DependencyId::new));
+                let hosts = siblings.filter(|(it, _)| {
+                    it.manifest == dependency.manifest
+                        && it.key.len() > dependency.key.len()
+                        && format!("-{}-", it.key).contains(&part)
+                });
+                for (host, id) in hosts {
+                    found.add(
+                        from_host(id).noting(format!("`{}` is named after it", host.name).as_str()),
+                        Via::Optional,
+                        node,
+                    );
+                }
+            }
+            match self.reason_to_install(dependency, found) {
+                Some((via, reason)) => found.add(Origin::OUTSIDE.noting(reason.as_str()), via, node),
+                None => continue,
+            }
+        }
+    }
+
+    /// A bundler copies a neighbouring package's code in, and may leave that code's imports to this one.
+    fn link_bundled_needs(&self, found: &mut Found) {
+        let needed: FxHashSet<_> = found.needed.iter().copied().collect();
+        let mut borrowed = std::mem::take(&mut found.borrowed);
+        borrowed.sort_unstable();
+        borrowed.dedup();
+        let mut lenders: FxHashMap<PackageId, Vec<PackageId>> = FxHashMap::default();
+        let can_bundle = |it: &DependencyInfo| {
+            matches!(self.project.package(it.package).ecosystem, Ecosystem::Npm | Ecosystem::Pypi)
+        };
+        for (index, dependency) in
+            self.project.dependencies.iter().enumerate().filter(|(_, it)| can_bundle(it))
+        {
+            let lenders = lenders.entry(dependency.package).or_insert_with(|| {
+                let (mut line, mut next) = (vec![dependency.package], 0);
+                while let Some(&package) = line.get(next) {
+                    let direct = borrowed[borrowed.partition_point(|it| it.0 < package)..]
+                        .iter()
+                        .take_while(|it| it.0 == package);
+                    let new: Vec<_> = direct.map(|it| it.1).filter(|it| !line.contains(it)).collect();
+                    (line, next) = ([line, new].concat(), next + 1);
+                }
+                line.split_off(1)
+            });
+            if let Some(&lender) = lenders.iter().find(|&&lender| needed.contains(&(lender, dependency.key)))
+            {
+                let reason = format!(
+                    "`{}`, whose code this package builds in, does",
+                    self.project.package(lender).name
+                );
+                found.add(
+                    Origin::OUTSIDE.noting(reason.as_str()),
+                    Via::Optional,
+                    self.facts.graph.dependency(DependencyId::new(index)),
+                );
+            }
+        }
+    }
+
+    /// What a dependency expects the project to provide.
+    fn needs(&self, host: &DependencyInfo) -> Vec<Name> {
+        let PackageInfo { lockfile, ecosystem, .. } = *self.project.package(host.package);
+        if matches!(ecosystem, Ecosystem::Cargo | Ecosystem::Maven) {
+            return Vec::new();
+        }
+        let mut needs: Vec<Name> = lockfile
+            .and_then(|(_, it)| it.packages.get(&host.key))
+            .map(|it| it.peers.clone())
+            .unwrap_or_default();
+        // A workspace package that is bundled into this one may leave its own dependencies to it.
+        let workspace = self
+            .project
+            .dependencies
+            .iter()
+            .filter(|it| it.package != host.package && it.purpose != Purpose::Development);
+        needs.extend(
+            workspace
+                .filter(|it| self.project.package(it.package).name == host.key.as_str())
+                .map(|it| it.key),
+        );
+        needs.push(Name::from(&format!("@types/{}", host.key.trim_start_matches('@').replace('/', "__"))));
+        needs
+    }
+
+    fn are_related(&self, one: PackageId, other: PackageId) -> bool {
+        let [one, other] = [one, other].map(|package| self.project.package(package));
+        one.ecosystem == other.ecosystem
+            && (paths::is_within(&one.root, &other.root) || paths::is_within(&other.root, &one.root))
+    }
+
+    /// The same for compiled languages, whose packages load no plugins by name.
+    fn reason_to_link(&self, dependency: &DependencyInfo, found: &Found) -> Option<(Via, String)> {
+        let (package, key) = (self.project.package(dependency.package), dependency.key);
+        let table = self.project.knowledge.packages(package.ecosystem);
+        let is_shared = || match package.lockfile {
+            Some((_, lockfile)) => lockfile
+                .packages
+                .iter()
+                .any(|(name, it)| *name != package.name.as_str() && it.requires.contains(&key)),
+            None => {
+                self.project.dependencies.iter().any(|it| it.manifest == dependency.manifest && it.key != key)
+            }
+        };
+        let reason = match dependency.purpose {
+            Purpose::Configures if is_shared() => {
+                "it sets features or a version, which other packages then get"
+            }
+            _ if table.transitive.matches(&key) => {
+                "it may be listed to link a library or to switch on a feature"
+            }
+            _ if table.tools.matches(&key) => "it works by being built",
+            Purpose::Loaded => "it is declared for the running program, or for the package's users",
+            _ if package.ecosystem == Ecosystem::Maven && !table.imports.contains_key(key.as_str()) => {
+                "it may be found on the class path at run time, or bring in what is"
+            }
+            _ => {
+                let stray =
+                    found.strays.iter().find(|(file, _)| paths::is_within(self.path(*file), &package.root));
+                return stray.map(|(_, name)| (Via::GuessedName, name.to_string()));
+            }
+        };
+        Some((Via::Optional, reason.to_owned()))
+    }
+
+    fn reason_to_install(&self, dependency: &DependencyInfo, found: &Found) -> Option<(Via, String)> {
+        let (package, key) = (self.project.package(dependency.package), dependency.key);
+        let table = self.project.knowledge.packages(package.ecosystem);
+        let locked = package.lockfile.and_then(|(_, lockfile)| lockfile.packages.get(&key));
+        let is_known = package.ecosystem == Ecosystem::Npm
+            || table.plain.matches(&key)
+            || table.imports.contains_key(key.as_str());
+        let siblings = || {
+            self.project.dependencies.iter().filter(|it| it.manifest == dependency.manifest && it.key != key)
+        };
+        let optional = |reason: &str| Some((Via::Optional, reason.to_owned()));
+
+        if dependency.purpose == Purpose::Peer {
+            return Some((Via::Required, "the package's list of peer dependencies".to_owned()));
+        }
+        if key == "tslib"
+            && self.sources.iter().any(|it| it.tsconfig.as_ref().is_some_and(|config| config.imports_helpers))
+        {
+            return Some((Via::Required, "the compiler option importHelpers".to_owned()));
+        }
+        if dependency.purpose == Purpose::Optional {
+            return optional("it is an optional dependency, which users may ask for by name");
+        }
+        if !matches!(package.ecosystem, Ecosystem::Npm | Ecosystem::Pypi) {
+            return self.reason_to_link(dependency, found);
+        }
+        let is_frozen = || {
+            package.ecosystem == Ecosystem::Pypi
+                && siblings().filter(|it| table.transitive.matches(&it.key)).count() >= 3
+        };
+        if dependency.purpose == Purpose::Pinned || table.transitive.matches(&key) || is_frozen() {
+            return optional("it may be listed to pin what another dependency needs");
+        }
+        if table.tools.matches(&key)
+            || (dependency.purpose == Purpose::Development
+                && (!is_known || locked.is_some_and(|it| it.has_commands)))
+        {
+            return optional("it may be a tool that people, hooks or editors run");
+        }
+        let described = self.project.import_names(dependency).into_iter().find(|name| *name != key);
+        if key.starts_with("@types/")
+            && !described.is_some_and(|name| self.project.declares(Ecosystem::Npm, &name))
+        {
+            return optional("the compiler loads it unasked, and it may declare globals");
+        }
+        let extends = |host: &DependencyInfo| {
+            key.strip_prefix(host.key.as_str()).is_some_and(|rest| rest.starts_with('-'))
+        };
+        if key
+            .split(['-', '/'])
+            .skip(1)
+            .any(|word| PLUGIN_WORDS.contains(&word) && (word != "parser" || key.starts_with('@')))
+            || (!is_known && siblings().any(extends))
+        {
+            return optional("its name suggests a plugin that another package finds by itself");
+        }
+        let is_provided =
+            |tool: &arrears_model::Tool| !self.dependencies_named(tool.at.file, &tool.name, true).is_empty();
+        if let Some((_, tool)) = found
+            .tools
+            .iter()
+            .find(|(runner, tool)| self.are_related(*runner, dependency.package) && !is_provided(tool))
+            && dependency.purpose == Purpose::Development
+            && locked.is_none_or(|_| package.lockfile.is_some_and(|(_, it)| it.manager == "yarn"))
+        {
+            return optional(&format!("it may provide the command `{}`", tool.name));
+        }
+        let stray = found
+            .strays
+            .iter()
+            .find(|(file, _)| !is_known && paths::is_within(self.path(*file), &package.root));
+        stray.map(|(_, name)| (Via::GuessedName, name.to_string()))
+    }
+}

@@ -1,0 +1,125 @@
+//! Edges for members, subclasses and submodules that code finds by a computed name.
+
+use arrears_model::{SymbolId, SymbolTraits, Via};
+
+use super::Origin;
+use super::evaluate::Value;
+use super::references::FileLinker;
+use crate::resolver::Module;
+use crate::unit::Affixes;
+
+impl FileLinker<'_, '_> {
+    pub(super) fn compute(
+        &mut self,
+        origin: Origin,
+        owner: Option<SymbolId>,
+        value: Value,
+        ends: Affixes,
+        is_only_value: bool,
+    ) {
+        let (linker, graph) = (self.linker, &self.linker.facts.graph);
+        let origin = origin.noting(ends.pattern());
+        let matching = |symbol: &SymbolId| {
+            ends.matches(&linker.facts.symbol(*symbol).name)
+                && !linker
+                    .facts
+                    .symbol(*symbol)
+                    .traits
+                    .intersects(SymbolTraits::WITH_OWNER | SymbolTraits::SEALED)
+        };
+        match value {
+            Value::Module(Module::File(file)) => {
+                let exports = linker.unit(file).exports.iter().filter(|export| ends.matches(&export.name));
+                let values = exports
+                    .flat_map(|export| linker.evaluate(file, export.term))
+                    .filter(|it| it.symbol().is_some());
+                self.found.add_all(
+                    origin,
+                    Via::ComputedMember,
+                    values.filter_map(|it| linker.at_run_time(it)),
+                );
+                let own = linker
+                    .facts
+                    .file(file)
+                    .symbol_ids()
+                    .filter(|&it| file == self.file && linker.facts.symbol(it).container.is_none());
+                self.found.add_all(
+                    origin,
+                    Via::ComputedMember,
+                    own.filter(matching).map(|it| graph.symbol(it)),
+                );
+                if ends.is_open() || !linker.symbols.stars(file).is_empty() {
+                    self.found.add_all(origin, Via::ComputedMember, linker.module_values(file));
+                }
+            }
+            Value::Symbol(class) | Value::Instance(class) | Value::Super(class)
+                if linker.surface(class).is_some() =>
+            {
+                self.enumerate(origin, value);
+                let members = linker
+                    .hierarchy
+                    .family(class)
+                    .into_iter()
+                    .flat_map(|class| linker.symbols.members(class));
+                self.found.add_all(
+                    origin,
+                    Via::ComputedMember,
+                    members.copied().filter(matching).map(|it| graph.symbol(it)),
+                );
+            }
+            Value::Unknown | Value::Parameter if !ends.is_open() => {
+                self.found.add_all(
+                    origin,
+                    Via::ComputedMember,
+                    linker.nodes.members_like(self.language, ends),
+                );
+            }
+            Value::Unknown | Value::Parameter => {
+                self.reflects_on_anything(owner);
+                // With no other clue to the receiver, the other classes beside this code are the likely ones.
+                let own_class = owner.and_then(|owner| linker.facts.symbol(owner).container);
+                let classes = linker
+                    .facts
+                    .file(self.file)
+                    .symbol_ids()
+                    .filter(|&it| is_only_value && Some(it) != own_class)
+                    .filter_map(|it| linker.surface(it));
+                self.found.add_all(origin, Via::ComputedMember, classes);
+            }
+            _ => {}
+        }
+    }
+
+    /// The owner inspects some value. That may be an argument, or one that its constructor stored.
+    fn reflects_on_anything(&mut self, owner: Option<SymbolId>) {
+        let class = owner.and_then(|owner| self.linker.facts.symbol(owner).container);
+        self.found.leaks.leaking.extend(owner.into_iter().chain(class));
+    }
+
+    pub(super) fn list_subclasses(&mut self, origin: Origin, owner: Option<SymbolId>, value: Value) {
+        match self.class_of(value) {
+            Some(class) => self.linker.link_subclasses(origin, class, self.found),
+            None => self.found.leaks.listing.extend(owner),
+        }
+    }
+
+    pub(super) fn list_submodules(&mut self, origin: Origin, value: Value) {
+        let linker = self.linker;
+        let folder = match value {
+            Value::Module(Module::File(file)) => linker.project.tree.folder_of(file),
+            Value::Module(Module::Folder(folder)) => folder.as_str(),
+            // Some package that the caller chose.
+            _ => return self.found.add_all(origin, Via::ComputedImport, linker.nodes.folder("")),
+        };
+        let origin = origin.noting(format!("{folder}/*").as_str());
+        for (file, _) in linker
+            .project
+            .tree
+            .under(folder)
+            .filter(|&(file, _)| linker.language(file) == Some(self.language))
+        {
+            self.found.add(origin, Via::Glob, linker.facts.graph.file(file));
+            self.found.add_all(origin, Via::Whole, linker.module_values(file));
+        }
+    }
+}

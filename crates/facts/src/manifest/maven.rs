@@ -1,0 +1,143 @@
+//! `pom.xml`, and Gradle's build scripts.
+
+use arrears_model::Ecosystem;
+use roxmltree::{Document, Node, ParsingOptions};
+
+use super::{Declared, Manifest, Purpose, Reader};
+use crate::text::{self, settings};
+use crate::unit::Problem;
+
+/// Elements that describe the project or identify an artifact, and load nothing.
+const DESCRIPTIVE: &[&str] = &[
+    "artifactId",
+    "contributors",
+    "dependencyManagement",
+    "description",
+    "developers",
+    "groupId",
+    "licenses",
+    "modules",
+    "name",
+    "parent",
+    "scm",
+    "url",
+];
+const SIGNS_OF_PUBLISHING: &[&str] = &["distributionManagement", "licenses", "scm"];
+
+pub fn parse_pom(reader: &mut Reader) -> Result<Manifest, Problem> {
+    let text = reader.out.text;
+    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+    let document = Document::parse_with_options(text, options).map_err(|error| Problem {
+        line: Some(error.pos().row),
+        reason: format!("not valid XML: {error}"),
+    })?;
+    let project = document.root_element();
+    let mut manifest =
+        Manifest { defines_package: true, importable: true, ..Manifest::new(Ecosystem::Maven) };
+    manifest.name = value(project, "artifactId").map(str::to_owned);
+
+    let plugins = || {
+        child(project, "build").and_then(|it| child(it, "plugins")).into_iter().flat_map(|it| it.children())
+    };
+    let plugin = |name| plugins().find(|it| value(*it, "artifactId") == Some(name));
+    let skip = child(project, "properties").and_then(|it| value(it, "maven.deploy.skip"));
+    let skip = skip.or_else(|| value(child(plugin("maven-deploy-plugin")?, "configuration")?, "skip"));
+    let parent = child(project, "parent").and_then(|it| value(it, "artifactId"));
+    // A library can have a main class too, and its parent may be what publishes it.
+    let may_publish =
+        SIGNS_OF_PUBLISHING.iter().any(|name| child(project, name).is_some()) || parent.is_some();
+    let is_application = matches!(value(project, "packaging"), Some("war" | "ear"))
+        || ["spring-boot-maven-plugin", "quarkus-maven-plugin"]
+            .into_iter()
+            .any(|name| plugin(name).is_some())
+        || (!may_publish
+            && project.descendants().any(|it| matches!(it.tag_name().name(), "mainClass" | "Main-Class")));
+    manifest.private = skip == Some("true") || is_application;
+    manifest.inherits_privacy = parent.is_some() && skip.is_none();
+    // Only the property is sure to reach the modules: a plugin's settings can be kept from them.
+    let inherited = child(project, "properties").and_then(|it| value(it, "maven.deploy.skip"));
+    manifest.private_members = inherited.map(|skip| skip == "true");
+
+    for section in project.children().filter(|it| !DESCRIPTIVE.contains(&it.tag_name().name())) {
+        read_element(reader, section, &mut manifest);
+    }
+    Ok(manifest)
+}
+
+fn read_element(reader: &mut Reader, element: Node, manifest: &mut Manifest) {
+    let offset = element.range().start as u32;
+    let holder =
+        element.parent_element().and_then(|list| list.parent_element()).map(|it| it.tag_name().name());
+    if element.has_tag_name("dependency") && matches!(holder, Some("project" | "profile")) {
+        let (Some(group), Some(name)) = (value(element, "groupId"), value(element, "artifactId")) else {
+            return;
+        };
+        let purpose = match value(element, "scope") {
+            _ if value(element, "type").is_some() || value(element, "classifier").is_some() => {
+                Purpose::Loaded
+            }
+            Some("runtime") => Purpose::Loaded,
+            Some("test") => Purpose::Development,
+            _ => Purpose::Runtime,
+        };
+        let line = reader.out.line(reader.find(name, offset));
+        return manifest
+            .dependencies
+            .push(Declared { group: Some(group.to_owned()), ..Declared::new(name, line, purpose) });
+    }
+    for content in
+        element.attributes().map(|it| it.value()).chain(element.is_text().then(|| element.text()).flatten())
+    {
+        settings::scan_string(content.trim(), &mut |word, form| reader.out.mention(word, form, offset));
+    }
+    let is_read = |it: &Node| !it.is_comment() && !it.has_tag_name("dependencyManagement");
+    element.children().filter(is_read).for_each(|inner| read_element(reader, inner, manifest));
+}
+
+fn child<'d, 't>(element: Node<'d, 't>, name: &str) -> Option<Node<'d, 't>> {
+    element.children().find(|it| it.has_tag_name(name))
+}
+
+fn value<'d>(element: Node<'d, '_>, name: &str) -> Option<&'d str> {
+    child(element, name)?.text().map(str::trim)
+}
+
+/// A build script is a program, so only dependencies that are written out in full are known.
+pub fn parse_gradle(reader: &mut Reader) -> Manifest {
+    let script = reader.out.text;
+    let mut manifest =
+        Manifest { defines_package: true, importable: true, ..Manifest::new(Ecosystem::Maven) };
+    let applies = |id: &str| {
+        let is_plugin =
+            |line: &str| ["id", "apply plugin"].iter().any(|verb| line.contains(verb)) || line == id;
+        script.lines().map(str::trim).any(|line| {
+            is_plugin(line) && !line.contains("false") && text::words(line).any(|word| word == id)
+        })
+    };
+    let applications = ["application", "war", "com.android.application", "org.springframework.boot"];
+    manifest.private = applications.into_iter().any(applies) && !script.contains("ublish");
+    for (line, number) in script.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.starts_with("//")) {
+        match gradle_dependency(line, number) {
+            Some(declared) => manifest.dependencies.push(declared),
+            None => {
+                text::code(line, &mut |word, form| reader.out.mention(word, form, reader.out.offset_of(word)))
+            }
+        }
+    }
+    manifest
+}
+
+/// `implementation("group:name:version")`, in either dialect.
+fn gradle_dependency(line: &str, number: u32) -> Option<Declared> {
+    let (configuration, rest) = line.split_once(['(', ' '])?;
+    let purpose = match configuration {
+        "implementation" | "compileOnly" => Purpose::Runtime,
+        "testImplementation" | "testCompileOnly" => Purpose::Development,
+        "api" | "runtimeOnly" | "testRuntimeOnly" | "annotationProcessor" => Purpose::Loaded,
+        _ => return None,
+    };
+    let coordinates = rest.trim_start().strip_prefix(['"', '\''])?.split(['"', '\'']).next()?;
+    let mut parts = coordinates.split(':');
+    let (group, name) = (parts.next()?, parts.next().filter(|name| !name.contains('$'))?);
+    Some(Declared { group: Some(group.to_owned()), ..Declared::new(name, number, purpose) })
+}

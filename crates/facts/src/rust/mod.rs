@@ -1,0 +1,129 @@
+//! Rust, through rust-analyzer's parser. `cfg` is ignored, so every configuration counts at once.
+//!
+//! The names of a file's inline modules, and of its `use` lines at any depth, share one table. That
+//! can only keep a namesake alive.
+
+mod attributes;
+mod expressions;
+mod items;
+mod macros;
+mod modules;
+mod paths;
+mod resolve;
+
+use arrears_model::{FileTraits, Name};
+use ra_ap_syntax::{AstNode, Edition, SourceFile, SyntaxKind, SyntaxNode, SyntaxToken, ast};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use resolve::Resolver;
+
+use crate::unit::{Builder, Locals, Owner, Problem, TermId, Unit};
+
+pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
+    let root = parse(text)?;
+    // Only a keep comment needs every comment to be known. Those above items are added on the way.
+    let everything = text.contains("arrears:").then(|| root.descendants_with_tokens());
+    let comments = everything.into_iter().flatten().filter(|it| it.kind() == SyntaxKind::COMMENT);
+    let comments = comments.map(|it| it.text_range().start().into()..it.text_range().end().into()).collect();
+    let mut lowering = Lowering {
+        out: Builder::new(text, comments),
+        locals: Locals::default(),
+        generics: Vec::new(),
+        inline_modules: Vec::new(),
+        container: None,
+        self_type: TermId::UNKNOWN,
+        in_body: false,
+        in_trait: false,
+        in_test: crate::classify::is_test(path),
+        imported_names: FxHashSet::default(),
+        path_imports: FxHashMap::default(),
+    };
+    // Nothing runs when a module is compiled.
+    lowering.out.deferred = true;
+    match root.kind() {
+        SyntaxKind::SOURCE_FILE => lowering.items(&root),
+        _ => _ = lowering.lower(&root),
+    }
+    let mut unit = lowering.out.finish();
+    if unit.declarations.iter().any(|it| it.name == "main" && it.container.is_none()) {
+        unit.traits |= FileTraits::SCRIPT;
+    }
+    Ok(unit)
+}
+
+/// The edition is the package's business, so the newest that fits is taken.
+fn parse(text: &str) -> Result<SyntaxNode, Problem> {
+    let mut first_problem = None;
+    for edition in [Edition::Edition2024, Edition::Edition2021, Edition::Edition2015] {
+        let parsed = SourceFile::parse(text, edition);
+        let Some(error) = parsed.errors().into_iter().next() else { return Ok(parsed.syntax_node()) };
+        first_problem.get_or_insert_with(|| Problem::syntax(text, error.range().start().into(), error));
+    }
+    // A file for `include!` may be one expression.
+    let expression = ast::Expr::parse(text, Edition::Edition2021);
+    match ast::Expr::cast(expression.syntax_node()).filter(|_| expression.errors().is_empty()) {
+        Some(expression) => Ok(expression.syntax().clone()),
+        None => Err(first_problem.unwrap_or_else(|| Problem::new("could not be parsed"))),
+    }
+}
+
+struct Lowering<'a> {
+    out: Builder<'a>,
+    locals: Locals,
+    /// The type parameters in scope.
+    generics: Vec<&'a str>,
+    /// The folder names of the inline modules around this point.
+    inline_modules: Vec<&'a str>,
+    /// The module, trait or `impl` block that the next item belongs to.
+    container: Owner,
+    self_type: TermId,
+    /// Inside a function or an initialiser, where items are no symbols and types are no signature.
+    in_body: bool,
+    in_trait: bool,
+    in_test: bool,
+    imported_names: FxHashSet<&'a str>,
+    /// Each path with a module in it is an import, made once for each owner.
+    path_imports: FxHashMap<(Owner, Name, Name), TermId>,
+}
+
+impl<'a> Lowering<'a> {
+    fn text(&self, node: &SyntaxNode) -> &'a str {
+        &self.out.text[node.text_range()]
+    }
+
+    fn token_text(&self, token: &SyntaxToken) -> &'a str {
+        let text = &self.out.text[token.text_range()];
+        text.strip_prefix("r#").filter(|_| token.kind() == SyntaxKind::IDENT).unwrap_or(text)
+    }
+
+    /// The name that a node declares or refers to.
+    fn name_of(&self, node: &SyntaxNode) -> Option<&'a str> {
+        let name = node.children().find(|it| matches!(it.kind(), SyntaxKind::NAME | SyntaxKind::NAME_REF))?;
+        Some(self.text(&name).trim_start_matches("r#"))
+    }
+}
+
+fn child(node: &SyntaxNode, kind: SyntaxKind) -> Option<SyntaxNode> {
+    node.children().find(|child| child.kind() == kind)
+}
+
+fn has_token(node: &SyntaxNode, kind: SyntaxKind) -> bool {
+    node.children_with_tokens().any(|child| child.kind() == kind)
+}
+
+fn at(node: &SyntaxNode) -> u32 {
+    node.text_range().start().into()
+}
+
+fn span(node: &SyntaxNode) -> std::ops::Range<u32> {
+    at(node)..node.text_range().end().into()
+}
+
+/// The inside of a string literal of any kind, with its escapes as they are.
+fn unquote(literal: &str) -> &str {
+    literal.split_once('"').and_then(|(_, rest)| rest.rsplit_once('"')).map_or("", |(inside, _)| inside)
+}
+
+fn is_capitalised(name: &str) -> bool {
+    name.trim_start_matches('_').starts_with(char::is_uppercase)
+}
