@@ -87,9 +87,7 @@ impl<'a> Lowering<'a> {
                 .is_none_or(|value| crate::text::identifiers(self.text(value)).any(|it| it == "iota"))
         };
         let last_counted = specs.iter().rposition(|spec| spec.kind() == "const_spec" && counts(spec));
-        // A generator such as stringer goes through all the constants of a type.
-        let is_listed = last_counted.is_some()
-            && self.out.text.lines().any(|it| it.starts_with("//go:generate") && it.contains("-type"));
+        let is_listed = last_counted.is_some() && self.lists_constants;
         let mut position = 0;
         for part in list.parts() {
             if part.is_extra() {

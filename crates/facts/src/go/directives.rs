@@ -11,6 +11,9 @@ const INERT: &[&str] = &["go", "nolint", "lint", "revive", "gosec", "arrears", "
 /// Annotations from which API documents are generated, and which name types.
 const API_ANNOTATIONS: &[&str] = &["@Success", "@Failure", "@Param", "@Response", "@Router"];
 
+const PLATFORMS: &[&str] =
+    &["linux", "darwin", "windows", "unix", "freebsd", "js", "wasm", "amd64", "arm64", "cgo"];
+
 impl Lowering<'_> {
     /// Applies the waiting comments to the declarations from `first` on, which follow them.
     pub(super) fn obey_comments(&mut self, first: usize) {
@@ -24,6 +27,14 @@ impl Lowering<'_> {
             let (word, rest) =
                 line.trim_start().split_once(char::is_whitespace).unwrap_or((line.trim_start(), ""));
             match word {
+                // A tag of its own hides a part of a program from the build, for some other tool to compile.
+                "go:build"
+                    if text::is_identifier(rest.trim())
+                        && !PLATFORMS.contains(&rest.trim())
+                        && self.out.text.contains("package main") =>
+                {
+                    self.out.unit.traits |= FileTraits::SCRIPT;
+                }
                 "go:generate" => self.generate(rest, offset),
                 "go:embed" => {
                     text::words(rest)

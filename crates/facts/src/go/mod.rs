@@ -21,6 +21,7 @@ pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
         locals: Locals::default(),
         package: "",
         is_test: path.ends_with("_test.go"),
+        lists_constants: text.contains("//go:generate") && text.contains("-type"),
         extensions: FxHashMap::default(),
         results: Vec::new(),
         comments: Vec::new(),
@@ -34,6 +35,8 @@ struct Lowering<'a> {
     locals: Locals,
     package: &'a str,
     is_test: bool,
+    /// A generator such as stringer goes through all the constants of a type.
+    lists_constants: bool,
     /// By receiver type, what holds this file's methods.
     extensions: FxHashMap<&'a str, DeclarationId>,
     /// The result types of the innermost function.

@@ -225,6 +225,9 @@ impl Lowering<'_> {
             ) => {
                 self.out.refer(receiver, Usage::Computed(Affixes::default()), offset);
             }
+            ("getSubTypesOf" | "getSubclasses" | "getClassesImplementing" | "findSubtypes", _) => {
+                arguments.iter().for_each(|&base| self.out.refer(base, Usage::Subclasses, offset));
+            }
             // A collection stands for what is in it, so that handing it on hands on its items.
             ("of" | "asList" | "singletonList", _) => {
                 let result = self.out.call(callee, offset);

@@ -37,7 +37,13 @@ impl Leaks {
 impl Linker<'_> {
     pub(super) fn link_subclasses(&self, origin: Origin, class: SymbolId, found: &mut Found) {
         let heirs = self.hierarchy.descendants(class).iter().map(|&heir| self.facts.graph.symbol(heir));
-        found.add_all(origin.noting(self.facts.symbol(class).name), Via::Subclass, heirs);
+        // Where nothing loads files, listing them is a search that may also leave some out.
+        let via = if self.rules(self.facts.symbol(class).file).loads_files {
+            Via::Subclass
+        } else {
+            Via::ComputedImport
+        };
+        found.add_all(origin.noting(self.facts.symbol(class).name), via, heirs);
     }
 
     pub(super) fn link_leaks(&self, found: &mut Found) {

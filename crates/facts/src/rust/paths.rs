@@ -110,26 +110,25 @@ impl<'a> Lowering<'a> {
             return self.use_everything(&segments, exposure, offset);
         }
         let Some(&last) = segments.last() else { return };
-        let is_module =
-            matches!(last, "self" | "super" | "crate") || (segments.len() == 1 && !is_capitalised(last));
-        let is_own_macro = segments.len() == 1 && self.out.unit.declarations.iter().any(|it| it.name == last);
-        let term = match is_module && !is_own_macro {
-            true => self.out.import_optional(&self.specifier(&segments), Takes::Module, offset),
-            false => self.follow(&segments, Usage::Imported, offset),
-        };
         let name = child(tree, RENAME).map_or(Some(last), |rename| self.name_of(&rename));
-        match name {
-            Some(name) => {
-                // A macro is found by its name, which is about to change.
-                if name != last {
-                    self.out.read(Term::Anywhere(format!("{last}!").into()), offset);
-                }
-                self.imported_names.insert(name);
-                self.out.export(name, term, exposure);
-            }
-            // `pub use Trait as _` offers the trait's methods under no name.
-            None => self.out.export("_", term, exposure),
+        let is_keyword = matches!(last, "self" | "super" | "crate");
+        let mut terms = SmallVec::<[TermId; 2]>::new();
+        if is_keyword || (segments.len() == 1 && !is_capitalised(last)) {
+            terms.push(self.out.import_optional(&self.specifier(&segments), Takes::Module, offset));
         }
+        // A name that stands alone is a crate, or something that this file has already.
+        match segments.len() {
+            _ if is_keyword => {}
+            1 if name == Some(last) && !self.out.unit.declarations.iter().any(|it| it.name == last) => {}
+            1 => terms.push(self.import_item(&["self"], last, offset)),
+            _ => terms.push(self.follow(&segments, Usage::Imported, offset)),
+        }
+        // A macro is found by its name, which is about to change.
+        if name.is_some_and(|name| name != last) {
+            self.out.read(Term::Anywhere(format!("{last}!").into()), offset);
+        }
+        // `pub use Trait as _` offers the trait's methods under no name.
+        terms.into_iter().for_each(|term| self.out.export(name.unwrap_or("_"), term, exposure));
     }
 
     fn use_everything(&mut self, segments: &[&str], exposure: Exposure, offset: u32) {
