@@ -27,13 +27,8 @@ impl Lowering<'_> {
             let (word, rest) =
                 line.trim_start().split_once(char::is_whitespace).unwrap_or((line.trim_start(), ""));
             match word {
-                // A tag of its own hides a part of a program from the build, for some other tool to compile.
-                "go:build"
-                    if text::is_identifier(rest.trim())
-                        && !PLATFORMS.contains(&rest.trim())
-                        && self.out.text.contains("package main") =>
-                {
-                    self.out.unit.traits |= FileTraits::SCRIPT;
+                "go:build" if text::is_identifier(rest.trim()) && !PLATFORMS.contains(&rest.trim()) => {
+                    self.own_tag = Some(line)
                 }
                 "go:generate" => self.generate(rest, offset),
                 "go:embed" => {

@@ -5,17 +5,21 @@ mod directives;
 mod expressions;
 mod resolve;
 
-use arrears_model::{FileTraits, Name, paths};
+use arrears_model::{FileTraits, Name, SymbolKind, paths};
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
 pub use resolve::Resolver;
 
 use crate::grammar::{self, Syntax};
-use crate::unit::{Builder, DeclarationId, Locals, Problem, SelfEntry, Takes, TermId, Unit};
+use crate::unit::{
+    Builder, Declaration, DeclarationId, Decorator, Locals, Problem, SelfEntry, Takes, Term, TermId, Unit,
+};
 
 pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
-    let tree = grammar::parse(&tree_sitter_go::LANGUAGE.into(), text)?;
+    let grammar = tree_sitter_go::LANGUAGE.into();
+    let tree =
+        grammar::parse(&grammar, text).or_else(|_| grammar::parse(&grammar, &with_ordinary_new(text)))?;
     let mut lowering = Lowering {
         out: grammar::builder(text, &tree),
         locals: Locals::default(),
@@ -23,11 +27,27 @@ pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
         is_test: path.ends_with("_test.go"),
         lists_constants: text.contains("//go:generate") && text.contains("-type"),
         extensions: FxHashMap::default(),
+        own_tag: None,
         results: Vec::new(),
         comments: Vec::new(),
     };
     tree.root_node().parts().into_iter().for_each(|node| lowering.top_level(node));
     Ok(lowering.finish(path))
+}
+
+/// Since Go 1.26, `new` also takes a value, which the grammar allows only for other names. The result
+/// has the same offsets as the text.
+fn with_ordinary_new(text: &str) -> String {
+    let mut renamed = text.to_owned();
+    for (at, call) in text.match_indices("new(") {
+        let argument = text[at + call.len()..].split(')').next().unwrap_or_default();
+        let is_type =
+            ["[", "map[", "chan", "func", "struct", "interface"].iter().any(|it| argument.starts_with(it));
+        if !is_type || argument.ends_with('}') && !argument.starts_with(['s', 'i']) {
+            renamed.replace_range(at..=at, "N");
+        }
+    }
+    renamed
 }
 
 struct Lowering<'a> {
@@ -37,6 +57,8 @@ struct Lowering<'a> {
     is_test: bool,
     /// A generator such as stringer goes through all the constants of a type.
     lists_constants: bool,
+    /// A constraint of one tag that is no platform, which may hide the file for some tool to compile.
+    own_tag: Option<&'a str>,
     /// By receiver type, what holds this file's methods.
     extensions: FxHashMap<&'a str, DeclarationId>,
     /// The result types of the innermost function.
@@ -92,6 +114,16 @@ impl<'a> Lowering<'a> {
 
     fn finish(mut self, path: &str) -> Unit {
         self.obey_comments(self.out.unit.declarations.len());
+        if let Some(tag) =
+            self.own_tag.filter(|_| !self.is_test && self.out.unit.entry != Some(SelfEntry::Program))
+        {
+            let tool = Decorator::new(self.out.term(Term::Global(tag.trim().into())));
+            let is_callable = |it: &&mut Declaration| {
+                (it.kind == SymbolKind::Function && self.package != "main")
+                    || (is_exported(&it.name) && it.kind != SymbolKind::Extension)
+            };
+            self.out.unit.declarations.iter_mut().filter(is_callable).for_each(|it| it.decorators.push(tool));
+        }
         let mut unit = self.out.finish();
         unit.namespace = Some(namespace(paths::parent(path), self.package));
         let has_effects = unit.traits.contains(FileTraits::EFFECTS);

@@ -62,7 +62,8 @@ impl Lowering<'_> {
         let traits = &mut self.out.declaration(id).traits;
         traits.set(SymbolTraits::STATIC, modifiers.is_static);
         // Native code may register a method under its name.
-        if HOOKS.contains(&name) || modifiers.is_native {
+        if HOOKS.contains(&name) || modifiers.is_native || (self.is_test && name.starts_with("parametersFor"))
+        {
             *traits |= SymbolTraits::WITH_OWNER;
         }
         self.annotate(id, modifiers);

@@ -31,7 +31,7 @@ impl Lowering<'_> {
             }
             "class_literal" => {
                 let class = self.first_of(node);
-                self.out.refer(class, Usage::Stored, node.at());
+                self.out.refer(class, Usage::Reified, node.at());
                 class
             }
             "cast_expression" => {

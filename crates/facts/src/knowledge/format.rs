@@ -144,6 +144,8 @@ pub struct PackageTable {
     pub loaded_by: BTreeMap<String, Names>,
     /// Packages that work by being installed, or that people and editors run by hand. May hold `*`.
     pub tools: Names,
+    /// Packages that the macros of others often expand to.
+    pub expanded_to: Vec<String>,
     /// Packages that mostly arrive through others, so that a manifest lists them to pin a version.
     pub transitive: Names,
     /// How a string in a tool's settings becomes a package name: `eslint-plugin-{}`.

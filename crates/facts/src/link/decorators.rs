@@ -71,6 +71,7 @@ impl Linker<'_> {
                 found.add(loading, Via::Effect, node);
             } else {
                 found.add(self.unconditional(id, loading), Via::UnknownDecorator, node);
+                self.link_expansion(ecosystem, id, loading, found);
             }
             return self.link_hooks(id, on_members, None, Via::UnknownDecorator, found);
         };
@@ -88,6 +89,20 @@ impl Linker<'_> {
             DecoratorEffect::Fixture => return self.link_fixture(id, decorator, origin, found),
         }
         self.link_hooks(id, on_members, rule.hooks.as_ref(), Via::Handed, found);
+    }
+
+    /// What an unknown macro expands to may name a package that the source does not.
+    fn link_expansion(&self, ecosystem: Ecosystem, id: SymbolId, origin: Origin, found: &mut Found) {
+        let reason = format!("`{}` may expand to code that does", origin.note.unwrap_or_default());
+        let package = self.facts.file(self.facts.symbol(id).file).package;
+        let likely = self.project.knowledge.packages(ecosystem).expanded_to.iter();
+        let declared = likely.flat_map(|name| self.project.declarations(ecosystem, name.into()));
+        let own = declared.filter(|&&it| Some(self.info(it).package) == package);
+        found.add_all(
+            origin.noting(reason.as_str()),
+            Via::Optional,
+            own.map(|&it| self.facts.graph.dependency(it)),
+        );
     }
 
     fn link_fixture(&self, id: SymbolId, decorator: &Decorator, origin: Origin, found: &mut Found) {

@@ -93,6 +93,10 @@ impl FileLinker<'_, '_> {
                     self.enumerate(origin, value)
                 }
                 Usage::Stored => self.enumerate(origin, value),
+                Usage::Reified => {
+                    self.enumerate(origin, value);
+                    self.inspect_fixture(origin, value);
+                }
                 Usage::Escapes => self.escape(origin, value),
                 Usage::Argument(callee) => self.pass(origin, owner, value, callee),
                 Usage::AssignedTo(target) => self.assign(origin, value, target),

@@ -90,6 +90,20 @@ impl FileLinker<'_, '_> {
         }
     }
 
+    /// A class among the tests that is taken as a value is likely to be their data, all of it.
+    pub(super) fn inspect_fixture(&mut self, origin: Origin, value: Value) {
+        let facts = &self.linker.facts;
+        let Some(class) = value.symbol().filter(|&it| facts.file(facts.symbol(it).file).is_test()) else {
+            return;
+        };
+        let is_inside = |id: &SymbolId| {
+            std::iter::successors(facts.symbol(*id).container, |&it| facts.symbol(it).container)
+                .any(|it| it == class)
+        };
+        let inside = facts.file(facts.symbol(class).file).symbol_ids().filter(is_inside);
+        self.found.add_all(origin.noting("*"), Via::ComputedMember, inside.map(|it| facts.graph.symbol(it)));
+    }
+
     /// The owner inspects some value. That may be an argument, or one that its constructor stored.
     fn reflects_on_anything(&mut self, owner: Option<SymbolId>) {
         let class = owner.and_then(|owner| self.linker.facts.symbol(owner).container);

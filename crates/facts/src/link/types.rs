@@ -1,6 +1,8 @@
 //! Edges between a type, its members and its relatives.
 
-use arrears_model::{Ecosystem, FileId, Language, Name, SymbolId, SymbolKind, SymbolTraits, Via, Visibility};
+use arrears_model::{
+    Ecosystem, FileId, Language, Name, Symbol, SymbolId, SymbolKind, SymbolTraits, Via, Visibility,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evaluate::Value;
@@ -136,19 +138,21 @@ impl Linker<'_> {
                 }
                 Some(hooks) if hooks.matches(&symbol.name) => self.certain(symbol.file, Via::Convention),
                 Some(_) => continue,
-                None if doubt == Via::OutsideBase && symbol.traits.contains(SymbolTraits::STATIC) => continue,
-                None if doubt == Via::OutsideBase
-                    && symbol.kind.is_type()
-                    && self.rules(symbol.file).is_static =>
-                {
-                    continue;
-                }
+                None if doubt == Via::OutsideBase && !self.can_override(symbol) => continue,
                 None => doubt,
             };
             found.add(origin, via, self.facts.graph.symbol(member));
             // A nested class such as `Meta` is read whole.
             found.add_all(origin, via, self.surface(member));
         }
+    }
+
+    /// Whether a member could stand in for one that another package declares.
+    fn can_override(&self, member: &Symbol) -> bool {
+        let is_ruled_out = member.traits.contains(SymbolTraits::STATIC)
+            || member.kind.is_type()
+            || member.visibility != Visibility::Public;
+        !(is_ruled_out && self.rules(member.file).is_static)
     }
 
     /// In a test, what a framework calls is simply part of the test, and no lead.

@@ -116,8 +116,13 @@ pub fn parse_gradle(reader: &mut Reader) -> Manifest {
     };
     let applications = ["application", "war", "com.android.application", "org.springframework.boot"];
     manifest.private = applications.into_iter().any(applies) && !script.contains("ublish");
+    // Classes that are taken from another project come without what they depend on.
+    let borrows_classes = script.contains("sourceSets") && script.contains(".output");
     for (line, number) in script.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.starts_with("//")) {
         match gradle_dependency(line, number) {
+            Some(declared) if borrows_classes => {
+                manifest.dependencies.push(Declared { purpose: Purpose::Loaded, ..declared })
+            }
             Some(declared) => manifest.dependencies.push(declared),
             None => {
                 text::code(line, &mut |word, form| reader.out.mention(word, form, reader.out.offset_of(word)))

@@ -107,6 +107,7 @@ impl<'a> Lowering<'a> {
 
         let is_main = name == Some("main") && self.container.is_none();
         let is_implicit = name.is_none()
+            || self.is_assertion(node)
             || is_main
             || kind == SymbolKind::Module
             || (is_associated && kind == SymbolKind::Type);
@@ -126,6 +127,18 @@ impl<'a> Lowering<'a> {
         }
         self.out.owner = Some(id);
         Some(id)
+    }
+
+    /// `const FITS: () = assert!(…)` and `fn assert_send()` do their work by being compiled.
+    fn is_assertion(&self, node: &SyntaxNode) -> bool {
+        let is_empty = |kind| child(node, kind).is_some_and(|part| self.text(&part) == "()");
+        let asserts =
+            || self.name_of(node).is_some_and(|name| name.trim_start_matches('_').starts_with("assert_"));
+        match node.kind() {
+            CONST => is_empty(TUPLE_TYPE),
+            FN => is_empty(PARAM_LIST) && child(node, RET_TYPE).is_none() && asserts(),
+            _ => false,
+        }
     }
 
     /// Records the comments that the parser attached to the item, and says where the rest begins.

@@ -105,6 +105,10 @@ impl<'a> Lowering<'a> {
             ("include_str", Some(path)) if path.ends_with(".md") => {
                 self.out.import_optional(&Link::Documentation(path).specifier(&[]), Takes::Nothing, offset);
             }
+            // With no argument, `embed_migrations!` and its kin take the folder that they are named after.
+            (_, None) if let Some(folder) = name.strip_prefix("embed_") => {
+                self.out.mention(&format!("./{folder}"), Form::String, offset)
+            }
             // `include!(concat!(env!("OUT_DIR"), …))`, `include_proto!` and their kin.
             _ if name == "include"
                 || (name.starts_with("include_")

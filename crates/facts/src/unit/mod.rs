@@ -248,6 +248,8 @@ pub enum Usage {
     Call,
     /// It is put where a later term can find it again.
     Stored,
+    /// A type is made into a value that describes it.
+    Reified,
     /// It goes somewhere that we do not follow.
     Escapes,
     /// It is passed to this callee.

@@ -10,7 +10,7 @@ pub fn failing_findings(collection: &Collection, fail_on: &[Lens]) -> Result<usi
     if collection.summary.source_files == 0 {
         return Err(Error::new(
             "`--check` has nothing to check: no source file could be analysed.",
-            "Run it in a repository with TypeScript, JavaScript or Python. \
+            "Run it in a repository with TypeScript, JavaScript, Python, Rust, Go or Java. \
              Without `--check`, the report lists any files that could not be parsed.",
         ));
     }
