@@ -108,7 +108,8 @@ fn lower(path: &str, kind: Kind, text: &str) -> Source {
 }
 
 fn parse(language: Language, path: &str, text: &str) -> Result<Unit, Problem> {
-    if nesting(text) > DEEPEST_NESTING {
+    let openers = memchr::memchr3_iter(b'(', b'[', b'{', text.as_bytes());
+    if openers.count() > DEEPEST_NESTING as usize && nesting(text) > DEEPEST_NESTING {
         return Err(Problem::new(format!("brackets are nested deeper than the limit of {DEEPEST_NESTING}")));
     }
     let extract = language::rules(language).extract;

@@ -1,17 +1,23 @@
 //! Repository paths: relative to the root, separated by `/`, with `""` for the root itself.
 
+/// For text this short, a plain loop is several times faster than `rfind`.
+fn last(text: &str, byte: u8) -> Option<usize> {
+    text.bytes().rposition(|it| it == byte)
+}
+
 /// The folder that holds `path`.
 pub fn parent(path: &str) -> &str {
-    path.rfind('/').map_or("", |slash| &path[..slash])
+    last(path, b'/').map_or("", |slash| &path[..slash])
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rfind('/').map_or(path, |slash| &path[slash + 1..])
+    last(path, b'/').map_or(path, |slash| &path[slash + 1..])
 }
 
 /// What follows the last dot of the file name. A leading dot starts no extension.
 pub fn extension(path: &str) -> &str {
-    file_name(path).rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or("", |(_, after)| after)
+    let name = file_name(path);
+    last(name, b'.').filter(|&dot| dot > 0).map_or("", |dot| &name[dot + 1..])
 }
 
 pub fn without_extension(path: &str) -> &str {

@@ -27,6 +27,7 @@ pub enum Frameworks {
 }
 
 pub struct Knowledge {
+    /// Sorted by ecosystem.
     pub frameworks: Vec<Framework>,
     /// In the order of [`Ecosystem`].
     packages: [PackageTable; 5],
@@ -80,10 +81,9 @@ impl Knowledge {
             markers: OnceLock::new(),
         };
         let table = |name| DATA.get_file(format!("packages/{name}.toml")).map(parse).unwrap_or_default();
-        Self {
-            frameworks: files.into_par_iter().map(framework).collect(),
-            packages: ["npm", "pypi", "cargo", "go", "maven"].map(table),
-        }
+        let mut frameworks: Vec<_> = files.into_par_iter().map(framework).collect();
+        frameworks.sort_by_key(|it| it.data.ecosystem);
+        Self { frameworks, packages: ["npm", "pypi", "cargo", "go", "maven"].map(table) }
     }
 
     pub fn packages(&self, ecosystem: Ecosystem) -> &PackageTable {
@@ -92,10 +92,12 @@ impl Knowledge {
 
     /// A qualified name says which framework it comes from, so rules about names hold in any package.
     fn of(&self, ecosystem: Ecosystem) -> impl Iterator<Item = &FrameworkFile> + Clone {
-        self.frameworks
-            .iter()
-            .map(|framework| &framework.data)
-            .filter(move |data| data.ecosystem == ecosystem)
+        let [start, end] = [false, true].map(|within| {
+            self.frameworks.partition_point(|it| {
+                it.data.ecosystem < ecosystem || (within && it.data.ecosystem == ecosystem)
+            })
+        });
+        self.frameworks[start..end].iter().map(|framework| &framework.data)
     }
 
     pub fn decorator(&self, ecosystem: Ecosystem, name: &str) -> Option<&DecoratorRule> {

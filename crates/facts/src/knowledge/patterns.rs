@@ -21,7 +21,11 @@ impl From<Vec<String>> for Names {
 
 impl Names {
     pub fn matches(&self, name: &str) -> bool {
-        self.lists(name) || self.wild.iter().any(|pattern| wildcard(pattern, name))
+        // Comparing the first bytes rules out most patterns before they are taken apart.
+        let could_match = |pattern: &&String| {
+            pattern.starts_with('*') || pattern.as_bytes().first() == name.as_bytes().first()
+        };
+        self.lists(name) || self.wild.iter().filter(could_match).any(|pattern| wildcard(pattern, name))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -60,7 +60,10 @@ pub fn qualified(outer: Name, name: Name) -> Value {
     Value::Outside(if name == "default" {
         outer
     } else {
-        Name::from(&[outer.as_str(), name.as_str()].join("."))
+        let mut joined = SmallVec::<[u8; 128]>::from_slice(outer.as_bytes());
+        joined.push(b'.');
+        joined.extend_from_slice(name.as_bytes());
+        str::from_utf8(&joined).map_or(outer, Name::from)
     })
 }
 
@@ -206,7 +209,7 @@ impl Linker<'_> {
         values
     }
 
-    fn result(&self, callee: Value, fuel: u8) -> Values {
+    pub(super) fn result(&self, callee: Value, fuel: u8) -> Values {
         match callee {
             Value::Symbol(class) if self.is_type(class) => smallvec![Value::Instance(class)],
             Value::Symbol(symbol) if fuel > 0 => {

@@ -2,7 +2,7 @@
 
 use arrears_model::{ConstantBranch, FileId, Language, SymbolId, SymbolKind, SymbolTraits, Via, paths};
 
-use super::evaluate::{Value, Values};
+use super::evaluate::{FUEL, Value, Values, distinct};
 use super::{Found, Linker, Origin};
 use crate::resolver::Module;
 use crate::unit::{Affixes, Branch, Reference, Term, TermId, Usage};
@@ -28,7 +28,21 @@ impl Linker<'_> {
 
 impl FileLinker<'_, '_> {
     pub(super) fn values(&mut self, term: TermId) -> Values {
-        self.values[term.0 as usize].get_or_insert_with(|| self.linker.evaluate(self.file, term)).clone()
+        if let Some(known) = &self.values[term.0 as usize] {
+            return known.clone();
+        }
+        let (linker, unit) = (self.linker, self.linker.unit(self.file));
+        // Chains share their starts, so each step builds on the one before.
+        let values = match unit.term(term) {
+            Term::Member(inner, name) if !matches!(unit.term(inner), Term::Holding(..)) => {
+                distinct(self.values(inner).into_iter().flat_map(|it| linker.member_of(it, name)))
+            }
+            Term::Call(inner) => {
+                distinct(self.values(inner).into_iter().flat_map(|it| linker.result(it, FUEL)))
+            }
+            _ => linker.evaluate(self.file, term),
+        };
+        self.values[term.0 as usize].insert(values).clone()
     }
 
     fn link(&mut self, reference: &Reference) {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::classify::language_of;
-use crate::resolver::{Module, Resolution, Resolve};
+use crate::resolver::{Module, Modules, Resolution, Resolve};
 use crate::tree::Tree;
 use crate::unit::Computed;
 
@@ -17,20 +17,31 @@ pub struct Resolver<'a> {
     tree: &'a Tree<'a>,
     /// For each name, the folders that hold a module or a folder of Python files with that name.
     homes: FxHashMap<&'a str, Vec<&'a str>>,
+    /// The files of each module, by its path with no extension.
+    files: FxHashMap<&'a str, Modules>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(tree: &'a Tree<'a>) -> Self {
         let mut homes: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
         let mut seen = rustc_hash::FxHashSet::default();
-        for (_, path) in tree.files().filter(|(_, path)| language_of(path) == Some(Language::Python)) {
+        let mut files: FxHashMap<&str, Modules> = FxHashMap::default();
+        for (file, path) in tree.files().filter(|(_, path)| language_of(path) == Some(Language::Python)) {
+            if MODULE_EXTENSIONS.contains(&paths::extension(path)) {
+                let module = paths::without_extension(path);
+                let package = (paths::file_name(module) == "__init__").then(|| paths::parent(module));
+                package
+                    .into_iter()
+                    .chain([module])
+                    .for_each(|it| files.entry(it).or_default().push(Module::File(file)));
+            }
             let modules =
                 paths::ancestors(paths::without_extension(path)).filter(|module| !module.is_empty());
             for module in modules.take_while(|module| seen.insert(*module)) {
                 homes.entry(paths::file_name(module)).or_default().push(paths::parent(module));
             }
         }
-        Self { tree, homes }
+        Self { tree, homes, files }
     }
 
     fn is_package(&self, folder: &str) -> bool {
@@ -38,18 +49,10 @@ impl<'a> Resolver<'a> {
     }
 
     /// What stands at a path that has no extension yet.
-    fn modules_at(&self, path: &str) -> SmallVec<[Module; 2]> {
-        let folder = self.tree.folder(path);
-        let files = MODULE_EXTENSIONS.iter().flat_map(|extension| {
-            let package =
-                folder.and_then(|folder| self.tree.file_in(folder, &format!("__init__.{extension}")));
-            [package, self.tree.file(&format!("{path}.{extension}"))]
-        });
-        let mut modules: SmallVec<_> = files.flatten().map(Module::File).collect();
-        if let Some(folder) = folder.filter(|_| modules.is_empty()) {
-            modules.push(Module::Folder(folder.into()));
-        }
-        modules
+    fn modules_at(&self, path: &str) -> Modules {
+        let as_folder =
+            || self.tree.folder(path).map(|folder| Module::Folder(folder.into())).into_iter().collect();
+        self.files.get(path).cloned().unwrap_or_else(as_folder)
     }
 
     fn relative_path(&self, from: FileId, specifier: &str) -> Option<String> {
@@ -61,10 +64,11 @@ impl<'a> Resolver<'a> {
     /// The folders that could be on `sys.path` for this import, and whether that is more than a guess.
     fn roots(&self, from: FileId, specifier: &str) -> (Vec<&'a str>, bool) {
         let top = specifier.split('.').next().unwrap_or_default();
+        let Some(homes) = self.homes.get(top) else { return (Vec::new(), false) };
         let below = specifier.replace('.', "/");
         let exists =
             |root: &&str| paths::join(root, &below).is_some_and(|path| !self.modules_at(&path).is_empty());
-        let homes = self.homes.get(top).map_or(&[][..], Vec::as_slice);
+
         let (inside_packages, roots): (Vec<_>, Vec<_>) =
             homes.iter().copied().filter(exists).partition(|root| self.is_package(root));
 
@@ -165,7 +169,7 @@ impl Resolve for Resolver<'_> {
             .collect()
     }
 
-    fn submodules(&self, module: Module, name: &str) -> SmallVec<[Module; 2]> {
+    fn submodules(&self, module: Module, name: &str) -> Modules {
         let path = self.package_folder(module).and_then(|folder| paths::join(folder, name));
         path.map(|path| self.modules_at(&path)).unwrap_or_default()
     }
