@@ -5,6 +5,7 @@
 mod classify;
 mod decode;
 mod error;
+mod git;
 mod go;
 mod grammar;
 mod java;

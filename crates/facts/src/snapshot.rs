@@ -10,7 +10,7 @@ use arrears_model::{Gap, paths};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::{Error, decode};
+use crate::{Error, decode, git};
 
 /// Folders of installed or cached files, which must not change a result even where nothing ignores them.
 const NEVER_LISTED: &[&str] = &[
@@ -35,7 +35,7 @@ pub struct Snapshot {
     pub(crate) link_targets: Vec<String>,
     /// Submodules and other repositories inside this one.
     pub(crate) nested_repositories: Vec<String>,
-    /// Folders that could not be listed.
+    /// Folders that could not be listed, and `.git` if git could not say what is tracked.
     pub(crate) gaps: Vec<Gap>,
 }
 
@@ -46,6 +46,18 @@ pub(crate) struct Listed {
     modified: u128,
 }
 
+impl Listed {
+    fn new(path: String, metadata: Option<fs::Metadata>) -> Self {
+        let modified =
+            metadata.as_ref().and_then(|data| data.modified().ok()?.duration_since(UNIX_EPOCH).ok());
+        Self {
+            path,
+            size: metadata.map_or(0, |data| data.len()),
+            modified: modified.map_or(0, |time| time.as_nanos()),
+        }
+    }
+}
+
 enum Found {
     File(Listed),
     LinkTarget(String),
@@ -54,11 +66,51 @@ enum Found {
 }
 
 impl Snapshot {
-    /// Lists the files under `root` that its own `.gitignore` files do not ignore.
+    /// Lists the files under `root` that git tracks, or that its own `.gitignore` files do not ignore.
     pub fn working_tree(root: &Path) -> Result<Self, Error> {
         let root = fs::read_dir(root)
             .and_then(|_| root.canonicalize())
             .map_err(|source| Error::Root { path: root.to_owned(), source })?;
+        let tracked = || if root.join(".git").exists() { git::tracked_files(&root) } else { Ok(Vec::new()) };
+        let (tracked, mut snapshot) = std::thread::scope(|scope| {
+            let tracked = std::thread::Builder::new().spawn_scoped(scope, tracked);
+            let snapshot = Self::walk(root.clone());
+            (tracked.ok().and_then(|thread| thread.join().ok()), snapshot)
+        });
+        match tracked.unwrap_or_else(|| Err("git could not be started".to_owned())) {
+            Ok(tracked) => snapshot.add_ignored(tracked),
+            Err(cause) => snapshot.gaps.push(Gap {
+                file: ".git".to_owned(),
+                line: None,
+                reason: format!("{cause}; files that are tracked but ignored were not read"),
+            }),
+        }
+        Ok(snapshot)
+    }
+
+    /// A file that was committed in spite of an ignore rule is part of the project, and may be a consumer.
+    fn add_ignored(&mut self, mut tracked: Vec<String>) {
+        tracked.dedup();
+        tracked.retain(|path| {
+            self.position(path).is_none() && !path.split('/').any(|part| NEVER_LISTED.contains(&part))
+        });
+        for path in tracked {
+            let place = self.root.join(&path);
+            // Only a path with no link and no `..` in it is its own canonical form.
+            let is_plain =
+                place.canonicalize().is_ok_and(|real| real == place && real.starts_with(&self.root));
+            if let Some(metadata) = place.metadata().ok().filter(|it| is_plain && it.is_file()) {
+                self.files.push(Listed::new(path, Some(metadata)));
+            }
+        }
+        self.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    }
+
+    fn position(&self, path: &str) -> Option<usize> {
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()
+    }
+
+    fn walk(root: PathBuf) -> Self {
         let (sender, found) = mpsc::channel();
         // A user's own ignore rules are left out, so that everyone gets the same result.
         WalkBuilder::new(&root)
@@ -91,7 +143,7 @@ impl Snapshot {
             }
         }
         snapshot.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        Ok(snapshot)
+        snapshot
     }
 
     /// Changes whenever a file is added, removed or written.
@@ -111,8 +163,7 @@ impl Snapshot {
     }
 
     pub fn read_text(&self, path: &str) -> Option<String> {
-        let index = self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
-        decode(self.read(&self.files[index]).ok()?)
+        decode(self.read(&self.files[self.position(path)?]).ok()?)
     }
 
     pub(crate) fn read(&self, file: &Listed) -> io::Result<Vec<u8>> {
@@ -142,11 +193,7 @@ fn inspect(root: &Path, entry: &DirEntry) -> (Option<Found>, WalkState) {
             .filter(|target| !entry.path().starts_with(target))
             .map(|to| Found::LinkTarget(relative(root, &to)))
     } else if kind.is_file() {
-        let metadata = entry.metadata().ok();
-        let modified =
-            metadata.as_ref().and_then(|data| data.modified().ok()?.duration_since(UNIX_EPOCH).ok());
-        let size = metadata.map_or(0, |data| data.len());
-        Some(Found::File(Listed { path, size, modified: modified.map_or(0, |time| time.as_nanos()) }))
+        Some(Found::File(Listed::new(path, entry.metadata().ok())))
     } else {
         None
     };

@@ -1,6 +1,6 @@
 //! What a gap could be hiding.
 
-use arrears_model::{DependencyId, Facts, FileId, FileTraits, PackageId, Via, Visibility, paths};
+use arrears_model::{DependencyId, Facts, FileId, FileTraits, Gap, PackageId, Via, Visibility, paths};
 
 use super::entry_points::surface;
 use super::{Check, Context};
@@ -56,9 +56,11 @@ fn unreadable(context: &Context) -> Vec<Evidence> {
         .filter(|file| file.traits.contains(FileTraits::UNREADABLE) && file.language.is_some());
     let mut blind: Vec<(&str, Vec<PackageId>)> =
         files.map(|file| (file.path.as_str(), Vec::from_iter(file.package))).collect();
-    for gap in
-        facts.gaps.iter().filter(|gap| facts.files.binary_search_by(|file| file.path.cmp(&gap.file)).is_err())
-    {
+    // Having no git is ordinary, and hides no more than the rare file that is tracked but ignored.
+    let is_folder = |gap: &&Gap| {
+        gap.file != ".git" && facts.files.binary_search_by(|file| file.path.cmp(&gap.file)).is_err()
+    };
+    for gap in facts.gaps.iter().filter(is_folder) {
         let around = (0..facts.packages.len())
             .map(PackageId::new)
             .filter(|&it| paths::is_within(&gap.file, &facts.package(it).root));

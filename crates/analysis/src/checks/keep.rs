@@ -1,6 +1,6 @@
 //! A person has said that the item stays.
 
-use arrears_model::{Facts, Keep, Node, NodeId, SymbolId, Via, paths};
+use arrears_model::{Facts, Keep, Node, NodeId, SymbolId, SymbolKind, Via, paths};
 use globset::GlobBuilder;
 
 use super::{Check, Context};
@@ -43,12 +43,16 @@ fn refutes(context: &Context) -> Vec<Evidence> {
     found
 }
 
-/// The symbols inside a file or a symbol, which are kept with it.
+/// The symbols inside a file, a symbol or that symbol's extensions, which are kept with it.
 fn contents(facts: &Facts, outer: NodeId) -> impl Iterator<Item = NodeId> {
-    let symbols = facts.file_of(outer).into_iter().flat_map(|file| facts.file(file).symbol_ids());
-    symbols.map(|symbol| facts.graph.symbol(symbol)).filter(move |&node| {
-        std::iter::successors(facts.container_of(node), |&inner| facts.container_of(inner))
-            .any(|container| container == outer)
+    let is_extension = |node: &NodeId| matches!(facts.graph.node(*node), Node::Symbol(it) if facts.symbol(it).kind == SymbolKind::Extension);
+    let parts = facts.graph.incoming(outer).filter(|edge| edge.via == Via::Part).map(|edge| edge.from);
+    std::iter::once(outer).chain(parts.filter(is_extension)).flat_map(move |holder| {
+        let symbols = facts.file_of(holder).into_iter().flat_map(|file| facts.file(file).symbol_ids());
+        symbols.map(|symbol| facts.graph.symbol(symbol)).filter(move |&node| {
+            std::iter::successors(facts.container_of(node), |&inner| facts.container_of(inner))
+                .any(|container| container == holder)
+        })
     })
 }
 

@@ -3,6 +3,7 @@
 mod cases;
 mod collect;
 mod keep;
+mod languages;
 mod output;
 mod rules;
 mod runs;

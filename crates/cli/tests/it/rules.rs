@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{APP, Output, Project, claim_on};
+use crate::support::{APP, DEAD, Output, Project, claim_on, condemned};
 
 /// [`APP`] with more files, which replace those of the same name.
 fn collect(files: &str) -> Value {
@@ -312,4 +312,21 @@ fn claims_survive_line_shifts_encodings_and_thread_counts() {
     };
     let after = run("2");
     assert_eq!((ids(&after), &after["summary"]), (ids(&before), &before["summary"]));
+}
+
+#[test]
+fn a_tracked_file_is_a_consumer_even_if_it_is_ignored() {
+    let project = Project::new(APP);
+    project.write(".gitignore", "deploy/\n");
+    project.write("deploy/run.sh", "node src/coupon.js\n");
+    project.git(&["init", "--quiet"]);
+    assert_eq!(condemned(&project.json(&[])), DEAD);
+
+    project.git(&["add", "--force", "deploy/run.sh"]);
+    project.git(&["config", "core.fsmonitor", "touch started; false"]);
+    assert_eq!(claim_on(&project.json(&[]), "src/coupon.js")["sites"][0]["kind"], "symbol");
+    assert!(!project.path("started").exists());
+
+    let without_git = Output::of(project.command(&["--format", "json"]).env("PATH", "")).exits(0).json();
+    assert_eq!(without_git["gaps"][0]["file"], ".git");
 }
