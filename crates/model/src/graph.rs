@@ -72,6 +72,8 @@ pub enum Via {
     Reflected,
     /// The platform calls a method of this name on any object that has one.
     Protocol,
+    /// A well-known interface has a method of this name, and its type satisfies that unasked.
+    WellKnown,
     /// A library may read or write the property that it is named after.
     Accessor,
     /// Its type may satisfy an outside interface that has a method of this name.

@@ -11,6 +11,7 @@ pub const CHECK: Check = Check {
     searched: "It is no hook, and what holds it is not iterated, loaded whole or handed to outside code.",
     reads: &[
         (Via::Enumerated, Meaning::refutes("`{note}` is iterated, indexed or passed on at {at}.")),
+        (Via::WellKnown, Meaning::refutes("A well-known interface has a method of this name.")),
         (Via::Convention, Meaning::refutes("`{note}` calls it by name.")),
         (
             Via::Whole,

@@ -228,7 +228,7 @@ impl Linker<'_> {
         }
         if self.project.knowledge.lists(ecosystem, |data| &data.protocol_methods, &symbol.name) {
             match self.rules(symbol.file).is_structural {
-                true => found.add(origin.noting("A standard interface"), Via::Convention, node),
+                true => found.add(origin, Via::WellKnown, node),
                 false => found.add(origin, Via::Protocol, node),
             }
         }
