@@ -52,8 +52,12 @@ pub enum Command {
 
 #[derive(Args, Default, PartialEq)]
 pub struct CollectArgs {
-    /// What to report on: `project` (the default), or a file or folder
+    /// What to report on: `project` (the default), `PR N`, a file or folder, or a git ref
     pub scope: Option<String>,
+
+    /// Report only what was introduced since the merge base with REF
+    #[arg(long, value_name = "REF")]
+    pub base: Option<String>,
 
     /// Run only these lenses
     #[arg(long, value_delimiter = ',', value_parser = one_of(Lens::ALL, Lens::as_str))]

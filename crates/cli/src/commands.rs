@@ -49,6 +49,7 @@ fn run_collect(args: &CollectArgs, format: Format, context: &Context<'_>) -> Res
     let start = args.resume.as_ref().map_or(Start::Afresh, |run| Start::Continue(run.as_deref()));
     let arguments = Arguments {
         scope: args.scope.clone(),
+        base: args.base.clone(),
         lenses: args.lens.clone(),
         order: args.sort,
         owner: args.owner.clone(),

@@ -1,33 +1,155 @@
 //! Asking git about a repository that is not trusted.
+//!
+//! Only commands that read the index or the object store are used. One that compares the working tree
+//! would run the filters that the repository names.
 
+use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use arrears_process::Limits;
+use arrears_process::{Finished, Limits};
 
-const LIMITS: Limits = Limits { time: Duration::from_secs(60), bytes: 1 << 30 };
+const LIMITS: Limits = Limits { time: Duration::from_secs(120), bytes: 4 << 30 };
+const USUAL_DEFAULTS: &[&str] = &["main", "master", "trunk", "develop"];
 
-/// The paths in the index. An error is a sentence that starts with "git".
-pub fn tracked_files(root: &Path) -> Result<Vec<String>, String> {
-    let listing = run(root, &["ls-files", "-z"])?;
-    let paths = listing.split(|&byte| byte == 0).filter(|path| !path.is_empty());
-    Ok(paths.map(|path| String::from_utf8_lossy(path).into_owned()).collect())
+#[derive(Debug, thiserror::Error)]
+pub enum GitError {
+    #[error("git {0}")]
+    Process(#[from] arrears_process::Error),
+    #[error("git failed: {0}")]
+    Failed(String),
 }
 
-fn run(root: &Path, arguments: &[&str]) -> Result<Vec<u8>, String> {
-    let mut git = Command::new("git");
-    // The repository's own settings could otherwise name a program for git to start.
-    git.args(["--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false"]).args(arguments);
-    git.current_dir(root).env("GIT_NO_LAZY_FETCH", "1").env("LC_ALL", "C");
-    // A hook that runs arrears sets these, and they may point at another repository.
-    git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-    let finished = arrears_process::run(&mut git, LIMITS).map_err(|error| format!("git {error}"))?;
-    if finished.status.success() {
-        return Ok(finished.stdout);
+type Result<T> = std::result::Result<T, GitError>;
+
+/// Where an object stands in a buffer, unless it is missing.
+pub(crate) type Place = Option<Range<usize>>;
+
+#[derive(Clone, Copy)]
+pub struct Git<'a> {
+    root: &'a Path,
+}
+
+pub(crate) struct TreeEntry {
+    pub path: String,
+    pub object: String,
+    pub is_link: bool,
+    /// 0 if a partial clone lacks the object.
+    pub size: u64,
+}
+
+impl<'a> Git<'a> {
+    /// `None` if the folder is not the top of a repository.
+    pub fn at(root: &'a Path) -> Option<Self> {
+        root.join(".git").exists().then_some(Self { root })
     }
-    Err(format!(
-        "git failed: {}",
-        String::from_utf8_lossy(&finished.stderr).lines().next().unwrap_or_default()
-    ))
+
+    pub(crate) fn tracked_files(self) -> Result<Vec<String>> {
+        Ok(records(&self.output(&["ls-files", "-z"], Vec::new())?).collect())
+    }
+
+    /// The commit that a name stands for, if there is one.
+    pub fn commit(self, name: &str) -> Result<Option<String>> {
+        self.answer(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])
+    }
+
+    pub fn merge_base(self, one: &str, other: &str) -> Result<Option<String>> {
+        self.answer(&["merge-base", "--end-of-options", one, other])
+    }
+
+    /// What the remote says it is; else a branch with a usual name; else the only one besides `except`.
+    pub fn default_branch(self, except: &str) -> Result<Option<String>> {
+        let format = "--format=%(refname:lstrip=2) %(symref:lstrip=2)";
+        let listing =
+            self.answer(&["for-each-ref", format, "refs/remotes/origin", "refs/heads"])?.unwrap_or_default();
+        let branches: Vec<_> =
+            listing.lines().map(|line| line.split_once(' ').unwrap_or((line, ""))).collect();
+        let declared =
+            branches.iter().find(|(name, _)| *name == "origin/HEAD").map(|&(_, target)| target.to_owned());
+        let mut usual = USUAL_DEFAULTS.iter().flat_map(|name| [format!("origin/{name}"), (*name).to_owned()]);
+        let is_other = |name: &&str| *name != except && !name.starts_with("origin/");
+        let others: Vec<_> = branches.iter().map(|&(name, _)| name).filter(is_other).collect();
+        let only = if let [only] = others[..] { Some(only.to_owned()) } else { None };
+        Ok(declared.or_else(|| usual.find(|wanted| branches.iter().any(|(name, _)| name == wanted))).or(only))
+    }
+
+    /// The files and links of a commit.
+    pub(crate) fn tree(self, commit: &str) -> Result<Vec<TreeEntry>> {
+        let listing =
+            self.output(&["ls-tree", "-r", "-z", "--full-tree", "--end-of-options", commit], Vec::new())?;
+        let entry = |record: String| {
+            let (details, path) = record.split_once('\t')?;
+            let [mode, "blob", object] = details.split(' ').collect::<Vec<_>>()[..] else { return None };
+            Some(TreeEntry {
+                path: path.to_owned(),
+                object: object.to_owned(),
+                is_link: mode == "120000",
+                size: 0,
+            })
+        };
+        let mut entries: Vec<_> = records(&listing).filter_map(entry).collect();
+        // `ls-tree --long` would fail at the first object that is missing.
+        let sizes = self.output(&["cat-file", "--batch-check=%(objectsize)"], request(&entries))?;
+        for (entry, size) in entries.iter_mut().zip(String::from_utf8_lossy(&sizes).lines()) {
+            entry.size = size.parse().unwrap_or(0);
+        }
+        Ok(entries)
+    }
+
+    /// The objects, in one buffer.
+    pub(crate) fn contents(self, entries: &[&TreeEntry]) -> Result<(Vec<u8>, Vec<Place>)> {
+        let bytes = self.output(&["cat-file", "--batch=%(objectsize)"], request(entries.iter().copied()))?;
+        let mut at = 0;
+        let mut next = || {
+            let header = bytes.get(at..)?.split(|&byte| byte == b'\n').next()?;
+            at += header.len() + 1;
+            let start = at;
+            at += str::from_utf8(header).ok()?.parse::<usize>().ok()? + 1;
+            (at <= bytes.len()).then(|| start..at - 1)
+        };
+        let places = entries.iter().map(|_| next()).collect();
+        Ok((bytes, places))
+    }
+
+    /// What a query prints. Exit code 1 is how git says that there is no answer.
+    fn answer(self, arguments: &[&str]) -> Result<Option<String>> {
+        let finished = self.run(arguments, Vec::new())?;
+        match finished.status.code() {
+            Some(0) => Ok(Some(String::from_utf8_lossy(&finished.stdout).trim_end_matches('\n').to_owned())),
+            Some(1) => Ok(None),
+            _ => Err(failure(&finished)),
+        }
+    }
+
+    fn output(self, arguments: &[&str], input: Vec<u8>) -> Result<Vec<u8>> {
+        let finished = self.run(arguments, input)?;
+        if finished.status.success() { Ok(finished.stdout) } else { Err(failure(&finished)) }
+    }
+
+    fn run(self, arguments: &[&str], input: Vec<u8>) -> Result<Finished> {
+        let mut git = Command::new("git");
+        // The repository's own settings could otherwise have git start a monitor or a transport.
+        git.args(["--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false"]).args(arguments);
+        git.current_dir(self.root)
+            .env("GIT_NO_LAZY_FETCH", "1")
+            .env("GIT_ALLOW_PROTOCOL", "")
+            .env("LC_ALL", "C");
+        // A hook that runs arrears sets these, and they may point at another repository.
+        git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+        Ok(arrears_process::run(&mut git, input, LIMITS)?)
+    }
+}
+
+fn records(listing: &[u8]) -> impl Iterator<Item = String> {
+    let records = listing.split(|&byte| byte == 0).filter(|record| !record.is_empty());
+    records.map(|record| String::from_utf8_lossy(record).into_owned())
+}
+
+fn request<'e>(entries: impl IntoIterator<Item = &'e TreeEntry>) -> Vec<u8> {
+    entries.into_iter().flat_map(|entry| entry.object.bytes().chain([b'\n'])).collect()
+}
+
+fn failure(finished: &Finished) -> GitError {
+    GitError::Failed(String::from_utf8_lossy(&finished.stderr).lines().next().unwrap_or_default().to_owned())
 }

@@ -30,6 +30,7 @@ use rayon::prelude::*;
 
 pub use decode::decode;
 pub use error::Error;
+pub use git::{Git, GitError};
 pub use knowledge::Frameworks;
 pub use snapshot::Snapshot;
 
@@ -61,7 +62,11 @@ pub fn build_with(
 
         progress.begin("Linking", None);
         let tree = Tree::new(snapshot.files.iter().map(|file| file.path.as_str()).collect());
-        let project = Project::new(&tree, &sources, &knowledge, settings)?;
+        let project = Project::new(&tree, &sources, &knowledge, settings);
+        // The settings are today's, and a commit need not have every package that they name.
+        if snapshot.is_working_tree() {
+            project.ensure_packages_exist(settings)?;
+        }
         let facts = link::link(snapshot, &project, &sources, &overrides);
         // Nothing waits for this memory, and freeing it takes as long as linking a small project.
         rayon::spawn(move || drop(sources));

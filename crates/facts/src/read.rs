@@ -31,9 +31,19 @@ pub struct Source {
     pub tsconfig: Option<Box<TsConfig>>,
 }
 
+fn size_limit(kind: Kind) -> u64 {
+    if matches!(kind, Kind::Text(_)) { LARGEST_TEXT } else { LARGEST_SOURCE }
+}
+
+/// Whether [`read`] asks for the contents of such a file.
+pub fn is_opened(path: &str, size: u64) -> bool {
+    let kind = classify::kind_of(path);
+    kind != Kind::Inert && size <= size_limit(kind)
+}
+
 pub fn read(snapshot: &Snapshot, file: &Listed) -> Source {
     let kind = classify::kind_of(&file.path);
-    let limit = if matches!(kind, Kind::Text(_)) { LARGEST_TEXT } else { LARGEST_SOURCE };
+    let limit = size_limit(kind);
     let text = match kind {
         Kind::Inert => return Source::default(),
         Kind::Text(_) if file.size > limit => return Source::default(),

@@ -11,6 +11,12 @@ vocabulary! {
         Project = "project",
         /// A file or a folder.
         File = "file",
+        /// What a git ref changed.
+        Branch = "branch",
+        /// What a pull request changed.
+        PrDiff = "pr-diff",
+        /// What the working tree changed, in the whole project or at a path.
+        WorkingTree = "working-tree",
     }
 }
 
@@ -28,6 +34,18 @@ pub struct Scope {
     #[serde(rename = "type")]
     pub kind: ScopeType,
     pub target: String,
+    /// In a comparison, the merge base. Only the claims that were introduced since then are reported.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
+    /// The commit that was read in place of the working tree.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub head: Option<String>,
+}
+
+impl Scope {
+    pub fn new(kind: ScopeType, target: impl Into<String>) -> Self {
+        Self { kind, target: target.into(), base: None, head: None }
+    }
 }
 
 /// The count at each stage. Claims are counted within the scope; the rest over the repository.

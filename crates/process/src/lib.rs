@@ -2,7 +2,7 @@
 //!
 //! **Internal.** This API changes without notice.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::thread;
@@ -32,15 +32,19 @@ pub enum Error {
     TooMuchOutput(u64),
 }
 
-/// Runs a program with nothing on its input. Past a limit, it is killed with all that it started.
-pub fn run(command: &mut Command, limits: Limits) -> Result<Finished, Error> {
+/// Runs a program on some input. Past a limit, it is killed with all that it started.
+pub fn run(command: &mut Command, input: Vec<u8>, limits: Limits) -> Result<Finished, Error> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
-    let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    watch(&mut child, limits).inspect_err(|_| kill(&mut child))
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    watch(&mut child, input, limits).inspect_err(|_| kill(&mut child))
 }
 
-fn watch(child: &mut Child, limits: Limits) -> Result<Finished, Error> {
+fn watch(child: &mut Child, input: Vec<u8>, limits: Limits) -> Result<Finished, Error> {
+    if let Some(mut stdin) = child.stdin.take().filter(|_| !input.is_empty()) {
+        // A program is free to end without reading it.
+        thread::Builder::new().spawn(move || _ = stdin.write_all(&input))?;
+    }
     let deadline = Instant::now() + limits.time;
     let (sender, streams) = mpsc::channel();
     let pipes: [Option<Box<dyn Read + Send>>; 2] =
@@ -92,7 +96,7 @@ mod tests {
     use super::*;
 
     fn shell(script: &str, time: Duration) -> Result<Finished, Error> {
-        run(Command::new("sh").args(["-c", script]), Limits { time, bytes: 1000 })
+        run(Command::new("sh").args(["-c", script]), b"in ".to_vec(), Limits { time, bytes: 1000 })
     }
 
     const AMPLE: Duration = Duration::from_secs(60);
@@ -102,7 +106,7 @@ mod tests {
         let finished = shell("cat; echo out; echo err >&2; exit 3", AMPLE).unwrap();
         assert_eq!(
             (finished.status.code(), &finished.stdout[..], &finished.stderr[..]),
-            (Some(3), &b"out\n"[..], &b"err\n"[..])
+            (Some(3), &b"in out\n"[..], &b"err\n"[..])
         );
     }
 

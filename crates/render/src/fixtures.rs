@@ -99,7 +99,7 @@ pub fn collection() -> Collection {
     let gap = |n| Gap { file: format!("src/draft_{n}.py"), line: Some(3), reason: "Expected `:`.".into() };
     Collection {
         schema: Collection::SCHEMA.into(),
-        scope: Scope { kind: ScopeType::Project, target: ".".into() },
+        scope: Scope::new(ScopeType::Project, "."),
         summary: Summary {
             source_files: 2823,
             text_files: 310,
@@ -131,7 +131,7 @@ pub fn collection() -> Collection {
 pub fn with_every_text(text: &str) -> Collection {
     let mut collection = collection();
     let text = || text.to_owned();
-    collection.scope = Scope { kind: ScopeType::File, target: text() };
+    collection.scope = Scope::new(ScopeType::File, text());
     collection.method.owner = Some(text());
     collection.gaps = vec![Gap { file: text(), line: None, reason: text() }];
     for claim in &mut collection.claims {

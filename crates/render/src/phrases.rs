@@ -43,9 +43,14 @@ pub(crate) fn decimal(value: f64) -> String {
 
 /// What was reported on, as a noun phrase.
 pub(crate) fn subject(collection: &Collection) -> String {
+    let target = &collection.scope.target;
+    let base: String = collection.scope.base.iter().flat_map(|commit| commit.chars()).take(8).collect();
     let scope = match collection.scope.kind {
         ScopeType::Project => "the whole project".to_owned(),
-        ScopeType::File => format!("`{}`", collection.scope.target),
+        ScopeType::File => format!("`{target}`"),
+        ScopeType::Branch | ScopeType::PrDiff => format!("`{target}` since {base}"),
+        ScopeType::WorkingTree if target == "." => format!("the changes since {base}"),
+        ScopeType::WorkingTree => format!("the changes to `{target}` since {base}"),
     };
     match &collection.method.owner {
         Some(owner) => format!("{scope}, where owned by `{owner}`"),
@@ -60,7 +65,10 @@ pub(crate) fn lenses(method: &Method) -> String {
 /// Why there is no finding to show.
 pub(crate) fn no_findings(collection: &Collection) -> &'static str {
     match (collection.summary.source_files, collection.summary.leads) {
-        (0, _) => "No source file could be analysed. arrears reads TypeScript, JavaScript and Python.",
+        (0, _) => {
+            "No source file could be analysed. arrears reads TypeScript, JavaScript, Python, Rust, Go and Java."
+        }
+        (_, 0) if collection.scope.base.is_some() => "No findings: nothing has come to look unused.",
         (_, 0) => "No findings: nothing here looks unused.",
         _ => "No findings: no lead passed every check.",
     }

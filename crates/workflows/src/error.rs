@@ -26,6 +26,15 @@ impl From<arrears_facts::Error> for Error {
     }
 }
 
+impl From<arrears_facts::GitError> for Error {
+    fn from(error: arrears_facts::GitError) -> Self {
+        Self::new(
+            format!("This scope needs git, and {error}."),
+            "Check that `git log` works in the repository.",
+        )
+    }
+}
+
 /// What a command prints in place of its result when it cannot complete.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct ErrorReport {

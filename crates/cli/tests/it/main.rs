@@ -2,6 +2,7 @@
 
 mod cases;
 mod collect;
+mod comparisons;
 mod keep;
 mod languages;
 mod output;

@@ -15,7 +15,7 @@ use crate::manifest::{CargoFields, Lockfile, Manifest, NpmFields, Purpose};
 use crate::read::Source;
 use crate::tree::Tree;
 
-use crate::{Error, spelling};
+use crate::spelling;
 
 pub struct Project<'a> {
     pub tree: &'a Tree<'a>,
@@ -63,7 +63,7 @@ impl<'a> Project<'a> {
         sources: &'a [Source],
         knowledge: &'a Knowledge,
         settings: &Settings,
-    ) -> Result<Self, Error> {
+    ) -> Self {
         let mut project = Self {
             tree,
             knowledge,
@@ -114,9 +114,9 @@ impl<'a> Project<'a> {
         {
             project.attach(paths::parent(path), lockfile);
         }
-        project.settle_publication(sources, settings)?;
+        project.settle_publication(sources, settings);
         project.recognise_frameworks(sources);
-        Ok(project)
+        project
     }
 
     pub fn package(&self, id: PackageId) -> &PackageInfo<'a> {

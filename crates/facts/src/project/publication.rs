@@ -8,11 +8,7 @@ use crate::manifest::Manifest;
 use crate::read::Source;
 
 impl Project<'_> {
-    pub(super) fn settle_publication(
-        &mut self,
-        sources: &[Source],
-        settings: &Settings,
-    ) -> Result<(), Error> {
+    pub(super) fn settle_publication(&mut self, sources: &[Source], settings: &Settings) {
         for ((file, path), source) in self.tree.files().zip(sources) {
             let inherited = |manifest: &Manifest| {
                 let around =
@@ -26,9 +22,6 @@ impl Project<'_> {
                 self.packages[package.index()].library = false;
             }
         }
-        let names = |package: &PackageInfo, name: &str| {
-            package.name == name || package.root == name.trim_matches(['.', '/'])
-        };
         for package in &mut self.packages {
             package.published = match &settings.published {
                 None => package.library,
@@ -39,6 +32,9 @@ impl Project<'_> {
                     .map_or(package.library, |(_, &published)| published),
             };
         }
+    }
+
+    pub fn ensure_packages_exist(&self, settings: &Settings) -> Result<(), Error> {
         let Some(Published::Packages(listed)) = &settings.published else { return Ok(()) };
         match listed.keys().find(|name| !self.packages.iter().any(|package| names(package, name))) {
             Some(name) => {
@@ -49,4 +45,8 @@ impl Project<'_> {
             None => Ok(()),
         }
     }
+}
+
+fn names(package: &PackageInfo, name: &str) -> bool {
+    package.name == name || package.root == name.trim_matches(['.', '/'])
 }

@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 
 use arrears_analysis::Request;
+use arrears_facts::Snapshot;
 use arrears_model::{
     Claim, Collection, Facts, FileTraits, Finding, Lead, Method, Published, Status, Summary, Weights,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::comparison::Baseline;
 use super::repository::Repository;
 use super::{HYPOTHESES, LEADS, Options, Pages, RESULT, SCOUTING, VALIDATING, scope};
 use crate::owners::is_same_owner;
@@ -41,7 +43,16 @@ pub(super) fn analyse(
     // Facts take less time to rebuild than to store, so a run that has scouted builds them too.
     let has_scouted = run.has_finished(SCOUTING);
     run.start_stage(if has_scouted { VALIDATING } else { SCOUTING });
-    let facts = arrears_facts::build(&repository.snapshot, &settings, context.progress)?;
+    let facts_at = |commit: &String| -> Result<Facts> {
+        context.progress.begin("Listing files", None);
+        let snapshot = Snapshot::of_commit(scope::repository(context.place, "A comparison")?, commit)?;
+
+        Ok(arrears_facts::build(&snapshot, &settings, context.progress)?)
+    };
+    let facts = match &options.scope.head {
+        Some(head) => facts_at(head)?,
+        None => arrears_facts::build(&repository.snapshot, &settings, context.progress)?,
+    };
     context.progress.begin("Scouting for leads", None);
     let request = Request { lenses: &options.lenses, keeps: &settings.keep, today: context.clock.today() };
     let scouting = arrears_analysis::scout(&facts, &request);
@@ -55,8 +66,21 @@ pub(super) fn analyse(
         run.start_stage(VALIDATING);
     }
 
+    let baseline = options.scope.base.as_ref().map(facts_at).transpose()?.map(|before| {
+        let validation = arrears_analysis::scout(&before, &request).validate();
+        Baseline::new(validation.rank(|_| true, &settings.weights, options.order).1, &before, &facts)
+    });
+    if options.scope.head.is_some() && options.scope.head == options.scope.base {
+        (context.warn)(&format!(
+            "`{}` has no commit that its base lacks, so it introduces nothing.",
+            options.scope.target
+        ));
+    }
+
     context.progress.begin("Trying to refute them", None);
-    let select = |claim: &mut Claim| select(claim, repository, options);
+    let select = |claim: &mut Claim| {
+        baseline.as_ref().is_none_or(|it| it.lacks(claim)) && select(claim, repository, options)
+    };
     let (findings, claims) = scouting.validate().rank(select, &settings.weights, options.order);
     let collection = Collection {
         schema: Collection::SCHEMA.into(),

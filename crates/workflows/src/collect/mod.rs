@@ -2,7 +2,9 @@
 
 mod analysis;
 mod check;
+mod comparison;
 mod options;
+mod pull_request;
 mod repository;
 mod scope;
 

@@ -12,6 +12,7 @@ use crate::{Error, Place, Result};
 #[derive(Debug, Default)]
 pub struct Arguments {
     pub scope: Option<String>,
+    pub base: Option<String>,
     pub lenses: Vec<Lens>,
     pub order: Option<Order>,
     pub owner: Option<String>,
@@ -33,10 +34,12 @@ impl Arguments {
     pub(super) fn resolve(&self, place: &Place, repository: &Repository) -> Result<Options> {
         let is_wanted = |lens: &Lens| self.lenses.is_empty() || self.lenses.contains(lens);
         Ok(Options {
-            scope: match &self.scope {
-                Some(text) => scope::resolve(text, place, &repository.snapshot)?,
-                None => scope::project(),
-            },
+            scope: scope::resolve(
+                self.scope.as_deref().unwrap_or("project"),
+                self.base.as_deref(),
+                place,
+                &repository.snapshot,
+            )?,
             lenses: Lens::ALL.iter().copied().filter(is_wanted).collect(),
             order: self.order.unwrap_or(Order::Materiality),
             owner: self.owner.as_deref().map(|name| repository.owners.find(name)).transpose()?,
@@ -53,7 +56,7 @@ impl Arguments {
     ) -> Result<()> {
         let given = self.resolve(place, repository)?;
         let differences = [
-            ("The scope", self.scope.is_some() && given.scope != saved.scope),
+            ("The scope", (self.scope.is_some() || self.base.is_some()) && given.scope != saved.scope),
             ("`--lens`", !self.lenses.is_empty() && given.lenses != saved.lenses),
             ("`--sort`", self.order.is_some() && given.order != saved.order),
             ("`--owner`", self.owner.is_some() && given.owner != saved.owner),

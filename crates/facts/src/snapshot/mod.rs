@@ -1,16 +1,20 @@
 //! The one way in to a repository's files.
 
+mod walk;
+
 use std::fs;
 use std::io::{self, Read};
+
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+
 use std::time::UNIX_EPOCH;
 
 use arrears_model::{Gap, paths};
-use ignore::{DirEntry, WalkBuilder, WalkState};
-use xxhash_rust::xxh3::Xxh3;
 
-use crate::{Error, decode, git};
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+use crate::git::{Git, GitError, Place, TreeEntry};
+use crate::{Error, decode, read};
 
 /// Folders of installed or cached files, which must not change a result even where nothing ignores them.
 const NEVER_LISTED: &[&str] = &[
@@ -30,6 +34,8 @@ const NEVER_LISTED: &[&str] = &[
 #[derive(Debug, Default)]
 pub struct Snapshot {
     root: PathBuf,
+    /// For a commit, the contents of its files. The working tree is read from the disk.
+    stored: Option<Vec<u8>>,
     pub(crate) files: Vec<Listed>,
     /// Where the symbolic links that stay inside the repository lead. Links are never read through.
     pub(crate) link_targets: Vec<String>,
@@ -43,7 +49,9 @@ pub struct Snapshot {
 pub(crate) struct Listed {
     pub path: String,
     pub size: u64,
-    modified: u128,
+    /// Changes with the contents.
+    stamp: u128,
+    stored: Place,
 }
 
 impl Listed {
@@ -53,16 +61,10 @@ impl Listed {
         Self {
             path,
             size: metadata.map_or(0, |data| data.len()),
-            modified: modified.map_or(0, |time| time.as_nanos()),
+            stamp: modified.map_or(0, |time| time.as_nanos()),
+            stored: None,
         }
     }
-}
-
-enum Found {
-    File(Listed),
-    LinkTarget(String),
-    NestedRepository(String),
-    Gap(Gap),
 }
 
 impl Snapshot {
@@ -71,7 +73,8 @@ impl Snapshot {
         let root = fs::read_dir(root)
             .and_then(|_| root.canonicalize())
             .map_err(|source| Error::Root { path: root.to_owned(), source })?;
-        let tracked = || if root.join(".git").exists() { git::tracked_files(&root) } else { Ok(Vec::new()) };
+        let tracked =
+            || Git::at(&root).map_or(Ok(Vec::new()), Git::tracked_files).map_err(|error| error.to_string());
         let (tracked, mut snapshot) = std::thread::scope(|scope| {
             let tracked = std::thread::Builder::new().spawn_scoped(scope, tracked);
             let snapshot = Self::walk(root.clone());
@@ -86,6 +89,29 @@ impl Snapshot {
             }),
         }
         Ok(snapshot)
+    }
+
+    /// The files of a commit, without touching the working tree.
+    pub fn of_commit(git: Git, commit: &str) -> Result<Self, GitError> {
+        let mut entries = git.tree(commit)?;
+        entries.retain(|entry| !entry.path.split('/').any(|part| NEVER_LISTED.contains(&part)));
+        entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        let is_wanted = |entry: &TreeEntry| entry.is_link || read::is_opened(&entry.path, entry.size);
+        let (bytes, places) = git.contents(&Vec::from_iter(entries.iter().filter(|it| is_wanted(it))))?;
+        let (mut snapshot, mut places) = (Self::default(), places.into_iter());
+        for entry in entries {
+            let stored = if is_wanted(&entry) { places.next().flatten() } else { None };
+            if entry.is_link {
+                let target = String::from_utf8_lossy(&bytes[stored.unwrap_or_default()]);
+                let target =
+                    paths::join(paths::parent(&entry.path), &target).filter(|_| !target.starts_with('/'));
+                snapshot.link_targets.extend(target.filter(|target| !paths::is_within(&entry.path, target)));
+            } else {
+                let stamp = xxh3_128(entry.object.as_bytes());
+                snapshot.files.push(Listed { path: entry.path, size: entry.size, stamp, stored });
+            }
+        }
+        Ok(Self { stored: Some(bytes), ..snapshot })
     }
 
     /// A file that was committed in spite of an ignore rule is part of the project, and may be a consumer.
@@ -110,40 +136,8 @@ impl Snapshot {
         self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()
     }
 
-    fn walk(root: PathBuf) -> Self {
-        let (sender, found) = mpsc::channel();
-        // A user's own ignore rules are left out, so that everyone gets the same result.
-        WalkBuilder::new(&root)
-            .standard_filters(false)
-            .git_ignore(true)
-            .require_git(false)
-            .build_parallel()
-            .run(|| {
-                let (sender, root) = (sender.clone(), &root);
-                Box::new(move |entry| {
-                    let (found, state) = match entry {
-                        Ok(entry) => inspect(root, &entry),
-                        Err(error) => (unlisted(root, &error), WalkState::Continue),
-                    };
-                    match found.map(|found| sender.send(found)) {
-                        Some(Err(_)) => WalkState::Quit,
-                        _ => state,
-                    }
-                })
-            });
-        drop(sender);
-
-        let mut snapshot = Self { root, ..Self::default() };
-        for found in found {
-            match found {
-                Found::File(file) => snapshot.files.push(file),
-                Found::LinkTarget(target) => snapshot.link_targets.push(target),
-                Found::NestedRepository(folder) => snapshot.nested_repositories.push(folder),
-                Found::Gap(gap) => snapshot.gaps.push(gap),
-            }
-        }
-        snapshot.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        snapshot
+    pub(crate) fn is_working_tree(&self) -> bool {
+        self.stored.is_none()
     }
 
     /// Changes whenever a file is added, removed or written.
@@ -152,7 +146,7 @@ impl Snapshot {
         for file in &self.files {
             hash.update(file.path.as_bytes());
             hash.update(&file.size.to_le_bytes());
-            hash.update(&file.modified.to_le_bytes());
+            hash.update(&file.stamp.to_le_bytes());
         }
         format!("{:016x}", hash.digest())
     }
@@ -167,50 +161,16 @@ impl Snapshot {
     }
 
     pub(crate) fn read(&self, file: &Listed) -> io::Result<Vec<u8>> {
+        if let Some(stored) = &self.stored {
+            return file
+                .stored
+                .clone()
+                .map(|place| stored[place].to_vec())
+                .ok_or(io::ErrorKind::NotFound.into());
+        }
         let mut bytes = Vec::with_capacity(file.size as usize + 1);
         // `take` spares the system calls with which `File` would ask for the size again.
         fs::File::open(self.root.join(&file.path))?.take(u64::MAX).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
-}
-
-fn inspect(root: &Path, entry: &DirEntry) -> (Option<Found>, WalkState) {
-    let Some(kind) = entry.file_type().filter(|_| entry.depth() > 0) else {
-        return (None, WalkState::Continue);
-    };
-    let path = relative(root, entry.path());
-    let name = paths::file_name(&path);
-    if name == ".git" && entry.depth() > 1 {
-        return (Some(Found::NestedRepository(paths::parent(&path).to_owned())), WalkState::Skip);
-    }
-    if NEVER_LISTED.contains(&name) || (kind.is_dir() && is_virtual_environment(name, entry.path())) {
-        return (None, WalkState::Skip);
-    }
-    let found = if kind.is_symlink() {
-        let target = entry.path().canonicalize().ok().filter(|target| target.starts_with(root));
-        // A link to a folder above it is a loop, and leads to nothing new.
-        target
-            .filter(|target| !entry.path().starts_with(target))
-            .map(|to| Found::LinkTarget(relative(root, &to)))
-    } else if kind.is_file() {
-        Some(Found::File(Listed::new(path, entry.metadata().ok())))
-    } else {
-        None
-    };
-    (found, WalkState::Continue)
-}
-
-fn is_virtual_environment(name: &str, folder: &Path) -> bool {
-    name.contains("env") && folder.join("pyvenv.cfg").is_file()
-}
-
-fn unlisted(root: &Path, error: &ignore::Error) -> Option<Found> {
-    let ignore::Error::WithPath { path, .. } = error else { return None };
-    let reason = format!("could not be listed: {}", error.io_error()?.kind());
-    Some(Found::Gap(Gap { file: relative(root, path), line: None, reason }))
-}
-
-fn relative(root: &Path, path: &Path) -> String {
-    let text = path.strip_prefix(root).unwrap_or(path).to_string_lossy();
-    if cfg!(windows) { text.replace('\\', "/") } else { text.into_owned() }
 }
