@@ -155,6 +155,10 @@ impl Linker<'_> {
         for id in files.iter().filter(in_library).flat_map(|&file| self.facts.file(file).symbol_ids()) {
             let (symbol, node) = (self.facts.symbol(id), graph.symbol(id));
             match symbol.kind {
+                // Its type is one that we cannot see, such as one that a macro declares.
+                SymbolKind::Extension if self.hierarchy.augmented(id).is_empty() => {
+                    found.add_all(Origin::at(node, symbol.extent.start_line), Via::Exposed, self.surface(id))
+                }
                 _ if symbol.visibility != Visibility::Public => {}
                 SymbolKind::Macro => found.add(origin, Via::Declared, node),
                 // A macro may write the signature that hands it out.

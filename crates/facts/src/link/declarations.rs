@@ -10,6 +10,8 @@ impl Linker<'_> {
     pub(super) fn link_declarations(&self, file: FileId, found: &mut Found) {
         let Some(ecosystem) = self.ecosystem(file) else { return };
         let graph = &self.facts.graph;
+        // Whatever compiles a file that we take to be unbuilt may need any of it.
+        let is_judged_whole = !self.facts.file(file).is_subject() || !self.resolver(file).is_built(file);
         for id in self.facts.file(file).symbol_ids() {
             let (symbol, node) = (self.facts.symbol(id), graph.symbol(id));
             let container = Origin::at(self.container_node(id), symbol.extent.start_line);
@@ -21,8 +23,7 @@ impl Linker<'_> {
             }
             if let Some(role) = self.role_of(id) {
                 found.enter(node, role, if role == Role::Test { "a test" } else { "a main method" });
-            } else if symbol.traits.contains(SymbolTraits::WITH_OWNER) || !self.facts.file(file).is_subject()
-            {
+            } else if symbol.traits.contains(SymbolTraits::WITH_OWNER) || is_judged_whole {
                 found.add(container, Via::Hook, node);
             }
             for supertype in

@@ -130,7 +130,8 @@ impl Linker<'_> {
         files
     }
 
-    /// A path that leads to no module may lead through a type with a lower-case name.
+    /// A path that leads nowhere may end in a module that a macro brought into scope, or in a type with
+    /// a lower-case name.
     fn link_lost_path(
         &self,
         file: FileId,
@@ -139,11 +140,24 @@ impl Linker<'_> {
         resolution: &Resolution,
         found: &mut Found,
     ) {
-        if let (true, true, Takes::Name(member)) =
-            (resolution.missing, self.rules(file).is_static, import.takes)
-        {
-            let holder =
-                self.items_named(file, import.specifier.rsplit(':').next().unwrap_or_default().into());
+        if !resolution.missing || !self.rules(file).is_static {
+            return;
+        }
+        let last = import.specifier.rsplit(':').next().unwrap_or_default();
+        if import.takes == Takes::Everything {
+            let modules = self
+                .nodes
+                .with_stem(last)
+                .iter()
+                .filter(|&&it| self.facts.file(it).package == self.facts.file(file).package);
+            found.add_all(
+                origin.noting(import.specifier),
+                Via::Unresolved,
+                modules.filter_map(|&it| self.file_surface(it)),
+            );
+        }
+        if let Takes::Name(member) = import.takes {
+            let holder = self.items_named(file, last.into());
             found.add_all(
                 origin,
                 Via::Maybe,
@@ -156,7 +170,7 @@ impl Linker<'_> {
     fn link_generated(&self, file: FileId, origin: Origin, found: &mut Found) {
         let origin = origin.noting("generated code");
         let values = self.unit(file).exports.iter().flat_map(|export| self.evaluate(file, export.term));
-        let nodes = values.filter(|value| value.symbol().is_some()).flat_map(|value| self.offered(value));
+        let nodes = values.flat_map(|value| self.offered(value));
         found.add_all(origin, Via::MissingModule, nodes);
         let own = (0..self.project.dependencies.len()).map(arrears_model::DependencyId::new);
         let own = own.filter(|it| {

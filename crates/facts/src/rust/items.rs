@@ -129,12 +129,20 @@ impl<'a> Lowering<'a> {
         Some(id)
     }
 
-    /// `const FITS: () = assert!(…)` and `fn assert_send()` do their work by being compiled.
+    /// `const FITS: () = assert!(…)`, `fn assert_send()` and `fn _is_object_safe(…)` do their work by being
+    /// compiled, and so does whatever is said to be unused for a reason.
     fn is_assertion(&self, node: &SyntaxNode) -> bool {
         let is_empty = |kind| child(node, kind).is_some_and(|part| self.text(&part) == "()");
-        let asserts =
-            || self.name_of(node).is_some_and(|name| name.trim_start_matches('_').starts_with("assert_"));
+        let asserts = || self.name_of(node).is_some_and(|name| name.starts_with("assert_"));
+        let excuses = |attribute: SyntaxNode| {
+            let text = self.text(&attribute);
+            text.contains("reason") && (text.contains("dead_code") || text.contains("(unused,"))
+        };
         match node.kind() {
+            FN | CONST | STATIC | STRUCT if self.name_of(node).is_some_and(|name| name.starts_with('_')) => {
+                true
+            }
+            _ if node.children().filter(|it| it.kind() == ATTR).any(excuses) => true,
             CONST => is_empty(TUPLE_TYPE),
             FN => is_empty(PARAM_LIST) && child(node, RET_TYPE).is_none() && asserts(),
             _ => false,

@@ -99,6 +99,7 @@ impl<'a> Lowering<'a> {
         let literal =
             Some(self.text(arguments)).filter(|text| text.matches('"').count() == 2 && !text.contains('!'));
         match (name, literal.map(unquote)) {
+            ("write" | "writeln", _) => _ = self.out.member(TermId::UNKNOWN, "write_fmt", offset),
             ("include", Some(path)) => {
                 self.out.import(&Link::Include(path).specifier(&[]), Takes::Everything, offset);
             }
@@ -118,6 +119,7 @@ impl<'a> Lowering<'a> {
             }
             _ => {}
         }
+        self.has_opaque_macro |= !PLAIN.contains(&name);
         let reach = match name {
             _ if name.contains("quote") => Reach::AnyPackage,
             _ if PLAIN.contains(&name) || around != Reach::Here => around,
@@ -169,11 +171,15 @@ impl<'a> Lowering<'a> {
             end += 3;
         }
         let (before, after) = (&kinds[..start], &kinds[end..]);
-        let is_variable = matches!(before, [.., DOLLAR | POUND]) && path[0] != "crate";
+        let is_variable = matches!(before, [.., DOLLAR]) && path[0] != "crate";
         let is_member = matches!(before, [.., DOT]) && !matches!(before, [.., DOT, DOT]);
         let continues = matches!(before, [.., R_ANGLE | TOKEN_TREE, COLON, COLON]);
         if reach != Reach::Here {
             path[usize::from(is_variable)..].iter().for_each(|name| self.read_loosely(name, offset));
+            // One macro can be given the name of another.
+            if path.len() == 1 && !is_variable && !is_member && !super::is_capitalised(path[0]) {
+                self.out.read(Term::Anywhere(format!("{}!", path[0]).into()), offset);
+            }
         }
         if reach == Reach::AnyPackage && path.len() > 1 {
             self.out.mention(path[0], Form::Expanded, offset);
@@ -187,6 +193,17 @@ impl<'a> Lowering<'a> {
             [SEMICOLON, ..] if matches!(before, [.., MOD_KW]) => {
                 self.link_module(path[0], Link::Module(path[0]), Exposure::Declared, true, offset);
             }
+            [TOKEN_TREE, ..]
+                if matches!(before, [.., MOD_KW])
+                    && let Some(body) = elements[end].as_node() =>
+            {
+                let this_file = self.out.term(Term::Module);
+                self.out.export(path[0], this_file, Exposure::Hidden);
+                self.inline_modules.push(path[0]);
+                self.tokens(body, reach);
+                self.inline_modules.pop();
+                return end + 1 - start;
+            }
             [TOKEN_TREE | COLON, ..] if is_member => _ = self.out.member(TermId::UNKNOWN, path[0], offset),
             _ if is_member => {}
             _ if path.len() == 1 && self.locals.get(path[0]).is_some() => {}
@@ -198,6 +215,9 @@ impl<'a> Lowering<'a> {
                 // The names that a glob brings, or that a procedural macro puts in, are out of sight.
                 if matches!(after, [COLON, COLON, STAR | POUND, ..]) {
                     self.out.refer(named, Usage::Stored, offset);
+                }
+                if matches!(after, [COLON, COLON, STAR, ..]) && !self.in_body {
+                    self.use_everything(&path, Exposure::Declared, offset);
                 }
                 if path.len() == 1 && (reach != Reach::Here || matches!(after, [COLON, COLON, ..])) {
                     self.use_crate(path[0], offset);

@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use resolve::Resolver;
 
-use crate::unit::{Builder, Locals, Owner, Problem, TermId, Unit};
+use crate::unit::{Builder, Exposure, Locals, Owner, Problem, Takes, Term, TermId, Unit};
 
 pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
     let root = parse(text)?;
@@ -34,6 +34,7 @@ pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
         self_type: TermId::UNKNOWN,
         in_body: false,
         in_trait: false,
+        has_opaque_macro: false,
         in_test: crate::classify::is_test(path),
         imported_names: FxHashSet::default(),
         path_imports: FxHashMap::default(),
@@ -45,10 +46,29 @@ pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
         _ => _ = lowering.lower(&root),
     }
     let mut unit = lowering.out.finish();
+    if lowering.has_opaque_macro {
+        mark_imports_for_macros(&mut unit);
+    }
     if unit.declarations.iter().any(|it| it.name == "main" && it.container.is_none()) {
         unit.traits |= FileTraits::SCRIPT;
     }
     Ok(unit)
+}
+
+/// The compiler warns of an unused import, so one that the source does not use is there for a macro.
+fn mark_imports_for_macros(unit: &mut Unit) {
+    let read: FxHashSet<Name> = unit
+        .terms
+        .iter()
+        .filter_map(|term| if let Term::Scoped(name) = term { Some(*name) } else { None })
+        .collect();
+    for export in unit.exports.iter().filter(|it| it.exposure == Exposure::Hidden && !read.contains(&it.name))
+    {
+        if let Term::Import(index) = unit.terms[export.term.0 as usize] {
+            let import = &mut unit.imports[index as usize];
+            import.idle = matches!(import.takes, Takes::Name(_));
+        }
+    }
 }
 
 /// The edition is the package's business, so the newest that fits is taken.
@@ -80,6 +100,8 @@ struct Lowering<'a> {
     /// Inside a function or an initialiser, where items are no symbols and types are no signature.
     in_body: bool,
     in_trait: bool,
+    /// Some macro here may expand to names that it was not given.
+    has_opaque_macro: bool,
     in_test: bool,
     imported_names: FxHashSet<&'a str>,
     /// Each path with a module in it is an import, made once for each owner.

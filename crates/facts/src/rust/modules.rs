@@ -164,7 +164,12 @@ impl<'a> ModuleTree<'a> {
                 };
                 // One file can be both the root of a crate and a module of another.
                 let found = inside(self.folder(file));
-                if found.is_empty() { inside(paths::without_extension(tree.path(file))) } else { found }
+                // The `path` of an inline module starts beside the file.
+                let others = [
+                    Some(paths::without_extension(tree.path(file))),
+                    name.contains('/').then(|| tree.folder_of(file)),
+                ];
+                if found.is_empty() { others.into_iter().flatten().flat_map(inside).collect() } else { found }
             }
             Link::Path(path) | Link::Include(path) | Link::Documentation(path) => {
                 tree.file_in(tree.folder_of(file), path).into_iter().collect()

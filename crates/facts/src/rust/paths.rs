@@ -131,7 +131,7 @@ impl<'a> Lowering<'a> {
         terms.into_iter().for_each(|term| self.out.export(name.unwrap_or("_"), term, exposure));
     }
 
-    fn use_everything(&mut self, segments: &[&str], exposure: Exposure, offset: u32) {
+    pub(super) fn use_everything(&mut self, segments: &[&str], exposure: Exposure, offset: u32) {
         if segments.iter().any(|name| is_capitalised(name)) {
             let enumeration = self.read_path(segments, offset);
             match exposure {
