@@ -26,6 +26,10 @@ impl Facts {
         &self.files[id.index()]
     }
 
+    pub fn file_at(&self, path: &str) -> Option<&File> {
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| &self.files[index])
+    }
+
     pub fn symbol(&self, id: SymbolId) -> &Symbol {
         &self.symbols[id.index()]
     }
@@ -54,6 +58,11 @@ impl Facts {
         let Node::Symbol(symbol) = self.graph.node(node) else { return None };
         let symbol = self.symbol(symbol);
         Some(symbol.container.map_or(self.graph.file(symbol.file), |outer| self.graph.symbol(outer)))
+    }
+
+    /// A symbol, and then those that hold it, innermost first.
+    pub fn outwards(&self, symbol: SymbolId) -> impl Iterator<Item = SymbolId> {
+        std::iter::successors(Some(symbol), |&inner| self.symbol(inner).container)
     }
 
     /// Whether a node is a test, or exists for the sake of tests.

@@ -57,9 +57,7 @@ fn unreadable(context: &Context) -> Vec<Evidence> {
     let mut blind: Vec<(&str, Vec<PackageId>)> =
         files.map(|file| (file.path.as_str(), Vec::from_iter(file.package))).collect();
     // Having no git is ordinary, and hides no more than the rare file that is tracked but ignored.
-    let is_folder = |gap: &&Gap| {
-        gap.file != ".git" && facts.files.binary_search_by(|file| file.path.cmp(&gap.file)).is_err()
-    };
+    let is_folder = |gap: &&Gap| gap.file != ".git" && facts.file_at(&gap.file).is_none();
     for gap in facts.gaps.iter().filter(is_folder) {
         let around = (0..facts.packages.len())
             .map(PackageId::new)

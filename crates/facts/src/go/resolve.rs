@@ -45,6 +45,16 @@ impl<'a> Resolver<'a> {
         resolver
     }
 
+    /// Whether the file belongs to a package that nothing can import.
+    pub fn is_in_main(&self, file: FileId) -> bool {
+        self.sources[file.index()].unit.namespace.is_some_and(|package| name_of(package) == "main")
+    }
+
+    /// Whether merely building the file into a program does something.
+    pub fn acts(&self, file: FileId) -> bool {
+        self.sources[file.index()].unit.traits.intersects(FileTraits::EFFECTS | FileTraits::INITIALISES)
+    }
+
     fn folders(&self, from: FileId, path: &str) -> Vec<String> {
         if path.starts_with('.') {
             return Vec::from_iter(paths::join(self.project.tree.folder_of(from), path));
@@ -104,11 +114,8 @@ impl Resolve for Resolver<'_> {
 
     /// Building any file of a package initialises all of it.
     fn companions(&self, file: FileId) -> SmallVec<[FileId; 2]> {
-        let acts = |it: &FileId| {
-            self.sources[it.index()].unit.traits.intersects(FileTraits::EFFECTS | FileTraits::INITIALISES)
-        };
         let package = self.sources[file.index()].unit.namespace;
-        package.iter().flat_map(|&it| self.files_of(it)).copied().filter(acts).collect()
+        package.iter().flat_map(|&it| self.files_of(it)).copied().filter(|&it| self.acts(it)).collect()
     }
 }
 

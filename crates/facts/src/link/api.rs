@@ -154,24 +154,21 @@ impl Linker<'_> {
             |file: &&FileId| self.rust.modules.place(**file).is_some_and(|it| it.roots.contains(&library));
         for id in files.iter().filter(in_library).flat_map(|&file| self.facts.file(file).symbol_ids()) {
             let (symbol, node) = (self.facts.symbol(id), graph.symbol(id));
-            match symbol.kind {
-                // Its type is one that we cannot see, such as one that a macro declares.
-                SymbolKind::Extension if self.hierarchy.augmented(id).is_empty() => {
-                    found.add_all(Origin::at(node, symbol.extent.start_line), Via::Exposed, self.surface(id))
-                }
-                _ if symbol.visibility != Visibility::Public => {}
-                SymbolKind::Macro => found.add(origin, Via::Declared, node),
-                // A macro may write the signature that hands it out.
-                kind if kind.is_type() => {
-                    found.add_all(Origin::at(node, symbol.extent.start_line), Via::Exposed, self.surface(id))
-                }
-                _ => {}
+            let is_public = symbol.visibility == Visibility::Public;
+            if is_public && symbol.kind == SymbolKind::Macro {
+                found.add(origin, Via::Declared, node);
+            }
+            // A macro may write the signature that hands a type out, or the type of an extension.
+            let has_unseen_type =
+                symbol.kind == SymbolKind::Extension && self.hierarchy.augmented(id).is_empty();
+            if has_unseen_type || (is_public && symbol.kind.is_type()) {
+                found.add_all(Origin::at(node, symbol.extent.start_line), Via::Exposed, self.surface(id));
             }
         }
     }
 
     fn link_go_module(&self, package: &PackageInfo, files: &[FileId], found: &mut Found) {
-        let is_main = |file: FileId| self.unit(file).namespace.is_some_and(|it| it.ends_with("#main"));
+        let is_main = |file: FileId| self.go.is_in_main(file);
         let programs =
             || files.iter().copied().filter(|&file| self.unit(file).entry == Some(SelfEntry::Program));
         let started: FxHashSet<_> = programs().map(|file| self.unit(file).namespace).collect();
@@ -191,11 +188,11 @@ impl Linker<'_> {
             {
                 self.declare_exports(package, file, via, found);
                 // It may be imported for what it registers, and for nothing else.
-                let acts = self.resolver(file).companions(file).contains(&file);
+
                 found.add_all(
                     Origin::OUTSIDE.noting(package.name.as_str()),
                     via,
-                    acts.then(|| self.facts.graph.file(file)),
+                    self.go.acts(file).then(|| self.facts.graph.file(file)),
                 );
             }
         }

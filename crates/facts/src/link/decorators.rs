@@ -93,16 +93,13 @@ impl Linker<'_> {
 
     /// What an unknown macro expands to may name a package that the source does not.
     fn link_expansion(&self, ecosystem: Ecosystem, id: SymbolId, origin: Origin, found: &mut Found) {
-        let reason = format!("`{}` may expand to code that does", origin.note.unwrap_or_default());
         let package = self.facts.file(self.facts.symbol(id).file).package;
         let likely = self.project.knowledge.packages(ecosystem).expanded_to.iter();
         let declared = likely.flat_map(|name| self.project.declarations(ecosystem, name.into()));
-        let own = declared.filter(|&&it| Some(self.info(it).package) == package);
-        found.add_all(
-            origin.noting(reason.as_str()),
-            Via::Optional,
-            own.map(|&it| self.facts.graph.dependency(it)),
-        );
+        for &dependency in declared.filter(|&&it| Some(self.info(it).package) == package) {
+            let reason = format!("`{}` may expand to code that does", origin.note.unwrap_or_default());
+            found.add(origin.noting(reason.as_str()), Via::Optional, self.facts.graph.dependency(dependency));
+        }
     }
 
     fn link_fixture(&self, id: SymbolId, decorator: &Decorator, origin: Origin, found: &mut Found) {

@@ -6,7 +6,6 @@ use smallvec::SmallVec;
 
 use super::evaluate::Value;
 use super::nodes::Namesakes;
-
 use super::{Found, Linker, Origin};
 use crate::classify;
 use crate::resolver::{Module, Resolution};

@@ -179,7 +179,7 @@ impl Linker<'_> {
             })
         };
         let mut values = Values::new();
-        for class in std::iter::successors(Some(class), |&it| self.facts.symbol(it).container) {
+        for class in self.facts.outwards(class) {
             let line = std::iter::once(&class).chain(self.hierarchy.ancestors(class));
             let found = line.flat_map(|&holder| self.symbols.namesakes(holder, name)).filter(fits);
             // A member that may not be inherited does not hide what is further out.

@@ -232,7 +232,7 @@ struct Found {
     gaps: Vec<Gap>,
     tools: Vec<(PackageId, Tool)>,
     leaks: handing::Leaks,
-    /// Types in the signatures of a published package, by the symbol that has the signature.
+    /// Types in signatures that may be API, by the symbol that has the signature.
     signatures: Vec<(SymbolId, SymbolId)>,
     /// Package names that imports spell, with the importing file.
     imported_packages: Vec<(FileId, Name)>,

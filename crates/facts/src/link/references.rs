@@ -161,9 +161,10 @@ impl FileLinker<'_, '_> {
         if let Term::Within(class, name, _) = term
             && matches!(name.as_str(), "values" | "valueOf")
         {
-            let around = std::iter::successors(linker.owner_symbol(self.file, Some(class)), |&it| {
-                linker.facts.symbol(it).container
-            });
+            let around = linker
+                .owner_symbol(self.file, Some(class))
+                .into_iter()
+                .flat_map(|it| linker.facts.outwards(it));
             around.for_each(|class| self.enumerate(origin, Value::Symbol(class)));
         }
         // `Color.__members__` and its like reach every member.

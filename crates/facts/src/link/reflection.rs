@@ -96,10 +96,7 @@ impl FileLinker<'_, '_> {
         let Some(class) = value.symbol().filter(|&it| facts.file(facts.symbol(it).file).is_test()) else {
             return;
         };
-        let is_inside = |id: &SymbolId| {
-            std::iter::successors(facts.symbol(*id).container, |&it| facts.symbol(it).container)
-                .any(|it| it == class)
-        };
+        let is_inside = |id: &SymbolId| facts.outwards(*id).skip(1).any(|it| it == class);
         let inside = facts.file(facts.symbol(class).file).symbol_ids().filter(is_inside);
         self.found.add_all(origin.noting("*"), Via::ComputedMember, inside.map(|it| facts.graph.symbol(it)));
     }

@@ -4,13 +4,10 @@ mod walk;
 
 use std::fs;
 use std::io::{self, Read};
-
 use std::path::{Path, PathBuf};
-
 use std::time::UNIX_EPOCH;
 
 use arrears_model::{Gap, paths};
-
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use crate::git::{Git, GitError, Place, TreeEntry};
@@ -94,7 +91,7 @@ impl Snapshot {
     /// The files of a commit, without touching the working tree.
     pub fn of_commit(git: Git, commit: &str) -> Result<Self, GitError> {
         let mut entries = git.tree(commit)?;
-        entries.retain(|entry| !entry.path.split('/').any(|part| NEVER_LISTED.contains(&part)));
+        entries.retain(|entry| can_be_listed(&entry.path));
         entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         let is_wanted = |entry: &TreeEntry| entry.is_link || read::is_opened(&entry.path, entry.size);
         let (bytes, places) = git.contents(&Vec::from_iter(entries.iter().filter(|it| is_wanted(it))))?;
@@ -117,9 +114,7 @@ impl Snapshot {
     /// A file that was committed in spite of an ignore rule is part of the project, and may be a consumer.
     fn add_ignored(&mut self, mut tracked: Vec<String>) {
         tracked.dedup();
-        tracked.retain(|path| {
-            self.position(path).is_none() && !path.split('/').any(|part| NEVER_LISTED.contains(&part))
-        });
+        tracked.retain(|path| self.position(path).is_none() && can_be_listed(path));
         for path in tracked {
             let place = self.root.join(&path);
             // Only a path with no link and no `..` in it is its own canonical form.
@@ -173,4 +168,8 @@ impl Snapshot {
         fs::File::open(self.root.join(&file.path))?.take(u64::MAX).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
+}
+
+fn can_be_listed(path: &str) -> bool {
+    !path.split('/').any(|part| NEVER_LISTED.contains(&part))
 }

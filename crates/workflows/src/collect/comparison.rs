@@ -23,7 +23,7 @@ impl Baseline {
             let moved = moves.get(site.file.as_str());
             // A branch goes by the name of the function around it, which says nothing of that function.
             let own = (moved.is_some() || site.kind != SiteKind::Span).then(|| subject(&claim));
-            let whole = file(before, &site.file).filter(|_| site.kind == SiteKind::File);
+            let whole = before.file_at(&site.file).filter(|_| site.kind == SiteKind::File);
             let inside =
                 whole.into_iter().flat_map(File::symbol_ids).map(|it| Some(before.qualified_name(it)));
             for name in own.into_iter().chain(inside) {
@@ -56,10 +56,6 @@ fn subject(claim: &Claim) -> Option<String> {
     }
 }
 
-fn file<'a>(facts: &'a Facts, path: &str) -> Option<&'a File> {
-    facts.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| &facts.files[index])
-}
-
 /// The new path of each file that has gone: that of the new file which shares most of its names. Git is
 /// not asked, since it cannot compare the working tree without running the repository's filters.
 fn moves<'a>(before: &'a Facts, after: &'a Facts) -> HashMap<&'a str, &'a str> {
@@ -68,10 +64,10 @@ fn moves<'a>(before: &'a Facts, after: &'a Facts) -> HashMap<&'a str, &'a str> {
         symbols.chain([paths::file_name(&file.path)]).collect()
     };
     let mut newcomers: HashMap<&str, Vec<&str>> = HashMap::new();
-    for new in after.files.iter().filter(|it| it.package.is_some() && file(before, &it.path).is_none()) {
+    for new in after.files.iter().filter(|it| it.package.is_some() && before.file_at(&it.path).is_none()) {
         names(after, new).into_iter().for_each(|name| newcomers.entry(name).or_default().push(&new.path));
     }
-    let gone = before.files.iter().filter(|it| it.package.is_some() && file(after, &it.path).is_none());
+    let gone = before.files.iter().filter(|it| it.package.is_some() && after.file_at(&it.path).is_none());
     let successor = |old: &'a File| {
         let (own, mut shared) = (names(before, old), HashMap::<&str, usize>::new());
         own.iter()
