@@ -278,7 +278,7 @@ impl Lowering<'_> {
             let term = self.lower(part);
             let test = self.text(part);
             if Some(part) == condition
-                && test.trim_start_matches('!').split('.').all(crate::text::is_identifier)
+                && test.strip_prefix('!').unwrap_or(test).split('.').all(crate::text::is_identifier)
             {
                 let taken = node.field("consequence").map(|body| node.at()..body.span().end);
                 let other = node.field("alternative").map(|body| body.span());

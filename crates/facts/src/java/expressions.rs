@@ -300,15 +300,11 @@ impl Lowering<'_> {
         let condition = node.field("condition");
         for part in node.operands() {
             let test = self.text(part).trim_start_matches('(').trim_end_matches(')');
-            let names: Vec<_> = test.trim_start_matches('!').split('.').take(4).collect();
-            if Some(part) != condition
-                || names.len() > 3
-                || !names.iter().all(|name| text::is_identifier(name))
-            {
-                self.lower(part);
-                continue;
-            }
-            if matches!(names[0], "this" | "super" | "true" | "false") {
+            let names: Vec<_> = test.strip_prefix('!').unwrap_or(test).split('.').take(4).collect();
+            let is_name = names.len() <= 3
+                && names.iter().all(|name| text::is_identifier(name))
+                && !matches!(names[0], "this" | "super" | "true" | "false");
+            if Some(part) != condition || !is_name {
                 self.lower(part);
                 continue;
             }
