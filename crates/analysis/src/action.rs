@@ -29,8 +29,7 @@ pub fn plan(facts: &Facts, cluster: &[&Graded]) -> Action {
         .collect();
     let edits_manifest = claims().any(|claim| claim.sites[0].kind == SiteKind::Dependency);
 
-    let mut steps =
-        distinct(claims().flat_map(|claim| claim.sites.iter().map(move |site| step(claim, site))));
+    let mut steps = distinct(cluster.iter().flat_map(|graded| steps_of(graded)));
     steps.extend(
         imports.iter().map(|place| format!("Remove the import or export that is left stranded at {place}")),
     );
@@ -58,7 +57,7 @@ pub fn plan(facts: &Facts, cluster: &[&Graded]) -> Action {
     let assumed = distinct(
         packages
             .iter()
-            .filter(|it| it.library && !it.published && !edits_manifest)
+            .filter(|it| it.library && !it.published && !edits_manifest && cluster[0].claim.copies.is_none())
             .map(|it| format!("`{}`", it.name)),
     );
     side_effects.extend(
@@ -85,6 +84,13 @@ pub fn plan(facts: &Facts, cluster: &[&Graded]) -> Action {
     }
 }
 
+fn steps_of(graded: &Graded) -> Vec<String> {
+    match graded.steps[..] {
+        [] => graded.claim.sites.iter().map(|site| step(&graded.claim, site)).collect(),
+        _ => graded.steps.clone(),
+    }
+}
+
 fn step(claim: &Claim, site: &Site) -> String {
     let name = site.symbol.as_deref().unwrap_or_default();
     match site.kind {
@@ -104,7 +110,7 @@ fn step(claim: &Claim, site: &Site) -> String {
     }
 }
 
-fn place(site: &Site) -> String {
+pub fn place(site: &Site) -> String {
     match (site.start_line, site.end_line) {
         (start, end) if start == end => format!("{}:{start}", site.file),
         (start, end) => format!("{}:{start}-{end}", site.file),

@@ -1,16 +1,19 @@
 //! From claims that passed the gate to ranked findings, one for each root cause.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::{
-    ActionKind, Burden, Cause, Claim, Facts, Finding, FindingId, Node, NodeId, Order, SiteKind, Status, Tier,
-    Via, Weights, paths, wording,
+    ActionKind, Burden, Claim, Facts, Finding, FindingId, Locus, Node, NodeId, Order, Status, Tier, Via,
+    Weights, paths,
 };
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
-use crate::action;
 use crate::gate::{Graded, fingerprint};
+use crate::rules::Method;
+use crate::{action, title};
+
+const YEAR: i64 = 365 * 24 * 60 * 60;
 
 pub fn materiality(burden: &Burden, weights: &Weights) -> f64 {
     let sum = burden.files * weights.files
@@ -29,13 +32,8 @@ pub fn findings(facts: &Facts, graded: &[Graded], weights: &Weights, order: Orde
     let mut clusters: BTreeMap<_, Vec<&Graded>> = BTreeMap::new();
     for (position, graded) in passed.iter().enumerate() {
         let claim = &graded.claim;
-        let own = (
-            claim.locus,
-            claim.cause,
-            paths::parent(&claim.sites[0].file),
-            claim.action == ActionKind::RemoveDependency,
-        );
-        clusters.entry(*homes.entry(chains.find(position)).or_insert(own)).or_default().push(graded);
+        let own = (claim.locus, claim.cause, root_cause(graded));
+        clusters.entry(homes.entry(chains.find(position)).or_insert(own).clone()).or_default().push(graded);
     }
 
     let mut findings: Vec<_> = clusters.values().map(|cluster| finding(facts, cluster, weights)).collect();
@@ -52,13 +50,25 @@ pub fn findings(facts: &Facts, graded: &[Graded], weights: &Weights, order: Orde
     findings
 }
 
+/// What claims of one locus and cause must share to be one finding: a kind of action, and some places.
+/// Copies go by the files that they join, since those in one folder may have nothing to do with each other.
+fn root_cause(graded: &Graded) -> (&str, BTreeSet<&str>) {
+    let claim = &graded.claim;
+    let folder = BTreeSet::from([paths::parent(&claim.sites[0].file)]);
+    match graded.rule.method {
+        _ if claim.copies.is_some() => ("", claim.sites.iter().map(|site| site.file.as_str()).collect()),
+        Method::Reach { .. } if claim.action != ActionKind::RemoveDependency => ("", folder),
+        _ => (graded.rule.name, folder),
+    }
+}
+
 /// Joins the claims that refer to each other, since removing only one would break the other.
 fn chains(facts: &Facts, passed: &[&Graded]) -> UnionFind<usize> {
     let graph = &facts.graph;
     let removals = passed
         .iter()
         .enumerate()
-        .filter(|(_, it)| !matches!(it.claim.action, ActionKind::Simplify | ActionKind::MoveDependency));
+        .filter(|(_, it)| it.claim.locus == Locus::DeadCode && it.claim.action != ActionKind::Simplify);
     let claims: FxHashMap<NodeId, usize> =
         removals.map(|(position, graded)| (graded.node, position)).collect();
     let claim_of = |node: NodeId| {
@@ -88,7 +98,7 @@ fn chains(facts: &Facts, passed: &[&Graded]) -> UnionFind<usize> {
     }
     // Claims that take the same tests with them go together too.
     let mut by_test = FxHashMap::default();
-    for (position, graded) in passed.iter().enumerate() {
+    for (position, graded) in passed.iter().enumerate().filter(|(_, it)| it.claim.locus == Locus::DeadCode) {
         for site in &graded.claim.sites[1..] {
             chains.union(position, *by_test.entry((&site.file, site.start_line)).or_insert(position));
         }
@@ -101,16 +111,12 @@ fn finding(facts: &Facts, cluster: &[&Graded], weights: &Weights) -> Finding {
     let first = claims[0];
     let mut ids: Vec<&str> = claims.iter().map(|claim| claim.id.0.as_str()).collect();
     ids.sort_unstable();
-    let burden = claims.iter().fold(Burden::default(), |sum, claim| Burden {
-        files: ((sum.files + claim.burden.files) * 1000.0).round() / 1000.0,
-        dependencies: sum.dependencies + claim.burden.dependencies,
-        lines: sum.lines + claim.burden.lines,
-        ci_minutes: sum.ci_minutes + claim.burden.ci_minutes,
-    });
+    let mut burden = Burden::default();
+    claims.iter().for_each(|claim| burden += claim.burden);
     Finding {
         id: FindingId(fingerprint('f', &ids)),
         rank: 0,
-        title: title(&claims),
+        title: title::of(cluster),
         lens: first.lens,
         locus: first.locus,
         cause: first.cause,
@@ -122,48 +128,14 @@ fn finding(facts: &Facts, cluster: &[&Graded], weights: &Weights) -> Finding {
         resolved_flags: union(claims.iter().flat_map(|claim| claim.resolved_flags.iter().copied())),
         owners: union(claims.iter().flat_map(|claim| claim.owners.iter().cloned())),
         action: action::plan(facts, cluster),
+        activity: facts.history.as_ref().map(|history| {
+            let since = history.commits.first().map_or(0, |newest| newest.time - YEAR);
+            history
+                .activity(claims.iter().flat_map(|claim| &claim.sites).map(|site| site.file.as_str()), since)
+        }),
     }
 }
 
 fn union<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
-    items.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
-}
-
-fn title(claims: &[&Claim]) -> String {
-    let subjects: Vec<_> = claims.iter().map(|claim| &claim.sites[0]).collect();
-    let state = match (claims[0].action, claims[0].cause) {
-        (ActionKind::MoveDependency, _) => "misplaced",
-        (ActionKind::Simplify, _) => "dead",
-        (_, Cause::TestOnly) => "test-only",
-        _ => "unused",
-    };
-    if let [only] = subjects[..] {
-        let state = format!("{}{}", state[..1].to_uppercase(), &state[1..]);
-        return match &only.symbol {
-            Some(symbol) if only.kind != SiteKind::Span => {
-                format!("{state} {} `{symbol}` in {}", only.label, only.file)
-            }
-            Some(_) => format!("{state} {} in {}", only.label, only.file),
-            None => format!("{state} {} {}", only.label, only.file),
-        };
-    }
-
-    let symbols = || subjects.iter().filter(|site| site.kind == SiteKind::Symbol);
-    let are_alike = symbols().all(|site| symbols().next().is_some_and(|first| first.label == site.label));
-    let mut counts: Vec<(&str, usize)> = Vec::new();
-    for site in &subjects {
-        let label = if site.kind == SiteKind::Symbol && !are_alike { "symbol" } else { &site.label };
-        match counts.iter_mut().find(|(known, _)| *known == label) {
-            Some((_, count)) => *count += 1,
-            None => counts.push((label, 1)),
-        }
-    }
-    let parts: Vec<_> =
-        counts.into_iter().map(|(label, count)| wording::count(count, &format!("{state} {label}"))).collect();
-    let place = paths::ancestors(&subjects[0].file)
-        .find(|place| subjects.iter().all(|site| paths::is_within(&site.file, place)));
-    match place.unwrap_or_default() {
-        "" => wording::list(&parts),
-        place => format!("{} in {place}", wording::list(&parts)),
-    }
+    items.collect::<BTreeSet<_>>().into_iter().collect()
 }

@@ -1,6 +1,6 @@
 //! What a check saw, and what that means for an item.
 
-use arrears_model::{Edge, Facts, Graph, Location, Name, NodeId, SafetyFlag};
+use arrears_model::{CheckResult, Edge, Facts, Graph, Location, Name, NodeId, SafetyFlag};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
@@ -12,6 +12,25 @@ pub enum Effect {
     Obscures,
     /// The check could not run.
     Blocks,
+}
+
+impl Effect {
+    pub fn is_a_gap(self) -> bool {
+        matches!(self, Self::Obscures | Self::Blocks)
+    }
+
+    /// The flag that a doubt raises.
+    pub fn flag(self) -> SafetyFlag {
+        if let Self::Flags(flag) = self { flag } else { SafetyFlag::HiddenConsumer }
+    }
+
+    pub fn result(self) -> CheckResult {
+        match self {
+            Self::Refutes => CheckResult::Refuted,
+            Self::Blocks => CheckResult::Skipped,
+            Self::Flags(_) | Self::Obscures => CheckResult::Flagged,
+        }
+    }
 }
 
 /// A kind of observation. In its sentences, `{note}` is the name or string concerned and `{at}` the place.
@@ -81,11 +100,7 @@ impl Evidence {
     }
 
     fn fill(&self, facts: &Facts, sentence: &str) -> String {
-        let place = match self.at {
-            Some(Location { file, line: 0 }) => facts.file(file).path.clone(),
-            Some(Location { file, line }) => format!("{}:{line}", facts.file(file).path),
-            None => "an unknown place".to_owned(),
-        };
+        let place = self.at.map_or_else(|| "an unknown place".to_owned(), |at| facts.place(at));
         let parts: Vec<_> = sentence.split("{note}").map(|part| part.replace("{at}", &place)).collect();
         parts.join(self.note.map_or("…", |note| note.as_str()))
     }

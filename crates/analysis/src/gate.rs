@@ -7,14 +7,19 @@ use arrears_model::{
 };
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::challenges::{Challenge, Objection};
 use crate::evidence::{Effect, Evidence};
 use crate::liveness::{Liveness, State};
-use crate::rules::{Basis, Draft};
+use crate::rules::{Basis, Case, Draft, Method, Rule};
 use crate::{checks, sites};
 
 pub struct Graded {
+    pub rule: &'static Rule,
     pub node: NodeId,
     pub claim: Claim,
+    /// From the draft's case, if it had one.
+    pub subject: Option<String>,
+    pub steps: Vec<String>,
 }
 
 pub fn fingerprint(prefix: char, parts: &[&str]) -> String {
@@ -44,12 +49,68 @@ pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
         usage_evidence: UsageEvidence::None,
         checks: Vec::new(),
         owners: Vec::new(),
+        copies: None,
+        last_caller: None,
     };
-    let judged = catch_unwind(AssertUnwindSafe(|| judge(liveness, draft.node, draft.basis, &mut claim)));
+    let mut case = draft.case.unwrap_or_default();
+    claim.copies = case.copies.take();
+    let judged = catch_unwind(AssertUnwindSafe(|| match draft.rule.method {
+        Method::Reach { .. } => judge(liveness, draft.node, draft.basis, &mut claim),
+        Method::Shape { challenges, .. } => {
+            judge_case(liveness, draft.node, challenges, &mut case, &mut claim)
+        }
+    }));
     if judged.is_err() {
         (claim.status, claim.tier) = (Status::Unvalidated, None);
     }
-    Graded { node: draft.node, claim }
+    Graded { rule: draft.rule, node: draft.node, claim, subject: case.subject, steps: case.steps }
+}
+
+fn judge_case(
+    liveness: &Liveness,
+    node: NodeId,
+    challenges: &[&Challenge],
+    case: &mut Case,
+    claim: &mut Claim,
+) {
+    let facts = liveness.facts;
+    let mut seen = case.others.iter().chain([&node]).flat_map(|&it| liveness.evidence_on(it));
+    let kept = seen.find(|evidence| checks::ALL[evidence.check].name == checks::KEEP);
+    let kept = kept.map(|it| Objection { at: it.at, ..checks::KEEP_CHALLENGE.refutes(it.saw(facts)) });
+    let mut objections: Vec<_> = kept.into_iter().chain(case.objections.drain(..)).collect();
+    objections.sort_by_key(|it| (it.effect != Effect::Refutes, it.effect != Effect::Blocks));
+
+    let record = |challenge: &Challenge| {
+        let (result, detail) = match objections.iter().find(|it| it.check == challenge.name) {
+            Some(objection) => (objection.effect.result(), objection.saw.clone()),
+            None => (CheckResult::Passed, challenge.searched.to_owned()),
+        };
+        Check { name: challenge.name.to_owned(), result, detail }
+    };
+    claim.checks =
+        std::iter::once(&checks::KEEP_CHALLENGE).chain(challenges.iter().copied()).map(record).collect();
+    claim.usage_evidence = match () {
+        _ if claim.copies.is_some() => UsageEvidence::NotApplicable,
+        _ if objections.iter().any(|it| it.effect.is_a_gap()) => UsageEvidence::StaticPartial,
+        _ => UsageEvidence::StaticComplete,
+    };
+    let Some(strongest) = objections.first() else {
+        (claim.status, claim.tier) = (Status::Finding, Some(Tier::C3));
+        claim.reason = format!("All {} checks ran, and none found a reason for it.", claim.checks.len());
+        return;
+    };
+    claim.related.extend(strongest.at.map(|at| sites::line(facts, at.file, at.line, "evidence")));
+    claim.reason = strongest.saw.clone();
+    if strongest.effect == Effect::Refutes {
+        claim.status = Status::Retained;
+        return;
+    }
+    let tier = if strongest.effect == Effect::Blocks { Tier::C1 } else { Tier::C2 };
+    (claim.status, claim.tier, claim.settled_by) =
+        (Status::NeedsMeasurement, Some(tier), Some(strongest.settled_by.clone()));
+    claim.safety_flags = objections.iter().map(|it| it.effect.flag()).collect();
+    claim.safety_flags.sort_unstable();
+    claim.safety_flags.dedup();
 }
 
 /// A piece of evidence, with what it does to this particular claim.
@@ -65,9 +126,7 @@ fn judge(liveness: &Liveness, node: NodeId, basis: Basis, claim: &mut Claim) {
     claim.checks = record(facts, node, &points);
     claim.usage_evidence = match basis {
         Basis::Evident => UsageEvidence::NotApplicable,
-        _ if points.iter().any(|it| matches!(it.effect, Effect::Obscures | Effect::Blocks)) => {
-            UsageEvidence::StaticPartial
-        }
+        _ if points.iter().any(|it| it.effect.is_a_gap()) => UsageEvidence::StaticPartial,
         _ => UsageEvidence::StaticComplete,
     };
     if let Some(refutation) = points.iter().find(|point| point.effect == Effect::Refutes) {
@@ -76,10 +135,7 @@ fn judge(liveness: &Liveness, node: NodeId, basis: Basis, claim: &mut Claim) {
         return;
     }
 
-    claim.safety_flags = points
-        .iter()
-        .map(|it| if let Effect::Flags(flag) = it.effect { flag } else { SafetyFlag::HiddenConsumer })
-        .collect();
+    claim.safety_flags = points.iter().map(|it| it.effect.flag()).collect();
     let is_test_only = matches!(basis, Basis::Unused(State::TestOnly { .. }));
     claim.safety_flags.extend(is_test_only.then_some(SafetyFlag::TestOnly));
     claim.safety_flags.sort_unstable();

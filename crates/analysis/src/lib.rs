@@ -5,21 +5,30 @@
 //! **Internal.** This API changes without notice.
 
 mod action;
+mod challenges;
 mod checks;
 mod cluster;
+mod copies;
 mod evidence;
 mod gate;
 mod liveness;
+mod manual;
 mod reach;
 mod rules;
 mod sites;
+mod survey;
+mod title;
 
 use arrears_model::{Claim, Facts, Finding, Keep, Lead, Lens, Order, Weights};
 use jiff::civil::Date;
 use rayon::prelude::*;
 
+pub use manual::{RulePage, rule_pages};
+
 use gate::Graded;
 use liveness::{Liveness, Plain};
+use rules::{Draft, Method, Rule};
+use survey::Survey;
 
 pub struct Request<'a> {
     pub lenses: &'a [Lens],
@@ -28,11 +37,10 @@ pub struct Request<'a> {
     pub today: Date,
 }
 
-/// What looks unused when only plain references are followed.
+/// What the rules suspect.
 pub struct Scouting<'a> {
-    facts: &'a Facts,
-    request: &'a Request<'a>,
-    plain: Plain,
+    liveness: Liveness<'a>,
+    drafts: Vec<(&'static Rule, Vec<Draft>)>,
 }
 
 pub struct Validation<'a> {
@@ -40,26 +48,33 @@ pub struct Validation<'a> {
     graded: Vec<Graded>,
 }
 
-pub fn scout<'a>(facts: &'a Facts, request: &'a Request<'a>) -> Scouting<'a> {
-    Scouting { facts, request, plain: Plain::new(facts) }
+pub fn scout<'a>(facts: &'a Facts, request: &Request) -> Scouting<'a> {
+    let liveness = Liveness::new(facts, request, Plain::new(facts));
+    let survey = Survey::new(&liveness, request.lenses);
+    let draft = |rule: &'static Rule| match rule.method {
+        Method::Reach { draft, .. } => (rule, draft(&liveness)),
+        Method::Shape { draft, .. } => (rule, rules::numbered(draft(&survey))),
+    };
+    let drafts = Vec::from_iter(rules::of(request.lenses)).into_par_iter().map(draft).collect();
+    Scouting { liveness, drafts }
 }
 
 impl<'a> Scouting<'a> {
     pub fn leads(&self) -> Vec<Lead> {
-        let leads = rules::of(self.request.lenses).flat_map(|rule| {
-            (rule.scout)(self.facts, &self.plain)
-                .into_iter()
-                .map(|site| Lead { rule: rule.name.to_owned(), site })
+        let leads = self.drafts.iter().flat_map(|(rule, drafts)| {
+            let sites = match rule.method {
+                Method::Reach { scout, .. } => scout(self.liveness.facts, &self.liveness.plain),
+                Method::Shape { .. } => drafts.iter().filter_map(|it| it.sites.first().cloned()).collect(),
+            };
+            sites.into_iter().map(|site| Lead { rule: rule.name.to_owned(), site })
         });
         leads.collect()
     }
 
     pub fn validate(self) -> Validation<'a> {
-        let liveness = Liveness::new(self.facts, self.request, self.plain);
-        let drafts: Vec<_> =
-            rules::of(self.request.lenses).flat_map(|rule| (rule.draft)(&liveness)).collect();
-        let graded = drafts.into_par_iter().map(|draft| gate::grade(&liveness, draft)).collect();
-        Validation { facts: self.facts, graded }
+        let drafts: Vec<_> = self.drafts.into_iter().flat_map(|(_, drafts)| drafts).collect();
+        let graded = drafts.into_par_iter().map(|draft| gate::grade(&self.liveness, draft)).collect();
+        Validation { facts: self.liveness.facts, graded }
     }
 }
 

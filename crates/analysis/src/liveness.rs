@@ -171,8 +171,19 @@ impl<'a> Liveness<'a> {
         self.plain.with_tests.contains(node)
     }
 
+    /// What the checks saw of a node, also from tests.
+    pub fn evidence_from_anywhere(&self, node: NodeId) -> Vec<&Evidence> {
+        self.evidence_from(&self.widest, node)
+    }
+
     /// What the checks saw of a node itself, from code that is or may be in use.
     pub fn evidence_on(&self, node: NodeId) -> Vec<&Evidence> {
+        // For code that tests reach, the question is what else does.
+        let is_test_only = matches!(self.state(node), State::TestOnly { .. });
+        self.evidence_from(if is_test_only { &self.doubted_product } else { &self.widest }, node)
+    }
+
+    fn evidence_from(&self, reach: &Reach, node: NodeId) -> Vec<&Evidence> {
         let relays = self
             .facts
             .graph
@@ -181,12 +192,6 @@ impl<'a> Liveness<'a> {
         let relayed = relays.filter_map(|edge| self.relayed.get(&edge.from)).flatten();
         let mut positions: Vec<u32> = self.by_subject.of(node).iter().chain(relayed).copied().collect();
         positions.sort_unstable();
-        // For code that tests reach, the question is what else does.
-        let reach = if matches!(self.state(node), State::TestOnly { .. }) {
-            &self.doubted_product
-        } else {
-            &self.widest
-        };
         let in_force = positions
             .into_iter()
             .map(|it| &self.evidence[it as usize])

@@ -1,6 +1,8 @@
 //! From nodes to the places that reports show.
 
-use arrears_model::{Burden, Extent, Facts, FileId, Node, NodeId, Site, SiteKind, SymbolId, Via};
+use arrears_model::{
+    Burden, CoChange, Extent, Facts, FileId, Node, NodeId, Site, SiteKind, SymbolId, Via, wording,
+};
 
 pub fn of(facts: &Facts, node: NodeId) -> Option<Site> {
     Some(match facts.graph.node(node) {
@@ -59,4 +61,22 @@ pub fn pieces(facts: &Facts, symbol: SymbolId) -> Vec<SymbolId> {
 pub fn burden(facts: &Facts, file: FileId, lines: u32) -> Burden {
     let share = f64::from(lines) / f64::from(facts.file(file).lines.max(lines).max(1));
     Burden { files: (share * 1000.0).round() / 1000.0, lines, ..Burden::default() }
+}
+
+/// How the files of some copies have changed, and a sentence on that to follow another.
+pub fn co_change(facts: &Facts, copies: &[Site]) -> (Option<CoChange>, String) {
+    let Some(history) = facts.history.as_ref().filter(|_| copies.iter().any(|it| it.file != copies[0].file))
+    else {
+        return (None, String::new());
+    };
+    let found = history.co_change(copies.iter().map(|site| site.file.as_str()));
+    let recent = if history.is_cut_off { "recent commit" } else { "commit" };
+    let sentence = match (found.together, found.together + found.apart) {
+        (_, 0) => String::new(),
+        (0, all) => format!(" Their files never changed together, in {}.", wording::count(all, recent)),
+        (together, all) => {
+            format!(" Their files changed together in {together} of {}.", wording::count(all, recent))
+        }
+    };
+    (Some(found), sentence)
 }

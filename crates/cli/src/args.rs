@@ -15,7 +15,7 @@ Exit codes:
   1  --check found something
   2  Bad usage, or could not complete";
 
-/// Finds dead code, tries to refute every claim, and reports what survives with its evidence
+/// Finds dead code and bloat, tries to refute every claim, and reports what survives with its evidence
 #[derive(Parser)]
 #[command(name = "arrears", version, after_help = EXIT_CODES)]
 pub struct Cli {
@@ -37,11 +37,15 @@ pub struct Cli {
     /// Write the result to FILE instead of stdout
     #[arg(short, long, value_name = "FILE", global = true, help_heading = "Common options")]
     pub output: Option<PathBuf>,
+
+    /// Neither read nor write the cache
+    #[arg(long, global = true, help_heading = "Common options")]
+    pub no_cache: bool,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Report dead code, with evidence (the default)
+    /// Report dead code and bloat, with evidence (the default)
     #[command(after_help = EXIT_CODES)]
     Collect(CollectArgs),
     /// Retain a claim or a finding, by recording a reason in arrears.toml
@@ -78,6 +82,10 @@ pub struct CollectArgs {
     /// Assume that nothing outside the repository imports it
     #[arg(long)]
     pub closed_world: bool,
+
+    /// Read all of git history, and look up last callers for JSON too
+    #[arg(long)]
+    pub history: bool,
 
     /// Exit 1 if there is a finding of the unused-code lens
     #[arg(long)]

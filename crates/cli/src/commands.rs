@@ -54,6 +54,8 @@ fn run_collect(args: &CollectArgs, format: Format, context: &Context<'_>) -> Res
         order: args.sort,
         owner: args.owner.clone(),
         closed_world: args.closed_world,
+        history: args.history,
+        shown: if format != Format::Json || args.history { top } else { 0 },
     };
     let Outcome { collection, report } =
         collect::collect(context, start, &arguments, &MarkdownPages { top })?;

@@ -8,12 +8,14 @@ mod commands;
 mod output;
 mod progress;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use args::{Cli, Format};
 use arrears_render as render;
 use arrears_workflows::{Clock, Context, Error, ErrorReport, Place, Result};
 use clap::Parser;
+use etcetera::BaseStrategy;
 use jiff::Timestamp;
 use progress::Meter;
 
@@ -44,7 +46,11 @@ fn run(cli: &Cli) -> Result<Exit> {
         // The bar must be gone before the result is printed.
         let meter = Meter::start();
         let warn = |message: &str| meter.suspend(|| output::to_stderr(&render::terminal::warning(message)));
-        commands::run(cli, &Context { place: &place, clock: clock()?, progress: &meter, warn: &warn })?
+        let cache_folder = (!cli.no_cache).then(cache_folder).flatten();
+        commands::run(
+            cli,
+            &Context { place: &place, clock: clock()?, cache_folder, progress: &meter, warn: &warn },
+        )?
     };
     match &cli.output {
         Some(file) => output::to_file(&place, file, cli.format, &reply.text)?,
@@ -64,6 +70,13 @@ fn fail(error: Error, format: Format) -> Exit {
         let _ = output::to_stdout(format, &render::json(&ErrorReport::new(error)));
     }
     Exit::CouldNotComplete
+}
+
+fn cache_folder() -> Option<PathBuf> {
+    let chosen = std::env::var_os("ARREARS_CACHE_DIR").filter(|value| !value.is_empty());
+    chosen
+        .map(PathBuf::from)
+        .or_else(|| Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("arrears")))
 }
 
 fn clock() -> Result<Clock> {

@@ -66,6 +66,8 @@ const SAMPLE_FOLDERS: &[&str] = &[
     "benchmarks",
     "docs_src",
 ];
+const AUXILIARY_WORDS: &[&str] =
+    &["benchsuite", "evals", "fuzz", "its", "mocks", "stubs", "test", "testing", "tests"];
 const VENDOR_FOLDERS: &[&str] =
     &["vendor", "vendored", "_vendor", "third_party", "third-party", "bower_components", ".yarn"];
 const OUTPUT_FOLDERS: &[&str] = &["dist", "generated", "__generated__"];
@@ -185,6 +187,14 @@ pub fn is_private_test(path: &str) -> bool {
         || is_test_program(path)
         || path.starts_with("test/")
         || in_folder(path, &TEST_FOLDERS[1..])
+}
+
+/// Code whose design is nobody's concern: it tries the product out, or describes other code.
+pub fn is_auxiliary(path: &str) -> bool {
+    let mut words = layout(path).split(['/', '-', '_']);
+    let name = paths::file_name(path);
+    words.any(|word| AUXILIARY_WORDS.contains(&word))
+        || [".d.", ".eval.", ".stories.", "Benchmark"].iter().any(|mark| name.contains(mark))
 }
 
 pub fn is_fixture(path: &str) -> bool {

@@ -3,6 +3,7 @@
 //! Only commands that read the index or the object store are used. One that compares the working tree
 //! would run the filters that the repository names.
 
+use std::io::{self, BufRead};
 use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
@@ -12,6 +13,22 @@ use arrears_process::{Finished, Limits};
 
 const LIMITS: Limits = Limits { time: Duration::from_secs(120), bytes: 4 << 30 };
 const USUAL_DEFAULTS: &[&str] = &["main", "master", "trunk", "develop"];
+const PLAIN_LOG: &[&str] = &[
+    "-z",
+    "--no-merges",
+    "--root",
+    "--no-abbrev",
+    "--no-color",
+    "--no-decorate",
+    "--no-notes",
+    "--no-show-signature",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-relative",
+    "--ignore-submodules=all",
+    "--encoding=UTF-8",
+    "-O/dev/null",
+];
 
 #[derive(Debug, thiserror::Error)]
 pub enum GitError {
@@ -90,7 +107,10 @@ impl<'a> Git<'a> {
         };
         let mut entries: Vec<_> = records(&listing).filter_map(entry).collect();
         // `ls-tree --long` would fail at the first object that is missing.
-        let sizes = self.output(&["cat-file", "--batch-check=%(objectsize)"], request(&entries))?;
+        let sizes = self.output(
+            &["cat-file", "--batch-check=%(objectsize)"],
+            request(entries.iter().map(|it| it.object.as_str())),
+        )?;
         for (entry, size) in entries.iter_mut().zip(String::from_utf8_lossy(&sizes).lines()) {
             entry.size = size.parse().unwrap_or(0);
         }
@@ -98,8 +118,8 @@ impl<'a> Git<'a> {
     }
 
     /// The objects, in one buffer.
-    pub(crate) fn contents(self, entries: &[&TreeEntry]) -> Result<(Vec<u8>, Vec<Place>)> {
-        let bytes = self.output(&["cat-file", "--batch=%(objectsize)"], request(entries.iter().copied()))?;
+    pub(crate) fn contents(self, objects: &[&str]) -> Result<(Vec<u8>, Vec<Place>)> {
+        let bytes = self.output(&["cat-file", "--batch=%(objectsize)"], request(objects.iter().copied()))?;
         let mut at = 0;
         let mut next = || {
             let header = bytes.get(at..)?.split(|&byte| byte == b'\n').next()?;
@@ -108,8 +128,36 @@ impl<'a> Git<'a> {
             at += str::from_utf8(header).ok()?.parse::<usize>().ok()? + 1;
             (at <= bytes.len()).then(|| start..at - 1)
         };
-        let places = entries.iter().map(|_| next()).collect();
+        let places = objects.iter().map(|_| next()).collect();
         Ok((bytes, places))
+    }
+
+    /// What marks the end of a shallow clone's history, if this is one.
+    pub(crate) fn shallow_boundary(self) -> Result<Option<Vec<u8>>> {
+        let path = self.answer(&["rev-parse", "--git-path", "shallow"])?.unwrap_or_default();
+        let path = Some(self.root.join(path)).filter(|path| path.is_file());
+        Ok(path.and_then(|path| std::fs::read(path).ok()).filter(|commits| !commits.is_empty()))
+    }
+
+    /// Reads the commits other than merges as they come, in a form that no setting can change.
+    pub(crate) fn log<T: Send + 'static>(
+        self,
+        arguments: &[&str],
+        consume: impl FnOnce(&mut dyn BufRead) -> io::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let mut git = self.command(&[&["-c", "log.follow=false", "log"], PLAIN_LOG, arguments].concat());
+        let finished = arrears_process::stream(&mut git, Vec::new(), LIMITS, consume)?;
+        if finished.status.success() { Ok(finished.stdout) } else { Err(failure(&finished)) }
+    }
+
+    /// The files of a commit, among `paths`, that hold any of the texts.
+    pub(crate) fn files_with(self, commit: &str, texts: &[&str], paths: &[&str]) -> Result<Vec<String>> {
+        let mut arguments = vec!["grep", "-lzF", "--no-color", "--no-textconv", "--no-recurse-submodules"];
+        arguments.extend(
+            texts.iter().flat_map(|text| ["-e", text]).chain([commit, "--"]).chain(paths.iter().copied()),
+        );
+        let listing = self.answer(&arguments)?.unwrap_or_default();
+        Ok(records(listing.as_bytes()).filter_map(|it| Some(it.split_once(':')?.1.to_owned())).collect())
     }
 
     /// What a query prints. Exit code 1 is how git says that there is no answer.
@@ -128,6 +176,10 @@ impl<'a> Git<'a> {
     }
 
     fn run(self, arguments: &[&str], input: Vec<u8>) -> Result<Finished> {
+        Ok(arrears_process::run(&mut self.command(arguments), input, LIMITS)?)
+    }
+
+    fn command(self, arguments: &[&str]) -> Command {
         let mut git = Command::new("git");
         // The repository's own settings could otherwise have git start a monitor or a transport.
         git.args(["--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false"]).args(arguments);
@@ -137,7 +189,7 @@ impl<'a> Git<'a> {
             .env("LC_ALL", "C");
         // A hook that runs arrears sets these, and they may point at another repository.
         git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-        Ok(arrears_process::run(&mut git, input, LIMITS)?)
+        git
     }
 }
 
@@ -146,10 +198,10 @@ fn records(listing: &[u8]) -> impl Iterator<Item = String> {
     records.map(|record| String::from_utf8_lossy(record).into_owned())
 }
 
-fn request<'e>(entries: impl IntoIterator<Item = &'e TreeEntry>) -> Vec<u8> {
-    entries.into_iter().flat_map(|entry| entry.object.bytes().chain([b'\n'])).collect()
+fn request<'o>(objects: impl Iterator<Item = &'o str>) -> Vec<u8> {
+    objects.flat_map(|object| object.bytes().chain([b'\n'])).collect()
 }
 
-fn failure(finished: &Finished) -> GitError {
+fn failure<T>(finished: &Finished<T>) -> GitError {
     GitError::Failed(String::from_utf8_lossy(&finished.stderr).lines().next().unwrap_or_default().to_owned())
 }

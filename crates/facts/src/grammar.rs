@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use arrears_model::TokenKind;
 use tree_sitter::{Language, Node, Parser, Tree};
 
-use crate::unit::{Builder, Problem};
+use crate::unit::{Builder, Depth, Problem};
 
 pub fn parse(grammar: &Language, text: &str) -> Result<Tree, Problem> {
     let mut parser = Parser::new();
@@ -24,14 +25,45 @@ pub fn parse(grammar: &Language, text: &str) -> Result<Tree, Problem> {
 
 /// A builder that knows every comment, if one of them may be a keep comment. Otherwise the front end
 /// adds those that stand between declarations, which spares a walk of the whole tree.
-pub fn builder<'a>(text: &'a str, tree: &Tree) -> Builder<'a> {
+pub fn builder<'a>(text: &'a str, tree: &Tree, depth: Depth) -> Builder<'a> {
     let mut comments = Vec::new();
     let mut pending = Vec::from_iter(text.contains("arrears:").then(|| tree.root_node()));
     while let Some(node) = pending.pop() {
         comments.extend(node.is_extra().then(|| node.span()));
         pending.extend(node.parts().into_iter().rev());
     }
-    Builder::new(text, comments)
+    let mut builder = Builder::new(text, comments).at_depth(depth);
+    builder.take_tokens(tokens(tree));
+    builder
+}
+
+fn tokens(tree: &Tree) -> impl Iterator<Item = (Range<u32>, TokenKind)> {
+    let (mut cursor, mut is_done) = (tree.walk(), false);
+    std::iter::from_fn(move || {
+        while !is_done {
+            let node = cursor.node();
+            let kind = node.kind();
+            let is_string = kind.ends_with("string_literal");
+            if !is_string && cursor.goto_first_child() {
+                continue;
+            }
+            while !cursor.goto_next_sibling() && !is_done {
+                is_done = !cursor.goto_parent();
+            }
+            let is_basic_type =
+                matches!(kind, "int" | "long" | "short" | "byte" | "char" | "float" | "double");
+            let kind = match kind {
+                _ if node.is_extra() || kind.trim().is_empty() => continue,
+                _ if kind.ends_with("_literal") => TokenKind::Literal,
+                _ if is_basic_type || kind == "type_identifier" || kind.ends_with("_type") => TokenKind::Type,
+                _ if kind.ends_with("identifier") => TokenKind::Variable,
+                _ if kind.starts_with(char::is_alphabetic) => TokenKind::Keyword,
+                _ => TokenKind::Operator,
+            };
+            return Some((node.span(), kind));
+        }
+        None
+    })
 }
 
 pub type Parts<'t> = smallvec::SmallVec<[Node<'t>; 4]>;

@@ -2,12 +2,12 @@
 
 use arrears_model::{Ecosystem, Language};
 
-use crate::unit::{Problem, Unit};
+use crate::unit::{DeclarationId, Depth, Problem, Unit};
 use crate::{go, java, python, rust, typescript};
 
 pub struct Rules {
     pub ecosystem: Ecosystem,
-    pub extract: fn(path: &str, text: &str) -> Result<Unit, Problem>,
+    pub extract: fn(path: &str, text: &str, Depth) -> Result<Unit, Problem>,
     /// A compiler holds each value to its declared type, and each name to its visibility.
     pub is_static: bool,
     /// An import loads a file. Otherwise a file is only where its declarations happen to stand.
@@ -17,6 +17,12 @@ pub struct Rules {
     /// A type satisfies an interface without naming it.
     pub is_structural: bool,
     pub reflection: Reflection,
+    /// A lambda can implement an interface that has one method.
+    pub has_lambdas: bool,
+    /// A test can make a double of an interface without declaring a type.
+    pub mocks_freely: bool,
+    /// Whether a declaration is marked for other files in a way that could simply be taken off.
+    pub is_exported: fn(&Unit, DeclarationId) -> bool,
 }
 
 /// What a running program can find by a name in a string.
@@ -36,18 +42,28 @@ const DYNAMIC: Rules = Rules {
     finds_subtypes: true,
     is_structural: false,
     reflection: Reflection::Anything,
+    has_lambdas: false,
+    mocks_freely: true,
+    is_exported: typescript::is_exported,
 };
 
 pub fn rules(language: Language) -> &'static Rules {
     match language {
         Language::TypeScript => &DYNAMIC,
-        Language::Python => &Rules { ecosystem: Ecosystem::Pypi, extract: python::extract, ..DYNAMIC },
+        Language::Python => &Rules {
+            ecosystem: Ecosystem::Pypi,
+            extract: python::extract,
+            is_exported: python::is_exported,
+            ..DYNAMIC
+        },
         Language::Rust => &Rules {
             ecosystem: Ecosystem::Cargo,
             extract: rust::extract,
             is_static: true,
             finds_subtypes: false,
             reflection: Reflection::Nothing,
+            mocks_freely: false,
+            is_exported: rust::is_exported,
             ..DYNAMIC
         },
         Language::Go => &Rules {
@@ -58,10 +74,15 @@ pub fn rules(language: Language) -> &'static Rules {
             finds_subtypes: false,
             is_structural: true,
             reflection: Reflection::PublicMembers,
+            has_lambdas: false,
+            mocks_freely: false,
+            is_exported: go::is_exported_value,
         },
         Language::Java => &Rules {
             ecosystem: Ecosystem::Maven,
             extract: java::extract,
+            has_lambdas: true,
+            is_exported: java::is_exported,
             is_static: true,
             loads_files: false,
             ..DYNAMIC

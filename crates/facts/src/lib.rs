@@ -2,12 +2,14 @@
 //!
 //! **Internal.** This API changes without notice.
 
+mod cache;
 mod classify;
 mod decode;
 mod error;
 mod git;
 mod go;
 mod grammar;
+mod history;
 mod java;
 mod knowledge;
 mod language;
@@ -28,9 +30,11 @@ mod unit;
 use arrears_model::{Facts, Progress, Settings};
 use rayon::prelude::*;
 
+pub use cache::Cache;
 pub use decode::decode;
 pub use error::Error;
 pub use git::{Git, GitError};
+pub use history::{Effort, Past, Search};
 pub use knowledge::Frameworks;
 pub use snapshot::Snapshot;
 
@@ -41,14 +45,18 @@ use tree::Tree;
 /// Parsers recurse as deep as the code nests. Only the pages that are touched cost memory.
 const WORKER_STACK: usize = 256 << 20;
 
-pub fn build(snapshot: &Snapshot, settings: &Settings, progress: &dyn Progress) -> Result<Facts, Error> {
-    build_with(snapshot, settings, Frameworks::On, progress)
+/// How to read a snapshot.
+pub struct Reading<'a> {
+    /// Whether to fill in [`Facts::shapes`].
+    pub shapes: bool,
+    pub frameworks: Frameworks,
+    pub cache: &'a Cache,
 }
 
-pub fn build_with(
+pub fn build(
     snapshot: &Snapshot,
     settings: &Settings,
-    frameworks: Frameworks,
+    reading: &Reading,
     progress: &dyn Progress,
 ) -> Result<Facts, Error> {
     let overrides = link::Overrides::new(settings)?;
@@ -56,9 +64,9 @@ pub fn build_with(
         progress.begin("Reading", Some(snapshot.files.len() as u64));
         let read_all = || -> Vec<_> {
             let files = snapshot.files.par_iter().with_max_len(16);
-            files.map(|file| read::read(snapshot, file)).inspect(|_| progress.step()).collect()
+            files.map(|file| read::read(snapshot, file, reading)).inspect(|_| progress.step()).collect()
         };
-        let (knowledge, sources) = rayon::join(|| Knowledge::load(frameworks), read_all);
+        let (knowledge, mut sources) = rayon::join(|| Knowledge::load(reading.frameworks), read_all);
 
         progress.begin("Linking", None);
         let tree = Tree::new(snapshot.files.iter().map(|file| file.path.as_str()).collect());
@@ -67,7 +75,8 @@ pub fn build_with(
         if snapshot.is_working_tree() {
             project.ensure_packages_exist(settings)?;
         }
-        let facts = link::link(snapshot, &project, &sources, &overrides);
+        let mut facts = link::link(snapshot, &project, &sources, &overrides);
+        facts.shapes.code = link::take_code(&facts, &mut sources);
         // Nothing waits for this memory, and freeing it takes as long as linking a small project.
         rayon::spawn(move || drop(sources));
         Ok(facts)

@@ -9,8 +9,8 @@ use crate::manifest::{self, Lockfile, Manifest};
 use crate::snapshot::{Listed, Snapshot};
 use crate::text::{self, Style};
 use crate::typescript::{self, TsConfig};
-use crate::unit::{Form, Problem, SelfEntry, Unit};
-use crate::{decode, language};
+use crate::unit::{Depth, Form, Problem, SelfEntry, Unit};
+use crate::{Reading, decode, language};
 
 const MIB: u64 = 1 << 20;
 /// Larger source files, manifests and lockfiles are gaps.
@@ -23,6 +23,8 @@ const DEEPEST_NESTING: u32 = 2000;
 #[derive(Default)]
 pub struct Source {
     pub unit: Unit,
+    /// Kept only where tokens point into it.
+    pub text: String,
     pub language: Option<Language>,
     /// Why it is not the project's own code to maintain.
     pub consumer_only: Option<&'static str>,
@@ -41,7 +43,7 @@ pub fn is_opened(path: &str, size: u64) -> bool {
     kind != Kind::Inert && size <= size_limit(kind)
 }
 
-pub fn read(snapshot: &Snapshot, file: &Listed) -> Source {
+pub fn read(snapshot: &Snapshot, file: &Listed, reading: &Reading) -> Source {
     let kind = classify::kind_of(&file.path);
     let limit = size_limit(kind);
     let text = match kind {
@@ -56,7 +58,10 @@ pub fn read(snapshot: &Snapshot, file: &Listed) -> Source {
         },
     };
     match text {
-        Ok(text) => lower(&file.path, kind, &text),
+        Ok(text) => {
+            let source = lower(&file.path, kind, &text, reading);
+            if source.unit.outline.tokens.is_empty() { source } else { Source { text, ..source } }
+        }
         Err(reason) => {
             let unit = Unit {
                 traits: FileTraits::UNREADABLE,
@@ -68,7 +73,7 @@ pub fn read(snapshot: &Snapshot, file: &Listed) -> Source {
     }
 }
 
-fn lower(path: &str, kind: Kind, text: &str) -> Source {
+fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> Source {
     let mut source = Source::default();
     let kind = match classify::language_by_shebang(text) {
         Some(language) if paths::extension(path).is_empty() => Kind::Source(language),
@@ -76,13 +81,26 @@ fn lower(path: &str, kind: Kind, text: &str) -> Source {
     };
     source.consumer_only =
         classify::consumer_only(path, if matches!(kind, Kind::Source(_)) { text } else { "" });
+    let remember = |depth: Depth, work: &dyn Fn() -> Result<Unit, Problem>| {
+        reading.cache.remember(&[path.as_bytes(), &[depth as u8], text.as_bytes()], work)
+    };
     let lowered = match kind {
         Kind::Source(language) => {
             source.language = Some(language);
             if paths::file_name(path) == "setup.py" {
                 source.manifest = manifest::parse_setup_py(text).map(Box::new);
             }
-            parse(language, path, text)
+            let depth = match () {
+                _ if !reading.shapes => Depth::References,
+                _ if source.consumer_only.is_some()
+                    || classify::is_test(path)
+                    || classify::is_auxiliary(path) =>
+                {
+                    Depth::Uses
+                }
+                _ => Depth::Shapes,
+            };
+            remember(depth, &|| parse(language, path, text, depth))
         }
         Kind::Manifest => manifest::parse(path, text).map(|(manifest, unit)| {
             source.manifest = Some(Box::new(manifest));
@@ -100,7 +118,7 @@ fn lower(path: &str, kind: Kind, text: &str) -> Source {
             source.tsconfig = Some(Box::new(config));
             text::search(text, style)
         }),
-        Kind::Text(style) => Ok(text::search(text, style)),
+        Kind::Text(style) => remember(Depth::References, &|| Ok(text::search(text, style))),
         Kind::Inert => Ok(Unit::default()),
     };
     source.unit = lowered
@@ -117,14 +135,14 @@ fn lower(path: &str, kind: Kind, text: &str) -> Source {
     source
 }
 
-fn parse(language: Language, path: &str, text: &str) -> Result<Unit, Problem> {
+fn parse(language: Language, path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
     let openers = memchr::memchr3_iter(b'(', b'[', b'{', text.as_bytes());
     if openers.count() > DEEPEST_NESTING as usize && nesting(text) > DEEPEST_NESTING {
         return Err(Problem::new(format!("brackets are nested deeper than the limit of {DEEPEST_NESTING}")));
     }
     let extract = language::rules(language).extract;
-    let mut unit =
-        catch_unwind(|| extract(path, text)).unwrap_or_else(|_| Err(Problem::new("the parser failed")))?;
+    let mut unit = catch_unwind(|| extract(path, text, depth))
+        .unwrap_or_else(|_| Err(Problem::new("the parser failed")))?;
     unit.traits |= FileTraits::PARSED;
     if let Some(shebang) =
         text.strip_prefix("#!").filter(|rest| !rest.starts_with('[')).and_then(|rest| rest.lines().next())

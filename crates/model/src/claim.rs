@@ -5,6 +5,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::{Activity, CoChange, LastCaller};
+
 /// A closed set whose members have one spelling in JSON, on the command line and in reports.
 macro_rules! vocabulary {
     ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $text:literal,)+ }) => {
@@ -38,6 +40,8 @@ vocabulary! {
     /// A family of rules.
     Lens {
         UnusedCode = "unused-code",
+        OverAbstraction = "over-abstraction",
+        Redundancy = "redundancy",
         SpeculativeGeneralization = "speculative-generalization",
     }
 }
@@ -46,6 +50,8 @@ vocabulary! {
     /// The kind of debt. Ties in materiality go to the earlier one.
     Locus {
         DeadCode = "dead_code",
+        OverAbstraction = "over_abstraction",
+        RedundantAbstraction = "redundant_abstraction",
         SpeculativeGeneralization = "speculative_generalization",
     }
 }
@@ -54,6 +60,8 @@ impl Lens {
     pub fn locus(self) -> Locus {
         match self {
             Self::UnusedCode => Locus::DeadCode,
+            Self::OverAbstraction => Locus::OverAbstraction,
+            Self::Redundancy => Locus::RedundantAbstraction,
             Self::SpeculativeGeneralization => Locus::SpeculativeGeneralization,
         }
     }
@@ -64,6 +72,7 @@ vocabulary! {
         NeverUsed = "never_used",
         TestOnly = "test_only",
         UnmatchedGenerality = "unmatched_generality",
+        DuplicatedLogic = "duplicated_logic",
         Experimental = "experimental",
     }
 }
@@ -141,6 +150,9 @@ vocabulary! {
         DeleteSymbol = "delete_symbol",
         RemoveDependency = "remove_dependency",
         MoveDependency = "move_dependency",
+        DropExport = "drop_export",
+        Inline = "inline",
+        Merge = "merge",
         Simplify = "simplify",
     }
 }
@@ -177,6 +189,15 @@ pub struct Burden {
     pub lines: u32,
     /// Counted only when measured.
     pub ci_minutes: f64,
+}
+
+impl std::ops::AddAssign for Burden {
+    fn add_assign(&mut self, other: Self) {
+        self.files = ((self.files + other.files) * 1000.0).round() / 1000.0;
+        self.dependencies += other.dependencies;
+        self.lines += other.lines;
+        self.ci_minutes += other.ci_minutes;
+    }
 }
 
 /// One attempt to refute a claim.
@@ -225,6 +246,67 @@ pub struct Claim {
     pub checks: Vec<Check>,
     /// From CODEOWNERS.
     pub owners: Vec<String>,
+    /// For a claim of redundancy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub copies: Option<Copies>,
+    /// For unused code, where it was looked up.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_caller: Option<LastCaller>,
+}
+
+impl Claim {
+    /// The sites that the claim is about: the first, or all of them if they are copies.
+    pub fn subjects(&self) -> &[Site] {
+        if self.copies.is_some() { &self.sites } else { self.sites.get(..1).unwrap_or_default() }
+    }
+}
+
+vocabulary! {
+    /// How alike copies are, leaving out layout and comments.
+    Likeness {
+        Exact = "exact",
+        /// Only their names differ.
+        Renamed = "renamed",
+        Near = "near",
+    }
+}
+
+vocabulary! {
+    DifferenceKind {
+        /// Of a variable, the same way throughout.
+        Name = "name",
+        /// A literal or a constant.
+        Value = "value",
+        /// Code that only one of the two has.
+        Extra = "extra",
+        Callee = "callee",
+        /// A field, a property or a type.
+        Member = "member",
+        Operator = "operator",
+        /// Another variable in one place, or other code.
+        Logic = "logic",
+    }
+}
+
+/// How the sites of a claim compare.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Copies {
+    pub likeness: Likeness,
+    /// Between the first site and each other one. At most 50.
+    pub differences: Vec<Difference>,
+    /// Of their files. Null without history, or if they are all in one file.
+    pub co_change: Option<CoChange>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Difference {
+    pub kind: DifferenceKind,
+    /// The position of the other copy among the sites, and the line in it.
+    pub site: usize,
+    pub line: u32,
+    /// What the first copy has there, and what the other has. Either may be empty, or shortened.
+    pub first: String,
+    pub other: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -258,4 +340,7 @@ pub struct Finding {
     pub resolved_flags: Vec<SafetyFlag>,
     pub owners: Vec<String>,
     pub action: Action,
+    /// The work on its files in the 365 days up to the newest commit, if history was read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub activity: Option<Activity>,
 }

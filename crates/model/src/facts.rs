@@ -5,7 +5,7 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{DependencyId, FileId, Graph, Name, Node, NodeId, PackageId, SymbolId};
+use crate::{DependencyId, FileId, Graph, History, Name, Node, NodeId, PackageId, Shapes, SymbolId};
 
 #[derive(Debug, Default)]
 pub struct Facts {
@@ -19,6 +19,10 @@ pub struct Facts {
     pub gaps: Vec<Gap>,
     /// Frameworks and tools that were recognised, by name.
     pub frameworks: Vec<String>,
+    /// Empty unless they were asked for.
+    pub shapes: Shapes,
+    /// `None` if it was not asked for, or there is none.
+    pub history: Option<History>,
 }
 
 impl Facts {
@@ -53,6 +57,19 @@ impl Facts {
         }
     }
 
+    /// `src/cart.py:12`.
+    pub fn place(&self, at: Location) -> String {
+        match at.line {
+            0 => self.file(at.file).path.clone(),
+            line => format!("{}:{line}", self.file(at.file).path),
+        }
+    }
+
+    /// Where a symbol starts.
+    pub fn location(&self, id: SymbolId) -> Location {
+        Location { file: self.symbol(id).file, line: self.symbol(id).extent.start_line }
+    }
+
     /// The symbol or file that directly holds a symbol.
     pub fn container_of(&self, node: NodeId) -> Option<NodeId> {
         let Node::Symbol(symbol) = self.graph.node(node) else { return None };
@@ -81,7 +98,7 @@ impl Facts {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Language {
     /// With JavaScript, Vue, Svelte and Astro.
     TypeScript,
@@ -130,7 +147,7 @@ impl File {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
     pub struct FileTraits: u16 {
         /// A front end parsed it.
         const PARSED = 1;
@@ -156,7 +173,7 @@ bitflags::bitflags! {
 }
 
 /// A stretch of a file. Bytes are offsets into its decoded text; lines count from 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Extent {
     pub start: u32,
     pub end: u32,
@@ -184,7 +201,7 @@ pub struct Symbol {
     pub extent: Extent,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum SymbolKind {
     Function,
     Component,
@@ -252,7 +269,7 @@ impl SymbolKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Visibility {
     /// The language keeps everyone else out.
     Private,
@@ -262,7 +279,7 @@ pub enum Visibility {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
     pub struct SymbolTraits: u16 {
         /// It lives as long as its container does: a constructor, a language hook, a field.
         const WITH_OWNER = 1;
@@ -290,6 +307,10 @@ bitflags::bitflags! {
         const OVERRIDES = 1 << 12;
         /// A launcher can start the program here.
         const ENTRY = 1 << 13;
+        /// A class that is there to be extended, or a member that a subclass has to supply.
+        const ABSTRACT = 1 << 14;
+        /// A type satisfies it by having its members, without naming it.
+        const STRUCTURAL = 1 << 15;
     }
 }
 

@@ -226,7 +226,7 @@ impl Graph {
         self.outgoing.of(from).iter().map(|&index| &self.edges[index as usize])
     }
 
-    pub fn incoming(&self, to: NodeId) -> impl Iterator<Item = &Edge> {
+    pub fn incoming(&self, to: NodeId) -> impl Iterator<Item = &Edge> + Clone {
         self.incoming.of(to).iter().map(|&index| &self.edges[index as usize])
     }
 }

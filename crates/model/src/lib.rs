@@ -4,22 +4,28 @@
 //! line, its JSON, its configuration and its stored files.
 
 mod claim;
+mod code;
 mod collection;
 mod facts;
 mod graph;
+mod history;
 mod ids;
 pub mod paths;
 mod progress;
 mod settings;
+mod shapes;
 pub mod wording;
 
 pub use claim::*;
+pub use code::*;
 pub use collection::*;
 pub use facts::*;
 pub use graph::*;
+pub use history::*;
 pub use ids::*;
 pub use progress::*;
 pub use settings::*;
+pub use shapes::*;
 
 /// An interned string: copied, compared and hashed as one word.
 pub type Name = ustr::Ustr;

@@ -33,6 +33,15 @@ pub fn list(items: &[String]) -> String {
     }
 }
 
+/// The same, with `and 2 more` for what is past the first `most`.
+pub fn list_some(mut items: Vec<String>, most: usize) -> String {
+    if items.len() > most {
+        let more = items.split_off(most).len();
+        items.push(format!("{} more", number(more)));
+    }
+    list(&items)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

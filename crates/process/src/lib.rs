@@ -2,7 +2,7 @@
 //!
 //! **Internal.** This API changes without notice.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::thread;
@@ -16,9 +16,9 @@ pub struct Limits {
 }
 
 #[derive(Debug)]
-pub struct Finished {
+pub struct Finished<T = Vec<u8>> {
     pub status: ExitStatus,
-    pub stdout: Vec<u8>,
+    pub stdout: T,
     pub stderr: Vec<u8>,
 }
 
@@ -34,50 +34,80 @@ pub enum Error {
 
 /// Runs a program on some input. Past a limit, it is killed with all that it started.
 pub fn run(command: &mut Command, input: Vec<u8>, limits: Limits) -> Result<Finished, Error> {
+    stream(command, input, limits, read_all)
+}
+
+/// The same, with `consume` reading the output as it comes.
+pub fn stream<T: Send + 'static>(
+    command: &mut Command,
+    input: Vec<u8>,
+    limits: Limits,
+    consume: impl FnOnce(&mut dyn BufRead) -> io::Result<T> + Send + 'static,
+) -> Result<Finished<T>, Error> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    watch(&mut child, input, limits).inspect_err(|_| kill(&mut child))
+    watch(&mut child, input, limits, consume).inspect_err(|_| kill(&mut child))
 }
 
-fn watch(child: &mut Child, input: Vec<u8>, limits: Limits) -> Result<Finished, Error> {
+fn read_all(pipe: &mut dyn BufRead) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    pipe.read_to_end(&mut bytes).map(|_| bytes)
+}
+
+enum Output<T> {
+    Stdout(T),
+    Stderr(Vec<u8>),
+}
+
+fn watch<T: Send + 'static>(
+    child: &mut Child,
+    input: Vec<u8>,
+    limits: Limits,
+    consume: impl FnOnce(&mut dyn BufRead) -> io::Result<T> + Send + 'static,
+) -> Result<Finished<T>, Error> {
     if let Some(mut stdin) = child.stdin.take().filter(|_| !input.is_empty()) {
         // A program is free to end without reading it.
         thread::Builder::new().spawn(move || _ = stdin.write_all(&input))?;
     }
     let deadline = Instant::now() + limits.time;
-    let (sender, streams) = mpsc::channel();
-    let pipes: [Option<Box<dyn Read + Send>>; 2] =
-        [child.stdout.take().map(|it| Box::new(it) as _), child.stderr.take().map(|it| Box::new(it) as _)];
-    for (position, pipe) in pipes.into_iter().flatten().enumerate() {
-        let sender = sender.clone();
-        thread::Builder::new().spawn(move || {
-            let mut bytes = Vec::new();
-            let read = pipe.take(limits.bytes + 1).read_to_end(&mut bytes);
-            // Nobody listens once the program has been given up on.
-            _ = sender.send((position, read.map(|_| bytes)));
-        })?;
-    }
-    let mut outputs = [Vec::new(), Vec::new()];
-    for _ in 0..outputs.len() {
+    let (sender, outputs) = mpsc::channel();
+    drain(child.stdout.take(), limits, sender.clone(), |pipe| consume(pipe).map(Output::Stdout))?;
+    drain(child.stderr.take(), limits, sender, |pipe| read_all(pipe).map(Output::Stderr))?;
+    let next = || {
         let left = deadline.saturating_duration_since(Instant::now());
-        let (position, bytes) = streams.recv_timeout(left).map_err(|_| Error::TimedOut(limits.time))?;
-        outputs[position] = bytes?;
-        if outputs[position].len() as u64 > limits.bytes {
-            return Err(Error::TooMuchOutput(limits.bytes));
-        }
-    }
+        outputs.recv_timeout(left).map_err(|_| Error::TimedOut(limits.time))?
+    };
+    let ((Output::Stdout(stdout), Output::Stderr(stderr)) | (Output::Stderr(stderr), Output::Stdout(stdout))) =
+        (next()?, next()?)
+    else {
+        unreachable!("each stream is sent once")
+    };
     // A program can close its output and go on.
     loop {
         match child.try_wait()? {
-            Some(status) => {
-                let [stdout, stderr] = outputs;
-                return Ok(Finished { status, stdout, stderr });
-            }
+            Some(status) => return Ok(Finished { status, stdout, stderr }),
             None if Instant::now() < deadline => thread::sleep(Duration::from_millis(1)),
             None => return Err(Error::TimedOut(limits.time)),
         }
     }
+}
+
+/// Reads a pipe on a thread of its own, and sends what comes of it.
+fn drain<T: Send + 'static>(
+    pipe: Option<impl Read + Send + 'static>,
+    limits: Limits,
+    sender: mpsc::Sender<Result<T, Error>>,
+    consume: impl FnOnce(&mut dyn BufRead) -> io::Result<T> + Send + 'static,
+) -> io::Result<()> {
+    let mut pipe = BufReader::new(pipe.ok_or(io::ErrorKind::BrokenPipe)?.take(limits.bytes + 1));
+    let read = move || {
+        let consumed = consume(&mut pipe).map_err(Error::Io);
+        let is_cut_off = pipe.get_ref().limit() == 0;
+        // Nobody listens once the program has been given up on.
+        _ = sender.send(if is_cut_off { Err(Error::TooMuchOutput(limits.bytes)) } else { consumed });
+    };
+    thread::Builder::new().spawn(read).map(drop)
 }
 
 /// Each step fails only if the program has ended already.

@@ -52,6 +52,8 @@ pub fn claim(number: usize, status: Status, reason: &str) -> Claim {
             detail: "Searched 310 files for the name.".into(),
         }],
         owners: vec![],
+        copies: None,
+        last_caller: None,
     }
 }
 
@@ -80,6 +82,7 @@ fn finding(rank: usize, claims: &[Claim]) -> Finding {
             rollback: "Revert the commit.".into(),
             recovery: "Minutes.".into(),
         },
+        activity: Some(Activity { commits: 12, bug_fixes: 1, authors: 3 }),
     }
 }
 

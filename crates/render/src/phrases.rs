@@ -1,7 +1,10 @@
 //! Wording that the human views share.
 
 use arrears_model::wording::{count, number};
-use arrears_model::{Burden, Collection, Gap, Method, ScopeType, Site, SiteKind};
+use arrears_model::{
+    Activity, Burden, Claim, Collection, Difference, Gap, LastCaller, Method, ScopeType, Site, SiteKind,
+    Trace,
+};
 
 /// `src/a.ts` for a whole file, `src/a.ts:3-9` for a part of one.
 pub(crate) fn location(site: &Site) -> String {
@@ -41,6 +44,69 @@ pub(crate) fn decimal(value: f64) -> String {
     }
 }
 
+/// What history says of a claim's last caller. `subject` is what to call the unused code.
+pub(crate) fn last_caller(found: &LastCaller, subject: &str) -> String {
+    let commit = found
+        .commit
+        .as_ref()
+        .map(|it| format!("{} ({}): {}", it.id.get(..8).unwrap_or(&it.id), it.date, it.subject));
+    match (found.trace, commit) {
+        (Trace::Removed, commit) => {
+            format!("The last caller of {subject} went in {}", commit.unwrap_or_default())
+        }
+        (Trace::Never, Some(commit)) => format!("{subject} never had a caller. It came in {commit}"),
+        (Trace::Never, None) => format!("{subject} never had a caller. It is not committed yet."),
+        (Trace::Uncommitted, _) => {
+            format!("The last caller of {subject} went in a change that is not committed yet.")
+        }
+        (Trace::NameIsShared, _) => format!("The last caller of {subject} cannot be traced by its name."),
+        (Trace::NotFound, _) => {
+            format!(
+                "No caller of {subject} went in the last {}. `--history` looks further.",
+                count(found.commits_searched.unwrap_or_default(), "commit")
+            )
+        }
+    }
+}
+
+/// The one sentence that says most about a finding, beyond its title.
+pub(crate) fn insight(claims: &[&Claim]) -> Option<String> {
+    let first = claims.first()?;
+    if first.locus != arrears_model::Locus::DeadCode {
+        return Some(first.statement.clone());
+    }
+    let traced = claims.iter().filter_map(|claim| Some((claim, claim.last_caller.as_ref()?)));
+    let (claim, found) =
+        traced.min_by_key(|(_, it)| (it.trace == Trace::NameIsShared, it.trace == Trace::NotFound))?;
+    Some(last_caller(found, &name_of(claim)))
+}
+
+pub(crate) fn name_of(claim: &Claim) -> String {
+    let name = |site: &Site| {
+        format!("`{}`", site.symbol.as_deref().unwrap_or(arrears_model::paths::file_name(&site.file)))
+    };
+    claim.sites.first().map(name).unwrap_or_default()
+}
+
+pub(crate) fn activity(activity: &Activity) -> String {
+    let fixes = if activity.bug_fixes == 1 {
+        "1 bug fix".to_owned()
+    } else {
+        format!("{} bug fixes", number(activity.bug_fixes))
+    };
+    format!("{} by {}, {fixes}", count(activity.commits, "commit"), count(activity.authors, "author"))
+}
+
+pub(crate) fn difference(claim: &Claim, difference: &Difference) -> (String, String) {
+    let file = claim.sites.get(difference.site).map_or("", |site| &site.file);
+    let what = match (difference.first.as_str(), difference.other.as_str()) {
+        ("", extra) => format!("adds `{extra}`"),
+        (missing, "") => format!("lacks `{missing}`"),
+        (first, other) => format!("has `{other}` for `{first}`"),
+    };
+    (format!("{file}:{}", difference.line), what)
+}
+
 /// What was reported on, as a noun phrase.
 pub(crate) fn subject(collection: &Collection) -> String {
     let target = &collection.scope.target;
@@ -68,8 +134,8 @@ pub(crate) fn no_findings(collection: &Collection) -> &'static str {
         (0, _) => {
             "No source file could be analysed. arrears reads TypeScript, JavaScript, Python, Rust, Go and Java."
         }
-        (_, 0) if collection.scope.base.is_some() => "No findings: nothing has come to look unused.",
-        (_, 0) => "No findings: nothing here looks unused.",
+        (_, 0) if collection.scope.base.is_some() => "No findings: the change introduced no lead.",
+        (_, 0) => "No findings: no rule has a lead here.",
         _ => "No findings: no lead passed every check.",
     }
 }

@@ -12,6 +12,8 @@ use crate::{Error, Result, settings};
 pub struct Context<'a> {
     pub place: &'a Place,
     pub clock: Clock,
+    /// Where results may be kept from run to run.
+    pub cache_folder: Option<PathBuf>,
     pub progress: &'a dyn Progress,
     /// Hears of trouble that does not stop the work.
     pub warn: &'a dyn Fn(&str),

@@ -4,6 +4,7 @@ use arrears_model::{Facts, Keep, Node, NodeId, SymbolId, SymbolKind, Via, paths}
 use globset::GlobBuilder;
 
 use super::{Check, Context};
+use crate::challenges::Challenge;
 use crate::evidence::{Evidence, Meaning};
 
 pub const NAME: &str = "keep";
@@ -15,6 +16,12 @@ pub const CHECK: Check = Check {
     reads: &[(Via::KeepComment, BY_COMMENT)],
     refutes,
     ..Check::DEFAULT
+};
+
+pub const CHALLENGE: Challenge = Challenge {
+    name: NAME,
+    looks_for: "An `arrears: keep` comment, or a `[[keep]]` entry.",
+    searched: CHECK.searched,
 };
 
 const BY_COMMENT: Meaning = Meaning::refutes("Kept by the comment at {at}: {note}");

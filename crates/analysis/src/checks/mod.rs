@@ -15,7 +15,8 @@ mod unknowns;
 
 use arrears_model::{Edge, Facts, Node, Via};
 
-pub use keep::NAME as KEEP;
+pub use keep::{CHALLENGE as KEEP_CHALLENGE, NAME as KEEP};
+pub use obligations::NAME as OBLIGATIONS;
 
 use crate::Request;
 use crate::evidence::{Effect, Evidence, Meaning};

@@ -9,8 +9,10 @@ use crate::evidence::{Evidence, Meaning};
 const CLOSE_THE_WORLD: &str =
     "If nothing outside imports `{note}`, pass `--closed-world` or set `published = false`.";
 
+pub const NAME: &str = "obligations";
+
 pub const CHECK: Check = Check {
-    name: "obligations",
+    name: NAME,
     searched: "It is not published API, and overrides nothing that is in use.",
     reads: &[
         (Via::Declared, Meaning::refutes("It is declared API of the published package `{note}`.")),

@@ -3,12 +3,33 @@
 use arrears_model::{ActionKind, Cause, ConstantBranch, Facts, Lens, Node, Site, Via};
 use rustc_hash::FxHashMap;
 
-use super::{Basis, Draft, Rule};
+use super::{Basis, Draft, Method, Rule};
 use crate::liveness::{Liveness, Plain, State};
 use crate::sites;
 
-pub const RULE: Rule =
-    Rule { name: "dead-branch", lens: Lens::UnusedCode, action: ActionKind::Simplify, scout, draft };
+pub const RULE: Rule = Rule {
+    name: "dead-branch",
+    lens: Lens::UnusedCode,
+    action: ActionKind::Simplify,
+    method: Method::Reach { scout, draft },
+    about: "\
+A branch is behind a flag that is a constant.
+
+The flag is `true` or `false` where it is declared, and nothing assigns to it. Whatever the checks take
+for a use of the flag is a chance to change it, and so a doubt.",
+    example: r#"
+-- shop.py --
+NEW_CHECKOUT = False
+
+def checkout():
+    if NEW_CHECKOUT:
+        print("one page")
+    print("three pages")
+
+if __name__ == "__main__":
+    checkout()
+"#,
+};
 
 /// The branches whose flag nothing assigns to, with their sites.
 fn subjects(facts: &Facts) -> impl Iterator<Item = (&ConstantBranch, Site)> {
@@ -51,6 +72,7 @@ fn draft(liveness: &Liveness) -> Vec<Draft> {
             burden: sites::burden(facts, facts.file_of(branch.owner)?, branch.extent.lines()),
             related: Vec::from_iter(sites::of(facts, flag)),
             sites: vec![site],
+            case: None,
         })
     });
     drafts.collect()

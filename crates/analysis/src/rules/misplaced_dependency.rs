@@ -3,7 +3,7 @@
 
 use arrears_model::{ActionKind, Burden, Cause, Edge, Facts, Lens, NodeId, Site, Via};
 
-use super::{Basis, Draft, Rule, unused_dependency};
+use super::{Basis, Draft, Method, Rule, unused_dependency};
 use crate::liveness::{Liveness, Plain, State};
 use crate::sites;
 
@@ -11,8 +11,23 @@ pub const RULE: Rule = Rule {
     name: "misplaced-dependency",
     lens: Lens::SpeculativeGeneralization,
     action: ActionKind::MoveDependency,
-    scout,
-    draft,
+    method: Method::Reach { scout, draft },
+    about: "\
+A package is declared where it is not used, and used where it is not declared.
+
+That works only because the installer hoists it. With any other reason to be where it is, the declaration
+should be copied and not moved, so there is no claim. Of the checks, only `keep` can retain one.",
+    example: r#"
+-- package.json --
+{ "private": true, "workspaces": ["api", "web"] }
+-- api/package.json --
+{ "name": "api", "private": true, "dependencies": { "left-pad": "1.3.0" } }
+-- web/package.json --
+{ "name": "web", "private": true, "scripts": { "start": "node main.js" } }
+-- web/main.js --
+import pad from "left-pad";
+console.log(pad("7", 3));
+"#,
 };
 
 fn hoisted<'a>(facts: &'a Facts, plain: &'a Plain) -> impl Iterator<Item = (NodeId, &'a Edge)> {
@@ -60,6 +75,7 @@ fn draft(liveness: &Liveness) -> Vec<Draft> {
                 sites::line(facts, importer, import.line, "use"),
             ],
             burden: Burden { lines: 1, ..Burden::default() },
+            case: None,
         })
     });
     drafts.collect()

@@ -2,23 +2,54 @@
 //!
 //! A new rule is one file and one line in [`ALL`].
 
+mod constant_parameter;
 mod dead_branch;
+mod duplicate_code;
+mod duplicate_type;
+mod forwarding_wrapper;
+mod idle_extension_point;
+mod idle_type_parameter;
 mod misplaced_dependency;
+mod needless_export;
+mod shape;
+mod single_implementer;
+mod single_product_factory;
+mod single_use_generic;
 mod test_only;
+mod unadopted_variant;
+mod unset_option;
 mod unused_dependency;
 mod unused_file;
+mod unused_parameter;
 mod unused_symbol;
 
 use arrears_model::{ActionKind, Burden, Cause, Facts, Lens, Node, NodeId, Site, Via};
 
+pub use shape::{Case, numbered};
+
+use crate::challenges::Challenge;
 use crate::liveness::{Liveness, Plain, State};
 use crate::sites;
+use crate::survey::Survey;
 
 const ALL: &[&Rule] = &[
     &unused_file::RULE,
     &unused_symbol::RULE,
     &unused_dependency::RULE,
     &dead_branch::RULE,
+    &single_implementer::RULE,
+    &forwarding_wrapper::RULE,
+    &single_product_factory::RULE,
+    &single_use_generic::RULE,
+    &duplicate_code::RULE,
+    &duplicate_type::RULE,
+    &unused_parameter::RULE,
+    &constant_parameter::RULE,
+    &unset_option::RULE,
+    &idle_extension_point::RULE,
+    &idle_type_parameter::RULE,
+    &unadopted_variant::RULE,
+    &needless_export::RULE,
     &misplaced_dependency::RULE,
 ];
 /// Context beyond this many places helps nobody.
@@ -28,9 +59,27 @@ pub struct Rule {
     pub name: &'static str,
     pub lens: Lens,
     pub action: ActionKind,
-    /// The leads, before any check has run.
-    pub scout: fn(&Facts, &Plain) -> Vec<Site>,
-    pub draft: fn(&Liveness) -> Vec<Draft>,
+    pub method: Method,
+    /// For its page in the manual: a sentence on what it claims, and then the details, in Markdown.
+    pub about: &'static str,
+    /// A project in which it finds something, with each file after a `-- path --` line.
+    pub example: &'static str,
+}
+
+pub enum Method {
+    /// It claims that nothing reaches an item, which every check tries to refute.
+    Reach {
+        /// The leads, before any check has run.
+        scout: fn(&Facts, &Plain) -> Vec<Site>,
+        draft: fn(&Liveness) -> Vec<Draft>,
+    },
+    /// It claims that live code is more than it needs to be, and has to meet these challenges.
+    Shape {
+        /// What a title calls one of its claims.
+        noun: &'static str,
+        challenges: &'static [&'static Challenge],
+        draft: fn(&Survey) -> Vec<Draft>,
+    },
 }
 
 pub fn of(lenses: &[Lens]) -> impl Iterator<Item = &'static Rule> {
@@ -50,6 +99,8 @@ pub struct Draft {
     pub sites: Vec<Site>,
     pub related: Vec<Site>,
     pub burden: Burden,
+    /// Set by the rules about shape.
+    pub case: Option<Box<Case>>,
 }
 
 /// What has to be true of the node for the claim to hold.
@@ -61,7 +112,7 @@ pub enum Basis {
     OwnTestsOnly,
     /// Nothing changes it unseen. The code that depends on that stands `within` this node.
     Unchanged { within: NodeId },
-    /// The claim follows from the facts alone. Only a keep can retain it.
+    /// The claim follows from the facts alone. Only a keep, or an objection in its case, can retain it.
     Evident,
 }
 
@@ -99,6 +150,7 @@ impl Draft {
             sites: Vec::from_iter(sites::of(liveness.facts, node)),
             related: Vec::new(),
             burden: Burden::default(),
+            case: None,
         })
     }
 

@@ -2,7 +2,7 @@
 
 use arrears_model::{ActionKind, Burden, DependencyId, Facts, Lens, Site};
 
-use super::{Draft, Rule};
+use super::{Draft, Method, Rule};
 use crate::liveness::{Liveness, Plain};
 use crate::sites;
 
@@ -10,8 +10,17 @@ pub const RULE: Rule = Rule {
     name: "unused-dependency",
     lens: Lens::UnusedCode,
     action: ActionKind::RemoveDependency,
-    scout,
-    draft,
+    method: Method::Reach { scout, draft },
+    about: "\
+Nothing imports, runs or loads a declared package.
+
+Its burden is the number of packages that leave the lockfile with it.",
+    example: r#"
+-- package.json --
+{ "private": true, "scripts": { "start": "node main.js" }, "dependencies": { "left-pad": "1.3.0" } }
+-- main.js --
+console.log("7".padStart(3));
+"#,
 };
 
 pub fn subjects(facts: &Facts) -> impl Iterator<Item = DependencyId> {

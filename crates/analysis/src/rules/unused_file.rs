@@ -2,12 +2,32 @@
 
 use arrears_model::{ActionKind, Facts, FileId, FileTraits, Lens, Node, NodeId, Site, SymbolTraits, Via};
 
-use super::{Draft, Rule, test_only};
+use super::{Draft, Method, Rule, test_only};
 use crate::liveness::{Liveness, Plain, State};
 use crate::sites;
 
-pub const RULE: Rule =
-    Rule { name: "unused-file", lens: Lens::UnusedCode, action: ActionKind::DeleteFile, scout, draft };
+pub const RULE: Rule = Rule {
+    name: "unused-file",
+    lens: Lens::UnusedCode,
+    action: ActionKind::DeleteFile,
+    method: Method::Reach { scout, draft },
+    about: "\
+Nothing loads a file, or nothing in it is live.
+
+A file that is imported is still unused if the imports are all that is left of its use. One that only
+tests reach is a finding if those tests exercise nothing else, and then they go with it.",
+    example: r#"
+-- package.json --
+{ "private": true, "scripts": { "start": "node main.js" } }
+-- main.js --
+import { total } from "./cart.js";
+console.log(total);
+-- cart.js --
+export const total = 3;
+-- coupon.js --
+export const halve = (price) => price / 2;
+"#,
+};
 
 fn subjects(facts: &Facts) -> impl Iterator<Item = FileId> {
     (0..facts.files.len()).map(FileId::new).filter(|&id| {

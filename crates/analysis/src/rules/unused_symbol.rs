@@ -3,12 +3,32 @@
 use arrears_model::{ActionKind, Facts, FileId, Lens, Node, Site, SymbolId, SymbolKind, SymbolTraits, Via};
 use rayon::prelude::*;
 
-use super::{Draft, Rule, test_only, unused_file};
+use super::{Draft, Method, Rule, test_only, unused_file};
 use crate::liveness::{Liveness, Plain, State};
 use crate::sites;
 
-pub const RULE: Rule =
-    Rule { name: "unused-symbol", lens: Lens::UnusedCode, action: ActionKind::DeleteSymbol, scout, draft };
+pub const RULE: Rule = Rule {
+    name: "unused-symbol",
+    lens: Lens::UnusedCode,
+    action: ActionKind::DeleteSymbol,
+    method: Method::Reach { scout, draft },
+    about: "\
+Nothing reaches a function, method, type, macro, constant, variable, enum member or fixture.
+
+Use means a path from an entry point over resolved references, so whole chains and cycles are found at
+once. Unused imports, locals and instance fields are not reported.",
+    example: r#"
+-- shop.py --
+def total(prices):
+    return sum(prices)
+
+def halve(price):
+    return price / 2
+
+if __name__ == "__main__":
+    print(total([1, 2]))
+"#,
+};
 
 fn subjects(facts: &Facts, file: FileId) -> impl Iterator<Item = SymbolId> {
     let is_subject = move |id: &SymbolId| {

@@ -4,14 +4,11 @@
 //! be part of a removal finding, and `dead: path::name` must be. A bare path is a whole file, and
 //! `manifest::name` a dependency. `CASE=text` runs only the cases with that text in their name.
 
-use std::fs;
-use std::path::Path;
-
 use arrears_analysis::Request;
-use arrears_facts::{Frameworks, Snapshot};
+use arrears_facts::{Cache, Frameworks, Reading, Snapshot};
 use arrears_model::{Claim, Lens, Locus, Order, Settings, Silent, Site, SiteKind, Status};
 
-use crate::support::Project;
+use crate::support::{Project, case_files, labels};
 
 #[test]
 fn live_code_stays_and_dead_code_is_found() {
@@ -25,24 +22,14 @@ fn live_code_stays_with_no_knowledge_of_frameworks() {
 }
 
 fn mistakes(frameworks: Frameworks, kinds: &[&str]) -> String {
-    let folders = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")).unwrap();
-    let mut cases: Vec<_> = folders
-        .flat_map(|it| fs::read_dir(it.unwrap().path()).unwrap())
-        .map(|it| it.unwrap().path())
-        .collect();
-    cases.retain(|case| case.to_string_lossy().contains(&std::env::var("CASE").unwrap_or_default()));
-    cases.sort();
-    assert!(!cases.is_empty());
+    let cases = case_files(&["cases/framework", "cases/language"]);
+    assert!(!cases.is_empty() || std::env::var("CASE").is_ok());
 
     let mut mistakes = Vec::new();
-    for case in cases {
-        let text = fs::read_to_string(&case).unwrap();
+    for (case, text) in cases {
         let project = Project::new(&text);
         let claims = claims(&project, frameworks);
-        let header = text.lines().take_while(|line| !line.starts_with("-- "));
-        for (kind, label) in
-            header.filter_map(|line| line.split_once(": ")).filter(|(kind, _)| kinds.contains(kind))
-        {
+        for (kind, label) in labels(&text).filter(|(kind, _)| kinds.contains(kind)) {
             let (file, name) = label.split_once("::").unwrap_or((label, ""));
             let source = project.read(file);
             assert!(
@@ -66,7 +53,8 @@ fn mistakes(frameworks: Frameworks, kinds: &[&str]) -> String {
 
 fn claims(project: &Project, frameworks: Frameworks) -> Vec<Claim> {
     let (snapshot, settings) = (Snapshot::working_tree(&project.path("")).unwrap(), Settings::default());
-    let facts = arrears_facts::build_with(&snapshot, &settings, frameworks, &Silent).unwrap();
+    let reading = Reading { shapes: false, frameworks, cache: &Cache::off() };
+    let facts = arrears_facts::build(&snapshot, &settings, &reading, &Silent).unwrap();
     let request = Request { lenses: &[Lens::UnusedCode], keeps: &[], today: jiff::civil::Date::ZERO };
     arrears_analysis::scout(&facts, &request)
         .validate()

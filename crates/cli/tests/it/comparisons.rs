@@ -7,20 +7,9 @@ use crate::support::{APP, Output, Project, condemned};
 /// Leaves the default branch, which has an unusual name, with the two dead files of [`APP`].
 fn on_a_branch() -> Project {
     let project = Project::new(APP);
-    project.git(&["init", "--quiet", "--initial-branch", "stable"]);
-    commit(&project);
+    project.commit("change");
     project.git(&["switch", "--quiet", "--create", "topic"]);
     project
-}
-
-fn commit(project: &Project) -> String {
-    project.git(&["add", "--all"]);
-    let identity =
-        ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
-    project.git(
-        &[&identity[..], &["commit", "--quiet", "--no-verify", "--allow-empty", "-m", "change"]].concat(),
-    );
-    project.git(&["rev-parse", "HEAD"]).trim().to_owned()
 }
 
 /// Takes away the only use of a file, without touching that file.
@@ -54,7 +43,7 @@ fn moving_dead_code_or_using_part_of_it_introduces_nothing() {
     let project = on_a_branch();
     project.git(&["switch", "--quiet", "stable"]);
     project.write("lib/legacy.js", "export const OLD_RATE = 3;\nexport const OLD_FEE = 4;\n");
-    commit(&project);
+    project.commit("change");
 
     project.git(&["mv", "src/coupon.js", "lib/voucher.js"]);
     project.write(
@@ -72,7 +61,7 @@ fn moving_dead_code_or_using_part_of_it_introduces_nothing() {
 fn a_doubt_that_the_change_removed_is_introduced() {
     let project = on_a_branch();
     project.write("NOTES.md", "Run `lib/legacy.js` now and then.\n");
-    commit(&project);
+    project.commit("change");
     project.write("NOTES.md", "");
     assert_eq!(condemned(&project.json(&["collect", "--base", "HEAD"])), ["lib/legacy.js"]);
 }
@@ -81,10 +70,10 @@ fn a_doubt_that_the_change_removed_is_introduced() {
 fn a_ref_is_compared_with_its_merge_base_whatever_is_checked_out() {
     let project = on_a_branch();
     orphan_the_cart(&project);
-    let head = commit(&project);
+    let head = project.commit("change");
     project.git(&["switch", "--quiet", "stable"]);
     project.git(&["rm", "--quiet", "lib/legacy.js"]);
-    commit(&project);
+    project.commit("change");
     project.write("src/uncommitted.js", "export const draft = 1;\n");
 
     let collection = project.json(&["collect", "topic"]);
@@ -103,7 +92,7 @@ fn a_comparison_that_cannot_be_made_exits_with_the_remedy() {
     project.run(&["collect", "topi"]).exits(2).complains("no such file, folder or git ref");
     project.git(&["checkout", "--quiet", "--orphan", "apart"]);
     orphan_the_cart(&project);
-    commit(&project);
+    project.commit("change");
     project.run(&["collect", "--base", "stable"]).exits(2).complains("git fetch --unshallow");
     project.run(&["collect", "apart"]).exits(2).complains("no default branch");
     Output::of(project.command(&["collect", "PR 7"]).env("PATH", ""))
@@ -115,9 +104,9 @@ fn a_comparison_that_cannot_be_made_exits_with_the_remedy() {
 #[test]
 fn gh_gives_the_commits_of_a_pull_request() {
     let project = on_a_branch();
-    let base = commit(&project);
+    let base = project.commit("change");
     orphan_the_cart(&project);
-    let head = commit(&project);
+    let head = project.commit("change");
     // A link to the shell runs the file named by its first argument. Writing a program instead would race
     // with the processes that other tests start.
     let tools = Project::new("");

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, claim_on, condemned};
+use crate::support::{Project, claim_on, condemned, gaps_in_files};
 
 const THREE: &str = r#"
 -- rs/Cargo.toml --
@@ -91,7 +91,7 @@ fn a_broken_file_is_a_gap_and_its_names_still_protect() {
     project.write("go/other.go", "package main\n<<<<<<< ours\nvar v = voucher.value\n");
     project.write("java/src/main/java/com/example/demo/Other.java", "class Other {\n  { Till.voucher( }\n");
     let collection = project.json(&[]);
-    assert_eq!(collection["gaps"].as_array().unwrap().len(), 3);
+    assert_eq!(gaps_in_files(&collection), 3);
     assert_eq!(condemned(&collection), [""; 0]);
     assert!(SOURCES.iter().all(|file| claim_on(&collection, file)["usage_evidence"] == "static-partial"));
 }
@@ -108,9 +108,9 @@ fn long_chains_and_deep_nesting_do_not_crash() {
         bodies
             .iter()
             .for_each(|(path, text)| project.write(path, text.replace("= X", &format!("= {expression}"))));
-        assert_eq!(project.json(&[])["gaps"], json!([]));
+        assert_eq!(gaps_in_files(&project.json(&[])), 0);
     }
     let nested = format!("= {}1{}", "(\n".repeat(5_000), ")".repeat(5_000));
     bodies.iter().for_each(|(path, text)| project.write(path, text.replace("= X", &nested)));
-    assert_eq!(project.json(&[])["gaps"].as_array().unwrap().len(), 3);
+    assert_eq!(gaps_in_files(&project.json(&[])), 3);
 }

@@ -1,11 +1,17 @@
 //! Tests that drive the real binary. They share one test binary, so that linking stays quick.
 
+mod cache;
 mod cases;
 mod collect;
 mod comparisons;
+mod copies;
+mod history;
 mod keep;
 mod languages;
+mod manual;
 mod output;
+mod properties;
+mod rule_cases;
 mod rules;
 mod runs;
 mod schemas;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{APP, DEAD, Output, Project, claim_on, condemned};
+use crate::support::{APP, DEAD, Output, Project, claim_on, condemned, gaps_in_files};
 
 /// [`APP`] with more files, which replace those of the same name.
 fn collect(files: &str) -> Value {
@@ -290,7 +290,7 @@ fn deep_nesting_is_a_gap_and_no_crash() {
         project.write(path, format!("x = {}1{}", "[\n".repeat(50_000), "]".repeat(50_000)));
     }
     project.write("src/long.js", format!("x = 1{}", "\n + a.b".repeat(50_000)));
-    assert_eq!(project.json(&[])["gaps"].as_array().unwrap().len(), 2);
+    assert_eq!(gaps_in_files(&project.json(&[])), 2);
 }
 
 #[test]

@@ -1,8 +1,5 @@
 //! Keeps `docs/schemas` in step with the types. `ARREARS_BLESS=1` rewrites the files.
 
-use std::fs;
-use std::path::Path;
-
 use arrears_model::{Collection, Settings};
 use arrears_workflows::ErrorReport;
 use arrears_workflows::collect::{Leads, Options};
@@ -11,6 +8,8 @@ use arrears_workflows::runs::{Event, Invocation, RunList};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, schema_for};
 use serde_json::Value;
+
+use crate::support::assert_published;
 
 /// The schema of something that arrears writes.
 fn written<T: JsonSchema>() -> Value {
@@ -37,16 +36,7 @@ fn the_published_schemas_are_current() {
         ("runs.json", document::<RunList>(RunList::SCHEMA)),
         ("settings.json", schema_for!(Settings).to_value()),
     ];
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/schemas");
     for (file, schema) in schemas {
-        let (path, current) = (folder.join(file), arrears_render::json(&schema));
-        if std::env::var("ARREARS_BLESS").is_ok_and(|value| value == "1") {
-            fs::write(&path, &current).unwrap();
-        }
-        let published = fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n");
-        assert!(
-            published == current,
-            "docs/schemas/{file} is stale: run `ARREARS_BLESS=1 cargo test schemas`"
-        );
+        assert_published(&format!("schemas/{file}"), &arrears_render::json(&schema));
     }
 }

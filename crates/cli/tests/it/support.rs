@@ -1,7 +1,7 @@
 //! A scratch project, and the binary running in it.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
@@ -35,12 +35,13 @@ const NOW: &str = "1907755200";
 
 pub struct Project {
     folder: TempDir,
+    pub cache: TempDir,
 }
 
 impl Project {
     /// Writes the files in `text`, each after a `-- path --` line. Lines before the first are ignored.
     pub fn new(text: &str) -> Self {
-        let project = Self { folder: tempfile::tempdir().unwrap() };
+        let project = Self { folder: tempfile::tempdir().unwrap(), cache: tempfile::tempdir().unwrap() };
         let mut files: Vec<(&str, String)> = Vec::new();
         for line in text.lines() {
             if let Some(path) = line.strip_prefix("-- ").and_then(|rest| rest.strip_suffix(" --")) {
@@ -70,11 +71,12 @@ impl Project {
         fs::read_to_string(self.path(path)).unwrap()
     }
 
-    /// The binary, with a fixed clock and none of the developer's colour settings.
+    /// The binary, with a fixed clock, a cache of its own and none of the developer's colour settings.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_arrears"));
         command.args(arguments).current_dir(self.path("")).stdin(Stdio::null());
         command.env("SOURCE_DATE_EPOCH", NOW).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+        command.env("ARREARS_CACHE_DIR", self.cache.path());
         command
     }
 
@@ -95,6 +97,20 @@ impl Project {
         // A git hook that runs the tests sets these, and they would point git at the real checkout.
         git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
         Output::of(&mut git).exits(0).stdout
+    }
+
+    /// Commits everything, in a new repository if need be, and returns the commit.
+    pub fn commit(&self, subject: &str) -> String {
+        if !self.path(".git").exists() {
+            self.git(&["init", "--quiet", "--initial-branch", "stable"]);
+        }
+        self.git(&["add", "--all"]);
+        let identity =
+            ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+        self.git(
+            &[&identity[..], &["commit", "--quiet", "--no-verify", "--allow-empty", "-m", subject]].concat(),
+        );
+        self.git(&["rev-parse", "HEAD"]).trim().to_owned()
     }
 }
 
@@ -149,6 +165,38 @@ pub fn claim_on<'a>(collection: &'a Value, file: &str) -> &'a Value {
     claims(collection).find(|claim| claim["sites"][0]["file"] == file).expect("a claim on the file")
 }
 
-fn claims(collection: &Value) -> impl Iterator<Item = &Value> {
+/// How many gaps there are, besides the history that a scratch project lacks.
+pub fn gaps_in_files(collection: &Value) -> usize {
+    collection["gaps"].as_array().unwrap().iter().filter(|gap| gap["file"] != ".git").count()
+}
+
+pub fn claims(collection: &Value) -> impl Iterator<Item = &Value> {
     collection["claims"].as_array().unwrap().iter()
+}
+
+/// The paths and contents of the text files in some folders under `tests`. `CASE=text` leaves only those
+/// with that text in their name.
+pub fn case_files(folders: &[&str]) -> Vec<(PathBuf, String)> {
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
+    let entries = folders.iter().flat_map(|folder| fs::read_dir(tests.join(folder)).unwrap());
+    let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.to_string_lossy().contains(&std::env::var("CASE").unwrap_or_default()));
+    paths.sort();
+    paths.into_iter().map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
+
+/// The `kind: label` lines above the first file of a case.
+pub fn labels(case: &str) -> impl Iterator<Item = (&str, &str)> {
+    case.lines().take_while(|line| !line.starts_with("-- ")).filter_map(|line| line.split_once(": "))
+}
+
+/// Checks a generated file under `docs`, or rewrites it if `ARREARS_BLESS=1`.
+#[track_caller]
+pub fn assert_published(file: &str, current: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs").join(file);
+    if std::env::var("ARREARS_BLESS").is_ok_and(|value| value == "1") {
+        fs::write(&path, current).unwrap();
+    }
+    let published = fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n");
+    assert!(published == current, "docs/{file} is stale: run `ARREARS_BLESS=1 cargo test`");
 }

@@ -57,6 +57,7 @@ impl<'a> Lowering<'a> {
         }
         receiver.into_iter().for_each(|receiver| self.parameters(receiver));
         self.out.declaration(id).value = self.signature_and_body(node);
+        self.outline_function(id, node);
         self.out.owner = None;
         self.locals.unwind(mark);
     }
@@ -146,6 +147,8 @@ impl<'a> Lowering<'a> {
         };
         let id = self.declare(self.text(name), kind, None, Some(range));
         spec.field("type_parameters").into_iter().for_each(|it| self.type_parameters(it));
+        self.outline_generics(id, spec);
+        self.out.declaration(id).traits.set(SymbolTraits::STRUCTURAL, kind == SymbolKind::Interface);
         match kind {
             SymbolKind::Struct => {
                 let fields = body.operands().into_iter().flat_map(|list| list.operands());
@@ -162,7 +165,13 @@ impl<'a> Lowering<'a> {
     fn struct_field(&mut self, owner: DeclarationId, field: Node) {
         let Some(declared) = field.field("type") else { return };
         self.out.owner = Some(owner);
-        let mut names: Vec<_> = field.fields("name").into_iter().map(|name| self.text(name)).collect();
+        let named = field.fields("name");
+        // A tag is there for a library to set the field.
+        let is_optional = field.field("tag").is_none() && !named.is_empty();
+        for name in named.iter().chain(named.is_empty().then_some(&declared)) {
+            self.out.note_member(owner, name.span(), declared.at()..field.span().end, is_optional, false);
+        }
+        let mut names: Vec<_> = named.into_iter().map(|name| self.text(name)).collect();
         if names.is_empty() {
             self.embed(owner, declared);
             let unqualified = self.text(declared).split('[').next().and_then(|name| name.rsplit('.').next());
@@ -183,6 +192,8 @@ impl<'a> Lowering<'a> {
                     self.declare(self.text(name), SymbolKind::Method, Some(interface), Some(element.span()));
                 self.out.mark(id, SymbolTraits::WITH_OWNER);
                 self.out.declaration(id).value = self.required_method(element);
+                self.outline_function(id, element);
+                self.out.note_member(interface, name.span(), element.span(), false, true);
             }
             (None, &[embedded]) => self.embed(interface, embedded),
             (None, _) => _ = self.lower(element),

@@ -41,12 +41,16 @@ impl Lowering<'_> {
             "call_expression" => return self.call(node),
             "composite_literal" => {
                 let made = node.field("type").map_or(TermId::UNKNOWN, |it| self.value_of(it, Usage::Read));
-                node.field("body").into_iter().for_each(|body| self.elements(body, made));
+                if let Some(body) = node.field("body") {
+                    self.outline_literal(made, node, body);
+                    self.elements(body, made);
+                }
                 return made;
             }
             "type_assertion_expression" | "type_conversion_expression" => {
                 let made = node.field("type").map_or(TermId::UNKNOWN, |it| self.value_of(it, Usage::Read));
                 node.field("operand").into_iter().for_each(|operand| _ = self.convert(operand, made));
+                self.outline_conversion(made, node);
                 return made;
             }
             "unary_expression" | "parenthesized_expression" | "variadic_argument" | "literal_element" => {
@@ -94,6 +98,11 @@ impl Lowering<'_> {
                 let mark = self.locals.mark();
                 self.first_of(node);
                 self.locals.unwind(mark);
+            }
+            "statement_list" => {
+                self.out
+                    .note_block(std::iter::once(node).flat_map(|list| list.operands()).map(|it| it.span()));
+                self.first_of(node);
             }
             "if_statement" => self.conditional(node),
             "type_switch_statement" => {
@@ -186,8 +195,13 @@ impl Lowering<'_> {
             }
             _ => {}
         }
-        arguments.into_iter().for_each(|argument| _ = self.convert(argument, callee));
-        if function.kind() == "func_literal" { callee } else { self.out.call(callee, node.at()) }
+        arguments.iter().for_each(|&argument| _ = self.convert(argument, callee));
+        if function.kind() == "func_literal" {
+            return callee;
+        }
+        let result = self.out.call(callee, node.at());
+        self.outline_call(result, node, function, &arguments);
+        result
     }
 
     /// Lowers a value that goes to `target`: a callee, a variable, or a value of some declared type.
@@ -392,7 +406,12 @@ impl Lowering<'_> {
             "pointer_type" | "parenthesized_type" | "generic_type" | "type_elem" | "type_constraint" => {
                 let parts: Vec<_> =
                     node.operands().into_iter().map(|part| self.value_of(part, usage)).collect();
-                parts.first().copied().unwrap_or(TermId::UNKNOWN)
+                let first = parts.first().copied().unwrap_or(TermId::UNKNOWN);
+                if let (Term::Instance(generic), Some(name)) = (self.out.unit.term(first), node.field("type"))
+                {
+                    self.outline_types(generic, name, node);
+                }
+                first
             }
             "slice_type"
             | "array_type"

@@ -3,25 +3,28 @@
 mod declarations;
 mod directives;
 mod expressions;
+mod outline;
 mod resolve;
 
 use arrears_model::{FileTraits, Name, SymbolKind, paths};
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
+pub use outline::is_exported_value;
 pub use resolve::Resolver;
 
 use crate::grammar::{self, Syntax};
 use crate::unit::{
-    Builder, Declaration, DeclarationId, Decorator, Locals, Problem, SelfEntry, Takes, Term, TermId, Unit,
+    Builder, Declaration, DeclarationId, Decorator, Depth, Locals, Problem, SelfEntry, Takes, Term, TermId,
+    Unit,
 };
 
-pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
+pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
     let grammar = tree_sitter_go::LANGUAGE.into();
     let tree =
         grammar::parse(&grammar, text).or_else(|_| grammar::parse(&grammar, &with_ordinary_new(text)))?;
     let mut lowering = Lowering {
-        out: grammar::builder(text, &tree),
+        out: grammar::builder(text, &tree, depth),
         locals: Locals::default(),
         package: "",
         is_test: path.ends_with("_test.go"),

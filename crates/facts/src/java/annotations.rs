@@ -14,13 +14,21 @@ pub struct Modifiers<'t> {
     pub is_static: bool,
     pub is_final: bool,
     pub is_native: bool,
+    pub is_abstract: bool,
 }
 
 impl<'t> Modifiers<'t> {
     pub fn of(declaration: Node<'t>, in_interface: bool) -> Self {
         let node = declaration.child(0).filter(|first| first.kind() == "modifiers");
         let visibility = if in_interface { Visibility::Public } else { Visibility::Internal };
-        let mut modifiers = Self { node, visibility, is_static: false, is_final: false, is_native: false };
+        let mut modifiers = Self {
+            node,
+            visibility,
+            is_static: false,
+            is_final: false,
+            is_native: false,
+            is_abstract: false,
+        };
         for word in node.iter().flat_map(|node| (0..node.child_count()).filter_map(|index| node.child(index)))
         {
             match word.kind() {
@@ -29,6 +37,7 @@ impl<'t> Modifiers<'t> {
                 "static" => modifiers.is_static = true,
                 "final" => modifiers.is_final = true,
                 "native" => modifiers.is_native = true,
+                "abstract" => modifiers.is_abstract = true,
                 _ => {}
             }
         }

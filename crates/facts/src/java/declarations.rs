@@ -108,6 +108,8 @@ impl Lowering<'_> {
         let first = self.out.unit.declarations.len();
         let members = node.field("body").map(|body| body.parts()).unwrap_or_default();
         members.iter().for_each(|&member| self.member(member));
+        self.out.declaration(id).traits.set(SymbolTraits::ABSTRACT, modifiers.is_abstract);
+        self.outline_class(id, node, &members);
         match kind {
             SymbolKind::Enum => self.out.declare_ordinal(id, "ordinal", first),
             // A management console calls these.
@@ -221,6 +223,9 @@ impl Lowering<'_> {
         let is_bound = !self.out.declaration(id).decorators.is_empty() || !traits.is_empty();
         self.out.declaration(id).value =
             self.routine(node, if is_bound { Usage::Reflected } else { Usage::Signature });
+        if node.kind() != "annotation_type_element_declaration" {
+            self.outline_method(id, node, modifiers);
+        }
     }
 }
 

@@ -21,6 +21,7 @@ impl Lowering<'_> {
             "method_invocation" => self.invocation(node),
             "object_creation_expression" => self.creation(node),
             "method_reference" => {
+                self.out.note_lambda(node.at());
                 let parts = node.operands();
                 let object = parts.first().map_or(TermId::UNKNOWN, |&object| self.lower(object));
                 match parts.get(1..).and_then(<[_]>::last).filter(|name| name.kind() == "identifier") {
@@ -44,7 +45,12 @@ impl Lowering<'_> {
                     }
                 }
             }
-            "parenthesized_expression" | "generic_type" => self.first_of(node),
+            "parenthesized_expression" => self.first_of(node),
+            "generic_type" => {
+                let generic = self.first_of(node);
+                self.outline_types(generic, node);
+                generic
+            }
             "array_access" | "array_type" | "array_creation_expression" => {
                 let whole = self.first_of(node);
                 self.out.term(Term::Perhaps(whole))
@@ -91,7 +97,12 @@ impl Lowering<'_> {
                 self.locals.unwind(mark);
             }
             "lambda_expression" => self.lambda(node),
-            "block" | "for_statement" | "catch_clause" | "switch_block" | "constructor_body" => {
+            kind @ ("block" | "for_statement" | "catch_clause" | "switch_block" | "constructor_body") => {
+                let statements = matches!(kind, "block" | "constructor_body")
+                    .then_some(node)
+                    .into_iter()
+                    .flat_map(|it| it.operands());
+                self.out.note_block(statements.map(|it| it.span()));
                 let mark = self.locals.mark();
                 self.first_of(node);
                 self.locals.unwind(mark);
@@ -121,6 +132,7 @@ impl Lowering<'_> {
             "method_declaration" | "constructor_declaration" => self.local_method(node),
             "class_declaration" | "record_declaration" | "enum_declaration" | "interface_declaration" => {
                 self.bind(node, TermId::UNKNOWN);
+                self.outline_local_class(node);
                 let parts = node.operands().into_iter().filter(|part| part.kind() != "identifier");
                 let (mark, body) = (self.locals.mark(), node.field("body"));
                 parts.for_each(|part| {
@@ -235,7 +247,8 @@ impl Lowering<'_> {
             }
             _ => {}
         }
-        self.out.call(callee, offset)
+        let result = self.out.call(callee, offset);
+        self.outline_call(result, node)
     }
 
     fn creation(&mut self, node: Node) -> TermId {
@@ -245,6 +258,7 @@ impl Lowering<'_> {
         for part in node.operands().into_iter().filter(|&it| it != declared && it.kind() != "argument_list") {
             if part.kind() == "class_body" {
                 is_anonymous = true;
+                self.out.note_local_base(declared.span());
                 self.local_class(part);
             } else if part.end_byte() < declared.start_byte() && !part.kind().contains("annotation") {
                 // In `outer.new Inner()`, the class is a member of the object.
@@ -257,7 +271,7 @@ impl Lowering<'_> {
         }
         self.arguments(node, class);
         let made = self.out.call(class, node.at());
-        if is_anonymous { self.out.term(Term::Perhaps(made)) } else { made }
+        if is_anonymous { self.out.term(Term::Perhaps(made)) } else { self.outline_call(made, node) }
     }
 
     pub(super) fn arguments(&mut self, node: Node, callee: TermId) -> Vec<TermId> {
@@ -321,6 +335,7 @@ impl Lowering<'_> {
     }
 
     fn lambda(&mut self, node: Node) {
+        self.out.note_lambda(node.at());
         let (mark, outer) = (self.locals.mark(), std::mem::replace(&mut self.out.deferred, true));
         let parameters = node.field("parameters").into_iter();
         for parameter in
@@ -441,6 +456,9 @@ impl Lowering<'_> {
                 let parts: Vec<_> =
                     node.operands().into_iter().map(|it| self.declared_type(it, usage)).collect();
                 let first = parts.first().copied().unwrap_or(TermId::UNKNOWN);
+                if let (Term::Instance(generic), "generic_type") = (self.out.unit.term(first), kind) {
+                    self.outline_types(generic, node);
+                }
                 if kind == "generic_type" { first } else { self.out.term(Term::Perhaps(first)) }
             }
         }

@@ -3,22 +3,25 @@
 mod annotations;
 mod declarations;
 mod expressions;
+mod outline;
 mod resolve;
 
 use arrears_model::{FileTraits, Name, paths};
 use tree_sitter::Node;
 
+pub use outline::is_exported;
 pub use resolve::Resolver;
 
 use crate::grammar::{self, Syntax};
 use crate::unit::{
-    Builder, DeclarationId, Exposure, Form, Locals, Problem, SelfEntry, Takes, Term, TermId, Unit, Usage,
+    Builder, DeclarationId, Depth, Exposure, Form, Locals, Problem, SelfEntry, Takes, Term, TermId, Unit,
+    Usage,
 };
 
-pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
+pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
     let tree = grammar::parse(&tree_sitter_java::LANGUAGE.into(), text)?;
     let mut lowering = Lowering {
-        out: grammar::builder(text, &tree),
+        out: grammar::builder(text, &tree, depth),
         locals: Locals::default(),
         class: None,
         in_local_class: false,

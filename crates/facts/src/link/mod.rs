@@ -22,6 +22,7 @@ mod purity;
 mod reading;
 mod references;
 mod reflection;
+mod shapes;
 mod symbols;
 mod types;
 
@@ -34,6 +35,7 @@ use arrears_model::{
 use rayon::prelude::*;
 
 pub use files::Overrides;
+pub use shapes::take_code;
 
 use crate::project::{Project, ecosystem_of};
 use crate::read::Source;
@@ -54,6 +56,7 @@ pub fn link(snapshot: &Snapshot, project: &Project, sources: &[Source], override
         found
     });
     let mut found = Found::merge(files.collect());
+    let shapes = linker.shapes(std::mem::take(&mut found.uses));
     linker.link_groups(&mut found);
     linker.link_leaks(&mut found);
     linker.link_fixtures(&mut found);
@@ -62,7 +65,7 @@ pub fn link(snapshot: &Snapshot, project: &Project, sources: &[Source], override
     linker.link_dependencies(&mut found);
     linker.link_symbolic_links(snapshot, &mut found);
     found.gaps.extend(snapshot.gaps.iter().cloned());
-    linker.assemble(found)
+    Facts { shapes, ..linker.assemble(found) }
 }
 
 struct Linker<'a> {
@@ -246,6 +249,7 @@ struct Found {
     fixtures: Vec<(Name, SymbolId)>,
     /// Functions that turned out to be tests.
     tests: Vec<SymbolId>,
+    uses: Vec<(shapes::Target, shapes::Use)>,
 }
 
 impl Found {
@@ -266,6 +270,7 @@ impl Found {
             all.strays.extend(part.strays);
             all.fixtures.extend(part.fixtures);
             all.tests.extend(part.tests);
+            all.uses.extend(part.uses);
         }
         all
     }

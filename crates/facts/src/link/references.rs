@@ -23,6 +23,7 @@ impl Linker<'_> {
             FileLinker { linker: self, file, language, values: vec![None; unit.terms.len()], found };
         unit.references.iter().for_each(|reference| linker.link(reference));
         unit.branches.iter().for_each(|branch| linker.branch(branch));
+        linker.find_uses();
     }
 }
 

@@ -5,9 +5,9 @@ use std::ops::Range;
 use arrears_model::{Name, SymbolKind, SymbolTraits, Visibility};
 use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, Expr, Stmt};
-use ruff_text_size::Ranged;
 
 use super::calls::{affixes, last_name};
+use super::outline::span;
 use super::scope::Scope;
 use super::statements::is_name;
 use super::{Lowering, Place};
@@ -70,7 +70,7 @@ impl Lowering<'_> {
                 Some(_) => SymbolKind::Method,
                 None => SymbolKind::Function,
             };
-            self.declare(&function.name, kind, container, Some(byte_range(function)))
+            self.declare(&function.name, kind, container, Some(span(function)))
         });
         self.out.owner = id.or(outer.0);
         self.decorate(id, &function.decorator_list);
@@ -105,6 +105,7 @@ impl Lowering<'_> {
         self.scopes.push(scope);
         self.visit_body(&function.body);
         self.scopes.pop();
+        id.into_iter().for_each(|id| self.outline_function(id, function, outer.2));
         (self.out.owner, self.out.deferred, self.place) = outer;
     }
 
@@ -129,7 +130,9 @@ impl Lowering<'_> {
             match last_name(&decorator.expression) {
                 Some("setter" | "getter" | "deleter") if call.is_none() => continue,
                 // Subclasses cannot be instantiated without it, whether or not anyone calls it.
-                Some("abstractmethod" | "abstractproperty") => self.out.mark(id, SymbolTraits::WITH_OWNER),
+                Some("abstractmethod" | "abstractproperty") => {
+                    self.out.mark(id, SymbolTraits::WITH_OWNER | SymbolTraits::ABSTRACT)
+                }
                 Some("deprecated") => self.out.mark(id, SymbolTraits::DEPRECATED),
                 _ => {}
             }
@@ -148,9 +151,8 @@ impl Lowering<'_> {
             .filter_map(last_name)
             .any(|base| base.ends_with("Enum") || base.ends_with("Flag"));
         let kind = if is_enum { SymbolKind::Enum } else { SymbolKind::Class };
-        let id = self
-            .container()
-            .map(|container| self.declare(&class.name, kind, container, Some(byte_range(class))));
+        let id =
+            self.container().map(|container| self.declare(&class.name, kind, container, Some(span(class))));
         self.out.owner = id.or(outer.0);
         self.decorate(id, &class.decorator_list);
         class.type_params.iter().for_each(|parameters| self.visit_type_params(parameters));
@@ -164,6 +166,7 @@ impl Lowering<'_> {
             let generic = base.as_subscript_expr();
             generic.into_iter().for_each(|generic| _ = self.annotation(&generic.slice, Usage::Reflected));
             let term = self.lower(generic.map_or(base, |generic| &generic.value));
+            generic.into_iter().for_each(|generic| self.outline_types(term, generic));
             match (id, relation) {
                 (Some(id), Some(relation)) => {
                     self.out.declaration(id).supertypes.push(Supertype { term, relation })
@@ -180,6 +183,7 @@ impl Lowering<'_> {
         self.place = id.map_or(Place::LocalClass, Place::Class);
         self.visit_body(&class.body);
         (self.out.owner, self.place) = outer;
+        self.outline_class(id, class);
         if let Some(id) = id.filter(|_| class.bases().iter().any(is_protocol)) {
             self.require_members(id, class);
         }
@@ -202,7 +206,7 @@ impl Lowering<'_> {
     pub(super) fn type_alias(&mut self, alias: &ast::StmtTypeAlias) {
         let outer = self.out.owner;
         if let (Some(container), Some(name)) = (self.container(), last_name(&alias.name)) {
-            self.out.owner = Some(self.declare(name, SymbolKind::Type, container, Some(byte_range(alias))));
+            self.out.owner = Some(self.declare(name, SymbolKind::Type, container, Some(span(alias))));
         }
         alias.type_params.iter().for_each(|parameters| self.visit_type_params(parameters));
         self.annotation(&alias.value, Usage::Reflected);
@@ -221,7 +225,7 @@ impl Lowering<'_> {
                 value.into_iter().for_each(|it| self.list_names(it))
             }
             (Some(container), [Expr::Name(name)]) if !self.in_main_guard => {
-                self.variable(&name.id, container, byte_range(statement), annotation, value);
+                self.variable(&name.id, container, span(statement), annotation, value);
             }
             _ => {
                 let declared = annotation.map_or(TermId::UNKNOWN, |it| self.annotation(it, Usage::Signature));
@@ -351,10 +355,6 @@ impl Lowering<'_> {
         let id = known.unwrap_or_else(|| self.declare(name, SymbolKind::Field, Some(class), None));
         self.out.yields(id, value);
     }
-}
-
-fn byte_range(node: &impl Ranged) -> Range<u32> {
-    node.start().into()..node.end().into()
 }
 
 fn boolean(value: &Expr) -> Option<bool> {

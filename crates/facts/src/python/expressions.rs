@@ -5,6 +5,7 @@ use ruff_python_ast::visitor::{Visitor, walk_expr};
 use ruff_python_ast::{self as ast, Expr};
 
 use super::calls::{affixes, last_name};
+use super::outline::items;
 use super::scope::{Local, Scope};
 use super::statements::is_name;
 use super::{Lowering, Place};
@@ -46,7 +47,8 @@ impl Lowering<'_> {
             Expr::Attribute(attribute) => return self.attribute(attribute),
             Expr::Call(call) => {
                 self.computed_string(expression);
-                return self.call(call);
+                let result = self.call(call);
+                return self.outline_call(result, call);
             }
             Expr::Await(awaited) => return self.lower(&awaited.value),
             Expr::Subscript(item) => return self.subscript(item),
@@ -198,7 +200,10 @@ impl Lowering<'_> {
             let module = self.out.term(Term::Module);
             return self.select(module, &item.slice);
         }
-        self.visit_expr(&item.value);
+        let whole = self.consume(&item.value, Usage::Escapes);
+        if last_name(&item.value).is_some_and(|name| name.starts_with(char::is_uppercase)) {
+            self.outline_types(whole, item);
+        }
         self.visit_expr(&item.slice);
         TermId::UNKNOWN
     }
@@ -263,10 +268,10 @@ impl Lowering<'_> {
             }
             Expr::Subscript(generic) => {
                 let outer = self.annotation(&generic.value, usage);
-                let arguments = generic
-                    .slice
-                    .as_tuple_expr()
-                    .map_or(std::slice::from_ref(&*generic.slice), |it| &it.elts);
+                if let Term::Instance(named) = self.out.unit.term(outer) {
+                    self.outline_types(named, generic);
+                }
+                let arguments = items(&generic.slice);
                 let constructor = last_name(&generic.value).unwrap_or_default();
                 let mut first = TermId::UNKNOWN;
                 for (position, argument) in arguments.iter().enumerate() {

@@ -4,6 +4,7 @@ mod calls;
 mod declarations;
 mod expressions;
 mod notebook;
+mod outline;
 mod resolve;
 mod scope;
 mod statements;
@@ -15,24 +16,29 @@ use ruff_text_size::Ranged;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use calls::last_name;
+pub use outline::is_exported;
 pub use resolve::Resolver;
 
 use crate::text;
-use crate::unit::{Builder, DeclarationId, Export, Exposure, Problem, Takes, Term, TermId, Unit};
+use crate::unit::{Builder, DeclarationId, Depth, Export, Exposure, Problem, Takes, Term, TermId, Unit};
 use scope::Scope;
 
-pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
-    if paths::extension(path) == "ipynb" { notebook::extract(path, text) } else { lower(path, text) }
+pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
+    if paths::extension(path) == "ipynb" {
+        notebook::extract(path, text, depth)
+    } else {
+        lower(path, text, depth)
+    }
 }
 
-fn lower(path: &str, text: &str) -> Result<Unit, Problem> {
+fn lower(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
     let parsed = ruff_python_parser::parse_module(text)
         .map_err(|error| Problem::syntax(text, error.location.start().into(), &error.error))?;
     let comments = parsed.tokens().iter().filter(|token| token.kind() == TokenKind::Comment);
     let comments: Vec<_> = comments.map(|token| token.start().into()..token.end().into()).collect();
 
     let mut lowering = Lowering {
-        out: Builder::new(text, comments.clone()),
+        out: Builder::new(text, comments.clone()).at_depth(depth),
         is_package: paths::stem(path) == "__init__",
         is_test: crate::classify::is_test(path),
         place: Place::Module,
@@ -45,6 +51,7 @@ fn lower(path: &str, text: &str) -> Result<Unit, Problem> {
         in_try: false,
         anchor: None,
     };
+    lowering.outline_tokens(parsed.tokens());
     lowering.visit_body(parsed.suite());
     for comment in comments {
         if let Some(annotation) = text[comment.start as usize..comment.end as usize].strip_prefix("# type:") {

@@ -4,7 +4,7 @@ use arrears_model::FileTraits;
 use serde::Deserialize;
 
 use crate::text::{self, Style};
-use crate::unit::{Problem, SelfEntry, Unit};
+use crate::unit::{Depth, Problem, SelfEntry, Unit};
 
 #[derive(Deserialize)]
 struct Notebook {
@@ -24,7 +24,7 @@ enum Source {
     Lines(Vec<String>),
 }
 
-pub fn extract(path: &str, json: &str) -> Result<Unit, Problem> {
+pub fn extract(path: &str, json: &str, depth: Depth) -> Result<Unit, Problem> {
     let notebook: Notebook = serde_json::from_str(json).map_err(|error| Problem {
         line: Some(error.line() as u32),
         reason: format!("not a notebook: {error}"),
@@ -44,7 +44,7 @@ pub fn extract(path: &str, json: &str) -> Result<Unit, Problem> {
         magics.extend(magic.into_iter().flat_map(|line| [line, "\n"]));
     }
 
-    let mut unit = super::lower(path, &code)?;
+    let mut unit = super::lower(path, &code, depth.min(Depth::Uses))?;
     let unparsed = text::search(&magics, Style::Unparsed);
     unit.mentions.extend(unparsed.mentions);
     // Lines of the joined cells are not lines of the file.

@@ -60,6 +60,13 @@ impl Visitor<'_> for Lowering<'_> {
         }
     }
 
+    fn visit_body(&mut self, body: &[Stmt]) {
+        if self.place == Place::Function {
+            self.out.note_block(body.iter().map(super::outline::span));
+        }
+        body.iter().for_each(|statement| self.visit_stmt(statement));
+    }
+
     fn visit_expr(&mut self, expression: &Expr) {
         self.consume(expression, Usage::Escapes);
     }

@@ -21,13 +21,13 @@ impl Lowering<'_> {
             PAREN_EXPR | REF_EXPR => return self.last_of(node),
             CALL_EXPR => {
                 let callee = self.first_of(node);
-                return self.out.term(Term::Call(callee));
+                return self.outline_call(callee, node);
             }
             METHOD_CALL_EXPR => {
                 let (receiver, name) = (self.first_of(node), self.name_of(node).unwrap_or_default());
                 let offset = child(node, NAME_REF).map_or(at(node), |name| at(&name));
                 let method = self.out.member(receiver, name, offset);
-                return self.out.term(Term::Call(method));
+                return self.outline_call(method, node);
             }
             // A field is no use of a method with its name.
             FIELD_EXPR => {
@@ -81,7 +81,11 @@ impl Lowering<'_> {
                     before.iter().chain(&patterns).chain([body]).for_each(|part| _ = self.lower(part));
                 }
             }
-            STMT_LIST | MATCH_ARM | CLOSURE_EXPR | WHILE_EXPR | FN_PTR_TYPE => _ = self.first_of(node),
+            STMT_LIST => {
+                self.out.note_block(node.children().map(|statement| span(&statement)));
+                self.first_of(node);
+            }
+            MATCH_ARM | CLOSURE_EXPR | WHILE_EXPR | FN_PTR_TYPE => _ = self.first_of(node),
             _ => {
                 self.first_of(node);
                 return;

@@ -47,6 +47,7 @@ impl<'a> Lowering<'a> {
             (STRUCT | UNION | ENUM, Some(id)) => self.data_type(node, id),
             _ => self.function_or_value(node, declared),
         }
+        declared.into_iter().for_each(|id| self.outline_item(id, node));
         self.generics.truncate(outer.2);
         (self.out.owner, self.in_test, self.locals) = (outer.0, outer.1, outer.3);
     }
@@ -230,6 +231,11 @@ impl<'a> Lowering<'a> {
         let implementer = named.pop();
         self.in_trait = !named.is_empty() || node.kind() == TRAIT;
         self.self_type = implementer.filter(|_| declared.is_some()).unwrap_or(TermId::UNKNOWN);
+        if let Some(implemented) =
+            node.children().find(is_type).filter(|_| declared.is_none() && self.in_trait)
+        {
+            self.out.note_local_base(span(&implemented));
+        }
         let rest = node
             .children()
             .filter(|it| !is_type(it) && !matches!(it.kind(), ASSOC_ITEM_LIST | ATTR | VISIBILITY));

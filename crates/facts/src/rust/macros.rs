@@ -204,7 +204,10 @@ impl<'a> Lowering<'a> {
                 self.inline_modules.pop();
                 return end + 1 - start;
             }
-            [TOKEN_TREE | COLON, ..] if is_member => _ = self.out.member(TermId::UNKNOWN, path[0], offset),
+            [TOKEN_TREE | COLON, ..] if is_member => {
+                let method = self.out.member(TermId::UNKNOWN, path[0], offset);
+                self.outline_token_call(method, offset, elements[end].as_node());
+            }
             _ if is_member => {}
             _ if path.len() == 1 && self.locals.get(path[0]).is_some() => {}
             _ => {
@@ -212,6 +215,10 @@ impl<'a> Lowering<'a> {
                     path.iter().for_each(|name| _ = self.out.member(TermId::UNKNOWN, name, offset));
                 }
                 let named = self.read_path(&path, offset);
+                self.outline_token_call(named, offset, elements.get(end).and_then(SyntaxElement::as_node));
+                if matches!(after, [FOR_KW, ..]) || matches!(before, [.., IMPL_KW | R_ANGLE]) {
+                    self.out.note_local_base(offset..elements[end - 1].text_range().end().into());
+                }
                 // The names that a glob brings, or that a procedural macro puts in, are out of sight.
                 if matches!(after, [COLON, COLON, STAR | POUND, ..]) {
                     self.out.refer(named, Usage::Stored, offset);

@@ -8,6 +8,7 @@ mod expressions;
 mod items;
 mod macros;
 mod modules;
+mod outline;
 mod paths;
 mod resolve;
 
@@ -15,18 +16,19 @@ use arrears_model::{FileTraits, Name};
 use ra_ap_syntax::{AstNode, Edition, SourceFile, SyntaxKind, SyntaxNode, SyntaxToken, ast};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use outline::is_exported;
 pub use resolve::Resolver;
 
-use crate::unit::{Builder, Exposure, Locals, Owner, Problem, Takes, Term, TermId, Unit};
+use crate::unit::{Builder, Depth, Exposure, Locals, Owner, Problem, Takes, Term, TermId, Unit};
 
-pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
+pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
     let root = parse(text)?;
     // Only a keep comment needs every comment to be known. Those above items are added on the way.
     let everything = text.contains("arrears:").then(|| root.descendants_with_tokens());
     let comments = everything.into_iter().flatten().filter(|it| it.kind() == SyntaxKind::COMMENT);
     let comments = comments.map(|it| it.text_range().start().into()..it.text_range().end().into()).collect();
     let mut lowering = Lowering {
-        out: Builder::new(text, comments),
+        out: Builder::new(text, comments).at_depth(depth),
         locals: Locals::default(),
         generics: Vec::new(),
         inline_modules: Vec::new(),
@@ -41,6 +43,7 @@ pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
     };
     // Nothing runs when a module is compiled.
     lowering.out.deferred = true;
+    lowering.outline_tokens(&root);
     match root.kind() {
         SyntaxKind::SOURCE_FILE => lowering.items(&root),
         _ => _ = lowering.lower(&root),

@@ -29,7 +29,10 @@ impl<'a> Lowering<'a> {
             true => segments
                 .iter()
                 .fold(TermId::UNKNOWN, |_, name| self.out.member(TermId::UNKNOWN, name, at(path))),
-            false => self.read_path(&segments, at(path)),
+            false => {
+                let named = self.read_path(&segments, at(path));
+                self.outline_path(named, path)
+            }
         }
     }
 

@@ -94,7 +94,8 @@ impl Snapshot {
         entries.retain(|entry| can_be_listed(&entry.path));
         entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         let is_wanted = |entry: &TreeEntry| entry.is_link || read::is_opened(&entry.path, entry.size);
-        let (bytes, places) = git.contents(&Vec::from_iter(entries.iter().filter(|it| is_wanted(it))))?;
+        let wanted = entries.iter().filter(|it| is_wanted(it)).map(|it| it.object.as_str());
+        let (bytes, places) = git.contents(&Vec::from_iter(wanted))?;
         let (mut snapshot, mut places) = (Self::default(), places.into_iter());
         for entry in entries {
             let stored = if is_wanted(&entry) { places.next().flatten() } else { None };

@@ -5,6 +5,7 @@ use oxc_ast_visit::Visit;
 use oxc_span::GetSpan;
 
 use super::Lowering;
+use super::outline::span;
 use crate::unit::{Affixes, Computed, Form, Takes, Term, TermId, Usage};
 
 impl Lowering<'_> {
@@ -82,7 +83,15 @@ impl Lowering<'_> {
                 self.out.refer(module, Usage::Computed(Affixes::default()), offset);
                 self.invoke(&call.callee, &call.arguments)
             }
-            _ => self.invoke(&call.callee, &call.arguments),
+            _ => {
+                let result = self.invoke(&call.callee, &call.arguments);
+                self.outline_call(
+                    result,
+                    (&call.callee, span(call)),
+                    call.type_arguments.as_deref(),
+                    &call.arguments,
+                )
+            }
         }
     }
 

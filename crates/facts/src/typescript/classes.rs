@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Lowering;
 use super::declarations::Place;
+use super::outline::span;
 use crate::unit::{DeclarationId, Decorator, Relation, Supertype, Term, TermId};
 
 impl Lowering<'_> {
@@ -21,6 +22,8 @@ impl Lowering<'_> {
             this.supertypes(id, class);
             class.body.body.iter().for_each(|element| this.element(id, element));
         });
+        self.outline_generics(id, class.type_parameters.as_deref(), class.span.end);
+        self.out.declaration(id).traits.set(SymbolTraits::ABSTRACT, class.r#abstract);
         self.this = outer;
         id
     }
@@ -29,11 +32,13 @@ impl Lowering<'_> {
         class.type_parameters.iter().for_each(|it| self.visit_ts_type_parameter_declaration(it));
         if let Some(parent) = &class.heritage {
             let term = self.lower(&parent.expression);
+            self.outline_types(term, span(&parent.expression), parent.type_arguments.as_deref());
             self.out.declaration(id).supertypes.push(Supertype { term, relation: Relation::Extends });
             parent.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
         }
         for interface in &class.implements {
             let term = self.type_name(&interface.expression);
+            self.outline_types(term, span(&interface.expression), interface.type_arguments.as_deref());
             self.out.declaration(id).supertypes.push(Supertype { term, relation: Relation::Implements });
             interface.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
         }
@@ -59,6 +64,8 @@ impl Lowering<'_> {
                     this.decorate(id, &method.decorators);
                     this.function(&method.value, this.this);
                 });
+                // The language fixes the signature of an accessor.
+                self.outline_function(id, &method.value, method.kind.is_accessor());
             }
             ClassElement::PropertyDefinition(property) => {
                 let value = property.value.as_ref();
@@ -70,6 +77,12 @@ impl Lowering<'_> {
                 let id = self.member(class, element, &property.key, kind);
                 self.within(id, |this| this.decorate(id, &property.decorators));
                 self.initialise(id, property.type_annotation.as_deref(), value);
+                if kind == SymbolKind::Field {
+                    let is_optional = (property.optional || value.is_some())
+                        && !property.readonly
+                        && property.decorators.is_empty();
+                    self.out.note_member(class, span(&property.key), span(element), is_optional, false);
+                }
                 if property.r#static && matches!(value, Some(Expression::CallExpression(_))) {
                     self.out.mark(class, SymbolTraits::EFFECTS);
                 }
@@ -107,7 +120,10 @@ impl Lowering<'_> {
         let id = self.declare(name.as_deref().unwrap_or("[computed]"), kind, place);
         self.out.declaration(id).visibility = visibility;
         if element.is_abstract() {
-            self.out.mark(id, SymbolTraits::WITH_OWNER);
+            self.out.mark(id, SymbolTraits::WITH_OWNER | SymbolTraits::ABSTRACT);
+        }
+        if element.r#static() {
+            self.out.mark(id, SymbolTraits::STATIC);
         }
         if key.is_private_identifier() {
             self.out.mark(id, SymbolTraits::SEALED);

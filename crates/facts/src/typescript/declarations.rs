@@ -9,6 +9,7 @@ use oxc_span::{GetSpan, Span};
 
 use super::Lowering;
 use super::calls::required_module;
+use super::outline::span;
 use crate::unit::{
     DeclarationId, Exposure, Owner, Relation, SelfEntry, Supertype, Takes, Term, TermId, Usage,
 };
@@ -43,6 +44,10 @@ impl Lowering<'_> {
             Declaration::TSTypeAliasDeclaration(alias) => {
                 let id = self.declare_named(Some(&alias.id), SymbolKind::Type, place);
                 self.within(id, |this| walk::walk_ts_type_alias_declaration(this, alias));
+                self.outline_generics(id, alias.type_parameters.as_deref(), alias.span.end);
+                if let TSType::TSTypeLiteral(literal) = &alias.type_annotation {
+                    self.outline_signatures(id, &literal.members);
+                }
             }
             Declaration::TSEnumDeclaration(declared) => self.enumeration(declared, place),
             Declaration::TSNamespaceDeclaration(namespace) => self.namespace(namespace, place),
@@ -102,6 +107,7 @@ impl Lowering<'_> {
         let name = function.id.as_ref().map_or("default", |id| id.name.as_str());
         let id = self.declare_named(function.id.as_ref(), self.kind_of_function(name), place);
         self.within(id, |this| this.function(function, TermId::UNKNOWN));
+        self.outline_function(id, function, false);
         id
     }
 
@@ -162,15 +168,20 @@ impl Lowering<'_> {
         value: Option<&Expression>,
     ) {
         let outer = self.out.owner.replace(id);
+        let is_typed = declared.is_some();
         let declared = self.annotation(declared);
         let holds_code = !matches!(
             self.out.declaration(id).kind,
             SymbolKind::Constant | SymbolKind::Variable | SymbolKind::Field
         );
         match value {
-            Some(Expression::ArrowFunctionExpression(arrow)) if holds_code => self.arrow(arrow),
+            Some(Expression::ArrowFunctionExpression(arrow)) if holds_code => {
+                self.arrow(arrow);
+                self.outline_arrow(id, arrow, is_typed);
+            }
             Some(Expression::FunctionExpression(function)) if holds_code => {
-                self.function(function, self.this)
+                self.function(function, self.this);
+                self.outline_function(id, function, is_typed);
             }
             Some(value) => {
                 let term = self.lower(value);
@@ -204,10 +215,13 @@ impl Lowering<'_> {
         self.within(id, |this| {
             for parent in &interface.extends {
                 let term = this.type_name(&parent.type_name);
+                this.outline_types(term, span(&parent.type_name), parent.type_arguments.as_deref());
                 this.out.declaration(id).supertypes.push(Supertype { term, relation: Relation::Implements });
             }
             walk::walk_ts_interface_declaration(this, interface);
         });
+        self.outline_generics(id, interface.type_parameters.as_deref(), interface.span.end);
+        self.outline_signatures(id, &interface.body.body);
         id
     }
 

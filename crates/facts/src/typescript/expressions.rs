@@ -7,6 +7,7 @@ use oxc_span::GetSpan;
 use super::Lowering;
 use super::calls::{affixes, literal};
 use super::commonjs::is_module_exports;
+use super::outline::span;
 use crate::unit::{Affixes, Form, Term, TermId, Usage};
 
 impl Lowering<'_> {
@@ -40,6 +41,7 @@ impl Lowering<'_> {
         match property {
             ObjectPropertyKind::ObjectProperty(property) => {
                 self.visit_property_key(&property.key);
+                self.outline_key(&property.key);
                 // Settings name their plugins with keys: `{ plugins: { autoprefixer: {} } }`.
                 if let (PropertyKey::StaticIdentifier(key), true) = (&property.key, self.is_settings) {
                     self.out.mention(&key.name, Form::Package, key.span.start);
@@ -76,7 +78,13 @@ impl Lowering<'_> {
             Expression::CallExpression(call) => self.call(call),
             Expression::NewExpression(new) => {
                 new.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
-                self.invoke(&new.callee, &new.arguments)
+                let result = self.invoke(&new.callee, &new.arguments);
+                self.outline_call(
+                    result,
+                    (&new.callee, span(&**new)),
+                    new.type_arguments.as_deref(),
+                    &new.arguments,
+                )
             }
             Expression::TaggedTemplateExpression(tagged) => {
                 tagged.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));

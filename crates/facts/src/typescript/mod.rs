@@ -8,6 +8,7 @@ mod declarations;
 mod expressions;
 mod jsdoc;
 mod modules;
+mod outline;
 mod resolve;
 mod tsconfig;
 mod visit;
@@ -17,17 +18,19 @@ use std::cell::RefCell;
 use arrears_model::{FileTraits, Name, SymbolTraits, Visibility, paths};
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{BindingIdentifier, IdentifierReference, Program};
-use oxc_parser::{ParseOptions, Parser};
+use oxc_parser::config::RuntimeParserConfig;
+use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_semantic::{Scoping, SemanticBuilder, SymbolId};
 use oxc_span::SourceType;
 use rustc_hash::FxHashMap;
 
+pub use outline::is_exported;
 pub use resolve::{Resolver, split_package};
 pub use tsconfig::{TsConfig, is_tsconfig};
 
 use crate::unit::{
-    Affixes, Builder, Declaration, DeclarationId, Exposure, Form, Problem, SelfEntry, Term, TermId, Unit,
-    Usage,
+    Affixes, Builder, Declaration, DeclarationId, Depth, Exposure, Form, Problem, SelfEntry, Term, TermId,
+    Unit, Usage,
 };
 use component::Component;
 
@@ -36,16 +39,17 @@ thread_local! {
     static ALLOCATOR: RefCell<Allocator> = RefCell::default();
 }
 
-pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
+pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
     let component = Component::split(path, text);
     let script = component.as_ref().map_or(text, |component| &component.script);
     ALLOCATOR.with_borrow_mut(|allocator| {
         allocator.reset();
-        let program = parse(allocator, script, &dialects(path, component.as_ref()))?;
+        let ParserReturn { program, tokens, .. } =
+            parse(allocator, script, &dialects(path, component.as_ref()), depth)?;
         let scoping = SemanticBuilder::new().build(&program).semantic.into_scoping();
         let comments = program.comments.iter().map(|comment| comment.span.start..comment.span.end).collect();
         let mut lowering = Lowering {
-            out: Builder::new(text, comments),
+            out: Builder::new(text, comments).at_depth(depth),
             bindings: vec![None; scoping.symbols_len()],
             scoping: &scoping,
             this: TermId::UNKNOWN,
@@ -60,6 +64,7 @@ pub fn extract(path: &str, text: &str) -> Result<Unit, Problem> {
             fields: Vec::new(),
             results: Vec::new(),
         };
+        lowering.outline_tokens(&tokens);
         program.body.iter().for_each(|statement| lowering.top_level(statement, None));
         lowering.comments(&program);
         component.iter().for_each(|component| lowering.markup(component));
@@ -83,7 +88,8 @@ fn parse<'a>(
     allocator: &'a Allocator,
     text: &'a str,
     dialects: &[SourceType],
-) -> Result<Program<'a>, Problem> {
+    depth: Depth,
+) -> Result<ParserReturn<'a>, Problem> {
     let options = ParseOptions {
         allow_return_outside_function: true,
         preserve_parens: false,
@@ -91,8 +97,9 @@ fn parse<'a>(
     };
     let mut first_problem = None;
     for &dialect in dialects {
-        let parsed = Parser::new(allocator, text, dialect).with_options(options).parse();
-        let Some(error) = parsed.diagnostics.errors().next() else { return Ok(parsed.program) };
+        let parser = Parser::new(allocator, text, dialect).with_options(options);
+        let parsed = parser.with_config(RuntimeParserConfig::new(depth == Depth::Shapes)).parse();
+        let Some(error) = parsed.diagnostics.errors().next() else { return Ok(parsed) };
         let offset = error.labels.first().map_or(0, |label| label.offset() as usize);
         first_problem.get_or_insert_with(|| Problem::syntax(text, offset, &error.message));
     }

@@ -8,6 +8,7 @@ use oxc_syntax::scope::ScopeFlags;
 
 use super::Lowering;
 use super::calls::{affixes, literal, template_affixes};
+use super::outline::span;
 use crate::text;
 use crate::unit::{Takes, Term, TermId, Usage};
 
@@ -62,8 +63,15 @@ impl<'a> Visit<'a> for Lowering<'_> {
     /// A class that is not at the top level. Its members are not symbols, so `this` is unknown.
     fn visit_class(&mut self, class: &Class<'a>) {
         let outer = std::mem::replace(&mut self.this, TermId::UNKNOWN);
+        class.heritage.iter().for_each(|parent| self.out.note_local_base(span(&parent.expression)));
+        class.body.body.iter().filter_map(ClassElement::property_key).for_each(|key| self.outline_key(key));
         walk::walk_class(self, class);
         self.this = outer;
+    }
+
+    fn visit_statements(&mut self, statements: &oxc_allocator::Vec<'a, Statement<'a>>) {
+        self.out.note_block(statements.iter().map(span));
+        walk::walk_statements(self, statements);
     }
 
     fn visit_return_statement(&mut self, statement: &ReturnStatement<'a>) {
@@ -142,6 +150,10 @@ impl<'a> Visit<'a> for Lowering<'_> {
             matches!(&reference.type_name, TSTypeName::IdentifierReference(it) if it.name == "Record");
         let keys = reference.type_arguments.iter().filter(|_| is_record).filter_map(|it| it.params.first());
         keys.for_each(|keys| self.keys(keys));
+        if reference.type_arguments.is_some() {
+            let generic = self.type_name(&reference.type_name);
+            self.outline_types(generic, span(&reference.type_name), reference.type_arguments.as_deref());
+        }
         walk::walk_ts_type_reference(self, reference);
     }
 
@@ -184,6 +196,7 @@ impl<'a> Visit<'a> for Lowering<'_> {
             _ => TermId::UNKNOWN,
         };
         element.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
+        self.outline_element(component, element);
         for item in &element.attributes {
             let attribute = item.as_attribute();
             // Solid's `use:name` calls a function of that name.

@@ -6,6 +6,7 @@ use arrears_model::{Extent, FileTraits, Name, SymbolKind, SymbolTraits, Visibili
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::{Lines, keep_reason, start_with_comments};
+use super::recorder::Recording;
 use super::*;
 
 /// A chain of accesses longer than this is cut off as unknown, which bounds all later recursion.
@@ -19,6 +20,8 @@ pub struct Builder<'a> {
     pub owner: Owner,
     /// Inside a closure that the owner makes but does not run.
     pub deferred: bool,
+    pub depth: Depth,
+    pub(super) recording: Recording,
     lines: Lines,
     comments: Vec<Range<u32>>,
     term_ids: FxHashMap<Term, TermId>,
@@ -36,6 +39,8 @@ impl<'a> Builder<'a> {
             unit: Unit { lines: lines.count(), terms: vec![Term::Unknown], ..Unit::default() },
             owner: None,
             deferred: false,
+            depth: Depth::References,
+            recording: Recording::default(),
             lines,
             comments,
             term_ids: FxHashMap::from_iter([(Term::Unknown, TermId::UNKNOWN)]),
@@ -43,6 +48,10 @@ impl<'a> Builder<'a> {
             references: FxHashSet::default(),
             mentions: FxHashSet::default(),
         }
+    }
+
+    pub fn at_depth(self, depth: Depth) -> Self {
+        Self { depth, ..self }
     }
 
     /// Adds a comment that `new` was not given.
@@ -210,6 +219,11 @@ impl<'a> Builder<'a> {
         // Calling the unknown still matters: it may do anything.
         let matters =
             term != TermId::UNKNOWN || matches!(usage, Usage::Run | Usage::Computed(_) | Usage::Pasted(_));
+        if usage == Usage::Read && matters && self.notes_uses() {
+            self.recording
+                .reads
+                .push((Place { owner: self.owner, term, line: self.lines.of(offset) }, offset));
+        }
         if matters && self.references.insert((self.owner, term, usage)) {
             self.unit.references.push(Reference {
                 owner: self.owner,
@@ -353,6 +367,7 @@ impl<'a> Builder<'a> {
                 self.unit.keeps.push(keep);
             }
         }
+        self.finish_outline();
         // Units outlive the parse by the whole run, so their slack would be most of the peak memory.
         self.unit.references.shrink_to_fit();
         self.unit.terms.shrink_to_fit();

@@ -6,14 +6,21 @@
 mod builder;
 mod layout;
 mod locals;
+mod outline;
+mod recorder;
+mod spelling;
+mod tokens;
 
 use arrears_model::{Extent, FileTraits, Name, SymbolKind, SymbolTraits, Visibility};
+use serde::{Deserialize, Serialize};
 
 pub use builder::Builder;
 pub use layout::Lines;
 pub use locals::Locals;
+pub use outline::{Depth, Outline, Place, name_hash};
+pub use recorder::{Actual, Formal, Function, Span};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Unit {
     pub declarations: Vec<Declaration>,
     pub imports: Vec<Import>,
@@ -32,6 +39,8 @@ pub struct Unit {
     pub branches: Vec<Branch>,
     pub mentions: Vec<Mention>,
     pub keeps: Vec<KeepComment>,
+    /// Empty unless the file was read to the depth of shapes.
+    pub outline: Outline,
     pub traits: FileTraits,
     /// Why the file is an entry point, if its own text makes it one.
     pub entry: Option<SelfEntry>,
@@ -44,9 +53,21 @@ impl Unit {
     pub fn term(&self, id: TermId) -> Term {
         self.terms[id.0 as usize]
     }
+
+    pub fn declaration(&self, id: DeclarationId) -> &Declaration {
+        &self.declarations[id.0 as usize]
+    }
+
+    /// The names under which the file offers a declaration.
+    pub fn exports_of(&self, id: DeclarationId) -> impl Iterator<Item = &Export> {
+        self.exports.iter().filter(move |export| match self.term(export.term) {
+            Term::Same(settled) => self.term(settled) == Term::Declaration(id),
+            term => term == Term::Declaration(id),
+        })
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SelfEntry {
     /// It has a shebang or a main guard.
     Program,
@@ -57,7 +78,7 @@ pub enum SelfEntry {
     Toolchain,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Problem {
     pub line: Option<u32>,
     pub reason: String,
@@ -74,13 +95,13 @@ impl Problem {
 }
 
 /// An index into [`Unit::declarations`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct DeclarationId(pub u32);
 
 /// The declaration in which something stands, or `None` for the file's own code.
 pub type Owner = Option<DeclarationId>;
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Declaration {
     pub name: Name,
     pub kind: SymbolKind,
@@ -97,13 +118,13 @@ pub struct Declaration {
     pub decorators: Vec<Decorator>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Supertype {
     pub term: TermId,
     pub relation: Relation,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Relation {
     Extends,
     /// It takes on obligations, and no code.
@@ -116,7 +137,7 @@ pub enum Relation {
     NamedAfter,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Decorator {
     pub term: TermId,
     /// A `name` argument, under which a fixture is asked for.
@@ -131,7 +152,7 @@ impl Decorator {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Import {
     pub owner: Owner,
     pub specifier: Name,
@@ -145,7 +166,7 @@ pub struct Import {
     pub private: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Takes {
     /// Only the effects of loading.
     Nothing,
@@ -156,7 +177,7 @@ pub enum Takes {
 }
 
 /// A name that other files can ask this one for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Export {
     pub name: Name,
     pub term: TermId,
@@ -165,7 +186,7 @@ pub struct Export {
     pub line: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Exposure {
     /// Reachable, but not on offer: an underscore name, a module that the file imports for itself.
     Hidden,
@@ -176,7 +197,7 @@ pub enum Exposure {
 }
 
 /// An index into [`Unit::terms`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TermId(pub u32);
 
 impl TermId {
@@ -184,7 +205,7 @@ impl TermId {
 }
 
 /// An expression, reduced to what decides which items it can denote.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Term {
     Unknown,
     /// Whatever the caller passed.
@@ -218,7 +239,7 @@ pub enum Term {
 }
 
 /// Which of a class's namesakes a bare name can mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Sort {
     Value,
     Type,
@@ -227,7 +248,7 @@ pub enum Sort {
     Named,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Reference {
     pub owner: Owner,
     pub term: TermId,
@@ -236,7 +257,7 @@ pub struct Reference {
 }
 
 /// What happens to a value. Each name in the source gets a `Read`; the rest come on top.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Usage {
     Read,
     Write,
@@ -274,7 +295,7 @@ pub enum Usage {
 }
 
 /// The fixed ends of a computed string.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Affixes {
     pub prefix: Name,
     pub suffix: Name,
@@ -298,14 +319,14 @@ impl Affixes {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct ComputedImport {
     pub owner: Owner,
     pub specifier: Computed,
     pub line: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Computed {
     Between(Affixes),
     Glob(Name),
@@ -314,7 +335,7 @@ pub enum Computed {
 }
 
 /// A conditional on a bare name.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Branch {
     pub owner: Owner,
     pub condition: TermId,
@@ -324,7 +345,7 @@ pub struct Branch {
 }
 
 /// A word that might name a symbol, a file or a dependency.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Mention {
     pub owner: Owner,
     pub text: Name,
@@ -332,7 +353,7 @@ pub struct Mention {
     pub line: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Form {
     /// A whole string, or a key or value in a settings file.
     String,
@@ -364,7 +385,7 @@ pub enum Form {
     Unparsed,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct KeepComment {
     pub on: Owner,
     pub reason: Name,

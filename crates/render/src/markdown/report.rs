@@ -9,6 +9,7 @@ use crate::{groups, phrases};
 const REASONS_SHOWN: usize = 20;
 const CLAIMS_PER_REASON: usize = 5;
 const GAPS_SHOWN: usize = 50;
+const DIFFERENCES_SHOWN: usize = 10;
 
 pub fn report(collection: &Collection, top: usize) -> String {
     let section = |status| {
@@ -55,6 +56,7 @@ struct FindingView<'a> {
     finding: &'a Finding,
     materiality: String,
     burden: String,
+    activity: Option<String>,
     claims: Vec<ClaimView<'a>>,
     /// Those of the heaviest claim.
     checks: &'a [Check],
@@ -66,6 +68,7 @@ impl<'a> FindingView<'a> {
             finding,
             materiality: phrases::decimal(finding.materiality),
             burden: phrases::burden(&finding.burden),
+            activity: finding.activity.as_ref().map(phrases::activity),
             checks: claims.first().map_or(&[], |claim| &claim.checks),
             claims: claims.into_iter().map(ClaimView::new).collect(),
         }
@@ -80,6 +83,8 @@ struct ClaimView<'a> {
     reason: &'a str,
     settled_by: Option<&'a str>,
     sites: Vec<SiteView<'a>>,
+    differences: Capped<(String, String)>,
+    last_caller: Option<String>,
 }
 
 impl<'a> ClaimView<'a> {
@@ -91,6 +96,15 @@ impl<'a> ClaimView<'a> {
             reason: &claim.reason,
             settled_by: claim.settled_by.as_deref(),
             sites: claim.sites.iter().map(SiteView::new).collect(),
+            differences: Capped::new(
+                claim.copies.as_ref().map_or(&[][..], |it| &it.differences),
+                DIFFERENCES_SHOWN,
+                |it| phrases::difference(claim, it),
+            ),
+            last_caller: claim
+                .last_caller
+                .as_ref()
+                .map(|it| phrases::last_caller(it, &phrases::name_of(claim))),
         }
     }
 }

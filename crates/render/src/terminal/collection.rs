@@ -90,6 +90,9 @@ fn finding(screen: &mut Screen, finding: &Finding, claims: &[&Claim]) {
     screen.line(tier.text(FAINT, format!("{DOT}{}", facts.join(DOT))));
 
     screen.line(sites(&claims.iter().flat_map(|claim| &claim.sites).collect::<Vec<_>>()));
+    if let Some(insight) = phrases::insight(claims) {
+        screen.wrapped(Line::indented(INDENT).prose(PLAIN, insight), INDENT);
+    }
     action(screen, &finding.action);
 }
 

@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 
 use arrears_analysis::Request;
-use arrears_facts::Snapshot;
+use arrears_facts::{Cache, Frameworks, Reading, Snapshot};
 use arrears_model::{
-    Claim, Collection, Facts, FileTraits, Finding, Lead, Method, Published, Status, Summary, Weights,
+    Claim, Collection, Facts, FileTraits, Finding, Lead, Lens, Method, Published, Status, Summary, Weights,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::comparison::Baseline;
+use super::history::Chronicle;
 use super::repository::Repository;
 use super::{HYPOTHESES, LEADS, Options, Pages, RESULT, SCOUTING, VALIDATING, scope};
 use crate::owners::is_same_owner;
@@ -34,6 +35,7 @@ pub(super) fn analyse(
     options: &Options,
     run: &mut Run<'_>,
     pages: Option<&dyn Pages>,
+    shown: usize,
 ) -> Result<Collection> {
     let mut settings = repository.settings.clone();
     if options.closed_world {
@@ -43,16 +45,23 @@ pub(super) fn analyse(
     // Facts take less time to rebuild than to store, so a run that has scouted builds them too.
     let has_scouted = run.has_finished(SCOUTING);
     run.start_stage(if has_scouted { VALIDATING } else { SCOUTING });
+    let cache = match &context.cache_folder {
+        Some(folder) => Cache::open(folder, &context.place.root),
+        None if options.scope.base.is_some() => Cache::in_memory(),
+        None => Cache::off(),
+    };
+    let shapes = options.lenses.iter().any(|&lens| lens != Lens::UnusedCode);
+    let reading = Reading { shapes, frameworks: Frameworks::On, cache: &cache };
     let facts_at = |commit: &String| -> Result<Facts> {
         context.progress.begin("Listing files", None);
         let snapshot = Snapshot::of_commit(scope::repository(context.place, "A comparison")?, commit)?;
-
-        Ok(arrears_facts::build(&snapshot, &settings, context.progress)?)
+        Ok(arrears_facts::build(&snapshot, &settings, &reading, context.progress)?)
     };
-    let facts = match &options.scope.head {
-        Some(head) => facts_at(head)?,
-        None => arrears_facts::build(&repository.snapshot, &settings, context.progress)?,
-    };
+    let chronicle = Chronicle::new(&context.place.root, options, &cache);
+    let mut facts = chronicle.beside(shapes || options.history, || match &options.scope.head {
+        Some(head) => facts_at(head),
+        None => Ok(arrears_facts::build(&repository.snapshot, &settings, &reading, context.progress)?),
+    })?;
     context.progress.begin("Scouting for leads", None);
     let request = Request { lenses: &options.lenses, keeps: &settings.keep, today: context.clock.today() };
     let scouting = arrears_analysis::scout(&facts, &request);
@@ -81,7 +90,19 @@ pub(super) fn analyse(
     let select = |claim: &mut Claim| {
         baseline.as_ref().is_none_or(|it| it.lacks(claim)) && select(claim, repository, options)
     };
-    let (findings, claims) = scouting.validate().rank(select, &settings.weights, options.order);
+    let (findings, mut claims) = scouting.validate().rank(select, &settings.weights, options.order);
+    if shown > 0 {
+        context.progress.begin("Looking for last callers", None);
+        let present = options.scope.head.is_none().then_some(&repository.snapshot);
+        chronicle.add_last_callers(&facts, present, &findings[..shown.min(findings.len())], &mut claims);
+    }
+    let mut gaps = std::mem::take(&mut facts.gaps);
+    gaps.extend(chronicle.gap());
+    if let Err(error) = cache.save() {
+        (context.warn)(&format!(
+            "The cache could not be written: {error}. Set ARREARS_CACHE_DIR, or pass `--no-cache`."
+        ));
+    }
     let collection = Collection {
         schema: Collection::SCHEMA.into(),
         scope: options.scope.clone(),
@@ -89,7 +110,7 @@ pub(super) fn analyse(
         method: method(&facts, options, settings.weights),
         findings,
         claims,
-        gaps: facts.gaps.clone(),
+        gaps,
     };
     run.save_json(RESULT, &collection);
     run.finish_stage();
@@ -100,10 +121,13 @@ pub(super) fn analyse(
 
 /// Gives the claim its owners, and says whether it is to be reported.
 fn select(claim: &mut Claim, repository: &Repository, options: &Options) -> bool {
-    let Some(subject) = claim.sites.first().filter(|site| scope::contains(&options.scope, &site.file)) else {
+    let subjects = claim.subjects();
+    if !subjects.iter().any(|site| scope::contains(&options.scope, &site.file)) {
         return false;
-    };
-    claim.owners = repository.owners.of(&subject.file).to_vec();
+    }
+    let mut seen = BTreeSet::new();
+    let owners = subjects.iter().flat_map(|site| repository.owners.of(&site.file));
+    claim.owners = owners.filter(|&owner| seen.insert(owner)).cloned().collect();
     options.owner.as_ref().is_none_or(|wanted| claim.owners.iter().any(|owner| is_same_owner(owner, wanted)))
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use arrears_model::{Claim, ClaimId, Facts, File, SiteKind, Status, paths};
+use arrears_model::{Claim, ClaimId, Facts, File, Lens, Site, SiteKind, Status, paths};
 
 /// The claims at the base, under the paths that their files have now.
 pub(super) struct Baseline {
@@ -11,49 +11,61 @@ pub(super) struct Baseline {
     subjects: HashMap<Subject, Status>,
 }
 
-/// A file, and a symbol or a dependency in it.
-type Subject = (String, Option<String>);
+#[derive(PartialEq, Eq, Hash)]
+struct Subject {
+    /// Empty for unused code, where one rule's claim can turn into another's.
+    rule: String,
+    file: String,
+    /// A symbol or a dependency.
+    name: Option<String>,
+}
 
 impl Baseline {
     pub fn new(claims: Vec<Claim>, before: &Facts, after: &Facts) -> Self {
         let moves = moves(before, after);
         let mut baseline = Self { ids: HashMap::new(), subjects: HashMap::new() };
         for claim in claims {
-            let Some(site) = claim.sites.first() else { continue };
-            let moved = moves.get(site.file.as_str());
-            // A branch goes by the name of the function around it, which says nothing of that function.
-            let own = (moved.is_some() || site.kind != SiteKind::Span).then(|| subject(&claim));
-            let whole = before.file_at(&site.file).filter(|_| site.kind == SiteKind::File);
-            let inside =
-                whole.into_iter().flat_map(File::symbol_ids).map(|it| Some(before.qualified_name(it)));
-            for name in own.into_iter().chain(inside) {
-                let path = moved.copied().unwrap_or(&site.file).to_owned();
-                // The statuses are in order of firmness.
-                baseline
-                    .subjects
-                    .entry((path, name))
-                    .and_modify(|it| *it = claim.status.min(*it))
-                    .or_insert(claim.status);
+            for site in claim.subjects() {
+                let moved = moves.get(site.file.as_str());
+                // A branch or a parameter goes by the name of its function, which may have gained another.
+                let is_named = moved.is_some() || site.kind != SiteKind::Span || claim.copies.is_some();
+                let whole = before.file_at(&site.file).filter(|_| site.kind == SiteKind::File);
+                let inside =
+                    whole.into_iter().flat_map(File::symbol_ids).map(|it| Some(before.qualified_name(it)));
+                for name in is_named.then(|| subject(&claim, site).name).into_iter().chain(inside) {
+                    let file = moved.copied().unwrap_or(&site.file).to_owned();
+                    // The statuses are in order of firmness.
+                    let firmest = baseline
+                        .subjects
+                        .entry(Subject { file, name, ..subject(&claim, site) })
+                        .or_insert(claim.status);
+                    *firmest = claim.status.min(*firmest);
+                }
             }
             baseline.ids.insert(claim.id, claim.status);
         }
         baseline
     }
 
+    /// Among copies, one new one is enough.
     pub fn lacks(&self, claim: &Claim) -> bool {
-        let by_subject = || self.subjects.get(&(claim.sites.first()?.file.clone(), subject(claim)));
-        self.ids.get(&claim.id).or_else(by_subject).is_none_or(|&before| claim.status < before)
+        let is_new = |before: Option<&Status>| before.is_none_or(|&before| claim.status < before);
+        match self.ids.get(&claim.id) {
+            None => claim.subjects().iter().any(|site| is_new(self.subjects.get(&subject(claim, site)))),
+            known => is_new(known),
+        }
     }
 }
 
-fn subject(claim: &Claim) -> Option<String> {
-    let site = claim.sites.first()?;
-    let name = site.symbol.clone();
-    if site.kind == SiteKind::Span {
-        Some(format!("{} in {}", site.label, name.unwrap_or_default()))
-    } else {
-        name
-    }
+fn subject(claim: &Claim, site: &Site) -> Subject {
+    let rule = if claim.lens == Lens::UnusedCode { String::new() } else { claim.rule.clone() };
+    let name = match site.kind {
+        SiteKind::Span if claim.copies.is_none() => {
+            Some(format!("{} in {}", site.label, site.symbol.as_deref().unwrap_or_default()))
+        }
+        _ => site.symbol.clone(),
+    };
+    Subject { rule, file: site.file.clone(), name }
 }
 
 /// The new path of each file that has gone: that of the new file which shares most of its names. Git is

@@ -3,6 +3,7 @@
 mod analysis;
 mod check;
 mod comparison;
+mod history;
 mod options;
 mod pull_request;
 mod repository;
@@ -72,7 +73,7 @@ pub fn collect(
     }
     let collection = match validated {
         Some(collection) => collection,
-        None => analysis::analyse(context, &repository, &options, &mut run, Some(pages))
+        None => analysis::analyse(context, &repository, &options, &mut run, Some(pages), arguments.shown)
             .inspect_err(|error| run.fail_stage(error))?,
     };
     run.start_stage(REPORTING);
@@ -125,5 +126,5 @@ pub(crate) fn saved_results<'a>(
 pub(crate) fn fresh_result(context: &Context<'_>) -> Result<Collection> {
     let repository = Repository::open(context)?;
     let options = Arguments::default().resolve(context.place, &repository)?;
-    analysis::analyse(context, &repository, &options, &mut Run::unsaved(context), None)
+    analysis::analyse(context, &repository, &options, &mut Run::unsaved(context), None, 0)
 }

@@ -17,6 +17,9 @@ pub struct Arguments {
     pub order: Option<Order>,
     pub owner: Option<String>,
     pub closed_world: bool,
+    pub history: bool,
+    /// How many findings the user will be shown with their history.
+    pub shown: usize,
 }
 
 /// The options of a `collect` run.
@@ -28,6 +31,9 @@ pub struct Options {
     /// As CODEOWNERS spells it.
     pub owner: Option<String>,
     pub closed_world: bool,
+    /// Read all of the history, not only the newest part.
+    #[serde(default)]
+    pub history: bool,
 }
 
 impl Arguments {
@@ -44,6 +50,7 @@ impl Arguments {
             order: self.order.unwrap_or(Order::Materiality),
             owner: self.owner.as_deref().map(|name| repository.owners.find(name)).transpose()?,
             closed_world: self.closed_world,
+            history: self.history,
         })
     }
 
@@ -61,6 +68,7 @@ impl Arguments {
             ("`--sort`", self.order.is_some() && given.order != saved.order),
             ("`--owner`", self.owner.is_some() && given.owner != saved.owner),
             ("`--closed-world`", self.closed_world && !saved.closed_world),
+            ("`--history`", self.history && !saved.history),
         ];
         match differences.iter().find(|(_, differs)| *differs) {
             Some((argument, _)) => Err(Error::new(

@@ -1,0 +1,48 @@
+//! The attempts to refute a claim about shape. Those that several rules share are here, and the rest
+//! stand with their rule.
+
+mod places;
+mod signatures;
+
+use arrears_model::{Location, SafetyFlag};
+
+pub use places::{SEPARATE_PACKAGES, TWINS, apart};
+pub use signatures::{
+    CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SPREAD, TESTS, on_signature, outside_use, outside_use_of_type,
+    spread,
+};
+
+use crate::evidence::Effect;
+
+pub struct Challenge {
+    pub name: &'static str,
+    /// What refutes the claim or puts it in doubt, for the manual.
+    pub looks_for: &'static str,
+    /// What it reports when it finds nothing.
+    pub searched: &'static str,
+}
+
+/// What a challenge found.
+pub struct Objection {
+    pub check: &'static str,
+    pub effect: Effect,
+    pub saw: String,
+    pub settled_by: String,
+    pub at: Option<Location>,
+}
+
+impl Challenge {
+    pub fn refutes(&self, saw: String) -> Objection {
+        Objection { check: self.name, effect: Effect::Refutes, saw, settled_by: String::new(), at: None }
+    }
+
+    pub fn doubts(&self, flag: SafetyFlag, saw: String, settled_by: String) -> Objection {
+        Objection { effect: Effect::Flags(flag), settled_by, ..self.refutes(saw) }
+    }
+}
+
+impl Objection {
+    pub fn at(self, at: Location) -> Self {
+        Self { at: Some(at), ..self }
+    }
+}

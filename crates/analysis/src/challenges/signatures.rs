@@ -1,0 +1,189 @@
+//! Reasons why a declaration cannot change as its visible uses would allow.
+
+use arrears_model::{
+    Call, Facts, Given, Node, Parameter, Routine, SafetyFlag, SymbolId, SymbolKind, SymbolTraits, Via,
+};
+
+use rustc_hash::FxHashSet;
+
+use super::{Challenge, Objection};
+use crate::checks;
+use crate::evidence::Effect;
+use crate::survey::Survey;
+
+pub const OUTSIDE_USE: Challenge = Challenge {
+    name: "outside-use",
+    looks_for: "Published API, an entry point, or a use by a string, a template, reflection, a macro or a library. \
+                What only may be such a use is a doubt.",
+    searched: "It is not published API or an entry point, and no string, reflection or library could reach it.",
+};
+
+pub const FIXED_SIGNATURE: Challenge = Challenge {
+    name: "fixed-signature",
+    looks_for: "An interface, an override, an overload, a decorator, a declared function type, or a namesake that \
+                the same call could reach.",
+    searched: "No interface, override, overload or decorator fixes its signature.",
+};
+
+pub const CALLBACK: Challenge = Challenge {
+    name: "callback",
+    looks_for: "A place where the function is named but not called, so that others may call it.",
+    searched: "Wherever it is named, it is called.",
+};
+
+pub const SPREAD: Challenge = Challenge {
+    name: "spread",
+    looks_for: "A caller that spreads its arguments, or passes an object that is built elsewhere.",
+    searched: "Every call writes out its arguments.",
+};
+
+pub const TESTS: Challenge = Challenge {
+    name: "tests",
+    looks_for: "A test that uses what the product does not.",
+    searched: "No test makes more use of it than the product does.",
+};
+
+/// What the checks for unused code saw of a symbol. Each stands for a use that we cannot look into.
+pub fn outside_use(survey: &Survey, id: SymbolId) -> Option<Objection> {
+    let (facts, node) = (survey.facts, survey.facts.graph.symbol(id));
+    if let Some(reason) = survey.entered(id) {
+        return Some(OUTSIDE_USE.refutes(format!("It is an entry point ({reason}).")));
+    }
+    let mut seen = survey.liveness.evidence_from_anywhere(node);
+    seen.retain(|evidence| checks::ALL[evidence.check].name != checks::KEEP);
+    let best = seen.into_iter().min_by_key(|it| (it.meaning.effect != Effect::Refutes, it.check));
+    let checked = best.map(|evidence| Objection {
+        effect: evidence.meaning.effect,
+        settled_by: evidence.settled_by(facts),
+        at: evidence.at,
+        ..OUTSIDE_USE.refutes(evidence.saw(facts))
+    });
+    checked.or_else(|| by_name_alone(survey, id))
+}
+
+/// The same for a type, which outsiders can also meet in the API that names it, or names a type that does.
+pub fn outside_use_of_type(survey: &Survey, id: SymbolId) -> Option<Objection> {
+    let (facts, own) = (survey.facts, outside_use(survey, id));
+    if own.as_ref().is_some_and(|it| it.effect == Effect::Refutes) {
+        return own;
+    }
+    let (mut seen, mut pending, mut doubt) = (FxHashSet::from_iter([id]), vec![id], own);
+    while let Some(named) = pending.pop() {
+        let users = facts.graph.incoming(facts.graph.symbol(named)).filter(|edge| edge.via == Via::Use);
+        for user in users.filter_map(|edge| survey.symbol_at(edge.from)).filter(|&it| seen.insert(it)) {
+            let (kind, name) = (facts.symbol(user).kind, facts.symbol(named).name);
+            let in_signature = |routine: &Routine| {
+                let types = routine
+                    .signature
+                    .parameters
+                    .iter()
+                    .map(|it| it.declared)
+                    .chain([routine.signature.result]);
+                routine.signature.is_typed || types.flatten().any(|it| it.contains(name.as_str()))
+            };
+            if !facts.shapes.routine(user).is_none_or(in_signature) {
+                continue;
+            }
+            let evidence = survey.liveness.evidence_from_anywhere(facts.graph.symbol(user));
+            let promises =
+                evidence.into_iter().filter(|it| checks::ALL[it.check].name == checks::OBLIGATIONS);
+            if let Some(promise) = promises.min_by_key(|it| it.meaning.effect != Effect::Refutes) {
+                let saw = format!(
+                    "Users of a published package can meet it through `{}`.",
+                    facts.qualified_name(user)
+                );
+                let objection = Objection {
+                    effect: promise.meaning.effect,
+                    settled_by: promise.settled_by(facts),
+                    ..OUTSIDE_USE.refutes(saw)
+                };
+                if objection.effect == Effect::Refutes {
+                    return Some(objection.at(facts.location(user)));
+                }
+                doubt = doubt.or(Some(objection));
+            }
+            pending.extend((kind.is_type() || kind == SymbolKind::Type).then_some(user));
+        }
+    }
+    doubt
+}
+
+/// A macro or a script can mean a top-level name without resolving to it.
+fn by_name_alone(survey: &Survey, id: SymbolId) -> Option<Objection> {
+    let (facts, graph) = (survey.facts, &survey.facts.graph);
+    let node = graph.symbol(id);
+    let groups = graph
+        .incoming(node)
+        .filter(|edge| graph.node(edge.from) == Node::Group && survey.type_of(id).is_none());
+    let mut users = groups.flat_map(|edge| graph.incoming(edge.from)).filter(|edge| edge.via == Via::Maybe);
+    let is_resolved = |user| {
+        let mut used = graph
+            .outgoing(user)
+            .filter(|edge| edge.via == Via::Use)
+            .filter_map(|edge| survey.symbol_at(edge.to));
+        used.any(|it| facts.symbol(it).name == facts.symbol(id).name)
+    };
+    let edge = users.find(|edge| edge.from != node && !is_resolved(edge.from))?;
+    let at = arrears_model::Location { file: facts.file_of(edge.from)?, line: edge.line };
+    let (saw, settled_by) = (
+        format!("The code at {} has its name, in a macro or a script that may mean it.", facts.place(at)),
+        format!("Check what the name at {} refers to.", facts.place(at)),
+    );
+    Some(OUTSIDE_USE.doubts(SafetyFlag::HiddenConsumer, saw, settled_by).at(at))
+}
+
+/// The objections to any change in how a routine is called.
+pub fn on_signature(survey: &Survey, routine: &Routine) -> Vec<Objection> {
+    let callback = routine.as_value.map(|at| {
+        CALLBACK
+            .refutes(format!(
+                "It is named at {} without being called, so others may call it.",
+                survey.facts.place(at)
+            ))
+            .at(at)
+    });
+    [fixed_signature(survey, routine), callback, outside_use(survey, routine.symbol)]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn fixed_signature(survey: &Survey, routine: &Routine) -> Option<Objection> {
+    let (facts, graph) = (survey.facts, &survey.facts.graph);
+    let (symbol, node) = (facts.symbol(routine.symbol), graph.symbol(routine.symbol));
+    let overridden = graph.outgoing(node).filter(|edge| edge.via == Via::Override).map(|edge| edge.to);
+    let others = graph
+        .incoming(node)
+        .filter(|edge| matches!(edge.via, Via::Override | Via::Candidate))
+        .map(|edge| edge.from);
+    let relative = overridden.chain(others).find_map(|it| survey.symbol_at(it));
+    if let Some(other) = relative.or(routine.stand_in) {
+        let saw = format!(
+            "`{}` at {} can stand in its place.",
+            facts.qualified_name(other),
+            facts.place(facts.location(other))
+        );
+        return Some(FIXED_SIGNATURE.refutes(saw).at(facts.location(other)));
+    }
+    let holder = symbol.container.map(|it| facts.symbol(it).kind);
+    let saw = match routine.decorator {
+        Some(decorator) => format!("It is decorated with `{decorator}`."),
+        None if routine.signature.is_typed => "A declared type fixes its signature.".to_owned(),
+        None if matches!(holder, Some(SymbolKind::Interface | SymbolKind::Trait)) => {
+            "It is part of an interface.".to_owned()
+        }
+        None if symbol.traits.intersects(SymbolTraits::OVERRIDES | SymbolTraits::WITH_OWNER)
+            || graph.incoming(node).any(|edge| edge.via == Via::Hook) =>
+        {
+            "The language, or an interface from outside, fixes its signature.".to_owned()
+        }
+        None => return None,
+    };
+    Some(FIXED_SIGNATURE.refutes(saw))
+}
+
+pub fn spread(facts: &Facts, calls: &[Call], parameter: &Parameter) -> Option<Objection> {
+    let call = calls.iter().find(|call| call.value_for(parameter) == Some(Given::Spread))?;
+    let saw = format!("The call at {} passes arguments that it does not write out.", facts.place(call.at));
+    Some(SPREAD.refutes(saw).at(call.at))
+}

@@ -1,0 +1,175 @@
+//! What differs between two fragments.
+
+use std::ops::Range;
+
+use arrears_model::{Difference, DifferenceKind, Token, TokenKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::align::Alignment;
+use super::{Fragment, Index};
+
+/// The share of their tokens, in percent, that near copies have in common.
+const LEAST_SHARED: usize = 85;
+const LONGEST_QUOTE: usize = 60;
+
+/// Each difference once, in the order of the other copy. Their `site` is not filled in.
+pub struct Comparison {
+    pub differences: Vec<Difference>,
+    seen: FxHashSet<(String, String)>,
+}
+
+impl Index<'_> {
+    /// `None` if they have too little in common to be copies.
+    pub fn compare(&self, first: &Fragment, other: &Fragment) -> Option<Comparison> {
+        let (ours, theirs) = (self.keys(first), self.keys(other));
+        let is_enough = |shared: usize| shared * 200 >= (ours.len() + theirs.len()) * LEAST_SHARED;
+        if !is_enough(ours.len().min(theirs.len())) {
+            return None;
+        }
+        let Alignment { pairs, edits } = self.align([first, other]);
+        if !is_enough(pairs.len()) {
+            return None;
+        }
+        let mut comparison = Comparison { differences: Vec::new(), seen: FxHashSet::default() };
+        self.compare_pairs([first, other], &pairs, &mut comparison);
+        edits.iter().for_each(|edit| self.compare_edit([first, other], edit, &mut comparison));
+        comparison.differences.sort_by_key(|difference| difference.line);
+        Some(comparison)
+    }
+
+    /// Among tokens with the same key, only variables and values can differ.
+    fn compare_pairs(&self, [first, other]: [&Fragment; 2], pairs: &[(usize, usize)], out: &mut Comparison) {
+        let (mut forward, mut backward) = (FxHashMap::default(), FxHashMap::default());
+        for &(one, two) in pairs {
+            let (one, two) = (&self.tokens(first)[one], &self.tokens(other)[two]);
+            let (ours, theirs) = (self.spelling(first, one), self.spelling(other, two));
+            let kind = match one.kind {
+                TokenKind::Variable => {
+                    let is_known = forward.contains_key(ours);
+                    let is_consistent = *forward.entry(ours).or_insert(theirs) == theirs
+                        && *backward.entry(theirs).or_insert(ours) == ours;
+                    match () {
+                        _ if !is_consistent => DifferenceKind::Logic,
+                        _ if is_known || ours == theirs => continue,
+                        _ if self.is_bound(first, ours) => DifferenceKind::Name,
+                        _ if first.is_function => DifferenceKind::Callee,
+                        _ => DifferenceKind::Value,
+                    }
+                }
+                TokenKind::Keyword => continue,
+                _ if ours == theirs
+                    || (ours.starts_with(['"', '\'']) && unquoted(ours) == unquoted(theirs)) =>
+                {
+                    continue;
+                }
+                _ => DifferenceKind::Value,
+            };
+            out.add(kind, two.line, ours, theirs);
+        }
+    }
+
+    /// A name that only ever stands before a dot is a module, or a variable from further out.
+    fn is_bound(&self, fragment: &Fragment, name: &str) -> bool {
+        let is = |token: &Token, text| self.spelling(fragment, token) == text;
+        let is_receiver = || {
+            fragment
+                .symbol
+                .and_then(|it| self.facts.shapes.routine(it))
+                .is_some_and(|it| it.signature.has_receiver)
+                && name.len() <= 3
+        };
+        self.tokens(fragment).windows(2).any(|pair| is(&pair[0], name) && !is(&pair[1], ".")) || is_receiver()
+    }
+
+    fn compare_edit(&self, fragments: [&Fragment; 2], edit: &[Range<usize>; 2], out: &mut Comparison) {
+        let tokens = [0, 1].map(|side| &self.tokens(fragments[side])[edit[side].clone()]);
+        let [ours, theirs] = [0, 1].map(|side| self.quote(fragments[side], tokens[side]));
+        let all = |is: fn(TokenKind) -> bool| tokens.concat().iter().all(|token| is(token.kind));
+        let is_renamed = || {
+            out.differences
+                .iter()
+                .any(|it| it.kind == DifferenceKind::Name && it.first == ours && it.other == theirs)
+        };
+        let kind = match tokens.map(<[_]>::len) {
+            [1, 1]
+                if is_renamed()
+                    || (0..2).all(|side| self.is_recursion(fragments[side], edit[side].start)) =>
+            {
+                DifferenceKind::Name
+            }
+            [0, _] if self.is_whole_lines(fragments[1], &edit[1]) => DifferenceKind::Extra,
+            [_, 0] if self.is_whole_lines(fragments[0], &edit[0]) => DifferenceKind::Extra,
+            _ if all(|kind| matches!(kind, TokenKind::Operator | TokenKind::Keyword)) => {
+                DifferenceKind::Operator
+            }
+            [1, 1] if all(|kind| kind == TokenKind::Callee) => DifferenceKind::Callee,
+            [1, 1] if all(|kind| matches!(kind, TokenKind::Member | TokenKind::Label | TokenKind::Type)) => {
+                DifferenceKind::Member
+            }
+            _ => DifferenceKind::Logic,
+        };
+        let others = self.tokens(fragments[1]);
+        out.add(kind, others[edit[1].start.min(others.len() - 1)].line, ours, theirs);
+    }
+
+    /// Whether a token is the function's own name, and not a namesake on some other object.
+    fn is_recursion(&self, fragment: &Fragment, position: usize) -> bool {
+        let near = |back| {
+            position.checked_sub(back).map_or("", |it| self.spelling(fragment, &self.tokens(fragment)[it]))
+        };
+        fragment.symbol.is_some_and(|it| self.facts.symbol(it).name == near(0))
+            && (!matches!(near(1), "." | "::") || matches!(near(2), "self" | "this" | "Self"))
+    }
+
+    /// A line that starts with an operator goes on with an expression, unless it closes a block.
+    fn is_whole_lines(&self, fragment: &Fragment, span: &Range<usize>) -> bool {
+        let tokens = self.tokens(fragment);
+        let starts_a_line = |at: usize| {
+            at == 0 || tokens.get(at).is_none_or(|it| it.line != tokens[at - 1].line || it.start == it.end)
+        };
+        let opens = tokens[span.start].kind != TokenKind::Operator
+            || matches!(self.spelling(fragment, &tokens[span.start]), "}" | "");
+        opens
+            && starts_a_line(span.start)
+            && starts_a_line(span.end)
+            && tokens[span.clone()].iter().any(|it| it.kind != TokenKind::Operator)
+    }
+
+    fn quote(&self, fragment: &Fragment, tokens: &[Token]) -> &str {
+        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return "" };
+        self.files[fragment.code].code.text.get(first.start as usize..last.end as usize).unwrap_or_default()
+    }
+}
+
+impl Comparison {
+    fn add(&mut self, kind: DifferenceKind, line: u32, first: &str, other: &str) {
+        let is_new = self.seen.insert((first.to_owned(), other.to_owned()));
+        // A pair of names that is consistent in one place may not be in another.
+        if is_new || (kind == DifferenceKind::Logic && self.count(kind) == 0) {
+            self.differences.push(Difference {
+                kind,
+                site: 0,
+                line,
+                first: shortened(first),
+                other: shortened(other),
+            });
+        }
+    }
+
+    pub fn count(&self, kind: DifferenceKind) -> usize {
+        self.differences.iter().filter(|difference| difference.kind == kind).count()
+    }
+}
+
+fn unquoted(literal: &str) -> &str {
+    literal.trim_matches(['"', '\''])
+}
+
+/// On one line, and fit to stand between backticks.
+fn shortened(code: &str) -> String {
+    let line = code.split_whitespace().collect::<Vec<_>>().join(" ").replace('`', "'");
+    match line.char_indices().nth(LONGEST_QUOTE) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line,
+    }
+}

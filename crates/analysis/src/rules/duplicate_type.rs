@@ -1,0 +1,141 @@
+//! `duplicate-type`: types with the same members.
+
+use arrears_model::{
+    ActionKind, Burden, Cause, Copies, Lens, Likeness, Record, SymbolId, SymbolKind, wording,
+};
+use rustc_hash::FxHashMap;
+
+use super::{Draft, Method, Rule};
+use crate::challenges::{self, Challenge, OUTSIDE_USE, Objection, SEPARATE_PACKAGES, TWINS};
+use crate::survey::Survey;
+use crate::{action, sites};
+
+pub const RULE: Rule = Rule {
+    name: "duplicate-type",
+    lens: Lens::Redundancy,
+    action: ActionKind::Merge,
+    method: Method::Shape {
+        noun: "copy",
+        challenges: &[&BEHAVIOUR, &TWINS, &SEPARATE_PACKAGES, &OUTSIDE_USE],
+        draft,
+    },
+    about: "\
+Types have the same data members, or enums the same members.
+
+Names, types, defaults and tags must all agree, in any order. It takes 4 members for types with the same
+name, and 5 for others. Types that are named as options, props or arguments must have the same name.",
+    example: r#"
+-- package.json --
+{ "private": true, "scripts": { "start": "tsx main.ts" } }
+-- main.ts --
+interface Billing { name: string; street: string; city: string; zip: string; country: string }
+interface Shipping { name: string; street: string; city: string; zip: string; country: string }
+
+function label(from: Billing, to: Shipping) {
+  return `${from.city} to ${to.city}`;
+}
+console.log(label);
+"#,
+};
+
+const BEHAVIOUR: Challenge = Challenge {
+    name: "behaviour",
+    looks_for: "Different base types or decorators, or methods that only one of the types has.",
+    searched: "They have the same bases and the same methods.",
+};
+
+const FEWEST_MEMBERS: usize = 5;
+const FEWEST_FOR_NAMESAKES: usize = 4;
+/// Such a type is the parameter list of one function, which is free to change alone.
+const PARAMETER_SUFFIXES: &[&str] = &["Args", "Options", "Opts", "Params", "Props"];
+/// How many groups a type is tried against.
+const MOST_TRIES: usize = 6;
+
+fn draft(survey: &Survey) -> Vec<Draft> {
+    let facts = survey.facts;
+    let mut methods: FxHashMap<SymbolId, Vec<&str>> = FxHashMap::default();
+    for routine in &facts.shapes.routines {
+        let name = facts.symbol(routine.symbol).name;
+        if let Some(owner) = survey.type_of(routine.symbol).filter(|&it| facts.symbol(it).name != name) {
+            methods.entry(owner).or_default().push(name.as_str());
+        }
+    }
+    methods.values_mut().for_each(|names| names.sort_unstable());
+    let key = |record: &Record| {
+        let symbol = facts.symbol(record.symbol);
+        let mut shapes: Vec<_> = record.members.iter().map(|member| member.shape).collect();
+        shapes.sort_unstable();
+        let is_parameters = PARAMETER_SUFFIXES.iter().any(|it| symbol.name.ends_with(it));
+        let name = (shapes.len() < FEWEST_MEMBERS || is_parameters).then_some(symbol.name.as_str());
+        (facts.file(symbol.file).language, symbol.kind == SymbolKind::Enum, shapes, name)
+    };
+    let records = facts
+        .shapes
+        .records
+        .iter()
+        .filter(|it| it.members.len() >= FEWEST_FOR_NAMESAKES && survey.is_live_symbol(it.symbol));
+    let mut records: Vec<_> = records.map(|it| (key(it), it)).collect();
+    records.sort_by_cached_key(|(key, it)| {
+        (key.clone(), facts.symbol(it.symbol).file, facts.qualified_name(it.symbol))
+    });
+
+    let mut drafts = Vec::new();
+    for family in records.chunk_by(|a, b| a.0 == b.0) {
+        let (mut groups, mut refuted) = (Vec::<Vec<&Record>>::new(), None);
+        'types: for &(_, record) in family {
+            for group in groups.iter_mut().rev().take(MOST_TRIES) {
+                let places = [group[0], record].map(|it| (facts.symbol(it.symbol).file, Some(it.symbol)));
+                let Some(objection) =
+                    challenges::apart(survey, places).or_else(|| behaviour([group[0], record], &methods))
+                else {
+                    group.push(record);
+                    continue 'types;
+                };
+                refuted.get_or_insert_with(|| draft_one(survey, &[group[0], record]).facing([objection]));
+            }
+            groups.push(vec![record]);
+        }
+        groups.retain(|group| group.len() > 1);
+        drafts.extend(
+            groups.iter().map(|group| draft_one(survey, group)).chain(refuted.filter(|_| groups.is_empty())),
+        );
+    }
+    drafts
+}
+
+fn behaviour([one, other]: [&Record; 2], methods: &FxHashMap<SymbolId, Vec<&str>>) -> Option<Objection> {
+    if one.bases != other.bases {
+        return Some(BEHAVIOUR.refutes("They have different base types or decorators.".to_owned()));
+    }
+    let [ours, theirs] = [one, other].map(|it| methods.get(&it.symbol).map_or(&[][..], Vec::as_slice));
+    let own = ours.iter().find(|it| !theirs.contains(it)).or(theirs.iter().find(|it| !ours.contains(it)))?;
+    Some(BEHAVIOUR.refutes(format!("Only one of them has the method `{own}`.")))
+}
+
+fn draft_one(survey: &Survey, group: &[&Record]) -> Draft {
+    let facts = survey.facts;
+    let nodes: Vec<_> = group.iter().map(|it| facts.graph.symbol(it.symbol)).collect();
+    let sites: Vec<_> = nodes.iter().filter_map(|&node| sites::of(facts, node)).collect();
+    let mut names: Vec<_> = group.iter().map(|it| format!("`{}`", facts.qualified_name(it.symbol))).collect();
+    let distinction = sites.iter().zip(&names).map(|(site, name)| format!("{}:{name}", site.file)).collect();
+    names.dedup();
+    let (likeness, types) = match &names[..] {
+        [name] => (Likeness::Exact, format!("The {} types named {name}", group.len())),
+        _ => (Likeness::Renamed, wording::list_some(names.clone(), 3)),
+    };
+    let (co_change, history) = sites::co_change(facts, &sites);
+    let statement = format!("{types} have the same {} members.{history}", group[0].members.len());
+    let others = wording::list_some(sites[1..].iter().map(action::place).collect(), 3);
+    let mut burden = Burden::default();
+    for symbol in group[1..].iter().map(|it| facts.symbol(it.symbol)) {
+        burden += sites::burden(facts, symbol.file, symbol.extent.lines());
+    }
+    // One of them can stay as it is.
+    let exposed = group.iter().filter_map(|it| challenges::outside_use(survey, it.symbol)).nth(1);
+    let mut draft = Draft::on(&RULE, facts, group[0].symbol, statement)
+        .step(format!("Keep one {}, and use it in place of {others}", names[0]))
+        .facing(exposed);
+    draft.case().others = nodes[1..].to_vec();
+    draft.case().copies = Some(Copies { likeness, differences: Vec::new(), co_change });
+    Draft { cause: Cause::DuplicatedLogic, distinction, sites, burden, ..draft }
+}

@@ -1,0 +1,188 @@
+//! `forwarding-wrapper`: a function or a class that only passes calls on.
+
+use std::collections::BTreeMap;
+
+use arrears_model::{
+    ActionKind, Body, Callee, Lens, Passage, Receiver, Routine, SymbolId, SymbolTraits, Via, Visibility,
+    wording,
+};
+
+use super::{Draft, Method, Rule, single_product_factory};
+use crate::challenges::{self, CALLBACK, Challenge, FIXED_SIGNATURE, OUTSIDE_USE, Objection};
+use crate::survey::Survey;
+
+pub const RULE: Rule = Rule {
+    name: "forwarding-wrapper",
+    lens: Lens::OverAbstraction,
+    action: ActionKind::Inline,
+    method: Method::Shape {
+        noun: "forwarding wrapper",
+        challenges: &[&ADAPTER, &BOUNDARY, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
+        draft,
+    },
+    about: "\
+A function only passes its parameters on, in order, to one other. Or all the methods of a class do that
+to one of its fields.
+
+A single method that forwards to a field hides that field, which is a job, so it gets no claim.",
+    example: r#"
+-- shop.py --
+def total(prices, discount):
+    return sum(prices) - discount
+
+def compute_total(prices, discount):
+    return total(prices, discount)
+
+if __name__ == "__main__":
+    print(compute_total([1, 2], 1))
+"#,
+};
+
+const ADAPTER: Challenge = Challenge {
+    name: "adapter",
+    looks_for: "A callee from outside the repository, or types or defaults that differ from the callee's.",
+    searched: "It forwards to the repository's own code, with the same types and defaults.",
+};
+
+const BOUNDARY: Challenge = Challenge {
+    name: "boundary",
+    looks_for: "A callee that is less visible than the wrapper, or in a package that a caller does not use.",
+    searched: "Its callers could reach the callee themselves.",
+};
+
+fn draft(survey: &Survey) -> Vec<Draft> {
+    let mut classes: BTreeMap<SymbolId, Vec<&Routine>> = BTreeMap::new();
+    for routine in survey.routines().filter(|it| it.signature.has_receiver) {
+        survey
+            .type_of(routine.symbol)
+            .into_iter()
+            .for_each(|class| classes.entry(class).or_default().push(routine));
+    }
+    let functions = survey.routines().filter_map(|routine| on_function(survey, routine));
+    functions.chain(classes.iter().filter_map(|(&class, methods)| on_class(survey, class, methods))).collect()
+}
+
+fn forwarding(routine: &Routine) -> Option<Passage<Callee>> {
+    if let Body::Passes(passage) = routine.body {
+        (passage.is_whole && !passage.is_guarded).then_some(passage)
+    } else {
+        None
+    }
+}
+
+fn on_function(survey: &Survey, wrapper: &Routine) -> Option<Draft> {
+    let (facts, id) = (survey.facts, wrapper.symbol);
+    let passage = forwarding(wrapper).filter(|it| matches!(it.receiver, Receiver::None | Receiver::Own))?;
+    let (target, objections) = match passage.callee {
+        _ if single_product_factory::covers(survey, wrapper) => return None,
+        Callee::Ours(callee) if callee != id => {
+            let callee = facts.shapes.routine(callee)?;
+            (
+                facts.qualified_name(callee.symbol),
+                [adapter(survey, wrapper, callee), boundary(survey, wrapper, callee.symbol)],
+            )
+        }
+        Callee::Outside(name) => (name.to_string(), [Some(library(&name)), None]),
+        Callee::Ours(_) | Callee::Unknown => return None,
+    };
+    let objections: Vec<_> =
+        objections.into_iter().flatten().chain(challenges::on_signature(survey, wrapper)).collect();
+    let (name, place) = (facts.qualified_name(id), facts.place(facts.location(id)));
+    let calls = wording::count(wrapper.calls.len(), "place");
+    let draft = Draft::on(&RULE, facts, id, format!("`{name}` only forwards to `{target}`."))
+        .removing(facts, id)
+        .changing(facts, wrapper.calls.iter())
+        .step(format!("Call `{target}` directly in {calls}, and remove `{name}` at {place}"));
+    (!objections.is_empty() || !wrapper.calls.is_empty()).then(|| draft.facing(objections))
+}
+
+fn library(name: &str) -> Objection {
+    ADAPTER.refutes(format!("It adapts `{name}`, from outside the repository."))
+}
+
+fn adapter(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Option<Objection> {
+    let (ours, theirs) = (&wrapper.signature, &callee.signature);
+    let differs = |one: Option<_>, other: Option<_>| one.is_some() && one != other;
+    let mut pairs = ours.parameters.iter().zip(&theirs.parameters);
+    let what = match () {
+        _ if differs(ours.result, theirs.result)
+            || pairs.clone().any(|(one, other)| differs(one.declared, other.declared)) =>
+        {
+            "types"
+        }
+        _ if pairs.any(|(one, other)| one.default.is_some() && one.default != other.default) => "defaults",
+        _ => return None,
+    };
+    Some(
+        ADAPTER
+            .refutes(format!("It has other {what} than `{}`.", survey.facts.qualified_name(callee.symbol))),
+    )
+}
+
+fn boundary(survey: &Survey, wrapper: &Routine, callee: SymbolId) -> Option<Objection> {
+    let (facts, hidden) = (survey.facts, survey.facts.symbol(callee));
+    let is_less_visible = hidden.visibility < facts.symbol(wrapper.symbol).visibility
+        || hidden.visibility == Visibility::Private;
+    let call = wrapper.calls.iter().find(|call| {
+        (is_less_visible && call.at.file != hidden.file)
+            || (!facts.is_test_code(call.caller) && !survey.package_sees(call.at.file, hidden.file))
+    })?;
+    let saw = format!(
+        "The caller at {} cannot reach `{}` itself.",
+        facts.place(call.at),
+        facts.qualified_name(callee)
+    );
+    Some(BOUNDARY.refutes(saw).at(call.at))
+}
+
+fn on_class(survey: &Survey, class: SymbolId, methods: &[&Routine]) -> Option<Draft> {
+    let facts = survey.facts;
+    let passages: Vec<_> = methods.iter().map(|it| forwarding(it)).collect::<Option<_>>()?;
+    let Receiver::Field(field) = passages[0].receiver else { return None };
+    let mut members = facts
+        .graph
+        .outgoing(facts.graph.symbol(class))
+        .filter(|edge| edge.via == Via::Hook)
+        .filter_map(|edge| survey.symbol_at(edge.to));
+    let has_state = members.any(|it| {
+        facts.symbol(it).kind == arrears_model::SymbolKind::Field && facts.symbol(it).name != field
+    });
+    if passages.len() < 2
+        || has_state
+        || passages.iter().any(|it| it.receiver != Receiver::Field(field))
+        || facts.symbol(class).traits.contains(SymbolTraits::ABSTRACT)
+    {
+        return None;
+    }
+    let mut objections: Vec<_> = Vec::from_iter(challenges::outside_use(survey, class));
+    for (method, passage) in methods.iter().zip(&passages) {
+        objections.extend(match passage.callee {
+            Callee::Ours(callee) => facts
+                .shapes
+                .routine(callee)
+                .and_then(|it| adapter(survey, method, it).or_else(|| boundary(survey, method, callee))),
+            Callee::Outside(name) => Some(library(&name)),
+            // A field of unknown type may hold anything, such as a list that the class gives a meaning.
+            Callee::Unknown if method.stand_in.is_none() => return None,
+            Callee::Unknown => None,
+        });
+        // The method that it forwards to is no rival to it.
+        let mut own = challenges::on_signature(survey, method);
+        own.retain(|it| {
+            it.at.is_none()
+                || it.at != method.stand_in.map(|rival| facts.location(rival))
+                || survey.overrides(method.symbol)
+        });
+        objections.extend(own);
+    }
+    let (name, place) = (facts.qualified_name(class), facts.place(facts.location(class)));
+    let draft = Draft::on(
+        &RULE,
+        facts,
+        class,
+        format!("All {} methods of `{name}` only forward to its `{field}`.", methods.len()),
+    )
+    .removing(facts, class)
+    .step(format!("Use what `{name}` wraps directly, and remove it at {place}"));
+    Some(draft.facing(objections))
+}

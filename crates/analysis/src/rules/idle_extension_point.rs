@@ -1,0 +1,139 @@
+//! `idle-extension-point`: a place for extensions that has none.
+
+use arrears_model::{
+    Abstraction, ActionKind, Body, Lens, Opening, Routine, SafetyFlag, SymbolId, SymbolKind, SymbolTraits,
+    Via, wording,
+};
+
+use super::{Draft, Method, Rule};
+use crate::challenges::{self, Challenge, OUTSIDE_USE, Objection, TESTS};
+use crate::survey::Survey;
+
+pub const RULE: Rule = Rule {
+    name: "idle-extension-point",
+    lens: Lens::SpeculativeGeneralization,
+    action: ActionKind::Simplify,
+    method: Method::Shape {
+        noun: "idle extension point",
+        challenges: &[&UNSEEN, &TESTS, &OUTSIDE_USE],
+        draft,
+    },
+    about: "\
+Nothing implements an interface or an abstract class that is in use, or nothing overrides an empty
+method that its own class calls.
+
+An interface that any type can satisfy without naming it gets no claim, since a library's type may.",
+    example: r#"
+-- shop.py --
+class Checkout:
+    def before_payment(self, order):
+        pass
+
+    def run(self, order):
+        self.before_payment(order)
+        print("paid", order)
+
+if __name__ == "__main__":
+    Checkout().run("order")
+"#,
+};
+
+const UNSEEN: Challenge = Challenge {
+    name: "unseen-extensions",
+    looks_for: "A local or anonymous class or a macro that extends it, or code that replaces the method. Where a lambda \
+                or a mock could, that is a doubt.",
+    searched: "Nothing without a name extends it.",
+};
+
+fn draft(survey: &Survey) -> Vec<Draft> {
+    let abstractions = survey.facts.shapes.abstractions.iter().filter_map(|it| on_abstraction(survey, it));
+    abstractions.chain(survey.routines().filter_map(|it| on_hook(survey, it))).collect()
+}
+
+/// `None` if the product has one of the extensions. Otherwise the objection that a test has.
+fn in_tests(survey: &Survey, extensions: &[SymbolId]) -> Option<Option<Objection>> {
+    let facts = survey.facts;
+    let objection = extensions.first().map(|&it| {
+        TESTS
+            .refutes(format!(
+                "`{}` at {} extends it.",
+                facts.qualified_name(it),
+                facts.place(facts.location(it))
+            ))
+            .at(facts.location(it))
+    });
+    extensions.iter().all(|&it| facts.is_test_code(facts.graph.symbol(it))).then_some(objection)
+}
+
+fn on_abstraction(survey: &Survey, abstraction: &Abstraction) -> Option<Draft> {
+    let (facts, id) = (survey.facts, abstraction.symbol);
+    if facts.symbol(id).traits.contains(SymbolTraits::STRUCTURAL) || !survey.is_live_symbol(id) {
+        return None;
+    }
+    let (in_test, name) = (in_tests(survey, &abstraction.implementers)?, facts.qualified_name(id));
+    let unnamed = abstraction
+        .unnamed_implementer
+        .map(|at| UNSEEN.refutes(format!("The code at {} implements it, or may.", facts.place(at))).at(at));
+    let open = abstraction.open_to.map(|opening| {
+        let saw = if matches!(opening, Opening::Lambda(_)) {
+            "It has one method, so a lambda may implement it."
+        } else {
+            "A test names it, and may mock it."
+        };
+        UNSEEN.doubts(
+            SafetyFlag::HiddenConsumer,
+            saw.to_owned(),
+            format!("Check what is passed where a `{name}` is asked for."),
+        )
+    });
+    let draft = Draft::on(&RULE, facts, id, format!("Nothing implements `{name}`."))
+        .removing(facts, id)
+        .step(format!(
+            "Remove `{name}` at {}, and the code that waits for one",
+            facts.place(facts.location(id))
+        ));
+    Some(
+        draft.facing(
+            [in_test, unnamed, challenges::outside_use_of_type(survey, id), open].into_iter().flatten(),
+        ),
+    )
+}
+
+fn on_hook(survey: &Survey, hook: &Routine) -> Option<Draft> {
+    let (facts, id, node) = (survey.facts, hook.symbol, survey.facts.graph.symbol(hook.symbol));
+    let class =
+        survey.type_of(id).filter(|_| matches!(hook.body, Body::Empty) && hook.signature.has_receiver)?;
+    let is_own = !facts
+        .symbol(id)
+        .traits
+        .intersects(SymbolTraits::OVERRIDES | SymbolTraits::WITH_OWNER | SymbolTraits::ABSTRACT)
+        && !survey.overrides(id)
+        && facts.symbol(class).kind != SymbolKind::Struct
+        && hook.decorator.is_none();
+    if !is_own || !hook.calls.iter().any(|call| survey.is_part_of(call.caller, class)) {
+        return None;
+    }
+    let overriders =
+        facts.graph.incoming(node).filter(|edge| matches!(edge.via, Via::Override | Via::Candidate));
+    let in_test =
+        in_tests(survey, &Vec::from_iter(overriders.filter_map(|edge| survey.symbol_at(edge.from))))?;
+    let replaced = hook.as_value.map(|at| {
+        UNSEEN
+            .refutes(format!(
+                "The code at {} names it without calling it, and may replace it.",
+                facts.place(at)
+            ))
+            .at(at)
+    });
+    let rival = hook.stand_in.map(|it| {
+        UNSEEN
+            .refutes(format!("`{}` can stand in its place.", facts.qualified_name(it)))
+            .at(facts.location(it))
+    });
+    let (name, calls) = (facts.qualified_name(id), wording::count(hook.calls.len(), "call"));
+    let draft = Draft::on(&RULE, facts, id, format!("`{name}` does nothing, and nothing overrides it."))
+        .removing(facts, id)
+        .changing(facts, hook.calls.iter())
+        .step(format!("Remove `{name}` at {}, and its {calls}", facts.place(facts.location(id))));
+    Some(draft.facing([in_test, replaced, rival, challenges::outside_use(survey, id)].into_iter().flatten()))
+}

@@ -1,0 +1,102 @@
+//! `needless-export`: an export that only its own file uses.
+
+use arrears_model::{ActionKind, Lens, SymbolId, SymbolKind, SymbolTraits, Via, Visibility};
+use rustc_hash::FxHashSet;
+
+use super::{Draft, Method, Rule};
+use crate::challenges::{self, Challenge, OUTSIDE_USE, Objection};
+use crate::liveness::State;
+use crate::sites;
+use crate::survey::Survey;
+
+pub const RULE: Rule = Rule {
+    name: "needless-export",
+    lens: Lens::SpeculativeGeneralization,
+    action: ActionKind::DropExport,
+    method: Method::Shape { noun: "needless export", challenges: &[&SIGNATURES, &OUTSIDE_USE], draft },
+    about: "\
+Only its own file uses something that is exported.
+
+| Language | An export is |
+|---|---|
+| TypeScript | A named `export` |
+| Python | A name in `__all__` |
+| Rust | A `pub` item at the top of a file |
+| Go | A function or variable with a capital |
+| Java | A `public static` method of a class |
+
+Dropping it lets the compiler or a linter say when the item falls out of use. It removes no line, so these
+findings rank last.",
+    example: r#"
+-- package.json --
+{ "private": true, "scripts": { "start": "node main.js" } }
+-- main.js --
+import { total } from "./cart.js";
+console.log(total([1, 2]));
+-- cart.js --
+export const add = (sum, price) => sum + price;
+export const total = (prices) => prices.reduce(add, 0);
+"#,
+};
+
+const SIGNATURES: Challenge = Challenge {
+    name: "signatures",
+    looks_for: "A type that another export names, so that other files can get its values.",
+    searched: "No other export can hand it out.",
+};
+
+fn draft(survey: &Survey) -> Vec<Draft> {
+    let (facts, graph) = (survey.facts, &survey.facts.graph);
+    let exports: FxHashSet<_> = facts.shapes.exports.iter().copied().collect();
+    let stays_home = |id: &&SymbolId| {
+        let (node, home) = (graph.symbol(**id), Some(facts.symbol(**id).file));
+        let mut users = graph
+            .incoming(node)
+            .filter(|edge| edge.via != Via::Part && !graph.is_relay(edge.from))
+            .filter(|edge| edge.via <= Via::Maybe);
+        let by_name = facts.shapes.routine(**id).is_some_and(|it| {
+            it.calls.iter().map(|call| call.at).chain(it.as_value).any(|at| Some(at.file) != home)
+        });
+        survey.liveness.state(node) == State::Used
+            && !facts.is_test_code(node)
+            && !facts.symbol(**id).traits.intersects(SymbolTraits::WITH_OWNER | SymbolTraits::ENTRY)
+            && users.clone().any(|edge| edge.via == Via::Use)
+            && // A macro has its paths resolved wherever it is invoked.
+users.all(|edge| facts.file_of(edge.from) == home && survey.symbol_at(edge.from).is_none_or(|it| facts.symbol(it).kind != SymbolKind::Macro))
+            && !by_name
+            && sites::pieces(facts, **id).len() == 1
+    };
+    let draft = |&id: &SymbolId| {
+        let (name, place) = (facts.qualified_name(id), facts.place(facts.location(id)));
+        Draft::on(&RULE, facts, id, format!("`{name}` is exported, but only its own file uses it."))
+            .step(format!("Stop exporting `{name}` at {place}"))
+            .facing(challenges::outside_use(survey, id))
+            .facing(in_signature(survey, id, &exports))
+    };
+    facts.shapes.exports.iter().filter(stays_home).map(draft).collect()
+}
+
+/// A result type may be inferred, so any mention of a type in an export counts.
+fn in_signature(survey: &Survey, id: SymbolId, exports: &FxHashSet<SymbolId>) -> Option<Objection> {
+    let facts = survey.facts;
+    if !facts.symbol(id).kind.is_type() && facts.symbol(id).kind != SymbolKind::Type {
+        return None;
+    }
+    let users = facts
+        .graph
+        .incoming(facts.graph.symbol(id))
+        .filter(|edge| edge.via == Via::Use && !survey.is_part_of(edge.from, id));
+    let is_offered = |user: &SymbolId| {
+        facts.outwards(*user).chain(survey.type_of(*user)).any(|it| {
+            exports.contains(&it)
+                || facts.symbol(it).kind == SymbolKind::Extension
+                || (facts.symbol(it).container.is_none() && facts.symbol(it).visibility == Visibility::Public)
+        })
+    };
+    let user = users.filter_map(|edge| survey.symbol_at(edge.from)).find(is_offered)?;
+    Some(
+        SIGNATURES
+            .refutes(format!("`{}` names it, and is on offer to other files.", facts.qualified_name(user)))
+            .at(facts.location(user)),
+    )
+}

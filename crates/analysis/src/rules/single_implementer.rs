@@ -1,0 +1,215 @@
+//! `single-implementer`: an interface that only one type implements.
+
+use arrears_model::{
+    Abstraction, ActionKind, Body, Callee, FileId, Lens, Node, Opening, Passage, Routine, SafetyFlag,
+    SymbolId, SymbolKind, Via,
+};
+
+use super::{Draft, Method, Rule};
+use crate::challenges::{self, Challenge, OUTSIDE_USE, Objection};
+use crate::sites;
+use crate::survey::Survey;
+
+pub const RULE: Rule = Rule {
+    name: "single-implementer",
+    lens: Lens::OverAbstraction,
+    action: ActionKind::Inline,
+    method: Method::Shape {
+        noun: "single-implementer interface",
+        challenges: &[&DOUBLES, &OTHERS, &CYCLE, &ADAPTER, &OUTSIDE_USE],
+        draft,
+    },
+    about: "\
+Only one type implements an interface, a trait, a protocol or an abstract class.
+
+It must ask for at least one method. Where types satisfy an interface without naming it, every type that
+has its methods counts as an implementer.",
+    example: r#"
+-- shop.py --
+from abc import ABC, abstractmethod
+
+class Store(ABC):
+    @abstractmethod
+    def save(self, order): ...
+
+class DiskStore(Store):
+    def save(self, order):
+        print("saved", order)
+
+def checkout(store: Store):
+    store.save("order")
+
+if __name__ == "__main__":
+    checkout(DiskStore())
+"#,
+};
+
+const DOUBLES: Challenge = Challenge {
+    name: "test-doubles",
+    looks_for: "An implementer in tests, samples or generated code, or one that is named as a fake. A test that names it, and so may mock it, is a doubt.",
+    searched: "No test has a double for it.",
+};
+
+const OTHERS: Challenge = Challenge {
+    name: "other-implementers",
+    looks_for: "A local or anonymous class, an object literal or a macro that implements it. Where a lambda could, or a \
+                library's type and the implementer does not claim it, that is a doubt.",
+    searched: "Nothing without a name implements it.",
+};
+
+const CYCLE: Challenge = Challenge {
+    name: "cycle",
+    looks_for: "A user that could name the implementer only by making a cycle, or by depending on another package.",
+    searched: "Its users could name the implementer without a cycle.",
+};
+
+const ADAPTER: Challenge = Challenge {
+    name: "adapter",
+    looks_for: "An implementer that is a library's type, or that wraps a library which the users do not import.",
+    searched: "It does not stand between the product and a library.",
+};
+
+const DOUBLE_PREFIXES: &[&str] = &["dummy", "fake", "mock", "stub"];
+
+fn draft(survey: &Survey) -> Vec<Draft> {
+    let live = survey.facts.shapes.abstractions.iter().filter(|it| survey.is_live_symbol(it.symbol));
+    live.filter_map(|abstraction| draft_one(survey, abstraction)).collect()
+}
+
+fn draft_one(survey: &Survey, abstraction: &Abstraction) -> Option<Draft> {
+    let (facts, id) = (survey.facts, abstraction.symbol);
+    let is_product = |it: &&SymbolId| {
+        let name = facts.symbol(**it).name.to_lowercase();
+        !facts.is_test_code(facts.graph.symbol(**it))
+            && facts.file(facts.symbol(**it).file).is_subject()
+            && !DOUBLE_PREFIXES.iter().any(|it| name.starts_with(it))
+    };
+    let (product, doubles): (Vec<_>, Vec<_>) = abstraction.implementers.iter().partition(is_product);
+    let [&only] = product[..] else { return None };
+    if matches!(facts.symbol(only).kind, SymbolKind::Interface | SymbolKind::Trait) {
+        return None;
+    }
+    let double = doubles.first().map(|&&it| {
+        let at = facts.location(it);
+        DOUBLES
+            .refutes(format!("`{}` at {} implements it too.", facts.qualified_name(it), facts.place(at)))
+            .at(at)
+    });
+    let unnamed = abstraction.unnamed_implementer.map(|at| {
+        let challenge = if facts.file(at.file).is_test() { DOUBLES } else { OTHERS };
+        challenge.refutes(format!("The code at {} implements it too, or may.", facts.place(at))).at(at)
+    });
+    let (name, implementer) = (facts.qualified_name(id), facts.qualified_name(only));
+    let mut draft = Draft::on(&RULE, facts, id, format!("Only `{implementer}` implements `{name}`."))
+        .removing(facts, id)
+        .step(format!(
+            "Use `{implementer}` in place of `{name}`, and remove that at {}",
+            facts.place(facts.location(id))
+        ))
+        .facing(
+            [
+                double,
+                unnamed,
+                challenges::outside_use_of_type(survey, id),
+                cycle(survey, id, only),
+                adapter(survey, id, only),
+                opening(survey, abstraction, only),
+            ]
+            .into_iter()
+            .flatten(),
+        );
+    draft.related.extend(sites::of(facts, facts.graph.symbol(only)));
+    Some(draft)
+}
+
+fn opening(survey: &Survey, abstraction: &Abstraction, only: SymbolId) -> Option<Objection> {
+    let (facts, name) = (survey.facts, survey.facts.symbol(abstraction.symbol).name);
+    let look = format!("Check what is passed where a `{name}` is asked for.");
+    // A function that returns the interface and makes the implementer ties them together too.
+    let ties = |edge: &arrears_model::Edge| {
+        survey.is_part_of(edge.from, only)
+            || facts.graph.outgoing(edge.from).any(|it| it.to == facts.graph.symbol(only))
+    };
+    Some(match abstraction.open_to? {
+        Opening::Mocks(at) => {
+            let saw = format!("The test at {} names it, and may put a mock in its place.", facts.place(at));
+            DOUBLES
+                .doubts(SafetyFlag::TestOnly, saw, format!("Check whether {} mocks it.", facts.place(at)))
+                .at(at)
+        }
+        Opening::Lambda(at) => {
+            let saw =
+                format!("It has one method, so a lambda may implement it, as near {}.", facts.place(at));
+            OTHERS.doubts(SafetyFlag::HiddenConsumer, saw, look).at(at)
+        }
+        Opening::AnyType
+            if facts
+                .graph
+                .incoming(facts.graph.symbol(abstraction.symbol))
+                .filter(|it| it.via == Via::Use)
+                .any(ties) =>
+        {
+            return None;
+        }
+        Opening::AnyType => {
+            let saw = "Any type with its methods satisfies it, and nothing ties it to this one.".to_owned();
+            OTHERS.doubts(SafetyFlag::HiddenConsumer, saw, look)
+        }
+    })
+}
+
+/// The product's files that name the interface.
+fn users(survey: &Survey, id: SymbolId) -> impl Iterator<Item = FileId> {
+    let facts = survey.facts;
+    let uses = facts
+        .graph
+        .incoming(facts.graph.symbol(id))
+        .filter(|edge| edge.via == Via::Use && !facts.is_test_code(edge.from));
+    uses.filter_map(|edge| facts.file_of(edge.from))
+}
+
+fn cycle(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<Objection> {
+    let (facts, home) = (survey.facts, survey.facts.symbol(only).file);
+    users(survey, id).filter(|&user| user != home && !survey.file_uses(user, home)).find_map(|user| {
+        let is_cycle = match survey.folder(user) == survey.folder(home) {
+            true => survey.file_uses(home, user) && facts.symbol(id).file != user,
+            false => !survey.folder_uses(user, home) && survey.folder_reaches(home, user),
+        };
+        let (user_path, home_path) = (&facts.file(user).path, &facts.file(home).path);
+        match () {
+            _ if is_cycle => {
+                Some(format!("Without it, {user_path} would need {home_path}, which makes a cycle."))
+            }
+            _ if !survey.package_sees(user, home) => {
+                Some(format!("It spares the package of {user_path} a dependency on {home_path}."))
+            }
+            _ => None,
+        }
+        .map(|saw| CYCLE.refutes(saw))
+    })
+}
+
+fn adapter(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<Objection> {
+    let (facts, graph, home) = (survey.facts, &survey.facts.graph, survey.facts.symbol(only).file);
+    if facts.symbol(only).kind == SymbolKind::Extension {
+        return Some(
+            ADAPTER.refutes("It adds methods to a type from outside the repository, or to many.".to_owned()),
+        );
+    }
+    let libraries = |file: FileId| {
+        let nodes = facts.file(file).symbol_ids().map(|it| graph.symbol(it)).chain([graph.file(file)]);
+        let used = nodes.flat_map(|node| graph.outgoing(node)).filter(|edge| edge.via.is_use());
+        used.filter_map(|edge| if let Node::Dependency(it) = graph.node(edge.to) { Some(it) } else { None })
+    };
+    let others: Vec<_> = users(survey, id).filter(|&user| user != home).collect();
+    let calls_out = |routine: &Routine| {
+        matches!(routine.body, Body::Passes(Passage { callee: Callee::Outside(_), .. }))
+            && survey.type_of(routine.symbol) == Some(only)
+    };
+    let is_hidden = |library: &_| match others[..] {
+        [] => facts.file(home).symbol_ids().filter_map(|it| facts.shapes.routine(it)).any(calls_out),
+        _ => !others.iter().any(|&user| libraries(user).any(|it| it == *library)),
+    };
+    let library = facts.dependency(libraries(home).find(is_hidden)?).name;
+    Some(ADAPTER.refutes(format!("Its implementer keeps `{library}` from the code that uses it.")))
+}

@@ -1,0 +1,64 @@
+//! `unused-parameter`: a parameter that its function never reads.
+
+use arrears_model::{ActionKind, Body, Lens, Location, Passing, wording};
+
+use super::{Draft, Method, Rule};
+use crate::challenges::{self, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE};
+use crate::survey::Survey;
+
+pub const RULE: Rule = Rule {
+    name: "unused-parameter",
+    lens: Lens::SpeculativeGeneralization,
+    action: ActionKind::Simplify,
+    method: Method::Shape {
+        noun: "unused parameter",
+        challenges: &[&FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
+        draft,
+    },
+    about: "\
+A function never reads one of its parameters.
+
+A name that starts with an underscore says that this is meant. Constructors are not looked at, nor are
+bodies that are empty, only fail or only return a literal.",
+    example: r#"
+-- shop.py --
+def total(prices, currency):
+    return round(sum(prices), 2)
+
+if __name__ == "__main__":
+    print(total([1, 2], "EUR"))
+"#,
+};
+
+fn draft(survey: &Survey) -> Vec<Draft> {
+    let (facts, mut drafts) = (survey.facts, Vec::new());
+    for routine in survey.routines().filter(|it| matches!(it.body, Body::Other | Body::Passes(_))) {
+        let unread =
+            routine.signature.parameters.iter().filter(|it| !it.is_read && it.passing != Passing::Rest);
+        for parameter in unread.filter(|it| !it.name.starts_with('_') && !it.name.starts_with("unused")) {
+            let objections = challenges::on_signature(survey, routine);
+            // With no call in sight, something that we do not understand makes them.
+            if objections.is_empty() && routine.calls.is_empty() {
+                continue;
+            }
+            let (name, function) = (parameter.name, facts.qualified_name(routine.symbol));
+            let at = Location { file: facts.symbol(routine.symbol).file, line: parameter.line };
+            let passing = || routine.calls.iter().filter(|call| call.value_for(parameter).is_some());
+            let calls = match passing().count() {
+                0 => String::new(),
+                count => format!(", and from {}", wording::count(count, "call")),
+            };
+            let draft = Draft::on(
+                &RULE,
+                facts,
+                routine.symbol,
+                format!("`{function}` never reads its parameter `{name}`."),
+            )
+            .about_part(facts, at, "parameter", &name)
+            .changing(facts, passing())
+            .step(format!("Remove `{name}` from `{function}` at {}{calls}", facts.place(at)));
+            drafts.push(draft.facing(objections));
+        }
+    }
+    drafts
+}

@@ -1,0 +1,164 @@
+//! What the rules about shape look up again and again.
+
+use std::collections::hash_map::Entry;
+use std::sync::OnceLock;
+
+use arrears_model::{
+    Facts, FileId, Lens, Name, Node, NodeId, PackageId, Routine, SymbolId, SymbolKind, SymbolTraits, Via,
+    paths,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::liveness::{Liveness, State};
+
+pub struct Survey<'a> {
+    pub facts: &'a Facts,
+    pub liveness: &'a Liveness<'a>,
+    pub lenses: &'a [Lens],
+    entered: OnceLock<FxHashMap<NodeId, Name>>,
+    layout: OnceLock<Layout<'a>>,
+}
+
+/// What depends on what, in the product.
+#[derive(Default)]
+struct Layout<'a> {
+    files: FxHashSet<(FileId, FileId)>,
+    folders: FxHashMap<&'a str, FxHashSet<&'a str>>,
+    packages: FxHashMap<PackageId, FxHashSet<PackageId>>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(liveness: &'a Liveness<'a>, lenses: &'a [Lens]) -> Self {
+        Self { facts: liveness.facts, liveness, lenses, entered: OnceLock::new(), layout: OnceLock::new() }
+    }
+
+    /// Whether it is product code that is, or may be, in use. The rest is for the unused-code lens.
+    pub fn is_live(&self, node: NodeId) -> bool {
+        !self.facts.is_test_code(node)
+            && matches!(
+                self.liveness.state(node),
+                State::Used | State::Refuted | State::Doubted | State::TestOnly { doubted: true }
+            )
+    }
+
+    pub fn is_live_symbol(&self, id: SymbolId) -> bool {
+        self.is_live(self.facts.graph.symbol(id))
+    }
+
+    /// The live functions and methods. Subclasses and containers call constructors in ways of their own.
+    pub fn routines(&self) -> impl Iterator<Item = &'a Routine> {
+        let is_constructor =
+            |it: &Routine| self.facts.symbol(it.symbol).traits.contains(SymbolTraits::CONSTRUCTOR);
+        self.facts
+            .shapes
+            .routines
+            .iter()
+            .filter(move |it| !is_constructor(it) && self.is_live_symbol(it.symbol))
+    }
+
+    /// The type that a method belongs to, whether it stands inside it or in an extension.
+    pub fn type_of(&self, method: SymbolId) -> Option<SymbolId> {
+        let (facts, holder) = (self.facts, self.facts.symbol(method).container?);
+        if facts.symbol(holder).kind != SymbolKind::Extension {
+            return Some(holder).filter(|&it| facts.symbol(it).kind.is_type());
+        }
+        let anchors = facts.graph.outgoing(facts.graph.symbol(holder)).filter(|edge| edge.via == Via::Part);
+        anchors.filter_map(|edge| self.symbol_at(edge.to)).find(|&it| facts.symbol(it).kind.is_type())
+    }
+
+    /// Whether a node is a type, or stands in it or in one of its extensions.
+    pub fn is_part_of(&self, node: NodeId, owner: SymbolId) -> bool {
+        let mut around = self.symbol_at(node).into_iter().flat_map(|it| self.facts.outwards(it));
+        around.any(|it| {
+            let is_extension = self.facts.symbol(it).kind == SymbolKind::Extension;
+            it == owner || (is_extension && self.facts.symbol(it).name == self.facts.symbol(owner).name)
+        })
+    }
+
+    pub fn overrides(&self, method: SymbolId) -> bool {
+        self.facts.graph.outgoing(self.facts.graph.symbol(method)).any(|edge| edge.via == Via::Override)
+    }
+
+    pub fn symbol_at(&self, node: NodeId) -> Option<SymbolId> {
+        if let Node::Symbol(id) = self.facts.graph.node(node) { Some(id) } else { None }
+    }
+
+    /// Why something outside starts at this symbol, or takes it from its file, if anything does.
+    pub fn entered(&self, id: SymbolId) -> Option<Name> {
+        let graph = &self.facts.graph;
+        let entered = self.entered.get_or_init(|| {
+            let mut entered = FxHashMap::default();
+            let mut pending: Vec<_> =
+                self.facts.entries.iter().rev().map(|it| (it.node, it.reason)).collect();
+            while let Some((node, reason)) = pending.pop() {
+                if let Entry::Vacant(slot) = entered.entry(node) {
+                    slot.insert(reason);
+                    let offered =
+                        graph.outgoing(node).filter(|edge| graph.is_relay(node) && edge.via != Via::Part);
+                    pending.extend(offered.map(|edge| (edge.to, reason)));
+                }
+            }
+            entered
+        });
+        entered.get(&graph.symbol(id)).copied()
+    }
+
+    fn layout(&self) -> &Layout<'a> {
+        self.layout.get_or_init(|| {
+            let (facts, mut layout) = (self.facts, Layout::default());
+            let uses = facts.graph.edges().iter().filter(|edge| matches!(edge.via, Via::Use | Via::Load));
+            for edge in uses.filter(|edge| !facts.graph.is_relay(edge.from) && !facts.is_test_code(edge.from))
+            {
+                let (Some(from), Some(to)) = (facts.file_of(edge.from), facts.file_of(edge.to)) else {
+                    continue;
+                };
+                if from != to && facts.file(to).language.is_some() && layout.files.insert((from, to)) {
+                    layout.folders.entry(self.folder(from)).or_default().insert(self.folder(to));
+                    if let (Some(from), Some(to)) = (facts.file(from).package, facts.file(to).package) {
+                        layout.packages.entry(from).or_default().insert(to);
+                    }
+                }
+            }
+            layout
+        })
+    }
+
+    pub fn folder(&self, file: FileId) -> &'a str {
+        paths::parent(&self.facts.file(file).path)
+    }
+
+    pub fn file_uses(&self, user: FileId, used: FileId) -> bool {
+        self.layout().files.contains(&(user, used))
+    }
+
+    pub fn folder_uses(&self, user: FileId, used: FileId) -> bool {
+        self.layout().folders.get(self.folder(user)).is_some_and(|it| it.contains(self.folder(used)))
+    }
+
+    /// Whether the folder of one file depends on that of another, directly or not.
+    pub fn folder_reaches(&self, from: FileId, to: FileId) -> bool {
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![self.folder(from)]);
+        while let Some(folder) = pending.pop() {
+            pending.extend(
+                self.layout().folders.get(folder).into_iter().flatten().filter(|&&it| seen.insert(it)),
+            );
+        }
+        seen.contains(self.folder(to))
+    }
+
+    /// Whether one file's package is the other's, or uses it.
+    pub fn package_sees(&self, user: FileId, used: FileId) -> bool {
+        let (Some(user), Some(used)) = (self.facts.file(user).package, self.facts.file(used).package) else {
+            return true;
+        };
+        user == used || self.layout().packages.get(&user).is_some_and(|it| it.contains(&used))
+    }
+
+    /// Whether some package of the repository is within reach of both files.
+    pub fn share_a_package(&self, one: FileId, other: FileId) -> bool {
+        let used = |file: FileId| self.layout().packages.get(&self.facts.file(file).package?);
+        self.package_sees(one, other)
+            || self.package_sees(other, one)
+            || used(one).zip(used(other)).is_some_and(|(one, other)| !one.is_disjoint(other))
+    }
+}

@@ -1,0 +1,91 @@
+//! From the outlines of the files to [`Shapes`].
+
+mod abstractions;
+mod records;
+mod routines;
+mod uses;
+
+use arrears_model::{Block, Code, Facts, FileId, Generic, Instantiation, Shapes, SymbolId};
+use rustc_hash::FxHashMap;
+
+pub use uses::{Target, Use};
+
+use super::Linker;
+use crate::read::Source;
+use crate::unit::DeclarationId;
+
+type Uses = FxHashMap<Target, Vec<Use>>;
+
+impl Linker<'_> {
+    pub(super) fn shapes(&self, found: Vec<(Target, Use)>) -> Shapes {
+        let is_outlined = |&file: &FileId| {
+            let info = self.facts.file(file);
+            !self.unit(file).outline.tokens.is_empty() && info.is_subject() && !info.is_test()
+        };
+        let files: Vec<_> = (0..self.sources.len()).map(FileId::new).filter(is_outlined).collect();
+        if files.is_empty() {
+            return Shapes::default();
+        }
+        let mut uses = Uses::default();
+        found.into_iter().for_each(|(target, it)| uses.entry(target).or_default().push(it));
+        let ((routines, generics), (abstractions, records, exports)) = rayon::join(
+            || (self.routines(&files, &uses), self.generics(&files, &uses)),
+            || (self.abstractions(&files, &uses), self.records(&files, &uses), self.exports(&files)),
+        );
+        Shapes { routines, abstractions, generics, records, exports, code: Vec::new() }
+    }
+
+    fn symbol_at(&self, file: FileId, id: DeclarationId) -> SymbolId {
+        SymbolId(self.facts.file(file).symbols.start + id.0)
+    }
+
+    fn generics(&self, files: &[FileId], uses: &Uses) -> Vec<Generic> {
+        let declared =
+            files.iter().flat_map(|&file| self.unit(file).outline.generics.iter().map(move |it| (file, it)));
+        let generic = |(file, (id, parameters)): (FileId, &(DeclarationId, Vec<_>))| {
+            let symbol = self.symbol_at(file, *id);
+            let all = uses.get(&Target::Symbol(symbol)).map_or(&[][..], Vec::as_slice);
+            let uses = all.iter().map(|it| Instantiation {
+                user: it.user,
+                at: it.at,
+                arguments: it.type_arguments.clone(),
+            });
+            Generic { symbol, parameters: parameters.clone(), uses: uses.collect() }
+        };
+        declared.map(generic).collect()
+    }
+
+    fn exports(&self, files: &[FileId]) -> Vec<SymbolId> {
+        let of = |&file: &FileId| {
+            let unit = self.unit(file);
+            let declared = (0..unit.declarations.len() as u32).map(DeclarationId);
+            let may_be = move |&id: &DeclarationId| {
+                unit.declaration(id).container.is_none() || unit.namespace.is_some()
+            };
+            let exported =
+                declared.filter(may_be).filter(move |&id| (self.rules(file).is_exported)(unit, id));
+            exported.map(move |id| self.symbol_at(file, id))
+        };
+        files.iter().flat_map(of).collect()
+    }
+}
+
+/// Moves the tokens of the product's files out of their sources.
+pub fn take_code(facts: &Facts, sources: &mut [Source]) -> Vec<Code> {
+    let take = |(index, (file, source)): (usize, (&arrears_model::File, &mut Source))| {
+        let outline = &mut source.unit.outline;
+        let symbol = |id: DeclarationId| SymbolId(file.symbols.start + id.0);
+        let block = |it: Block<Option<DeclarationId>>| Block {
+            owner: it.owner.map(symbol),
+            statements: it.statements,
+        };
+        (!outline.tokens.is_empty() && file.is_subject() && !file.is_test()).then(|| Code {
+            file: FileId::new(index),
+            text: std::mem::take(&mut source.text),
+            tokens: std::mem::take(&mut outline.tokens),
+            functions: outline.routines.iter().map(|it| (symbol(it.id), it.tokens.clone())).collect(),
+            blocks: outline.blocks.drain(..).map(block).collect(),
+        })
+    };
+    facts.files.iter().zip(sources).enumerate().filter_map(take).collect()
+}

@@ -1,0 +1,90 @@
+//! How each file uses the product's functions and types.
+
+use arrears_model::{Argument, Call, Language, Location, Name, NodeId, SymbolId, SymbolKind};
+use smallvec::SmallVec;
+
+use crate::link::evaluate::Value;
+use crate::link::references::FileLinker;
+use crate::unit::{Place, Term};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Target {
+    Symbol(SymbolId),
+    /// Any method with this name, since the receiver is unknown.
+    Named(Language, Name),
+}
+
+pub struct Use {
+    pub user: NodeId,
+    pub at: Location,
+    /// Set for a call.
+    pub arguments: Option<Box<[Argument]>>,
+    /// It is called through its type, so a receiver is the first argument.
+    pub is_unbound: bool,
+    pub type_arguments: Vec<Name>,
+}
+
+impl Use {
+    pub fn as_call(&self) -> Option<Call> {
+        Some(Call { caller: self.user, at: self.at, arguments: self.arguments.clone()? })
+    }
+}
+
+impl FileLinker<'_, '_> {
+    pub(in crate::link) fn find_uses(&mut self) {
+        let unit = self.linker.unit(self.file);
+        let outline = &unit.outline;
+        // A call with type arguments is noted twice.
+        let mut instantiations: rustc_hash::FxHashMap<_, Vec<_>> = Default::default();
+        for (place, types) in &outline.instantiations {
+            instantiations.entry((place.line, place.term.0)).or_default().push((*place, types));
+        }
+        for call in &outline.calls {
+            let arguments = &outline.arguments[call.arguments.start as usize..call.arguments.end as usize];
+            let types = instantiations.get_mut(&(call.callee.line, call.callee.term.0)).and_then(Vec::pop);
+            self.note_use(call.callee, Some(arguments), types.map_or(&[], |(_, types)| types));
+        }
+        let mut others: Vec<_> = instantiations.into_values().flatten().collect();
+        others.sort_by_key(|(place, _)| (place.line, place.term.0));
+        others.into_iter().for_each(|(place, types)| self.note_use(place, None, types));
+        outline.bare.iter().for_each(|&place| self.note_use(place, None, &[]));
+    }
+
+    fn note_use(&mut self, place: Place, arguments: Option<&[Argument]>, type_arguments: &[Name]) {
+        let (linker, facts) = (self.linker, &self.linker.facts);
+        let (term, values) = (linker.unit(self.file).term(place.term), self.values(place.term));
+        let is_described = |symbol: &SymbolId| {
+            let (kind, file) = (facts.symbol(*symbol).kind, facts.symbol(*symbol).file);
+            let is_data = matches!(
+                kind,
+                SymbolKind::Field | SymbolKind::Constant | SymbolKind::Variable | SymbolKind::EnumMember
+            );
+            !is_data && !linker.unit(file).outline.tokens.is_empty()
+        };
+        let mut targets: SmallVec<[_; 2]> =
+            values.iter().filter_map(|it| it.symbol()).filter(is_described).map(Target::Symbol).collect();
+        // Where a field and a method can share a name, finding only the field does not rule out a call.
+        let is_field = |it: &Value| it.symbol().is_some_and(|it| facts.symbol(it).kind == SymbolKind::Field);
+        let is_unknown =
+            values.contains(&Value::Unknown) || (arguments.is_some() && values.iter().all(is_field));
+        if let Term::Member(_, name) | Term::Within(_, name, _) = term
+            && is_unknown
+            && targets.is_empty()
+            && linker.members_named(self.file, name).next().is_some()
+        {
+            targets.push(Target::Named(self.language, name));
+        }
+        let is_type = |it: &Value| it.symbol().is_some_and(|it| linker.is_type(it));
+        let is_unbound = matches!(term, Term::Member(object, _) if !targets.is_empty() && self.values(object).iter().any(is_type));
+        for target in targets {
+            let found = Use {
+                user: linker.owner_node(self.file, place.owner),
+                at: Location { file: self.file, line: place.line },
+                arguments: arguments.map(Box::from),
+                is_unbound,
+                type_arguments: type_arguments.to_vec(),
+            };
+            self.found.uses.push((target, found));
+        }
+    }
+}

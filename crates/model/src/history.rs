@@ -1,0 +1,157 @@
+//! What git knows of the files that exist now.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::claim::vocabulary;
+
+/// A commit that touches more files than this is a sweep, and says nothing of how they are related.
+const WIDEST_RELATED: u32 = 50;
+const FIX_WORDS: &[&str] =
+    &["bug", "bugfix", "bugs", "fix", "fixed", "fixes", "fixing", "hotfix", "regression"];
+
+/// Commits other than merges, with renames followed.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct History {
+    /// Newest first.
+    pub commits: Vec<Commit>,
+    /// The positions of the commits that changed each file, by its path at the newest.
+    pub changes: BTreeMap<String, Vec<u32>>,
+    /// There are older commits than these.
+    pub is_cut_off: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Commit {
+    pub id: String,
+    /// Seconds since 1970.
+    pub time: i64,
+    /// An e-mail address, in lower case.
+    pub author: String,
+    pub subject: String,
+    /// How many files it changed.
+    pub width: u32,
+}
+
+impl Commit {
+    pub fn is_bug_fix(&self) -> bool {
+        let mut words = self.subject.split(|c: char| !c.is_alphanumeric());
+        words.any(|word| FIX_WORDS.iter().any(|it| word.eq_ignore_ascii_case(it)))
+    }
+}
+
+/// How much some files have been worked on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Activity {
+    pub commits: usize,
+    /// Commits whose subject has a word such as `fix` or `bug`.
+    pub bug_fixes: usize,
+    pub authors: usize,
+}
+
+/// The commits that changed any of some files, leaving out those that changed over 50.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct CoChange {
+    /// Commits that changed at least two of them.
+    pub together: usize,
+    /// Commits that changed only one.
+    pub apart: usize,
+}
+
+vocabulary! {
+    /// What became of the last caller of some unused code.
+    Trace {
+        /// The commit removed the last mention of its name.
+        Removed = "removed",
+        /// A change that is not committed yet removed it.
+        Uncommitted = "uncommitted",
+        /// Nothing has mentioned this name since the commit that added it, if one has.
+        Never = "never",
+        /// Other code has the same name, so its mentions cannot be told apart.
+        NameIsShared = "name_is_shared",
+        /// The commits that were searched did not settle it.
+        NotFound = "not_found",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct LastCaller {
+    pub trace: Trace,
+    pub commit: Option<CommitSummary>,
+    /// Set if it was not found.
+    pub commits_searched: Option<usize>,
+}
+
+impl From<Trace> for LastCaller {
+    fn from(trace: Trace) -> Self {
+        Self { trace, commit: None, commits_searched: None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct CommitSummary {
+    pub id: String,
+    /// When it was written, as YYYY-MM-DD in UTC.
+    pub date: String,
+    pub subject: String,
+}
+
+impl From<&Commit> for CommitSummary {
+    fn from(commit: &Commit) -> Self {
+        let time = jiff::Timestamp::from_second(commit.time).unwrap_or_default();
+        let date = time.to_zoned_datetime(jiff::tz::TimeZone::UTC).date().to_string();
+        Self { id: commit.id.clone(), date, subject: commit.subject.clone() }
+    }
+}
+
+impl History {
+    /// Over the commits at or after `since`.
+    pub fn activity<'a>(&self, paths: impl IntoIterator<Item = &'a str>, since: i64) -> Activity {
+        let commits = self.touching(paths).into_keys().map(|it| &self.commits[it as usize]);
+        let commits: Vec<_> = commits.filter(|commit| commit.time >= since).collect();
+        Activity {
+            commits: commits.len(),
+            bug_fixes: commits.iter().filter(|commit| commit.is_bug_fix()).count(),
+            authors: commits.iter().map(|commit| &commit.author).collect::<BTreeSet<_>>().len(),
+        }
+    }
+
+    pub fn co_change<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> CoChange {
+        let mut touching = self.touching(paths);
+        touching.retain(|&commit, _| self.commits[commit as usize].width <= WIDEST_RELATED);
+        let together = touching.values().filter(|&&files| files > 1).count();
+        CoChange { together, apart: touching.len() - together }
+    }
+
+    /// How many of the files each commit changed.
+    fn touching<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> BTreeMap<u32, usize> {
+        let mut touching = BTreeMap::new();
+        for path in BTreeSet::from_iter(paths) {
+            self.changes
+                .get(path)
+                .into_iter()
+                .flatten()
+                .for_each(|&it| *touching.entry(it).or_default() += 1);
+        }
+        touching
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bug_fix_takes_a_whole_word_in_any_case() {
+        let is_fix = |subject: &str| {
+            Commit { id: String::new(), time: 0, author: String::new(), subject: subject.into(), width: 1 }
+                .is_bug_fix()
+        };
+        assert_eq!(
+            ["FIX(cart): round", "Add a prefix", "Debug output", "A hotfix"].map(is_fix),
+            [true, false, false, true]
+        );
+    }
+}
