@@ -10,6 +10,8 @@ pub enum Effect {
     Flags(SafetyFlag),
     /// It might be used from something that is a gap, so the search was partial.
     Obscures,
+    /// The claim holds, but acting on it may not be worth the trouble.
+    Questions,
     /// The check could not run.
     Blocks,
 }
@@ -20,15 +22,19 @@ impl Effect {
     }
 
     /// The flag that a doubt raises.
-    pub fn flag(self) -> SafetyFlag {
-        if let Self::Flags(flag) = self { flag } else { SafetyFlag::HiddenConsumer }
+    pub fn flag(self) -> Option<SafetyFlag> {
+        match self {
+            Self::Flags(flag) => Some(flag),
+            Self::Obscures | Self::Blocks => Some(SafetyFlag::HiddenConsumer),
+            Self::Refutes | Self::Questions => None,
+        }
     }
 
     pub fn result(self) -> CheckResult {
         match self {
             Self::Refutes => CheckResult::Refuted,
             Self::Blocks => CheckResult::Skipped,
-            Self::Flags(_) | Self::Obscures => CheckResult::Flagged,
+            Self::Flags(_) | Self::Obscures | Self::Questions => CheckResult::Flagged,
         }
     }
 }

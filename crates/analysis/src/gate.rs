@@ -78,7 +78,9 @@ fn judge_case(
     let kept = seen.find(|evidence| checks::ALL[evidence.check].name == checks::KEEP);
     let kept = kept.map(|it| Objection { at: it.at, ..checks::KEEP_CHALLENGE.refutes(it.saw(facts)) });
     let mut objections: Vec<_> = kept.into_iter().chain(case.objections.drain(..)).collect();
-    objections.sort_by_key(|it| (it.effect != Effect::Refutes, it.effect != Effect::Blocks));
+    objections.sort_by_key(|it| {
+        (it.effect != Effect::Refutes, it.effect != Effect::Blocks, it.effect == Effect::Questions)
+    });
 
     let record = |challenge: &Challenge| {
         let (result, detail) = match objections.iter().find(|it| it.check == challenge.name) {
@@ -108,7 +110,7 @@ fn judge_case(
     let tier = if strongest.effect == Effect::Blocks { Tier::C1 } else { Tier::C2 };
     (claim.status, claim.tier, claim.settled_by) =
         (Status::NeedsMeasurement, Some(tier), Some(strongest.settled_by.clone()));
-    claim.safety_flags = objections.iter().map(|it| it.effect.flag()).collect();
+    claim.safety_flags = objections.iter().filter_map(|it| it.effect.flag()).collect();
     claim.safety_flags.sort_unstable();
     claim.safety_flags.dedup();
 }
@@ -135,7 +137,7 @@ fn judge(liveness: &Liveness, node: NodeId, basis: Basis, claim: &mut Claim) {
         return;
     }
 
-    claim.safety_flags = points.iter().map(|it| it.effect.flag()).collect();
+    claim.safety_flags = points.iter().filter_map(|it| it.effect.flag()).collect();
     let is_test_only = matches!(basis, Basis::Unused(State::TestOnly { .. }));
     claim.safety_flags.extend(is_test_only.then_some(SafetyFlag::TestOnly));
     claim.safety_flags.sort_unstable();

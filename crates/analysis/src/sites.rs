@@ -4,6 +4,9 @@ use arrears_model::{
     Burden, CoChange, Extent, Facts, FileId, Node, NodeId, Site, SiteKind, SymbolId, Via, wording,
 };
 
+/// Fewer commits say nothing of how files change.
+const FEWEST_TELLING: usize = 2;
+
 pub fn of(facts: &Facts, node: NodeId) -> Option<Site> {
     Some(match facts.graph.node(node) {
         Node::File(file) => {
@@ -57,10 +60,12 @@ pub fn pieces(facts: &Facts, symbol: SymbolId) -> Vec<SymbolId> {
     pieces
 }
 
-/// The cost of some lines of a file, which counts by its share.
+/// The cost of some lines of a file, which counts by its share. Test code counts by its lines alone, or
+/// a stale fixture would outrank the product's debt.
 pub fn burden(facts: &Facts, file: FileId, lines: u32) -> Burden {
     let share = f64::from(lines) / f64::from(facts.file(file).lines.max(lines).max(1));
-    Burden { files: (share * 1000.0).round() / 1000.0, lines, ..Burden::default() }
+    let files = if facts.file(file).is_test() { 0.0 } else { (share * 1000.0).round() / 1000.0 };
+    Burden { files, lines, ..Burden::default() }
 }
 
 /// How the files of some copies have changed, and a sentence on that to follow another.
@@ -72,7 +77,7 @@ pub fn co_change(facts: &Facts, copies: &[Site]) -> (Option<CoChange>, String) {
     let found = history.co_change(copies.iter().map(|site| site.file.as_str()));
     let recent = if history.is_cut_off { "recent commit" } else { "commit" };
     let sentence = match (found.together, found.together + found.apart) {
-        (_, 0) => String::new(),
+        (_, ..FEWEST_TELLING) => String::new(),
         (0, all) => format!(" Their files never changed together, in {}.", wording::count(all, recent)),
         (together, all) => {
             format!(" Their files changed together in {together} of {}.", wording::count(all, recent))

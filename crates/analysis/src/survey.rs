@@ -4,12 +4,18 @@ use std::collections::hash_map::Entry;
 use std::sync::OnceLock;
 
 use arrears_model::{
-    Facts, FileId, Lens, Name, Node, NodeId, PackageId, Routine, SymbolId, SymbolKind, SymbolTraits, Via,
-    paths,
+    Facts, FileId, Language, Lens, Name, Node, NodeId, PackageId, Routine, SymbolId, SymbolKind,
+    SymbolTraits, Via, paths,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::liveness::{Liveness, State};
+
+/// How many bytes of a declaration are taken to hold its documentation.
+const OPENING: usize = 700;
+
+/// A language, a name and a number of parameters.
+type Likeness = (Option<Language>, Name, usize);
 
 pub struct Survey<'a> {
     pub facts: &'a Facts,
@@ -17,6 +23,7 @@ pub struct Survey<'a> {
     pub lenses: &'a [Lens],
     entered: OnceLock<FxHashMap<NodeId, Name>>,
     layout: OnceLock<Layout<'a>>,
+    routines: OnceLock<FxHashMap<Likeness, Vec<&'a Routine>>>,
 }
 
 /// What depends on what, in the product.
@@ -29,7 +36,14 @@ struct Layout<'a> {
 
 impl<'a> Survey<'a> {
     pub fn new(liveness: &'a Liveness<'a>, lenses: &'a [Lens]) -> Self {
-        Self { facts: liveness.facts, liveness, lenses, entered: OnceLock::new(), layout: OnceLock::new() }
+        Self {
+            facts: liveness.facts,
+            liveness,
+            lenses,
+            entered: OnceLock::new(),
+            layout: OnceLock::new(),
+            routines: OnceLock::new(),
+        }
     }
 
     /// Whether it is product code that is, or may be, in use. The rest is for the unused-code lens.
@@ -73,6 +87,35 @@ impl<'a> Survey<'a> {
             let is_extension = self.facts.symbol(it).kind == SymbolKind::Extension;
             it == owner || (is_extension && self.facts.symbol(it).name == self.facts.symbol(owner).name)
         })
+    }
+
+    /// The source of a product file.
+    pub fn text(&self, file: FileId) -> &'a str {
+        let code = &self.facts.shapes.code;
+        code.binary_search_by_key(&file, |it| it.file).map_or("", |position| &code[position].text)
+    }
+
+    /// Which of some phrases stands in a symbol's comments or near its start, in any case.
+    pub fn says(&self, id: SymbolId, phrases: &[&'static str]) -> Option<&'static str> {
+        let symbol = self.facts.symbol(id);
+        let text = self.text(symbol.file).get(symbol.extent.start as usize..symbol.extent.end as usize)?;
+        let opening = text[..text.floor_char_boundary(OPENING)].to_lowercase();
+        phrases.iter().copied().find(|phrase| opening.contains(phrase))
+    }
+
+    /// The other routines of its language with the same name and as many parameters.
+    pub fn namesakes(&self, routine: &Routine) -> impl Iterator<Item = &'a Routine> {
+        let key = |it: &Routine| {
+            let symbol = self.facts.symbol(it.symbol);
+            (self.facts.file(symbol.file).language, symbol.name, it.signature.parameters.len())
+        };
+        let all = self.routines.get_or_init(|| {
+            let mut all: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            self.facts.shapes.routines.iter().for_each(|it| all.entry(key(it)).or_default().push(it));
+            all
+        });
+        let own = routine.symbol;
+        all.get(&key(routine)).into_iter().flatten().copied().filter(move |it| it.symbol != own)
     }
 
     pub fn overrides(&self, method: SymbolId) -> bool {

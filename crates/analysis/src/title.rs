@@ -14,7 +14,9 @@ pub fn of(cluster: &[&Graded]) -> String {
     let what = match claims[..] {
         [only] if only.copies.is_some() => format!("{} copies of {subject}", only.sites.len()),
         [_] => format!("{} {subject}", capitalised(noun)),
-        [first, ..] if first.copies.is_some() => format!("Copies of {subject} and {} more", claims.len() - 1),
+        [first, ..] if first.copies.is_some() => {
+            format!("Copies of {subject}, and of {}", wording::count(claims.len() - 1, "other piece"))
+        }
         _ => wording::count(claims.len(), noun),
     };
     in_common_place(what, &sites)

@@ -189,11 +189,15 @@ pub fn is_private_test(path: &str) -> bool {
         || in_folder(path, &TEST_FOLDERS[1..])
 }
 
-/// Code whose design is nobody's concern: it tries the product out, or describes other code.
+/// Code whose design is nobody's concern: it tries the product out, describes other code, or is a
+/// migration, which has to stay as it was written.
 pub fn is_auxiliary(path: &str) -> bool {
     let mut words = layout(path).split(['/', '-', '_']);
     let name = paths::file_name(path);
-    words.any(|word| AUXILIARY_WORDS.contains(&word))
+    let is_numbered = name.trim_start_matches(['v', 'V', 'm']).starts_with(|c: char| c.is_ascii_digit());
+    words.any(|word| AUXILIARY_WORDS.contains(&word) || (is_numbered && word.starts_with("migrat")))
+        || path.contains("alembic/versions/")
+        || path.contains("migrations/versions/")
         || [".d.", ".eval.", ".stories.", "Benchmark"].iter().any(|mark| name.contains(mark))
 }
 

@@ -309,6 +309,16 @@ pub struct Difference {
     pub other: String,
 }
 
+impl std::fmt::Display for Difference {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (self.first.as_str(), self.other.as_str()) {
+            ("", extra) | (extra, "") => write!(out, "an extra `{extra}`"),
+            (first, other) if first == other => write!(out, "which variable `{first}` stands for"),
+            (first, other) => write!(out, "`{first}` against `{other}`"),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Action {
     pub kind: ActionKind,

@@ -59,6 +59,8 @@ pub struct Parameter {
     /// What it holds when it is left out, if it may be.
     pub default: Option<Given>,
     pub is_read: bool,
+    /// It decides a branch.
+    pub is_tested: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -140,6 +142,13 @@ pub enum Given {
     /// Any number of values, for any of the parameters.
     Spread,
     Other,
+}
+
+impl Given {
+    /// A boolean, or the language's word for nothing.
+    pub fn is_flag(self) -> bool {
+        matches!(self, Self::Literal(text) if text.starts_with(char::is_alphabetic))
+    }
 }
 
 impl Call {

@@ -42,9 +42,28 @@ pub fn list_some(mut items: Vec<String>, most: usize) -> String {
     list(&items)
 }
 
+/// The words of a name in any of the usual cases.
+pub fn words_of(name: &str) -> Vec<&str> {
+    let mut words = Vec::new();
+    for part in name.split('_').filter(|part| !part.is_empty()) {
+        let pairs = part.chars().zip(part.char_indices().skip(1));
+        let breaks = pairs
+            .filter(|(before, (_, next))| before.is_lowercase() && next.is_uppercase())
+            .map(|(_, (at, _))| at);
+        let mut start = 0;
+        words.extend(breaks.chain([part.len()]).map(|end| &part[std::mem::replace(&mut start, end)..end]));
+    }
+    words
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_name_splits_into_words() {
+        assert_eq!([words_of("_parseURL"), words_of("MAX_ÄGE")], [["parse", "URL"], ["MAX", "ÄGE"]]);
+    }
 
     #[test]
     fn counts_agree_with_their_nouns() {

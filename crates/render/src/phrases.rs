@@ -62,7 +62,7 @@ pub(crate) fn last_caller(found: &LastCaller, subject: &str) -> String {
         (Trace::NameIsShared, _) => format!("The last caller of {subject} cannot be traced by its name."),
         (Trace::NotFound, _) => {
             format!(
-                "No caller of {subject} went in the last {}. `--history` looks further.",
+                "{subject} has had no caller for {} or more. `--history` looks further back.",
                 count(found.commits_searched.unwrap_or_default(), "commit")
             )
         }

@@ -1,15 +1,17 @@
 //! The attempts to refute a claim about shape. Those that several rules share are here, and the rest
 //! stand with their rule.
 
+mod merging;
 mod places;
 mod signatures;
 
 use arrears_model::{Location, SafetyFlag};
 
+pub use merging::{DELIBERATE, DIFFERENCES, SAVING, on_copies};
 pub use places::{SEPARATE_PACKAGES, TWINS, apart};
 pub use signatures::{
-    CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SPREAD, TESTS, on_signature, outside_use, outside_use_of_type,
-    spread,
+    BRANCH, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SPREAD, TESTS, on_signature, only_names, outside_use,
+    outside_use_of_type, spread,
 };
 
 use crate::evidence::Effect;
@@ -38,6 +40,11 @@ impl Challenge {
 
     pub fn doubts(&self, flag: SafetyFlag, saw: String, settled_by: String) -> Objection {
         Objection { effect: Effect::Flags(flag), settled_by, ..self.refutes(saw) }
+    }
+
+    /// For a kind of claim that holds, but that too often has a reason which the code does not show.
+    pub fn questions(&self, saw: &str, settled_by: String) -> Objection {
+        Objection { effect: Effect::Questions, settled_by, ..self.refutes(saw.to_owned()) }
     }
 }
 

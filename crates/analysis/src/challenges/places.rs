@@ -1,6 +1,6 @@
 //! Reasons why two copies have to stay where they are.
 
-use arrears_model::{Facts, FileId, SymbolId, SymbolTraits, paths};
+use arrears_model::{Facts, FileId, SymbolId, SymbolTraits};
 
 use super::{Challenge, Objection};
 use crate::sites;
@@ -8,7 +8,7 @@ use crate::survey::Survey;
 
 pub const TWINS: Challenge = Challenge {
     name: "twins",
-    looks_for: "Copies for different platforms, builds or versions of an API; a deprecated copy; a migration, which must not change.",
+    looks_for: "Copies for different platforms, builds or versions of an API, or a copy that is deprecated.",
     searched: "They are not for different platforms or versions.",
 };
 
@@ -23,7 +23,6 @@ const PLATFORMS: &[&str] = &[
     "ios", "linux", "mac", "macos", "native", "netbsd", "node", "openbsd", "osx", "plan9", "posix",
     "solaris", "unix", "wasi", "wasm", "web", "win", "win32", "windows", "x86",
 ];
-const FROZEN_FOLDERS: &[&str] = &["migrations", "migration", "migrate"];
 
 /// Each copy is a file, and the symbol that it is or stands in.
 pub fn apart(survey: &Survey, copies: [(FileId, Option<SymbolId>); 2]) -> Option<Objection> {
@@ -43,11 +42,6 @@ pub fn apart(survey: &Survey, copies: [(FileId, Option<SymbolId>); 2]) -> Option
 
 fn twins(facts: &Facts, [(one, first), (other, second)]: [(FileId, Option<SymbolId>); 2]) -> Option<String> {
     let paths = [one, other].map(|file| facts.file(file).path.as_str());
-    if let Some(path) =
-        paths.iter().find(|path| paths::parent(path).split('/').any(|it| FROZEN_FOLDERS.contains(&it)))
-    {
-        return Some(format!("{path} is a migration, which has to stay as it was written."));
-    }
     let mut around = first.into_iter().chain(second).flat_map(|it| facts.outwards(it));
     if let Some(old) = around.find(|&it| facts.symbol(it).traits.contains(SymbolTraits::DEPRECATED)) {
         return Some(format!("`{}` is deprecated, and so is on its way out.", facts.qualified_name(old)));

@@ -2,6 +2,7 @@
 
 use arrears_model::{
     Call, Facts, Given, Node, Parameter, Routine, SafetyFlag, SymbolId, SymbolKind, SymbolTraits, Via,
+    Visibility,
 };
 
 use rustc_hash::FxHashSet;
@@ -21,7 +22,7 @@ pub const OUTSIDE_USE: Challenge = Challenge {
 pub const FIXED_SIGNATURE: Challenge = Challenge {
     name: "fixed-signature",
     looks_for: "An interface, an override, an overload, a decorator, a declared function type, or a namesake that \
-                the same call could reach.",
+                the same call could reach. Documentation that offers it as a hook is a doubt.",
     searched: "No interface, override, overload or decorator fixes its signature.",
 };
 
@@ -42,6 +43,21 @@ pub const TESTS: Challenge = Challenge {
     looks_for: "A test that uses what the product does not.",
     searched: "No test makes more use of it than the product does.",
 };
+
+pub const BRANCH: Challenge = Challenge {
+    name: "branch",
+    looks_for: "A number or a separator that decides no branch, or a default that is computed. That is a doubt: the parameter may only give it a name.",
+    searched: "The value is a flag or a word, or decides a branch.",
+};
+
+/// Whether a parameter that always has this value leaves anything behind that is worth removing.
+pub fn only_names(parameter: &Parameter, value: Given) -> Option<Objection> {
+    let settled_by = format!("Decide whether `{}` reads better than a constant would.", parameter.name);
+    let decides = matches!(value, Given::Literal(text) if parameter.is_tested || value.is_flag() || text.contains(char::is_alphabetic) && text.starts_with('"'));
+    (!decides).then(|| {
+        BRANCH.questions("No branch depends on it, so it may only give the value a name.", settled_by)
+    })
+}
 
 /// What the checks for unused code saw of a symbol. Each stands for a use that we cannot look into.
 pub fn outside_use(survey: &Survey, id: SymbolId) -> Option<Objection> {
@@ -137,12 +153,24 @@ pub fn on_signature(survey: &Survey, routine: &Routine) -> Vec<Objection> {
     let callback = routine.as_value.map(|at| {
         CALLBACK
             .refutes(format!(
-                "It is named at {} without being called, so others may call it.",
+                "Its name stands at {} without a call, so others may call it.",
                 survey.facts.place(at)
             ))
             .at(at)
     });
-    [fixed_signature(survey, routine), callback, outside_use(survey, routine.symbol)]
+    let is_open = routine.signature.has_receiver
+        && survey.facts.symbol(routine.symbol).visibility != Visibility::Private;
+    let hook = survey
+        .says(routine.symbol, &["hook to", "hook for", "a hook", "subclasses", "overridden", "override this"])
+        .filter(|_| is_open)
+        .map(|_| {
+            let (saw, settled_by) = (
+                "Its documentation offers it to subclasses.",
+                "Check whether code outside the repository overrides it.",
+            );
+            FIXED_SIGNATURE.doubts(SafetyFlag::ProtectedObligation, saw.to_owned(), settled_by.to_owned())
+        });
+    [fixed_signature(survey, routine), callback, outside_use(survey, routine.symbol), hook]
         .into_iter()
         .flatten()
         .collect()
@@ -157,13 +185,13 @@ fn fixed_signature(survey: &Survey, routine: &Routine) -> Option<Objection> {
         .filter(|edge| matches!(edge.via, Via::Override | Via::Candidate))
         .map(|edge| edge.from);
     let relative = overridden.chain(others).find_map(|it| survey.symbol_at(it));
-    if let Some(other) = relative.or(routine.stand_in) {
-        let saw = format!(
-            "`{}` at {} can stand in its place.",
-            facts.qualified_name(other),
-            facts.place(facts.location(other))
-        );
-        return Some(FIXED_SIGNATURE.refutes(saw).at(facts.location(other)));
+    let stands_in = |other: SymbolId, verb: &str| {
+        let saw =
+            format!("`{}` at {} {verb}.", facts.qualified_name(other), facts.place(facts.location(other)));
+        FIXED_SIGNATURE.refutes(saw).at(facts.location(other))
+    };
+    if let Some(other) = relative {
+        return Some(stands_in(other, "has to have the same signature"));
     }
     let holder = symbol.container.map(|it| facts.symbol(it).kind);
     let saw = match routine.decorator {
@@ -177,7 +205,11 @@ fn fixed_signature(survey: &Survey, routine: &Routine) -> Option<Objection> {
         {
             "The language, or an interface from outside, fixes its signature.".to_owned()
         }
-        None => return None,
+        None => {
+            return routine
+                .stand_in
+                .map(|other| stands_in(other, "has its name, and a call could mean either"));
+        }
     };
     Some(FIXED_SIGNATURE.refutes(saw))
 }

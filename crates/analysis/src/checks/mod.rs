@@ -17,6 +17,7 @@ use arrears_model::{Edge, Facts, Node, Via};
 
 pub use keep::{CHALLENGE as KEEP_CHALLENGE, NAME as KEEP};
 pub use obligations::NAME as OBLIGATIONS;
+pub use text::NAME as TEXT;
 
 use crate::Request;
 use crate::evidence::{Effect, Evidence, Meaning};

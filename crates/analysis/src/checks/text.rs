@@ -8,8 +8,10 @@ use crate::evidence::Meaning;
 
 const READ_IT: &str = "Check whether `{note}` at {at} refers to it.";
 
+pub const NAME: &str = "text-search";
+
 pub const CHECK: Check = Check {
-    name: "text-search",
+    name: NAME,
     searched: "No string, setting, command or template in use gives its name or path.",
     applies_to: |_| true,
     reads: &[

@@ -51,6 +51,9 @@ impl Index<'_> {
                     match () {
                         _ if !is_consistent => DifferenceKind::Logic,
                         _ if is_known || ours == theirs => continue,
+                        _ if self.is_global(first, ours) && self.is_global(other, theirs) => {
+                            DifferenceKind::Callee
+                        }
                         _ if self.is_bound(first, ours) => DifferenceKind::Name,
                         _ if first.is_function => DifferenceKind::Callee,
                         _ => DifferenceKind::Value,
@@ -66,6 +69,29 @@ impl Index<'_> {
             };
             out.add(kind, two.line, ours, theirs);
         }
+    }
+
+    /// Whether it stands above the file's first function, as imports do.
+    fn is_global(&self, fragment: &Fragment, name: &str) -> bool {
+        let code = self.files[fragment.code].code;
+        let starts = code
+            .functions
+            .iter()
+            .map(|(_, it)| it.whole.start)
+            .chain(code.blocks.iter().map(|it| it.statements[0].start));
+        let above = &code.tokens[..starts.min().unwrap_or_default() as usize];
+        above.windows(2).any(|pair| {
+            pair[0].kind == TokenKind::Variable
+                && code.spelling(&pair[0]) == name
+                && !matches!(code.spelling(&pair[1]), ":" | "?" | ")")
+        }) && !self.is_declared_in(fragment, name)
+    }
+
+    fn is_declared_in(&self, fragment: &Fragment, name: &str) -> bool {
+        let parameters =
+            fragment.symbol.and_then(|it| self.facts.shapes.routine(it)).map(|it| &it.signature.parameters);
+        parameters.into_iter().flatten().any(|it| it.name == name)
+            || self.assigned(fragment).any(|it| it == name)
     }
 
     /// A name that only ever stands before a dot is a module, or a variable from further out.
@@ -90,9 +116,13 @@ impl Index<'_> {
                 .iter()
                 .any(|it| it.kind == DifferenceKind::Name && it.first == ours && it.other == theirs)
         };
+        let is_dotted = edit[0]
+            .start
+            .checked_sub(1)
+            .is_some_and(|it| self.spelling(fragments[0], &self.tokens(fragments[0])[it]) == ".");
         let kind = match tokens.map(<[_]>::len) {
             [1, 1]
-                if is_renamed()
+                if (is_renamed() && !is_dotted)
                     || (0..2).all(|side| self.is_recursion(fragments[side], edit[side].start)) =>
             {
                 DifferenceKind::Name
@@ -144,14 +174,15 @@ impl Index<'_> {
 impl Comparison {
     fn add(&mut self, kind: DifferenceKind, line: u32, first: &str, other: &str) {
         let is_new = self.seen.insert((first.to_owned(), other.to_owned()));
+        let shared = first.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
         // A pair of names that is consistent in one place may not be in another.
         if is_new || (kind == DifferenceKind::Logic && self.count(kind) == 0) {
             self.differences.push(Difference {
                 kind,
                 site: 0,
                 line,
-                first: shortened(first),
-                other: shortened(other),
+                first: shortened(first, shared),
+                other: shortened(other, shared),
             });
         }
     }
@@ -165,11 +196,14 @@ fn unquoted(literal: &str) -> &str {
     literal.trim_matches(['"', '\''])
 }
 
-/// On one line, and fit to stand between backticks.
-fn shortened(code: &str) -> String {
-    let line = code.split_whitespace().collect::<Vec<_>>().join(" ").replace('`', "'");
+/// On one line, and fit to stand between backticks. `shared` characters at its start are of no interest.
+fn shortened(code: &str, shared: usize) -> String {
+    let skipped = if code.len() > LONGEST_QUOTE { shared.saturating_sub(LONGEST_QUOTE / 3) } else { 0 };
+    let rest: String = code.chars().skip(skipped).collect();
+    let line = rest.split_whitespace().collect::<Vec<_>>().join(" ").replace('`', "'");
+    let start = if skipped > 0 { "…" } else { "" };
     match line.char_indices().nth(LONGEST_QUOTE) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
+        Some((end, _)) => format!("{start}{}…", &line[..end]),
+        None => format!("{start}{line}"),
     }
 }

@@ -7,6 +7,7 @@ mod align;
 mod blocks;
 mod compare;
 mod functions;
+mod measures;
 
 use std::ops::Range;
 
@@ -15,11 +16,10 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use compare::Comparison;
+pub use measures::Size;
 
 /// Any odd number with well-mixed bits would do.
 const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
-
-const BRANCHES: &[&str] = &["if", "for", "while", "loop", "match", "switch", "try", "with"];
 
 pub struct Index<'a> {
     facts: &'a Facts,
@@ -44,12 +44,6 @@ pub struct Fragment {
     /// The function that it is, or the symbol in which it stands.
     pub symbol: Option<SymbolId>,
     pub is_function: bool,
-}
-
-#[derive(Clone, Copy)]
-pub struct Size {
-    pub tokens: usize,
-    pub lines: usize,
 }
 
 impl<'a> Index<'a> {
@@ -79,29 +73,6 @@ impl<'a> Index<'a> {
     pub fn lines(&self, fragment: &Fragment) -> (u32, u32) {
         let tokens = self.tokens(fragment);
         (tokens.first().map_or(0, |it| it.line), tokens.last().map_or(0, |it| it.line))
-    }
-
-    /// The size of its statements. Lines with only brackets or comments on them do not count.
-    pub fn size(&self, fragment: &Fragment) -> Size {
-        let (body, mut last) = (&self.tokens(fragment)[fragment.head..], 0);
-        let words = body.iter().filter(|token| token.kind != TokenKind::Operator);
-        Size {
-            tokens: body.len(),
-            lines: words.filter(|token| std::mem::replace(&mut last, token.line) != token.line).count(),
-        }
-    }
-
-    pub fn measures(&self, fragment: &Fragment, least: Size) -> bool {
-        fragment.tokens.len() - fragment.head >= least.tokens && self.size(fragment).lines >= least.lines
-    }
-
-    /// Whether it only writes out a value or a call, as a table does.
-    pub fn is_declarative(&self, fragment: &Fragment) -> bool {
-        let body = &self.tokens(fragment)[fragment.head..];
-        !body.windows(2).any(|pair| match self.spelling(fragment, &pair[1]) {
-            "=" | ":=" => pair[0].kind != TokenKind::Label,
-            word => pair[1].kind == TokenKind::Keyword && BRANCHES.contains(&word),
-        }) && !body.first().is_some_and(|first| BRANCHES.contains(&self.spelling(fragment, first)))
     }
 
     fn keys(&self, fragment: &Fragment) -> &[u32] {

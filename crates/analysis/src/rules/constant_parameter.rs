@@ -3,7 +3,7 @@
 use arrears_model::{ActionKind, Call, Given, Lens, Location, Parameter, Passing, Routine};
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SPREAD, TESTS};
+use crate::challenges::{self, BRANCH, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SPREAD, TESTS};
 use crate::survey::Survey;
 
 pub const RULE: Rule = Rule {
@@ -12,14 +12,14 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Simplify,
     method: Method::Shape {
         noun: "constant parameter",
-        challenges: &[&SPREAD, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
+        challenges: &[&BRANCH, &SPREAD, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },
     about: "\
 Every call passes the same literal for a parameter.
 
 It takes three calls in the product, or two if the value is a boolean or nothing. A call that leaves the
-parameter out passes its default.",
+parameter out passes its default. A setter gets no claim.",
     example: r#"
 -- shop.py --
 def show(price, with_tax):
@@ -52,8 +52,10 @@ fn draft_one(survey: &Survey, routine: &Routine, parameter: &Parameter) -> Optio
         return None;
     };
     let is_other = |call: &&&Call| value_in(call) != Some(Given::Literal(value));
-    let fewest = if value.starts_with(char::is_alphabetic) { FEWEST_FOR_A_FLAG } else { FEWEST_CALLS };
-    if product.len() < fewest || product.iter().any(|call| is_other(&call)) {
+    let fewest = if Given::Literal(value).is_flag() { FEWEST_FOR_A_FLAG } else { FEWEST_CALLS };
+    let is_setter = routine.signature.parameters.len() == 1
+        && ["set", "Set", "with", "With"].iter().any(|it| facts.symbol(routine.symbol).name.starts_with(it));
+    if is_setter || product.len() < fewest || product.iter().any(|call| is_other(&call)) {
         return None;
     }
     let in_test = tests.iter().find(is_other).map(|call| {
@@ -70,6 +72,7 @@ fn draft_one(survey: &Survey, routine: &Routine, parameter: &Parameter) -> Optio
             facts.place(at)
         ))
         .facing(challenges::spread(facts, &routine.calls, parameter))
-        .facing(in_test);
+        .facing(in_test)
+        .facing(challenges::only_names(parameter, Given::Literal(value)));
     Some(draft.facing(challenges::on_signature(survey, routine)))
 }

@@ -1,14 +1,14 @@
 //! `duplicate-code`: functions and blocks that were written more than once.
 
 use arrears_model::{
-    ActionKind, Burden, Cause, Copies, Difference, DifferenceKind, Extent, Facts, Lens, Likeness, Node, Site,
-    SymbolId, Via, wording,
+    ActionKind, Burden, Cause, Copies, Difference, DifferenceKind, Extent, Facts, Lens, Likeness, Site,
+    wording,
 };
 use rayon::prelude::*;
 
 use super::{Basis, Case, Draft, Method, Rule};
-use crate::challenges::{self, Challenge, Objection, SEPARATE_PACKAGES, TWINS};
-use crate::copies::{Comparison, Fragment, Index, Size};
+use crate::challenges::{self, DELIBERATE, DIFFERENCES, Objection, SAVING, SEPARATE_PACKAGES, TWINS};
+use crate::copies::{Fragment, Index, Size};
 use crate::survey::Survey;
 use crate::{action, sites};
 
@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
     name: "duplicate-code",
     lens: Lens::Redundancy,
     action: ActionKind::Merge,
-    method: Method::Shape { noun: "copy", challenges: &[&DIFFERENCES, &TWINS, &SEPARATE_PACKAGES], draft },
+    method: Method::Shape { noun: "copy", challenges: &[&DIFFERENCES, &SAVING, &DELIBERATE, &TWINS, &SEPARATE_PACKAGES], draft },
     about: "\
 A function or a run of statements stands in more than one place.
 
@@ -50,20 +50,10 @@ if __name__ == "__main__":
 "#,
 };
 
-const DIFFERENCES: Challenge = Challenge {
-    name: "differences",
-    looks_for: "A difference that a parameter cannot cover: an operator, a member, a type or other logic; a callee, unless \
-                the copy is long; or a helper that each copy has its own version of. Or more values and pieces of extra code \
-                than the copy is worth: none in a table, one or two in most, and four in a long one.",
-    searched: "A few parameters can cover all that differs between them.",
-};
-
 const FUNCTION: Size = Size { tokens: 30, lines: 5 };
 const BLOCK: Size = Size { tokens: 60, lines: 10 };
 /// A part of functions that really differ is worth a claim of its own only at this size.
 const LARGE_BLOCK: Size = Size { tokens: 120, lines: 18 };
-/// With this many tokens, a copy is worth more parameters, and even one that is a function.
-const LONG: usize = 150;
 /// How many groups of a family a copy is tried against.
 const MOST_TRIES: usize = 6;
 const MOST_DIFFERENCES: usize = 50;
@@ -99,6 +89,10 @@ fn draft(survey: &Survey) -> Vec<Draft> {
             }
         }
     }
+    // To retain a whole and confirm most of it would read as a contradiction.
+    groups.retain(|it| {
+        it.objection.is_none() || it.copies.iter().any(|copy| claimed.verdict(copy) != Some(true))
+    });
     groups.into_par_iter().filter_map(|group| draft_one(facts, &index, group)).collect()
 }
 
@@ -132,16 +126,7 @@ fn divide(survey: &Survey, index: &Index, mut family: Vec<Fragment>) -> Vec<Grou
     'copies: for copy in family {
         for group in groups.iter_mut().rev().take(MOST_TRIES) {
             let Some(comparison) = index.compare(&group[0], &copy) else { continue };
-            let places = [&group[0], &copy].map(|it| (index.file(it), it.symbol));
-            let objection = challenges::apart(survey, places)
-                .or_else(|| {
-                    real_difference(
-                        &comparison,
-                        copy.tokens.len(),
-                        parameters_worth(survey, index, [&group[0], &copy]),
-                    )
-                })
-                .or_else(|| own_helper(survey, index, [&group[0], &copy]));
+            let objection = challenges::on_copies(survey, index, [&group[0], &copy], &comparison);
             if objection.is_none() {
                 group.push(copy);
                 continue 'copies;
@@ -162,79 +147,6 @@ fn place_key(facts: &Facts, copy: &Fragment) -> (usize, Option<String>, usize) {
     (copy.code, copy.symbol.map(|it| facts.qualified_name(it)), copy.tokens.start)
 }
 
-/// How many parameters it is worth to have one copy less.
-fn parameters_worth(survey: &Survey, index: &Index, copies: [&Fragment; 2]) -> usize {
-    let size = index.size(copies[0]);
-    let owners =
-        copies.map(|it| it.symbol.filter(|_| it.is_function).and_then(|method| survey.type_of(method)));
-    // Methods of two types also need a common base, or their fields passed in.
-    let needs_a_home = matches!(owners, [Some(one), Some(other)] if one != other);
-    let by_lines = (size.lines.saturating_sub(if needs_a_home { 6 } else { 3 }) / 2)
-        .min(if size.tokens < LONG { 2 } else { 4 });
-    if index.is_declarative(copies[0]) { 0 } else { by_lines }
-}
-
-fn real_difference(comparison: &Comparison, tokens: usize, worth: usize) -> Option<Objection> {
-    let is_real = |it: &&Difference| match it.kind {
-        DifferenceKind::Name | DifferenceKind::Value | DifferenceKind::Extra => false,
-        DifferenceKind::Callee => tokens < LONG || comparison.count(DifferenceKind::Callee) > 1,
-        DifferenceKind::Member | DifferenceKind::Operator | DifferenceKind::Logic => true,
-    };
-    if let Some(real) = comparison.differences.iter().find(is_real) {
-        return Some(
-            DIFFERENCES
-                .refutes(format!("They differ in more than a parameter can cover: {}.", described(real))),
-        );
-    }
-    let needed = comparison.differences.len() - comparison.count(DifferenceKind::Name);
-    let parameters = wording::count(needed, "parameter");
-    (needed > worth).then(|| {
-        DIFFERENCES
-            .refutes(format!("One version would need {parameters} for what differs, and save too little."))
-    })
-}
-
-/// The same name means other code in each copy.
-fn own_helper(survey: &Survey, index: &Index, copies: [&Fragment; 2]) -> Option<Objection> {
-    let facts = survey.facts;
-    let helpers = |copy: &Fragment| -> Vec<SymbolId> {
-        let used = copy.symbol.into_iter().flat_map(|it| facts.graph.outgoing(facts.graph.symbol(it)));
-        let symbols = used.filter(|edge| edge.via == Via::Use).filter_map(|edge| {
-            if let Node::Symbol(it) = facts.graph.node(edge.to) { Some(it) } else { None }
-        });
-        symbols
-            .filter(|&it| {
-                Some(it) != copy.symbol
-                    && facts.symbol(it).container.is_none()
-                    && index.function(it).is_some()
-            })
-            .collect()
-    };
-    let is_named = |name| index.tokens(copies[0]).iter().any(|it| name == index.spelling(copies[0], it));
-    let theirs = helpers(copies[1]);
-    let differs = |&ours: &SymbolId| {
-        let name = facts.symbol(ours).name;
-        let namesake =
-            theirs.iter().find(|&&it| it != ours && facts.symbol(it).name == name && !theirs.contains(&ours));
-        let pair = namesake.and_then(|&it| index.function(ours).zip(index.function(it)));
-        pair.is_some_and(|(one, other)| {
-            is_named(name) && index.fingerprint(&one) != index.fingerprint(&other)
-        })
-    };
-    let helper = helpers(copies[0]).into_iter().find(differs)?;
-    Some(
-        DIFFERENCES
-            .refutes(format!("Each calls a `{}` of its own, and those differ.", facts.symbol(helper).name)),
-    )
-}
-
-fn described(difference: &Difference) -> String {
-    match (difference.first.as_str(), difference.other.as_str()) {
-        ("", extra) | (extra, "") => format!("only one has `{extra}`"),
-        (first, other) => format!("`{first}` against `{other}`"),
-    }
-}
-
 fn draft_one(facts: &Facts, index: &Index, Group { mut copies, objection }: Group) -> Option<Draft> {
     // The others were compared with the first, so only an equal one may take its place.
     let anchor = index.fingerprint(&copies[0]);
@@ -250,32 +162,37 @@ fn draft_one(facts: &Facts, index: &Index, Group { mut copies, objection }: Grou
     let (likeness, how) = match differences.first() {
         None => (Likeness::Exact, "identical".to_owned()),
         Some(first) if first.kind == DifferenceKind::Name => {
-            (Likeness::Renamed, format!("the same but for names, such as {}", described(first)))
+            (Likeness::Renamed, format!("the same but for names ({first})"))
         }
         Some(first) => match differences.iter().filter(|it| it.kind != DifferenceKind::Name).count() {
-            1 => (Likeness::Near, format!("the same but for one thing: {}", described(first))),
-            count => {
-                (Likeness::Near, format!("the same but for {count} things, such as {}", described(first)))
-            }
+            1 => (Likeness::Near, format!("the same but for {first}")),
+            count => (
+                Likeness::Near,
+                format!("the same but for {first}, and {}", wording::count(count - 1, "other difference")),
+            ),
         },
     };
     differences.truncate(MOST_DIFFERENCES);
 
     let first = &copies[0];
-    let name = sites[0].symbol.as_ref().map_or(sites[0].file.clone(), |it| format!("`{it}`"));
-    let subject = if first.is_function { name } else { format!("a block of {name}") };
+    let mut names: Vec<_> =
+        sites.iter().map(|it| it.symbol.as_ref().map_or(it.file.clone(), |it| format!("`{it}`"))).collect();
+    names.dedup();
+    let subject = if first.is_function { names[0].clone() } else { format!("a block of {}", names[0]) };
+    let copies_are = match (first.is_function, &names[..]) {
+        (true, [name]) => format!("The {} functions named {name}", sites.len()),
+        (true, _) => wording::list_some(names, 3),
+        (false, _) => format!("{} blocks in {}", sites.len(), wording::list_some(names, 3)),
+    };
     let (co_change, history) = sites::co_change(facts, &sites);
-    let statement = format!("The {} copies of {subject} are {how}.{history}", sites.len());
+    let statement = format!("{copies_are} are {how}.{history}");
     let mut burden = Burden::default();
     for (copy, site) in copies.iter().zip(&sites).skip(1) {
         burden += sites::burden(facts, index.file(copy), site.end_line - site.start_line + 1);
     }
-    let others = wording::list_some(sites[1..].iter().map(action::place).collect(), 3);
-    let with = if likeness == Likeness::Near { ", with a parameter for what differs," } else { "," };
-    let step = match first.is_function {
-        true => format!("Keep one {subject}{with} and use it in place of {others}"),
-        false => format!("Make a function of {}{with} and call it at {others} too", action::place(&sites[0])),
-    };
+    let places = wording::list_some(sites.iter().map(action::place).collect(), 3);
+    let with = if likeness == Likeness::Near { ", with a parameter for what differs" } else { "" };
+    let step = format!("Make one function of {places}{with}");
     let mut distinction: Vec<_> =
         sites.iter().map(|it| format!("{}:{}", it.file, it.symbol.as_deref().unwrap_or_default())).collect();
     // One function can have several blocks.

@@ -23,7 +23,7 @@ pub const RULE: Rule = Rule {
 Types have the same data members, or enums the same members.
 
 Names, types, defaults and tags must all agree, in any order. It takes 4 members for types with the same
-name, and 5 for others. Types that are named as options, props or arguments must have the same name.",
+name, and 5 for others. Types that are named as options, props or arguments need 5 and the same name.",
     example: r#"
 -- package.json --
 { "private": true, "scripts": { "start": "tsx main.ts" } }
@@ -66,6 +66,8 @@ fn draft(survey: &Survey) -> Vec<Draft> {
         let mut shapes: Vec<_> = record.members.iter().map(|member| member.shape).collect();
         shapes.sort_unstable();
         let is_parameters = PARAMETER_SUFFIXES.iter().any(|it| symbol.name.ends_with(it));
+        // Too short a list of parameters is alike by chance, and so gets a key of its own.
+        shapes.extend((is_parameters && shapes.len() < FEWEST_MEMBERS).then_some(u64::from(record.symbol.0)));
         let name = (shapes.len() < FEWEST_MEMBERS || is_parameters).then_some(symbol.name.as_str());
         (facts.file(symbol.file).language, symbol.kind == SymbolKind::Enum, shapes, name)
     };
@@ -125,7 +127,7 @@ fn draft_one(survey: &Survey, group: &[&Record]) -> Draft {
     };
     let (co_change, history) = sites::co_change(facts, &sites);
     let statement = format!("{types} have the same {} members.{history}", group[0].members.len());
-    let others = wording::list_some(sites[1..].iter().map(action::place).collect(), 3);
+    let places = wording::list_some(sites.iter().map(action::place).collect(), 3);
     let mut burden = Burden::default();
     for symbol in group[1..].iter().map(|it| facts.symbol(it.symbol)) {
         burden += sites::burden(facts, symbol.file, symbol.extent.lines());
@@ -133,7 +135,7 @@ fn draft_one(survey: &Survey, group: &[&Record]) -> Draft {
     // One of them can stay as it is.
     let exposed = group.iter().filter_map(|it| challenges::outside_use(survey, it.symbol)).nth(1);
     let mut draft = Draft::on(&RULE, facts, group[0].symbol, statement)
-        .step(format!("Keep one {}, and use it in place of {others}", names[0]))
+        .step(format!("Make one type of {places}"))
         .facing(exposed);
     draft.case().others = nodes[1..].to_vec();
     draft.case().copies = Some(Copies { likeness, differences: Vec::new(), co_change });

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use arrears_model::{
-    ActionKind, Body, Callee, Lens, Passage, Receiver, Routine, SymbolId, SymbolTraits, Via, Visibility,
-    wording,
+    ActionKind, Body, Callee, FileId, Lens, Name, Passage, Receiver, Routine, SymbolId, SymbolTraits, Via,
+    Visibility, wording,
 };
 
 use super::{Draft, Method, Rule, single_product_factory};
@@ -17,7 +17,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Inline,
     method: Method::Shape {
         noun: "forwarding wrapper",
-        challenges: &[&ADAPTER, &BOUNDARY, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
+        challenges: &[&ADAPTER, &BOUNDARY, &FAMILY, &INTENT, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },
     about: "\
@@ -50,6 +50,24 @@ const BOUNDARY: Challenge = Challenge {
     searched: "Its callers could reach the callee themselves.",
 };
 
+const FAMILY: Challenge = Challenge {
+    name: "family",
+    looks_for: "A facade, in which four or more functions of one type or file forward to other files, or a namesake elsewhere that does the \
+                work itself.",
+    searched: "It is not one of a set of functions that callers treat alike.",
+};
+
+const INTENT: Challenge = Challenge {
+    name: "intent",
+    looks_for: "Another verb than the callee's, as in `restart` for `start`, when the callee has other callers too. That is a doubt.",
+    searched: "Its name adds nothing, or it is the callee's only caller.",
+};
+
+const SMALLEST_FACADE: usize = 4;
+
+/// How many functions forward to another file, by file and type.
+type Forwarders = BTreeMap<(FileId, Option<SymbolId>), usize>;
+
 fn draft(survey: &Survey) -> Vec<Draft> {
     let mut classes: BTreeMap<SymbolId, Vec<&Routine>> = BTreeMap::new();
     for routine in survey.routines().filter(|it| it.signature.has_receiver) {
@@ -58,7 +76,17 @@ fn draft(survey: &Survey) -> Vec<Draft> {
             .into_iter()
             .for_each(|class| classes.entry(class).or_default().push(routine));
     }
-    let functions = survey.routines().filter_map(|routine| on_function(survey, routine));
+    let mut forwarders = Forwarders::new();
+    let leads_away = |wrapper: &Routine| {
+        let file = |id| survey.facts.symbol(id).file;
+        matches!(forwarding(wrapper), Some(Passage { callee: Callee::Ours(it), receiver: Receiver::None, .. }) if file(it) != file(wrapper.symbol))
+    };
+    for routine in survey.routines().filter(|it| leads_away(it) && !survey.overrides(it.symbol)) {
+        *forwarders
+            .entry((survey.facts.symbol(routine.symbol).file, survey.type_of(routine.symbol)))
+            .or_default() += 1;
+    }
+    let functions = survey.routines().filter_map(|routine| on_function(survey, routine, &forwarders));
     functions.chain(classes.iter().filter_map(|(&class, methods)| on_class(survey, class, methods))).collect()
 }
 
@@ -70,7 +98,7 @@ fn forwarding(routine: &Routine) -> Option<Passage<Callee>> {
     }
 }
 
-fn on_function(survey: &Survey, wrapper: &Routine) -> Option<Draft> {
+fn on_function(survey: &Survey, wrapper: &Routine, forwarders: &Forwarders) -> Option<Draft> {
     let (facts, id) = (survey.facts, wrapper.symbol);
     let passage = forwarding(wrapper).filter(|it| matches!(it.receiver, Receiver::None | Receiver::Own))?;
     let (target, objections) = match passage.callee {
@@ -79,10 +107,15 @@ fn on_function(survey: &Survey, wrapper: &Routine) -> Option<Draft> {
             let callee = facts.shapes.routine(callee)?;
             (
                 facts.qualified_name(callee.symbol),
-                [adapter(survey, wrapper, callee), boundary(survey, wrapper, callee.symbol)],
+                vec![
+                    adapter(survey, wrapper, callee),
+                    boundary(survey, wrapper, callee.symbol),
+                    family(survey, wrapper, callee, forwarders),
+                    intent(survey, wrapper, callee),
+                ],
             )
         }
-        Callee::Outside(name) => (name.to_string(), [Some(library(&name)), None]),
+        Callee::Outside(name) => (name.to_string(), vec![Some(library(&name))]),
         Callee::Ours(_) | Callee::Unknown => return None,
     };
     let objections: Vec<_> =
@@ -96,13 +129,56 @@ fn on_function(survey: &Survey, wrapper: &Routine) -> Option<Draft> {
     (!objections.is_empty() || !wrapper.calls.is_empty()).then(|| draft.facing(objections))
 }
 
+fn family(
+    survey: &Survey,
+    wrapper: &Routine,
+    callee: &Routine,
+    forwarders: &Forwarders,
+) -> Option<Objection> {
+    let (facts, holder) = (survey.facts, survey.type_of(wrapper.symbol));
+    let size = forwarders.get(&(facts.symbol(wrapper.symbol).file, holder)).copied().unwrap_or_default();
+    let is_private = facts.symbol(wrapper.symbol).visibility == Visibility::Private;
+    let is_shared = wrapper.calls.iter().any(|call| call.at.file != facts.symbol(wrapper.symbol).file);
+    if size >= SMALLEST_FACADE && !is_private && is_shared {
+        return Some(FAMILY.refutes(format!("It is one of {size} functions that make a facade.")));
+    }
+    let is_kin = |it: &&Routine| {
+        it.symbol != callee.symbol
+            && survey.type_of(it.symbol).is_some() == holder.is_some()
+            && forwarding(it).is_none()
+    };
+    let at = facts.location(survey.namesakes(wrapper).find(is_kin)?.symbol);
+    Some(FAMILY.refutes(format!("It is the counterpart of its namesake at {}.", facts.place(at))).at(at))
+}
+
+fn intent(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Option<Objection> {
+    let [ours, theirs] = [wrapper, callee].map(|it| survey.facts.symbol(it.symbol).name);
+    let says_more = wording::words_of(&ours).len() == 1
+        && wording::words_of(&theirs).len() == 1
+        && ours.trim_matches('_').to_lowercase() != theirs.trim_matches('_').to_lowercase();
+    let settled_by =
+        format!("Decide whether `{ours}` tells its callers something that `{theirs}` would not.");
+    (says_more && wrapper.signature.has_receiver == callee.signature.has_receiver && callee.calls.len() > 1)
+        .then(|| INTENT.questions("Its name may say what this use of the callee is for.", settled_by))
+}
+
 fn library(name: &str) -> Objection {
     ADAPTER.refutes(format!("It adapts `{name}`, from outside the repository."))
 }
 
 fn adapter(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Option<Objection> {
     let (ours, theirs) = (&wrapper.signature, &callee.signature);
-    let differs = |one: Option<_>, other: Option<_>| one.is_some() && one != other;
+    // One type can be spelled with its path or without.
+    let last_words = |it: Name| {
+        Vec::from_iter(
+            it.as_str()
+                .split_inclusive(['<', '[', ',', ' ', '&', '*'])
+                .filter_map(|part| part.rsplit(['.', ':']).next()),
+        )
+    };
+    let differs = |one: Option<Name>, other: Option<Name>| {
+        one.is_some() && one.map(last_words) != other.map(last_words)
+    };
     let mut pairs = ours.parameters.iter().zip(&theirs.parameters);
     let what = match () {
         _ if differs(ours.result, theirs.result)

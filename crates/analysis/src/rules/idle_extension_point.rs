@@ -2,7 +2,7 @@
 
 use arrears_model::{
     Abstraction, ActionKind, Body, Lens, Opening, Routine, SafetyFlag, SymbolId, SymbolKind, SymbolTraits,
-    Via, wording,
+    Via, Visibility, wording,
 };
 
 use super::{Draft, Method, Rule};
@@ -67,7 +67,15 @@ fn in_tests(survey: &Survey, extensions: &[SymbolId]) -> Option<Option<Objection
 
 fn on_abstraction(survey: &Survey, abstraction: &Abstraction) -> Option<Draft> {
     let (facts, id) = (survey.facts, abstraction.symbol);
-    if facts.symbol(id).traits.contains(SymbolTraits::STRUCTURAL) || !survey.is_live_symbol(id) {
+    let members =
+        facts.file(facts.symbol(id).file).symbol_ids().filter(|&it| facts.symbol(it).container == Some(id));
+    // A library reads the annotations, and may make an implementer from them.
+    let is_annotated =
+        members.filter_map(|it| facts.shapes.routine(it)?.decorator).any(|it| !it.contains("abstract"));
+    if is_annotated
+        || facts.symbol(id).traits.contains(SymbolTraits::STRUCTURAL)
+        || !survey.is_live_symbol(id)
+    {
         return None;
     }
     let (in_test, name) = (in_tests(survey, &abstraction.implementers)?, facts.qualified_name(id));
@@ -109,6 +117,8 @@ fn on_hook(survey: &Survey, hook: &Routine) -> Option<Draft> {
         .intersects(SymbolTraits::OVERRIDES | SymbolTraits::WITH_OWNER | SymbolTraits::ABSTRACT)
         && !survey.overrides(id)
         && facts.symbol(class).kind != SymbolKind::Struct
+        && facts.symbol(id).visibility != Visibility::Private
+        && !facts.symbol(id).name.starts_with('_')
         && hook.decorator.is_none();
     if !is_own || !hook.calls.iter().any(|call| survey.is_part_of(call.caller, class)) {
         return None;

@@ -1,7 +1,9 @@
 //! `needless-export`: an export that only its own file uses.
 
-use arrears_model::{ActionKind, Lens, SymbolId, SymbolKind, SymbolTraits, Via, Visibility};
-use rustc_hash::FxHashSet;
+use arrears_model::{
+    ActionKind, Facts, FileId, Lens, SymbolId, SymbolKind, SymbolTraits, Via, Visibility, wording,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Draft, Method, Rule};
 use crate::challenges::{self, Challenge, OUTSIDE_USE, Objection};
@@ -26,7 +28,8 @@ Only its own file uses something that is exported.
 | Java | A `public static` method of a class |
 
 Dropping it lets the compiler or a linter say when the item falls out of use. It removes no line, so these
-findings rank last.",
+findings rank last. There is no claim on one of a family: a name that starts or ends like those of three
+exports in its file which other files do use.",
     example: r#"
 -- package.json --
 { "private": true, "scripts": { "start": "node main.js" } }
@@ -44,6 +47,8 @@ const SIGNATURES: Challenge = Challenge {
     looks_for: "A type that another export names, so that other files can get its values.",
     searched: "No other export can hand it out.",
 };
+
+const SMALLEST_FAMILY: usize = 3;
 
 fn draft(survey: &Survey) -> Vec<Draft> {
     let (facts, graph) = (survey.facts, &survey.facts.graph);
@@ -73,7 +78,26 @@ users.all(|edge| facts.file_of(edge.from) == home && survey.symbol_at(edge.from)
             .facing(challenges::outside_use(survey, id))
             .facing(in_signature(survey, id, &exports))
     };
-    facts.shapes.exports.iter().filter(stays_home).map(draft).collect()
+    let (needless, needed): (Vec<_>, Vec<_>) = facts.shapes.exports.iter().partition(stays_home);
+    let mut families: FxHashMap<_, usize> = FxHashMap::default();
+    needed
+        .into_iter()
+        .flat_map(|&id| family_keys(facts, id))
+        .for_each(|key| *families.entry(key).or_default() += 1);
+    let is_odd_one_out = |id: &&SymbolId| {
+        family_keys(facts, **id).iter().any(|key| families.get(key).is_some_and(|&it| it >= SMALLEST_FAMILY))
+    };
+    needless.into_iter().filter(|id| !is_odd_one_out(id)).map(draft).collect()
+}
+
+/// Its file and kind, with the first word of its name, and with the last.
+fn family_keys(facts: &Facts, id: SymbolId) -> [(FileId, SymbolKind, Option<&str>, Option<&str>); 2] {
+    let symbol = facts.symbol(id);
+    let words = wording::words_of(symbol.name.as_str());
+    [
+        (symbol.file, symbol.kind, words.first().copied(), None),
+        (symbol.file, symbol.kind, None, words.last().copied()),
+    ]
 }
 
 /// A result type may be inferred, so any mention of a type in an export counts.
@@ -96,7 +120,7 @@ fn in_signature(survey: &Survey, id: SymbolId, exports: &FxHashSet<SymbolId>) ->
     let user = users.filter_map(|edge| survey.symbol_at(edge.from)).find(is_offered)?;
     Some(
         SIGNATURES
-            .refutes(format!("`{}` names it, and is on offer to other files.", facts.qualified_name(user)))
+            .refutes(format!("`{}` names it, and other files can use that.", facts.qualified_name(user)))
             .at(facts.location(user)),
     )
 }

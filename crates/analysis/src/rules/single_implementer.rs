@@ -2,13 +2,13 @@
 
 use arrears_model::{
     Abstraction, ActionKind, Body, Callee, FileId, Lens, Node, Opening, Passage, Routine, SafetyFlag,
-    SymbolId, SymbolKind, Via,
+    SymbolId, SymbolKind, SymbolTraits, Via, paths,
 };
 
 use super::{Draft, Method, Rule};
 use crate::challenges::{self, Challenge, OUTSIDE_USE, Objection};
-use crate::sites;
 use crate::survey::Survey;
+use crate::{checks, sites};
 
 pub const RULE: Rule = Rule {
     name: "single-implementer",
@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Inline,
     method: Method::Shape {
         noun: "single-implementer interface",
-        challenges: &[&DOUBLES, &OTHERS, &CYCLE, &ADAPTER, &OUTSIDE_USE],
+        challenges: &[&DOUBLES, &OTHERS, &SEAM, &CYCLE, &ADAPTER, &OUTSIDE_USE],
         draft,
     },
     about: "\
@@ -55,6 +55,13 @@ const OTHERS: Challenge = Challenge {
     looks_for: "A local or anonymous class, an object literal or a macro that implements it. Where a lambda could, or a \
                 library's type and the implementer does not claim it, that is a doubt.",
     searched: "Nothing without a name implements it.",
+};
+
+const SEAM: Challenge = Challenge {
+    name: "seam",
+    looks_for: "An implementer in another package, or one that is loaded by its name; an interface in an `api`, `spi` or \
+                `plugin` folder, or one that is deprecated.",
+    searched: "It is not where two parts of the product meet.",
 };
 
 const CYCLE: Challenge = Challenge {
@@ -111,6 +118,7 @@ fn draft_one(survey: &Survey, abstraction: &Abstraction) -> Option<Draft> {
                 double,
                 unnamed,
                 challenges::outside_use_of_type(survey, id),
+                seam(survey, id, only),
                 cycle(survey, id, only),
                 adapter(survey, id, only),
                 opening(survey, abstraction, only),
@@ -158,6 +166,29 @@ fn opening(survey: &Survey, abstraction: &Abstraction, only: SymbolId) -> Option
     })
 }
 
+fn seam(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<Objection> {
+    let facts = survey.facts;
+    let [ours, theirs] = [id, only].map(|it| facts.file(facts.symbol(it).file));
+    let seen = survey.liveness.evidence_from_anywhere(facts.graph.symbol(only));
+    let by_name = seen
+        .into_iter()
+        .find(|it| checks::ALL[it.check].name == checks::TEXT && it.note.is_some_and(|it| it.contains('.')));
+    let saw = match by_name {
+        Some(evidence) => format!("Its implementer is loaded by name: {}", evidence.saw(facts)),
+        None if ours.package != theirs.package => "Its implementer is in another package.".to_owned(),
+        None if facts.symbol(id).traits.contains(SymbolTraits::DEPRECATED) => {
+            "It is deprecated, and so is on its way out.".to_owned()
+        }
+        None => {
+            let folder = paths::file_name(paths::parent(&ours.path));
+            let is_offer = matches!(folder, "api" | "spi" | "plugin" | "plugins")
+                && paths::parent(&ours.path) != paths::parent(&theirs.path);
+            is_offer.then(|| format!("It stands in `{folder}`, apart from its implementer."))?
+        }
+    };
+    Some(SEAM.refutes(saw))
+}
+
 /// The product's files that name the interface.
 fn users(survey: &Survey, id: SymbolId) -> impl Iterator<Item = FileId> {
     let facts = survey.facts;
@@ -170,9 +201,16 @@ fn users(survey: &Survey, id: SymbolId) -> impl Iterator<Item = FileId> {
 
 fn cycle(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<Objection> {
     let (facts, home) = (survey.facts, survey.facts.symbol(only).file);
+    // Where an import is what makes a cycle, the one of the interface would go with it.
+    let needs_more = |user: FileId| {
+        let imported = facts.graph.outgoing(facts.graph.file(home)).filter(|edge| edge.via == Via::Import);
+        imported
+            .filter_map(|edge| survey.symbol_at(edge.to))
+            .any(|it| it != id && facts.symbol(it).file == user)
+    };
     users(survey, id).filter(|&user| user != home && !survey.file_uses(user, home)).find_map(|user| {
         let is_cycle = match survey.folder(user) == survey.folder(home) {
-            true => survey.file_uses(home, user) && facts.symbol(id).file != user,
+            true => survey.file_uses(home, user) && (facts.symbol(id).file != user || needs_more(user)),
             false => !survey.folder_uses(user, home) && survey.folder_reaches(home, user),
         };
         let (user_path, home_path) = (&facts.file(user).path, &facts.file(home).path);

@@ -22,7 +22,7 @@ A factory only constructs one type of the repository, from its own parameters.
 
 A factory is a function whose name starts with `create`, `make`, `build` or `new`, or a method of a type
 whose name ends in `Factory`. It may first reject some arguments by failing. A member of the product
-itself is a constructor, and gets no claim.",
+itself is a constructor, and so is a `NewT` that returns a `T`. Neither gets a claim.",
     example: r#"
 -- package.json --
 { "private": true, "scripts": { "start": "node main.js" } }
@@ -85,9 +85,14 @@ fn draft_one(survey: &Survey, factory: &Routine) -> Option<Draft> {
     let Body::Passes(passage) = factory.body else { return None };
     let (Callee::Ours(callee), Receiver::None) = (passage.callee, passage.receiver) else { return None };
     let (made, holder) = (product(survey, callee)?, survey.type_of(id));
-    let is_factory = starts_with_a_verb(&facts.symbol(id).name)
-        || holder.is_some_and(|it| facts.symbol(it).name.ends_with("Factory"));
-    if !is_factory || holder == Some(made) || facts.symbol(made).traits.contains(SymbolTraits::ABSTRACT) {
+    let own_name = facts.symbol(id).name;
+    // A method that makes something for its own class is a step that a subclass can replace.
+    let is_factory = holder.is_some_and(|it| facts.symbol(it).name.ends_with("Factory"))
+        || (starts_with_a_verb(&own_name) && !factory.signature.has_receiver);
+    let is_constructor = holder == Some(made)
+        || (own_name.starts_with("New")
+            && factory.signature.result.is_some_and(|it| it.contains(&own_name[3..])));
+    if !is_factory || is_constructor || facts.symbol(made).traits.contains(SymbolTraits::ABSTRACT) {
         return None;
     }
     let (hidden, name, made_name) =

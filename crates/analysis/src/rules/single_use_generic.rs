@@ -1,6 +1,8 @@
 //! `single-use-generic`: a generic that is only ever given one type.
 
-use arrears_model::{ActionKind, Generic, Instantiation, Lens, Location, Name, SafetyFlag, SymbolKind};
+use arrears_model::{
+    ActionKind, Generic, Instantiation, Lens, Location, Name, SafetyFlag, Symbol, SymbolKind,
+};
 
 use super::{Draft, Method, Rule};
 use crate::challenges::{self, CALLBACK, Challenge, FIXED_SIGNATURE, OUTSIDE_USE, Objection, TESTS};
@@ -12,13 +14,13 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Simplify,
     method: Method::Shape {
         noun: "single-use generic",
-        challenges: &[&INFERENCE, &LAYERS, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
+        challenges: &[&CONTAINER, &INFERENCE, &LAYERS, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },
     about: "\
 Every use of a generic type or function gives a type parameter the same argument.
 
-Types are not inferred, so only the arguments that are written out count. A use that passes on a type
+ Types are not inferred, so only the arguments that are written out count. A use that passes on a type
 parameter of its own could stand for anything, and there is then no claim. Nor is there for a type
 alias, whose parameters are how it names the parts of a type.",
     example: r#"
@@ -39,6 +41,13 @@ fn main() {
 "#,
 };
 
+const CONTAINER: Challenge = Challenge {
+    name: "container",
+    looks_for: "A type that has several parameters, or whose argument is declared in another file. That is a doubt: a \
+                container is often simpler for not knowing what it holds.",
+    searched: "It is no container that is kept apart from what it holds.",
+};
+
 const INFERENCE: Challenge = Challenge {
     name: "inference",
     looks_for: "A use that leaves the argument to the compiler, away from any that writes it out. That is a doubt.",
@@ -56,7 +65,7 @@ fn draft(survey: &Survey) -> Vec<Draft> {
         survey.facts.symbol(it.symbol).kind != SymbolKind::Type && survey.is_live_symbol(it.symbol)
     });
     generics
-        .flat_map(|it| (0..it.parameters.len()).filter_map(move |position| draft_one(survey, it, position)))
+        .filter_map(|it| (0..it.parameters.len()).find_map(|position| draft_one(survey, it, position)))
         .collect()
 }
 
@@ -96,6 +105,14 @@ fn draft_one(survey: &Survey, generic: &Generic, position: usize) -> Option<Draf
     };
     let (name, owner) = (parameter.name, facts.qualified_name(id));
     let at = Location { file: facts.symbol(id).file, line: parameter.line };
+    let is_apart =
+        generic.parameters.len() > 1 || named_by(survey, product[0], argument).any(|it| it.file != at.file);
+    let container = (is_apart && facts.symbol(id).kind.is_type()).then(|| {
+        CONTAINER.questions(
+            "Being generic keeps it apart from what it holds.",
+            format!("Decide whether `{owner}` would be simpler with `{argument}`."),
+        )
+    });
     let mut draft = Draft::on(
         &RULE,
         facts,
@@ -113,7 +130,8 @@ fn draft_one(survey: &Survey, generic: &Generic, position: usize) -> Option<Draf
             .chain(layers(survey, generic, product[0], argument))
             .chain(unknown)
             .chain(on_declaration),
-    );
+    )
+    .facing(container);
     draft.burden.lines += explicit.len() as u32;
     Some(draft)
 }
@@ -137,16 +155,21 @@ fn is_open(survey: &Survey, used: &Instantiation, argument: Name) -> bool {
         || parameters.any(|it| words(&argument).any(|word| it.name == word))
 }
 
+/// The repository's own types in an argument.
+fn named_by<'a>(
+    survey: &'a Survey,
+    used: &Instantiation,
+    argument: Name,
+) -> impl Iterator<Item = &'a Symbol> {
+    let named = survey.facts.graph.outgoing(used.user).filter_map(|edge| survey.symbol_at(edge.to));
+    named.map(|it| survey.facts.symbol(it)).filter(move |it| words(&argument).any(|word| it.name == word))
+}
+
 fn layers(survey: &Survey, generic: &Generic, used: &Instantiation, argument: Name) -> Option<Objection> {
     let (facts, home) = (survey.facts, survey.facts.symbol(generic.symbol).file);
-    let named = facts
-        .graph
-        .outgoing(used.user)
-        .filter_map(|edge| survey.symbol_at(edge.to))
-        .map(|it| facts.symbol(it));
-    let mut named = named.filter(|it| words(&argument).any(|word| it.name == word));
-    let far = named
-        .find(|it| survey.folder(it.file) != survey.folder(home) && !survey.folder_uses(home, it.file))?;
+    let is_far =
+        |it: &&Symbol| survey.folder(it.file) != survey.folder(home) && !survey.folder_uses(home, it.file);
+    let far = named_by(survey, used, argument).find(is_far)?;
     Some(LAYERS.refutes(format!(
         "Being generic spares it a dependency on `{}` in {}.",
         far.name,

@@ -1,11 +1,12 @@
 //! `unset-option`: an option that nothing sets.
 
 use arrears_model::{
-    ActionKind, Given, Lens, Location, Parameter, Record, Routine, SafetyFlag, Slot, Unset, wording,
+    ActionKind, Call, Given, Lens, Location, Parameter, Passing, Record, Routine, SafetyFlag, Slot,
+    SymbolTraits, Unset, wording,
 };
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SPREAD, TESTS};
+use crate::challenges::{self, BRANCH, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SPREAD, TESTS};
 use crate::survey::Survey;
 
 pub const RULE: Rule = Rule {
@@ -14,7 +15,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Simplify,
     method: Method::Shape {
         noun: "unset option",
-        challenges: &[&SPREAD, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
+        challenges: &[&BRANCH, &SPREAD, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },
     about: "\
@@ -41,11 +42,13 @@ fn draft(survey: &Survey) -> Vec<Draft> {
     let facts = survey.facts;
     let parameters =
         survey.routines().flat_map(|it| it.signature.parameters.iter().map(move |parameter| (it, parameter)));
-    let optional = parameters
-        .filter(|(_, it)| it.is_read && it.default.is_some() && it.passing != arrears_model::Passing::Rest);
+    let optional =
+        parameters.filter(|(_, it)| it.is_read && it.default.is_some() && it.passing != Passing::Rest);
     let holds_options = |it: &&Record| {
         SUFFIXES.iter().any(|end| facts.symbol(it.symbol).name.ends_with(end))
             && survey.is_live_symbol(it.symbol)
+// One that builds on another type may mirror what a library or a server sends.
+&& (it.bases.is_empty() || !facts.symbol(it.symbol).traits.contains(SymbolTraits::STRUCTURAL))
     };
     let fields = facts
         .shapes
@@ -61,7 +64,7 @@ fn on_parameter(survey: &Survey, routine: &Routine, parameter: &Parameter) -> Op
     let facts = survey.facts;
     let (tests, product): (Vec<_>, Vec<_>) =
         routine.calls.iter().partition(|call| facts.is_test_code(call.caller));
-    let sets = |call: &&&arrears_model::Call| call.value_for(parameter).is_some_and(|it| it != Given::Spread);
+    let sets = |call: &&&Call| call.value_for(parameter).is_some_and(|it| it != Given::Spread);
     if product.is_empty() || product.iter().any(|call| sets(&call)) {
         return None;
     }
@@ -73,11 +76,26 @@ fn on_parameter(survey: &Survey, routine: &Routine, parameter: &Parameter) -> Op
     let at = Location { file: facts.symbol(routine.symbol).file, line: parameter.line };
     let statement =
         format!("`{function}` has {}, and none sets `{name}`.", wording::count(product.len(), "call"));
+    let has_its_own = |call: &&&Call| {
+        let caller = survey
+            .symbol_at(call.caller)
+            .and_then(|it| facts.shapes.routine(it))
+            .filter(|it| it.symbol != routine.symbol);
+        caller.is_some_and(|it| it.signature.parameters.iter().any(|own| own.name == name))
+    };
+    let step = match product.iter().find(has_its_own) {
+        Some(call) => format!(
+            "Pass `{name}` on at {}, where the caller has one too, or remove it from `{function}`",
+            facts.place(call.at)
+        ),
+        None => format!("Remove `{name}` from `{function}` at {}, and use its default", facts.place(at)),
+    };
     let draft = Draft::on(&RULE, facts, routine.symbol, statement)
         .about_part(facts, at, "parameter", &name)
-        .step(format!("Remove `{name}` from `{function}` at {}, and use its default", facts.place(at)))
+        .step(step)
         .facing(challenges::spread(facts, &routine.calls, parameter))
-        .facing(in_test);
+        .facing(in_test)
+        .facing(challenges::only_names(parameter, parameter.default?));
     Some(draft.facing(challenges::on_signature(survey, routine)))
 }
 

@@ -1,9 +1,9 @@
 //! `unused-parameter`: a parameter that its function never reads.
 
-use arrears_model::{ActionKind, Body, Lens, Location, Passing, wording};
+use arrears_model::{ActionKind, Body, Lens, Location, Parameter, Passing, Routine, wording};
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE};
+use crate::challenges::{self, CALLBACK, Challenge, FIXED_SIGNATURE, OUTSIDE_USE, Objection};
 use crate::survey::Survey;
 
 pub const RULE: Rule = Rule {
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Simplify,
     method: Method::Shape {
         noun: "unused parameter",
-        challenges: &[&FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
+        challenges: &[&CONVENTION, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },
     about: "\
@@ -30,13 +30,20 @@ if __name__ == "__main__":
 "#,
 };
 
+const CONVENTION: Challenge = Challenge {
+    name: "convention",
+    looks_for: "A function elsewhere with the same name and as many parameters, which reads this one.",
+    searched: "No namesake with the same shape reads the parameter.",
+};
+
 fn draft(survey: &Survey) -> Vec<Draft> {
     let (facts, mut drafts) = (survey.facts, Vec::new());
     for routine in survey.routines().filter(|it| matches!(it.body, Body::Other | Body::Passes(_))) {
         let unread =
             routine.signature.parameters.iter().filter(|it| !it.is_read && it.passing != Passing::Rest);
         for parameter in unread.filter(|it| !it.name.starts_with('_') && !it.name.starts_with("unused")) {
-            let objections = challenges::on_signature(survey, routine);
+            let mut objections = challenges::on_signature(survey, routine);
+            objections.extend(convention(survey, routine, parameter));
             // With no call in sight, something that we do not understand makes them.
             if objections.is_empty() && routine.calls.is_empty() {
                 continue;
@@ -61,4 +68,16 @@ fn draft(survey: &Survey) -> Vec<Draft> {
         }
     }
     drafts
+}
+
+fn convention(survey: &Survey, routine: &Routine, parameter: &Parameter) -> Option<Objection> {
+    let reads = |other: &&Routine| {
+        other.signature.parameters.iter().any(|it| it.position == parameter.position && it.is_read)
+    };
+    let at = survey.facts.location(survey.namesakes(routine).find(reads)?.symbol);
+    Some(
+        CONVENTION
+            .refutes(format!("It follows the shape of its namesake at {}.", survey.facts.place(at)))
+            .at(at),
+    )
 }

@@ -7,6 +7,12 @@ use super::Lowering;
 use crate::grammar::{Parts, Syntax};
 use crate::unit::{Actual, DeclarationId, Formal, Function, Term, TermId, Unit};
 
+/// What an exported name may not turn into.
+const RESERVED: &[&str] = &[
+    "append", "clear", "close", "copy", "default", "delete", "error", "go", "import", "init", "len", "main",
+    "make", "map", "max", "min", "new", "print", "range", "select", "string", "switch", "type",
+];
+
 impl Lowering<'_> {
     /// Call it once the function, or the method of an interface, has been lowered.
     pub(super) fn outline_function(&mut self, id: DeclarationId, node: Node) {
@@ -113,4 +119,5 @@ pub fn is_exported_value(unit: &Unit, id: DeclarationId) -> bool {
     let declaration = unit.declaration(id);
     matches!(declaration.kind, SymbolKind::Function | SymbolKind::Variable)
         && declaration.visibility == Visibility::Public
+        && !RESERVED.contains(&declaration.name.to_lowercase().as_str())
 }

@@ -45,6 +45,7 @@ impl Project<'_> {
                         .flatten()
                         .flat_map(|it| [it.replace('-', "_"), it.replace('-', "")])
                         .chain(dotted)
+                        .chain(self.namespace_of(&key))
                         .collect()
                 }
             },
@@ -53,6 +54,13 @@ impl Project<'_> {
         names.sort_unstable();
         names.dedup();
         names
+    }
+
+    /// The `google` of `google-genai`, if other distributions are known to install under that name.
+    fn namespace_of(&self, distribution: &str) -> Option<String> {
+        let (first, _) = distribution.split_once('-')?;
+        let mut known = self.knowledge.packages(Ecosystem::Pypi).imports.values().flatten();
+        known.any(|it| it.split_once('.').is_some_and(|(top, _)| top == first)).then(|| first.to_owned())
     }
 }
 

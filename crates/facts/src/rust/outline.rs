@@ -129,10 +129,11 @@ impl Lowering<'_> {
     }
 }
 
-/// An item in an inline module needs its `pub` for the rest of the file.
+/// An item in an inline module needs its `pub` for the rest of the file, and the compiler already says
+/// when one with `pub(crate)` falls out of use.
 pub fn is_exported(unit: &Unit, id: DeclarationId) -> bool {
     let declaration = unit.declaration(id);
     declaration.container.is_none()
         && declaration.kind != SymbolKind::Macro
-        && unit.exports_of(id).any(|export| export.exposure != Exposure::Hidden)
+        && unit.exports_of(id).any(|export| export.exposure == Exposure::Declared)
 }

@@ -8,6 +8,10 @@ use oxc_span::GetSpan;
 use super::Lowering;
 use crate::unit::{self, Actual, DeclarationId, Formal, Span, Term, TermId, Unit};
 
+/// Props that the element around a component may give it, as a form's field does.
+const PASSED_BY_PARENTS: &[&str] =
+    &["children", "value", "checked", "onChange", "onClick", "id", "name", "disabled", "open"];
+
 pub fn span(node: &impl GetSpan) -> Span {
     node.span().start..node.span().end
 }
@@ -138,9 +142,14 @@ impl Lowering<'_> {
             None => Actual::at(0, span(item)).spread_if(true),
         });
         let object = Actual { given: Some(Given::Object), ..Actual::at(0, 0..0) };
-        let implied = [object, property("children", 0..0, Some(Given::Other))];
+        let implied = PASSED_BY_PARENTS.iter().map(|name| property(name, 0..0, Some(Given::Other)));
         let result = self.out.term(Term::Call(component));
-        self.out.note_call(result, span(&element.name), span(element), implied.into_iter().chain(attributes));
+        self.out.note_call(
+            result,
+            span(&element.name),
+            span(element),
+            std::iter::once(object).chain(implied).chain(attributes),
+        );
     }
 
     pub(super) fn outline_key(&mut self, key: &PropertyKey) {

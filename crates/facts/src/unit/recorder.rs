@@ -22,6 +22,10 @@ const LARGEST_GUARDED: usize = 60;
 const FAILURES: &[&str] = &["raise", "throw", "panic", "todo", "unimplemented", "unreachable"];
 /// Through these, a function can read a parameter without naming it.
 const SCOPE_READERS: &[&str] = &["arguments", "locals", "vars", "eval", "exec", "currentframe", "_getframe"];
+/// Words that make a condition of the name after them, and of the one before.
+const TESTS_NEXT: &[&str] =
+    &["if", "elif", "match", "switch", "not", "!", "&&", "and", "==", "===", "!=", "!=="];
+const TESTS_LAST: &[&str] = &["?", "&&", "||", "??", "and", "or", "is", "==", "===", "!=", "!=="];
 const VISIBILITIES: &[&str] = &["pub", "public", "protected", "private", "final", "readonly", ","];
 
 /// Bytes of the file's text.
@@ -234,7 +238,7 @@ impl<'a> Builder<'a> {
         let reads = |&(kind, word): &(TokenKind, &str)| match kind {
             TokenKind::Member | TokenKind::Operator => false,
             // A format string can capture a variable.
-            TokenKind::Literal => {
+            TokenKind::Literal if word != name => {
                 word.contains('{') && text::identifiers(word).any(|it| it.trim_end_matches('$') == name)
             }
             _ => word == name || SCOPE_READERS.contains(&word),
@@ -250,7 +254,17 @@ impl<'a> Builder<'a> {
                 .as_ref()
                 .map(|it| given(if it.is_empty() { "undefined" } else { self.slice(it) })),
             is_read: self.tokens_in(function).filter(reads).nth(1).is_some(),
+            is_tested: self
+                .is_tested(name, &(formal.declared.as_ref().unwrap_or(&formal.name).end..function.end)),
         }
+    }
+
+    fn is_tested(&self, name: &str, span: &Span) -> bool {
+        let words = || self.tokens_in(span).map(|(_, word)| word);
+        let mut neighbours = words().zip(words().skip(1));
+        neighbours.any(|(one, two)| {
+            (two == name && TESTS_NEXT.contains(&one)) || (one == name && TESTS_LAST.contains(&two))
+        })
     }
 
     fn squeezed(&self, span: &Span) -> Name {
@@ -303,10 +317,14 @@ impl<'a> Builder<'a> {
         let arguments = &self.recording.arguments[call.arguments.start as usize..call.arguments.end as usize];
         let passed: Vec<_> = arguments.iter().map(|it| self.slice(it).trim_matches(['*', '.'])).collect();
         let own: Vec<_> = function.parameters.iter().map(|it| self.slice(&it.name)).collect();
-        let path: Vec<_> = self.slice(head).split('.').map(str::trim).collect();
+        // With its type arguments, if it has any.
+        let callee = head.start..head.end + u32::from(self.text[head.end as usize..].starts_with(['<', '[']));
+        let path: Vec<_> = self.slice(&callee).split('.').map(str::trim).collect();
         let is_own = |name: &str| Some(name) == function.receiver;
         let receiver = match path[..] {
-            [first, ..] if own.contains(&first) || path.iter().any(|it| it.contains(['(', '[', '?'])) => {
+            [first, ..]
+                if own.contains(&first) || path.iter().any(|it| it.contains(['(', '[', '<', '?'])) =>
+            {
                 Receiver::Other
             }
             [object, _] if is_own(object) => Receiver::Own,

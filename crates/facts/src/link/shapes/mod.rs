@@ -5,13 +5,14 @@ mod records;
 mod routines;
 mod uses;
 
-use arrears_model::{Block, Code, Facts, FileId, Generic, Instantiation, Shapes, SymbolId};
+use arrears_model::{Block, Code, Facts, FileId, Generic, Instantiation, Name, Shapes, SymbolId};
 use rustc_hash::FxHashMap;
 
 pub use uses::{Target, Use};
 
 use super::Linker;
 use crate::read::Source;
+
 use crate::unit::DeclarationId;
 
 type Uses = FxHashMap<Target, Vec<Use>>;
@@ -64,7 +65,16 @@ impl Linker<'_> {
             };
             let exported =
                 declared.filter(may_be).filter(move |&id| (self.rules(file).is_exported)(unit, id));
-            exported.map(move |id| self.symbol_at(file, id))
+            // Where a capital exports a name, the one without it has to be free.
+            let is_free = move |&id: &DeclarationId| {
+                let mut letters = unit.declaration(id).name.as_str().chars();
+                let private = Name::from(&String::from_iter(
+                    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters),
+                ));
+                !self.rules(file).is_structural
+                    || unit.namespace.is_none_or(|it| self.symbols.in_package(it, private).is_empty())
+            };
+            exported.filter(is_free).map(move |id| self.symbol_at(file, id))
         };
         files.iter().flat_map(of).collect()
     }

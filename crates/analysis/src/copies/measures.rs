@@ -1,0 +1,82 @@
+//! How large a fragment is, and how it is tied to the code around it.
+
+use arrears_model::TokenKind;
+use rustc_hash::FxHashSet;
+
+use super::{Fragment, Index};
+
+const BRANCHES: &[&str] = &["if", "for", "while", "loop", "match", "switch", "try", "with"];
+/// How many tokens after a block are searched for the variables that it sets.
+const AFTERMATH: usize = 300;
+
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub tokens: usize,
+    pub lines: usize,
+}
+
+impl<'a> Index<'a> {
+    /// The size of its statements. Lines with only brackets or comments on them do not count.
+    pub fn size(&self, fragment: &Fragment) -> Size {
+        let (body, mut last) = (&self.tokens(fragment)[fragment.head..], 0);
+        let words = body.iter().filter(|token| token.kind != TokenKind::Operator);
+        Size {
+            tokens: body.len(),
+            lines: words.filter(|token| std::mem::replace(&mut last, token.line) != token.line).count(),
+        }
+    }
+
+    pub fn measures(&self, fragment: &Fragment, least: Size) -> bool {
+        fragment.tokens.len() - fragment.head >= least.tokens && self.size(fragment).lines >= least.lines
+    }
+
+    /// Whether it only writes out a value or a call, as a table does.
+    pub fn is_declarative(&self, fragment: &Fragment) -> bool {
+        let body = &self.tokens(fragment)[fragment.head..];
+        !body.windows(2).any(|pair| match self.spelling(fragment, &pair[1]) {
+            "=" | ":=" => pair[0].kind != TokenKind::Label,
+            word => pair[1].kind == TokenKind::Keyword && BRANCHES.contains(&word),
+        }) && !body.first().is_some_and(|first| BRANCHES.contains(&self.spelling(fragment, first)))
+    }
+
+    /// The variables that it declares or assigns to.
+    pub(super) fn assigned(&self, fragment: &Fragment) -> impl Iterator<Item = &'a str> {
+        let tokens = self.tokens(fragment);
+        let is_assigned = move |&position: &usize| {
+            let line = tokens[position..].iter().take_while(|it| it.line == tokens[position].line);
+            let is_target = |it: &&arrears_model::Token| {
+                it.kind == TokenKind::Variable || matches!(self.spelling(fragment, it), "," | ")" | "]" | "}")
+            };
+            let next = line.skip_while(is_target).next().map_or("", |it| self.spelling(fragment, it));
+            let before = position.checked_sub(1).map_or("", |it| self.spelling(fragment, &tokens[it]));
+            tokens[position].kind == TokenKind::Variable
+                && (matches!(next, "=" | ":=" | "+=" | "-=")
+                    || matches!(before, "let" | "const" | "var" | "mut" | "for"))
+        };
+        (0..tokens.len()).filter(is_assigned).map(move |position| self.spelling(fragment, &tokens[position]))
+    }
+
+    /// What a function made of this block would have to hand back: the variables that the code after it
+    /// reads, and whether to leave early.
+    pub fn results(&self, block: &Fragment) -> usize {
+        let code = self.files[block.code].code;
+        let function = block.symbol.and_then(|it| self.function(it));
+        let end = function
+            .map_or(code.tokens.len(), |it| it.tokens.end)
+            .clamp(block.tokens.end, block.tokens.end + AFTERMATH);
+        let mut depth = 0;
+        // Its variables end with the braces around it.
+        let after = code.tokens[block.tokens.end..end].iter().take_while(|it| {
+            depth += i32::from(code.spelling(it) == "{") - i32::from(code.spelling(it) == "}");
+            depth >= 0
+        });
+        let read: FxHashSet<_> =
+            after.filter(|it| it.kind == TokenKind::Variable).map(|it| code.spelling(it)).collect();
+        let set: FxHashSet<_> = self.assigned(block).filter(|it| read.contains(it) && *it != "err").collect();
+        let leaves = self
+            .tokens(block)
+            .iter()
+            .any(|it| it.kind == TokenKind::Keyword && matches!(code.spelling(it), "return" | "continue"));
+        set.len() + usize::from(leaves && !read.is_empty())
+    }
+}
