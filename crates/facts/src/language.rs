@@ -21,8 +21,8 @@ pub struct Rules {
     pub has_lambdas: bool,
     /// A test can make a double of an interface without declaring a type.
     pub mocks_freely: bool,
-    /// Whether a declaration is marked for other files in a way that could simply be taken off.
-    pub is_exported: fn(&Unit, DeclarationId) -> bool,
+    /// The declarations that are marked for other files in a way that could simply be taken off.
+    pub exports: fn(&Unit) -> Vec<DeclarationId>,
 }
 
 /// What a running program can find by a name in a string.
@@ -44,7 +44,7 @@ const DYNAMIC: Rules = Rules {
     reflection: Reflection::Anything,
     has_lambdas: false,
     mocks_freely: true,
-    is_exported: typescript::is_exported,
+    exports: typescript::exports,
 };
 
 pub fn rules(language: Language) -> &'static Rules {
@@ -53,7 +53,7 @@ pub fn rules(language: Language) -> &'static Rules {
         Language::Python => &Rules {
             ecosystem: Ecosystem::Pypi,
             extract: python::extract,
-            is_exported: python::is_exported,
+            exports: python::exports,
             ..DYNAMIC
         },
         Language::Rust => &Rules {
@@ -63,7 +63,7 @@ pub fn rules(language: Language) -> &'static Rules {
             finds_subtypes: false,
             reflection: Reflection::Nothing,
             mocks_freely: false,
-            is_exported: rust::is_exported,
+            exports: rust::exports,
             ..DYNAMIC
         },
         Language::Go => &Rules {
@@ -76,13 +76,13 @@ pub fn rules(language: Language) -> &'static Rules {
             reflection: Reflection::PublicMembers,
             has_lambdas: false,
             mocks_freely: false,
-            is_exported: go::is_exported_value,
+            exports: go::exports,
         },
         Language::Java => &Rules {
             ecosystem: Ecosystem::Maven,
             extract: java::extract,
             has_lambdas: true,
-            is_exported: java::is_exported,
+            exports: java::exports,
             is_static: true,
             loads_files: false,
             ..DYNAMIC

@@ -67,11 +67,11 @@ vocabulary! {
         Removed = "removed",
         /// A change that is not committed yet removed it.
         Uncommitted = "uncommitted",
-        /// Nothing has mentioned this name since the commit that added it, if one has.
+        /// It had no caller in the commit that added it, and none was seen since. With no commit, it is new.
         Never = "never",
         /// Other code has the same name, so its mentions cannot be told apart.
         NameIsShared = "name_is_shared",
-        /// The commits that were searched did not settle it.
+        /// The part of history that was searched did not settle it.
         NotFound = "not_found",
     }
 }
@@ -80,13 +80,11 @@ vocabulary! {
 pub struct LastCaller {
     pub trace: Trace,
     pub commit: Option<CommitSummary>,
-    /// Set if it was not found.
-    pub commits_searched: Option<usize>,
 }
 
 impl From<Trace> for LastCaller {
     fn from(trace: Trace) -> Self {
-        Self { trace, commit: None, commits_searched: None }
+        Self { trace, commit: None }
     }
 }
 

@@ -60,12 +60,7 @@ pub(crate) fn last_caller(found: &LastCaller, subject: &str) -> String {
             format!("The last caller of {subject} went in a change that is not committed yet.")
         }
         (Trace::NameIsShared, _) => format!("The last caller of {subject} cannot be traced by its name."),
-        (Trace::NotFound, _) => {
-            format!(
-                "{subject} has had no caller for {} or more. `--history` looks further back.",
-                count(found.commits_searched.unwrap_or_default(), "commit")
-            )
-        }
+        (Trace::NotFound, _) => format!("History shows no caller of {subject}, as far as it was searched."),
     }
 }
 
@@ -75,9 +70,7 @@ pub(crate) fn insight(claims: &[&Claim]) -> Option<String> {
     if first.locus != arrears_model::Locus::DeadCode {
         return Some(first.statement.clone());
     }
-    let traced = claims.iter().filter_map(|claim| Some((claim, claim.last_caller.as_ref()?)));
-    let (claim, found) =
-        traced.min_by_key(|(_, it)| (it.trace == Trace::NameIsShared, it.trace == Trace::NotFound))?;
+    let (claim, found) = claims.iter().find_map(|claim| Some((claim, claim.last_caller.as_ref()?)))?;
     Some(last_caller(found, &name_of(claim)))
 }
 

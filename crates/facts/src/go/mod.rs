@@ -10,7 +10,7 @@ use arrears_model::{FileTraits, Name, SymbolKind, paths};
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
-pub use outline::is_exported_value;
+pub use outline::exports;
 pub use resolve::Resolver;
 
 use crate::grammar::{self, Syntax};

@@ -1,6 +1,6 @@
 //! Signatures, arguments and members, for the file's outline.
 
-use arrears_model::{Passing, SymbolKind, Visibility};
+use arrears_model::{Name, Passing, SymbolKind};
 use tree_sitter::Node;
 
 use super::Lowering;
@@ -115,9 +115,10 @@ fn statements(block: Node) -> Parts {
 }
 
 /// The name of a type is also that of the field which embeds it, and constants are named as a group.
-pub fn is_exported_value(unit: &Unit, id: DeclarationId) -> bool {
-    let declaration = unit.declaration(id);
-    matches!(declaration.kind, SymbolKind::Function | SymbolKind::Variable)
-        && declaration.visibility == Visibility::Public
-        && !RESERVED.contains(&declaration.name.to_lowercase().as_str())
+pub fn exports(unit: &Unit) -> Vec<DeclarationId> {
+    let is_free = |&(id, name): &(DeclarationId, Name)| {
+        matches!(unit.declaration(id).kind, SymbolKind::Function | SymbolKind::Variable)
+            && !RESERVED.contains(&name.to_lowercase().as_str())
+    };
+    unit.declared_exports().filter(is_free).map(|(id, _)| id).collect()
 }

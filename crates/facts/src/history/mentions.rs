@@ -1,28 +1,29 @@
 //! Which commit removed the last mention of a name.
 //!
+//! Reading every old version of every file would take many times as long as the analysis. So the search
+//! follows only the files that are known to have had the name. At each commit that it stops at, it
+//! searches the whole tree, and starts over if that shows more.
+//!
 //! Old versions are not parsed. Whole words outside comments are counted, so a name that other code
 //! also has gets no answer.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::{Commit, LastCaller, Trace, paths};
 use memchr::memmem;
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{Change, HEADER, Past, read_log};
+use super::{HEADER, Past, read_log};
 use crate::{Cache, GitError, Snapshot, classify};
 
-/// How many commits have their files read at a time.
-const BATCH: usize = 50;
-/// Most answers are in the newest commits, and a short log is quicker to get.
-const FIRST_LOOK: usize = 200;
+type Result<T> = std::result::Result<T, GitError>;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Effort {
+    /// How far back to go, along first parents.
     pub commits: usize,
-    /// Of old versions of files.
-    pub bytes: usize,
+    /// How many commits to stop at.
+    pub stops: usize,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -44,175 +45,155 @@ pub struct Search {
     pub extensions: Vec<String>,
 }
 
-/// A search on its way back through the commits.
-struct Trail {
-    search: Search,
-    /// No name had to be given up.
-    is_complete: bool,
-    /// The mentions at the commit that has been reached.
-    left: i64,
-    found: Option<LastCaller>,
-}
+/// The contents of some files at one commit.
+type Texts = BTreeMap<String, Vec<u8>>;
 
 impl Past<'_> {
-    /// One answer for each search. `present` is what was analysed, if that is not the newest commit.
-    pub fn last_callers(
+    /// `present` is what was analysed, if that is not the newest commit.
+    pub fn last_caller(
         &self,
-        searches: &[Search],
+        asked: &Search,
         present: Option<&Snapshot>,
         effort: Effort,
         cache: &Cache,
-    ) -> Result<Vec<LastCaller>, GitError> {
-        let detail =
-            postcard::to_stdvec(&(searches, effort, present.map(Snapshot::fingerprint))).unwrap_or_default();
-        cache.remember(&self.key("last callers", &detail), || {
-            let mut trails = self.start(searches, present)?;
-            let unanswered = self.follow(&mut trails, effort)?;
-            Ok(trails.into_iter().map(|it| it.found.unwrap_or(unanswered.clone())).collect())
+    ) -> Result<LastCaller> {
+        let detail = postcard::to_stdvec(&(asked, effort)).unwrap_or_default();
+        let committed: Texts =
+            cache.remember(&self.key("mentions", &detail), || self.texts_with(asked, &self.head))?;
+        if !committed.contains_key(&asked.file) {
+            // If the last commit has the name at all, the file has moved since.
+            return Ok(if asked.total(&committed) == 0 { Trace::Never } else { Trace::NotFound }.into());
+        }
+        if let Some(present) = present {
+            let now: Texts = committed
+                .keys()
+                .filter_map(|it| Some((it.clone(), present.read_text(it)?.into_bytes())))
+                .collect();
+            if asked.total(&now) < asked.total(&committed) {
+                return Ok(Trace::Uncommitted.into());
+            }
+        }
+        let is_shared = |word: &str, in_imports| {
+            let mut others = committed.iter().filter(|(path, _)| asked.covers(path) && !asked.expects(path));
+            others.any(|(_, text)| count(text, word, in_imports) > 0)
+        };
+        let mut search = asked.clone();
+        search.names.retain(|name| !is_shared(name, false));
+        search.import_name.take_if(|name| is_shared(name, true));
+        if search.words().next().is_none() {
+            return Ok(Trace::NameIsShared.into());
+        }
+        let found =
+            cache.remember(&self.key("last caller", &detail), || self.follow(&search, &committed, effort))?;
+        // That there never was one takes every name by which the item could have been used.
+        let is_complete = !asked.names.is_empty() && search.names.len() == asked.names.len();
+        Ok(if found.trace == Trace::Never && !is_complete { Trace::NotFound.into() } else { found })
+    }
+
+    fn follow(&self, search: &Search, committed: &Texts, effort: Effort) -> Result<LastCaller> {
+        let (mut tip, mut left) = (self.head.clone(), search.total(committed));
+        if left == 0 {
+            return Ok(Trace::Never.into());
+        }
+        let mut files: BTreeSet<_> = search.mentioning(committed).collect();
+        let limit = self.git.commit(&format!("{}~{}", self.head, effort.commits))?.map(|it| format!("^{it}"));
+        for _ in 0..effort.stops {
+            let Some((commit, changed)) = self.newest_change(search, &tip, limit.as_deref(), &files)? else {
+                break;
+            };
+            let (known, then) = (files.len(), self.texts_with(search, &commit.id)?);
+            files.extend(search.mentioning(&then));
+            if files.len() > known && search.total(&then) > left {
+                continue;
+            }
+            // The oldest commit of a shallow clone seems to add everything.
+            if self
+                .boundary
+                .as_ref()
+                .is_some_and(|listed| memmem::find(listed, commit.id.as_bytes()).is_some())
+            {
+                break;
+            }
+            tip = format!("{}^", commit.id);
+            let changed: Vec<_> = changed.into_iter().filter(|path| search.covers(path)).collect();
+            let before = self.texts(&tip, changed.iter())?;
+            let after: Texts = then.into_iter().filter(|(path, _)| changed.contains(path)).collect();
+            let gain = search.total(&after) - search.total(&before);
+            left -= gain;
+            if gain < 0 || left <= 0 {
+                let trace = if gain < 0 { Trace::Removed } else { Trace::Never };
+                return Ok(LastCaller { trace, commit: Some((&commit).into()) });
+            }
+            files.extend(search.mentioning(&before));
+        }
+        Ok(Trace::NotFound.into())
+    }
+
+    /// The newest commit that changed how often the files have the words, with all the files that it changed.
+    fn newest_change(
+        &self,
+        search: &Search,
+        tip: &str,
+        limit: Option<&str>,
+        files: &BTreeSet<String>,
+    ) -> Result<Option<(Commit, Vec<String>)>> {
+        let newest = |filter: &[&str]| {
+            let paths: Vec<_> = files.iter().map(|path| format!(":(literal){path}")).collect();
+            let options = [HEADER, "--max-count=1", "--no-patch", "--no-renames"]
+                .into_iter()
+                .chain(filter.iter().copied());
+            let arguments =
+                options.chain([tip]).chain(limit).chain(["--"]).chain(paths.iter().map(String::as_str));
+            self.first_in_log(&Vec::from_iter(arguments))
+        };
+        let by_words = match Vec::from_iter(search.words().map(|(word, _)| word))[..] {
+            [word] => newest(&[&format!("-S{word}")])?,
+            ref words => {
+                let pattern =
+                    words.join("|").replace(|c: char| !c.is_alphanumeric() && !"|_-".contains(c), ".");
+                newest(&["--pickaxe-regex", &format!("-S{pattern}")])?
+            }
+        };
+        // A file need not have its own name in it.
+        let found =
+            if by_words.is_none() && search.is_whole_file { newest(&["--diff-filter=A"])? } else { by_words };
+        let Some((commit, _)) = found else { return Ok(None) };
+        self.first_in_log(&[HEADER, "--max-count=1", "--name-status", "--no-renames", &commit.id, "--"])
+    }
+
+    fn first_in_log(&self, arguments: &[&str]) -> Result<Option<(Commit, Vec<String>)>> {
+        self.git.log(arguments, |log| {
+            let mut first = None;
+            read_log(log, |commit, changes| {
+                first = Some((commit, changes.into_iter().map(|it| it.path).collect()))
+            })?;
+            Ok(first)
         })
     }
 
-    fn start(&self, searches: &[Search], present: Option<&Snapshot>) -> Result<Vec<Trail>, GitError> {
-        let words: Vec<_> = searches.iter().flat_map(Search::words).map(|(word, _)| word).collect();
-        let patterns = pathspecs(searches.iter());
-        let mut files = match words[..] {
+    /// The item's own file, and those that have one of its words.
+    fn texts_with(&self, search: &Search, commit: &str) -> Result<Texts> {
+        let words: Vec<_> = search.words().map(|(word, _)| word).collect();
+        let patterns = match search.is_private {
+            true => vec![format!(":(glob)**/{}", globset::escape(paths::file_name(&search.file)))],
+            false => search.extensions.iter().map(|it| format!(":(glob)**/*.{it}")).collect(),
+        };
+        let files = match words[..] {
             [] => Vec::new(),
-            _ => self.git.files_with(
-                &self.head,
-                &words,
-                &Vec::from_iter(patterns.iter().map(String::as_str)),
-            )?,
+            _ => self.git.files_with(commit, &words, &Vec::from_iter(patterns.iter().map(String::as_str)))?,
         };
-        files.extend(searches.iter().map(|it| it.file.clone()));
-        let files = BTreeSet::from_iter(files.into_iter().filter(|path| !path.contains('\n')));
-        let objects: Vec<_> = files.iter().map(|path| format!("{}:{path}", self.head)).collect();
+        self.texts(commit, files.iter().filter(|path| search.covers(path)).chain([&search.file]))
+    }
+
+    fn texts<'p>(&self, commit: &str, paths: impl Iterator<Item = &'p String>) -> Result<Texts> {
+        let paths = BTreeSet::from_iter(paths.filter(|path| !path.contains('\n')));
+        let objects: Vec<_> = paths.iter().map(|path| format!("{commit}:{path}")).collect();
         let (bytes, places) = self.git.contents(&Vec::from_iter(objects.iter().map(String::as_str)))?;
-        let committed: Vec<_> = files
-            .iter()
+        Ok(paths
+            .into_iter()
             .zip(places)
-            .filter_map(|(path, place)| Some((path.as_str(), &bytes[place?])))
-            .collect();
-
-        let start = |asked: &Search| {
-            let is_shared = |word: &str, in_imports| {
-                let mut others =
-                    committed.iter().filter(|(path, _)| asked.covers(path) && !asked.expects(path));
-                others.any(|(_, text)| count(text, word, in_imports) > 0)
-            };
-            let mut search = asked.clone();
-            search.names.retain(|name| !is_shared(name, false));
-            search.import_name.take_if(|name| is_shared(name, true));
-            let left: i64 = committed.iter().map(|(path, text)| search.mentions(path, text)).sum();
-            let now = |snapshot: &Snapshot| -> i64 {
-                let texts = files.iter().filter_map(|path| Some((path, snapshot.read_text(path)?)));
-                texts.map(|(path, text)| search.mentions(path, text.as_bytes())).sum()
-            };
-            let is_shared = search.words().next().is_none();
-            let found = match () {
-                _ if present.is_some_and(|it| asked.lost_a_mention(&committed, it)) => {
-                    Some(Trace::Uncommitted)
-                }
-                _ if is_shared => Some(Trace::NameIsShared),
-                _ if left == 0 && present.is_some_and(|it| now(it) > 0) => Some(Trace::Never),
-                _ => None,
-            };
-            let is_complete = !asked.names.is_empty() && search.names.len() == asked.names.len();
-            Trail { is_complete, left, found: found.map(LastCaller::from), search }
-        };
-        Ok(searches.iter().map(start).collect())
-    }
-
-    /// Returns the answer for the trails that do not end.
-    fn follow(&self, trails: &mut [Trail], effort: Effort) -> Result<LastCaller, GitError> {
-        let patterns = pathspecs(trails.iter().filter(|it| it.found.is_none()).map(|it| &it.search));
-        let (mut commits_read, mut bytes_read) = (0, 0);
-        let mut counts: FxHashMap<(String, String), Option<Vec<i64>>> = FxHashMap::default();
-        let is_done = |trails: &[Trail]| trails.iter().all(|it| it.found.is_some());
-        'log: for wanted in [FIRST_LOOK.min(effort.commits), effort.commits] {
-            if is_done(trails) {
-                break;
-            }
-            let range = [format!("--skip={commits_read}"), format!("--max-count={}", wanted - commits_read)];
-            let options = [HEADER, "--raw", "--no-renames", &range[0], &range[1], &self.head, "--"];
-            let arguments = Vec::from_iter(options.into_iter().chain(patterns.iter().map(String::as_str)));
-            let log = self.git.log(&arguments, |log| {
-                let mut commits = Vec::new();
-                read_log(log, |commit, changes| commits.push((commit, changes))).map(|()| commits)
-            })?;
-            for batch in log.chunks(BATCH) {
-                if is_done(trails) || bytes_read > effort.bytes {
-                    break 'log;
-                }
-                bytes_read += self.count_batch(batch, trails, &mut counts)?;
-                for (commit, changes) in batch {
-                    let open = trails.iter_mut().enumerate().filter(|(_, it)| it.found.is_none());
-                    for (position, trail) in open {
-                        let count =
-                            |version| counts.get(&version).map_or(Some(0), |it| Some(it.as_ref()?[position]));
-                        let gains =
-                            changes.iter().map(versions).map(|[old, new]| Some(count(new)? - count(old)?));
-                        // A commit with a file that the clone lacks could hold anything.
-                        match gains.sum() {
-                            Some(gain) => trail.pass(commit, gain, self.is_boundary(commit)),
-                            None => trail.is_complete = false,
-                        }
-                    }
-                }
-                commits_read += batch.len();
-            }
-            if commits_read < wanted {
-                break;
-            }
-        }
-        Ok(LastCaller { commits_searched: Some(commits_read), ..Trace::NotFound.into() })
-    }
-
-    /// Counts each trail's mentions in the versions that are new, and says how many bytes that took.
-    fn count_batch(
-        &self,
-        batch: &[(Commit, Vec<Change>)],
-        trails: &[Trail],
-        counts: &mut FxHashMap<(String, String), Option<Vec<i64>>>,
-    ) -> Result<usize, GitError> {
-        let open = || trails.iter().filter(|it| it.found.is_none());
-        let changes = batch.iter().flat_map(|(_, changes)| changes);
-        let mut wanted: Vec<_> = changes
-            .filter(|it| open().any(|trail| trail.search.covers(&it.path)))
-            .flat_map(versions)
-            .collect();
-        wanted.retain(|version| version.1.contains(|digit| digit != '0') && !counts.contains_key(version));
-        // Versions of one file are stored as changes to each other, so they are quicker to read together.
-        wanted.sort_by(|a, b| a.0.cmp(&b.0));
-        wanted.dedup();
-        let (bytes, places) =
-            self.git.contents(&Vec::from_iter(wanted.iter().map(|(_, object)| object.as_str())))?;
-        for (version, place) in wanted.into_iter().zip(places) {
-            let of =
-                |text, it: &Trail| if it.found.is_none() { it.search.mentions(&version.0, text) } else { 0 };
-            let each =
-                place.map(|place| trails.iter().map(|trail| of(&bytes[place.clone()], trail)).collect());
-            counts.insert(version, each);
-        }
-        Ok(bytes.len())
-    }
-
-    fn is_boundary(&self, commit: &Commit) -> bool {
-        self.boundary.as_ref().is_some_and(|listed| memmem::find(listed, commit.id.as_bytes()).is_some())
-    }
-}
-
-impl Trail {
-    /// Steps back over a commit that added `gain` mentions.
-    fn pass(&mut self, commit: &Commit, gain: i64, is_boundary: bool) {
-        self.left -= gain;
-        let trace = match () {
-            _ if gain < 0 => Trace::Removed,
-            // The oldest commit of a shallow clone seems to add everything.
-            _ if gain == 0 || self.left > 0 || is_boundary => return,
-            _ if self.is_complete => Trace::Never,
-            _ => return self.found = Some(Trace::NameIsShared.into()),
-        };
-        self.found = Some(LastCaller { commit: Some(commit.into()), ..trace.into() });
+            .filter_map(|(path, place)| Some((path.clone(), bytes[place?].to_vec())))
+            .collect())
     }
 }
 
@@ -240,34 +221,21 @@ impl Search {
 
     /// A whole file counts as one mention of itself, wherever it has moved.
     fn mentions(&self, path: &str, text: &[u8]) -> i64 {
-        let words = self.words().filter(|_| self.covers(path));
-        let mentions = words.map(|(word, in_imports)| count(text, word, in_imports)).sum::<usize>() as i64;
+        let mentions =
+            self.words().map(|(word, in_imports)| count(text, word, in_imports)).sum::<usize>() as i64;
         match self.is_whole_file && paths::file_name(path) == paths::file_name(&self.file) {
             true => i64::from(path == self.file || mentions > 0),
             false => mentions,
         }
     }
 
-    fn lost_a_mention(&self, committed: &[(&str, &[u8])], present: &Snapshot) -> bool {
-        let now = |path: &str| present.read_text(path).map_or(0, |text| self.mentions(path, text.as_bytes()));
-        committed.iter().map(|(path, text)| self.mentions(path, text) - now(path)).sum::<i64>() > 0
-            && committed.iter().any(|(path, _)| *path == self.file)
+    fn total(&self, texts: &Texts) -> i64 {
+        texts.iter().map(|(path, text)| self.mentions(path, text)).sum()
     }
-}
 
-/// The path and object before a change, and after it. An object of zeroes is none.
-fn versions(change: &Change) -> [(String, String); 2] {
-    [2, 3].map(|field| {
-        (change.path.clone(), change.status.split(' ').nth(field).unwrap_or_default().to_owned())
-    })
-}
-
-fn pathspecs<'s>(searches: impl Iterator<Item = &'s Search>) -> BTreeSet<String> {
-    let of = |search: &Search| -> Vec<String> {
-        let kinds = search.extensions.iter().map(|it| format!(":(glob)**/*.{it}"));
-        kinds.chain([format!(":(literal){}", search.file)]).collect()
-    };
-    searches.flat_map(of).collect()
+    fn mentioning(&self, texts: &Texts) -> impl Iterator<Item = String> {
+        texts.iter().filter(|(path, text)| self.mentions(path, text) > 0).map(|(path, _)| path.clone())
+    }
 }
 
 fn count(text: &[u8], word: &str, in_imports: bool) -> usize {
@@ -281,7 +249,7 @@ fn count(text: &[u8], word: &str, in_imports: bool) -> usize {
         let starts = |openers: &[&str]| openers.iter().any(|it| line.starts_with(it.as_bytes()));
         !joins(text[..at].last())
             && !joins(text.get(at + word.len()))
-            && !starts(&["//", "/*", "* ", "# "])
+            && !starts(&["//", "/*", "* ", "# ", "super("])
             && (in_imports || !starts(&["import ", "from ", "use ", "pub use ", "export {"]))
     };
     memmem::find_iter(text, word).filter(is_mention).count()

@@ -50,7 +50,6 @@ impl<'a> Past<'a> {
 
 /// A changed file, as the log gives it.
 struct Change {
-    status: String,
     path: String,
     renamed_from: Option<String>,
 }
@@ -73,7 +72,7 @@ fn read_log(log: &mut dyn BufRead, mut each: impl FnMut(Commit, Vec<Change>)) ->
             );
         } else if let Some((_, changes)) = current.as_mut().filter(|_| !first.is_empty()) {
             let renamed_from = first.starts_with('R').then(&mut next).transpose()?;
-            changes.push(Change { status: first.to_owned(), path: next()?, renamed_from });
+            changes.push(Change { path: next()?, renamed_from });
         }
     }
     finish(current);
@@ -90,7 +89,7 @@ fn follow(log: &mut dyn BufRead, limit: usize) -> io::Result<History> {
             return;
         }
         let mut renames = Vec::new();
-        for Change { path, renamed_from, .. } in changes {
+        for Change { path, renamed_from } in changes {
             let path = later_paths.get(&path).cloned().unwrap_or(path);
             renames.extend(renamed_from.map(|old| (old, path.clone())));
             history.changes.entry(path).or_default().push(history.commits.len() as u32);

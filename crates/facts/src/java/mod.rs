@@ -9,7 +9,7 @@ mod resolve;
 use arrears_model::{FileTraits, Name, paths};
 use tree_sitter::Node;
 
-pub use outline::is_exported;
+pub use outline::exports;
 pub use resolve::Resolver;
 
 use crate::grammar::{self, Syntax};

@@ -92,10 +92,12 @@ impl Lowering<'_> {
 }
 
 /// An instance method may be there for an interface or a subclass, and a constant for documentation.
-pub fn is_exported(unit: &Unit, id: DeclarationId) -> bool {
-    let method = unit.declaration(id);
-    method.kind == SymbolKind::Method
-        && method.visibility == Visibility::Public
-        && method.traits.contains(SymbolTraits::STATIC)
-        && method.container.is_some_and(|class| unit.declaration(class).kind == SymbolKind::Class)
+pub fn exports(unit: &Unit) -> Vec<DeclarationId> {
+    let is_offered = |&id: &DeclarationId| {
+        let method = unit.declaration(id);
+        (method.kind, method.visibility) == (SymbolKind::Method, Visibility::Public)
+            && method.traits.contains(SymbolTraits::STATIC)
+            && method.container.is_some_and(|class| unit.declaration(class).kind == SymbolKind::Class)
+    };
+    (0..unit.declarations.len() as u32).map(DeclarationId).filter(is_offered).collect()
 }

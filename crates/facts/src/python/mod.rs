@@ -16,7 +16,7 @@ use ruff_text_size::Ranged;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use calls::last_name;
-pub use outline::is_exported;
+pub use outline::exports;
 pub use resolve::Resolver;
 
 use crate::text;

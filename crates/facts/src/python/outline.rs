@@ -7,7 +7,7 @@ use ruff_text_size::Ranged;
 
 use super::calls::last_name;
 use super::{Lowering, Place};
-use crate::unit::{Actual, DeclarationId, Exposure, Formal, Function, Span, TermId, Unit};
+use crate::unit::{Actual, DeclarationId, Formal, Function, Span, TermId, Unit};
 
 const BUILT_IN_TYPES: &[&str] =
     &["bool", "bytes", "dict", "float", "int", "list", "object", "set", "str", "tuple"];
@@ -140,6 +140,6 @@ pub fn items(slice: &Expr) -> &[Expr] {
 }
 
 /// Only `__all__` marks a name.
-pub fn is_exported(unit: &Unit, id: DeclarationId) -> bool {
-    unit.star_names.is_some() && unit.exports_of(id).any(|export| export.exposure == Exposure::Declared)
+pub fn exports(unit: &Unit) -> Vec<DeclarationId> {
+    unit.declared_exports().map(|(id, _)| id).filter(|_| unit.star_names.is_some()).collect()
 }

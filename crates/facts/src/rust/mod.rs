@@ -16,7 +16,7 @@ use arrears_model::{FileTraits, Name};
 use ra_ap_syntax::{AstNode, Edition, SourceFile, SyntaxKind, SyntaxNode, SyntaxToken, ast};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use outline::is_exported;
+pub use outline::exports;
 pub use resolve::Resolver;
 
 use crate::unit::{Builder, Depth, Exposure, Locals, Owner, Problem, Takes, Term, TermId, Unit};

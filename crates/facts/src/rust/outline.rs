@@ -1,13 +1,13 @@
 //! Signatures, arguments, members and tokens, for the file's outline.
 
-use arrears_model::{Passing, SymbolKind, TokenKind};
+use arrears_model::{Passing, TokenKind};
 use ra_ap_syntax::SyntaxKind::*;
 use ra_ap_syntax::{AstNode, Edition, NodeOrToken, SyntaxNode, ast};
 
 use super::paths::is_primitive;
 use super::{Lowering, at, child, span};
 use crate::text;
-use crate::unit::{Actual, DeclarationId, Exposure, Formal, Function, Span, Term, TermId, Unit};
+use crate::unit::{Actual, DeclarationId, Formal, Function, Span, Term, TermId, Unit};
 
 /// With no other derive, only the source can set the fields of a struct.
 const PLAIN_DERIVES: &[&str] =
@@ -131,9 +131,6 @@ impl Lowering<'_> {
 
 /// An item in an inline module needs its `pub` for the rest of the file, and the compiler already says
 /// when one with `pub(crate)` falls out of use.
-pub fn is_exported(unit: &Unit, id: DeclarationId) -> bool {
-    let declaration = unit.declaration(id);
-    declaration.container.is_none()
-        && declaration.kind != SymbolKind::Macro
-        && unit.exports_of(id).any(|export| export.exposure == Exposure::Declared)
+pub fn exports(unit: &Unit) -> Vec<DeclarationId> {
+    unit.declared_exports().map(|(id, _)| id).filter(|&id| unit.declaration(id).container.is_none()).collect()
 }

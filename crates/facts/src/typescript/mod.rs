@@ -24,7 +24,7 @@ use oxc_semantic::{Scoping, SemanticBuilder, SymbolId};
 use oxc_span::SourceType;
 use rustc_hash::FxHashMap;
 
-pub use outline::is_exported;
+pub use outline::exports;
 pub use resolve::{Resolver, split_package};
 pub use tsconfig::{TsConfig, is_tsconfig};
 

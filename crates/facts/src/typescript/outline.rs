@@ -1,9 +1,10 @@
 //! Signatures, arguments, members and tokens, for the file's outline.
 
-use arrears_model::{Given, Passing, Slot, SymbolTraits, TokenKind, Visibility};
+use arrears_model::{Given, Name, Passing, Slot, SymbolTraits, TokenKind};
 use oxc_ast::ast::*;
 use oxc_parser::{Kind, Token};
 use oxc_span::GetSpan;
+use rustc_hash::FxHashSet;
 
 use super::Lowering;
 use crate::unit::{self, Actual, DeclarationId, Formal, Span, Term, TermId, Unit};
@@ -223,10 +224,11 @@ fn actuals<'n>((position, argument): (usize, &'n Argument)) -> impl Iterator<Ite
 }
 
 /// A default export may be what a framework looks for, and CommonJS code reads its own exports.
-pub fn is_exported(unit: &Unit, id: DeclarationId) -> bool {
-    let mut exports = unit.exports_of(id);
-    unit.declaration(id).visibility == Visibility::Public
-        && exports.next().is_some_and(|it| it.name == unit.declaration(id).name && it.name != "default")
-        && exports.next().is_none()
-        && !unit.terms.contains(&Term::Module)
+pub fn exports(unit: &Unit) -> Vec<DeclarationId> {
+    let is_own_name =
+        |&(id, name): &(DeclarationId, Name)| name == unit.declaration(id).name && name != "default";
+    let (plain, renamed): (Vec<_>, Vec<_>) = unit.declared_exports().partition(is_own_name);
+    let renamed: FxHashSet<_> = renamed.into_iter().map(|(id, _)| id).collect();
+    let is_commonjs = unit.terms.contains(&Term::Module);
+    plain.into_iter().map(|(id, _)| id).filter(|id| !is_commonjs && !renamed.contains(id)).collect()
 }

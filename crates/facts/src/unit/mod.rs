@@ -58,11 +58,12 @@ impl Unit {
         &self.declarations[id.0 as usize]
     }
 
-    /// The names under which the file offers a declaration.
-    pub fn exports_of(&self, id: DeclarationId) -> impl Iterator<Item = &Export> {
-        self.exports.iter().filter(move |export| match self.term(export.term) {
-            Term::Same(settled) => self.term(settled) == Term::Declaration(id),
-            term => term == Term::Declaration(id),
+    /// The declarations that the file offers on purpose, each with the name that it offers it under.
+    pub fn declared_exports(&self) -> impl Iterator<Item = (DeclarationId, Name)> {
+        self.exports.iter().filter(|export| export.exposure == Exposure::Declared).filter_map(|export| {
+            let settled =
+                if let Term::Same(settled) = self.term(export.term) { settled } else { export.term };
+            if let Term::Declaration(id) = self.term(settled) { Some((id, export.name)) } else { None }
         })
     }
 }

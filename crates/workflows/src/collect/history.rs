@@ -5,15 +5,19 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use arrears_facts::{Cache, Effort, Git, GitError, Past, Search, Snapshot};
-use arrears_model::{Cause, Claim, Facts, Finding, Gap, Locus, SiteKind, SymbolKind, Visibility, paths};
+use arrears_model::{
+    Cause, Claim, Facts, Finding, Gap, Locus, SiteKind, SymbolKind, Trace, Visibility, paths,
+};
+use rayon::prelude::*;
 
 use super::Options;
 use crate::Result;
 
 /// Unless all of the history is asked for.
 const COMMITS_READ: usize = 2000;
-const USUAL_EFFORT: Effort = Effort { commits: 1000, bytes: 64 << 20 };
-const FULL_EFFORT: Effort = Effort { commits: 1_000_000, bytes: 64 << 30 };
+const USUAL_EFFORT: Effort = Effort { commits: 2000, stops: 4 };
+const FULL_EFFORT: Effort = Effort { commits: 1_000_000, stops: 100 };
+/// How many of a finding's claims are tried, until one has a name of its own.
 const CLAIMS_PER_FINDING: usize = 3;
 const NAMES_PER_FILE: usize = 8;
 
@@ -61,15 +65,25 @@ impl<'a> Chronicle<'a> {
             members.sort_by_key(|&it| claims[it].related.iter().any(|site| site.label == "dead reference"));
             let searches =
                 members.into_iter().filter_map(|it| Some((it, search(facts, &claims[it], &whole)?)));
-            asked.extend(searches.take(CLAIMS_PER_FINDING));
+            asked.push(Vec::from_iter(searches.take(CLAIMS_PER_FINDING)));
         }
-        let (positions, searches): (Vec<_>, Vec<_>) = asked.into_iter().unzip();
+        asked.retain(|searches| !searches.is_empty());
+        let Some(past) = (!asked.is_empty()).then(|| self.past()).flatten() else { return };
         let effort = if self.options.history { FULL_EFFORT } else { USUAL_EFFORT };
-        let past = if searches.is_empty() { None } else { self.past() };
-        let answers =
-            past.and_then(|it| self.noting(it.last_callers(&searches, present, effort, self.cache)));
-        for (position, answer) in positions.into_iter().zip(answers.unwrap_or_default()) {
-            claims[position].last_caller = Some(answer);
+        let look_up = |searches: Vec<(usize, Search)>| {
+            let mut last = None;
+            for (position, search) in searches {
+                // A partial clone lacks some old versions, which is no reason to give up on the other findings.
+                let found =
+                    past.last_caller(&search, present, effort, self.cache).unwrap_or(Trace::NotFound.into());
+                if last.insert((position, found)).1.trace != Trace::NameIsShared {
+                    break;
+                }
+            }
+            last
+        };
+        for (position, found) in asked.into_par_iter().filter_map(look_up).collect::<Vec<_>>() {
+            claims[position].last_caller = Some(found);
         }
     }
 

@@ -59,12 +59,6 @@ impl Linker<'_> {
     fn exports(&self, files: &[FileId]) -> Vec<SymbolId> {
         let of = |&file: &FileId| {
             let unit = self.unit(file);
-            let declared = (0..unit.declarations.len() as u32).map(DeclarationId);
-            let may_be = move |&id: &DeclarationId| {
-                unit.declaration(id).container.is_none() || unit.namespace.is_some()
-            };
-            let exported =
-                declared.filter(may_be).filter(move |&id| (self.rules(file).is_exported)(unit, id));
             // Where a capital exports a name, the one without it has to be free.
             let is_free = move |&id: &DeclarationId| {
                 let mut letters = unit.declaration(id).name.as_str().chars();
@@ -74,7 +68,10 @@ impl Linker<'_> {
                 !self.rules(file).is_structural
                     || unit.namespace.is_none_or(|it| self.symbols.in_package(it, private).is_empty())
             };
-            exported.filter(is_free).map(move |id| self.symbol_at(file, id))
+            (self.rules(file).exports)(unit)
+                .into_iter()
+                .filter(is_free)
+                .map(move |id| self.symbol_at(file, id))
         };
         files.iter().flat_map(of).collect()
     }
