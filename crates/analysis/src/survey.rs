@@ -47,7 +47,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Whether it is product code that is, or may be, in use. The rest is for the unused-code lens.
-    pub fn is_live(&self, node: NodeId) -> bool {
+    fn is_live(&self, node: NodeId) -> bool {
         !self.facts.is_test_code(node)
             && matches!(
                 self.liveness.state(node),
@@ -55,8 +55,10 @@ impl<'a> Survey<'a> {
             )
     }
 
+    /// The same, leaving out what is deprecated, since that is on its way out.
     pub fn is_live_symbol(&self, id: SymbolId) -> bool {
-        self.is_live(self.facts.graph.symbol(id))
+        let is_deprecated = |it| self.facts.symbol(it).traits.contains(SymbolTraits::DEPRECATED);
+        self.is_live(self.facts.graph.symbol(id)) && !self.facts.outwards(id).any(is_deprecated)
     }
 
     /// The live functions and methods. Subclasses and containers call constructors in ways of their own.
@@ -90,15 +92,34 @@ impl<'a> Survey<'a> {
     }
 
     /// The source of a product file.
-    pub fn text(&self, file: FileId) -> &'a str {
+    fn text(&self, file: FileId) -> &'a str {
         let code = &self.facts.shapes.code;
         code.binary_search_by_key(&file, |it| it.file).map_or("", |position| &code[position].text)
     }
 
+    fn source(&self, id: SymbolId) -> &'a str {
+        let symbol = self.facts.symbol(id);
+        self.text(symbol.file)
+            .get(symbol.extent.start as usize..symbol.extent.end as usize)
+            .unwrap_or_default()
+    }
+
+    pub fn is_documented(&self, id: SymbolId) -> bool {
+        let source = self.source(id);
+        source.starts_with('/')
+            || source.starts_with("# ")
+            || source.lines().nth(1).is_some_and(|it| it.trim_start().starts_with("\"\"\""))
+    }
+
+    pub fn has_comment_inside(&self, id: SymbolId) -> bool {
+        let is_comment =
+            |line: &&str| ["//", "/*", "*", "# "].iter().any(|it| line.trim_start().starts_with(it));
+        self.source(id).lines().skip_while(is_comment).any(|line| is_comment(&line))
+    }
+
     /// Which of some phrases stands in a symbol's comments or near its start, in any case.
     pub fn says(&self, id: SymbolId, phrases: &[&'static str]) -> Option<&'static str> {
-        let symbol = self.facts.symbol(id);
-        let text = self.text(symbol.file).get(symbol.extent.start as usize..symbol.extent.end as usize)?;
+        let text = self.source(id);
         let opening = text[..text.floor_char_boundary(OPENING)].to_lowercase();
         phrases.iter().copied().find(|phrase| opening.contains(phrase))
     }

@@ -189,13 +189,18 @@ pub fn is_private_test(path: &str) -> bool {
         || in_folder(path, &TEST_FOLDERS[1..])
 }
 
-/// Code whose design is nobody's concern: it tries the product out, describes other code, or is a
+/// Code whose design is nobody's concern: it tries the product out, describes other code, is kept as a
+/// copy of some, or is a
 /// migration, which has to stay as it was written.
-pub fn is_auxiliary(path: &str) -> bool {
+pub fn is_auxiliary(path: &str, text: &str) -> bool {
+    let mut header = text.lines().take(5).filter(|line| line.starts_with(['/', '#', ' ', '"']));
+    let is_borrowed =
+        header.any(|line| ["Copied from", "Vendored from", "Taken from"].iter().any(|it| line.contains(it)));
     let mut words = layout(path).split(['/', '-', '_']);
     let name = paths::file_name(path);
     let is_numbered = name.trim_start_matches(['v', 'V', 'm']).starts_with(|c: char| c.is_ascii_digit());
     words.any(|word| AUXILIARY_WORDS.contains(&word) || (is_numbered && word.starts_with("migrat")))
+        || is_borrowed
         || path.contains("alembic/versions/")
         || path.contains("migrations/versions/")
         || [".d.", ".eval.", ".stories.", "Benchmark"].iter().any(|mark| name.contains(mark))

@@ -94,7 +94,7 @@ fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> Source {
                 _ if !reading.shapes => Depth::References,
                 _ if source.consumer_only.is_some()
                     || classify::is_test(path)
-                    || classify::is_auxiliary(path) =>
+                    || classify::is_auxiliary(path, text) =>
                 {
                     Depth::Uses
                 }

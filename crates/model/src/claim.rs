@@ -312,6 +312,7 @@ pub struct Difference {
 impl std::fmt::Display for Difference {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match (self.first.as_str(), self.other.as_str()) {
+            ("", "") => write!(out, "where a block ends"),
             ("", extra) | (extra, "") => write!(out, "an extra `{extra}`"),
             (first, other) if first == other => write!(out, "which variable `{first}` stands for"),
             (first, other) => write!(out, "`{first}` against `{other}`"),

@@ -10,6 +10,8 @@ use crate::{FileId, SymbolId};
 #[derive(Debug)]
 pub struct Code {
     pub file: FileId,
+    /// Its folder is a package of the language, so sharing code with another folder makes it public.
+    pub folder_is_package: bool,
     pub text: String,
     pub tokens: Vec<Token>,
     pub functions: Vec<(SymbolId, FunctionTokens)>,

@@ -21,6 +21,13 @@ pub const SAVING: Challenge = Challenge {
     searched: "One version would be clearly shorter than the copies.",
 };
 
+pub const PURPOSE: Challenge = Challenge {
+    name: "purpose",
+    looks_for: "Copies in different packages; two short ones in different packages of Go or Java; two short blocks that differ; \
+                blocks that are mostly arguments, fields or text. Each is a doubt: about half of those are better left.",
+    searched: "They are logic, and one version has a natural home.",
+};
+
 pub const DELIBERATE: Challenge = Challenge {
     name: "deliberate",
     looks_for: "A comment which says that the function is a copy, or is kept in sync.",
@@ -29,14 +36,21 @@ pub const DELIBERATE: Challenge = Challenge {
 
 /// With this many tokens, a copy is worth more parameters, and even one that is a function.
 const LONG: usize = 150;
-/// What a merge costs, in lines: at the least, for each parameter, for each result or jump, and for a base type.
-const COST: (usize, usize, usize, usize) = (5, 2, 3, 8);
+/// In lines.
+const SHORT: usize = 17;
+// What a merge costs, in lines. These were set by reading findings on real repositories.
+const FUNCTION_COST: usize = 5;
+const BLOCK_COST: usize = 10;
+const PARAMETER_COST: usize = 2;
+const RESULT_COST: usize = 3;
+const BASE_COST: usize = 8;
 const ADMISSIONS: &[&str] =
     &["copied from", "is a copy of", "a duplicate of", "duplicated from", "in sync with"];
 /// What these give depends on the package that they stand in.
 const PACKAGE_MACROS: &[&str] = &["env", "option_env", "include_str", "include_bytes", "migrate"];
 
-pub fn on_copies(
+/// Why two copies cannot be merged.
+pub fn on_pair(
     survey: &Survey,
     index: &Index,
     copies: [&Fragment; 2],
@@ -44,8 +58,8 @@ pub fn on_copies(
 ) -> Option<Objection> {
     apart(survey, copies.map(|it| (index.file(it), it.symbol)))
         .or_else(|| real_difference(comparison, copies[0].tokens.len()))
+        .or_else(|| too_many_parameters(index, copies[0], comparison))
         .or_else(|| other_meaning(survey, index, copies))
-        .or_else(|| saving(survey, index, copies, comparison))
         .or_else(|| deliberate(survey, copies))
 }
 
@@ -82,7 +96,11 @@ fn other_meaning(survey: &Survey, index: &Index, copies: [&Fragment; 2]) -> Opti
         namesake.filter(|_| !theirs.contains(&own)).is_some_and(|&other| {
             match index.function(own).zip(index.function(other)) {
                 Some((one, other)) => index.fingerprint(&one) != index.fingerprint(&other),
-                None => symbol.kind == SymbolKind::EnumMember,
+                None => {
+                    symbol.kind == SymbolKind::EnumMember
+                        || (symbol.kind.is_type()
+                            && !survey.is_part_of(facts.graph.symbol(copies[0].symbol.unwrap_or(own)), own))
+                }
             }
         })
     };
@@ -99,37 +117,70 @@ fn other_meaning(survey: &Survey, index: &Index, copies: [&Fragment; 2]) -> Opti
     Some(DIFFERENCES.refutes(format!("`{name}` means something else in each.")))
 }
 
-fn saving(
-    survey: &Survey,
-    index: &Index,
-    copies: [&Fragment; 2],
-    comparison: &Comparison,
-) -> Option<Objection> {
-    let size = index.size(copies[0]);
-    let parameters = comparison.differences.len() - comparison.count(DifferenceKind::Name);
-    let results =
-        if copies[0].is_function { 0 } else { copies.map(|it| index.results(it)).into_iter().max()? };
-    let needs_a_base = needs_a_base(survey, index, copies);
-    let most_parameters = match () {
-        _ if index.is_declarative(copies[0]) => 0,
-        _ if size.tokens < LONG => 2,
+fn too_many_parameters(index: &Index, copy: &Fragment, comparison: &Comparison) -> Option<Objection> {
+    let most = match () {
+        _ if index.is_declarative(copy) => 0,
+        _ if index.size(copy).tokens < LONG => 2,
         _ => 4,
     };
-    let least = if copies[0].is_function { COST.0 } else { 2 * COST.0 };
-    let cost =
-        least + parameters * COST.1 + results.saturating_sub(1) * COST.2 + usize::from(needs_a_base) * COST.3;
+    let parameters = wording::count(comparison.parameters(), "parameter");
+    (comparison.parameters() > most)
+        .then(|| SAVING.refutes(format!("One version would need {parameters}, and say little of its own.")))
+}
+
+/// Why copies that can be merged are not worth it. `parameters` is the most that any of them needs.
+pub fn saving(survey: &Survey, index: &Index, copies: &[Fragment], parameters: usize) -> Option<Objection> {
+    let (first, others) = copies.split_first()?;
+    let results =
+        copies.iter().filter(|it| !it.is_function).take(2).map(|it| index.results(it)).max().unwrap_or(0);
+    let needs_a_base = others.iter().all(|other| needs_a_base(survey, index, [first, other]));
+    let least = if first.is_function { FUNCTION_COST } else { BLOCK_COST };
+    // Each copy has to unpack the results, but the rest is written once.
+    let cost = least
+        + parameters * PARAMETER_COST
+        + results.saturating_sub(1) * RESULT_COST * others.len()
+        + usize::from(needs_a_base) * BASE_COST;
     let needs = [
         (parameters > 0).then(|| wording::count(parameters, "parameter")),
         (results > 1).then(|| wording::count(results, "result")),
         needs_a_base.then(|| "a common base type".to_owned()),
     ];
-    let needs = wording::list(&Vec::from_iter(needs.into_iter().flatten()));
-    (size.lines < cost || parameters > most_parameters).then(|| {
+    let (needs, lines) =
+        (wording::list(&Vec::from_iter(needs.into_iter().flatten())), index.size(first).lines);
+    let saved = lines + (others.len() - 1) * (lines / 2);
+    (saved < cost).then(|| {
         SAVING.refutes(format!(
-            "One version would need {needs}, to save {}.",
-            wording::count(size.lines, "line")
+            "One version would need {needs}, for {} of code.",
+            wording::count(lines, "line")
         ))
     })
+}
+
+/// Why copies that would be shorter as one may still be better left.
+pub fn purpose(survey: &Survey, index: &Index, copies: &[Fragment], is_near: bool) -> Option<Objection> {
+    let is_short_pair = copies.len() == 2 && index.size(&copies[0]).lines < SHORT;
+    let folder = |copy: &Fragment| survey.folder(index.file(copy));
+    let package = |copy: &Fragment| survey.facts.file(index.file(copy)).package;
+    let settled_by = "Decide whether a change to one of them has to be made to the others.".to_owned();
+    let saw = match () {
+        _ if copies.iter().any(|it| package(it) != package(&copies[0])) => {
+            "They are in different packages, so one version would be new API between those."
+        }
+        _ if is_short_pair
+            && index.code(&copies[0]).folder_is_package
+            && folder(&copies[0]) != folder(&copies[1]) =>
+        {
+            "They are short, and one version would have to be public."
+        }
+        _ if is_short_pair && !copies[0].is_function && is_near => {
+            "They are short, and read as two cases side by side."
+        }
+        _ if !copies[0].is_function && index.is_mostly_data(&copies[0]) => {
+            "They are mostly arguments, fields or text, which a helper would have to be given."
+        }
+        _ => return None,
+    };
+    Some(PURPOSE.questions(saw, settled_by))
 }
 
 /// They stand in different types, and work on their own objects.

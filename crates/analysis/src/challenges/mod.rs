@@ -7,11 +7,11 @@ mod signatures;
 
 use arrears_model::{Location, SafetyFlag};
 
-pub use merging::{DELIBERATE, DIFFERENCES, SAVING, on_copies};
+pub use merging::{DELIBERATE, DIFFERENCES, PURPOSE, SAVING, on_pair, purpose, saving};
 pub use places::{SEPARATE_PACKAGES, TWINS, apart};
 pub use signatures::{
-    BRANCH, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SPREAD, TESTS, on_signature, only_names, outside_use,
-    outside_use_of_type, spread,
+    BRANCH, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SIBLINGS, SPREAD, TESTS, on_signature, only_names,
+    outside_use, outside_use_of_type, siblings, spread,
 };
 
 use crate::evidence::Effect;

@@ -1,6 +1,6 @@
 //! Reasons why two copies have to stay where they are.
 
-use arrears_model::{Facts, FileId, SymbolId, SymbolTraits};
+use arrears_model::{Facts, FileId, SymbolId};
 
 use super::{Challenge, Objection};
 use crate::sites;
@@ -8,7 +8,7 @@ use crate::survey::Survey;
 
 pub const TWINS: Challenge = Challenge {
     name: "twins",
-    looks_for: "Copies for different platforms, builds or versions of an API, or a copy that is deprecated.",
+    looks_for: "Copies for different platforms, builds or versions of an API.",
     searched: "They are not for different platforms or versions.",
 };
 
@@ -42,10 +42,6 @@ pub fn apart(survey: &Survey, copies: [(FileId, Option<SymbolId>); 2]) -> Option
 
 fn twins(facts: &Facts, [(one, first), (other, second)]: [(FileId, Option<SymbolId>); 2]) -> Option<String> {
     let paths = [one, other].map(|file| facts.file(file).path.as_str());
-    let mut around = first.into_iter().chain(second).flat_map(|it| facts.outwards(it));
-    if let Some(old) = around.find(|&it| facts.symbol(it).traits.contains(SymbolTraits::DEPRECATED)) {
-        return Some(format!("`{}` is deprecated, and so is on its way out.", facts.qualified_name(old)));
-    }
     if let (Some(first), Some(second)) = (first, second)
         && first != second
         && facts.shapes.routine(first).is_none_or(|it| {

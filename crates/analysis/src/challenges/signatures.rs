@@ -2,7 +2,7 @@
 
 use arrears_model::{
     Call, Facts, Given, Node, Parameter, Routine, SafetyFlag, SymbolId, SymbolKind, SymbolTraits, Via,
-    Visibility,
+    Visibility, wording,
 };
 
 use rustc_hash::FxHashSet;
@@ -43,6 +43,36 @@ pub const TESTS: Challenge = Challenge {
     looks_for: "A test that uses what the product does not.",
     searched: "No test makes more use of it than the product does.",
 };
+
+pub const SIBLINGS: Challenge = Challenge {
+    name: "siblings",
+    looks_for: "A function in the same file that has the parameter too, and a name with the same first word. That is a doubt: \
+                they may be kept alike on purpose.",
+    searched: "No sibling function has the same parameter.",
+};
+
+/// `is_alike` says whether a sibling's parameter has the same fault, and so is no reason for this one.
+pub fn siblings(
+    survey: &Survey,
+    routine: &Routine,
+    parameter: &Parameter,
+    is_alike: impl Fn(&Routine, &Parameter) -> bool,
+) -> Option<Objection> {
+    let (facts, own) = (survey.facts, survey.facts.symbol(routine.symbol));
+    let first_word = |name: arrears_model::Name| wording::words_of(name.as_str()).first().copied();
+    let others = facts
+        .file(own.file)
+        .symbol_ids()
+        .filter(|&it| it != routine.symbol && first_word(facts.symbol(it).name) == first_word(own.name));
+    let has_it = |other: &&Routine| {
+        let is_caller = routine.calls.iter().any(|call| call.caller == facts.graph.symbol(other.symbol));
+        !is_caller
+            && other.signature.parameters.iter().any(|it| it.name == parameter.name && !is_alike(other, it))
+    };
+    let sibling = facts.symbol(others.filter_map(|it| facts.shapes.routine(it)).find(has_it)?.symbol).name;
+    let settled_by = format!("Decide whether it should stay like `{sibling}`.");
+    Some(SIBLINGS.questions(&format!("Its sibling `{sibling}` has the same parameter."), settled_by))
+}
 
 pub const BRANCH: Challenge = Challenge {
     name: "branch",
@@ -170,10 +200,32 @@ pub fn on_signature(survey: &Survey, routine: &Routine) -> Vec<Objection> {
             );
             FIXED_SIGNATURE.doubts(SafetyFlag::ProtectedObligation, saw.to_owned(), settled_by.to_owned())
         });
-    [fixed_signature(survey, routine), callback, outside_use(survey, routine.symbol), hook]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        fixed_signature(survey, routine),
+        callback,
+        outside_use(survey, routine.symbol),
+        hook.or_else(|| overridable(survey, routine)),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+/// An underscore keeps no outsider from overriding a method of a class that they can extend.
+fn overridable(survey: &Survey, routine: &Routine) -> Option<Objection> {
+    let (facts, method) = (survey.facts, survey.facts.symbol(routine.symbol));
+    let class = method
+        .container
+        .filter(|&it| facts.symbol(it).kind == SymbolKind::Class && routine.signature.has_receiver)?;
+    let seen = survey.liveness.evidence_from_anywhere(facts.graph.symbol(class));
+    let is_published = seen.iter().any(|it| checks::ALL[it.check].name == checks::OBLIGATIONS);
+    (is_published && method.visibility == Visibility::Internal && method.name.starts_with('_')).then(|| {
+        let (saw, settled_by) = (
+            "Users of its published class may override it.",
+            "Check whether code outside the repository overrides it.",
+        );
+        OUTSIDE_USE.doubts(SafetyFlag::EcosystemBoundary, saw.to_owned(), settled_by.to_owned())
+    })
 }
 
 fn fixed_signature(survey: &Survey, routine: &Routine) -> Option<Objection> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use arrears_model::{Difference, DifferenceKind, Token, TokenKind};
+use arrears_model::{Difference, DifferenceKind, Routine, Token, TokenKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::align::Alignment;
@@ -10,6 +10,8 @@ use super::{Fragment, Index};
 
 /// The share of their tokens, in percent, that near copies have in common.
 const LEAST_SHARED: usize = 85;
+/// Not counting names.
+const MOST_DIFFERENCES: usize = 12;
 const LONGEST_QUOTE: usize = 60;
 
 /// Each difference once, in the order of the other copy. Their `site` is not filled in.
@@ -34,7 +36,8 @@ impl Index<'_> {
         self.compare_pairs([first, other], &pairs, &mut comparison);
         edits.iter().for_each(|edit| self.compare_edit([first, other], edit, &mut comparison));
         comparison.differences.sort_by_key(|difference| difference.line);
-        Some(comparison)
+        // Code that follows one pattern has the same keys too.
+        (comparison.parameters() <= MOST_DIFFERENCES).then_some(comparison)
     }
 
     /// Among tokens with the same key, only variables and values can differ.
@@ -147,7 +150,10 @@ impl Index<'_> {
         let near = |back| {
             position.checked_sub(back).map_or("", |it| self.spelling(fragment, &self.tokens(fragment)[it]))
         };
-        fragment.symbol.is_some_and(|it| self.facts.symbol(it).name == near(0))
+        let calls_itself =
+            |it: &Routine| it.calls.iter().any(|call| call.caller == self.facts.graph.symbol(it.symbol));
+        let routine = fragment.symbol.and_then(|it| self.facts.shapes.routine(it));
+        routine.is_some_and(|it| self.facts.symbol(it.symbol).name == near(0) && calls_itself(it))
             && (!matches!(near(1), "." | "::") || matches!(near(2), "self" | "this" | "Self"))
     }
 
@@ -185,6 +191,11 @@ impl Comparison {
                 other: shortened(other, shared),
             });
         }
+    }
+
+    /// How many it would take to cover what differs.
+    pub fn parameters(&self) -> usize {
+        self.differences.len() - self.count(DifferenceKind::Name)
     }
 
     pub fn count(&self, kind: DifferenceKind) -> usize {

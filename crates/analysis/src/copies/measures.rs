@@ -1,11 +1,13 @@
 //! How large a fragment is, and how it is tied to the code around it.
 
-use arrears_model::TokenKind;
+use arrears_model::{Token, TokenKind};
 use rustc_hash::FxHashSet;
 
 use super::{Fragment, Index};
 
 const BRANCHES: &[&str] = &["if", "for", "while", "loop", "match", "switch", "try", "with"];
+/// In bytes. A shorter literal is a key or a number.
+const SHORTEST_TEXT: u32 = 12;
 /// How many tokens after a block are searched for the variables that it sets.
 const AFTERMATH: usize = 300;
 
@@ -39,12 +41,25 @@ impl<'a> Index<'a> {
         }) && !body.first().is_some_and(|first| BRANCHES.contains(&self.spelling(fragment, first)))
     }
 
+    /// Whether half of its lines are items of a list, or hold a string.
+    pub fn is_mostly_data(&self, fragment: &Fragment) -> bool {
+        let is_data = |line: &&[Token]| {
+            let is_text = |it: &Token| it.kind == TokenKind::Literal && it.end - it.start > SHORTEST_TEXT;
+            line[0].kind == TokenKind::Label
+                || self.spelling(fragment, &line[line.len() - 1]) == ","
+                || line.iter().any(is_text)
+        };
+        let lines = self.tokens(fragment).chunk_by(|a, b| a.line == b.line);
+        let worded = lines.filter(|line| line.iter().any(|it| it.kind != TokenKind::Operator));
+        worded.filter(is_data).count() * 2 >= self.size(fragment).lines
+    }
+
     /// The variables that it declares or assigns to.
     pub(super) fn assigned(&self, fragment: &Fragment) -> impl Iterator<Item = &'a str> {
         let tokens = self.tokens(fragment);
         let is_assigned = move |&position: &usize| {
             let line = tokens[position..].iter().take_while(|it| it.line == tokens[position].line);
-            let is_target = |it: &&arrears_model::Token| {
+            let is_target = |it: &&Token| {
                 it.kind == TokenKind::Variable || matches!(self.spelling(fragment, it), "," | ")" | "]" | "}")
             };
             let next = line.skip_while(is_target).next().map_or("", |it| self.spelling(fragment, it));

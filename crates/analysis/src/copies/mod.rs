@@ -55,6 +55,10 @@ impl<'a> Index<'a> {
         self.files[fragment.code].code.file
     }
 
+    pub fn code(&self, fragment: &Fragment) -> &'a Code {
+        self.files[fragment.code].code
+    }
+
     /// The whole of a function, if it is one of the product's.
     pub fn function(&self, id: SymbolId) -> Option<Fragment> {
         let code = self.files.binary_search_by_key(&self.facts.symbol(id).file, |it| it.code.file).ok()?;

@@ -3,7 +3,7 @@
 use arrears_model::{ActionKind, Call, Given, Lens, Location, Parameter, Passing, Routine};
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, BRANCH, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SPREAD, TESTS};
+use crate::challenges::{self, BRANCH, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SIBLINGS, SPREAD, TESTS};
 use crate::survey::Survey;
 
 pub const RULE: Rule = Rule {
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Simplify,
     method: Method::Shape {
         noun: "constant parameter",
-        challenges: &[&BRANCH, &SPREAD, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
+        challenges: &[&BRANCH, &SIBLINGS, &SPREAD, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },
     about: "\
@@ -73,6 +73,7 @@ fn draft_one(survey: &Survey, routine: &Routine, parameter: &Parameter) -> Optio
         ))
         .facing(challenges::spread(facts, &routine.calls, parameter))
         .facing(in_test)
+        .facing(challenges::siblings(survey, routine, parameter, |_, _| false))
         .facing(challenges::only_names(parameter, Given::Literal(value)));
     Some(draft.facing(challenges::on_signature(survey, routine)))
 }

@@ -7,7 +7,9 @@ use arrears_model::{
 use rayon::prelude::*;
 
 use super::{Basis, Case, Draft, Method, Rule};
-use crate::challenges::{self, DELIBERATE, DIFFERENCES, Objection, SAVING, SEPARATE_PACKAGES, TWINS};
+use crate::challenges::{
+    self, DELIBERATE, DIFFERENCES, Objection, PURPOSE, SAVING, SEPARATE_PACKAGES, TWINS,
+};
 use crate::copies::{Fragment, Index, Size};
 use crate::survey::Survey;
 use crate::{action, sites};
@@ -16,7 +18,7 @@ pub const RULE: Rule = Rule {
     name: "duplicate-code",
     lens: Lens::Redundancy,
     action: ActionKind::Merge,
-    method: Method::Shape { noun: "copy", challenges: &[&DIFFERENCES, &SAVING, &DELIBERATE, &TWINS, &SEPARATE_PACKAGES], draft },
+    method: Method::Shape { noun: "copy", challenges: &[&DIFFERENCES, &SAVING, &PURPOSE, &DELIBERATE, &TWINS, &SEPARATE_PACKAGES], draft },
     about: "\
 A function or a run of statements stands in more than one place.
 
@@ -35,6 +37,8 @@ def invoice_total(lines, customer):
         total += line.price * line.quantity
     if customer.is_member:
         total -= total * 0.1
+    if total > customer.limit:
+        raise ValueError(total)
     return round(total + customer.shipping, 2)
 
 def quote_total(items, buyer):
@@ -43,6 +47,8 @@ def quote_total(items, buyer):
         total += item.price * item.quantity
     if buyer.is_member:
         total -= total * 0.15
+    if total > buyer.limit:
+        raise ValueError(total)
     return round(total + buyer.shipping, 2)
 
 if __name__ == "__main__":
@@ -58,7 +64,7 @@ const LARGE_BLOCK: Size = Size { tokens: 120, lines: 18 };
 const MOST_TRIES: usize = 6;
 const MOST_DIFFERENCES: usize = 50;
 
-/// Copies that can be merged, or two that cannot.
+/// Copies, and why they should not be merged if they should not.
 struct Group {
     copies: Vec<Fragment>,
     objection: Option<Objection>,
@@ -93,7 +99,7 @@ fn draft(survey: &Survey) -> Vec<Draft> {
     groups.retain(|it| {
         it.objection.is_none() || it.copies.iter().any(|copy| claimed.verdict(copy) != Some(true))
     });
-    groups.into_par_iter().filter_map(|group| draft_one(facts, &index, group)).collect()
+    groups.into_par_iter().filter_map(|group| draft_one(survey, &index, group)).collect()
 }
 
 /// For each token, whether a claim covers it, and if so whether that claim stands.
@@ -126,7 +132,7 @@ fn divide(survey: &Survey, index: &Index, mut family: Vec<Fragment>) -> Vec<Grou
     'copies: for copy in family {
         for group in groups.iter_mut().rev().take(MOST_TRIES) {
             let Some(comparison) = index.compare(&group[0], &copy) else { continue };
-            let objection = challenges::on_copies(survey, index, [&group[0], &copy], &comparison);
+            let objection = challenges::on_pair(survey, index, [&group[0], &copy], &comparison);
             if objection.is_none() {
                 group.push(copy);
                 continue 'copies;
@@ -139,7 +145,12 @@ fn divide(survey: &Survey, index: &Index, mut family: Vec<Fragment>) -> Vec<Grou
     if groups.is_empty() {
         return Vec::from_iter(refuted);
     }
-    groups.into_iter().map(|copies| Group { copies, objection: None }).collect()
+    let weigh = |copies: Vec<Fragment>| {
+        let parameters =
+            copies[1..].iter().filter_map(|it| index.compare(&copies[0], it)).map(|it| it.parameters()).max();
+        Group { objection: challenges::saving(survey, index, &copies, parameters.unwrap_or(0)), copies }
+    };
+    groups.into_iter().map(weigh).collect()
 }
 
 /// An order that does not depend on where in its file a function stands.
@@ -147,7 +158,8 @@ fn place_key(facts: &Facts, copy: &Fragment) -> (usize, Option<String>, usize) {
     (copy.code, copy.symbol.map(|it| facts.qualified_name(it)), copy.tokens.start)
 }
 
-fn draft_one(facts: &Facts, index: &Index, Group { mut copies, objection }: Group) -> Option<Draft> {
+fn draft_one(survey: &Survey, index: &Index, Group { mut copies, objection }: Group) -> Option<Draft> {
+    let facts = survey.facts;
     // The others were compared with the first, so only an equal one may take its place.
     let anchor = index.fingerprint(&copies[0]);
     copies.sort_by_cached_key(|copy| (index.fingerprint(copy) != anchor, place_key(facts, copy)));
@@ -201,7 +213,10 @@ fn draft_one(facts: &Facts, index: &Index, Group { mut copies, objection }: Grou
         |copy: &Fragment| copy.symbol.map_or(facts.graph.file(index.file(copy)), |it| facts.graph.symbol(it));
     let case = Case {
         subject: Some(subject),
-        objections: Vec::from_iter(objection),
+        objections: objection
+            .into_iter()
+            .chain(challenges::purpose(survey, index, &copies, likeness == Likeness::Near))
+            .collect(),
         steps: vec![step],
         others: copies[1..].iter().map(node).collect(),
         copies: Some(Copies { likeness, differences, co_change }),

@@ -52,17 +52,40 @@ const BOUNDARY: Challenge = Challenge {
 
 const FAMILY: Challenge = Challenge {
     name: "family",
-    looks_for: "A facade, in which four or more functions of one type or file forward to other files, or a namesake elsewhere that does the \
-                work itself.",
+    looks_for: "A facade, in which four or more functions of one type or file forward to other files, or a \
+                namesake elsewhere.",
     searched: "It is not one of a set of functions that callers treat alike.",
 };
 
 const INTENT: Challenge = Challenge {
     name: "intent",
-    looks_for: "Another verb than the callee's, as in `restart` for `start`, when the callee has other callers too. That is a doubt.",
-    searched: "Its name adds nothing, or it is the callee's only caller.",
+    looks_for: "A name that says something which the callee's does not, unless the wrapper only spares its own file a call to \
+                another; or a comment in its body. That is a doubt.",
+    searched: "Its name adds nothing, or it only stands in for a call to another file.",
 };
 
+const SYNONYMS: &[&[&str]] = &[
+    &["get", "fetch", "load", "read", "find", "retrieve", "lookup"],
+    &["save", "store", "write", "persist", "put"],
+    &["create", "make", "build", "new"],
+    &["remove", "delete"],
+    &["format", "render"],
+    &["send", "deliver", "dispatch"],
+];
+const FILLERS: &[&str] = &[
+    "call",
+    "calculate",
+    "compute",
+    "do",
+    "execute",
+    "get",
+    "handle",
+    "helper",
+    "process",
+    "run",
+    "wrap",
+    "wrapper",
+];
 const SMALLEST_FACADE: usize = 4;
 
 /// How many functions forward to another file, by file and type.
@@ -142,24 +165,33 @@ fn family(
     if size >= SMALLEST_FACADE && !is_private && is_shared {
         return Some(FAMILY.refutes(format!("It is one of {size} functions that make a facade.")));
     }
-    let is_kin = |it: &&Routine| {
-        it.symbol != callee.symbol
-            && survey.type_of(it.symbol).is_some() == holder.is_some()
-            && forwarding(it).is_none()
-    };
+    let is_kin =
+        |it: &&Routine| it.symbol != callee.symbol && survey.type_of(it.symbol).is_some() == holder.is_some();
     let at = facts.location(survey.namesakes(wrapper).find(is_kin)?.symbol);
     Some(FAMILY.refutes(format!("It is the counterpart of its namesake at {}.", facts.place(at))).at(at))
 }
 
 fn intent(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Option<Objection> {
-    let [ours, theirs] = [wrapper, callee].map(|it| survey.facts.symbol(it.symbol).name);
-    let says_more = wording::words_of(&ours).len() == 1
-        && wording::words_of(&theirs).len() == 1
-        && ours.trim_matches('_').to_lowercase() != theirs.trim_matches('_').to_lowercase();
-    let settled_by =
-        format!("Decide whether `{ours}` tells its callers something that `{theirs}` would not.");
-    (says_more && wrapper.signature.has_receiver == callee.signature.has_receiver && callee.calls.len() > 1)
-        .then(|| INTENT.questions("Its name may say what this use of the callee is for.", settled_by))
+    let [ours, theirs] = [wrapper, callee].map(|it| survey.facts.symbol(it.symbol));
+    let same = |one: &str, other: &str| {
+        let has = |set: &[&str], word: &str| set.iter().any(|it| it.eq_ignore_ascii_case(word));
+        one.eq_ignore_ascii_case(other) || SYNONYMS.iter().any(|set| has(set, one) && has(set, other))
+    };
+    let known = wording::words_of(&theirs.name);
+    let is_new = |word: &&str| {
+        !FILLERS.contains(&word.to_lowercase().as_str()) && !known.iter().any(|it| same(it, word))
+    };
+    // What is left where some code stood before it moved out.
+    let is_leftover = ours.file != theirs.file && wrapper.calls.iter().all(|call| call.at.file == ours.file);
+    let settled_by = format!(
+        "Decide whether `{}` tells its callers something that `{}` would not.",
+        ours.name, theirs.name
+    );
+    (survey.has_comment_inside(wrapper.symbol)
+        || !is_leftover && wording::words_of(&ours.name).iter().any(is_new))
+    .then(|| {
+        INTENT.questions("Its name or its comment may say what this use of the callee is for.", settled_by)
+    })
 }
 
 fn library(name: &str) -> Objection {

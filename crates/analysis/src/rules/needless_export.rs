@@ -15,7 +15,11 @@ pub const RULE: Rule = Rule {
     name: "needless-export",
     lens: Lens::SpeculativeGeneralization,
     action: ActionKind::DropExport,
-    method: Method::Shape { noun: "needless export", challenges: &[&SIGNATURES, &OUTSIDE_USE], draft },
+    method: Method::Shape {
+        noun: "needless export",
+        challenges: &[&SIGNATURES, &HABIT, &OUTSIDE_USE],
+        draft,
+    },
     about: "\
 Only its own file uses something that is exported.
 
@@ -25,7 +29,7 @@ Only its own file uses something that is exported.
 | Python | A name in `__all__` |
 | Rust | A `pub` item at the top of a file |
 | Go | A function or variable with a capital |
-| Java | A `public static` method of a class |
+| Java | A `public static` method of a top-level class |
 
 Dropping it lets the compiler or a linter say when the item falls out of use. It removes no line, so these
 findings rank last. There is no claim on one of a family: a name that starts or ends like those of three
@@ -48,11 +52,24 @@ const SIGNATURES: Challenge = Challenge {
     searched: "No other export can hand it out.",
 };
 
+const HABIT: Challenge = Challenge {
+    name: "habit",
+    looks_for: "A constant in a file that exports three or more others, or a helper under `scripts`. That is a doubt: such a \
+                file exports everything by habit.",
+    searched: "Its file chooses what to export.",
+};
+
 const SMALLEST_FAMILY: usize = 3;
 
 fn draft(survey: &Survey) -> Vec<Draft> {
     let (facts, graph) = (survey.facts, &survey.facts.graph);
     let exports: FxHashSet<_> = facts.shapes.exports.iter().copied().collect();
+    let mut constants: FxHashMap<FileId, usize> = FxHashMap::default();
+    exports
+        .iter()
+        .map(|&it| facts.symbol(it))
+        .filter(|it| is_value(it.kind))
+        .for_each(|it| *constants.entry(it.file).or_default() += 1);
     let stays_home = |id: &&SymbolId| {
         let (node, home) = (graph.symbol(**id), Some(facts.symbol(**id).file));
         let mut users = graph
@@ -63,7 +80,7 @@ fn draft(survey: &Survey) -> Vec<Draft> {
             it.calls.iter().map(|call| call.at).chain(it.as_value).any(|at| Some(at.file) != home)
         });
         survey.liveness.state(node) == State::Used
-            && !facts.is_test_code(node)
+            && survey.is_live_symbol(**id)
             && !facts.symbol(**id).traits.intersects(SymbolTraits::WITH_OWNER | SymbolTraits::ENTRY)
             && users.clone().any(|edge| edge.via == Via::Use)
             && // A macro has its paths resolved wherever it is invoked.
@@ -77,6 +94,7 @@ users.all(|edge| facts.file_of(edge.from) == home && survey.symbol_at(edge.from)
             .step(format!("Stop exporting `{name}` at {place}"))
             .facing(challenges::outside_use(survey, id))
             .facing(in_signature(survey, id, &exports))
+            .facing(by_habit(facts, id, &constants))
     };
     let (needless, needed): (Vec<_>, Vec<_>) = facts.shapes.exports.iter().partition(stays_home);
     let mut families: FxHashMap<_, usize> = FxHashMap::default();
@@ -88,6 +106,22 @@ users.all(|edge| facts.file_of(edge.from) == home && survey.symbol_at(edge.from)
         family_keys(facts, **id).iter().any(|key| families.get(key).is_some_and(|&it| it >= SMALLEST_FAMILY))
     };
     needless.into_iter().filter(|id| !is_odd_one_out(id)).map(draft).collect()
+}
+
+fn is_value(kind: SymbolKind) -> bool {
+    matches!(kind, SymbolKind::Constant | SymbolKind::Variable)
+}
+
+fn by_habit(facts: &Facts, id: SymbolId, constants: &FxHashMap<FileId, usize>) -> Option<Objection> {
+    let symbol = facts.symbol(id);
+    let path = &facts.file(symbol.file).path;
+    let is_listed = is_value(symbol.kind) && constants[&symbol.file] > SMALLEST_FAMILY;
+    (is_listed || path.split('/').any(|it| it == "scripts")).then(|| {
+        HABIT.questions(
+            "Its file may export everything by habit.",
+            format!("Decide whether {path} should go on doing so."),
+        )
+    })
 }
 
 /// Its file and kind, with the first word of its name, and with the last.

@@ -2,7 +2,7 @@
 
 use arrears_model::{
     Abstraction, ActionKind, Body, Callee, FileId, Lens, Node, Opening, Passage, Routine, SafetyFlag,
-    SymbolId, SymbolKind, SymbolTraits, Via, paths,
+    SymbolId, SymbolKind, Via, paths,
 };
 
 use super::{Draft, Method, Rule};
@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Inline,
     method: Method::Shape {
         noun: "single-implementer interface",
-        challenges: &[&DOUBLES, &OTHERS, &SEAM, &CYCLE, &ADAPTER, &OUTSIDE_USE],
+        challenges: &[&DOUBLES, &OTHERS, &SEAM, &PURPOSE, &CYCLE, &ADAPTER, &OUTSIDE_USE],
         draft,
     },
     about: "\
@@ -60,8 +60,15 @@ const OTHERS: Challenge = Challenge {
 const SEAM: Challenge = Challenge {
     name: "seam",
     looks_for: "An implementer in another package, or one that is loaded by its name; an interface in an `api`, `spi` or \
-                `plugin` folder, or one that is deprecated.",
+                `plugin` folder.",
     searched: "It is not where two parts of the product meet.",
+};
+
+const PURPOSE: Challenge = Challenge {
+    name: "purpose",
+    looks_for: "An interface that is documented, or that stands in another file than its implementer. That is a doubt: most \
+                of those mark a boundary on purpose.",
+    searched: "It stands beside its implementer, and nothing says what it is for.",
 };
 
 const CYCLE: Challenge = Challenge {
@@ -113,6 +120,7 @@ fn draft_one(survey: &Survey, abstraction: &Abstraction) -> Option<Draft> {
             "Use `{implementer}` in place of `{name}`, and remove that at {}",
             facts.place(facts.location(id))
         ))
+        .facing(on_purpose(survey, id, only))
         .facing(
             [
                 double,
@@ -166,6 +174,14 @@ fn opening(survey: &Survey, abstraction: &Abstraction, only: SymbolId) -> Option
     })
 }
 
+fn on_purpose(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<Objection> {
+    let [ours, theirs] = [id, only].map(|it| survey.facts.symbol(it));
+    let settled_by =
+        format!("Decide whether the users of `{}` gain from not knowing `{}`.", ours.name, theirs.name);
+    (ours.file != theirs.file || survey.is_documented(id))
+        .then(|| PURPOSE.questions("It may mark a boundary on purpose.", settled_by))
+}
+
 fn seam(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<Objection> {
     let facts = survey.facts;
     let [ours, theirs] = [id, only].map(|it| facts.file(facts.symbol(it).file));
@@ -176,9 +192,6 @@ fn seam(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<Objection> {
     let saw = match by_name {
         Some(evidence) => format!("Its implementer is loaded by name: {}", evidence.saw(facts)),
         None if ours.package != theirs.package => "Its implementer is in another package.".to_owned(),
-        None if facts.symbol(id).traits.contains(SymbolTraits::DEPRECATED) => {
-            "It is deprecated, and so is on its way out.".to_owned()
-        }
         None => {
             let folder = paths::file_name(paths::parent(&ours.path));
             let is_offer = matches!(folder, "api" | "spi" | "plugin" | "plugins")

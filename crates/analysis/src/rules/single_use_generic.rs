@@ -14,13 +14,15 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Simplify,
     method: Method::Shape {
         noun: "single-use generic",
-        challenges: &[&CONTAINER, &INFERENCE, &LAYERS, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
+        challenges: &[&PURPOSE, &INFERENCE, &LAYERS, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },
     about: "\
 Every use of a generic type or function gives a type parameter the same argument.
 
- Types are not inferred, so only the arguments that are written out count. A use that passes on a type
+ Too few of its claims are worth acting on for them to be findings, so they stay at C2.
+
+Types are not inferred, so only the arguments that are written out count. A use that passes on a type
 parameter of its own could stand for anything, and there is then no claim. Nor is there for a type
 alias, whose parameters are how it names the parts of a type.",
     example: r#"
@@ -41,11 +43,10 @@ fn main() {
 "#,
 };
 
-const CONTAINER: Challenge = Challenge {
-    name: "container",
-    looks_for: "A type that has several parameters, or whose argument is declared in another file. That is a doubt: a \
-                container is often simpler for not knowing what it holds.",
-    searched: "It is no container that is kept apart from what it holds.",
+const PURPOSE: Challenge = Challenge {
+    name: "purpose",
+    looks_for: "Nothing: it is always a doubt. Most such code is simpler for not knowing its one type.",
+    searched: "",
 };
 
 const INFERENCE: Challenge = Challenge {
@@ -105,14 +106,10 @@ fn draft_one(survey: &Survey, generic: &Generic, position: usize) -> Option<Draf
     };
     let (name, owner) = (parameter.name, facts.qualified_name(id));
     let at = Location { file: facts.symbol(id).file, line: parameter.line };
-    let is_apart =
-        generic.parameters.len() > 1 || named_by(survey, product[0], argument).any(|it| it.file != at.file);
-    let container = (is_apart && facts.symbol(id).kind.is_type()).then(|| {
-        CONTAINER.questions(
-            "Being generic keeps it apart from what it holds.",
-            format!("Decide whether `{owner}` would be simpler with `{argument}`."),
-        )
-    });
+    let purpose = PURPOSE.questions(
+        "It may be simpler for not knowing its one type.",
+        format!("Decide whether `{owner}` would read better with `{argument}`."),
+    );
     let mut draft = Draft::on(
         &RULE,
         facts,
@@ -131,7 +128,7 @@ fn draft_one(survey: &Survey, generic: &Generic, position: usize) -> Option<Draf
             .chain(unknown)
             .chain(on_declaration),
     )
-    .facing(container);
+    .facing([purpose]);
     draft.burden.lines += explicit.len() as u32;
     Some(draft)
 }

@@ -3,7 +3,7 @@
 use arrears_model::{ActionKind, Body, Lens, Location, Parameter, Passing, Routine, wording};
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, CALLBACK, Challenge, FIXED_SIGNATURE, OUTSIDE_USE, Objection};
+use crate::challenges::{self, CALLBACK, Challenge, FIXED_SIGNATURE, OUTSIDE_USE, Objection, SIBLINGS};
 use crate::survey::Survey;
 
 pub const RULE: Rule = Rule {
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Simplify,
     method: Method::Shape {
         noun: "unused parameter",
-        challenges: &[&CONVENTION, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
+        challenges: &[&CONVENTION, &SIBLINGS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },
     about: "\
@@ -64,7 +64,12 @@ fn draft(survey: &Survey) -> Vec<Draft> {
             .about_part(facts, at, "parameter", &name)
             .changing(facts, passing())
             .step(format!("Remove `{name}` from `{function}` at {}{calls}", facts.place(at)));
-            drafts.push(draft.facing(objections));
+            drafts.push(draft.facing(objections).facing(challenges::siblings(
+                survey,
+                routine,
+                parameter,
+                |_, it| !it.is_read,
+            )));
         }
     }
     drafts

@@ -5,6 +5,8 @@
 
 use crate::support::{Project, case_files, claims, labels};
 
+pub const STAYS_AT_C2: &[&str] = &["single-use-generic"];
+
 #[test]
 fn each_label_holds() {
     let mut mistakes = Vec::new();
@@ -50,7 +52,8 @@ fn every_rule_has_all_three_kinds_of_case() {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/rules")).unwrap();
     let cases: Vec<_> = folder.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
     for rule in arrears_analysis::rule_pages().iter().map(|page| page.rule) {
-        for verdict in ["fires", "refuted", "abstains"] {
+        for verdict in [if STAYS_AT_C2.contains(&rule) { "doubted" } else { "fires" }, "refuted", "abstains"]
+        {
             let mut all = cases.iter().flat_map(|text| labels(text));
             let has_it = all.any(|(kind, label)| kind == verdict && label.split(' ').next() == Some(rule));
             assert!(has_it, "no case in which {rule} {verdict}");

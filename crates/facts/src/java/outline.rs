@@ -97,7 +97,9 @@ pub fn exports(unit: &Unit) -> Vec<DeclarationId> {
         let method = unit.declaration(id);
         (method.kind, method.visibility) == (SymbolKind::Method, Visibility::Public)
             && method.traits.contains(SymbolTraits::STATIC)
-            && method.container.is_some_and(|class| unit.declaration(class).kind == SymbolKind::Class)
+            && method.container.is_some_and(|class| {
+                (unit.declaration(class).kind, unit.declaration(class).container) == (SymbolKind::Class, None)
+            })
     };
     (0..unit.declarations.len() as u32).map(DeclarationId).filter(is_offered).collect()
 }

@@ -65,7 +65,10 @@ impl<'a> Chronicle<'a> {
             members.sort_by_key(|&it| claims[it].related.iter().any(|site| site.label == "dead reference"));
             let searches =
                 members.into_iter().filter_map(|it| Some((it, search(facts, &claims[it], &whole)?)));
-            asked.push(Vec::from_iter(searches.take(CLAIMS_PER_FINDING)));
+            match self.options.history {
+                true => asked.extend(searches.map(|it| vec![it])),
+                false => asked.push(Vec::from_iter(searches.take(CLAIMS_PER_FINDING))),
+            }
         }
         asked.retain(|searches| !searches.is_empty());
         let Some(past) = (!asked.is_empty()).then(|| self.past()).flatten() else { return };

@@ -88,6 +88,7 @@ pub fn take_code(facts: &Facts, sources: &mut [Source]) -> Vec<Code> {
         };
         (!outline.tokens.is_empty() && file.is_subject() && !file.is_test()).then(|| Code {
             file: FileId::new(index),
+            folder_is_package: source.unit.namespace.is_some(),
             text: std::mem::take(&mut source.text),
             tokens: std::mem::take(&mut outline.tokens),
             functions: outline.routines.iter().map(|it| (symbol(it.id), it.tokens.clone())).collect(),
