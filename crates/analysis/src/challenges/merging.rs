@@ -24,7 +24,7 @@ pub const SAVING: Challenge = Challenge {
 pub const PURPOSE: Challenge = Challenge {
     name: "purpose",
     looks_for: "Copies in different packages; two short ones in different packages of Go or Java; two short blocks that differ; \
-                blocks that are mostly arguments, fields or text. Each is a doubt: about half of those are better left.",
+                blocks that are mostly arguments, fields, text or early exits. Each is a doubt: about half of those are better left.",
     searched: "They are logic, and one version has a natural home.",
 };
 
@@ -174,6 +174,9 @@ pub fn purpose(survey: &Survey, index: &Index, copies: &[Fragment], is_near: boo
         }
         _ if is_short_pair && !copies[0].is_function && is_near => {
             "They are short, and read as two cases side by side."
+        }
+        _ if copies.len() == 2 && !copies[0].is_function && index.is_mostly_exits(&copies[0]) => {
+            "They are mostly early exits, which each caller would still have to make."
         }
         _ if !copies[0].is_function && index.is_mostly_data(&copies[0]) => {
             "They are mostly arguments, fields or text, which a helper would have to be given."

@@ -54,6 +54,16 @@ impl<'a> Index<'a> {
         worded.filter(is_data).count() * 2 >= self.size(fragment).lines
     }
 
+    /// Whether it can leave its function at least once in every four lines.
+    pub fn is_mostly_exits(&self, fragment: &Fragment) -> bool {
+        let tokens = self.tokens(fragment);
+        let is_exit = |pair: &&[Token]| match self.spelling(fragment, &pair[1]) {
+            "?" => pair[0].end == pair[1].start,
+            word => word == "return",
+        };
+        tokens.windows(2).filter(is_exit).count() * 4 >= self.size(fragment).lines
+    }
+
     /// The variables that it declares or assigns to.
     pub(super) fn assigned(&self, fragment: &Fragment) -> impl Iterator<Item = &'a str> {
         let tokens = self.tokens(fragment);

@@ -1,7 +1,8 @@
 //! `duplicate-type`: types with the same members.
 
 use arrears_model::{
-    ActionKind, Burden, Cause, Copies, Lens, Likeness, Record, SymbolId, SymbolKind, wording,
+    ActionKind, Burden, Cause, Copies, Facts, Lens, Likeness, Record, SymbolId, SymbolKind, SymbolTraits,
+    wording,
 };
 use rustc_hash::FxHashMap;
 
@@ -40,7 +41,7 @@ console.log(label);
 
 const BEHAVIOUR: Challenge = Challenge {
     name: "behaviour",
-    looks_for: "Different base types or decorators, or methods that only one of the types has.",
+    looks_for: "Different base types or decorators, methods that only one of the types has, or any methods if their names differ.",
     searched: "They have the same bases and the same methods.",
 };
 
@@ -55,8 +56,11 @@ fn draft(survey: &Survey) -> Vec<Draft> {
     let facts = survey.facts;
     let mut methods: FxHashMap<SymbolId, Vec<&str>> = FxHashMap::default();
     for routine in &facts.shapes.routines {
-        let name = facts.symbol(routine.symbol).name;
-        if let Some(owner) = survey.type_of(routine.symbol).filter(|&it| facts.symbol(it).name != name) {
+        let (name, traits) = (facts.symbol(routine.symbol).name, facts.symbol(routine.symbol).traits);
+        if let Some(owner) = survey
+            .type_of(routine.symbol)
+            .filter(|_| !traits.intersects(SymbolTraits::CONSTRUCTOR | SymbolTraits::ACCESSOR))
+        {
             methods.entry(owner).or_default().push(name.as_str());
         }
     }
@@ -87,8 +91,8 @@ fn draft(survey: &Survey) -> Vec<Draft> {
         'types: for &(_, record) in family {
             for group in groups.iter_mut().rev().take(MOST_TRIES) {
                 let places = [group[0], record].map(|it| (facts.symbol(it.symbol).file, Some(it.symbol)));
-                let Some(objection) =
-                    challenges::apart(survey, places).or_else(|| behaviour([group[0], record], &methods))
+                let Some(objection) = challenges::apart(survey, places)
+                    .or_else(|| behaviour(facts, [group[0], record], &methods))
                 else {
                     group.push(record);
                     continue 'types;
@@ -105,11 +109,19 @@ fn draft(survey: &Survey) -> Vec<Draft> {
     drafts
 }
 
-fn behaviour([one, other]: [&Record; 2], methods: &FxHashMap<SymbolId, Vec<&str>>) -> Option<Objection> {
+fn behaviour(
+    facts: &Facts,
+    [one, other]: [&Record; 2],
+    methods: &FxHashMap<SymbolId, Vec<&str>>,
+) -> Option<Objection> {
     if one.bases != other.bases {
         return Some(BEHAVIOUR.refutes("They have different base types or decorators.".to_owned()));
     }
     let [ours, theirs] = [one, other].map(|it| methods.get(&it.symbol).map_or(&[][..], Vec::as_slice));
+    if !ours.is_empty() && ours == theirs && facts.symbol(one.symbol).name != facts.symbol(other.symbol).name
+    {
+        return Some(BEHAVIOUR.refutes(format!("Each has its own `{}`.", ours[0])));
+    }
     let own = ours.iter().find(|it| !theirs.contains(it)).or(theirs.iter().find(|it| !ours.contains(it)))?;
     Some(BEHAVIOUR.refutes(format!("Only one of them has the method `{own}`.")))
 }

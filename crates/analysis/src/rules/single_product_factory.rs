@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Inline,
     method: Method::Shape {
         noun: "single-product factory",
-        challenges: &[&HIDDEN_PRODUCT, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
+        challenges: &[&HIDDEN_PRODUCT, &PURPOSE, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },
     about: "\
@@ -44,6 +44,13 @@ const HIDDEN_PRODUCT: Challenge = Challenge {
     name: "hidden-product",
     looks_for: "A product that a caller could not name, because of its visibility or its package.",
     searched: "Its callers could construct the product themselves.",
+};
+
+const PURPOSE: Challenge = Challenge {
+    name: "purpose",
+    looks_for: "A function beside its product, with callers in other files . That is a doubt: it \
+                may be how the module prefers to be used.",
+    searched: "It is not the only door to its product.",
 };
 
 const VERBS: &[&str] = &["create", "make", "build", "new"];
@@ -112,7 +119,18 @@ fn draft_one(survey: &Survey, factory: &Routine) -> Option<Draft> {
                 .refutes(format!("The caller at {} cannot name `{made_name}` itself.", facts.place(call.at)))
                 .at(call.at)
         });
-    let objections: Vec<_> = outsider.into_iter().chain(challenges::on_signature(survey, factory)).collect();
+    let home = facts.symbol(id).file;
+
+    let is_door =
+        home == hidden.file && holder.is_none() && factory.calls.iter().any(|call| call.at.file != home);
+    let door = is_door.then(|| {
+        PURPOSE.questions(
+            "It may be how its module prefers to be used.",
+            format!("Decide whether other files should name `{made_name}`."),
+        )
+    });
+    let objections: Vec<_> =
+        outsider.into_iter().chain(door).chain(challenges::on_signature(survey, factory)).collect();
     let (calls, place) = (wording::count(factory.calls.len(), "place"), facts.place(facts.location(id)));
     let draft = Draft::on(&RULE, facts, id, format!("`{name}` only ever makes a `{made_name}`."))
         .removing(facts, id)

@@ -18,7 +18,7 @@ pub const RULE: Rule = Rule {
     about: "\
 A function never reads one of its parameters.
 
-A name that starts with an underscore says that this is meant. Constructors are not looked at, nor are
+A name that starts with an underscore says that this is meant, and so does a `context.Context`. Constructors are not looked at, nor are
 bodies that are empty, only fail or only return a literal.",
     example: r#"
 -- shop.py --
@@ -41,7 +41,7 @@ fn draft(survey: &Survey) -> Vec<Draft> {
     for routine in survey.routines().filter(|it| matches!(it.body, Body::Other | Body::Passes(_))) {
         let unread =
             routine.signature.parameters.iter().filter(|it| !it.is_read && it.passing != Passing::Rest);
-        for parameter in unread.filter(|it| !it.name.starts_with('_') && !it.name.starts_with("unused")) {
+        for parameter in unread.filter(|it| !is_meant(it)) {
             let mut objections = challenges::on_signature(survey, routine);
             objections.extend(convention(survey, routine, parameter));
             // With no call in sight, something that we do not understand makes them.
@@ -85,4 +85,11 @@ fn convention(survey: &Survey, routine: &Routine, parameter: &Parameter) -> Opti
             .refutes(format!("It follows the shape of its namesake at {}.", survey.facts.place(at)))
             .at(at),
     )
+}
+
+/// By its name, or as the context that Go passes everywhere.
+fn is_meant(parameter: &Parameter) -> bool {
+    parameter.name.starts_with('_')
+        || parameter.name.starts_with("unused")
+        || parameter.declared.is_some_and(|it| it == "context.Context")
 }
