@@ -24,6 +24,7 @@ pub const SAVING: Challenge = Challenge {
 pub const PURPOSE: Challenge = Challenge {
     name: "purpose",
     looks_for: "Copies in different packages; two short ones in different packages of Go or Java; two short blocks that differ; \
+                short ones in one file that differ in several places; \
                 blocks that are mostly arguments, fields, text or early exits. Each is a doubt: about half of those are better left.",
     searched: "They are logic, and one version has a natural home.",
 };
@@ -156,9 +157,11 @@ pub fn saving(survey: &Survey, index: &Index, copies: &[Fragment], parameters: u
     })
 }
 
-/// Why copies that would be shorter as one may still be better left.
-pub fn purpose(survey: &Survey, index: &Index, copies: &[Fragment], is_near: bool) -> Option<Objection> {
-    let is_short_pair = copies.len() == 2 && index.size(&copies[0]).lines < SHORT;
+/// Why copies that would be shorter as one may still be better left. `differences` leaves out names.
+pub fn purpose(survey: &Survey, index: &Index, copies: &[Fragment], differences: usize) -> Option<Objection> {
+    let is_short = index.size(&copies[0]).lines < SHORT;
+    let is_pair_of_blocks = copies.len() == 2 && !copies[0].is_function;
+    let is_in_one_file = copies.iter().all(|it| index.file(it) == index.file(&copies[0]));
     let folder = |copy: &Fragment| survey.folder(index.file(copy));
     let package = |copy: &Fragment| survey.facts.file(index.file(copy)).package;
     let settled_by = "Decide whether a change to one of them has to be made to the others.".to_owned();
@@ -166,16 +169,17 @@ pub fn purpose(survey: &Survey, index: &Index, copies: &[Fragment], is_near: boo
         _ if copies.iter().any(|it| package(it) != package(&copies[0])) => {
             "They are in different packages, so one version would be new API between those."
         }
-        _ if is_short_pair
+        _ if is_short
+            && copies.len() == 2
             && index.code(&copies[0]).folder_is_package
             && folder(&copies[0]) != folder(&copies[1]) =>
         {
             "They are short, and one version would have to be public."
         }
-        _ if is_short_pair && !copies[0].is_function && is_near => {
-            "They are short, and read as two cases side by side."
+        _ if is_short && (is_in_one_file && differences > 1 || is_pair_of_blocks && differences > 0) => {
+            "They are short, and read as cases side by side."
         }
-        _ if copies.len() == 2 && !copies[0].is_function && index.is_mostly_exits(&copies[0]) => {
+        _ if is_pair_of_blocks && index.is_mostly_exits(&copies[0]) => {
             "They are mostly early exits, which each caller would still have to make."
         }
         _ if !copies[0].is_function && index.is_mostly_data(&copies[0]) => {

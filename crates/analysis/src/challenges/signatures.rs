@@ -76,7 +76,8 @@ pub fn siblings(
 
 pub const BRANCH: Challenge = Challenge {
     name: "branch",
-    looks_for: "A number, a separator that decides no branch, or a default that is computed. That is a doubt: the parameter may only give it a name.",
+    looks_for: "A number, a separator that decides no branch, a key into a table, or a default that is computed. That is a \
+                doubt: the parameter may only give it a name.",
     searched: "The value is a flag or a word, or decides a branch.",
 };
 
@@ -84,7 +85,8 @@ pub const BRANCH: Challenge = Challenge {
 pub fn only_names(parameter: &Parameter, value: Given) -> Option<Objection> {
     let settled_by = format!("Decide whether `{}` reads better than a constant would.", parameter.name);
     let decides = matches!(value, Given::Literal(text) if value.is_flag() || text.starts_with('"') && (parameter.is_tested || text.contains(char::is_alphabetic)));
-    (!decides).then(|| BRANCH.questions("It may be there to give the value a name.", settled_by))
+    let is_key = parameter.declared.is_some_and(|it| it.starts_with("keyof"));
+    (is_key || !decides).then(|| BRANCH.questions("It may be there to give the value a name.", settled_by))
 }
 
 /// What the checks for unused code saw of a symbol. Each stands for a use that we cannot look into.

@@ -171,12 +171,13 @@ fn draft_one(survey: &Survey, index: &Index, Group { mut copies, objection }: Gr
         );
     }
     differences.sort_by_key(|it| it.kind == DifferenceKind::Name);
+    let real = differences.iter().filter(|it| it.kind != DifferenceKind::Name).count();
     let (likeness, how) = match differences.first() {
         None => (Likeness::Exact, "identical".to_owned()),
         Some(first) if first.kind == DifferenceKind::Name => {
             (Likeness::Renamed, format!("the same but for names ({first})"))
         }
-        Some(first) => match differences.iter().filter(|it| it.kind != DifferenceKind::Name).count() {
+        Some(first) => match real {
             1 => (Likeness::Near, format!("the same but for {first}")),
             count => (
                 Likeness::Near,
@@ -213,10 +214,7 @@ fn draft_one(survey: &Survey, index: &Index, Group { mut copies, objection }: Gr
         |copy: &Fragment| copy.symbol.map_or(facts.graph.file(index.file(copy)), |it| facts.graph.symbol(it));
     let case = Case {
         subject: Some(subject),
-        objections: objection
-            .into_iter()
-            .chain(challenges::purpose(survey, index, &copies, likeness == Likeness::Near))
-            .collect(),
+        objections: objection.into_iter().chain(challenges::purpose(survey, index, &copies, real)).collect(),
         steps: vec![step],
         others: copies[1..].iter().map(node).collect(),
         copies: Some(Copies { likeness, differences, co_change }),

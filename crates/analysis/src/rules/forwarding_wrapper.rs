@@ -60,7 +60,7 @@ const FAMILY: Challenge = Challenge {
 const INTENT: Challenge = Challenge {
     name: "intent",
     looks_for: "A name that says something which the callee's does not, unless the wrapper only spares its own file a call to \
-                another; or a comment in its body. That is a doubt.",
+                another; five or more calls; or a comment in its body. That is a doubt.",
     searched: "Its name adds nothing, or it only stands in for a call to another file.",
 };
 
@@ -87,6 +87,8 @@ const FILLERS: &[&str] = &[
     "wrapper",
 ];
 const SMALLEST_FACADE: usize = 4;
+/// With this many calls, a wrapper earns its place as a shorthand.
+const SHORTHAND: usize = 5;
 
 /// How many functions forward to another file, by file and type.
 type Forwarders = BTreeMap<(FileId, Option<SymbolId>), usize>;
@@ -188,6 +190,7 @@ fn intent(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Option<Object
         ours.name, theirs.name
     );
     (survey.has_comment_inside(wrapper.symbol)
+        || wrapper.calls.len() >= SHORTHAND
         || !is_leftover && wording::words_of(&ours.name).iter().any(is_new))
     .then(|| {
         INTENT.questions("Its name or its comment may say what this use of the callee is for.", settled_by)

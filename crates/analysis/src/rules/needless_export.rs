@@ -54,12 +54,14 @@ const SIGNATURES: Challenge = Challenge {
 
 const HABIT: Challenge = Challenge {
     name: "habit",
-    looks_for: "A constant in a file that exports three or more others, or a helper under `scripts`. That is a doubt: such a \
-                file exports everything by habit.",
+    looks_for: "A constant in a file that exports three or more others, a helper under `scripts` or in a file such as `utils`, \
+                or the props of a component. That is a doubt: those are exported by habit.",
     searched: "Its file chooses what to export.",
 };
 
 const SMALLEST_FAMILY: usize = 3;
+/// Files that offer whatever they hold.
+const TOOLBOXES: &[&str] = &["common", "helpers", "math", "util", "utils"];
 
 fn draft(survey: &Survey) -> Vec<Draft> {
     let (facts, graph) = (survey.facts, &survey.facts.graph);
@@ -116,7 +118,10 @@ fn by_habit(facts: &Facts, id: SymbolId, constants: &FxHashMap<FileId, usize>) -
     let symbol = facts.symbol(id);
     let path = &facts.file(symbol.file).path;
     let is_listed = is_value(symbol.kind) && constants[&symbol.file] > SMALLEST_FAMILY;
-    (is_listed || path.split('/').any(|it| it == "scripts")).then(|| {
+    let stem = path.rsplit('/').next().and_then(|name| name.split('.').next());
+    let is_helper =
+        path.split('/').any(|it| it == "scripts") || stem.is_some_and(|it| TOOLBOXES.contains(&it));
+    (is_listed || is_helper || symbol.name.ends_with("Props")).then(|| {
         HABIT.questions(
             "Its file may export everything by habit.",
             format!("Decide whether {path} should go on doing so."),

@@ -66,8 +66,8 @@ const SEAM: Challenge = Challenge {
 
 const PURPOSE: Challenge = Challenge {
     name: "purpose",
-    looks_for: "An interface that is documented, or that stands in another file than its implementer. That is a doubt: most \
-                of those mark a boundary on purpose.",
+    looks_for: "An interface that is documented, stands in another file than its implementer, or is more visible. That is a \
+                doubt: most of those mark a boundary on purpose.",
     searched: "It stands beside its implementer, and nothing says what it is for.",
 };
 
@@ -178,7 +178,7 @@ fn on_purpose(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<Objection
     let [ours, theirs] = [id, only].map(|it| survey.facts.symbol(it));
     let settled_by =
         format!("Decide whether the users of `{}` gain from not knowing `{}`.", ours.name, theirs.name);
-    (ours.file != theirs.file || survey.is_documented(id))
+    (ours.file != theirs.file || theirs.visibility < ours.visibility || survey.is_documented(id))
         .then(|| PURPOSE.questions("It may mark a boundary on purpose.", settled_by))
 }
 
