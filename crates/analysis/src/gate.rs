@@ -7,7 +7,7 @@ use arrears_model::{
 };
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::challenges::{Challenge, Objection};
+use crate::challenges::{Challenge, Objection, WORTH};
 use crate::evidence::{Effect, Evidence};
 use crate::liveness::{Liveness, State};
 use crate::rules::{Basis, Case, Draft, Method, Rule};
@@ -77,7 +77,14 @@ fn judge_case(
     let mut seen = case.others.iter().chain([&node]).flat_map(|&it| liveness.evidence_on(it));
     let kept = seen.find(|evidence| checks::ALL[evidence.check].name == checks::KEEP);
     let kept = kept.map(|it| Objection { at: it.at, ..checks::KEEP_CHALLENGE.refutes(it.saw(facts)) });
-    let mut objections: Vec<_> = kept.into_iter().chain(case.objections.drain(..)).collect();
+    let worth = challenges.iter().find(|it| it.name == WORTH.name).map(|it| {
+        let step = case.steps.first().map_or("", String::as_str);
+        it.questions(
+            "It holds, but code like this is often better left as it is.",
+            format!("Decide whether this is worth doing: {step}."),
+        )
+    });
+    let mut objections: Vec<_> = kept.into_iter().chain(case.objections.drain(..)).chain(worth).collect();
     objections.sort_by_key(|it| {
         (it.effect != Effect::Refutes, it.effect != Effect::Blocks, it.effect == Effect::Questions)
     });

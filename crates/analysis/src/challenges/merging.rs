@@ -24,8 +24,7 @@ pub const SAVING: Challenge = Challenge {
 pub const PURPOSE: Challenge = Challenge {
     name: "purpose",
     looks_for: "Copies in different packages; two short ones in different packages of Go or Java; two short blocks that differ; \
-                short ones in one file that differ in several places; \
-                blocks that are mostly arguments, fields, text or early exits. Each is a doubt: about half of those are better left.",
+                functions in one file that differ in several places; blocks that are mostly arguments, fields, text or early exits. Each is a doubt: about half of those are better left.",
     searched: "They are logic, and one version has a natural home.",
 };
 
@@ -176,7 +175,10 @@ pub fn purpose(survey: &Survey, index: &Index, copies: &[Fragment], differences:
         {
             "They are short, and one version would have to be public."
         }
-        _ if is_short && (is_in_one_file && differences > 1 || is_pair_of_blocks && differences > 0) => {
+        _ if differences > 1 && copies[0].is_function && is_in_one_file => {
+            "They stand side by side, and each name says what a parameter would have to."
+        }
+        _ if is_short && differences > 0 && is_pair_of_blocks => {
             "They are short, and read as cases side by side."
         }
         _ if is_pair_of_blocks && index.is_mostly_exits(&copies[0]) => {

@@ -24,6 +24,14 @@ pub struct Challenge {
     pub searched: &'static str,
 }
 
+/// The gate raises it against every claim of a rule that lists it.
+pub const WORTH: Challenge = Challenge {
+    name: "worth",
+    looks_for: "Nothing: it is always a doubt. Fewer than nine in ten of this rule's claims on real repositories were worth \
+                acting on, so they stay at C2.",
+    searched: "",
+};
+
 /// What a challenge found.
 pub struct Objection {
     pub check: &'static str,

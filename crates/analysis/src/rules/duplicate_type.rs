@@ -7,7 +7,7 @@ use arrears_model::{
 use rustc_hash::FxHashMap;
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, Challenge, OUTSIDE_USE, Objection, SEPARATE_PACKAGES, TWINS};
+use crate::challenges::{self, Challenge, OUTSIDE_USE, Objection, SEPARATE_PACKAGES, TWINS, WORTH};
 use crate::survey::Survey;
 use crate::{action, sites};
 
@@ -17,7 +17,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Merge,
     method: Method::Shape {
         noun: "copy",
-        challenges: &[&BEHAVIOUR, &TWINS, &SEPARATE_PACKAGES, &OUTSIDE_USE],
+        challenges: &[&BEHAVIOUR, &TWINS, &SEPARATE_PACKAGES, &OUTSIDE_USE, &WORTH],
         draft,
     },
     about: "\

@@ -8,7 +8,7 @@ use arrears_model::{
 };
 
 use super::{Draft, Method, Rule, single_product_factory};
-use crate::challenges::{self, CALLBACK, Challenge, FIXED_SIGNATURE, OUTSIDE_USE, Objection};
+use crate::challenges::{self, CALLBACK, Challenge, FIXED_SIGNATURE, OUTSIDE_USE, Objection, WORTH};
 use crate::survey::Survey;
 
 pub const RULE: Rule = Rule {
@@ -17,7 +17,16 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Inline,
     method: Method::Shape {
         noun: "forwarding wrapper",
-        challenges: &[&ADAPTER, &BOUNDARY, &FAMILY, &INTENT, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
+        challenges: &[
+            &ADAPTER,
+            &BOUNDARY,
+            &FAMILY,
+            &INTENT,
+            &FIXED_SIGNATURE,
+            &CALLBACK,
+            &OUTSIDE_USE,
+            &WORTH,
+        ],
         draft,
     },
     about: "\

@@ -63,7 +63,7 @@ fn draft(liveness: &Liveness) -> Vec<Draft> {
             basis: Basis::Evident,
             cause: Cause::UnmatchedGenerality,
             statement: format!(
-                "`{}` is declared in {}, but only the package of {} imports it.",
+                "`{}` is declared in {} and unused there, while the package of {} imports it undeclared.",
                 site.symbol.as_deref()?,
                 site.file,
                 facts.file(home).path

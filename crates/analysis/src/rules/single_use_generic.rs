@@ -5,7 +5,7 @@ use arrears_model::{
 };
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, CALLBACK, Challenge, FIXED_SIGNATURE, OUTSIDE_USE, Objection, TESTS};
+use crate::challenges::{self, CALLBACK, Challenge, FIXED_SIGNATURE, OUTSIDE_USE, Objection, TESTS, WORTH};
 use crate::survey::Survey;
 
 pub const RULE: Rule = Rule {
@@ -14,13 +14,13 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Simplify,
     method: Method::Shape {
         noun: "single-use generic",
-        challenges: &[&PURPOSE, &INFERENCE, &LAYERS, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
+        challenges: &[&INFERENCE, &LAYERS, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE, &WORTH],
         draft,
     },
     about: "\
 Every use of a generic type or function gives a type parameter the same argument.
 
- Too few of its claims are worth acting on for them to be findings, so they stay at C2.
+
 
 Types are not inferred, so only the arguments that are written out count. A use that passes on a type
 parameter of its own could stand for anything, and there is then no claim. Nor is there for a type
@@ -41,12 +41,6 @@ fn main() {
     println!("{}", orders.items.len());
 }
 "#,
-};
-
-const PURPOSE: Challenge = Challenge {
-    name: "purpose",
-    looks_for: "Nothing: it is always a doubt. Most such code is simpler for not knowing its one type.",
-    searched: "",
 };
 
 const INFERENCE: Challenge = Challenge {
@@ -106,10 +100,6 @@ fn draft_one(survey: &Survey, generic: &Generic, position: usize) -> Option<Draf
     };
     let (name, owner) = (parameter.name, facts.qualified_name(id));
     let at = Location { file: facts.symbol(id).file, line: parameter.line };
-    let purpose = PURPOSE.questions(
-        "It may be simpler for not knowing its one type.",
-        format!("Decide whether `{owner}` would read better with `{argument}`."),
-    );
     let mut draft = Draft::on(
         &RULE,
         facts,
@@ -127,8 +117,7 @@ fn draft_one(survey: &Survey, generic: &Generic, position: usize) -> Option<Draf
             .chain(layers(survey, generic, product[0], argument))
             .chain(unknown)
             .chain(on_declaration),
-    )
-    .facing([purpose]);
+    );
     draft.burden.lines += explicit.len() as u32;
     Some(draft)
 }

@@ -2,7 +2,7 @@
 
 use arrears_analysis::rule_pages;
 
-use crate::rule_cases::STAYS_AT_C2;
+use crate::rule_cases::fires;
 use crate::support::{Project, assert_published, claims};
 
 #[test]
@@ -19,8 +19,7 @@ fn the_published_pages_are_current() {
 fn each_example_makes_its_rule_fire() {
     for page in rule_pages() {
         let collection = Project::new(page.example).json(&["--lens", page.lens.as_str()]);
-        let tier = if STAYS_AT_C2.contains(&page.rule) { "C2" } else { "C3" };
-        let fires = claims(&collection).any(|claim| claim["rule"] == page.rule && claim["tier"] == tier);
+        let fires = claims(&collection).any(|claim| claim["rule"] == page.rule && fires(claim));
         assert!(fires, "{}: {:#}", page.rule, collection["claims"]);
     }
 }

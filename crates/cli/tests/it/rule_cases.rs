@@ -3,9 +3,17 @@
 //! A label is `VERDICT: RULE path::symbol`. The verdict is `fires`, `refuted` or `doubted` if the rule has
 //! such a claim with a site there, and `abstains` if it has none.
 
+use serde_json::Value;
+
 use crate::support::{Project, case_files, claims, labels};
 
-pub const STAYS_AT_C2: &[&str] = &["single-use-generic"];
+/// Whether nothing stands against a claim, apart from a cap on its whole rule.
+pub fn fires(claim: &Value) -> bool {
+    let checks = claim["checks"].as_array().unwrap();
+    let is_capped = checks.iter().any(|it| it["name"] == "worth");
+    claim["tier"] == if is_capped { "C2" } else { "C3" }
+        && checks.iter().all(|it| it["result"] == "passed" || it["name"] == "worth")
+}
 
 #[test]
 fn each_label_holds() {
@@ -21,9 +29,8 @@ fn each_label_holds() {
                 "{}: {label}",
                 case.display()
             );
-            let is_there = |site: &serde_json::Value| {
-                site["file"] == file && site["symbol"].as_str().unwrap_or_default() == symbol
-            };
+            let is_there =
+                |site: &Value| site["file"] == file && site["symbol"].as_str().unwrap_or_default() == symbol;
             let found: Vec<_> = claims(&collection)
                 .filter(|claim| {
                     claim["rule"] == rule && claim["sites"].as_array().unwrap().iter().any(is_there)
@@ -31,7 +38,7 @@ fn each_label_holds() {
                 .collect();
             let has = |status| found.iter().any(|claim| claim["status"] == status);
             let actual = match () {
-                _ if has("finding") => "fires",
+                _ if found.iter().any(|claim| fires(claim)) => "fires",
                 _ if has("needs_measurement") => "doubted",
                 _ if has("retained") => "refuted",
                 _ if found.is_empty() => "abstains",
@@ -52,8 +59,7 @@ fn every_rule_has_all_three_kinds_of_case() {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/rules")).unwrap();
     let cases: Vec<_> = folder.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
     for rule in arrears_analysis::rule_pages().iter().map(|page| page.rule) {
-        for verdict in [if STAYS_AT_C2.contains(&rule) { "doubted" } else { "fires" }, "refuted", "abstains"]
-        {
+        for verdict in ["fires", "refuted", "abstains"] {
             let mut all = cases.iter().flat_map(|text| labels(text));
             let has_it = all.any(|(kind, label)| kind == verdict && label.split(' ').next() == Some(rule));
             assert!(has_it, "no case in which {rule} {verdict}");
