@@ -68,11 +68,11 @@ impl<'a> Index<'a> {
     pub(super) fn assigned(&self, fragment: &Fragment) -> impl Iterator<Item = &'a str> {
         let tokens = self.tokens(fragment);
         let is_assigned = move |&position: &usize| {
-            let line = tokens[position..].iter().take_while(|it| it.line == tokens[position].line);
+            let mut line = tokens[position..].iter().take_while(|it| it.line == tokens[position].line);
             let is_target = |it: &&Token| {
                 it.kind == TokenKind::Variable || matches!(self.spelling(fragment, it), "," | ")" | "]" | "}")
             };
-            let next = line.skip_while(is_target).next().map_or("", |it| self.spelling(fragment, it));
+            let next = line.find(|it| !is_target(it)).map_or("", |it| self.spelling(fragment, it));
             let before = position.checked_sub(1).map_or("", |it| self.spelling(fragment, &tokens[it]));
             tokens[position].kind == TokenKind::Variable
                 && (matches!(next, "=" | ":=" | "+=" | "-=")
