@@ -1,6 +1,6 @@
 //! What to do about a finding, step by step.
 
-use arrears_model::{Action, ActionKind, Claim, Facts, Package, Site, SiteKind, wording};
+use arrears_model::{Action, ActionKind, Claim, Facts, Package, SafetyFlag, Site, SiteKind, wording};
 use rustc_hash::FxHashSet;
 
 use crate::gate::Graded;
@@ -41,7 +41,7 @@ pub fn plan(facts: &Facts, cluster: &[&Graded]) -> Action {
     let mut side_effects = Vec::new();
     let tests = distinct(
         claims()
-            .filter(|claim| !claim.resolved_flags.is_empty())
+            .filter(|claim| claim.resolved_flags.contains(&SafetyFlag::TestOnly))
             .flat_map(|claim| &claim.sites[1..])
             .map(|site| site.file.clone()),
     );

@@ -25,7 +25,8 @@ pub fn materiality(burden: &Burden, weights: &Weights) -> f64 {
 
 /// `graded` is sorted with the heaviest claim first, and so is each finding.
 pub fn findings(facts: &Facts, graded: &[Graded], weights: &Weights, order: Order) -> Vec<Finding> {
-    let passed: Vec<&Graded> = graded.iter().filter(|it| it.claim.status == Status::Finding).collect();
+    let passed: Vec<&Graded> =
+        graded.iter().filter(|it| it.is_selected && it.claim.status == Status::Finding).collect();
     let chains = chains(facts, &passed);
     // A chain belongs to the folder of its heaviest claim. Merging any further would join half a project.
     let mut homes = FxHashMap::default();
@@ -109,6 +110,7 @@ fn chains(facts: &Facts, passed: &[&Graded]) -> UnionFind<usize> {
 fn finding(facts: &Facts, cluster: &[&Graded], weights: &Weights) -> Finding {
     let claims: Vec<&Claim> = cluster.iter().map(|graded| &graded.claim).collect();
     let first = claims[0];
+    let weakest = claims.iter().min_by_key(|claim| claim.tier).unwrap_or(&first);
     let mut ids: Vec<&str> = claims.iter().map(|claim| claim.id.0.as_str()).collect();
     ids.sort_unstable();
     let mut burden = Burden::default();
@@ -120,8 +122,8 @@ fn finding(facts: &Facts, cluster: &[&Graded], weights: &Weights) -> Finding {
         lens: first.lens,
         locus: first.locus,
         cause: first.cause,
-        tier: claims.iter().filter_map(|claim| claim.tier).min().unwrap_or(Tier::C3),
-        reason: first.reason.clone(),
+        tier: weakest.tier.unwrap_or(Tier::C3),
+        reason: weakest.reason.clone(),
         materiality: materiality(&burden, weights),
         burden,
         claims: claims.iter().map(|claim| claim.id.clone()).collect(),

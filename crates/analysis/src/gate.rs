@@ -11,7 +11,7 @@ use crate::challenges::{Challenge, Objection, WORTH};
 use crate::evidence::{Effect, Evidence};
 use crate::liveness::{Liveness, State};
 use crate::rules::{Basis, Case, Draft, Method, Rule};
-use crate::{checks, sites};
+use crate::{checks, second_source, sites};
 
 pub struct Graded {
     pub rule: &'static Rule,
@@ -20,6 +20,8 @@ pub struct Graded {
     /// From the draft's case, if it had one.
     pub subject: Option<String>,
     pub steps: Vec<String>,
+    /// It is to be reported.
+    pub is_selected: bool,
 }
 
 pub fn fingerprint(prefix: char, parts: &[&str]) -> String {
@@ -55,7 +57,10 @@ pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
     let mut case = draft.case.unwrap_or_default();
     claim.copies = case.copies.take();
     let judged = catch_unwind(AssertUnwindSafe(|| match draft.rule.method {
-        Method::Reach { .. } => judge(liveness, draft.node, draft.basis, &mut claim),
+        Method::Reach { .. } => {
+            judge(liveness, draft.node, draft.basis, &mut claim);
+            second_source::weigh_telemetry(liveness, draft.node, draft.basis, &mut claim);
+        }
         Method::Shape { challenges, .. } => {
             judge_case(liveness, draft.node, challenges, &mut case, &mut claim)
         }
@@ -63,7 +68,14 @@ pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
     if judged.is_err() {
         (claim.status, claim.tier) = (Status::Unvalidated, None);
     }
-    Graded { rule: draft.rule, node: draft.node, claim, subject: case.subject, steps: case.steps }
+    Graded {
+        rule: draft.rule,
+        node: draft.node,
+        claim,
+        subject: case.subject,
+        steps: case.steps,
+        is_selected: true,
+    }
 }
 
 fn judge_case(
@@ -94,7 +106,7 @@ fn judge_case(
             Some(objection) => (objection.effect.result(), objection.saw.clone()),
             None => (CheckResult::Passed, challenge.searched.to_owned()),
         };
-        Check { name: challenge.name.to_owned(), result, detail }
+        Check::new(challenge.name, result, detail)
     };
     claim.checks =
         std::iter::once(&checks::KEEP_CHALLENGE).chain(challenges.iter().copied()).map(record).collect();
@@ -250,12 +262,14 @@ fn record(facts: &Facts, node: NodeId, points: &[Point]) -> Vec<Check> {
             Some(_) => {
                 (CheckResult::Flagged, own().map(|point| point.saw.as_str()).collect::<Vec<_>>().join(" "))
             }
-            None if (check.applies_to)(facts.graph.node(node)) => {
+            None if (check.applies_to)(facts.graph.node(node))
+                || check.name == checks::CONSUMERS.name && facts.sightings.has_consumers =>
+            {
                 (CheckResult::Passed, check.searched.to_owned())
             }
             None => return None,
         };
-        Some(Check { name: check.name.to_owned(), result, detail })
+        Some(Check::new(check.name, result, detail))
     });
     results.collect()
 }

@@ -5,6 +5,7 @@
 //! **Internal.** This API changes without notice.
 
 mod action;
+mod chains;
 mod challenges;
 mod checks;
 mod cluster;
@@ -15,14 +16,23 @@ mod liveness;
 mod manual;
 mod reach;
 mod rules;
+mod second_source;
 mod sites;
 mod survey;
+mod telemetry;
 mod title;
+mod trace;
 
-use arrears_model::{Claim, Facts, Finding, Keep, Lead, Lens, Order, Weights};
+use std::collections::BTreeMap;
+
+use arrears_model::{
+    Claim, ClaimId, Explanation, Facts, FileId, Finding, Keep, Lead, Lens, NodeId, Order, Site, Standing,
+    Verdict, Weights,
+};
 use jiff::civil::Date;
 use rayon::prelude::*;
 
+pub use chains::Chain;
 pub use manual::{RulePage, rule_pages};
 
 use gate::Graded;
@@ -43,8 +53,9 @@ pub struct Scouting<'a> {
     drafts: Vec<(&'static Rule, Vec<Draft>)>,
 }
 
+/// The claims, graded.
 pub struct Validation<'a> {
-    facts: &'a Facts,
+    liveness: Liveness<'a>,
     graded: Vec<Graded>,
 }
 
@@ -74,22 +85,83 @@ impl<'a> Scouting<'a> {
     pub fn validate(self) -> Validation<'a> {
         let drafts: Vec<_> = self.drafts.into_iter().flat_map(|(_, drafts)| drafts).collect();
         let graded = drafts.into_par_iter().map(|draft| gate::grade(&self.liveness, draft)).collect();
-        Validation { facts: self.liveness.facts, graded }
+        Validation { liveness: self.liveness, graded }
     }
 }
 
 impl Validation<'_> {
-    /// Clusters and ranks the claims that `select` accepts. It may also fill in their owners.
-    pub fn rank(
-        mut self,
-        mut select: impl FnMut(&mut Claim) -> bool,
-        weights: &Weights,
-        order: Order,
-    ) -> (Vec<Finding>, Vec<Claim>) {
-        self.graded.retain_mut(|graded| select(&mut graded.claim));
+    pub fn claims(&self) -> impl Iterator<Item = &Claim> + Clone {
+        self.graded.iter().map(|graded| &graded.claim)
+    }
+
+    /// Narrows the claims to those that `select` accepts. It may also fill in their owners.
+    pub fn select(&mut self, mut select: impl FnMut(&mut Claim) -> bool) {
+        self.graded.iter_mut().for_each(|graded| graded.is_selected = select(&mut graded.claim));
+    }
+
+    /// How to carry out those of the selected claims that are `wanted`, passed the gate and are mechanical.
+    pub fn chains(&self, wanted: impl Fn(&Claim) -> bool) -> Vec<Chain> {
+        chains::of(&self.liveness, &self.graded, |graded| graded.is_selected && wanted(&graded.claim))
+    }
+
+    /// The files that certainly run, in the product or its tests.
+    pub fn files_in_use(&self) -> impl Iterator<Item = FileId> {
+        let facts = self.liveness.facts;
+        (0..facts.files.len()).map(FileId::new).filter(|&it| self.liveness.is_in_use(facts.graph.file(it)))
+    }
+
+    pub fn weigh_proof(&mut self, verdicts: &BTreeMap<ClaimId, Verdict>) {
+        for Graded { claim, .. } in &mut self.graded {
+            verdicts
+                .get(&claim.id)
+                .into_iter()
+                .for_each(|verdict| second_source::weigh_proof(claim, verdict));
+        }
+    }
+
+    /// The node that a claim is about.
+    pub fn subject(&self, id: &ClaimId) -> Option<NodeId> {
+        self.graded.iter().find(|graded| graded.claim.id == *id).map(|graded| graded.node)
+    }
+
+    /// `None` if the node only stands for others.
+    pub fn explain(&self, node: NodeId) -> Option<Explanation> {
+        let (liveness, facts) = (&self.liveness, self.liveness.facts);
+        let (subject, standing) = (sites::of(facts, node)?, trace::standing(liveness, node));
+        let claims_on = |node: NodeId, site: Site| {
+            let on_it = self.graded.iter().filter(|it| {
+                it.node == node
+                    || it.claim.subjects().contains(&site)
+                    || it.claim.sites.contains(&site) && it.claim.is_mechanical()
+            });
+            Vec::from_iter(on_it.map(|it| it.claim.clone()))
+        };
+        // What is unused along with its container has no claim of its own.
+        let holders = std::iter::successors(Some(node), |&it| facts.container_of(it));
+        let alike = holders.filter(|&it| {
+            it == node || standing != Standing::Live && trace::standing(liveness, it) == standing
+        });
+        let claims =
+            alike.filter_map(|it| Some(claims_on(it, sites::of(facts, it)?))).find(|it| !it.is_empty());
+        let path = if standing == Standing::Unused { Vec::new() } else { trace::path(liveness, node) };
+        Some(Explanation {
+            schema: Explanation::SCHEMA,
+            subject,
+            standing,
+            path,
+            claims: claims.unwrap_or_default(),
+        })
+    }
+
+    /// Clusters and ranks the selected claims.
+    pub fn rank(&mut self, weights: &Weights, order: Order) -> Vec<Finding> {
         let weight = |graded: &Graded| cluster::materiality(&graded.claim.burden, weights);
         self.graded.sort_by(|a, b| a.claim.status.cmp(&b.claim.status).then(weight(b).total_cmp(&weight(a))));
-        let findings = cluster::findings(self.facts, &self.graded, weights, order);
-        (findings, self.graded.into_iter().map(|graded| graded.claim).collect())
+        cluster::findings(self.liveness.facts, &self.graded, weights, order)
+    }
+
+    /// The selected claims.
+    pub fn into_claims(self) -> Vec<Claim> {
+        self.graded.into_iter().filter(|graded| graded.is_selected).map(|graded| graded.claim).collect()
     }
 }

@@ -65,6 +65,8 @@ pub struct Liveness<'a> {
     importable: Reach,
     doubted_product: Reach,
     widest: Reach,
+    /// Doubted, but for telemetry.
+    pub cleared: FxHashSet<NodeId>,
 }
 
 impl<'a> Liveness<'a> {
@@ -145,8 +147,10 @@ impl<'a> Liveness<'a> {
             importable,
             doubted_product,
             widest,
+            cleared: FxHashSet::default(),
         };
         liveness.relay_evidence();
+        liveness.cleared = crate::telemetry::cleared(&liveness);
         liveness
     }
 
@@ -164,6 +168,21 @@ impl<'a> Liveness<'a> {
             _ if self.widest.contains(node) => State::Doubted,
             _ => State::Dead,
         }
+    }
+
+    /// Whether the product certainly reaches the node.
+    pub fn is_in_product(&self, node: NodeId) -> bool {
+        self.product.contains(node)
+    }
+
+    /// Whether the product or its tests certainly do.
+    pub fn is_in_use(&self, node: NodeId) -> bool {
+        self.with_tests.contains(node)
+    }
+
+    /// What the checks saw of exactly this node, whoever it comes from.
+    pub fn evidence_about(&self, node: NodeId) -> impl Iterator<Item = &Evidence> {
+        self.by_subject.of(node).iter().map(|&it| &self.evidence[it as usize])
     }
 
     /// Whether plain references from the product or its tests reach the node.

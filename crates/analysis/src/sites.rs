@@ -1,7 +1,8 @@
 //! From nodes to the places that reports show.
 
 use arrears_model::{
-    Burden, CoChange, Extent, Facts, FileId, Node, NodeId, Site, SiteKind, SymbolId, Via, wording,
+    Burden, CoChange, DependencyId, Extent, Facts, FileId, Node, NodeId, Site, SiteKind, SymbolId, Via,
+    wording,
 };
 
 /// Fewer commits say nothing of how files change.
@@ -26,6 +27,21 @@ pub fn of(facts: &Facts, node: NodeId) -> Option<Site> {
         }
         Node::Outside | Node::Surface(_) | Node::Group => return None,
     })
+}
+
+/// The nodes at a site: a file, a dependency, or the declarations with its name that start on its line.
+pub fn nodes_at(facts: &Facts, site: &Site) -> Vec<NodeId> {
+    let Some(file) = facts.file_id(&site.file) else { return Vec::new() };
+    let mut nodes: Vec<_> = match site.kind {
+        SiteKind::File => vec![facts.graph.file(file)],
+        SiteKind::Symbol => facts.file(file).symbol_ids().map(|it| facts.graph.symbol(it)).collect(),
+        SiteKind::Dependency => {
+            (0..facts.dependencies.len()).map(|it| facts.graph.dependency(DependencyId::new(it))).collect()
+        }
+        SiteKind::Span => Vec::new(),
+    };
+    nodes.retain(|&node| facts.file_of(node) == Some(file) && of(facts, node).as_ref() == Some(site));
+    nodes
 }
 
 pub fn span(facts: &Facts, file: FileId, extent: Extent, label: &str) -> Site {

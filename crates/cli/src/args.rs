@@ -48,6 +48,10 @@ pub enum Command {
     /// Report dead code and bloat, with evidence (the default)
     #[command(after_help = EXIT_CODES)]
     Collect(CollectArgs),
+    /// Say why a symbol, file or dependency is live, or what the checks made of a claim
+    Why(WhyArgs),
+    /// Print the diff that carries out findings, or apply it
+    Patch(PatchArgs),
     /// Retain a claim or a finding, by recording a reason in arrears.toml
     Keep(KeepArgs),
     /// List the saved runs
@@ -87,6 +91,26 @@ pub struct CollectArgs {
     #[arg(long)]
     pub history: bool,
 
+    /// Test the deletions in a scratch copy, by running the project's build and tests
+    #[arg(long, help_heading = "Evidence")]
+    pub prove: bool,
+
+    /// Give the commands of --prove this environment variable, even if it is a secret
+    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "prove", help_heading = "Evidence")]
+    pub pass_env: Vec<String>,
+
+    /// What the tests executed: lcov, coverage.py JSON, a Go profile or JaCoCo XML
+    #[arg(long, value_name = "FILE", help_heading = "Evidence")]
+    pub coverage: Vec<String>,
+
+    /// What production executed, in the same formats
+    #[arg(long, value_name = "FILE", help_heading = "Evidence")]
+    pub telemetry: Vec<String>,
+
+    /// Another checkout that may use this one
+    #[arg(long, value_name = "DIR", help_heading = "Evidence")]
+    pub consumers: Vec<String>,
+
     /// Exit 1 if there is a finding of the unused-code lens
     #[arg(long)]
     pub check: bool,
@@ -98,6 +122,35 @@ pub struct CollectArgs {
     /// Resume RUN, or the newest run, after its last finished stage
     #[arg(long = "continue", value_name = "RUN", require_equals = true)]
     pub resume: Option<Option<String>>,
+}
+
+#[derive(Args)]
+pub struct WhyArgs {
+    /// A name, `path::name`, a path, a dependency, or the ID of a claim or a finding
+    pub target: String,
+
+    /// Assume that nothing outside the repository imports it
+    #[arg(long)]
+    pub closed_world: bool,
+}
+
+#[derive(Args)]
+pub struct PatchArgs {
+    /// The IDs of findings or of their claims, or any unique prefixes of them
+    #[arg(value_name = "ID", required_unless_present = "all", conflicts_with = "all")]
+    pub ids: Vec<String>,
+
+    /// Every finding that can be patched, with the scope and options of the newest `collect`
+    #[arg(long)]
+    pub all: bool,
+
+    /// Change the files, unless one of them has changed since it was analysed
+    #[arg(long)]
+    pub apply: bool,
+
+    /// Assume that nothing outside the repository imports it
+    #[arg(long)]
+    pub closed_world: bool,
 }
 
 #[derive(Args)]

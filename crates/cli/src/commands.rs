@@ -1,16 +1,21 @@
 //! Joins each command to its workflow, and the result to its format.
 
-use arrears_model::{Collection, Lead};
+use arrears_model::{Collection, Lead, Witnesses};
 use arrears_render::{json, markdown, terminal};
-use arrears_workflows::collect::{self, Arguments, Outcome, Pages, Start};
-use arrears_workflows::{Context, Error, Place, Result, keep, runs};
+use arrears_workflows::collect::{self, Arguments, Outcome, Pages, Permission, Start};
+use arrears_workflows::{Context, Error, Place, Result, keep, patch, runs, why};
 
-use crate::args::{Cli, CollectArgs, Command, Format};
+use crate::args::{Cli, CollectArgs, Command, Format, PatchArgs};
 
 const DEFAULT_TOP: usize = 5;
 
+#[derive(Default)]
 pub struct Reply {
     pub text: String,
+    /// What stands for the text anywhere but on a terminal, byte for byte.
+    pub exact: Option<Vec<u8>>,
+    /// For stderr, after the result.
+    pub remarks: Vec<String>,
     /// How many findings fail the check, if one was asked for.
     pub failing_findings: usize,
 }
@@ -32,6 +37,11 @@ pub fn run(cli: &Cli, context: &Context<'_>) -> Result<Reply> {
                 "Use `--format text` or `--format json`.",
             ));
         }
+        Some(Command::Why(args)) => {
+            let explanation = why::why(context, &args.target, args.closed_world)?;
+            if as_json { json(&explanation) } else { terminal::explanation(&explanation) }
+        }
+        Some(Command::Patch(args)) => return run_patch(args, as_json, context),
         Some(Command::Keep(args)) => {
             let kept = keep::keep(context, &args.id, &args.reason, args.until)?;
             if as_json { json(&kept) } else { terminal::kept(&kept) }
@@ -41,7 +51,18 @@ pub fn run(cli: &Cli, context: &Context<'_>) -> Result<Reply> {
             if as_json { json(&list) } else { terminal::runs(&list) }
         }
     };
-    Ok(Reply { text, failing_findings: 0 })
+    Ok(Reply { text, ..Reply::default() })
+}
+
+fn run_patch(args: &PatchArgs, as_json: bool, context: &Context<'_>) -> Result<Reply> {
+    let request = patch::Request { ids: &args.ids, apply: args.apply, closed_world: args.closed_world };
+    let patch = patch::patch(context, &request)?;
+    let reply = Reply { remarks: terminal::patch::remarks(&patch), ..Reply::default() };
+    Ok(match () {
+        _ if as_json => Reply { text: json(&patch), ..Reply::default() },
+        _ if patch.applied => Reply { text: terminal::patch::applied(&patch), ..reply },
+        _ => Reply { text: terminal::patch::diff(&patch), exact: Some(patch.diff), ..reply },
+    })
 }
 
 fn run_collect(args: &CollectArgs, format: Format, context: &Context<'_>) -> Result<Reply> {
@@ -56,6 +77,12 @@ fn run_collect(args: &CollectArgs, format: Format, context: &Context<'_>) -> Res
         closed_world: args.closed_world,
         history: args.history,
         shown: if format != Format::Json || args.history { top } else { 0 },
+        witnesses: Witnesses {
+            coverage: args.coverage.clone(),
+            telemetry: args.telemetry.clone(),
+            consumers: args.consumers.clone(),
+        },
+        prove: args.prove.then(|| Permission { variables: args.pass_env.clone() }),
     };
     let Outcome { collection, report } =
         collect::collect(context, start, &arguments, &MarkdownPages { top })?;
@@ -71,7 +98,7 @@ fn run_collect(args: &CollectArgs, format: Format, context: &Context<'_>) -> Res
         Format::Json => json(&collection),
         Format::Markdown => markdown::report(&collection, top),
     };
-    Ok(Reply { text, failing_findings })
+    Ok(Reply { text, failing_findings, ..Reply::default() })
 }
 
 /// A path from the root, as it can be opened from the start folder.

@@ -8,12 +8,13 @@ mod commands;
 mod output;
 mod progress;
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use args::{Cli, Format};
 use arrears_render as render;
-use arrears_workflows::{Clock, Context, Error, ErrorReport, Place, Result};
+use arrears_workflows::{Clock, Context, Error, ErrorReport, Place, Result, write_output};
 use clap::Parser;
 use etcetera::BaseStrategy;
 use jiff::Timestamp;
@@ -46,16 +47,27 @@ fn run(cli: &Cli) -> Result<Exit> {
         // The bar must be gone before the result is printed.
         let meter = Meter::start();
         let warn = |message: &str| meter.suspend(|| output::to_stderr(&render::terminal::warning(message)));
+        let tell = |message: &str| meter.suspend(|| output::to_stderr(&render::terminal::note(message)));
         let cache_folder = (!cli.no_cache).then(cache_folder).flatten();
         commands::run(
             cli,
-            &Context { place: &place, clock: clock()?, cache_folder, progress: &meter, warn: &warn },
+            &Context {
+                place: &place,
+                clock: clock()?,
+                cache_folder,
+                progress: &meter,
+                warn: &warn,
+                tell: &tell,
+            },
         )?
     };
-    match &cli.output {
-        Some(file) => output::to_file(&place, file, cli.format, &reply.text)?,
-        None => output::to_stdout(cli.format, &reply.text)?,
+    match (&cli.output, &reply.exact) {
+        (Some(file), Some(bytes)) => write_output(&place, file, bytes)?,
+        (Some(file), None) => output::to_file(&place, file, cli.format, &reply.text)?,
+        (None, Some(bytes)) if !std::io::stdout().is_terminal() => output::bytes_to_stdout(bytes)?,
+        (None, _) => output::to_stdout(cli.format, &reply.text)?,
     }
+    reply.remarks.iter().for_each(|remark| output::to_stderr(&render::terminal::note(remark)));
     if reply.failing_findings == 0 {
         return Ok(Exit::Done);
     }

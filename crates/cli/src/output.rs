@@ -9,11 +9,18 @@ use arrears_workflows::{Error, Place, Result, write_output};
 use crate::args::Format;
 
 pub fn to_stdout(format: Format, text: &str) -> Result<()> {
-    let written = match format {
-        Format::Text => write(anstream::stdout().lock(), text),
+    match format {
+        Format::Text => explain(write(anstream::stdout().lock(), text.as_bytes())),
         // These have no styles, and can be megabytes long.
-        Format::Json | Format::Markdown => write(io::stdout().lock(), text),
-    };
+        Format::Json | Format::Markdown => bytes_to_stdout(text.as_bytes()),
+    }
+}
+
+pub fn bytes_to_stdout(bytes: &[u8]) -> Result<()> {
+    explain(write(io::stdout().lock(), bytes))
+}
+
+fn explain(written: io::Result<()>) -> Result<()> {
     match written {
         // A reader that leaves early, like `head`, has what it wanted.
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::new(
@@ -26,17 +33,17 @@ pub fn to_stdout(format: Format, text: &str) -> Result<()> {
 
 pub fn to_file(place: &Place, file: &Path, format: Format, text: &str) -> Result<()> {
     match format {
-        Format::Text => write_output(place, file, &strip_str(text).to_string()),
-        Format::Json | Format::Markdown => write_output(place, file, text),
+        Format::Text => write_output(place, file, strip_str(text).to_string().as_bytes()),
+        Format::Json | Format::Markdown => write_output(place, file, text.as_bytes()),
     }
 }
 
 pub fn to_stderr(text: &str) {
     // There is nowhere left to report a failure.
-    let _ = write(anstream::stderr().lock(), text);
+    let _ = write(anstream::stderr().lock(), text.as_bytes());
 }
 
-fn write(mut stream: impl Write, text: &str) -> io::Result<()> {
-    stream.write_all(text.as_bytes())?;
+fn write(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
+    stream.write_all(bytes)?;
     stream.flush()
 }

@@ -11,4 +11,6 @@ pub enum Error {
     UnknownPackage { name: String, known: String },
     #[error("cannot start worker threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
+    #[error("the data in `{file}` is refused: {reason}")]
+    Data { file: String, reason: String },
 }

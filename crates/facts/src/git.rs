@@ -71,6 +71,21 @@ impl<'a> Git<'a> {
         self.answer(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])
     }
 
+    /// Makes an empty folder a repository at the same commit, with an index but no files. It reads this
+    /// one's objects, and can write nothing here.
+    pub fn lend_to(self, folder: &Path) -> Result<()> {
+        let mut clone =
+            self.command(&["clone", "--quiet", "--shared", "--no-checkout", "--template=", "--", "."]);
+        let finished =
+            arrears_process::run(clone.arg(folder).env("GIT_ALLOW_PROTOCOL", "file"), Vec::new(), LIMITS)?;
+        if !finished.status.success() {
+            return Err(failure(&finished));
+        }
+        let copy = Git { root: folder };
+        copy.output(&["remote", "remove", "origin"], Vec::new())?;
+        copy.output(&["read-tree", "HEAD"], Vec::new()).map(drop)
+    }
+
     pub fn merge_base(self, one: &str, other: &str) -> Result<Option<String>> {
         self.answer(&["merge-base", "--end-of-options", one, other])
     }

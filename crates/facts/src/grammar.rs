@@ -26,15 +26,17 @@ pub fn parse(grammar: &Language, text: &str) -> Result<Tree, Problem> {
 /// A builder that knows every comment, if one of them may be a keep comment. Otherwise the front end
 /// adds those that stand between declarations, which spares a walk of the whole tree.
 pub fn builder<'a>(text: &'a str, tree: &Tree, depth: Depth) -> Builder<'a> {
-    let mut comments = Vec::new();
-    let mut pending = Vec::from_iter(text.contains("arrears:").then(|| tree.root_node()));
-    while let Some(node) = pending.pop() {
-        comments.extend(node.is_extra().then(|| node.span()));
-        pending.extend(node.parts().into_iter().rev());
-    }
+    let nodes = text.contains("arrears:").then(|| descendants(tree.root_node()));
+    let comments = nodes.into_iter().flatten().filter(Node::is_extra).map(|it| it.span()).collect();
     let mut builder = Builder::new(text, comments).at_depth(depth);
     builder.take_tokens(tokens(tree));
     builder
+}
+
+/// A node and the named nodes in it, in the order of the text.
+pub fn descendants(root: Node) -> impl Iterator<Item = Node> {
+    let mut pending = vec![root];
+    std::iter::from_fn(move || pending.pop().inspect(|node| pending.extend(node.parts().into_iter().rev())))
 }
 
 fn tokens(tree: &Tree) -> impl Iterator<Item = (Range<u32>, TokenKind)> {

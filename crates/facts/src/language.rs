@@ -2,6 +2,7 @@
 
 use arrears_model::{Ecosystem, Language};
 
+use crate::edit::Sketch;
 use crate::unit::{DeclarationId, Depth, Problem, Unit};
 use crate::{go, java, python, rust, typescript};
 
@@ -23,6 +24,8 @@ pub struct Rules {
     pub mocks_freely: bool,
     /// The declarations that are marked for other files in a way that could simply be taken off.
     pub exports: fn(&Unit) -> Vec<DeclarationId>,
+    /// What a patch has to know of a file.
+    pub sketch: fn(path: &str, text: &str) -> Result<Sketch, Problem>,
 }
 
 /// What a running program can find by a name in a string.
@@ -45,6 +48,7 @@ const DYNAMIC: Rules = Rules {
     has_lambdas: false,
     mocks_freely: true,
     exports: typescript::exports,
+    sketch: typescript::sketch,
 };
 
 pub fn rules(language: Language) -> &'static Rules {
@@ -54,6 +58,7 @@ pub fn rules(language: Language) -> &'static Rules {
             ecosystem: Ecosystem::Pypi,
             extract: python::extract,
             exports: python::exports,
+            sketch: python::sketch,
             ..DYNAMIC
         },
         Language::Rust => &Rules {
@@ -64,6 +69,7 @@ pub fn rules(language: Language) -> &'static Rules {
             reflection: Reflection::Nothing,
             mocks_freely: false,
             exports: rust::exports,
+            sketch: rust::sketch,
             ..DYNAMIC
         },
         Language::Go => &Rules {
@@ -77,12 +83,14 @@ pub fn rules(language: Language) -> &'static Rules {
             has_lambdas: false,
             mocks_freely: false,
             exports: go::exports,
+            sketch: go::sketch,
         },
         Language::Java => &Rules {
             ecosystem: Ecosystem::Maven,
             extract: java::extract,
             has_lambdas: true,
             exports: java::exports,
+            sketch: java::sketch,
             is_static: true,
             loads_files: false,
             ..DYNAMIC

@@ -4,7 +4,9 @@
 
 mod cache;
 mod classify;
-mod decode;
+
+mod edit;
+mod encoding;
 mod error;
 mod git;
 mod go;
@@ -26,17 +28,20 @@ mod text;
 mod tree;
 mod typescript;
 mod unit;
+mod witness;
 
 use arrears_model::{Facts, Progress, Settings};
 use rayon::prelude::*;
 
 pub use cache::Cache;
-pub use decode::decode;
+pub use edit::{Editor, Refusal};
+pub use encoding::{Encoding, decode};
 pub use error::Error;
 pub use git::{Git, GitError};
 pub use history::{Effort, Past, Search};
 pub use knowledge::Frameworks;
 pub use snapshot::Snapshot;
+pub use witness::sightings;
 
 use knowledge::Knowledge;
 use project::Project;
@@ -49,6 +54,8 @@ const WORKER_STACK: usize = 256 << 20;
 pub struct Reading<'a> {
     /// Whether to fill in [`Facts::shapes`].
     pub shapes: bool,
+    /// And [`Facts::bindings`].
+    pub bindings: bool,
     pub frameworks: Frameworks,
     pub cache: &'a Cache,
 }
@@ -75,10 +82,18 @@ pub fn build(
         if snapshot.is_working_tree() {
             project.ensure_packages_exist(settings)?;
         }
-        let mut facts = link::link(snapshot, &project, &sources, &overrides);
+        let mut facts = link::link(snapshot, &project, &sources, &overrides, reading.bindings);
         facts.shapes.code = link::take_code(&facts, &mut sources);
         // Nothing waits for this memory, and freeing it takes as long as linking a small project.
         rayon::spawn(move || drop(sources));
         Ok(facts)
     })
+}
+
+/// For work that parses. If no threads can be had, it runs on this one.
+fn on_deep_stacks<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    match rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK).build() {
+        Ok(pool) => pool.install(work),
+        Err(_) => work(),
+    }
 }

@@ -207,6 +207,15 @@ pub struct Check {
     pub result: CheckResult,
     /// What the check saw, or what it searched if it saw nothing.
     pub detail: String,
+    /// The end of what a failing command printed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
+}
+
+impl Check {
+    pub fn new(name: &str, result: CheckResult, detail: impl Into<String>) -> Self {
+        Self { name: name.to_owned(), result, detail: detail.into(), output: None }
+    }
 }
 
 /// What a rule suspects, before any check has run.
@@ -255,6 +264,12 @@ pub struct Claim {
 }
 
 impl Claim {
+    /// Whether its action can be carried out with no choice left to make.
+    pub fn is_mechanical(&self) -> bool {
+        use ActionKind::*;
+        matches!(self.action, DeleteFile | DeleteSymbol | RemoveDependency | DropExport)
+    }
+
     /// The sites that the claim is about: the first, or all of them if they are copies.
     pub fn subjects(&self) -> &[Site] {
         if self.copies.is_some() { &self.sites } else { self.sites.get(..1).unwrap_or_default() }

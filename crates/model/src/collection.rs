@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::claim::vocabulary;
-use crate::{Claim, Finding, Gap, Lens, Weights};
+use crate::{Claim, Finding, Gap, Lens, Trial, Weights};
 
 vocabulary! {
     ScopeType {
@@ -81,6 +81,20 @@ pub struct Method {
     pub languages: Vec<String>,
     /// Frameworks and tools that were recognised.
     pub frameworks: Vec<String>,
+    #[serde(flatten)]
+    pub witnesses: Witnesses,
+}
+
+/// Evidence from beyond the repository. The paths start from its root, unless they lie outside it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Witnesses {
+    /// What the tests executed.
+    pub coverage: Vec<String>,
+    /// What production executed.
+    pub telemetry: Vec<String>,
+    /// Other checkouts that may use this one.
+    pub consumers: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -95,6 +109,9 @@ pub struct Collection {
     /// By status, then the heaviest first.
     pub claims: Vec<Claim>,
     pub gaps: Vec<Gap>,
+    /// What `--prove` did, if it was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Vec<Trial>>,
 }
 
 impl Collection {

@@ -5,7 +5,10 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{DependencyId, FileId, Graph, History, Name, Node, NodeId, PackageId, Shapes, SymbolId};
+use crate::{
+    Binding, DependencyId, FileId, Graph, History, Name, Node, NodeId, PackageId, Shapes, Sightings, Site,
+    SiteKind, SymbolId,
+};
 
 #[derive(Debug, Default)]
 pub struct Facts {
@@ -21,8 +24,11 @@ pub struct Facts {
     pub frameworks: Vec<String>,
     /// Empty unless they were asked for.
     pub shapes: Shapes,
+    /// Likewise. They are in the order of their files.
+    pub bindings: Vec<Binding>,
     /// `None` if it was not asked for, or there is none.
     pub history: Option<History>,
+    pub sightings: Sightings,
 }
 
 impl Facts {
@@ -30,8 +36,17 @@ impl Facts {
         &self.files[id.index()]
     }
 
+    pub fn file_id(&self, path: &str) -> Option<FileId> {
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(FileId::new)
+    }
+
     pub fn file_at(&self, path: &str) -> Option<&File> {
-        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| &self.files[index])
+        self.file_id(path).map(|it| self.file(it))
+    }
+
+    pub fn bindings_in(&self, file: FileId) -> &[Binding] {
+        let from = &self.bindings[self.bindings.partition_point(|it| it.file < file)..];
+        &from[..from.partition_point(|it| it.file == file)]
     }
 
     pub fn symbol(&self, id: SymbolId) -> &Symbol {
@@ -40,6 +55,15 @@ impl Facts {
 
     pub fn package(&self, id: PackageId) -> &Package {
         &self.packages[id.index()]
+    }
+
+    /// The package that a site belongs to.
+    pub fn package_of(&self, site: &Site) -> Option<&Package> {
+        let declared = self
+            .dependencies
+            .iter()
+            .find(|it| site.kind == SiteKind::Dependency && self.file(it.manifest).path == site.file);
+        declared.map(|it| it.package).or_else(|| self.file_at(&site.file)?.package).map(|it| self.package(it))
     }
 
     pub fn dependency(&self, id: DependencyId) -> &Dependency {
@@ -342,6 +366,8 @@ pub struct Package {
     pub commands: Vec<String>,
     /// The command that brings its lockfile up to date.
     pub install: Option<String>,
+    /// What puts its dependencies into a fresh copy, where that is known. It is empty if building does.
+    pub setup: Option<Vec<String>>,
 }
 
 #[derive(Debug)]

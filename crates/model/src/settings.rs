@@ -1,6 +1,7 @@
 //! What `arrears.toml` can say.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 
 use jiff::civil::Date;
 use schemars::JsonSchema;
@@ -23,6 +24,25 @@ pub struct Settings {
     pub published: Option<Published>,
     pub keep: Vec<Keep>,
     pub weights: Weights,
+    pub prove: Prove,
+}
+
+/// What `--prove` runs, by the shell, from the root of a scratch copy.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Prove {
+    /// What builds and tests the project. Unset, each package's own commands are detected.
+    pub commands: Vec<String>,
+    /// What installs its dependencies. Unset, that is detected too.
+    pub install: Option<Vec<String>>,
+    /// How many seconds each command may take.
+    pub timeout: NonZeroU32,
+}
+
+impl Default for Prove {
+    fn default() -> Self {
+        Self { commands: Vec::new(), install: None, timeout: const { NonZeroU32::new(1800).unwrap() } }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

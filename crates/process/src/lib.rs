@@ -2,11 +2,15 @@
 //!
 //! **Internal.** This API changes without notice.
 
+mod job;
+
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
+
+pub use job::{Ending, Supervisor};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {

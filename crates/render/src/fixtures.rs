@@ -46,11 +46,7 @@ pub fn claim(number: usize, status: Status, reason: &str) -> Claim {
         safety_flags: vec![],
         resolved_flags: vec![],
         usage_evidence: UsageEvidence::StaticComplete,
-        checks: vec![Check {
-            name: "text-search".into(),
-            result: CheckResult::Passed,
-            detail: "Searched 310 files for the name.".into(),
-        }],
+        checks: vec![Check::new("text-search", CheckResult::Passed, "Searched 310 files for the name.")],
         owners: vec![],
         copies: None,
         last_caller: None,
@@ -123,10 +119,12 @@ pub fn collection() -> Collection {
             weights: Weights::default(),
             languages: vec!["Python".into()],
             frameworks: vec!["Django".into(), "pytest".into()],
+witnesses: Default::default(),
         },
         findings: clusters.into_iter().zip(1..).map(|(range, rank)| finding(rank, &claims[range])).collect(),
         claims,
         gaps: (1..4).map(gap).collect(),
+proof: None,
     }
 }
 
@@ -137,7 +135,12 @@ pub fn with_every_text(text: &str) -> Collection {
     collection.scope = Scope::new(ScopeType::File, text());
     collection.method.owner = Some(text());
     collection.gaps = vec![Gap { file: text(), line: None, reason: text() }];
+    collection.method.witnesses.coverage = vec![text()];
+    let (install, commands, output) = (vec![], vec![text()], Some(text()));
+    let (outcome, detail) = (TrialOutcome::RedBaseline, text() + ".");
+    collection.proof = Some(vec![Trial { install, commands, outcome, detail, output, runs: 1, proven: 0, refuted: 0, unproven: 1 }]);
     for claim in &mut collection.claims {
+    claim.checks.push(Check { output: Some(text()), ..Check::new(PROOF, CheckResult::Refuted, text()) });
         (claim.statement, claim.reason, claim.settled_by) = (text(), text(), Some(text()));
         (claim.sites[0].file, claim.sites[0].symbol, claim.checks[0].detail) = (text(), Some(text()), text());
     }

@@ -1,9 +1,9 @@
 //! Gathers claims that have the same reason, so that a capped list does not repeat itself.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use arrears_model::{Claim, Collection, Finding, Status};
+use arrears_model::{Check, CheckResult, PROOF, Trial, Claim, Collection, Finding, Status};
 
 use crate::untrusted::{Piece, pieces};
 
@@ -39,6 +39,20 @@ pub(crate) fn top_findings(collection: &Collection, top: usize) -> Vec<(&Finding
     let claims_of =
         |finding: &Finding| finding.claims.iter().filter_map(|id| by_id.get(id).copied()).collect();
     collection.findings.iter().take(top).map(|finding| (finding, claims_of(finding))).collect()
+}
+
+/// The claims that a completed proof did not lift, by what it saw: the refuted first.
+pub(crate) fn setbacks<'a>(trials: &[Trial], claims: &'a [Claim]) -> Vec<(&'a Check, Vec<&'a Claim>)> {
+    let mut groups = BTreeMap::new();
+    for claim in claims {
+        let is_setback = |check: &&Check| {
+            check.name == PROOF && check.result != CheckResult::Passed && trials.iter().all(|it| it.detail != check.detail)
+        };
+        if let Some(check) = claim.checks.iter().find(is_setback) {
+            groups.entry((check.result, &check.detail, &check.output)).or_insert((check, Vec::new())).1.push(claim);
+        }
+    }
+    groups.into_values().collect()
 }
 
 #[cfg(test)]

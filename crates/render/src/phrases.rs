@@ -3,7 +3,7 @@
 use arrears_model::wording::{count, number};
 use arrears_model::{
     Activity, Burden, Claim, Collection, Difference, Gap, LastCaller, Method, ScopeType, Site, SiteKind,
-    Trace,
+    Trace, Trial, Witnesses,
 };
 
 /// `src/a.ts` for a whole file, `src/a.ts:3-9` for a part of one.
@@ -144,4 +144,29 @@ mod tests {
         assert_eq!(of(0.98, 0, 1), "1 file, 1 line");
         assert_eq!(of(0.01, 3, 1), "3 dependencies, 1 line");
     }
+}
+
+/// `12 deletions, 9 runs: 10 proven, 1 refuted, 1 unproven`.
+pub(crate) fn proof(trials: &[Trial]) -> String {
+    let total = |part: fn(&Trial) -> usize| trials.iter().map(part).sum::<usize>();
+    let [proven, refuted, unproven] =
+        [total(|it| it.proven), total(|it| it.refuted), total(|it| it.unproven)];
+    let (deletions, runs) =
+        (count(proven + refuted + unproven, "deletion"), count(total(|it| it.runs), "run"));
+    format!(
+        "{deletions}, {runs}: {} proven, {} refuted, {} unproven",
+        number(proven),
+        number(refuted),
+        number(unproven)
+    )
+}
+
+pub(crate) fn witnesses(method: &Method) -> Vec<String> {
+    let Witnesses { coverage, telemetry, consumers } = &method.witnesses;
+    let kinds = [("coverage", coverage), ("telemetry", telemetry), ("consumers", consumers)];
+    kinds
+        .into_iter()
+        .filter(|(_, paths)| !paths.is_empty())
+        .map(|(kind, paths)| format!("{kind}: {}", paths.join(", ")))
+        .collect()
 }

@@ -17,6 +17,8 @@ pub struct Context<'a> {
     pub progress: &'a dyn Progress,
     /// Hears of trouble that does not stop the work.
     pub warn: &'a dyn Fn(&str),
+    /// Hears what the user should know beside the result.
+    pub tell: &'a dyn Fn(&str),
 }
 
 /// Where a command was started, and the repository around it. Both paths are canonical.

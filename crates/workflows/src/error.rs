@@ -12,17 +12,26 @@ pub struct Error {
     pub cause: String,
     /// What to do about it.
     pub remedy: String,
+    /// What an ambiguous argument could mean.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub matches: Vec<String>,
 }
 
 impl Error {
     pub fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { cause: cause.into(), remedy: remedy.into() }
+        Self { cause: cause.into(), remedy: remedy.into(), matches: Vec::new() }
     }
 }
 
 impl From<arrears_facts::Error> for Error {
     fn from(error: arrears_facts::Error) -> Self {
-        Self::new(error.to_string(), "Correct that, then run the command again.")
+        let remedy = match error {
+            arrears_facts::Error::Data { .. } => {
+                "Record it again from this source, or run `arrears collect` without it."
+            }
+            _ => "Correct that, then run the command again.",
+        };
+        Self::new(error.to_string(), remedy)
     }
 }
 

@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
 
+use tempfile::TempPath;
+
 use crate::{Error, Place, Result};
 
 /// Replaces `path` in one step, keeping its permissions. A link there is replaced, not followed.
@@ -11,6 +13,11 @@ use crate::{Error, Place, Result};
 /// Nothing is synced to disk: the rename alone survives a kill, and a sync can take longer than
 /// the analysis.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    Ok(draft(path, bytes)?.persist(path)?)
+}
+
+/// A file beside `path` that is ready to take its place, and vanishes if it does not.
+pub(crate) fn draft(path: &Path, bytes: &[u8]) -> io::Result<TempPath> {
     let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
     // `make_in` leaves the mode to the umask, where `tempfile_in` would make the file private.
     let mut draft =
@@ -19,8 +26,7 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if let Some(old) = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file) {
         draft.as_file().set_permissions(old.permissions())?;
     }
-    draft.persist(path)?;
-    Ok(())
+    Ok(draft.into_temp_path())
 }
 
 /// `path`, unless something other than a plain file stands there.
@@ -51,7 +57,7 @@ pub(crate) fn resolve_inside(root: &Path, path: &Path) -> io::Result<PathBuf> {
 }
 
 /// Writes a result to the file that the user named, relative to the start folder.
-pub fn write_output(place: &Place, file: &Path, text: &str) -> Result<()> {
+pub fn write_output(place: &Place, file: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
         let mut path = place.start.join(file);
         let climbs = path.components().any(|part| part == Component::ParentDir);
@@ -59,9 +65,9 @@ pub fn write_output(place: &Place, file: &Path, text: &str) -> Result<()> {
             path = resolve_inside(&place.root, &path)?;
         }
         match plain(&path) {
-            Ok(path) => write_atomically(path, text.as_bytes()),
+            Ok(path) => write_atomically(path, bytes),
             // A rename would destroy a device or a pipe.
-            Err(_) => fs::write(&path, text),
+            Err(_) => fs::write(&path, bytes),
         }
     };
     write().map_err(|error| {

@@ -8,9 +8,12 @@ mod context;
 mod error;
 mod files;
 pub mod keep;
+mod lookup;
 mod owners;
+pub mod patch;
 pub mod runs;
 mod settings;
+pub mod why;
 
 pub use context::{Clock, Context, Place};
 pub use error::{Error, ErrorReport, Result};

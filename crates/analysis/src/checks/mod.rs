@@ -2,6 +2,7 @@
 //!
 //! A new check is one file and one line in [`ALL`].
 
+mod consumers;
 mod dependencies;
 mod dynamic_use;
 mod entry_points;
@@ -9,14 +10,17 @@ mod gaps;
 mod implicit_use;
 mod keep;
 mod obligations;
+mod runtime;
 mod side_effects;
 mod text;
 mod unknowns;
 
 use arrears_model::{Edge, Facts, Node, Via};
 
+pub use consumers::CHECK as CONSUMERS;
 pub use keep::{CHALLENGE as KEEP_CHALLENGE, NAME as KEEP};
 pub use obligations::NAME as OBLIGATIONS;
+pub use runtime::NAME as RUNTIME;
 pub use text::NAME as TEXT;
 
 use crate::Request;
@@ -26,6 +30,8 @@ use crate::reach::Reach;
 /// In the order in which their evidence makes the best explanation.
 pub const ALL: &[&Check] = &[
     &keep::CHECK,
+    &runtime::CHECK,
+    &consumers::CHECK,
     &obligations::CHECK,
     &side_effects::CHECK,
     &dependencies::CHECK,

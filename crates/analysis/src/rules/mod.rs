@@ -26,6 +26,7 @@ mod unused_symbol;
 use arrears_model::{ActionKind, Burden, Cause, Facts, Lens, Node, NodeId, Site, Via};
 
 pub use shape::{Case, numbered};
+pub use unused_file::state as file_state;
 
 use crate::challenges::Challenge;
 use crate::liveness::{Liveness, Plain, State};
@@ -129,10 +130,11 @@ impl Draft {
             State::Used => false,
             // What is alive only through a retained item goes without saying, and so does tested API.
             State::Refuted => liveness.evidence_on(node).iter().any(|evidence| {
-                let is_keep = crate::checks::ALL[evidence.check].name == crate::checks::KEEP;
+                let is_told = [crate::checks::KEEP, crate::checks::RUNTIME]
+                    .contains(&crate::checks::ALL[evidence.check].name);
                 let refutes = evidence.meaning.effect == crate::evidence::Effect::Refutes
                     && liveness.is_certain(evidence, node);
-                refutes && (is_keep || !liveness.is_referenced(node))
+                refutes && (is_told || !liveness.is_referenced(node))
             }),
             _ => true,
         };

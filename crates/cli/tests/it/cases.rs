@@ -6,7 +6,7 @@
 
 use arrears_analysis::Request;
 use arrears_facts::{Cache, Frameworks, Reading, Snapshot};
-use arrears_model::{Claim, Lens, Locus, Order, Settings, Silent, Site, SiteKind, Status};
+use arrears_model::{Claim, Lens, Locus, Settings, Silent, Site, SiteKind, Status};
 
 use crate::support::{Project, case_files, labels};
 
@@ -53,13 +53,10 @@ fn mistakes(frameworks: Frameworks, kinds: &[&str]) -> String {
 
 fn claims(project: &Project, frameworks: Frameworks) -> Vec<Claim> {
     let (snapshot, settings) = (Snapshot::working_tree(&project.path("")).unwrap(), Settings::default());
-    let reading = Reading { shapes: false, frameworks, cache: &Cache::off() };
+    let reading = Reading { shapes: false, bindings: false, frameworks, cache: &Cache::off() };
     let facts = arrears_facts::build(&snapshot, &settings, &reading, &Silent).unwrap();
     let request = Request { lenses: &[Lens::UnusedCode], keeps: &[], today: jiff::civil::Date::ZERO };
-    arrears_analysis::scout(&facts, &request)
-        .validate()
-        .rank(|_| true, &settings.weights, Order::Materiality)
-        .1
+    arrears_analysis::scout(&facts, &request).validate().into_claims()
 }
 
 /// A site covers a name if it is the file, has that name, or holds every line that mentions it.

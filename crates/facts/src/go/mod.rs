@@ -5,13 +5,15 @@ mod directives;
 mod expressions;
 mod outline;
 mod resolve;
+mod sketch;
 
 use arrears_model::{FileTraits, Name, SymbolKind, paths};
 use rustc_hash::FxHashMap;
-use tree_sitter::Node;
+use tree_sitter::{Node, Tree};
 
 pub use outline::exports;
 pub use resolve::Resolver;
+pub use sketch::sketch;
 
 use crate::grammar::{self, Syntax};
 use crate::unit::{
@@ -20,9 +22,7 @@ use crate::unit::{
 };
 
 pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
-    let grammar = tree_sitter_go::LANGUAGE.into();
-    let tree =
-        grammar::parse(&grammar, text).or_else(|_| grammar::parse(&grammar, &with_ordinary_new(text)))?;
+    let tree = parse(text)?;
     let mut lowering = Lowering {
         out: grammar::builder(text, &tree, depth),
         locals: Locals::default(),
@@ -36,6 +36,11 @@ pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
     };
     tree.root_node().parts().into_iter().for_each(|node| lowering.top_level(node));
     Ok(lowering.finish(path))
+}
+
+fn parse(text: &str) -> Result<Tree, Problem> {
+    let grammar = tree_sitter_go::LANGUAGE.into();
+    grammar::parse(&grammar, text).or_else(|_| grammar::parse(&grammar, &with_ordinary_new(text)))
 }
 
 /// Since Go 1.26, `new` also takes a value, which the grammar allows only for other names. The result

@@ -128,7 +128,7 @@ fn is_standard(path: &str) -> bool {
 }
 
 /// What `gopkg.in/yaml.v3`, `example.com/go-isatty` and `example.com/chi/v5` are called by custom.
-fn likely_name(path: &str) -> &str {
+pub(super) fn likely_name(path: &str) -> &str {
     let is_version = |part: &&str| part.strip_prefix('v').is_some_and(|it| it.parse::<u32>().is_ok());
     let last = path.rsplit('/').find(|part| !is_version(part)).unwrap_or(path);
     last.trim_start_matches("go-").split(['.', '-']).next().unwrap_or(last)

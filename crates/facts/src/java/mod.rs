@@ -5,12 +5,14 @@ mod declarations;
 mod expressions;
 mod outline;
 mod resolve;
+mod sketch;
 
 use arrears_model::{FileTraits, Name, paths};
 use tree_sitter::Node;
 
 pub use outline::exports;
 pub use resolve::Resolver;
+pub use sketch::sketch;
 
 use crate::grammar::{self, Syntax};
 use crate::unit::{

@@ -55,6 +55,7 @@ impl Linker<'_> {
             unknown_tools: Vec::new(),
             commands: self.project.checking_commands(id),
             install: self.project.install_command(id),
+            setup: self.project.setup_commands(id),
         }
     }
 }

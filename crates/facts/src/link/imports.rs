@@ -115,7 +115,12 @@ impl Linker<'_> {
         unit.computed_imports.iter().for_each(|import| self.link_computed_import(file, import, found));
     }
 
-    fn loaded_by(&self, file: FileId, import: &Import, resolution: &Resolution) -> SmallVec<[FileId; 2]> {
+    pub(super) fn loaded_by(
+        &self,
+        file: FileId,
+        import: &Import,
+        resolution: &Resolution,
+    ) -> SmallVec<[FileId; 2]> {
         let mut files: SmallVec<_> = resolution.files().collect();
         for module in &resolution.modules {
             let Module::Package(package) = *module else { continue };

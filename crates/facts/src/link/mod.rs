@@ -5,6 +5,7 @@
 
 mod api;
 mod assemble;
+mod bindings;
 mod declarations;
 mod decorators;
 mod dependencies;
@@ -44,7 +45,13 @@ use crate::snapshot::Snapshot;
 use crate::unit::{Declaration, Owner, Unit};
 use crate::{go, java, language, python, rust, typescript};
 
-pub fn link(snapshot: &Snapshot, project: &Project, sources: &[Source], overrides: &Overrides) -> Facts {
+pub fn link(
+    snapshot: &Snapshot,
+    project: &Project,
+    sources: &[Source],
+    overrides: &Overrides,
+    with_bindings: bool,
+) -> Facts {
     let linker = Linker::new(snapshot, project, sources, overrides);
     let files = (0..sources.len()).into_par_iter().with_max_len(16).map(|index| {
         let (file, mut found) = (FileId::new(index), Found::default());
@@ -65,7 +72,8 @@ pub fn link(snapshot: &Snapshot, project: &Project, sources: &[Source], override
     linker.link_dependencies(&mut found);
     linker.link_symbolic_links(snapshot, &mut found);
     found.gaps.extend(snapshot.gaps.iter().cloned());
-    Facts { shapes, ..linker.assemble(found) }
+    let bindings = if with_bindings { linker.each_file(|file| linker.bindings(file)) } else { Vec::new() };
+    Facts { shapes, bindings: bindings.into_iter().flatten().collect(), ..linker.assemble(found) }
 }
 
 struct Linker<'a> {

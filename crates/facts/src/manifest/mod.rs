@@ -13,6 +13,7 @@ use arrears_model::{Ecosystem, FileTraits, paths};
 pub use cargo::CargoFields;
 pub use lockfile::{Lockfile, is_lockfile};
 pub use npm::NpmFields;
+pub use pypi::requirement_name;
 
 use crate::text::Sink;
 use crate::unit::{Builder, Form, Problem, Unit};

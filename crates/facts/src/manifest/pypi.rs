@@ -35,7 +35,7 @@ pub fn is_requirements(path: &str) -> bool {
 }
 
 /// The name that opens a requirement such as `PyYAML[extra]>=6`.
-fn requirement_name(requirement: &str) -> Option<&str> {
+pub fn requirement_name(requirement: &str) -> Option<&str> {
     let requirement = requirement.trim();
     let end = requirement
         .find(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_' | '.'))

@@ -56,6 +56,28 @@ impl Project<'_> {
         package.lockfile.map(|(folder, lockfile)| in_folder(folder, &format!("{} {verb}", lockfile.manager)))
     }
 
+    /// What puts exactly the declared dependencies into a copy that has none.
+    pub fn setup_commands(&self, id: PackageId) -> Option<Vec<String>> {
+        let package = self.package(id);
+        let locked = package.lockfile.map(|(folder, lockfile)| (folder, lockfile.manager));
+        let outermost = self.around(id).last().unwrap_or(package);
+        let (folder, commands): (_, &[&str]) = match (package.ecosystem, locked) {
+            (Ecosystem::Cargo | Ecosystem::Maven, _) => ("", &[]),
+            _ if package.manifest.is_none() => return None,
+            (Ecosystem::Go, _) => (&package.root, &["go mod tidy"]),
+            // Where `CI` is set, pnpm would refuse to update its lockfile.
+            (Ecosystem::Npm, Some((folder, "pnpm"))) => (folder, &["pnpm install --no-frozen-lockfile"]),
+            (Ecosystem::Npm, Some((folder, manager))) => {
+                return Some(vec![in_folder(folder, &format!("{manager} install"))]);
+            }
+            (Ecosystem::Npm, None) => (&outermost.root, &["npm install"]),
+            (Ecosystem::Pypi, Some((folder, "uv"))) => (folder, &["uv sync"]),
+            (Ecosystem::Pypi, Some((folder, "poetry"))) => (folder, &["poetry lock", "poetry install"]),
+            (Ecosystem::Pypi, _) => return None,
+        };
+        Some(commands.iter().map(|it| in_folder(folder, it)).collect())
+    }
+
     /// The package, and then those around it.
     fn around(&self, id: PackageId) -> impl Iterator<Item = &PackageInfo<'_>> {
         let package = self.package(id);
@@ -94,5 +116,11 @@ impl Project<'_> {
 }
 
 fn in_folder(folder: &str, command: &str) -> String {
-    if folder.is_empty() { command.to_owned() } else { format!("(cd {folder} && {command})") }
+    let is_plain =
+        !folder.starts_with('-') && folder.chars().all(|it| it.is_alphanumeric() || "/._-@".contains(it));
+    match folder {
+        "" => command.to_owned(),
+        _ if is_plain => format!("(cd {folder} && {command})"),
+        _ => format!("(cd './{}' && {command})", folder.replace('\'', r"'\''")),
+    }
 }

@@ -7,6 +7,7 @@ mod notebook;
 mod outline;
 mod resolve;
 mod scope;
+mod sketch;
 mod statements;
 
 use arrears_model::{FileTraits, Name, SymbolTraits, paths};
@@ -18,6 +19,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use calls::last_name;
 pub use outline::exports;
 pub use resolve::Resolver;
+pub use sketch::sketch;
 
 use crate::text;
 use crate::unit::{Builder, DeclarationId, Depth, Export, Exposure, Problem, Takes, Term, TermId, Unit};

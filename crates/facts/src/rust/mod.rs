@@ -11,6 +11,7 @@ mod modules;
 mod outline;
 mod paths;
 mod resolve;
+mod sketch;
 
 use arrears_model::{FileTraits, Name};
 use ra_ap_syntax::{AstNode, Edition, SourceFile, SyntaxKind, SyntaxNode, SyntaxToken, ast};
@@ -18,6 +19,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use outline::exports;
 pub use resolve::Resolver;
+pub use sketch::sketch;
 
 use crate::unit::{Builder, Depth, Exposure, Locals, Owner, Problem, Takes, Term, TermId, Unit};
 

@@ -28,12 +28,14 @@ const NEVER_LISTED: &[&str] = &[
 ];
 
 /// The files of a repository at one moment, in path order.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     root: PathBuf,
     /// For a commit, the contents of its files. The working tree is read from the disk.
     stored: Option<Vec<u8>>,
     pub(crate) files: Vec<Listed>,
+    /// A folder that stands for another checkout, and the root of that.
+    mounted: Option<(&'static str, PathBuf)>,
     /// Where the symbolic links that stay inside the repository lead. Links are never read through.
     pub(crate) link_targets: Vec<String>,
     /// Submodules and other repositories inside this one.
@@ -42,7 +44,7 @@ pub struct Snapshot {
     pub(crate) gaps: Vec<Gap>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Listed {
     pub path: String,
     pub size: u64,
@@ -112,6 +114,16 @@ impl Snapshot {
         Ok(Self { stored: Some(bytes), ..snapshot })
     }
 
+    /// These files, and those of a working tree as if it stood in `folder`.
+    pub(crate) fn with(&self, folder: &'static str, other: Self) -> Self {
+        let mut joint = Self { mounted: Some((folder, other.root)), ..self.clone() };
+        joint
+            .files
+            .extend(other.files.into_iter().map(|it| Listed { path: format!("{folder}/{}", it.path), ..it }));
+        joint.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        joint
+    }
+
     /// A file that was committed in spite of an ignore rule is part of the project, and may be a consumer.
     fn add_ignored(&mut self, mut tracked: Vec<String>) {
         tracked.dedup();
@@ -153,11 +165,19 @@ impl Snapshot {
     }
 
     pub fn read_text(&self, path: &str) -> Option<String> {
-        decode(self.read(&self.files[self.position(path)?]).ok()?)
+        decode(self.read_bytes(path).ok()?)
+    }
+
+    pub fn read_bytes(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.read(&self.files[self.position(path).ok_or(io::ErrorKind::NotFound)?])
     }
 
     pub(crate) fn read(&self, file: &Listed) -> io::Result<Vec<u8>> {
-        if let Some(stored) = &self.stored {
+        let mounted = self
+            .mounted
+            .as_ref()
+            .and_then(|(folder, root)| Some(root.join(paths::relative_to(&file.path, folder)?)));
+        if let (Some(stored), None) = (&self.stored, &mounted) {
             return file
                 .stored
                 .clone()
@@ -166,7 +186,9 @@ impl Snapshot {
         }
         let mut bytes = Vec::with_capacity(file.size as usize + 1);
         // `take` spares the system calls with which `File` would ask for the size again.
-        fs::File::open(self.root.join(&file.path))?.take(u64::MAX).read_to_end(&mut bytes)?;
+        fs::File::open(mounted.unwrap_or_else(|| self.root.join(&file.path)))?
+            .take(u64::MAX)
+            .read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 }

@@ -11,7 +11,7 @@ use crate::unit::{Exposure, Form, Takes, Term, TermId, Usage};
 pub struct Component<'a> {
     /// The file with everything but its scripts blanked out, so that offsets still hold.
     pub script: String,
-    markup: Vec<&'a str>,
+    pub markup: Vec<&'a str>,
     /// The opening tags of its scripts.
     script_tags: Vec<&'a str>,
 }

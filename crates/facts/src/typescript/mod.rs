@@ -10,6 +10,7 @@ mod jsdoc;
 mod modules;
 mod outline;
 mod resolve;
+mod sketch;
 mod tsconfig;
 mod visit;
 
@@ -26,6 +27,7 @@ use rustc_hash::FxHashMap;
 
 pub use outline::exports;
 pub use resolve::{Resolver, split_package};
+pub use sketch::sketch;
 pub use tsconfig::{TsConfig, is_tsconfig};
 
 use crate::unit::{
@@ -33,6 +35,9 @@ use crate::unit::{
     Unit, Usage,
 };
 use component::Component;
+
+/// JSX compiles to calls of a factory that the file never spells.
+const JSX_FACTORIES: &[&str] = &["React", "h", "jsx", "createElement", "Fragment"];
 
 thread_local! {
     /// Reused from file to file, so that its memory is mapped once.
@@ -175,8 +180,7 @@ impl Lowering<'_> {
 
     fn finish(mut self, path: &str, program: &Program) -> Unit {
         if self.has_jsx {
-            // JSX compiles to calls of a factory that the file never spells.
-            for factory in ["React", "h", "jsx", "createElement", "Fragment"] {
+            for factory in JSX_FACTORIES {
                 self.read_top_level(factory, 0)
                     .into_iter()
                     .for_each(|it| self.out.refer(it, Usage::Escapes, 0));

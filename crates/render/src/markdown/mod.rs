@@ -14,6 +14,8 @@ use minijinja::{Environment, UndefinedBehavior, Value};
 pub use report::report;
 use serde::Serialize;
 
+use crate::untrusted::visible;
+
 /// The first items of a list, and how many are left out.
 #[derive(Serialize)]
 struct Capped<T> {
@@ -38,7 +40,9 @@ fn fill(template: &str, view: impl Serialize) -> String {
             Ok(out.write_str(&if value.is_safe() { text } else { escape::prose(&text) })?)
         });
         environment.add_filter("code", |text: &str| Value::from_safe_string(escape::code(text)));
-        environment.add_filter("number", wording::number);
+        // For a line of an indented code block.
+environment.add_filter("verbatim", |text: &str| Value::from_safe_string(visible(&text.replace('\t', "    "))));
+environment.add_filter("number", wording::number);
         environment.add_filter("counted", |value: usize, noun: &str| wording::count(value, noun));
         environment.render_str(template, Serde(view))
     };

@@ -1,6 +1,6 @@
 //! The full report of `arrears collect`.
 
-use arrears_model::{Check, Claim, Collection, Finding, Method, Site, Status, Summary, Tier};
+use arrears_model::{Check, Claim, Collection, Finding, Method, Site, Status, Summary, Tier, Trial};
 use serde::Serialize;
 
 use super::{Capped, fill};
@@ -31,6 +31,8 @@ pub fn report(collection: &Collection, top: usize) -> String {
             (phrases::gap_location(gap), gap.reason.clone())
         }),
         method: &collection.method,
+witnesses: phrases::witnesses(&collection.method),
+proof: collection.proof.as_ref().map(|trials| ProofView::new(trials, &collection.claims)),
     };
     fill(include_str!("../../templates/report.md"), view)
 }
@@ -49,6 +51,26 @@ struct View<'a> {
     unvalidated: Section<'a>,
     gaps: Capped<(String, String)>,
     method: &'a Method,
+    witnesses: Vec<String>,
+    proof: Option<ProofView<'a>>,
+}
+
+/// With each output as its lines.
+#[derive(Serialize)]
+struct ProofView<'a> {
+    summary: String,
+    trials: Vec<(&'a Trial, Vec<&'a str>)>,
+    setbacks: Capped<(Vec<ClaimView<'a>>, &'a str, Vec<&'a str>)>,
+}
+
+impl<'a> ProofView<'a> {
+    fn new(trials: &'a [Trial], claims: &'a [Claim]) -> Self {
+        let lines = |output: &'a Option<String>| output.iter().flat_map(|it| it.lines()).collect();
+        let setbacks = Capped::new(&groups::setbacks(trials, claims), REASONS_SHOWN, |(check, claims)| {
+            (claims.iter().take(CLAIMS_PER_REASON).map(|it| ClaimView::new(it)).collect(), check.detail.as_str(), lines(&check.output))
+        });
+        Self { summary: phrases::proof(trials), trials: trials.iter().map(|it| (it, lines(&it.output))).collect(), setbacks }
+    }
 }
 
 #[derive(Serialize)]

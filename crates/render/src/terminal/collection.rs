@@ -1,14 +1,20 @@
 //! The result of `arrears collect`, on about one screen.
 
+
+
 use arrears_model::wording::{count, number};
-use arrears_model::{Action, Claim, Collection, Finding, Gap, Site, Status, Summary};
+use arrears_model::{
+    Action, Claim, Collection, Finding, Gap, Site, Status, Summary, Trial,
+    TrialOutcome,
+};
 
 use super::line::{Line, Screen, WIDTH};
-use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, short_id};
+use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, command_output, short_id};
 use crate::{groups, phrases};
 
 const INDENT: usize = 4;
 const SITES_SHOWN: usize = 3;
+const OUTPUT_SHOWN: usize = 6;
 const DOT: &str = " · ";
 
 /// `report` is where the full report was saved, if it was.
@@ -19,6 +25,7 @@ pub fn collection(collection: &Collection, top: usize, report: Option<&str>) -> 
 
     summary(&mut screen, collection);
     findings(&mut screen, collection, top);
+    collection.proof.iter().for_each(|trials| proof(&mut screen, trials, &collection.claims, rows));
     for section in [NEEDS_MEASUREMENT, RETAINED, UNVALIDATED] {
         section.show(&mut screen, &collection.claims, rows);
     }
@@ -140,6 +147,21 @@ fn action(screen: &mut Screen, action: &Action) {
     screen.wrapped(line, INDENT + 2);
 }
 
+fn proof(screen: &mut Screen, trials: &[Trial], claims: &[Claim], rows: usize) {
+    if trials.is_empty() {
+        return heading(screen, "Proof", "there is no deletion to test");
+    }
+    heading(screen, "Proof", &phrases::proof(trials));
+    for trial in trials.iter().filter(|it| it.outcome != TrialOutcome::Completed) {
+        screen.paragraph(Line::styled(DOUBT, "  ! ").prose(PLAIN, &trial.detail), INDENT);
+        trial.output.iter().for_each(|output| command_output(screen, output, OUTPUT_SHOWN));
+    }
+    for (check, group) in groups::setbacks(trials, claims).iter().take(rows) {
+        example(screen, group[0], &check.detail, group.len() - 1);
+        check.output.iter().for_each(|output| command_output(screen, output, OUTPUT_SHOWN));
+    }
+}
+
 /// The claims of one status that are not findings: an example for each of the commonest reasons.
 struct Section {
     status: Status,
@@ -169,12 +191,12 @@ impl Section {
         }
         heading(screen, self.title, &note);
         for group in groups.iter().take(rows) {
-            example(screen, group[0], group.len() - 1);
+            example(screen, group[0], &group[0].reason, group.len() - 1);
         }
     }
 }
 
-fn example(screen: &mut Screen, claim: &Claim, others: usize) {
+fn example(screen: &mut Screen, claim: &Claim, reason: &str, others: usize) {
     let lead = match claim.tier {
         Some(tier) => Line::styled(DOUBT, format!(" {tier} ")),
         None => Line::styled(FAINT, "  - "),
@@ -185,7 +207,7 @@ fn example(screen: &mut Screen, claim: &Claim, others: usize) {
     }
     let subject = claim.sites.first().map(|first| site(first, WIDTH - INDENT - tail.width()));
     screen.line(lead.then(subject.unwrap_or_default()).then(tail));
-    screen.wrapped(Line::indented(INDENT).prose(PLAIN, &claim.reason), INDENT);
+    screen.wrapped(Line::indented(INDENT).prose(PLAIN, reason), INDENT);
     if let Some(remedy) = &claim.settled_by {
         screen.wrapped(Line::indented(INDENT).text(DOUBT, "→ ").prose(PLAIN, remedy), INDENT + 2);
     }
@@ -210,6 +232,7 @@ fn method(screen: &mut Screen, collection: &Collection) {
     let method = &collection.method;
     let mut parts = vec![phrases::lenses(method)];
     parts.extend(method.closed_world.then(|| "closed world".to_owned()));
+    parts.extend(phrases::witnesses(method));
     parts.extend([&method.languages, &method.frameworks].map(|names| names.join(", ")));
     parts.retain(|part| !part.is_empty());
     screen.line(Line::styled(FAINT, format!("Method: {}", parts.join(DOT))));

@@ -122,6 +122,15 @@ impl Screen {
         }
     }
 
+    /// Gives a long line all the rows that it needs.
+    pub fn paragraph(&mut self, line: Line, indent: usize) {
+        let mut rest = Some(line);
+        while let Some((row, more)) = rest.map(|it| it.wrap(indent.min(WIDTH / 2))) {
+            self.line(row);
+            rest = more;
+        }
+    }
+
     pub fn blank(&mut self) {
         self.text.push('\n');
     }

@@ -4,16 +4,28 @@ use arrears_model::wording::count;
 use arrears_workflows::Error;
 
 use super::line::Line;
-use super::{BAD, DOUBT, PLAIN, STRONG};
+use super::{BAD, CODE, DOUBT, FAINT, PLAIN, STRONG};
+
+const MATCHES_SHOWN: usize = 30;
 
 pub fn error(error: &Error) -> String {
     let cause = Line::styled(BAD.bold(), "error: ").prose(STRONG, &error.cause);
     let remedy = Line::indented("error: ".len()).prose(PLAIN, &error.remedy);
-    format!("{cause}{remedy}")
+    let shown =
+        error.matches.iter().take(MATCHES_SHOWN).map(|it| Line::indented("error: ".len() + 2).text(CODE, it));
+    let more = error.matches.len().checked_sub(MATCHES_SHOWN + 1).map(|it| {
+        Line::indented("error: ".len() + 2)
+            .prose(FAINT, format!("and {} more (`--format json` has all)", it + 1))
+    });
+    [cause, remedy].into_iter().chain(shown).chain(more).map(|it| it.to_string()).collect()
 }
 
 pub fn warning(message: &str) -> String {
     Line::styled(DOUBT.bold(), "warning: ").prose(PLAIN, message).to_string()
+}
+
+pub fn note(message: &str) -> String {
+    Line::styled(STRONG, "note: ").prose(PLAIN, message).to_string()
 }
 
 pub fn check_failed(findings: usize) -> String {

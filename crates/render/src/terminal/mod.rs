@@ -4,13 +4,17 @@ mod collection;
 mod keep;
 mod line;
 mod messages;
+pub mod patch;
 mod runs;
+mod why;
 
 use anstyle::{AnsiColor, Style};
 pub use collection::collection;
 pub use keep::kept;
-pub use messages::{check_failed, error, warning};
+use line::{Line, Screen};
+pub use messages::{check_failed, error, note, warning};
 pub use runs::runs;
+pub use why::explanation;
 
 const PLAIN: Style = Style::new();
 const STRONG: Style = Style::new().bold();
@@ -23,4 +27,12 @@ const BAD: Style = AnsiColor::Red.on_default();
 /// Enough of an ID to be unique in practice. Commands accept any unique prefix.
 fn short_id(id: &str) -> &str {
     id.get(..10).unwrap_or(id)
+}
+
+/// The last lines that a command printed.
+fn command_output(screen: &mut Screen, output: &str, most: usize) {
+    let lines = Vec::from_iter(output.lines().filter(|line| !line.trim().is_empty()));
+    for line in &lines[lines.len().saturating_sub(most)..] {
+        screen.line(Line::indented(4).text(FAINT, "│ ").text(PLAIN, line.replace('\t', "    ")));
+    }
 }

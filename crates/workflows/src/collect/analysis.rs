@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use arrears_analysis::Request;
 use arrears_facts::{Cache, Frameworks, Reading, Snapshot};
 use arrears_model::{
-    Claim, Collection, Facts, FileTraits, Finding, Lead, Lens, Method, Published, Status, Summary, Weights,
+    Claim, Collection, Facts, FileTraits, Finding, Lead, Lens, Method, Settings, Sight, Sighting, Status,
+    Summary, Weights, Witnesses,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -13,10 +14,13 @@ use serde::Serialize;
 use super::comparison::Baseline;
 use super::history::Chronicle;
 use super::repository::Repository;
-use super::{HYPOTHESES, LEADS, Options, Pages, RESULT, SCOUTING, VALIDATING, scope};
+use super::{
+    Arguments, HYPOTHESES, LEADS, Options, Pages, RESULT, SCOUTING, SOURCES, Sources, VALIDATING, proof,
+    scope,
+};
 use crate::owners::is_same_owner;
 use crate::runs::Run;
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 
 /// What the rules suspect in the whole repository, before any check has run.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -34,13 +38,16 @@ pub(super) fn analyse(
     repository: &Repository,
     options: &Options,
     run: &mut Run<'_>,
-    pages: Option<&dyn Pages>,
-    shown: usize,
+    pages: &dyn Pages,
+    arguments: &Arguments,
 ) -> Result<Collection> {
-    let mut settings = repository.settings.clone();
-    if options.closed_world {
-        settings.published = Some(Published::Everything(false));
+    if arguments.prove.is_some() && options.scope.head.is_some() {
+        return Err(Error::new(
+            "`--prove` tests the working tree, and this scope is another commit.",
+            "Check it out, and run `arrears collect --base REF --prove`.",
+        ));
     }
+    let (settings, shown) = (repository.settings_for(options.closed_world), arguments.shown);
 
     // Facts take less time to rebuild than to store, so a run that has scouted builds them too.
     let has_scouted = run.has_finished(SCOUTING);
@@ -51,16 +58,17 @@ pub(super) fn analyse(
         None => Cache::off(),
     };
     let shapes = options.lenses.iter().any(|&lens| lens != Lens::UnusedCode);
-    let reading = Reading { shapes, frameworks: Frameworks::On, cache: &cache };
-    let facts_at = |commit: &String| -> Result<Facts> {
+    let reading =
+        Reading { shapes, bindings: arguments.prove.is_some(), frameworks: Frameworks::On, cache: &cache };
+    let snapshot_at = |commit: &String| -> Result<Snapshot> {
         context.progress.begin("Listing files", None);
-        let snapshot = Snapshot::of_commit(scope::repository(context.place, "A comparison")?, commit)?;
-        Ok(arrears_facts::build(&snapshot, &settings, &reading, context.progress)?)
+        Ok(Snapshot::of_commit(scope::repository(context.place, "A comparison")?, commit)?)
     };
+    let head = options.scope.head.as_ref().map(snapshot_at).transpose()?;
+    let snapshot = head.as_ref().unwrap_or(&repository.snapshot);
     let chronicle = Chronicle::new(&context.place.root, options, &cache);
-    let mut facts = chronicle.beside(shapes || options.history, || match &options.scope.head {
-        Some(head) => facts_at(head),
-        None => Ok(arrears_facts::build(&repository.snapshot, &settings, &reading, context.progress)?),
+    let mut facts = chronicle.beside(shapes || options.history, || {
+        read(context, snapshot, &settings, &reading, &options.witnesses)
     })?;
     context.progress.begin("Scouting for leads", None);
     let request = Request { lenses: &options.lenses, keeps: &settings.keep, today: context.clock.today() };
@@ -68,16 +76,16 @@ pub(super) fn analyse(
     if !has_scouted {
         let leads = Leads { schema: Leads::SCHEMA, leads: scouting.leads() };
         run.save_json(LEADS, &leads);
-        if let Some(pages) = pages {
-            run.save_text(HYPOTHESES, || pages.hypotheses(&leads.leads));
-        }
+        run.save_text(HYPOTHESES, || pages.hypotheses(&leads.leads));
         run.finish_stage();
         run.start_stage(VALIDATING);
     }
 
+    // Coverage matches only today's source.
+    let earlier = Witnesses { consumers: options.witnesses.consumers.clone(), ..Witnesses::default() };
+    let facts_at = |commit| read(context, &snapshot_at(commit)?, &settings, &reading, &earlier);
     let baseline = options.scope.base.as_ref().map(facts_at).transpose()?.map(|before| {
-        let validation = arrears_analysis::scout(&before, &request).validate();
-        Baseline::new(validation.rank(|_| true, &settings.weights, options.order).1, &before, &facts)
+        Baseline::new(arrears_analysis::scout(&before, &request).validate().into_claims(), &before, &facts)
     });
     if options.scope.head.is_some() && options.scope.head == options.scope.base {
         (context.warn)(&format!(
@@ -90,7 +98,14 @@ pub(super) fn analyse(
     let select = |claim: &mut Claim| {
         baseline.as_ref().is_none_or(|it| it.lacks(claim)) && select(claim, repository, options)
     };
-    let (findings, mut claims) = scouting.validate().rank(select, &settings.weights, options.order);
+    let mut validation = scouting.validate();
+    validation.select(select);
+    let prove =
+        |permission| proof::prove(context, permission, &settings.prove, snapshot, &facts, &mut validation);
+    let proof = arguments.prove.as_ref().map(prove).transpose()?;
+    let findings = validation.rank(&settings.weights, options.order);
+    let mut claims = validation.into_claims();
+    run.save_json(SOURCES, &Sources::of(&claims, snapshot));
     if shown > 0 {
         context.progress.begin("Looking for last callers", None);
         let present = options.scope.head.is_none().then_some(&repository.snapshot);
@@ -98,11 +113,7 @@ pub(super) fn analyse(
     }
     let mut gaps = std::mem::take(&mut facts.gaps);
     gaps.extend(chronicle.gap());
-    if let Err(error) = cache.save() {
-        (context.warn)(&format!(
-            "The cache could not be written: {error}. Set ARREARS_CACHE_DIR, or pass `--no-cache`."
-        ));
-    }
+    save(context, &cache);
     let collection = Collection {
         schema: Collection::SCHEMA.into(),
         scope: options.scope.clone(),
@@ -111,12 +122,49 @@ pub(super) fn analyse(
         findings,
         claims,
         gaps,
+        proof,
     };
     run.save_json(RESULT, &collection);
     run.finish_stage();
 
     drop_in_background(facts);
     Ok(collection)
+}
+
+/// The facts, with what the witnesses add.
+pub(super) fn read(
+    context: &Context<'_>,
+    snapshot: &Snapshot,
+    settings: &Settings,
+    reading: &Reading,
+    witnesses: &Witnesses,
+) -> Result<Facts> {
+    let facts = arrears_facts::build(snapshot, settings, reading, context.progress)?;
+    let sightings = arrears_facts::sightings(
+        &context.place.root,
+        witnesses,
+        snapshot,
+        &facts,
+        reading,
+        context.progress,
+    )?;
+    for checkout in &witnesses.consumers {
+        let is_use = |it: &Sighting| it.sight == Sight::Used && it.source.starts_with(checkout);
+        if !sightings.seen.iter().any(is_use) {
+            (context.warn)(&format!(
+                "Nothing in `{checkout}` imports this repository. Is it the right checkout?"
+            ));
+        }
+    }
+    Ok(Facts { sightings, ..facts })
+}
+
+pub(super) fn save(context: &Context<'_>, cache: &Cache) {
+    if let Err(error) = cache.save() {
+        (context.warn)(&format!(
+            "The cache could not be written: {error}. Set ARREARS_CACHE_DIR, or pass `--no-cache`."
+        ));
+    }
 }
 
 /// Gives the claim its owners, and says whether it is to be reported.
@@ -164,11 +212,12 @@ fn method(facts: &Facts, options: &Options, weights: Weights) -> Method {
         weights,
         languages: languages.into_iter().map(|language| language.title().to_owned()).collect(),
         frameworks: facts.frameworks.clone(),
+        witnesses: options.witnesses.clone(),
     }
 }
 
 /// Freeing large tables takes a noticeable share of a run, and exit does not wait for a thread.
-fn drop_in_background(facts: Facts) {
+pub(super) fn drop_in_background(facts: Facts) {
     // If no thread can be started, the closure drops them here.
     let _ = std::thread::Builder::new().spawn(move || drop(facts));
 }

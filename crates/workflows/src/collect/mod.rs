@@ -5,19 +5,23 @@ mod check;
 mod comparison;
 mod history;
 mod options;
+mod proof;
 mod pull_request;
 mod repository;
+mod review;
 mod scope;
+mod sources;
 
-use arrears_model::{Collection, Lead};
-use serde::de::IgnoredAny;
+use arrears_model::{Collection, Lead, Witnesses};
 
 pub use analysis::Leads;
 pub use check::failing_findings;
-pub use options::{Arguments, Options};
+pub use options::{Arguments, Options, Permission};
 use repository::Repository;
+pub(crate) use review::{Review, find, review};
+pub use sources::Sources;
 
-use crate::runs::{Run, SavedRun, Store};
+use crate::runs::{Run, Store};
 use crate::{Context, Result};
 
 const WORKFLOW: &str = "collect";
@@ -30,6 +34,7 @@ const REPORTING: &str = "reporting";
 const LEADS: &str = "leads.json";
 const HYPOTHESES: &str = "hypotheses.md";
 const RESULT: &str = "result.json";
+const SOURCES: &str = "sources.json";
 const REPORT: &str = "report.md";
 
 pub enum Start<'a> {
@@ -73,7 +78,7 @@ pub fn collect(
     }
     let collection = match validated {
         Some(collection) => collection,
-        None => analysis::analyse(context, &repository, &options, &mut run, Some(pages), arguments.shown)
+        None => analysis::analyse(context, &repository, &options, &mut run, pages, arguments)
             .inspect_err(|error| run.fail_stage(error))?,
     };
     run.start_stage(REPORTING);
@@ -96,7 +101,9 @@ fn resume<'a>(
     arguments.ensure_agreement(&options, context.place, repository)?;
 
     if invocation.fingerprint == repository.fingerprint {
-        let validated = saved.artifact(context, VALIDATING, RESULT, Collection::SCHEMA)?;
+        // The fingerprint does not cover outside evidence, and a proof is run whenever it is asked for.
+        let is_final = options.witnesses == Witnesses::default() && arguments.prove.is_none();
+        let validated = saved.artifact(context, VALIDATING, RESULT, Collection::SCHEMA)?.filter(|_| is_final);
         return Ok((Run::resume(context, saved)?, options, validated));
     }
     // A stale verdict could have someone delete code that has since come into use.
@@ -108,23 +115,4 @@ fn resume<'a>(
     ));
     options.ensure_still_valid(repository)?;
     Ok((Run::start(context, WORKFLOW, &repository.fingerprint, &options), options, None))
-}
-
-/// The results of saved runs, newest first. Runs that cannot be read are passed over.
-pub(crate) fn saved_results<'a>(
-    context: &'a Context<'a>,
-    store: &'a Store<'a>,
-) -> impl Iterator<Item = Collection> {
-    let result_of = |run: SavedRun| {
-        run.invocation::<IgnoredAny>().ok()?;
-        run.artifact(context, VALIDATING, RESULT, Collection::SCHEMA).ok()?
-    };
-    store.runs().filter(|run| run.id.workflow == WORKFLOW).filter_map(result_of)
-}
-
-/// What a plain `arrears collect` finds, without saving a run.
-pub(crate) fn fresh_result(context: &Context<'_>) -> Result<Collection> {
-    let repository = Repository::open(context)?;
-    let options = Arguments::default().resolve(context.place, &repository)?;
-    analysis::analyse(context, &repository, &options, &mut Run::unsaved(context), None, 0)
 }

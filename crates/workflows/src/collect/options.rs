@@ -1,6 +1,6 @@
 //! The choices that shape a result: as the user gave them, and as a run stores them.
 
-use arrears_model::{Lens, Order, Scope};
+use arrears_model::{Lens, Order, Scope, Witnesses};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +20,16 @@ pub struct Arguments {
     pub history: bool,
     /// How many findings the user will be shown with their history.
     pub shown: usize,
+    /// With paths from the start folder.
+    pub witnesses: Witnesses,
+    /// The permission to run the project's commands.
+    pub prove: Option<Permission>,
+}
+
+#[derive(Debug, Default)]
+pub struct Permission {
+    /// Environment variables that the commands get, whatever they hold.
+    pub variables: Vec<String>,
 }
 
 /// The options of a `collect` run.
@@ -34,6 +44,8 @@ pub struct Options {
     /// Read all of the history, not only the newest part.
     #[serde(default)]
     pub history: bool,
+    #[serde(flatten)]
+    pub witnesses: Witnesses,
 }
 
 impl Arguments {
@@ -51,6 +63,11 @@ impl Arguments {
             owner: self.owner.as_deref().map(|name| repository.owners.find(name)).transpose()?,
             closed_world: self.closed_world,
             history: self.history,
+            witnesses: Witnesses {
+                coverage: from_root(&self.witnesses.coverage, "--coverage", place)?,
+                telemetry: from_root(&self.witnesses.telemetry, "--telemetry", place)?,
+                consumers: from_root(&self.witnesses.consumers, "--consumers", place)?,
+            },
         })
     }
 
@@ -69,6 +86,10 @@ impl Arguments {
             ("`--owner`", self.owner.is_some() && given.owner != saved.owner),
             ("`--closed-world`", self.closed_world && !saved.closed_world),
             ("`--history`", self.history && !saved.history),
+            (
+                "The outside evidence",
+                self.witnesses != Witnesses::default() && given.witnesses != saved.witnesses,
+            ),
         ];
         match differences.iter().find(|(_, differs)| *differs) {
             Some((argument, _)) => Err(Error::new(
@@ -78,6 +99,29 @@ impl Arguments {
             None => Ok(()),
         }
     }
+}
+
+fn from_root(paths: &[String], option: &str, place: &Place) -> Result<Vec<String>> {
+    let wants_folder = option == "--consumers";
+    let resolve = |given: &String| {
+        let unusable = |why: &str| {
+            let wanted =
+                if wants_folder { "the folder of another checkout" } else { "a file of coverage data" };
+            Error::new(format!("`{option} {given}` {why}."), format!("Give it {wanted}."))
+        };
+        let path = place
+            .start
+            .join(given)
+            .canonicalize()
+            .map_err(|error| unusable(&format!("cannot be read: {error}")))?;
+        match () {
+            _ if wants_folder && !path.is_dir() => Err(unusable("is not a folder")),
+            _ if !wants_folder && !path.is_file() => Err(unusable("is not a file")),
+            _ if place.root.starts_with(&path) => Err(unusable("holds this repository")),
+            _ => Ok(path.strip_prefix(&place.root).unwrap_or(&path).to_string_lossy().into_owned()),
+        }
+    };
+    paths.iter().map(resolve).collect()
 }
 
 impl Options {

@@ -1,7 +1,7 @@
 //! Everything on disk that a result depends on.
 
 use arrears_facts::Snapshot;
-use arrears_model::Settings;
+use arrears_model::{Published, Settings};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::owners::Owners;
@@ -30,5 +30,10 @@ impl Repository {
             serde_json::json!([snapshot.fingerprint(), settings, expired, env!("CARGO_PKG_VERSION")]);
         let fingerprint = format!("{:016x}", xxh3_64(inputs.to_string().as_bytes()));
         Ok(Self { snapshot, settings, owners, fingerprint })
+    }
+
+    pub fn settings_for(&self, closed_world: bool) -> Settings {
+        let closed = closed_world.then_some(Published::Everything(false));
+        Settings { published: closed.or_else(|| self.settings.published.clone()), ..self.settings.clone() }
     }
 }

@@ -1,7 +1,6 @@
 //! `arrears keep`: retains a claim, or all the claims of a finding, in `arrears.toml`.
 
 mod edit;
-mod lookup;
 
 use arrears_model::{Claim, ClaimId, Keep};
 use jiff::civil::Date;
@@ -10,7 +9,7 @@ use serde::Serialize;
 
 use crate::runs::Store;
 use crate::settings::{self, SettingsFile};
-use crate::{Context, Error, Result};
+use crate::{Context, Error, Result, collect};
 
 /// What `arrears keep` wrote.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -57,7 +56,7 @@ pub fn keep(context: &Context<'_>, id: &str, reason: &str, until: Option<Date>) 
         ));
     }
 
-    let target = lookup::find(context, id)?;
+    let target = collect::find(context, id)?;
     let (claims, keeps): (Vec<_>, Vec<_>) =
         target.claims.iter().filter_map(|claim| Some((&claim.id, entry_for(claim, reason, until)?))).unzip();
     let changes = record(context, &keeps)?;

@@ -17,6 +17,7 @@ pub(super) const FOLDER: &str = ".arrears/runs";
 /// How many runs of each status survive pruning.
 const KEPT: usize = 20;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Store<'a> {
     root: &'a Path,
 }
@@ -27,8 +28,8 @@ impl<'a> Store<'a> {
     }
 
     /// Newest first. Each is opened only when it is reached.
-    pub fn runs(&self) -> impl Iterator<Item = SavedRun> {
-        self.ids().into_iter().map(|id| self.open(id))
+    pub fn runs(self) -> impl Iterator<Item = SavedRun> {
+        self.ids().into_iter().map(move |id| self.open(id))
     }
 
     /// The run of `workflow` that the user named, or else the newest.

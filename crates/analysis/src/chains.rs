@@ -1,0 +1,122 @@
+//! What has to go with a claim for the code to stay whole.
+
+use std::collections::BTreeMap;
+
+use arrears_model::{ActionKind, Claim, Facts, Node, NodeId, Removal, Status, SymbolKind, Via};
+use petgraph::unionfind::UnionFind;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::gate::Graded;
+use crate::liveness::{Liveness, State};
+use crate::sites;
+
+/// Claims that are carried out together or not at all.
+#[derive(Clone, Default)]
+pub struct Chain {
+    pub claims: Vec<Claim>,
+    pub removal: Removal,
+    /// Why they cannot be, as a clause.
+    pub obstacle: Option<String>,
+}
+
+/// The chains of the `wanted` claims. Each holds the dead code that refers to them too.
+pub fn of(liveness: &Liveness, graded: &[Graded], wanted: impl Fn(&Graded) -> bool) -> Vec<Chain> {
+    let facts = liveness.facts;
+    let passed: Vec<_> =
+        graded.iter().filter(|it| it.claim.status == Status::Finding && it.claim.is_mechanical()).collect();
+    let mut links: Vec<_> = passed.iter().map(|it| link(facts, it)).collect();
+    let mut claims: FxHashMap<NodeId, Vec<usize>> = FxHashMap::default();
+    for (position, link) in links.iter().enumerate() {
+        link.removal.nodes.iter().for_each(|&node| claims.entry(node).or_default().push(position));
+    }
+
+    let mut pending = Vec::from_iter((0..passed.len()).filter(|&it| wanted(passed[it])));
+    let mut taken: FxHashSet<_> = pending.iter().copied().collect();
+    let mut joined = UnionFind::new(passed.len());
+    while let Some(position) = pending.pop() {
+        let own = links[position].removal.nodes.iter().copied();
+        // Claims can share a test, which then goes only if all of them do.
+        let mut users: Vec<_> =
+            own.clone().flat_map(|node| users(facts, node)).chain(own.map(|it| (it, false))).collect();
+        while let Some((user, is_certain)) = users.pop() {
+            let mut holders = std::iter::successors(Some(user), |&it| facts.container_of(it));
+            if let Some(others) = holders.find_map(|it| claims.get(&it)) {
+                for &other in others {
+                    joined.union(position, other);
+                    pending.extend(taken.insert(other).then_some(other));
+                }
+            } else if is_in_extension(facts, user) && liveness.state(user) == State::Dead {
+                // It only adds to a type that goes, and so has no claim of its own.
+                let is_new = links[position].removal.nodes.insert(user);
+                users.extend(self::users(facts, user).into_iter().filter(|_| is_new));
+            } else if let Some(site) = sites::of(facts, user).filter(|_| is_certain) {
+                let name = site.symbol.map_or(site.file.clone(), |it| format!("`{it}` in {}", site.file));
+                links[position].obstacle = Some(format!("{name} refers to it, and is not a finding"));
+            }
+        }
+    }
+
+    let mut chains = BTreeMap::<_, Chain>::new();
+    for (position, link) in links.into_iter().enumerate().filter(|(it, _)| taken.contains(it)) {
+        let chain = chains.entry(joined.find(position)).or_default();
+        chain.claims.extend(link.claims);
+        chain.removal = Removal::union([&chain.removal, &link.removal]);
+        chain.obstacle = chain.obstacle.take().or(link.obstacle);
+    }
+    chains.into_values().collect()
+}
+
+fn link(facts: &Facts, graded: &Graded) -> Chain {
+    let mut removal = Removal::default();
+    match facts.graph.node(graded.node) {
+        Node::Symbol(symbol) if graded.claim.action == ActionKind::DropExport => {
+            _ = removal.exports.insert(symbol)
+        }
+        _ => removal.nodes.extend(graded.claim.sites.iter().flat_map(|site| sites::nodes_at(facts, site))),
+    }
+    Chain { claims: vec![graded.claim.clone()], removal, obstacle: None }
+}
+
+fn is_in_extension(facts: &Facts, node: NodeId) -> bool {
+    matches!(facts.graph.node(node), Node::Symbol(it) if facts.outwards(it).any(|it| facts.symbol(it).kind == SymbolKind::Extension))
+}
+
+/// The code that refers to a node or to something in it, and whether that is certain to break without it.
+fn users(facts: &Facts, whole: NodeId) -> Vec<(NodeId, bool)> {
+    let graph = &facts.graph;
+    let is_inside =
+        |node: NodeId| std::iter::successors(Some(node), |&it| facts.container_of(it)).any(|it| it == whole);
+    let symbols = facts
+        .file_of(whole)
+        .into_iter()
+        .flat_map(|file| facts.file(file).symbol_ids())
+        .map(|it| graph.symbol(it));
+    let mut users = Vec::new();
+    for node in symbols.filter(|&it| it != whole && is_inside(it)).chain([whole]) {
+        for edge in graph.incoming(node) {
+            match (graph.node(edge.from), edge.via) {
+                (Node::Group, _) if node == whole => {
+                    users.extend(
+                        graph
+                            .incoming(edge.from)
+                            .filter(|it| it.via == Via::Maybe)
+                            .map(|it| (it.from, false)),
+                    );
+                }
+                (Node::Outside | Node::Group | Node::Surface(_), _) => {}
+                (_, Via::Use | Via::Write | Via::Override)
+                    if node != whole || !matches!(graph.node(node), Node::File(_)) =>
+                {
+                    users.push((edge.from, true));
+                }
+                (_, Via::Part | Via::Load | Via::Run | Via::Use | Via::Required) => {
+                    users.push((edge.from, false))
+                }
+                // What it overrides may demand it.
+                (_, Via::Candidate) if node == whole => users.push((edge.from, false)),
+                _ => {}
+            }
+        }
+    }
+    users
+}

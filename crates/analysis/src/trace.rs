@@ -1,0 +1,118 @@
+//! Why an item is live: the shortest path to it.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use arrears_model::{Edge, Facts, FileTraits, Graph, Location, Node, NodeId, Role, Standing, Step, Via};
+use rustc_hash::FxHashMap;
+
+use crate::evidence::{Effect, Evidence};
+use crate::liveness::{Liveness, State};
+use crate::sites;
+
+/// Compared in order: a start in support code, observations, possible references, steps.
+type Cost = [u32; 4];
+
+#[derive(Clone, Copy)]
+enum Link<'a> {
+    Entry(&'a str),
+    Edge(&'a Edge),
+    Evidence(&'a Evidence),
+}
+
+pub fn standing(liveness: &Liveness, node: NodeId) -> Standing {
+    let facts = liveness.facts;
+    let state = match facts.graph.node(node) {
+        Node::File(file) if !facts.file(file).traits.contains(FileTraits::PARSED) => {
+            return Standing::NotAnalysed;
+        }
+        Node::File(file) => crate::rules::file_state(liveness, file),
+        _ => liveness.state(node),
+    };
+    match state {
+        State::Dead => Standing::Unused,
+        State::Doubted => Standing::InDoubt,
+        _ if liveness.is_in_product(node) => Standing::Live,
+        _ => Standing::TestOnly,
+    }
+}
+
+/// Searches backwards from the item, through the product alone if that reaches it.
+pub fn path(liveness: &Liveness, target: NodeId) -> Vec<Step> {
+    let (facts, in_product) = (liveness.facts, liveness.is_in_product(target));
+    let may_pass = |node| if in_product { liveness.is_in_product(node) } else { liveness.is_in_use(node) };
+    let mut entries = FxHashMap::<_, Vec<_>>::default();
+    facts
+        .entries
+        .iter()
+        .filter(|it| !in_product || it.role != Role::Test)
+        .for_each(|it| entries.entry(it.node).or_default().push(it));
+
+    let mut best: FxHashMap<NodeId, (Cost, NodeId, Link)> = FxHashMap::default();
+    let mut queue = BinaryHeap::from_iter(may_pass(target).then_some(Reverse((Cost::default(), target))));
+    while let Some(Reverse((cost, node))) = queue.pop().filter(|Reverse((_, node))| *node != Graph::OUTSIDE) {
+        if best.get(&node).is_some_and(|known| known.0 < cost) {
+            continue;
+        }
+        let starts = entries.get(&node).into_iter().flatten().map(|it| {
+            (Graph::OUTSIDE, [u32::from(it.role == Role::Support), 0, 0, 0], Link::Entry(it.reason.as_str()))
+        });
+        let edges = facts.graph.incoming(node).filter(|edge| edge.via.is_use()).map(|edge| {
+            let is_possible = matches!(edge.via, Via::Maybe | Via::Includes);
+            (
+                edge.from,
+                [0, 0, u32::from(is_possible), u32::from(!facts.graph.is_relay(edge.from))],
+                Link::Edge(edge),
+            )
+        });
+        let refutations = liveness.evidence_about(node).filter(|it| it.meaning.effect == Effect::Refutes);
+        let observations = refutations
+            .map(|it| (it.source, [u32::from(it.source == Graph::OUTSIDE), 1, 0, 1], Link::Evidence(it)));
+        for (from, step, link) in
+            starts.chain(edges).chain(observations).filter(|it| it.0 != target && may_pass(it.0))
+        {
+            let total = std::array::from_fn(|it| cost[it] + step[it]);
+            if best.get(&from).is_none_or(|known| total < known.0) {
+                best.insert(from, (total, node, link));
+                queue.push(Reverse((total, from)));
+            }
+        }
+    }
+
+    let (mut steps, mut node, mut first_link) = (Vec::new(), Graph::OUTSIDE, None);
+    while let Some(&(_, next, link)) = best.get(&node) {
+        // What leads into a group says how its members are reached.
+        let link = *first_link.get_or_insert(link);
+        if let Some(site) = sites::of(facts, next) {
+            steps.push(Step { site, how: describe(facts, link) });
+            first_link = None;
+        }
+        node = next;
+    }
+    steps
+}
+
+fn describe(facts: &Facts, link: Link) -> String {
+    let edge = match link {
+        Link::Entry(reason) => return format!("It is an entry point ({reason})."),
+        Link::Evidence(evidence) => return evidence.saw(facts),
+        Link::Edge(edge) => edge,
+    };
+    let place = facts
+        .file_of(edge.from)
+        .filter(|_| edge.line > 0)
+        .map(|file| facts.place(Location { file, line: edge.line }));
+    let at = place.map(|place| format!(" at {place}")).unwrap_or_default();
+    match edge.via {
+        Via::Write => format!("It is assigned to{at}."),
+        Via::Load if edge.line == 0 => "It is loaded with that.".to_owned(),
+        Via::Load => format!("It is imported{at}."),
+        Via::Run => format!("It is run{at}."),
+        Via::Part => "That is part of it.".to_owned(),
+        Via::Override => "That overrides it.".to_owned(),
+        Via::Candidate => "It overrides that.".to_owned(),
+        Via::Hook => "It lives as long as that does.".to_owned(),
+        Via::Maybe | Via::Includes => format!("Its name is used{at}, where the type is not known."),
+        _ => format!("It is used{at}."),
+    }
+}

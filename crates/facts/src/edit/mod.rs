@@ -1,0 +1,231 @@
+//! From a [`Removal`] to the new contents of files. Only the files that change are parsed again.
+
+mod loading;
+mod manifests;
+mod sketch;
+mod source;
+mod splice;
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use arrears_model::{
+    Binding, BindingKind, Change, Facts, FileId, Name, Node, Removal, Symbol, SymbolKind, paths,
+};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+pub use sketch::{Group, Import, Marker, Separator, Sketch, Span, Splice, widen};
+
+use crate::{Encoding, Snapshot, language, text};
+use source::{Edited, Job};
+
+pub struct Editor<'a> {
+    snapshot: &'a Snapshot,
+    /// With their bindings.
+    facts: &'a Facts,
+    in_use: FxHashSet<FileId>,
+    texts: Vec<OnceLock<String>>,
+}
+
+/// Why a file cannot be edited. The reason is a clause.
+#[derive(Debug)]
+pub struct Refusal {
+    pub file: String,
+    pub reason: String,
+}
+
+/// What happens to one file.
+#[derive(Default)]
+struct Work<'a> {
+    is_deleted: bool,
+    removed: Vec<&'a Symbol>,
+    unexported: Vec<&'a Symbol>,
+    stranded: Vec<&'a Binding>,
+    dependencies: Vec<Name>,
+}
+
+impl<'a> Editor<'a> {
+    /// `in_use` are the files that certainly run, in the product or its tests.
+    pub fn new(snapshot: &'a Snapshot, facts: &'a Facts, in_use: impl IntoIterator<Item = FileId>) -> Self {
+        let texts = facts.files.iter().map(|_| OnceLock::new()).collect();
+        Self { snapshot, facts, in_use: in_use.into_iter().collect(), texts }
+    }
+
+    /// In path order.
+    pub fn changes(&self, removal: &Removal) -> Result<Vec<Change>, Refusal> {
+        let work = self.work(removal);
+        let (changes, dropped) = self.attempt(removal, &work, &[])?;
+        let in_use =
+            self.in_use.iter().copied().filter(|&it| !removal.nodes.contains(&self.facts.graph.file(it)));
+        let needed = if dropped.is_empty() {
+            dropped
+        } else {
+            loading::needed(self.facts, &in_use.collect(), &dropped)
+        };
+        Ok(if needed.is_empty() { changes } else { self.attempt(removal, &work, &needed)?.0 })
+    }
+
+    fn work(&self, removal: &Removal) -> BTreeMap<FileId, Work<'a>> {
+        let facts = self.facts;
+        let mut work = BTreeMap::<_, Work>::new();
+        for &node in &removal.nodes {
+            let Some(file) = facts.file_of(node) else { continue };
+            let work = work.entry(file).or_default();
+            match facts.graph.node(node) {
+                Node::Symbol(symbol) => work.removed.push(facts.symbol(symbol)),
+                Node::Dependency(dependency) => work.dependencies.push(facts.dependency(dependency).name),
+                _ => work.is_deleted = true,
+            }
+        }
+        for symbol in removal.exports.iter().map(|&it| facts.symbol(it)) {
+            work.entry(symbol.file).or_default().unexported.push(symbol);
+        }
+        let is_stranded = |binding: &&Binding| {
+            let loaded = binding.loads.iter().map(|&it| facts.graph.file(it));
+            let targets = if binding.denotes.is_empty() { loaded.collect() } else { binding.denotes.clone() };
+            targets.into_iter().all(|it| removal.takes(facts, it))
+        };
+        for binding in facts.bindings.iter().filter(is_stranded) {
+            work.entry(binding.file).or_default().stranded.push(binding);
+        }
+        work
+    }
+
+    /// The changes, and the imports that they drop.
+    fn attempt(
+        &self,
+        removal: &Removal,
+        work: &BTreeMap<FileId, Work>,
+        needed: &[&Binding],
+    ) -> Result<(Vec<Change>, Vec<&'a Binding>), Refusal> {
+        let edit = |(&file, work)| {
+            self.edit(removal, file, work, needed)
+                .map_err(|reason| Refusal { file: self.path(file).to_owned(), reason })
+        };
+        let (mut changes, mut dropped) = (Vec::new(), Vec::new());
+        for result in crate::on_deep_stacks(|| work.par_iter().map(edit).collect::<Vec<_>>()) {
+            let (change, imports) = result?;
+            changes.extend((change.after.as_ref() != Some(&change.before)).then_some(change));
+            dropped.extend(imports);
+        }
+        Ok((changes, dropped))
+    }
+
+    fn edit(
+        &self,
+        removal: &Removal,
+        id: FileId,
+        work: &Work,
+        needed: &[&Binding],
+    ) -> Result<(Change, Vec<&'a Binding>), String> {
+        let (file, path) = (self.facts.file(id), self.path(id));
+        let before =
+            self.snapshot.read_bytes(path).map_err(|error| format!("it cannot be read ({error})"))?;
+        if work.is_deleted {
+            return Ok((Change { path: path.to_owned(), before, after: None }, Vec::new()));
+        }
+        let (text, encoding) = Encoding::decode(before.clone())
+            .filter(|(text, encoding)| encoding.encode(text) == before)
+            .ok_or("its encoding is damaged")?;
+        if work.removed.iter().any(|it| text.get(widen(it.extent.start..it.extent.end)).is_none()) {
+            return Err("it changed while it was being read".to_owned());
+        }
+        let mut edited = Edited { text, dropped: Vec::new() };
+        if let Some(language) = file.language {
+            let job = Job {
+                path,
+                rules: language::rules(language),
+                removed: work.removed.iter().copied().filter(|it| it.extent.start_line > 0).collect(),
+                unexported: work.unexported.clone(),
+                stranded: work.stranded.clone(),
+                still_loaded: needed
+                    .iter()
+                    .filter(|it| it.file == id)
+                    .filter_map(|it| it.specifier)
+                    .collect(),
+                is_borrowed: &|name| self.is_borrowed(removal, id, name),
+                is_taken: &|name| self.is_in_folder(id, name),
+            };
+            edited = job.carry_out(&edited.text)?;
+        }
+        for name in &work.dependencies {
+            edited.text = manifests::without(path, &edited.text, name)?;
+        }
+        let after = encoding.encode(&edited.text);
+        if after != before && !file.is_subject() {
+            return Err("it would have to change, but is generated, vendored or excluded".to_owned());
+        }
+        let was_dropped = |binding: &&Binding| {
+            let is_it = |(module, name): &(String, Option<String>)| {
+                binding.specifier.is_some_and(|it| it == *module)
+                    && binding.name.as_deref() == name.as_deref()
+            };
+            edited.dropped.iter().any(is_it)
+        };
+        let dropped = self.facts.bindings_in(id).iter().filter(was_dropped).collect();
+        Ok((Change { path: path.to_owned(), before, after: Some(after) }, dropped))
+    }
+
+    fn path(&self, file: FileId) -> &'a str {
+        &self.facts.file(file).path
+    }
+
+    fn text(&self, file: FileId) -> &str {
+        self.texts[file.index()].get_or_init(|| self.snapshot.read_text(self.path(file)).unwrap_or_default())
+    }
+
+    /// The other files in the same language.
+    fn peers(&self, file: FileId) -> impl Iterator<Item = FileId> {
+        let language = self.facts.file(file).language;
+        (0..self.facts.files.len())
+            .map(FileId::new)
+            .filter(move |&it| it != file && self.facts.file(it).language == language)
+    }
+
+    fn is_in_folder(&self, file: FileId, name: &str) -> bool {
+        let beside =
+            self.peers(file).filter(|&it| paths::parent(self.path(it)) == paths::parent(self.path(file)));
+        beside.chain([file]).any(|it| has_word(self.text(it), name))
+    }
+
+    /// Whether code in another file may get at a name that `file` imports: by importing it from there, by
+    /// naming it after the module, or as the body of a macro that `file` invokes.
+    fn is_borrowed(&self, removal: &Removal, file: FileId, name: &str) -> bool {
+        let facts = self.facts;
+        let stays = |file: FileId| !removal.nodes.contains(&facts.graph.file(file));
+        let mut sharers = vec![file];
+        let mut next = 0;
+        while let Some(&sharer) = sharers.get(next) {
+            next += 1;
+            for import in facts.bindings.iter().filter(|it| it.loads.contains(&sharer) && stays(it.file)) {
+                let is_star = import.kind == BindingKind::Star && !sharers.contains(&import.file);
+                if import.name.is_some_and(|it| it == name)
+                    || is_star && has_word(self.text(import.file), name)
+                {
+                    return true;
+                }
+                sharers.extend(is_star.then_some(import.file));
+            }
+        }
+        let qualified = format!("{}.{name}", paths::stem(self.path(file)));
+        let expands_here = |it: &Symbol| {
+            it.kind == SymbolKind::Macro
+                && it.file != file
+                && self.text(file).contains(&format!("{}!", it.name))
+                && self
+                    .text(it.file)
+                    .get(widen(it.extent.start..it.extent.end))
+                    .is_some_and(|body| has_word(body, name))
+        };
+        self.peers(file).any(|it| stays(it) && has_word(self.text(it), &qualified))
+            || facts.symbols.iter().any(expands_here)
+    }
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    text.match_indices(word).any(|(at, _)| {
+        !text[..at].ends_with(text::is_identifier_char)
+            && !text[at + word.len()..].starts_with(text::is_identifier_char)
+    })
+}

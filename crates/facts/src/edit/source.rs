@@ -1,0 +1,148 @@
+//! Edits one source file: the cuts that were asked for, and then the imports that only they used.
+
+use arrears_model::{Binding, BindingKind, Name, Symbol};
+use rustc_hash::FxHashMap;
+
+use super::sketch::{Import, Separator, Sketch, Span, Splice, widen};
+use super::splice;
+use crate::language::Rules;
+use crate::unit::Lines;
+
+pub struct Job<'a> {
+    pub path: &'a str,
+    pub rules: &'static Rules,
+    pub removed: Vec<&'a Symbol>,
+    pub unexported: Vec<&'a Symbol>,
+    /// Imports and exports of what is removed, here or in other files.
+    pub stranded: Vec<&'a Binding>,
+    /// The specifiers of modules that have to go on being loaded.
+    pub still_loaded: Vec<Name>,
+    /// Whether another file may take this name from the file's imports.
+    pub is_borrowed: &'a (dyn Fn(&str) -> bool + Sync),
+    /// Whether a declaration that got this name might clash with another.
+    pub is_taken: &'a (dyn Fn(&str) -> bool + Sync),
+}
+
+pub struct Edited {
+    pub text: String,
+    /// The specifier and the name of each import that went.
+    pub dropped: Vec<(String, Option<String>)>,
+}
+
+impl Job<'_> {
+    /// An error says why the file cannot be edited.
+    pub fn carry_out(&self, original: &str) -> Result<Edited, String> {
+        let first =
+            (self.rules.sketch)(self.path, original).map_err(|it| format!("it has a {}", it.reason))?;
+        let mut was_used = FxHashMap::<_, Vec<_>>::default();
+        for import in first.imports.iter().filter(|it| it.is_used) {
+            was_used.entry(import.name.clone()).or_default().extend(import.methods.clone());
+        }
+        let stays_a_module = first.stays_a_module;
+        let mut edited = Edited { text: original.to_owned(), dropped: Vec::new() };
+        let mut splices = self.asked_for(original, &first, &mut edited)?;
+        let mut sketch = first;
+        while !splices.is_empty() {
+            edited.text = splice::carry_out(&edited.text, &sketch.groups, splices, sketch.comment);
+            sketch = (self.rules.sketch)(self.path, &edited.text)
+                .map_err(|it| format!("the edit would leave a {}", it.reason))?;
+            let is_called = |start: &String| sketch.calls.iter().any(|call| call.starts_with(start));
+            let is_left_over = |it: &&Import| {
+                !it.is_used
+                    && was_used.get(&it.name).is_some_and(|methods| !methods.iter().any(is_called))
+                    && !(sketch.imports_may_idle && self.must_load(it))
+                    && !(sketch.shares_imports && (self.is_borrowed)(&it.name))
+            };
+            splices = sketch
+                .imports
+                .iter()
+                .filter(is_left_over)
+                .map(|it| self.drop_import(it, &mut edited))
+                .collect();
+        }
+        if let (Some(statement), None) = (stays_a_module, sketch.stays_a_module) {
+            let line_break = if original.contains("\r\n") { "\r\n" } else { "\n" };
+            let code = edited.text.trim_end();
+            let gap = if code.is_empty() { String::new() } else { line_break.repeat(2) };
+            edited.text = format!("{code}{gap}{statement}{line_break}");
+        }
+        Ok(edited)
+    }
+
+    fn asked_for(&self, text: &str, sketch: &Sketch, edited: &mut Edited) -> Result<Vec<Splice>, String> {
+        let mut splices: Vec<_> =
+            self.removed.iter().map(|it| Splice::cut(statement(text, sketch, it))).collect();
+        let listed = |name: Name| {
+            sketch
+                .listed
+                .iter()
+                .filter(move |(own, _)| name == *own)
+                .map(|(_, span)| Splice::cut(span.clone()))
+        };
+        let lines = Lines::new(text);
+        for binding in &self.stranded {
+            let is_it = |import: &&Import| {
+                let place = lines.extent(import.span.start as u32..import.span.end as u32);
+                (place.start_line..=place.end_line).contains(&binding.line)
+                    && import.takes.as_deref() == binding.name.as_deref()
+                    && import
+                        .module
+                        .as_ref()
+                        .zip(binding.specifier)
+                        .is_none_or(|(own, wanted)| wanted == *own)
+            };
+            match binding.kind {
+                BindingKind::Export => splices.extend(binding.name.into_iter().flat_map(listed)),
+                _ => {
+                    splices.extend(sketch.imports.iter().filter(is_it).map(|it| self.drop_import(it, edited)))
+                }
+            }
+        }
+        for symbol in &self.unexported {
+            let (before, extent) = (splices.len(), widen(symbol.extent.start..symbol.extent.end));
+            splices.extend(listed(symbol.name));
+            for marker in sketch.markers.iter().filter(|it| symbol.name == it.name && extent.contains(&it.at))
+            {
+                if let Some(name) = marker.becomes.as_ref().filter(|it| (self.is_taken)(it)) {
+                    return Err(format!(
+                        "`{}` would become `{name}`, and its package has that name",
+                        symbol.name
+                    ));
+                }
+                splices.extend(marker.splices.iter().cloned());
+            }
+            if splices.len() == before {
+                return Err(format!("the export of `{}` cannot be taken off on its own", symbol.name));
+            }
+        }
+        Ok(splices)
+    }
+
+    fn must_load(&self, import: &Import) -> bool {
+        import.registers
+            || import.module.as_ref().is_some_and(|it| self.still_loaded.iter().any(|own| own == it))
+    }
+
+    fn drop_import(&self, import: &Import, edited: &mut Edited) -> Splice {
+        edited.dropped.extend(import.module.clone().map(|module| (module, import.takes.clone())));
+        let for_effect = import.for_effect.clone().filter(|_| self.must_load(import));
+        for_effect.unwrap_or_else(|| Splice::cut(import.span.clone()))
+    }
+}
+
+/// A declaration with the semicolon that ends it, but not with one that ends a list or guards the next line.
+fn statement(text: &str, sketch: &Sketch, symbol: &Symbol) -> Span {
+    let span = widen(symbol.extent.start..symbol.extent.end);
+    let (code, rest) = (&text[span.clone()], &text[span.end..]);
+    let mut lists = sketch.groups.iter().filter(|it| it.separator != Separator::None);
+    let guarded = code.strip_suffix(';').filter(|it| it.trim_end_matches([' ', '\t']).ends_with('\n'));
+    match guarded.filter(|_| rest.starts_with(['(', '[', '`'])) {
+        Some(code) => span.start..span.start + code.trim_end().len(),
+        None if rest.starts_with(';')
+            && !lists.any(|it| it.items.last().is_some_and(|last| last.end == span.end)) =>
+        {
+            span.start..span.end + 1
+        }
+        None => span,
+    }
+}

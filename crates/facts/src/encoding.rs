@@ -1,0 +1,108 @@
+//! Between the bytes that editors save and text.
+
+/// How much of a file is examined to tell text from binary data.
+const SNIFF: usize = 1024;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Encoding {
+    /// The byte-order mark, if there is one.
+    mark: &'static [u8],
+    units: Units,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Units {
+    Utf8,
+    Latin1,
+    Utf16Little,
+    Utf16Big,
+}
+
+const MARKS: [(&[u8], Units); 3] = [
+    (&[0xEF, 0xBB, 0xBF], Units::Utf8),
+    (&[0xFF, 0xFE], Units::Utf16Little),
+    (&[0xFE, 0xFF], Units::Utf16Big),
+];
+
+/// Reads UTF-8, UTF-16 or Latin-1, dropping a byte-order mark. `None` for binary data.
+pub fn decode(bytes: Vec<u8>) -> Option<String> {
+    Encoding::decode(bytes).map(|(text, _)| text)
+}
+
+impl Encoding {
+    pub fn decode(mut bytes: Vec<u8>) -> Option<(String, Self)> {
+        let (mark, marked) =
+            MARKS.into_iter().find(|(mark, _)| bytes.starts_with(mark)).unwrap_or((&[], Units::Utf8));
+        bytes.drain(..mark.len());
+        let head = &bytes[..bytes.len().min(SNIFF)];
+        let has_nul = head.contains(&0);
+        let units = match marked {
+            Units::Utf8 if has_nul && is_ascii_in_utf16(head, 0) => Units::Utf16Little,
+            Units::Utf8 if has_nul && is_ascii_in_utf16(head, 1) => Units::Utf16Big,
+            units => units,
+        };
+        let (text, units) = match units {
+            Units::Utf16Little => (utf16(&bytes, u16::from_le_bytes), units),
+            Units::Utf16Big => (utf16(&bytes, u16::from_be_bytes), units),
+            Units::Utf8 | Units::Latin1 => match String::from_utf8(bytes) {
+                Ok(text) => (text, Units::Utf8),
+                Err(_) if has_nul => return None,
+                Err(error) => {
+                    (error.as_bytes().iter().map(|&byte| char::from(byte)).collect(), Units::Latin1)
+                }
+            },
+        };
+        Some((text, Self { mark, units }))
+    }
+
+    /// For text that was decoded this way, with nothing but ASCII added.
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        let mut bytes = self.mark.to_vec();
+        match self.units {
+            Units::Utf8 => bytes.extend(text.bytes()),
+            Units::Latin1 => bytes.extend(text.chars().map(|it| it as u8)),
+            Units::Utf16Little => bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
+            Units::Utf16Big => bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),
+        }
+        bytes
+    }
+}
+
+/// Source code is nearly all ASCII, so UTF-16 with no mark shows as a zero in every other byte.
+fn is_ascii_in_utf16(head: &[u8], low: usize) -> bool {
+    let ascii = head.chunks_exact(2).filter(|pair| pair[low] != 0 && pair[1 - low] == 0).count();
+    ascii * 10 > head.len() * 4
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
+    let units = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]]));
+    char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_gives_the_same_text() {
+        let text = "café = 1 + 2\r\n";
+        let wide = |unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<_>>();
+        let saved = [
+            text.as_bytes().to_vec(),
+            [&[0xEF, 0xBB, 0xBF], text.as_bytes()].concat(),
+            [vec![0xFF, 0xFE], wide(u16::to_le_bytes)].concat(),
+            [vec![0xFE, 0xFF], wide(u16::to_be_bytes)].concat(),
+            wide(u16::to_le_bytes),
+            text.chars().map(|c| c as u8).collect(),
+        ];
+        for bytes in saved {
+            let (decoded, encoding) = Encoding::decode(bytes.clone()).unwrap();
+            assert_eq!((decoded.as_str(), encoding.encode(text)), (text, bytes));
+        }
+    }
+
+    #[test]
+    fn binary_data_is_not_text() {
+        assert_eq!(decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR".to_vec()), None);
+    }
+}

@@ -1,0 +1,131 @@
+//! The imports, groups and exported names of a file, for a patch.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tree_sitter::Node;
+
+use super::resolve::likely_name;
+use crate::edit::{Group, Import, Marker, Sketch, Splice};
+use crate::grammar::{self, Syntax};
+use crate::text;
+use crate::unit::{Depth, Problem, Term, Unit};
+
+/// Parts of the paths of packages that register a format, a handler or a driver when they are loaded.
+const REGISTERING: &[&str] = &[
+    "image/gif",
+    "image/jpeg",
+    "image/png",
+    "x/image/",
+    "expvar",
+    "http/pprof",
+    "lib/pq",
+    "mysql",
+    "sqlite",
+    "/stdlib",
+    "mssqldb",
+];
+
+pub fn sketch(path: &str, text: &str) -> Result<Sketch, Problem> {
+    let (unit, tree) = (super::extract(path, text, Depth::References)?, super::parse(text)?);
+    let mut out = Sketch { comment: "//", ..Sketch::default() };
+    let mut specs = Vec::new();
+    for node in tree.root_node().operands().into_iter().filter(|it| it.kind().ends_with("_declaration")) {
+        let list = node.operands().into_iter().find(|it| it.kind().ends_with("_spec_list")).unwrap_or(node);
+        out.groups
+            .push(Group::block(list.operands().iter().map(Node::byte_range)).holding_up(node.byte_range()));
+        specs.extend(list.operands().into_iter().filter(|it| it.kind() == "import_spec"));
+    }
+    out.imports = imports(&specs, &unit, text);
+    out.markers = markers(tree.root_node(), &unit, text);
+    Ok(out)
+}
+
+fn imports(specs: &[Node], unit: &Unit, text: &str) -> Vec<Import> {
+    let path_of = |spec: &Node| spec.field("path").map_or("", |it| &text[it.byte_range()]);
+    // What stands before a dot, and is no local. An alias is resolved to its import.
+    let holders = unit
+        .terms
+        .iter()
+        .filter_map(|it| if let Term::Member(holder, _) = it { Some(unit.term(*holder)) } else { None });
+    let (mut names, mut aliased) = (FxHashSet::default(), FxHashSet::default());
+    for holder in holders {
+        match holder {
+            Term::Scoped(name)
+                if !unit.declarations.iter().any(|it| it.name == name && it.container.is_none()) =>
+            {
+                _ = names.insert(name.as_str())
+            }
+            Term::Import(index) => _ = aliased.insert(unit.imports[index as usize].specifier.as_str()),
+            _ => {}
+        }
+    }
+    let guesses: FxHashSet<_> =
+        specs.iter().map(|it| likely_name(path_of(it).trim_matches(['"', '`']))).collect();
+    let has_strays = names.iter().any(|name| !guesses.contains(name));
+
+    let mut imports = Vec::new();
+    for spec in specs {
+        let (quoted, path) = (path_of(spec), path_of(spec).trim_matches(['"', '`']));
+        let import = |name: &str, is_used| Import {
+            span: spec.byte_range(),
+            module: Some(path.to_owned()),
+            name: name.to_owned(),
+            is_used,
+            for_effect: Some(Splice::replace(spec.byte_range(), format!("_ {quoted}"))),
+            registers: match path {
+                "embed" => text.contains("//go:embed"),
+                "unsafe" => text.contains("//go:linkname"),
+                _ => REGISTERING.iter().any(|part| path.contains(part)),
+            },
+            ..Import::default()
+        };
+        match spec.field("name").map(|it| &text[it.byte_range()]) {
+            Some(alias) => imports.push(import(alias, matches!(alias, "_" | ".") || aliased.contains(path))),
+            None if path == "C" => {}
+            None => {
+                let is_named = names.contains(likely_name(path));
+                // The guess may be wrong, and then only the last name that fits no import lets it go.
+                imports.extend([import(path, is_named), import(quoted, is_named || has_strays)]);
+            }
+        }
+    }
+    imports
+}
+
+/// A name loses its capital everywhere in the file. There is no marker if it may be a field in a literal.
+fn markers(root: Node, unit: &Unit, text: &str) -> Vec<Marker> {
+    let mut uses = FxHashMap::<_, Vec<_>>::default();
+    for node in grammar::descendants(root).filter(|it| it.kind() == "identifier") {
+        uses.entry(&text[node.byte_range()]).or_default().push(node);
+    }
+    let marker = |id| {
+        let declaration = unit.declaration(id);
+        let (name, at) = (declaration.name.as_str(), declaration.extent.start as usize);
+        let (uses, becomes) = (uses.get(name)?, lowered(name));
+        let in_comment = text[at..]
+            .strip_prefix("// ")
+            .and_then(|it| text::identifiers(it).next())
+            .filter(|it| *it == name);
+        let spans = uses.iter().map(Node::byte_range).chain(in_comment.map(|_| at + 3..at + 3 + name.len()));
+        let splices = spans.map(|span| Splice::replace(span, &becomes)).collect();
+        let is_key = |it: &Node| {
+            it.parent().is_some_and(|it| it.kind() == "literal_element")
+                && text[it.end_byte()..].starts_with(':')
+        };
+        (!uses.iter().any(is_key)).then_some(Marker {
+            name: name.to_owned(),
+            at,
+            splices,
+            becomes: Some(becomes),
+        })
+    };
+    super::exports(unit).into_iter().filter_map(marker).collect()
+}
+
+/// `HTTPGet` becomes `httpGet`.
+fn lowered(name: &str) -> String {
+    let capitals = name.chars().take_while(|it| it.is_uppercase()).count();
+    let starts_a_word = capitals > 1 && name.chars().nth(capitals).is_some_and(char::is_lowercase);
+    let split =
+        name.char_indices().nth(capitals - usize::from(starts_a_word)).map_or(name.len(), |(at, _)| at);
+    name[..split].to_lowercase() + &name[split..]
+}

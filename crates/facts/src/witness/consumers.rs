@@ -1,0 +1,53 @@
+//! What other checkouts use of this one. They are linked with it apart from the real analysis, so that
+//! they can only ever keep more alive.
+
+use arrears_model::{Facts, Location, Name, Node, NodeId, Sight, Sighting, SymbolId, Via, paths};
+use rustc_hash::FxHashSet;
+
+/// `joint` has the repository's files where `own` has them, and a checkout under `folder`, which the user
+/// knows as `name`.
+pub fn sightings(own: &Facts, joint: &Facts, folder: &str, name: &str) -> Vec<Sighting> {
+    let graph = &joint.graph;
+    let ours = |node: NodeId| {
+        let theirs = joint.file(joint.file_of(node)?);
+        let file = own.file_id(&theirs.path)?;
+        match graph.node(node) {
+            Node::File(_) => Some(own.graph.file(file)),
+            Node::Symbol(symbol) => {
+                let id = own.file(file).symbols.start + (symbol.0 - theirs.symbols.start);
+                own.file(file).symbols.contains(&id).then(|| own.graph.symbol(SymbolId(id)))
+            }
+            _ => None,
+        }
+    };
+    let (mut seen, mut sightings) = (FxHashSet::default(), Vec::new());
+    for edge in graph.edges() {
+        let Some(file) =
+            joint.file_of(edge.from).filter(|&it| paths::is_within(&joint.file(it).path, folder))
+        else {
+            continue;
+        };
+        let source = || {
+            Name::from(&format!("{name}{}", &joint.place(Location { file, line: edge.line })[folder.len()..]))
+        };
+        let sight = match edge.via {
+            Via::Candidate => Sight::Called,
+            via if via <= Via::Hook => Sight::Used,
+            _ => Sight::Hinted,
+        };
+        let mut pending = vec![(edge.to, sight)];
+        while let Some((node, sight)) = pending.pop() {
+            if !seen.insert((node, sight)) {
+                continue;
+            }
+            sightings.extend(ours(node).map(|subject| Sighting { subject, sight, source: source() }));
+            for next in graph.outgoing(node).filter(|it| graph.is_relay(node) && it.via.is_use()) {
+                pending.push((
+                    next.to,
+                    if next.via == Via::Candidate { sight.max(Sight::Called) } else { sight },
+                ));
+            }
+        }
+    }
+    sightings
+}

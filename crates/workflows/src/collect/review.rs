@@ -1,0 +1,155 @@
+//! Goes back to what the user saw in a run. The working tree is analysed again with that run's options,
+//! so that nothing is ever said or done on a stale verdict.
+
+use std::collections::BTreeMap;
+
+use arrears_analysis::{Request, Validation};
+use arrears_facts::{Cache, Frameworks, Reading, Snapshot};
+use arrears_model::{
+    CheckResult, Claim, ClaimId, Collection, Facts, Finding, Lens, Order, PROOF, ScopeType, Verdict,
+    Witnesses, wording,
+};
+
+use super::repository::Repository;
+use super::{Options, RESULT, SOURCES, Sources, VALIDATING, WORKFLOW, analysis};
+use crate::lookup::{self, Target};
+use crate::runs::{SavedRun, Store};
+use crate::{Context, Result};
+
+pub(crate) struct Review<'a> {
+    pub snapshot: &'a Snapshot,
+    pub facts: &'a Facts,
+    /// Of the whole project, with every lens.
+    pub validation: Validation<'a>,
+    findings: Vec<Finding>,
+    pub run: Option<Recalled>,
+}
+
+pub(crate) struct Recalled {
+    pub id: String,
+    pub sources: Sources,
+    options: Options,
+    fingerprint: String,
+    collection: Collection,
+}
+
+/// Follows the newest run that has the ID `wanted`, or else the newest of all. `closed_world` adds to it.
+pub(crate) fn review<T>(
+    context: &Context<'_>,
+    wanted: Option<&str>,
+    closed_world: bool,
+    then: impl FnOnce(Review) -> Result<T>,
+) -> Result<T> {
+    let run = match wanted.map(|id| recall(context, id)).transpose()?.flatten() {
+        Some((run, _)) => Some(run),
+        None => recalled(context).next(),
+    };
+    let repository = Repository::open(context)?;
+    let settings =
+        repository.settings_for(closed_world || run.as_ref().is_some_and(|it| it.options.closed_world));
+    let witnesses = run.as_ref().map(|it| it.options.witnesses.clone()).unwrap_or_default();
+    run.iter().filter_map(Recalled::reminder).for_each(|reminder| (context.tell)(&reminder));
+
+    let cache =
+        context.cache_folder.as_ref().map_or_else(Cache::off, |it| Cache::open(it, &context.place.root));
+    let reading = Reading { shapes: true, bindings: true, frameworks: Frameworks::On, cache: &cache };
+    let facts = analysis::read(context, &repository.snapshot, &settings, &reading, &witnesses)?;
+    analysis::save(context, &cache);
+    context.progress.begin("Checking the claims", None);
+    let request = Request { lenses: Lens::ALL, keeps: &settings.keep, today: context.clock.today() };
+    let mut validation = arrears_analysis::scout(&facts, &request).validate();
+    validation.weigh_proof(&run.as_ref().map(|it| it.verdicts(&repository)).unwrap_or_default());
+    let findings = validation.rank(&settings.weights, Order::Materiality);
+
+    let result = then(Review { snapshot: &repository.snapshot, facts: &facts, validation, findings, run });
+    analysis::drop_in_background(facts);
+    result
+}
+
+/// The claims that an ID stood for when the user saw it.
+pub(crate) fn find(context: &Context<'_>, prefix: &str) -> Result<Target> {
+    match recall(context, prefix)? {
+        Some((_, target)) => Ok(target),
+        None => review(context, None, false, |review| review.find(prefix)),
+    }
+}
+
+fn recall(context: &Context<'_>, prefix: &str) -> Result<Option<(Recalled, Target)>> {
+    let mut found = recalled(context).map(|run| Ok(run.find(prefix)?.map(|target| (run, target))));
+    found.find_map(Result::transpose).transpose()
+}
+
+/// Newest first. Runs that cannot be read are passed over.
+fn recalled<'a>(context: &'a Context<'a>) -> impl Iterator<Item = Recalled> {
+    let recall = |run: SavedRun| {
+        let invocation = run.invocation::<Options>().ok()?;
+        Some(Recalled {
+            id: run.id.to_string(),
+            collection: run.artifact(context, VALIDATING, RESULT, Collection::SCHEMA).ok()??,
+            sources: run.artifact(context, VALIDATING, SOURCES, Sources::SCHEMA).ok()??,
+            options: invocation.options,
+            fingerprint: invocation.fingerprint,
+        })
+    };
+    Store::of(&context.place.root).runs().filter(|run| run.id.workflow == WORKFLOW).filter_map(recall)
+}
+
+impl Review<'_> {
+    /// The claims are as they were in the run, if they are from there.
+    pub fn find(&self, prefix: &str) -> Result<Target> {
+        let fresh = || lookup::find(&self.findings, self.validation.claims(), prefix).transpose();
+        let seen = self.run.as_ref().and_then(|run| run.find(prefix).transpose());
+        seen.or_else(fresh).unwrap_or_else(|| Err(lookup::unknown(prefix)))
+    }
+
+    pub fn claim(&self, id: &ClaimId) -> Option<&Claim> {
+        self.validation.claims().find(|claim| claim.id == *id)
+    }
+
+    /// Whether a claim lies within what the run was about.
+    pub fn covers(&self, claim: &Claim) -> bool {
+        self.run.as_ref().is_none_or(|run| match run.is_scoped() {
+            true => run.collection.claims.iter().any(|it| it.id == claim.id),
+            false => run.options.lenses.contains(&claim.lens),
+        })
+    }
+}
+
+impl Recalled {
+    fn find(&self, prefix: &str) -> Result<Option<Target>> {
+        lookup::find(&self.collection.findings, self.collection.claims.iter(), prefix)
+    }
+
+    fn is_scoped(&self) -> bool {
+        self.options.scope.kind != ScopeType::Project || self.options.owner.is_some()
+    }
+
+    /// For the options that change a verdict.
+    fn reminder(&self) -> Option<String> {
+        let Witnesses { coverage, telemetry, consumers } = &self.options.witnesses;
+        let given = [
+            ("`--closed-world`", self.options.closed_world),
+            ("`--coverage`", !coverage.is_empty()),
+            ("`--telemetry`", !telemetry.is_empty()),
+            ("`--consumers`", !consumers.is_empty()),
+        ];
+        let options = Vec::from_iter(given.into_iter().filter(|it| it.1).map(|it| it.0.to_owned()));
+        (!options.is_empty()).then(|| format!("Using {}, as run {} did.", wording::list(&options), self.id))
+    }
+
+    /// A pass holds only for the files that passed. A failure stands until the next run.
+    fn verdicts(&self, repository: &Repository) -> BTreeMap<ClaimId, Verdict> {
+        let is_current = self.fingerprint == repository.fingerprint;
+        let verdict = |claim: &Claim| {
+            let check = claim.checks.iter().find(|check| check.name == PROOF)?.clone();
+            match check.result {
+                CheckResult::Refuted => {
+                    Some(Verdict::Refuted { detail: check.detail, output: check.output.unwrap_or_default() })
+                }
+                CheckResult::Passed => is_current.then_some(Verdict::Proven(check.detail)),
+                _ => is_current.then_some(Verdict::Unproven(check.detail)),
+            }
+        };
+        self.collection.claims.iter().filter_map(|claim| Some((claim.id.clone(), verdict(claim)?))).collect()
+    }
+}

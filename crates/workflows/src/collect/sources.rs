@@ -1,0 +1,42 @@
+//! What the files behind a run's findings held, so that a patch can tell whether it is stale.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use arrears_facts::Snapshot;
+use arrears_model::{Change, Claim, Status};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Sources {
+    pub schema: String,
+    /// A hash of the contents of each file that a patch may change.
+    pub files: BTreeMap<String, String>,
+}
+
+impl Sources {
+    pub const SCHEMA: &str = "arrears.sources/1";
+
+    pub(super) fn of(claims: &[Claim], snapshot: &Snapshot) -> Self {
+        let patchable =
+            claims.iter().filter(|claim| claim.status == Status::Finding && claim.is_mechanical());
+        let paths: BTreeSet<_> = patchable
+            .flat_map(|claim| claim.sites.iter().chain(&claim.related))
+            .map(|site| &site.file)
+            .collect();
+        let files = paths
+            .into_iter()
+            .filter_map(|path| Some((path.clone(), digest(&snapshot.read_bytes(path).ok()?))));
+        Self { schema: Self::SCHEMA.into(), files: files.collect() }
+    }
+
+    /// Whether the file no longer holds what it did.
+    pub(crate) fn is_stale(&self, change: &Change) -> bool {
+        self.files.get(&change.path).is_some_and(|then| *then != digest(&change.before))
+    }
+}
+
+fn digest(bytes: &[u8]) -> String {
+    format!("{:016x}", xxh3_64(bytes))
+}

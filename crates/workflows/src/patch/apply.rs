@@ -1,0 +1,47 @@
+//! Writes changes to the working tree: all of them, or none.
+
+use std::path::Path;
+use std::{fs, io};
+
+use arrears_model::Change;
+
+use crate::{Error, Result, files};
+
+pub fn apply(root: &Path, changes: &[Change]) -> Result<()> {
+    let failed = |change: &Change, error: io::Error| {
+        Error::new(
+            format!("Cannot write {}: {error}. Nothing was changed.", change.path),
+            "Make the file and its folder writable.",
+        )
+    };
+    let mut drafts = Vec::new();
+    for change in changes {
+        let path = root.join(&change.path);
+        if files::plain(&path).and_then(fs::read).ok().as_ref() != Some(&change.before) {
+            let cause =
+                format!("{} changed while the patch was being made. Nothing was changed.", change.path);
+            return Err(Error::new(cause, "Run the command again."));
+        }
+        // A copy of the old file makes it possible to go back with a rename, even on a full disk.
+        let draft = |bytes| files::draft(&path, bytes).map_err(|error| failed(change, error));
+        drafts.push((draft(&change.before)?, change.after.as_deref().map(draft).transpose()?, path));
+    }
+    let mut done = Vec::new();
+    for (change, (old, new, path)) in changes.iter().zip(drafts) {
+        if let Err(error) =
+            new.map_or_else(|| fs::remove_file(&path), |it| it.persist(&path).map_err(|it| it.error))
+        {
+            // These renames are within folders that have just been written to.
+            done.into_iter().for_each(|(old, path): (tempfile::TempPath, _)| _ = old.persist(path));
+            return Err(failed(change, error));
+        }
+        done.push((old, path));
+    }
+    drop(done);
+    // As git does, take away the folders that the deletions leave empty.
+    for change in changes.iter().filter(|it| it.after.is_none()) {
+        let folders = Path::new(&change.path).ancestors().skip(1).filter(|it| !it.as_os_str().is_empty());
+        folders.take_while(|folder| fs::remove_dir(root.join(folder)).is_ok()).for_each(drop);
+    }
+    Ok(())
+}

@@ -1,0 +1,183 @@
+//! `arrears patch`: the exact edits that carry out findings.
+
+mod apply;
+mod diff;
+pub(crate) mod plan;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use arrears_analysis::Chain;
+use arrears_facts::Editor;
+use arrears_model::{Change, Claim, ClaimId, SiteKind, Status, wording};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::collect::{self, Review};
+use crate::{Context, Error, Result};
+use plan::Plan;
+
+pub struct Request<'a> {
+    /// Of findings or claims. None means all.
+    pub ids: &'a [String],
+    pub apply: bool,
+    pub closed_world: bool,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Patch {
+    pub schema: &'static str,
+    /// The run of `collect` whose options were used, if there was one.
+    pub run: Option<String>,
+    pub applied: bool,
+    /// Those that were asked for, and those on the dead code that refers to them.
+    pub claims: Vec<ClaimId>,
+    pub files: Vec<PatchedFile>,
+    /// The findings that `--all` leaves to a person.
+    pub skipped: Vec<Skipped>,
+    /// What brings the lockfiles up to date afterwards.
+    pub follow_up: Vec<String>,
+    /// For `git apply`. Null if some file is not UTF-8; the text format has it all the same.
+    #[serde(serialize_with = "as_text")]
+    #[schemars(with = "Option<String>")]
+    pub diff: Vec<u8>,
+}
+
+impl Patch {
+    pub const SCHEMA: &str = "arrears.patch/1";
+}
+
+fn as_text<S: serde::Serializer>(bytes: &[u8], serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    str::from_utf8(bytes).ok().serialize(serializer)
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct PatchedFile {
+    pub path: String,
+    pub deleted: bool,
+    pub lines_removed: usize,
+    pub lines_added: usize,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Skipped {
+    pub claim: ClaimId,
+    /// Whether `patch` carries out actions of its kind at all.
+    pub is_mechanical: bool,
+    pub reason: String,
+}
+
+pub fn patch(context: &Context<'_>, request: &Request) -> Result<Patch> {
+    collect::review(context, request.ids.first().map(String::as_str), request.closed_world, |review| {
+        let (wanted, mut skipped) = choose(&review, request.ids)?;
+        context.progress.begin("Editing", None);
+        let editor = Editor::new(review.snapshot, review.facts, review.validation.files_in_use());
+        let plan = Plan::new(&editor, review.validation.chains(|claim| wanted.contains(&claim.id)))?;
+        for Chain { claims, obstacle, .. } in &plan.blocked {
+            let reason = format!("It cannot be patched: {}.", obstacle.as_deref().unwrap_or_default());
+            if let Some(claim) = claims.first().filter(|_| !request.ids.is_empty()) {
+                return Err(Error::new(format!("{} {reason}", claim.statement), "Make that change by hand."));
+            }
+            skipped.extend(claims.iter().map(|it| Skipped {
+                claim: it.id.clone(),
+                is_mechanical: true,
+                reason: reason.clone(),
+            }));
+        }
+        ensure_fresh(context, &review, &plan.changes, request.apply)?;
+        let patch = describe(&context.place.root, &review, &plan, skipped);
+        if request.apply {
+            apply::apply(&context.place.root, &plan.changes)?;
+        }
+        Ok(Patch { applied: request.apply, ..patch })
+    })
+}
+
+/// The claims to carry out, and those that have to be left to a person.
+fn choose(review: &Review, ids: &[String]) -> Result<(BTreeSet<ClaimId>, Vec<Skipped>)> {
+    let by_hand = |claim: &Claim| {
+        format!("Its action is `{}`, which takes choices that a patch cannot make.", claim.action)
+    };
+    if ids.is_empty() {
+        let all = review.validation.claims().filter(|it| it.status == Status::Finding && review.covers(it));
+        let (mechanical, others): (Vec<_>, Vec<_>) = all.partition(|it| it.is_mechanical());
+        let skipped = others.into_iter().map(|it| Skipped {
+            claim: it.id.clone(),
+            is_mechanical: false,
+            reason: by_hand(it),
+        });
+        return Ok((mechanical.into_iter().map(|it| it.id.clone()).collect(), skipped.collect()));
+    }
+    let mut wanted = BTreeSet::new();
+    for id in ids {
+        for seen in review.find(id)?.claims {
+            let id = &seen.id.0;
+            let Some(claim) = review.claim(&seen.id) else {
+                let cause = format!("{id} no longer holds: the code has changed since it was analysed.");
+                return Err(Error::new(cause, "Run `arrears collect` again."));
+            };
+            if claim.status != Status::Finding {
+                let changed =
+                    if seen.status == Status::Finding { "has changed, and is no longer" } else { "is not" };
+                let remedy = format!("Only findings can be patched. `arrears why {id}` has the evidence.");
+                return Err(Error::new(format!("{id} {changed} a finding. {}", claim.reason), remedy));
+            }
+            if !claim.is_mechanical() {
+                let remedy = "`arrears collect --format markdown` lists the steps.";
+                return Err(Error::new(format!("{id} cannot be patched. {}", by_hand(claim)), remedy));
+            }
+            wanted.insert(seen.id);
+        }
+    }
+    Ok((wanted, Vec::new()))
+}
+
+/// The edits are right for the files as they are, but are no longer what the user saw.
+fn ensure_fresh(context: &Context<'_>, review: &Review, changes: &[Change], is_applied: bool) -> Result<()> {
+    let Some(run) = &review.run else { return Ok(()) };
+    let stale =
+        Vec::from_iter(changes.iter().filter(|it| run.sources.is_stale(it)).map(|it| it.path.clone()));
+    let cause =
+        format!("{} changed since run {} analysed the code.", wording::list_some(stale.clone(), 3), run.id);
+    match () {
+        _ if stale.is_empty() => {}
+        _ if is_applied => {
+            return Err(Error::new(cause, "Nothing was written. Run `arrears collect` again."));
+        }
+        _ => (context.warn)(&format!("{cause} The diff is for the code as it is now.")),
+    }
+    Ok(())
+}
+
+fn describe(root: &Path, review: &Review, plan: &Plan, skipped: Vec<Skipped>) -> Patch {
+    let claims = || plan.chains.iter().flat_map(|chain| &chain.claims);
+    let manifests = claims().flat_map(|claim| &claim.sites).filter(|site| site.kind == SiteKind::Dependency);
+    let follow_up = manifests.filter_map(|site| review.facts.package_of(site)?.install.clone());
+    let mut patch = Patch {
+        schema: Patch::SCHEMA,
+        run: review.run.as_ref().map(|run| run.id.clone()),
+        applied: false,
+        claims: claims().map(|claim| claim.id.clone()).collect(),
+        files: Vec::new(),
+        skipped,
+        follow_up: BTreeSet::from_iter(follow_up).into_iter().collect(),
+        diff: Vec::new(),
+    };
+    for change in &plan.changes {
+        let diff = diff::of(change, is_executable(&root.join(&change.path)));
+        let (path, deleted) = (change.path.clone(), change.after.is_none());
+        patch.files.push(PatchedFile { path, deleted, lines_removed: diff.removed, lines_added: diff.added });
+        patch.diff.extend(diff.bytes);
+    }
+    patch
+}
+
+#[cfg(unix)]
+fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o100 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Path) -> bool {
+    false
+}

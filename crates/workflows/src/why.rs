@@ -1,0 +1,116 @@
+//! `arrears why`: what keeps an item alive, or what the checks made of it.
+
+use std::collections::BTreeMap;
+
+use arrears_model::{DependencyId, Explanation, Facts, FileId, NodeId, SymbolId, SymbolKind, paths, wording};
+
+use crate::collect::{self, Review};
+use crate::{Context, Error, Place, Result};
+
+const FORMS: &str =
+    "A target is a name, `path::name`, a path, a dependency, or the ID of a claim or a finding.";
+
+pub fn why(context: &Context<'_>, target: &str, closed_world: bool) -> Result<Explanation> {
+    let digits = target.strip_prefix("c-").or(target.strip_prefix("f-"));
+    let may_be_id = !target.is_empty() && digits.unwrap_or(target).chars().all(|it| it.is_ascii_hexdigit());
+    collect::review(context, digits.filter(|_| may_be_id).and(Some(target)), closed_world, |review| {
+        let mut matches = named(review.facts, context.place, target);
+        match (matches.pop_first(), matches.is_empty()) {
+            (Some((_, node)), true) => {
+                review.validation.explain(node).ok_or_else(|| unknown(review.facts, target))
+            }
+            (Some((first, _)), false) => {
+                Err(ambiguous(target, std::iter::once(first).chain(matches.into_keys()).collect()))
+            }
+            (None, _) if may_be_id && (digits.is_some() || review.find(target).is_ok()) => {
+                of_claims(&review, target)
+            }
+            (None, _) => Err(unknown(review.facts, target)),
+        }
+    })
+}
+
+fn of_claims(review: &Review, id: &str) -> Result<Explanation> {
+    let target = review.find(id)?;
+    let claims = Vec::from_iter(target.claims.iter().filter_map(|it| review.claim(&it.id)).cloned());
+    let subject = claims.first().and_then(|it| review.validation.subject(&it.id));
+    let explanation = subject.and_then(|node| review.validation.explain(node)).ok_or_else(|| {
+        let site = target.claims.first().and_then(|it| it.sites.first());
+        let name =
+            site.map(|it| it.symbol.as_ref().map_or(it.file.clone(), |name| format!("{}::{name}", it.file)));
+        Error::new(
+            format!("{} no longer holds: the code has changed since.", target.id),
+            format!("`arrears why {}` says how it stands now.", name.unwrap_or_default()),
+        )
+    })?;
+    Ok(Explanation { claims, ..explanation })
+}
+
+/// The items that a target can mean, each by the target that means only it.
+fn named(facts: &Facts, place: &Place, target: &str) -> BTreeMap<String, NodeId> {
+    let files = files_at(facts, place, target);
+    let (within, name) = match target.split_once("::") {
+        Some((path, name)) if let files @ [_, ..] = &files_at(facts, place, path)[..] => {
+            (Some(files.to_vec()), name)
+        }
+        _ => (None, target),
+    };
+    let dotted = name.replace("::", ".");
+    let is_within =
+        |node| within.as_ref().is_none_or(|files| facts.file_of(node).is_some_and(|it| files.contains(&it)));
+    let symbols = (0..facts.symbols.len()).map(SymbolId::new).filter(|&id| {
+        let symbol = facts.symbol(id);
+        symbol.kind != SymbolKind::Extension && dotted.ends_with(symbol.name.as_str())
+    });
+    let symbols = symbols.map(|id| (facts.qualified_name(id), facts.graph.symbol(id)));
+    let dependencies = (0..facts.dependencies.len()).map(DependencyId::new);
+    let dependencies =
+        dependencies.map(|id| (facts.dependency(id).name.to_string(), facts.graph.dependency(id)));
+    let fits = |own: &str| {
+        own == name || own.strip_suffix(&dotted).is_some_and(|outer| outer.is_empty() || outer.ends_with('.'))
+    };
+    let mut items: Vec<_> =
+        symbols.chain(dependencies).filter(|(own, node)| fits(own) && is_within(*node)).collect();
+    // With a path, a name in full means that item and no member that is called the same.
+    if within.is_some() && items.iter().any(|(own, _)| *own == dotted) {
+        items.retain(|(own, _)| *own == dotted);
+    }
+    // Of the pieces of one name, the first stands for all.
+    let items = items
+        .into_iter()
+        .rev()
+        .filter_map(|(own, node)| Some((format!("{}::{own}", facts.file(facts.file_of(node)?).path), node)));
+    let files = files.into_iter().map(|it| (facts.file(it).path.clone(), facts.graph.file(it)));
+    items.chain(files).collect()
+}
+
+/// A path starts from the current folder or from the root. Failing that, it is the end of one.
+fn files_at(facts: &Facts, place: &Place, path: &str) -> Vec<FileId> {
+    let on_disk = place.start.join(path).canonicalize().ok();
+    let from_root = on_disk
+        .as_ref()
+        .and_then(|it| it.strip_prefix(&place.root).ok())
+        .map(|it| it.to_string_lossy().replace('\\', "/"));
+    if let Some(file) = from_root.as_deref().into_iter().chain([path]).find_map(|it| facts.file_id(it)) {
+        return vec![file];
+    }
+    let ending = format!("/{path}");
+    let files = (0..facts.files.len()).map(FileId::new).filter(|_| !paths::extension(path).is_empty());
+    files.filter(|&it| facts.file(it).path.ends_with(&ending)).collect()
+}
+
+fn ambiguous(target: &str, matches: Vec<String>) -> Error {
+    let cause = format!("`{target}` has {}.", wording::count(matches.len(), "match"));
+    Error { matches, ..Error::new(cause, "Ask again with one of these:") }
+}
+
+fn unknown(facts: &Facts, target: &str) -> Error {
+    let name = target.rsplit([':', '.']).next().unwrap_or_default();
+    let names = facts.symbols.iter().map(|it| it.name).chain(facts.dependencies.iter().map(|it| it.name));
+    let nearest = names
+        .map(|it| (strsim::damerau_levenshtein(name, &it), it))
+        .min()
+        .filter(|it| it.0 <= name.len() / 4);
+    let hint = nearest.map(|(_, it)| format!("Did you mean `{it}`? ")).unwrap_or_default();
+    Error::new(format!("No symbol, file or dependency is called `{target}`."), hint + FORMS)
+}
