@@ -143,7 +143,7 @@ impl Validation<'_> {
         });
         let claims =
             alike.filter_map(|it| Some(claims_on(it, sites::of(facts, it)?))).find(|it| !it.is_empty());
-        let path = if standing == Standing::Unused { Vec::new() } else { trace::path(liveness, node) };
+        let path = if standing <= Standing::TestOnly { trace::path(liveness, node) } else { Vec::new() };
         Some(Explanation {
             schema: Explanation::SCHEMA,
             subject,

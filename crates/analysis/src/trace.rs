@@ -58,7 +58,7 @@ pub fn path(liveness: &Liveness, target: NodeId) -> Vec<Step> {
             (Graph::OUTSIDE, [u32::from(it.role == Role::Support), 0, 0, 0], Link::Entry(it.reason.as_str()))
         });
         let edges = facts.graph.incoming(node).filter(|edge| edge.via.is_use()).map(|edge| {
-            let is_possible = matches!(edge.via, Via::Maybe | Via::Includes);
+            let is_possible = edge.via >= Via::Maybe && !facts.graph.is_relay(edge.from);
             (
                 edge.from,
                 [0, 0, u32::from(is_possible), u32::from(!facts.graph.is_relay(edge.from))],
@@ -103,15 +103,18 @@ fn describe(facts: &Facts, link: Link) -> String {
         .filter(|_| edge.line > 0)
         .map(|file| facts.place(Location { file, line: edge.line }));
     let at = place.map(|place| format!(" at {place}")).unwrap_or_default();
+    let before = sites::of(facts, edge.from)
+        .and_then(|it| it.symbol)
+        .map_or("that file".to_owned(), |it| format!("`{it}`"));
     match edge.via {
         Via::Write => format!("It is assigned to{at}."),
-        Via::Load if edge.line == 0 => "It is loaded with that.".to_owned(),
+        Via::Load if edge.line == 0 => format!("It is loaded along with {before}."),
         Via::Load => format!("It is imported{at}."),
         Via::Run => format!("It is run{at}."),
-        Via::Part => "That is part of it.".to_owned(),
-        Via::Override => "That overrides it.".to_owned(),
-        Via::Candidate => "It overrides that.".to_owned(),
-        Via::Hook => "It lives as long as that does.".to_owned(),
+        Via::Part => format!("It holds {before}."),
+        Via::Override => format!("It is overridden by {before}."),
+        Via::Candidate => format!("It overrides {before}."),
+        Via::Hook => format!("The language or a framework uses it wherever {before} is in use."),
         Via::Maybe | Via::Includes => format!("Its name is used{at}, where the type is not known."),
         _ => format!("It is used{at}."),
     }

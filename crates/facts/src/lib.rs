@@ -41,7 +41,7 @@ pub use git::{Git, GitError};
 pub use history::{Effort, Past, Search};
 pub use knowledge::Frameworks;
 pub use snapshot::Snapshot;
-pub use witness::sightings;
+pub use witness::add_sightings;
 
 use knowledge::Knowledge;
 use project::Project;

@@ -119,12 +119,12 @@ pub fn collection() -> Collection {
             weights: Weights::default(),
             languages: vec!["Python".into()],
             frameworks: vec!["Django".into(), "pytest".into()],
-witnesses: Default::default(),
+            witnesses: Default::default(),
         },
         findings: clusters.into_iter().zip(1..).map(|(range, rank)| finding(rank, &claims[range])).collect(),
         claims,
         gaps: (1..4).map(gap).collect(),
-proof: None,
+        proof: None,
     }
 }
 
@@ -138,9 +138,19 @@ pub fn with_every_text(text: &str) -> Collection {
     collection.method.witnesses.coverage = vec![text()];
     let (install, commands, output) = (vec![], vec![text()], Some(text()));
     let (outcome, detail) = (TrialOutcome::RedBaseline, text() + ".");
-    collection.proof = Some(vec![Trial { install, commands, outcome, detail, output, runs: 1, proven: 0, refuted: 0, unproven: 1 }]);
+    collection.proof = Some(vec![Trial {
+        install,
+        commands,
+        outcome,
+        detail,
+        output,
+        runs: 1,
+        proven: 0,
+        refuted: 0,
+        unproven: 1,
+    }]);
     for claim in &mut collection.claims {
-    claim.checks.push(Check { output: Some(text()), ..Check::new(PROOF, CheckResult::Refuted, text()) });
+        claim.checks.push(Check { output: Some(text()), ..Check::new(PROOF, CheckResult::Refuted, text()) });
         (claim.statement, claim.reason, claim.settled_by) = (text(), text(), Some(text()));
         (claim.sites[0].file, claim.sites[0].symbol, claim.checks[0].detail) = (text(), Some(text()), text());
     }

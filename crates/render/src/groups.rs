@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use arrears_model::{Check, CheckResult, PROOF, Trial, Claim, Collection, Finding, Status};
+use arrears_model::{Check, CheckResult, Claim, Collection, Finding, PROOF, Status, Trial};
 
 use crate::untrusted::{Piece, pieces};
 
@@ -46,10 +46,16 @@ pub(crate) fn setbacks<'a>(trials: &[Trial], claims: &'a [Claim]) -> Vec<(&'a Ch
     let mut groups = BTreeMap::new();
     for claim in claims {
         let is_setback = |check: &&Check| {
-            check.name == PROOF && check.result != CheckResult::Passed && trials.iter().all(|it| it.detail != check.detail)
+            check.name == PROOF
+                && check.result != CheckResult::Passed
+                && trials.iter().all(|it| it.detail != check.detail)
         };
         if let Some(check) = claim.checks.iter().find(is_setback) {
-            groups.entry((check.result, &check.detail, &check.output)).or_insert((check, Vec::new())).1.push(claim);
+            groups
+                .entry((check.result, &check.detail, &check.output))
+                .or_insert((check, Vec::new()))
+                .1
+                .push(claim);
         }
     }
     groups.into_values().collect()

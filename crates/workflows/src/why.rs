@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use arrears_model::{DependencyId, Explanation, Facts, FileId, NodeId, SymbolId, SymbolKind, paths, wording};
+use arrears_model::{
+    DependencyId, Explanation, Facts, FileId, Node, NodeId, SymbolId, SymbolKind, paths, wording,
+};
 
 use crate::collect::{self, Review};
 use crate::{Context, Error, Place, Result};
@@ -71,6 +73,11 @@ fn named(facts: &Facts, place: &Place, target: &str) -> BTreeMap<String, NodeId>
     };
     let mut items: Vec<_> =
         symbols.chain(dependencies).filter(|(own, node)| fits(own) && is_within(*node)).collect();
+    // A test is often called after what it tests.
+    let is_test = |node| matches!(facts.graph.node(node), Node::Symbol(it) if facts.symbol(it).kind == SymbolKind::Test);
+    if !items.iter().all(|it| is_test(it.1)) {
+        items.retain(|it| !is_test(it.1));
+    }
     // With a path, a name in full means that item and no member that is called the same.
     if within.is_some() && items.iter().any(|(own, _)| *own == dotted) {
         items.retain(|(own, _)| *own == dotted);

@@ -29,7 +29,7 @@ Only its own file uses something that is exported.
 | Python | A name in `__all__` |
 | Rust | A `pub` item at the top of a file |
 | Go | A function or variable with a capital |
-| Java | A `public static` method of a top-level class |
+| Java | A public or protected static method of a top-level class |
 
 Dropping it lets the compiler or a linter say when the item falls out of use. It removes no line, so these
 findings rank last. There is no claim on one of a family: a name that starts or ends like those of three

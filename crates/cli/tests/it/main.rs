@@ -10,6 +10,10 @@ mod keep;
 mod languages;
 mod manual;
 mod output;
+mod patch;
+mod patch_cases;
+#[cfg(unix)]
+mod proof;
 mod properties;
 mod rule_cases;
 mod rules;
@@ -17,3 +21,5 @@ mod runs;
 mod schemas;
 mod settings;
 mod support;
+mod why;
+mod witnesses;

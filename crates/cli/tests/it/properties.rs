@@ -1,4 +1,4 @@
-//! What must hold for any project and any edit. The projects are the rules' cases.
+//! What must hold for any project and any edit. The projects are the cases.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
-use crate::support::{Project, case_files, claims};
+use crate::support::{Project, case_files, claims, gaps_in_files};
 
 fn config() -> Config {
     Config {
@@ -86,5 +86,25 @@ proptest! {
             });
             prop_assert_eq!(project.json(&["--history"]), project.json(&["--history", "--no-cache"]));
         }
+    }
+
+    #[test]
+    fn any_choice_of_findings_leaves_files_that_parse(
+        case in select(case_files(&["cases/language", "patches"])),
+        choices in prop::collection::vec(any::<Index>(), 1..6),
+        place in any::<(Index, Index)>(),
+    ) {
+        let case = case.1.split(['‹', '›']).step_by(2).collect::<String>().replace(['«', '»'], "");
+        let project = Project::new(&case);
+        edit(&project, &case, place, |lines, at| lines[at].push_str(if case.contains(".py --") { " # x, y;" } else { " // x, y;" }));
+        let before = project.json(&["--closed-world", "--lens", "unused-code"]);
+        let patch = project.json(&["patch", "--all"]);
+        prop_assert!(patch["skipped"].as_array().unwrap().iter().all(|it| it["is_mechanical"] == false), "{}", patch["skipped"]);
+        let ids = Vec::from_iter(patch["claims"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()));
+        prop_assume!(!ids.is_empty());
+        project.apply_diff(&Vec::from_iter(choices.iter().map(|it| *it.get(&ids))));
+        let after = project.json(&["--closed-world", "--lens", "unused-code"]);
+        // A file that does not parse is a gap, and so is an import of one that is gone.
+        prop_assert!(gaps_in_files(&after) <= gaps_in_files(&before), "{}", after["gaps"]);
     }
 }

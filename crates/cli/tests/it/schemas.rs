@@ -1,9 +1,10 @@
 //! Keeps `docs/schemas` in step with the types. `ARREARS_BLESS=1` rewrites the files.
 
-use arrears_model::{Collection, Settings};
+use arrears_model::{Collection, Explanation, Settings};
 use arrears_workflows::ErrorReport;
-use arrears_workflows::collect::{Leads, Options};
+use arrears_workflows::collect::{Leads, Options, Sources};
 use arrears_workflows::keep::Kept;
+use arrears_workflows::patch::Patch;
 use arrears_workflows::runs::{Event, Invocation, RunList};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, schema_for};
@@ -31,6 +32,9 @@ fn the_published_schemas_are_current() {
         ("error.json", document::<ErrorReport>(ErrorReport::SCHEMA)),
         ("event.json", written::<Event>()),
         ("keep.json", document::<Kept>(Kept::SCHEMA)),
+        ("patch.json", document::<Patch>(Patch::SCHEMA)),
+        ("sources.json", document::<Sources>(Sources::SCHEMA)),
+        ("why.json", document::<Explanation>(Explanation::SCHEMA)),
         ("leads.json", document::<Leads>(Leads::SCHEMA)),
         ("run.json", document::<Invocation<Options>>(Invocation::SCHEMA)),
         ("runs.json", document::<RunList>(RunList::SCHEMA)),

@@ -1,5 +1,6 @@
 //! A scratch project, and the binary running in it.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -99,6 +100,43 @@ impl Project {
         Output::of(&mut git).exits(0).stdout
     }
 
+    /// Pipes what `arrears patch` prints into `git apply`.
+    #[track_caller]
+    pub fn apply_diff(&self, arguments: &[&str]) {
+        let diff = self.cache.path().join("patch.diff");
+        let output = self.command(&[&["patch"], arguments].concat()).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        fs::write(&diff, output.stdout).unwrap();
+        self.git(&[
+            "-c",
+            "core.autocrlf=false",
+            "apply",
+            "--allow-empty",
+            "--whitespace=nowarn",
+            diff.to_str().unwrap(),
+        ]);
+    }
+
+    /// Every file but those of git and of arrears, with its contents.
+    pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
+        let (mut files, mut pending) = (BTreeMap::new(), vec![self.path("")]);
+        while let Some(folder) = pending.pop() {
+            let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+            for path in
+                paths.filter(|it| !it.ends_with(".git") && !it.ends_with(".arrears") && !it.is_symlink())
+            {
+                match fs::read(&path) {
+                    Ok(bytes) => {
+                        _ = files
+                            .insert(path.strip_prefix(self.path("")).unwrap().display().to_string(), bytes)
+                    }
+                    Err(_) => pending.push(path),
+                }
+            }
+        }
+        files
+    }
+
     /// Commits everything, in a new repository if need be, and returns the commit.
     pub fn commit(&self, subject: &str) -> String {
         if !self.path(".git").exists() {
@@ -163,6 +201,11 @@ pub fn condemned(collection: &Value) -> Vec<&str> {
 #[track_caller]
 pub fn claim_on<'a>(collection: &'a Value, file: &str) -> &'a Value {
     claims(collection).find(|claim| claim["sites"][0]["file"] == file).expect("a claim on the file")
+}
+
+#[track_caller]
+pub fn claim_named<'a>(collection: &'a Value, symbol: &str) -> &'a Value {
+    claims(collection).find(|claim| claim["sites"][0]["symbol"] == symbol).expect("a claim on the symbol")
 }
 
 /// How many gaps there are, besides the history that a scratch project lacks.

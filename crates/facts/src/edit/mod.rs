@@ -2,22 +2,21 @@
 
 mod loading;
 mod manifests;
+mod neighbours;
 mod sketch;
 mod source;
 mod splice;
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
 
-use arrears_model::{
-    Binding, BindingKind, Change, Facts, FileId, Name, Node, Removal, Symbol, SymbolKind, paths,
-};
+use arrears_model::{Binding, Change, Facts, FileId, Name, Node, Removal, Symbol};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 pub use sketch::{Group, Import, Marker, Separator, Sketch, Span, Splice, widen};
 
-use crate::{Encoding, Snapshot, language, text};
+use crate::{Encoding, Snapshot, language};
+use neighbours::Neighbours;
 use source::{Edited, Job};
 
 pub struct Editor<'a> {
@@ -25,7 +24,7 @@ pub struct Editor<'a> {
     /// With their bindings.
     facts: &'a Facts,
     in_use: FxHashSet<FileId>,
-    texts: Vec<OnceLock<String>>,
+    neighbours: Neighbours<'a>,
 }
 
 /// Why a file cannot be edited. The reason is a clause.
@@ -48,8 +47,12 @@ struct Work<'a> {
 impl<'a> Editor<'a> {
     /// `in_use` are the files that certainly run, in the product or its tests.
     pub fn new(snapshot: &'a Snapshot, facts: &'a Facts, in_use: impl IntoIterator<Item = FileId>) -> Self {
-        let texts = facts.files.iter().map(|_| OnceLock::new()).collect();
-        Self { snapshot, facts, in_use: in_use.into_iter().collect(), texts }
+        Self {
+            snapshot,
+            facts,
+            in_use: in_use.into_iter().collect(),
+            neighbours: Neighbours::new(snapshot, facts),
+        }
     }
 
     /// In path order.
@@ -144,8 +147,8 @@ impl<'a> Editor<'a> {
                     .filter(|it| it.file == id)
                     .filter_map(|it| it.specifier)
                     .collect(),
-                is_borrowed: &|name| self.is_borrowed(removal, id, name),
-                is_taken: &|name| self.is_in_folder(id, name),
+                is_borrowed: &|name| self.neighbours.is_borrowed(removal, id, name),
+                is_taken: &|name| self.neighbours.is_in_folder(id, name),
             };
             edited = job.carry_out(&edited.text)?;
         }
@@ -170,62 +173,4 @@ impl<'a> Editor<'a> {
     fn path(&self, file: FileId) -> &'a str {
         &self.facts.file(file).path
     }
-
-    fn text(&self, file: FileId) -> &str {
-        self.texts[file.index()].get_or_init(|| self.snapshot.read_text(self.path(file)).unwrap_or_default())
-    }
-
-    /// The other files in the same language.
-    fn peers(&self, file: FileId) -> impl Iterator<Item = FileId> {
-        let language = self.facts.file(file).language;
-        (0..self.facts.files.len())
-            .map(FileId::new)
-            .filter(move |&it| it != file && self.facts.file(it).language == language)
-    }
-
-    fn is_in_folder(&self, file: FileId, name: &str) -> bool {
-        let beside =
-            self.peers(file).filter(|&it| paths::parent(self.path(it)) == paths::parent(self.path(file)));
-        beside.chain([file]).any(|it| has_word(self.text(it), name))
-    }
-
-    /// Whether code in another file may get at a name that `file` imports: by importing it from there, by
-    /// naming it after the module, or as the body of a macro that `file` invokes.
-    fn is_borrowed(&self, removal: &Removal, file: FileId, name: &str) -> bool {
-        let facts = self.facts;
-        let stays = |file: FileId| !removal.nodes.contains(&facts.graph.file(file));
-        let mut sharers = vec![file];
-        let mut next = 0;
-        while let Some(&sharer) = sharers.get(next) {
-            next += 1;
-            for import in facts.bindings.iter().filter(|it| it.loads.contains(&sharer) && stays(it.file)) {
-                let is_star = import.kind == BindingKind::Star && !sharers.contains(&import.file);
-                if import.name.is_some_and(|it| it == name)
-                    || is_star && has_word(self.text(import.file), name)
-                {
-                    return true;
-                }
-                sharers.extend(is_star.then_some(import.file));
-            }
-        }
-        let qualified = format!("{}.{name}", paths::stem(self.path(file)));
-        let expands_here = |it: &Symbol| {
-            it.kind == SymbolKind::Macro
-                && it.file != file
-                && self.text(file).contains(&format!("{}!", it.name))
-                && self
-                    .text(it.file)
-                    .get(widen(it.extent.start..it.extent.end))
-                    .is_some_and(|body| has_word(body, name))
-        };
-        self.peers(file).any(|it| stays(it) && has_word(self.text(it), &qualified))
-            || facts.symbols.iter().any(expands_here)
-    }
-}
-
-fn has_word(text: &str, word: &str) -> bool {
-    text.match_indices(word).any(|(at, _)| {
-        !text[..at].ends_with(text::is_identifier_char)
-            && !text[at + word.len()..].starts_with(text::is_identifier_char)
-    })
 }

@@ -16,6 +16,8 @@ pub struct Sketch {
     /// The entries of export lists, by the name that each offers.
     pub listed: Vec<(String, Span)>,
     pub markers: Vec<Marker>,
+    /// Spaces that the language's formatter would take out of columns, in order.
+    pub slack: Vec<Span>,
     /// The names that may be those of methods, in a language with traits.
     pub calls: Vec<String>,
     /// What starts a comment that runs to the end of its line.

@@ -38,7 +38,7 @@ impl Job<'_> {
         for import in first.imports.iter().filter(|it| it.is_used) {
             was_used.entry(import.name.clone()).or_default().extend(import.methods.clone());
         }
-        let stays_a_module = first.stays_a_module;
+        let (stays_a_module, was_formatted) = (first.stays_a_module, first.slack.is_empty());
         let mut edited = Edited { text: original.to_owned(), dropped: Vec::new() };
         let mut splices = self.asked_for(original, &first, &mut edited)?;
         let mut sketch = first;
@@ -59,6 +59,9 @@ impl Job<'_> {
                 .filter(is_left_over)
                 .map(|it| self.drop_import(it, &mut edited))
                 .collect();
+        }
+        for span in sketch.slack.into_iter().rev().filter(|_| was_formatted) {
+            edited.text.replace_range(span, "");
         }
         if let (Some(statement), None) = (stays_a_module, sketch.stays_a_module) {
             let line_break = if original.contains("\r\n") { "\r\n" } else { "\n" };

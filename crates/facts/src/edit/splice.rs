@@ -23,10 +23,10 @@ pub fn carry_out(text: &str, groups: &[Group], mut splices: Vec<Splice>, comment
     let cuts = layout
         .merged(cuts.into_iter().map(|it| it.span).collect(), |gap| is_blank(gap) && !gap.contains('\n'));
     let (lines, pieces): (Vec<_>, Vec<_>) = cuts.into_iter().partition(|it| layout.whole_lines(it).is_some());
-    let lines = layout.merged(lines.iter().filter_map(|it| layout.whole_lines(it)).collect(), is_blank);
-    let cuts = lines
-        .into_iter()
-        .map(|it| layout.with_blank_lines(it))
+    let lines = layout.merged(lines.iter().filter_map(|it| layout.whole_lines(it)).collect(), str::is_empty);
+    let runs = lines.chunk_by(|one, next| is_blank(&text[one.end..next.start]));
+    let cuts = runs
+        .flat_map(|run| layout.with_blank_lines(run))
         .chain(pieces.into_iter().map(|it| layout.inline(it)));
 
     let mut all: Vec<_> = cuts.map(Splice::cut).chain(replacements).collect();
@@ -139,19 +139,21 @@ impl Layout<'_> {
         (is_blank(&self.text[lines.start..span.start]) && (after.is_empty() || is_comment)).then_some(lines)
     }
 
-    /// Leaves one of the two gaps around some lines: the one at the edge of a block, or else the wider.
-    fn with_blank_lines(&self, lines: Span) -> Span {
+    /// Of the gaps around and between some lines, one stays: that at the edge of a block, or else the widest.
+    fn with_blank_lines(&self, run: &[Span]) -> Vec<Span> {
+        let lines = run[0].start..run[run.len() - 1].end;
         let (before, after) = (self.text[..lines.start].trim_end(), self.text[lines.end..].trim_start());
         let top = if before.is_empty() { 0 } else { self.line_end(before.len()) };
         let bottom = self.line_start(self.text.len() - after.len()).max(lines.end);
-        let height = |gap: Span| self.text[gap].matches('\n').count();
-        let keeps_lower = match () {
-            _ if after.is_empty() => return top..self.text.len(),
-            _ if after.starts_with(['}', ')', ']']) || after.starts_with("</") => true,
-            _ if before.is_empty() || before.ends_with(['{', '(', '[', ':']) => false,
-            _ => height(lines.end..bottom) >= height(top..lines.start),
+        let between = run.windows(2).map(|pair| pair[0].end..pair[1].start);
+        let gaps = std::iter::once(top..lines.start).chain(between).chain(std::iter::once(lines.end..bottom));
+        let kept = match () {
+            _ if after.is_empty() => self.text.len()..self.text.len(),
+            _ if after.starts_with(['}', ')', ']']) || after.starts_with("</") => lines.end..bottom,
+            _ if before.is_empty() || before.ends_with(['{', '(', '[', ':']) => top..lines.start,
+            _ => gaps.max_by_key(|gap| self.text[gap.clone()].matches('\n').count()).unwrap_or(top..top),
         };
-        if keeps_lower { top..lines.end } else { lines.start..bottom }
+        vec![top..kept.start, kept.end..bottom.max(kept.end)]
     }
 
     /// Leaves one of the two spaces around a piece of a line.
@@ -205,6 +207,7 @@ mod tests {
             ("X\n\nA\n\nY\n", "A\n"),
             ("{\n  X\n\n  A\n\n  Y\n}\n", "{\n  A\n}\n"),
             ("A\n\nX\nB", "A\n\nB"),
+            ("A\nX\n\nY\nB", "A\n\nB"),
         ];
         for (before, after) in cases {
             assert_eq!(without_xy(before, Separator::None), after);

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
 use super::resolve::likely_name;
-use crate::edit::{Group, Import, Marker, Sketch, Splice};
+use crate::edit::{Group, Import, Marker, Sketch, Span, Splice};
 use crate::grammar::{self, Syntax};
 use crate::text;
 use crate::unit::{Depth, Problem, Term, Unit};
@@ -32,11 +32,37 @@ pub fn sketch(path: &str, text: &str) -> Result<Sketch, Problem> {
         let list = node.operands().into_iter().find(|it| it.kind().ends_with("_spec_list")).unwrap_or(node);
         out.groups
             .push(Group::block(list.operands().iter().map(Node::byte_range)).holding_up(node.byte_range()));
+        out.slack.extend(slack(&list.operands(), text));
         specs.extend(list.operands().into_iter().filter(|it| it.kind() == "import_spec"));
     }
     out.imports = imports(&specs, &unit, text);
     out.markers = markers(tree.root_node(), &unit, text);
     Ok(out)
+}
+
+/// gofmt lines up what follows the names in a run of lines, and the comments at their ends.
+fn slack(specs: &[Node], text: &str) -> Vec<Span> {
+    let spaces = |at: usize| at..text.len() - text[at..].trim_start_matches(' ').len();
+    let is_in_run = |one: &Node, next: &Node| {
+        let between =
+            text[one.end_byte()..next.start_byte()].lines().skip(1).filter(|line| line.trim().is_empty());
+        one.start_position().row == one.end_position().row && between.count() <= 1
+    };
+    let mut slack = Vec::new();
+    for run in specs.chunk_by(is_in_run) {
+        let after_names = run
+            .iter()
+            .filter(|it| it.kind() != "import_spec")
+            .filter_map(|it| Some(it.fields("name").last()?.end_byte()));
+        let after_values = run.iter().filter(|it| it.child_count() > 1).map(Node::end_byte);
+        for column in [Vec::from_iter(after_names), Vec::from_iter(after_values)] {
+            let gaps = Vec::from_iter(column.into_iter().map(spaces).filter(|it| !it.is_empty()));
+            let excess = gaps.iter().map(|it| it.len() - 1).min().unwrap_or(0);
+            slack.extend(gaps.into_iter().filter(|_| excess > 0).map(|it| it.start..it.start + excess));
+        }
+    }
+    slack.sort_by_key(|it| it.start);
+    slack
 }
 
 fn imports(specs: &[Node], unit: &Unit, text: &str) -> Vec<Import> {

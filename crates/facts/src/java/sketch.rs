@@ -60,7 +60,8 @@ fn linked(comment: &str) -> impl Iterator<Item = &str> {
 
 fn marker(method: Node, text: &str) -> Option<Marker> {
     let modifiers = method.child(0).filter(|it| it.kind() == "modifiers")?;
-    let public = modifiers.children(&mut modifiers.walk()).find(|it| it.kind() == "public")?;
+    let public =
+        modifiers.children(&mut modifiers.walk()).find(|it| matches!(it.kind(), "public" | "protected"))?;
     Some(Marker::new(
         &text[method.field("name")?.byte_range()],
         Splice::replace(public.byte_range(), "private"),

@@ -12,6 +12,8 @@ use crate::project::PackageInfo;
 use crate::resolver::Module;
 use crate::unit::{Exposure, SelfEntry};
 
+/// The note on the doubt that some host loads an npm package which nothing here imports.
+pub const UNSEEN_HOST: &str = "package.json";
 /// Folders beside a Python package that are not installed with it.
 const NOT_SHIPPED: &[&str] =
     &["docs", "doc", "scripts", "script", "tools", "bin", "ci", "extras", "contrib", "utils"];
@@ -79,7 +81,7 @@ impl Linker<'_> {
             if package.published {
                 found.add_all(origin, Via::Declared, self.file_surface(file));
             } else if !is_imported {
-                found.add_all(origin.noting("package.json"), Via::Whole, self.file_surface(file));
+                found.add_all(origin.noting(UNSEEN_HOST), Via::Whole, self.file_surface(file));
             }
         }
         if package.published && (!package.npm.is_sealed || exported.is_empty()) {

@@ -39,7 +39,7 @@ impl Linker<'_> {
         }
         match unit.entry {
             Some(SelfEntry::Program) => {
-                found.enter(node, role(Role::Production), "a shebang or a main guard")
+                found.enter(node, role(Role::Production), "a main function, a main guard or a shebang")
             }
             Some(SelfEntry::Ambient) => found.enter(node, role(Role::Support), "it declares globals"),
             Some(SelfEntry::Notebook) => found.enter(node, role(Role::Production), "a notebook"),

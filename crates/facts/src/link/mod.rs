@@ -35,6 +35,7 @@ use arrears_model::{
 };
 use rayon::prelude::*;
 
+pub use api::UNSEEN_HOST;
 pub use files::Overrides;
 pub use shapes::take_code;
 

@@ -80,7 +80,7 @@ fn read_element(reader: &mut Reader, element: Node, manifest: &mut Manifest) {
             Some("test") => Purpose::Development,
             _ => Purpose::Runtime,
         };
-        let line = reader.out.line(reader.find(name, offset));
+        let line = reader.out.line(child(element, "artifactId").map_or(offset, |it| it.range().start as u32));
         return manifest
             .dependencies
             .push(Declared { group: Some(group.to_owned()), ..Declared::new(name, line, purpose) });

@@ -1,6 +1,6 @@
 //! The imports, blocks and `__all__` of a file, for a patch.
 
-use arrears_model::{Name, paths};
+use arrears_model::Name;
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_body, walk_stmt};
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::Ranged;
@@ -21,7 +21,7 @@ pub fn sketch(path: &str, text: &str) -> Result<Sketch, Problem> {
         out: Sketch { comment: "#", shares_imports: true, imports_may_idle: true, ..Sketch::default() },
         text,
         used: read.chain(mentions.map(|it| it.text)).collect(),
-        is_on_purpose: paths::stem(path) == "__init__",
+        is_in_try: false,
     };
     if let Ok(parsed) = ruff_python_parser::parse_module(text) {
         walk_body(&mut sketcher, parsed.suite());
@@ -37,8 +37,8 @@ struct Sketcher<'a> {
     out: Sketch,
     text: &'a str,
     used: FxHashSet<Name>,
-    /// An import here is meant for others, or tests whether its module is there.
-    is_on_purpose: bool,
+    /// An import there may test whether its module is installed.
+    is_in_try: bool,
 }
 
 fn span(node: &impl Ranged) -> Span {
@@ -55,7 +55,7 @@ impl<'a> StatementVisitor<'a> for Sketcher<'_> {
     }
 
     fn visit_stmt(&mut self, statement: &'a Stmt) {
-        let outer = self.is_on_purpose;
+        let outer = self.is_in_try;
         match statement {
             Stmt::Import(import) => self.import(statement, None, &import.names),
             Stmt::ImportFrom(import) => {
@@ -97,12 +97,12 @@ impl<'a> StatementVisitor<'a> for Sketcher<'_> {
                     statement,
                     it.body.iter().chain(handlers).chain(&it.orelse).chain(&it.finalbody),
                 );
-                self.is_on_purpose = true;
+                self.is_in_try = true;
             }
             _ => {}
         }
         walk_stmt(self, statement);
-        self.is_on_purpose = outer;
+        self.is_in_try = outer;
     }
 }
 
@@ -131,7 +131,7 @@ impl Sketcher<'_> {
                 module: Some(from.unwrap_or(&alias.name).to_owned()),
                 takes: Some(alias.name.to_string()).filter(|it| from.is_some() && it != "*"),
                 name: name.to_owned(),
-                is_used: self.is_on_purpose
+                is_used: self.is_in_try
                     || is_excused
                     || is_passed_on
                     || name == "*"

@@ -11,6 +11,7 @@ use crate::unit::Problem;
 
 /// A trait is in use wherever one of its methods is called. This is how those start, for some traits.
 const METHODS: &[(&str, &[&str])] = &[
+    ("Args", &["augment"]),
     ("Debug", &["fmt"]),
     ("Deref", &["deref"]),
     ("DerefMut", &["deref_mut"]),
@@ -19,8 +20,12 @@ const METHODS: &[(&str, &[&str])] = &[
     ("Error", &["source", "description", "cause"]),
     ("FromStr", &["from_str"]),
     ("Hash", &["hash"]),
+    ("JsonSchema", &["schema", "json_schema"]),
+    ("Parser", &["parse", "try_parse", "update_from"]),
     ("Read", &["read", "bytes", "chain", "take", "by_ref"]),
     ("Serialize", &["serialize"]),
+    ("Subcommand", &["augment"]),
+    ("ValueEnum", &["value_variants", "from_str", "to_possible"]),
     ("Write", &["write", "flush", "by_ref"]),
 ];
 

@@ -15,6 +15,8 @@ use crate::edit::{Group, Import, Marker, Sketch, Span, Splice};
 use crate::unit::{Depth, Problem};
 use crate::{spelling, text};
 
+const HOOKS: &[&str] = &["after", "afterAll", "afterEach", "before", "beforeAll", "beforeEach"];
+
 pub fn sketch(path: &str, text: &str) -> Result<Sketch, Problem> {
     let (component, allocator) = (Component::split(path, text), Allocator::default());
     let script = component.as_ref().map_or(text, |component| &component.script);
@@ -240,6 +242,26 @@ impl Sketcher<'_> {
 impl<'a> Visit<'a> for Sketcher<'_> {
     fn visit_ts_enum_body(&mut self, body: &TSEnumBody<'a>) {
         self.out.groups.push(Group::list(body.members.iter().map(span)));
+    }
+
+    /// A test runner fails a suite that has no test left.
+    fn visit_expression_statement(&mut self, statement: &ExpressionStatement<'a>) {
+        let calls =
+            |code: &str, names: &[&str]| text::identifiers(code).next().is_some_and(|it| names.contains(&it));
+        if let Expression::CallExpression(call) = &statement.expression
+            && calls(&self.text[span(&call.callee)], &["describe", "suite", "context"])
+        {
+            let body = match call.arguments.last() {
+                Some(Argument::ArrowFunctionExpression(arrow)) => arrow.get_function_body(),
+                Some(Argument::FunctionExpression(function)) => function.body.as_deref(),
+                _ => None,
+            };
+            let statements =
+                body.iter().flat_map(|it| &it.statements).filter(|it| !it.is_declaration()).map(span);
+            let tests = statements.filter(|it| !calls(&self.text[it.clone()], HOOKS));
+            self.out.groups.push(Group::block(tests).holding_up(span(statement)));
+        }
+        walk::walk_expression_statement(self, statement);
     }
 
     fn visit_ts_module_block(&mut self, block: &TSModuleBlock<'a>) {

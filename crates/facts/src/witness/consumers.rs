@@ -1,8 +1,12 @@
 //! What other checkouts use of this one. They are linked with it apart from the real analysis, so that
-//! they can only ever keep more alive.
+//! their names cannot capture its imports.
 
-use arrears_model::{Facts, Location, Name, Node, NodeId, Sight, Sighting, SymbolId, Via, paths};
+use arrears_model::{
+    Edge, Facts, Graph, Location, Name, Node, NodeId, Sight, Sighting, SymbolId, Via, paths,
+};
 use rustc_hash::FxHashSet;
+
+use crate::link::UNSEEN_HOST;
 
 /// `joint` has the repository's files where `own` has them, and a checkout under `folder`, which the user
 /// knows as `name`.
@@ -50,4 +54,20 @@ pub fn sightings(own: &Facts, joint: &Facts, folder: &str, name: &str) -> Vec<Si
         }
     }
     sightings
+}
+
+/// A library that a consumer imports needs no unseen host to explain it.
+pub fn forget_hosts(facts: &mut Facts) {
+    let used = facts.sightings.seen.iter().filter(|it| it.sight == Sight::Used);
+    let imported: FxHashSet<_> =
+        used.filter_map(|it| facts.file(facts.file_of(it.subject)?).package).collect();
+    let is_explained = |edge: &&Edge| {
+        let package = facts.file_of(edge.to).and_then(|it| facts.file(it).package);
+        (edge.from, edge.via, edge.note.as_deref()) == (Graph::OUTSIDE, Via::Whole, Some(UNSEEN_HOST))
+            && package.is_some_and(|it| facts.package(it).library && imported.contains(&it))
+    };
+    if facts.graph.outgoing(Graph::OUTSIDE).any(|edge| is_explained(&edge)) {
+        let edges = facts.graph.edges().iter().filter(|edge| !is_explained(edge)).copied().collect();
+        facts.graph.connect(edges);
+    }
 }

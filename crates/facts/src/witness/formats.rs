@@ -43,6 +43,15 @@ impl Record {
     }
 }
 
+/// A report names every file and function, and uses none.
+pub fn is_report(text: &str) -> bool {
+    let head = &text[..text.floor_char_boundary(1000)];
+    ["TN:", "SF:", "mode: set", "mode: count", "mode: atomic"].iter().any(|start| head.starts_with(start))
+        || head.starts_with('{') && head.contains("\"executed_lines\"")
+        || head.starts_with('<')
+            && (head.contains("//JACOCO//") || head.contains("<report") && text.contains("<sourcefile"))
+}
+
 /// An error is a clause.
 pub fn parse(text: &str) -> Result<Vec<Record>, String> {
     match text.trim_start() {

@@ -10,20 +10,22 @@ use arrears_model::{
     Facts, Name, Node, Progress, Published, Settings, Sight, Sighting, Sightings, Witnesses, paths,
 };
 
+pub use formats::is_report;
+
 use crate::{Error, Reading, Snapshot, decode};
 
 /// Where another checkout stands among the repository's files.
 const MOUNT: &str = "arrears-consumer";
 
 /// `facts` were built from `snapshot` with `reading`, and the paths of `witnesses` start from `root`.
-pub fn sightings(
+pub fn add_sightings(
     root: &Path,
     witnesses: &Witnesses,
     snapshot: &Snapshot,
-    facts: &Facts,
+    facts: &mut Facts,
     reading: &Reading,
     progress: &dyn Progress,
-) -> Result<Sightings, Error> {
+) -> Result<(), Error> {
     let mut sightings = Sightings { has_consumers: !witnesses.consumers.is_empty(), ..Sightings::default() };
     for (files, sight) in
         [(&witnesses.coverage, Sight::RanInTests), (&witnesses.telemetry, Sight::RanInProduction)]
@@ -59,5 +61,7 @@ pub fn sightings(
         let joint = crate::build(&joint, &settings, reading, progress)?;
         sightings.seen.extend(consumers::sightings(facts, &joint, MOUNT, checkout));
     }
-    Ok(sightings)
+    facts.sightings = sightings;
+    consumers::forget_hosts(facts);
+    Ok(())
 }

@@ -41,8 +41,10 @@ fn fill(template: &str, view: impl Serialize) -> String {
         });
         environment.add_filter("code", |text: &str| Value::from_safe_string(escape::code(text)));
         // For a line of an indented code block.
-environment.add_filter("verbatim", |text: &str| Value::from_safe_string(visible(&text.replace('\t', "    "))));
-environment.add_filter("number", wording::number);
+        environment.add_filter("verbatim", |text: &str| {
+            Value::from_safe_string(visible(&text.replace('\t', "    ")))
+        });
+        environment.add_filter("number", wording::number);
         environment.add_filter("counted", |value: usize, noun: &str| wording::count(value, noun));
         environment.render_str(template, Serde(view))
     };

@@ -31,8 +31,8 @@ pub fn report(collection: &Collection, top: usize) -> String {
             (phrases::gap_location(gap), gap.reason.clone())
         }),
         method: &collection.method,
-witnesses: phrases::witnesses(&collection.method),
-proof: collection.proof.as_ref().map(|trials| ProofView::new(trials, &collection.claims)),
+        witnesses: phrases::witnesses(&collection.method),
+        proof: collection.proof.as_ref().map(|trials| ProofView::new(trials, &collection.claims)),
     };
     fill(include_str!("../../templates/report.md"), view)
 }
@@ -67,9 +67,17 @@ impl<'a> ProofView<'a> {
     fn new(trials: &'a [Trial], claims: &'a [Claim]) -> Self {
         let lines = |output: &'a Option<String>| output.iter().flat_map(|it| it.lines()).collect();
         let setbacks = Capped::new(&groups::setbacks(trials, claims), REASONS_SHOWN, |(check, claims)| {
-            (claims.iter().take(CLAIMS_PER_REASON).map(|it| ClaimView::new(it)).collect(), check.detail.as_str(), lines(&check.output))
+            (
+                claims.iter().take(CLAIMS_PER_REASON).map(|it| ClaimView::new(it)).collect(),
+                check.detail.as_str(),
+                lines(&check.output),
+            )
         });
-        Self { summary: phrases::proof(trials), trials: trials.iter().map(|it| (it, lines(&it.output))).collect(), setbacks }
+        Self {
+            summary: phrases::proof(trials),
+            trials: trials.iter().map(|it| (it, lines(&it.output))).collect(),
+            setbacks,
+        }
     }
 }
 

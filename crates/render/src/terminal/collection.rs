@@ -1,12 +1,7 @@
 //! The result of `arrears collect`, on about one screen.
 
-
-
 use arrears_model::wording::{count, number};
-use arrears_model::{
-    Action, Claim, Collection, Finding, Gap, Site, Status, Summary, Trial,
-    TrialOutcome,
-};
+use arrears_model::{Action, Claim, Collection, Finding, Gap, Site, Status, Summary, Trial, TrialOutcome};
 
 use super::line::{Line, Screen, WIDTH};
 use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, command_output, short_id};

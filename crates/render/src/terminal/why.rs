@@ -1,13 +1,13 @@
 //! The result of `arrears why`.
 
 use arrears_model::wording::list_some;
-use arrears_model::{Check, CheckResult, Claim, Explanation, Site, Standing, Status};
+use arrears_model::{Check, CheckResult, Claim, Explanation, Lens, Site, Standing, Status};
 
-use super::line::{Line, Screen};
+use super::line::{Line, Screen, WIDTH};
 use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, command_output, short_id};
 use crate::phrases;
 
-/// Of a finding's many claims, the rest get a line each.
+/// Of a finding's many claims, the rest are shown without their checks.
 const SHOWN_IN_FULL: usize = 3;
 const RESULT_WIDTH: usize = 9;
 
@@ -20,50 +20,67 @@ pub fn explanation(explanation: &Explanation) -> String {
         Standing::Unused => (BAD, "is unused"),
         Standing::NotAnalysed => (FAINT, "holds no code that arrears could parse"),
     };
-    screen.paragraph(item(&explanation.subject).text(style.bold(), format!(" {standing}")), 2);
+    item(
+        &mut screen,
+        Line::default(),
+        &explanation.subject,
+        Line::styled(style.bold(), format!(" {standing}")),
+    );
 
     if !explanation.path.is_empty() {
         screen.blank();
     }
     for (step, position) in explanation.path.iter().zip(1..) {
-        screen.paragraph(Line::styled(FAINT, format!("{position:>2}. ")).then(item(&step.site)), 4);
+        item(&mut screen, Line::styled(FAINT, format!("{position:>2}. ")), &step.site, Line::default());
         screen.paragraph(Line::indented(4).prose(FAINT, &step.how), 4);
     }
+    // That live code was suspected of some other fault, and cleared, is an aside.
+    let is_aside = |claim: &Claim| {
+        explanation.claims.len() > 1 && claim.status == Status::Retained && claim.lens != Lens::UnusedCode
+    };
     for (position, claim) in explanation.claims.iter().enumerate() {
-        if position <= SHOWN_IN_FULL {
-            screen.blank();
-        }
-        screen.paragraph(heading(claim), 4);
-        if position < SHOWN_IN_FULL {
+        screen.blank();
+        verdict(&mut screen, claim);
+        if position < SHOWN_IN_FULL && !is_aside(claim) {
             evidence(&mut screen, claim);
         }
     }
     screen.finish()
 }
 
-fn item(site: &Site) -> Line {
-    match &site.symbol {
-        Some(name) => Line::styled(CODE.bold(), name)
-            .text(FAINT, format!(" ({}, {})", site.label, phrases::location(site))),
-        None => Line::styled(STRONG, phrases::location(site)),
+/// The place gets a row of its own rather than break across two.
+fn item(screen: &mut Screen, before: Line, site: &Site, after: Line) {
+    let Some(name) = &site.symbol else {
+        return screen.paragraph(before.text(STRONG, &site.file).then(after), 4);
+    };
+    let line = before.text(FAINT, format!("{} ", site.label)).text(CODE.bold(), name).then(after);
+    let place = Line::styled(FAINT, format!("{}:{}", site.file, site.start_line));
+    if line.width() + 2 + place.width() <= WIDTH {
+        return screen.line(line.text(PLAIN, "  ").then(place));
     }
+    screen.paragraph(line, 4);
+    screen.line(Line::indented(4).then(place.clip_start(WIDTH - 4)));
 }
 
-fn heading(claim: &Claim) -> Line {
+fn verdict(screen: &mut Screen, claim: &Claim) {
     let (style, status) = match claim.status {
-        Status::Finding => (GOOD, "finding"),
-        Status::NeedsMeasurement => (DOUBT, "needs measurement"),
-        Status::Retained => (PLAIN, "retained"),
-        Status::Unvalidated => (BAD, "unvalidated"),
+        Status::Finding => (GOOD, "Finding"),
+        Status::NeedsMeasurement => (DOUBT, "Needs measurement"),
+        Status::Retained => (BAD, "Retained"),
+        Status::Unvalidated => (BAD, "Unvalidated"),
     };
     let tier = claim.tier.map(|tier| format!(", {tier}")).unwrap_or_default();
-    Line::styled(FAINT, format!("{} ", short_id(&claim.id.0)))
-        .text(style.bold(), format!("{status}{tier}: "))
-        .prose(STRONG, &claim.statement)
+    screen.paragraph(
+        Line::styled(FAINT, format!("Claim {}: ", short_id(&claim.id.0))).prose(STRONG, &claim.statement),
+        4,
+    );
+    screen.paragraph(
+        Line::indented(4).text(style.bold(), format!("{status}{tier}. ")).prose(PLAIN, &claim.reason),
+        4,
+    );
 }
 
 fn evidence(screen: &mut Screen, claim: &Claim) {
-    screen.paragraph(Line::indented(4).prose(PLAIN, &claim.reason), 4);
     if let Some(remedy) = &claim.settled_by {
         screen.paragraph(Line::indented(4).text(DOUBT, "→ ").prose(PLAIN, remedy), 6);
     } else if claim.status == Status::Finding && claim.is_mechanical() {

@@ -139,24 +139,24 @@ pub(super) fn read(
     reading: &Reading,
     witnesses: &Witnesses,
 ) -> Result<Facts> {
-    let facts = arrears_facts::build(snapshot, settings, reading, context.progress)?;
-    let sightings = arrears_facts::sightings(
+    let mut facts = arrears_facts::build(snapshot, settings, reading, context.progress)?;
+    arrears_facts::add_sightings(
         &context.place.root,
         witnesses,
         snapshot,
-        &facts,
+        &mut facts,
         reading,
         context.progress,
     )?;
     for checkout in &witnesses.consumers {
         let is_use = |it: &Sighting| it.sight == Sight::Used && it.source.starts_with(checkout);
-        if !sightings.seen.iter().any(is_use) {
+        if !facts.sightings.seen.iter().any(is_use) {
             (context.warn)(&format!(
                 "Nothing in `{checkout}` imports this repository. Is it the right checkout?"
             ));
         }
     }
-    Ok(Facts { sightings, ..facts })
+    Ok(facts)
 }
 
 pub(super) fn save(context: &Context<'_>, cache: &Cache) {

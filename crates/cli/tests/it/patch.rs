@@ -1,0 +1,175 @@
+//! `arrears patch`: what it takes, and what it refuses.
+
+use serde_json::Value;
+
+use crate::support::{APP, DEAD, Project, claim_named, claim_on};
+
+const CHAIN: &str = r#"
+-- shop.py --
+def total():
+    return 1
+
+def halve():
+    return 2
+
+def rebate():
+    return halve()
+
+def other():
+    return 3
+
+def by_name():
+    return 4
+
+if __name__ == "__main__":
+    print(total(), globals()["by_" + input()])
+"#;
+
+fn id(claim: &Value) -> &str {
+    claim["id"].as_str().unwrap()
+}
+
+#[test]
+fn printing_a_patch_changes_nothing() {
+    let project = Project::new(APP);
+    let before = project.files();
+    project.run(&["patch", "--all"]).exits(0).prints("deleted file mode 100644\n--- a/lib/legacy.js");
+    let patch = project.json(&["patch", "--all"]);
+    assert_eq!(patch["files"][1]["lines_removed"], 4);
+    assert_eq!(patch["diff"], project.run(&["patch", "--all"]).stdout);
+    assert_eq!(project.files(), before);
+}
+
+#[test]
+fn a_claim_takes_the_dead_code_that_refers_to_it_and_no_other() {
+    let project = Project::new(CHAIN);
+    let collection = project.json(&[]);
+    project
+        .run(&["patch", &id(claim_named(&collection, "halve"))[..8], "--apply"])
+        .exits(0)
+        .prints("2 claims in 1 file");
+    let left = project.read("shop.py");
+    assert!(!left.contains("halve") && !left.contains("rebate") && left.contains("def other"), "{left}");
+}
+
+#[test]
+fn a_finding_takes_all_its_claims_and_its_empty_folder() {
+    let project = Project::new(APP);
+    let collection = project.json(&[]);
+    let findings = collection["findings"].as_array().unwrap();
+    project.run(&["patch", id(&findings[0]), id(&findings[1]), "--apply"]).exits(0);
+    assert!(!project.path("lib").exists() && !project.path(DEAD[1]).exists());
+    project.run(&["patch", "--all"]).exits(0).complains("There is nothing to patch.");
+}
+
+#[test]
+fn only_a_finding_can_be_patched() {
+    let project = Project::new(CHAIN);
+    let collection = project.json(&[]);
+    project.run(&["patch", id(claim_named(&collection, "by_name"))]).exits(2).complains("is not a finding");
+    project.run(&["patch", "c-none"]).exits(2).complains("No claim or finding");
+    project.run(&["patch"]).exits(2);
+    assert!(!project.run(&["patch", "--all"]).exits(0).stdout.contains("-def by_name"));
+}
+
+#[test]
+fn an_action_that_takes_a_choice_is_left_to_a_person() {
+    let project = Project::new(
+        "-- a.py --\ndef f(x, y):\n    print(x)\n    print(x + 1)\nif __name__ == '__main__':\n    f(1, 2)",
+    );
+    let collection = project.json(&[]);
+    project.run(&["patch", id(&collection["findings"][0])]).exits(2).complains("Its action is `simplify`");
+    project.run(&["patch", "--all"]).exits(0).complains("Left to a person: 1 claim");
+}
+
+#[test]
+fn a_stale_patch_is_refused_whole() {
+    let project = Project::new(APP);
+    let collection = project.json(&[]);
+    project.write(DEAD[1], project.read(DEAD[1]) + "// Work in progress.\n");
+    let before = project.files();
+    let ids = DEAD.map(|file| id(claim_on(&collection, file)));
+    for arguments in [&ids[..], &["--all"]] {
+        project
+            .run(&[&["patch", "--apply"], arguments].concat())
+            .exits(2)
+            .complains("src/coupon.js changed since run");
+        assert_eq!(project.files(), before);
+    }
+    project.run(&["patch", "--all"]).exits(0).complains("as it is now").prints("-// Work in progress.");
+    project.json(&[]);
+    project.run(&["patch", "--all", "--apply"]).exits(0);
+}
+
+#[test]
+fn code_that_has_come_into_use_elsewhere_is_not_deleted() {
+    let project = Project::new(APP);
+    let collection = project.json(&[]);
+    project.write(
+        "src/main.js",
+        project.read("src/main.js") + "import { halve } from './coupon.js';\nhalve(1);\n",
+    );
+    project
+        .run(&["patch", id(claim_on(&collection, DEAD[1])), "--apply"])
+        .exits(2)
+        .complains("no longer holds");
+    project.run(&["patch", "--all", "--apply"]).exits(0);
+    assert_eq!(DEAD.map(|file| project.path(file).exists()), [false, true]);
+}
+
+#[test]
+fn all_means_the_scope_and_the_options_of_the_newest_run() {
+    let project = Project::new(APP);
+    project.json(&["lib"]);
+    assert_eq!(project.json(&["patch", "--all"])["files"].as_array().unwrap().len(), 1);
+
+    let library = Project::new(
+        "-- Cargo.toml --\n[package]\nname = 'a'\nversion = '1.0.0'\n-- src/lib.rs --\npub fn f() {}",
+    );
+    library.run(&["patch", "--all"]).exits(0).complains("nothing to patch");
+    library.json(&["--closed-world"]);
+    library.run(&["patch", "--all"]).exits(0).complains("Using `--closed-world`").prints("-pub fn f");
+}
+
+#[test]
+fn what_cannot_be_edited_is_left_out_and_named() {
+    let project = Project::new(APP);
+    project.write("src/main.js", project.read("src/main.js") + "import './table.js';\n");
+    project.write("src/table.js", "// @generated\nimport { halve } from './coupon.js';\nconsole.log(1);\n");
+    let output = project
+        .run(&["patch", "--all"])
+        .exits(0)
+        .complains("in src/table.js, it would have to change, but is generated");
+    assert!(output.stdout.contains(DEAD[0]) && !output.stdout.contains(DEAD[1]));
+    project.run(&["patch", id(claim_on(&project.json(&[]), DEAD[1]))]).exits(2).complains("by hand");
+}
+
+#[test]
+fn a_go_name_is_not_lowered_onto_another() {
+    let source = "package cart\nfunc Add() int { return 1 }\nfunc Total() int { add := Add(); return add }";
+    let main = "package main\nimport \"shop/internal/cart\"\nfunc main() { cart.Total() }";
+    let project = Project::new(&format!(
+        "-- go.mod --\nmodule shop\n-- main.go --\n{main}\n-- internal/cart/cart.go --\n{source}"
+    ));
+    project.run(&["patch", "--all"]).exits(0).complains("`Add` would become `add`");
+}
+
+#[cfg(unix)]
+#[test]
+fn git_takes_odd_paths_modes_and_last_lines() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let project = Project::new(APP);
+    let odd = ["src/two words.js", "src/na\u{ef}ve \"q\"\t\u{1b}.js"];
+    project.write("src/cart.js", project.read("src/cart.js") + "// \u{1b}[31m\nexport const OLD = 1;");
+    for (path, user) in odd.iter().zip(["a", "b"]) {
+        project.write(path, "export const X = 1;");
+        std::fs::set_permissions(project.path(path), PermissionsExt::from_mode(0o755)).unwrap();
+        project.write(&format!("src/{user}.js"), "console.log(1);");
+        project.write("src/main.js", project.read("src/main.js") + &format!("import './{user}.js';\n"));
+    }
+    project.commit("Start");
+    project.apply_diff(&["--all"]);
+    assert_eq!(odd.map(|it| project.path(it).exists()), [false; 2]);
+    assert!(project.read("src/cart.js").ends_with("}\n"));
+}

@@ -1,0 +1,59 @@
+//! For each language, small projects and exactly what `arrears patch --all` makes of them.
+//!
+//! In a case, what stands between `«` and `»` goes, and what stands between `‹` and `›` comes. A file that
+//! is left with nothing is deleted.
+
+use std::collections::BTreeMap;
+
+use crate::support::{Project, case_files};
+
+fn side(marked: &str, dropped: [char; 2]) -> String {
+    marked.split(dropped).step_by(2).collect::<String>().replace(['«', '»', '‹', '›'], "")
+}
+
+/// Each way to save a file, from UTF-8 with line feeds.
+const SAVED: &[(&str, fn(&str) -> Vec<u8>)] = &[
+    ("plain", |text| text.into()),
+    ("with a mark and CRLF", |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into()),
+    ("Latin-1", |text| text.chars().map(|it| it as u8).collect()),
+    ("UTF-16", |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
+];
+
+#[test]
+fn the_diff_and_apply_give_exactly_the_marked_result_however_files_are_saved() {
+    for (case, marked) in case_files(&["patches"]) {
+        for (position, (how, save)) in SAVED.iter().enumerate() {
+            let saved = |project: &Project| -> BTreeMap<_, _> {
+                let files = project
+                    .files()
+                    .into_iter()
+                    .map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap()));
+                files
+                    .filter(|(_, text)| !text.trim().is_empty())
+                    .map(|(path, text)| (path, save(&text)))
+                    .collect()
+            };
+            let expected = saved(&Project::new(&side(&marked, ['«', '»'])));
+            for is_applied in [false, true].into_iter().take(if position == 0 { 2 } else { 1 }) {
+                let project = Project::new(&side(&marked, ['‹', '›']));
+                saved(&project).into_iter().for_each(|(path, bytes)| project.write(&path, bytes));
+                match is_applied {
+                    true => _ = project.run(&["patch", "--all", "--apply"]).exits(0),
+                    false => project.apply_diff(&["--all"]),
+                }
+                let actual = project.files();
+                let shown = |files: &BTreeMap<String, Vec<u8>>, path| {
+                    files.get(path).map(|it| String::from_utf8_lossy(it).into_owned())
+                };
+                for path in actual.keys().chain(expected.keys()) {
+                    let place = format!("{}, {how}: {path}", case.display());
+                    assert!(
+                        actual.get(path) == expected.get(path),
+                        "{place} became:\n{}",
+                        shown(&actual, path).unwrap_or_default()
+                    );
+                }
+            }
+        }
+    }
+}
