@@ -142,7 +142,10 @@ fn data_that_does_not_fit_is_refused() {
     let project = Project::new(PYTHON);
     let cases = [
         ("SF:shop/till.py\nDA:99,1\n", "it has line 99"),
-        ("SF:shop/till.py\nDA:11,1\n", "the code that it has on line 11 is not there"),
+        (
+            "SF:shop/till.py\nFN:8,idle\nFNDA:1,idle\nDA:11,1\n",
+            "the code that it has on line 11 is not there",
+        ),
         ("SF:shop/till.py\nFN:14,idle\nFNDA:0,idle\n", "it has `idle` on line 14"),
         ("SF:other/cart.py\nDA:1,1\n", "none of its files"),
         ("SF:shop/till.py\nDA:one\n", "line 2 is malformed"),

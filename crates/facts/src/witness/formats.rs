@@ -12,7 +12,7 @@ pub struct Record {
     /// Whether each measured line ran.
     pub lines: BTreeMap<u32, bool>,
     pub functions: Vec<Function>,
-    /// Lines on which code has to stand, each with a column that it has to reach.
+    /// Lines on which code has to stand, each with a column that it has to reach. lcov promises none.
     pub anchors: Vec<(u32, u32)>,
 }
 
@@ -60,7 +60,7 @@ pub fn parse(text: &str) -> Result<Vec<Record>, String> {
         start if start.starts_with('<') => jacoco(start),
         _ if text.lines().any(|line| line.starts_with("SF:")) => {
             let mut awaited = Vec::new();
-            by_line(text, |line, records| lcov_line(line, records, &mut awaited)).map(with_lcov_anchors)
+            by_line(text, |line, records| lcov_line(line, records, &mut awaited))
         }
         _ => Err("it is not lcov, coverage.py JSON, a Go profile or JaCoCo XML".to_owned()),
     }
@@ -113,18 +113,6 @@ fn lcov_line(line: &str, records: &mut Vec<Record>, awaited: &mut Vec<(String, u
         }
     }
     Some(())
-}
-
-/// Some tools measure blank lines too, but those either name their functions or list every line.
-fn with_lcov_anchors(mut records: Vec<Record>) -> Vec<Record> {
-    for record in &mut records {
-        let is_sparse =
-            record.lines.keys().next_back().is_some_and(|&last| last as usize > record.lines.len());
-        let lines = record.lines.keys().copied().filter(|_| is_sparse && record.functions.is_empty());
-        record.anchors =
-            lines.chain(record.functions.iter().map(|it| it.line)).map(|line| (line, 1)).collect();
-    }
-    records
 }
 
 /// `path:line.column,line.column statements count`

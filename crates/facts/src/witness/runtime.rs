@@ -143,6 +143,19 @@ impl Source<'_> {
         {
             return Some(format!("the code that it has on line {line} is not there"));
         }
+        // Tools that list every line measure blank ones too, and so does LLVM. Others do only by a slip of a source map.
+        let skips_blanks = |it: &&&Record| {
+            it.lines.len() < self.lines.len() * 9 / 10
+                && self.facts.file(self.file).language != Some(Language::Rust)
+        };
+        for record in self.records.iter().filter(skips_blanks) {
+            let blank = Vec::from_iter(
+                record.lines.keys().filter(|&&line| line > 1 && self.line(line).trim().is_empty()),
+            );
+            if blank.len() * 20 > record.lines.len() {
+                return Some(format!("the code that it has on line {} is not there", blank[0]));
+            }
+        }
         let mut with_bodies = self.functions().filter(|(_, it)| self.body(it).next().is_some());
         with_bodies.find_map(|(_, symbol)| {
             let mut places =

@@ -102,7 +102,10 @@ impl Prover<'_> {
             Err(Halt::NotRun(detail)) => (TrialOutcome::NotRun, detail.clone(), None),
             Err(Halt::RedBaseline(it)) => (
                 TrialOutcome::RedBaseline,
-                format!("Nothing was tested: {} on the untouched copy.", it.what),
+                format!(
+                    "Nothing was tested: {} on the untouched copy. Mend that, or set other commands under `[prove]`.",
+                    it.what
+                ),
                 Some(it),
             ),
             Err(Halt::Flaky(it)) => (
