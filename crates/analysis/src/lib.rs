@@ -17,11 +17,13 @@ mod manual;
 mod reach;
 mod rules;
 mod second_source;
+pub mod sensors;
 mod sites;
 mod survey;
 mod telemetry;
 mod title;
 mod trace;
+pub mod triage;
 
 use std::collections::BTreeMap;
 

@@ -31,6 +31,7 @@ pub fn standing(liveness: &Liveness, node: NodeId) -> Standing {
     };
     match state {
         State::Dead => Standing::Unused,
+        State::Doubted if liveness.cleared.contains(&node) => Standing::Unused,
         State::Doubted => Standing::InDoubt,
         _ if liveness.is_in_product(node) => Standing::Live,
         _ => Standing::TestOnly,

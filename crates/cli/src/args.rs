@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use arrears_model::{Lens, Order};
+use arrears_model::{Lens, Level, Order};
 use arrears_workflows::Error;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -12,7 +12,7 @@ use jiff::civil::Date;
 const EXIT_CODES: &str = "\
 Exit codes:
   0  Done, with or without findings
-  1  --check found something
+  1  --check found something, or the loop's checker rejected a report
   2  Bad usage, or could not complete";
 
 /// Finds dead code and bloat, tries to refute every claim, and reports what survives with its evidence
@@ -30,9 +30,9 @@ pub struct Cli {
     #[arg(global = true, help_heading = "Common options")]
     pub directory: PathBuf,
 
-    /// How to print the result; markdown is for `collect`
-    #[arg(long, value_enum, default_value_t, global = true, help_heading = "Common options")]
-    pub format: Format,
+    /// How to print the result; markdown is for `collect` and `report` [default: text, and json for `detect`]
+    #[arg(long, value_enum, global = true, help_heading = "Common options")]
+    format: Option<Format>,
 
     /// Write the result to FILE instead of stdout
     #[arg(short, long, value_name = "FILE", global = true, help_heading = "Common options")]
@@ -41,6 +41,16 @@ pub struct Cli {
     /// Neither read nor write the cache
     #[arg(long, global = true, help_heading = "Common options")]
     pub no_cache: bool,
+}
+
+impl Cli {
+    pub fn format(&self) -> Format {
+        self.format.unwrap_or(if matches!(self.command, Some(Command::Detect)) {
+            Format::Json
+        } else {
+            Format::Text
+        })
+    }
 }
 
 #[derive(Subcommand)]
@@ -54,8 +64,69 @@ pub enum Command {
     Patch(PatchArgs),
     /// Retain a claim or a finding, by recording a reason in arrears.toml
     Keep(KeepArgs),
+    /// Print the signals of debt that the sensors find, with no judgement
+    Detect,
+    /// Write today's debt report, compared with the earlier ones
+    Report {
+        /// Also repair links to renamed files and simple pin drift, in the files on the allowlist
+        #[arg(long)]
+        fix: bool,
+    },
+    /// Deliver the debt report as a weekly pull request
+    #[command(subcommand)]
+    Loop(LoopCommand),
     /// List the saved runs
     Runs,
+}
+
+#[derive(Subcommand)]
+pub enum LoopCommand {
+    /// Write the GitHub Actions workflow
+    Init {
+        /// The command that installs arrears on the runner
+        #[arg(long, value_name = "COMMAND")]
+        install: Option<String>,
+
+        /// Replace a workflow that differs
+        #[arg(long)]
+        force: bool,
+    },
+    /// Make, check and deliver a report for each watched branch that needs one
+    Run {
+        #[command(flatten)]
+        targets: LoopArgs,
+
+        /// L1 only logs, L2 opens a pull request, L3 pushes to the branch [default: L2]
+        #[arg(long, ignore_case = true, value_parser = one_of(Level::ALL, Level::as_str))]
+        level: Option<Level>,
+
+        /// Also deliver the closed set of repairs
+        #[arg(long)]
+        fix: bool,
+    },
+    /// Check the report and the changes in the working tree
+    Check {
+        /// Check all that changed since the merge base with REF [default: HEAD]
+        #[arg(long, value_name = "REF")]
+        base: Option<String>,
+    },
+    /// Record that the pull request was merged or closed
+    Promote(LoopArgs),
+    /// Show the state and the budget
+    Status,
+    /// Close the circuit breaker
+    Reset(LoopArgs),
+}
+
+#[derive(Args)]
+pub struct LoopArgs {
+    /// Only this branch, in place of those that are watched
+    #[arg(long, value_name = "NAME")]
+    pub branch: Vec<String>,
+
+    /// Push to the remote; without it, nothing leaves this clone
+    #[arg(long)]
+    pub push: bool,
 }
 
 #[derive(Args, Default, PartialEq)]
@@ -167,9 +238,8 @@ pub struct KeepArgs {
     pub until: Option<Date>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
-    #[default]
     Text,
     Json,
     Markdown,
@@ -180,8 +250,9 @@ fn one_of<T>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueP
 where
     T: Copy + Send + Sync + 'static,
 {
-    PossibleValuesParser::new(all.iter().map(|&value| name(value)))
-        .try_map(move |text| all.iter().copied().find(|&value| name(value) == text).ok_or("unknown value"))
+    PossibleValuesParser::new(all.iter().map(|&value| name(value))).try_map(move |text| {
+        all.iter().copied().find(|&value| name(value).eq_ignore_ascii_case(&text)).ok_or("unknown value")
+    })
 }
 
 fn date(text: &str) -> Result<Date, &'static str> {

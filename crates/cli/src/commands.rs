@@ -1,11 +1,13 @@
 //! Joins each command to its workflow, and the result to its format.
 
-use arrears_model::{Collection, Lead, Witnesses};
+use arrears_model::{Collection, Lead, Report, Witnesses};
 use arrears_render::{json, markdown, terminal};
 use arrears_workflows::collect::{self, Arguments, Outcome, Pages, Permission, Start};
-use arrears_workflows::{Context, Error, Place, Result, keep, patch, runs, why};
+use arrears_workflows::recurring::{self, Course, Ruling};
+use arrears_workflows::{Context, Error, Place, Result, keep, patch, report, runs, why};
+use serde::Serialize;
 
-use crate::args::{Cli, CollectArgs, Command, Format, PatchArgs};
+use crate::args::{Cli, CollectArgs, Command, Format, LoopArgs, LoopCommand, PatchArgs};
 
 const DEFAULT_TOP: usize = 5;
 
@@ -18,22 +20,31 @@ pub struct Reply {
     pub remarks: Vec<String>,
     /// How many findings fail the check, if one was asked for.
     pub failing_findings: usize,
+    pub is_rejected: bool,
 }
 
 pub fn run(cli: &Cli, context: &Context<'_>) -> Result<Reply> {
-    let as_json = cli.format == Format::Json;
+    let as_json = cli.format() == Format::Json;
     let text = match &cli.command {
-        None => return run_collect(&cli.collect, cli.format, context),
+        None => return run_collect(&cli.collect, cli.format(), context),
         Some(_) if cli.collect != CollectArgs::default() => {
             return Err(Error::new(
                 "A scope or an option of `collect` stands before the command.",
                 "Put the command first, as in `arrears collect src --top 10`.",
             ));
         }
-        Some(Command::Collect(args)) => return run_collect(args, cli.format, context),
-        Some(_) if cli.format == Format::Markdown => {
+        Some(Command::Collect(args)) => return run_collect(args, cli.format(), context),
+        Some(Command::Report { fix }) => {
+            let made = report::report(context, *fix, &markdown::debt)?;
+            match cli.format() {
+                Format::Text => terminal::debt(&made, &from_start(context.place, &made.report_file)),
+                Format::Json => json(&made),
+                Format::Markdown => markdown::debt(&made),
+            }
+        }
+        Some(_) if cli.format() == Format::Markdown => {
             return Err(Error::new(
-                "Only `collect` writes Markdown.",
+                "Only `collect` and `report` write Markdown.",
                 "Use `--format text` or `--format json`.",
             ));
         }
@@ -46,12 +57,57 @@ pub fn run(cli: &Cli, context: &Context<'_>) -> Result<Reply> {
             let kept = keep::keep(context, &args.id, &args.reason, args.until)?;
             if as_json { json(&kept) } else { terminal::kept(&kept) }
         }
+        Some(Command::Detect) => {
+            let detection = report::detect(context)?;
+            if as_json { json(&detection) } else { terminal::detection(&detection) }
+        }
+        Some(Command::Loop(command)) => return run_loop(command, as_json, context),
         Some(Command::Runs) => {
             let list = runs::list(context);
             if as_json { json(&list) } else { terminal::runs(&list) }
         }
     };
     Ok(Reply { text, ..Reply::default() })
+}
+
+fn run_loop(command: &LoopCommand, as_json: bool, context: &Context<'_>) -> Result<Reply> {
+    fn reply<T: Serialize>(result: &T, as_json: bool, text: fn(&T) -> String, is_rejected: bool) -> Reply {
+        Reply { text: if as_json { json(result) } else { text(result) }, is_rejected, ..Reply::default() }
+    }
+    let request = |args: &LoopArgs| recurring::Request {
+        branches: args.branch.clone(),
+        push: args.push,
+        ..Default::default()
+    };
+    let status = |status| reply(&status, as_json, terminal::recurring::status, false);
+    Ok(match command {
+        LoopCommand::Init { install, force } => reply(
+            &recurring::init(context, install.as_deref(), *force)?,
+            as_json,
+            terminal::recurring::init,
+            false,
+        ),
+        LoopCommand::Run { targets, level, fix } => {
+            let run = recurring::run(
+                context,
+                &recurring::Request { level: *level, fix: *fix, ..request(targets) },
+                &DebtPages,
+            )?;
+            reply(
+                &run,
+                as_json,
+                terminal::recurring::run,
+                run.targets.iter().any(|it| it.course == Course::Rejected),
+            )
+        }
+        LoopCommand::Check { base } => {
+            let check = recurring::check(context, base.as_deref())?;
+            reply(&check, as_json, terminal::recurring::check, check.verdict == Ruling::Reject)
+        }
+        LoopCommand::Promote(args) => status(recurring::promote(context, &request(args))?),
+        LoopCommand::Reset(args) => status(recurring::reset(context, &request(args))?),
+        LoopCommand::Status => status(recurring::status(context)?),
+    })
 }
 
 fn run_patch(args: &PatchArgs, as_json: bool, context: &Context<'_>) -> Result<Reply> {
@@ -118,5 +174,17 @@ impl Pages for MarkdownPages {
 
     fn report(&self, collection: &Collection) -> String {
         markdown::report(collection, self.top)
+    }
+}
+
+struct DebtPages;
+
+impl recurring::Pages for DebtPages {
+    fn report(&self, report: &Report) -> String {
+        markdown::debt(report)
+    }
+
+    fn pull_request(&self, report: &Report) -> String {
+        markdown::debt_pull_request(report)
     }
 }

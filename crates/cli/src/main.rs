@@ -12,7 +12,8 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use args::{Cli, Format};
+use args::{Cli, Command, Format};
+use arrears_model::Detection;
 use arrears_render as render;
 use arrears_workflows::{Clock, Context, Error, ErrorReport, Place, Result, write_output};
 use clap::Parser;
@@ -32,9 +33,10 @@ enum Exit {
 
 fn main() -> ExitCode {
     let exit = match Cli::try_parse() {
-        Ok(cli) => run(&cli).unwrap_or_else(|error| fail(error, cli.format)),
+        Ok(cli) => run(&cli)
+            .unwrap_or_else(|error| fail(error, cli.format(), matches!(cli.command, Some(Command::Detect)))),
         Err(usage) if usage.use_stderr() && args::asks_for_json(std::env::args_os()) => {
-            fail(args::usage_error(&usage), Format::Json)
+            fail(args::usage_error(&usage), Format::Json, false)
         }
         Err(usage) => usage.exit(),
     };
@@ -63,23 +65,28 @@ fn run(cli: &Cli) -> Result<Exit> {
     };
     match (&cli.output, &reply.exact) {
         (Some(file), Some(bytes)) => write_output(&place, file, bytes)?,
-        (Some(file), None) => output::to_file(&place, file, cli.format, &reply.text)?,
+        (Some(file), None) => output::to_file(&place, file, cli.format(), &reply.text)?,
         (None, Some(bytes)) if !std::io::stdout().is_terminal() => output::bytes_to_stdout(bytes)?,
-        (None, _) => output::to_stdout(cli.format, &reply.text)?,
+        (None, _) => output::to_stdout(cli.format(), &reply.text)?,
     }
     reply.remarks.iter().for_each(|remark| output::to_stderr(&render::terminal::note(remark)));
     if reply.failing_findings == 0 {
-        return Ok(Exit::Done);
+        return Ok(if reply.is_rejected { Exit::CheckFailed } else { Exit::Done });
     }
     output::to_stderr(&render::terminal::check_failed(reply.failing_findings));
     Ok(Exit::CheckFailed)
 }
 
-fn fail(error: Error, format: Format) -> Exit {
+/// `detect` has a status of its own for an error.
+fn fail(error: Error, format: Format, is_detect: bool) -> Exit {
     output::to_stderr(&render::terminal::error(&error));
     if format == Format::Json {
+        let document = match is_detect {
+            true => render::json(&Detection::failed(format!("{} {}", error.cause, error.remedy))),
+            false => render::json(&ErrorReport::new(error)),
+        };
         // If stdout is broken too, stderr has already said what matters.
-        let _ = output::to_stdout(format, &render::json(&ErrorReport::new(error)));
+        let _ = output::to_stdout(format, &document);
     }
     Exit::CouldNotComplete
 }

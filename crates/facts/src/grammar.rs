@@ -5,6 +5,7 @@ use std::ops::Range;
 use arrears_model::TokenKind;
 use tree_sitter::{Language, Node, Parser, Tree};
 
+use crate::notices::markers::{self, Region};
 use crate::unit::{Builder, Depth, Problem};
 
 pub fn parse(grammar: &Language, text: &str) -> Result<Tree, Problem> {
@@ -30,6 +31,12 @@ pub fn builder<'a>(text: &'a str, tree: &Tree, depth: Depth) -> Builder<'a> {
     let comments = nodes.into_iter().flatten().filter(Node::is_extra).map(|it| it.span()).collect();
     let mut builder = Builder::new(text, comments).at_depth(depth);
     builder.take_tokens(tokens(tree));
+    builder.unit.markers =
+        markers::find(text, |at| match tree.root_node().descendant_for_byte_range(at, at + 1) {
+            Some(node) if node.is_extra() => Region::Comment(node.start_byte()),
+            Some(node) if node.kind().contains("string") => Region::String,
+            _ => Region::Code,
+        });
     builder
 }
 

@@ -17,6 +17,7 @@ mod knowledge;
 mod language;
 mod link;
 mod manifest;
+mod notices;
 mod project;
 mod python;
 mod read;
@@ -56,6 +57,8 @@ pub struct Reading<'a> {
     pub shapes: bool,
     /// And [`Facts::bindings`].
     pub bindings: bool,
+    /// And [`Facts::notices`].
+    pub notices: bool,
     pub frameworks: Frameworks,
     pub cache: &'a Cache,
 }
@@ -83,6 +86,10 @@ pub fn build(
             project.ensure_packages_exist(settings)?;
         }
         let mut facts = link::link(snapshot, &project, &sources, &overrides, reading.bindings);
+        facts.opaque_paths.clone_from(&snapshot.opaque_paths);
+        if reading.notices {
+            notices::gather(&mut facts, &project, &sources);
+        }
         facts.shapes.code = link::take_code(&facts, &mut sources);
         // Nothing waits for this memory, and freeing it takes as long as linking a small project.
         rayon::spawn(move || drop(sources));

@@ -2,7 +2,7 @@
 
 use std::panic::catch_unwind;
 
-use arrears_model::{FileTraits, Language, paths};
+use arrears_model::{FileTraits, Language, Notice, paths};
 
 use crate::classify::{self, Kind};
 use crate::manifest::{self, Lockfile, Manifest};
@@ -10,7 +10,7 @@ use crate::snapshot::{Listed, Snapshot};
 use crate::text::{self, Style};
 use crate::typescript::{self, TsConfig};
 use crate::unit::{Depth, Form, Problem, SelfEntry, Unit};
-use crate::{Reading, decode, language, witness};
+use crate::{Reading, decode, language, notices, witness};
 
 const MIB: u64 = 1 << 20;
 /// Larger source files, manifests and lockfiles are gaps.
@@ -31,6 +31,8 @@ pub struct Source {
     pub manifest: Option<Box<Manifest>>,
     pub lockfile: Option<Box<Lockfile>>,
     pub tsconfig: Option<Box<TsConfig>>,
+    /// If they were asked for.
+    pub notices: Option<Result<Vec<Notice>, Problem>>,
 }
 
 fn size_limit(kind: Kind) -> u64 {
@@ -85,6 +87,8 @@ fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> Source {
         reading.cache.remember(&[path.as_bytes(), &[depth as u8], text.as_bytes()], work)
     };
     let lowered = match kind {
+        // Nothing else needs it, and it can be long.
+        Kind::Lockfile if paths::file_name(path) == "go.sum" && !reading.notices => Ok(Unit::default()),
         Kind::Source(language) => {
             source.language = Some(language);
             if paths::file_name(path) == "setup.py" {
@@ -107,7 +111,7 @@ fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> Source {
             unit
         }),
         // A lockfile names every dependency, so even a broken one must not be searched.
-        Kind::Lockfile => Ok(match Lockfile::parse(paths::file_name(path), text) {
+        Kind::Lockfile => Ok(match Lockfile::parse(paths::file_name(path), text, reading.notices) {
             Ok(lockfile) => {
                 source.lockfile = Some(Box::new(lockfile));
                 Unit::default()
@@ -118,12 +122,23 @@ fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> Source {
             source.tsconfig = Some(Box::new(config));
             text::search(text, style)
         }),
-        Kind::Text(_) if witness::is_report(text) => Ok(Unit::default()),
+        Kind::Text(_) if witness::is_report(text) || notices::is_report(text) => Ok(Unit::default()),
         Kind::Text(style) => remember(Depth::References, &|| Ok(text::search(text, style))),
         Kind::Inert => Ok(Unit::default()),
     };
     source.unit = lowered
         .unwrap_or_else(|problem| Unit { problem: Some(problem), ..text::search(text, Style::Unparsed) });
+    let has_notices = match kind {
+        Kind::Source(_) => {
+            matches!(paths::extension(path), "vue" | "svelte" | "astro") || source.manifest.is_some()
+        }
+        Kind::Manifest | Kind::Text(_) => true,
+        Kind::Lockfile | Kind::Inert => false,
+    };
+    let read_notices = || {
+        reading.cache.remember(&[path.as_bytes(), b"notices", text.as_bytes()], || notices::read(path, text))
+    };
+    source.notices = (reading.notices && has_notices).then(read_notices);
     if let Some(manifest) = source.manifest.as_ref().filter(|_| source.language.is_some()) {
         // In `setup.py`, the strings that declare dependencies are no use of them.
         source.unit.mentions.retain(|mention| {

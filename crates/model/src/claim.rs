@@ -161,6 +161,13 @@ vocabulary! {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct ClaimId(pub String);
 
+impl ClaimId {
+    /// Enough of it to be unique in practice.
+    pub fn short(&self) -> &str {
+        self.0.get(..10).unwrap_or(&self.0)
+    }
+}
+
 /// `f-` and 16 hex digits. It depends on the IDs of the finding's claims.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct FindingId(pub String);

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Binding, DependencyId, FileId, Graph, History, Name, Node, NodeId, PackageId, Shapes, Sightings, Site,
-    SiteKind, SymbolId,
+    Binding, DependencyId, FileId, Graph, History, Name, Node, NodeId, Notice, PackageId, Shapes, Sightings,
+    Site, SiteKind, SymbolId,
 };
 
 #[derive(Debug, Default)]
@@ -29,6 +29,10 @@ pub struct Facts {
     /// `None` if it was not asked for, or there is none.
     pub history: Option<History>,
     pub sightings: Sightings,
+    /// Empty unless they were asked for. They are in the order of their files.
+    pub notices: Vec<(FileId, Notice)>,
+    /// Links and submodules: paths that exist, and are not looked into.
+    pub opaque_paths: Vec<String>,
 }
 
 impl Facts {
@@ -193,6 +197,8 @@ bitflags::bitflags! {
         const UNREADABLE = 1 << 8;
         /// It has variables that are initialised whenever its package is built in.
         const INITIALISES = 1 << 9;
+        /// The project writes it by hand, whether or not it is code.
+        const MAINTAINED = 1 << 10;
     }
 }
 
@@ -338,7 +344,7 @@ bitflags::bitflags! {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Ecosystem {
     Npm,

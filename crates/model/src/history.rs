@@ -19,6 +19,8 @@ pub struct History {
     pub commits: Vec<Commit>,
     /// The positions of the commits that changed each file, by its path at the newest.
     pub changes: BTreeMap<String, Vec<u32>>,
+    /// The newest path of each file that had another.
+    pub renames: BTreeMap<String, String>,
     /// There are older commits than these.
     pub is_cut_off: bool,
 }

@@ -12,12 +12,15 @@ mod facts;
 mod graph;
 mod history;
 mod ids;
+mod notice;
 pub mod paths;
 mod progress;
 mod proof;
+mod report;
 mod settings;
 mod shapes;
 mod sighting;
+mod signal;
 pub mod wording;
 
 pub use claim::*;
@@ -29,11 +32,14 @@ pub use facts::*;
 pub use graph::*;
 pub use history::*;
 pub use ids::*;
+pub use notice::*;
 pub use progress::*;
 pub use proof::*;
+pub use report::*;
 pub use settings::*;
 pub use shapes::*;
 pub use sighting::*;
+pub use signal::*;
 
 /// An interned string: copied, compared and hashed as one word.
 pub type Name = ustr::Ustr;

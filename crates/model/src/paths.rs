@@ -48,6 +48,14 @@ pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| parent(folder)))
 }
 
+/// The way from `folder` to `path`, with `..` where it has to climb.
+pub fn route(folder: &str, path: &str) -> String {
+    let ways = ancestors(folder).enumerate();
+    ways.filter_map(|(climbs, common)| Some("../".repeat(climbs) + relative_to(path, common)?))
+        .next()
+        .unwrap_or_default()
+}
+
 /// `relative` as seen from the root, or `None` if it climbs out of the repository.
 pub fn join(folder: &str, relative: &str) -> Option<String> {
     let mut path = String::with_capacity(folder.len() + relative.len() + 12);

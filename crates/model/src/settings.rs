@@ -7,6 +7,8 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::claim::vocabulary;
+
 /// The settings in `arrears.toml`. Globs are relative to the root, and one that matches a folder
 /// matches everything in it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -25,6 +27,98 @@ pub struct Settings {
     pub keep: Vec<Keep>,
     pub weights: Weights,
     pub prove: Prove,
+    pub report: ReportSettings,
+    #[serde(rename = "loop")]
+    pub recurring: LoopSettings,
+}
+
+/// For `detect`, `report` and `loop`. An environment variable overrides each.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReportSettings {
+    /// The folder that holds the reports.
+    pub dir: String,
+    /// More folders in which to look for the previous report.
+    pub legacy_search_dirs: Vec<String>,
+    /// How a report is named, for `strftime`.
+    pub date_format: String,
+    pub file_extension: String,
+    /// What the names of earlier reports match.
+    pub previous_glob: String,
+    /// The age at which a page can be stale.
+    pub stale_days: u32,
+    /// Such as `90.days`, `12.weeks` or `6.months`.
+    pub churn_window: String,
+    /// The fewest commits that make a hotspot.
+    pub churn_min: usize,
+    pub churn_top: usize,
+    /// Dependencies whose life has ended, each a name with an optional `@version`.
+    pub eol_modules: Vec<String>,
+    /// Folders, names of folders, or globs that are not scanned.
+    pub extra_prunes: Vec<String>,
+}
+
+impl Default for ReportSettings {
+    fn default() -> Self {
+        Self {
+            dir: "docs/report/tech-debt".into(),
+            legacy_search_dirs: Vec::new(),
+            date_format: "%Y-%m-%d".into(),
+            file_extension: ".md".into(),
+            previous_glob: "????-??-??.md".into(),
+            stale_days: 365,
+            churn_window: "90.days".into(),
+            churn_min: 5,
+            churn_top: 20,
+            eol_modules: Vec::new(),
+            extra_prunes: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct LoopSettings {
+    /// The branches to report on. Unset, the default branch.
+    pub branches: Vec<String>,
+    /// How many of them get a report in one run.
+    pub max_targets: usize,
+    pub level: Level,
+    pub remote: String,
+    pub state_branch: String,
+    /// Globs for all that a report may change. Unset, the reports, their history, `docs/**/*.md`,
+    /// `package.json` and `go.mod`.
+    pub allowlist: Option<Vec<String>>,
+    /// Globs for what it may never change.
+    pub denylist: Vec<String>,
+}
+
+impl Default for LoopSettings {
+    fn default() -> Self {
+        Self {
+            branches: Vec::new(),
+            max_targets: 3,
+            level: Level::L2,
+            remote: "origin".into(),
+            state_branch: "arrears-state".into(),
+            allowlist: None,
+            denylist: ["**/.env*", "**/credentials*", "**/secrets*", "src/**", ".github/**"]
+                .map(String::from)
+                .into(),
+        }
+    }
+}
+
+vocabulary! {
+    /// How a report is delivered.
+    Level {
+        /// It is only logged.
+        L1 = "L1",
+        /// As a pull request.
+        L2 = "L2",
+        /// It is pushed to the branch itself.
+        L3 = "L3",
+    }
 }
 
 /// What `--prove` runs, by the shell, from the root of a scratch copy.

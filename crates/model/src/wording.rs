@@ -18,9 +18,9 @@ pub fn count(value: usize, noun: &str) -> String {
     let value_text = number(value);
     match noun.strip_suffix('y') {
         _ if value == 1 => format!("1 {noun}"),
-        Some(root) => format!("{value_text} {root}ies"),
-        None if noun.ends_with(['s', 'h']) => format!("{value_text} {noun}es"),
-        None => format!("{value_text} {noun}s"),
+        Some(root) if !root.ends_with(['a', 'e', 'o']) => format!("{value_text} {root}ies"),
+        _ if noun.ends_with(['s', 'h']) => format!("{value_text} {noun}es"),
+        _ => format!("{value_text} {noun}s"),
     }
 }
 
@@ -67,7 +67,13 @@ mod tests {
 
     #[test]
     fn counts_agree_with_their_nouns() {
-        let counts = [count(1, "class"), count(2, "class"), count(1200, "dependency"), count(0, "branch")];
-        assert_eq!(list(&counts), "1 class, 2 classes, 1,200 dependencies and 0 branches");
+        let counts = [
+            count(1, "class"),
+            count(2, "class"),
+            count(1200, "dependency"),
+            count(0, "branch"),
+            count(3, "day"),
+        ];
+        assert_eq!(list(&counts), "1 class, 2 classes, 1,200 dependencies, 0 branches and 3 days");
     }
 }

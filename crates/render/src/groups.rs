@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use arrears_model::{Check, CheckResult, Claim, Collection, Finding, PROOF, Status, Trial};
+use arrears_model::{
+    Check, CheckResult, Claim, Collection, Finding, Item, PROOF, Report, Severity, Status, Trial,
+};
 
 use crate::untrusted::{Piece, pieces};
 
@@ -39,6 +41,15 @@ pub(crate) fn top_findings(collection: &Collection, top: usize) -> Vec<(&Finding
     let claims_of =
         |finding: &Finding| finding.claims.iter().filter_map(|id| by_id.get(id).copied()).collect();
     collection.findings.iter().take(top).map(|finding| (finding, claims_of(finding))).collect()
+}
+
+/// The items of one section. Watch is cut short, so there the news comes first.
+pub(crate) fn items(report: &Report, severity: Severity) -> Vec<&Item> {
+    let mut items = Vec::from_iter(report.items.iter().filter(|it| it.severity == severity));
+    items.sort_by_key(|it| {
+        if severity == Severity::Watch { (Some(it.status), None) } else { (None, Some(it.kind)) }
+    });
+    items
 }
 
 /// The claims that a completed proof did not lift, by what it saw: the refuted first.

@@ -2,8 +2,8 @@
 
 use arrears_model::wording::{count, number};
 use arrears_model::{
-    Activity, Burden, Claim, Collection, Difference, Gap, LastCaller, Method, ScopeType, Site, SiteKind,
-    Trace, Trial, Witnesses,
+    Activity, Burden, Claim, Collection, Counts, Difference, Gap, Item, LastCaller, Method, Recurrence,
+    ScopeType, Severity, SignalKind, Site, SiteKind, Trace, Trial, Witnesses,
 };
 
 /// `src/a.ts` for a whole file, `src/a.ts:3-9` for a part of one.
@@ -169,4 +169,48 @@ pub(crate) fn witnesses(method: &Method) -> Vec<String> {
         .filter(|(_, paths)| !paths.is_empty())
         .map(|(kind, paths)| format!("{kind}: {}", paths.join(", ")))
         .collect()
+}
+
+/// `3 critical, 5 high-priority and 120 to watch`.
+pub(crate) fn debt(counts: &Counts) -> String {
+    format!(
+        "{} critical, {} high-priority and {} to watch",
+        number(counts.critical),
+        number(counts.high),
+        number(counts.watch)
+    )
+}
+
+pub(crate) fn debt_changes(counts: &Counts) -> String {
+    format!(
+        "{} new, {} and {} resolved",
+        number(counts.new),
+        count(counts.regressions, "regression"),
+        number(counts.resolved)
+    )
+}
+
+pub(crate) fn recurrence(status: Recurrence) -> &'static str {
+    match status {
+        Recurrence::Regression => "Regression",
+        Recurrence::New => "New",
+        Recurrence::Recurring => "Recurring",
+        Recurrence::Resolved => "Resolved",
+    }
+}
+
+pub(crate) fn severity(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Critical => "Critical",
+        Severity::High => "High-Priority",
+        Severity::Watch => "Watch",
+    }
+}
+
+pub(crate) fn item_location(item: &Item) -> String {
+    if matches!(item.kind, SignalKind::Churn | SignalKind::StaleDoc) {
+        item.path.clone()
+    } else {
+        format!("{}:{}", item.path, item.line)
+    }
 }

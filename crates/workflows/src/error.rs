@@ -38,8 +38,8 @@ impl From<arrears_facts::Error> for Error {
 impl From<arrears_facts::GitError> for Error {
     fn from(error: arrears_facts::GitError) -> Self {
         Self::new(
-            format!("This scope needs git, and {error}."),
-            "Check that `git log` works in the repository.",
+            format!("This needs git, and {error}."),
+            "Check that git works in the repository, and can reach any remote that is needed.",
         )
     }
 }

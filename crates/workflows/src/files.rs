@@ -56,6 +56,16 @@ pub(crate) fn resolve_inside(root: &Path, path: &Path) -> io::Result<PathBuf> {
     }
 }
 
+/// Writes a file of the repository, making its folders. No link is followed out of it.
+pub(crate) fn write_inside(root: &Path, path: &str, bytes: &[u8]) -> io::Result<()> {
+    let mut place = root.to_owned();
+    for part in Path::new(path).components() {
+        fs::create_dir_all(&place)?;
+        place = resolve_inside(root, &place.join(part))?;
+    }
+    write_atomically(plain(&place)?, bytes)
+}
+
 /// Writes a result to the file that the user named, relative to the start folder.
 pub fn write_output(place: &Place, file: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {

@@ -10,7 +10,7 @@ use crate::collect::{self, Review};
 use crate::{Context, Error, Place, Result};
 
 const FORMS: &str =
-    "A target is a name, `path::name`, a path, a dependency, or the ID of a claim or a finding.";
+    "A target is a name, `path::name`, `path:line`, a path, a dependency, or the ID of a claim or a finding.";
 
 pub fn why(context: &Context<'_>, target: &str, closed_world: bool) -> Result<Explanation> {
     let digits = target.strip_prefix("c-").or(target.strip_prefix("f-"));
@@ -50,6 +50,9 @@ fn of_claims(review: &Review, id: &str) -> Result<Explanation> {
 
 /// The items that a target can mean, each by the target that means only it.
 fn named(facts: &Facts, place: &Place, target: &str) -> BTreeMap<String, NodeId> {
+    if let Some(node) = at_line(facts, place, target) {
+        return BTreeMap::from([(target.to_owned(), node)]);
+    }
     let files = files_at(facts, place, target);
     let (within, name) = match target.split_once("::") {
         Some((path, name)) if let files @ [_, ..] = &files_at(facts, place, path)[..] => {
@@ -71,8 +74,21 @@ fn named(facts: &Facts, place: &Place, target: &str) -> BTreeMap<String, NodeId>
     let fits = |own: &str| {
         own == name || own.strip_suffix(&dotted).is_some_and(|outer| outer.is_empty() || outer.ends_with('.'))
     };
-    let mut items: Vec<_> =
-        symbols.chain(dependencies).filter(|(own, node)| fits(own) && is_within(*node)).collect();
+    // As in `shop.cart.rebate`.
+    let is_in_module = |own: &str, node| {
+        let module = dotted
+            .strip_suffix(own)
+            .and_then(|it| it.strip_suffix('.'))
+            .map(|it| format!("/{}", it.replace('.', "/")));
+        let path = facts.file_of(node).map(|it| paths::without_extension(&facts.file(it).path));
+        module.zip(path).is_some_and(|(module, path)| {
+            [path, paths::parent(path)].iter().any(|it| format!("/{it}").ends_with(&module))
+        })
+    };
+    let mut items: Vec<_> = symbols
+        .chain(dependencies)
+        .filter(|(own, node)| (fits(own) || is_in_module(own, *node)) && is_within(*node))
+        .collect();
     // A test is often called after what it tests.
     let is_test = |node| matches!(facts.graph.node(node), Node::Symbol(it) if facts.symbol(it).kind == SymbolKind::Test);
     if !items.iter().all(|it| is_test(it.1)) {
@@ -89,6 +105,27 @@ fn named(facts: &Facts, place: &Place, target: &str) -> BTreeMap<String, NodeId>
         .filter_map(|(own, node)| Some((format!("{}::{own}", facts.file(facts.file_of(node)?).path), node)));
     let files = files.into_iter().map(|it| (facts.file(it).path.clone(), facts.graph.file(it)));
     items.chain(files).collect()
+}
+
+/// For `path:line`, the innermost symbol there, or the dependency, or else the file.
+fn at_line(facts: &Facts, place: &Place, target: &str) -> Option<NodeId> {
+    let (path, lines) = target.rsplit_once(':')?;
+    let (line, &[file]) = (lines.split('-').next()?.parse().ok()?, &files_at(facts, place, path)[..]) else {
+        return None;
+    };
+    let holds = |&id: &SymbolId| {
+        (facts.symbol(id).extent.start_line.max(1)..=facts.symbol(id).extent.end_line).contains(&line)
+    };
+    let symbol = facts
+        .file(file)
+        .symbol_ids()
+        .filter(holds)
+        .min_by_key(|&it| facts.symbol(it).extent.lines())
+        .map(|it| facts.graph.symbol(it));
+    let dependency = facts.dependencies.iter().position(|it| (it.manifest, it.line) == (file, line));
+    symbol
+        .or(dependency.map(|it| facts.graph.dependency(DependencyId::new(it))))
+        .or(Some(facts.graph.file(file)))
 }
 
 /// A path starts from the current folder or from the root. Failing that, it is the end of one.

@@ -53,7 +53,8 @@ fn mistakes(frameworks: Frameworks, kinds: &[&str]) -> String {
 
 fn claims(project: &Project, frameworks: Frameworks) -> Vec<Claim> {
     let (snapshot, settings) = (Snapshot::working_tree(&project.path("")).unwrap(), Settings::default());
-    let reading = Reading { shapes: false, bindings: false, frameworks, cache: &Cache::off() };
+    let reading =
+        Reading { shapes: false, bindings: false, notices: false, frameworks, cache: &Cache::off() };
     let facts = arrears_facts::build(&snapshot, &settings, &reading, &Silent).unwrap();
     let request = Request { lenses: &[Lens::UnusedCode], keeps: &[], today: jiff::civil::Date::ZERO };
     arrears_analysis::scout(&facts, &request).validate().into_claims()

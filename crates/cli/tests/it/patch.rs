@@ -145,6 +145,23 @@ fn what_cannot_be_edited_is_left_out_and_named() {
 }
 
 #[test]
+fn a_name_that_would_be_left_unbound_stops_the_patch() {
+    let project = Project::new(
+        "-- main.py --\nimport shop\nif __name__ == '__main__': print(shop)\n-- shop/__init__.py --\nfrom . import old\n__all__ = []\n__all__ += old.__all__\n\
+         -- shop/old.py --\n__all__ = ['_halve']\ndef _halve(): pass",
+    );
+    project.run(&["patch", "--all", "--apply"]).exits(0);
+    assert!(project.path("shop/old.py").exists());
+}
+
+#[test]
+fn a_diff_that_git_would_apply_in_part_comes_with_a_warning() {
+    let project = Project::new(APP);
+    project.commit("Start");
+    project.run(&["-C", "src", "patch", "--all"]).exits(0).complains("skips the files outside it");
+}
+
+#[test]
 fn a_go_name_is_not_lowered_onto_another() {
     let source = "package cart\nfunc Add() int { return 1 }\nfunc Total() int { add := Add(); return add }";
     let main = "package main\nimport \"shop/internal/cart\"\nfunc main() { cart.Total() }";

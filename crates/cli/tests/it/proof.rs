@@ -120,6 +120,7 @@ fn a_wrong_claim_is_retained_with_the_output_and_its_chain() {
 
     proof.project.run(&["why", "rebate"]).exits(0).prints("│ the kiosk needs it");
     proof.project.run(&["--continue"]).exits(0).prints("1 proven, 2 refuted, 1 unproven");
+    proof.project.json(&[]);
     proof.project.run(&["patch", "--all", "--apply"]).exits(0);
     assert!(
         proof.project.read("cart.js").contains("rebate") && !proof.project.read("cart.js").contains("wrap")
@@ -270,6 +271,7 @@ fn each_tool_is_detected() {
         (format!("{npm}-- pnpm-lock.yaml --\nlockfileVersion: '9.0'"), "pnpm run test"),
         (format!("{npm}-- yarn.lock --\n# yarn lockfile v1"), "yarn run test"),
         (python.to_owned(), "pytest"),
+        (python.replace("'pytest'", "") + "-- tests/test_a.py --\ndef test_a(): pass", "pytest"),
         (
             "-- Cargo.toml --\n[package]\nname = 'a'\n-- src/main.rs --\nfn main() {}\nfn f() {}".to_owned(),
             "cargo test --workspace",

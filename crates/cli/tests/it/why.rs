@@ -34,6 +34,9 @@ fn live_code_gets_its_shortest_path() {
     project.commit("Start");
     let round = project.json(&["why", "round"]);
     assert_eq!((&round["standing"], path(&round)), (&"live".into(), vec!["src/main.js", "total", "round"]));
+    for target in ["src/cart.js:2", "src.cart.round"] {
+        assert_eq!(project.json(&["why", target]), round);
+    }
     project.run(&["why", "round"]).exits(0).prints("It is used at src/cart.js:3.");
     assert_eq!(path(&project.json(&["why", "ms"])), ["src/main.js", "src/cart.js", "ms"]);
     assert_eq!(path(&project.json(&["-C", "src", "why", "./cart.js"])), ["src/main.js", "src/cart.js"]);

@@ -78,6 +78,18 @@ fn telemetry_resolves_a_dynamic_caller_where_nothing_else_holds_the_code() {
 }
 
 #[test]
+fn a_function_that_can_run_unmeasured_is_not_idle_and_a_nested_namesake_is_no_mismatch() {
+    let source = "def rows():\n    yield 1\ndef guard(x):\n    if x:  # pragma: no cover\n        return 1\n    return 2\n\
+                  def inner():\n    \"Nothing.\"\ndef outer():\n    def inner():\n        return 1\n    return inner\nif __name__ == '__main__': outer()";
+    let project = Project::new(&format!("-- a.py --\n{source}"));
+    project.write(
+        "live.info",
+        "SF:a.py\nFN:11,11,outer.inner\nFNDA:0,outer.inner\nDA:1,1\nDA:2,0\nDA:3,1\nDA:6,0\n",
+    );
+    assert_eq!(tiers(&project.json(&["--telemetry", "live.info"]), ["rows", "guard"]), json!(["C3", "C3"]));
+}
+
+#[test]
 fn a_file_that_did_not_run_settles_nothing() {
     let project = Project::new(PYTHON);
     project.write("live.info", "SF:shop/till.py\nDA:1,0\nDA:15,0\nend_of_record\n");
@@ -167,6 +179,11 @@ fn what_a_consumer_uses_is_retained_in_each_language() {
         (
             "-- package.json --\n{ \"name\": \"shop\", \"main\": \"a.js\" }\n-- a.js --\nexport function used() {}\nexport function spare() {}",
             "-- package.json --\n{ \"dependencies\": { \"shop\": \"1\" } }\n-- b.js --\nimport { used } from 'shop';\nused();\nfunction spare() {}",
+            ["used", "spare"],
+        ),
+        (
+            "-- package.json --\n{ \"name\": \"@a/shop\", \"main\": \"a.js\" }\n-- a.js --\nexport function used() {}\nexport function spare() {}",
+            "-- package.json --\n{ \"dependencies\": { \"till\": \"npm:@a/shop@1\" } }\n-- b.js --\nimport { used } from 'till';\nused();",
             ["used", "spare"],
         ),
         (

@@ -10,8 +10,15 @@ type Files = FxHashSet<FileId>;
 pub fn needed<'a>(facts: &Facts, in_use: &Files, dropped: &[&'a Binding]) -> Vec<&'a Binding> {
     let is_dropped = |binding: &Binding| dropped.iter().any(|&it| std::ptr::eq(it, binding));
     let is_severed = |from: FileId, to: FileId| {
-        let mut imports = facts.bindings_in(from).iter().filter(|it| it.loads.contains(&to)).peekable();
-        imports.peek().is_some() && imports.all(is_dropped)
+        let mut imports = facts.bindings_in(from).iter().filter(|it| it.loads.contains(&to));
+        // With no import, `package.module` only expects the module to be there. A package loads with its modules.
+        let is_implied = || {
+            facts
+                .graph
+                .outgoing(facts.graph.file(from))
+                .any(|it| (it.to, it.via, it.line) == (facts.graph.file(to), Via::Load, 0))
+        };
+        imports.all(is_dropped) && !is_implied()
     };
     let at_risk =
         spread(facts, dropped.iter().flat_map(|it| it.loads.iter().copied()), |_, to| in_use.contains(&to));
@@ -26,7 +33,7 @@ pub fn needed<'a>(facts: &Facts, in_use: &Files, dropped: &[&'a Binding]) -> Vec
         let held = if facts.file(binding.file).is_test() { &in_tests } else { &in_product };
         let is_lost = |file: &FileId| in_use.contains(file) && !held.contains(file);
         let lost = spread(facts, binding.loads.iter().copied().filter(is_lost), |_, to| is_lost(&to));
-        lost.into_iter().any(|file| has_effect(facts, file))
+        lost.into_iter().any(|file| has_effect(facts, file) || is_expected(facts, file))
     };
     dropped.iter().copied().filter(is_needed).collect()
 }
@@ -36,6 +43,20 @@ fn has_effect(facts: &Facts, file: FileId) -> bool {
         || facts.graph.outgoing(facts.graph.file(file)).any(|edge| {
             matches!(edge.via, Via::Registered | Via::Effect | Via::UnknownDecorator | Via::UnknownBase)
         })
+}
+
+/// Other code counts on its being loaded: it lists subclasses, or reaches the module as an attribute.
+fn is_expected(facts: &Facts, file: FileId) -> bool {
+    let graph = &facts.graph;
+    let mut loaders = graph
+        .incoming(graph.file(file))
+        .filter(|edge| edge.via == Via::Load && edge.line > 0)
+        .filter_map(|edge| facts.file_of(edge.from));
+    loaders.any(|it| !facts.bindings_in(it).iter().any(|import| import.loads.contains(&file)))
+        || facts
+            .file(file)
+            .symbol_ids()
+            .any(|it| graph.incoming(graph.symbol(it)).any(|edge| edge.via == Via::Subclass))
 }
 
 fn spread(

@@ -10,7 +10,7 @@ use ruff_text_size::Ranged;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::sketch::{Group, Span, Splice};
+use super::sketch::{Group, Separator, Span, Splice};
 use super::splice;
 use crate::manifest::{self, Declared, requirement_name};
 use crate::spelling;
@@ -86,7 +86,7 @@ fn in_toml(text: &str, is_it: &dyn Fn(&str) -> bool) -> Option<Cuts> {
     while let Some((path, table, is_inline)) = pending.pop() {
         let holds_dependencies = match path[..] {
             ["workspace", ..] | ["package", ..] => false,
-            ["packages" | "dev-packages"] => true,
+            ["packages" | "dev-packages"] | ["tool", "uv", "sources"] => true,
             [.., "optional-dependencies"] | ["tool", "pdm", ..] => false,
             [.., last] => str::ends_with(last, "dependencies"),
             [] => false,
@@ -163,7 +163,9 @@ fn in_pom(text: &str, lines: &[u32], name: &str) -> Option<Cuts> {
 fn in_setup_py(text: &str, lines: &[u32], is_it: &dyn Fn(&str) -> bool) -> Option<Cuts> {
     let (parsed, layout) = (ruff_python_parser::parse_module(text).ok()?, Lines::new(text));
     let mut cuts = Cuts::default();
-    for list in parsed.tokens().split(|it| matches!(it.kind(), TokenKind::Lsqb | TokenKind::Rsqb)) {
+    for list in parsed.tokens().split(|it| {
+        matches!(it.kind(), TokenKind::Lsqb | TokenKind::Rsqb | TokenKind::Lpar | TokenKind::Rpar)
+    }) {
         let strings = Vec::from_iter(
             list.iter().filter(|it| it.kind() == TokenKind::String).map(|it| Span::from(it.range())),
         );
@@ -172,7 +174,11 @@ fn in_setup_py(text: &str, lines: &[u32], is_it: &dyn Fn(&str) -> bool) -> Optio
                 && requirement_name(text[(*span).clone()].trim_matches(['"', '\''])).is_some_and(is_it)
         };
         strings.iter().filter(is_wanted).for_each(|it| cuts.cut(it.clone()));
-        cuts.groups.push(Group::list(strings));
+        let is_tuple = list.first().is_some_and(|it| text[..it.start().to_usize()].trim_end().ends_with('('));
+        cuts.groups.push(Group {
+            separator: if is_tuple { Separator::TupleComma } else { Separator::Comma },
+            ..Group::list(strings)
+        });
     }
     Some(cuts)
 }
@@ -189,7 +195,7 @@ fn in_lines(text: &str, lines: &[u32], name: &str) -> Cuts {
         let is_last = |span: &&Span| {
             let line = &text[(*span).clone()];
             depth += line.matches('{').count() as isize - line.matches('}').count() as isize;
-            depth <= 0 && !line.ends_with('\\')
+            depth <= 0 && !line.ends_with('\\') && !text[span.end..].trim_start().starts_with('{')
         };
         let (line, last) = (&spans[first], spans[first..].iter().find(is_last).unwrap_or(&spans[first]));
         // In `setup.cfg`, the first can share its line with the key.
@@ -241,6 +247,15 @@ mod tests {
             (
                 "setup.py",
                 "from setuptools import setup\nsetup(keywords=['old'],\n  install_requires=['a'«, 'old>1'»])\n",
+            ),
+            ("setup.py", "from setuptools import setup\nsetup(install_requires=('a',« 'old'»))\n"),
+            (
+                "pyproject.toml",
+                "[project]\ndependencies = [«'old'»]\n[tool.uv.sources]\n«old = { path = 'x' }\n»",
+            ),
+            (
+                "build.gradle",
+                "dependencies {\n«  implementation('g:old:1')\n  {\n    exclude group: 'x'\n  }\n»}\n",
             ),
             ("go.mod", "module m\n\n«require (\n\told v1.0.0\n)\n\n»require a v1.0.0\n"),
             (

@@ -13,7 +13,7 @@ use arrears_model::{Binding, Change, Facts, FileId, Name, Node, Removal, Symbol}
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-pub use sketch::{Group, Import, Marker, Separator, Sketch, Span, Splice, widen};
+pub use sketch::{Field, Group, Import, Marker, Separator, Sketch, Span, Splice, widen};
 
 use crate::{Encoding, Snapshot, language};
 use neighbours::Neighbours;
@@ -147,8 +147,9 @@ impl<'a> Editor<'a> {
                     .filter(|it| it.file == id)
                     .filter_map(|it| it.specifier)
                     .collect(),
-                is_borrowed: &|name| self.neighbours.is_borrowed(removal, id, name),
-                is_taken: &|name| self.neighbours.is_in_folder(id, name),
+                file: id,
+                removal,
+                neighbours: &self.neighbours,
             };
             edited = job.carry_out(&edited.text)?;
         }

@@ -42,6 +42,42 @@ impl<'a> Neighbours<'a> {
             || self.facts.symbols.iter().any(|it| self.expands_to(it, file, name))
     }
 
+    /// Whether some file spells a dotted name, and imports its first part but not the module behind it.
+    pub fn relies_on(&self, removal: &Removal, file: FileId, module: &str, word: &str) -> bool {
+        let language = self.facts.file(file).language;
+        let peers = self.files().filter(|&it| {
+            self.facts.file(it).language == language && !removal.nodes.contains(&self.facts.graph.file(it))
+        });
+        let top = word.split('.').next().unwrap_or(word);
+        let imports = |text: &str, it: &str| {
+            text.contains(&format!("\"{it}\""))
+                || text.lines().any(|line| line.trim() == format!("import {it}"))
+        };
+        let relies = |(it, text): (FileId, &str)| {
+            text.contains(word) && imports(text, top) && (it == file || !imports(text, module))
+        };
+        peers.map(|it| (it, self.text(it))).any(relies)
+    }
+
+    /// If what a file imports under a name is in the repository: its methods if it is a trait, or else none.
+    pub fn methods(&self, file: FileId, name: &str) -> Option<Vec<String>> {
+        let facts = self.facts;
+        let imports = facts.bindings_in(file).iter().filter(|it| it.name.is_some_and(|own| own == name));
+        let symbols = imports
+            .flat_map(|it| &it.denotes)
+            .filter_map(|&it| if let Node::Symbol(it) = facts.graph.node(it) { Some(it) } else { None });
+        let symbols = Vec::from_iter(symbols);
+        let traits = symbols.iter().filter(|&&it| facts.symbol(it).kind == SymbolKind::Trait);
+        let members = traits.flat_map(|&id| {
+            facts
+                .file(facts.symbol(id).file)
+                .symbol_ids()
+                .map(|it| facts.symbol(it))
+                .filter(move |it| it.container == Some(id))
+        });
+        Some(members.map(|it| it.name.to_string()).collect()).filter(|_| !symbols.is_empty())
+    }
+
     /// It is the front of a published package, or something takes its names without saying which.
     fn is_offered_whole(&self, id: FileId) -> bool {
         let (graph, file) = (&self.facts.graph, self.facts.file(id));

@@ -16,6 +16,9 @@ pub struct Sketch {
     /// The entries of export lists, by the name that each offers.
     pub listed: Vec<(String, Span)>,
     pub markers: Vec<Marker>,
+    pub fields: Vec<Field>,
+    /// The names that are read and that nothing here binds, in a language where that shows only at run time.
+    pub unbound: Vec<String>,
     /// Spaces that the language's formatter would take out of columns, in order.
     pub slack: Vec<Span>,
     /// The names that may be those of methods, in a language with traits.
@@ -98,8 +101,18 @@ pub struct Import {
     pub for_effect: Option<Splice>,
     /// Its module is from outside the repository, and is known to register itself when it is loaded.
     pub registers: bool,
+    /// Code that does not import its module needs it loaded, if it spells this.
+    pub needed_for: Option<String>,
     /// It may be a trait, which is needed while any call starts like one of these.
     pub methods: Vec<String>,
+}
+
+/// A private field, of which the compiler complains once nothing uses it.
+pub struct Field {
+    /// With that of its class.
+    pub name: String,
+    pub is_used: bool,
+    pub removal: Splice,
 }
 
 /// What makes a declaration an export.

@@ -1,8 +1,9 @@
 //! Edits one source file: the cuts that were asked for, and then the imports that only they used.
 
-use arrears_model::{Binding, BindingKind, Name, Symbol};
+use arrears_model::{Binding, BindingKind, FileId, Name, Removal, Symbol};
 use rustc_hash::FxHashMap;
 
+use super::neighbours::Neighbours;
 use super::sketch::{Import, Separator, Sketch, Span, Splice, widen};
 use super::splice;
 use crate::language::Rules;
@@ -17,10 +18,9 @@ pub struct Job<'a> {
     pub stranded: Vec<&'a Binding>,
     /// The specifiers of modules that have to go on being loaded.
     pub still_loaded: Vec<Name>,
-    /// Whether another file may take this name from the file's imports.
-    pub is_borrowed: &'a (dyn Fn(&str) -> bool + Sync),
-    /// Whether a declaration that got this name might clash with another.
-    pub is_taken: &'a (dyn Fn(&str) -> bool + Sync),
+    pub file: FileId,
+    pub removal: &'a Removal,
+    pub neighbours: &'a Neighbours<'a>,
 }
 
 pub struct Edited {
@@ -36,8 +36,14 @@ impl Job<'_> {
             (self.rules.sketch)(self.path, original).map_err(|it| format!("it has a {}", it.reason))?;
         let mut was_used = FxHashMap::<_, Vec<_>>::default();
         for import in first.imports.iter().filter(|it| it.is_used) {
-            was_used.entry(import.name.clone()).or_default().extend(import.methods.clone());
+            let known = import.takes.as_ref().and_then(|name| self.neighbours.methods(self.file, name));
+            was_used
+                .entry(import.name.clone())
+                .or_default()
+                .extend(known.unwrap_or_else(|| import.methods.clone()));
         }
+        let fields = Vec::from_iter(first.fields.iter().filter(|it| it.is_used).map(|it| it.name.clone()));
+        let unbound = first.unbound.clone();
         let (stays_a_module, was_formatted) = (first.stays_a_module, first.slack.is_empty());
         let mut edited = Edited { text: original.to_owned(), dropped: Vec::new() };
         let mut splices = self.asked_for(original, &first, &mut edited)?;
@@ -51,14 +57,25 @@ impl Job<'_> {
                 !it.is_used
                     && was_used.get(&it.name).is_some_and(|methods| !methods.iter().any(is_called))
                     && !(sketch.imports_may_idle && self.must_load(it))
-                    && !(sketch.shares_imports && (self.is_borrowed)(&it.name))
+                    && !(sketch.shares_imports
+                        && self.neighbours.is_borrowed(self.removal, self.file, &it.name))
             };
             splices = sketch
                 .imports
                 .iter()
                 .filter(is_left_over)
                 .map(|it| self.drop_import(it, &mut edited))
+                .chain(
+                    sketch
+                        .fields
+                        .iter()
+                        .filter(|it| !it.is_used && fields.contains(&it.name))
+                        .map(|it| it.removal.clone()),
+                )
                 .collect();
+        }
+        if let Some(name) = sketch.unbound.iter().find(|it| !unbound.contains(it)) {
+            return Err(format!("`{name}` would still be named"));
         }
         for span in sketch.slack.into_iter().rev().filter(|_| was_formatted) {
             edited.text.replace_range(span, "");
@@ -101,12 +118,22 @@ impl Job<'_> {
                 }
             }
         }
+        let is_cut = |line: u32| {
+            let mut places = splices.iter().map(|it| lines.extent(it.span.start as u32..it.span.end as u32));
+            line == 0 || places.any(|it| (it.start_line..=it.end_line).contains(&line))
+        };
+        if let Some(left) = self.stranded.iter().find(|it| it.kind != BindingKind::Export && !is_cut(it.line))
+        {
+            return Err(format!("the import on line {} cannot be taken out", left.line));
+        }
         for symbol in &self.unexported {
             let (before, extent) = (splices.len(), widen(symbol.extent.start..symbol.extent.end));
             splices.extend(listed(symbol.name));
             for marker in sketch.markers.iter().filter(|it| symbol.name == it.name && extent.contains(&it.at))
             {
-                if let Some(name) = marker.becomes.as_ref().filter(|it| (self.is_taken)(it)) {
+                if let Some(name) =
+                    marker.becomes.as_ref().filter(|it| self.neighbours.is_in_folder(self.file, it))
+                {
                     return Err(format!(
                         "`{}` would become `{name}`, and its package has that name",
                         symbol.name
@@ -122,7 +149,11 @@ impl Job<'_> {
     }
 
     fn must_load(&self, import: &Import) -> bool {
+        let is_relied_on = |(module, word): (&String, &String)| {
+            self.neighbours.relies_on(self.removal, self.file, module, word)
+        };
         import.registers
+            || import.module.as_ref().zip(import.needed_for.as_ref()).is_some_and(is_relied_on)
             || import.module.as_ref().is_some_and(|it| self.still_loaded.iter().any(|own| own == it))
     }
 

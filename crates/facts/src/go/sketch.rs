@@ -88,6 +88,10 @@ fn imports(specs: &[Node], unit: &Unit, text: &str) -> Vec<Import> {
         specs.iter().map(|it| likely_name(path_of(it).trim_matches(['"', '`']))).collect();
     let has_strays = names.iter().any(|name| !guesses.contains(name));
 
+    let is_declared = |name| unit.declarations.iter().any(|it| it.name == name && it.container.is_none());
+    let is_foreign =
+        |term: &Term| matches!(*term, Term::Scoped(name) if super::is_exported(&name) && !is_declared(name));
+
     let mut imports = Vec::new();
     for spec in specs {
         let (quoted, path) = (path_of(spec), path_of(spec).trim_matches(['"', '`']));
@@ -97,6 +101,11 @@ fn imports(specs: &[Node], unit: &Unit, text: &str) -> Vec<Import> {
             name: name.to_owned(),
             is_used,
             for_effect: Some(Splice::replace(spec.byte_range(), format!("_ {quoted}"))),
+            // `crypto.SHA256.New()` finds a hash only if its package is linked in.
+            needed_for: path
+                .strip_prefix("crypto/")
+                .filter(|it| it.starts_with("sha") || *it == "md5")
+                .map(|it| format!("crypto.{}", it.to_uppercase())),
             registers: match path {
                 "embed" => text.contains("//go:embed"),
                 "unsafe" => text.contains("//go:linkname"),
@@ -105,7 +114,8 @@ fn imports(specs: &[Node], unit: &Unit, text: &str) -> Vec<Import> {
             ..Import::default()
         };
         match spec.field("name").map(|it| &text[it.byte_range()]) {
-            Some(alias) => imports.push(import(alias, matches!(alias, "_" | ".") || aliased.contains(path))),
+            Some(".") => imports.push(import(path, unit.terms.iter().any(is_foreign))),
+            Some(alias) => imports.push(import(alias, alias == "_" || aliased.contains(path))),
             None if path == "C" => {}
             None => {
                 let is_named = names.contains(likely_name(path));

@@ -5,7 +5,6 @@ mod mentions;
 use std::io::{self, BufRead};
 
 use arrears_model::{Commit, History};
-use rustc_hash::FxHashMap;
 
 pub use mentions::{Effort, Search};
 
@@ -82,7 +81,7 @@ fn read_log(log: &mut dyn BufRead, mut each: impl FnMut(Commit, Vec<Change>)) ->
 /// Files the changes under the paths that their files have at the newest commit.
 fn follow(log: &mut dyn BufRead, limit: usize) -> io::Result<History> {
     let mut history = History::default();
-    let mut later_paths: FxHashMap<String, String> = FxHashMap::default();
+
     read_log(log, |commit, changes| {
         if history.commits.len() == limit {
             history.is_cut_off = true;
@@ -90,11 +89,11 @@ fn follow(log: &mut dyn BufRead, limit: usize) -> io::Result<History> {
         }
         let mut renames = Vec::new();
         for Change { path, renamed_from } in changes {
-            let path = later_paths.get(&path).cloned().unwrap_or(path);
+            let path = history.renames.get(&path).cloned().unwrap_or(path);
             renames.extend(renamed_from.map(|old| (old, path.clone())));
             history.changes.entry(path).or_default().push(history.commits.len() as u32);
         }
-        later_paths.extend(renames);
+        history.renames.extend(renames);
         history.commits.push(commit);
     })?;
     Ok(history)

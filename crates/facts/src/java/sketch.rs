@@ -22,6 +22,10 @@ pub fn sketch(_path: &str, text: &str) -> Result<Sketch, Problem> {
                 let constants = node.operands().into_iter().filter(|it| it.kind() == "enum_constant");
                 out.groups.push(Group::list(constants.map(|it| it.byte_range())));
             }
+            // The compiler refuses to export a package with nothing in it.
+            "exports_module_directive" | "opens_module_directive" => {
+                out.imports.push(Import { span: node.byte_range(), is_used: true, ..Import::default() });
+            }
             "method_declaration" => out.markers.extend(marker(node, text)),
             _ => {}
         }

@@ -69,11 +69,14 @@ pub fn list(snapshot: &Snapshot, project: &Project, sources: &[Source], override
         let ecosystem =
             source.language.map(ecosystem_of).or(source.manifest.as_ref().map(|manifest| manifest.ecosystem));
         let is_foreign = snapshot.nested_repositories.iter().any(|folder| paths::is_within(path, folder));
-        let is_subject = ecosystem.is_some()
-            && unit.problem.is_none()
-            && source.consumer_only.is_none()
+        let is_own = source.consumer_only.is_none()
             && !(is_foreign || overrides.exclude.matches(path) || overrides.generated.matches(path));
+        let is_subject = is_own && ecosystem.is_some() && unit.problem.is_none();
         let mut traits = unit.traits;
+        traits.set(
+            FileTraits::MAINTAINED,
+            is_own && traits.intersects(FileTraits::PARSED | FileTraits::SEARCHED),
+        );
         traits.set(FileTraits::TEST, classify::is_test(path) || overrides.tests.matches(path));
         if !is_subject {
             traits |= FileTraits::CONSUMER_ONLY;

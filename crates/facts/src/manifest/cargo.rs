@@ -109,6 +109,7 @@ fn dependency(reader: &Reader, table: &str, name: &str, details: &Value) -> Decl
     }
     let declared = reader.declare(name, 0, purpose);
     Declared { line: place.unwrap_or(declared.line), ..declared }
+        .allowing(Some(version).filter(|it| !it.is_empty()))
 }
 
 fn renames(table: &Value) -> impl Iterator<Item = (String, String)> {

@@ -18,8 +18,11 @@ pub fn parse(reader: &mut Reader) -> Manifest {
             (Some("module"), Some(path)) => manifest.name = Some(path.to_owned()),
             // An indirect requirement is the toolchain's to keep or drop.
             (Some("require"), Some(path)) if !comment.trim_start().starts_with("indirect") => {
-                manifest.dependencies.push(Declared::new(path, number, Purpose::Runtime));
+                manifest
+                    .dependencies
+                    .push(Declared::new(path, number, Purpose::Runtime).allowing(words.next()));
             }
+            (Some("replace"), Some(path)) => manifest.overridden.push(path.to_owned()),
             (Some("tool"), Some(path)) => reader.out.mention(path, Form::Package, reader.out.offset_of(path)),
             _ => {}
         }

@@ -6,6 +6,7 @@ use serde_json::Value;
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::json;
+use super::pins::Pins;
 use crate::spelling;
 use crate::unit::Problem;
 
@@ -19,6 +20,7 @@ pub fn is_lockfile(name: &str) -> bool {
             | "uv.lock"
             | "poetry.lock"
             | "Cargo.lock"
+            | "go.sum"
     )
 }
 
@@ -27,7 +29,10 @@ pub struct Lockfile {
     pub ecosystem: Ecosystem,
     /// The program that maintains it.
     pub manager: &'static str,
+    pub name: String,
     pub packages: FxHashMap<Name, Locked>,
+    /// Empty unless they were asked for.
+    pub pins: Pins,
 }
 
 #[derive(Debug, Default)]
@@ -40,23 +45,44 @@ pub struct Locked {
 }
 
 impl Lockfile {
-    pub fn parse(name: &str, text: &str) -> Result<Self, Problem> {
+    pub fn parse(name: &str, text: &str, with_pins: bool) -> Result<Self, Problem> {
         let (ecosystem, manager) = match name {
             "pnpm-lock.yaml" => (Ecosystem::Npm, "pnpm"),
             "yarn.lock" => (Ecosystem::Npm, "yarn"),
             "uv.lock" => (Ecosystem::Pypi, "uv"),
             "poetry.lock" => (Ecosystem::Pypi, "poetry"),
             "Cargo.lock" => (Ecosystem::Cargo, "cargo"),
+            "go.sum" => (Ecosystem::Go, "go"),
             _ => (Ecosystem::Npm, "npm"),
         };
-        let mut lockfile = Self { ecosystem, manager, packages: FxHashMap::default() };
+        let mut lockfile = Self {
+            ecosystem,
+            manager,
+            name: name.to_owned(),
+            packages: FxHashMap::default(),
+            pins: Pins::default(),
+        };
+        let mut pins = with_pins.then(Pins::default);
         match manager {
-            "npm" => lockfile.read_npm(&json::parse(text)?),
-            "yarn" if !text.contains("__metadata:") => lockfile.read_classic_yarn(text),
+            "go" => pins.iter_mut().for_each(|it| it.read_go(text)),
+            "npm" => {
+                let document = json::parse(text)?;
+                lockfile.read_npm(&document);
+                pins.iter_mut().for_each(|it| it.read_npm(&document));
+            }
+            "yarn" if !text.contains("__metadata:") => {
+                lockfile.read_classic_yarn(text);
+                pins.iter_mut().for_each(|it| it.read_classic_yarn(text));
+            }
             "yarn" | "pnpm" => {
                 let documents = YamlLoader::load_from_str(text)
                     .map_err(|error| Problem::new(format!("not valid YAML: {error}")))?;
-                documents.iter().for_each(|document| lockfile.read_yaml(document));
+                for document in &documents {
+                    lockfile.read_yaml(document);
+                    pins.iter_mut().for_each(|it| {
+                        if manager == "yarn" { it.read_yarn(document) } else { it.read_pnpm(document) }
+                    });
+                }
             }
             _ => {
                 let document = toml::from_str(text).map_err(|error| Problem::new(error.message()))?;
@@ -65,8 +91,10 @@ impl Lockfile {
                 } else {
                     lockfile.read_python(&document)
                 }
+                pins.iter_mut().for_each(|it| it.read_toml(&document, ecosystem));
             }
         }
+        lockfile.pins = pins.unwrap_or_default();
         Ok(lockfile)
     }
 
@@ -158,7 +186,7 @@ impl Lockfile {
 }
 
 /// The name in `name@1.0`, `@scope/name@npm:^1` or `/name@1.0(peer@2)`.
-fn versioned_name(key: &str) -> Option<&str> {
+pub(super) fn versioned_name(key: &str) -> Option<&str> {
     let key = key.trim_start_matches('/');
     key.match_indices('@').find(|&(at, _)| at > 0).map(|(at, _)| &key[..at])
 }
@@ -185,7 +213,7 @@ mod tests {
             ("Cargo.lock", "[[package]]\nname = \"a\"\ndependencies = [\"b 1.0.0\"]\n"),
         ];
         for (name, text) in lockfiles {
-            let brought = Lockfile::parse(name, text).unwrap().closure("a".into());
+            let brought = Lockfile::parse(name, text, false).unwrap().closure("a".into());
             assert_eq!(brought, FxHashSet::from_iter(["a".into(), "b".into()]), "{name}");
         }
     }

@@ -81,9 +81,10 @@ fn read_element(reader: &mut Reader, element: Node, manifest: &mut Manifest) {
             _ => Purpose::Runtime,
         };
         let line = reader.out.line(child(element, "artifactId").map_or(offset, |it| it.range().start as u32));
-        return manifest
-            .dependencies
-            .push(Declared { group: Some(group.to_owned()), ..Declared::new(name, line, purpose) });
+        return manifest.dependencies.push(Declared {
+            group: Some(group.to_owned()),
+            ..Declared::new(name, line, purpose).allowing(value(element, "version"))
+        });
     }
     for content in
         element.attributes().map(|it| it.value()).chain(element.is_text().then(|| element.text()).flatten())
@@ -144,5 +145,8 @@ fn gradle_dependency(line: &str, number: u32) -> Option<Declared> {
     let coordinates = rest.trim_start().strip_prefix(['"', '\''])?.split(['"', '\'']).next()?;
     let mut parts = coordinates.split(':');
     let (group, name) = (parts.next()?, parts.next().filter(|name| !name.contains('$'))?);
-    Some(Declared { group: Some(group.to_owned()), ..Declared::new(name, number, purpose) })
+    Some(Declared {
+        group: Some(group.to_owned()),
+        ..Declared::new(name, number, purpose).allowing(parts.next())
+    })
 }

@@ -6,6 +6,7 @@ pub mod json;
 mod lockfile;
 mod maven;
 mod npm;
+mod pins;
 mod pypi;
 
 use arrears_model::{Ecosystem, FileTraits, paths};
@@ -33,6 +34,8 @@ pub struct Manifest {
     /// What it tells the members that do.
     pub private_members: Option<bool>,
     pub dependencies: Vec<Declared>,
+    /// Patterns for the packages whose version it forces on the whole workspace.
+    pub overridden: Vec<String>,
     pub npm: NpmFields,
     pub cargo: CargoFields,
 }
@@ -44,11 +47,19 @@ pub struct Declared {
     pub group: Option<String>,
     pub line: u32,
     pub purpose: Purpose,
+    /// The versions that it allows, if it comes from a registry.
+    pub range: Option<String>,
+    /// It is needed only on some platforms or versions.
+    pub is_conditional: bool,
 }
 
 impl Declared {
     fn new(name: &str, line: u32, purpose: Purpose) -> Self {
-        Self { name: name.to_owned(), group: None, line, purpose }
+        Self { name: name.to_owned(), group: None, line, purpose, range: None, is_conditional: false }
+    }
+
+    fn allowing(self, range: Option<&str>) -> Self {
+        Self { range: range.map(|it| it.trim().to_owned()), ..self }
     }
 }
 
@@ -79,6 +90,7 @@ impl Manifest {
             inherits_privacy: false,
             private_members: None,
             dependencies: Vec::new(),
+            overridden: Vec::new(),
             npm: NpmFields::default(),
             cargo: CargoFields::default(),
         }

@@ -74,9 +74,10 @@ pub fn parse(reader: &mut Reader) -> Result<Manifest, Problem> {
     for (key, value) in json::fields(&document) {
         let section = reader.find(&format!("\"{key}\""), 0);
         if let Some(&(_, purpose)) = DEPENDENCY_TABLES.iter().find(|(table, _)| *table == key) {
-            manifest
-                .dependencies
-                .extend(json::fields(value).map(|(name, _)| reader.declare(name, section, purpose)));
+            manifest.dependencies.extend(
+                json::fields(value)
+                    .map(|(name, range)| reader.declare(name, section, purpose).allowing(range.as_str())),
+            );
         } else if key == "scripts" {
             json::strings(value).for_each(|script| reader.scan(script, section, command::scan));
         } else if !NOT_SETTINGS.contains(&key) && !MAIN_FIELDS.contains(&key) {
@@ -84,6 +85,9 @@ pub fn parse(reader: &mut Reader) -> Result<Manifest, Problem> {
             scan_settings(reader, value, section);
         }
     }
+    let forced = [&document["overrides"], &document["resolutions"], &document["pnpm"]["overrides"]];
+    manifest.overridden =
+        forced.into_iter().flat_map(json::fields).map(|(name, _)| name.to_owned()).collect();
     // An override of `$name` takes its version from the dependency of that name.
     let overrides = json::strings(&document["overrides"]).chain(json::strings(&document["pnpm"]));
     overrides

@@ -48,6 +48,17 @@ pub fn requirement_name(requirement: &str) -> Option<&str> {
         .then_some(name)
 }
 
+/// A requirement such as `PyYAML[extra]>=6; os_name == "nt"`, which stands on `line`.
+fn requirement(text: &str, line: u32, purpose: Purpose) -> Option<Declared> {
+    let name = requirement_name(text)?;
+    let rest = text.trim()[name.len()..].split(" #").next().unwrap_or_default();
+    let (range, condition) = rest.split_once(';').unwrap_or((rest, ""));
+    let range = range.rsplit(']').next().and_then(|it| it.split(" --").next()).filter(|it| !it.contains('@'));
+    let declared =
+        Declared::new(name, line, purpose).allowing(range.map(|it| it.trim_matches([' ', '(', ')', '\\'])));
+    Some(Declared { is_conditional: !condition.is_empty(), ..declared })
+}
+
 pub fn parse_requirements(path: &str, reader: &mut Reader) -> Manifest {
     let text = reader.out.text;
     let is_frozen =
@@ -57,10 +68,7 @@ pub fn parse_requirements(path: &str, reader: &mut Reader) -> Manifest {
         true => Purpose::Development,
         false => Purpose::Runtime,
     };
-    let declared = text
-        .lines()
-        .zip(1..)
-        .filter_map(|(line, number)| Some(Declared::new(requirement_name(line)?, number, purpose)));
+    let declared = text.lines().zip(1..).filter_map(|(line, number)| requirement(line, number, purpose));
     Manifest { dependencies: declared.collect(), ..Manifest::new(Ecosystem::Pypi) }
 }
 
@@ -85,13 +93,16 @@ pub fn parse_toml(reader: &mut Reader) -> Result<Manifest, Problem> {
     ];
     for (list, key, purpose) in lists {
         let section = reader.find(key, 0);
-        for requirement in requirements(list) {
-            let at = reader.find(requirement, section);
-            manifest
-                .dependencies
-                .extend(requirement_name(requirement).map(|name| reader.declare(name, at, purpose)));
+        for text in requirements(list) {
+            manifest.dependencies.extend(requirement(
+                text,
+                reader.out.line(reader.find(text, section)),
+                purpose,
+            ));
         }
     }
+    manifest.overridden =
+        json::strings(&tool["uv"]["override-dependencies"]).map(str::to_lowercase).collect();
     let groups = json::fields(&poetry["group"])
         .map(|(name, group)| (&group["dependencies"], name, Purpose::Development));
     let tables = [
@@ -104,7 +115,11 @@ pub fn parse_toml(reader: &mut Reader) -> Result<Manifest, Problem> {
         let section = reader.find(key, 0);
         for (name, details) in json::fields(table).filter(|(name, _)| *name != "python") {
             let purpose = if details["optional"] == true { Purpose::Optional } else { purpose };
-            manifest.dependencies.push(reader.declare(name, section, purpose));
+            let declared = reader
+                .declare(name, section, purpose)
+                .allowing(details.as_str().or(details["version"].as_str()));
+            let is_conditional = ["python", "markers", "platform"].iter().any(|key| !details[key].is_null());
+            manifest.dependencies.push(Declared { is_conditional, ..declared });
         }
     }
 
@@ -160,15 +175,7 @@ pub fn parse_setup_cfg(reader: &mut Reader) -> Manifest {
             (key, value) = (name.trim(), rest.trim());
         }
         let offset = reader.out.offset_of(value);
-        let mut require = |purpose| {
-            let name = requirement_name(value).map(str::to_owned);
-            manifest.dependencies.extend(name.map(|name| Declared {
-                group: None,
-                name,
-                line: number,
-                purpose,
-            }));
-        };
+        let mut require = |purpose| manifest.dependencies.extend(requirement(value, number, purpose));
         match (section, key) {
             ("options", "install_requires") => require(Purpose::Runtime),
             ("options.extras_require", _) => require(Purpose::Optional),
@@ -206,15 +213,12 @@ pub fn parse_setup_py(text: &str) -> Option<Manifest> {
                 return walk_expr(self, expression);
             };
             let argument = |name| call.arguments.find_keyword(name).map(|keyword| &keyword.value);
-            let listed = argument("install_requires").and_then(Expr::as_list_expr).into_iter().flatten();
-            let declared = listed.filter_map(Expr::as_string_literal_expr).filter_map(|requirement| {
-                let name = requirement_name(requirement.value.to_str())?.to_owned();
-                Some(Declared {
-                    group: None,
-                    name,
-                    line: self.lines.of(requirement.start().into()),
-                    purpose: Purpose::Runtime,
-                })
+            let listed = argument("install_requires").and_then(|it| {
+                it.as_list_expr().map(|it| &it.elts).or(it.as_tuple_expr().map(|it| &it.elts))
+            });
+            let listed = listed.into_iter().flatten();
+            let declared = listed.filter_map(Expr::as_string_literal_expr).filter_map(|it| {
+                requirement(it.value.to_str(), self.lines.of(it.start().into()), Purpose::Runtime)
             });
             self.manifest = Some(Manifest {
                 name: argument("name")

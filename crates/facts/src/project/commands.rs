@@ -106,7 +106,15 @@ impl Project<'_> {
         };
         let test =
             if uses("pytest") { Some("pytest") } else { has("manage.py").then_some("python manage.py test") };
-        let checks = [uses("mypy").then_some("mypy ."), test.or(has("tox.ini").then_some("tox"))];
+        let has_tests = || {
+            self.tree
+                .under(&package.root)
+                .any(|(_, it)| paths::file_name(it).starts_with("test_") && it.ends_with(".py"))
+        };
+        let checks = [
+            uses("mypy").then_some("mypy ."),
+            test.or(has("tox.ini").then_some("tox")).or_else(|| has_tests().then_some("pytest")),
+        ];
         checks
             .into_iter()
             .flatten()

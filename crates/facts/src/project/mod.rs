@@ -51,6 +51,8 @@ pub struct DependencyInfo {
     pub manifest: FileId,
     pub line: u32,
     pub purpose: Purpose,
+    /// The package that it stands for, as in `"ours": "npm:theirs@1"`.
+    pub alias_of: Option<Name>,
 }
 
 pub fn ecosystem_of(language: Language) -> Ecosystem {
@@ -112,7 +114,10 @@ impl<'a> Project<'a> {
         for (_, path, lockfile) in
             files().filter_map(|(file, path, source)| Some((file, path, source.lockfile.as_deref()?)))
         {
-            project.attach(paths::parent(path), lockfile);
+            // `go.sum` does not say what a module brings.
+            if lockfile.ecosystem != Ecosystem::Go {
+                project.attach(paths::parent(path), lockfile);
+            }
         }
         project.settle_publication(sources, settings);
         project.recognise_frameworks(sources);
@@ -213,6 +218,7 @@ impl<'a> Project<'a> {
                         manifest: file,
                         line,
                         purpose,
+                        alias_of: declared.range.as_deref().and_then(aliased),
                     });
                 }
             }
@@ -230,4 +236,10 @@ impl<'a> Project<'a> {
             }
         }
     }
+}
+
+fn aliased(range: &str) -> Option<Name> {
+    let target = range.strip_prefix("npm:").or(range.strip_prefix("workspace:"))?;
+    let end = target.get(1..)?.find('@').map_or(target.len(), |at| at + 1);
+    target.starts_with(|it: char| it == '@' || it.is_alphabetic()).then(|| target[..end].into())
 }

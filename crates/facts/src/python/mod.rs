@@ -55,6 +55,11 @@ fn lower(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
     };
     lowering.outline_tokens(parsed.tokens());
     lowering.visit_body(parsed.suite());
+    let strings = parsed.tokens().iter().filter(|it| {
+        it.kind() == TokenKind::FStringMiddle
+            || it.kind() == TokenKind::String && it.is_triple_quoted_string()
+    });
+    lowering.out.find_markers(&Vec::from_iter(strings.map(outline::span)));
     for comment in comments {
         if let Some(annotation) = text[comment.start as usize..comment.end as usize].strip_prefix("# type:") {
             lowering.read_words(annotation.split("ignore").next().unwrap_or_default(), comment.start);

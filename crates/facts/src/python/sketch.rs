@@ -26,6 +26,12 @@ pub fn sketch(path: &str, text: &str) -> Result<Sketch, Problem> {
     if let Ok(parsed) = ruff_python_parser::parse_module(text) {
         walk_body(&mut sketcher, parsed.suite());
     }
+    let bound = FxHashSet::from_iter(
+        unit.exports.iter().filter(|it| !matches!(unit.term(it.term), Term::Scoped(_))).map(|it| it.name),
+    );
+    let read =
+        unit.terms.iter().filter_map(|term| if let Term::Scoped(name) = term { Some(name) } else { None });
+    sketcher.out.unbound = read.filter(|it| !bound.contains(*it)).map(Name::to_string).collect();
     let Sketch { imports, listed, .. } = &mut sketcher.out;
     imports
         .iter_mut()
@@ -136,6 +142,9 @@ impl Sketcher<'_> {
                     || is_passed_on
                     || name == "*"
                     || self.used.contains(&name.into()),
+                needed_for: Some(from.unwrap_or(&alias.name))
+                    .filter(|it| it.contains('.') && !it.starts_with('.') && *it != "os.path")
+                    .map(|it| format!("{it}.")),
                 for_effect: from.and_then(bare_import).map(|it| Splice::replace(whole.clone(), it + excuse)),
                 ..Import::default()
             });

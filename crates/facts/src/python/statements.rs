@@ -121,6 +121,13 @@ impl Lowering<'_> {
             }
             _ => {
                 self.list_is_computed = true;
+                // No patch could take a name out of `"a b".split()`.
+                let (code, offset) = (&self.out.text[names.range()], self.at(names));
+                code.split(['"', '\''])
+                    .skip(1)
+                    .step_by(2)
+                    .filter(|it| it.contains(char::is_whitespace))
+                    .for_each(|it| self.read_words(it, offset));
                 self.visit_expr(names);
             }
         }

@@ -14,13 +14,14 @@ mod resolve;
 mod sketch;
 
 use arrears_model::{FileTraits, Name};
-use ra_ap_syntax::{AstNode, Edition, SourceFile, SyntaxKind, SyntaxNode, SyntaxToken, ast};
+use ra_ap_syntax::{AstNode, Edition, SourceFile, SyntaxKind, SyntaxNode, SyntaxToken, TextSize, ast};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use outline::exports;
 pub use resolve::Resolver;
 pub use sketch::sketch;
 
+use crate::notices::markers::{self, Region};
 use crate::unit::{Builder, Depth, Exposure, Locals, Owner, Problem, Takes, Term, TermId, Unit};
 
 pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
@@ -50,7 +51,7 @@ pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
         SyntaxKind::SOURCE_FILE => lowering.items(&root),
         _ => _ = lowering.lower(&root),
     }
-    let mut unit = lowering.out.finish();
+    let mut unit = Unit { markers: markers::find(text, |at| region(&root, at)), ..lowering.out.finish() };
     if lowering.has_opaque_macro {
         mark_imports_for_macros(&mut unit);
     }
@@ -58,6 +59,18 @@ pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
         unit.traits |= FileTraits::SCRIPT;
     }
     Ok(unit)
+}
+
+fn region(root: &SyntaxNode, at: usize) -> Region {
+    let at = TextSize::new(at as u32);
+    let token = root.text_range().contains(at).then(|| root.token_at_offset(at).right_biased()).flatten();
+    match token {
+        Some(token) if token.kind() == SyntaxKind::COMMENT => {
+            Region::Comment(token.text_range().start().into())
+        }
+        Some(token) if token.kind().is_literal() => Region::String,
+        _ => Region::Code,
+    }
 }
 
 /// The compiler warns of an unused import, so one that the source does not use is there for a macro.

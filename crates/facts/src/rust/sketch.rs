@@ -29,6 +29,24 @@ const METHODS: &[(&str, &[&str])] = &[
     ("Write", &["write", "flush", "by_ref"]),
 ];
 
+/// Types that code often names only in order to call a function of theirs.
+const TYPES: &[&str] = &[
+    "Arc",
+    "Cow",
+    "Duration",
+    "File",
+    "HashMap",
+    "HashSet",
+    "Instant",
+    "Path",
+    "PathBuf",
+    "Rc",
+    "Stdio",
+    "SystemTime",
+    "Url",
+    "Uuid",
+];
+
 pub fn sketch(_path: &str, text: &str) -> Result<Sketch, Problem> {
     let root = super::parse(text)?;
     let mut out = Sketch { comment: "//", shares_imports: true, ..Sketch::default() };
@@ -97,7 +115,9 @@ fn use_tree<'a>(tree: &SyntaxNode, outer: &'a str, words: Option<&Words>, text: 
         child(tree, RENAME).map_or(takes, |it| child(&it, NAME).map_or("_", |name| &text[span(&name)]));
     let is_star = has_token(tree, STAR);
     let known = METHODS.iter().find(|(own, _)| *own == takes).map(|(_, methods)| methods.to_vec());
-    let methods = known.or_else(|| words?.trait_methods.get(name).cloned()).unwrap_or_default();
+    // An empty start fits every call.
+    let methods =
+        known.unwrap_or_else(|| Vec::from_iter(words.is_some_and(|it| it.may_be_trait(name)).then_some("")));
     out.imports.push(Import {
         span: span(tree),
         takes: (!is_star).then(|| takes.to_owned()),
@@ -115,8 +135,9 @@ struct Words<'a> {
     heads: FxHashSet<&'a str>,
     /// After a dot or a `::`, or as a macro.
     members: FxHashSet<&'a str>,
-    /// For a name that may be a trait's, how its methods may start. An empty start fits them all.
-    trait_methods: FxHashMap<&'a str, Vec<&'a str>>,
+    /// Where only a trait can stand, and where none can.
+    traits: FxHashSet<&'a str>,
+    others: FxHashSet<&'a str>,
 }
 
 impl<'a> Words<'a> {
@@ -127,9 +148,9 @@ impl<'a> Words<'a> {
             match token.kind() {
                 IDENT => words.add(&token, spelled.trim_start_matches("r#"), text),
                 // A format string can capture a constant, and documentation can link to any name.
-                STRING => words
-                    .heads
-                    .extend(spelled.split('{').skip(1).filter_map(|it| text::identifiers(it).next())),
+                STRING => words.heads.extend(spelled.split('{').skip(1).flat_map(|it| {
+                    it.split('}').next().unwrap_or(it).split(|it: char| !it.is_alphanumeric() && it != '_')
+                })),
                 COMMENT if spelled.starts_with("///") || spelled.starts_with("//!") => {
                     words
                         .heads
@@ -170,15 +191,19 @@ impl<'a> Words<'a> {
                     || before.ends_with(" as") && within(TYPE_ANCHOR).is_some()
             }
         });
-        let method = after.strip_prefix("::").and_then(|it| text::identifiers(it).next());
-        let method = method.filter(|it| {
-            super::is_capitalised(name)
-                && !super::is_capitalised(it)
-                && !matches!(*it, "new" | "from" | "default")
-        });
         let is_derived = within(ATTR).is_some_and(|it| text[span(&it)].contains("derive"));
-        if let Some(start) = (is_bound || is_derived).then_some("").or(method) {
-            self.trait_methods.entry(name).or_default().push(start);
+        // `Name::method` says nothing, but only a type has a constructor or stands as one.
+        let member = after.strip_prefix("::").and_then(|it| text::identifiers(it).next());
+        let is_plain = member
+            .is_none_or(|it| super::is_capitalised(it) || it.starts_with("new") || it.starts_with("with_"));
+        match () {
+            _ if is_bound || is_derived => _ = self.traits.insert(name),
+            _ if is_plain || !super::is_capitalised(name) => _ = self.others.insert(name),
+            _ => {}
         }
+    }
+
+    fn may_be_trait(&self, name: &str) -> bool {
+        self.traits.contains(name) || !self.others.contains(name) && !TYPES.contains(&name)
     }
 }

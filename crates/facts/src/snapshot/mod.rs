@@ -38,6 +38,8 @@ pub struct Snapshot {
     mounted: Option<(&'static str, PathBuf)>,
     /// Where the symbolic links that stay inside the repository lead. Links are never read through.
     pub(crate) link_targets: Vec<String>,
+    /// The links themselves, and submodules whether or not they are checked out.
+    pub(crate) opaque_paths: Vec<String>,
     /// Submodules and other repositories inside this one.
     pub(crate) nested_repositories: Vec<String>,
     /// Folders that could not be listed, and `.git` if git could not say what is tracked.
@@ -95,7 +97,9 @@ impl Snapshot {
         let mut entries = git.tree(commit)?;
         entries.retain(|entry| can_be_listed(&entry.path));
         entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        let is_wanted = |entry: &TreeEntry| entry.is_link || read::is_opened(&entry.path, entry.size);
+        let is_wanted = |entry: &TreeEntry| {
+            entry.is_link || !entry.is_submodule && read::is_opened(&entry.path, entry.size)
+        };
         let wanted = entries.iter().filter(|it| is_wanted(it)).map(|it| it.object.as_str());
         let (bytes, places) = git.contents(&Vec::from_iter(wanted))?;
         let (mut snapshot, mut places) = (Self::default(), places.into_iter());
@@ -106,6 +110,9 @@ impl Snapshot {
                 let target =
                     paths::join(paths::parent(&entry.path), &target).filter(|_| !target.starts_with('/'));
                 snapshot.link_targets.extend(target.filter(|target| !paths::is_within(&entry.path, target)));
+                snapshot.opaque_paths.push(entry.path);
+            } else if entry.is_submodule {
+                snapshot.opaque_paths.push(entry.path);
             } else {
                 let stamp = xxh3_128(entry.object.as_bytes());
                 snapshot.files.push(Listed { path: entry.path, size: entry.size, stamp, stored });
@@ -135,6 +142,8 @@ impl Snapshot {
                 place.canonicalize().is_ok_and(|real| real == place && real.starts_with(&self.root));
             if let Some(metadata) = place.metadata().ok().filter(|it| is_plain && it.is_file()) {
                 self.files.push(Listed::new(path, Some(metadata)));
+            } else if place.is_dir() {
+                self.opaque_paths.push(path);
             }
         }
         self.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));

@@ -10,7 +10,8 @@ use super::{Listed, NEVER_LISTED, Snapshot};
 
 enum Found {
     File(Listed),
-    LinkTarget(String),
+    /// With where it leads, if that is inside the repository.
+    Link(String, Option<String>),
     NestedRepository(String),
     Gap(Gap),
 }
@@ -43,7 +44,10 @@ impl Snapshot {
         for found in found {
             match found {
                 Found::File(file) => snapshot.files.push(file),
-                Found::LinkTarget(target) => snapshot.link_targets.push(target),
+                Found::Link(path, target) => {
+                    snapshot.opaque_paths.push(path);
+                    snapshot.link_targets.extend(target);
+                }
                 Found::NestedRepository(folder) => snapshot.nested_repositories.push(folder),
                 Found::Gap(gap) => snapshot.gaps.push(gap),
             }
@@ -68,9 +72,8 @@ fn inspect(root: &Path, entry: &DirEntry) -> (Option<Found>, WalkState) {
     let found = if kind.is_symlink() {
         let target = entry.path().canonicalize().ok().filter(|target| target.starts_with(root));
         // A link to a folder above it is a loop, and leads to nothing new.
-        target
-            .filter(|target| !entry.path().starts_with(target))
-            .map(|to| Found::LinkTarget(relative(root, &to)))
+        let target = target.filter(|target| !entry.path().starts_with(target));
+        Some(Found::Link(path, target.map(|to| relative(root, &to))))
     } else if kind.is_file() {
         Some(Found::File(Listed::new(path, entry.metadata().ok())))
     } else {

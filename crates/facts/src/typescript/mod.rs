@@ -6,6 +6,7 @@ mod commonjs;
 mod component;
 mod declarations;
 mod expressions;
+mod fields;
 mod jsdoc;
 mod modules;
 mod outline;
@@ -15,6 +16,7 @@ mod tsconfig;
 mod visit;
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use arrears_model::{FileTraits, Name, SymbolTraits, Visibility, paths};
 use oxc_allocator::Allocator;
@@ -68,10 +70,13 @@ pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
             shapes: FxHashMap::default(),
             fields: Vec::new(),
             results: Vec::new(),
+            templates: Vec::new(),
         };
         lowering.outline_tokens(&tokens);
         program.body.iter().for_each(|statement| lowering.top_level(statement, None));
         lowering.comments(&program);
+        lowering.templates.sort_by_key(|it| it.start);
+        lowering.out.find_markers(&lowering.templates);
         component.iter().for_each(|component| lowering.markup(component));
         Ok(lowering.finish(path, &program))
     })
@@ -133,6 +138,8 @@ struct Lowering<'s> {
     fields: Vec<(DeclarationId, Name, TermId)>,
     /// What the functions that are being lowered return.
     results: Vec<TermId>,
+    /// The text of template literals.
+    templates: Vec<Range<u32>>,
 }
 
 impl Lowering<'_> {

@@ -56,6 +56,12 @@ impl<'a> Resolver<'a> {
         for (id, package) in project.packages_of(Ecosystem::Npm) {
             resolver.by_package_name.entry(&package.name).or_default().push(id);
         }
+        for alias in &project.dependencies {
+            let packages = alias.alias_of.and_then(|it| resolver.by_package_name.get(it.as_str()).cloned());
+            packages
+                .into_iter()
+                .for_each(|it| resolver.by_package_name.entry(alias.name.as_str()).or_default().extend(it));
+        }
         for (file, path) in project.tree.files() {
             let Some(config) = configs.get(&file) else { continue };
             let in_workspace = |specifier: &str| {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::calls::required_module;
 use super::commonjs::is_module_exports;
 use super::component::Component;
-use super::{JSX_FACTORIES, dialects, parse};
+use super::{JSX_FACTORIES, dialects, fields, parse};
 use crate::edit::{Group, Import, Marker, Sketch, Span, Splice};
 use crate::unit::{Depth, Problem};
 use crate::{spelling, text};
@@ -30,6 +30,7 @@ pub fn sketch(path: &str, text: &str) -> Result<Sketch, Problem> {
     sketcher.visit_program(&program);
 
     let Sketcher { mut out, mut spelled, .. } = sketcher;
+    out.unbound = scoping.root_unresolved_references().keys().map(|it| it.to_string()).collect();
     let comments =
         program.comments.iter().map(|it| it.span.source_text(script)).filter(|it| it.starts_with("/**"));
     let tags =
@@ -53,7 +54,7 @@ struct Sketcher<'s> {
     spelled: FxHashSet<String>,
 }
 
-fn span(node: &impl GetSpan) -> Span {
+pub(super) fn span(node: &impl GetSpan) -> Span {
     node.span().start as usize..node.span().end as usize
 }
 
@@ -91,6 +92,12 @@ impl Sketcher<'_> {
                 if let Declaration::VariableDeclaration(variables) = &export.declaration {
                     self.variables(variables, whole);
                 }
+            }
+            Statement::TSImportEqualsDeclaration(import)
+                if let TSModuleReference::ExternalModuleReference(module) = &import.module_reference =>
+            {
+                let loading = self.loading(&module.expression, &whole, import.import_kind.is_type());
+                self.out.imports.push(self.binding(&import.id, loading()));
             }
             Statement::VariableDeclaration(variables) => self.variables(variables, whole),
             Statement::ExpressionStatement(it) => self.commonjs_export(&it.expression, whole),
@@ -228,6 +235,16 @@ impl Sketcher<'_> {
             Expression::ObjectExpression(object) if is_module_exports(target) => {
                 let entries = Group::list(object.properties.iter().map(span));
                 self.out.groups.push(entries.or_else(Splice::replace(span(&**object), "{}")));
+                for property in &object.properties {
+                    let ObjectPropertyKind::SpreadProperty(spread) = property else { continue };
+                    let module = required_module(&spread.argument).map(str::to_owned);
+                    self.out.imports.extend(module.is_some().then(|| Import {
+                        span: span(property),
+                        module,
+                        is_used: true,
+                        ..Import::default()
+                    }));
+                }
                 let properties = object.properties.iter().filter_map(ObjectPropertyKind::as_property);
                 self.out
                     .listed
@@ -262,6 +279,11 @@ impl<'a> Visit<'a> for Sketcher<'_> {
             self.out.groups.push(Group::block(tests).holding_up(span(statement)));
         }
         walk::walk_expression_statement(self, statement);
+    }
+
+    fn visit_class(&mut self, class: &Class<'a>) {
+        self.out.fields.extend(fields::private(class, self.text));
+        walk::walk_class(self, class);
     }
 
     fn visit_ts_module_block(&mut self, block: &TSModuleBlock<'a>) {

@@ -103,6 +103,7 @@ impl<'a> Visit<'a> for Lowering<'_> {
     fn visit_template_literal(&mut self, template: &TemplateLiteral<'a>) {
         self.computed_path(template_affixes(template), template.span.start);
         for fragment in &template.quasis {
+            self.templates.push(span(fragment));
             // A fragment is no whole string, but it can still hold a command or end a path.
             if template.quasis.len() == 1 || fragment.value.raw.contains(['/', '.', '-']) {
                 self.out.string(&fragment.value.raw, fragment.span.start);

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::layout::{Lines, keep_reason, start_with_comments};
 use super::recorder::Recording;
 use super::*;
+use crate::notices::markers::{self, Region};
 
 /// A chain of accesses longer than this is cut off as unknown, which bounds all later recursion.
 const LONGEST_CHAIN: u8 = 24;
@@ -52,6 +53,20 @@ impl<'a> Builder<'a> {
 
     pub fn at_depth(self, depth: Depth) -> Self {
         Self { depth, ..self }
+    }
+
+    /// For a front end that gave `new` every comment. `strings` are in order, and need hold only those that
+    /// can span lines.
+    pub fn find_markers(&mut self, strings: &[Range<u32>]) {
+        let holding = |ranges: &[Range<u32>], at: usize| {
+            let range = ranges.get(ranges.partition_point(|it| it.end as usize <= at))?;
+            Some(range.start as usize).filter(|&start| start <= at)
+        };
+        self.unit.markers = markers::find(self.text, |at| match holding(&self.comments, at) {
+            Some(start) => Region::Comment(start),
+            None if holding(strings, at).is_some() => Region::String,
+            None => Region::Code,
+        });
     }
 
     /// Adds a comment that `new` was not given.

@@ -11,7 +11,7 @@ mod recorder;
 mod spelling;
 mod tokens;
 
-use arrears_model::{Extent, FileTraits, Name, SymbolKind, SymbolTraits, Visibility};
+use arrears_model::{Extent, FileTraits, Name, Notice, SymbolKind, SymbolTraits, Visibility};
 use serde::{Deserialize, Serialize};
 
 pub use builder::Builder;
@@ -39,6 +39,7 @@ pub struct Unit {
     pub branches: Vec<Branch>,
     pub mentions: Vec<Mention>,
     pub keeps: Vec<KeepComment>,
+    pub markers: Vec<Notice>,
     /// Empty unless the file was read to the depth of shapes.
     pub outline: Outline,
     pub traits: FileTraits,

@@ -12,6 +12,8 @@ pub struct Record {
     /// Whether each measured line ran.
     pub lines: BTreeMap<u32, bool>,
     pub functions: Vec<Function>,
+    /// Lines that were left unmeasured on purpose.
+    pub excluded: Vec<u32>,
     /// Lines on which code has to stand, each with a column that it has to reach. lcov promises none.
     pub anchors: Vec<(u32, u32)>,
 }
@@ -19,7 +21,7 @@ pub struct Record {
 /// A function, or a block in one.
 #[derive(Debug)]
 pub struct Function {
-    /// Without its containers. Empty if the data gives none.
+    /// With its containers or without. Empty if the data gives none.
     pub name: String,
     pub line: u32,
     pub ran: bool,
@@ -35,11 +37,7 @@ impl Record {
     }
 
     fn add_function(&mut self, name: &str, line: u32, ran: bool) {
-        self.functions.push(Function {
-            name: name.rsplit('.').next().unwrap_or_default().to_owned(),
-            line,
-            ran,
-        });
+        self.functions.push(Function { name: name.to_owned(), line, ran });
     }
 }
 
@@ -146,13 +144,15 @@ fn coverage_py(text: &str) -> Result<Vec<Record>, String> {
         #[serde(default)]
         missing_lines: Vec<u32>,
         #[serde(default)]
+        excluded_lines: Vec<u32>,
+        #[serde(default)]
         functions: BTreeMap<String, Region>,
     }
 
     let report: Report =
         serde_json::from_str(text).map_err(|error| format!("it is not coverage.py's JSON ({error})"))?;
     let record = |(path, file): (String, Region)| {
-        let mut record = Record::new(&path);
+        let mut record = Record { excluded: file.excluded_lines, ..Record::new(&path) };
         file.missing_lines.iter().for_each(|&line| record.note(line, false));
         file.executed_lines.iter().for_each(|&line| record.note(line, true));
         // A module with no statement is said to have run its first line.

@@ -157,9 +157,10 @@ impl Source<'_> {
             }
         }
         let mut with_bodies = self.functions().filter(|(_, it)| self.body(it).next().is_some());
-        with_bodies.find_map(|(_, symbol)| {
+        with_bodies.find_map(|(id, symbol)| {
+            let names = [symbol.name.to_string(), self.facts.qualified_name(id)];
             let mut places =
-                self.measured().filter(|it| it.name == symbol.name.as_str()).map(|it| it.line).peekable();
+                self.measured().filter(|it| names.contains(&it.name)).map(|it| it.line).peekable();
             let first = *places.peek()?;
             let fits = |line| {
                 self.line(line).contains(symbol.name.as_str())
@@ -188,6 +189,17 @@ impl Source<'_> {
         lines.filter(|&line| self.line(line).contains(char::is_alphanumeric))
     }
 
+    /// It can be called with no measured line running: it has excluded ones, or is a generator.
+    fn can_run_unseen(&self, symbol: &Symbol) -> bool {
+        let hides = |line: u32| {
+            let code = self.line(line);
+            ["no cover", "istanbul ignore", "8 ignore", "LCOV_EXCL"].iter().any(|it| code.contains(it))
+                || text::identifiers(code).any(|it| it == "yield")
+                || self.records.iter().any(|it| it.excluded.contains(&line))
+        };
+        (symbol.extent.start_line..=symbol.extent.end_line).any(hides)
+    }
+
     fn add_to(&self, executed: &mut Executed) {
         if !self.measured().any(|it| it.ran)
             && !self.records.iter().any(|it| it.lines.values().any(|&ran| ran))
@@ -204,8 +216,8 @@ impl Source<'_> {
             let calls = self.measured().filter(|it| counts_calls && spans(symbol, it.line)).map(|it| it.ran);
             match calls.chain(lines).max() {
                 Some(true) => executed.ran.push(self.facts.graph.symbol(id)),
-                Some(false) => executed.idle.push(id),
-                None => {}
+                Some(false) if !self.can_run_unseen(symbol) => executed.idle.push(id),
+                _ => {}
             }
         }
     }

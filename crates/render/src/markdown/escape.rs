@@ -19,6 +19,11 @@ pub(super) fn code(text: &str) -> String {
     format!("{fence}{padding}{}{padding}{fence}", visible(text))
 }
 
+/// A bar ends a cell even inside a code span, unless a backslash stands before it.
+pub(super) fn cell(escaped: &str) -> String {
+    escaped.replace("\\|", "|").replace('|', "\\|")
+}
+
 fn words(text: &str) -> String {
     let characters: Vec<char> = visible(text).chars().collect();
     let is_alphanumeric =

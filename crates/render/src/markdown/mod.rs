@@ -1,12 +1,14 @@
 //! Markdown pages. Their prose lives in `templates/`.
 //!
-//! Every value that a template prints is escaped, and repository text never goes into a table.
+//! Every value that a template prints is escaped. In a table, it takes the filter `cell`.
 
+mod debt;
 mod escape;
 mod hypotheses;
 mod report;
 
 use arrears_model::wording;
+pub use debt::{debt, debt_pull_request};
 pub use hypotheses::hypotheses;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
@@ -43,6 +45,10 @@ fn fill(template: &str, view: impl Serialize) -> String {
         // For a line of an indented code block.
         environment.add_filter("verbatim", |text: &str| {
             Value::from_safe_string(visible(&text.replace('\t', "    ")))
+        });
+        environment.add_filter("cell", |value: Value| {
+            let text = value.to_string();
+            Value::from_safe_string(escape::cell(&if value.is_safe() { text } else { escape::prose(&text) }))
         });
         environment.add_filter("number", wording::number);
         environment.add_filter("counted", |value: usize, noun: &str| wording::count(value, noun));

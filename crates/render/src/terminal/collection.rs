@@ -4,7 +4,7 @@ use arrears_model::wording::{count, number};
 use arrears_model::{Action, Claim, Collection, Finding, Gap, Site, Status, Summary, Trial, TrialOutcome};
 
 use super::line::{Line, Screen, WIDTH};
-use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, command_output, short_id};
+use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, command_output, heading, short_id};
 use crate::{groups, phrases};
 
 const INDENT: usize = 4;
@@ -52,11 +52,6 @@ fn summary(screen: &mut Screen, collection: &Collection) {
     }
     let result = format!("{} confirmed → {}", number(confirmed), count(findings, "finding"));
     screen.line(stages.text(FAINT, DOT).text(GOOD.bold(), result));
-}
-
-fn heading(screen: &mut Screen, title: &str, note: &str) {
-    screen.blank();
-    screen.line(Line::styled(STRONG.underline(), title).prose(FAINT, format!("  {note}")));
 }
 
 fn findings(screen: &mut Screen, collection: &Collection, top: usize) {

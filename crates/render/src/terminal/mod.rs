@@ -1,15 +1,18 @@
 //! Text for a terminal. It is always styled; the caller strips the styles where they are unwanted.
 
 mod collection;
+mod debt;
 mod keep;
 mod line;
 mod messages;
 pub mod patch;
+pub mod recurring;
 mod runs;
 mod why;
 
 use anstyle::{AnsiColor, Style};
 pub use collection::collection;
+pub use debt::{debt, detection};
 pub use keep::kept;
 use line::{Line, Screen};
 pub use messages::{check_failed, error, note, warning};
@@ -35,4 +38,9 @@ fn command_output(screen: &mut Screen, output: &str, most: usize) {
     for line in &lines[lines.len().saturating_sub(most)..] {
         screen.line(Line::indented(4).text(FAINT, "│ ").text(PLAIN, line.replace('\t', "    ")));
     }
+}
+
+fn heading(screen: &mut Screen, title: &str, note: &str) {
+    screen.blank();
+    screen.line(Line::styled(STRONG.underline(), title).prose(FAINT, format!("  {note}").trim_end()));
 }

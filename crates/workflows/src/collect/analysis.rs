@@ -58,8 +58,13 @@ pub(super) fn analyse(
         None => Cache::off(),
     };
     let shapes = options.lenses.iter().any(|&lens| lens != Lens::UnusedCode);
-    let reading =
-        Reading { shapes, bindings: arguments.prove.is_some(), frameworks: Frameworks::On, cache: &cache };
+    let reading = Reading {
+        shapes,
+        bindings: arguments.prove.is_some(),
+        notices: false,
+        frameworks: Frameworks::On,
+        cache: &cache,
+    };
     let snapshot_at = |commit: &String| -> Result<Snapshot> {
         context.progress.begin("Listing files", None);
         Ok(Snapshot::of_commit(scope::repository(context.place, "A comparison")?, commit)?)
@@ -159,7 +164,7 @@ pub(super) fn read(
     Ok(facts)
 }
 
-pub(super) fn save(context: &Context<'_>, cache: &Cache) {
+pub(crate) fn save(context: &Context<'_>, cache: &Cache) {
     if let Err(error) = cache.save() {
         (context.warn)(&format!(
             "The cache could not be written: {error}. Set ARREARS_CACHE_DIR, or pass `--no-cache`."
@@ -217,7 +222,7 @@ fn method(facts: &Facts, options: &Options, weights: Weights) -> Method {
 }
 
 /// Freeing large tables takes a noticeable share of a run, and exit does not wait for a thread.
-pub(super) fn drop_in_background(facts: Facts) {
+pub(crate) fn drop_in_background(facts: Facts) {
     // If no thread can be started, the closure drops them here.
     let _ = std::thread::Builder::new().spawn(move || drop(facts));
 }

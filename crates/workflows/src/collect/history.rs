@@ -14,7 +14,7 @@ use super::Options;
 use crate::Result;
 
 /// Unless all of the history is asked for.
-const COMMITS_READ: usize = 2000;
+pub(crate) const COMMITS_READ: usize = 2000;
 const USUAL_EFFORT: Effort = Effort { commits: 2000, stops: 4 };
 const FULL_EFFORT: Effort = Effort { commits: 1_000_000, stops: 100 };
 /// How many of a finding's claims are tried, until one has a name of its own.

@@ -15,7 +15,9 @@ mod sources;
 use arrears_model::{Collection, Lead, Witnesses};
 
 pub use analysis::Leads;
+pub(crate) use analysis::{drop_in_background, save};
 pub use check::failing_findings;
+pub(crate) use history::COMMITS_READ;
 pub use options::{Arguments, Options, Permission};
 use repository::Repository;
 pub(crate) use review::{Review, find, review};

@@ -1,19 +1,13 @@
 //! Which commits a pull request is about. `gh` knows that; the comparison itself is made locally.
 
 use std::path::Path;
-use std::process::Command;
-use std::time::Duration;
 
 use arrears_facts::Git;
-use arrears_process::Limits;
 use serde::Deserialize;
 
-use crate::{Error, Result};
+use crate::{Error, Result, gh};
 
-const LIMITS: Limits = Limits { time: Duration::from_secs(60), bytes: 1 << 20 };
 const WITHOUT_GH: &str = "Or check the branch out, and use `--base REF`.";
-/// The exit code with which `gh` asks for a login.
-const NOT_LOGGED_IN: i32 = 4;
 
 #[derive(Deserialize)]
 pub(super) struct Commits {
@@ -32,25 +26,14 @@ pub(super) fn number(scope: &str) -> Option<u64> {
 
 /// Both are in the local repository.
 pub(super) fn commits(git: Git, root: &Path, number: u64) -> Result<Commits> {
-    let mut gh = Command::new("gh");
-    gh.args(["pr", "view", &number.to_string(), "--json", "headRefOid,baseRefOid"]).current_dir(root);
-    let finished = arrears_process::run(&mut gh, Vec::new(), LIMITS).map_err(|error| {
-        let cause = format!("A pull request is looked up with `gh`, which {error}.");
-        Error::new(cause, format!("Install the GitHub CLI, and check that it works. {WITHOUT_GH}"))
-    })?;
-    let answer =
-        serde_json::from_slice::<Commits>(&finished.stdout).ok().filter(|_| finished.status.success());
-    let Some(commits) = answer else {
-        let complaint = String::from_utf8_lossy(&finished.stderr);
-        let complaint = complaint.lines().next().unwrap_or("its answer has no commits").trim_end_matches('.');
-        let remedy = if finished.status.code() == Some(NOT_LOGGED_IN) {
-            "Run `gh auth login`."
-        } else {
-            "Check the number."
-        };
-        let cause = format!("`gh` could not look up pull request {number}: {complaint}.");
-        return Err(Error::new(cause, format!("{remedy} {WITHOUT_GH}")));
-    };
+    let (arguments, task) = (
+        ["pr", "view", &number.to_string(), "--json", "headRefOid,baseRefOid"],
+        format!("look up pull request {number}"),
+    );
+    let answer = gh::run(root, &arguments, "", &task, "Check the number.")
+        .map_err(|error| Error::new(error.cause, format!("{} {WITHOUT_GH}", error.remedy)))?;
+    let commits: Commits = serde_json::from_str(&answer)
+        .map_err(|_| Error::new(format!("`gh` could not {task}: its answer has no commits."), WITHOUT_GH))?;
     for commit in [&commits.head, &commits.base] {
         if git.commit(commit)?.is_none() {
             let cause = format!("The commit `{commit}` of pull request {number} is not in this clone.");

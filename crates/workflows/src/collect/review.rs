@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use arrears_analysis::{Request, Validation};
 use arrears_facts::{Cache, Frameworks, Reading, Snapshot};
 use arrears_model::{
-    CheckResult, Claim, ClaimId, Collection, Facts, Finding, Lens, Order, PROOF, ScopeType, Verdict,
+    Check, CheckResult, Claim, ClaimId, Collection, Facts, Finding, Lens, Order, PROOF, ScopeType, Verdict,
     Witnesses, wording,
 };
 
@@ -52,18 +52,34 @@ pub(crate) fn review<T>(
 
     let cache =
         context.cache_folder.as_ref().map_or_else(Cache::off, |it| Cache::open(it, &context.place.root));
-    let reading = Reading { shapes: true, bindings: true, frameworks: Frameworks::On, cache: &cache };
+    let reading =
+        Reading { shapes: true, bindings: true, notices: false, frameworks: Frameworks::On, cache: &cache };
     let facts = analysis::read(context, &repository.snapshot, &settings, &reading, &witnesses)?;
     analysis::save(context, &cache);
     context.progress.begin("Checking the claims", None);
     let request = Request { lenses: Lens::ALL, keeps: &settings.keep, today: context.clock.today() };
     let mut validation = arrears_analysis::scout(&facts, &request).validate();
     validation.weigh_proof(&run.as_ref().map(|it| it.verdicts(&repository)).unwrap_or_default());
+    if run.as_ref().is_none_or(|it| it.collection.proof.is_none()) {
+        validation.weigh_proof(&earlier_failures(context, &repository));
+    }
     let findings = validation.rank(&settings.weights, Order::Materiality);
 
     let result = then(Review { snapshot: &repository.snapshot, facts: &facts, validation, findings, run });
     analysis::drop_in_background(facts);
     result
+}
+
+/// What other runs proved wrong, on the very same files.
+fn earlier_failures(context: &Context<'_>, repository: &Repository) -> BTreeMap<ClaimId, Verdict> {
+    let is_current =
+        |run: &SavedRun| run.invocation::<Options>().is_ok_and(|it| it.fingerprint == repository.fingerprint);
+    let runs = Store::of(&context.place.root).runs().filter(is_current);
+    let sources =
+        runs.filter_map(|run| run.artifact::<Sources>(context, VALIDATING, SOURCES, Sources::SCHEMA).ok()?);
+    let verdict =
+        |check: Check| Verdict::Refuted { detail: check.detail, output: check.output.unwrap_or_default() };
+    sources.flat_map(|it| it.refuted).map(|(id, check)| (id, verdict(check))).collect()
 }
 
 /// The claims that an ID stood for when the user saw it.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_facts::Snapshot;
-use arrears_model::{Change, Claim, Status};
+use arrears_model::{Change, Check, CheckResult, Claim, ClaimId, PROOF, Status};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -13,6 +13,8 @@ pub struct Sources {
     pub schema: String,
     /// A hash of the contents of each file that a patch may change.
     pub files: BTreeMap<String, String>,
+    /// The claims that its proof refuted.
+    pub refuted: BTreeMap<ClaimId, Check>,
 }
 
 impl Sources {
@@ -28,7 +30,11 @@ impl Sources {
         let files = paths
             .into_iter()
             .filter_map(|path| Some((path.clone(), digest(&snapshot.read_bytes(path).ok()?))));
-        Self { schema: Self::SCHEMA.into(), files: files.collect() }
+        let refutation = |claim: &Claim| {
+            claim.checks.iter().find(|it| it.name == PROOF && it.result == CheckResult::Refuted).cloned()
+        };
+        let refuted = claims.iter().filter_map(|claim| Some((claim.id.clone(), refutation(claim)?)));
+        Self { schema: Self::SCHEMA.into(), files: files.collect(), refuted: refuted.collect() }
     }
 
     /// Whether the file no longer holds what it did.

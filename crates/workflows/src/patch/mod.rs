@@ -15,6 +15,7 @@ use serde::Serialize;
 
 use crate::collect::{self, Review};
 use crate::{Context, Error, Result};
+pub(crate) use apply::apply;
 use plan::Plan;
 
 pub struct Request<'a> {
@@ -86,8 +87,14 @@ pub fn patch(context: &Context<'_>, request: &Request) -> Result<Patch> {
         }
         ensure_fresh(context, &review, &plan.changes, request.apply)?;
         let patch = describe(&context.place.root, &review, &plan, skipped);
+        let is_outside = |it: &Change| !context.place.root.join(&it.path).starts_with(&context.place.start);
+        if !request.apply && plan.changes.iter().any(is_outside) {
+            (context.warn)(
+                "In a subfolder, `git apply` silently skips the files outside it. Run it from the root, or use `--apply`.",
+            );
+        }
         if request.apply {
-            apply::apply(&context.place.root, &plan.changes)?;
+            apply(&context.place.root, &plan.changes)?;
         }
         Ok(Patch { applied: request.apply, ..patch })
     })

@@ -39,7 +39,7 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path, expected: &str) -> Result<T
     }
 }
 
-fn parse<T: DeserializeOwned>(bytes: &[u8], expected: &str) -> Result<T, Unreadable> {
+pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8], expected: &str) -> Result<T, Unreadable> {
     #[derive(Deserialize)]
     struct Header {
         schema: String,

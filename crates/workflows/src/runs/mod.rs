@@ -3,7 +3,7 @@
 //! A run is a folder with an invocation, a log of events and the artifacts of its stages. Saving
 //! one is a convenience: when it fails, the workflow goes on and the user gets a warning.
 
-mod document;
+pub(crate) mod document;
 mod events;
 mod id;
 mod listing;

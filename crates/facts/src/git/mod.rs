@@ -1,7 +1,9 @@
 //! Asking git about a repository that is not trusted.
 //!
-//! Only commands that read the index or the object store are used. One that compares the working tree
+//! Analysis uses only commands that read the index or the object store. One that compares the working tree
 //! would run the filters that the repository names.
+
+mod sharing;
 
 use std::io::{self, BufRead};
 use std::ops::Range;
@@ -52,6 +54,7 @@ pub(crate) struct TreeEntry {
     pub path: String,
     pub object: String,
     pub is_link: bool,
+    pub is_submodule: bool,
     /// 0 if a partial clone lacks the object.
     pub size: u64,
 }
@@ -106,17 +109,18 @@ impl<'a> Git<'a> {
         Ok(declared.or_else(|| usual.find(|wanted| branches.iter().any(|(name, _)| name == wanted))).or(only))
     }
 
-    /// The files and links of a commit.
+    /// The files, links and submodules of a commit.
     pub(crate) fn tree(self, commit: &str) -> Result<Vec<TreeEntry>> {
         let listing =
             self.output(&["ls-tree", "-r", "-z", "--full-tree", "--end-of-options", commit], Vec::new())?;
         let entry = |record: String| {
             let (details, path) = record.split_once('\t')?;
-            let [mode, "blob", object] = details.split(' ').collect::<Vec<_>>()[..] else { return None };
+            let [mode, _, object] = details.split(' ').collect::<Vec<_>>()[..] else { return None };
             Some(TreeEntry {
                 path: path.to_owned(),
                 object: object.to_owned(),
                 is_link: mode == "120000",
+                is_submodule: mode == "160000",
                 size: 0,
             })
         };

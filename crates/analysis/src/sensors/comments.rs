@@ -1,0 +1,20 @@
+//! Markers, suppressions and skipped tests.
+
+use arrears_model::{Noticed, SignalKind};
+
+use super::{Field, Sink, code};
+
+pub fn sense(field: &Field, sink: &mut Sink) {
+    for place @ (_, notice) in field.notices() {
+        let Noticed::Marker(kind) = notice.what else { continue };
+        let recommendation = match kind {
+            SignalKind::Fixme => "Fix it, or track it as a bug.",
+            SignalKind::Hack => "Check whether the workaround is still needed.",
+            SignalKind::Defer => "Check whether its trigger has been reached.",
+            SignalKind::Suppression => "Fix what it silences, or say why that cannot be done.",
+            SignalKind::SkippedTest => "Mend the test, or delete it.",
+            _ => "Do it, or delete the comment.",
+        };
+        sink.add(kind, place, code(&notice.text), recommendation);
+    }
+}

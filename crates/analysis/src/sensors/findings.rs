@@ -1,0 +1,34 @@
+//! The claims of `collect` that passed the gate.
+
+use arrears_model::{ActionKind, Category, Locus, Notice, Noticed, Severity, SignalKind, SiteKind, Status};
+
+use super::{Field, Sink};
+use crate::cluster::materiality;
+
+pub fn sense(field: &Field, sink: &mut Sink) {
+    for claim in field.claims.iter().filter(|it| it.status == Status::Finding) {
+        let Some(site) = claim.sites.first().filter(|it| !(field.is_pruned)(&it.file)) else { continue };
+        let command = if claim.is_mechanical() { "patch" } else { "why" };
+        let action = claim.action.as_str().replace('_', " ");
+        let recommendation = format!(
+            "{}{}: `arrears {command} {}`",
+            action[..1].to_uppercase(),
+            &action[1..],
+            claim.id.short()
+        );
+        let notice = Notice::new(site.start_line, &claim.statement, Noticed::Marker(SignalKind::Finding));
+        let signal =
+            sink.add(SignalKind::Finding, (&site.file, &notice), claim.statement.clone(), recommendation);
+        signal.key = format!("{} {}", claim.rule, site.symbol.as_deref().unwrap_or_default());
+        signal.hint = match (site.kind, claim.locus) {
+            (SiteKind::Dependency, _) => Category::DependencyVersion,
+            (_, Locus::OverAbstraction | Locus::RedundantAbstraction) => Category::Architecture,
+            _ => Category::CodeQuality,
+        };
+        signal.is_minor = claim.action == ActionKind::DropExport;
+        // As much as a whole file.
+        if materiality(&claim.burden, field.weights) >= field.weights.files.max(1.0) {
+            signal.severity = Severity::High;
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! A manifest that its lockfile does not match, and versions that nothing holds still.
+
+use arrears_model::{
+    Ecosystem, Fix, Lock, Notice, Noticed, Requirement, Severity, SignalKind, paths, wording,
+};
+use rustc_hash::FxHashSet;
+
+use super::{Field, Sink, code, ranges};
+
+pub fn sense(field: &Field, sink: &mut Sink) {
+    let mut unlocked = FxHashSet::default();
+    for place @ (path, notice) in field.notices() {
+        let Noticed::Requirement(it) = &notice.what else { continue };
+        if it.is_peer {
+            continue;
+        }
+        drift(sink, place, it);
+        end_of_life(field, sink, place, it);
+
+        let is_loose = it.lock == Lock::NoLockfile && !it.is_in_library;
+        // Python's libraries are meant to leave the upper end open, and so is what a lockfile holds.
+        if ranges::is_unbounded(it.ecosystem, &it.range)
+            && (it.ecosystem != Ecosystem::Pypi || is_loose && it.is_runtime)
+        {
+            let detail = format!("{} takes any future major version.", code(&notice.text));
+            sink.add(SignalKind::VersionRange, place, detail, "Give it an upper bound.")
+                .key
+                .clone_from(&it.name);
+        }
+        let floats = match it.ecosystem {
+            Ecosystem::Npm => {
+                !ranges::is_exact(it.ecosystem, &it.range) && ranges::is_from_registry(&it.range)
+            }
+            Ecosystem::Pypi | Ecosystem::Cargo => !ranges::is_exact(it.ecosystem, &it.range),
+            Ecosystem::Go => true,
+            Ecosystem::Maven => false,
+        };
+        if is_loose && floats && it.is_runtime && unlocked.insert(path) {
+            let detail = format!(
+                "This application has no lockfile, so two installs can differ, as in {}.",
+                code(&notice.text)
+            );
+            let signal = sink.add(SignalKind::VersionRange, place, detail, "Commit a lockfile.");
+            (signal.severity, signal.key) = (Severity::High, "no lockfile".to_owned());
+        }
+    }
+}
+
+fn drift(sink: &mut Sink, place: (&str, &Notice), it: &Requirement) {
+    let Lock::Known { lockfile, versions, ranges: made_for } = &it.lock else { return };
+    let verdicts =
+        Vec::from_iter(versions.iter().map(|version| ranges::allows(it.ecosystem, &it.range, version)));
+    let is_allowed = verdicts.iter().any(|it| *it != Some(false));
+    // Yarn spells some ranges its own way, such as a patch or an alias.
+    let is_plain = it.ecosystem != Ecosystem::Npm || ranges::is_from_registry(&it.range);
+    if !is_plain || is_allowed && made_for.as_ref().is_none_or(|known| known.contains(&it.range)) {
+        return;
+    }
+    let shown = |items: &[String]| wording::list_some(items.iter().map(|it| code(it)).collect(), 3);
+    let has = match made_for {
+        _ if versions.is_empty() => "does not have it".to_owned(),
+        Some(known) if is_allowed => format!("was made for {}", shown(known)),
+        _ => format!("has {}", shown(versions)),
+    };
+    let detail = format!("It asks for {}, and {} {has}.", code(&place.1.text), paths::file_name(lockfile));
+    let signal = sink.add(
+        SignalKind::PinDrift,
+        place,
+        detail,
+        "Install, and commit the lockfile: a frozen install fails until then.",
+    );
+    (signal.severity, signal.key) = (Severity::Critical, it.name.clone());
+
+    // If the pin is the newer, someone meant to upgrade, and only an install can finish that.
+    if let ([locked], Ecosystem::Npm | Ecosystem::Go) = (&versions[..], it.ecosystem)
+        && ranges::is_exact(it.ecosystem, &it.range)
+        && ranges::numbers(locked) > ranges::numbers(&it.range)
+        && let [to] = made_for.as_deref().unwrap_or(versions)
+        && ranges::allows(it.ecosystem, to, locked) == Some(true)
+    {
+        signal.recommendation = format!("Set it to {}, which is what is locked.", code(to));
+        signal.fix = Some(Fix { from: it.range.clone(), to: to.clone() });
+    }
+}
+
+fn end_of_life(field: &Field, sink: &mut Sink, place: (&str, &Notice), it: &Requirement) {
+    let is_it = |entry: &&String| match entry.rsplit_once('@').filter(|(name, _)| !name.is_empty()) {
+        Some((name, version)) => {
+            name.eq_ignore_ascii_case(&it.name)
+                && ranges::numbers(&it.range).starts_with(&ranges::numbers(version))
+        }
+        None => entry.eq_ignore_ascii_case(&it.name),
+    };
+    if let Some(entry) = field.ended.iter().find(is_it) {
+        let detail =
+            format!("{} is on this project's list of what has reached its end of life.", code(entry));
+        let signal = sink.add(SignalKind::EolHint, place, detail, "Upgrade or replace it.");
+        (signal.severity, signal.key) = (Severity::High, it.name.clone());
+    }
+}

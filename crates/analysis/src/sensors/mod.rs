@@ -1,0 +1,118 @@
+//! From notices and claims to signals. A new sensor is one file and one line in [`ALL`].
+
+mod comments;
+mod docs;
+mod findings;
+mod go_modules;
+mod hotspots;
+mod manifests;
+mod pages;
+mod ranges;
+mod runtimes;
+mod shell;
+mod terraform;
+mod workflows;
+
+use arrears_model::{Claim, Facts, Hotspot, Notice, Sensor, Severity, Signal, SignalKind, Weights};
+use jiff::Timestamp;
+
+const ALL: &[(Sensor, Sense)] = &[
+    (Sensor::Comments, comments::sense),
+    (Sensor::Manifests, manifests::sense),
+    (Sensor::Manifests, runtimes::sense),
+    (Sensor::Docs, docs::sense),
+    (Sensor::Shell, shell::sense),
+    (Sensor::Terraform, terraform::sense),
+    (Sensor::Workflows, workflows::sense),
+    (Sensor::GoModules, go_modules::sense),
+    (Sensor::Collect, findings::sense),
+];
+type Sense = fn(&Field, &mut Sink);
+
+const DAY: i64 = 24 * 60 * 60;
+
+/// What the sensors look at.
+pub struct Field<'a> {
+    /// With their notices, and with history unless too little of it can be had.
+    pub facts: &'a Facts,
+    pub claims: &'a [Claim],
+    pub weights: &'a Weights,
+    pub now: Timestamp,
+    pub stale_days: u32,
+    pub churn: Churn,
+    /// Dependencies whose life has ended, each a name with an optional `@version`.
+    pub ended: &'a [String],
+    pub is_pruned: &'a dyn Fn(&str) -> bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Churn {
+    pub days: u32,
+    pub fewest: usize,
+    pub top: usize,
+}
+
+/// The signals in the order of their files and lines, and the hotspots.
+pub fn detect(field: &Field) -> (Vec<Signal>, Vec<Hotspot>) {
+    let mut sink = Sink { source: Sensor::Comments, signals: Vec::new() };
+    for &(source, sense) in ALL {
+        sink.source = source;
+        sense(field, &mut sink);
+    }
+    let mut signals = sink.signals;
+    signals
+        .iter_mut()
+        .for_each(|it| it.is_minor |= field.facts.file_at(&it.path).is_some_and(|file| file.is_test()));
+    signals.sort_by(|a, b| (&a.path, a.line, a.kind).cmp(&(&b.path, b.line, b.kind)));
+    let hotspots = hotspots::find(field, &signals);
+    (signals, hotspots)
+}
+
+impl<'a> Field<'a> {
+    /// Each with the path of its file.
+    fn notices(&self) -> impl Iterator<Item = (&'a str, &'a Notice)> + Clone {
+        let by_file = self.facts.notices.chunk_by(|one, next| one.0 == next.0);
+        let by_path = by_file.map(|notices| (self.facts.file(notices[0].0).path.as_str(), notices));
+        by_path
+            .filter(|(path, _)| !(self.is_pruned)(path))
+            .flat_map(|(path, all)| all.iter().map(move |(_, it)| (path, it)))
+    }
+}
+
+struct Sink {
+    source: Sensor,
+    signals: Vec<Signal>,
+}
+
+impl Sink {
+    /// It starts as one to watch, known by its text.
+    fn add(
+        &mut self,
+        kind: SignalKind,
+        (path, notice): (&str, &Notice),
+        detail: String,
+        recommendation: impl Into<String>,
+    ) -> &mut Signal {
+        self.signals.push_mut(Signal {
+            kind,
+            path: path.to_owned(),
+            line: notice.line,
+            snippet: notice.text.clone(),
+            source: self.source,
+            hint: kind.category(),
+            detail,
+            key: Vec::from_iter(notice.text.split_whitespace()).join(" "),
+            severity: Severity::Watch,
+            is_minor: kind == SignalKind::Suppression,
+            recommendation: recommendation.into(),
+            fix: None,
+        })
+    }
+}
+
+/// Text from the repository, as code in a sentence.
+fn code(text: &str) -> String {
+    const LONGEST: usize = 110;
+    let rest = if text.len() > LONGEST { "…" } else { "" };
+    format!("`{}{rest}`", text[..text.floor_char_boundary(LONGEST)].replace('`', "'"))
+}

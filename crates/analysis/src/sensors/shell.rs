@@ -1,0 +1,26 @@
+//! Scripts that ignore failures, and downloads that are run unseen.
+
+use arrears_model::{Noticed, Severity, SignalKind};
+
+use super::{Field, Sink, code};
+
+/// With one command, the script's status is that command's.
+const FEWEST_COMMANDS: u32 = 2;
+
+pub fn sense(field: &Field, sink: &mut Sink) {
+    for place @ (_, notice) in field.notices() {
+        match notice.what {
+            Noticed::Script { commands, handles_errors: false } if commands >= FEWEST_COMMANDS => {
+                let detail = "The script goes on after a command fails.".to_owned();
+                sink.add(SignalKind::NoErrorHandling, place, detail, "Start it with `set -eu`.").key.clear();
+            }
+            Noticed::PipedDownload => {
+                let detail = format!("Whatever the server sends is run: {}", code(&notice.text));
+                let recommendation = "Download a fixed version, and check its hash before running it.";
+                sink.add(SignalKind::PipedDownload, place, detail, recommendation).severity =
+                    Severity::Critical;
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! Terraform providers and modules with no fixed version.
+
+use arrears_model::{Noticed, Severity, SignalKind, paths};
+use rustc_hash::FxHashSet;
+
+use super::workflows::is_a_branch;
+use super::{Field, Sink, code};
+
+pub fn sense(field: &Field, sink: &mut Sink) {
+    // Any file of a module can constrain a provider, and one signal for each is enough.
+    let constrained = field.notices().filter_map(|(path, notice)| match &notice.what {
+        Noticed::Provider { name, version: Some(_) } => Some((paths::parent(path), name)),
+        _ => None,
+    });
+    let mut settled: FxHashSet<_> = constrained.collect();
+    for place @ (path, notice) in field.notices() {
+        let (kind, name, recommendation) = match &notice.what {
+            Noticed::Provider { name, .. } if settled.insert((paths::parent(path), name)) => {
+                (SignalKind::UnpinnedProvider, name, "Give it a `version` under `required_providers`.")
+            }
+            Noticed::Module { source, version: None } if !source.starts_with(['.', '/']) => {
+                let reference = source.split_once("ref=").and_then(|(_, rest)| rest.split('&').next());
+                let is_git = source.contains("git") || source.starts_with("bitbucket.org");
+                match reference {
+                    Some(name) if !is_a_branch(name) => continue,
+                    _ if is_git && source.contains(['.', ':']) => {
+                        (SignalKind::UnpinnedModule, source, "Set `?ref=` to a tag or a commit.")
+                    }
+                    // An archive is whatever its address says.
+                    _ if source.contains(':') => continue,
+                    _ => (SignalKind::UnpinnedModule, source, "Give it a `version`."),
+                }
+            }
+            _ => continue,
+        };
+        let signal = sink.add(kind, place, format!("{} has no fixed version.", code(name)), recommendation);
+        (signal.severity, signal.key) = (Severity::High, name.clone());
+    }
+}

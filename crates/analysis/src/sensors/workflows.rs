@@ -1,0 +1,116 @@
+//! Actions on a branch, what GitHub has retired, and images with no fixed tag.
+
+use arrears_model::{Noticed, Severity, SignalKind};
+use rustc_hash::FxHashSet;
+
+use super::{Field, Sink, code};
+
+/// Offline, a branch can be told from a tag only by its name.
+const BRANCHES: &[&str] =
+    &["HEAD", "beta", "dev", "develop", "latest", "main", "master", "next", "nightly", "stable", "trunk"];
+const RETIRED_RUNNERS: &[&str] = &[
+    "macos-10.15",
+    "macos-11",
+    "macos-12",
+    "macos-13",
+    "ubuntu-16.04",
+    "ubuntu-18.04",
+    "ubuntu-20.04",
+    "windows-2016",
+    "windows-2019",
+];
+/// Each with its first major version that still runs.
+const RETIRED_ACTIONS: &[(&str, u32)] =
+    &[("actions/cache", 3), ("actions/download-artifact", 4), ("actions/upload-artifact", 4)];
+/// Each with the file that replaces it, and whether it is switched off.
+const RETIRED_COMMANDS: &[(&str, &str, bool)] = &[
+    ("add-path", "GITHUB_PATH", true),
+    ("save-state", "GITHUB_STATE", false),
+    ("set-env", "GITHUB_ENV", true),
+    ("set-output", "GITHUB_OUTPUT", false),
+];
+
+pub(super) fn is_a_branch(reference: &str) -> bool {
+    BRANCHES.contains(&reference) || reference.starts_with("release/") || reference.starts_with("refs/heads/")
+}
+
+pub fn sense(field: &Field, sink: &mut Sink) {
+    // One edit mends every use of a thing in a file.
+    let mut seen = FxHashSet::default();
+    for place @ (path, notice) in field.notices() {
+        let (text, shown) = (notice.text.as_str(), || code(&notice.text));
+        let (kind, severity, detail, recommendation) = match &notice.what {
+            Noticed::Action if let Some((name, reference)) = text.split_once('@') => {
+                let major =
+                    reference.strip_prefix('v').and_then(|it| it.split('.').next()?.parse::<u32>().ok());
+                match RETIRED_ACTIONS
+                    .iter()
+                    .find(|(own, first)| *own == name && major.is_some_and(|it| it < *first))
+                {
+                    Some((_, first)) => (
+                        SignalKind::RetiredAction,
+                        Severity::Critical,
+                        format!("GitHub no longer runs {}.", shown()),
+                        format!("Move to v{first} or later."),
+                    ),
+                    None if is_a_branch(reference) => {
+                        let detail =
+                            format!("{} is a branch: whoever can push to it runs code here.", shown());
+                        (
+                            SignalKind::MovingAction,
+                            Severity::Critical,
+                            detail,
+                            "Pin it to a commit.".to_owned(),
+                        )
+                    }
+                    None => continue,
+                }
+            }
+            Noticed::Runner
+                if RETIRED_RUNNERS.contains(
+                    &text.to_lowercase().trim_end_matches("-xlarge").trim_end_matches("-large"),
+                ) =>
+            {
+                (
+                    SignalKind::RetiredRunner,
+                    Severity::Critical,
+                    format!("GitHub has retired {}.", shown()),
+                    "Move to a current runner.".to_owned(),
+                )
+            }
+            Noticed::RunnerCommand(name)
+                if let Some(&(_, file, is_off)) = RETIRED_COMMANDS.iter().find(|it| it.0 == name) =>
+            {
+                let (severity, state) = if is_off {
+                    (Severity::Critical, "switched off")
+                } else {
+                    (Severity::High, "deprecated")
+                };
+                (
+                    SignalKind::RetiredCommand,
+                    severity,
+                    format!("GitHub has {state} `::{name}`."),
+                    format!("Write to `${file}` instead."),
+                )
+            }
+            Noticed::Image if floats(text) => (
+                SignalKind::LatestImage,
+                Severity::High,
+                format!("{} is whatever was pushed last.", shown()),
+                "Name a version or a digest.".to_owned(),
+            ),
+            _ => continue,
+        };
+        if seen.insert((path, detail.clone())) {
+            sink.add(kind, place, detail, recommendation).severity = severity;
+        }
+    }
+}
+
+fn floats(image: &str) -> bool {
+    let tag = image.rsplit('/').next().and_then(|name| name.split_once(':')).map(|(_, tag)| tag);
+    !image.is_empty()
+        && !image.contains(['@', '$', '{'])
+        && !image.contains("Dockerfile")
+        && tag.is_none_or(|it| it == "latest")
+}

@@ -1,0 +1,152 @@
+//! Markers and suppressions in comments, and the code that skips a test or silences a warning.
+
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use arrears_model::SignalKind::{self, *};
+use arrears_model::{Notice, Noticed};
+
+use crate::text;
+
+/// What a byte of source is part of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Region {
+    Code,
+    /// One that starts at this offset.
+    Comment(usize),
+    String,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Place {
+    /// It opens a line of a comment, or has a colon or an author after it.
+    Label,
+    /// It opens a line of a comment.
+    Directive,
+    /// It opens a line of code.
+    Code,
+    /// The same, in the outermost block of a function.
+    Unconditional,
+    /// It opens a line of code, and a title follows.
+    Titled,
+}
+
+const SIGNS: &[(SignalKind, Place, &[&str])] = &[
+    (TodoComment, Place::Label, &["TODO"]),
+    (TodoComment, Place::Directive, &["todo:", "Todo:", "ToDo:", "@todo"]),
+    (Fixme, Place::Label, &["FIXME"]),
+    (Fixme, Place::Directive, &["fixme:"]),
+    (Hack, Place::Label, &["HACK"]),
+    (Xxx, Place::Label, &["XXX"]),
+    (Defer, Place::Directive, &["defer:"]),
+    (
+        Suppression,
+        Place::Directive,
+        &[
+            "eslint-disable",
+            "oxlint-disable",
+            "stylelint-disable",
+            "biome-ignore",
+            "@ts-ignore",
+            "@ts-nocheck",
+            "@ts-expect-error",
+            "noqa",
+            "type: ignore",
+            "pyright: ignore",
+            "pylint: disable",
+            "nosec",
+            "nolint",
+            "NOLINT",
+            "lint:ignore",
+            "NOSONAR",
+            "NOPMD",
+            "shellcheck disable",
+            "rubocop:disable",
+            "hadolint ignore",
+            "tflint-ignore",
+        ],
+    ),
+    (Suppression, Place::Code, &["#[allow(", "#![allow(", "@SuppressWarnings("]),
+    (
+        SkippedTest,
+        Place::Code,
+        &["@pytest.mark.skip", "@unittest.skip", "@skip(", "#[ignore", "@Disabled", "@Ignore"],
+    ),
+    (SkippedTest, Place::Unconditional, &["t.Skip(", "t.Skipf(", "t.SkipNow("]),
+    (
+        SkippedTest,
+        Place::Titled,
+        &[
+            "it.skip(",
+            "test.skip(",
+            "describe.skip(",
+            "xit(",
+            "xtest(",
+            "xdescribe(",
+            "it.todo(",
+            "test.todo(",
+            "test.fixme(",
+        ],
+    ),
+];
+
+static FINDER: LazyLock<(AhoCorasick, Vec<(SignalKind, Place)>)> = LazyLock::new(|| {
+    let each =
+        || SIGNS.iter().flat_map(|&(kind, place, signs)| signs.iter().map(move |sign| (sign, (kind, place))));
+    let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(each().map(|it| it.0));
+    (finder.expect("the signs are few and short"), each().map(|it| it.1).collect())
+});
+
+/// `region` is asked only where a sign stands, in the order of the text.
+pub fn find(text: &str, mut region: impl FnMut(usize) -> Region) -> Vec<Notice> {
+    let (finder, meanings) = &*FINDER;
+    let (mut notices, mut line, mut counted) = (Vec::<Notice>::new(), 1, 0);
+    for found in finder.find_iter(text) {
+        let ((kind, place), at) = (meanings[found.pattern().as_usize()], found.start());
+        let (sign, after) = (&text[found.range()], &text[found.end()..]);
+        let continues =
+            sign.ends_with(text::is_identifier_char) && after.starts_with(text::is_identifier_char);
+        if continues || text[..at].ends_with(text::is_identifier_char) {
+            continue;
+        }
+        let start = text[..at].rfind('\n').map_or(0, |it| it + 1);
+        let (indent, rest) = (&text[start..at], text[at..].lines().next().unwrap_or_default());
+        let is_marker = match (place, region(at)) {
+            (Place::Label | Place::Directive, Region::Comment(opened)) => {
+                let before = &text[opened.max(start)..at];
+                let opens = !before
+                    .rsplit('#')
+                    .next()
+                    .unwrap_or_default()
+                    .contains(|it: char| it.is_alphanumeric() || "`'\"".contains(it));
+                let is_quoted = before.matches(['`', '"']).count() % 2 == 1;
+                let is_word =
+                    !after.starts_with(['-', '.', '/']) || !after[1..].starts_with(char::is_alphanumeric);
+                !is_quoted
+                    && if place == Place::Label {
+                        is_word && (opens || after.starts_with([':', '('])) && !before.ends_with('.')
+                    } else {
+                        opens
+                    }
+            }
+            (Place::Code, Region::Code) => indent.trim().is_empty(),
+            (Place::Unconditional, Region::Code) => indent == "\t",
+            (Place::Titled, Region::Code) => {
+                indent.trim().is_empty() && after.trim_start().starts_with(['"', '\'', '`'])
+            }
+            _ => false,
+        };
+        line += memchr::memchr_iter(b'\n', &text.as_bytes()[std::mem::replace(&mut counted, at)..at]).count()
+            as u32;
+        let what = Noticed::Marker(kind);
+        if is_marker && notices.last().is_none_or(|last| (last.line, &last.what) != (line, &what)) {
+            let code = if place <= Place::Directive {
+                rest.split("*/").next().and_then(|it| it.split("-->").next())
+            } else {
+                None
+            };
+            notices.push(Notice::new(line, code.unwrap_or(rest), what));
+        }
+    }
+    notices
+}

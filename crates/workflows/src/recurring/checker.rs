@@ -1,0 +1,214 @@
+//! Judges a report and the changes that come with it. It reads the page as a reader would, and shares no code
+//! with what wrote it.
+
+use std::collections::BTreeSet;
+
+use arrears_facts::decode;
+use arrears_model::{Metric, Signal, SignalKind};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::report::ledger::{self, Ledger};
+use crate::report::{Config, Scan};
+
+const MOST_URGENT: usize = 25;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Fault {
+    NoReport,
+    MissingPath,
+    NoSignal,
+    TooManyUrgent,
+    OutsideAllowlist,
+    OnDenylist,
+    OutsideClosedSet,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Objection {
+    pub fault: Fault,
+    pub detail: String,
+}
+
+/// A file as it was and as it is. `None` where it is absent.
+pub(super) struct Difference {
+    pub path: String,
+    pub before: Option<Vec<u8>>,
+    pub after: Option<Vec<u8>>,
+}
+
+pub(super) struct Checker<'a> {
+    /// Of the code before the change.
+    pub scan: &'a Scan,
+    pub config: &'a Config,
+    /// The history of reports before the change.
+    pub history: Vec<u8>,
+    pub differences: &'a [Difference],
+}
+
+struct Row {
+    section: String,
+    /// The code spans of its path and of its kind.
+    path: String,
+    kind: String,
+}
+
+impl Checker<'_> {
+    /// The report among the changes: today's, or else the newest that is new.
+    pub fn report(&self) -> Option<&Difference> {
+        let pages = self
+            .differences
+            .iter()
+            .filter(|it| it.path != ledger::FILE && self.config.is_record(&it.path) && it.after.is_some());
+        pages
+            .filter(|it| it.before.is_none() || it.path == self.config.report_file)
+            .max_by_key(|it| (it.path == self.config.report_file, &it.path))
+    }
+
+    pub fn objections(&self) -> Vec<Objection> {
+        let mut objections = Vec::new();
+        let mut object = |fault, detail| objections.push(Objection { fault, detail });
+        let (report, signals) = (self.report(), self.scan.detection.signals.len());
+        let ledger = Ledger::read(self.history.clone(), report.map_or("", |it| &it.path)).ok();
+        let rows = rows(&report.and_then(|it| decode(it.after.clone()?)).unwrap_or_default());
+        if signals > 0 && !rows.iter().any(|it| !it.section.starts_with("Resolved")) {
+            let place = report.map_or(&self.config.report_file, |it| &it.path);
+            object(
+                Fault::NoReport,
+                format!("The sensors found debt, and there is no report of it at `{place}`."),
+            );
+        }
+        let urgent = rows
+            .iter()
+            .filter(|it| it.section.starts_with("Critical") || it.section.starts_with("High"))
+            .count();
+        if urgent > MOST_URGENT {
+            object(
+                Fault::TooManyUrgent,
+                format!("Critical and High-Priority have {urgent} rows, and may have {MOST_URGENT}."),
+            );
+        }
+        let open = Vec::from_iter(
+            ledger.iter().flat_map(|it| it.items().into_values()).filter(|it| it.is_open).map(|it| it.record),
+        );
+        for Row { section, path: cited, kind } in &rows {
+            let (path, line) = cited
+                .rsplit_once(':')
+                .and_then(|(path, line)| Some((path, Some(line.parse().ok()?))))
+                .unwrap_or((cited, None));
+            if section.starts_with("Resolved") {
+                if !open.iter().any(|it| it.path == path && it.kind == *kind) {
+                    object(
+                        Fault::NoSignal,
+                        format!(
+                            "No earlier report has the `{kind}` at `{cited}` that is said to be resolved."
+                        ),
+                    );
+                }
+            } else if !self.scan.files.contains(path) {
+                object(Fault::MissingPath, format!("A row cites `{path}`, which does not exist."));
+            } else if !self.is_backed(kind, path, line) {
+                object(Fault::NoSignal, format!("No sensor found the `{kind}` at `{cited}`."));
+            }
+        }
+
+        for difference @ Difference { path, .. } in self.differences {
+            let is_closed = match () {
+                _ if report.is_some_and(|it| it.path == *path) => true,
+                _ if path == ledger::FILE => {
+                    let after = Ledger::read(difference.after.clone().unwrap_or_default(), "").ok();
+                    ledger.as_ref().zip(after).is_some_and(|(before, after)| before.is_kept_in(&after))
+                }
+                _ => self.is_only_repaired(difference),
+            };
+            match () {
+                _ if self.config.is_denied(path) => {
+                    object(Fault::OnDenylist, format!("`{path}` is changed, and is on the denylist."))
+                }
+                _ if !self.config.is_allowed(path) => object(
+                    Fault::OutsideAllowlist,
+                    format!("`{path}` is changed, and is not on the allowlist."),
+                ),
+                _ if !is_closed => object(
+                    Fault::OutsideClosedSet,
+                    format!("The edit to `{path}` is not one of the closed set of repairs."),
+                ),
+                _ => {}
+            }
+        }
+        objections
+    }
+
+    fn is_backed(&self, kind: &str, path: &str, line: Option<u32>) -> bool {
+        let detection = &self.scan.detection;
+        let is_it = |it: &Signal| {
+            it.kind.as_str() == kind && it.path == path && line.is_none_or(|line| it.line == line)
+        };
+        detection.signals.iter().any(is_it)
+            || kind == SignalKind::Churn.as_str()
+                && detection.hotspots.iter().any(|it| it.metric == Metric::Churn && it.path == path)
+    }
+
+    /// Each line that differs does so only by replacements that the signals on it offer.
+    fn is_only_repaired(&self, difference: &Difference) -> bool {
+        let [Some(before), Some(after)] =
+            [&difference.before, &difference.after].map(|it| decode(it.clone()?))
+        else {
+            return false;
+        };
+        let is_explained = |((before, after), line): ((&str, &str), u32)| {
+            let signals =
+                self.scan.detection.signals.iter().filter(|it| it.path == difference.path && it.line == line);
+            let mut versions = BTreeSet::from([before.to_owned()]);
+            for fix in signals.filter_map(|it| it.fix.as_ref()).take(12).filter(|_| before != after) {
+                let repaired =
+                    |text: &String| {
+                        Vec::from_iter(text.match_indices(&fix.from).map(|(at, from)| {
+                            format!("{}{}{}", &text[..at], fix.to, &text[at + from.len()..])
+                        }))
+                    };
+                versions.extend(Vec::from_iter(versions.iter().flat_map(repaired)));
+            }
+            versions.contains(after)
+        };
+        before.lines().count() == after.lines().count()
+            && before.lines().zip(after.lines()).zip(1..).all(is_explained)
+    }
+}
+
+/// The rows of every table that has a column for a path.
+fn rows(page: &str) -> Vec<Row> {
+    let (mut rows, mut section, mut headers) = (Vec::new(), String::new(), Vec::new());
+    // Of the heading or the table row that is being read: the text of each cell, and its last code span.
+    let mut cells = Vec::<(String, Option<String>)>::new();
+    for event in Parser::new_ext(page, Options::ENABLE_TABLES) {
+        match event {
+            Event::Start(Tag::Heading { .. }) => cells = vec![Default::default()],
+            Event::Start(Tag::TableHead | Tag::TableRow) => cells.clear(),
+            Event::Start(Tag::TableCell) => cells.push(Default::default()),
+            Event::Text(text) => cells.last_mut().into_iter().for_each(|cell| cell.0.push_str(&text)),
+            Event::Code(code) => {
+                cells.last_mut().into_iter().for_each(|cell| cell.1 = Some(code.to_string()))
+            }
+            Event::End(TagEnd::Heading(level)) if level <= pulldown_cmark::HeadingLevel::H2 => {
+                section = cells.pop().unwrap_or_default().0
+            }
+            Event::End(TagEnd::TableHead) => headers = cells.drain(..).map(|(text, _)| text).collect(),
+            Event::End(TagEnd::TableRow) => {
+                let cell = |name: &str| {
+                    let (text, code) = cells.get(headers.iter().position(|it| it == name)?)?.clone();
+                    Some(code.unwrap_or(text).trim().to_owned())
+                };
+                rows.extend(cell("Path").map(|path| Row {
+                    section: section.clone(),
+                    path,
+                    kind: cell("Kind").unwrap_or_default(),
+                }));
+            }
+            _ => {}
+        }
+    }
+    rows
+}

@@ -1,0 +1,278 @@
+//! `arrears loop run`: skip, make, check, deliver, record.
+
+use std::collections::BTreeMap;
+
+use arrears_facts::Snapshot;
+use arrears_model::{Level, Report};
+use jiff::SignedDuration;
+
+use super::checker::{Checker, Difference};
+use super::state::{Keeping, Outcome, Pending, Target};
+use super::{Course, Loop, Pages, Skip, Visit, pulls};
+use crate::report::{self, Scan, ledger};
+use crate::{Error, Result};
+
+/// How the subject of the loop's own commits starts. A squash merge keeps it, as the title.
+const SUBJECT: &str = "Tech debt report for ";
+const REFRESH_AFTER: SignedDuration = SignedDuration::from_hours(7 * 24 - 1);
+/// For a branch that moves while its report is made.
+const ATTEMPTS: usize = 3;
+
+pub(super) struct Runner<'a, 'l> {
+    pub looping: &'a mut Loop<'l>,
+    pub pages: &'a dyn Pages,
+    pub level: Level,
+    pub repairs: bool,
+    /// This run has been counted against the budget.
+    pub is_paid: bool,
+}
+
+/// A report that has passed the checker, as a commit.
+struct Parcel {
+    report: Report,
+    source: String,
+    commit: String,
+}
+
+impl Runner<'_, '_> {
+    pub fn visit(&mut self, branch: &str) -> Result<Visit> {
+        let mut visit = Visit::new(branch);
+        let result = self.attend(&mut visit);
+        if let Err(error) = &result {
+            // The error is what the user needs to hear, even if it cannot be recorded.
+            _ = self
+                .record(branch, "Record an error", |target| target.fail(Outcome::Error, error.cause.clone()));
+        }
+        result.map(|()| visit)
+    }
+
+    fn pushes(&self) -> bool {
+        self.looping.keeper.keeping == Keeping::Pushed
+    }
+
+    fn record(&mut self, branch: &str, subject: &str, change: impl Fn(&mut Target)) -> Result<()> {
+        let now = self.looping.context.clock.now();
+        self.looping.keeper.update(&format!("{subject} for {branch}"), |state| {
+            state.target_mut(branch).last_run = Some(now);
+            change(state.target_mut(branch));
+        })
+    }
+
+    fn attend(&mut self, visit: &mut Visit) -> Result<()> {
+        let branch = &visit.branch.clone();
+        let is_pending = self.looping.keeper.state.target(branch).pending.is_some();
+        if self.pushes() && (self.level == Level::L2 || is_pending) {
+            self.looping.settle(branch)?;
+        }
+        for _ in 0..ATTEMPTS {
+            let (tip, head) = (self.looping.tip(branch)?, self.looping.fetch(&pulls::head_of(branch))?);
+            let target = self.looping.keeper.state.target(branch);
+            visit.pull_request = target.pending.as_ref().map(|it| it.pr_url.clone());
+            if let Some((skip, detail)) = self.reason_to_skip(&target, &tip, head.as_deref())? {
+                (visit.skip, visit.detail) = (Some(skip), detail);
+                return Ok(());
+            }
+            let Some(parcel) = self.make(visit, tip)? else { return Ok(()) };
+            match self.level {
+                Level::L1 => return self.log(visit, "Level L1 only logs."),
+                _ if !self.pushes() => {
+                    return self.log(visit, "Nothing is pushed or recorded without `--push`.");
+                }
+                Level::L2 => return self.propose(visit, &parcel, target.pending, head),
+                Level::L3 if self.looping.push(branch, Some(&parcel.source), &parcel.commit)? => {
+                    (visit.course, visit.detail) =
+                        (Course::Pushed, format!("{} is on the branch.", parcel.report.report_file));
+                    return self.record(branch, "Record a report", |it| {
+                        it.accept(Outcome::Merged, Some(parcel.source.clone()))
+                    });
+                }
+                Level::L3 => {}
+            }
+        }
+        Err(Error::new(
+            format!("`{branch}` moved each time that its report was ready."),
+            "Run the command again.",
+        ))
+    }
+
+    fn reason_to_skip(
+        &mut self,
+        target: &Target,
+        tip: &str,
+        head: Option<&str>,
+    ) -> Result<Option<(Skip, String)>> {
+        let now = self.looping.context.clock.now();
+        if target.is_broken() {
+            let (count, why) =
+                (target.consecutive_failures, target.last_reject_reason.as_deref().unwrap_or_default());
+            return Ok(Some((
+                Skip::CircuitBreaker,
+                format!(
+                    "{count} failures in a row. The last: {why} `arrears loop reset --push` starts it again."
+                ),
+            )));
+        }
+        if let Some(pending) = &target.pending {
+            let is_ours = head
+                .map(|it| self.looping.git.message(it))
+                .transpose()?
+                .is_none_or(|it| it.starts_with(SUBJECT));
+            let why = match () {
+                _ if now.duration_since(pending.refreshed_at.unwrap_or(pending.created_at))
+                    < REFRESH_AFTER
+                    || self.level != Level::L2 =>
+                {
+                    Some("")
+                }
+                // A refresh would throw their work away.
+                _ if !is_ours => Some(", and someone has added to it"),
+                _ => None,
+            };
+            if let Some(why) = why {
+                return Ok(Some((
+                    Skip::PendingPr,
+                    format!("Pull request #{} is still open{why}.", pending.pr),
+                )));
+            }
+        } else {
+            // A report that was pushed says itself what it covers, in case that was never recorded.
+            let covered =
+                pulls::source_in(&self.looping.git.message(tip)?).filter(|_| self.level == Level::L3);
+            for since in target.last_sha.iter().chain(&covered) {
+                if !self.has_changes(since, tip)? {
+                    return Ok(Some((
+                        Skip::NoChanges,
+                        format!("Nothing has changed since {}.", &since[..since.floor_char_boundary(8)]),
+                    )));
+                }
+            }
+        }
+        let (budget, today) = (self.looping.budget()?, self.looping.context.clock.today().to_string());
+        // It is counted before the work, so that a run which crashes is not free.
+        self.is_paid = self.is_paid
+            || self.looping.keeper.update("Count a run", |state| {
+                let usage = state.usage_on(&today);
+                let is_left = !budget.is_spent(&usage);
+                state.usage = super::Usage { runs: usage.runs + u64::from(is_left), ..usage };
+                is_left
+            })?;
+        Ok((!self.is_paid).then(|| (Skip::Budget, format!("The budget for {today} is spent."))))
+    }
+
+    fn has_changes(&self, since: &str, tip: &str) -> Result<bool> {
+        let (git, config) = (self.looping.git, &self.looping.config);
+        let Some(since) = git.commit(since)? else { return Ok(true) };
+        let is_rewritten = git.merge_base(&since, tip)?.as_ref() != Some(&since);
+        let commits = git.commits_between(&since, tip)?;
+        Ok(is_rewritten
+            || commits.iter().any(|it| {
+                !it.subject.starts_with(SUBJECT) && !it.paths.iter().all(|path| config.is_record(path))
+            }))
+    }
+
+    /// `None` if there is nothing to report, or the checker rejects it.
+    fn make(&mut self, visit: &mut Visit, source: String) -> Result<Option<Parcel>> {
+        let Loop { context, git, settings, config, .. } = &*self.looping;
+        context.progress.begin("Listing files", None);
+        let snapshot = Snapshot::of_commit(*git, &source)?;
+        let scan = Scan::new(context, &snapshot, &source, settings, config)?;
+        let history = git.file(&source, ledger::FILE)?.unwrap_or_default();
+        let made = report::make(context, config, &snapshot, &scan, history.clone(), self.repairs, &|it| {
+            self.pages.report(it)
+        })?;
+        if scan.detection.skip && made.report.resolved.is_empty() {
+            (visit.course, visit.detail) = (Course::NothingToReport, "The sensors found nothing.".to_owned());
+            return self
+                .record(&visit.branch, "Record an empty run", |it| {
+                    it.accept(Outcome::NoOp, Some(source.clone()))
+                })
+                .map(|()| None);
+        }
+
+        let repairs = made.repairs.into_iter().filter_map(|it| Some((it.path, it.after?)));
+        let files = BTreeMap::from_iter(made.records.into_iter().chain(repairs));
+        let message = format!("{SUBJECT}{}\n\n{}{source}\n", made.report.date, pulls::SOURCE);
+        let commit = git.make_commit(Some(&source), &files, &message, context.clock.now().as_second())?;
+        // What is checked is what would be pushed.
+        let difference = |path: String| {
+            Ok(Difference { before: git.file(&source, &path)?, after: git.file(&commit, &path)?, path })
+        };
+        let differences = git
+            .changed_paths(&source, Some(&commit))?
+            .into_iter()
+            .map(difference)
+            .collect::<Result<Vec<_>>>()?;
+        (visit.report_file, visit.counts) = (Some(made.report.report_file.clone()), Some(made.report.counts));
+        if !differences.iter().any(|it| it.path == config.report_file) {
+            (visit.course, visit.detail) =
+                (Course::NothingToReport, "The branch has this very report already.".to_owned());
+            return self
+                .record(&visit.branch, "Record an empty run", |it| {
+                    it.accept(Outcome::NoOp, Some(source.clone()))
+                })
+                .map(|()| None);
+        }
+        visit.objections = Checker { scan: &scan, config, history, differences: &differences }.objections();
+        let Some(first) = visit.objections.first().map(|it| it.detail.clone()) else {
+            return Ok(Some(Parcel { report: made.report, source, commit }));
+        };
+        (visit.course, visit.detail) = (Course::Rejected, "The checker rejected the report.".to_owned());
+        self.record(&visit.branch, "Record a rejection", |it| it.fail(Outcome::Rejected, first.clone()))
+            .map(|()| None)
+    }
+
+    fn log(&mut self, visit: &mut Visit, detail: &str) -> Result<()> {
+        (visit.course, visit.detail) = (Course::Logged, format!("The report passed the checker. {detail}"));
+        self.record(&visit.branch, "Record a logged run", |it| it.outcome = Some(Outcome::NoOp))
+    }
+
+    /// `head` is where the branch of the pull request stood before the report was made.
+    fn propose(
+        &mut self,
+        visit: &mut Visit,
+        parcel: &Parcel,
+        open: Option<Pending>,
+        head: Option<String>,
+    ) -> Result<()> {
+        let (branch, root, now) =
+            (&visit.branch.clone(), &self.looping.context.place.root, self.looping.context.clock.now());
+        if !self.looping.push(&pulls::head_of(branch), head.as_deref(), &parcel.commit)? {
+            (visit.skip, visit.detail) =
+                (Some(Skip::PendingPr), "Another run pushed its report first.".to_owned());
+            return Ok(());
+        }
+        let title = format!("{SUBJECT}{}", parcel.report.date);
+        let body = format!(
+            "{}\n<!-- {}{} -->\n",
+            self.pages.pull_request(&parcel.report),
+            pulls::SOURCE,
+            parcel.source
+        );
+        let pending = match open {
+            Some(open) => {
+                pulls::edit(root, open.pr, &title, &body)?;
+                visit.course = Course::Refreshed;
+                Pending { refreshed_at: Some(now), ..open }
+            }
+            None => match pulls::create(root, branch, &title, &body) {
+                Ok((pr, pr_url)) => {
+                    visit.course = Course::Proposed;
+                    Pending { pr, pr_url, created_at: now, ..Pending::default() }
+                }
+                Err(error) => {
+                    self.looping.settle(branch)?;
+                    let theirs = self.looping.keeper.state.target(branch).pending.ok_or(error)?;
+                    (visit.skip, visit.pull_request) = (Some(Skip::PendingPr), Some(theirs.pr_url));
+                    visit.detail = format!("Another run opened pull request #{} first.", theirs.pr);
+                    return Ok(());
+                }
+            },
+        };
+        (visit.detail, visit.pull_request) =
+            (format!("Pull request #{} has the report.", pending.pr), Some(pending.pr_url.clone()));
+        let pending = Pending { sha: parcel.source.clone(), ..pending };
+        self.record(branch, "Record a pull request", |it| {
+            (it.pending, it.outcome) = (Some(pending.clone()), Some(Outcome::PrCreated))
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! `arrears detect` and `arrears report`.
+
+mod compare;
+mod config;
+mod fix;
+pub mod ledger;
+mod scan;
+
+use std::path::Path;
+use std::{fs, io};
+
+use arrears_analysis::triage::triage;
+use arrears_facts::Snapshot;
+use arrears_model::{Change, Detection, Report, TrendPoint};
+
+pub(crate) use config::Config;
+use ledger::Ledger;
+pub(crate) use scan::Scan;
+
+use crate::runs::Store;
+use crate::{Context, Error, Result, files, patch, settings};
+
+/// Writes the Markdown of a report.
+pub type Page<'a> = &'a dyn Fn(&Report) -> String;
+
+pub fn detect(context: &Context<'_>) -> Result<Detection> {
+    Ok(scan_working_tree(context)?.2.detection)
+}
+
+/// Writes the report and its line of history, and with `repairs` the closed set of those.
+pub fn report(context: &Context<'_>, repairs: bool, page: Page) -> Result<Report> {
+    let root = &context.place.root;
+    let (config, snapshot, scan) = scan_working_tree(context)?;
+    let unwritable = |path: &str, error: io::Error| {
+        Error::new(
+            format!("Cannot write {path}: {error}."),
+            "Make its folder a writable one inside the repository.",
+        )
+    };
+    // Two reports at once must not lose each other's lines. Where no lock can be had, a lone one is still safe.
+    let _lock = Store::of(root).lock("report");
+    let history = read_if_there(root, ledger::FILE).map_err(|error| unwritable(ledger::FILE, error))?;
+    let made = make(context, &config, &snapshot, &scan, history, repairs, page)?;
+    patch::apply(root, &made.repairs)?;
+    for (path, bytes) in &made.records {
+        files::write_inside(root, path, bytes).map_err(|error| unwritable(path, error))?;
+    }
+    Ok(made.report)
+}
+
+fn scan_working_tree(context: &Context<'_>) -> Result<(Config, Snapshot, Scan)> {
+    let settings = settings::load(&context.place.root)?;
+    let config = Config::new(&settings, context.clock.now())?;
+    context.progress.begin("Listing files", None);
+    let snapshot = Snapshot::working_tree(&context.place.root)?;
+    let scan = Scan::new(context, &snapshot, "HEAD", &settings, &config)?;
+    Ok((config, snapshot, scan))
+}
+
+/// Nothing if there is no such file.
+pub(crate) fn read_if_there(root: &Path, path: &str) -> io::Result<Vec<u8>> {
+    match files::resolve_inside(root, &root.join(path)).and_then(|it| fs::read(files::plain(&it)?)) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        read => read,
+    }
+}
+
+pub(crate) struct Made {
+    pub report: Report,
+    /// The page and the history, with their paths.
+    pub records: [(String, Vec<u8>); 2],
+    pub repairs: Vec<Change>,
+}
+
+/// `history` is what the file of that holds. Nothing is written.
+pub(crate) fn make(
+    context: &Context<'_>,
+    config: &Config,
+    snapshot: &Snapshot,
+    scan: &Scan,
+    history: Vec<u8>,
+    repairs: bool,
+    page: Page,
+) -> Result<Made> {
+    let (detection, date) = (&scan.detection, context.clock.today().to_string());
+    let ledger = Ledger::read(history, &config.report_file)?;
+    let signals = triage(&detection.signals, &detection.hotspots);
+    let mut comparison = compare::compare(&signals, &ledger, scan, config, &date);
+    let (repairs, repaired) =
+        if repairs { fix::repair(&signals, snapshot, config) } else { Default::default() };
+    repaired.into_iter().for_each(|it| comparison.items[it].fixed = true);
+
+    let (counts, listed) =
+        (comparison.entry.counts, Some(detection.previous_report.as_str()).filter(|it| !it.is_empty()));
+    let previous = ledger.newest_report().filter(|it| scan.files.contains(*it)).or(listed);
+    let mut warnings = [&detection.warnings[..], &ledger.warnings].concat();
+    if let (Some(previous), None) = (previous, ledger.newest_report()) {
+        warnings.push(format!(
+            "history of reports: it has no record of `{previous}`, so every item counts as new."
+        ));
+    }
+    let report = Report {
+        schema: Report::SCHEMA,
+        report_file: config.report_file.clone(),
+        previous_report: previous.unwrap_or_default().to_owned(),
+        items: comparison.items,
+        resolved: comparison.resolved,
+        hotspots: detection.hotspots.clone(),
+        trend: ledger.trend().chain([TrendPoint { date: date.clone(), counts }]).collect(),
+        date,
+        counts,
+        warnings,
+    };
+    let records = [
+        (report.report_file.clone(), page(&report).into_bytes()),
+        (ledger::FILE.to_owned(), ledger.with(&comparison.entry)),
+    ];
+    Ok(Made { report, records, repairs })
+}

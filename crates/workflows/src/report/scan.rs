@@ -1,0 +1,148 @@
+//! One pass over a snapshot: the facts, `collect`'s claims, and the sensors.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use arrears_analysis::Request;
+use arrears_analysis::sensors::{self, Field};
+use arrears_facts::{Cache, Frameworks, Git, Past, Reading, Snapshot};
+use arrears_model::{
+    Detection, DetectionStatus, Facts, FileTraits, History, Lens, Settings, SignalKind, paths, wording,
+};
+
+use super::Config;
+use crate::{Context, Result, collect};
+
+/// As many as `collect` reads, so that they share the cache. More are read if those are too recent.
+const COMMITS_READ: [usize; 3] = [collect::COMMITS_READ, 10_000, 100_000];
+const DAY: i64 = 24 * 60 * 60;
+
+pub(crate) struct Scan {
+    pub detection: Detection,
+    pub files: BTreeSet<String>,
+    /// The newest path of each file that had another.
+    pub renames: BTreeMap<String, String>,
+    has_history: bool,
+    /// Files that a sensor could not read.
+    unread: BTreeSet<String>,
+}
+
+impl Scan {
+    /// `commit` is the one that the snapshot holds, or that the working tree stands on.
+    pub fn new(
+        context: &Context<'_>,
+        snapshot: &Snapshot,
+        commit: &str,
+        settings: &Settings,
+        config: &Config,
+    ) -> Result<Self> {
+        let (root, now) = (&context.place.root, context.clock.now());
+        let cache = context.cache_folder.as_ref().map_or_else(Cache::off, |it| Cache::open(it, root));
+        let reading = Reading {
+            shapes: true,
+            bindings: false,
+            notices: true,
+            frameworks: Frameworks::On,
+            cache: &cache,
+        };
+        let since = now.as_second() - i64::from(config.settings.stale_days.max(config.churn.days)) * DAY;
+        let (facts, history) = std::thread::scope(|scope| {
+            let history = scope.spawn(|| history(Git::at(root), commit, since, &cache));
+            (arrears_facts::build(snapshot, settings, &reading, context.progress), history.join())
+        });
+        let history = history.unwrap_or_else(|_| Err("it could not be read".to_owned()));
+        let mut warnings = Vec::from_iter(
+            history
+                .as_ref()
+                .err()
+                .map(|why| format!("history: skipped, with `stale_doc` and stale paths, since {why}.")),
+        );
+        let mut facts = Facts { history: history.ok(), ..facts? };
+        collect::save(context, &cache);
+
+        context.progress.begin("Sensing", None);
+        let request = Request { lenses: Lens::ALL, keeps: &settings.keep, today: context.clock.today() };
+        let claims = arrears_analysis::scout(&facts, &request).validate().into_claims();
+        let (signals, hotspots) = sensors::detect(&Field {
+            facts: &facts,
+            claims: &claims,
+            weights: &settings.weights,
+            now,
+            stale_days: config.settings.stale_days,
+            churn: config.churn,
+            ended: &config.settings.eol_modules,
+            is_pruned: &|path| config.is_pruned(path),
+        });
+
+        // An import that leads nowhere is a gap too, but hides nothing from a sensor.
+        let is_unread =
+            |path: &String| facts.file_at(path).is_none_or(|it| !it.traits.contains(FileTraits::PARSED));
+        let gaps = facts.gaps.iter().filter(|gap| is_unread(&gap.file) && !config.is_pruned(&gap.file));
+        let unread = BTreeSet::from_iter(gaps.map(|gap| gap.file.clone()));
+        let named = wording::list_some(unread.iter().map(|it| format!("`{it}`")).collect(), 3);
+        warnings.extend(
+            (!unread.is_empty())
+                .then(|| format!("files: {} could not be parsed: {named}.", wording::number(unread.len()))),
+        );
+        let files = BTreeSet::from_iter(facts.files.iter().map(|it| it.path.clone()));
+        let detection = Detection {
+            schema: Detection::SCHEMA,
+            status: DetectionStatus::Ok,
+            message: None,
+            skip: signals.is_empty() && hotspots.is_empty(),
+            report_file: config.report_file.clone(),
+            previous_report: config
+                .previous_report(files.iter().map(String::as_str))
+                .unwrap_or_default()
+                .to_owned(),
+            signals,
+            hotspots,
+            warnings,
+        };
+        let history = facts.history.take();
+        collect::drop_in_background(facts);
+        Ok(Self {
+            detection,
+            files,
+            unread,
+            has_history: history.is_some(),
+            renames: history.map(|it| it.renames).unwrap_or_default(),
+        })
+    }
+
+    /// Whether an item of this kind would have been seen there. A kind from a later version would not.
+    pub fn could_see(&self, kind: &str, path: &str, config: &Config) -> bool {
+        let Some(&kind) = SignalKind::ALL.iter().find(|it| it.as_str() == kind) else { return false };
+        let is_in_unread = |unread: &String| {
+            // A manifest is judged by the lockfile above it.
+            paths::is_within(path, unread)
+                || kind == SignalKind::PinDrift
+                    && unread.contains("lock")
+                    && paths::is_within(path, paths::parent(unread))
+        };
+        (self.has_history || !kind.needs_history())
+            && !config.is_pruned(path)
+            && !self.unread.iter().any(is_in_unread)
+    }
+}
+
+/// The commits back to `since`, at least. An error is a clause.
+fn history(
+    git: Option<Git>,
+    commit: &str,
+    since: i64,
+    cache: &Cache,
+) -> std::result::Result<History, String> {
+    let past = Past::at(git.ok_or("this is not a git repository")?, commit).map_err(|it| it.to_string())?;
+    let past = past.ok_or("there are no commits yet")?;
+    if past.is_shallow() {
+        return Err("the clone is shallow; run `git fetch --unshallow`".to_owned());
+    }
+    let mut history = History::default();
+    for limit in COMMITS_READ {
+        history = past.history(limit, cache).map_err(|it| it.to_string())?;
+        if !history.is_cut_off || history.commits.last().is_some_and(|it| it.time < since) {
+            break;
+        }
+    }
+    Ok(history)
+}
