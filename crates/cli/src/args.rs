@@ -57,7 +57,7 @@ impl Cli {
 pub enum Command {
     /// Report dead code and bloat, with evidence (the default)
     #[command(after_help = EXIT_CODES)]
-    Collect(CollectArgs),
+    Collect(Box<CollectArgs>),
     /// Say why a symbol, file or dependency is live, or what the checks made of a claim
     Why(WhyArgs),
     /// Print the diff that carries out findings, or apply it

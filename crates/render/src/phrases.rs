@@ -133,19 +133,6 @@ pub(crate) fn no_findings(collection: &Collection) -> &'static str {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_burden_names_only_what_it_has() {
-        let of = |files, dependencies, lines| burden(&Burden { files, dependencies, lines, ci_minutes: 0.0 });
-        assert_eq!(of(2.54, 0, 1200), "2.5 files, 1,200 lines");
-        assert_eq!(of(0.98, 0, 1), "1 file, 1 line");
-        assert_eq!(of(0.01, 3, 1), "3 dependencies, 1 line");
-    }
-}
-
 /// `12 deletions, 9 runs: 10 proven, 1 refuted, 1 unproven`.
 pub(crate) fn proof(trials: &[Trial]) -> String {
     let total = |part: fn(&Trial) -> usize| trials.iter().map(part).sum::<usize>();
@@ -212,5 +199,18 @@ pub(crate) fn item_location(item: &Item) -> String {
         item.path.clone()
     } else {
         format!("{}:{}", item.path, item.line)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_burden_names_only_what_it_has() {
+        let of = |files, dependencies, lines| burden(&Burden { files, dependencies, lines, ci_minutes: 0.0 });
+        assert_eq!(of(2.54, 0, 1200), "2.5 files, 1,200 lines");
+        assert_eq!(of(0.98, 0, 1), "1 file, 1 line");
+        assert_eq!(of(0.01, 3, 1), "3 dependencies, 1 line");
     }
 }

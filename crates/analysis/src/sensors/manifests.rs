@@ -9,6 +9,15 @@ use super::{Field, Sink, code, ranges};
 
 pub fn sense(field: &Field, sink: &mut Sink) {
     let mut unlocked = FxHashSet::default();
+    // A Python requirement can be written once for each interpreter.
+    let pinned = FxHashSet::from_iter(field.notices().filter_map(|(path, notice)| match &notice.what {
+        Noticed::Requirement(it)
+            if it.ecosystem == Ecosystem::Pypi && ranges::is_exact(it.ecosystem, &it.range) =>
+        {
+            Some((path, &it.name))
+        }
+        _ => None,
+    }));
     for place @ (path, notice) in field.notices() {
         let Noticed::Requirement(it) = &notice.what else { continue };
         if it.is_peer {
@@ -17,7 +26,8 @@ pub fn sense(field: &Field, sink: &mut Sink) {
         drift(sink, place, it);
         end_of_life(field, sink, place, it);
 
-        let is_loose = it.lock == Lock::NoLockfile && !it.is_in_library;
+        let is_loose =
+            it.lock == Lock::NoLockfile && !it.is_in_library && !pinned.contains(&(path, &it.name));
         // Python's libraries are meant to leave the upper end open, and so is what a lockfile holds.
         if ranges::is_unbounded(it.ecosystem, &it.range)
             && (it.ecosystem != Ecosystem::Pypi || is_loose && it.is_runtime)

@@ -31,7 +31,7 @@ const UNLISTED: &[&str] = &["build", "dist", "node_modules", "out", "target", "_
 pub struct Pages<'a> {
     facts: &'a Facts,
     folders: FxHashSet<&'a str>,
-    /// In lower case.
+    /// In lower case, and without the number by which a site orders its pages.
     file_names: FxHashSet<String>,
     /// The anchors of each page, where they are known, and whether it has front matter.
     pages: FxHashMap<&'a str, (Option<&'a [String]>, bool)>,
@@ -55,7 +55,7 @@ impl<'a> Pages<'a> {
         Self {
             facts,
             folders: facts.files.iter().flat_map(|it| paths::ancestors(paths::parent(&it.path))).collect(),
-            file_names: facts.files.iter().map(|it| paths::file_name(&it.path).to_lowercase()).collect(),
+            file_names: facts.files.iter().map(|it| served_name(&it.path)).collect(),
             pages: pages.collect(),
         }
     }
@@ -83,6 +83,7 @@ impl<'a> Pages<'a> {
         });
         is_below_top
             || page.ends_with(".mdx")
+            || page.contains("src/site/")
             || self.pages.get(page).is_some_and(|&(_, has_front_matter)| has_front_matter)
     }
 
@@ -124,7 +125,7 @@ impl<'a> Pages<'a> {
             _ if is_site || is_absolute => {
                 path.ends_with(".md")
                     && self.exists(paths::parent(&path))
-                    && !self.file_names.contains(&paths::file_name(&path).to_lowercase())
+                    && !self.file_names.contains(&served_name(&path))
             }
             // One bare word is more likely to stand for a link that is filled in later.
             _ => {
@@ -152,9 +153,17 @@ impl<'a> Pages<'a> {
             wanted.contains(&squashed(own))
                 || wanted.contains(&squashed(own.split(['{', '<']).next().unwrap_or(own)))
         };
+        // A site that runs in the browser keeps its routes after the `#`.
         anchor.is_ascii()
+            && !anchor.starts_with(['/', '!'])
             && !is_line
             && !matches!(wanted[0].as_str(), "" | "top" | "readme")
             && !anchors.iter().any(fits)
     }
+}
+
+fn served_name(path: &str) -> String {
+    paths::file_name(path)
+        .trim_start_matches(|it: char| it.is_ascii_digit() || ".-_".contains(it))
+        .to_lowercase()
 }

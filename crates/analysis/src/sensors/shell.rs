@@ -8,8 +8,10 @@ use super::{Field, Sink, code};
 const FEWEST_COMMANDS: u32 = 2;
 
 pub fn sense(field: &Field, sink: &mut Sink) {
-    for place @ (_, notice) in field.notices() {
+    for place @ (path, notice) in field.notices() {
         match notice.what {
+            // Husky runs its hooks with `sh -e`.
+            Noticed::Script { .. } if path.contains(".husky/") => {}
             Noticed::Script { commands, handles_errors: false } if commands >= FEWEST_COMMANDS => {
                 let detail = "The script goes on after a command fails.".to_owned();
                 sink.add(SignalKind::NoErrorHandling, place, detail, "Start it with `set -eu`.").key.clear();
@@ -18,7 +20,7 @@ pub fn sense(field: &Field, sink: &mut Sink) {
                 let detail = format!("Whatever the server sends is run: {}", code(&notice.text));
                 let recommendation = "Download a fixed version, and check its hash before running it.";
                 sink.add(SignalKind::PipedDownload, place, detail, recommendation).severity =
-                    Severity::Critical;
+                    if path.starts_with(".devcontainer/") { Severity::High } else { Severity::Critical };
             }
             _ => {}
         }

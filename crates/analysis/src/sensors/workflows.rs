@@ -1,6 +1,6 @@
 //! Actions on a branch, what GitHub has retired, and images with no fixed tag.
 
-use arrears_model::{Noticed, Severity, SignalKind};
+use arrears_model::{Noticed, Severity, SignalKind, paths};
 use rustc_hash::FxHashSet;
 
 use super::{Field, Sink, code};
@@ -95,7 +95,8 @@ pub fn sense(field: &Field, sink: &mut Sink) {
             }
             Noticed::Image if floats(text) => (
                 SignalKind::LatestImage,
-                Severity::High,
+                // Nothing is released from a Compose file.
+                if paths::file_name(path).contains("compose") { Severity::Watch } else { Severity::High },
                 format!("{} is whatever was pushed last.", shown()),
                 "Name a version or a digest.".to_owned(),
             ),
@@ -109,7 +110,10 @@ pub fn sense(field: &Field, sink: &mut Sink) {
 
 fn floats(image: &str) -> bool {
     let tag = image.rsplit('/').next().and_then(|name| name.split_once(':')).map(|(_, tag)| tag);
+    // No official image has an underscore, so this one is built here.
+    let is_local = image.contains('_') && !image.contains('/');
     !image.is_empty()
+        && !is_local
         && !image.contains(['@', '$', '{'])
         && !image.contains("Dockerfile")
         && tag.is_none_or(|it| it == "latest")

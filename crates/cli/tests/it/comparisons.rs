@@ -107,15 +107,12 @@ fn gh_gives_the_commits_of_a_pull_request() {
     let base = project.commit("change");
     orphan_the_cart(&project);
     let head = project.commit("change");
-    // A link to the shell runs the file named by its first argument. Writing a program instead would race
-    // with the processes that other tests start.
-    let tools = Project::new("");
-    std::os::unix::fs::symlink("/bin/sh", tools.path("gh")).unwrap();
-    let path = format!("{}:{}", tools.path("").display(), std::env::var("PATH").unwrap());
     let ask = |scope, answer: &str| {
-        project
-            .write("pr", format!("[ \"$*\" = 'view 7 --json headRefOid,baseRefOid' ] || exit 9\n{answer}\n"));
-        Output::of(project.command(&["collect", scope, "--format", "json"]).env("PATH", &path))
+        project.stand_in(
+            "gh",
+            &format!("[ \"$*\" = 'pr view 7 --json headRefOid,baseRefOid' ] || exit 9\n{answer}"),
+        );
+        project.run(&["collect", scope, "--format", "json"])
     };
     let commits = |head: &str| format!(r#"echo '{{"headRefOid": "{head}", "baseRefOid": "{base}"}}'"#);
 

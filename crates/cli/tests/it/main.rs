@@ -2,9 +2,12 @@
 
 mod cache;
 mod cases;
+mod checker;
 mod collect;
 mod comparisons;
 mod copies;
+#[cfg(unix)]
+mod github;
 mod history;
 mod keep;
 mod languages;
@@ -15,10 +18,14 @@ mod patch_cases;
 #[cfg(unix)]
 mod proof;
 mod properties;
+#[cfg(unix)]
+mod recurring;
+mod report;
 mod rule_cases;
 mod rules;
 mod runs;
 mod schemas;
+mod sensors;
 mod settings;
 mod support;
 mod why;

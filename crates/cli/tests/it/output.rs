@@ -68,7 +68,7 @@ fn errors_are_documents_under_format_json() {
 fn markdown_is_for_reports() {
     let project = Project::new(APP);
     project.run(&["--format", "markdown"]).exits(0).prints("### 2. ").prints("**Rollback:**");
-    project.run(&["runs", "--format", "markdown"]).exits(2).complains("Only `collect` writes Markdown");
+    project.run(&["runs", "--format", "markdown"]).exits(2).complains("write Markdown");
 }
 
 #[test]

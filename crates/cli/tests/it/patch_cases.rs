@@ -11,8 +11,10 @@ fn side(marked: &str, dropped: [char; 2]) -> String {
     marked.split(dropped).step_by(2).collect::<String>().replace(['«', '»', '‹', '›'], "")
 }
 
+type Save = fn(&str) -> Vec<u8>;
+
 /// Each way to save a file, from UTF-8 with line feeds.
-const SAVED: &[(&str, fn(&str) -> Vec<u8>)] = &[
+const SAVED: &[(&str, Save)] = &[
     ("plain", |text| text.into()),
     ("with a mark and CRLF", |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into()),
     ("Latin-1", |text| text.chars().map(|it| it as u8).collect()),

@@ -1,10 +1,12 @@
 //! Keeps `docs/schemas` in step with the types. `ARREARS_BLESS=1` rewrites the files.
 
-use arrears_model::{Collection, Explanation, Settings};
+use arrears_model::{Collection, Detection, Explanation, Report, Settings};
 use arrears_workflows::ErrorReport;
 use arrears_workflows::collect::{Leads, Options, Sources};
 use arrears_workflows::keep::Kept;
 use arrears_workflows::patch::Patch;
+use arrears_workflows::recurring::{LoopCheck, LoopInit, LoopRun, LoopStatus, State};
+use arrears_workflows::report::ledger::Entry;
 use arrears_workflows::runs::{Event, Invocation, RunList};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, schema_for};
@@ -38,6 +40,14 @@ fn the_published_schemas_are_current() {
         ("leads.json", document::<Leads>(Leads::SCHEMA)),
         ("run.json", document::<Invocation<Options>>(Invocation::SCHEMA)),
         ("runs.json", document::<RunList>(RunList::SCHEMA)),
+        ("detect.json", document::<Detection>(Detection::SCHEMA)),
+        ("report.json", document::<Report>(Report::SCHEMA)),
+        ("report-history.json", document::<Entry>(Entry::SCHEMA)),
+        ("loop-check.json", document::<LoopCheck>(LoopCheck::SCHEMA)),
+        ("loop-init.json", document::<LoopInit>(LoopInit::SCHEMA)),
+        ("loop-run.json", document::<LoopRun>(LoopRun::SCHEMA)),
+        ("loop-state.json", document::<State>(State::SCHEMA)),
+        ("loop-status.json", document::<LoopStatus>(LoopStatus::SCHEMA)),
         ("settings.json", schema_for!(Settings).to_value()),
     ];
     for (file, schema) in schemas {

@@ -32,7 +32,8 @@ export const OLD_RATE = 3;
 pub const DEAD: [&str; 2] = ["lib/legacy.js", "src/coupon.js"];
 
 /// 2030-06-15 12:00 UTC, the time at which every test runs.
-const NOW: &str = "1907755200";
+const NOW: i64 = 1_907_755_200;
+const DAY: i64 = 24 * 60 * 60;
 
 pub struct Project {
     folder: TempDir,
@@ -76,8 +77,8 @@ impl Project {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_arrears"));
         command.args(arguments).current_dir(self.path("")).stdin(Stdio::null());
-        command.env("SOURCE_DATE_EPOCH", NOW).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
-        command.env("ARREARS_CACHE_DIR", self.cache.path());
+        command.env("SOURCE_DATE_EPOCH", NOW.to_string()).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+        command.env("ARREARS_CACHE_DIR", self.cache.path()).env("PATH", self.search_path());
         command
     }
 
@@ -93,11 +94,37 @@ impl Project {
 
     #[track_caller]
     pub fn git(&self, arguments: &[&str]) -> String {
+        Output::of(&mut self.git_command(arguments)).exits(0).stdout
+    }
+
+    fn git_command(&self, arguments: &[&str]) -> Command {
         let mut git = Command::new("git");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]);
         git.args(arguments).current_dir(self.path(""));
         // A git hook that runs the tests sets these, and they would point git at the real checkout.
         git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-        Output::of(&mut git).exits(0).stdout
+        git
+    }
+
+    /// A shell script that stands in for a program, first on the path. Another process writes it, because a
+    /// file that this one had open could not be run while other tests start theirs.
+    pub fn stand_in(&self, name: &str, script: &str) {
+        let install = r#"mkdir -p bin && printf '#!/bin/sh\n%s\n' "$2" > "bin/$1" && chmod +x "bin/$1""#;
+        Output::of(
+            Command::new("sh").args(["-c", install, "sh", name, script]).current_dir(self.cache.path()),
+        )
+        .exits(0);
+    }
+
+    pub fn search_path(&self) -> String {
+        format!("{}/bin:{}", self.cache.path().display(), std::env::var("PATH").unwrap())
+    }
+
+    /// As [`Self::command`], some days later.
+    pub fn on_day(&self, day: i64, arguments: &[&str]) -> Command {
+        let mut command = self.command(arguments);
+        command.env("SOURCE_DATE_EPOCH", (NOW + day * DAY).to_string());
+        command
     }
 
     /// Pipes what `arrears patch` prints into `git apply`.
@@ -139,15 +166,25 @@ impl Project {
 
     /// Commits everything, in a new repository if need be, and returns the commit.
     pub fn commit(&self, subject: &str) -> String {
+        self.commit_as(subject, None)
+    }
+
+    /// The same, dated some days before the tests' clock.
+    pub fn commit_ago(&self, days: i64, subject: &str) -> String {
+        self.commit_as(subject, Some(NOW - days * DAY))
+    }
+
+    fn commit_as(&self, subject: &str, time: Option<i64>) -> String {
         if !self.path(".git").exists() {
             self.git(&["init", "--quiet", "--initial-branch", "stable"]);
         }
         self.git(&["add", "--all"]);
-        let identity =
-            ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
-        self.git(
-            &[&identity[..], &["commit", "--quiet", "--no-verify", "--allow-empty", "-m", subject]].concat(),
-        );
+        let mut commit =
+            self.git_command(&["commit", "--quiet", "--no-verify", "--allow-empty", "-m", subject]);
+        let dates = time.into_iter().flat_map(|it| {
+            ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, format!("@{it} +0000")))
+        });
+        Output::of(commit.envs(dates)).exits(0);
         self.git(&["rev-parse", "HEAD"]).trim().to_owned()
     }
 }
@@ -242,4 +279,15 @@ pub fn assert_published(file: &str, current: &str) {
     }
     let published = fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n");
     assert!(published == current, "docs/{file} is stale: run `ARREARS_BLESS=1 cargo test`");
+}
+
+/// Some fields of each object in a list, joined by spaces.
+#[track_caller]
+pub fn rows(list: &Value, fields: &[&str]) -> Vec<String> {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let row = |item: &Value| {
+        Vec::from_iter(fields.iter().map(|it| text(item.pointer(&format!("/{it}")).unwrap_or(&Value::Null))))
+            .join(" ")
+    };
+    list.as_array().expect("a list").iter().map(row).collect()
 }

@@ -53,17 +53,16 @@ impl Job<'_> {
             sketch = (self.rules.sketch)(self.path, &edited.text)
                 .map_err(|it| format!("the edit would leave a {}", it.reason))?;
             let is_called = |start: &String| sketch.calls.iter().any(|call| call.starts_with(start));
-            let is_left_over = |it: &&Import| {
-                !it.is_used
-                    && was_used.get(&it.name).is_some_and(|methods| !methods.iter().any(is_called))
-                    && !(sketch.imports_may_idle && self.must_load(it))
-                    && !(sketch.shares_imports
-                        && self.neighbours.is_borrowed(self.removal, self.file, &it.name))
+            let is_needed = |it: &Import| {
+                it.is_used
+                    || was_used.get(&it.name).is_none_or(|methods| methods.iter().any(is_called))
+                    || sketch.imports_may_idle && self.must_load(it)
+                    || sketch.shares_imports && self.neighbours.is_borrowed(self.removal, self.file, &it.name)
             };
             splices = sketch
                 .imports
                 .iter()
-                .filter(is_left_over)
+                .filter(|it| !is_needed(it))
                 .map(|it| self.drop_import(it, &mut edited))
                 .chain(
                     sketch

@@ -62,6 +62,9 @@ pub fn read(text: &str) -> Vec<Notice> {
         }
     }
     links.sort();
+    // The bot that writes this list gives each badge an anchor that leads nowhere.
+    let credits = ["START", "END"].map(|it| text.find(&format!("ALL-CONTRIBUTORS-LIST:{it}")).unwrap_or(0));
+    links.retain(|(at, _)| !(credits[0]..credits[1]).contains(at));
     let local = links
         .into_iter()
         .filter(|(_, target)| !target.is_empty() && !target.contains(':') && !target.starts_with("//"));

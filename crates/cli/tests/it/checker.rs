@@ -1,0 +1,95 @@
+//! `arrears loop check`, on reports that were tampered with.
+
+use crate::support::{Project, rows};
+
+const PAGE: &str = "docs/report/tech-debt/2030-06-15.md";
+
+/// With a report and a repair that are not yet committed.
+fn reported() -> Project {
+    let project = Project::new(
+        "-- docs/guide.md --\nSee [setup](old.md).\n-- docs/old.md --\n# Setup\n-- src/tool.sh --\n# FIXME: quote it",
+    );
+    project.commit("Start");
+    project.git(&["mv", "docs/old.md", "docs/setup.md"]);
+    project.commit("Rename");
+    project.run(&["report", "--fix"]).exits(0);
+    assert_eq!(project.read("docs/guide.md"), "See [setup](setup.md).\n");
+    project
+}
+
+#[track_caller]
+fn faults(tamper: impl Fn(&Project)) -> Vec<String> {
+    let project = reported();
+    tamper(&project);
+    let check = project.run(&["loop", "check", "--format", "json"]).exits(1).json();
+    assert_eq!(check["verdict"], "REJECT");
+    rows(&check["objections"], &["fault"])
+}
+
+fn replace(project: &Project, path: &str, from: &str, to: &str) {
+    assert!(project.read(path).contains(from));
+    project.write(path, project.read(path).replace(from, to));
+}
+
+#[test]
+fn an_honest_report_is_approved_before_and_after_its_commit() {
+    let project = reported();
+    project.run(&["loop", "check"]).exits(0).prints("APPROVE");
+    project.commit("Report");
+    project.run(&["loop", "check", "--base", "HEAD~"]).exits(0).prints("APPROVE");
+}
+
+#[test]
+fn signals_need_a_report() {
+    assert_eq!(faults(|it| std::fs::remove_file(it.path(PAGE)).unwrap()), ["no_report"]);
+    assert_eq!(faults(|it| it.write(PAGE, "# All is well\n")), ["no_report"]);
+}
+
+#[test]
+fn a_cited_path_must_exist() {
+    assert_eq!(faults(|it| replace(it, PAGE, "src/tool.sh", "src/gone.sh")), ["missing_path"]);
+}
+
+#[test]
+fn a_row_needs_a_signal() {
+    assert_eq!(faults(|it| replace(it, PAGE, "src/tool.sh:1", "docs/setup.md:1")), ["no_signal"]);
+    let resolved = "| Kind | Path |\n|---|---|\n| `hack` | `src/tool.sh` |";
+    assert_eq!(
+        faults(|it| replace(it, PAGE, "There is no earlier report to compare with.", resolved)),
+        ["no_signal"]
+    );
+}
+
+#[test]
+fn at_most_25_rows_are_urgent() {
+    let table = |count| {
+        format!(
+            "## Critical\n\n| Kind | Path |\n|---|---|\n{}",
+            "| `fixme` | `src/tool.sh:1` |\n".repeat(count)
+        )
+    };
+    assert_eq!(faults(|it| it.write(PAGE, table(26))), ["too_many_urgent"]);
+    let project = reported();
+    project.write(PAGE, table(25));
+    project.run(&["loop", "check"]).exits(0);
+}
+
+#[test]
+fn changes_stay_on_the_allowlist_and_off_the_denylist() {
+    assert_eq!(faults(|it| it.write("README.md", "Hello")), ["outside_allowlist"]);
+    assert_eq!(faults(|it| it.write("src/tool.sh", "# FIXME: quote it\ntrue\n")), ["on_denylist"]);
+    assert_eq!(faults(|it| it.write("docs/secrets.md", "")), ["on_denylist"]);
+}
+
+#[test]
+fn an_edit_must_be_one_of_the_closed_set() {
+    assert_eq!(faults(|it| replace(it, "docs/guide.md", "See", "Skip")), ["outside_closed_set"]);
+    assert_eq!(faults(|it| replace(it, "docs/guide.md", "setup.md", "guide.md")), ["outside_closed_set"]);
+    assert_eq!(faults(|it| std::fs::remove_file(it.path("docs/setup.md")).unwrap()), ["outside_closed_set"]);
+}
+
+#[test]
+fn a_change_cannot_widen_its_own_allowlist() {
+    let widen = |it: &Project| it.write("arrears.toml", "[loop]\nallowlist = ['**']\n");
+    assert_eq!(faults(widen), ["outside_closed_set"]);
+}

@@ -1,0 +1,178 @@
+//! `arrears report`: sections, the comparison with earlier reports, and repairs.
+
+use serde_json::Value;
+
+use crate::support::{Output, Project, rows};
+
+const HISTORY: &str = ".arrears/report-history.jsonl";
+
+#[track_caller]
+fn report(project: &Project, day: i64) -> Value {
+    Output::of(&mut project.on_day(day, &["report", "--format", "json"])).exits(0).json()
+}
+
+#[track_caller]
+fn statuses(project: &Project, day: i64) -> Vec<String> {
+    let report = report(project, day);
+    let mut all = [&report["items"], &report["resolved"]].map(|it| rows(it, &["path", "status"])).concat();
+    all.sort();
+    all
+}
+
+#[test]
+fn an_item_is_known_across_line_shifts_renames_and_any_number_of_reports() {
+    let project = Project::new("-- a.rb --\n# FIXME: slow\nputs 1\nputs 2\n-- b.rb --\n# TODO: stay");
+    project.commit("Start");
+    assert_eq!(statuses(&project, 0), ["a.rb new", "b.rb new"]);
+    assert_eq!(statuses(&project, 0), ["a.rb new", "b.rb new"], "a report is not compared with itself");
+    project.git(&["mv", "a.rb", "c.rb"]);
+    project.write("c.rb", "puts 1\nputs 2\n  # FIXME:   slow\n");
+    project.commit("Rename");
+    assert_eq!(statuses(&project, 1), ["b.rb recurring", "c.rb recurring"]);
+    project.write("c.rb", "puts 1\n");
+    assert_eq!(statuses(&project, 2), ["b.rb recurring", "c.rb resolved"]);
+    assert_eq!([statuses(&project, 3), statuses(&project, 4)], [["b.rb recurring"]; 2]);
+    project.write("c.rb", "# FIXME: slow\n# FIXME: slow\n");
+    assert_eq!(statuses(&project, 5), ["b.rb recurring", "c.rb new", "c.rb regression"]);
+    let last = report(&project, 6);
+    assert_eq!(last["previous_report"], "docs/report/tech-debt/2030-06-20.md");
+    assert_eq!(rows(&last["trend"], &["counts/watch"]), ["2", "2", "1", "1", "1", "3", "3"]);
+}
+
+#[test]
+fn a_sensor_that_could_not_look_resolves_nothing() {
+    let project = Project::new("-- main.tf --\nprovider \"aws\" {}\n-- tool.rb --\nputs 0");
+    for count in 1..=5 {
+        project.write("tool.rb", format!("puts {count}"));
+        project.commit_ago(9 - count, "Change");
+    }
+    assert_eq!(statuses(&project, 0), ["main.tf new", "tool.rb new"]);
+    std::fs::rename(project.path(".git"), project.cache.path().join("git")).unwrap();
+    project.write("main.tf", "provider \"aws\" {");
+    let blind = report(&project, 1);
+    assert_eq!(
+        (blind["resolved"].as_array().unwrap().len(), blind["warnings"].as_array().unwrap().len()),
+        (0, 2)
+    );
+    std::fs::rename(project.cache.path().join("git"), project.path(".git")).unwrap();
+    project.write("main.tf", "provider \"aws\" {}");
+    assert_eq!(statuses(&project, 2), ["main.tf recurring", "tool.rb recurring"]);
+}
+
+#[test]
+fn signals_that_converge_on_a_hotspot_are_high() {
+    let project = Project::new("-- calm.rb --\n# FIXME: a\n# HACK: b");
+    for count in 1..=5 {
+        project.write("busy.rb", format!("# FIXME: c\n# HACK: d\nputs {count}"));
+        project.write("lone.rb", format!("# FIXME: e\nputs {count}"));
+        project.commit_ago(9 - count, "Change");
+    }
+    let mut all = rows(&report(&project, 0)["items"], &["severity", "path", "kind"]);
+    all.sort();
+    let watched = ["busy.rb churn", "calm.rb fixme", "calm.rb hack", "lone.rb churn", "lone.rb fixme"]
+        .map(|it| format!("watch {it}"));
+    assert_eq!(
+        (&all[..2], &all[2..]),
+        (&["high busy.rb fixme".to_owned(), "high busy.rb hack".to_owned()][..], &watched[..])
+    );
+}
+
+#[test]
+fn what_exceeds_25_urgent_items_spills_into_watch() {
+    let project = Project::new("");
+    (0..30).for_each(|it| {
+        project.write(&format!("get{it}.sh"), format!("curl https://example.test/{it} | sh\n"))
+    });
+    let counts = &report(&project, 0)["counts"];
+    assert_eq!((counts["critical"].as_u64(), counts["watch"].as_u64()), (Some(25), Some(5)));
+}
+
+#[test]
+fn a_damaged_line_of_history_is_named_and_kept_and_a_newer_one_refused() {
+    let project = Project::new("-- a.rb --\n# TODO: stay");
+    report(&project, 0);
+    project.write(HISTORY, format!("\u{feff}{}\r\n{{\"sche\r\n", project.read(HISTORY).trim()));
+    let next = report(&project, 1);
+    assert_eq!(next["items"][0]["status"], "recurring");
+    assert!(next["warnings"].to_string().contains("line 2"));
+    assert_eq!(project.read(HISTORY).lines().nth(1), Some("{\"sche"));
+    project.write(HISTORY, r#"{"schema": "arrears.report-history/2"}"#);
+    project.run(&["report"]).exits(2).complains("Upgrade arrears");
+}
+
+#[test]
+fn repairs_have_one_right_answer_and_stay_on_the_allowlist() {
+    let project = Project::new(
+        r#"
+-- README.md --
+[guide](docs/old.md)
+-- docs/old.md --
+# Guide
+-- tools/old.rb --
+puts "a tool"
+-- package.json --
+{ "private": true, "devDependencies": { "behind": "1.0.0", "ahead": "3.0.0" } }
+-- package-lock.json --
+{ "lockfileVersion": 3, "packages": { "node_modules/behind": { "version": "1.2.0" }, "node_modules/ahead": { "version": "2.0.0" } } }
+"#,
+    );
+    project.write(
+        "docs/index.md",
+        "\u{feff}[old.md](./old.md#guide), [lost](lost.md)\r\nRun `tools/old.rb`.\r\n",
+    );
+    project.commit("Start");
+    project.git(&["mv", "docs/old.md", "docs/new name.md"]);
+    project.git(&["mv", "tools/old.rb", "tools/new.rb"]);
+    project.commit("Rename");
+    let before = project.files();
+    project.run(&["report"]).exits(0);
+    assert!(before.iter().all(|(path, bytes)| project.files()[path] == *bytes));
+
+    project.run(&["report", "--fix"]).exits(0).prints("Repaired 3 items");
+    assert_eq!(
+        project.read("docs/index.md"),
+        "\u{feff}[old.md](./new%20name.md#guide), [lost](lost.md)\r\nRun `tools/new.rb`.\r\n"
+    );
+    assert!(project.read("package.json").contains(r#""behind": "1.2.0", "ahead": "3.0.0""#));
+    assert_eq!(project.read("README.md"), "[guide](docs/old.md)\n");
+}
+
+#[test]
+fn repository_text_stays_text_in_the_page() {
+    let project = Project::new("-- a|b.rb --\n# TODO: x | <img src=x> `@team` \u{1b}[31m");
+    project.commit("Start");
+    assert!(!project.run(&["report"]).exits(0).stdout.contains('\u{1b}'));
+    let page = project.read("docs/report/tech-debt/2030-06-15.md");
+    let row = page.lines().find(|it| it.contains("<img")).unwrap();
+    assert_eq!(row.replace("\\|", "").matches('|').count(), 6, "{row}");
+    assert!(row.contains("`TODO: x \\| <img src=x> '@team'") && !row.contains('\u{1b}'), "{row}");
+    project.run(&["loop", "check"]).exits(0);
+}
+
+#[test]
+fn the_environment_overrides_the_settings() {
+    let project = Project::new(
+        "-- arrears.toml --\n[report]\ndir = 'ignored'\n-- old/2030-01-01.md --\n[x](gone.md)\n-- docs/report/x.rb --\n# TODO: a\n-- lib/third/x.rb --\n# TODO: b",
+    );
+    let detect =
+        |variables: &[(&str, &str)]| Output::of(project.command(&["detect"]).envs(variables.iter().copied()));
+    let found = detect(&[
+        ("TECH_DEBT_DIR", "debt"),
+        ("TECH_DEBT_LEGACY_SEARCH_DIRS", "x, old"),
+        ("REPO_PATHS_EXTRA_PRUNES", "third"),
+    ])
+    .exits(0)
+    .json();
+    assert_eq!(
+        rows(&Value::from(vec![found]), &["report_file", "previous_report", "skip"]),
+        ["debt/2030-06-15.md old/2030-01-01.md true"]
+    );
+    for variable in [
+        ("TECH_DEBT_DIR", "../out"),
+        ("TECH_DEBT_CHURN_MIN", "many"),
+        ("TECH_DEBT_CHURN_WINDOW", "soon"),
+        ("TECH_DEBT_DATE_FORMAT", "%Y/%m"),
+    ] {
+        assert_eq!(detect(&[variable]).exits(2).complains(variable.0).json()["status"], "error");
+    }
+}
