@@ -14,6 +14,7 @@ mod evidence;
 mod gate;
 mod liveness;
 mod manual;
+pub mod prospect;
 mod reach;
 mod rules;
 mod second_source;

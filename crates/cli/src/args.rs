@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use arrears_model::{Lens, Level, Order};
+use arrears_model::{Focus, Lens, Level, Order};
 use arrears_workflows::Error;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -13,7 +13,8 @@ const EXIT_CODES: &str = "\
 Exit codes:
   0  Done, with or without findings
   1  --check found something, or the loop's checker rejected a report
-  2  Bad usage, or could not complete";
+  2  Bad usage, or could not complete
+  3  Paused, until a person answers";
 
 /// Finds dead code and bloat, tries to refute every claim, and reports what survives with its evidence
 #[derive(Parser)]
@@ -30,7 +31,7 @@ pub struct Cli {
     #[arg(global = true, help_heading = "Common options")]
     pub directory: PathBuf,
 
-    /// How to print the result; markdown is for `collect` and `report` [default: text, and json for `detect`]
+    /// How to print the result; markdown is for `collect`, `report` and `prospect` [default: text, and json for `detect`]
     #[arg(long, value_enum, global = true, help_heading = "Common options")]
     format: Option<Format>,
 
@@ -75,6 +76,9 @@ pub enum Command {
     /// Deliver the debt report as a weekly pull request
     #[command(subcommand)]
     Loop(LoopCommand),
+    /// Find architectural friction, explain its history, and simulate three redesigns
+    #[command(after_help = EXIT_CODES)]
+    Prospect(ProspectArgs),
     /// List the saved runs
     Runs,
 }
@@ -189,6 +193,35 @@ pub struct CollectArgs {
     /// Like --check, and also fail on findings of these lenses
     #[arg(long, value_name = "LENS", value_delimiter = ',', value_parser = one_of(Lens::ALL, Lens::as_str))]
     pub fail_on: Vec<Lens>,
+
+    /// Resume RUN, or the newest run, after its last finished stage
+    #[arg(long = "continue", value_name = "RUN", require_equals = true)]
+    pub resume: Option<Option<String>>,
+}
+
+#[derive(Args)]
+pub struct ProspectArgs {
+    /// Look only for friction that centres on this file or folder
+    pub path: Option<String>,
+
+    /// Favour one kind of friction, without hiding the others
+    #[arg(long, value_parser = one_of(Focus::ALL, Focus::as_str))]
+    pub focus: Option<Focus>,
+
+    #[command(flatten)]
+    pub gates: GateArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Gates")]
+pub struct GateArgs {
+    /// Take what is recommended at each gate that has no answer
+    #[arg(short, long)]
+    pub yes: bool,
+
+    /// Answer a gate, as in `candidate=c2` or `review.severity.f3=high`
+    #[arg(long, value_name = "GATE=VALUE")]
+    pub answer: Vec<String>,
 
     /// Resume RUN, or the newest run, after its last finished stage
     #[arg(long = "continue", value_name = "RUN", require_equals = true)]

@@ -7,6 +7,7 @@ mod args;
 mod commands;
 mod output;
 mod progress;
+mod prompt;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -29,6 +30,7 @@ enum Exit {
     Done = 0,
     CheckFailed = 1,
     CouldNotComplete = 2,
+    Paused = 3,
 }
 
 fn main() -> ExitCode {
@@ -61,6 +63,7 @@ fn run(cli: &Cli) -> Result<Exit> {
                 warn: &warn,
                 tell: &tell,
             },
+            &meter,
         )?
     };
     match (&cli.output, &reply.exact) {
@@ -71,7 +74,11 @@ fn run(cli: &Cli) -> Result<Exit> {
     }
     reply.remarks.iter().for_each(|remark| output::to_stderr(&render::terminal::note(remark)));
     if reply.failing_findings == 0 {
-        return Ok(if reply.is_rejected { Exit::CheckFailed } else { Exit::Done });
+        return Ok(match () {
+            _ if reply.is_paused => Exit::Paused,
+            _ if reply.is_rejected => Exit::CheckFailed,
+            _ => Exit::Done,
+        });
     }
     output::to_stderr(&render::terminal::check_failed(reply.failing_findings));
     Ok(Exit::CheckFailed)

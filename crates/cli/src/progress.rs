@@ -27,7 +27,7 @@ impl Meter {
     }
 
     /// Takes the bar off the screen while `print` writes to stderr.
-    pub fn suspend(&self, print: impl FnOnce()) {
+    pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
         match &self.0 {
             Some(painter) => painter.bar.suspend(print),
             None => print(),

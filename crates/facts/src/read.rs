@@ -138,7 +138,12 @@ fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> Source {
     let read_notices = || {
         reading.cache.remember(&[path.as_bytes(), b"notices", text.as_bytes()], || notices::read(path, text))
     };
-    source.notices = (reading.notices && has_notices).then(read_notices);
+    source.notices = match kind {
+        _ if !reading.notices => None,
+        _ if has_notices => Some(read_notices()),
+        Kind::Source(_) if classify::is_test(path) => Some(Ok(notices::doubles::find(text))),
+        _ => None,
+    };
     if let Some(manifest) = source.manifest.as_ref().filter(|_| source.language.is_some()) {
         // In `setup.py`, the strings that declare dependencies are no use of them.
         source.unit.mentions.retain(|mention| {
@@ -151,7 +156,7 @@ fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> Source {
     source
 }
 
-fn parse(language: Language, path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
+pub(crate) fn parse(language: Language, path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
     let openers = memchr::memchr3_iter(b'(', b'[', b'{', text.as_bytes());
     if openers.count() > DEEPEST_NESTING as usize && nesting(text) > DEEPEST_NESTING {
         return Err(Problem::new(format!("brackets are nested deeper than the limit of {DEEPEST_NESTING}")));

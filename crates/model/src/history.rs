@@ -9,6 +9,7 @@ use crate::claim::vocabulary;
 
 /// A commit that touches more files than this is a sweep, and says nothing of how they are related.
 const WIDEST_RELATED: u32 = 50;
+const BOT_WORDS: &[&str] = &["bot", "dependabot", "greenkeeper", "renovate", "robot"];
 const FIX_WORDS: &[&str] =
     &["bug", "bugfix", "bugs", "fix", "fixed", "fixes", "fixing", "hotfix", "regression"];
 
@@ -38,10 +39,25 @@ pub struct Commit {
 }
 
 impl Commit {
+    pub fn is_by_a_bot(&self) -> bool {
+        let name = self.author.split('@').next().unwrap_or_default();
+        name.split(|c: char| !c.is_alphanumeric()).any(|word| BOT_WORDS.contains(&word))
+    }
+
     pub fn is_bug_fix(&self) -> bool {
         let mut words = self.subject.split(|c: char| !c.is_alphanumeric());
         words.any(|word| FIX_WORDS.iter().any(|it| word.eq_ignore_ascii_case(it)))
     }
+}
+
+/// A commit changed a declaration.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Touch {
+    pub commit: String,
+    /// As it was then.
+    pub path: String,
+    /// `Cart` or `Cart.total`. It is empty for what lies outside every declaration.
+    pub name: String,
 }
 
 /// How much some files have been worked on.

@@ -72,6 +72,10 @@ pub enum Noticed {
     /// A Go module is replaced by this folder.
     LocalReplacement(String),
     Requirement(Box<Requirement>),
+    /// The text is a dependency, from the manifest of a language with no front end.
+    Library,
+    /// A test replaces something here with a double.
+    Double,
 }
 
 /// A dependency, as its manifest asks for it.

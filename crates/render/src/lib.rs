@@ -5,6 +5,7 @@
 
 #[cfg(test)]
 mod fixtures;
+mod friction;
 mod groups;
 pub mod markdown;
 mod phrases;

@@ -164,7 +164,10 @@ impl<'a> Git<'a> {
         arguments: &[&str],
         consume: impl FnOnce(&mut dyn BufRead) -> io::Result<T> + Send + 'static,
     ) -> Result<T> {
-        let mut git = self.command(&[&["-c", "log.follow=false", "log"], PLAIN_LOG, arguments].concat());
+        let mut git = self.command(
+            &[&["-c", "log.follow=false", "-c", "core.quotePath=false", "log"], PLAIN_LOG, arguments]
+                .concat(),
+        );
         let finished = arrears_process::stream(&mut git, Vec::new(), LIMITS, consume)?;
         if finished.status.success() { Ok(finished.stdout) } else { Err(failure(&finished)) }
     }

@@ -1,6 +1,7 @@
 //! The history of a repository, from one pass over its log.
 
 mod mentions;
+mod touches;
 
 use std::io::{self, BufRead};
 
@@ -25,6 +26,21 @@ impl<'a> Past<'a> {
     pub fn at(git: Git<'a>, name: &str) -> Result<Option<Self>, GitError> {
         let Some(head) = git.commit(name)? else { return Ok(None) };
         Ok(Some(Self { git, head, boundary: git.shallow_boundary()? }))
+    }
+
+    /// Only if none of it is missing. An error is a clause.
+    pub fn whole(git: Option<Git<'a>>, name: &str) -> Result<Self, String> {
+        let past = Self::at(git.ok_or("this is not a git repository")?, name).map_err(|it| it.to_string())?;
+        let past = past.ok_or("there are no commits yet")?;
+        if past.is_shallow() {
+            Err("the clone is shallow (run `git fetch --unshallow`)".to_owned())
+        } else {
+            Ok(past)
+        }
+    }
+
+    pub fn head(&self) -> &str {
+        &self.head
     }
 
     pub fn is_shallow(&self) -> bool {

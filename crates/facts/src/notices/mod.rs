@@ -1,6 +1,8 @@
 //! What comments, documents and settings say, for the sensors. It is gathered while each file is read.
 
 mod comments;
+pub mod doubles;
+mod libraries;
 mod markdown;
 pub mod markers;
 mod requirements;
@@ -9,7 +11,7 @@ mod shell;
 mod terraform;
 mod yaml;
 
-use arrears_model::{Facts, FileTraits, Gap, Notice, Noticed, REPORT_MARK, paths};
+use arrears_model::{DESIGN_MARK, Facts, FileTraits, Gap, Notice, Noticed, REPORT_MARK, paths};
 
 use crate::project::Project;
 use crate::read::Source;
@@ -17,12 +19,12 @@ use crate::unit::Problem;
 
 /// A report of ours names code, and uses none.
 pub fn is_report(text: &str) -> bool {
-    text.starts_with(REPORT_MARK)
+    [REPORT_MARK, DESIGN_MARK].iter().any(|it| text.starts_with(it))
 }
 
 /// A front end finds the markers in its own language.
 pub fn read(path: &str, text: &str) -> Result<Vec<Notice>, Problem> {
-    let mut notices = runtimes::read(path, text);
+    let mut notices = [runtimes::read(path, text), libraries::read(path, text)].concat();
     notices.extend(comments::syntax_of(path, text).into_iter().flat_map(|syntax| syntax.markers(text)));
     notices.extend(match paths::extension(path) {
         "md" | "markdown" | "mdx" => markdown::read(text),

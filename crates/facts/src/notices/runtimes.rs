@@ -4,7 +4,7 @@ use arrears_model::{Notice, Noticed, paths};
 
 use super::shell;
 
-fn runtime(line: u32, text: &str, product: &str, version: &str, is_minimum: bool) -> Notice {
+pub(super) fn runtime(line: u32, text: &str, product: &str, version: &str, is_minimum: bool) -> Notice {
     Notice::new(
         line,
         text,

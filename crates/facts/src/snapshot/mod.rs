@@ -159,8 +159,12 @@ impl Snapshot {
 
     /// Changes whenever a file is added, removed or written.
     pub fn fingerprint(&self) -> String {
+        self.fingerprint_of(|_| true)
+    }
+
+    pub fn fingerprint_of(&self, counts: impl Fn(&str) -> bool) -> String {
         let mut hash = Xxh3::new();
-        for file in &self.files {
+        for file in self.files.iter().filter(|it| counts(&it.path)) {
             hash.update(file.path.as_bytes());
             hash.update(&file.size.to_le_bytes());
             hash.update(&file.stamp.to_le_bytes());

@@ -3,12 +3,14 @@
 //! Every value that a template prints is escaped. In a table, it takes the filter `cell`.
 
 mod debt;
+mod design;
 mod escape;
 mod hypotheses;
 mod report;
 
 use arrears_model::wording;
 pub use debt::{debt, debt_pull_request};
+pub use design::design;
 pub use hypotheses::hypotheses;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;

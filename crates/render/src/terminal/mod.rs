@@ -2,10 +2,12 @@
 
 mod collection;
 mod debt;
+pub mod gate;
 mod keep;
 mod line;
 mod messages;
 pub mod patch;
+pub mod prospect;
 pub mod recurring;
 mod runs;
 mod why;
@@ -28,7 +30,7 @@ const DOUBT: Style = AnsiColor::Yellow.on_default();
 const BAD: Style = AnsiColor::Red.on_default();
 
 /// Enough of an ID to be unique in practice. Commands accept any unique prefix.
-fn short_id(id: &str) -> &str {
+pub(crate) fn short_id(id: &str) -> &str {
     id.get(..10).unwrap_or(id)
 }
 

@@ -19,7 +19,9 @@ pub fn runs(list: &RunList) -> String {
             screen.wrapped(Line::indented(2).prose(FAINT, problem), 2);
         }
     }
-    let can_continue = |run: &&RunSummary| matches!(run.status, RunStatus::Failed | RunStatus::Interrupted);
+    let can_continue = |run: &&RunSummary| {
+        matches!(run.status, RunStatus::Failed | RunStatus::Interrupted | RunStatus::Paused)
+    };
     if let Some(RunSummary { workflow, id, .. }) = list.runs.iter().find(can_continue) {
         screen.blank();
         screen.line(Line::default().prose(PLAIN, format!("To go on: `arrears {workflow} --continue={id}`")));
@@ -32,11 +34,15 @@ fn row(run: &RunSummary, id_width: usize) -> Line {
     let (style, status) = match run.status {
         RunStatus::Running => (PLAIN, "running"),
         RunStatus::Finished => (GOOD, "finished"),
+        RunStatus::Paused => (DOUBT, "paused"),
         RunStatus::Failed => (BAD, "failed"),
         RunStatus::Interrupted => (DOUBT, "interrupted"),
         RunStatus::Unreadable => (BAD, "unreadable"),
     };
-    let scope = run.options.get("scope").and_then(|scope| scope["target"].as_str()).unwrap_or("-");
+    let scope = run.options.get("scope").and_then(|scope| scope["target"].as_str());
+    let scope = scope
+        .or_else(|| run.options.get("path")?.as_str().map(|it| if it.is_empty() { "." } else { it }))
+        .unwrap_or("-");
     let last_stage = run.finished_stages.last().filter(|_| run.status != RunStatus::Finished);
     Line::styled(PLAIN, format!("{:id_width$}  {started:16}  ", run.id))
         .text(style, format!("{status:11}  "))

@@ -23,7 +23,7 @@ use repository::Repository;
 pub(crate) use review::{Review, find, review};
 pub use sources::Sources;
 
-use crate::runs::{Run, Store};
+use crate::runs::{Run, Start, Store};
 use crate::{Context, Result};
 
 const WORKFLOW: &str = "collect";
@@ -38,12 +38,6 @@ const HYPOTHESES: &str = "hypotheses.md";
 const RESULT: &str = "result.json";
 const SOURCES: &str = "sources.json";
 const REPORT: &str = "report.md";
-
-pub enum Start<'a> {
-    Afresh,
-    /// From the named run, or else from the newest.
-    Continue(Option<&'a str>),
-}
 
 /// Writes the Markdown pages that a run keeps.
 pub trait Pages {

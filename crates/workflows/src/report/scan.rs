@@ -132,11 +132,7 @@ fn history(
     since: i64,
     cache: &Cache,
 ) -> std::result::Result<History, String> {
-    let past = Past::at(git.ok_or("this is not a git repository")?, commit).map_err(|it| it.to_string())?;
-    let past = past.ok_or("there are no commits yet")?;
-    if past.is_shallow() {
-        return Err("the clone is shallow; run `git fetch --unshallow`".to_owned());
-    }
+    let past = Past::whole(git, commit)?;
     let mut history = History::default();
     for limit in COMMITS_READ {
         history = past.history(limit, cache).map_err(|it| it.to_string())?;

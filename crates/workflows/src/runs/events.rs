@@ -31,6 +31,9 @@ pub(super) enum EventKind {
         stage: String,
         cause: String,
     },
+    RunPaused {
+        gate: String,
+    },
     RunFinished,
     /// Later versions may add events.
     #[serde(other)]
@@ -43,6 +46,7 @@ pub(super) struct History {
     pub finished_stages: Vec<String>,
     /// Why the latest stage failed, if it did.
     pub failure: Option<String>,
+    pub is_paused: bool,
     pub finished: bool,
     /// Counted from 1.
     pub damaged_lines: Vec<usize>,
@@ -71,10 +75,12 @@ impl History {
                     self.finished_stages.truncate(at);
                 }
                 self.failure = None;
+                self.is_paused = false;
                 self.finished = false;
             }
             EventKind::StageFinished { stage } => self.finished_stages.push(stage),
             EventKind::StageFailed { cause, .. } => self.failure = Some(cause),
+            EventKind::RunPaused { .. } => self.is_paused = true,
             EventKind::RunFinished => self.finished = true,
             EventKind::ArtifactWritten { .. } | EventKind::Unknown => {}
         }

@@ -9,11 +9,15 @@ mod id;
 mod listing;
 mod run;
 mod saved;
+mod stages;
 mod store;
 
 pub use events::Event;
 pub use listing::{RunList, RunSummary, list};
 pub(crate) use run::Run;
+pub use run::Start;
 pub(crate) use saved::SavedRun;
 pub use saved::{Invocation, RunStatus};
+pub use stages::Artifact;
+pub(crate) use stages::Stages;
 pub(crate) use store::Store;

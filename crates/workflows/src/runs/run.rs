@@ -11,6 +11,12 @@ use super::store::FOLDER;
 use super::{Invocation, SavedRun, Store};
 use crate::{Context, Error, Result, files};
 
+pub enum Start<'a> {
+    Afresh,
+    /// From the named run, or else from the newest.
+    Continue(Option<&'a str>),
+}
+
 pub(crate) struct Run<'a> {
     context: &'a Context<'a>,
     /// `None` when nothing is being saved.
@@ -72,6 +78,24 @@ impl<'a> Run<'a> {
             Err(error) => run.stop_saving(&error),
         }
         run
+    }
+
+    pub fn id(&self) -> Option<String> {
+        self.saved().map(|it| it.id.to_string())
+    }
+
+    pub fn started(&self) -> Option<jiff::Timestamp> {
+        Some(self.saved()?.invocation::<serde::de::IgnoredAny>().ok()?.started)
+    }
+
+    pub(super) fn saved(&self) -> Option<&SavedRun> {
+        self.writer.as_ref().map(|it| &it.saved)
+    }
+
+    /// Ends the run, for now.
+    pub fn pause(&mut self, gate: &str) {
+        self.record(EventKind::RunPaused { gate: gate.into() });
+        self.close();
     }
 
     pub fn has_finished(&self, stage: &str) -> bool {

@@ -41,6 +41,8 @@ impl Invocation<()> {
 pub enum RunStatus {
     Running,
     Finished,
+    /// It waits for an answer.
+    Paused,
     /// A stage failed.
     Failed,
     /// Its process ended before it was done.
@@ -101,6 +103,8 @@ impl SavedRun {
             RunStatus::Running
         } else if self.history.finished {
             RunStatus::Finished
+        } else if self.history.is_paused {
+            RunStatus::Paused
         } else if self.history.failure.is_some() {
             RunStatus::Failed
         } else {

@@ -86,7 +86,11 @@ impl<'a> Store<'a> {
             let status = run.status();
             let count = seen.entry(status).or_insert(0);
             *count += 1;
-            if *count > KEPT && status != RunStatus::Running && run.id != *current && !is_newer(&run) {
+            if *count > KEPT
+                && !matches!(status, RunStatus::Running | RunStatus::Paused)
+                && run.id != *current
+                && !is_newer(&run)
+            {
                 // Another process may be pruning it too, and the next run tries again.
                 let _ = fs::remove_dir_all(&run.folder);
             }

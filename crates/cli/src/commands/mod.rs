@@ -1,13 +1,18 @@
 //! Joins each command to its workflow, and the result to its format.
 
+mod prospect;
+
 use arrears_model::{Collection, Lead, Report, Witnesses};
 use arrears_render::{json, markdown, terminal};
-use arrears_workflows::collect::{self, Arguments, Outcome, Pages, Permission, Start};
+use arrears_workflows::collect::{self, Arguments, Outcome, Pages, Permission};
 use arrears_workflows::recurring::{self, Course, Ruling};
+use arrears_workflows::runs::Start;
 use arrears_workflows::{Context, Error, Place, Result, keep, patch, report, runs, why};
 use serde::Serialize;
 
 use crate::args::{Cli, CollectArgs, Command, Format, LoopArgs, LoopCommand, PatchArgs};
+
+use crate::progress::Meter;
 
 const DEFAULT_TOP: usize = 5;
 
@@ -21,9 +26,10 @@ pub struct Reply {
     /// How many findings fail the check, if one was asked for.
     pub failing_findings: usize,
     pub is_rejected: bool,
+    pub is_paused: bool,
 }
 
-pub fn run(cli: &Cli, context: &Context<'_>) -> Result<Reply> {
+pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
     let as_json = cli.format() == Format::Json;
     let text = match &cli.command {
         None => return run_collect(&cli.collect, cli.format(), context),
@@ -34,6 +40,7 @@ pub fn run(cli: &Cli, context: &Context<'_>) -> Result<Reply> {
             ));
         }
         Some(Command::Collect(args)) => return run_collect(args, cli.format(), context),
+        Some(Command::Prospect(args)) => return prospect::run(args, cli.format(), context, meter),
         Some(Command::Report { fix }) => {
             let made = report::report(context, *fix, &markdown::debt)?;
             match cli.format() {
@@ -44,7 +51,7 @@ pub fn run(cli: &Cli, context: &Context<'_>) -> Result<Reply> {
         }
         Some(_) if cli.format() == Format::Markdown => {
             return Err(Error::new(
-                "Only `collect` and `report` write Markdown.",
+                "Only `collect`, `report` and `prospect` write Markdown.",
                 "Use `--format text` or `--format json`.",
             ));
         }
@@ -123,7 +130,7 @@ fn run_patch(args: &PatchArgs, as_json: bool, context: &Context<'_>) -> Result<R
 
 fn run_collect(args: &CollectArgs, format: Format, context: &Context<'_>) -> Result<Reply> {
     let top = args.top.unwrap_or(DEFAULT_TOP);
-    let start = args.resume.as_ref().map_or(Start::Afresh, |run| Start::Continue(run.as_deref()));
+
     let arguments = Arguments {
         scope: args.scope.clone(),
         base: args.base.clone(),
@@ -141,7 +148,7 @@ fn run_collect(args: &CollectArgs, format: Format, context: &Context<'_>) -> Res
         prove: args.prove.then(|| Permission { variables: args.pass_env.clone() }),
     };
     let Outcome { collection, report } =
-        collect::collect(context, start, &arguments, &MarkdownPages { top })?;
+        collect::collect(context, start(&args.resume), &arguments, &MarkdownPages { top })?;
 
     let is_checked = args.check || !args.fail_on.is_empty();
     let failing_findings =
@@ -155,6 +162,10 @@ fn run_collect(args: &CollectArgs, format: Format, context: &Context<'_>) -> Res
         Format::Markdown => markdown::report(&collection, top),
     };
     Ok(Reply { text, failing_findings, ..Reply::default() })
+}
+
+fn start(resume: &Option<Option<String>>) -> Start<'_> {
+    resume.as_ref().map_or(Start::Afresh, |run| Start::Continue(run.as_deref()))
 }
 
 /// A path from the root, as it can be opened from the start folder.

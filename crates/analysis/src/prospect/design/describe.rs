@@ -1,0 +1,259 @@
+//! From the steps of a plan to a design that a person can read.
+
+use std::collections::BTreeSet;
+
+use arrears_model::wording::{count, list_some};
+use arrears_model::{
+    Arrow, CauseType, Constraint, Degree, Design, Figures, Frame, Location, Measure, Move, MoveKind, Offer,
+    Usage,
+};
+
+use super::simulation::{Layout, Link, Place, Step};
+use super::site::Site;
+use crate::prospect::frame::Read;
+use crate::prospect::structure::{ItemId, ModuleId};
+use crate::prospect::{commonest, ranked, tally};
+
+const MOST_ARROWS: usize = 14;
+
+pub struct Describer<'a> {
+    pub site: &'a Site<'a>,
+    pub today: &'a Layout<'a>,
+    pub before: Figures,
+    pub measure: Measure,
+    pub frame: &'a Frame,
+    pub cause: Option<CauseType>,
+    pub read: Read<'a>,
+}
+
+impl Describer<'_> {
+    pub fn design(&self, constraints: &[Constraint], steps: &[Step]) -> Design {
+        let (structure, before, layout) = (self.site.structure, self.before, self.today.after(steps));
+        let after = layout.figures();
+        let changed =
+            |is_so: fn(f64, f64) -> bool| {
+                Vec::from_iter(Measure::ALL.iter().copied().filter(|&it| {
+                    before.get(it).zip(after.get(it)).is_some_and(|(then, now)| is_so(now, then))
+                }))
+            };
+        let (improves, worsens) = (changed(|now, then| now < then), changed(|now, then| now > then));
+        let moves = Vec::from_iter(steps.iter().map(|it| self.spell(it)));
+        let sites = BTreeSet::from_iter(layout.edits.iter().map(|it| it.0.at));
+        let files = BTreeSet::from_iter(sites.iter().map(|it| it.0)).len();
+        let leverage = before
+            .get(self.measure)
+            .zip(after.get(self.measure))
+            .map_or(0.0, |(then, now)| ((then - now) * 100.0).round() / 100.0);
+
+        let moved =
+            Vec::from_iter((0..structure.items.len()).filter(|&it| layout.home[it] != structure.home(it)));
+        let published = Vec::from_iter(moved.iter().copied().filter(|&it| structure.items[it].is_published));
+        let (was_offered, is_offered) = (self.today.surface(), layout.surface());
+        let mut trade_offs = Vec::from_iter(worsens.iter().map(|&it| {
+            format!("The {} would rise from {} to {}.", it.title(), before.show(it), after.show(it))
+        }));
+        trade_offs
+            .extend((improves.is_empty() && !steps.is_empty()).then(|| "It improves no measure.".to_owned()));
+        trade_offs.extend((!published.is_empty()).then(|| {
+            format!(
+                "What is published needs a re-export where it was: {}.",
+                self.site.ground.some_of(published.iter().copied())
+            )
+        }));
+        let mut modules = self.site.modules.clone();
+        commonest(moved.iter().map(|&it| layout.home[it]))
+            .into_iter()
+            .chain(structure.modules.len()..layout.paths.len())
+            .for_each(|it| modules.extend((!modules.contains(&it)).then_some(it)));
+        Design {
+            id: String::new(),
+            constraints: constraints.to_vec(),
+            before,
+            after,
+            call_sites_to_edit: sites.len(),
+            lines_changed: layout.lines_moved + sites.len(),
+            effort: Degree::of(layout.lines_moved / 10 + sites.len(), 30, 150),
+            risk: Degree::of(files, 5, 20).max(if published.is_empty() {
+                Degree::Low
+            } else {
+                Degree::Medium
+            }),
+            leverage,
+            addresses_root_cause: self.cause.map(|cause| {
+                leverage > 0.0 && moves.iter().any(|it| super::remedies(cause).contains(&it.kind))
+            }),
+            interface: modules.iter().filter_map(|&it| self.offer(&layout, it)).collect(),
+            hides: (0..structure.items.len())
+                .filter(|&it| was_offered[it] && !is_offered[it])
+                .map(|it| structure.key(it))
+                .collect(),
+            usage: self.usage(&layout, steps),
+            dependency_strategy: self.dependency_strategy(&layout, steps),
+            testing_strategy: self.testing_strategy(&moved),
+            diagram_before: diagram(self.today, &modules),
+            diagram_after: diagram(&layout, &modules),
+            trade_offs,
+            moves,
+            improves,
+            worsens,
+        }
+    }
+
+    fn path(&self, place: &Place) -> String {
+        match place {
+            Place::Old(module) => self.today.paths[*module].clone(),
+            Place::New(path) => path.clone(),
+        }
+    }
+
+    fn spell(&self, step: &Step) -> Move {
+        let structure = self.site.structure;
+        let keys = |items: &[ItemId]| {
+            let mut items = items.to_vec();
+            items.sort_by_key(|&it| std::cmp::Reverse(structure.items[it].lines));
+            Vec::from_iter(items.into_iter().map(|it| structure.key(it)))
+        };
+        let paths =
+            |modules: &[ModuleId]| Vec::from_iter(modules.iter().map(|&it| self.today.paths[it].clone()));
+        let homes = |items: &[ItemId]| paths(&commonest(items.iter().map(|&it| structure.home(it))));
+        let (kind, symbols, from, to) = match step {
+            Step::Move { items, to } => (
+                if matches!(to, Place::New(_)) { MoveKind::Split } else { MoveKind::Move },
+                keys(items),
+                homes(items),
+                Some(self.path(to)),
+            ),
+            Step::Merge { from, into } => (MoveKind::Merge, Vec::new(), paths(from), paths(&[*into]).pop()),
+            Step::Hide { items } => (MoveKind::Hide, keys(items), homes(items), None),
+            Step::Invert { user, items } => (MoveKind::Invert, keys(items), vec![self.path(user)], None),
+            Step::Route { users, items, through } => {
+                (MoveKind::Route, keys(items), paths(users), Some(self.path(through)))
+            }
+            Step::Wrap { callers, symbols, into } => {
+                let key = |&it| {
+                    format!(
+                        "{}::{}",
+                        structure.path(structure.facts.symbol(it).file),
+                        structure.facts.qualified_name(it)
+                    )
+                };
+                (MoveKind::Wrap, symbols.iter().map(key).collect(), homes(callers), paths(&[*into]).pop())
+            }
+            Step::Inline { items } => {
+                let items = Vec::from_iter(items.iter().map(|it| it.0));
+                (MoveKind::Inline, keys(&items), homes(&items), None)
+            }
+        };
+        Move { kind, symbols, from, to }
+    }
+
+    fn offer(&self, layout: &Layout, module: ModuleId) -> Option<Offer> {
+        let structure = self.site.structure;
+        let used = layout
+            .crossing()
+            .filter(|it| layout.home[it.to] == module || it.door == Some(module))
+            .map(|it| it.to);
+        let symbols = Vec::from_iter(
+            commonest(used).into_iter().filter_map(|it| structure.items.get(it)).map(|it| it.name.clone()),
+        );
+        (!symbols.is_empty()).then(|| Offer {
+            module: layout.paths[module].clone(),
+            is_new: module >= structure.modules.len(),
+            symbols,
+        })
+    }
+
+    /// The first edit to a caller that itself stays where it is, if there is one.
+    fn usage(&self, layout: &Layout, steps: &[Step]) -> Option<Usage> {
+        let structure = self.site.structure;
+        let is_old = |link: &Link| link.from.max(link.to) < structure.items.len();
+        let preference = |(link, position): &&(Link, usize)| {
+            (
+                layout.home[link.from] != structure.home(link.from),
+                structure.is_only_a_type(link.to),
+                *position,
+            )
+        };
+        let &(link, position) = layout.edits.iter().filter(|it| is_old(&it.0)).min_by_key(preference)?;
+        let name = format!("`{}`", structure.facts.qualified_name(link.symbol));
+        let change = match &steps[position] {
+            Step::Invert { items, .. } if items.contains(&link.to) => {
+                format!("It is handed {name}, and no longer imports it.")
+            }
+            Step::Invert { items, .. } => {
+                format!("It passes {} to {name}.", self.site.ground.some_of(items.iter().copied()))
+            }
+            Step::Route { through, .. } => format!("It imports {name} from `{}`.", self.path(through)),
+            Step::Wrap { symbols, into, .. } => {
+                format!("It makes one call to `{}` in place of {}.", layout.paths[*into], symbols.len())
+            }
+            Step::Inline { items } => format!(
+                "It calls {} in place of {name}.",
+                self.site
+                    .ground
+                    .some_of(items.iter().filter(|it| it.0 == link.to).flat_map(|it| it.1.clone()))
+            ),
+            _ if layout.home[link.from] == layout.home[link.to] => format!(
+                "It shares `{}` with {name}, and needs no import.",
+                layout.paths[layout.home[link.to]]
+            ),
+            _ => format!("It takes {name} from `{}`.", layout.paths[layout.home[link.to]]),
+        };
+        let at = self.site.ground.excerpt(Location { file: link.at.0, line: link.at.1 }, self.read)?;
+        Some(Usage { caller: structure.key(link.from), at, change })
+    }
+
+    fn dependency_strategy(&self, layout: &Layout, steps: &[Step]) -> String {
+        let edges = |layout: &Layout| BTreeSet::from_iter(layout.crossing().flat_map(|it| layout.hops(it)));
+        let (then, now) = (edges(self.today), edges(layout));
+        let ports = steps.iter().filter(|it| matches!(it, Step::Invert { .. })).count();
+        let handed = if ports == 0 {
+            String::new()
+        } else {
+            format!(" It declares {} for what is handed in.", count(ports, "interface"))
+        };
+        format!(
+            "It removes {} and adds {}.{handed}",
+            count(then.difference(&now).count(), "cross-module edge"),
+            now.difference(&then).count()
+        )
+    }
+
+    fn testing_strategy(&self, moved: &[ItemId]) -> String {
+        let (structure, facts) = (self.site.structure, self.site.structure.facts);
+        let symbols = moved.iter().filter_map(|&it| structure.items[it].symbol);
+        let users = symbols
+            .flat_map(|it| facts.graph.incoming(facts.graph.symbol(it)))
+            .filter(|it| facts.is_test_code(it.from));
+        let tests = Vec::from_iter(
+            commonest(users.filter_map(|it| facts.file_of(it.from)))
+                .into_iter()
+                .map(|it| format!("`{}`", structure.path(it))),
+        );
+        let follow = match () {
+            _ if moved.is_empty() => String::new(),
+            _ if tests.is_empty() => " No test names the code that moves.".to_owned(),
+            _ => format!(" Tests that name the code that moves: {}.", list_some(tests, 3)),
+        };
+        format!("{}{follow}", self.frame.testing)
+    }
+}
+
+/// The heaviest uses among some modules, and then those from and to others.
+fn diagram(layout: &Layout, modules: &[ModuleId]) -> Vec<Arrow> {
+    let ends =
+        |&(from, to): &(ModuleId, ModuleId)| [from, to].iter().filter(|it| modules.contains(it)).count();
+    let mut arrows =
+        ranked(tally(layout.crossing().flat_map(|it| layout.hops(it)).filter(|it| ends(it) > 0)));
+    arrows.sort_by_key(|(pair, _)| 2 - ends(pair));
+    let shown = (arrows.iter().filter(|it| ends(&it.0) == 2).count() + 4).min(MOST_ARROWS);
+    arrows
+        .into_iter()
+        .take(shown)
+        .map(|((from, to), references)| Arrow {
+            from: layout.paths[from].clone(),
+            to: layout.paths[to].clone(),
+            references,
+        })
+        .collect()
+}

@@ -1,0 +1,123 @@
+//! Plans that bring code together in modules that exist.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::board::Board;
+use super::simulation::{Place, Step};
+use super::site::Site;
+use crate::prospect::commonest;
+use crate::prospect::structure::{ItemId, ModuleId};
+use crate::prospect::symptoms::shallow::forwarded;
+
+/// A merge may not make a larger module than this, unless it adds under a tenth.
+const LARGEST_MERGE: usize = 1200;
+const LARGEST_MOVE: usize = 400;
+const MOST_MOVES: usize = 8;
+
+impl Site<'_> {
+    pub fn merge(&self) -> Vec<Step> {
+        let modules = &self.structure.modules;
+        let into =
+            self.modules.iter().copied().take(2).max_by_key(|&it| modules[it].lines).unwrap_or(self.centre());
+        self.absorb(into, self.modules.iter().copied())
+    }
+
+    /// Takes in the modules that nothing else uses.
+    pub fn swallow_helpers(&self) -> Vec<Step> {
+        let structure = self.structure;
+        let used = commonest(
+            self.items.iter().flat_map(|&it| structure.uses_by(it)).map(|it| structure.home(it.to)),
+        );
+        let is_helper = |module: &ModuleId| {
+            structure.modules[*module]
+                .items
+                .iter()
+                .flat_map(|&it| structure.users_of(it))
+                .all(|it| self.modules.contains(&it))
+        };
+        self.absorb(self.centre(), used.into_iter().filter(is_helper))
+    }
+
+    fn absorb(&self, into: ModuleId, others: impl Iterator<Item = ModuleId>) -> Vec<Step> {
+        let modules = &self.structure.modules;
+        let mut room = LARGEST_MERGE.saturating_sub(modules[into].lines).max(modules[into].lines / 10);
+        let fits = |&module: &ModuleId| {
+            let is_free =
+                module != into && self.structure.are_neighbours(module, into) && self.can_dissolve(module);
+            room.checked_sub(modules[module].lines).filter(|_| is_free).map(|left| room = left).is_some()
+        };
+        let from = Vec::from_iter(others.filter(fits));
+        Vec::from_iter((!from.is_empty()).then_some(Step::Merge { from, into }))
+    }
+
+    /// Moves items to whichever module they have the most to do with.
+    pub fn rehome(&self) -> Vec<Step> {
+        self.climb(|item| self.acquaintances(item))
+    }
+
+    /// The same, among the candidate's own modules.
+    pub fn regroup(&self) -> Vec<Step> {
+        self.climb(|_| self.modules.clone())
+    }
+
+    /// Moves what one other module alone uses to that module.
+    pub fn hand_over(&self) -> Vec<Step> {
+        self.climb(|item| {
+            let users = commonest(self.structure.uses_of(item).map(|it| self.structure.home(it.from)));
+            if users.len() == 1 { users } else { Vec::new() }
+        })
+    }
+
+    fn acquaintances(&self, item: ItemId) -> Vec<ModuleId> {
+        let structure = self.structure;
+        let others =
+            structure.uses_of(item).map(|it| it.from).chain(structure.uses_by(item).iter().map(|it| it.to));
+        commonest(others.map(|it| structure.home(it))).into_iter().take(3).collect()
+    }
+
+    /// Makes the best move that adds no cycle, until none helps.
+    fn climb(&self, destinations: impl Fn(ItemId) -> Vec<ModuleId>) -> Vec<Step> {
+        let structure = self.structure;
+        let mut options = Vec::new();
+        for &item in self.items.iter().filter(|&&it| self.can_move(it) && structure.items[it].owner.is_none())
+        {
+            let (group, home) = (self.with_helpers(&[item]), structure.home(item));
+            // Sharing commits is no reason to live with strangers.
+            let known = self.acquaintances(item);
+            let open = destinations(item)
+                .into_iter()
+                .filter(|&it| it != home && known.contains(&it) && structure.are_neighbours(it, home));
+            options.extend(open.filter(|_| self.lines(&group) <= LARGEST_MOVE).map(|to| (group.clone(), to)));
+        }
+        let (mut board, mut moves) = (Board::new(self), BTreeMap::<_, Vec<_>>::new());
+        for _ in 0..MOST_MOVES {
+            let weighed = options.iter().map(|option| (board.weigh(&option.0, option.1), option));
+            let helpful = weighed
+                .filter(|(tension, _)| tension.cycles <= 0 && tension.edges <= 1 && tension.cost() < 0);
+            let Some((_, (group, to))) =
+                helpful.min_by_key(|(tension, (group, _))| (tension.cost(), self.lines(group)))
+            else {
+                break;
+            };
+            let (group, to) = (group.clone(), *to);
+            board.shift(&group, to);
+            options.retain(|(other, _)| !other.iter().any(|it| group.contains(it)));
+            moves.entry(to).or_default().extend(group);
+        }
+        moves.into_iter().map(|(to, items)| Step::Move { items, to: Place::Old(to) }).collect()
+    }
+
+    /// Drops the items that do nothing but forward.
+    pub fn go_direct(&self) -> Vec<Step> {
+        let is_free = |item: ItemId| {
+            self.items.contains(&item) && self.can_move(item) && !self.structure.items[item].is_published
+        };
+        let passing = forwarded(self.structure)
+            .into_iter()
+            .filter(|(item, (targets, total))| is_free(*item) && targets.len() == *total);
+        let items = Vec::from_iter(
+            passing.map(|(item, (targets, _))| (item, Vec::from_iter(BTreeSet::from_iter(targets)))),
+        );
+        Vec::from_iter((!items.is_empty()).then_some(Step::Inline { items }))
+    }
+}

@@ -1,0 +1,243 @@
+//! Three designs for a candidate, each a list of moves, and the choice between them.
+
+mod board;
+mod describe;
+mod gathering;
+mod groups;
+mod rewiring;
+mod simulation;
+mod site;
+mod splitting;
+
+use arrears_model::Constraint::{self, *};
+use arrears_model::{
+    Candidate, CauseType, Comparison, Design, Frame, Friction, Language, Measure, MoveKind, Symptom, Touch,
+};
+
+use super::Ground;
+use super::frame::Read;
+use describe::Describer;
+pub(super) use groups::groups;
+use simulation::{Layout, Step};
+pub use site::Evidence;
+use site::Site;
+
+/// Tried in turn for a constraint that gives no design of its own.
+const SPARES: &[Constraint] = &[
+    ClearOwnership,
+    SharedAbstraction,
+    MostFlexible,
+    InjectDependencies,
+    CommonestCaller,
+    Consolidate,
+    SmallestInterface,
+    HideTheMost,
+    DirectApproach,
+    PureCore,
+    Facade,
+];
+
+pub struct Contest {
+    /// Ending with Do Nothing.
+    pub designs: Vec<Design>,
+    pub comparison: Comparison,
+}
+
+impl Site<'_> {
+    /// The plans that would meet a constraint, the most fitting first.
+    fn plans(&self, constraint: Constraint) -> Vec<fn(&Self) -> Vec<Step>> {
+        let seam = |site: &Self| site.split_by_concern(1);
+        match constraint {
+            SmallestInterface => vec![Self::go_direct, Self::hand_over],
+            CommonestCaller => vec![Self::serve_the_commonest],
+            HideTheMost => vec![Self::swallow_helpers, Self::merge],
+            MostFlexible => vec![|site| site.split_by_concern(4)],
+            Consolidate => vec![Self::merge, Self::regroup],
+            Facade => vec![Self::facade],
+            SharedAbstraction => vec![Self::extract_shared],
+            Seal => vec![Self::seal, Self::regroup],
+            DirectApproach => vec![Self::go_direct, Self::hand_over],
+            PortsAndAdapters => vec![Self::add_ports, Self::inject],
+            TestAtTheBoundary => vec![Self::hand_over, Self::swallow_helpers],
+            InjectDependencies | AdoptFrameworkPattern => vec![Self::inject],
+            PureCore => vec![Self::purify],
+            OneDomainModule => vec![Self::gather_domain, Self::merge],
+            Events => vec![Self::announce],
+            ClearOwnership => vec![Self::rehome],
+            RightModel => vec![Self::gather_domain, Self::regroup, Self::merge],
+            BoundaryAtTheSeam if self.symptom == Symptom::Overload => vec![seam],
+            BoundaryAtTheSeam => vec![Self::inject, Self::seal, seam],
+            FrameworkOnly => vec![Self::announce, Self::inject],
+        }
+    }
+
+    fn deciding_measure(&self) -> Measure {
+        match self.symptom {
+            Symptom::CoChange | Symptom::Scattering if !self.replay.is_empty() => Measure::ModulesPerCommit,
+            Symptom::Overload if !self.replay.is_empty() => Measure::LinesPerCommit,
+            Symptom::Overload => Measure::LargestModule,
+            Symptom::Cycle => Measure::Cycles,
+            Symptom::Patching => Measure::HardWiredUses,
+            Symptom::RepeatedSequence | Symptom::SharedState => Measure::CrossModuleReferences,
+            _ => Measure::CrossModuleEdges,
+        }
+    }
+}
+
+impl Ground<'_> {
+    pub fn designs(
+        &self,
+        candidate: &Candidate,
+        lead: &Friction,
+        frame: &Frame,
+        touches: &[Touch],
+        read: Read,
+    ) -> Contest {
+        let site = Site::new(self, candidate, lead, frame, touches);
+        let today = Layout::of(&site);
+        let (before, measure) = (today.figures(), site.deciding_measure());
+        let describer = Describer {
+            site: &site,
+            today: &today,
+            before,
+            measure,
+            frame,
+            cause: lead.root_cause.as_ref().map(|it| it.kind),
+            read,
+        };
+        let is_go = site.structure.modules[site.centre()].language == Some(Language::Go);
+        let can_be_built = |design: &Design| !is_go || !design.worsens.contains(&Measure::ModulesInCycles);
+
+        let attempt = |constraint: Constraint, taken: &[Option<(Vec<Step>, Design)>]| {
+            let is_thorough = matches!(constraint, SmallestInterface | HideTheMost);
+            let plans =
+                site.plans(constraint).into_iter().map(|plan| plan(&site)).filter(|it| !it.is_empty());
+            let is_new =
+                |steps: &Vec<Step>| !taken.iter().flatten().any(|(other, _)| other.starts_with(steps));
+            let plans = plans
+                .filter(is_new)
+                .chain(is_thorough.then(Vec::new))
+                .map(|it| site.tidy(&today, it, is_thorough));
+            let mut designs = plans
+                .filter(|it| !it.is_empty() && is_new(it))
+                .map(|steps| (describer.design(&[constraint], &steps), steps));
+            designs.find(|it| can_be_built(&it.0)).map(|(design, steps)| (steps, design))
+        };
+        let mut slots = Vec::new();
+        frame.slots.iter().for_each(|&constraint| slots.push(attempt(constraint, &slots)));
+        let mut substitutions = Vec::new();
+        for (at, usual) in frame.slots.iter().enumerate() {
+            if slots[at].is_none() {
+                let unused = SPARES
+                    .iter()
+                    .filter(|own| !slots.iter().flatten().any(|(_, it)| it.constraints.contains(own)));
+                let spares = Vec::from_iter(unused.filter_map(|&it| attempt(it, &slots)));
+                slots[at] = spares
+                    .into_iter()
+                    .reduce(|best, next| if standing(&next.1) > standing(&best.1) { next } else { best });
+                let instead = slots[at].as_ref().map_or("nor does any other".to_owned(), |(_, it)| {
+                    format!("so `{}` takes its place", it.constraints[0])
+                });
+                substitutions.push(format!("`{usual}` finds no moves of its own here, {instead}."));
+            }
+        }
+        let mut made = Vec::from_iter(slots.into_iter().flatten());
+        made.iter_mut().zip(["a", "b", "c"]).for_each(|((_, design), id)| id.clone_into(&mut design.id));
+
+        let pairs = made
+            .iter()
+            .enumerate()
+            .flat_map(|(at, one)| made[at + 1..].iter().map(move |other| (one, other)));
+        let hybrids = pairs.filter(|(one, other)| are_independent(&one.1, &other.1)).map(|(one, other)| {
+            let steps = Vec::from_iter(
+                one.0.iter().chain(&other.0).filter(|it| !matches!(it, Step::Hide { .. })).cloned(),
+            );
+            let design = describer
+                .design(&[one.1.constraints[0], other.1.constraints[0]], &site.tidy(&today, steps, false));
+            Design { id: format!("{}+{}", one.1.id, other.1.id), ..design }
+        });
+        let hybrids = Vec::from_iter(hybrids.filter(can_be_built));
+        let nothing = Design { id: "nothing".to_owned(), ..describer.design(&[], &[]) };
+        let designs = Vec::from_iter(made.into_iter().map(|it| it.1).chain(hybrids).chain([nothing]));
+        let (recommended, reason) = recommend(&designs, measure, candidate);
+        let comparison = Comparison {
+            deciding_measure: measure,
+            replayed_commits: site.replay.len(),
+            chosen: recommended.clone(),
+            recommended,
+            reason,
+            substitutions,
+        };
+        Contest { designs, comparison }
+    }
+}
+
+/// No symbol or module that one of them changes is changed by the other.
+fn are_independent(one: &Design, other: &Design) -> bool {
+    let parts = |design: &Design| {
+        let moves = design.moves.iter().filter(|it| it.kind != MoveKind::Hide);
+        Vec::from_iter(
+            moves
+                .flat_map(|it| it.symbols.iter().chain(it.to.iter().filter(|_| it.kind != MoveKind::Move)))
+                .cloned(),
+        )
+    };
+    let (own, theirs) = (parts(one), parts(other));
+    let merges = [one, other].iter().flat_map(|it| &it.moves).any(|it| it.kind == MoveKind::Merge);
+    !merges && !own.is_empty() && !theirs.is_empty() && !own.iter().any(|it| theirs.contains(it))
+}
+
+fn is_sound(design: &Design) -> bool {
+    design.leverage > 0.0 && !design.worsens.contains(&Measure::Cycles)
+}
+
+/// Greater is better.
+fn standing(design: &Design) -> (bool, bool, i64, i64, i64) {
+    let balance = design.improves.len() as i64 - design.worsens.len() as i64;
+    let leverage = if is_sound(design) { (design.leverage * 100.0) as i64 } else { 0 };
+    (
+        is_sound(design),
+        design.addresses_root_cause == Some(true),
+        leverage,
+        balance,
+        -(design.lines_changed as i64),
+    )
+}
+
+fn recommend(designs: &[Design], measure: Measure, candidate: &Candidate) -> (String, String) {
+    let best = |parts: usize| {
+        designs
+            .iter()
+            .rev()
+            .filter(|it| it.constraints.len() == parts && is_sound(it))
+            .max_by_key(|it| standing(it))
+    };
+    let title = measure.title();
+    let Some(single) = best(1) else {
+        return ("nothing".to_owned(), format!("No design lowers the {title} without adding a cycle."));
+    };
+    if candidate.track_only {
+        return ("nothing".to_owned(), "It changes too seldom to repay a redesign.".to_owned());
+    }
+    // Twice the work has to buy clearly more.
+    let chosen = best(2).filter(|it| it.leverage >= 1.5 * single.leverage).unwrap_or(single);
+    let [before, after] = [chosen.before, chosen.after].map(|it| it.show(measure));
+    let cause = if chosen.addresses_root_cause == Some(true) { ", addresses the root cause," } else { "" };
+    (
+        chosen.id.clone(),
+        format!(
+            "It takes the {title} from {before} to {after}{cause} and adds no pair of modules that use each other."
+        ),
+    )
+}
+
+/// The moves that remove a kind of cause.
+fn remedies(cause: CauseType) -> &'static [MoveKind] {
+    match cause {
+        CauseType::MissingPattern => &[MoveKind::Invert, MoveKind::Wrap],
+        CauseType::WrongAbstraction => &[MoveKind::Merge, MoveKind::Inline, MoveKind::Move, MoveKind::Split],
+        CauseType::AbsentBoundary => &[MoveKind::Split, MoveKind::Route, MoveKind::Invert],
+        CauseType::MisalignedOwnership => &[MoveKind::Move, MoveKind::Merge],
+        CauseType::Other => &[],
+    }
+}

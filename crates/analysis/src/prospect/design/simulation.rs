@@ -1,0 +1,275 @@
+//! Makes moves on a copy of the graph, and measures it.
+
+use std::collections::BTreeSet;
+
+use arrears_model::{Figures, FileId, SymbolId};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+use rustc_hash::FxHashSet;
+
+use super::site::Site;
+use crate::prospect::structure::{ItemId, ModuleId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Place {
+    Old(ModuleId),
+    /// With its path.
+    New(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
+    Move {
+        items: Vec<ItemId>,
+        to: Place,
+    },
+    Merge {
+        from: Vec<ModuleId>,
+        into: ModuleId,
+    },
+    Hide {
+        items: Vec<ItemId>,
+    },
+    Invert {
+        user: Place,
+        items: Vec<ItemId>,
+    },
+    Route {
+        users: Vec<ModuleId>,
+        items: Vec<ItemId>,
+        through: Place,
+    },
+    Wrap {
+        callers: Vec<ItemId>,
+        symbols: Vec<SymbolId>,
+        into: ModuleId,
+    },
+    /// Each item with those that it forwards to.
+    Inline {
+        items: Vec<(ItemId, Vec<ItemId>)>,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub from: ItemId,
+    pub to: ItemId,
+    pub at: (FileId, u32),
+    pub symbol: SymbolId,
+    pub door: Option<ModuleId>,
+    /// It only hands `to` to the code that needs it.
+    is_wiring: bool,
+}
+
+/// Items and modules past those of the structure are new.
+#[derive(Clone)]
+pub struct Layout<'a> {
+    site: &'a Site<'a>,
+    pub home: Vec<ModuleId>,
+    pub paths: Vec<String>,
+    pub links: Vec<Link>,
+    lines: Vec<usize>,
+    is_public: Vec<bool>,
+    /// The references that a step rewrote, each with the position of the step.
+    pub edits: Vec<(Link, usize)>,
+    pub lines_moved: usize,
+}
+
+impl<'a> Layout<'a> {
+    pub fn of(site: &'a Site<'a>) -> Self {
+        let structure = site.structure;
+        let links = structure.references.iter().map(|it| Link {
+            from: it.from,
+            to: it.to,
+            at: (it.file, it.line),
+            symbol: it.symbol,
+            door: it.door,
+            is_wiring: false,
+        });
+        Self {
+            site,
+            home: structure.items.iter().map(|it| it.module).collect(),
+            paths: structure.modules.iter().map(|it| it.path.clone()).collect(),
+            links: links.collect(),
+            lines: structure.items.iter().map(|it| it.lines).collect(),
+            is_public: structure.items.iter().map(|it| it.is_public).collect(),
+            edits: Vec::new(),
+            lines_moved: 0,
+        }
+    }
+
+    pub fn after(&self, steps: &[Step]) -> Self {
+        let mut layout = self.clone();
+        steps.iter().enumerate().for_each(|(position, step)| layout.take(step, position));
+        layout
+    }
+
+    fn module(&mut self, place: &Place) -> ModuleId {
+        match place {
+            Place::Old(module) => *module,
+            Place::New(path) => self.paths.iter().position(|it| it == path).unwrap_or_else(|| {
+                self.paths.push(path.clone());
+                self.paths.len() - 1
+            }),
+        }
+    }
+
+    fn add_item(&mut self, module: ModuleId) -> ItemId {
+        self.home.push(module);
+        self.lines.push(0);
+        self.is_public.push(true);
+        self.home.len() - 1
+    }
+
+    fn cut(&mut self, position: usize, is_cut: impl Fn(&Link, &[ModuleId]) -> bool) -> Vec<Link> {
+        let cut = Vec::from_iter(self.links.extract_if(.., |it| is_cut(it, &self.home)));
+        self.edits.extend(cut.iter().map(|&it| (it, position)));
+        cut
+    }
+
+    fn take(&mut self, step: &Step, position: usize) {
+        match step {
+            Step::Move { items, to } => {
+                let to = self.module(to);
+                self.relocate(items, to, position);
+            }
+            Step::Merge { from, into } => {
+                self.relocate(
+                    &Vec::from_iter((0..self.home.len()).filter(|&it| from.contains(&self.home[it]))),
+                    *into,
+                    position,
+                );
+                self.links.iter_mut().for_each(|link| {
+                    link.door = link.door.map(|it| if from.contains(&it) { *into } else { it })
+                });
+            }
+            Step::Hide { items } => items.iter().for_each(|&it| self.is_public[it] = false),
+            Step::Invert { user, items } => {
+                let user = self.module(user);
+                let cut = self.cut(position, |it, home| home[it.from] == user && items.contains(&it.to));
+                self.add_item(user);
+                self.wire(user, &cut, position);
+            }
+            Step::Route { users, items, through } => {
+                let door = Some(self.module(through));
+                let cut = self.cut(position, |it, home| {
+                    users.contains(&home[it.from]) && items.contains(&it.to) && it.door != door
+                });
+                self.links.extend(cut.into_iter().map(|it| Link { door, ..it }));
+            }
+            Step::Wrap { callers, symbols, into } => {
+                let wrapper = self.add_item(*into);
+                let mut cut =
+                    self.cut(position, |it, _| callers.contains(&it.from) && symbols.contains(&it.symbol));
+                self.links.extend(
+                    symbols
+                        .iter()
+                        .filter_map(|own| cut.iter().find(|it| it.symbol == *own))
+                        .map(|&it| Link { from: wrapper, door: None, ..it }),
+                );
+                cut.dedup_by_key(|it| it.from);
+                self.links.extend(cut.into_iter().map(|it| Link { to: wrapper, ..it }));
+            }
+            Step::Inline { items } => {
+                for (item, targets) in items {
+                    self.links.retain(|it| it.from != *item);
+                    for link in self.cut(position, |it, _| it.to == *item) {
+                        self.links.extend(targets.iter().filter(|&&to| to != link.from).map(|&to| Link {
+                            to,
+                            door: None,
+                            ..link
+                        }));
+                    }
+                    self.lines_moved += std::mem::take(&mut self.lines[*item]);
+                    self.is_public[*item] = false;
+                }
+            }
+        }
+    }
+
+    fn relocate(&mut self, items: &[ItemId], to: ModuleId, position: usize) {
+        let before = self.home.clone();
+        for &item in items.iter().filter(|&&it| before[it] != to) {
+            self.home[item] = to;
+            self.lines_moved += self.lines[item];
+        }
+        // What a caller gets through a door, it goes on getting there.
+        let source = |home: &[ModuleId], it: &Link| {
+            (home[it.from] != home[it.to]).then(|| it.door.unwrap_or(home[it.to]))
+        };
+        let rewritten = self.links.iter().filter(|it| source(&before, it) != source(&self.home, it));
+        self.edits.extend(rewritten.map(|&it| (it, position)));
+    }
+
+    /// Whoever calls the code that lost a value has to supply it.
+    fn wire(&mut self, user: ModuleId, cut: &[Link], position: usize) {
+        let structure = self.site.structure;
+        let inward = Vec::from_iter(self.links.iter().copied().filter(|it| self.home[it.to] == user));
+        for target in
+            BTreeSet::from_iter(cut.iter().map(|it| it.to).filter(|&it| !structure.is_only_a_type(it)))
+        {
+            let mut pending = Vec::from_iter(cut.iter().filter(|it| it.to == target).map(|it| it.from));
+            let mut needy = BTreeSet::from_iter(pending.iter().copied());
+            while let Some(item) = pending.pop() {
+                for &link in inward.iter().filter(|it| it.to == item && needy.insert(it.from)) {
+                    self.edits.push((link, position));
+                    match self.home[link.from] == user {
+                        true => pending.push(link.from),
+                        false => self.links.push(Link { to: target, door: None, is_wiring: true, ..link }),
+                    }
+                }
+            }
+        }
+    }
+
+    pub fn crossing(&self) -> impl Iterator<Item = &Link> {
+        self.links.iter().filter(|it| self.home[it.from] != self.home[it.to])
+    }
+
+    /// The one or two imports by which a link crosses.
+    pub fn hops(&self, link: &Link) -> impl Iterator<Item = (ModuleId, ModuleId)> + use<> {
+        let (from, to) = (self.home[link.from], self.home[link.to]);
+        let door = link.door.unwrap_or(to);
+        [(from, door), (door, to)].into_iter().filter(|(from, to)| from != to)
+    }
+
+    /// Whether each item is public, or used by another module.
+    pub fn surface(&self) -> Vec<bool> {
+        let mut surface = self.is_public.clone();
+        self.crossing().for_each(|it| surface[it.to] = true);
+        surface
+    }
+
+    pub fn figures(&self) -> Figures {
+        let (site, home) = (self.site, &self.home);
+        let uses = FxHashSet::from_iter(self.crossing().map(|it| (home[it.from] as u32, home[it.to] as u32)));
+        let components = kosaraju_scc(&DiGraph::<(), ()>::from_edges(&uses));
+        let mut sizes = vec![0; self.paths.len()];
+        home.iter().zip(&self.lines).for_each(|(&module, lines)| sizes[module] += lines);
+        let touched = Vec::from_iter(
+            site.replay.iter().flat_map(|items| BTreeSet::from_iter(items.iter().map(|&it| home[it]))),
+        );
+        let mean = |total: usize| {
+            (!site.replay.is_empty())
+                .then(|| (total as f64 * 100.0 / site.replay.len() as f64).round() / 100.0)
+        };
+        let is_patched = |item: ItemId| {
+            site.items.binary_search(&item).is_ok()
+                && (site.structure.patches.contains_key(&item)
+                    || site.symptom == arrears_model::Symptom::Patching && site.heart.contains(&item))
+        };
+        let own =
+            site.items.iter().copied().chain(site.files.iter().filter_map(|&it| site.structure.loose(it)));
+        Figures {
+            cycles: uses.iter().filter(|&&(from, to)| from < to && uses.contains(&(to, from))).count(),
+            modules_in_cycles: components.iter().map(Vec::len).filter(|&size| size > 1).sum(),
+            cross_module_edges: FxHashSet::from_iter(self.crossing().flat_map(|it| self.hops(it))).len(),
+            cross_module_references: self.crossing().count(),
+            public_surface: self.surface().into_iter().filter(|&it| it).count(),
+            hard_wired_uses: self.links.iter().filter(|it| !it.is_wiring && is_patched(it.to)).count(),
+            largest_module: own.map(|it| sizes[home[it]]).max().unwrap_or(0),
+            modules_per_commit: mean(touched.len()),
+            lines_per_commit: mean(touched.iter().map(|&it| sizes[it]).sum()).map(f64::round),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! The code that a design may rearrange, and the commits that it is tried against.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use arrears_model::{Candidate, FileId, Frame, Friction, Symptom, Touch};
+
+use crate::prospect::Ground;
+use crate::prospect::structure::{ItemId, ModuleId, Structure};
+
+const MOST_REPLAYED: usize = 200;
+
+/// What to ask history before designing.
+pub struct Evidence<'a> {
+    pub commits: Vec<&'a str>,
+    pub paths: Vec<&'a str>,
+}
+
+pub struct Site<'a> {
+    pub ground: &'a Ground<'a>,
+    pub structure: &'a Structure<'a>,
+    pub symptom: Symptom,
+    pub topic: &'a str,
+    pub files: Vec<FileId>,
+    /// The central one first.
+    pub modules: Vec<ModuleId>,
+    pub items: Vec<ItemId>,
+    pub heart: Vec<ItemId>,
+    /// The items that each commit changed. In other files than these, the loose code stands for all of it.
+    pub replay: Vec<Vec<ItemId>>,
+    fixed: BTreeSet<ItemId>,
+}
+
+impl Ground<'_> {
+    pub fn evidence<'s>(&'s self, candidate: &'s Candidate) -> Evidence<'s> {
+        let Some(timeline) = &self.timeline else {
+            return Evidence { commits: Vec::new(), paths: Vec::new() };
+        };
+        let changes = timeline.recent(&self.ids(&candidate.files));
+        Evidence {
+            commits: changes.iter().take(MOST_REPLAYED).map(|it| it.commit.id.as_str()).collect(),
+            paths: candidate.files.iter().flat_map(|it| timeline.names_of(it)).collect(),
+        }
+    }
+}
+
+impl<'a> Site<'a> {
+    pub fn new(
+        ground: &'a Ground<'a>,
+        candidate: &Candidate,
+        lead: &'a Friction,
+        frame: &Frame,
+        touches: &[Touch],
+    ) -> Self {
+        let (structure, files) = (&ground.structure, ground.ids(&candidate.files));
+        let mut modules = Vec::new();
+        files
+            .iter()
+            .filter_map(|&it| structure.module_of(it))
+            .for_each(|it| modules.extend((!modules.contains(&it)).then_some(it)));
+        let mut replay = Vec::new();
+        if let Some(timeline) = &ground.timeline {
+            let mut touched = BTreeMap::<_, Vec<_>>::new();
+            for Touch { commit, path, name } in touches {
+                let path = timeline
+                    .history
+                    .renames
+                    .get(path)
+                    .filter(|_| !candidate.files.contains(path))
+                    .unwrap_or(path);
+                touched
+                    .entry((commit.as_str(), path.as_str()))
+                    .or_default()
+                    .extend(structure.find(&format!("{path}::{name}")));
+            }
+            for change in timeline.recent(&files).into_iter().take(MOST_REPLAYED) {
+                let items = |&file: &FileId| {
+                    touched
+                        .get(&(change.commit.id.as_str(), structure.path(file)))
+                        .cloned()
+                        .unwrap_or_else(|| Vec::from_iter(structure.loose(file)))
+                };
+                replay.push(Vec::from_iter(BTreeSet::from_iter(change.files.iter().flat_map(items))));
+            }
+        }
+        // A large type stays where it is, and its methods may leave.
+        let fixed = frame
+            .pinned
+            .iter()
+            .filter_map(|it| structure.find(it))
+            .chain(structure.items.iter().filter_map(|it| it.owner))
+            .collect();
+        Self {
+            ground,
+            structure,
+            symptom: lead.symptom,
+            topic: &lead.topic,
+            modules,
+            items: ground.items_in(&files),
+            heart: ground.heart_of(lead),
+            files,
+            replay,
+            fixed,
+        }
+    }
+
+    pub fn centre(&self) -> ModuleId {
+        self.modules[0]
+    }
+
+    pub fn can_move(&self, item: ItemId) -> bool {
+        self.structure.items[item].symbol.is_some() && !self.fixed.contains(&item)
+    }
+
+    /// Whether every declaration of a module could go to another.
+    pub fn can_dissolve(&self, module: ModuleId) -> bool {
+        self.structure.modules[module]
+            .items
+            .iter()
+            .all(|&it| !self.fixed.contains(&it) && !self.structure.items[it].is_published)
+    }
+
+    pub fn lines(&self, items: &[ItemId]) -> usize {
+        items.iter().map(|&it| self.structure.items[it].lines).sum()
+    }
+
+    /// Some items, with what nothing else uses in their module.
+    pub fn with_helpers(&self, items: &[ItemId]) -> Vec<ItemId> {
+        self.grown(items, |group, it| {
+            self.can_move(it) && self.structure.uses_of(it).all(|it| group.contains(&it.from))
+        })
+    }
+
+    /// Some items, with all that they need from their module. `None` if any of that has to stay.
+    pub fn with_needs(&self, items: &[ItemId]) -> Option<Vec<ItemId>> {
+        Some(self.grown(items, |_, _| true)).filter(|all| all.iter().all(|&it| self.can_move(it)))
+    }
+
+    fn grown(&self, items: &[ItemId], joins: impl Fn(&BTreeSet<ItemId>, ItemId) -> bool) -> Vec<ItemId> {
+        let (mut group, mut pending) = (BTreeSet::from_iter(items.iter().copied()), items.to_vec());
+        while let Some(item) = pending.pop() {
+            for reference in self.structure.uses_by(item).iter().filter(|it| !self.structure.crosses(it)) {
+                if !group.contains(&reference.to) && joins(&group, reference.to) {
+                    group.insert(reference.to);
+                    pending.push(reference.to);
+                }
+            }
+        }
+        group.into_iter().collect()
+    }
+}

@@ -1,0 +1,122 @@
+//! What a project is built with, and what its frameworks offer against each symptom.
+
+use std::collections::BTreeSet;
+
+use arrears_model::{Noticed, Stack, Symptom, paths};
+
+use super::structure::Structure;
+use super::{ranked, tally};
+
+const FOREIGN: &[(&str, &[&str])] = &[
+    ("C", &["c"]),
+    ("C#", &["cs"]),
+    ("C++", &["cc", "cpp", "cxx"]),
+    ("Dart", &["dart"]),
+    ("Elixir", &["ex"]),
+    ("Kotlin", &["kt"]),
+    ("PHP", &["php"]),
+    ("Ruby", &["rb"]),
+    ("Scala", &["scala"]),
+    ("Swift", &["swift"]),
+];
+
+/// Each framework with the packages that stand for it. A `*` at the end of one matches any rest.
+type Known = &'static [(&'static str, &'static [&'static str])];
+
+#[rustfmt::skip]
+const INJECTION: Known = &[
+    ("Angular", &["@angular/core"]), ("Autofac", &["autofac"]), ("Dagger", &["com.google.dagger:*"]),
+    ("dependency-injector", &["dependency-injector"]), ("FastAPI", &["fastapi"]), ("Fx", &["go.uber.org/fx"]),
+    ("Guice", &["com.google.inject:*"]), ("Inversify", &["inversify"]), ("Laravel", &["laravel/framework"]),
+    (".NET dependency injection", &["microsoft.extensions.dependencyinjection", "microsoft.net.sdk.web"]),
+    ("NestJS", &["@nestjs/core"]), ("Spring", &["org.springframework*"]), ("Symfony", &["symfony/framework-bundle"]),
+    ("TSyringe", &["tsyringe"]), ("Wire", &["github.com/google/wire"]),
+];
+#[rustfmt::skip]
+const TEST: Known = &[
+    ("Jest", &["jest"]), ("JUnit", &["junit:*", "org.junit*"]), ("Minitest", &["minitest"]), ("Mocha", &["mocha"]),
+    ("mockall", &["mockall"]), ("Mockito", &["org.mockito:*"]), ("NUnit", &["nunit"]), ("PHPUnit", &["phpunit/phpunit"]),
+    ("pytest", &["pytest"]), ("RSpec", &["rspec*"]), ("Testify", &["github.com/stretchr/testify"]), ("Vitest", &["vitest"]),
+    ("xUnit", &["xunit"]),
+];
+#[rustfmt::skip]
+const WEB: Known = &[
+    ("Actix", &["actix-web"]), ("Angular", &["@angular/core"]), ("ASP.NET Core", &["microsoft.net.sdk.web"]),
+    ("axum", &["axum"]), ("Django", &["django"]), ("Echo", &["github.com/labstack/echo*"]), ("Express", &["express"]),
+    ("FastAPI", &["fastapi"]), ("Flask", &["flask"]), ("Gin", &["github.com/gin-gonic/gin"]), ("Laravel", &["laravel/framework"]),
+    ("NestJS", &["@nestjs/core"]), ("Next.js", &["next"]), ("Rails", &["rails"]), ("React", &["react"]), ("Svelte", &["svelte"]),
+    ("Spring", &["org.springframework.boot:spring-boot-starter-web*"]), ("Symfony", &["symfony/framework-bundle"]), ("Vue", &["vue"]),
+];
+#[rustfmt::skip]
+const ORM: Known = &[
+    ("Active Record", &["activerecord", "rails"]), ("Diesel", &["diesel"]), ("Django", &["django"]), ("Doctrine", &["doctrine/orm"]),
+    ("Drizzle", &["drizzle-orm"]), ("Entity Framework", &["microsoft.entityframeworkcore*"]), ("GORM", &["gorm.io/gorm"]),
+    ("Hibernate", &["org.hibernate*", "org.springframework.boot:spring-boot-starter-data-jpa"]), ("Prisma", &["@prisma/client"]),
+    ("SeaORM", &["sea-orm"]), ("Sequelize", &["sequelize"]), ("SQLAlchemy", &["sqlalchemy"]), ("TypeORM", &["typeorm"]),
+];
+/// What a web framework has for state that many share, and for telling others of a change.
+const FOR_STATE: &[(&str, &str)] = &[
+    ("Flask", "application context"),
+    ("React", "context"),
+    ("Svelte", "stores"),
+    ("Vue", "`provide` and `inject`"),
+];
+const FOR_EVENTS: &[(&str, &str)] =
+    &[("Django", "signals"), ("Flask", "signals"), ("Laravel", "events"), ("Spring", "application events")];
+
+/// The language of a source file that has no front end.
+pub fn foreign_language(path: &str) -> Option<&'static str> {
+    FOREIGN.iter().find(|(_, extensions)| extensions.contains(&paths::extension(path))).map(|it| it.0)
+}
+
+/// Only the manifests at or above one of `files` count.
+pub fn stack(structure: &Structure, files: &[&str]) -> Stack {
+    let facts = structure.facts;
+    let folders = BTreeSet::from_iter(files.iter().flat_map(|it| paths::ancestors(paths::parent(it))));
+    let is_near = |file| folders.contains(paths::parent(structure.path(file)));
+    let notices = || facts.notices.iter().filter(|(file, _)| is_near(*file)).map(|(_, it)| it);
+    let declared = facts.dependencies.iter().filter(|it| is_near(it.manifest)).map(|it| it.name.as_str());
+    let foreign = notices().filter(|it| it.what == Noticed::Library).map(|it| it.text.as_str());
+    let names = BTreeSet::from_iter(declared.chain(foreign).map(str::to_lowercase));
+    let is_used = |package: &&str| {
+        package
+            .strip_suffix('*')
+            .map_or(names.contains(*package), |start| names.iter().any(|it| it.starts_with(start)))
+    };
+    let among =
+        |known: Known| known.iter().filter(|it| it.1.iter().any(is_used)).map(|it| it.0.to_owned()).collect();
+    let runtimes = notices().filter_map(|it| match &it.what {
+        Noticed::Runtime { product, version, .. } => Some(format!("{product} {version}")),
+        _ => None,
+    });
+    let commonest = |of: &dyn Fn(&str) -> Option<&'static str>| {
+        Vec::from_iter(
+            ranked(tally(files.iter().filter_map(|it| of(it)))).into_iter().map(|it| it.0.to_owned()),
+        )
+    };
+    Stack {
+        languages: commonest(&|it| Some(facts.file_at(it)?.language?.title())),
+        history_only: commonest(&foreign_language),
+        runtimes: BTreeSet::from_iter(runtimes).into_iter().collect(),
+        injection: among(INJECTION),
+        test: among(TEST),
+        web: among(WEB),
+        orm: among(ORM),
+    }
+}
+
+pub fn native_solution(stack: &Stack, symptom: Symptom) -> Option<String> {
+    let offered = |table: &[(&str, &str)]| {
+        table
+            .iter()
+            .find(|it| stack.web.iter().any(|name| name == it.0))
+            .map(|(name, what)| format!("the {what} of {name}"))
+    };
+    let injection = || stack.injection.first().map(|it| format!("injection by {it}"));
+    match symptom {
+        Symptom::Patching => injection(),
+        Symptom::SharedState => offered(FOR_STATE).or_else(injection),
+        Symptom::Cycle | Symptom::Scattering => offered(FOR_EVENTS),
+        _ => None,
+    }
+}

@@ -1,0 +1,142 @@
+//! The words for friction and designs, in every format.
+
+use arrears_model::wording::{count, list, list_some, number};
+use arrears_model::{
+    Candidate, Comparison, Design, Frequency, Friction, Heat, Measure, Move, MoveKind, Stack, Trend,
+};
+
+/// `shallow modules` for `shallow_modules`.
+pub fn spaced(word: impl ToString) -> String {
+    word.to_string().replace('_', " ")
+}
+
+pub fn titled(word: impl ToString) -> String {
+    let capital = |word: &str| {
+        word.split_at_checked(1).map(|(first, rest)| first.to_uppercase() + rest).unwrap_or_default()
+    };
+    Vec::from_iter(spaced(word).split(' ').map(capital)).join(" ")
+}
+
+pub fn stack(stack: &Stack) -> String {
+    let frameworks = [&stack.web, &stack.injection, &stack.orm, &stack.test].into_iter().flatten();
+    let mut all = Vec::new();
+    for part in stack
+        .languages
+        .iter()
+        .chain(&stack.history_only)
+        .chain(stack.runtimes.iter().take(2))
+        .chain(frameworks)
+    {
+        all.extend((!all.contains(&part.as_str())).then_some(part.as_str()));
+    }
+    all.join(" · ")
+}
+
+/// The hottest file, with the range of the others.
+pub fn heat(heat: &Heat) -> String {
+    let calmest = heat.files.last().map(|it| Frequency::of(it.commits)).filter(|it| *it != heat.frequency);
+    let range = calmest.map(|it| format!("; the others down to {it}")).unwrap_or_default();
+    format!("{} ({}, {} fixing bugs{range})", heat.frequency, count(heat.commits, "commit"), heat.bug_fixes)
+}
+
+pub fn trend(friction: &Friction) -> String {
+    match friction.trajectory.status {
+        Trend::Stable => format!("STABLE ({} runs)", friction.trajectory.runs),
+        status => status.to_string(),
+    }
+}
+
+pub fn degrees(candidate: &Candidate) -> String {
+    format!(
+        "score {}: {} leverage × {} modification friction · {} comprehension friction · {} effort",
+        candidate.score,
+        candidate.leverage,
+        candidate.modification_friction,
+        candidate.comprehension_friction,
+        candidate.effort
+    )
+}
+
+/// Up to `most` of them, by name alone.
+pub fn names(keys: &[String], most: usize) -> String {
+    list_some(
+        keys.iter().map(|it| format!("`{}`", it.split_once("::").map_or(it.as_str(), |it| it.1))).collect(),
+        most,
+    )
+}
+
+pub fn step(step: &Move, most: usize) -> String {
+    let (symbols, from, to) =
+        (names(&step.symbols, most), names(&step.from, most), step.to.as_deref().unwrap_or_default());
+    match step.kind {
+        MoveKind::Move => format!("Move {symbols} from {from} to `{to}`."),
+        MoveKind::Split => format!("Split {symbols} off into a new `{to}`."),
+        MoveKind::Merge => format!("Merge {from} into `{to}`."),
+        MoveKind::Hide => format!("Make {symbols} private."),
+        MoveKind::Invert => format!("Have {from} be handed {symbols}, behind an interface of its own."),
+        MoveKind::Route => format!("Offer {symbols} through `{to}`, to {from}."),
+        MoveKind::Wrap => format!("Call {symbols} from one new function in `{to}`."),
+        MoveKind::Inline => format!("Drop {symbols}, and call the targets directly."),
+    }
+}
+
+pub fn label(design: &Design) -> String {
+    if design.moves.is_empty() { "Nothing".to_owned() } else { design.id.to_uppercase() }
+}
+
+/// The three designs, any hybrid that matters, and Do Nothing.
+pub fn contenders<'a>(designs: &'a [Design], comparison: &Comparison) -> Vec<&'a Design> {
+    designs
+        .iter()
+        .filter(|it| {
+            it.constraints.len() < 2 || [&comparison.recommended, &comparison.chosen].contains(&&it.id)
+        })
+        .collect()
+}
+
+/// Each row with its title. Do Nothing has today's figure, and the others their change from it.
+pub fn comparison(designs: &[&Design], deciding: Measure) -> Vec<(String, Vec<String>)> {
+    let change = |design: &Design, measure: Measure| {
+        let (then, now) = (design.before.get(measure)?, design.after.get(measure)?);
+        Some(match now.total_cmp(&then) {
+            _ if design.moves.is_empty() => measure.show(then),
+            std::cmp::Ordering::Equal => "=".to_owned(),
+            order => format!("{}{}", if order.is_lt() { "-" } else { "+" }, measure.show((now - then).abs())),
+        })
+    };
+    let matters = |measure: &Measure| {
+        *measure == deciding
+            || *measure != Measure::HardWiredUses
+            || designs.iter().any(|it| it.improves.contains(measure))
+    };
+    let measures = [deciding]
+        .into_iter()
+        .chain(Measure::ALL.iter().copied().filter(|it| *it != deciding))
+        .filter(matters);
+    let figures = measures.filter_map(|measure| {
+        Some((
+            measure.title().to_owned(),
+            designs.iter().map(|it| change(it, measure)).collect::<Option<_>>()?,
+        ))
+    });
+    let row = |title: &str, cell: fn(&Design) -> String| {
+        (
+            title.to_owned(),
+            designs.iter().map(|it| if it.moves.is_empty() { "-".to_owned() } else { cell(it) }).collect(),
+        )
+    };
+    let costs = [
+        row("call sites to edit", |it| number(it.call_sites_to_edit)),
+        row("lines changed", |it| number(it.lines_changed)),
+        row("effort", |it| it.effort.to_string()),
+        row("risk", |it| it.risk.to_string()),
+        row("addresses the root cause", |it| {
+            it.addresses_root_cause.map_or("unknown", |it| if it { "yes" } else { "no" }).to_owned()
+        }),
+    ];
+    figures.chain(costs).collect()
+}
+
+pub fn files(paths: &[String]) -> String {
+    list(&Vec::from_iter(paths.iter().map(|it| format!("`{it}`"))))
+}

@@ -1,0 +1,72 @@
+//! Where design documents go, and which of them a run wrote.
+
+use std::fs;
+
+use arrears_model::wording::words_of;
+use arrears_model::{DESIGN_MARK, Prospect, paths};
+
+use crate::report::read_if_there;
+use crate::{Context, Error, Result, files};
+
+const FOLDER: &str = "docs/plans";
+const LONGEST_TOPIC: usize = 40;
+
+pub fn is_one(path: &str) -> bool {
+    paths::parent(path) == FOLDER && path.contains("-prospector-")
+}
+
+/// Each path with the ID of its candidate. `run` tells the run from any other.
+pub fn of_run(context: &Context<'_>, run: &str) -> Vec<(String, String)> {
+    let entries = fs::read_dir(context.place.root.join(FOLDER)).into_iter().flatten().flatten();
+    let all =
+        entries.map(|it| format!("{FOLDER}/{}", it.file_name().to_string_lossy())).filter(|it| is_one(it));
+    let mut own = Vec::from_iter(all.filter_map(|path| {
+        let text = arrears_facts::decode(read_if_there(&context.place.root, &path).ok()?)?;
+        let candidate = text.strip_prefix(&format!("{DESIGN_MARK} {run} "))?.split(' ').next()?.to_owned();
+        Some((path, candidate))
+    }));
+    own.sort();
+    own
+}
+
+/// Returns its path. It replaces nothing, and a run that writes the same page again gets the same path.
+pub fn write(context: &Context<'_>, run: &str, prospect: &Prospect, page: &str) -> Result<String> {
+    let (candidate, topic) = prospect
+        .chosen()
+        .map(|(candidate, lead)| (candidate.id.as_str(), kebab(&lead.topic)))
+        .unwrap_or_default();
+    let (root, text) = (&context.place.root, format!("{DESIGN_MARK} {run} {candidate} -->\n{page}"));
+    let name = |count: u32| {
+        let clash = if count == 1 { String::new() } else { format!("-{count}") };
+        format!("{FOLDER}/{}-prospector-{topic}-design{clash}.md", prospect.date)
+    };
+    let _lock = crate::runs::Store::of(root).lock("designs");
+    let is_free = |path: &String| {
+        root.join(path).symlink_metadata().is_err()
+            || read_if_there(root, path).is_ok_and(|it| it == text.as_bytes())
+    };
+    let path = (1..u32::MAX).map(name).find(is_free).unwrap_or_default();
+    files::write_inside(root, &path, text.as_bytes()).map(|()| path.clone()).map_err(|error| {
+        Error::new(
+            format!("Cannot write {path}: {error}."),
+            "Make its folder a writable one inside the repository, and go on with `--continue`.",
+        )
+    })
+}
+
+fn kebab(topic: &str) -> String {
+    let words = topic.split(|it: char| !it.is_alphanumeric()).flat_map(words_of).map(str::to_lowercase);
+    let whole = String::from_iter(Vec::from_iter(words).join("-").chars().take(LONGEST_TOPIC));
+    Some(whole.trim_end_matches('-')).filter(|it| !it.is_empty()).unwrap_or("friction").to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_topic_is_in_kebab_case_and_short() {
+        assert_eq!([kebab("../LayerUI env_manager"), kebab("…")], ["layer-ui-env-manager", "friction"]);
+        assert_eq!(kebab(&"abc ".repeat(20)).len(), 39);
+    }
+}

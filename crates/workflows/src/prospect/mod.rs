@@ -1,0 +1,168 @@
+//! `arrears prospect`: from friction to a design document, with a gate wherever a person may know better.
+
+mod document;
+mod questions;
+mod stages;
+mod trajectory;
+
+use arrears_analysis::prospect::Ground;
+use arrears_facts::{Cache, Frameworks, Git, Past, Reading, Snapshot};
+use arrears_model::{Facts, Focus, Prospect, paths};
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::gates::{Answers, Ending};
+use crate::runs::{Run, Stages, Start, Store};
+use crate::{Context, Error, Result, collect, settings};
+use stages::Prospector;
+
+const WORKFLOW: &str = "prospect";
+const GATES: &[&str] = &["review", "merge", "candidate", "frame", "design", "next"];
+const MOST_COMMITS: usize = 20_000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Options {
+    /// From the root. It is empty for the whole repository.
+    pub path: String,
+    pub focus: Option<Focus>,
+}
+
+pub struct Request<'a> {
+    pub start: Start<'a>,
+    /// From the start folder.
+    pub path: Option<&'a str>,
+    pub focus: Option<Focus>,
+    pub answers: Answers<'a>,
+}
+
+/// Shows a run to a person.
+pub trait Pages {
+    /// The design document, without its first line.
+    fn document(&self, prospect: &Prospect) -> String;
+    /// A prompt or a pause for this gate may follow, and this is what the run has so far.
+    fn approach(&self, gate: &str, prospect: &Prospect);
+}
+
+pub fn prospect<'a>(
+    context: &'a Context<'a>,
+    request: Request<'a>,
+    pages: &dyn Pages,
+) -> Result<Ending<Prospect>> {
+    request.answers.ensure_among(GATES)?;
+    let root = &context.place.root;
+    let settings = settings::load(root)?;
+    context.progress.begin("Listing files", None);
+    let snapshot = Snapshot::working_tree(root)?;
+    let asked = Options {
+        path: request.path.map(|it| locate(context, &snapshot, it)).transpose()?.unwrap_or_default(),
+        focus: request.focus,
+    };
+    let past = Past::whole(Git::at(root), "HEAD");
+    let inputs = serde_json::json!([
+        snapshot.fingerprint_of(|it| !document::is_one(it)),
+        settings,
+        past.as_ref().map(Past::head).ok(),
+        env!("CARGO_PKG_VERSION")
+    ]);
+    let (run, options, started) =
+        open(context, &request, asked, &format!("{:016x}", xxh3_64(inputs.to_string().as_bytes())))?;
+    let mut stages = Stages { context, run, answers: request.answers };
+
+    let cache = context.cache_folder.as_ref().map_or_else(Cache::off, |it| Cache::open(it, root));
+    let reading =
+        Reading { shapes: true, bindings: true, notices: true, frameworks: Frameworks::On, cache: &cache };
+    let (facts, history) = std::thread::scope(|scope| {
+        let history = scope.spawn(|| {
+            past.as_ref().map_err(String::clone)?.history(MOST_COMMITS, &cache).map_err(|it| it.to_string())
+        });
+        (arrears_facts::build(&snapshot, &settings, &reading, context.progress), history.join())
+    });
+    let history = history.unwrap_or_else(|_| Err("it could not be read".to_owned()));
+    let lack = history.as_ref().err().map(|why| format!("There is no history to go by, since {why}. Origins are Indeterminate, no commits are replayed, and the rank follows structure alone."));
+    let facts = match facts {
+        Ok(facts) => Facts { history: history.ok(), ..facts },
+        Err(error) => return stages.end(WORKFLOW, Err(Error::from(error).into())),
+    };
+    context.progress.begin("Prospecting", None);
+    let ground = Ground::new(&facts);
+    let run_id = stages.run.id().unwrap_or("unsaved".to_owned());
+    let prospector = Prospector {
+        context,
+        facts: &facts,
+        ground: &ground,
+        snapshot: &snapshot,
+        past: past.as_ref().ok(),
+        cache: &cache,
+        pages,
+        run_id,
+        started,
+    };
+    let result = prospector.run(&mut stages, options, lack);
+    collect::save(context, &cache);
+    collect::drop_in_background(facts);
+    stages.end(WORKFLOW, result)
+}
+
+/// The run, its options and when it started.
+fn open<'a>(
+    context: &'a Context<'a>,
+    request: &Request,
+    asked: Options,
+    fingerprint: &str,
+) -> Result<(Run<'a>, Options, Timestamp)> {
+    let afresh = |options: Options| {
+        let run = Run::start(context, WORKFLOW, fingerprint, &options);
+        let started = run.started().unwrap_or(context.clock.now());
+        (run, options, started)
+    };
+    let Start::Continue(wanted) = request.start else { return Ok(afresh(asked)) };
+    let saved = Store::of(&context.place.root).find(WORKFLOW, wanted)?;
+    let invocation = saved.invocation::<Options>()?;
+    let options = invocation.options;
+    if request.path.is_some() && asked.path != options.path
+        || asked.focus.is_some() && asked.focus != options.focus
+    {
+        return Err(Error::new(
+            format!("Run {} has another path or focus.", saved.id),
+            "Leave them out, or start a new run without `--continue`.",
+        ));
+    }
+    if invocation.fingerprint == fingerprint {
+        return Ok((Run::resume(context, saved)?, options, invocation.started));
+    }
+    // The IDs in an answer could now stand for other points.
+    if GATES.iter().any(|it| request.answers.has_one_for(it)) {
+        let cause = format!(
+            "The repository has changed since run {}, so its questions may be out of date.",
+            saved.id
+        );
+        return Err(Error::new(cause, "Run the command again without `--answer`, which explores afresh."));
+    }
+    (context.warn)(&format!(
+        "The repository has changed since run {}. Exploring again, in a new run.",
+        saved.id
+    ));
+    Ok(afresh(options))
+}
+
+/// A path from the start folder, as seen from the root.
+fn locate(context: &Context<'_>, snapshot: &Snapshot, path: &str) -> Result<String> {
+    let found = context.place.start.join(path).canonicalize().ok().filter(|_| !path.is_empty());
+    let inside = found.as_deref().and_then(|it| it.strip_prefix(&context.place.root).ok());
+    let inside = inside.map(|it| Vec::from_iter(it.iter().map(|part| part.to_string_lossy())).join("/"));
+    ensure_held(snapshot, &inside.ok_or_else(|| unknown(path))?)
+}
+
+/// `path` is from the root.
+fn ensure_held(snapshot: &Snapshot, path: &str) -> Result<String> {
+    paths::join("", path).filter(|it| it.is_empty() || snapshot.holds(it)).ok_or_else(|| unknown(path))
+}
+
+fn unknown(path: &str) -> Error {
+    Error::new(
+        format!("`{path}` is no file or folder of this repository, or is ignored."),
+        "Name one that is, or leave it out.",
+    )
+}

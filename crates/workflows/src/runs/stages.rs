@@ -1,0 +1,102 @@
+//! Stages that each save one result, so that a run can stop after any of them and go on later.
+
+use arrears_model::{Gate, Pause, Question};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Run;
+use crate::gates::{Answers, Ending, Reply, Stop};
+use crate::{Context, Result};
+
+/// The file `<stage>.json` of a run.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Artifact<T> {
+    schema: String,
+    /// Its form depends on the stage.
+    result: T,
+}
+
+impl Artifact<()> {
+    pub const SCHEMA: &str = "arrears.stage/1";
+}
+
+pub(crate) struct Stages<'a> {
+    pub context: &'a Context<'a>,
+    pub run: Run<'a>,
+    pub answers: Answers<'a>,
+}
+
+type Step<T> = std::result::Result<T, Stop>;
+
+impl Stages<'_> {
+    /// What the stage gave before, if it finished; and otherwise what `work` gives now.
+    pub fn stage<T: Serialize + DeserializeOwned>(
+        &mut self,
+        name: &'static str,
+        work: impl FnOnce(&mut Answers) -> Step<T>,
+    ) -> Step<T> {
+        let file = format!("{name}.json");
+        let saved = self
+            .run
+            .saved()
+            .map(|it| it.artifact::<Artifact<T>>(self.context, name, &file, Artifact::SCHEMA));
+        if let Some(artifact) = saved.transpose()?.flatten() {
+            return Ok(artifact.result);
+        }
+        self.run.start_stage(name);
+        let artifact = Artifact { schema: Artifact::SCHEMA.to_owned(), result: work(&mut self.answers)? };
+        self.run.save_json(&file, &artifact);
+        self.run.finish_stage();
+        Ok(artifact.result)
+    }
+
+    /// A stage that asks, and makes something of the reply. A new answer reopens a gate that was passed.
+    pub fn gate<T: Serialize + DeserializeOwned>(
+        &mut self,
+        id: &'static str,
+        (notes, questions): (Vec<String>, Vec<Question>),
+        decide: impl FnOnce(Reply) -> Result<T>,
+    ) -> Step<T> {
+        if self.answers.has_one_for(id) {
+            self.reopen(id);
+        }
+        self.stage(id, |answers| Ok(decide(answers.ask(Gate { id: id.to_owned(), notes, questions })?)?))
+    }
+
+    /// Voids a stage, and those after it.
+    pub fn reopen(&mut self, name: &'static str) {
+        if self.run.has_finished(name) {
+            self.run.start_stage(name);
+        }
+    }
+
+    pub fn end<T>(mut self, workflow: &str, result: Step<T>) -> Result<Ending<T>> {
+        match result {
+            Ok(result) => {
+                self.answers.unused().for_each(|it| {
+                    (self.context.warn)(&format!(
+                        "The answer to `{it}` was not used: the run did not ask for it."
+                    ))
+                });
+                self.run.finish();
+                Ok(Ending::Done(result))
+            }
+            Err(Stop::Failed(error)) => {
+                self.run.fail_stage(&error);
+                Err(error)
+            }
+            Err(Stop::At(gate)) => {
+                let run = self.run.id();
+                self.run.pause(&gate.id);
+                let again = run.as_ref().map(|it| format!(" --continue={it}")).unwrap_or_default();
+                let answer = gate
+                    .questions
+                    .first()
+                    .map(|it| format!(" --answer {}={}", it.id, Question::spell(&it.recommended)));
+                let resume = format!("arrears {workflow}{again}{}", answer.unwrap_or_default());
+                Ok(Ending::Paused(Pause { schema: Pause::SCHEMA, run, gate, resume }))
+            }
+        }
+    }
+}
