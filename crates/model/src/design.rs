@@ -164,7 +164,7 @@ pub struct Move {
 /// Of all the product's code, unless stated. A module is a file, or in Go and Java a package.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Figures {
-    /// Pairs of modules that use each other.
+    /// Pairs of modules that use each other, other than a Rust module and its child.
     pub cycles: usize,
     /// Modules on a cycle of any length.
     pub modules_in_cycles: usize,
@@ -174,7 +174,7 @@ pub struct Figures {
     pub cross_module_references: usize,
     /// Items that are public, or used by another module.
     pub public_surface: usize,
-    /// Uses of the candidate's items that tests patch, by code that cannot be handed another.
+    /// For a testability barrier, the uses of what tests patch by code that cannot be handed a double.
     pub hard_wired_uses: usize,
     /// The lines of the items in the largest module with the candidate's code.
     pub largest_module: usize,

@@ -109,6 +109,8 @@ pub struct Signal {
 pub struct Fix {
     pub from: String,
     pub to: String,
+    /// It is a path in a code span.
+    pub is_in_code: bool,
 }
 
 vocabulary! {

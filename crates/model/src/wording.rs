@@ -19,7 +19,7 @@ pub fn count(value: usize, noun: &str) -> String {
     match noun.strip_suffix('y') {
         _ if value == 1 => format!("1 {noun}"),
         Some(root) if !root.ends_with(['a', 'e', 'o']) => format!("{value_text} {root}ies"),
-        _ if noun.ends_with(['s', 'h']) => format!("{value_text} {noun}es"),
+        _ if noun.ends_with(['s', 'h', 'x']) => format!("{value_text} {noun}es"),
         _ => format!("{value_text} {noun}s"),
     }
 }

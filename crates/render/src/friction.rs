@@ -35,8 +35,13 @@ pub fn stack(stack: &Stack) -> String {
 /// The hottest file, with the range of the others.
 pub fn heat(heat: &Heat) -> String {
     let calmest = heat.files.last().map(|it| Frequency::of(it.commits)).filter(|it| *it != heat.frequency);
-    let range = calmest.map(|it| format!("; the others down to {it}")).unwrap_or_default();
-    format!("{} ({}, {} fixing bugs{range})", heat.frequency, count(heat.commits, "commit"), heat.bug_fixes)
+    let range = calmest.map(|it| format!("; down to {it}")).unwrap_or_default();
+    format!(
+        "{} ({}, {}{range})",
+        heat.frequency,
+        count(heat.commits, "commit"),
+        count(heat.bug_fixes, "bug fix")
+    )
 }
 
 pub fn trend(friction: &Friction) -> String {
@@ -65,9 +70,17 @@ pub fn names(keys: &[String], most: usize) -> String {
     )
 }
 
-pub fn step(step: &Move, most: usize) -> String {
-    let (symbols, from, to) =
-        (names(&step.symbols, most), names(&step.from, most), step.to.as_deref().unwrap_or_default());
+/// The last two parts of a path.
+pub fn tail(path: &str) -> &str {
+    path.rmatch_indices('/').nth(1).map_or(path, |(at, _)| &path[at + 1..])
+}
+
+/// With `most`, it is cut to that many names in each list and to the ends of its paths.
+pub fn step(step: &Move, most: Option<usize>) -> String {
+    let place = |path: &String| if most.is_some() { tail(path) } else { path }.to_owned();
+    let (from, to) =
+        (Vec::from_iter(step.from.iter().map(place)), step.to.as_ref().map(place).unwrap_or_default());
+    let [symbols, from] = [&step.symbols, &from].map(|it| names(it, most.unwrap_or(usize::MAX)));
     match step.kind {
         MoveKind::Move => format!("Move {symbols} from {from} to `{to}`."),
         MoveKind::Split => format!("Split {symbols} off into a new `{to}`."),
@@ -104,11 +117,7 @@ pub fn comparison(designs: &[&Design], deciding: Measure) -> Vec<(String, Vec<St
             order => format!("{}{}", if order.is_lt() { "-" } else { "+" }, measure.show((now - then).abs())),
         })
     };
-    let matters = |measure: &Measure| {
-        *measure == deciding
-            || *measure != Measure::HardWiredUses
-            || designs.iter().any(|it| it.improves.contains(measure))
-    };
+    let matters = |measure: &Measure| *measure == deciding || *measure != Measure::HardWiredUses;
     let measures = [deciding]
         .into_iter()
         .chain(Measure::ALL.iter().copied().filter(|it| *it != deciding))

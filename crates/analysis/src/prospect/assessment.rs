@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use arrears_model::wording::{count, number};
+use arrears_model::wording::count;
 use arrears_model::{
     Brief, CallerPattern, Candidate, Coverage, Degree, DependencyCategory, FileId, Frequency, Friction,
     Origin,
@@ -55,7 +55,14 @@ impl Ground<'_> {
                 .values()
                 .filter(|&&it| it >= 3)
                 .count();
-        let leverage = Degree::of(dependents.max(companions) + files.len() - 1, 4, 12);
+        let reach = Degree::of(dependents.max(companions) + files.len() - 1, 4, 12).max(Degree::of(
+            fixes(&recent),
+            3,
+            10,
+        ));
+        // The mean, rounded down: a slight fault in central code is no great lever.
+        let leverage = Degree::ALL
+            [(reach as usize + points.iter().map(|it| it.severity as usize).max().unwrap_or(0)) / 2];
         let modification = match &heat {
             None => Degree::of(dependents + files.len(), 5, 20),
             Some(heat)
@@ -128,9 +135,9 @@ impl Ground<'_> {
                 (None, _) => "Unknown without history.".to_owned(),
                 (_, 0) => "No commit has changed it in six months.".to_owned(),
                 (_, commits) => format!(
-                    "In six months: {}, {} of them bug fixes, of {spread:.1} source files each.",
+                    "In six months it took {} with {}, and {spread:.1} source files changed in each.",
                     count(commits, "commit"),
-                    number(fixes(&recent))
+                    count(fixes(&recent), "bug fix")
                 ),
             },
             brief: self.brief(&files, &items),

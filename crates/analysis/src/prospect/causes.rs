@@ -22,7 +22,8 @@ impl Ground<'_> {
         let case = Case { ground: self, heart: self.heart_of(friction), all: self.items_in(&files), files };
         let hypotheses = match friction.symptom {
             Symptom::CoChange => vec![case.one_thing(), case.misplaced(), case.unguarded()],
-            Symptom::Cycle | Symptom::Scattering => {
+            Symptom::Cycle => vec![case.misplaced(), case.one_thing(), case.reaches_back()],
+            Symptom::Scattering => {
                 vec![case.misplaced(), case.one_thing(), case.unguarded()]
             }
             Symptom::Forwarding | Symptom::Fragments => vec![case.hides_nothing(), case.misplaced()],
@@ -70,24 +71,48 @@ impl Case<'_> {
     }
 
     fn one_thing(&self) -> Hypothesis {
-        let result =
-            self.ground.timeline.as_ref().map(|it| it.this_year(&self.files)).filter(|it| it.len() >= 3).map(
-                |all| {
-                    let shared = all.iter().filter(|it| it.among(&self.files) > 1).count();
-                    (
-                        5 * shared >= 2 * all.len(),
-                        format!(
-                            "{shared} of {} in a year changed more than one of them.",
-                            count(all.len(), "commit")
-                        ),
-                    )
-                },
-            );
+        let others =
+            self.ground.timeline.as_ref().map(|it| it.this_year(&self.files[1..])).filter(|it| it.len() >= 3);
+        let result = others.map(|all| {
+            let shared = all.iter().filter(|it| it.files.contains(&self.files[0])).count();
+            let name = self.ground.file_name(self.files[0]);
+            (
+                3 * shared >= 2 * all.len(),
+                format!(
+                    "In a year, {shared} of the {} to the others changed {name} too.",
+                    count(all.len(), "commit")
+                ),
+            )
+        });
         Self::tested(
             CauseType::WrongAbstraction,
             "These files are one thing, cut in the wrong place.",
-            "False if under 40% of their commits change more than one.",
+            "False if over a third of the commits to the others leave the central file alone.",
             result,
+        )
+    }
+
+    fn reaches_back(&self) -> Hypothesis {
+        let structure = &self.ground.structure;
+        let uses = self
+            .heart
+            .iter()
+            .flat_map(|&it| structure.uses_of(it))
+            .filter(|it| structure.crosses(it) && self.files.contains(&it.file));
+        let most = tally(
+            BTreeSet::from_iter(uses.map(|it| (structure.home(it.from), it.symbol)))
+                .into_iter()
+                .map(|it| it.0),
+        )
+        .into_values()
+        .max()
+        .unwrap_or(0);
+        let result = (most <= 15, format!("None needs more than {}.", count(most, "name")));
+        Self::tested(
+            CauseType::MissingPattern,
+            "Modules name those that use them, where they could be handed what they need.",
+            "False if one of them needs over 15 names, too many for an interface.",
+            Some(result),
         )
     }
 

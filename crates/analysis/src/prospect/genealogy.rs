@@ -13,6 +13,10 @@ use super::timeline::{Change, DAY, Timeline};
 const FEWEST_COMMITS: usize = 4;
 /// A move that no commit has mentioned for this long has stalled.
 const STALLED: i64 = 90 * DAY;
+/// An older commit speaks of some other move.
+const LONGEST_MOVE: i64 = 4 * 365 * DAY;
+/// A commit with this many files brings code from elsewhere: it is an import, a squash or a move.
+const BULK: u32 = 50;
 const MOVING: &[&str] = &["deprecat", "migrat", "replac", "rewrit", "supersed"];
 const OLD: &[&str] = &["compat", "deprecated", "legacy", "old"];
 
@@ -79,12 +83,10 @@ impl Story<'_> {
         );
         // One old helper in a large file explains little of it.
         let lines = |items: &[usize]| items.iter().map(|&it| structure.items[it].lines).sum::<usize>();
-        let moving = Vec::from_iter(
-            self.changes
-                .iter()
-                .map(|it| it.commit)
-                .filter(|it| MOVING.iter().any(|word| it.subject.to_lowercase().contains(word))),
-        );
+        let moving = Vec::from_iter(self.changes.iter().map(|it| it.commit).filter(|it| {
+            self.timeline.end - it.time <= LONGEST_MOVE
+                && MOVING.iter().any(|word| it.subject.to_lowercase().contains(word))
+        }));
         let (first, last) = (moving.first()?, moving.last()?);
         let idle = self.timeline.end - last.time;
         (!old.is_empty() && 10 * lines(&old) >= lines(&all) && idle >= STALLED).then(|| {
@@ -156,15 +158,14 @@ impl Story<'_> {
         let names = Vec::from_iter(self.timeline.names_of(structure.path(main)));
         let (then, now) = (lines_at(&first.id, &names), structure.facts.file(main).lines as usize);
         let growth = then
-            .map(|then| format!(" with {} of today's {} lines", number(then), number(now)))
+            .map(|then| format!(" with {} ({} today)", count(then, "line"), number(now)))
             .unwrap_or_default();
         let were_born_together = self.files.iter().all(|it| birth(it).is_some_and(|it| it.id == first.id));
-        let is_root = history.commits.last().is_some_and(|it| it.id == first.id);
         let was_whole = were_born_together && then.is_some_and(|then| 2 * then >= now);
-        // A first commit that brings a whole product is an import or a squash.
-        if was_whole && (is_root && first.width >= 50 || history.is_cut_off) {
+        let is_known = first.width < BULK && !history.is_cut_off;
+        if was_whole && !is_known {
             let narrative = format!(
-                "{name} was there{growth} on {}, and history shows nothing before that.",
+                "{name} was there by {}{growth}, and history does not show it being written.",
                 date(first)
             );
             return told(Origin::Indeterminate, narrative, &[first]);

@@ -16,7 +16,7 @@ const GENERIC: &[&str] = &[
     "abstract", "action", "add", "all", "and", "api", "app", "base", "client", "cmd", "command", "common", "component", "constant", "controller",
     "core", "create", "data", "default", "delete", "edit", "error", "exception", "factory", "find", "for", "from", "get", "handle", "handler", "has",
     "helper", "http", "impl", "index", "info", "init", "interface", "lib", "list", "main", "make", "manager", "maybe", "mod", "model", "module", "new", "option",
-    "prop", "provider", "remove", "repository", "result", "run", "service", "set", "shared", "should", "type", "update", "use", "util", "value", "view", "with",
+    "prop", "provider", "remove", "repository", "resolve", "result", "run", "service", "set", "shared", "should", "type", "update", "use", "util", "value", "view", "with",
 ];
 
 /// The words of a name that could stand for a concept, in the singular.
@@ -38,6 +38,17 @@ pub fn concepts(name: &str) -> BTreeSet<String> {
         .map(singular)
         .filter(|it| it.len() > 2 && !GENERIC.contains(&it.as_str()))
         .collect()
+}
+
+/// Where the children of a Rust module are.
+fn nursery(path: &str) -> &str {
+    if ANONYMOUS.contains(&paths::stem(path)) { paths::parent(path) } else { paths::without_extension(path) }
+}
+
+/// A Rust module and its child are one unit of privacy, and are meant to know each other.
+pub fn is_family(one: &str, other: &str) -> bool {
+    paths::extension(one) == "rs"
+        && (paths::is_within(other, nursery(one)) || paths::is_within(one, nursery(other)))
 }
 
 impl Ground<'_> {
@@ -74,7 +85,7 @@ impl Ground<'_> {
         list_some(items.into_iter().map(|it| self.structure.code(it)).collect(), 3)
     }
 
-    /// The word that the most of some items have in their names.
+    /// The word that the most of some items have in their names, besides those of their file.
     pub(super) fn theme(&self, items: &[ItemId]) -> Option<String> {
         let words = |&item: &ItemId| {
             let own = &self.structure.items[item];
@@ -83,7 +94,8 @@ impl Ground<'_> {
                 .into_iter()
                 .flat_map(|it| std::iter::repeat_n(it, 1 + own.lines.min(200) / 50))
         };
-        ranked(tally(items.iter().flat_map(words))).into_iter().next().map(|it| it.0)
+        let known = concepts(&self.word_for(self.structure.items[*items.first()?].file));
+        ranked(tally(items.iter().flat_map(words))).into_iter().map(|it| it.0).find(|it| !known.contains(it))
     }
 
     /// A path that is free, for a new module beside `near`.
@@ -92,6 +104,7 @@ impl Ground<'_> {
         let (stem, extension) = (self.word_for(module.files[0]), paths::extension(&module.path));
         let spell = |word: String| match module.language {
             Some(Language::Go | Language::Java) => paths::join(&module.path, &word),
+            Some(Language::Rust) => paths::join(nursery(&module.path), &format!("{word}.rs")),
             _ => {
                 let joint = if matches!(module.language, Some(Language::TypeScript)) { '-' } else { '_' };
                 let name = if stem.to_lowercase().contains(&word) {

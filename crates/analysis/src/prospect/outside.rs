@@ -22,14 +22,8 @@ const REMOTE: &[&str] = &[
 
 /// The farthest that an item's own code reaches, and the call by which it does.
 pub fn reach(structure: &Structure, item: ItemId) -> Option<(DependencyCategory, &'static str)> {
-    let (facts, module) = (structure.facts, &structure.modules[structure.home(item)]);
     let mut found = None;
-    for code in module
-        .files
-        .iter()
-        .filter_map(|file| facts.shapes.code.binary_search_by_key(file, |it| it.file).ok())
-        .map(|at| &facts.shapes.code[at])
-    {
+    for code in structure.modules[structure.home(item)].files.iter().filter_map(|&it| structure.code_of(it)) {
         for (_, function) in code.functions.iter().filter(|it| structure.item_of(it.0) == Some(item)) {
             for run in code.tokens[function.whole.start as usize..function.whole.end as usize]
                 .windows(3)

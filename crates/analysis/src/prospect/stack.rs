@@ -1,6 +1,6 @@
 //! What a project is built with, and what its frameworks offer against each symptom.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::{Noticed, Stack, Symptom, paths};
 
@@ -69,7 +69,7 @@ pub fn foreign_language(path: &str) -> Option<&'static str> {
     FOREIGN.iter().find(|(_, extensions)| extensions.contains(&paths::extension(path))).map(|it| it.0)
 }
 
-/// Only the manifests at or above one of `files` count.
+/// Only the manifests at or above one of `files` count, and the languages of a twentieth of them.
 pub fn stack(structure: &Structure, files: &[&str]) -> Stack {
     let facts = structure.facts;
     let folders = BTreeSet::from_iter(files.iter().flat_map(|it| paths::ancestors(paths::parent(it))));
@@ -86,18 +86,26 @@ pub fn stack(structure: &Structure, files: &[&str]) -> Stack {
     let among =
         |known: Known| known.iter().filter(|it| it.1.iter().any(is_used)).map(|it| it.0.to_owned()).collect();
     let runtimes = notices().filter_map(|it| match &it.what {
-        Noticed::Runtime { product, version, .. } => Some(format!("{product} {version}")),
+        Noticed::Runtime { product, version, .. } => {
+            Some((product, version.trim_start_matches(product.as_str())))
+        }
         _ => None,
     });
     let commonest = |of: &dyn Fn(&str) -> Option<&'static str>| {
         Vec::from_iter(
-            ranked(tally(files.iter().filter_map(|it| of(it)))).into_iter().map(|it| it.0.to_owned()),
+            ranked(tally(files.iter().filter_map(|it| of(it))))
+                .into_iter()
+                .filter(|it| 20 * it.1 >= files.len())
+                .map(|it| it.0.to_owned()),
         )
     };
     Stack {
         languages: commonest(&|it| Some(facts.file_at(it)?.language?.title())),
         history_only: commonest(&foreign_language),
-        runtimes: BTreeSet::from_iter(runtimes).into_iter().collect(),
+        runtimes: BTreeMap::from_iter(runtimes.rev())
+            .into_iter()
+            .map(|(product, version)| format!("{product} {version}"))
+            .collect(),
         injection: among(INJECTION),
         test: among(TEST),
         web: among(WEB),

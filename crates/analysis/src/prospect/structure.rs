@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::{
-    BindingKind, Facts, FileId, FileTraits, Language, Location, Node, NodeId, Noticed, SymbolId, SymbolKind,
-    SymbolTraits, Via, Visibility, paths,
+    BindingKind, Code, Facts, FileId, FileTraits, Language, Location, Node, NodeId, Noticed, SymbolId,
+    SymbolKind, SymbolTraits, Via, Visibility, paths,
 };
 use rustc_hash::FxHashMap;
 
@@ -14,7 +14,7 @@ pub type ItemId = usize;
 pub type ModuleId = usize;
 
 /// The methods of a type with this many lines are items of their own.
-const LARGE_TYPE: u32 = 500;
+const LARGE_TYPE: u32 = 800;
 
 /// What the language imports: a file, or in Go and Java a package.
 pub struct Module {
@@ -53,6 +53,8 @@ pub struct Reference {
     pub symbol: SymbolId,
     /// The module that it is imported through, if that only passes it on.
     pub door: Option<ModuleId>,
+    /// An import statement names it, or the type that it is a member of.
+    pub is_imported: bool,
     pub is_write: bool,
 }
 
@@ -172,20 +174,22 @@ impl<'a> Structure<'a> {
         let mut doors = FxHashMap::default();
         for binding in facts.bindings.iter().filter(|it| it.kind == BindingKind::Import && it.name.is_some())
         {
-            let door = binding.loads.last().and_then(|&it| self.module_of(it));
-            doors.extend(
-                binding.denotes.iter().filter_map(|&it| Some(((binding.file, self.item_at(it)?), door?))),
-            );
+            for item in binding.denotes.iter().filter_map(|&it| self.item_at(it)) {
+                let is_direct = binding.loads.contains(&self.items[item].file);
+                doors.insert(
+                    (binding.file, item),
+                    binding.loads.last().filter(|_| !is_direct).and_then(|&it| self.module_of(it)),
+                );
+            }
         }
         for edge in facts.graph.edges() {
             let (Some(to), file) = (self.item_at(edge.to), facts.file_of(edge.from)) else { continue };
             let is_use = matches!(edge.via, Via::Use | Via::Write);
             match (self.item_at(edge.from), facts.graph.node(edge.to), file) {
                 (Some(from), Node::Symbol(symbol), Some(file)) if is_use && from != to => {
-                    let door = doors
-                        .get(&(file, to))
-                        .copied()
-                        .filter(|&it| it != self.items[to].module && it != self.items[from].module);
+                    let import = doors.get(&(file, self.items[to].owner.unwrap_or(to)));
+                    let door =
+                        import.copied().flatten().filter(|&it| it != self.home(to) && it != self.home(from));
                     self.references.push(Reference {
                         from,
                         to,
@@ -193,6 +197,7 @@ impl<'a> Structure<'a> {
                         line: edge.line,
                         symbol,
                         door,
+                        is_imported: import.is_some(),
                         is_write: edge.via == Via::Write,
                     });
                 }
@@ -205,16 +210,13 @@ impl<'a> Structure<'a> {
                     }
                     self.items[to].is_held |= file != self.items[to].file;
                 }
-                (None, ..) => self.items[to].is_held |= edge.via != Via::Candidate,
+                (None, ..) => {
+                    self.items[to].is_held |= !facts.graph.is_relay(edge.from) && edge.via != Via::Importable
+                }
                 _ => {}
             }
             self.items[to].is_published |= edge.via == Via::Declared
                 && edge.to == self.items[to].symbol.map_or(edge.to, |it| facts.graph.symbol(it));
-        }
-        for binding in facts.bindings.iter().filter(|it| it.kind == BindingKind::Export) {
-            for item in Vec::from_iter(binding.denotes.iter().filter_map(|&it| self.item_at(it))) {
-                self.items[item].is_held |= self.items[item].file != binding.file;
-            }
         }
         self.patches.values_mut().for_each(|places| {
             places.sort_by_key(|it| (it.file, it.line));
@@ -224,6 +226,17 @@ impl<'a> Structure<'a> {
         self.references.dedup();
         self.incoming = vec![Vec::new(); self.items.len()];
         (0..).zip(&self.references).for_each(|(at, it)| self.incoming[it.to].push(at));
+        for binding in facts.bindings.iter().filter(|it| it.kind == BindingKind::Export) {
+            // In Python every import is an export too, so one that the file uses holds nothing.
+            let is_passed_on = |&item: &ItemId| {
+                self.items[item].file != binding.file && !self.uses_of(item).any(|it| it.file == binding.file)
+            };
+            for item in
+                Vec::from_iter(binding.denotes.iter().filter_map(|&it| self.item_at(it)).filter(is_passed_on))
+            {
+                self.items[item].is_held = true;
+            }
+        }
     }
 
     fn item_at(&self, node: NodeId) -> Option<ItemId> {
@@ -257,6 +270,11 @@ impl<'a> Structure<'a> {
 
     pub fn path(&self, file: FileId) -> &'a str {
         &self.facts.file(file).path
+    }
+
+    pub fn code_of(&self, file: FileId) -> Option<&'a Code> {
+        let all = &self.facts.shapes.code;
+        all.binary_search_by_key(&file, |it| it.file).ok().map(|at| &all[at])
     }
 
     pub fn uses_of(&self, item: ItemId) -> impl Iterator<Item = &Reference> + Clone {

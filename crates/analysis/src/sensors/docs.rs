@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::{Fix, History, Notice, Noticed, SignalKind, paths, wording};
-use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::pages::{Destination, Pages};
 use super::{DAY, Field, Sink, code};
@@ -11,6 +11,8 @@ use super::{DAY, Field, Sink, code};
 /// Parts of the paths of pages that record their time, and of those whose links start from elsewhere.
 const RECORDS: &[&str] =
     &["adr", "archive", "blog", "decisions", "migration", "plans", "posts", "rfcs", "versioned_docs"];
+const IN_A_LINK: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'@');
 const TEMPLATES: &[&str] = &["_template", "template/", "templates/"];
 
 pub fn sense(field: &Field, sink: &mut Sink) {
@@ -63,7 +65,11 @@ fn link(
                 } else {
                     format!("{start}{}", paths::route(paths::parent(page), to))
                 };
-                Fix { from: written.to_owned(), to: to.replace(' ', "%20") }
+                Fix {
+                    from: written.to_owned(),
+                    to: utf8_percent_encode(&to, IN_A_LINK).to_string(),
+                    is_in_code: false,
+                }
             });
             broken(sink, place, format!("The link {} leads to no file.", code(&notice.text)), moved);
         }
@@ -85,9 +91,14 @@ fn cited_path(
         .find(|it| pages.exists(it));
     let is_known =
         history.is_some_and(|it| it.changes.contains_key(written) || it.renames.contains_key(written));
-    if found.is_none() && is_known && !pages.ends_some_path(written) {
-        let moved =
-            successor(pages, history, written).map(|to| Fix { from: written.to_owned(), to: to.to_owned() });
+    // A page that names the new path too is telling of the move.
+    let is_told = successor(pages, history, written).is_some_and(|it| pages.cites(page, it));
+    if found.is_none() && is_known && !is_told && !pages.ends_some_path(written) {
+        let moved = successor(pages, history, written).map(|to| Fix {
+            from: written.to_owned(),
+            to: to.to_owned(),
+            is_in_code: true,
+        });
         broken(sink, place, format!("It names {}, which is no longer there.", code(written)), moved);
     }
     found

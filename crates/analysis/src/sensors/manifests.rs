@@ -23,7 +23,7 @@ pub fn sense(field: &Field, sink: &mut Sink) {
         if it.is_peer {
             continue;
         }
-        drift(sink, place, it);
+        drift(field, sink, place, it);
         end_of_life(field, sink, place, it);
 
         let is_loose =
@@ -56,7 +56,7 @@ pub fn sense(field: &Field, sink: &mut Sink) {
     }
 }
 
-fn drift(sink: &mut Sink, place: (&str, &Notice), it: &Requirement) {
+fn drift(field: &Field, sink: &mut Sink, place: (&str, &Notice), it: &Requirement) {
     let Lock::Known { lockfile, versions, ranges: made_for } = &it.lock else { return };
     let verdicts =
         Vec::from_iter(versions.iter().map(|version| ranges::allows(it.ecosystem, &it.range, version)));
@@ -81,15 +81,19 @@ fn drift(sink: &mut Sink, place: (&str, &Notice), it: &Requirement) {
     );
     (signal.severity, signal.key) = (Severity::Critical, it.name.clone());
 
-    // If the pin is the newer, someone meant to upgrade, and only an install can finish that.
+    // If the pin is the higher or the later change, someone meant it, and only an install can finish that.
+    let changed = |path: &str| field.facts.history.as_ref()?.changes.get(path)?.first().copied();
+    let is_left_behind =
+        changed(lockfile).zip(changed(place.0)).is_some_and(|(lock, manifest)| lock < manifest);
     if let ([locked], Ecosystem::Npm | Ecosystem::Go) = (&versions[..], it.ecosystem)
+        && is_left_behind
         && ranges::is_exact(it.ecosystem, &it.range)
         && ranges::numbers(locked) > ranges::numbers(&it.range)
         && let [to] = made_for.as_deref().unwrap_or(versions)
         && ranges::allows(it.ecosystem, to, locked) == Some(true)
     {
         signal.recommendation = format!("Set it to {}, which is what is locked.", code(to));
-        signal.fix = Some(Fix { from: it.range.clone(), to: to.clone() });
+        signal.fix = Some(Fix { from: it.range.clone(), to: to.clone(), is_in_code: false });
     }
 }
 

@@ -66,6 +66,14 @@ impl<'a> Pages<'a> {
             || self.facts.opaque_paths.iter().any(|it| paths::is_within(path, it))
     }
 
+    pub fn cites(&self, page: &str, path: &str) -> bool {
+        let file = self.facts.file_id(page);
+        self.facts
+            .notices
+            .iter()
+            .any(|(own, it)| Some(*own) == file && it.what == Noticed::CitedPath && it.text == path)
+    }
+
     /// Whether it could start from some package.
     pub fn ends_some_path(&self, path: &str) -> bool {
         self.facts.files.iter().any(|it| it.path.strip_suffix(path).is_some_and(|start| start.ends_with('/')))

@@ -48,11 +48,16 @@ fn signals_need_a_report() {
 #[test]
 fn a_cited_path_must_exist() {
     assert_eq!(faults(|it| replace(it, PAGE, "src/tool.sh", "src/gone.sh")), ["missing_path"]);
+    assert_eq!(
+        faults(|it| it.write(PAGE, it.read(PAGE) + "\n| File |\n|---|\n| `nope.py` |\n")),
+        ["missing_path"]
+    );
 }
 
 #[test]
 fn a_row_needs_a_signal() {
     assert_eq!(faults(|it| replace(it, PAGE, "src/tool.sh:1", "docs/setup.md:1")), ["no_signal"]);
+    assert_eq!(faults(|it| replace(it, PAGE, "FIXME: quote it", "It leaks every password")), ["no_signal"]);
     let resolved = "| Kind | Path |\n|---|---|\n| `hack` | `src/tool.sh` |";
     assert_eq!(
         faults(|it| replace(it, PAGE, "There is no earlier report to compare with.", resolved)),
@@ -69,6 +74,7 @@ fn at_most_25_rows_are_urgent() {
         )
     };
     assert_eq!(faults(|it| it.write(PAGE, table(26))), ["too_many_urgent"]);
+    assert_eq!(faults(|it| it.write(PAGE, table(26).replace("Critical", "1. Urgent"))), ["too_many_urgent"]);
     let project = reported();
     project.write(PAGE, table(25));
     project.run(&["loop", "check"]).exits(0);
@@ -92,4 +98,14 @@ fn an_edit_must_be_one_of_the_closed_set() {
 fn a_change_cannot_widen_its_own_allowlist() {
     let widen = |it: &Project| it.write("arrears.toml", "[loop]\nallowlist = ['**']\n");
     assert_eq!(faults(widen), ["outside_closed_set"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn odd_file_names_are_no_reason_to_reject() {
+    let project = Project::new("");
+    [" a.rb", "b\\|.rb"].into_iter().for_each(|it| project.write(it, format!("# TODO: {}\n", it.len())));
+    project.commit("Start");
+    project.run(&["report"]).exits(0);
+    project.run(&["loop", "check"]).exits(0);
 }

@@ -18,6 +18,7 @@ mod patch_cases;
 #[cfg(unix)]
 mod proof;
 mod properties;
+mod prospect;
 #[cfg(unix)]
 mod recurring;
 mod report;

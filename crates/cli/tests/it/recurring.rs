@@ -120,9 +120,15 @@ fn a_week_old_report_is_refreshed_unless_someone_added_to_it() {
 
     github.clone.git(&["fetch", "--quiet", "origin", HEAD]);
     github.clone.git(&["checkout", "--quiet", "FETCH_HEAD"]);
-    let theirs = github.clone.commit("Add a remark");
-    github.clone.git(&["push", "--quiet", "origin", &format!("HEAD:refs/heads/{HEAD}")]);
-    assert_eq!((github.run(30), github.remote(&["rev-parse", HEAD])), ("pending_pr".into(), theirs));
+    github.clone.git(&["commit", "--quiet", "--amend", "--no-edit", "--no-verify"]);
+    let theirs = github.clone.git(&["rev-parse", "HEAD"]).trim().to_owned();
+    github.clone.git(&["push", "--quiet", "--force", "origin", &format!("HEAD:refs/heads/{HEAD}")]);
+    assert_eq!((github.run(30), github.remote(&["rev-parse", HEAD])), ("pending_pr".into(), theirs.clone()));
+    github.close(1);
+    assert_eq!(
+        (github.run(31), github.remote(&["rev-parse", &format!("arrears/kept/{}", &theirs[..12])])),
+        ("proposed".into(), theirs)
+    );
 }
 
 #[test]
@@ -271,4 +277,24 @@ fn init_keeps_a_workflow_that_was_edited() {
     project.run(&["loop", "init"]).exits(2).complains("--force");
     project.run(&["loop", "init", "--force"]).exits(0);
     assert_eq!(project.read(file), written);
+}
+
+#[test]
+fn code_that_was_merged_with_a_report_is_a_change() {
+    let github = GitHub::new(FILES);
+    github.run(0);
+    github.clone.write("new.js", "// FIXME: new\n");
+    github.merge(1);
+    assert_eq!(github.run(7), "proposed");
+}
+
+#[test]
+fn a_branch_that_is_missing_hides_no_result() {
+    let github = GitHub::new(FILES);
+    github
+        .arrears(0, &["run", "--push", "--branch", "stable", "--branch", "typo"])
+        .exits(2)
+        .complains("`typo`")
+        .complains("/pull/1");
+    assert!(!github.arrears(0, &["status"]).stdout.contains("typo"));
 }

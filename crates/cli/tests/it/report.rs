@@ -123,6 +123,7 @@ puts "a tool"
     project.commit("Start");
     project.git(&["mv", "docs/old.md", "docs/new name.md"]);
     project.git(&["mv", "tools/old.rb", "tools/new.rb"]);
+    project.write("package-lock.json", project.read("package-lock.json") + "\n");
     project.commit("Rename");
     let before = project.files();
     project.run(&["report"]).exits(0);
@@ -175,4 +176,64 @@ fn the_environment_overrides_the_settings() {
     ] {
         assert_eq!(detect(&[variable]).exits(2).complains(variable.0).json()["status"], "error");
     }
+}
+
+#[test]
+fn a_pin_that_changed_after_its_lockfile_is_left_alone() {
+    let manifest =
+        |version| format!(r#"{{ "private": true, "devDependencies": {{ "left": "{version}" }} }}"#);
+    let project = Project::new(
+        "-- package-lock.json --\n{ \"lockfileVersion\": 3, \"packages\": { \"node_modules/left\": { \"version\": \"2.0.0\" } } }",
+    );
+    for version in ["2.0.0", "1.0.0"] {
+        project.write("package.json", manifest(version));
+        project.commit("Choose a version");
+    }
+    project.run(&["report", "--fix"]).exits(0).prints("pin_drift");
+    assert_eq!(project.read("package.json"), manifest("1.0.0"));
+}
+
+#[test]
+fn a_repair_changes_every_link_and_nothing_else() {
+    let page = "Run `cat \"old.md\"`, see [a](old.md) and [b](old.md).\n`docs/then.md` became `docs/now.md`.\n[gone](a.md)\n";
+    let project =
+        Project::new("-- docs/old.md --\n# Old\n-- docs/then.md --\n# Then\n-- docs/a.md --\n# Install");
+    project.write("docs/index.md", page);
+    project.commit("Start");
+    for (from, to) in [("old", "c#(2"), ("then", "now"), ("a", "b")] {
+        project.git(&["mv", &format!("docs/{from}.md"), &format!("docs/{to}.md")]);
+    }
+    project.commit("Rename");
+    project.git(&["rm", "--quiet", "docs/b.md"]);
+    project.commit("Remove");
+    project.write("docs/b.md", "# Billing\n");
+    project.commit("Reuse the name");
+    project.run(&["report", "--fix"]).exits(0);
+    assert_eq!(project.read("docs/index.md"), page.replace("(old.md)", "(c%23%282.md)"));
+    project.run(&["loop", "check"]).exits(0);
+}
+
+#[test]
+fn what_was_not_looked_at_is_not_resolved() {
+    let project = Project::new(crate::support::APP);
+    project.write("tools/a.rb", "# TODO: a\n");
+    project.write("other/b.rb", "# TODO: b\n");
+    project.commit("Start");
+    report(&project, 0);
+    project.commit("Report");
+    project.git(&["sparse-checkout", "set", "src", "lib", "other", "docs", ".arrears"]);
+    project.write("arrears.toml", "exclude = ['other']");
+    project.write("src/main.js", "import { halve } from './coupon.js'; halve(;\n");
+    assert_eq!(rows(&report(&project, 1)["resolved"], &["path"]), [""; 0]);
+}
+
+#[test]
+fn the_same_words_in_an_unrelated_file_are_new() {
+    let project = Project::new("-- a.rb --\n# TODO: remove this\n# noqa");
+    report(&project, 0);
+    std::fs::remove_file(project.path("a.rb")).unwrap();
+    project.write("y.rb", "# noqa\n");
+    assert_eq!(statuses(&project, 1), ["a.rb resolved", "a.rb resolved", "y.rb new"]);
+    project.write("z.sql", "-- TODO: remove this\n");
+    assert_eq!(statuses(&project, 2), ["y.rb recurring", "z.sql new"]);
 }

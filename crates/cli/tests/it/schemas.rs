@@ -1,13 +1,13 @@
 //! Keeps `docs/schemas` in step with the types. `ARREARS_BLESS=1` rewrites the files.
 
-use arrears_model::{Collection, Detection, Explanation, Report, Settings};
+use arrears_model::{Collection, Detection, Explanation, Observation, Pause, Prospect, Report, Settings};
 use arrears_workflows::ErrorReport;
 use arrears_workflows::collect::{Leads, Options, Sources};
 use arrears_workflows::keep::Kept;
 use arrears_workflows::patch::Patch;
 use arrears_workflows::recurring::{LoopCheck, LoopInit, LoopRun, LoopStatus, State};
 use arrears_workflows::report::ledger::Entry;
-use arrears_workflows::runs::{Event, Invocation, RunList};
+use arrears_workflows::runs::{Artifact, Event, Invocation, RunList};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, schema_for};
 use serde_json::Value;
@@ -48,6 +48,10 @@ fn the_published_schemas_are_current() {
         ("loop-run.json", document::<LoopRun>(LoopRun::SCHEMA)),
         ("loop-state.json", document::<State>(State::SCHEMA)),
         ("loop-status.json", document::<LoopStatus>(LoopStatus::SCHEMA)),
+        ("gate.json", document::<Pause>(Pause::SCHEMA)),
+        ("prospect.json", document::<Prospect>(Prospect::SCHEMA)),
+        ("stage.json", document::<Artifact<Value>>(Artifact::SCHEMA)),
+        ("trajectory.json", document::<Observation>(Observation::SCHEMA)),
         ("settings.json", schema_for!(Settings).to_value()),
     ];
     for (file, schema) in schemas {

@@ -18,6 +18,12 @@ impl Git<'_> {
         Ok(self.answer(&["remote"])?.is_some_and(|names| names.lines().any(|it| it == remote)))
     }
 
+    /// The files that a sparse checkout leaves out.
+    pub fn left_out(self) -> Vec<String> {
+        let listing = self.output(&["ls-files", "-z", "-t"], Vec::new()).unwrap_or_default();
+        records(&listing).filter_map(|it| Some(it.strip_prefix("S ")?.to_owned())).collect()
+    }
+
     pub fn is_branch_name(self, name: &str) -> Result<bool> {
         Ok(!name.starts_with('-')
             && self.answer(&["check-ref-format", &format!("refs/heads/{name}")])?.is_some())
@@ -162,6 +168,12 @@ impl Git<'_> {
     pub fn message(self, commit: &str) -> Result<String> {
         let object = self.answer(&["cat-file", "commit", commit])?.unwrap_or_default();
         Ok(object.split_once("\n\n").map(|(_, message)| message.to_owned()).unwrap_or_default())
+    }
+
+    /// Whether [`Self::make_commit`] made it. One that a person amends gets their name as its committer.
+    pub fn is_own(self, commit: &str) -> Result<bool> {
+        let object = self.answer(&["cat-file", "commit", commit])?.unwrap_or_default();
+        Ok(object.lines().find(|it| it.starts_with("committer ")).is_some_and(|it| it.contains(AUTHOR[1].1)))
     }
 
     /// The commits that changed a file, newest first.

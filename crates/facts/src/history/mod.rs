@@ -6,6 +6,7 @@ mod touches;
 use std::io::{self, BufRead};
 
 use arrears_model::{Commit, History};
+use rustc_hash::FxHashSet;
 
 pub use mentions::{Effort, Search};
 
@@ -67,6 +68,7 @@ impl<'a> Past<'a> {
 struct Change {
     path: String,
     renamed_from: Option<String>,
+    is_added: bool,
 }
 
 /// Calls `each` with every commit in a log that was asked for with [`HEADER`].
@@ -87,7 +89,7 @@ fn read_log(log: &mut dyn BufRead, mut each: impl FnMut(Commit, Vec<Change>)) ->
             );
         } else if let Some((_, changes)) = current.as_mut().filter(|_| !first.is_empty()) {
             let renamed_from = first.starts_with('R').then(&mut next).transpose()?;
-            changes.push(Change { path: next()?, renamed_from });
+            changes.push(Change { path: next()?, renamed_from, is_added: first == "A" });
         }
     }
     finish(current);
@@ -96,7 +98,7 @@ fn read_log(log: &mut dyn BufRead, mut each: impl FnMut(Commit, Vec<Change>)) ->
 
 /// Files the changes under the paths that their files have at the newest commit.
 fn follow(log: &mut dyn BufRead, limit: usize) -> io::Result<History> {
-    let mut history = History::default();
+    let (mut history, mut added) = (History::default(), FxHashSet::default());
 
     read_log(log, |commit, changes| {
         if history.commits.len() == limit {
@@ -104,9 +106,11 @@ fn follow(log: &mut dyn BufRead, limit: usize) -> io::Result<History> {
             return;
         }
         let mut renames = Vec::new();
-        for Change { path, renamed_from } in changes {
-            let path = history.renames.get(&path).cloned().unwrap_or(path);
-            renames.extend(renamed_from.map(|old| (old, path.clone())));
+        for Change { path: then, renamed_from, is_added } in changes {
+            let path = history.renames.get(&then).unwrap_or(&then).clone();
+            // What had this name before the file was added is another file.
+            renames.extend(renamed_from.filter(|_| !added.contains(&then)).map(|old| (old, path.clone())));
+            added.extend(is_added.then_some(then));
             history.changes.entry(path).or_default().push(history.commits.len() as u32);
         }
         history.renames.extend(renames);

@@ -28,8 +28,8 @@ pub fn design(prospect: &Prospect) -> String {
         "points": Vec::from_iter(prospect.frictions.iter().filter(|it| candidate.frictions.contains(&it.id)).map(point)),
         "cause": lead.root_cause,
         "patterns": Vec::from_iter(candidate.brief.caller_patterns.iter().map(|it| [words::names(&it.callers, 2), words::names(&it.uses, 5)])),
-        "chosen": chosen.first().map(|it| proposal(it, usize::MAX)),
-        "others": Vec::from_iter(others.iter().filter(|it| it.constraints.len() == 1).map(|it| proposal(it, 8))),
+        "chosen": chosen.first().map(|it| proposal(it, None)),
+        "others": Vec::from_iter(others.iter().filter(|it| it.constraints.len() == 1).map(|it| proposal(it, Some(8)))),
         "labels": Vec::from_iter(shown.iter().map(|it| words::label(it))),
         "rows": words::comparison(&shown, comparison.deciding_measure),
         "recommended": shown.iter().find(|it| it.id == comparison.recommended).map(|it| words::label(it)),
@@ -53,8 +53,7 @@ fn point(friction: &Friction) -> Value {
     })
 }
 
-/// With up to `most` names in each list.
-fn proposal(design: &Design, most: usize) -> Value {
+fn proposal(design: &Design, most: Option<usize>) -> Value {
     json!({
         "design": design,
         "label": words::label(design),
@@ -74,8 +73,8 @@ fn diagram(arrows: &[Arrow]) -> Vec<String> {
             nodes.push(path.to_owned());
             nodes.len() - 1
         });
-        let name = path.rmatch_indices('/').nth(1).map_or(path, |(at, _)| &path[at + 1..]);
-        let safe = visible(name).replace(|it: char| !it.is_alphanumeric() && !"/._- ".contains(it), "_");
+        let safe = visible(words::tail(path))
+            .replace(|it: char| !it.is_alphanumeric() && !"/._- ".contains(it), "_");
         format!("m{at}[\"{safe}\"]")
     };
     arrows.iter().map(|it| format!("{} -->|{}| {}", node(&it.from), it.references, node(&it.to))).collect()

@@ -113,7 +113,11 @@ fn candidates(screen: &mut Screen, prospect: &Prospect) {
         let tags = [
             candidate.frictions.join("+"),
             format!("score {}", candidate.score),
-            if candidate.track_only { "Track Only".to_owned() } else { candidate.tag.to_string() },
+            if candidate.track_only {
+                "Track Only".to_owned()
+            } else {
+                candidate.tag.as_str().split(':').next().unwrap_or_default().to_owned()
+            },
         ];
         screen.wrapped(
             Line::styled(CODE, format!("{:>3} ", candidate.id))
@@ -163,12 +167,18 @@ fn designs(screen: &mut Screen, prospect: &Prospect) {
             .moves
             .iter()
             .take(4)
-            .for_each(|it| screen.paragraph(Line::indented(4).prose(PLAIN, words::step(it, 3)), 6));
+            .for_each(|it| screen.paragraph(Line::indented(4).prose(PLAIN, words::step(it, Some(3))), 6));
         if design.moves.len() > 4 {
             screen.line(
                 Line::indented(4).text(FAINT, format!("and {}", count(design.moves.len() - 4, "more move"))),
             );
         }
+    }
+    if shown.len() <= 3 {
+        comparison
+            .substitutions
+            .iter()
+            .for_each(|it| screen.paragraph(Line::indented(4).prose(FAINT, it), 4));
     }
     screen.blank();
     let cells = |cells: Vec<String>| String::from_iter(cells.iter().map(|it| format!("{it:>10}")));

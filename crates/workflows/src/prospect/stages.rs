@@ -34,13 +34,15 @@ impl Prospector<'_> {
         let mut prospect =
             Prospect { schema: Prospect::SCHEMA, date, notes: Vec::from_iter(lack), ..Prospect::default() };
         let log = Log { context: self.context, run_id: &self.run_id, timestamp: self.started.to_string() };
+        let is_resumed = stages.run.has_finished("context");
         let pruned = self.explore(stages, &mut prospect, options, &log)?;
         if !prospect.frictions.is_empty() {
             self.explain(stages, &mut prospect)?;
             self.rank(stages, &mut prospect)?;
         }
         let mut designed: Vec<_>;
-        (prospect.documents, designed) = document::of_run(self.context, &self.mark()).into_iter().unzip();
+        (prospect.documents, designed) =
+            document::of_run(self.context, &self.mark()).into_iter().filter(|_| is_resumed).unzip();
         loop {
             let chosen = match prospect.candidates.is_empty() {
                 true => None,

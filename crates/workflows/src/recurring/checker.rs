@@ -53,6 +53,8 @@ struct Row {
     /// The code spans of its path and of its kind.
     path: String,
     kind: String,
+    /// The letters and digits of its evidence.
+    evidence: String,
 }
 
 impl Checker<'_> {
@@ -82,7 +84,7 @@ impl Checker<'_> {
         }
         let urgent = rows
             .iter()
-            .filter(|it| it.section.starts_with("Critical") || it.section.starts_with("High"))
+            .filter(|it| !it.section.starts_with("Watch") && !it.section.starts_with("Resolved"))
             .count();
         if urgent > MOST_URGENT {
             object(
@@ -93,7 +95,7 @@ impl Checker<'_> {
         let open = Vec::from_iter(
             ledger.iter().flat_map(|it| it.items().into_values()).filter(|it| it.is_open).map(|it| it.record),
         );
-        for Row { section, path: cited, kind } in &rows {
+        for Row { section, path: cited, kind, evidence } in &rows {
             let (path, line) = cited
                 .rsplit_once(':')
                 .and_then(|(path, line)| Some((path, Some(line.parse().ok()?))))
@@ -107,9 +109,11 @@ impl Checker<'_> {
                         ),
                     );
                 }
-            } else if !self.scan.files.contains(path) {
+            } else if !self.scan.files.contains(path)
+                && !self.scan.files.iter().any(|it| it.contains(['\\', '|']) && gist(it) == gist(path))
+            {
                 object(Fault::MissingPath, format!("A row cites `{path}`, which does not exist."));
-            } else if !self.is_backed(kind, path, line) {
+            } else if !self.is_backed(kind, path, line, evidence) {
                 object(Fault::NoSignal, format!("No sensor found the `{kind}` at `{cited}`."));
             }
         }
@@ -141,10 +145,13 @@ impl Checker<'_> {
         objections
     }
 
-    fn is_backed(&self, kind: &str, path: &str, line: Option<u32>) -> bool {
+    fn is_backed(&self, kind: &str, path: &str, line: Option<u32>, evidence: &str) -> bool {
         let detection = &self.scan.detection;
         let is_it = |it: &Signal| {
-            it.kind.as_str() == kind && it.path == path && line.is_none_or(|line| it.line == line)
+            it.kind.as_str() == kind
+                && gist(&it.path) == gist(path)
+                && line.is_none_or(|line| it.line == line)
+                && agrees(evidence, &it.detail)
         };
         detection.signals.iter().any(is_it)
             || kind == SignalKind::Churn.as_str()
@@ -169,7 +176,10 @@ impl Checker<'_> {
                             format!("{}{}{}", &text[..at], fix.to, &text[at + from.len()..])
                         }))
                     };
-                versions.extend(Vec::from_iter(versions.iter().flat_map(repaired)));
+                // One signal stands for each time that its line has the same link.
+                for _ in before.matches(&fix.from).take(4) {
+                    versions.extend(Vec::from_iter(versions.iter().take(500).flat_map(repaired)));
+                }
             }
             versions.contains(after)
         };
@@ -178,7 +188,20 @@ impl Checker<'_> {
     }
 }
 
-/// The rows of every table that has a column for a path.
+fn gist(text: &str) -> String {
+    text.chars().filter(char::is_ascii_alphanumeric).collect()
+}
+
+/// A row may cut what the sensor said short, or add to it. It may not say something else.
+fn agrees(evidence: &str, detail: &str) -> bool {
+    let said = gist(detail);
+    // A page spells out what cannot be printed.
+    said.starts_with(evidence)
+        || evidence.starts_with(&said)
+        || !detail.chars().all(|it| it.is_ascii_graphic() || it == ' ' || it.is_alphanumeric() || it == '…')
+}
+
+/// The rows of every table but the trend.
 fn rows(page: &str) -> Vec<Row> {
     let (mut rows, mut section, mut headers) = (Vec::new(), String::new(), Vec::new());
     // Of the heading or the table row that is being read: the text of each cell, and its last code span.
@@ -189,9 +212,10 @@ fn rows(page: &str) -> Vec<Row> {
             Event::Start(Tag::TableHead | Tag::TableRow) => cells.clear(),
             Event::Start(Tag::TableCell) => cells.push(Default::default()),
             Event::Text(text) => cells.last_mut().into_iter().for_each(|cell| cell.0.push_str(&text)),
-            Event::Code(code) => {
-                cells.last_mut().into_iter().for_each(|cell| cell.1 = Some(code.to_string()))
-            }
+            Event::Code(code) => cells
+                .last_mut()
+                .into_iter()
+                .for_each(|cell| *cell = (format!("{}{code}", cell.0), Some(code.to_string()))),
             Event::End(TagEnd::Heading(level)) if level <= pulldown_cmark::HeadingLevel::H2 => {
                 section = cells.pop().unwrap_or_default().0
             }
@@ -199,9 +223,17 @@ fn rows(page: &str) -> Vec<Row> {
             Event::End(TagEnd::TableRow) => {
                 let cell = |name: &str| {
                     let (text, code) = cells.get(headers.iter().position(|it| it == name)?)?.clone();
-                    Some(code.unwrap_or(text).trim().to_owned())
+                    Some(code.unwrap_or_else(|| text.trim().to_owned()))
                 };
-                rows.extend(cell("Path").map(|path| Row {
+                let evidence = headers
+                    .iter()
+                    .position(|it| it == "Evidence")
+                    .and_then(|at| cells.get(at))
+                    .map(|it| gist(&it.0));
+                // The trend is the one table that cites nothing.
+                let path = cell("Path").or_else(|| cell(headers.first().filter(|it| *it != "Date")?));
+                rows.extend(path.map(|path| Row {
+                    evidence: evidence.unwrap_or_default(),
                     section: section.clone(),
                     path,
                     kind: cell("Kind").unwrap_or_default(),

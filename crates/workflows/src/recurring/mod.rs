@@ -60,7 +60,16 @@ pub fn run(context: &Context<'_>, request: &Request, pages: &dyn Pages) -> Resul
             Err(error) => failure = failure.or(Some(error)),
         }
     }
-    failure.map_or(Ok(LoopRun { schema: LoopRun::SCHEMA, targets }), Err)
+    let Some(error) = failure else { return Ok(LoopRun { schema: LoopRun::SCHEMA, targets }) };
+    let done = targets.iter().map(|it| {
+        format!(
+            " On `{}`: {}{}",
+            it.branch,
+            it.detail,
+            it.pull_request.as_ref().map(|url| format!(" {url}")).unwrap_or_default()
+        )
+    });
+    Err(Error { cause: error.cause + &String::from_iter(done), ..error })
 }
 
 /// Records what became of the pull requests.

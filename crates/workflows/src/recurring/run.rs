@@ -37,6 +37,8 @@ struct Parcel {
 impl Runner<'_, '_> {
     pub fn visit(&mut self, branch: &str) -> Result<Visit> {
         let mut visit = Visit::new(branch);
+        // A branch that does not exist gets no place in the state.
+        self.looping.tip(branch)?;
         let result = self.attend(&mut visit);
         if let Err(error) = &result {
             // The error is what the user needs to hear, even if it cannot be recorded.
@@ -113,10 +115,7 @@ impl Runner<'_, '_> {
             )));
         }
         if let Some(pending) = &target.pending {
-            let is_ours = head
-                .map(|it| self.looping.git.message(it))
-                .transpose()?
-                .is_none_or(|it| it.starts_with(SUBJECT));
+            let is_ours = head.map(|it| self.looping.git.is_own(it)).transpose()?.unwrap_or(true);
             let why = match () {
                 _ if now.duration_since(pending.refreshed_at.unwrap_or(pending.created_at))
                     < REFRESH_AFTER
@@ -166,7 +165,8 @@ impl Runner<'_, '_> {
         let commits = git.commits_between(&since, tip)?;
         Ok(is_rewritten
             || commits.iter().any(|it| {
-                !it.subject.starts_with(SUBJECT) && !it.paths.iter().all(|path| config.is_record(path))
+                let may_be_repair = |path: &str| it.subject.starts_with(SUBJECT) && config.is_allowed(path);
+                !it.paths.iter().all(|path| config.is_record(path) || may_be_repair(path))
             }))
     }
 
@@ -236,6 +236,13 @@ impl Runner<'_, '_> {
     ) -> Result<()> {
         let (branch, root, now) =
             (&visit.branch.clone(), &self.looping.context.place.root, self.looping.context.clock.now());
+        if let Some(theirs) = head.as_ref().filter(|it| !self.looping.git.is_own(it).unwrap_or(true)) {
+            let kept = format!("arrears/kept/{}", &theirs[..12]);
+            self.looping.push(&kept, None, theirs)?;
+            (self.looping.context.warn)(&format!(
+                "Someone had added to the last report's branch. Their work is now on `{kept}`."
+            ));
+        }
         if !self.looping.push(&pulls::head_of(branch), head.as_deref(), &parcel.commit)? {
             (visit.skip, visit.detail) =
                 (Some(Skip::PendingPr), "Another run pushed its report first.".to_owned());

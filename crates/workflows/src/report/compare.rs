@@ -108,7 +108,9 @@ fn pair_up<'a>(
         let (Record { kind, key, .. }, path) = (&item.record, home(item, scan));
         match scan.files.contains(path) {
             true => placed.entry((kind.as_str(), key.as_str(), path)).or_default().push(item),
-            false => adrift.entry((kind.as_str(), key.as_str(), anywhere(path, key))).or_default().push(item),
+            false => {
+                adrift.entry((kind.as_str(), key.as_str(), paths::file_name(path))).or_default().push(item)
+            }
         }
     }
     let mut order = Vec::from_iter(0..signals.len());
@@ -116,17 +118,21 @@ fn pair_up<'a>(
     let mut matches = vec![None; signals.len()];
     for position in order {
         let Signal { kind, key, path, .. } = &signals[position];
-        let name = anywhere(path, key);
         let here = placed.get_mut(&(kind.as_str(), key.as_str(), path.as_str())).and_then(Vec::pop);
-        matches[position] = here.or_else(|| adrift.get_mut(&(kind.as_str(), key.as_str(), name))?.pop());
+        matches[position] = here.or_else(|| {
+            [paths::file_name(path), ""]
+                .into_iter()
+                .find_map(|name| adrift.get_mut(&(kind.as_str(), key.as_str(), name))?.pop())
+        });
     }
     matches
 }
 
-/// An item whose file has gone may have moved without git knowing. One that is about a whole file then needs
-/// the same file name.
-fn anywhere<'a>(path: &'a str, key: &str) -> &'a str {
-    if key.is_empty() || key.ends_with(' ') { paths::file_name(path) } else { "" }
+/// An item whose file has gone may have moved without git knowing. Only one that the last report had, and that
+/// has words of its own, is known in a file of another name.
+fn can_drift(item: &Known) -> bool {
+    let Record { kind, key, .. } = &item.record;
+    item.is_open && kind != SignalKind::Suppression.as_str() && !key.is_empty() && !key.ends_with(' ')
 }
 
 fn fresh_fingerprint(signal: &Signal, taken: &mut BTreeSet<String>) -> String {

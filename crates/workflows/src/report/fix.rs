@@ -31,10 +31,9 @@ pub(super) fn repair(signals: &[Signal], snapshot: &Snapshot, config: &Config) -
         let mut lines = Vec::from_iter(text.split_inclusive('\n').map(str::to_owned));
         for (position, signal, fix) in fixes.into_iter().filter(|(_, _, fix)| fix.to.is_ascii()) {
             let Some(line) = lines.get_mut(signal.line as usize - 1) else { continue };
-            if let Some(at) = place(line, signal, fix) {
-                line.replace_range(at..at + fix.from.len(), &fix.to);
-                repaired.push(position);
-            }
+            let places = places(line, signal, fix);
+            places.iter().rev().for_each(|&at| line.replace_range(at..at + fix.from.len(), &fix.to));
+            repaired.extend((!places.is_empty()).then_some(position));
         }
         let after = encoding.encode(&lines.concat());
         changes.extend((after != before).then(|| Change { path: path.clone(), before, after: Some(after) }));
@@ -43,18 +42,23 @@ pub(super) fn repair(signals: &[Signal], snapshot: &Snapshot, config: &Config) -
 }
 
 /// Where on the line the text stands as a whole: a version after its name, a target, or a code span.
-fn place(line: &str, signal: &Signal, fix: &Fix) -> Option<usize> {
+fn places(line: &str, signal: &Signal, fix: &Fix) -> Vec<usize> {
     let is_whole = |&at: &usize| {
         let (before, after) = (&line[..at], &line[at + fix.from.len()..]);
         let is_opened = match signal.kind {
             SignalKind::PinDrift => before.trim_end_matches(['"', ':', ' ', '\t']).ends_with(&signal.key),
+            _ if before.matches('`').count() % 2 == 1 => {
+                fix.is_in_code && before.ends_with('`') && after.starts_with('`') && !after.starts_with("`]")
+            }
             _ => {
-                before.ends_with(['(', '<', '"', '\''])
-                    || before.ends_with("]: ")
-                    || before.ends_with('`') && !after.starts_with("`]")
+                !fix.is_in_code
+                    && ["](", "]:", "href=", "src="]
+                        .iter()
+                        .any(|it| before.trim_end_matches([' ', '<', '"', '\'']).ends_with(it))
+                    && line[at..].starts_with(&signal.snippet)
             }
         };
         is_opened && !after.starts_with(|it: char| it.is_alphanumeric() || "/.-_".contains(it))
     };
-    line.match_indices(&fix.from).map(|(at, _)| at).find(is_whole)
+    line.match_indices(&fix.from).map(|(at, _)| at).filter(is_whole).collect()
 }

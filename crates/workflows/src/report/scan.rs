@@ -6,7 +6,8 @@ use arrears_analysis::Request;
 use arrears_analysis::sensors::{self, Field};
 use arrears_facts::{Cache, Frameworks, Git, Past, Reading, Snapshot};
 use arrears_model::{
-    Detection, DetectionStatus, Facts, FileTraits, History, Lens, Settings, SignalKind, paths, wording,
+    Detection, DetectionStatus, Facts, FileTraits, History, Lens, Settings, SignalKind, Status, paths,
+    wording,
 };
 
 use super::Config;
@@ -24,6 +25,10 @@ pub(crate) struct Scan {
     has_history: bool,
     /// Files that a sensor could not read.
     unread: BTreeSet<String>,
+    /// Files that are in the repository, and were not scanned: excluded, or not checked out.
+    passed_over: BTreeSet<String>,
+    /// Files with a claim that a gap elsewhere holds back.
+    doubted: BTreeSet<String>,
 }
 
 impl Scan {
@@ -98,12 +103,25 @@ impl Scan {
             hotspots,
             warnings,
         };
+        let ignored = facts
+            .files
+            .iter()
+            .filter(|it| !it.traits.contains(FileTraits::MAINTAINED))
+            .map(|it| it.path.clone());
+        let passed_over = ignored
+            .chain(Git::at(root).filter(|_| commit == "HEAD").into_iter().flat_map(Git::left_out))
+            .collect();
+        let held_back =
+            claims.iter().filter(|it| it.status == Status::NeedsMeasurement && !unread.is_empty());
+        let doubted = held_back.flat_map(|it| &it.sites).map(|it| it.file.clone()).collect();
         let history = facts.history.take();
         collect::drop_in_background(facts);
         Ok(Self {
             detection,
             files,
             unread,
+            passed_over,
+            doubted,
             has_history: history.is_some(),
             renames: history.map(|it| it.renames).unwrap_or_default(),
         })
@@ -121,6 +139,8 @@ impl Scan {
         };
         (self.has_history || !kind.needs_history())
             && !config.is_pruned(path)
+            && !self.passed_over.contains(path)
+            && !(kind == SignalKind::Finding && self.doubted.contains(path))
             && !self.unread.iter().any(is_in_unread)
     }
 }

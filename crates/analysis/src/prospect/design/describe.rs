@@ -185,7 +185,11 @@ impl Describer<'_> {
             }
             Step::Route { through, .. } => format!("It imports {name} from `{}`.", self.path(through)),
             Step::Wrap { symbols, into, .. } => {
-                format!("It makes one call to `{}` in place of {}.", layout.paths[*into], symbols.len())
+                format!(
+                    "It calls the new function in `{}`, in place of {name}{}.",
+                    layout.paths[*into],
+                    if symbols.len() > 1 { " and the others" } else { "" }
+                )
             }
             Step::Inline { items } => format!(
                 "It calls {} in place of {name}.",

@@ -5,28 +5,47 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::board::Board;
 use super::simulation::{Place, Step};
 use super::site::Site;
-use crate::prospect::commonest;
 use crate::prospect::structure::{ItemId, ModuleId};
 use crate::prospect::symptoms::shallow::forwarded;
+use crate::prospect::{commonest, tally};
 
 /// A merge may not make a larger module than this, unless it adds under a tenth.
 const LARGEST_MERGE: usize = 1200;
 const LARGEST_MOVE: usize = 400;
+const SMALL: usize = 30;
 const MOST_MOVES: usize = 8;
 
 impl Site<'_> {
     pub fn merge(&self) -> Vec<Step> {
         let modules = &self.structure.modules;
-        let into =
-            self.modules.iter().copied().take(2).max_by_key(|&it| modules[it].lines).unwrap_or(self.centre());
+        let into = self
+            .modules
+            .iter()
+            .copied()
+            .max_by_key(|&it| modules[it].lines)
+            .filter(|_| self.modules.len() == 2)
+            .unwrap_or(self.centre());
         self.absorb(into, self.modules.iter().copied())
+    }
+
+    /// Makes one module of the first two, however large, so that its price can be seen.
+    pub fn merge_the_pair(&self) -> Vec<Step> {
+        let pair = self
+            .modules
+            .first_chunk()
+            .filter(|[into, from]| self.structure.are_neighbours(*into, *from) && self.can_dissolve(*from));
+        Vec::from_iter(pair.map(|&[into, from]| Step::Merge { from: vec![from], into }))
     }
 
     /// Takes in the modules that nothing else uses.
     pub fn swallow_helpers(&self) -> Vec<Step> {
         let structure = self.structure;
         let used = commonest(
-            self.items.iter().flat_map(|&it| structure.uses_by(it)).map(|it| structure.home(it.to)),
+            structure.modules[self.centre()]
+                .items
+                .iter()
+                .flat_map(|&it| structure.uses_by(it))
+                .map(|it| structure.home(it.to)),
         );
         let is_helper = |module: &ModuleId| {
             structure.modules[*module]
@@ -50,9 +69,9 @@ impl Site<'_> {
         Vec::from_iter((!from.is_empty()).then_some(Step::Merge { from, into }))
     }
 
-    /// Moves items to whichever module they have the most to do with.
+    /// Moves items to whichever of their users they have the most to do with.
     pub fn rehome(&self) -> Vec<Step> {
-        self.climb(|item| self.acquaintances(item))
+        self.climb(|item| self.structure.users_of(item).into_iter().collect())
     }
 
     /// The same, among the candidate's own modules.
@@ -63,31 +82,57 @@ impl Site<'_> {
     /// Moves what one other module alone uses to that module.
     pub fn hand_over(&self) -> Vec<Step> {
         self.climb(|item| {
+            if self.structure.home(item) != self.centre() && !self.heart.contains(&item) {
+                return Vec::new();
+            }
             let users = commonest(self.structure.uses_of(item).map(|it| self.structure.home(it.from)));
             if users.len() == 1 { users } else { Vec::new() }
         })
     }
 
-    fn acquaintances(&self, item: ItemId) -> Vec<ModuleId> {
+    /// How many references a group has with each module, apart from those inside it.
+    fn ties(&self, group: &[ItemId]) -> BTreeMap<ModuleId, usize> {
         let structure = self.structure;
-        let others =
-            structure.uses_of(item).map(|it| it.from).chain(structure.uses_by(item).iter().map(|it| it.to));
-        commonest(others.map(|it| structure.home(it))).into_iter().take(3).collect()
+        let others = group.iter().flat_map(|&it| {
+            structure.uses_of(it).map(|it| it.from).chain(structure.uses_by(it).iter().map(|it| it.to))
+        });
+        tally(others.filter(|it| !group.contains(it)).map(|it| structure.home(it)))
     }
 
     /// Makes the best move that adds no cycle, until none helps.
     fn climb(&self, destinations: impl Fn(ItemId) -> Vec<ModuleId>) -> Vec<Step> {
         let structure = self.structure;
         let mut options = Vec::new();
-        for &item in self.items.iter().filter(|&&it| self.can_move(it) && structure.items[it].owner.is_none())
-        {
-            let (group, home) = (self.with_helpers(&[item]), structure.home(item));
-            // Sharing commits is no reason to live with strangers.
-            let known = self.acquaintances(item);
-            let open = destinations(item)
+        let free = Vec::from_iter(
+            self.items.iter().copied().filter(|&it| self.can_move(it) && structure.items[it].owner.is_none()),
+        );
+        // An edge goes only once all that it carries has moved, so that is tried as a whole too.
+        let mut carried = BTreeMap::<_, Vec<_>>::new();
+        for &item in &free {
+            destinations(item)
                 .into_iter()
-                .filter(|&it| it != home && known.contains(&it) && structure.are_neighbours(it, home));
-            options.extend(open.filter(|_| self.lines(&group) <= LARGEST_MOVE).map(|to| (group.clone(), to)));
+                .filter(|it| structure.users_of(item).contains(it))
+                .for_each(|user| carried.entry((user, structure.home(item))).or_default().push(item));
+        }
+        let singles = free.iter().map(|&it| (vec![it], destinations(it)));
+        for (seeds, places) in singles.chain(
+            carried.into_iter().filter(|it| it.1.len() > 1).map(|((user, _), items)| (items, vec![user])),
+        ) {
+            let (group, home) = (self.with_helpers(&seeds), structure.home(seeds[0]));
+            // To move most of a module is to merge it.
+            let is_part =
+                self.lines(&group) <= LARGEST_MOVE.min(structure.modules[home].lines / 2).max(SMALL);
+            // Sharing commits is no reason to live with strangers, and nor is being listed by one.
+            let ties = self.ties(&group);
+            let least =
+                ties.get(&home).copied().unwrap_or(0).max(if self.lines(&group) > SMALL { 2 } else { 1 });
+            let is_open = |&to: &ModuleId| {
+                to != home
+                    && ties.get(&to).is_some_and(|&it| it >= least)
+                    && structure.are_neighbours(to, home)
+            };
+            let open = places.into_iter().filter(is_open);
+            options.extend(open.filter(|_| is_part).map(|to| (group.clone(), to)));
         }
         let (mut board, mut moves) = (Board::new(self), BTreeMap::<_, Vec<_>>::new());
         for _ in 0..MOST_MOVES {

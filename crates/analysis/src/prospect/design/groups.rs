@@ -6,6 +6,7 @@ use crate::prospect::names::concepts;
 use crate::prospect::structure::{ItemId, Structure};
 
 pub const FEWEST_LINES: usize = 60;
+const LARGEST: usize = 3000;
 /// The search is quadratic, so only this many of the largest items take part.
 const MOST_ITEMS: usize = 600;
 /// A commit or a word that more items share says nothing of them.
@@ -25,9 +26,14 @@ pub fn groups(structure: &Structure, items: &[ItemId], commits: &[Vec<ItemId>]) 
     });
     let total: f64 = degree.values().sum();
     let mut members = BTreeMap::from_iter(items.iter().map(|&it| (it, (vec![it], 0.0))));
+    let mut sizes = BTreeMap::from_iter(items.iter().map(|&it| (it, structure.items[it].lines)));
+    // A group that is most of the file would be the same trouble under another name.
+    let largest = (sizes.values().sum::<usize>() / 2).min(LARGEST);
     loop {
-        let gains =
-            ties.iter().map(|(&pair, weight)| (weight - degree[&pair.0] * degree[&pair.1] / total, pair));
+        let gains = ties
+            .iter()
+            .filter(|(pair, _)| sizes[&pair.0] + sizes[&pair.1] <= largest)
+            .map(|(&pair, weight)| (weight - degree[&pair.0] * degree[&pair.1] / total, pair));
         let Some((_, (kept, gone))) =
             gains.max_by(|one, other| one.0.total_cmp(&other.0)).filter(|it| it.0 > 0.0)
         else {
@@ -37,6 +43,7 @@ pub fn groups(structure: &Structure, items: &[ItemId], commits: &[Vec<ItemId>]) 
         let between = ties.remove(&(kept, gone)).unwrap_or_default();
         members.entry(kept).and_modify(|it| *it = ([&it.0[..], &joined].concat(), it.1 + inside + between));
         *degree.entry(kept).or_default() += degree[&gone];
+        *sizes.entry(kept).or_default() += sizes[&gone];
         for (pair, weight) in Vec::from_iter(ties.extract_if(.., |pair, _| pair.0 == gone || pair.1 == gone))
         {
             let other = pair.0 + pair.1 - gone;

@@ -9,9 +9,12 @@ mod simulation;
 mod site;
 mod splitting;
 
+use std::cmp::Reverse;
+
 use arrears_model::Constraint::{self, *};
 use arrears_model::{
-    Candidate, CauseType, Comparison, Design, Frame, Friction, Language, Measure, MoveKind, Symptom, Touch,
+    Candidate, CauseType, Comparison, Design, Frame, Friction, FrictionType, Language, Measure, MoveKind,
+    Symptom, Touch,
 };
 
 use super::Ground;
@@ -21,21 +24,28 @@ pub(super) use groups::groups;
 use simulation::{Layout, Step};
 pub use site::Evidence;
 use site::Site;
+use splitting::First;
 
-/// Tried in turn for a constraint that gives no design of its own.
-const SPARES: &[Constraint] = &[
-    ClearOwnership,
-    SharedAbstraction,
-    MostFlexible,
-    InjectDependencies,
-    CommonestCaller,
-    Consolidate,
-    SmallestInterface,
-    HideTheMost,
-    DirectApproach,
-    PureCore,
-    Facade,
-];
+/// What may stand in for a constraint that gives no design of its own.
+fn spares(kind: FrictionType) -> &'static [Constraint] {
+    match kind {
+        FrictionType::Other => &[BoundaryAtTheSeam, CommonestCaller, ClearOwnership, PureCore],
+        FrictionType::TestabilityBarrier => {
+            &[CommonestCaller, SharedAbstraction, PortsAndAdapters, MostFlexible]
+        }
+        FrictionType::ShallowModules => &[Consolidate, DirectApproach, ClearOwnership, Facade],
+        _ => &[
+            ClearOwnership,
+            SharedAbstraction,
+            InjectDependencies,
+            OneDomainModule,
+            Consolidate,
+            Facade,
+            MostFlexible,
+            CommonestCaller,
+        ],
+    }
+}
 
 pub struct Contest {
     /// Ending with Do Nothing.
@@ -46,27 +56,39 @@ pub struct Contest {
 impl Site<'_> {
     /// The plans that would meet a constraint, the most fitting first.
     fn plans(&self, constraint: Constraint) -> Vec<fn(&Self) -> Vec<Step>> {
-        let seam = |site: &Self| site.split_by_concern(1);
+        let seam = |site: &Self| site.split_by_concern(First::Busiest, 0, 1);
+        let is_overload = self.symptom == Symptom::Overload;
         match constraint {
-            SmallestInterface => vec![Self::go_direct, Self::hand_over],
+            SmallestInterface if is_overload => vec![|site| site.split_by_concern(First::Narrowest, 0, 1)],
+            SmallestInterface if self.symptom == Symptom::Forwarding => {
+                vec![Self::go_direct, Self::hand_over]
+            }
+            SmallestInterface => vec![Self::hand_over, Self::go_direct],
+            CommonestCaller if self.symptom == Symptom::Patching => {
+                vec![|site| site.inject().into_iter().take(1).collect()]
+            }
             CommonestCaller => vec![Self::serve_the_commonest],
             HideTheMost => vec![Self::swallow_helpers, Self::merge],
-            MostFlexible => vec![|site| site.split_by_concern(4)],
-            Consolidate => vec![Self::merge, Self::regroup],
+            MostFlexible => vec![|site| site.split_by_concern(First::Largest, 0, 4), |site| {
+                site.split_by_concern(First::Largest, 1, 1)
+            }],
+            Consolidate => vec![Self::merge, Self::regroup, Self::merge_the_pair],
             Facade => vec![Self::facade],
             SharedAbstraction => vec![Self::extract_shared],
             Seal => vec![Self::seal, Self::regroup],
             DirectApproach => vec![Self::go_direct, Self::hand_over],
-            PortsAndAdapters => vec![Self::add_ports, Self::inject],
-            TestAtTheBoundary => vec![Self::hand_over, Self::swallow_helpers],
+            PortsAndAdapters => vec![Self::add_ports],
+            TestAtTheBoundary => vec![Self::one_seam],
             InjectDependencies | AdoptFrameworkPattern => vec![Self::inject],
             PureCore => vec![Self::purify],
             OneDomainModule => vec![Self::gather_domain, Self::merge],
             Events => vec![Self::announce],
             ClearOwnership => vec![Self::rehome],
             RightModel => vec![Self::gather_domain, Self::regroup, Self::merge],
-            BoundaryAtTheSeam if self.symptom == Symptom::Overload => vec![seam],
-            BoundaryAtTheSeam => vec![Self::inject, Self::seal, seam],
+            BoundaryAtTheSeam if is_overload => {
+                vec![seam, |site| site.split_by_concern(First::Busiest, 1, 1)]
+            }
+            BoundaryAtTheSeam => vec![Self::seal, Self::extract_shared, seam],
             FrameworkOnly => vec![Self::announce, Self::inject],
         }
     }
@@ -112,33 +134,53 @@ impl Ground<'_> {
             let is_thorough = matches!(constraint, SmallestInterface | HideTheMost);
             let plans =
                 site.plans(constraint).into_iter().map(|plan| plan(&site)).filter(|it| !it.is_empty());
-            let is_new =
-                |steps: &Vec<Step>| !taken.iter().flatten().any(|(other, _)| other.starts_with(steps));
-            let plans = plans
-                .filter(is_new)
-                .chain(is_thorough.then(Vec::new))
-                .map(|it| site.tidy(&today, it, is_thorough));
+            let is_new = |steps: &Vec<Step>| {
+                !taken.iter().flatten().any(|(other, _)| other == steps || essence(other).eq(essence(steps)))
+            };
+            let plans = plans.chain(is_thorough.then(Vec::new)).map(|it| site.tidy(&today, it, is_thorough));
             let mut designs = plans
                 .filter(|it| !it.is_empty() && is_new(it))
                 .map(|steps| (describer.design(&[constraint], &steps), steps));
-            designs.find(|it| can_be_built(&it.0)).map(|(design, steps)| (steps, design))
+            // An edit to a fiftieth of an overloaded file leaves it as it is.
+            let is_trivial = |it: &Design| {
+                site.symptom == Symptom::Overload && 50 * it.lines_changed < site.lines(&site.items)
+            };
+            designs
+                .find(|it| can_be_built(&it.0) && !is_trivial(&it.0))
+                .map(|(design, steps)| (steps, design))
         };
         let mut slots = Vec::new();
         frame.slots.iter().for_each(|&constraint| slots.push(attempt(constraint, &slots)));
         let mut substitutions = Vec::new();
         for (at, usual) in frame.slots.iter().enumerate() {
-            if slots[at].is_none() {
-                let unused = SPARES
-                    .iter()
-                    .filter(|own| !slots.iter().flatten().any(|(_, it)| it.constraints.contains(own)));
-                let spares = Vec::from_iter(unused.filter_map(|&it| attempt(it, &slots)));
-                slots[at] = spares
-                    .into_iter()
-                    .reduce(|best, next| if standing(&next.1) > standing(&best.1) { next } else { best });
-                let instead = slots[at].as_ref().map_or("nor does any other".to_owned(), |(_, it)| {
-                    format!("so `{}` takes its place", it.constraints[0])
-                });
-                substitutions.push(format!("`{usual}` finds no moves of its own here, {instead}."));
+            // If none of the three helps, the last gives way to one that does.
+            let is_last_hope = at + 1 == slots.len() && !slots.iter().flatten().any(|it| is_sound(&it.1));
+            if slots[at].is_some() && !is_last_hope {
+                continue;
+            }
+            let unused = spares(lead.kind)
+                .iter()
+                .filter(|own| !slots.iter().flatten().any(|(_, it)| it.constraints.contains(own)));
+            let spares = Vec::from_iter(unused.filter_map(|&it| attempt(it, &slots)));
+            let designs = || spares.iter().map(|it| &it.1);
+            let any = designs()
+                .find(|it| !it.improves.is_empty())
+                .or(designs().next())
+                .filter(|_| slots[at].is_none());
+            let pick = best(designs()).or(any).map(|it| it.constraints[0]);
+            let why = if slots[at].is_some() {
+                format!("does not lower the {}", measure.title())
+            } else {
+                "finds no moves of its own here".to_owned()
+            };
+            match spares.into_iter().find(|it| Some(it.1.constraints[0]) == pick) {
+                Some(spare) => {
+                    substitutions
+                        .push(format!("`{usual}` {why}, so `{}` takes its place.", spare.1.constraints[0]));
+                    slots[at] = Some(spare);
+                }
+                None => substitutions
+                    .extend(slots[at].is_none().then(|| format!("`{usual}` {why}, and nor does any other."))),
             }
         }
         let mut made = Vec::from_iter(slots.into_iter().flatten());
@@ -149,9 +191,7 @@ impl Ground<'_> {
             .enumerate()
             .flat_map(|(at, one)| made[at + 1..].iter().map(move |other| (one, other)));
         let hybrids = pairs.filter(|(one, other)| are_independent(&one.1, &other.1)).map(|(one, other)| {
-            let steps = Vec::from_iter(
-                one.0.iter().chain(&other.0).filter(|it| !matches!(it, Step::Hide { .. })).cloned(),
-            );
+            let steps = Vec::from_iter(essence(&one.0).chain(essence(&other.0)).cloned());
             let design = describer
                 .design(&[one.1.constraints[0], other.1.constraints[0]], &site.tidy(&today, steps, false));
             Design { id: format!("{}+{}", one.1.id, other.1.id), ..design }
@@ -170,6 +210,11 @@ impl Ground<'_> {
         };
         Contest { designs, comparison }
     }
+}
+
+/// The steps besides hiding, which follows from them.
+fn essence(steps: &[Step]) -> impl Iterator<Item = &Step> {
+    steps.iter().filter(|it| !matches!(it, Step::Hide { .. }))
 }
 
 /// No symbol or module that one of them changes is changed by the other.
@@ -191,27 +236,25 @@ fn is_sound(design: &Design) -> bool {
     design.leverage > 0.0 && !design.worsens.contains(&Measure::Cycles)
 }
 
-/// Greater is better.
-fn standing(design: &Design) -> (bool, bool, i64, i64, i64) {
-    let balance = design.improves.len() as i64 - design.worsens.len() as i64;
-    let leverage = if is_sound(design) { (design.leverage * 100.0) as i64 } else { 0 };
-    (
-        is_sound(design),
-        design.addresses_root_cause == Some(true),
-        leverage,
-        balance,
-        -(design.lines_changed as i64),
-    )
+/// The sound one that most helps. Among those within a third of it, the root cause, the effort and the other measures decide.
+fn best<'d>(designs: impl Iterator<Item = &'d Design>) -> Option<&'d Design> {
+    let sound = Vec::from_iter(designs.filter(|it| is_sound(it)));
+    let most = sound.iter().map(|it| it.leverage).fold(0.0, f64::max);
+    let standing = |it: &&Design| {
+        let balance = it.improves.len() as i64 - it.worsens.len() as i64;
+        (
+            it.addresses_root_cause == Some(true),
+            Reverse(it.effort),
+            balance,
+            (it.leverage * 100.0) as i64,
+            Reverse(it.lines_changed),
+        )
+    };
+    sound.into_iter().rev().filter(|it| 3.0 * it.leverage >= 2.0 * most).max_by_key(standing)
 }
 
 fn recommend(designs: &[Design], measure: Measure, candidate: &Candidate) -> (String, String) {
-    let best = |parts: usize| {
-        designs
-            .iter()
-            .rev()
-            .filter(|it| it.constraints.len() == parts && is_sound(it))
-            .max_by_key(|it| standing(it))
-    };
+    let best = |parts: usize| best(designs.iter().filter(|it| it.constraints.len() == parts));
     let title = measure.title();
     let Some(single) = best(1) else {
         return ("nothing".to_owned(), format!("No design lowers the {title} without adding a cycle."));

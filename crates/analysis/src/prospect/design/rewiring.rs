@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use arrears_model::Symptom;
+use arrears_model::{SymbolKind, Symptom, paths};
 
 use super::simulation::{Layout, Place, Step};
 use super::site::Site;
-use crate::prospect::structure::{ItemId, ModuleId};
+use crate::prospect::structure::{ItemId, ModuleId, Reference};
 use crate::prospect::symptoms::leaks::repeated;
 use crate::prospect::{commonest, outside};
 
-const MOST_INVERSIONS: usize = 4;
+const MOST_INVERSIONS: usize = 6;
 
 impl Site<'_> {
     /// One way in, for the modules that use more than one of these.
@@ -39,20 +39,25 @@ impl Site<'_> {
         if self.symptom == Symptom::RepeatedSequence {
             let own =
                 repeated(structure).into_iter().filter(|(_, starts)| self.heart.contains(&starts[0].to));
-            let wrap =
-                |(symbols, starts): ([_; _], Vec<&crate::prospect::structure::Reference>)| Step::Wrap {
-                    callers: starts.iter().map(|it| it.from).collect(),
-                    symbols: symbols.into(),
-                    into: self.centre(),
-                };
+            let wrap = |(symbols, starts): ([_; _], Vec<&Reference>)| Step::Wrap {
+                callers: starts.iter().map(|it| it.from).collect(),
+                symbols: symbols.into(),
+                into: self.centre(),
+            };
             return own.max_by_key(|(_, starts)| starts.len()).map(wrap).into_iter().collect();
         }
         let items =
             Vec::from_iter(self.heart.iter().copied().filter(|&it| structure.home(it) != self.centre()));
-        let folder = arrears_model::paths::parent(&structure.modules[self.centre()].path);
-        let is_outsider =
-            |module: &ModuleId| !arrears_model::paths::is_within(&structure.modules[*module].path, folder);
-        let users = commonest(items.iter().flat_map(|&it| structure.users_of(it)).filter(is_outsider));
+        let folder = paths::parent(&structure.modules[self.centre()].path);
+        let is_outsider = |module: &ModuleId| !paths::is_within(&structure.modules[*module].path, folder);
+        let users = commonest(
+            items
+                .iter()
+                .flat_map(|&it| structure.uses_of(it))
+                .filter(|it| it.is_imported && it.door.is_none())
+                .map(|it| structure.home(it.from))
+                .filter(is_outsider),
+        );
         Vec::from_iter((!users.is_empty()).then(|| Step::Route {
             users,
             items,
@@ -60,17 +65,39 @@ impl Site<'_> {
         }))
     }
 
-    /// Has the candidate's modules be handed the items at its heart.
+    /// Has the users of the items at its heart be handed them.
     pub fn inject(&self) -> Vec<Step> {
-        self.invert(|user, item| {
-            self.heart.contains(&item) && (self.modules.contains(&user) || self.modules.len() == 1)
+        let is_data = |item| {
+            self.structure.is_only_a_type(item)
+                || matches!(self.structure.kind(item), Some(SymbolKind::Struct | SymbolKind::Enum))
+        };
+        self.invert(|user, item| match self.symptom {
+            _ if !self.heart.contains(&item) => false,
+            Symptom::Patching | Symptom::SharedState => true,
+            Symptom::Cycle => self.modules.contains(&user),
+            _ => self.modules.contains(&user) && !is_data(item),
         })
     }
 
-    /// Has them be handed what reaches outside the process.
+    /// Has every module get what tests patch from one function, which is then all that they patch.
+    pub fn one_seam(&self) -> Vec<Step> {
+        let structure = self.structure;
+        let symbols = Vec::from_iter(self.heart.iter().filter_map(|&it| structure.items[it].symbol));
+        let uses = self
+            .heart
+            .iter()
+            .flat_map(|&it| structure.uses_of(it))
+            .filter(|it| symbols.contains(&it.symbol) && it.file != self.files[0]);
+        let callers = commonest(uses.map(|it| it.from));
+        Vec::from_iter((callers.len() > 1).then(|| Step::Wrap { callers, symbols, into: self.centre() }))
+    }
+
+    /// Has the candidate's modules be handed what reaches outside the process.
     pub fn add_ports(&self) -> Vec<Step> {
         self.invert(|user, item| {
-            self.modules.contains(&user) && outside::reach(self.structure, item).is_some()
+            self.modules.contains(&user)
+                && self.structure.kind(item) == Some(SymbolKind::Function)
+                && outside::reach(self.structure, item).is_some()
         })
     }
 
@@ -100,7 +127,20 @@ impl Site<'_> {
             );
             (!items.is_empty()).then_some(Step::Invert { user: Place::Old(user), items })
         };
-        commonest(chosen.iter().map(|it| it.0)).into_iter().filter_map(step).take(MOST_INVERSIONS).collect()
+        let today = Layout::of(self);
+        let cycles = today.figures().cycles;
+        let adds_no_cycle = |step: &Step| today.after(std::slice::from_ref(step)).figures().cycles <= cycles;
+        let uses = self.items.iter().flat_map(|&it| structure.uses_of(it).chain(structure.uses_by(it)));
+        let busiest = commonest(
+            uses.map(|it| (structure.home(it.from), it.to)).filter(|it| chosen.contains(it)).map(|it| it.0),
+        );
+        busiest
+            .into_iter()
+            .filter_map(step)
+            .take(2 * MOST_INVERSIONS)
+            .filter(adds_no_cycle)
+            .take(MOST_INVERSIONS)
+            .collect()
     }
 
     /// Adds a step that hides what no other module would use: all of it, or only what they use today.

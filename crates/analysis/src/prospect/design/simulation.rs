@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use arrears_model::{Figures, FileId, SymbolId};
+use arrears_model::{Figures, FileId, SymbolId, Symptom};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashSet;
 
 use super::site::Site;
+use crate::prospect::names::is_family;
 use crate::prospect::structure::{ItemId, ModuleId};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -253,20 +254,28 @@ impl<'a> Layout<'a> {
             (!site.replay.is_empty())
                 .then(|| (total as f64 * 100.0 / site.replay.len() as f64).round() / 100.0)
         };
-        let is_patched = |item: ItemId| {
-            site.items.binary_search(&item).is_ok()
-                && (site.structure.patches.contains_key(&item)
-                    || site.symptom == arrears_model::Symptom::Patching && site.heart.contains(&item))
+        // A call on an object that is already at hand ties nothing down.
+        let is_patched = |link: &Link| {
+            site.symptom == Symptom::Patching
+                && site.heart.contains(&link.to)
+                && site.structure.items[link.to].symbol == Some(link.symbol)
         };
         let own =
             site.items.iter().copied().chain(site.files.iter().filter_map(|&it| site.structure.loose(it)));
         Figures {
-            cycles: uses.iter().filter(|&&(from, to)| from < to && uses.contains(&(to, from))).count(),
+            cycles: uses
+                .iter()
+                .filter(|&&(from, to)| {
+                    from < to
+                        && uses.contains(&(to, from))
+                        && !is_family(&self.paths[from as usize], &self.paths[to as usize])
+                })
+                .count(),
             modules_in_cycles: components.iter().map(Vec::len).filter(|&size| size > 1).sum(),
             cross_module_edges: FxHashSet::from_iter(self.crossing().flat_map(|it| self.hops(it))).len(),
             cross_module_references: self.crossing().count(),
             public_surface: self.surface().into_iter().filter(|&it| it).count(),
-            hard_wired_uses: self.links.iter().filter(|it| !it.is_wiring && is_patched(it.to)).count(),
+            hard_wired_uses: self.links.iter().filter(|it| !it.is_wiring && is_patched(it)).count(),
             largest_module: own.map(|it| sizes[home[it]]).max().unwrap_or(0),
             modules_per_commit: mean(touched.len()),
             lines_per_commit: mean(touched.iter().map(|&it| sizes[it]).sum()).map(f64::round),

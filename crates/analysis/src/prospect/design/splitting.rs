@@ -2,15 +2,27 @@
 
 use std::collections::BTreeSet;
 
+use arrears_model::{Language, SymbolKind};
+
 use super::board::Board;
 use super::groups::{FEWEST_LINES, groups};
 use super::simulation::{Place, Step};
 use super::site::Site;
 use crate::prospect::names::concepts;
 use crate::prospect::structure::ItemId;
-use crate::prospect::{commonest, outside};
+use crate::prospect::{commonest, outside, ranked, tally};
 
 const LARGEST_SHARED: usize = 400;
+
+/// Which group of items to split off first.
+#[derive(Clone, Copy)]
+pub enum First {
+    Largest,
+    /// The one that most commits changed.
+    Busiest,
+    /// The one with the most lines behind each name that others need.
+    Narrowest,
+}
 
 impl Site<'_> {
     /// A new module for some items, named for what they have in common.
@@ -19,11 +31,16 @@ impl Site<'_> {
         let is_taken = |path: &str| {
             steps.iter().any(|it| matches!(it, Step::Move { to: Place::New(own), .. } if own == path))
         };
-        Place::New(self.ground.new_path(
-            items.first().map_or(self.centre(), |&it| self.structure.home(it)),
-            &word,
-            is_taken,
-        ))
+        Place::New(
+            self.ground.new_path(
+                commonest(items.iter().map(|&it| self.structure.home(it)))
+                    .first()
+                    .copied()
+                    .unwrap_or(self.centre()),
+                &word,
+                is_taken,
+            ),
+        )
     }
 
     fn split_off(&self, items: Vec<ItemId>, word: Option<&str>) -> Vec<Step> {
@@ -56,7 +73,10 @@ impl Site<'_> {
 
     /// Puts what ties the modules together below them all.
     pub fn extract_shared(&self) -> Vec<Step> {
-        self.split_off(self.extractable(self.heart.iter().copied(), LARGEST_SHARED), None)
+        self.split_off(
+            self.extractable(self.heart.iter().copied(), LARGEST_SHARED.max(self.lines(&self.items) / 4)),
+            None,
+        )
     }
 
     /// Gives most callers a small module, so that they no longer depend on the rest.
@@ -82,7 +102,11 @@ impl Site<'_> {
             !impure.is_empty()
                 && self.with_needs(&[item]).is_some_and(|all| !all.iter().any(|it| impure.contains(it)))
         };
-        self.split_off(self.extractable(rest.into_iter().filter(is_pure), usize::MAX), Some("logic"))
+        let logic = rest
+            .into_iter()
+            .filter(|&it| self.structure.kind(it) == Some(SymbolKind::Function))
+            .filter(is_pure);
+        self.split_off(self.extractable(logic, usize::MAX), Some("logic"))
     }
 
     /// One module for the items that change together across modules, or else that are named for the topic.
@@ -95,10 +119,7 @@ impl Site<'_> {
             .iter()
             .map(own)
             .filter(|it| BTreeSet::from_iter(it.iter().map(|&it| structure.home(it))).len() > 1);
-        let changed = crate::prospect::ranked(crate::prospect::tally(spanning.flatten()))
-            .into_iter()
-            .filter(|it| it.1 > 1)
-            .map(|it| it.0);
+        let changed = ranked(tally(spanning.flatten())).into_iter().filter(|it| it.1 > 1).map(|it| it.0);
         let named =
             self.items.iter().copied().filter(|&it| concepts(&structure.items[it].name).contains(self.topic));
         let items = self.extractable(changed.chain(named), 3 * LARGEST_SHARED);
@@ -110,15 +131,31 @@ impl Site<'_> {
         }
     }
 
-    /// Splits off up to `most` of the groups in the central file.
-    pub fn split_by_concern(&self, most: usize) -> Vec<Step> {
+    /// Splits off up to `most` of the groups in the central file, after passing over `skipped` of them.
+    pub fn split_by_concern(&self, first: First, skipped: usize, most: usize) -> Vec<Step> {
         let structure = self.structure;
         let own = Vec::from_iter(
             self.items.iter().copied().filter(|&it| structure.items[it].file == self.files[0]),
         );
         let (mut board, mut steps, mut made) = (Board::new(self), Vec::new(), 0);
+        // There the new module is a child, which may use its parent.
+        let is_rust = structure.modules[self.centre()].language == Some(Language::Rust);
         let mut room = self.lines(&own) * 2 / 3;
-        for group in groups(structure, &own, &self.replay) {
+        let (mut all, fewest) =
+            (groups(structure, &own, &self.replay), (self.lines(&own) / 20).clamp(FEWEST_LINES, 250));
+        all.retain(|it| self.lines(it) >= fewest);
+        all.sort_by_cached_key(|group| match first {
+            First::Largest => 0,
+            First::Busiest => {
+                self.replay.iter().filter(|items| !items.iter().any(|it| group.contains(it))).count()
+            }
+            First::Narrowest => {
+                let offered =
+                    group.iter().filter(|&&item| structure.uses_of(item).any(|it| !group.contains(&it.from)));
+                1000 * offered.count() / self.lines(group)
+            }
+        });
+        for group in all.into_iter().skip(skipped) {
             let (new, stays) =
                 (structure.modules.len() + made, |it: &ItemId| board.home[*it] == self.centre());
             let group = Vec::from_iter(group.into_iter().filter(|it| self.can_move(*it) && stays(it)));
@@ -135,12 +172,17 @@ impl Site<'_> {
                 whole,
                 Some(leaves).filter(|it| 2 * self.lines(it) >= self.lines(&group)),
             ];
-            let fits = |items: &Vec<ItemId>| (FEWEST_LINES..=room).contains(&self.lines(items));
-            let clean =
-                variants.into_iter().flatten().filter(fits).find(|it| board.weigh(it, new).cycles <= 0);
+            let fits = |items: &Vec<ItemId>| (fewest..=room).contains(&self.lines(items));
+            let clean = variants
+                .into_iter()
+                .flatten()
+                .filter(fits)
+                .find(|it| board.weigh(it, new).cycles <= i64::from(is_rust));
             // Methods cannot leave their object behind, so they are handed the part of it that they use.
-            let are_methods = group.iter().any(|&it| structure.items[it].owner.is_some());
-            let Some(items) = clean.clone().or(Some(group).filter(|it| are_methods && fits(it))) else {
+            let are_methods = group.iter().any(|&it| structure.items[it].owner.is_some()) && !is_rust;
+            let Some(items) =
+                clean.clone().or(Some(group).filter(|it| (are_methods || most == 1) && fits(it)))
+            else {
                 continue;
             };
             board.shift(&items, new);
@@ -155,7 +197,8 @@ impl Site<'_> {
             (room, made) = (room - self.lines(&items), made + 1);
             steps.push(Step::Move { items, to: to.clone() });
             steps.extend(
-                clean.is_none().then(|| Step::Invert { user: to, items: needed.into_iter().collect() }),
+                (clean.is_none() && are_methods)
+                    .then(|| Step::Invert { user: to, items: needed.into_iter().collect() }),
             );
             if made == most {
                 break;

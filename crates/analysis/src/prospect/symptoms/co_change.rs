@@ -6,10 +6,14 @@ use arrears_model::wording::{count, list_some};
 use arrears_model::{FileId, Symptom};
 
 use super::{Point, excess};
-use crate::prospect::timeline::fixes;
+use crate::prospect::timeline::{DAY, fixes};
 use crate::prospect::{Ground, ranked, tally};
 
 const FEWEST_TOGETHER: usize = 4;
+/// The commits of one piece of work come close together, and show no habit.
+const FEWEST_WEEKS: usize = 3;
+/// Nor do those by which a file is first written.
+const INFANCY: i64 = 30 * DAY;
 /// In a wider commit, two files meet by chance.
 const WIDEST: usize = 12;
 const LARGEST_GROUP: usize = 5;
@@ -28,6 +32,21 @@ pub fn find(ground: &Ground) -> Vec<Point> {
     pairs.retain(|(one, other), together| {
         let (one, other) = (totals[one], totals[other]);
         *together >= FEWEST_TOGETHER && 2 * *together >= one.min(other) && 4 * *together >= one.max(other)
+    });
+
+    let weeks = |pair: &(FileId, FileId)| {
+        let births =
+            [pair.0, pair.1].into_iter().filter_map(|it| Some(timeline.touching(&[it]).last()?.commit.time));
+        let settled = births.max().unwrap_or_default() + INFANCY;
+        let shared = timeline
+            .this_year(&[pair.0])
+            .into_iter()
+            .filter(|it| it.files.len() <= WIDEST && it.files.contains(&pair.1) && it.commit.time >= settled);
+        BTreeSet::from_iter(shared.map(|it| it.commit.time / (7 * DAY))).len()
+    };
+    pairs.retain(|pair, together| {
+        *together = weeks(pair);
+        *together >= FEWEST_WEEKS
     });
 
     let (mut points, mut taken) = (Vec::new(), BTreeSet::new());
@@ -55,7 +74,7 @@ pub fn find(ground: &Ground) -> Vec<Point> {
     points
 }
 
-fn describe(ground: &Ground, files: Vec<FileId>, together: usize) -> Point {
+fn describe(ground: &Ground, files: Vec<FileId>, weeks: usize) -> Point {
     let structure = &ground.structure;
     let all = ground.timeline.as_ref().map(|it| it.this_year(&files)).unwrap_or_default();
     let shared = Vec::from_iter(all.iter().copied().filter(|it| it.among(&files) > 1));
@@ -84,7 +103,7 @@ fn describe(ground: &Ground, files: Vec<FileId>, together: usize) -> Point {
             list_some(files.iter().map(|&it| ground.file_name(it)).collect(), 3)
         ),
         topic: format!("{} {}", ground.word_for(files[0]), ground.word_for(files[1])),
-        excess: excess(together, FEWEST_TOGETHER),
+        excess: excess(weeks, FEWEST_WEEKS),
         items: ties.into_iter().map(|it| it.0).collect(),
         files,
         evidence,

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use arrears_model::Symptom;
 use arrears_model::wording::{count, list_some};
-use arrears_model::{Language, Symptom, paths};
 
 use super::{Point, excess};
+use crate::prospect::names::is_family;
 use crate::prospect::structure::{ModuleId, Reference};
-use crate::prospect::{Ground, ranked, tally};
+use crate::prospect::{Ground, commonest, ranked, tally};
 
 /// Items used against the main direction. With fewer, one edit ends the cycle.
 const FEWEST_BACK: usize = 3;
@@ -29,7 +30,8 @@ pub fn find(ground: &Ground) -> Vec<Point> {
     };
     // Each pair once, in its lighter direction.
     let mut back = Vec::from_iter(uses.keys().copied().filter(|&(from, to)| {
-        (used(&(from, to)), from) < (used(&(to, from)), to) && !is_family(ground, from, to)
+        (used(&(from, to)), from) < (used(&(to, from)), to)
+            && !is_family(&structure.modules[from].path, &structure.modules[to].path)
     }));
     let mut points = Vec::new();
     while let Some(&(hub, _)) =
@@ -54,11 +56,7 @@ pub fn find(ground: &Ground) -> Vec<Point> {
                 ground.some_of(names.into_iter().map(|it| it.0))
             )
         };
-        let mut files = Vec::from_iter(
-            ranked(tally(references().flat_map(|it| [it.file, structure.items[it.to].file])))
-                .into_iter()
-                .map(|it| it.0),
-        );
+        let mut files = commonest(references().flat_map(|it| [it.file, structure.items[it.to].file]));
         files.sort_by_key(|&it| structure.module_of(it) != Some(hub));
         let others = if let [only] = partners[..] {
             ground.module_name(only)
@@ -70,25 +68,12 @@ pub fn find(ground: &Ground) -> Vec<Point> {
             title: format!("{} and {others} use each other", ground.module_name(hub)),
             topic: format!("{} cycle", ground.word_for(files[0])),
             excess: excess(weight, FEWEST_BACK),
-            items: ranked(tally(references().map(|it| it.to))).into_iter().map(|it| it.0).collect(),
+            items: commonest(references().map(|it| it.to)),
             evidence: own.iter().take(3).map(describe).collect(),
             files,
         });
     }
     points
-}
-
-/// A Rust module and its child are one unit of privacy, and are meant to know each other.
-fn is_family(ground: &Ground, one: ModuleId, other: ModuleId) -> bool {
-    let [one, other] = [one, other].map(|it| &ground.structure.modules[it]);
-    let holds = |parent: &str, child: &str| {
-        let is_root = matches!(paths::stem(parent), "mod" | "lib" | "main");
-        paths::is_within(
-            child,
-            if is_root { paths::parent(parent) } else { paths::without_extension(parent) },
-        )
-    };
-    one.language == Some(Language::Rust) && (holds(&one.path, &other.path) || holds(&other.path, &one.path))
 }
 
 pub fn shared_state(ground: &Ground) -> Vec<Point> {
@@ -100,7 +85,7 @@ pub fn shared_state(ground: &Ground) -> Vec<Point> {
             })
         };
         let writers = BTreeSet::from_iter(writes().map(|it| structure.home(it.from)));
-        let items = Vec::from_iter(ranked(tally(writes().map(|it| it.to))).into_iter().map(|it| it.0));
+        let items = commonest(writes().map(|it| it.to));
         let home = structure.items[*items.first().filter(|_| writers.len() >= FEWEST_WRITERS)?].file;
         let readers = BTreeSet::from_iter(items.iter().flat_map(|&it| structure.users_of(it))).len();
         Some(Point {
@@ -114,12 +99,10 @@ pub fn shared_state(ground: &Ground) -> Vec<Point> {
             excess: excess(writers.len(), FEWEST_WRITERS),
             files: [home]
                 .into_iter()
-                .chain(
-                    ranked(tally(writes().map(|it| it.file))).into_iter().map(|it| it.0).take(MOST_PARTNERS),
-                )
+                .chain(commonest(writes().map(|it| it.file)).into_iter().take(MOST_PARTNERS))
                 .collect(),
             evidence: vec![format!(
-                "There are {} to {} in {}, and {} use them.",
+                "There are {} to {} in {}, and they are used by {}.",
                 count(writes().count(), "assignment"),
                 ground.some_of(items.iter().copied()),
                 list_some(writers.iter().map(|&it| ground.module_name(it)).collect(), 3),

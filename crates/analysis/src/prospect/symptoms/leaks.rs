@@ -7,7 +7,7 @@ use arrears_model::{Language, SymbolId, SymbolKind, Symptom, Visibility, paths};
 
 use super::{Point, excess};
 use crate::prospect::structure::{ModuleId, Reference, Structure};
-use crate::prospect::{Ground, ranked, tally};
+use crate::prospect::{Ground, commonest, ranked, tally};
 
 const FEWEST_OUTSIDERS: usize = 3;
 const MOST_FILES: usize = 8;
@@ -28,7 +28,9 @@ pub fn reaching_in(ground: &Ground) -> Vec<Point> {
         tally(crossing().filter_map(|it| it.door.filter(|door| is_index(door) && !is_inside(it.file, *door))))
     {
         let is_past = |it: &&Reference| {
-            it.door.is_none()
+            it.is_imported
+                && it.door.is_none()
+                && !structure.is_only_a_type(it.to)
                 && structure.home(it.to) != door
                 && is_inside(structure.items[it.to].file, door)
                 && !is_inside(it.file, door)
@@ -56,8 +58,7 @@ pub fn reaching_in(ground: &Ground) -> Vec<Point> {
     let point = |((module, is_door), references): ((ModuleId, bool), Vec<&Reference>)| {
         let outsiders = Some(ranked(tally(references.iter().map(|it| structure.home(it.from)))))
             .filter(|it| it.len() >= FEWEST_OUTSIDERS)?;
-        let reached =
-            ranked(tally(references.iter().map(|it| structure.items[it.to].file))).into_iter().map(|it| it.0);
+        let reached = commonest(references.iter().map(|it| structure.items[it.to].file)).into_iter();
         let files = Vec::from_iter(
             is_door.then(|| structure.modules[module].files[0]).into_iter().chain(reached).take(MOST_FILES),
         );
@@ -70,7 +71,7 @@ pub fn reaching_in(ground: &Ground) -> Vec<Point> {
             title: format!("{} {how} {}", count(outsiders.len(), "module"), ground.module_name(module)),
             topic: format!("{} internals", ground.word_for(files[0])),
             excess: excess(outsiders.len(), FEWEST_OUTSIDERS),
-            items: ranked(tally(references.iter().map(|it| it.to))).into_iter().map(|it| it.0).collect(),
+            items: commonest(references.iter().map(|it| it.to)),
             evidence: vec![format!(
                 "{} reach {}, from {}.",
                 count(references.len(), "reference"),
@@ -86,6 +87,19 @@ pub fn reaching_in(ground: &Ground) -> Vec<Point> {
 fn is_call(structure: &Structure, reference: &Reference) -> bool {
     structure.crosses(reference)
         && matches!(structure.facts.symbol(reference.symbol).kind, SymbolKind::Function | SymbolKind::Method)
+}
+
+/// Each call is on the first line of a statement, and so is no argument or link in a chain.
+fn are_steps(structure: &Structure, symbols: &[SymbolId], first: &Reference) -> bool {
+    let Some(code) = structure.code_of(first.file) else { return false };
+    let opens = |line: u32| {
+        let at = code.tokens.partition_point(|it| it.line < line);
+        let text = |at: usize| code.tokens.get(at).map_or("", |it| code.spelling(it));
+        !matches!(text(at.wrapping_sub(1)), "(" | "[" | "," | ".") && text(at) != "."
+    };
+    symbols
+        .iter()
+        .all(|&own| structure.uses_by(first.from).iter().any(|it| it.symbol == own && opens(it.line)))
 }
 
 /// Calls to one module that several others make in one order, with the first call of each time.
@@ -120,6 +134,7 @@ pub(in crate::prospect) fn repeated<'s>(
     found.retain(|symbols, starts| {
         starts.len() >= FEWEST_OUTSIDERS
             && symbols.iter().filter(|it| 2 * starts.len() >= callers[it]).count() >= 2
+            && are_steps(structure, symbols, starts[0])
     });
     found
 }

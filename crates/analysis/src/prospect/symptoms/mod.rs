@@ -29,8 +29,11 @@ const ALL: &[fn(&Ground) -> Vec<Point>] = &[
     shallow::fragments,
 ];
 const MOST: usize = 8;
-/// So that one symptom does not crowd out the others.
+/// So that no symptom and no file crowds out the others.
 const MOST_ALIKE: usize = 3;
+const MOST_ON_A_FILE: usize = 2;
+/// Enough to put a Low point before a High one that changes as often.
+const FAVOUR: u32 = 4;
 const FEWEST_FOR_A_MAP: usize = 20;
 const CONTAINERS: &[&str] = &["apps", "cmd", "crates", "internal", "lib", "libs", "packages", "pkg", "src"];
 
@@ -70,7 +73,7 @@ impl Ground<'_> {
         let mut ranked = Vec::from_iter(points.map(|point| {
             let heat = self.timeline.as_ref().and_then(|it| it.heat(structure, &point.files));
             let (kind, severity) = (point.symptom.friction_type(), Degree::of(point.excess as usize, 2, 4));
-            let favour = if focus.is_some_and(|it| is_favoured(it, kind)) { 3 } else { 1 };
+            let favour = if focus.is_some_and(|it| is_favoured(it, kind)) { FAVOUR } else { 1 };
             let rank = severity.points() * heat.as_ref().map_or(1, |it| it.frequency as u32 + 1) * favour;
             let weight = (point.excess.min(8.0)
                 * (1 + heat.as_ref().map_or(0, |it| it.commits)) as f64
@@ -101,7 +104,11 @@ impl Ground<'_> {
                     && 2 * friction.files.iter().filter(|it| other.files.contains(it)).count()
                         > friction.files.len()
             };
-            if kept.len() < MOST && alike().count() < MOST_ALIKE && !kept.iter().any(is_repeat) {
+            if kept.len() < MOST
+                && alike().count() < MOST_ALIKE
+                && kept.iter().filter(|it| it.files[0] == friction.files[0]).count() < MOST_ON_A_FILE
+                && !kept.iter().any(is_repeat)
+            {
                 kept.push(Friction { id: format!("f{}", kept.len() + 1), ..friction });
             }
         }

@@ -53,7 +53,7 @@ pub fn find(ground: &Ground) -> Vec<Point> {
             .sum::<usize>()
             .min(lines);
         let mut evidence = vec![format!(
-            "It has {} lines in {}, the largest {}. It uses {}, and {} use it.",
+            "It has {} lines in {}, the largest {}. It uses {}, and is used by {}.",
             number(lines),
             count(items.len(), "item"),
             ground.some_of(items.iter().copied()),

@@ -7,7 +7,7 @@ use arrears_model::{Body, Callee, Symptom, paths};
 
 use super::{Point, excess};
 use crate::prospect::structure::{ItemId, Structure};
-use crate::prospect::{Ground, ranked, tally};
+use crate::prospect::{Ground, commonest};
 
 const FEWEST_FORWARDERS: usize = 4;
 const FEWEST_FRAGMENTS: usize = 4;
@@ -45,7 +45,7 @@ pub fn forwarding(ground: &Ground) -> Vec<Point> {
             items.iter().flat_map(|(_, (targets, _))| targets).map(|&it| structure.items[it].file),
         );
         let (passing, total) = (targets.len(), items.iter().map(|(_, (_, total))| total).sum::<usize>());
-        let targets = Vec::from_iter(ranked(tally(targets)).into_iter().map(|it| it.0).take(3));
+        let targets = Vec::from_iter(commonest(targets).into_iter().take(3));
         let items =
             Vec::from_iter(items.into_iter().filter(|(_, (targets, _))| !targets.is_empty()).map(|it| it.0));
         (passing >= FEWEST_FORWARDERS && 5 * passing >= 3 * total).then(|| Point {
