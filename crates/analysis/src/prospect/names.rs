@@ -72,12 +72,11 @@ impl Ground<'_> {
     }
 
     pub(super) fn word_for(&self, file: FileId) -> String {
-        let parts = paths::without_extension(self.structure.path(file)).rsplit('/');
-        parts
-            .clone()
+        let path = self.structure.path(file);
+        paths::without_extension(path)
+            .rsplit('/')
             .find(|it| !ANONYMOUS.contains(it) && *it != "src")
-            .or(parts.last())
-            .unwrap_or_default()
+            .unwrap_or(paths::stem(path))
             .to_owned()
     }
 

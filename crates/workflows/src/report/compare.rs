@@ -108,9 +108,14 @@ fn pair_up<'a>(
         let (Record { kind, key, .. }, path) = (&item.record, home(item, scan));
         match scan.files.contains(path) {
             true => placed.entry((kind.as_str(), key.as_str(), path)).or_default().push(item),
-            false => {
-                adrift.entry((kind.as_str(), key.as_str(), paths::file_name(path))).or_default().push(item)
-            }
+            false => adrift
+                .entry((
+                    kind.as_str(),
+                    key.as_str(),
+                    if can_drift(item) { "" } else { paths::file_name(path) },
+                ))
+                .or_default()
+                .push(item),
         }
     }
     let mut order = Vec::from_iter(0..signals.len());

@@ -14,7 +14,9 @@ const FEWEST_FRAGMENTS: usize = 4;
 const LARGEST_FRAGMENT: usize = 25;
 
 /// The items in other files to which the functions of an item only pass their calls, and how many it has.
-pub(in crate::prospect) fn forwarded(structure: &Structure) -> BTreeMap<ItemId, (Vec<ItemId>, usize)> {
+type Passing = (Vec<ItemId>, usize);
+
+pub(in crate::prospect) fn forwarded(structure: &Structure) -> BTreeMap<ItemId, Passing> {
     let mut all = BTreeMap::<_, (Vec<_>, usize)>::new();
     for routine in structure.facts.shapes.routines.iter().filter(|it| !matches!(it.body, Body::Absent)) {
         let Some(item) = structure.item_of(routine.symbol) else { continue };
@@ -40,7 +42,7 @@ pub fn forwarding(ground: &Ground) -> Vec<Point> {
     forwarded(structure)
         .into_iter()
         .for_each(|it| by_file.entry(structure.items[it.0].file).or_default().push(it));
-    let point = |(file, items): (_, Vec<(ItemId, (Vec<ItemId>, usize))>)| {
+    let point = |(file, items): (_, Vec<(ItemId, Passing)>)| {
         let targets = Vec::from_iter(
             items.iter().flat_map(|(_, (targets, _))| targets).map(|&it| structure.items[it].file),
         );
