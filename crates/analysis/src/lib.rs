@@ -10,6 +10,7 @@ mod challenges;
 mod checks;
 mod cluster;
 mod copies;
+pub mod defers;
 mod evidence;
 mod gate;
 mod liveness;

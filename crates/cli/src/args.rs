@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use arrears_model::{Focus, Lens, Level, Order};
+use arrears_model::{Focus, Issue, Lens, Level, Order};
 use arrears_workflows::Error;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -79,8 +79,47 @@ pub enum Command {
     /// Find architectural friction, explain its history, and simulate three redesigns
     #[command(after_help = EXIT_CODES)]
     Prospect(ProspectArgs),
+    /// List the `defer:` comments, and say which are due
+    Defers,
+    /// List the issues that are left for later, add one, or close one
+    Backlog {
+        /// Also list those that are completed
+        #[arg(long)]
+        all: bool,
+
+        #[command(subcommand)]
+        command: Option<BacklogCommand>,
+    },
     /// List the saved runs
     Runs,
+}
+
+#[derive(Subcommand)]
+pub enum BacklogCommand {
+    /// File an issue
+    Add {
+        title: String,
+
+        /// From 1, the most urgent, to 5
+        #[arg(long, default_value_t = Issue::usual_priority(), value_parser = clap::value_parser!(u8).range(1..=5))]
+        priority: u8,
+
+        /// What is to be done, and why
+        #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+        description: String,
+
+        /// Where it is, as a path with an optional line
+        #[arg(long, value_name = "PATH")]
+        location: Option<String>,
+    },
+    /// Mark an issue as completed
+    Close {
+        id: String,
+
+        /// What became of it
+        #[arg(long, value_name = "TEXT")]
+        reason: Option<String>,
+    },
 }
 
 #[derive(Subcommand)]

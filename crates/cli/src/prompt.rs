@@ -11,6 +11,8 @@ use inquire::{MultiSelect, Select, Text};
 use crate::output;
 
 const PAGE: usize = 12;
+const TO_CHOOSE: &str = "↑↓ to move, enter to choose, esc to pause";
+const TO_TICK: &str = "↑↓ to move, space to tick, → for all, ← for none, enter to go on, esc to pause";
 
 pub fn has_terminal() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
@@ -38,7 +40,14 @@ pub fn ask(gate: &Gate) -> Option<Reply> {
             "Anything to change?",
             ["No, proceed".to_owned()].into_iter().chain(labels).collect(),
         );
-        let Some(at) = menu.with_page_size(PAGE).without_filtering().raw_prompt().ok()?.index.checked_sub(1)
+        let Some(at) = menu
+            .with_page_size(PAGE)
+            .without_filtering()
+            .with_help_message(TO_CHOOSE)
+            .raw_prompt()
+            .ok()?
+            .index
+            .checked_sub(1)
         else {
             break;
         };
@@ -60,7 +69,15 @@ fn answer(question: &Question, so_far: &[String]) -> Option<Vec<String>> {
                 .map(|it| vec![it]);
         }
         QuestionKind::Single => {
-            vec![Select::new(&text, labels).with_page_size(PAGE).without_filtering().raw_prompt().ok()?.index]
+            vec![
+                Select::new(&text, labels)
+                    .with_page_size(PAGE)
+                    .without_filtering()
+                    .with_help_message(TO_CHOOSE)
+                    .raw_prompt()
+                    .ok()?
+                    .index,
+            ]
         }
         QuestionKind::Multiple => {
             let ticked = Vec::from_iter(
@@ -73,7 +90,14 @@ fn answer(question: &Question, so_far: &[String]) -> Option<Vec<String>> {
                 .with_default(&ticked)
                 .with_page_size(PAGE)
                 .without_filtering();
-            boxes.with_formatter(&summary).raw_prompt().ok()?.into_iter().map(|it| it.index).collect()
+            boxes
+                .with_help_message(TO_TICK)
+                .with_formatter(&summary)
+                .raw_prompt()
+                .ok()?
+                .into_iter()
+                .map(|it| it.index)
+                .collect()
         }
     };
     Some(positions.into_iter().map(|at| question.options[at].id.clone()).collect())

@@ -41,6 +41,7 @@ pub use error::Error;
 pub use git::{Git, GitError};
 pub use history::{Effort, Past, Search};
 pub use knowledge::Frameworks;
+pub use notices::finds_sample;
 pub use snapshot::Snapshot;
 pub use witness::add_sightings;
 

@@ -321,6 +321,8 @@ pub struct Prospect {
     pub comparison: Option<Comparison>,
     /// The design documents that this run wrote.
     pub documents: Vec<String>,
+    /// The ID under which it was filed in the backlog.
+    pub issue: Option<String>,
     /// What could not be measured, and what to try next.
     pub notes: Vec<String>,
 }

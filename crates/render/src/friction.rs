@@ -53,7 +53,7 @@ pub fn trend(friction: &Friction) -> String {
 
 pub fn degrees(candidate: &Candidate) -> String {
     format!(
-        "score {}: {} leverage × {} modification friction · {} comprehension friction · {} effort",
+        "score of {} ({} leverage × {} modification friction), with {} comprehension friction and {} effort",
         candidate.score,
         candidate.leverage,
         candidate.modification_friction,

@@ -3,13 +3,16 @@
 //! **Internal.** This API changes without notice. The public interface of arrears is its command
 //! line, its JSON, its configuration and its stored files.
 
+pub mod backlog;
 pub mod collect;
 mod context;
+pub mod defers;
 mod error;
 mod files;
 pub mod gates;
 mod gh;
 pub mod keep;
+mod ledger;
 mod lookup;
 mod owners;
 pub mod patch;

@@ -7,7 +7,7 @@ mod go_modules;
 mod hotspots;
 mod manifests;
 mod pages;
-mod ranges;
+pub(crate) mod ranges;
 mod runtimes;
 mod shell;
 mod terraform;

@@ -4,13 +4,14 @@ mod prospect;
 
 use arrears_model::{Collection, Lead, Report, Witnesses};
 use arrears_render::{json, markdown, terminal};
+use arrears_workflows::backlog::{self, Draft};
 use arrears_workflows::collect::{self, Arguments, Outcome, Pages, Permission};
 use arrears_workflows::recurring::{self, Course, Ruling};
 use arrears_workflows::runs::Start;
-use arrears_workflows::{Context, Error, Place, Result, keep, patch, report, runs, why};
+use arrears_workflows::{Context, Error, Place, Result, defers, keep, patch, report, runs, why};
 use serde::Serialize;
 
-use crate::args::{Cli, CollectArgs, Command, Format, LoopArgs, LoopCommand, PatchArgs};
+use crate::args::{BacklogCommand, Cli, CollectArgs, Command, Format, LoopArgs, LoopCommand, PatchArgs};
 
 use crate::progress::Meter;
 
@@ -69,12 +70,45 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
             if as_json { json(&detection) } else { terminal::detection(&detection) }
         }
         Some(Command::Loop(command)) => return run_loop(command, as_json, context),
+        Some(Command::Defers) => {
+            let found = defers::defers(context)?;
+            if as_json { json(&found) } else { terminal::defers(&found) }
+        }
+        Some(Command::Backlog { all, command }) => run_backlog(command.as_ref(), *all, as_json, context)?,
         Some(Command::Runs) => {
             let list = runs::list(context);
             if as_json { json(&list) } else { terminal::runs(&list) }
         }
     };
     Ok(Reply { text, ..Reply::default() })
+}
+
+fn run_backlog(
+    command: Option<&BacklogCommand>,
+    all: bool,
+    as_json: bool,
+    context: &Context<'_>,
+) -> Result<String> {
+    let result = match command {
+        None => backlog::list(context, all),
+        Some(BacklogCommand::Close { id, reason }) => backlog::close(context, id, reason.as_deref()),
+        Some(BacklogCommand::Add { title, priority, description, location }) => backlog::add(
+            context,
+            &Draft {
+                title,
+                priority: *priority,
+                source: "manual",
+                description,
+                location: location.as_deref(),
+                key: None,
+            },
+        ),
+    }?;
+    Ok(match command {
+        _ if as_json => json(&result),
+        None => terminal::backlog::list(&result),
+        Some(_) => terminal::backlog::change(&result),
+    })
 }
 
 fn run_loop(command: &LoopCommand, as_json: bool, context: &Context<'_>) -> Result<Reply> {

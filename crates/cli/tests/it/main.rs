@@ -1,11 +1,13 @@
 //! Tests that drive the real binary. They share one test binary, so that linking stays quick.
 
+mod backlog;
 mod cache;
 mod cases;
 mod checker;
 mod collect;
 mod comparisons;
 mod copies;
+mod defers;
 #[cfg(unix)]
 mod github;
 mod history;

@@ -1,6 +1,9 @@
 //! Keeps `docs/schemas` in step with the types. `ARREARS_BLESS=1` rewrites the files.
 
-use arrears_model::{Collection, Detection, Explanation, Observation, Pause, Prospect, Report, Settings};
+use arrears_model::{
+    Backlog, Collection, Defers, Detection, Explanation, Issue, Observation, Pause, Prospect, Report,
+    Settings,
+};
 use arrears_workflows::ErrorReport;
 use arrears_workflows::collect::{Leads, Options, Sources};
 use arrears_workflows::keep::Kept;
@@ -52,6 +55,9 @@ fn the_published_schemas_are_current() {
         ("prospect.json", document::<Prospect>(Prospect::SCHEMA)),
         ("stage.json", document::<Artifact<Value>>(Artifact::SCHEMA)),
         ("trajectory.json", document::<Observation>(Observation::SCHEMA)),
+        ("backlog.json", document::<Backlog>(Backlog::SCHEMA)),
+        ("defers.json", document::<Defers>(Defers::SCHEMA)),
+        ("issue.json", document::<Issue>(Issue::SCHEMA)),
         ("settings.json", schema_for!(Settings).to_value()),
     ];
     for (file, schema) in schemas {

@@ -145,7 +145,17 @@ pub fn find(text: &str, mut region: impl FnMut(usize) -> Region) -> Vec<Notice> 
             } else {
                 None
             };
-            notices.push(Notice::new(line, code.unwrap_or(rest), what));
+            let mut said = code.unwrap_or(rest).trim_end().to_owned();
+            if kind == Defer && said.ends_with(',') {
+                // Its trigger is on the next line, if the comment goes on.
+                let next = text[at..].split_inclusive('\n').next().map_or(text.len(), |it| at + it.len());
+                let words = text[next..].lines().next().unwrap_or_default();
+                let indent = words.len() - words.trim_start_matches(|it: char| !it.is_alphanumeric()).len();
+                if indent < words.len() && region(next + indent) != Region::Code {
+                    said = format!("{said} {}", words[indent..].split("*/").next().unwrap_or_default());
+                }
+            }
+            notices.push(Notice::new(line, &said, what));
         }
     }
     notices

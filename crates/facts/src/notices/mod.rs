@@ -11,11 +11,15 @@ mod shell;
 mod terraform;
 mod yaml;
 
-use arrears_model::{DESIGN_MARK, Facts, FileTraits, Gap, Notice, Noticed, REPORT_MARK, paths};
+use arrears_model::{
+    DESIGN_MARK, Facts, FileTraits, Gap, Language, Notice, Noticed, REPORT_MARK, SignalKind, paths,
+};
 
 use crate::project::Project;
 use crate::read::Source;
-use crate::unit::Problem;
+use crate::unit::{Depth, Problem};
+
+const SAMPLE: &str = "# defer: one user, after 2030-01-01\nnote = '# defer: only text'\n";
 
 /// A report of ours names code, and uses none.
 pub fn is_report(text: &str) -> bool {
@@ -34,6 +38,17 @@ pub fn read(path: &str, text: &str) -> Result<Vec<Notice>, Problem> {
         _ => Vec::new(),
     });
     Ok(notices)
+}
+
+/// Whether both kinds of scanner, a front end and the plain one, find the marker in a sample and pass over
+/// its double in a string.
+pub fn finds_sample() -> bool {
+    let parsed =
+        crate::read::parse(Language::Python, "sample.py", SAMPLE, Depth::References).map(|it| it.markers);
+    let is_found = |notices: Vec<Notice>| {
+        matches!(&notices[..], [Notice { line: 1, what: Noticed::Marker(SignalKind::Defer), .. }])
+    };
+    parsed.is_ok_and(is_found) && read("sample.rb", SAMPLE).is_ok_and(is_found)
 }
 
 pub fn gather(facts: &mut Facts, project: &Project, sources: &[Source]) {

@@ -1,7 +1,9 @@
 //! Text for a terminal. It is always styled; the caller strips the styles where they are unwanted.
 
+pub mod backlog;
 mod collection;
 mod debt;
+mod defers;
 pub mod gate;
 mod keep;
 mod line;
@@ -15,6 +17,7 @@ mod why;
 use anstyle::{AnsiColor, Style};
 pub use collection::collection;
 pub use debt::{debt, detection};
+pub use defers::defers;
 pub use keep::kept;
 use line::{Line, Screen};
 pub use messages::{check_failed, error, note, warning};

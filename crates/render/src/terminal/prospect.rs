@@ -21,6 +21,7 @@ pub fn result(prospect: &Prospect, document: impl Fn(&str) -> String) -> String 
     designs(&mut screen, prospect);
     screen.blank();
     prospect.notes.iter().for_each(|it| screen.paragraph(Line::default().prose(DOUBT, it), 2));
+    prospect.issue.iter().for_each(|it| screen.line(Line::styled(FAINT, format!("Backlog: {it}"))));
     let documents = prospect
         .documents
         .iter()

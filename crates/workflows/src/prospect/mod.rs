@@ -6,7 +6,7 @@ mod stages;
 mod trajectory;
 
 use arrears_analysis::prospect::Ground;
-use arrears_facts::{Cache, Frameworks, Git, Past, Reading, Snapshot};
+use arrears_facts::{Frameworks, Git, Past, Reading, Snapshot};
 use arrears_model::{Facts, Focus, Prospect, paths};
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -70,7 +70,7 @@ pub fn prospect<'a>(
         open(context, &request, asked, &format!("{:016x}", xxh3_64(inputs.to_string().as_bytes())))?;
     let mut stages = Stages { context, run, answers: request.answers };
 
-    let cache = context.cache_folder.as_ref().map_or_else(Cache::off, |it| Cache::open(it, root));
+    let cache = context.cache();
     let reading =
         Reading { shapes: true, bindings: true, notices: true, frameworks: Frameworks::On, cache: &cache };
     let (facts, history) = std::thread::scope(|scope| {

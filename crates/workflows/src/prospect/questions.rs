@@ -208,7 +208,13 @@ pub fn design(designs: &[Design], comparison: &Comparison) -> Asking {
 
 pub fn next(path: &str, has_more: bool) -> Asking {
     let another = has_more.then(|| Choice::new("another", "Keep it, and take another candidate"));
-    let options = [Choice::new("keep", "Keep the document")].into_iter().chain(another).collect();
+    let options = [
+        Choice::new("keep", "Keep the document"),
+        Choice::new("file", "Keep it, and file it in the backlog"),
+    ]
+    .into_iter()
+    .chain(another)
+    .collect();
     (
         vec![format!("The design is in `{path}`.")],
         vec![Question::single("next", "What next?", options, "keep")],

@@ -73,9 +73,13 @@ impl Prospector<'_> {
             prospect.documents.extend((!prospect.documents.contains(&path)).then(|| path.clone()));
             self.pages.approach("next", &prospect);
             let has_more = prospect.candidates.iter().any(|it| !designed.contains(&it.id));
-            if !stages
-                .gate("next", questions::next(&path, has_more), |reply| Ok(reply["next"] == ["another"]))?
-            {
+            let next =
+                stages.gate("next", questions::next(&path, has_more), |reply| Ok(reply["next"].concat()))?;
+            if next == "file" {
+                prospect.issue =
+                    stages.stage("filing", |_| Ok(document::file(self.context, &prospect, &path)?))?;
+            }
+            if next != "another" {
                 return Ok(prospect);
             }
             stages.reopen("candidate");

@@ -3,10 +3,9 @@
 use arrears_analysis::prospect::Ground;
 use arrears_model::{Disposition, Friction, FrictionMetrics, FrictionPrint, Observation, Prospect};
 
-use crate::report::read_if_there;
+use crate::ledger::{self, Line};
 use crate::runs::Store;
-use crate::runs::document::{self, Unreadable};
-use crate::{Context, Error, Result, files};
+use crate::{Context, Result};
 
 const FILE: &str = ".arrears/trajectory.jsonl";
 
@@ -17,41 +16,19 @@ pub(super) struct Log<'a> {
 }
 
 impl Log<'_> {
-    /// The lines of other runs, as they were written, each with its number and what it says.
-    fn others(&self) -> Result<Vec<(String, usize, Option<Observation>)>> {
-        let text = read_if_there(&self.context.place.root, FILE).ok().and_then(arrears_facts::decode);
-        let text = text.ok_or_else(|| {
-            Error::new(format!("{FILE} cannot be read as text."), "Restore it from git, or remove it.")
-        })?;
-        let mut lines = Vec::new();
-        for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
-            let observation = match document::parse::<Observation>(line.as_bytes(), Observation::SCHEMA) {
-                Err(why @ Unreadable::Newer(_)) => {
-                    return Err(Error::new(why.explain(FILE).cause, "Upgrade arrears."));
-                }
-                read => read.ok().or_else(|| serde_json::from_str(line).ok()),
-            };
-            if !observation
-                .as_ref()
-                .is_some_and(|it: &Observation| it.run_id == self.run_id && it.timestamp == self.timestamp)
-            {
-                lines.push((line.to_owned(), number, observation));
-            }
-        }
+    /// The lines of other runs.
+    fn others(&self) -> Result<Vec<Line<Observation>>> {
+        let is_own = |it: &Observation| it.run_id == self.run_id && it.timestamp == self.timestamp;
+        let mut lines = ledger::read(self.context, FILE, Observation::SCHEMA)?;
+        lines.retain(|it| !it.record.as_ref().is_some_and(is_own));
         Ok(lines)
     }
 
     /// Oldest first.
     pub fn earlier(&self) -> Result<Vec<Observation>> {
-        let mut all = Vec::new();
-        for (_, number, observation) in self.others()? {
-            match observation {
-                Some(observation) => all.push(observation),
-                None => (self.context.warn)(&format!(
-                    "Line {number} of {FILE} is damaged. It is ignored and left in place."
-                )),
-            }
-        }
+        let lines = self.others()?;
+        ledger::report_damage(self.context, FILE, &lines);
+        let mut all = Vec::from_iter(lines.into_iter().filter_map(|it| it.record));
         // Branches that were merged can have left them in any order.
         all.sort_by(|a, b| a.timestamp.cmp(&b.timestamp));
         Ok(all)
@@ -93,14 +70,11 @@ impl Log<'_> {
             return;
         }
         let _lock = Store::of(root).lock("trajectory");
-        let written = self.others().map_err(|it| it.cause).and_then(|others| {
-            let text = String::from_iter(others.into_iter().map(|it| it.0).chain(own).map(|it| it + "\n"));
-            files::write_inside(root, FILE, text.as_bytes())
-                .map_err(|error| format!("Cannot write {FILE}: {error}."))
+        let written = self.others().and_then(|others| {
+            ledger::write(self.context, FILE, others.into_iter().map(|it| it.text).chain(own))
         });
-        written
-            .err()
-            .into_iter()
-            .for_each(|why| (self.context.warn)(&format!("The trajectory is not recorded. {why}")));
+        if let Err(error) = written {
+            (self.context.warn)(&format!("The trajectory is not recorded. {}", error.cause));
+        }
     }
 }

@@ -41,7 +41,7 @@ impl Scan {
         config: &Config,
     ) -> Result<Self> {
         let (root, now) = (&context.place.root, context.clock.now());
-        let cache = context.cache_folder.as_ref().map_or_else(Cache::off, |it| Cache::open(it, root));
+        let cache = context.cache();
         let reading = Reading {
             shapes: true,
             bindings: false,
@@ -137,11 +137,12 @@ impl Scan {
                     && unread.contains("lock")
                     && paths::is_within(path, paths::parent(unread))
         };
-        (self.has_history || !kind.needs_history())
-            && !config.is_pruned(path)
-            && !self.passed_over.contains(path)
-            && !(kind == SignalKind::Finding && self.doubted.contains(path))
-            && !self.unread.iter().any(is_in_unread)
+        let is_blind = kind.needs_history() && !self.has_history
+            || kind == SignalKind::Finding && self.doubted.contains(path);
+        !(is_blind
+            || config.is_pruned(path)
+            || self.passed_over.contains(path)
+            || self.unread.iter().any(is_in_unread))
     }
 }
 

@@ -49,9 +49,10 @@ impl Describer<'_> {
             Vec::from_iter((0..structure.items.len()).filter(|&it| layout.home[it] != structure.home(it)));
         let published = Vec::from_iter(moved.iter().copied().filter(|&it| structure.items[it].is_published));
         let (was_offered, is_offered) = (self.today.surface(), layout.surface());
-        let mut trade_offs = Vec::from_iter(worsens.iter().map(|&it| {
-            format!("The {} would rise from {} to {}.", it.title(), before.show(it), after.show(it))
-        }));
+        let mut trade_offs =
+            Vec::from_iter(worsens.iter().map(|&it| {
+                format!("More {}: {} in place of {}.", it.title(), after.show(it), before.show(it))
+            }));
         trade_offs
             .extend((improves.is_empty() && !steps.is_empty()).then(|| "It improves no measure.".to_owned()));
         trade_offs.extend((!published.is_empty()).then(|| {
@@ -243,18 +244,19 @@ impl Describer<'_> {
     }
 }
 
-/// The heaviest uses among some modules, and then those from and to others.
+/// The heaviest uses among some modules, and then the two heaviest of each with others.
 fn diagram(layout: &Layout, modules: &[ModuleId]) -> Vec<Arrow> {
-    let ends =
-        |&(from, to): &(ModuleId, ModuleId)| [from, to].iter().filter(|it| modules.contains(it)).count();
-    let mut arrows =
-        ranked(tally(layout.crossing().flat_map(|it| layout.hops(it)).filter(|it| ends(it) > 0)));
-    arrows.sort_by_key(|(pair, _)| 2 - ends(pair));
-    let shown = (arrows.iter().filter(|it| ends(&it.0) == 2).count() + 4).min(MOST_ARROWS);
+    let all = ranked(tally(layout.crossing().flat_map(|it| layout.hops(it))));
+    let is_inner = |&(from, to): &(ModuleId, ModuleId)| modules.contains(&from) && modules.contains(&to);
+    let outer = |module: &ModuleId| {
+        Vec::from_iter(
+            all.iter().filter(|(pair, _)| !is_inner(pair) && [pair.0, pair.1].contains(module)).take(2),
+        )
+    };
+    let arrows =
+        all.iter().filter(|it| is_inner(&it.0)).chain(modules.iter().flat_map(outer)).take(MOST_ARROWS);
     arrows
-        .into_iter()
-        .take(shown)
-        .map(|((from, to), references)| Arrow {
+        .map(|&((from, to), references)| Arrow {
             from: layout.paths[from].clone(),
             to: layout.paths[to].clone(),
             references,

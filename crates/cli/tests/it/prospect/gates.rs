@@ -149,3 +149,17 @@ fn a_project_with_no_friction_asks_nothing() {
         .prints("0 friction points")
         .prints("another focus");
 }
+
+#[test]
+fn a_design_is_filed_once_and_only_when_asked() {
+    let project = shop();
+    assert!(prospect(&project, &[])["issue"].is_null());
+    assert_eq!(
+        [(); 2].map(|()| prospect(&project, &["next=file"])["issue"].clone()),
+        ["ISS-20300615-001"; 2]
+    );
+    assert_eq!(
+        rows(&project.json(&["backlog"])["issues"], &["source", "context/location"]),
+        ["prospect shop.py"]
+    );
+}

@@ -1,0 +1,91 @@
+//! The backlog that every workflow shares. These types are JSON that users program against, and that is stored.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::claim::vocabulary;
+
+vocabulary! {
+    IssueStatus {
+        Open = "open",
+        Registered = "registered",
+        InProgress = "in_progress",
+        Completed = "completed",
+        Failed = "failed",
+        Deferred = "deferred",
+    }
+}
+
+/// A line of `issues.jsonl`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Issue {
+    #[serde(default)]
+    pub schema: String,
+    /// As ISS-YYYYMMDD-NNN. It is reassigned if a merge of branches makes it clash.
+    pub id: String,
+    /// What it is known by across branches.
+    #[serde(default)]
+    pub fingerprint: String,
+    pub title: String,
+    pub status: IssueStatus,
+    /// From 1, the most urgent, to 5.
+    #[serde(default = "Issue::usual_priority")]
+    pub priority: u8,
+    /// The workflow that filed it, or `manual`.
+    #[serde(default)]
+    pub source: String,
+    #[serde(default)]
+    pub description: String,
+    #[serde(default)]
+    pub context: IssueContext,
+    /// Oldest first.
+    #[serde(default)]
+    pub issue_history: Vec<IssueEvent>,
+    #[serde(flatten)]
+    pub other: Map<String, Value>,
+}
+
+impl Issue {
+    pub const SCHEMA: &str = "arrears.issue/1";
+
+    pub fn usual_priority() -> u8 {
+        3
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct IssueContext {
+    /// A path, with any line after a colon.
+    #[serde(default)]
+    pub location: Option<String>,
+    #[serde(flatten)]
+    pub other: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct IssueEvent {
+    #[serde(default)]
+    pub timestamp: String,
+    /// The status that it was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<IssueStatus>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    #[serde(flatten)]
+    pub other: Map<String, Value>,
+}
+
+/// The issues that `arrears backlog` listed, added or closed.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Backlog {
+    pub schema: &'static str,
+    pub file: &'static str,
+    pub issues: Vec<Issue>,
+    /// Whether the command changed the file.
+    pub changed: bool,
+}
+
+impl Backlog {
+    pub const SCHEMA: &str = "arrears.backlog/1";
+}

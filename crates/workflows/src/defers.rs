@@ -1,0 +1,30 @@
+//! `arrears defers`.
+
+use arrears_facts::{Frameworks, Reading, Snapshot};
+use arrears_model::{Defers, FileTraits};
+
+use crate::{Context, Result, collect, settings};
+
+pub fn defers(context: &Context<'_>) -> Result<Defers> {
+    let root = &context.place.root;
+    let settings = settings::load(root)?;
+    context.progress.begin("Listing files", None);
+    let snapshot = Snapshot::working_tree(root)?;
+    let cache = context.cache();
+    let reading =
+        Reading { shapes: false, bindings: false, notices: true, frameworks: Frameworks::On, cache: &cache };
+    let facts = arrears_facts::build(&snapshot, &settings, &reading, context.progress)?;
+    collect::save(context, &cache);
+    let markers = arrears_analysis::defers::defers(&facts, context.clock.today());
+    let unparsed =
+        facts.files.iter().filter(|it| it.language.is_some() && !it.traits.contains(FileTraits::PARSED));
+    let result = Defers {
+        schema: Defers::SCHEMA,
+        files_read: facts.files.iter().filter(|it| it.traits.contains(FileTraits::MAINTAINED)).count(),
+        files_not_parsed: unparsed.map(|it| it.path.clone()).collect(),
+        finds_sample: markers.is_empty().then(arrears_facts::finds_sample),
+        markers,
+    };
+    collect::drop_in_background(facts);
+    Ok(result)
+}

@@ -1,0 +1,56 @@
+//! Files of JSON lines that are kept in git. A line that cannot be read is reported, and written back as it was.
+
+use serde::de::DeserializeOwned;
+
+use crate::report::read_if_there;
+use crate::runs::document::{self, Unreadable};
+use crate::{Context, Error, Result, files};
+
+pub(crate) struct Line<T> {
+    pub text: String,
+    /// From 1.
+    pub number: usize,
+    /// `None` if it is damaged.
+    pub record: Option<T>,
+}
+
+/// A line with no `schema` was written by hand or by another tool, and is taken for the current one.
+pub(crate) fn read<T: DeserializeOwned>(
+    context: &Context<'_>,
+    file: &str,
+    schema: &str,
+) -> Result<Vec<Line<T>>> {
+    let unreadable =
+        |why: String| Error::new(format!("Cannot read {file}: {why}."), "Restore it from git, or remove it.");
+    let bytes = read_if_there(&context.place.root, file).map_err(|it| unreadable(it.to_string()))?;
+    let text = arrears_facts::decode(bytes).ok_or_else(|| unreadable("it holds binary data".to_owned()))?;
+    let line = |(text, number): (&str, usize)| match document::parse(text.as_bytes(), schema) {
+        Err(why @ Unreadable::Newer(_)) => Err(Error::new(why.explain(file).cause, "Upgrade arrears.")),
+        read => Ok(Line {
+            text: text.to_owned(),
+            number,
+            record: read.ok().or_else(|| serde_json::from_str(text).ok()),
+        }),
+    };
+    text.lines().zip(1..).filter(|(text, _)| !text.trim().is_empty()).map(line).collect()
+}
+
+pub(crate) fn report_damage<T>(context: &Context<'_>, file: &str, lines: &[Line<T>]) {
+    for Line { number, .. } in lines.iter().filter(|it| it.record.is_none()) {
+        (context.warn)(&format!("Line {number} of {file} is damaged. It is ignored and left in place."));
+    }
+}
+
+pub(crate) fn write(
+    context: &Context<'_>,
+    file: &str,
+    lines: impl IntoIterator<Item = String>,
+) -> Result<()> {
+    let text = String::from_iter(lines.into_iter().map(|it| it + "\n"));
+    files::write_inside(&context.place.root, file, text.as_bytes()).map_err(|error| {
+        Error::new(
+            format!("Cannot write {file}: {error}."),
+            "Make its folder a writable one inside the repository.",
+        )
+    })
+}
