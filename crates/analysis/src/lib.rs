@@ -22,6 +22,7 @@ mod second_source;
 pub mod sensors;
 mod sites;
 mod survey;
+pub mod sweep;
 mod telemetry;
 mod title;
 mod trace;

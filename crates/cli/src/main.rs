@@ -52,13 +52,15 @@ fn run(cli: &Cli) -> Result<Exit> {
         let meter = Meter::start();
         let warn = |message: &str| meter.suspend(|| output::to_stderr(&render::terminal::warning(message)));
         let tell = |message: &str| meter.suspend(|| output::to_stderr(&render::terminal::note(message)));
-        let cache_folder = (!cli.no_cache).then(cache_folder).flatten();
+        let cache_folder =
+            (!cli.no_cache).then(|| user_folder("ARREARS_CACHE_DIR", |it| it.cache_dir())).flatten();
         commands::run(
             cli,
             &Context {
                 place: &place,
                 clock: clock()?,
                 cache_folder,
+                config_folder: user_folder("ARREARS_CONFIG_DIR", |it| it.config_dir()),
                 progress: &meter,
                 warn: &warn,
                 tell: &tell,
@@ -98,11 +100,9 @@ fn fail(error: Error, format: Format, is_detect: bool) -> Exit {
     Exit::CouldNotComplete
 }
 
-fn cache_folder() -> Option<PathBuf> {
-    let chosen = std::env::var_os("ARREARS_CACHE_DIR").filter(|value| !value.is_empty());
-    chosen
-        .map(PathBuf::from)
-        .or_else(|| Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("arrears")))
+fn user_folder(variable: &str, usual: fn(&dyn BaseStrategy) -> PathBuf) -> Option<PathBuf> {
+    let chosen = std::env::var_os(variable).filter(|value| !value.is_empty());
+    chosen.map(PathBuf::from).or_else(|| Some(usual(&etcetera::choose_base_strategy().ok()?).join("arrears")))
 }
 
 fn clock() -> Result<Clock> {

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use arrears_model::{Gate, Question, QuestionKind};
-use arrears_render::terminal::gate::{choice, notes, plain};
+use arrears_render::terminal::gate::{choice, details, notes, plain};
 use arrears_workflows::gates::{self, Reply};
 use inquire::validator::Validation;
 use inquire::{MultiSelect, Select, Text};
@@ -27,10 +27,14 @@ pub fn ask(gate: &Gate) -> Option<Reply> {
         it.kind == QuestionKind::Text || it.options.len() > usize::from(it.kind == QuestionKind::Single)
     };
     for question in gate.questions.iter().filter(is_open).filter(|it| !it.optional) {
+        output::to_stderr(&details(question));
         reply.insert(question.id.clone(), answer(question, &question.recommended)?);
     }
     let can_be_ordered = |it: &Question| {
-        it.kind == QuestionKind::Multiple && reply.get(&it.id).is_some_and(|own| own.len() > 1)
+        // A list with "none" among its options is a checklist, and has no order.
+        it.kind == QuestionKind::Multiple
+            && it.options.iter().all(|it| it.id != Question::NONE)
+            && reply.get(&it.id).is_some_and(|own| own.len() > 1)
     };
     let extras = Vec::from_iter(gate.questions.iter().filter(|it| it.optional || can_be_ordered(it)));
     while !extras.is_empty() {

@@ -55,12 +55,12 @@ impl Encoding {
         Some((text, Self { mark, units }))
     }
 
-    /// For text that was decoded this way, with nothing but ASCII added.
+    /// What Latin-1 cannot hold becomes `?`.
     pub fn encode(self, text: &str) -> Vec<u8> {
         let mut bytes = self.mark.to_vec();
         match self.units {
             Units::Utf8 => bytes.extend(text.bytes()),
-            Units::Latin1 => bytes.extend(text.chars().map(|it| it as u8)),
+            Units::Latin1 => bytes.extend(text.chars().map(|it| u8::try_from(it).unwrap_or(b'?'))),
             Units::Utf16Little => bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
             Units::Utf16Big => bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),
         }

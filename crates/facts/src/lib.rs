@@ -38,7 +38,7 @@ pub use cache::Cache;
 pub use edit::{Editor, Refusal};
 pub use encoding::{Encoding, decode};
 pub use error::Error;
-pub use git::{Git, GitError};
+pub use git::{Git, GitError, Logged};
 pub use history::{Effort, Past, Search};
 pub use knowledge::Frameworks;
 pub use notices::finds_sample;

@@ -321,8 +321,10 @@ pub struct Prospect {
     pub comparison: Option<Comparison>,
     /// The design documents that this run wrote.
     pub documents: Vec<String>,
-    /// The ID under which it was filed in the backlog.
+    /// Its ID in the backlog, or the last line that the tracker command printed.
     pub issue: Option<String>,
+    /// The plan that was written for it.
+    pub plan: Option<String>,
     /// What could not be measured, and what to try next.
     pub notes: Vec<String>,
 }

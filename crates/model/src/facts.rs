@@ -48,6 +48,11 @@ impl Facts {
         self.file_id(path).map(|it| self.file(it))
     }
 
+    /// Its tokens, if it is product code and shapes were asked for.
+    pub fn code_of(&self, file: FileId) -> Option<&crate::Code> {
+        self.shapes.code.iter().find(|it| it.file == file)
+    }
+
     pub fn bindings_in(&self, file: FileId) -> &[Binding] {
         let from = &self.bindings[self.bindings.partition_point(|it| it.file < file)..];
         &from[..from.partition_point(|it| it.file == file)]

@@ -40,6 +40,8 @@ pub struct Question {
 pub struct Choice {
     pub id: String,
     pub label: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
 }
 
 /// A run that has stopped at a gate.
@@ -59,11 +61,18 @@ impl Pause {
 
 impl Choice {
     pub fn new(id: impl Into<String>, label: impl Into<String>) -> Self {
-        Self { id: id.into(), label: label.into() }
+        Self { id: id.into(), label: label.into(), description: None }
+    }
+
+    pub fn described(self, description: impl Into<String>) -> Self {
+        Self { description: Some(description.into()), ..self }
     }
 }
 
 impl Question {
+    /// The answer that chooses no option. An option may stand for it.
+    pub const NONE: &str = "none";
+
     fn new(
         id: &str,
         text: &str,
@@ -93,6 +102,6 @@ impl Question {
 
     /// An answer, as `--answer` takes it.
     pub fn spell(answer: &[String]) -> String {
-        if answer.is_empty() { "none".to_owned() } else { answer.join(",") }
+        if answer.is_empty() { Self::NONE.to_owned() } else { answer.join(",") }
     }
 }

@@ -30,6 +30,20 @@ pub struct Settings {
     pub report: ReportSettings,
     #[serde(rename = "loop")]
     pub recurring: LoopSettings,
+    pub sweep: SweepSettings,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SweepSettings {
+    /// Whether a sweep offers a knowledge graph, and keeps it up to date.
+    pub graph: bool,
+}
+
+impl Default for SweepSettings {
+    fn default() -> Self {
+        Self { graph: true }
+    }
 }
 
 /// For `detect`, `report` and `loop`. An environment variable overrides each.

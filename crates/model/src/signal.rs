@@ -28,6 +28,8 @@ vocabulary! {
         Fixme = "fixme",
         Hack = "hack",
         SkippedTest = "skipped_test",
+        /// It keeps the other tests of its file from running.
+        FocusedTest = "focused_test",
         BrokenDocRef = "broken_doc_ref",
         Xxx = "xxx",
         Defer = "defer",
@@ -144,7 +146,7 @@ impl SignalKind {
             | Self::LocalReplace
             | Self::IncompatibleVersion => Category::DependencyVersion,
             Self::BrokenDocRef | Self::StaleDoc => Category::Documentation,
-            Self::SkippedTest => Category::TestGap,
+            Self::SkippedTest | Self::FocusedTest => Category::TestGap,
             Self::Churn => Category::Architecture,
             Self::Finding
             | Self::Fixme

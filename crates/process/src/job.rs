@@ -17,8 +17,31 @@ const POLL: Duration = Duration::from_millis(10);
 /// While one exists, Ctrl-C and requests to terminate stop its jobs and not this process, so that the
 /// caller can clean up. No other program may be started meanwhile.
 pub struct Supervisor {
+    flags: Flags,
+}
+
+#[derive(Clone, Default)]
+struct Flags {
     is_interrupted: Arc<AtomicBool>,
     is_gone: Arc<AtomicBool>,
+}
+
+/// A signal handler cannot be taken back, so all supervisors share one.
+static FLAGS: Mutex<Option<Flags>> = Mutex::new(None);
+
+impl Flags {
+    fn register() -> io::Result<Self> {
+        let flags = Self::default();
+        #[cfg(unix)]
+        let signals = TERM_SIGNALS.iter().chain(&[signal_hook::consts::SIGHUP]);
+        #[cfg(not(unix))]
+        let signals = TERM_SIGNALS.iter();
+        for &signal in signals {
+            signal_hook::flag::register_conditional_default(signal, flags.is_gone.clone())?;
+            signal_hook::flag::register(signal, flags.is_interrupted.clone())?;
+        }
+        Ok(flags)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,22 +53,18 @@ pub enum Ending {
 
 impl Supervisor {
     pub fn new() -> io::Result<Self> {
-        let supervisor = Self { is_interrupted: Arc::default(), is_gone: Arc::default() };
-        #[cfg(unix)]
-        let signals = TERM_SIGNALS.iter().chain(&[signal_hook::consts::SIGHUP]);
-        #[cfg(not(unix))]
-        let signals = TERM_SIGNALS.iter();
-        for &signal in signals {
-            signal_hook::flag::register_conditional_default(signal, supervisor.is_gone.clone())?;
-            signal_hook::flag::register(signal, supervisor.is_interrupted.clone())?;
-        }
+        let mut shared = FLAGS.lock().unwrap_or_else(PoisonError::into_inner);
+        let flags = shared.clone().map_or_else(Flags::register, Ok)?;
+        *shared = Some(flags.clone());
+        flags.is_gone.store(false, Ordering::Relaxed);
+        let supervisor = Self { flags };
         #[cfg(target_os = "linux")]
         rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
         Ok(supervisor)
     }
 
     pub fn is_interrupted(&self) -> bool {
-        self.is_interrupted.load(Ordering::Relaxed)
+        self.flags.is_interrupted.load(Ordering::Relaxed)
     }
 
     /// How it ended, and the end of what it wrote to both streams.
@@ -87,7 +106,7 @@ impl Supervisor {
 
 impl Drop for Supervisor {
     fn drop(&mut self) {
-        self.is_gone.store(true, Ordering::Relaxed);
+        self.flags.is_gone.store(true, Ordering::Relaxed);
     }
 }
 

@@ -12,6 +12,8 @@ mod phrases;
 pub mod terminal;
 mod untrusted;
 
+pub use friction::step;
+
 /// A document as indented JSON, ending in a newline.
 pub fn json(document: &impl serde::Serialize) -> String {
     serde_json::to_string_pretty(document).expect("our documents have only string keys") + "\n"

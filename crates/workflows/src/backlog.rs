@@ -28,45 +28,14 @@ pub fn list(context: &Context<'_>, all: bool) -> Result<Backlog> {
 
 /// Filing the same thing again adds nothing, and reopens it if it was completed.
 pub fn add(context: &Context<'_>, draft: &Draft) -> Result<Backlog> {
-    let title = draft.title.trim();
-    if title.is_empty() {
+    if draft.title.trim().is_empty() {
         return Err(Error::new("The title is empty.", "Say in a few words what is to be done."));
     }
-    let fingerprint = fingerprint(
-        draft.source,
-        &draft.key.map_or_else(|| format!("{title}\0{}", draft.location.unwrap_or_default()), str::to_owned),
-    );
-    change(context, |book| {
-        if book.issues().all(|it| it.fingerprint != fingerprint) {
-            let issue = Issue {
-                schema: Issue::SCHEMA.to_owned(),
-                id: book.free_id(&format!("ISS-{}", context.clock.today().strftime("%Y%m%d"))),
-                fingerprint: fingerprint.clone(),
-                title: title.to_owned(),
-                status: IssueStatus::Open,
-                priority: draft.priority,
-                source: draft.source.to_owned(),
-                description: draft.description.to_owned(),
-                context: IssueContext {
-                    location: draft.location.map(str::to_owned),
-                    ..IssueContext::default()
-                },
-                issue_history: vec![event(context, IssueStatus::Open, None)],
-                other: Default::default(),
-            };
-            book.lines.push(Line { text: String::new(), number: 0, record: Some(issue) });
-        }
-        let issue =
-            book.find(|it| it.fingerprint == fingerprint).expect("it was there, or has just been added");
-        if issue.status == IssueStatus::Completed {
-            set_status(context, issue, IssueStatus::Open, Some("Filed again."));
-        }
-        Ok(issue.clone())
-    })
+    edit(context, |book| Ok(book.enter(context, draft).clone())).map(with_issue)
 }
 
 pub fn close(context: &Context<'_>, id: &str, reason: Option<&str>) -> Result<Backlog> {
-    change(context, |book| {
+    edit(context, |book| {
         let issue = book.find(|it| it.id.eq_ignore_ascii_case(id));
         let issue = issue.ok_or_else(|| {
             Error::new(format!("There is no issue `{id}`."), "`arrears backlog` lists them.")
@@ -76,6 +45,11 @@ pub fn close(context: &Context<'_>, id: &str, reason: Option<&str>) -> Result<Ba
         }
         Ok(issue.clone())
     })
+    .map(with_issue)
+}
+
+fn with_issue((issue, backlog): (Issue, Backlog)) -> Backlog {
+    Backlog { issues: vec![issue], ..backlog }
 }
 
 fn fingerprint(source: &str, key: &str) -> String {
@@ -87,22 +61,26 @@ fn event(context: &Context<'_>, status: IssueStatus, note: Option<&str>) -> Issu
     IssueEvent { timestamp, status: Some(status), note: note.map(str::to_owned), ..IssueEvent::default() }
 }
 
-fn set_status(context: &Context<'_>, issue: &mut Issue, status: IssueStatus, note: Option<&str>) {
+pub(crate) fn set_status(context: &Context<'_>, issue: &mut Issue, status: IssueStatus, note: Option<&str>) {
     issue.status = status;
     issue.issue_history.push(event(context, status, note));
 }
 
-fn change(context: &Context<'_>, edit: impl FnOnce(&mut Book) -> Result<Issue>) -> Result<Backlog> {
+/// The file is written once, and only if an issue has changed.
+pub(crate) fn edit<T>(
+    context: &Context<'_>,
+    edit: impl FnOnce(&mut Book) -> Result<T>,
+) -> Result<(T, Backlog)> {
     // Where no lock can be had, a lone writer is still safe.
     let _lock = Store::of(&context.place.root).lock("backlog");
     let mut book = Book::open(context)?;
     let before = Vec::from_iter(book.issues().cloned());
-    let issue = edit(&mut book)?;
-    let changed = !before.contains(&issue);
+    let result = edit(&mut book)?;
+    let changed = !book.issues().eq(&before);
     if changed {
         ledger::write(context, book.file, book.lines.into_iter().map(spelled))?;
     }
-    Ok(Backlog { schema: Backlog::SCHEMA, file: book.file, issues: vec![issue], changed })
+    Ok((result, Backlog { schema: Backlog::SCHEMA, file: book.file, issues: Vec::new(), changed }))
 }
 
 /// A line stays as it was written until its issue changes.
@@ -124,14 +102,14 @@ fn completed(mut issue: Issue) -> Issue {
     issue
 }
 
-struct Book {
+pub(crate) struct Book {
     file: &'static str,
     lines: Vec<Line<Issue>>,
 }
 
 impl Book {
     /// What a merge of branches leaves is put right as it is read.
-    fn open(context: &Context<'_>) -> Result<Self> {
+    pub fn open(context: &Context<'_>) -> Result<Self> {
         let file = if context.place.root.join(".workflow").is_dir() {
             ".workflow/issues/issues.jsonl"
         } else {
@@ -163,12 +141,48 @@ impl Book {
         Ok(book)
     }
 
-    fn issues(&self) -> impl Iterator<Item = &Issue> {
+    pub fn issues(&self) -> impl Iterator<Item = &Issue> {
         self.lines.iter().filter_map(|it| it.record.as_ref())
     }
 
+    pub fn issues_mut(&mut self) -> impl Iterator<Item = &mut Issue> {
+        self.lines.iter_mut().filter_map(|it| it.record.as_mut())
+    }
+
     fn find(&mut self, is_it: impl Fn(&Issue) -> bool) -> Option<&mut Issue> {
-        self.lines.iter_mut().filter_map(|it| it.record.as_mut()).find(|it| is_it(it))
+        self.issues_mut().find(|it| is_it(it))
+    }
+
+    /// The issue for a draft. It is added if it is new, and reopened if it was completed.
+    pub fn enter(&mut self, context: &Context<'_>, draft: &Draft) -> &mut Issue {
+        let title = draft.title.trim();
+        let usual_key = format!("{title}\0{}", draft.location.unwrap_or_default());
+        let fingerprint = fingerprint(draft.source, draft.key.unwrap_or(&usual_key));
+        if self.issues().all(|it| it.fingerprint != fingerprint) {
+            let issue = Issue {
+                schema: Issue::SCHEMA.to_owned(),
+                id: self.free_id(&format!("ISS-{}", context.clock.today().strftime("%Y%m%d"))),
+                fingerprint: fingerprint.clone(),
+                title: title.to_owned(),
+                status: IssueStatus::Open,
+                priority: draft.priority,
+                source: draft.source.to_owned(),
+                description: draft.description.to_owned(),
+                context: IssueContext {
+                    location: draft.location.map(str::to_owned),
+                    ..IssueContext::default()
+                },
+                issue_history: vec![event(context, IssueStatus::Open, None)],
+                other: Default::default(),
+            };
+            self.lines.push(Line { text: String::new(), number: 0, record: Some(issue) });
+        }
+        let issue =
+            self.find(|it| it.fingerprint == fingerprint).expect("it was there, or has just been added");
+        if issue.status == IssueStatus::Completed {
+            set_status(context, issue, IssueStatus::Open, Some("Filed again."));
+        }
+        issue
     }
 
     /// The next after those that start so, even in a damaged line.

@@ -15,6 +15,8 @@ pub struct Context<'a> {
     pub clock: Clock,
     /// Where results may be kept from run to run.
     pub cache_folder: Option<PathBuf>,
+    /// The user's own files, which no repository controls.
+    pub config_folder: Option<PathBuf>,
     pub progress: &'a dyn Progress,
     /// Hears of trouble that does not stop the work.
     pub warn: &'a dyn Fn(&str),
@@ -49,6 +51,15 @@ impl Place {
         let nearest_with = |name| start.ancestors().find(|folder| folder.join(name).exists());
         let root = nearest_with(".git").or_else(|| nearest_with(settings::FILE)).unwrap_or(&start);
         Ok(Self { root: root.to_owned(), start })
+    }
+
+    /// A path from the start folder as seen from the root, if it exists inside the repository.
+    pub(crate) fn locate(&self, path: &str) -> Option<String> {
+        let found = self.start.join(path).canonicalize().ok().filter(|_| !path.is_empty())?;
+        Some(
+            Vec::from_iter(found.strip_prefix(&self.root).ok()?.iter().map(|it| it.to_string_lossy()))
+                .join("/"),
+        )
     }
 }
 

@@ -56,6 +56,14 @@ pub(crate) fn resolve_inside(root: &Path, path: &Path) -> io::Result<PathBuf> {
     }
 }
 
+/// A file of the repository. One that is missing is empty.
+pub(crate) fn read_if_there(root: &Path, path: &str) -> io::Result<Vec<u8>> {
+    match resolve_inside(root, &root.join(path)).and_then(|it| fs::read(plain(&it)?)) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        read => read,
+    }
+}
+
 /// Writes a file of the repository, making its folders. No link is followed out of it.
 pub(crate) fn write_inside(root: &Path, path: &str, bytes: &[u8]) -> io::Result<()> {
     let mut place = root.to_owned();
@@ -64,6 +72,16 @@ pub(crate) fn write_inside(root: &Path, path: &str, bytes: &[u8]) -> io::Result<
         place = resolve_inside(root, &place.join(part))?;
     }
     write_atomically(plain(&place)?, bytes)
+}
+
+/// The same, with an error for the user.
+pub(crate) fn store(root: &Path, path: &str, bytes: &[u8]) -> Result<()> {
+    write_inside(root, path, bytes).map_err(|error| {
+        Error::new(
+            format!("Cannot write {path}: {error}."),
+            "Make its folder a writable one inside the repository.",
+        )
+    })
 }
 
 /// Writes a result to the file that the user named, relative to the start folder.

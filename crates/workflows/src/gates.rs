@@ -18,6 +18,9 @@ pub struct Answers<'a> {
     given: Vec<(String, String)>,
     takes_recommended: bool,
     prompt: Option<Prompt<'a>>,
+    /// The questions that someone answered, as against taking what is recommended.
+    explicit: Vec<String>,
+    is_dismissed: bool,
 }
 
 /// How a workflow with gates ends.
@@ -56,7 +59,8 @@ impl<'a> Answers<'a> {
                 Error::new(format!("`--answer {text}` has no value."), "Write it as `GATE=VALUE`.")
             })
         };
-        Ok(Self { given: given.iter().map(split).collect::<Result<_>>()?, takes_recommended, prompt })
+        let given = given.iter().map(split).collect::<Result<_>>()?;
+        Ok(Self { given, takes_recommended, prompt, explicit: Vec::new(), is_dismissed: false })
     }
 
     pub(crate) fn ensure_among(&self, gates: &[&str]) -> Result<()> {
@@ -77,28 +81,47 @@ impl<'a> Answers<'a> {
         self.given.iter().map(|(id, _)| id.as_str())
     }
 
-    /// One answer passes a gate: its other questions take what is recommended.
+    pub(crate) fn is_explicit(&self, question: &str) -> bool {
+        self.explicit.iter().any(|it| it == question)
+    }
+
+    /// Whether a question got its answer from someone, or from `--yes`.
+    pub(crate) fn is_decided(&self, question: &str) -> bool {
+        self.takes_recommended || self.is_explicit(question)
+    }
+
+    /// Whether a person has walked away from a prompt.
+    pub(crate) fn is_dismissed(&self) -> bool {
+        self.is_dismissed
+    }
+
+    /// One answer passes a gate, and any others that are asked in its round: the rest take what is recommended.
     pub(crate) fn ask(&mut self, gate: Gate) -> std::result::Result<Reply, Stop> {
         let mut reply =
             Reply::from_iter(gate.questions.iter().map(|it| (it.id.clone(), it.recommended.clone())));
-        if !self.has_one_for(&gate.id) {
+        let is_asked = |id: &str| {
+            gate_of(id) == gate.id || gate.questions.iter().any(|it| gate_of(&it.id) == gate_of(id))
+        };
+        if !self.given.iter().any(|(id, _)| is_asked(id)) {
             let chosen = if self.takes_recommended {
                 Some(Reply::new())
             } else {
                 self.prompt.and_then(|it| it(&gate))
             };
-            reply.extend(chosen.ok_or(Stop::At(gate))?);
+            self.is_dismissed = chosen.is_none() && self.prompt.is_some();
+            let chosen = chosen.ok_or(Stop::At(gate))?;
+            self.explicit.extend(chosen.keys().cloned());
+            reply.extend(chosen);
             return Ok(reply);
         }
-        if let Some((id, _)) =
-            self.given.iter().find(|(id, _)| gate_of(id) == gate.id && !reply.contains_key(id))
-        {
+        if let Some((id, _)) = self.given.iter().find(|(id, _)| is_asked(id) && !reply.contains_key(id)) {
             let remedy = format!("Its questions are {}.", quoted(reply.keys().map(String::as_str)));
             return Err(Error::new(format!("The gate `{}` has no question `{id}`.", gate.id), remedy).into());
         }
         for question in &gate.questions {
             if let Some(at) = self.given.iter().position(|(id, _)| *id == question.id) {
                 reply.insert(question.id.clone(), parse(question, &self.given.remove(at).1)?);
+                self.explicit.push(question.id.clone());
             }
         }
         Ok(reply)
@@ -109,7 +132,7 @@ impl<'a> Answers<'a> {
 pub fn parse(question: &Question, value: &str) -> Result<Vec<String>> {
     let parts = match question.kind {
         QuestionKind::Text => return Ok(vec![value.to_owned()]),
-        QuestionKind::Multiple if value == "none" => Vec::new(),
+        QuestionKind::Multiple if value == Question::NONE => Vec::new(),
         QuestionKind::Multiple => value.split(',').map(str::trim).collect(),
         QuestionKind::Single => vec![value],
     };

@@ -32,3 +32,21 @@ pub(crate) fn run(root: &Path, arguments: &[&str], input: &str, task: &str, reme
     let remedy = if finished.status.code() == Some(NOT_LOGGED_IN) { "Run `gh auth login`." } else { remedy };
     Err(Error::new(format!("`gh` could not {task}: {complaint}."), remedy))
 }
+
+#[derive(serde::Deserialize)]
+pub(crate) struct PullRequest {
+    pub number: u64,
+    /// `OPEN`, `MERGED` or `CLOSED`.
+    pub state: String,
+}
+
+/// The one with this number, or else that of the current branch. `None` if `gh` cannot say.
+pub(crate) fn pull_request(root: &Path, number: Option<u64>) -> Option<PullRequest> {
+    let number = number.map(|it| it.to_string());
+    let arguments =
+        Vec::from_iter(["pr", "view"].into_iter().chain(number.as_deref()).chain(["--json", "number,state"]));
+    let limits = Limits { time: Duration::from_secs(5), ..LIMITS };
+    let finished =
+        arrears_process::run(Command::new("gh").args(arguments).current_dir(root), Vec::new(), limits);
+    serde_json::from_slice(&finished.ok()?.stdout).ok()
+}

@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
-use crate::report::read_if_there;
+use crate::files::read_if_there;
 use crate::runs::document::{self, Unreadable};
 use crate::{Context, Error, Result, files};
 
@@ -47,10 +47,16 @@ pub(crate) fn write(
     lines: impl IntoIterator<Item = String>,
 ) -> Result<()> {
     let text = String::from_iter(lines.into_iter().map(|it| it + "\n"));
-    files::write_inside(&context.place.root, file, text.as_bytes()).map_err(|error| {
-        Error::new(
-            format!("Cannot write {file}: {error}."),
-            "Make its folder a writable one inside the repository.",
-        )
-    })
+    files::store(&context.place.root, file, text.as_bytes())
+}
+
+/// Writes the lines back as they were, with one more.
+pub(crate) fn append<T: serde::Serialize>(
+    context: &Context<'_>,
+    file: &str,
+    lines: Vec<Line<T>>,
+    record: &T,
+) -> Result<()> {
+    let added = serde_json::to_string(record).expect("a record has only string keys");
+    write(context, file, lines.into_iter().map(|it| it.text).chain([added]))
 }

@@ -16,6 +16,17 @@ pub(crate) fn load(root: &Path) -> Result<Settings> {
     parse(&SettingsFile::read(root)?.text)
 }
 
+/// Sets `key = false` in a table, and keeps the rest as it is written.
+pub(crate) fn switch_off(root: &Path, table: &str, key: &str) -> Result<()> {
+    let file = SettingsFile::read(root)?;
+    parse(&file.text)?;
+    let mut document = Document::parse(file.text.clone())
+        .map_err(|it| invalid(&file.text, it.span(), it.message()))?
+        .into_mut();
+    document.entry(table).or_insert(toml_edit::table())[key] = toml_edit::value(false);
+    file.replace_text(&document.to_string())
+}
+
 /// The text of the settings, and what it takes to write it back the way its author saved it.
 pub(crate) struct SettingsFile {
     path: PathBuf,

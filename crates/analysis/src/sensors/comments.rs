@@ -13,6 +13,7 @@ pub fn sense(field: &Field, sink: &mut Sink) {
             SignalKind::Defer => "Check whether its trigger has been reached.",
             SignalKind::Suppression => "Fix what it silences, or say why that cannot be done.",
             SignalKind::SkippedTest => "Mend the test, or delete it.",
+            SignalKind::FocusedTest => "Let the other tests run again.",
             _ => "Do it, or delete the comment.",
         };
         sink.add(kind, place, code(&notice.text), recommendation);

@@ -1,19 +1,26 @@
 //! Joins each command to its workflow, and the result to its format.
 
+mod knowledge;
+mod plan;
 mod prospect;
+mod sweep;
 
-use arrears_model::{Collection, Lead, Report, Witnesses};
+use arrears_model::{Collection, Lead, Pause, Report, Witnesses};
 use arrears_render::{json, markdown, terminal};
 use arrears_workflows::backlog::{self, Draft};
-use arrears_workflows::collect::{self, Arguments, Outcome, Pages, Permission};
+use arrears_workflows::collect::{self, Arguments, Outcome, Pages};
+use arrears_workflows::gates::{Answers, Prompt};
 use arrears_workflows::recurring::{self, Course, Ruling};
 use arrears_workflows::runs::Start;
-use arrears_workflows::{Context, Error, Place, Result, defers, keep, patch, report, runs, why};
+use arrears_workflows::{Context, Error, Permission, Place, Result, defers, keep, patch, report, runs, why};
 use serde::Serialize;
 
-use crate::args::{BacklogCommand, Cli, CollectArgs, Command, Format, LoopArgs, LoopCommand, PatchArgs};
+use crate::args::{
+    BacklogCommand, Cli, CollectArgs, Command, Format, GateArgs, LoopArgs, LoopCommand, PatchArgs,
+};
 
 use crate::progress::Meter;
+use crate::prompt;
 
 const DEFAULT_TOP: usize = 5;
 
@@ -30,6 +37,16 @@ pub struct Reply {
     pub is_paused: bool,
 }
 
+impl Reply {
+    fn of<T: Serialize>(result: &T, as_json: bool, text: impl FnOnce(&T) -> String) -> Self {
+        Self { text: if as_json { json(result) } else { text(result) }, ..Self::default() }
+    }
+
+    fn paused(pause: &Pause, as_json: bool) -> Self {
+        Self { is_paused: true, ..Self::of(pause, as_json, terminal::gate::pause) }
+    }
+}
+
 pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
     let as_json = cli.format() == Format::Json;
     let text = match &cli.command {
@@ -42,6 +59,7 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
         }
         Some(Command::Collect(args)) => return run_collect(args, cli.format(), context),
         Some(Command::Prospect(args)) => return prospect::run(args, cli.format(), context, meter),
+        Some(Command::Sweep(args)) => return sweep::run(args, cli.format(), context, meter),
         Some(Command::Report { fix }) => {
             let made = report::report(context, *fix, &markdown::debt)?;
             match cli.format() {
@@ -52,7 +70,7 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
         }
         Some(_) if cli.format() == Format::Markdown => {
             return Err(Error::new(
-                "Only `collect`, `report` and `prospect` write Markdown.",
+                "Only `collect`, `report`, `prospect` and `sweep` write Markdown.",
                 "Use `--format text` or `--format json`.",
             ));
         }
@@ -75,6 +93,9 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
             if as_json { json(&found) } else { terminal::defers(&found) }
         }
         Some(Command::Backlog { all, command }) => run_backlog(command.as_ref(), *all, as_json, context)?,
+        Some(Command::Plan(command)) => return plan::run(command, as_json, context, meter),
+        Some(Command::Lesson(command)) => return knowledge::lesson(command, as_json, context, meter),
+        Some(Command::Graph(command)) => return knowledge::graph(command, as_json, context),
         Some(Command::Runs) => {
             let list = runs::list(context);
             if as_json { json(&list) } else { terminal::runs(&list) }
@@ -112,21 +133,17 @@ fn run_backlog(
 }
 
 fn run_loop(command: &LoopCommand, as_json: bool, context: &Context<'_>) -> Result<Reply> {
-    fn reply<T: Serialize>(result: &T, as_json: bool, text: fn(&T) -> String, is_rejected: bool) -> Reply {
-        Reply { text: if as_json { json(result) } else { text(result) }, is_rejected, ..Reply::default() }
-    }
     let request = |args: &LoopArgs| recurring::Request {
         branches: args.branch.clone(),
         push: args.push,
         ..Default::default()
     };
-    let status = |status| reply(&status, as_json, terminal::recurring::status, false);
+    let status = |status| Reply::of(&status, as_json, terminal::recurring::status);
     Ok(match command {
-        LoopCommand::Init { install, force } => reply(
+        LoopCommand::Init { install, force } => Reply::of(
             &recurring::init(context, install.as_deref(), *force)?,
             as_json,
             terminal::recurring::init,
-            false,
         ),
         LoopCommand::Run { targets, level, fix } => {
             let run = recurring::run(
@@ -134,16 +151,15 @@ fn run_loop(command: &LoopCommand, as_json: bool, context: &Context<'_>) -> Resu
                 &recurring::Request { level: *level, fix: *fix, ..request(targets) },
                 &DebtPages,
             )?;
-            reply(
-                &run,
-                as_json,
-                terminal::recurring::run,
-                run.targets.iter().any(|it| it.course == Course::Rejected),
-            )
+            let is_rejected = run.targets.iter().any(|it| it.course == Course::Rejected);
+            Reply { is_rejected, ..Reply::of(&run, as_json, terminal::recurring::run) }
         }
         LoopCommand::Check { base } => {
             let check = recurring::check(context, base.as_deref())?;
-            reply(&check, as_json, terminal::recurring::check, check.verdict == Ruling::Reject)
+            Reply {
+                is_rejected: check.verdict == Ruling::Reject,
+                ..Reply::of(&check, as_json, terminal::recurring::check)
+            }
         }
         LoopCommand::Promote(args) => status(recurring::promote(context, &request(args))?),
         LoopCommand::Reset(args) => status(recurring::reset(context, &request(args))?),
@@ -232,4 +248,8 @@ impl recurring::Pages for DebtPages {
     fn pull_request(&self, report: &Report) -> String {
         markdown::debt_pull_request(report)
     }
+}
+
+fn answers<'a>(args: &GateArgs, ask: Prompt<'a>) -> Result<Answers<'a>> {
+    Answers::new(&args.answer, args.yes, prompt::has_terminal().then_some(ask))
 }

@@ -2,13 +2,13 @@
 
 use std::cell::RefCell;
 
-use arrears_model::{Gate, Prospect};
+use arrears_model::{Gate, Move, Prospect};
 use arrears_render::{json, markdown, terminal};
-use arrears_workflows::gates::{Answers, Ending};
+use arrears_workflows::gates::Ending;
 use arrears_workflows::prospect::{self, Pages, Request};
 use arrears_workflows::{Context, Result};
 
-use super::{Reply, from_start, start};
+use super::{Reply, answers, from_start, start};
 use crate::args::{Format, ProspectArgs};
 use crate::progress::Meter;
 use crate::{output, prompt};
@@ -29,6 +29,10 @@ impl Pages for Stage {
         markdown::design(prospect)
     }
 
+    fn step(&self, step: &Move, most: Option<usize>) -> String {
+        arrears_render::step(step, most)
+    }
+
     fn approach(&self, gate: &str, prospect: &Prospect) {
         self.0.replace((gate.to_owned(), terminal::prospect::before_gate(gate, prospect)));
     }
@@ -42,7 +46,7 @@ pub fn run(args: &ProspectArgs, format: Format, context: &Context<'_>, meter: &M
             prompt::ask(gate)
         })
     };
-    let answers = Answers::new(&args.gates.answer, args.gates.yes, prompt::has_terminal().then_some(&ask))?;
+    let answers = answers(&args.gates, &ask)?;
     let request =
         Request { start: start(&args.gates.resume), path: args.path.as_deref(), focus: args.focus, answers };
     let ending = prospect::prospect(context, request, &stage)?;

@@ -1,8 +1,9 @@
 //! Keeps `docs/schemas` in step with the types. `ARREARS_BLESS=1` rewrites the files.
 
 use arrears_model::{
-    Backlog, Collection, Defers, Detection, Explanation, Issue, Observation, Pause, Prospect, Report,
-    Settings,
+    Backlog, Closeout, Collection, Defers, Detection, Explanation, Issue, Knowledge, Lesson, LessonAudit,
+    Lessons, Marked, Observation, Pause, PlanAudit, PlanRun, PlanSync, Prospect, Readiness, Report, Settings,
+    Sweep, SweepCheck, Work,
 };
 use arrears_workflows::ErrorReport;
 use arrears_workflows::collect::{Leads, Options, Sources};
@@ -57,6 +58,19 @@ fn the_published_schemas_are_current() {
         ("trajectory.json", document::<Observation>(Observation::SCHEMA)),
         ("backlog.json", document::<Backlog>(Backlog::SCHEMA)),
         ("defers.json", document::<Defers>(Defers::SCHEMA)),
+        ("sweep.json", document::<Sweep>(Sweep::SCHEMA)),
+        ("sweep-check.json", document::<SweepCheck>(SweepCheck::SCHEMA)),
+        ("plan-run.json", document::<PlanRun>(PlanRun::SCHEMA)),
+        ("plan-mark.json", document::<Marked>(Marked::SCHEMA)),
+        ("plan-readiness.json", document::<Readiness>(Readiness::SCHEMA)),
+        ("plan-close.json", document::<Closeout>(Closeout::SCHEMA)),
+        ("plan-sync.json", document::<PlanSync>(PlanSync::SCHEMA)),
+        ("plan-audit.json", document::<PlanAudit>(PlanAudit::SCHEMA)),
+        ("work.json", document::<Work>(Work::SCHEMA)),
+        ("lesson.json", document::<Lesson>(Lesson::SCHEMA)),
+        ("lessons.json", document::<Lessons>(Lessons::SCHEMA)),
+        ("lesson-audit.json", document::<LessonAudit>(LessonAudit::SCHEMA)),
+        ("graph.json", document::<Knowledge>(Knowledge::SCHEMA)),
         ("issue.json", document::<Issue>(Issue::SCHEMA)),
         ("settings.json", schema_for!(Settings).to_value()),
     ];

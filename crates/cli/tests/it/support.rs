@@ -79,6 +79,7 @@ impl Project {
         command.args(arguments).current_dir(self.path("")).stdin(Stdio::null());
         command.env("SOURCE_DATE_EPOCH", NOW.to_string()).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
         command.env("ARREARS_CACHE_DIR", self.cache.path()).env("PATH", self.search_path());
+        command.env("ARREARS_CONFIG_DIR", self.cache.path().join("config"));
         command
     }
 

@@ -12,6 +12,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use arrears_process::{Finished, Limits};
+pub use sharing::Logged;
 
 const LIMITS: Limits = Limits { time: Duration::from_secs(120), bytes: 4 << 30 };
 const USUAL_DEFAULTS: &[&str] = &["main", "master", "trunk", "develop"];
@@ -91,6 +92,17 @@ impl<'a> Git<'a> {
 
     pub fn merge_base(self, one: &str, other: &str) -> Result<Option<String>> {
         self.answer(&["merge-base", "--end-of-options", one, other])
+    }
+
+    /// `None` if `HEAD` is detached.
+    pub fn current_branch(self) -> Result<Option<String>> {
+        let name = self.answer(&["symbolic-ref", "--quiet", "HEAD"])?;
+        Ok(name.map(|it| it.strip_prefix("refs/heads/").unwrap_or(&it).to_owned()))
+    }
+
+    /// Where git looks for a hook.
+    pub fn hook(self, name: &str) -> Result<std::path::PathBuf> {
+        Ok(self.root.join(self.answer(&["rev-parse", "--git-path", "hooks"])?.unwrap_or_default()).join(name))
     }
 
     /// What the remote says it is; else a branch with a usual name; else the only one besides `except`.

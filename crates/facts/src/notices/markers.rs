@@ -72,6 +72,11 @@ const SIGNS: &[(SignalKind, Place, &[&str])] = &[
         Place::Code,
         &["@pytest.mark.skip", "@unittest.skip", "@skip(", "#[ignore", "@Disabled", "@Ignore"],
     ),
+    (
+        FocusedTest,
+        Place::Titled,
+        &["it.only(", "test.only(", "describe.only(", "test.describe.only(", "fdescribe("],
+    ),
     (SkippedTest, Place::Unconditional, &["t.Skip(", "t.Skipf(", "t.SkipNow("]),
     (
         SkippedTest,

@@ -172,6 +172,14 @@ impl Snapshot {
         format!("{:016x}", hash.digest())
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|it| it.path.as_str())
+    }
+
+    pub fn lists(&self, path: &str) -> bool {
+        self.files.binary_search_by(|it| it.path.as_str().cmp(path)).is_ok()
+    }
+
     /// Whether `path` is a listed file, or a folder with one.
     pub fn holds(&self, path: &str) -> bool {
         self.files.iter().any(|file| paths::is_within(&file.path, path))

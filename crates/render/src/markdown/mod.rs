@@ -20,6 +20,11 @@ use serde::Serialize;
 
 use crate::untrusted::visible;
 
+/// The record of a sweep.
+pub fn sweep(sweep: &arrears_model::Sweep) -> String {
+    fill(include_str!("../../templates/sweep.md"), sweep)
+}
+
 /// The first items of a list, and how many are left out.
 #[derive(Serialize)]
 struct Capped<T> {

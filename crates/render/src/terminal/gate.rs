@@ -13,6 +13,23 @@ pub fn notes(gate: &Gate) -> String {
     screen.finish()
 }
 
+/// What the options mean, for a prompt, whose own list has one line for each.
+pub fn details(question: &Question) -> String {
+    let mut screen = Screen::default();
+    for option in question.options.iter().filter(|it| it.description.is_some()) {
+        screen.paragraph(Line::default().prose(STRONG, &option.label), 2);
+        description(&mut screen, option, 2);
+        screen.blank();
+    }
+    screen.finish()
+}
+
+fn description(screen: &mut Screen, option: &Choice, indent: usize) {
+    for line in option.description.iter().flat_map(|it| it.lines()) {
+        screen.paragraph(Line::indented(indent).prose(FAINT, line), indent);
+    }
+}
+
 /// Without styles.
 pub fn choice(choice: &Choice) -> String {
     visible(format!("{}  {}", choice.id, choice.label).trim_end())
@@ -34,6 +51,7 @@ pub fn pause(pause: &Pause) -> String {
                 Line::styled(CODE, format!(" {mark} {:width$}  ", option.id)).prose(PLAIN, &option.label),
                 width + 5,
             );
+            description(&mut screen, option, width + 5);
         }
     }
     let optional = Vec::from_iter(pause.gate.questions.iter().filter(|it| it.optional));

@@ -5,13 +5,17 @@ mod collection;
 mod debt;
 mod defers;
 pub mod gate;
+pub mod graph;
 mod keep;
+pub mod lesson;
 mod line;
 mod messages;
 pub mod patch;
+pub mod plan;
 pub mod prospect;
 pub mod recurring;
 mod runs;
+pub mod sweep;
 mod why;
 
 use anstyle::{AnsiColor, Style};

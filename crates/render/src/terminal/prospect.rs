@@ -21,12 +21,14 @@ pub fn result(prospect: &Prospect, document: impl Fn(&str) -> String) -> String 
     designs(&mut screen, prospect);
     screen.blank();
     prospect.notes.iter().for_each(|it| screen.paragraph(Line::default().prose(DOUBT, it), 2));
-    prospect.issue.iter().for_each(|it| screen.line(Line::styled(FAINT, format!("Backlog: {it}"))));
+    prospect.issue.iter().for_each(|it| screen.line(Line::styled(FAINT, format!("Filed: {it}"))));
     let documents = prospect
         .documents
         .iter()
         .map(|it| Line::styled(FAINT, format!("Design: {}", document(it))).to_string());
-    screen.finish() + &String::from_iter(documents)
+    let plan =
+        prospect.plan.iter().map(|it| Line::styled(FAINT, format!("Plan: {}", document(it))).to_string());
+    screen.finish() + &String::from_iter(documents.chain(plan))
 }
 
 /// What a person needs to see to answer a gate.

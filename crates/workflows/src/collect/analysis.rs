@@ -90,7 +90,7 @@ pub(super) fn analyse(
     let earlier = Witnesses { consumers: options.witnesses.consumers.clone(), ..Witnesses::default() };
     let facts_at = |commit| read(context, &snapshot_at(commit)?, &settings, &reading, &earlier);
     let baseline = options.scope.base.as_ref().map(facts_at).transpose()?.map(|before| {
-        Baseline::new(arrears_analysis::scout(&before, &request).validate().into_claims(), &before, &facts)
+        Baseline::new(&arrears_analysis::scout(&before, &request).validate().into_claims(), &before, &facts)
     });
     if options.scope.head.is_some() && options.scope.head == options.scope.base {
         (context.warn)(&format!(

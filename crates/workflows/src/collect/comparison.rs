@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use arrears_model::{Claim, ClaimId, Facts, File, Lens, Site, SiteKind, Status, paths};
 
 /// The claims at the base, under the paths that their files have now.
-pub(super) struct Baseline {
+pub struct Baseline {
     ids: HashMap<ClaimId, Status>,
     /// A claim on a file stands here for each of its symbols too.
     subjects: HashMap<Subject, Status>,
@@ -21,7 +21,7 @@ struct Subject {
 }
 
 impl Baseline {
-    pub fn new(claims: Vec<Claim>, before: &Facts, after: &Facts) -> Self {
+    pub fn new(claims: &[Claim], before: &Facts, after: &Facts) -> Self {
         let moves = moves(before, after);
         let mut baseline = Self { ids: HashMap::new(), subjects: HashMap::new() };
         for claim in claims {
@@ -32,17 +32,17 @@ impl Baseline {
                 let whole = before.file_at(&site.file).filter(|_| site.kind == SiteKind::File);
                 let inside =
                     whole.into_iter().flat_map(File::symbol_ids).map(|it| Some(before.qualified_name(it)));
-                for name in is_named.then(|| subject(&claim, site).name).into_iter().chain(inside) {
+                for name in is_named.then(|| subject(claim, site).name).into_iter().chain(inside) {
                     let file = moved.copied().unwrap_or(&site.file).to_owned();
                     // The statuses are in order of firmness.
                     let firmest = baseline
                         .subjects
-                        .entry(Subject { file, name, ..subject(&claim, site) })
+                        .entry(Subject { file, name, ..subject(claim, site) })
                         .or_insert(claim.status);
                     *firmest = claim.status.min(*firmest);
                 }
             }
-            baseline.ids.insert(claim.id, claim.status);
+            baseline.ids.insert(claim.id.clone(), claim.status);
         }
         baseline
     }
@@ -70,7 +70,7 @@ fn subject(claim: &Claim, site: &Site) -> Subject {
 
 /// The new path of each file that has gone: that of the new file which shares most of its names. Git is
 /// not asked, since it cannot compare the working tree without running the repository's filters.
-fn moves<'a>(before: &'a Facts, after: &'a Facts) -> HashMap<&'a str, &'a str> {
+pub fn moves<'a>(before: &'a Facts, after: &'a Facts) -> HashMap<&'a str, &'a str> {
     let names = |facts: &'a Facts, file: &'a File| -> HashSet<&'a str> {
         let symbols = file.symbol_ids().map(|id| facts.symbol(id).name.as_str());
         symbols.chain([paths::file_name(&file.path)]).collect()

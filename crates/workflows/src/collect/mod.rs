@@ -2,14 +2,14 @@
 
 mod analysis;
 mod check;
-mod comparison;
+pub(crate) mod comparison;
 mod history;
 mod options;
 mod proof;
 mod pull_request;
 mod repository;
 mod review;
-mod scope;
+pub(crate) mod scope;
 mod sources;
 
 use arrears_model::{Collection, Lead, Witnesses};
@@ -18,7 +18,7 @@ pub use analysis::Leads;
 pub(crate) use analysis::{drop_in_background, save};
 pub use check::failing_findings;
 pub(crate) use history::COMMITS_READ;
-pub use options::{Arguments, Options, Permission};
+pub use options::{Arguments, Options};
 use repository::Repository;
 pub(crate) use review::{Review, find, review};
 pub use sources::Sources;

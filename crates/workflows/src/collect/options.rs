@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::repository::Repository;
 use super::scope;
-use crate::{Error, Place, Result};
+use crate::{Error, Permission, Place, Result};
 
 /// What the user said. Whatever is empty was left out.
 #[derive(Debug, Default)]
@@ -24,12 +24,6 @@ pub struct Arguments {
     pub witnesses: Witnesses,
     /// The permission to run the project's commands.
     pub prove: Option<Permission>,
-}
-
-#[derive(Debug, Default)]
-pub struct Permission {
-    /// Environment variables that the commands get, whatever they hold.
-    pub variables: Vec<String>,
 }
 
 /// The options of a `collect` run.

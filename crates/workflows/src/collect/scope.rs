@@ -28,13 +28,21 @@ pub(super) fn resolve(text: &str, base: Option<&str>, place: &Place, snapshot: &
     let scope = at_path(text, &path, place, snapshot)?;
     let Some(base) = base else { return Ok(scope) };
     let git = repository(place, "`--base`")?;
-    let no_commits =
-        || Error::new("`--base` has nothing to compare: there are no commits yet.", "Leave it out.");
-    let head = git.commit("HEAD")?.ok_or_else(no_commits)?;
-    Ok(Scope { head: None, ..compare(git, Scope { kind: ScopeType::WorkingTree, ..scope }, head, base)? })
+
+    Ok(Scope {
+        head: None,
+        ..compare(git, Scope { kind: ScopeType::WorkingTree, ..scope }, head(git)?, base)?
+    })
 }
 
-pub(super) fn repository<'a>(place: &'a Place, what: &str) -> Result<Git<'a>> {
+/// For `--base`.
+pub fn head(git: Git) -> Result<String> {
+    git.commit("HEAD")?.ok_or_else(|| {
+        Error::new("`--base` has nothing to compare: there are no commits yet.", "Leave it out.")
+    })
+}
+
+pub fn repository<'a>(place: &'a Place, what: &str) -> Result<Git<'a>> {
     let cause =
         || format!("{what} needs git history, and `{}` is not a git repository.", place.root.display());
     Git::at(&place.root).ok_or_else(|| Error::new(cause(), FORMS))
@@ -59,16 +67,19 @@ fn branch(name: &str, base: Option<&str>, place: &Place) -> Result<Scope> {
 }
 
 fn compare(git: Git, scope: Scope, head: String, base: &str) -> Result<Scope> {
+    Ok(Scope { base: Some(merge_base(git, &head, base)?), head: Some(head), ..scope })
+}
+
+pub fn merge_base(git: Git, head: &str, base: &str) -> Result<String> {
     let Some(tip) = git.commit(base)? else {
         let remedy = "Check its spelling, or fetch it: a CI checkout often has only one branch.";
         return Err(Error::new(format!("There is no git ref `{base}` to compare with."), remedy));
     };
-    let Some(merge_base) = git.merge_base(&head, &tip)? else {
+    git.merge_base(head, &tip)?.ok_or_else(|| {
         let remedy =
             "If this is a shallow clone, run `git fetch --unshallow`. Otherwise name another `--base`.";
-        return Err(Error::new(format!("The change has no commit in common with `{base}`."), remedy));
-    };
-    Ok(Scope { base: Some(merge_base), head: Some(head), ..scope })
+        Error::new(format!("The change has no commit in common with `{base}`."), remedy)
+    })
 }
 
 fn at_path(text: &str, path: &Path, place: &Place, snapshot: &Snapshot) -> Result<Scope> {

@@ -45,3 +45,17 @@ pub fn apply(root: &Path, changes: &[Change]) -> Result<()> {
     }
     Ok(())
 }
+
+/// The same, and returns what puts the files back.
+pub fn apply_with_undo<'a>(root: &'a Path, changes: &'a [Change]) -> Result<impl Fn() -> Result<()> + 'a> {
+    let modes = Vec::from_iter(changes.iter().map(|it| fs::metadata(root.join(&it.path)).ok()));
+    apply(root, changes)?;
+    Ok(move || {
+        changes.iter().zip(&modes).try_for_each(|(change, mode)| {
+            files::store(root, &change.path, &change.before)?;
+            // The contents are back, which matters more than the mode.
+            mode.iter().for_each(|it| _ = fs::set_permissions(root.join(&change.path), it.permissions()));
+            Ok(())
+        })
+    })
+}

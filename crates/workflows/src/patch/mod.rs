@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use crate::collect::{self, Review};
 use crate::{Context, Error, Result};
-pub(crate) use apply::apply;
+pub(crate) use apply::{apply, apply_with_undo};
 use plan::Plan;
 
 pub struct Request<'a> {

@@ -5,8 +5,7 @@ use std::fs;
 use arrears_model::wording::words_of;
 use arrears_model::{DESIGN_MARK, Prospect, paths};
 
-use crate::backlog::{self, Draft};
-use crate::report::read_if_there;
+use crate::files::read_if_there;
 use crate::{Context, Error, Result, files};
 
 const FOLDER: &str = "docs/plans";
@@ -53,21 +52,6 @@ pub fn write(context: &Context<'_>, run: &str, prospect: &Prospect, page: &str) 
             "Make its folder a writable one inside the repository, and go on with `--continue`.",
         )
     })
-}
-
-/// Files the chosen candidate in the backlog, and returns the ID of its issue.
-pub fn file(context: &Context<'_>, prospect: &Prospect, path: &str) -> Result<Option<String>> {
-    let Some((candidate, lead)) = prospect.chosen() else { return Ok(None) };
-    let location = candidate.files.first().map(String::as_str);
-    let draft = Draft {
-        title: &candidate.title,
-        priority: 4 - candidate.modification_friction.points() as u8,
-        source: super::WORKFLOW,
-        description: &format!("{} The design is in `{path}`.", candidate.why_coupled),
-        location,
-        key: Some(&format!("{} {}", lead.symptom, location.unwrap_or_default())),
-    };
-    Ok(backlog::add(context, &draft)?.issues.pop().map(|it| it.id))
 }
 
 fn kebab(topic: &str) -> String {

@@ -1,13 +1,15 @@
 //! `arrears prospect`: from friction to a design document, with a gate wherever a person may know better.
 
 mod document;
+mod handover;
 mod questions;
+mod recall;
 mod stages;
 mod trajectory;
 
 use arrears_analysis::prospect::Ground;
 use arrears_facts::{Frameworks, Git, Past, Reading, Snapshot};
-use arrears_model::{Facts, Focus, Prospect, paths};
+use arrears_model::{Facts, Focus, Move, Prospect, paths};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,11 +17,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::gates::{Answers, Ending};
 use crate::runs::{Run, Stages, Start, Store};
-use crate::{Context, Error, Result, collect, settings};
+use crate::{Context, Error, Result, collect, graph, settings};
 use stages::Prospector;
 
 const WORKFLOW: &str = "prospect";
-const GATES: &[&str] = &["review", "merge", "candidate", "frame", "design", "next"];
+const GATES: &[&str] = &["review", "merge", "candidate", "frame", "design", "next", handover::TRACKER];
 const MOST_COMMITS: usize = 20_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -41,6 +43,8 @@ pub struct Request<'a> {
 pub trait Pages {
     /// The design document, without its first line.
     fn document(&self, prospect: &Prospect) -> String;
+    /// A move as a sentence, with at most so many names in each list.
+    fn step(&self, step: &Move, most: Option<usize>) -> String;
     /// A prompt or a pause for this gate may follow, and this is what the run has so far.
     fn approach(&self, gate: &str, prospect: &Prospect);
 }
@@ -102,6 +106,11 @@ pub fn prospect<'a>(
     let result = prospector.run(&mut stages, options, lack);
     collect::save(context, &cache);
     collect::drop_in_background(facts);
+    if let Some(Err(error)) = (result.is_ok() && settings.sweep.graph && graph::exists(context))
+        .then(|| graph::sync(context, false))
+    {
+        (context.warn)(&format!("The knowledge graph is as it was. {}", error.cause));
+    }
     stages.end(WORKFLOW, result)
 }
 
@@ -149,10 +158,7 @@ fn open<'a>(
 
 /// A path from the start folder, as seen from the root.
 fn locate(context: &Context<'_>, snapshot: &Snapshot, path: &str) -> Result<String> {
-    let found = context.place.start.join(path).canonicalize().ok().filter(|_| !path.is_empty());
-    let inside = found.as_deref().and_then(|it| it.strip_prefix(&context.place.root).ok());
-    let inside = inside.map(|it| Vec::from_iter(it.iter().map(|part| part.to_string_lossy())).join("/"));
-    ensure_held(snapshot, &inside.ok_or_else(|| unknown(path))?)
+    ensure_held(snapshot, &context.place.locate(path).ok_or_else(|| unknown(path))?)
 }
 
 /// `path` is from the root.

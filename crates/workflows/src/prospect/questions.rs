@@ -211,6 +211,8 @@ pub fn next(path: &str, has_more: bool) -> Asking {
     let options = [
         Choice::new("keep", "Keep the document"),
         Choice::new("file", "Keep it, and file it in the backlog"),
+        Choice::new("tracker", "Keep it, and file it with my tracker command"),
+        Choice::new("plan", "Keep it, and write a plan"),
     ]
     .into_iter()
     .chain(another)

@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 
 use super::questions::{self, Review};
 use super::trajectory::Log;
-use super::{Options, Pages, document};
+use super::{Options, Pages, document, handover, recall};
 use crate::gates::Stop;
 use crate::runs::Stages;
 use crate::{Context, Error};
@@ -75,16 +75,33 @@ impl Prospector<'_> {
             let has_more = prospect.candidates.iter().any(|it| !designed.contains(&it.id));
             let next =
                 stages.gate("next", questions::next(&path, has_more), |reply| Ok(reply["next"].concat()))?;
-            if next == "file" {
-                prospect.issue =
-                    stages.stage("filing", |_| Ok(document::file(self.context, &prospect, &path)?))?;
-            }
             if next != "another" {
+                self.hand_over(stages, &mut prospect, &next, &path)?;
                 return Ok(prospect);
             }
             stages.reopen("candidate");
             (prospect.frame, prospect.designs, prospect.comparison) = Default::default();
         }
+    }
+
+    fn hand_over(&self, stages: &mut Stages, prospect: &mut Prospect, next: &str, path: &str) -> Step<()> {
+        let context = self.context;
+        match next {
+            "file" => {
+                prospect.issue = stages.stage("filing", |_| Ok(handover::file(context, prospect, path)?))?
+            }
+            handover::TRACKER => {
+                prospect.issue =
+                    stages.stage("filing", |answers| handover::track(context, answers, prospect, path))?;
+            }
+            "plan" => {
+                prospect.plan = stages.stage("filing", |_| {
+                    Ok(handover::plan(context, self.facts, prospect, path, self.pages)?)
+                })?
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     fn mark(&self) -> String {
@@ -119,6 +136,7 @@ impl Prospector<'_> {
                     (self.ground.explore(&options.path, options.focus), log.earlier()?);
                 let renames = self.facts.history.as_ref().map(|it| it.renames.clone()).unwrap_or_default();
                 frictions.iter_mut().for_each(|it| it.trajectory = trajectory(it, &earlier, &renames));
+                recall::recall(self.context, &mut frictions);
                 self.say(format!("Explore: {}", count(frictions.len(), "friction point")), "your review");
                 let map = self.ground.heat_map(&options.path, &frictions);
                 Ok((frictions, map))

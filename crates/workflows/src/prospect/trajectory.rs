@@ -7,7 +7,7 @@ use crate::ledger::{self, Line};
 use crate::runs::Store;
 use crate::{Context, Result};
 
-const FILE: &str = ".arrears/trajectory.jsonl";
+pub const FILE: &str = ".arrears/trajectory.jsonl";
 
 pub(super) struct Log<'a> {
     pub context: &'a Context<'a>,

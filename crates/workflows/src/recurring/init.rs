@@ -1,7 +1,7 @@
 //! `arrears loop init`: the GitHub Actions workflow.
 
 use super::LoopInit;
-use crate::report::read_if_there;
+use crate::files::read_if_there;
 use crate::{Context, Error, Result, files};
 
 const FILE: &str = ".github/workflows/arrears-tech-debt.yml";

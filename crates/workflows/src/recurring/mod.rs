@@ -17,7 +17,8 @@ pub use init::init;
 pub use results::*;
 pub use state::{Outcome, Pending, State, Target, Usage};
 
-use crate::report::{Config, Scan, ledger, read_if_there};
+use crate::files::read_if_there;
+use crate::report::{Config, Scan, ledger};
 use crate::{Context, Error, Result, settings};
 use checker::{Checker, Difference};
 use run::Runner;

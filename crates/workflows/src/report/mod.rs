@@ -6,8 +6,7 @@ mod fix;
 pub mod ledger;
 mod scan;
 
-use std::path::Path;
-use std::{fs, io};
+use std::io;
 
 use arrears_analysis::triage::triage;
 use arrears_facts::Snapshot;
@@ -39,7 +38,8 @@ pub fn report(context: &Context<'_>, repairs: bool, page: Page) -> Result<Report
     };
     // Two reports at once must not lose each other's lines. Where no lock can be had, a lone one is still safe.
     let _lock = Store::of(root).lock("report");
-    let history = read_if_there(root, ledger::FILE).map_err(|error| unwritable(ledger::FILE, error))?;
+    let history =
+        files::read_if_there(root, ledger::FILE).map_err(|error| unwritable(ledger::FILE, error))?;
     let made = make(context, &config, &snapshot, &scan, history, repairs, page)?;
     patch::apply(root, &made.repairs)?;
     for (path, bytes) in &made.records {
@@ -58,13 +58,6 @@ fn scan_working_tree(context: &Context<'_>) -> Result<(Config, Snapshot, Scan)> 
 }
 
 /// Nothing if there is no such file.
-pub(crate) fn read_if_there(root: &Path, path: &str) -> io::Result<Vec<u8>> {
-    match files::resolve_inside(root, &root.join(path)).and_then(|it| fs::read(files::plain(&it)?)) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        read => read,
-    }
-}
-
 pub(crate) struct Made {
     pub report: Report,
     /// The page and the history, with their paths.

@@ -71,6 +71,21 @@ impl<'a> Run<'a> {
         Ok(Self::writing_to(context, Writer::open(saved)))
     }
 
+    /// For a workflow that keeps no stage: what it finds is worked out again when it goes on.
+    pub fn open(
+        context: &'a Context<'a>,
+        workflow: &str,
+        start: &Start,
+        options: &impl Serialize,
+    ) -> Result<Self> {
+        match start {
+            Start::Afresh => Ok(Self::start(context, workflow, "", options)),
+            Start::Continue(wanted) => {
+                Self::resume(context, Store::of(&context.place.root).find(workflow, *wanted)?)
+            }
+        }
+    }
+
     fn writing_to(context: &'a Context<'a>, writer: io::Result<Writer>) -> Self {
         let mut run = Self::unsaved(context);
         match writer {
@@ -82,6 +97,11 @@ impl<'a> Run<'a> {
 
     pub fn id(&self) -> Option<String> {
         self.saved().map(|it| it.id.to_string())
+    }
+
+    /// Where an artifact is, from the root, if the run is being saved.
+    pub fn path_of(&self, file: &str) -> Option<String> {
+        self.saved().map(|it| it.path_of(file))
     }
 
     pub fn started(&self) -> Option<jiff::Timestamp> {

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Run;
+use super::{Run, SavedRun};
 use crate::gates::{Answers, Ending, Reply, Stop};
 use crate::{Context, Result};
 
@@ -19,6 +19,19 @@ pub struct Artifact<T> {
 
 impl Artifact<()> {
     pub const SCHEMA: &str = "arrears.stage/1";
+}
+
+impl SavedRun {
+    /// What a stage gave, if it finished.
+    pub(crate) fn result_of<T: DeserializeOwned>(
+        &self,
+        context: &Context<'_>,
+        stage: &str,
+    ) -> Result<Option<T>> {
+        let artifact =
+            self.artifact::<Artifact<T>>(context, stage, &format!("{stage}.json"), Artifact::SCHEMA)?;
+        Ok(artifact.map(|it| it.result))
+    }
 }
 
 pub(crate) struct Stages<'a> {
@@ -36,17 +49,14 @@ impl Stages<'_> {
         name: &'static str,
         work: impl FnOnce(&mut Answers) -> Step<T>,
     ) -> Step<T> {
-        let file = format!("{name}.json");
-        let saved = self
-            .run
-            .saved()
-            .map(|it| it.artifact::<Artifact<T>>(self.context, name, &file, Artifact::SCHEMA));
-        if let Some(artifact) = saved.transpose()?.flatten() {
-            return Ok(artifact.result);
+        if let Some(result) =
+            self.run.saved().map(|it| it.result_of(self.context, name)).transpose()?.flatten()
+        {
+            return Ok(result);
         }
         self.run.start_stage(name);
         let artifact = Artifact { schema: Artifact::SCHEMA.to_owned(), result: work(&mut self.answers)? };
-        self.run.save_json(&file, &artifact);
+        self.run.save_json(&format!("{name}.json"), &artifact);
         self.run.finish_stage();
         Ok(artifact.result)
     }
@@ -71,7 +81,8 @@ impl Stages<'_> {
         }
     }
 
-    pub fn end<T>(mut self, workflow: &str, result: Step<T>) -> Result<Ending<T>> {
+    /// `command` is what follows `arrears` to go on after a pause.
+    pub fn end<T>(mut self, command: &str, result: Step<T>) -> Result<Ending<T>> {
         match result {
             Ok(result) => {
                 self.answers.unused().for_each(|it| {
@@ -90,11 +101,12 @@ impl Stages<'_> {
                 let run = self.run.id();
                 self.run.pause(&gate.id);
                 let again = run.as_ref().map(|it| format!(" --continue={it}")).unwrap_or_default();
-                let answer = gate
-                    .questions
-                    .first()
-                    .map(|it| format!(" --answer {}={}", it.id, Question::spell(&it.recommended)));
-                let resume = format!("arrears {workflow}{again}{}", answer.unwrap_or_default());
+                // The first question, and that of each other gate in the round.
+                let asked =
+                    gate.questions.iter().enumerate().filter(|(at, it)| *at == 0 || !it.id.contains('.'));
+                let answers =
+                    asked.map(|(_, it)| format!(" --answer {}={}", it.id, Question::spell(&it.recommended)));
+                let resume = format!("arrears {command}{again}{}", String::from_iter(answers));
                 Ok(Ending::Paused(Pause { schema: Pause::SCHEMA, run, gate, resume }))
             }
         }

@@ -1,7 +1,7 @@
 //! Runs one suite on versions of the scratch copy.
 
 use std::io;
-use std::process::Command;
+
 use std::time::Duration;
 
 use arrears_model::{Change, Progress};
@@ -10,10 +10,7 @@ use arrears_process::{Ending, Supervisor};
 use super::environment::Environment;
 use super::scratch::Scratch;
 use super::suite::Suite;
-use crate::{Error, Result};
-
-const LINES_KEPT: usize = 60;
-const WIDEST_LINE: usize = 400;
+use crate::{Error, Result, shell};
 
 pub struct Bench<'a> {
     pub suite: &'a Suite,
@@ -36,12 +33,8 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// The end of the output, which is where tools sum up.
     pub fn excerpt(&self) -> String {
-        let lines = Vec::from_iter(
-            self.output.trim_end().lines().map(|it| it.chars().take(WIDEST_LINE).collect::<String>()),
-        );
-        lines[lines.len().saturating_sub(LINES_KEPT)..].join("\n")
+        shell::excerpt(&self.output)
     }
 }
 
@@ -73,8 +66,7 @@ impl Bench<'_> {
     fn run_all(&self, purpose: &str, commands: &[String]) -> Result<Option<Failure>> {
         for line in commands {
             self.progress.begin(&format!("Run {}, {purpose}: {}", self.runs, line.escape_debug()), None);
-            let mut command = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
-            command.arg(if cfg!(windows) { "/C" } else { "-c" }).arg(line);
+            let mut command = shell::command(line);
             command.current_dir(&self.scratch.root).env_clear().envs(&self.environment.0);
             let (ending, output) = self.supervisor.run(command, self.timeout).map_err(trouble)?;
             let what = match ending {

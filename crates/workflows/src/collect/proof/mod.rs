@@ -16,7 +16,7 @@ use arrears_model::{
 };
 use arrears_process::Supervisor;
 
-use super::Permission;
+use crate::Permission;
 use crate::patch::plan::Plan;
 use crate::{Context, Result};
 use bench::{Bench, Failure, interrupted, trouble};

@@ -1,20 +1,24 @@
 //! The command line.
 
+mod closing;
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use arrears_model::{Focus, Issue, Lens, Level, Order};
+use arrears_model::{Focus, Lens, Level, Order};
 use arrears_workflows::Error;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use jiff::civil::Date;
 
+pub use closing::*;
+
 const EXIT_CODES: &str = "\
 Exit codes:
   0  Done, with or without findings
-  1  --check found something, or the loop's checker rejected a report
+  1  A check failed: --check, --verify, the loop's checker, a task, or a plan that is NOT-READY
   2  Bad usage, or could not complete
-  3  Paused, until a person answers";
+  3  A person must decide: the run is paused, or a plan NEEDS-HUMAN";
 
 /// Finds dead code and bloat, tries to refute every claim, and reports what survives with its evidence
 #[derive(Parser)]
@@ -31,7 +35,7 @@ pub struct Cli {
     #[arg(global = true, help_heading = "Common options")]
     pub directory: PathBuf,
 
-    /// How to print the result; markdown is for `collect`, `report` and `prospect` [default: text, and json for `detect`]
+    /// How to print the result; markdown is for `collect`, `report`, `prospect` and `sweep` [default: text, and json for `detect`]
     #[arg(long, value_enum, global = true, help_heading = "Common options")]
     format: Option<Format>,
 
@@ -79,6 +83,9 @@ pub enum Command {
     /// Find architectural friction, explain its history, and simulate three redesigns
     #[command(after_help = EXIT_CODES)]
     Prospect(ProspectArgs),
+    /// Gather what a finished branch left undone, and ask which of it to do now
+    #[command(after_help = EXIT_CODES)]
+    Sweep(Box<SweepArgs>),
     /// List the `defer:` comments, and say which are due
     Defers,
     /// List the issues that are left for later, add one, or close one
@@ -90,36 +97,17 @@ pub enum Command {
         #[command(subcommand)]
         command: Option<BacklogCommand>,
     },
+    /// Run, check and close a plan
+    #[command(subcommand, after_help = EXIT_CODES)]
+    Plan(PlanCommand),
+    /// Record mistakes, and keep the rules that come of them
+    #[command(subcommand)]
+    Lesson(LessonCommand),
+    /// Keep and read a graph of the code, its documents and its ledgers
+    #[command(subcommand)]
+    Graph(GraphCommand),
     /// List the saved runs
     Runs,
-}
-
-#[derive(Subcommand)]
-pub enum BacklogCommand {
-    /// File an issue
-    Add {
-        title: String,
-
-        /// From 1, the most urgent, to 5
-        #[arg(long, default_value_t = Issue::usual_priority(), value_parser = clap::value_parser!(u8).range(1..=5))]
-        priority: u8,
-
-        /// What is to be done, and why
-        #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
-        description: String,
-
-        /// Where it is, as a path with an optional line
-        #[arg(long, value_name = "PATH")]
-        location: Option<String>,
-    },
-    /// Mark an issue as completed
-    Close {
-        id: String,
-
-        /// What became of it
-        #[arg(long, value_name = "TEXT")]
-        reason: Option<String>,
-    },
 }
 
 #[derive(Subcommand)]

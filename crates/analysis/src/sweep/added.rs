@@ -1,0 +1,255 @@
+//! Source 5: markers, silenced tests and warnings, and findings that the change adds or exposes.
+
+use std::collections::BTreeMap;
+
+use arrears_model::wording::count;
+use arrears_model::{
+    ActionKind, Caution, Claim, Factor, Facts, FileId, LeftoverKind, Lens, Notice, Noticed, SignalKind, Site,
+    paths,
+};
+
+use super::{Found, Harvest, Work, brief, effort, names, postpone, set_apart};
+
+pub fn harvest(work: &Work, harvest: &mut Harvest) {
+    markers(work, harvest);
+    dead_code(work, harvest);
+    work.new_claims.iter().for_each(|it| shape(work, it, harvest));
+}
+
+fn markers_in(facts: &Facts, file: Option<FileId>) -> impl Iterator<Item = (SignalKind, &Notice)> {
+    facts.notices.iter().filter(move |it| Some(it.0) == file).filter_map(|(_, it)| match it.what {
+        Noticed::Marker(kind) => Some((kind, it)),
+        _ => None,
+    })
+}
+
+fn markers(work: &Work, harvest: &mut Harvest) {
+    // One that was taken out in one place and put in at another has only moved.
+    let mut removed = Vec::new();
+    for diff in work.diff {
+        let old = markers_in(work.before, diff.old_path.as_ref().and_then(|it| work.before.file_id(it)));
+        removed.extend(
+            old.filter(|(_, it)| diff.hunks.iter().any(|hunk| hunk.old.contains(&it.line)))
+                .map(|it| &it.1.text),
+        );
+    }
+    for (file, diff) in work.touched().filter(|it| !work.papers.contains(&it.1.path.as_str())) {
+        let (path, mut suppressions) = (diff.path.as_str(), Vec::new());
+        for (signal, notice) in markers_in(work.after, Some(file)).filter(|it| diff.adds(it.1.line)) {
+            if let Some(at) = removed.iter().position(|it| **it == notice.text) {
+                removed.swap_remove(at);
+                continue;
+            }
+            let quoted = format!("`{}`", brief(&notice.text.replace('`', "'")));
+            let (kind, title, finish_line, risk, cheapness) = match signal {
+                SignalKind::Defer => continue,
+                SignalKind::Suppression => {
+                    // In a test, it often is the assertion.
+                    suppressions.extend(
+                        (!work.after.file(file).is_test() && !has_reason(&notice.text)).then_some(notice),
+                    );
+                    continue;
+                }
+                SignalKind::FocusedTest => (
+                    LeftoverKind::FocusedTest,
+                    format!("Take the focus off {quoted}"),
+                    "No test in the file is focused.",
+                    Factor::new(3, "it keeps other tests from running"),
+                    Factor::new(3, "it takes one word"),
+                ),
+                SignalKind::SkippedTest => (
+                    LeftoverKind::SkippedTest,
+                    format!("Run the skipped test: {quoted}"),
+                    "The test runs, or is deleted.",
+                    Factor::new(3, "a test is switched off"),
+                    Factor::new(2, "it is one test"),
+                ),
+                _ => (
+                    LeftoverKind::Marker,
+                    format!("Settle {quoted}"),
+                    "The comment is gone, or is a `defer:` with a trigger.",
+                    match signal {
+                        SignalKind::TodoComment => Factor::new(2, "its author left it unfinished"),
+                        _ => Factor::new(3, "its author says that it is wrong"),
+                    },
+                    Factor::new(2, "its size is not known"),
+                ),
+            };
+            let found = Found {
+                kind,
+                path,
+                line: Some(notice.line),
+                key: &notice.text,
+                title,
+                evidence: "The change adds it.".to_owned(),
+                finish_line: finish_line.to_owned(),
+                risk,
+                cheapness,
+            };
+            let leftover = harvest.add(work, found);
+            if kind != LeftoverKind::FocusedTest && names_an_issue(&notice.text) {
+                postpone(leftover, "it points to an issue of its own");
+            }
+        }
+        if let Some(first) = suppressions.first() {
+            let found = Found {
+                kind: LeftoverKind::Suppression,
+                path,
+                line: Some(first.line),
+                key: "",
+                title: format!(
+                    "Fix or explain {}",
+                    names(std::collections::BTreeSet::from_iter(
+                        suppressions.iter().map(|it| brief(&it.text))
+                    ))
+                ),
+                evidence: format!(
+                    "The change adds {} with no reason.",
+                    count(suppressions.len(), "suppression")
+                ),
+                finish_line: "Each is gone, or gives its reason on the same line.".to_owned(),
+                risk: Factor::new(1, "a tool's warning is hidden"),
+                cheapness: effort(suppressions.len(), "edit"),
+            };
+            harvest.add(work, found);
+        }
+    }
+}
+
+/// Names of rules have digits, dashes or commas in them, and a reason is plain words.
+fn has_reason(suppression: &str) -> bool {
+    let words = Vec::from_iter(suppression.split_whitespace().skip(1));
+    let is_plain = |word: &str| {
+        word.trim_matches(['.', '"', ')', ']']).chars().all(|it| it.is_alphabetic() || it == '\'')
+    };
+    words.windows(2).any(|it| {
+        ["--", "-", "//", "#", "reason"].contains(&it[0])
+            && !it[1].ends_with(':')
+            && !it[1].starts_with("noqa")
+    }) || words.windows(3).any(|it| it.iter().all(|it| is_plain(it)))
+}
+
+fn names_an_issue(text: &str) -> bool {
+    let is_number = |text: &str| text.parse::<u32>().is_ok();
+    text.split(|it: char| it.is_whitespace() || "()[],:'\"".contains(it))
+        .map(|it| it.trim_end_matches('.'))
+        .any(|word| {
+            let is_ticket = word.split_once('-').is_some_and(|(key, number)| {
+                key.len() > 1
+                    && key.chars().all(|it| it.is_ascii_uppercase())
+                    && is_number(number)
+                    && !["UTF", "SHA", "ISO", "RFC"].contains(&key)
+            });
+            is_ticket
+                || word.rsplit_once('#').is_some_and(|it| is_number(it.1))
+                || word.contains("/issues/")
+                || word.contains("/pull/")
+        })
+}
+
+fn name_of(site: &Site) -> &str {
+    site.symbol.as_deref().unwrap_or(paths::file_name(&site.file))
+}
+
+fn dead_code(work: &Work, harvest: &mut Harvest) {
+    let mut files = BTreeMap::<&str, Vec<&Claim>>::new();
+    let dead = work.new_claims.iter().filter(|it| {
+        it.lens == Lens::UnusedCode && it.is_mechanical() && it.action != ActionKind::DropExport
+    });
+    dead.for_each(|it| files.entry(&it.sites[0].file).or_default().push(it));
+    for (path, mut claims) in files {
+        claims.sort_by_key(|it| it.sites[0].start_line);
+        let is_new = |claim: &&Claim| {
+            work.diff_of(path)
+                .is_some_and(|it| it.adds(claim.sites[0].start_line) && it.adds(claim.sites[0].end_line))
+        };
+        let (verb, cause, risk) = match claims.iter().any(is_new) {
+            true => (
+                "Use or delete",
+                "The change adds it.",
+                Factor::new(2, "new code that nothing uses may have been meant to be wired in"),
+            ),
+            false => (
+                "Delete",
+                "It was not so before the change.",
+                Factor::new(1, "dead code does no harm when it runs"),
+            ),
+        };
+        let found = Found {
+            kind: LeftoverKind::DeadCode,
+            path,
+            line: Some(claims[0].sites[0].start_line),
+            key: "",
+            title: format!("{verb} {}", names(claims.iter().map(|it| name_of(&it.sites[0])))),
+            evidence: format!("{} {cause}", claims[0].statement),
+            finish_line: "The change leaves nothing unused in the file.".to_owned(),
+            risk,
+            cheapness: Factor::new(3, "a patch does it"),
+        };
+        let leftover = harvest.add(work, found);
+        leftover.blast_radius = Factor::new(1, "nothing in the product uses it");
+        leftover.claims = claims.iter().map(|it| it.id.clone()).collect();
+        if let Some(site) =
+            claims.iter().flat_map(|it| &it.sites).find(|it| work.uncommitted.contains(&it.file))
+        {
+            set_apart(
+                leftover,
+                Caution::Destructive,
+                format!("the patch deletes from {}, which has changes that are not committed", site.file),
+            );
+        }
+    }
+}
+
+/// Constant flags and copies.
+fn shape(work: &Work, claim: &Claim, harvest: &mut Harvest) {
+    let is_changed =
+        |site: &&Site| work.diff_of(&site.file).is_some_and(|it| it.changes(site.start_line, site.end_line));
+    let changed = claim.sites.iter().rfind(is_changed);
+    let Some(site) = changed.or(claim.sites.first()) else { return };
+    let others =
+        claim.sites.iter().filter(|it| *it != site).map(|it| format!("{}:{}", it.file, it.start_line));
+    let (kind, title, evidence, finish_line, risk) = match claim.rule.as_str() {
+        _ if claim.copies.is_some() && changed.is_some() => (
+            LeftoverKind::Duplicate,
+            format!("Merge the {} of `{}`", count(claim.sites.len(), "copy"), name_of(site)),
+            format!("{} See {}.", claim.statement, names(others)),
+            "The code stands in one place, or `arrears keep` says why not.",
+            Factor::new(2, "a later fix may reach only one copy"),
+        ),
+        "dead-branch" | "constant-parameter" => (
+            LeftoverKind::ConstantFlag,
+            format!("Vary or fold the constant flag in `{}`", name_of(site)),
+            claim.statement.clone(),
+            "The flag can vary, or is gone with the code that it rules out.",
+            Factor::new(2, "code is there that can never run"),
+        ),
+        _ => return,
+    };
+    let (key, cheapness) = (format!("{} {}", claim.rule, name_of(site)), effort(claim.sites.len(), "edit"));
+    let (path, line, finish_line) = (site.file.as_str(), Some(site.start_line), finish_line.to_owned());
+    harvest.add(work, Found { kind, path, line, key: &key, title, evidence, finish_line, risk, cheapness });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reason_is_told_from_the_names_of_rules() {
+        let explained = [
+            "eslint-disable-next-line no-eval -- sandboxed",
+            "@ts-ignore the types are wrong",
+            "#[allow(unused, reason = \"ffi\")]",
+            "nolint:gosec // trusted",
+        ];
+        let bare = [
+            "eslint-disable no-eval, curly",
+            "noqa: E501, F401",
+            "type: ignore  # noqa: E1",
+            "@ts-ignore",
+            "#[allow(dead_code, unused)]",
+        ];
+        assert_eq!((explained.map(has_reason), bare.map(has_reason)), ([true; 4], [false; 5]));
+    }
+}

@@ -1,0 +1,200 @@
+//! What a change left unfinished: one file for each source, and the ranking.
+
+mod added;
+mod defers;
+mod documentation;
+mod notes;
+mod partial;
+mod testing;
+mod verification;
+mod warnings;
+
+use std::collections::BTreeSet;
+
+use arrears_model::wording::{count, list_some};
+use arrears_model::{
+    Caution, Claim, Factor, Facts, Fate, FileDiff, FileId, History, Leftover, LeftoverKind, Timing, paths,
+};
+use jiff::civil::Date;
+pub use notes::{Impact, Note};
+pub use verification::Unverified;
+pub use warnings::{Level, Warning};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Both sets of facts need their shapes and notices.
+pub struct Work<'a> {
+    pub before: &'a Facts,
+    pub after: &'a Facts,
+    /// In the order of their paths.
+    pub diff: &'a [FileDiff],
+    /// At the base.
+    pub earlier_claims: &'a [Claim],
+    /// The findings that the change introduced.
+    pub new_claims: &'a [Claim],
+    /// Up to the base.
+    pub history: Option<&'a History>,
+    pub uncommitted: &'a [String],
+    pub notes: &'a [&'a Note],
+    pub impacts: &'a [Impact],
+    pub warnings: &'a [Warning],
+    pub unverified: &'a [Unverified],
+    /// The plan and the notes, which are about the work and no part of it.
+    pub papers: &'a [&'a str],
+    pub today: Date,
+}
+
+#[derive(Default)]
+pub struct Harvest {
+    /// In order of rank.
+    pub leftovers: Vec<Leftover>,
+    /// What could not be examined.
+    pub notes: Vec<String>,
+}
+
+const SOURCES: &[fn(&Work, &mut Harvest)] = &[
+    defers::harvest,
+    notes::harvest,
+    partial::harvest,
+    testing::harvest,
+    documentation::harvest,
+    added::harvest,
+    warnings::harvest,
+    verification::harvest,
+];
+
+pub fn harvest(work: &Work) -> Harvest {
+    let (mut harvest, mut seen) = (Harvest::default(), BTreeSet::new());
+    SOURCES.iter().for_each(|source| source(work, &mut harvest));
+    harvest.leftovers.retain(|it| seen.insert(it.id.clone()));
+    harvest
+        .leftovers
+        .iter_mut()
+        .for_each(|it| it.score = it.risk.points * it.blast_radius.points * it.cheapness.points);
+    harvest
+        .leftovers
+        .sort_by_cached_key(|it| (it.timing, u8::MAX - it.score, it.kind, it.path.clone(), it.line));
+    harvest
+}
+
+/// What a source knows of a leftover.
+struct Found<'a> {
+    kind: LeftoverKind,
+    path: &'a str,
+    line: Option<u32>,
+    /// What tells it from others of its kind in its file. It stays the same until all of it is done.
+    key: &'a str,
+    title: String,
+    evidence: String,
+    finish_line: String,
+    risk: Factor,
+    cheapness: Factor,
+}
+
+impl Harvest {
+    fn add(&mut self, work: &Work, found: Found) -> &mut Leftover {
+        let Found { kind, path, line, key, title, evidence, finish_line, risk, cheapness } = found;
+        let id = format!("s-{:08x}", xxh3_64(format!("{kind}\0{path}\0{key}").as_bytes()) >> 32);
+        self.leftovers.push_mut(Leftover {
+            check: format!("arrears sweep --verify {id}"),
+            id,
+            kind,
+            source: kind.source(),
+            title,
+            path: path.to_owned(),
+            line,
+            evidence,
+            finish_line,
+            risk,
+            blast_radius: work.blast_radius(path),
+            cheapness,
+            score: 0,
+            timing: Timing::Now,
+            caveat: None,
+            caution: None,
+            claims: Vec::new(),
+            fate: Fate::Undecided,
+            result: None,
+            issue: None,
+        })
+    }
+}
+
+fn postpone(leftover: &mut Leftover, why: impl Into<String>) {
+    (leftover.timing, leftover.caveat, leftover.caution) = (Timing::Later, Some(why.into()), None);
+}
+
+fn set_apart(leftover: &mut Leftover, caution: Caution, why: impl Into<String>) {
+    (leftover.caution, leftover.caveat) = (Some(caution), Some(why.into()));
+}
+
+/// By how many things there are to do.
+fn effort(things: usize, noun: &str) -> Factor {
+    Factor::new(if things <= 3 { 2 } else { 1 }, format!("it takes {}", count(things, noun)))
+}
+
+fn names(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+    list_some(names.into_iter().map(|it| format!("`{it}`")).collect(), 3)
+}
+
+/// The start of some text, on one line.
+fn brief(text: &str) -> String {
+    const LONGEST: usize = 70;
+    let text = Vec::from_iter(text.split_whitespace()).join(" ");
+    match text[..text.floor_char_boundary(LONGEST)].rsplit_once(' ') {
+        Some((start, _)) if text.len() > LONGEST => format!("{start}…"),
+        _ => text,
+    }
+}
+
+fn is_page(path: &str) -> bool {
+    ["md", "mdx", "markdown", "rst", "adoc"].contains(&paths::extension(path)) || is_changelog(path)
+}
+
+fn is_changelog(path: &str) -> bool {
+    const NAMES: &[&str] = &[
+        "changelog",
+        "changelog.d",
+        "changes",
+        ".changeset",
+        "history",
+        "news",
+        "newsfragments",
+        "releasenotes",
+        "release-notes",
+    ];
+    let lower = path.to_lowercase();
+    ["", "md", "rst", "txt", "adoc", "yaml", "yml"].contains(&paths::extension(&lower))
+        && paths::without_extension(&lower).split('/').any(|it| NAMES.contains(&it))
+}
+
+impl Work<'_> {
+    fn diff_of(&self, path: &str) -> Option<&FileDiff> {
+        self.diff.binary_search_by(|it| it.path.as_str().cmp(path)).ok().map(|at| &self.diff[at])
+    }
+
+    fn diff_from(&self, old_path: &str) -> Option<&FileDiff> {
+        self.diff.iter().find(|it| it.old_path.as_deref() == Some(old_path))
+    }
+
+    /// The changed files that are still there.
+    fn touched(&self) -> impl Iterator<Item = (FileId, &FileDiff)> {
+        self.diff.iter().filter_map(|it| Some((self.after.file_id(&it.path)?, it)))
+    }
+
+    fn blast_radius(&self, path: &str) -> Factor {
+        let (facts, graph) = (self.after, &self.after.graph);
+        let Some(file) = facts.file_id(path).filter(|&it| facts.file(it).language.is_some()) else {
+            return Factor::new(1, "it is not in source code");
+        };
+        let nodes = facts.file(file).symbol_ids().map(|it| graph.symbol(it)).chain([graph.file(file)]);
+        let uses = nodes
+            .flat_map(|it| graph.incoming(it))
+            .filter(|it| it.via <= arrears_model::Via::Run && !facts.is_test_code(it.from));
+        let users =
+            BTreeSet::from_iter(uses.filter_map(|it| facts.file_of(it.from)).filter(|&it| it != file)).len();
+        Factor::new(
+            1 + u8::from(users >= 2) + u8::from(users >= 10),
+            format!("its file is used by {}", count(users, "other")),
+        )
+    }
+}

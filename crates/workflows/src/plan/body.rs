@@ -1,0 +1,171 @@
+//! The Markdown of a plan: its steps, its backlog and its sections. Offsets are into the whole text.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+
+#[derive(Debug, Default)]
+pub struct Body {
+    pub boxes: Vec<Checkbox>,
+    pub rows: Vec<Row>,
+    pub headings: Vec<Heading>,
+}
+
+#[derive(Debug)]
+pub struct Checkbox {
+    /// Of the character between its brackets.
+    pub at: usize,
+    pub is_open: bool,
+    /// The task whose step it is.
+    pub task: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Heading {
+    pub level: HeadingLevel,
+    pub text: String,
+    pub start: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Label {
+    Done,
+    Blocked,
+    Now,
+    Later,
+}
+
+const LABELS: &[(&str, Label)] = &[
+    ("DONE", Label::Done),
+    ("CLOSED", Label::Done),
+    ("BLOCKED", Label::Blocked),
+    ("LATER", Label::Later),
+    ("NOW", Label::Now),
+];
+
+/// A table row or a list item under a heading that speaks of a backlog or of follow-ups.
+#[derive(Debug)]
+pub struct Row {
+    /// Without its box and its label.
+    pub text: String,
+    /// Of its own text, without the items inside it.
+    pub span: Range<usize>,
+    /// Its own, or that of its heading.
+    pub label: Option<Label>,
+}
+
+/// The first label that some text has, and where.
+pub fn label_in(text: &str) -> Option<(Label, Range<usize>)> {
+    let is_word = |at: usize, word: &str| {
+        let is_letter = |it: char| it.is_alphanumeric() || it == '_';
+        !text[..at].ends_with(is_letter)
+            && !text[at + word.len()..].starts_with(|it| is_letter(it) || it == '(')
+    };
+    LABELS.iter().find_map(|&(word, label)| {
+        let (at, _) = text.match_indices(word).find(|&(at, word)| is_word(at, word))?;
+        Some((label, at..at + word.len()))
+    })
+}
+
+/// The longest of `ids` that a heading such as `Task 2.1: Add it` names.
+fn task_of<'a>(heading: &str, ids: &[&'a str]) -> Option<&'a str> {
+    let (word, rest) = heading.trim_start_matches(|it: char| !it.is_alphabetic()).split_once(' ')?;
+    let is_named = |id: &&str| {
+        rest.trim_start().strip_prefix(id).is_some_and(|after| {
+            !after.strip_prefix(['.', '-', '_']).unwrap_or(after).starts_with(char::is_alphanumeric)
+        })
+    };
+    ids.iter()
+        .copied()
+        .filter(is_named)
+        .max_by_key(|it| it.len())
+        .filter(|_| word.eq_ignore_ascii_case("task"))
+}
+
+/// The rows of a page of notes, under any heading. Plain text has one on each line.
+pub fn all_rows(text: &str) -> Vec<Row> {
+    let rows = scan(text, 0, &[], true).rows;
+    if !rows.is_empty() {
+        return rows;
+    }
+    let spans = text.split_inclusive('\n').scan(0..0, |span, line| {
+        *span = span.end..span.end + line.len();
+        Some(span.clone())
+    });
+    spans.filter(|it| !text[it.clone()].starts_with('#')).map(|it| row(text, it, None)).collect()
+}
+
+/// The body starts at `start`.
+pub fn read(text: &str, start: usize, ids: &[&str]) -> Body {
+    scan(text, start, ids, false)
+}
+
+fn scan(text: &str, start: usize, ids: &[&str], is_all_backlog: bool) -> Body {
+    let mut body = Body::default();
+    let (mut task, mut backlog, mut heading_label) = (None, None, None);
+    let (mut is_in_heading, mut depth) = (false, 0);
+    let options = Options::ENABLE_TASKLISTS | Options::ENABLE_TABLES;
+    for (event, span) in Parser::new_ext(&text[start..], options).into_offset_iter() {
+        let span = start + span.start..start + span.end;
+        match event {
+            Event::Start(Tag::Heading { level, .. }) => {
+                is_in_heading = true;
+                body.headings.push(Heading { level, text: String::new(), start: span.start });
+            }
+            Event::Text(words) | Event::Code(words) if is_in_heading => {
+                body.headings.last_mut().into_iter().for_each(|it| it.text.push_str(&words));
+            }
+            Event::End(TagEnd::Heading(level)) => {
+                let title = body.headings.last().map_or("", |it| &it.text);
+                let lower = title.to_lowercase();
+                (is_in_heading, task, heading_label) =
+                    (false, task_of(title, ids), label_in(title).map(|it| it.0));
+                // The title of the plan may have any word in it.
+                let opens = level > HeadingLevel::H1
+                    && ["backlog", "follow-up", "followup", "follow up"].iter().any(|it| lower.contains(it));
+                backlog = backlog.filter(|&it| level > it).or((opens && task.is_none()).then_some(level));
+            }
+            Event::TaskListMarker(is_ticked) => {
+                let at = span.start + text[span].find('[').unwrap_or(0) + 1;
+                body.boxes.push(Checkbox { at, is_open: !is_ticked, task: task.map(str::to_owned) });
+            }
+            Event::Start(Tag::List(_)) => depth += 1,
+            Event::End(TagEnd::List(_)) => depth -= 1,
+            Event::Start(Tag::Item | Tag::TableRow)
+                if (is_all_backlog || backlog.is_some()) && task.is_none() && depth <= 1 =>
+            {
+                body.rows.push(row(text, span, heading_label));
+            }
+            _ => {}
+        }
+    }
+    body
+}
+
+fn row(text: &str, span: Range<usize>, usual: Option<Label>) -> Row {
+    let goes_on =
+        |line: &&str| line.trim_start().starts_with(|it: char| it.is_alphabetic() || "`(".contains(it));
+    let mut lines = text[span.clone()].split_inclusive('\n');
+    let length = lines.next().into_iter().chain(lines.take_while(goes_on)).map(str::len).sum::<usize>();
+    let span = span.start..span.start + length;
+    let mut own = text[span.clone()].trim().to_owned();
+    let label = label_in(&own);
+    label.iter().for_each(|(_, at)| own.replace_range(at.clone(), ""));
+    let is_bullet = |it: &str| {
+        ["-", "*", "+"].contains(&it)
+            || it.strip_suffix(['.', ')']).is_some_and(|it| it.parse::<u32>().is_ok())
+    };
+    let own = own
+        .split_once(char::is_whitespace)
+        .filter(|it| is_bullet(it.0))
+        .map_or(own.as_str(), |it| it.1.trim());
+    let is_done = ["[x]", "[X]", "~~"].iter().any(|it| own.starts_with(it))
+        || own.split('|').any(|it| it.trim().eq_ignore_ascii_case("done"));
+    let own = own.trim_start_matches("[ ]").replace("****", "").replace("[]", "").replace(" ()", "");
+    let cells = own.split('|').map(|it| {
+        it.trim_matches(|it: char| it.is_whitespace() || ":—–·".contains(it)).trim_start_matches("- ")
+    });
+    let cells = Vec::from_iter(cells.filter(|it| it.contains(char::is_alphabetic)));
+    let text = Vec::from_iter(cells.join(" · ").split_whitespace()).join(" ");
+    Row { text, span, label: if is_done { Some(Label::Done) } else { label.map(|it| it.0).or(usual) } }
+}

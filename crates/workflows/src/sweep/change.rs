@@ -1,0 +1,123 @@
+//! The repository before a piece of work and after it.
+
+use arrears_analysis::Request;
+use arrears_analysis::sweep::{Harvest, Work, harvest};
+use arrears_facts::{Cache, Frameworks, Git, Past, Reading, Snapshot};
+use arrears_model::{Claim, Facts, FileDiff, History, Lens, Settings, Status, Sweep};
+
+use super::diff;
+use super::papers::Papers;
+use super::verification::Verification;
+use crate::collect::comparison::{Baseline, moves};
+use crate::{Context, Result, collect, gh, settings};
+
+const LENSES: &[Lens] = &[Lens::UnusedCode, Lens::Redundancy, Lens::SpeculativeGeneralization];
+
+#[derive(Default)]
+pub struct Change {
+    pub settings: Settings,
+    pub after: Facts,
+    /// `None` if nothing differs.
+    before: Option<Facts>,
+    pub diff: Vec<FileDiff>,
+    earlier_claims: Vec<Claim>,
+    new_claims: Vec<Claim>,
+    history: Option<History>,
+    /// `None` without git history.
+    pub uncommitted: Option<Vec<String>>,
+    pub pull_request: Option<u64>,
+}
+
+impl Change {
+    /// With `Some(None)` for `pull_request`, `gh` is asked for it.
+    pub fn read(
+        context: &Context<'_>,
+        base: Option<&str>,
+        pull_request: Option<Option<u64>>,
+    ) -> Result<Self> {
+        let root = &context.place.root;
+        let history = Git::at(root).zip(base);
+        let cache = context.cache_folder.as_ref().map_or_else(Cache::in_memory, |it| Cache::open(it, root));
+        let change = std::thread::scope(|scope| -> Result<Self> {
+            let number = scope.spawn(|| {
+                pull_request?.or_else(|| {
+                    history?
+                        .0
+                        .has_remote("origin")
+                        .ok()?
+                        .then(|| gh::pull_request(root, None))?
+                        .map(|it| it.number)
+                })
+            });
+            let past = scope.spawn(|| {
+                let (git, base) = history?;
+                Past::at(git, base).ok()??.history(collect::COMMITS_READ, &cache).ok()
+            });
+            let change = Self::compare(context, history, &cache)?;
+            Ok(Self {
+                history: past.join().ok().flatten(),
+                pull_request: number.join().ok().flatten(),
+                ..change
+            })
+        });
+        collect::save(context, &cache);
+        change
+    }
+
+    fn compare(context: &Context<'_>, history: Option<(Git, &str)>, cache: &Cache) -> Result<Self> {
+        let settings = settings::load(&context.place.root)?;
+        context.progress.begin("Listing files", None);
+        let present = Snapshot::working_tree(&context.place.root)?;
+        let reading =
+            Reading { shapes: true, bindings: false, notices: true, frameworks: Frameworks::On, cache };
+        let build = |snapshot| arrears_facts::build(snapshot, &settings, &reading, context.progress);
+        let after = build(&present)?;
+        let Some((git, base)) = history else { return Ok(Self { settings, after, ..Self::default() }) };
+        let (changed, uncommitted) =
+            (diff::changed_paths(git, base)?, Some(diff::changed_paths(git, "HEAD")?));
+        if changed.is_empty() {
+            return Ok(Self { settings, after, uncommitted, ..Self::default() });
+        }
+        let past = Snapshot::of_commit(git, base)?;
+        let before = build(&past)?;
+
+        context.progress.begin("Comparing", None);
+        let request = Request { lenses: LENSES, keeps: &settings.keep, today: context.clock.today() };
+        let claims = |facts| arrears_analysis::scout(facts, &request).validate().into_claims();
+        let (earlier_claims, mut new_claims) = rayon::join(|| claims(&before), || claims(&after));
+        let baseline = Baseline::new(&earlier_claims, &before, &after);
+        new_claims.retain(|it| it.status == Status::Finding && baseline.lacks(it));
+        let diff = diff::diff(&changed, &past, &present, &moves(&before, &after));
+        let before = Some(before);
+        Ok(Self { settings, after, before, diff, earlier_claims, new_claims, uncommitted, ..Self::default() })
+    }
+
+    pub fn sum_up(&self, sweep: &mut Sweep) {
+        let hunks = || self.diff.iter().flat_map(|it| &it.hunks);
+        sweep.files_changed = self.diff.len();
+        sweep.lines_added = hunks().map(|it| it.new.len()).sum();
+        sweep.lines_removed = hunks().map(|it| it.old.len()).sum();
+    }
+
+    pub fn harvest(&self, context: &Context<'_>, papers: &Papers, verification: &Verification) -> Harvest {
+        harvest(&Work {
+            before: self.before.as_ref().unwrap_or(&self.after),
+            after: &self.after,
+            diff: &self.diff,
+            earlier_claims: &self.earlier_claims,
+            new_claims: &self.new_claims,
+            history: self.history.as_ref(),
+            uncommitted: self.uncommitted.as_deref().unwrap_or_default(),
+            notes: &papers.notes(),
+            impacts: &papers.impacts(),
+            warnings: &papers.warnings,
+            unverified: &verification.gaps,
+            papers: &papers.paths(),
+            today: context.clock.today(),
+        })
+    }
+
+    pub fn release(self) {
+        self.before.into_iter().chain([self.after]).for_each(collect::drop_in_background);
+    }
+}

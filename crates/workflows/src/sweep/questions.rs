@@ -1,0 +1,76 @@
+//! The one round of a sweep.
+
+use arrears_model::{Choice, Fate, Knowledge, Leftover, Question, Timing};
+
+use crate::gates::Reply;
+
+pub const FOLLOW_UPS: &str = "follow-ups";
+pub const GRAPH: &str = "graph";
+pub const REGISTER: &str = "register";
+pub const NEVER: &str = "never";
+const DO: &str = "do";
+const MOST_OFFERED: usize = 5;
+const MOST_APART: usize = 3;
+
+/// Those that are offered together, or those that are each asked on their own.
+fn offered(candidates: &[Leftover], apart: bool) -> impl Iterator<Item = &Leftover> {
+    let open = candidates.iter().filter(|it| it.timing == Timing::Now && it.fate == Fate::Undecided);
+    open.filter(move |it| it.caution.is_some() == apart).take(if apart { MOST_APART } else { MOST_OFFERED })
+}
+
+fn description(item: &Leftover) -> String {
+    let patch = if item.claims.is_empty() { "" } else { " Choosing it applies a patch that deletes it." };
+    format!(
+        "{} · {}{patch}\nDone when: {} Check: `{}`",
+        item.place(),
+        item.evidence,
+        item.finish_line,
+        item.check
+    )
+}
+
+pub fn own_question(item: &Leftover) -> String {
+    if item.caution.is_some() { format!("{FOLLOW_UPS}.{}", item.id) } else { FOLLOW_UPS.to_owned() }
+}
+
+pub fn follow_ups(candidates: &[Leftover]) -> Vec<Question> {
+    let choice = |(at, item): (usize, &Leftover)| {
+        let why = if at == 0 { item.why() + "\n" } else { String::new() };
+        Choice::new(&item.id, &item.title).described(why + &description(item))
+    };
+    let mut options = Vec::from_iter(offered(candidates, false).enumerate().map(choice));
+    let recommended = options.len().max(1);
+    options.push(Choice::new(Question::NONE, "Nothing, close"));
+    let recommended = options[..recommended].iter().map(|it| it.id.clone()).collect();
+    let together =
+        Question::multiple(FOLLOW_UPS, "Which of these do you want done now?", options, recommended);
+    let apart = offered(candidates, true).filter_map(|item| {
+        let text = format!("This is {}, since {}. Do it?", item.caution?, item.caveat.as_ref()?);
+        let options = vec![
+            Choice::new("skip", "Leave it for the backlog"),
+            Choice::new(DO, &item.title).described(description(item)),
+        ];
+        Some(Question::single(&own_question(item), &text, options, "skip"))
+    });
+    [together].into_iter().chain(apart).collect()
+}
+
+/// What was chosen is open until its check passes. "Nothing, close" outweighs any tick beside it.
+pub fn take_answers(candidates: &mut [Leftover], reply: &Reply) {
+    let asked =
+        Vec::from_iter(offered(candidates, false).chain(offered(candidates, true)).map(|it| it.id.clone()));
+    for item in candidates.iter_mut().filter(|it| asked.contains(&it.id)) {
+        let has = |id: &str| reply.get(&own_question(item)).is_some_and(|all| all.iter().any(|it| it == id));
+        item.fate =
+            if has(DO) || has(&item.id) && !has(Question::NONE) { Fate::Open } else { Fate::Declined };
+    }
+}
+
+pub fn graph() -> Question {
+    let options = vec![
+        Choice::new("not-now", "Not now"),
+        Choice::new(REGISTER, format!("Register now: write {}", Knowledge::FILE)),
+        Choice::new(NEVER, "Never here"),
+    ];
+    Question::single(GRAPH, "Keep a knowledge graph of the code and its documents?", options, "not-now")
+}
