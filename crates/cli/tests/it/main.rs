@@ -10,13 +10,18 @@ mod copies;
 mod defers;
 #[cfg(unix)]
 mod github;
+#[cfg(unix)]
+mod graph;
 mod history;
 mod keep;
 mod languages;
+mod lessons;
 mod manual;
 mod output;
 mod patch;
 mod patch_cases;
+#[cfg(unix)]
+mod plans;
 #[cfg(unix)]
 mod proof;
 mod properties;
@@ -31,5 +36,7 @@ mod schemas;
 mod sensors;
 mod settings;
 mod support;
+#[cfg(unix)]
+mod sweep;
 mod why;
 mod witnesses;

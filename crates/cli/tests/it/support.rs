@@ -73,6 +73,18 @@ impl Project {
         fs::read_to_string(self.path(path)).unwrap()
     }
 
+    /// Replaces the first `old` in a file, which must have it.
+    #[track_caller]
+    pub fn replace(&self, path: &str, old: &str, new: &str) {
+        let text = self.read(path);
+        assert!(text.contains(old), "{path} lacks {old:?}:\n{text}");
+        self.write(path, text.replacen(old, new, 1));
+    }
+
+    pub fn append(&self, path: &str, text: &str) {
+        self.write(path, self.read(path) + text);
+    }
+
     /// The binary, with a fixed clock, a cache of its own and none of the developer's colour settings.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_arrears"));

@@ -137,7 +137,11 @@ pub fn sync(context: &Context<'_>, file: &str) -> Result<PlanSync> {
         })?;
     let merged = || {
         let git = Git::at(root)?;
-        Plan::of(&plan.path, git.file(&git.default_branch("").ok()??, &plan.path).ok()??).ok()
+        let default = git
+            .default_branch("")
+            .ok()?
+            .or_else(|| git.default_branch(&git.current_branch().ok()??).ok()?)?;
+        Plan::of(&plan.path, git.file(&default, &plan.path).ok()??).ok()
     };
     if merged().is_none_or(|it| it.document.front.status != PlanStatus::Complete) {
         return Err(Error::new(

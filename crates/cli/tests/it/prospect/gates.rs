@@ -163,3 +163,38 @@ fn a_design_is_filed_once_and_only_when_asked() {
         ["prospect shop.py"]
     );
 }
+
+#[test]
+fn a_design_becomes_a_plan_that_can_be_run() {
+    let project = shop();
+    let plan = prospect(&project, &["next=plan"])["plan"].as_str().unwrap().to_owned();
+    let tasks = rows(&project.json(&["plan", "run", &plan])["tasks"], &["id", "status"]);
+    assert_eq!([tasks.first(), tasks.last()].map(Option::unwrap), ["T1 READY", "verify READY"]);
+    project.run(&["plan", "readiness", &plan]).exits(1).prints("T1: UNPROVEN · 1 of 1 step open");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_tracker_command_gets_the_design_and_is_remembered_once_it_works() {
+    let project = shop();
+    let track =
+        |more: &[&str]| project.run(&[&["prospect", "--yes", "--answer", "next=tracker"], more].concat());
+    track(&["--answer", "tracker=echo refused >&2; false"]).exits(2).complains("failed: refused");
+    track(&[]).exits(2).complains("The tracker command is empty");
+
+    track(&["--answer", r#"tracker=cat > sent.txt; test -n "$ARREARS_TITLE" && echo T-1"#]).exits(0);
+    assert!(project.read("sent.txt").contains("shop.py"));
+    track(&[]).exits(0).prints("Filed: T-1");
+}
+
+#[test]
+fn later_runs_consult_the_lessons_and_the_graph() {
+    let project = shop();
+    project.run(&["graph", "sync"]).exits(0);
+    prospect(&project, &[]);
+    project.run(&["graph", "explain", "shop.py"]).exits(0).prints(".arrears/trajectory.jsonl#1");
+
+    crate::lessons::add(&project, ["splitting shop.py", "move the tests too", "re-export"], &[]);
+    let evidence = prospect(&project, &[])["frictions"][0]["evidence"].to_string();
+    assert!(evidence.contains("Lesson L-001: WHEN splitting") && evidence.contains(DOCUMENT), "{evidence}");
+}
