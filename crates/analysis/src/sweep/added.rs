@@ -45,9 +45,9 @@ fn markers(work: &Work, harvest: &mut Harvest) {
                 SignalKind::Defer => continue,
                 SignalKind::Suppression => {
                     // In a test, it often is the assertion.
-                    suppressions.extend(
-                        (!work.after.file(file).is_test() && !has_reason(&notice.text)).then_some(notice),
-                    );
+                    let is_explained = has_reason(&notice.text) || has_comment_beside(&diff.after, notice);
+                    suppressions
+                        .extend((!work.after.file(file).is_test() && !is_explained).then_some(notice));
                     continue;
                 }
                 SignalKind::FocusedTest => (
@@ -107,7 +107,7 @@ fn markers(work: &Work, harvest: &mut Harvest) {
                     "The change adds {} with no reason.",
                     count(suppressions.len(), "suppression")
                 ),
-                finish_line: "Each is gone, or gives its reason on the same line.".to_owned(),
+                finish_line: "Each is gone, or has its reason beside or above it.".to_owned(),
                 risk: Factor::new(1, "a tool's warning is hidden"),
                 cheapness: effort(suppressions.len(), "edit"),
             };
@@ -127,6 +127,17 @@ fn has_reason(suppression: &str) -> bool {
             && !it[1].ends_with(':')
             && !it[1].starts_with("noqa")
     }) || words.windows(3).any(|it| it.iter().all(|it| is_plain(it)))
+}
+
+/// On the line above a suppression, or after it on its own.
+fn has_comment_beside(text: &str, suppression: &Notice) -> bool {
+    let line = |back: u32| text.lines().nth(suppression.line.checked_sub(back)? as usize);
+    let after = line(1).and_then(|it| Some(it.split_once(&suppression.text)?.1));
+    [line(2), after].into_iter().flatten().map(str::trim).any(|it| {
+        ["// ", "# ", "/* "].iter().any(|opening| it.starts_with(opening))
+            && !it.contains("TODO")
+            && has_reason(it)
+    })
 }
 
 fn names_an_issue(text: &str) -> bool {
@@ -212,7 +223,11 @@ fn shape(work: &Work, claim: &Claim, harvest: &mut Harvest) {
     let (kind, title, evidence, finish_line, risk) = match claim.rule.as_str() {
         _ if claim.copies.is_some() && changed.is_some() => (
             LeftoverKind::Duplicate,
-            format!("Merge the {} of `{}`", count(claim.sites.len(), "copy"), name_of(site)),
+            format!(
+                "Merge the code in `{}` with its {}",
+                name_of(site),
+                if claim.sites.len() > 2 { "copies" } else { "copy" }
+            ),
             format!("{} See {}.", claim.statement, names(others)),
             "The code stands in one place, or `arrears keep` says why not.",
             Factor::new(2, "a later fix may reach only one copy"),

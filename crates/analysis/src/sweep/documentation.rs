@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::wording::list;
 use arrears_model::{
-    Factor, Facts, FileDiff, Graph, LeftoverKind, Node, SymbolId, SymbolKind, SymbolTraits, Via, Visibility,
-    paths,
+    Factor, Facts, FileDiff, Graph, Language, LeftoverKind, Node, SymbolId, SymbolKind, SymbolTraits, Via,
+    Visibility, paths,
 };
 
 use super::{Found, Harvest, Work, effort, is_changelog, is_page, names};
@@ -49,10 +49,8 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
     let changelog =
         work.after.files.iter().map(|it| &it.path).filter(|it| is_changelog(it)).min_by_key(|it| it.len());
     for (path, (changes, line)) in files {
-        let verbs = ["removes", "changes the signature of", "adds"]
-            .iter()
-            .zip(&changes)
-            .filter(|it| !it.1.is_empty());
+        let verbs =
+            ["removes", "alters the signature of", "adds"].iter().zip(&changes).filter(|it| !it.1.is_empty());
         let clauses = Vec::from_iter(verbs.map(|(verb, all)| format!("{verb} {}", names(all))));
         let found = Found {
             kind: LeftoverKind::Undocumented,
@@ -79,8 +77,15 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
 /// What published packages declare, with its public members, by package and name.
 fn surface(facts: &Facts) -> BTreeMap<(&str, String), Vec<SymbolId>> {
     let graph = &facts.graph;
-    let mut pending =
-        Vec::from_iter(graph.outgoing(Graph::OUTSIDE).filter(|it| it.via == Via::Declared).map(|it| it.to));
+    // A wildcard in `exports` lays every file open, and says nothing of what is meant to be used.
+    let entries = BTreeSet::from_iter(facts.entries.iter().map(|it| it.node));
+    let is_by_wildcard = |node| {
+        let is_script =
+            facts.file_of(node).is_some_and(|it| facts.file(it).language == Some(Language::TypeScript));
+        matches!(graph.node(node), Node::Surface(file) if is_script && !entries.contains(&file))
+    };
+    let offered = graph.outgoing(Graph::OUTSIDE).filter(|it| it.via == Via::Declared).map(|it| it.to);
+    let mut pending = Vec::from_iter(offered.filter(|&it| !is_by_wildcard(it)));
     let mut declared = BTreeSet::new();
     while let Some(node) = pending.pop() {
         if declared.insert(node) && graph.is_relay(node) {

@@ -136,12 +136,17 @@ fn companions(work: &Work, harvest: &mut Harvest) {
         }
     }
     for (path, (share, together, all, with)) in best {
+        let [name, other] = if paths::file_name(path) == paths::file_name(with) {
+            [path, with]
+        } else {
+            [path, with].map(paths::file_name)
+        };
         let found = Found {
             kind: LeftoverKind::UsualCompanion,
             path,
             line: None,
             key: "",
-            title: format!("Bring `{}` in step with `{}`", paths::file_name(path), paths::file_name(with)),
+            title: format!("Bring `{name}` in step with `{other}`"),
             evidence: format!(
                 "It changed in {together} of the last {all} commits to {with}, and not this time."
             ),

@@ -42,7 +42,10 @@ pub fn plain(text: &str) -> String {
 
 pub fn pause(pause: &Pause) -> String {
     let mut screen = Screen::default();
-    for question in pause.gate.questions.iter().filter(|it| !it.optional) {
+    for (at, question) in pause.gate.questions.iter().filter(|it| !it.optional).enumerate() {
+        if at > 0 {
+            screen.blank();
+        }
         screen.paragraph(Line::styled(STRONG, &question.text), 2);
         let width = question.options.iter().map(|it| it.id.len()).max().unwrap_or(0);
         for option in &question.options {

@@ -77,7 +77,7 @@ fn build(context: &Context<'_>) -> Result<Knowledge> {
     collect::save(context, &cache);
     let mut builder = Builder { snapshot: &snapshot, nodes: BTreeMap::new(), links: BTreeSet::new() };
     code::add(&mut builder, &facts);
-    pages::add(&mut builder, &facts);
+    pages::add(&mut builder);
     ledgers::add(&mut builder, root);
     collect::drop_in_background(facts);
     Ok(Knowledge::new(Vec::new(), builder.nodes.into_values().collect(), builder.links.into_iter().collect()))

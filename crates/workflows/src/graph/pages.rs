@@ -1,6 +1,6 @@
 //! Markdown pages, such as plans, reports and lessons: their headings, their links, and the paths that they cite.
 
-use arrears_model::{Confidence, Facts, FileTraits, Material, Relation, paths};
+use arrears_model::{Confidence, Material, Relation, paths};
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::Builder;
@@ -11,13 +11,11 @@ enum Reference {
     Mention(String),
 }
 
-pub fn add(builder: &mut Builder, facts: &Facts) {
-    let pages = facts.files.iter().filter(|it| {
-        ["md", "mdx", "markdown"].contains(&paths::extension(&it.path))
-            && it.traits.contains(FileTraits::MAINTAINED)
-    });
+pub fn add(builder: &mut Builder) {
+    let pages =
+        builder.snapshot.paths().filter(|it| ["md", "mdx", "markdown"].contains(&paths::extension(it)));
     // A page may link to a heading of one that comes later.
-    let references = Vec::from_iter(pages.flat_map(|it| page(builder, &it.path)));
+    let references = Vec::from_iter(pages.flat_map(|it| page(builder, it)));
     for (source, reference) in references {
         match reference {
             Reference::Mention(text) => builder.mention(&source, &text),

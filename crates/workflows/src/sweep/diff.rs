@@ -60,8 +60,10 @@ pub fn diff(
     let has_moved = |path: &str| moves.get(path).is_some_and(|new| origin(new) == Some(path));
     let of = |path: &String| {
         let old_path = origin(path).or(before.lists(path).then_some(path));
-        let before = old_path.and_then(|it| before.read_text(it)).unwrap_or_default();
-        let after = after.read_text(path).unwrap_or_default();
+        let old = old_path.map_or(Some(String::new()), |it| before.read_text(it));
+        let new = if after.lists(path) { after.read_text(path) } else { Some(String::new()) };
+        // If one side cannot be read, no line is known to have changed.
+        let (before, after) = old.zip(new).unwrap_or_default();
         let (path, old_path) = (path.clone(), old_path.map(str::to_owned));
         FileDiff { hunks: hunks(&before, &after), path, old_path, before, after }
     };
@@ -71,7 +73,7 @@ pub fn diff(
 fn hunks(before: &str, after: &str) -> Vec<Hunk> {
     let [old, new] = [before, after].map(|text| Vec::from_iter(text.lines().map(str::trim)));
     let lines = |range: Range<usize>| range.start as u32 + 1..range.end as u32 + 1;
-    let edits = similar::capture_diff_slices(Algorithm::Patience, &old, &new);
+    let edits = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
     let edits = edits.iter().filter(|it| it.tag() != DiffTag::Equal);
     edits.map(|it| Hunk { old: lines(it.old_range()), new: lines(it.new_range()) }).collect()
 }

@@ -21,7 +21,7 @@ fn offered(candidates: &[Leftover], apart: bool) -> impl Iterator<Item = &Leftov
 fn description(item: &Leftover) -> String {
     let patch = if item.claims.is_empty() { "" } else { " Choosing it applies a patch that deletes it." };
     format!(
-        "{} · {}{patch}\nDone when: {} Check: `{}`",
+        "{} · {}{patch}\nDone when: {}\nCheck: `{}`",
         item.place(),
         item.evidence,
         item.finish_line,

@@ -7,6 +7,15 @@ use crate::support::{Project, rows};
 
 const NOTHING: [&str; 0] = [];
 
+fn copy(name: &str) -> String {
+    format!(
+        "-- src/{name}.js --\nexport function {name}(order) {{\n  let sum = 0;\n  for (const line of order.lines) {{\n    \
+             if (line.quantity > 0 && !line.cancelled) {{\n      sum += line.price * line.quantity;\n    }}\n  }}\n  \
+             const tax = Math.round(sum * order.rate) / 100;\n  const shipping = sum > 50 ? 0 : order.postage;\n  \
+             console.log(sum, tax, shipping);\n  return {{ sum, tax, shipping, due: sum + tax + shipping }};\n}}\n"
+    )
+}
+
 #[test]
 fn a_defer_counts_once_it_is_due_or_has_no_trigger() {
     let project = branch("-- old.sh --\n# defer: no locking\n");
@@ -35,14 +44,6 @@ fn review_notes_count_unless_they_are_done_or_blocked() {
 
 #[test]
 fn an_edit_to_one_copy_asks_for_the_other() {
-    let copy = |name: &str| {
-        format!(
-            "-- src/{name}.js --\nexport function {name}(order) {{\n  let sum = 0;\n  for (const line of order.lines) {{\n    \
-             if (line.quantity > 0 && !line.cancelled) {{\n      sum += line.price * line.quantity;\n    }}\n  }}\n  \
-             const tax = Math.round(sum * order.rate) / 100;\n  const shipping = sum > 50 ? 0 : order.postage;\n  \
-             console.log(sum, tax, shipping);\n  return {{ sum, tax, shipping, due: sum + tax + shipping }};\n}}\n"
-        )
-    };
     let uses = "-- src/all.test.js --\nimport { bill } from './bill.js';\nimport { quote } from './quote.js';\nbill(quote());\n\
                 -- src/main.js --\nimport { bill } from './bill.js';\nimport { quote } from './quote.js';\nbill(quote(1));\n";
     let project = branch(&[&copy("bill"), &copy("quote"), uses].concat());
@@ -91,6 +92,42 @@ fn a_changed_public_signature_needs_a_word_in_the_docs() {
 
     project.write("CHANGELOG.md", "- `total` takes a start.\n");
     assert_eq!(found(&project, &[]), NOTHING);
+}
+
+#[test]
+fn what_only_a_wildcard_exports_needs_no_docs() {
+    let manifest = r#"{ "name": "shop", "exports": { ".": "./src/main.js", "./*": "./src/*.js" } }"#;
+    let project = branch(&format!("-- package.json --\n{manifest}\n"));
+    project.append("src/cart.js", "export const LIMIT = 3;\n");
+    assert_eq!(found(&project, &[]), NOTHING);
+}
+
+#[test]
+fn a_suppression_may_give_its_reason_on_the_line_above() {
+    let project = branch("");
+    project.replace("src/cart.js", "  return Math", "  // eslint-disable-next-line curly\n  return Math");
+    assert_eq!(found(&project, &[]), ["suppression src/cart.js NOW"]);
+
+    project.replace("src/cart.js", "  // eslint", "  // The rule misreads this call.\n  // eslint");
+    assert_eq!(found(&project, &[]), NOTHING);
+}
+
+#[test]
+fn a_new_copy_and_a_new_constant_flag_are_debt() {
+    let project =
+        branch(&[&copy("bill"), "-- src/main.js --\nimport { bill } from './bill.js';\nbill(1);\n"].concat());
+    project.write("src/quote.js", project.read("src/bill.js").replace("bill", "quote"));
+    project.append(
+        "src/main.js",
+        "import { quote } from './quote.js';\nconst IS_ON = false;\nif (IS_ON) {\n  bill(2);\n}\nquote(1);\n",
+    );
+    let kinds = found(&project, &[]);
+    assert!(
+        ["duplicate src/quote.js NOW", "constant-flag src/main.js NOW"]
+            .iter()
+            .all(|it| kinds.contains(&(*it).to_owned())),
+        "{kinds:?}"
+    );
 }
 
 #[test]
@@ -160,6 +197,14 @@ fn a_file_that_no_longer_parses_is_the_first_thing_to_finish() {
     let project = branch("");
     project.append("src/cart.js", "function (\n");
     assert_eq!(found(&project, &[]), ["unparsed src/cart.js NOW"]);
+}
+
+#[test]
+fn a_file_that_is_not_read_at_the_base_has_no_added_lines() {
+    let project = branch("-- src/cart.snap --\na\nb\n");
+    project.replace("src/cart.snap", "b\n", "");
+    let sweep = swept(&project, &[]);
+    assert_eq!([&sweep["files_changed"], &sweep["lines_added"]], [1, 0]);
 }
 
 #[test]
