@@ -90,6 +90,10 @@ impl<'a> Answers<'a> {
         self.takes_recommended || self.is_explicit(question)
     }
 
+    pub(crate) fn will_prompt(&self) -> bool {
+        self.prompt.is_some() && !self.takes_recommended && self.given.is_empty()
+    }
+
     /// Whether a person has walked away from a prompt.
     pub(crate) fn is_dismissed(&self) -> bool {
         self.is_dismissed

@@ -180,7 +180,10 @@ impl Sweeper<'_> {
         offers_graph: bool,
     ) -> std::result::Result<Reply, Stop> {
         let readiness = readiness.filter(|it| it.status != PlanStatus::Complete);
-        let mut questions = questions::follow_ups(&self.sweep.candidates);
+        let mut questions = questions::follow_ups(
+            &self.sweep.candidates,
+            self.request.apply || !stages.answers.will_prompt(),
+        );
         questions.extend(readiness.map(close::question));
         questions
             .extend((offers_graph || stages.answers.has_one_for(questions::GRAPH)).then(questions::graph));

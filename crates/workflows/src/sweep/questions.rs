@@ -33,17 +33,22 @@ pub fn own_question(item: &Leftover) -> String {
     if item.caution.is_some() { format!("{FOLLOW_UPS}.{}", item.id) } else { FOLLOW_UPS.to_owned() }
 }
 
-pub fn follow_ups(candidates: &[Leftover]) -> Vec<Question> {
+/// At a prompt, what is recommended starts out ticked, and a patch waits for a tick of the person's own.
+pub fn follow_ups(candidates: &[Leftover], recommends_patches: bool) -> Vec<Question> {
     let choice = |(at, item): (usize, &Leftover)| {
         let why = if at == 0 { item.why() + "\n" } else { String::new() };
         Choice::new(&item.id, &item.title).described(why + &description(item))
     };
     let mut options = Vec::from_iter(offered(candidates, false).enumerate().map(choice));
-    let recommended = options.len().max(1);
+    let ticked = offered(candidates, false).filter(|it| recommends_patches || it.claims.is_empty());
+    let mut recommended = Vec::from_iter(ticked.map(|it| it.id.clone()));
+    recommended.extend(options.is_empty().then(|| Question::NONE.to_owned()));
     options.push(Choice::new(Question::NONE, "Nothing, close"));
-    let recommended = options[..recommended].iter().map(|it| it.id.clone()).collect();
-    let together =
-        Question::multiple(FOLLOW_UPS, "Which of these do you want done now?", options, recommended);
+    // The options stay in order of rank, whichever are recommended.
+    let together = Question {
+        recommended,
+        ..Question::multiple(FOLLOW_UPS, "Which of these do you want done now?", options, Vec::new())
+    };
     let apart = offered(candidates, true).filter_map(|item| {
         let text = format!("This is {}, since {}. Do it?", item.caution?, item.caveat.as_ref()?);
         let options = vec![
