@@ -102,6 +102,8 @@ pub struct Leftover {
     pub kind: LeftoverKind,
     /// From 1 to 7.
     pub source: usize,
+    /// What it is made of, such as the names of functions. It is open for as long as one of them is.
+    pub parts: Vec<String>,
     /// The outcome that is wanted.
     pub title: String,
     pub path: String,

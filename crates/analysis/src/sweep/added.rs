@@ -1,8 +1,8 @@
 //! Source 5: markers, silenced tests and warnings, and findings that the change adds or exposes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use arrears_model::wording::count;
+use arrears_model::wording::{count, list_some};
 use arrears_model::{
     ActionKind, Caution, Claim, Factor, Facts, FileId, LeftoverKind, Lens, Notice, Noticed, SignalKind, Site,
     paths,
@@ -75,13 +75,19 @@ fn markers(work: &Work, harvest: &mut Harvest) {
                     Factor::new(2, "its size is not known"),
                 ),
             };
+            let alike = markers_in(work.after, Some(file))
+                .filter(|it| it.1.text == notice.text && diff.adds(it.1.line));
+            let evidence = match Vec::from_iter(alike.map(|it| it.1.line.to_string())) {
+                lines if lines.len() > 1 => format!("The change adds it on lines {}.", list_some(lines, 10)),
+                _ => "The change adds it.".to_owned(),
+            };
             let found = Found {
                 kind,
                 path,
                 line: Some(notice.line),
-                key: &notice.text,
+                key: &notice.text.replace('\n', " "),
                 title,
-                evidence: "The change adds it.".to_owned(),
+                evidence,
                 finish_line: finish_line.to_owned(),
                 risk,
                 cheapness,
@@ -99,9 +105,7 @@ fn markers(work: &Work, harvest: &mut Harvest) {
                 key: "",
                 title: format!(
                     "Fix or explain {}",
-                    names(std::collections::BTreeSet::from_iter(
-                        suppressions.iter().map(|it| brief(&it.text))
-                    ))
+                    names(BTreeSet::from_iter(suppressions.iter().map(|it| brief(&it.text))))
                 ),
                 evidence: format!(
                     "The change adds {} with no reason.",
@@ -140,22 +144,35 @@ fn has_comment_beside(text: &str, suppression: &Notice) -> bool {
     })
 }
 
+/// A number or a ticket counts after a word that leads up to one: `#333` may as well be a colour.
 fn names_an_issue(text: &str) -> bool {
+    const LEADS: &[&str] = &[
+        "todo", "fixme", "hack", "xxx", "see", "issue", "bug", "ticket", "pr", "in", "until", "once",
+        "after", "skip", "reason",
+    ];
     let is_number = |text: &str| text.parse::<u32>().is_ok();
-    text.split(|it: char| it.is_whitespace() || "()[],:'\"".contains(it))
-        .map(|it| it.trim_end_matches('.'))
-        .any(|word| {
-            let is_ticket = word.split_once('-').is_some_and(|(key, number)| {
-                key.len() > 1
-                    && key.chars().all(|it| it.is_ascii_uppercase())
-                    && is_number(number)
-                    && !["UTF", "SHA", "ISO", "RFC"].contains(&key)
-            });
-            is_ticket
-                || word.rsplit_once('#').is_some_and(|it| is_number(it.1))
-                || word.contains("/issues/")
-                || word.contains("/pull/")
+    let is_ticket = |word: &str| {
+        word.split_once('-').is_some_and(|(key, number)| {
+            key.len() > 1
+                && key.chars().all(|it| it.is_ascii_uppercase())
+                && is_number(number)
+                && !["UTF", "SHA", "ISO", "RFC", "HTTP"].contains(&key)
         })
+    };
+    let words =
+        text.split(|it: char| it.is_whitespace() || "()[],:='\"".contains(it)).filter(|it| !it.is_empty());
+    let words = Vec::from_iter(words.map(|it| it.trim_end_matches('.')));
+    let is_led = |at: usize| {
+        text.contains(&format!("({})", words[at]))
+            || LEADS
+                .iter()
+                .any(|it| words[at - 1].rsplit('.').next().is_some_and(|word| it.eq_ignore_ascii_case(word)))
+    };
+    let is_reference =
+        |word: &str| is_ticket(word) || word.rsplit_once('#').is_some_and(|it| is_number(it.1));
+    text.contains("/issues/")
+        || text.contains("/pull/")
+        || (1..words.len()).any(|at| is_reference(words[at]) && is_led(at))
 }
 
 fn name_of(site: &Site) -> &str {
@@ -163,12 +180,16 @@ fn name_of(site: &Site) -> &str {
 }
 
 fn dead_code(work: &Work, harvest: &mut Harvest) {
-    let mut files = BTreeMap::<&str, Vec<&Claim>>::new();
+    let mut files = BTreeMap::<_, Vec<&Claim>>::new();
     let dead = work.new_claims.iter().filter(|it| {
         it.lens == Lens::UnusedCode && it.is_mechanical() && it.action != ActionKind::DropExport
     });
-    dead.for_each(|it| files.entry(&it.sites[0].file).or_default().push(it));
-    for (path, mut claims) in files {
+    // What was put off stays apart, so that a patch for the rest does not take it along.
+    for (claim, site) in dead.map(|it| (it, &it.sites[0])) {
+        let is_put_off = (work.is_put_off)(LeftoverKind::DeadCode, &site.file, name_of(site));
+        files.entry((site.file.as_str(), is_put_off)).or_default().push(claim);
+    }
+    for ((path, _), mut claims) in files {
         claims.sort_by_key(|it| it.sites[0].start_line);
         let is_new = |claim: &&Claim| {
             work.diff_of(path)
@@ -186,14 +207,24 @@ fn dead_code(work: &Work, harvest: &mut Harvest) {
                 Factor::new(1, "dead code does no harm when it runs"),
             ),
         };
+        let own = Vec::from_iter(claims.iter().map(|it| name_of(&it.sites[0])));
+        let tests = claims.iter().flat_map(|it| it.sites.iter().chain(&it.related));
+        let tests =
+            tests.filter(|it| it.file != path && work.after.file_at(&it.file).is_some_and(|it| it.is_test()));
+        let tests = BTreeSet::from_iter(tests.map(|it| &it.file));
+        let along = if tests.is_empty() {
+            String::new()
+        } else {
+            format!(" Its tests in {} would go with it.", names(tests))
+        };
         let found = Found {
             kind: LeftoverKind::DeadCode,
             path,
             line: Some(claims[0].sites[0].start_line),
-            key: "",
-            title: format!("{verb} {}", names(claims.iter().map(|it| name_of(&it.sites[0])))),
-            evidence: format!("{} {cause}", claims[0].statement),
-            finish_line: "The change leaves nothing unused in the file.".to_owned(),
+            key: &own.join("\n"),
+            title: format!("{verb} {}", names(&own)),
+            evidence: format!("{} {cause}{along}", claims[0].statement),
+            finish_line: format!("{} used, or gone.", if own.len() == 1 { "It is" } else { "Each is" }),
             risk,
             cheapness: Factor::new(3, "a patch does it"),
         };
@@ -249,6 +280,14 @@ fn shape(work: &Work, claim: &Claim, harvest: &mut Harvest) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_issue_is_told_from_a_colour_or_a_standard() {
+        let named =
+            ["TODO(#12): later", "TODO: SHOP-7 later", "FIXME wrong, see org/repo#3", "TODO later (#9)"];
+        let not = ["FIXME wrong for HTTP-2 and color #333", "TODO: UTF-8"];
+        assert_eq!((named.map(names_an_issue), not.map(names_an_issue)), ([true; 4], [false; 2]));
+    }
 
     #[test]
     fn a_reason_is_told_from_the_names_of_rules() {

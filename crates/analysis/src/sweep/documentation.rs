@@ -56,7 +56,7 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
             kind: LeftoverKind::Undocumented,
             path,
             line,
-            key: "",
+            key: &changes.concat().join("\n"),
             title: format!("Document the public {}", names(changes.concat())),
             evidence: format!("The change {}, and touches no docs.", list(&clauses)),
             finish_line: format!(

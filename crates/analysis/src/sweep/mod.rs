@@ -40,6 +40,8 @@ pub struct Work<'a> {
     pub unverified: &'a [Unverified],
     /// The plan and the notes, which are about the work and no part of it.
     pub papers: &'a [&'a str],
+    /// Whether a part of some kind of item, in some file, has been put off.
+    pub is_put_off: &'a dyn Fn(LeftoverKind, &str, &str) -> bool,
     pub today: Date,
 }
 
@@ -49,6 +51,8 @@ pub struct Harvest {
     pub leftovers: Vec<Leftover>,
     /// What could not be examined.
     pub notes: Vec<String>,
+    /// The touched files in packages that no test refers to.
+    beyond_tests: Vec<String>,
 }
 
 const SOURCES: &[fn(&Work, &mut Harvest)] = &[
@@ -81,7 +85,7 @@ struct Found<'a> {
     kind: LeftoverKind,
     path: &'a str,
     line: Option<u32>,
-    /// What tells it from others of its kind in its file. It stays the same until all of it is done.
+    /// What tells it from others of its kind in its file: a line for each part.
     key: &'a str,
     title: String,
     evidence: String,
@@ -91,6 +95,19 @@ struct Found<'a> {
 }
 
 impl Harvest {
+    /// Why an item could be missing here and yet not be finished, as a clause.
+    pub fn blindness(&self, kind: LeftoverKind, path: &str) -> Option<String> {
+        let takes_the_graph = matches!(kind.source(), 3 | 4)
+            || matches!(kind, LeftoverKind::DeadCode | LeftoverKind::ConstantFlag | LeftoverKind::Duplicate);
+        let mut unparsed =
+            self.leftovers.iter().filter(|it| it.kind == LeftoverKind::Unparsed && kind != it.kind);
+        let has_no_tests = kind == LeftoverKind::Untested && self.beyond_tests.iter().any(|it| it == path);
+        let unparsed = unparsed
+            .find(|it| takes_the_graph || it.path == path)
+            .map(|it| format!("{} does not parse", it.path));
+        unparsed.or_else(|| has_no_tests.then(|| "no test refers to its package".to_owned()))
+    }
+
     fn add(&mut self, work: &Work, found: Found) -> &mut Leftover {
         let Found { kind, path, line, key, title, evidence, finish_line, risk, cheapness } = found;
         let id = format!("s-{:08x}", xxh3_64(format!("{kind}\0{path}\0{key}").as_bytes()) >> 32);
@@ -99,6 +116,7 @@ impl Harvest {
             id,
             kind,
             source: kind.source(),
+            parts: key.split('\n').map(str::to_owned).collect(),
             title,
             path: path.to_owned(),
             line,

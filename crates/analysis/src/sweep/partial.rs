@@ -35,7 +35,12 @@ fn untouched_copies(work: &Work, harvest: &mut Harvest) {
     let hunks_in = |site: &Site| {
         let diff = work.diff_from(&site.file);
         let hunks = diff.into_iter().flat_map(|diff| diff.hunks.iter().map(move |it| (diff, it)));
-        Vec::from_iter(hunks.filter(|(_, it)| Hunk::meets(&it.old, site.start_line, site.end_line)))
+        let changes_code = |(diff, it): &(&FileDiff, &Hunk)| {
+            tokens(work.before, &site.file, it.old.clone()) != tokens(work.after, &diff.path, it.new.clone())
+        };
+        Vec::from_iter(
+            hunks.filter(|(_, it)| Hunk::meets(&it.old, site.start_line, site.end_line)).filter(changes_code),
+        )
     };
     for claim in work.earlier_claims.iter().filter(|it| it.copies.is_some()) {
         let (edited, untouched): (Vec<_>, Vec<_>) =
@@ -95,7 +100,6 @@ fn fits(work: &Work, site: &Site, diff: &FileDiff, hunk: &Hunk, other: &[&str]) 
         old.clone()
     };
     is_inside
-        && old != new
         && place.len() >= FEWEST_TOKENS
         && holds(other, &place)
         && (new.len() < old.len() || !holds(other, &new))

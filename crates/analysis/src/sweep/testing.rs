@@ -26,7 +26,7 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
         BTreeSet::from_iter(old_code.flat_map(|code| code.functions.iter().map(|it| spelled(code, &it.1))));
     let reached = reached_by_tests(facts);
     let is_reached = |symbol: SymbolId| reached[facts.graph.symbol(symbol).index()];
-    let mut has_no_tests = false;
+
     for (file, diff) in
         work.touched().filter(|it| !facts.file(it.0).traits.intersects(FileTraits::SCRIPT | FileTraits::TEST))
     {
@@ -51,7 +51,7 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
         let (tested, untested): (Vec<_>, Vec<_>) =
             siblings.flat_map(|it| &it.functions).map(|it| it.0).partition(|&it| is_reached(it));
         if tested.is_empty() {
-            has_no_tests = true;
+            harvest.beyond_tests.push(diff.path.clone());
             continue;
         }
         let lines_of = |&it: &SymbolId| {
@@ -65,7 +65,7 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
             kind: LeftoverKind::Untested,
             path: &diff.path,
             line: Some(facts.location(first).line),
-            key: "",
+            key: &Vec::from_iter(open.iter().map(|&it| facts.qualified_name(it))).join("\n"),
             title: format!("Test {listed}"),
             evidence: format!(
                 "No test refers to {}, directly or through other code.",
@@ -89,7 +89,7 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
             );
         }
     }
-    harvest.notes.extend(has_no_tests.then(|| {
+    harvest.notes.extend(harvest.beyond_tests.first().map(|_| {
         "Some changed code is in a package that no test refers to, so no test is asked for there.".to_owned()
     }));
 }

@@ -73,6 +73,7 @@ fn what_a_program_could_check_is_proposed_as_a_check() {
         check(["in src/", "log", "call `eval(`"]),
         "! git grep -nF -e 'eval(' -- src ':!*.md' ':!.arrears'"
     );
+    assert_eq!(check(["building", "never run `make clean`", "start afresh"]), Value::Null);
     assert_eq!(check(["unsure", "ask", "edit `src/cart.js`"]), Value::Null);
 }
 

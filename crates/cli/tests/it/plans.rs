@@ -191,3 +191,31 @@ fn the_audit_and_the_issue_wait_for_the_merge() {
             .starts_with("issue close 12 ")
     );
 }
+
+#[test]
+fn a_label_is_told_from_the_same_word_in_a_sentence() {
+    let body = "## Backlog\n\n- NOW: Reject what is CLOSED\n- NOW: Show BLOCKED users\n- NOW: Index it (DONE)\n- DONE cache\n";
+    let result = readiness(&planned("tasks: [{ id: a, skip_if: 'true' }]", body), 1);
+    assert_eq!(result["open_rows"], json!(["Reject what is CLOSED", "Show BLOCKED users"]));
+}
+
+#[test]
+fn closing_keeps_what_a_person_wrote_under_the_closeout() {
+    let own = "Ask before deploying.\n\n### Rollback\n\n- Date: any\n";
+    let project = planned("tasks: [{ id: a, skip_if: 'true' }]", &format!("## Closeout status\n\n{own}"));
+    plan(&project, "close", &["--yes"]).exits(0);
+    plan(&project, "close", &["--yes", "--execute"]).exits(0);
+    let text = project.read("plan.md");
+    assert!(
+        text.ends_with(&format!("has a command\n\n{own}")) && text.matches("- Verdict").count() == 1,
+        "{text}"
+    );
+}
+
+#[test]
+fn the_log_of_another_plan_ticks_nothing() {
+    let project = planned("tasks: [{ id: a, skip_if: 'true' }]", "## Task a\n\n- [ ] step\n");
+    project.write("other.md", project.read("plan.md"));
+    project.write("log", project.run(&["plan", "run", "other.md", "--execute"]).exits(0).stdout);
+    plan(&project, "mark-done", &["--from", "log"]).exits(2).complains("is of the plan other.md");
+}

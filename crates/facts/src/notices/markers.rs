@@ -75,8 +75,19 @@ const SIGNS: &[(SignalKind, Place, &[&str])] = &[
     (
         FocusedTest,
         Place::Titled,
-        &["it.only(", "test.only(", "describe.only(", "test.describe.only(", "fdescribe("],
+        &[
+            "it.only(",
+            "test.only(",
+            "describe.only(",
+            "test.describe.only(",
+            "fdescribe(",
+            "fit(",
+            "it.concurrent.only(",
+            "test.concurrent.only(",
+        ],
     ),
+    (FocusedTest, Place::Code, &["it.only.each", "test.only.each", "describe.only.each"]),
+    (SkippedTest, Place::Code, &["it.skip.each", "test.skip.each", "describe.skip.each"]),
     (SkippedTest, Place::Unconditional, &["t.Skip(", "t.Skipf(", "t.SkipNow("]),
     (
         SkippedTest,
@@ -91,6 +102,8 @@ const SIGNS: &[(SignalKind, Place, &[&str])] = &[
             "it.todo(",
             "test.todo(",
             "test.fixme(",
+            "it.concurrent.skip(",
+            "test.concurrent.skip(",
         ],
     ),
 ];

@@ -9,9 +9,8 @@ use crate::{Context, Error, Result};
 
 fn open(context: &Context<'_>) -> Result<Knowledge> {
     super::stored(context)?.map(Ok).unwrap_or_else(|| {
-        (context.tell)(
-            "No graph is stored, so one is built for this answer. `arrears graph sync` stores it.",
-        );
+        let why = if super::exists(context) { "The stored graph is damaged" } else { "No graph is stored" };
+        (context.tell)(&format!("{why}, so one is built for this answer. `arrears graph sync` stores it."));
         super::build(context)
     })
 }

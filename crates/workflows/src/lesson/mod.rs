@@ -87,7 +87,11 @@ fn check_for(rule: &LessonRule, paths: &[String]) -> Option<String> {
         let places = String::from_iter(paths.iter().map(|it| quote(it) + " "));
         Some(format!("! git grep -nF -e {} -- {places}':!*.md' ':!.arrears'", quote(code)))
     };
-    command_in(&rule.action).or_else(|| command_in(&rule.not).is_none().then(search)?)
+    let forbids = rule
+        .action
+        .split_whitespace()
+        .any(|it| ["never", "not", "don't", "avoid"].contains(&it.to_lowercase().as_str()));
+    command_in(&rule.action).filter(|_| !forbids).or_else(|| command_in(&rule.not).is_none().then(search)?)
 }
 
 fn gate(lesson: &Lesson, page: &str) -> Gate {

@@ -22,9 +22,8 @@ pub struct Checkbox {
 
 #[derive(Debug)]
 pub struct Heading {
-    pub level: HeadingLevel,
     pub text: String,
-    pub start: usize,
+    pub span: Range<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,17 +53,25 @@ pub struct Row {
     pub label: Option<Label>,
 }
 
-/// The first label that some text has, and where.
+/// The label of some text, and where. One that stands apart from the words outweighs one among them, where DONE
+/// and CLOSED are only words.
 pub fn label_in(text: &str) -> Option<(Label, Range<usize>)> {
-    let is_word = |at: usize, word: &str| {
-        let is_letter = |it: char| it.is_alphanumeric() || it == '_';
-        !text[..at].ends_with(is_letter)
-            && !text[at + word.len()..].starts_with(|it| is_letter(it) || it == '(')
+    let is_letter = |it: char| it.is_alphanumeric() || it == '_';
+    let all = LABELS
+        .iter()
+        .flat_map(|&(word, label)| text.match_indices(word).map(move |(at, _)| (label, at..at + word.len())));
+    let all = Vec::from_iter(all.filter(|(_, at)| {
+        !text[..at.start].ends_with(is_letter) && !text[at.end..].starts_with(|it| is_letter(it) || it == '(')
+    }));
+    let is_apart = |at: &Range<usize>| {
+        let (before, after) =
+            (text[..at.start].trim_end_matches([' ', '*']), text[at.end..].trim_start_matches([' ', '*']));
+        let is_first = !before.replace("[x]", "").contains(char::is_alphabetic);
+        is_first
+            || !before.ends_with(|it| is_letter(it) || "`'\"".contains(it)) && !after.starts_with(is_letter)
     };
-    LABELS.iter().find_map(|&(word, label)| {
-        let (at, _) = text.match_indices(word).find(|&(at, word)| is_word(at, word))?;
-        Some((label, at..at + word.len()))
-    })
+    let among_words = || all.iter().filter(|it| it.0 != Label::Done).min_by_key(|it| it.1.start);
+    all.iter().find(|it| is_apart(&it.1)).or_else(among_words).cloned()
 }
 
 /// The longest of `ids` that a heading such as `Task 2.1: Add it` names.
@@ -82,17 +89,29 @@ fn task_of<'a>(heading: &str, ids: &[&'a str]) -> Option<&'a str> {
         .filter(|_| word.eq_ignore_ascii_case("task"))
 }
 
-/// The rows of a page of notes, under any heading. Plain text has one on each line.
+/// The rows of a page of notes, under any heading. Plain text has one on each line. Beside lists and tables, a line
+/// is one if it has a label or names a file.
 pub fn all_rows(text: &str) -> Vec<Row> {
-    let rows = scan(text, 0, &[], true).rows;
-    if !rows.is_empty() {
-        return rows;
+    let mut rows = scan(text, 0, &[], true).rows;
+    let (is_plain, mut is_fenced, mut end) = (rows.is_empty(), false, 0);
+    let is_file = |word: &str| {
+        let word = word.trim_end_matches(|it: char| it.is_ascii_punctuation());
+        word.rsplit_once('.').is_some_and(|it| it.0.len() > 2 && it.1.starts_with(char::is_lowercase))
+    };
+    for line in text.split_inclusive('\n') {
+        let span = end..end + line.len();
+        (end, is_fenced) = (span.end, is_fenced ^ line.trim_start().starts_with("```"));
+        let is_taken = rows.iter().any(|it| it.span.start < span.end && span.start < it.span.end);
+        let is_note = is_plain || label_in(line).is_some() || line.split_whitespace().any(is_file);
+        if is_note
+            && !is_taken
+            && !is_fenced
+            && !["#", "```", "|"].iter().any(|it| line.trim_start().starts_with(it))
+        {
+            rows.push(row(text, span, None));
+        }
     }
-    let spans = text.split_inclusive('\n').scan(0..0, |span, line| {
-        *span = span.end..span.end + line.len();
-        Some(span.clone())
-    });
-    spans.filter(|it| !text[it.clone()].starts_with('#')).map(|it| row(text, it, None)).collect()
+    rows
 }
 
 /// The body starts at `start`.
@@ -108,9 +127,9 @@ fn scan(text: &str, start: usize, ids: &[&str], is_all_backlog: bool) -> Body {
     for (event, span) in Parser::new_ext(&text[start..], options).into_offset_iter() {
         let span = start + span.start..start + span.end;
         match event {
-            Event::Start(Tag::Heading { level, .. }) => {
+            Event::Start(Tag::Heading { .. }) => {
                 is_in_heading = true;
-                body.headings.push(Heading { level, text: String::new(), start: span.start });
+                body.headings.push(Heading { text: String::new(), span });
             }
             Event::Text(words) | Event::Code(words) if is_in_heading => {
                 body.headings.last_mut().into_iter().for_each(|it| it.text.push_str(&words));

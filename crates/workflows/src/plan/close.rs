@@ -13,6 +13,16 @@ use crate::{Context, Error, Result, gh, shell};
 
 pub const GATE: &str = "close-plan";
 const SECTION: &str = "Closeout status";
+/// How the lines start that arrears writes there. Any others are a person's.
+const OWN_LINES: &[&str] = &[
+    "- Decision: ",
+    "- Date: ",
+    "- Verdict: ",
+    "- Command: ",
+    "- Cost estimate: ",
+    "- Remains: ",
+    "- The question reopens ",
+];
 
 pub fn close<'a>(
     context: &'a Context<'a>,
@@ -97,13 +107,15 @@ pub fn decide(
         if decision == Decision::Complete {
             document.set_status(PlanStatus::Complete)?;
         }
-        document.set_section(SECTION, &record.join("\n"))
+        document.set_section(SECTION, &record.join("\n"), OWN_LINES)
     })?;
     Ok(Closeout { schema: Closeout::SCHEMA, decision, readiness, cost })
 }
 
 pub fn leave_pending(context: &Context<'_>, plan: &mut Plan, readiness: &Readiness) -> Result<()> {
-    plan.edit(context, |it| it.set_section(SECTION, &heading(context, "pending", readiness).join("\n")))
+    plan.edit(context, |it| {
+        it.set_section(SECTION, &heading(context, "pending", readiness).join("\n"), OWN_LINES)
+    })
 }
 
 fn heading(context: &Context<'_>, decision: &str, readiness: &Readiness) -> Vec<String> {

@@ -93,18 +93,22 @@ impl Document {
         self.edit(span, &new, |it| it.front.status == status)
     }
 
-    /// Replaces what stands under a heading, or adds it at the end.
-    pub fn set_section(&mut self, title: &str, contents: &str) -> Result<(), Fault> {
-        let mut headings =
-            self.body.headings.iter().skip_while(|it| !it.text.trim().eq_ignore_ascii_case(title));
-        let section = format!("## {title}\n\n{contents}\n");
-        let has_it = |it: &Self| it.body.headings.iter().any(|it| it.text == title);
-        let Some(own) = headings.next() else { return self.append(&section, has_it) };
-        // A task that was added later is no part of it, whatever its level.
-        match headings.find(|it| it.level <= own.level || it.text.starts_with("Task ")) {
-            Some(next) => self.edit(own.start..next.start, &format!("{section}\n"), has_it),
-            None => self.edit(own.start..self.text.len(), &section, has_it),
-        }
+    /// Puts lines first under a heading, in place of those there that start in one of these ways. A heading that
+    /// is missing is added at the end.
+    pub fn set_section(&mut self, title: &str, contents: &str, replaced: &[&str]) -> Result<(), Fault> {
+        let is_it = |it: &body::Heading| it.text.trim().eq_ignore_ascii_case(title);
+        let has_it = |it: &Self| it.body.headings.iter().any(is_it);
+        let mut headings = self.body.headings.iter().skip_while(|it| !is_it(it));
+        let Some(own) = headings.next() else {
+            return self.append(&format!("## {title}\n\n{contents}\n"), has_it);
+        };
+        let span = own.span.end..headings.next().map_or(self.text.len(), |it| it.span.start);
+        let kept =
+            self.text[span.clone()].lines().filter(|line| !replaced.iter().any(|it| line.starts_with(it)));
+        let kept = String::from_iter(kept.skip_while(|it| it.trim().is_empty()).map(|it| format!("{it}\n")));
+        let before = if self.text[..span.start].ends_with('\n') { "\n" } else { "\n\n" };
+        let after = if kept.is_empty() && span.end == self.text.len() { "" } else { "\n" };
+        self.edit(span, &format!("{before}{contents}\n{after}{kept}"), has_it)
     }
 
     /// Turns the NOW row with this text into a LATER one.

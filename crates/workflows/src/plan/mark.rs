@@ -3,7 +3,7 @@
 use std::fs;
 
 use arrears_model::wording::list_some;
-use arrears_model::{Marked, MarkedTask, PlanRun, TaskStatus};
+use arrears_model::{Marked, MarkedTask, PlanRun, TaskStatus, paths};
 
 use super::{Plan, registry};
 use crate::{Context, Error, Result};
@@ -58,6 +58,14 @@ fn read_log(context: &Context<'_>, log: &str, plan: &Plan) -> Result<Vec<(String
         }
         Ok(run) => Vec::from_iter(run.tasks.into_iter().map(|it| (it.id, it.status))),
         Err(_) => {
+            // A printed log ends with the command that ticks its steps.
+            let named =
+                text.split("arrears plan mark-done ").skip(1).filter_map(|it| it.split(" --from ").next());
+            if let Some(other) =
+                named.last().filter(|it| paths::file_name(it) != paths::file_name(&plan.path))
+            {
+                return Err(unusable(&format!("is of the plan {other}")));
+            }
             let status = |line: &str| {
                 let (id, rest) = line.split_once(": ")?;
                 let word = rest.split_whitespace().next()?;

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use arrears_model::{Facts, Gate, Prospect, Question};
+use arrears_model::{Facts, Gate, Move, MoveKind, Prospect, Question, paths};
 use arrears_process::Limits;
 
 use super::Pages;
 use crate::backlog::{self, Draft};
 use crate::gates::{Answers, Stop};
 use crate::plan::{Document, NewTask, fault};
-use crate::{Context, Error, Result, files, preferences, shell};
+use crate::{Context, Error, Result, files, preferences, settings, shell};
 
 pub const TRACKER: &str = "tracker";
 const LIMITS: Limits = Limits { time: Duration::from_secs(120), bytes: 1 << 20 };
@@ -78,7 +78,7 @@ pub fn track(
     if let Some(Err(error)) = known.is_none().then(|| preferences::set(context, TRACKER, "command", &line)) {
         (context.warn)(&format!("The tracker command is not remembered. {}", error.cause));
     }
-    Ok(Some(last_line(&finished.stdout).unwrap_or("filed".to_owned())))
+    Ok(Some(last_line(&finished.stdout).unwrap_or("by the tracker command, which printed no ID".to_owned())))
 }
 
 /// Writes a task for each move of the chosen design, beside its document. A plan that is there is left alone.
@@ -107,28 +107,42 @@ pub fn plan(
         title: pages.step(step, Some(2)).trim_end_matches('.').to_owned(),
         depends_on: Vec::from_iter((number > 1).then(|| format!("T{}", number - 1))),
         files: step.from.iter().chain(&step.to).cloned().collect(),
-        skip_if: None,
+        skip_if: check_of(step),
         steps: vec![pages.step(step, None)],
     }));
     let package =
         candidate.files.iter().find_map(|it| facts.file_at(it)?.package).map(|it| facts.package(it));
+    let stated = settings::load(&context.place.root)?.prove.commands;
+    let commands = [&stated].into_iter().chain(package.map(|it| &it.commands)).find(|it| !it.is_empty());
     tasks.push(NewTask {
         id: "verify".to_owned(),
         title: "Show that it still works".to_owned(),
         depends_on: vec![format!("T{}", tasks.len())],
         files: Vec::new(),
-        skip_if: package
-            .map(|it| Vec::from_iter(it.commands.iter().map(|it| format!("({it})"))).join(" && "))
-            .filter(|it| !it.is_empty()),
+        skip_if: commands.map(|all| Vec::from_iter(all.iter().map(|it| format!("({it})"))).join(" && ")),
         steps: vec![chosen.testing_strategy.clone()],
     });
-    let (name, id) = (arrears_model::paths::file_name(design), arrears_model::paths::stem(&path));
+    let (name, id) = (paths::file_name(design), paths::stem(&path));
     let document = Document::empty(
         id,
-        &format!("# {}\n\nThe design is in [{name}]({name}).\n\n## Tasks", candidate.title),
+        &format!(
+            "# {}\n\nThe design is in [{name}]({name}). A task with no `skip_if` needs one before the plan can be closed.\n\n## Tasks",
+            candidate.title
+        ),
     );
     let document =
         document.and_then(|mut it| tasks.iter().try_for_each(|task| it.add_task(task)).map(|()| it));
     files::store(&context.place.root, &path, document.map_err(|it| fault(&path, it))?.text.as_bytes())?;
     Ok(Some(path))
+}
+
+/// A move is made once its first and last items are found in their new file. Other kinds have no such sign.
+fn check_of(step: &Move) -> Option<String> {
+    let is_relocation = matches!(step.kind, MoveKind::Move | MoveKind::Split);
+    let to = step.to.as_ref().filter(|it| is_relocation && !paths::extension(it).is_empty())?;
+    let names = step.symbols.first().into_iter().chain(step.symbols.iter().skip(1).next_back());
+    let checks = names
+        .filter_map(|it| it.split_once("::"))
+        .map(|it| format!("arrears why {}", shell::quote(&format!("{to}::{}", it.1))));
+    Some(Vec::from_iter(checks).join(" && ")).filter(|it| !it.is_empty())
 }

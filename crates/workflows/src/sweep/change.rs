@@ -6,6 +6,7 @@ use arrears_facts::{Cache, Frameworks, Git, Past, Reading, Snapshot};
 use arrears_model::{Claim, Facts, FileDiff, History, Lens, Settings, Status, Sweep};
 
 use super::diff;
+use super::filing::Settled;
 use super::papers::Papers;
 use super::verification::Verification;
 use crate::collect::comparison::{Baseline, moves};
@@ -99,7 +100,13 @@ impl Change {
         sweep.lines_removed = hunks().map(|it| it.old.len()).sum();
     }
 
-    pub fn harvest(&self, context: &Context<'_>, papers: &Papers, verification: &Verification) -> Harvest {
+    pub fn harvest(
+        &self,
+        context: &Context<'_>,
+        papers: &Papers,
+        verification: &Verification,
+        settled: &Settled,
+    ) -> Harvest {
         harvest(&Work {
             before: self.before.as_ref().unwrap_or(&self.after),
             after: &self.after,
@@ -113,6 +120,9 @@ impl Change {
             warnings: &papers.warnings,
             unverified: &verification.gaps,
             papers: &papers.paths(),
+            is_put_off: &|kind, path, part| {
+                settled.issue_for(&context.place.root, kind, path, part).is_some()
+            },
             today: context.clock.today(),
         })
     }

@@ -1,106 +1,75 @@
 //! What a sweep leaves in the backlog, and learns from it.
 
-use arrears_model::{Fate, Issue, IssueStatus, Leftover, LeftoverKind, Sweep, SweepInputs, Timing};
-use serde::{Deserialize, Serialize};
+use std::path::Path;
 
-use super::{HARVESTING, WORKFLOW};
+use arrears_analysis::sweep::Harvest;
+use arrears_model::{Fate, IssueStatus, Leftover, LeftoverKind, Sweep, Timing};
+
+use super::WORKFLOW;
+use super::trace::{Standing, Trace, work_of};
 use crate::backlog::{self, Book, Draft, set_status};
-use crate::runs::Store;
-use crate::{Context, Error, Result};
+use crate::{Context, Result};
 
 const CHECK_PASSES: &str = "Its check passes.";
+const GOES_ON: &str = "What is left of it is filed anew.";
 
-/// How to look for an item again. An issue has it as `context.sweep`.
-#[derive(Serialize, Deserialize)]
-pub struct Trace {
-    id: String,
-    kind: String,
-    pub check: String,
-    pub inputs: SweepInputs,
-    /// Those on which it was put off.
-    #[serde(default)]
-    put_off_on: Vec<String>,
-    #[serde(default)]
-    branch: String,
-}
+/// The items that are not to be asked again: those put off on this branch, and those whose issues a person closed.
+#[derive(Default)]
+pub struct Settled(Vec<(Trace, String)>);
 
-impl Trace {
-    fn new(item: &Leftover, sweep: &Sweep) -> Self {
-        Self {
-            id: item.id.clone(),
-            kind: item.kind.to_string(),
-            check: item.check.clone(),
-            inputs: sweep.inputs.clone(),
-            put_off_on: Vec::new(),
-            branch: work_of(sweep),
+impl Settled {
+    pub fn read(context: &Context<'_>, sweep: &Sweep) -> Result<Self> {
+        let (book, work) = (Book::open(context)?, work_of(sweep));
+        let settled = book.issues().filter_map(|issue| {
+            let (trace, note) =
+                (Trace::of(issue)?, issue.issue_history.last().and_then(|it| it.note.as_deref()));
+            let is_settled = match issue.status {
+                IssueStatus::Completed => {
+                    trace.branch == work && !matches!(note, Some(CHECK_PASSES | GOES_ON))
+                }
+                _ => trace.put_off_on.contains(&work),
+            };
+            is_settled.then(|| (trace, issue.id.clone()))
+        });
+        Ok(Self(settled.collect()))
+    }
+
+    /// The issue that has a part of an item.
+    pub fn issue_for(&self, root: &Path, kind: LeftoverKind, path: &str, part: &str) -> Option<&String> {
+        self.0.iter().find(|it| it.0.has(root, kind, path, part)).map(|it| &it.1)
+    }
+
+    pub fn mark(&self, root: &Path, item: &mut Leftover) {
+        let issues = item.parts.iter().map(|it| self.issue_for(root, item.kind, &item.path, it));
+        if let Some(issues) = issues.collect::<Option<Vec<_>>>() {
+            (item.fate, item.issue) = (Fate::Settled, issues.first().copied().cloned());
         }
     }
-
-    fn of(issue: &Issue) -> Option<Self> {
-        Self::deserialize(issue.context.other.get(WORKFLOW)?).ok()
-    }
-
-    pub fn takes_execution(&self) -> bool {
-        self.kind == LeftoverKind::FailedCheck.as_str()
-    }
-}
-
-/// With no branch, a piece of work goes by its base.
-fn work_of(sweep: &Sweep) -> String {
-    sweep.branch.clone().or(sweep.inputs.base.clone()).unwrap_or_default()
-}
-
-pub fn traces(sweep: &Sweep) -> Vec<Trace> {
-    sweep.candidates.iter().map(|it| Trace::new(it, sweep)).collect()
-}
-
-/// From the newest run that found the item, or else from the backlog, which other checkouts have too.
-pub fn trace_of(context: &Context<'_>, id: &str) -> Result<Trace> {
-    let runs = Store::of(&context.place.root).runs().filter(|it| it.id.workflow == WORKFLOW);
-    let saved = runs.filter_map(|it| it.result_of::<Vec<Trace>>(context, HARVESTING).ok()?).flatten();
-    let book = Book::open(context)?;
-    let found = saved.chain(book.issues().filter_map(Trace::of)).find(|it| it.id == id);
-    found.ok_or_else(|| {
-        Error::new(
-            format!("No sweep here has found `{id}`."),
-            "`arrears sweep` gives each item with its check.",
-        )
-    })
-}
-
-/// An item is settled if it was put off on this branch, or a person has closed its issue.
-pub fn mark_settled(context: &Context<'_>, sweep: &mut Sweep) -> Result<()> {
-    let (book, work) = (Book::open(context)?, work_of(sweep));
-    for (issue, trace) in book.issues().filter_map(|it| Some((it, Trace::of(it)?))) {
-        let is_settled = match issue.status {
-            IssueStatus::Completed => {
-                trace.branch == work
-                    && issue.issue_history.last().is_none_or(|it| it.note.as_deref() != Some(CHECK_PASSES))
-            }
-            _ => trace.put_off_on.contains(&work),
-        };
-        for item in sweep.candidates.iter_mut().filter(|it| is_settled && it.id == trace.id) {
-            (item.fate, item.issue) = (Fate::Settled, Some(issue.id.clone()));
-        }
-    }
-    Ok(())
 }
 
 /// Files all that is left, and completes what is finished.
-pub fn file(context: &Context<'_>, sweep: &mut Sweep, has_executed: bool) -> Result<()> {
-    let traces = traces(sweep);
+pub fn file(context: &Context<'_>, sweep: &mut Sweep, latest: &Harvest, has_executed: bool) -> Result<()> {
+    let traces = Trace::all(sweep);
     backlog::edit(context, |book| {
         for issue in book.issues_mut().filter(|it| it.status != IssueStatus::Completed) {
             let Some(trace) = Trace::of(issue) else { continue };
-            let item = sweep.candidates.iter().find(|it| it.id == trace.id);
+            let fate_of = |id: &str| sweep.candidates.iter().find(|it| it.id == id).map(|it| it.fate);
             // Other inputs would hide an item that is still there.
             let is_comparable = trace.inputs == sweep.inputs
                 && trace.branch == work_of(sweep)
-                && (has_executed || !trace.takes_execution());
-            if item.map_or(is_comparable, |it| it.fate == Fate::Closed) {
-                set_status(context, issue, IssueStatus::Completed, Some(CHECK_PASSES));
-                sweep.closed_since.extend(item.is_none().then(|| issue.title.clone()));
-            }
+                && (has_executed || trace.kind != LeftoverKind::FailedCheck);
+            let note = match (fate_of(&trace.id), trace.standing(&context.place.root, latest)) {
+                (Some(Fate::Closed), _) => CHECK_PASSES,
+                (None, Standing::Finished) if is_comparable => {
+                    sweep.closed_since.push(issue.title.clone());
+                    CHECK_PASSES
+                }
+                (None, Standing::Open(item)) if is_comparable && fate_of(&item.id) != Some(Fate::Settled) => {
+                    GOES_ON
+                }
+                _ => continue,
+            };
+            set_status(context, issue, IssueStatus::Completed, Some(note));
         }
         let items = sweep.candidates.iter_mut().zip(traces);
         items

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use arrears_analysis::sweep::Note;
 use arrears_facts::Editor;
-use arrears_model::wording::count;
+use arrears_model::wording::list_some;
 use arrears_model::{Fate, Leftover, LeftoverKind, Status, Timing};
 
 use super::change::Change;
+use super::trace::{Standing, Trace};
 use super::verification::{self, Verification};
 use super::{Sweeper, questions};
 use crate::gates::{Answers, Reply};
@@ -80,12 +81,18 @@ impl Sweeper<'_> {
     /// An item is closed only when a fresh harvest no longer has it. There is one round, so what is new is filed.
     fn look_again(&mut self, verification: &Verification) -> Result<()> {
         let change = Change::read(self.context, self.sweep.inputs.base.as_deref(), None)?;
-        let mut fresh = change.harvest(self.context, &self.papers, verification).leftovers;
+        self.latest = change.harvest(self.context, &self.papers, verification, &self.settled);
         change.release();
-        for item in &mut self.sweep.candidates {
-            if fresh.extract_if(.., |it| it.id == item.id).count() == 0 {
-                item.fate = Fate::Closed;
-                item.result.get_or_insert("It went with the patch.".to_owned());
+        let (root, mut fresh, traces) =
+            (&self.context.place.root, self.latest.leftovers.clone(), Trace::all(&self.sweep));
+        for (item, trace) in self.sweep.candidates.iter_mut().zip(traces) {
+            match trace.standing(root, &self.latest) {
+                Standing::Open(still) => fresh.retain(|it| it.id != still.id),
+                Standing::Unknown(_) => {}
+                Standing::Finished => {
+                    item.fate = Fate::Closed;
+                    item.result.get_or_insert("It went with the patch.".to_owned());
+                }
             }
         }
         self.sweep.candidates.extend(fresh);
@@ -134,7 +141,10 @@ fn vet(plan: &Plan, item: &Leftover, uncommitted: &[String]) -> std::result::Res
         None if plan.changes.is_empty() => {
             Err("A fresh analysis does not confirm it, so it is not patched.".to_owned())
         }
-        None => Ok(format!("A patch changed {}. It is not committed.", count(plan.changes.len(), "file"))),
+        None => Ok(format!(
+            "A patch changed {}. It is not committed.",
+            list_some(plan.changes.iter().map(|it| it.path.clone()).collect(), 5)
+        )),
     }
 }
 

@@ -8,12 +8,18 @@ mod mistakes;
 mod papers;
 mod questions;
 mod sarif;
+mod trace;
 mod verification;
 
+use arrears_analysis::sweep::Harvest;
 use arrears_facts::Git;
-use arrears_model::{Fate, Gate, PlanStatus, PlanVerdict, Readiness, Sweep, SweepCheck, SweepInputs};
+use arrears_model::{
+    Fate, Gate, LeftoverKind, PlanStatus, PlanVerdict, Readiness, Sweep, SweepCheck, SweepInputs,
+};
 use change::Change;
+use filing::Settled;
 use papers::Papers;
+use trace::{Standing, Trace};
 use verification::Verification;
 
 use crate::gates::{Answers, Ending, Reply, Stop};
@@ -50,6 +56,9 @@ struct Sweeper<'a> {
     context: &'a Context<'a>,
     request: &'a Request<'a>,
     papers: Papers,
+    settled: Settled,
+    /// Of the working tree as it is now.
+    latest: Harvest,
     sweep: Sweep,
 }
 
@@ -69,9 +78,9 @@ pub fn sweep<'a>(
         Sweep { schema: Sweep::SCHEMA, date: context.clock.today().to_string(), ..Sweep::default() };
     sweep.branch = Git::at(root).map(Git::current_branch).transpose()?.flatten();
     sweep.inputs = request.inputs(context, earlier, &mut sweep)?;
-    let papers = Papers::read(context, &sweep.inputs)?;
+    let (papers, settled) = (Papers::read(context, &sweep.inputs)?, Settled::read(context, &sweep)?);
     let mut stages = Stages { context, run: Run::open(context, WORKFLOW, &start, &sweep.inputs)?, answers };
-    let mut sweeper = Sweeper { context, request, papers, sweep };
+    let mut sweeper = Sweeper { context, request, papers, settled, latest: Harvest::default(), sweep };
     let result = sweeper.run(&mut stages, pages).map(|()| {
         let (sweep, run) = (sweeper.sweep, &mut stages.run);
         run.start_stage(REPORTING);
@@ -86,16 +95,29 @@ pub fn sweep<'a>(
 
 /// Looks for one item again, with the inputs of the sweep that found it. It runs no command.
 pub fn verify(context: &Context<'_>, id: &str) -> Result<SweepCheck> {
-    let trace = filing::trace_of(context, id)?;
-    if trace.takes_execution() {
-        let cause = format!("Only a command can show whether {id} is finished.");
-        return Err(Error::new(cause, format!("Run `{}`.", trace.check)));
+    let (trace, root) = (Trace::find(context, id)?, &context.place.root);
+    let unknown = |why: &str, remedy: String| {
+        Error::new(format!("Whether {id} is finished cannot be told, since {why}."), remedy)
+    };
+    if trace.kind == LeftoverKind::FailedCheck {
+        return Err(unknown("that takes a command", format!("Run `{}`.", trace.check)));
+    }
+    if Git::at(root).map(|it| trace.is_elsewhere(it)).transpose()? == Some(true) {
+        return Err(unknown(
+            "this checkout lacks its work",
+            format!("Switch to the branch `{}`.", trace.branch),
+        ));
     }
     let papers = Papers::read(context, &trace.inputs)?;
     let change = Change::read(context, trace.inputs.base.as_deref(), None)?;
     let verification = Verification::of(context, &papers, Checking::NEVER)?;
-    let open = change.harvest(context, &papers, &verification).leftovers.into_iter().find(|it| it.id == id);
+    let harvest = change.harvest(context, &papers, &verification, &Settled::default());
     change.release();
+    let open = match trace.standing(root, &harvest) {
+        Standing::Unknown(why) => return Err(unknown(&why, "Put that right first.".to_owned())),
+        Standing::Open(item) => Some(item.clone()),
+        Standing::Finished => None,
+    };
     Ok(SweepCheck { schema: SweepCheck::SCHEMA, id: id.to_owned(), open })
 }
 
@@ -149,13 +171,13 @@ impl Sweeper<'_> {
         }
         self.papers.plan.iter().for_each(|it| registry::record(context, &it.path, change.pull_request));
 
-        let harvest = change.harvest(context, &self.papers, &verification);
-        self.sweep.candidates = harvest.leftovers;
-        self.sweep.notes.extend(harvest.notes);
+        self.latest = change.harvest(context, &self.papers, &verification, &self.settled);
+        self.sweep.candidates.clone_from(&self.latest.leftovers);
+        self.sweep.notes.append(&mut self.latest.notes);
         self.sweep.lessons = mistakes::proposals(context, &self.sweep.inputs)?;
-        filing::mark_settled(context, &mut self.sweep)?;
+        self.sweep.candidates.iter_mut().for_each(|it| self.settled.mark(&context.place.root, it));
         stages.reopen(HARVESTING);
-        stages.stage(HARVESTING, |_| Ok(filing::traces(&self.sweep)))?;
+        stages.stage(HARVESTING, |_| Ok(Trace::all(&self.sweep)))?;
 
         let keeps_graph = change.settings.sweep.graph;
         let has_graph = graph::exists(context);
@@ -166,7 +188,7 @@ impl Sweeper<'_> {
             self.sweep.answers = reply;
         }
         change.release();
-        filing::file(context, &mut self.sweep, checking.permission.is_some())?;
+        filing::file(context, &mut self.sweep, &self.latest, checking.permission.is_some())?;
         self.close_plan(&stages.answers)?;
         self.tend_graph(keeps_graph && has_graph);
         Ok(())
@@ -210,7 +232,13 @@ impl Sweeper<'_> {
             return Ok(());
         }
         let mut readiness = plan::assess(self.context, plan, self.request.checking)?;
-        for item in self.sweep.candidates.iter().filter(|it| it.fate == Fate::Open) {
+        // A check that fails is not put off by declining it.
+        for item in self
+            .sweep
+            .candidates
+            .iter()
+            .filter(|it| it.fate == Fate::Open || it.kind == LeftoverKind::FailedCheck)
+        {
             readiness.verdict = PlanVerdict::NotReady;
             readiness.remains.push(format!("A follow-up is open: {}", item.title));
         }

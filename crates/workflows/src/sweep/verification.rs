@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use arrears_analysis::sweep::Unverified;
 use arrears_model::wording::{count, list, list_some};
-use arrears_model::{Precondition, Readiness, TaskCheck, TaskState};
+use arrears_model::{PlanVerdict, Precondition, Readiness, TaskCheck, TaskState};
 
 use super::change::Change;
 use super::papers::Papers;
@@ -85,7 +85,10 @@ impl Verification {
             match permission.map(|it| it.run(context, command, timeout(change))).transpose()? {
                 None => self.not_run.push(command.clone()),
                 Some(attempt) if attempt.exit == Some(0) => self.passed.push(attempt.command),
-                Some(attempt) => self.gaps.push(Unverified::Failed { attempt, file: file.to_owned() }),
+                Some(attempt) => {
+                    self.readiness.iter_mut().for_each(|it| it.verdict = PlanVerdict::NotReady);
+                    self.gaps.push(Unverified::Failed { attempt, file: file.to_owned() });
+                }
             }
         }
         Ok(())

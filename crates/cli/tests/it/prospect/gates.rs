@@ -171,6 +171,7 @@ fn a_design_becomes_a_plan_that_can_be_run() {
     let tasks = rows(&project.json(&["plan", "run", &plan])["tasks"], &["id", "status"]);
     assert_eq!([tasks.first(), tasks.last()].map(Option::unwrap), ["T1 READY", "verify READY"]);
     project.run(&["plan", "readiness", &plan]).exits(1).prints("T1: UNPROVEN · 1 of 1 step open");
+    assert!(project.read(&plan).contains("skip_if: \"arrears why "), "{}", project.read(&plan));
 }
 
 #[cfg(unix)]

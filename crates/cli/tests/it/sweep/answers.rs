@@ -164,3 +164,49 @@ fn the_graph_is_offered_until_it_is_registered_or_refused() {
     keen.write(".arrears/graph.json", json!({ "schema": "arrears.graph/9" }).to_string());
     assert_eq!(keen.run(&["sweep", "--unattended"]).exits(0).stderr.matches("graph is as it was").count(), 1);
 }
+
+#[test]
+fn an_answer_deletes_nothing_that_was_not_shown_and_nothing_that_was_declined() {
+    let project = with_dead_code("");
+    let stale = first(&project, &[]);
+    project.append("src/cart.js", "function draft() {}\n");
+    project.commit("More");
+    project.run(&["sweep", "--continue", &stale]).exits(2).complains("is no answer to `follow-ups`");
+
+    project.run(&["sweep", "--answer", "follow-ups=none"]).exits(0);
+    project.append("src/cart.js", "function other() {}\n");
+    project.commit("Yet more");
+    project
+        .run(&["sweep", "--yes", "--apply"])
+        .exits(0)
+        .prints("★ Use or delete `other`\n")
+        .prints("1 put off earlier");
+    assert!(project.read("src/cart.js").ends_with("Math.round(price);\n}\nfunction draft() {}\n"));
+}
+
+#[test]
+fn an_option_names_the_tests_that_its_patch_deletes() {
+    let project = with_dead_code("");
+    project.replace("src/cart.js", "function round", "export function round");
+    project
+        .write("src/round.test.js", "import { round } from './cart.js';\ntest('rounds', () => round(1));\n");
+    project.commit("Test it");
+    project.run(&["sweep"]).exits(3).prints("`src/round.test.js`");
+}
+
+#[test]
+fn an_item_that_is_only_out_of_sight_is_not_finished() {
+    let project = with_todos(1);
+    let id = project.json(&["sweep", "--yes"])["candidates"][0]["id"].as_str().unwrap().to_owned();
+    let verify = || project.run(&["sweep", "--verify", &id]);
+    project.append("src/cart.js", "function (\n");
+    verify().exits(2).complains("src/cart.js does not parse");
+    project.run(&["sweep", "--unattended"]).exits(0);
+    assert_eq!(statuses(&project), ["open", "in_progress"]);
+
+    project.git(&["switch", "--quiet", "--force", "stable"]);
+    verify().exits(2).complains("Switch to the branch `work`");
+    project.git(&["switch", "--quiet", "work"]);
+    project.git(&["mv", "src/cart.js", "src/basket.js"]);
+    verify().exits(1).prints("src/basket.js");
+}

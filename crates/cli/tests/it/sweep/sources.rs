@@ -49,6 +49,8 @@ fn an_edit_to_one_copy_asks_for_the_other() {
     let project = branch(&[&copy("bill"), &copy("quote"), uses].concat());
     project.replace("src/bill.js", "sum > 50", "sum >= 50");
     assert_eq!(found(&project, &[]), ["untouched-copy src/quote.js NOW"]);
+    project.replace("src/quote.js", "  const shipping", "  // Free above 50.\n  const shipping");
+    assert_eq!(found(&project, &[]), ["untouched-copy src/quote.js NOW"]);
 
     project.replace("src/quote.js", "sum > 50", "sum >= 50");
     assert_eq!(found(&project, &[]), NOTHING);
@@ -220,4 +222,30 @@ fn reverts_and_fix_ups_propose_lessons() {
     project.commit("Revert \"Work\"");
     project.commit("fixup! Work");
     assert_eq!(rows(&swept(&project, &[])["lessons"], &["category"]), ["premature-guess", "rule-miss"]);
+}
+
+#[test]
+fn notes_may_mix_prose_and_nested_lists() {
+    let project = branch("");
+    project.write(
+        "notes.md",
+        "Some thoughts:\n\nEmpty lists crash src/cart.js:2.\n\n- DONE: Style\n  - Rename in src/main.js\n",
+    );
+    let mut notes = found(&project, &["--notes", "notes.md"]);
+    notes.sort();
+    assert_eq!(notes, ["note src/cart.js NOW", "note src/main.js NOW"]);
+}
+
+#[test]
+fn each_form_of_focus_counts_and_equal_markers_give_all_their_lines() {
+    let project = branch("");
+    project.append(
+        "src/cart.test.js",
+        "test.only.each([1])('a', () => {});\nfit('b', () => {});\n// TODO\nfit(line);\n// TODO\n",
+    );
+    let found = rows(&swept(&project, &[])["candidates"], &["kind", "evidence"]);
+    assert_eq!(
+        found[1..],
+        ["focused-test The change adds it.", "marker The change adds it on lines 5 and 7."]
+    );
 }

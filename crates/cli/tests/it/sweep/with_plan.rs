@@ -123,3 +123,12 @@ fn a_command_that_fails_in_run_after_run_proposes_a_lesson() {
     project.replace("src/cart.js", "Math.round", "Math.floor");
     sweep(&project, &["--unattended"]).exits(0).prints("retry-blind `exit 4` failed in 2 runs");
 }
+
+#[test]
+fn declining_a_check_that_fails_does_not_make_the_plan_ready() {
+    let project = finished();
+    project.write("arrears.toml", "[prove]\ncommands = ['false']\n");
+    sweep(&project, &["--answer", "follow-ups=none", "--answer", "close-plan=complete"])
+        .exits(1)
+        .prints("is refused");
+}
