@@ -5,6 +5,7 @@
 //! **Internal.** This API changes without notice.
 
 mod action;
+pub mod analyze;
 mod chains;
 mod challenges;
 mod checks;

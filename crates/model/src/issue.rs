@@ -42,6 +42,10 @@ pub struct Issue {
     /// Oldest first.
     #[serde(default)]
     pub issue_history: Vec<IssueEvent>,
+    /// What `analyze --gaps` found. Another tool may have written it in another form.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<crate::analyze::Diagnosis>")]
+    pub analysis: Option<Value>,
     #[serde(flatten)]
     pub other: Map<String, Value>,
 }

@@ -56,6 +56,14 @@ pub fn words_of(name: &str) -> Vec<&str> {
     words
 }
 
+/// A topic as a short part of a file name, or `otherwise` if it has no words.
+pub fn kebab(topic: &str, otherwise: &str) -> String {
+    const LONGEST: usize = 40;
+    let words = topic.split(|it: char| !it.is_alphanumeric()).flat_map(words_of).map(str::to_lowercase);
+    let whole = String::from_iter(Vec::from_iter(words).join("-").chars().take(LONGEST));
+    Some(whole.trim_end_matches('-')).filter(|it| !it.is_empty()).unwrap_or(otherwise).to_owned()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -63,6 +71,15 @@ mod tests {
     #[test]
     fn a_name_splits_into_words() {
         assert_eq!([words_of("_parseURL"), words_of("MAX_ÄGE")], [["parse", "URL"], ["MAX", "ÄGE"]]);
+    }
+
+    #[test]
+    fn a_topic_is_in_kebab_case_and_short() {
+        assert_eq!(
+            [kebab("../LayerUI env_manager", ""), kebab("…", "none")],
+            ["layer-ui-env-manager", "none"]
+        );
+        assert_eq!(kebab(&"abc ".repeat(20), "").len(), 39);
     }
 
     #[test]

@@ -57,7 +57,7 @@ fn fingerprint(source: &str, key: &str) -> String {
 }
 
 fn event(context: &Context<'_>, status: IssueStatus, note: Option<&str>) -> IssueEvent {
-    let timestamp = context.clock.now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
+    let timestamp = context.clock.timestamp();
     IssueEvent { timestamp, status: Some(status), note: note.map(str::to_owned), ..IssueEvent::default() }
 }
 
@@ -110,7 +110,7 @@ pub(crate) struct Book {
 impl Book {
     /// What a merge of branches leaves is put right as it is read.
     pub fn open(context: &Context<'_>) -> Result<Self> {
-        let file = if context.place.root.join(".workflow").is_dir() {
+        let file = if context.place.has_workflow_folder() {
             ".workflow/issues/issues.jsonl"
         } else {
             ".arrears/issues.jsonl"
@@ -173,6 +173,7 @@ impl Book {
                     ..IssueContext::default()
                 },
                 issue_history: vec![event(context, IssueStatus::Open, None)],
+                analysis: None,
                 other: Default::default(),
             };
             self.lines.push(Line { text: String::new(), number: 0, record: Some(issue) });
@@ -207,5 +208,6 @@ fn join(first: &mut Issue, mut second: Issue) {
     second.issue_history.retain(|it| !first.issue_history.contains(it));
     first.issue_history.extend(second.issue_history);
     first.issue_history.sort_by(|a, b| a.timestamp.cmp(&b.timestamp));
+    first.analysis = first.analysis.take().or(second.analysis);
     second.other.into_iter().for_each(|(key, value)| _ = first.other.entry(key).or_insert(value));
 }

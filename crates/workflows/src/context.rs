@@ -53,6 +53,11 @@ impl Place {
         Ok(Self { root: root.to_owned(), start })
     }
 
+    /// Whether the project keeps its files in `.workflow`, and not in `.arrears`.
+    pub(crate) fn has_workflow_folder(&self) -> bool {
+        self.root.join(".workflow").is_dir()
+    }
+
     /// A path from the start folder as seen from the root, if it exists inside the repository.
     pub(crate) fn locate(&self, path: &str) -> Option<String> {
         let found = self.start.join(path).canonicalize().ok().filter(|_| !path.is_empty())?;
@@ -75,6 +80,11 @@ impl Clock {
             Self::System => Timestamp::now(),
             Self::Fixed(time) => time,
         }
+    }
+
+    /// To the second, as ledgers hold it.
+    pub(crate) fn timestamp(self) -> String {
+        self.now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
     }
 
     /// In UTC, so that a keep expires at the same moment on every machine.

@@ -49,7 +49,7 @@ fn of_claims(review: &Review, id: &str) -> Result<Explanation> {
 }
 
 /// The items that a target can mean, each by the target that means only it.
-fn named(facts: &Facts, place: &Place, target: &str) -> BTreeMap<String, NodeId> {
+pub(crate) fn named(facts: &Facts, place: &Place, target: &str) -> BTreeMap<String, NodeId> {
     if let Some(node) = at_line(facts, place, target) {
         return BTreeMap::from([(target.to_owned(), node)]);
     }

@@ -9,9 +9,9 @@ pub mod convergence;
 mod design;
 mod frame;
 mod genealogy;
-mod names;
+pub(crate) mod names;
 mod outside;
-mod stack;
+pub(crate) mod stack;
 mod structure;
 mod symptoms;
 mod timeline;
@@ -73,20 +73,20 @@ impl<'a> Ground<'a> {
     }
 }
 
-fn tally<T: Ord>(all: impl IntoIterator<Item = T>) -> BTreeMap<T, usize> {
+pub(crate) fn tally<T: Ord>(all: impl IntoIterator<Item = T>) -> BTreeMap<T, usize> {
     let mut counts = BTreeMap::new();
     all.into_iter().for_each(|it| *counts.entry(it).or_default() += 1);
     counts
 }
 
 /// The commonest first.
-fn ranked<T>(counts: BTreeMap<T, usize>) -> Vec<(T, usize)> {
+pub(crate) fn ranked<T>(counts: BTreeMap<T, usize>) -> Vec<(T, usize)> {
     let mut all = Vec::from_iter(counts);
     all.sort_by_key(|it| Reverse(it.1));
     all
 }
 
 /// Without repeats, the commonest first.
-fn commonest<T: Ord>(all: impl IntoIterator<Item = T>) -> Vec<T> {
+pub(crate) fn commonest<T: Ord>(all: impl IntoIterator<Item = T>) -> Vec<T> {
     ranked(tally(all)).into_iter().map(|it| it.0).collect()
 }

@@ -5,7 +5,7 @@ mod defers;
 mod documentation;
 mod notes;
 mod partial;
-mod testing;
+pub(crate) mod testing;
 mod verification;
 mod warnings;
 

@@ -10,7 +10,7 @@ use arrears_model::{
 use super::{Found, Harvest, Work, effort, names, postpone};
 
 /// Tests that refer to less than one in so many of a package's functions probably drive it from outside.
-const LEAST_SHARE: usize = 4;
+pub(crate) const LEAST_SHARE: usize = 4;
 
 fn spelled<'a>(code: &'a Code, function: &FunctionTokens) -> Vec<&'a str> {
     let tokens = &code.tokens[function.whole.start as usize..function.whole.end as usize];
@@ -95,7 +95,7 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
 }
 
 /// By node. Every way in which code might run counts, so that "no test" is safe to say.
-fn reached_by_tests(facts: &Facts) -> Vec<bool> {
+pub(crate) fn reached_by_tests(facts: &Facts) -> Vec<bool> {
     let graph = &facts.graph;
     let mut reached = Vec::from_iter(
         (0..graph.node_count())

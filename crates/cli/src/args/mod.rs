@@ -1,5 +1,6 @@
 //! The command line.
 
+mod analyze;
 mod closing;
 
 use std::ffi::OsString;
@@ -11,6 +12,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use jiff::civil::Date;
 
+pub use analyze::AnalyzeArgs;
 pub use closing::*;
 
 const EXIT_CODES: &str = "\
@@ -35,7 +37,7 @@ pub struct Cli {
     #[arg(global = true, help_heading = "Common options")]
     pub directory: PathBuf,
 
-    /// How to print the result; markdown is for `collect`, `report`, `prospect` and `sweep` [default: text, and json for `detect`]
+    /// How to print the result; markdown is for `collect`, `report`, `prospect`, `sweep` and `analyze` [default: text, and json for `detect`]
     #[arg(long, value_enum, global = true, help_heading = "Common options")]
     format: Option<Format>,
 
@@ -86,6 +88,9 @@ pub enum Command {
     /// Gather what a finished branch left undone, and ask which of it to do now
     #[command(after_help = EXIT_CODES)]
     Sweep(Box<SweepArgs>),
+    /// Weigh a proposed change on six dimensions, and say Go, No-Go or Conditional
+    #[command(after_help = EXIT_CODES)]
+    Analyze(AnalyzeArgs),
     /// List the `defer:` comments, and say which are due
     Defers,
     /// List the issues that are left for later, add one, or close one

@@ -1,8 +1,10 @@
 //! Joins each command to its workflow, and the result to its format.
 
+mod analyze;
 mod knowledge;
 mod plan;
 mod prospect;
+mod stage;
 mod sweep;
 
 use arrears_model::{Collection, Lead, Pause, Report, Witnesses};
@@ -60,6 +62,7 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
         Some(Command::Collect(args)) => return run_collect(args, cli.format(), context),
         Some(Command::Prospect(args)) => return prospect::run(args, cli.format(), context, meter),
         Some(Command::Sweep(args)) => return sweep::run(args, cli.format(), context, meter),
+        Some(Command::Analyze(args)) => return analyze::run(args, cli.format(), context, meter),
         Some(Command::Report { fix }) => {
             let made = report::report(context, *fix, &markdown::debt)?;
             match cli.format() {
@@ -70,7 +73,7 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
         }
         Some(_) if cli.format() == Format::Markdown => {
             return Err(Error::new(
-                "Only `collect`, `report`, `prospect` and `sweep` write Markdown.",
+                "Only `collect`, `report`, `prospect`, `sweep` and `analyze` write Markdown.",
                 "Use `--format text` or `--format json`.",
             ));
         }

@@ -2,6 +2,7 @@
 //!
 //! Every value that a template prints is escaped. In a table, it takes the filter `cell`.
 
+pub mod analyze;
 mod debt;
 mod design;
 mod escape;

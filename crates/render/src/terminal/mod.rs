@@ -1,5 +1,6 @@
 //! Text for a terminal. It is always styled; the caller strips the styles where they are unwanted.
 
+pub mod analyze;
 pub mod backlog;
 mod collection;
 mod debt;

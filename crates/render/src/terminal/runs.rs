@@ -42,6 +42,7 @@ fn row(run: &RunSummary, id_width: usize) -> Line {
     let scope = run.options.get("scope").and_then(|scope| scope["target"].as_str());
     let scope = scope
         .or_else(|| run.options.get("path")?.as_str().map(|it| if it.is_empty() { "." } else { it }))
+        .or_else(|| run.options.get("subject")?.as_str())
         .unwrap_or("-");
     let last_stage = run.finished_stages.last().filter(|_| run.status != RunStatus::Finished);
     Line::styled(PLAIN, format!("{:id_width$}  {started:16}  ", run.id))

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use arrears_facts::{Cache, Effort, Git, GitError, Past, Search, Snapshot};
 use arrears_model::{
-    Cause, Claim, Facts, Finding, Gap, Locus, SiteKind, SymbolKind, Trace, Visibility, paths,
+    Cause, Claim, Facts, Finding, Gap, History, Locus, SiteKind, SymbolKind, Trace, Visibility, paths,
 };
 use rayon::prelude::*;
 
@@ -20,6 +20,20 @@ const FULL_EFFORT: Effort = Effort { commits: 1_000_000, stops: 100 };
 /// How many of a finding's claims are tried, until one has a name of its own.
 const CLAIMS_PER_FINDING: usize = 3;
 const NAMES_PER_FILE: usize = 8;
+
+/// Reads any history on a thread of its own, while the other facts are built.
+pub(super) fn beside(
+    read: Option<&(impl Fn() -> Option<History> + Sync)>,
+    build: impl FnOnce() -> Result<Facts>,
+) -> Result<Facts> {
+    std::thread::scope(|scope| {
+        let reader = read.map(|read| (read, std::thread::Builder::new().spawn_scoped(scope, read)));
+        let facts = build()?;
+        let history =
+            reader.and_then(|(read, thread)| thread.map_or_else(|_| read(), |it| it.join().ok().flatten()));
+        Ok(Facts { history, ..facts })
+    })
+}
 
 pub(super) struct Chronicle<'a> {
     root: &'a Path,
@@ -38,13 +52,7 @@ impl<'a> Chronicle<'a> {
     pub fn beside(&self, is_wanted: bool, build: impl FnOnce() -> Result<Facts>) -> Result<Facts> {
         let limit = if self.options.history { FULL_EFFORT.commits } else { COMMITS_READ };
         let read = || self.noting(self.past()?.history(limit, self.cache));
-        std::thread::scope(|scope| {
-            let reader = is_wanted.then(|| std::thread::Builder::new().spawn_scoped(scope, read));
-            let facts = build()?;
-            let history =
-                reader.and_then(|it| it.map_or_else(|_| read(), |thread| thread.join().ok().flatten()));
-            Ok(Facts { history, ..facts })
-        })
+        beside(is_wanted.then_some(&read), build)
     }
 
     /// `present` is the working tree, if that is what was analysed.

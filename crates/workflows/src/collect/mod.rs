@@ -20,7 +20,7 @@ pub use check::failing_findings;
 pub(crate) use history::COMMITS_READ;
 pub use options::{Arguments, Options};
 use repository::Repository;
-pub(crate) use review::{Review, find, review};
+pub(crate) use review::{Review, find, review, review_with_history};
 pub use sources::Sources;
 
 use crate::runs::{Run, Start, Store};

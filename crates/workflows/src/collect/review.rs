@@ -4,12 +4,13 @@
 use std::collections::BTreeMap;
 
 use arrears_analysis::{Request, Validation};
-use arrears_facts::{Cache, Frameworks, Reading, Snapshot};
+use arrears_facts::{Cache, Frameworks, Git, Past, Reading, Snapshot};
 use arrears_model::{
     Check, CheckResult, Claim, ClaimId, Collection, Facts, Finding, Lens, Order, PROOF, ScopeType, Verdict,
     Witnesses, wording,
 };
 
+use super::history::{COMMITS_READ, beside};
 use super::repository::Repository;
 use super::{Options, RESULT, SOURCES, Sources, VALIDATING, WORKFLOW, analysis};
 use crate::lookup::{self, Target};
@@ -21,7 +22,7 @@ pub(crate) struct Review<'a> {
     pub facts: &'a Facts,
     /// Of the whole project, with every lens.
     pub validation: Validation<'a>,
-    findings: Vec<Finding>,
+    pub findings: Vec<Finding>,
     pub run: Option<Recalled>,
 }
 
@@ -44,6 +45,26 @@ pub(crate) fn review<T>(
         Some((run, _)) => Some(run),
         None => recalled(context).next(),
     };
+    review_as(context, run, closed_world, false, then)
+}
+
+/// With the recent history, if none of it is missing. It follows a run only if that has the ID `wanted`.
+pub(crate) fn review_with_history<T>(
+    context: &Context<'_>,
+    wanted: Option<&str>,
+    then: impl FnOnce(Review) -> Result<T>,
+) -> Result<T> {
+    let run = wanted.map(|id| recall(context, id)).transpose()?.flatten();
+    review_as(context, run.map(|it| it.0), false, true, then)
+}
+
+fn review_as<T>(
+    context: &Context<'_>,
+    run: Option<Recalled>,
+    closed_world: bool,
+    wants_history: bool,
+    then: impl FnOnce(Review) -> Result<T>,
+) -> Result<T> {
     let repository = Repository::open(context)?;
     let settings =
         repository.settings_for(closed_world || run.as_ref().is_some_and(|it| it.options.closed_world));
@@ -54,7 +75,11 @@ pub(crate) fn review<T>(
         context.cache_folder.as_ref().map_or_else(Cache::off, |it| Cache::open(it, &context.place.root));
     let reading =
         Reading { shapes: true, bindings: true, notices: false, frameworks: Frameworks::On, cache: &cache };
-    let facts = analysis::read(context, &repository.snapshot, &settings, &reading, &witnesses)?;
+    let root = &context.place.root;
+    let history = || Past::whole(Git::at(root), "HEAD").ok()?.history(COMMITS_READ, &cache).ok();
+    let facts = beside(wants_history.then_some(&history), || {
+        analysis::read(context, &repository.snapshot, &settings, &reading, &witnesses)
+    })?;
     analysis::save(context, &cache);
     context.progress.begin("Checking the claims", None);
     let request = Request { lenses: Lens::ALL, keeps: &settings.keep, today: context.clock.today() };

@@ -2,14 +2,13 @@
 
 use std::fs;
 
-use arrears_model::wording::words_of;
+use arrears_model::wording::kebab;
 use arrears_model::{DESIGN_MARK, Prospect, paths};
 
 use crate::files::read_if_there;
 use crate::{Context, Error, Result, files};
 
 const FOLDER: &str = "docs/plans";
-const LONGEST_TOPIC: usize = 40;
 
 pub fn is_one(path: &str) -> bool {
     paths::parent(path) == FOLDER && path.contains("-prospector-")
@@ -33,7 +32,7 @@ pub fn of_run(context: &Context<'_>, run: &str) -> Vec<(String, String)> {
 pub fn write(context: &Context<'_>, run: &str, prospect: &Prospect, page: &str) -> Result<String> {
     let (candidate, topic) = prospect
         .chosen()
-        .map(|(candidate, lead)| (candidate.id.as_str(), kebab(&lead.topic)))
+        .map(|(candidate, lead)| (candidate.id.as_str(), kebab(&lead.topic, "friction")))
         .unwrap_or_default();
     let (root, text) = (&context.place.root, format!("{DESIGN_MARK} {run} {candidate} -->\n{page}"));
     let name = |count: u32| {
@@ -52,21 +51,4 @@ pub fn write(context: &Context<'_>, run: &str, prospect: &Prospect, page: &str) 
             "Make its folder a writable one inside the repository, and go on with `--continue`.",
         )
     })
-}
-
-fn kebab(topic: &str) -> String {
-    let words = topic.split(|it: char| !it.is_alphanumeric()).flat_map(words_of).map(str::to_lowercase);
-    let whole = String::from_iter(Vec::from_iter(words).join("-").chars().take(LONGEST_TOPIC));
-    Some(whole.trim_end_matches('-')).filter(|it| !it.is_empty()).unwrap_or("friction").to_owned()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_topic_is_in_kebab_case_and_short() {
-        assert_eq!([kebab("../LayerUI env_manager"), kebab("…")], ["layer-ui-env-manager", "friction"]);
-        assert_eq!(kebab(&"abc ".repeat(20)).len(), 39);
-    }
 }

@@ -7,11 +7,15 @@ mod recall;
 mod stages;
 mod trajectory;
 
+use arrears_analysis::analyze::Intent;
 use arrears_analysis::prospect::Ground;
 use arrears_facts::{Frameworks, Git, Past, Reading, Snapshot};
-use arrears_model::{Facts, Focus, Move, Prospect, paths};
+use arrears_model::{
+    Candidate, Comparison, Design, Facts, Focus, Frame, Friction, Move, Prospect, paths, wording,
+};
 use jiff::Timestamp;
 use schemars::JsonSchema;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -112,6 +116,47 @@ pub fn prospect<'a>(
         (context.warn)(&format!("The knowledge graph is as it was. {}", error.cause));
     }
     stages.end(WORKFLOW, result)
+}
+
+/// What `analyze` needs of a candidate.
+pub(crate) struct Recalled {
+    pub run: String,
+    pub intent: Intent,
+    pub frictions: Vec<Friction>,
+}
+
+/// From the named run, or else from the newest that has candidates.
+pub(crate) fn candidate(context: &Context<'_>, run: Option<&str>, id: &str) -> Result<Recalled> {
+    let runs = Store::of(&context.place.root).runs();
+    for saved in runs.filter(|it| it.id.workflow == WORKFLOW && run.is_none_or(|run| it.id.answers_to(run))) {
+        let Some(candidates) = saved.result_of::<Vec<Candidate>>(context, "analysis")? else { continue };
+        let Some(candidate) = candidates.iter().find(|it| it.id == id) else {
+            let remedy = format!(
+                "It has {}.",
+                wording::list(&Vec::from_iter(candidates.iter().map(|it| format!("`{}`", it.id))))
+            );
+            return Err(Error::new(format!("Run {} has no candidate `{id}`.", saved.id), remedy));
+        };
+        let explored = saved.result_of::<(Vec<Friction>, IgnoredAny)>(context, "explore")?;
+        let is_designed = saved.result_of::<Frame>(context, "frame")?.is_some_and(|it| it.candidate == id);
+        let contest =
+            saved.result_of::<(Vec<Design>, Comparison)>(context, "designs")?.filter(|_| is_designed);
+        let (designs, comparison) = contest.unzip();
+        let chosen = saved.result_of(context, "design")?.or(comparison.map(|it| it.recommended));
+        return Ok(Recalled {
+            run: saved.id.to_string(),
+            intent: Intent::Redesign {
+                candidate: Box::new(candidate.clone()),
+                designs: designs.unwrap_or_default(),
+                chosen,
+            },
+            frictions: explored.map(|it| it.0).unwrap_or_default(),
+        });
+    }
+    Err(Error::new(
+        format!("No saved `prospect` run has a candidate `{id}`."),
+        "Run `arrears prospect` as far as its candidates.",
+    ))
 }
 
 /// The run, its options and when it started.

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
@@ -102,6 +103,11 @@ impl<'a> Run<'a> {
     /// Where an artifact is, from the root, if the run is being saved.
     pub fn path_of(&self, file: &str) -> Option<String> {
         self.saved().map(|it| it.path_of(file))
+    }
+
+    /// The same, on the disk.
+    pub fn file(&self, file: &str) -> Option<PathBuf> {
+        self.saved().map(|it| it.folder.join(file))
     }
 
     pub fn started(&self) -> Option<jiff::Timestamp> {

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::document::Unreadable;
 use super::{Run, SavedRun};
 use crate::gates::{Answers, Ending, Reply, Stop};
 use crate::{Context, Result};
@@ -55,10 +56,25 @@ impl Stages<'_> {
             return Ok(result);
         }
         self.run.start_stage(name);
-        let artifact = Artifact { schema: Artifact::SCHEMA.to_owned(), result: work(&mut self.answers)? };
-        self.run.save_json(&format!("{name}.json"), &artifact);
+        let result = work(&mut self.answers)?;
+        self.keep(name, &result);
         self.run.finish_stage();
-        Ok(artifact.result)
+        Ok(result)
+    }
+
+    /// Saves `<name>.json`. Several stages may add to one.
+    pub fn keep(&mut self, name: &str, result: &impl Serialize) {
+        self.run
+            .save_json(&format!("{name}.json"), &Artifact { schema: Artifact::SCHEMA.to_owned(), result });
+    }
+
+    /// What [`Self::keep`] saved last.
+    pub fn kept<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        let (Some(saved), file) = (self.run.saved(), format!("{name}.json")) else { return Ok(None) };
+        match saved.read::<Artifact<T>>(&file, Artifact::SCHEMA) {
+            Err(Unreadable::Missing) => Ok(None),
+            read => read.map(|it| Some(it.result)).map_err(|why| why.explain(&saved.path_of(&file))),
+        }
     }
 
     /// A stage that asks, and makes something of the reply. A new answer reopens a gate that was passed.

@@ -1,0 +1,146 @@
+//! What a proposed change touches, and what follows from that.
+//!
+//! A subject is resolved to its *core*, the code that would change. A [`Footprint`] measures the core once,
+//! and each exploration, score and decision reads it.
+
+mod alignment;
+mod decisions;
+mod diagnosis;
+mod explore;
+mod footprint;
+mod hazards;
+mod scores;
+mod search;
+mod subject;
+mod terms;
+pub mod verdict;
+
+use arrears_model::analyze::Anchor;
+use arrears_model::{
+    Claim, Facts, File, FileId, FileTraits, History, Language, Location, Node, NodeId, SymbolId, Via, paths,
+};
+
+pub use alignment::{Guidance, Passage, Role};
+pub use footprint::Footprint;
+pub use subject::{Intent, Subject};
+
+use crate::prospect::stack::foreign_language;
+use crate::sweep::testing::reached_by_tests;
+
+const LONGEST_CODE: usize = 160;
+
+/// The text of a file.
+pub type Read<'a> = &'a (dyn Fn(&str) -> Option<String> + Sync);
+
+/// A repository, as every subject sees it.
+pub struct Terrain<'a> {
+    facts: &'a Facts,
+    /// Of the whole project.
+    claims: Vec<&'a Claim>,
+    read: Read<'a>,
+    /// By node, as is the next.
+    is_tested: Vec<bool>,
+    promises: Vec<Promise>,
+}
+
+/// What outsiders have been led to expect of an item.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Promise {
+    None,
+    /// They could import it.
+    Importable,
+    /// It is declared API.
+    Declared,
+}
+
+impl<'a> Terrain<'a> {
+    /// The facts need their shapes, and any history has to be whole as far as it goes.
+    pub fn new(facts: &'a Facts, claims: Vec<&'a Claim>, read: Read<'a>) -> Self {
+        Self { facts, claims, read, is_tested: reached_by_tests(facts), promises: promises(facts) }
+    }
+
+    fn history(&self) -> Option<&'a History> {
+        self.facts.history.as_ref()
+    }
+
+    fn path(&self, file: FileId) -> &'a str {
+        &self.facts.file(file).path
+    }
+
+    /// What the language imports: a file, or in Go and Java a package.
+    fn module(&self, file: FileId) -> &'a str {
+        match self.facts.file(file).language {
+            Some(Language::Go | Language::Java) => {
+                Some(paths::parent(self.path(file))).filter(|it| !it.is_empty()).unwrap_or(".")
+            }
+            _ => self.path(file),
+        }
+    }
+
+    /// The file of a node that is code of the product.
+    fn home(&self, node: NodeId) -> Option<FileId> {
+        let is_code = matches!(self.facts.graph.node(node), Node::File(_) | Node::Symbol(_));
+        let file = self.facts.file_of(node).filter(|_| is_code && !self.facts.is_test_code(node))?;
+        is_product(self.facts.file(file)).then_some(file)
+    }
+
+    fn symbol_at(&self, node: NodeId) -> Option<SymbolId> {
+        if let Node::Symbol(symbol) = self.facts.graph.node(node) { Some(symbol) } else { None }
+    }
+
+    /// That of a symbol, or of the file whose loose code it is.
+    fn name(&self, node: NodeId) -> String {
+        let file = || self.facts.file_of(node).map_or("", |it| paths::file_name(self.path(it))).to_owned();
+        self.symbol_at(node).map_or_else(file, |it| self.facts.qualified_name(it))
+    }
+
+    /// `None` if there is no such line.
+    fn anchor(&self, at: Location, note: String) -> Option<Anchor> {
+        let (file, line) = (self.path(at.file), at.line.max(1));
+        let text = (self.read)(file)?;
+        let code = text.lines().nth(line as usize - 1)?.trim().chars().take(LONGEST_CODE).collect();
+        Some(Anchor { file: file.to_owned(), line, code, note })
+    }
+
+    /// The line that has a symbol's name, below its comments and decorators.
+    fn declaration(&self, id: SymbolId) -> Location {
+        let (symbol, start) = (self.facts.symbol(id), self.facts.location(id));
+        let text = (self.read)(self.path(symbol.file)).unwrap_or_default();
+        let own = text.lines().zip(1..).skip(start.line.saturating_sub(1) as usize);
+        let mut own = own.take(symbol.extent.lines() as usize);
+        let is_it = |line: &str| {
+            !is_comment(line) && !line.trim_start().starts_with('@') && line.contains(symbol.name.as_str())
+        };
+        Location { line: own.find(|it| is_it(it.0)).map_or(start.line, |it| it.1), ..start }
+    }
+}
+
+/// Code that the project writes, in any language, and that is not a test.
+fn is_product(file: &File) -> bool {
+    let is_code = file.language.is_some() || foreign_language(&file.path).is_some();
+    is_code && file.traits.contains(FileTraits::MAINTAINED) && !file.is_test()
+}
+
+fn is_comment(line: &str) -> bool {
+    ["//", "/*", "*", "#"].iter().any(|mark| line.trim_start().starts_with(mark))
+}
+
+fn promises(facts: &Facts) -> Vec<Promise> {
+    let graph = &facts.graph;
+    let mut promises = vec![Promise::None; graph.node_count()];
+    for (via, promise) in [(Via::Declared, Promise::Declared), (Via::Importable, Promise::Importable)] {
+        let mut pending = Vec::from_iter(graph.edges().iter().filter(|it| it.via == via).map(|it| it.to));
+        while let Some(node) = pending.pop() {
+            if promises[node.index()] == Promise::None {
+                promises[node.index()] = promise;
+                pending.extend(graph.outgoing(node).filter(|_| graph.is_relay(node)).map(|it| it.to));
+            }
+        }
+    }
+    promises
+}
+
+/// Some names in backticks, and how many more there are.
+fn some<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+    arrears_model::wording::list_some(names.into_iter().map(|it| format!("`{}`", it.as_ref())).collect(), 3)
+}

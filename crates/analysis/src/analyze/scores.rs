@@ -1,0 +1,449 @@
+//! The formula of each dimension. `docs/analyze.md` has them too.
+
+use arrears_model::analyze::{Dimension, Part, Score, ScoreSource};
+use arrears_model::wording::{count, number};
+use arrears_model::{Burden, Status, SymbolId, SymbolKind, Weights};
+
+use super::{Footprint, Intent, Promise, is_comment, some};
+use crate::cluster::materiality;
+
+/// A longer function counts as hard to read.
+pub(super) const LONG_FUNCTION: u32 = 60;
+/// A shorter declaration needs no comment.
+const SHORT_DECLARATION: u32 = 5;
+/// Below this, a part comes with advice.
+const WEAK: u8 = 70;
+/// Little measured impact is no evidence against a change, so it stays clear of the bar for No-Go.
+const LEAST_IMPACT: f64 = 40.0;
+/// The most that risk scores while a doubt about a claim is open.
+const IN_DOUBT: u8 = 35;
+
+/// 100 for none, and 50 for `half`.
+fn fade(amount: usize, half: usize) -> f64 {
+    100.0 * half as f64 / (half + amount) as f64
+}
+
+/// 0 for none, and 50 for `half`.
+fn grow(amount: usize, half: usize) -> f64 {
+    100.0 - fade(amount, half)
+}
+
+fn share(part: usize, whole: usize) -> f64 {
+    100.0 * part as f64 / whole.max(1) as f64
+}
+
+/// A dimension as it is being measured.
+pub(super) struct Sheet {
+    score: Score,
+    /// What could not be measured.
+    lacks: Vec<String>,
+}
+
+impl Sheet {
+    pub fn new(name: Dimension) -> Self {
+        Self { score: Score { findings: Vec::new(), ..Score::unscored(name, "") }, lacks: Vec::new() }
+    }
+
+    pub fn part(
+        &mut self,
+        name: &str,
+        (points, weight): (f64, u8),
+        evidence: String,
+        advice: Option<String>,
+    ) {
+        let points = points.round() as u8;
+        self.score.recommendations.extend(advice.filter(|_| points < WEAK));
+        self.score.parts.push(Part { name: name.to_owned(), points, weight, evidence });
+    }
+
+    pub fn lack(&mut self, reason: impl Into<String>) {
+        self.lacks.push(reason.into());
+    }
+
+    pub fn finish(self) -> Score {
+        let Self { score, lacks } = self;
+        let sum =
+            |of: fn(&Part) -> f64| score.parts.iter().map(|it| of(it) * f64::from(it.weight)).sum::<f64>();
+        let mean =
+            (!score.parts.is_empty()).then(|| (sum(|it| it.points.into()) / sum(|_| 1.0)).round() as u8);
+        let findings = score.parts.iter().map(|it| it.evidence.clone()).chain(lacks).collect();
+        Score { score: mean, source: mean.and(Some(ScoreSource::Measured)), findings, ..score }
+    }
+}
+
+impl Footprint<'_> {
+    pub fn score(&self, dimension: Dimension) -> Score {
+        let mut sheet = Sheet::new(dimension);
+        let needs_graph = !matches!(dimension, Dimension::Impact | Dimension::Feasibility);
+        match dimension {
+            Dimension::Alignment => return self.alignment(),
+            _ if self.nodes.is_empty() => sheet.lack("The subject matches no code."),
+            _ if needs_graph && !self.is_parsed() => sheet.lack("Not all of it is code that arrears parses."),
+            Dimension::Feasibility => self.feasibility(&mut sheet),
+            Dimension::Impact => return self.impact(sheet),
+            Dimension::Risk => return self.risk(sheet),
+            Dimension::Complexity => self.complexity(&mut sheet),
+            Dimension::Maintainability => self.maintainability(&mut sheet),
+        }
+        sheet.finish()
+    }
+
+    fn feasibility(&self, sheet: &mut Sheet) {
+        let claims = self.subject.claims();
+        let (size, evidence) = match self.subject.design() {
+            Some(design) => (
+                design.lines_changed,
+                format!("The chosen design changes {}.", count(design.lines_changed, "line")),
+            ),
+            None if self.is_removal() => {
+                let cuts = claims.iter().map(|it| it.sites.len()).sum();
+                (cuts, format!("It takes {}, which `arrears patch` can make.", count(cuts, "cut")))
+            }
+            None => {
+                let sites = self.call_sites();
+                let own = format!("{} in {}", count(self.lines, "line"), count(self.files.len(), "file"));
+                let used = if self.is_parsed() {
+                    format!(", used in {}", count(sites, "other place"))
+                } else {
+                    String::new()
+                };
+                (self.lines + 3 * sites, format!("It spans {own}{used}."))
+            }
+        };
+        sheet.part(
+            "size",
+            (fade(size, 400), 2),
+            evidence,
+            Some("Split it into steps that can each be merged.".into()),
+        );
+        // What nothing uses needs neither tests nor someone who knows it.
+        if self.is_removal() {
+            return;
+        }
+        self.test_reach(sheet);
+        let Some(work) = &self.work else { return sheet.lack("Without history, its authors are unknown.") };
+        let points = [0.0, 70.0, 100.0][work.active_authors.min(2)];
+        let evidence = match work.active_authors {
+            0 => "Nobody who changed its files has committed in the last six months.".to_owned(),
+            many => format!("{} changed its files.", count(many, "active author")),
+        };
+        sheet.part("authors", (points, 1), evidence, Some("Allow time to learn the code.".into()));
+    }
+
+    fn test_reach(&self, sheet: &mut Sheet) {
+        let all = self.functions.len();
+        match self.untested_functions() {
+            _ if all == 0 => {}
+            None => {
+                sheet.lack("The tests seem to drive its package from outside, so their reach is unknown.")
+            }
+            Some(untested) => {
+                let evidence = format!(
+                    "Tests reach {} of its {}.",
+                    number(all - untested.len()),
+                    count(all, "function")
+                );
+                let advice =
+                    format!("Test {} first.", some(untested.iter().map(|&it| self.terrain.name(it))));
+                sheet.part("tests", (share(all - untested.len(), all), 1), evidence, Some(advice));
+            }
+        }
+    }
+
+    fn impact(&self, mut sheet: Sheet) -> Score {
+        if self.nodes.is_empty() || matches!(self.subject.intent, Intent::Feature) {
+            sheet.lack("A feature's value to users cannot be measured in the code.");
+            sheet.lacks.extend(self.churn());
+            return sheet.finish();
+        }
+        let own = self.subject.claims().iter().filter(|it| it.status != Status::Retained);
+        let claims =
+            Vec::from_iter(own.chain(self.debt.iter().copied().filter(|_| self.subject.claims().is_empty())));
+        let mut burden = Burden::default();
+        claims.iter().for_each(|it| burden += it.burden);
+        let weight = materiality(&burden, &Weights::default()).round() as usize;
+        match &self.subject.intent {
+            Intent::Redesign { candidate, .. } => {
+                let evidence = format!(
+                    "`prospect` rates its leverage {}, and the friction of changing it {}.",
+                    candidate.leverage, candidate.modification_friction
+                );
+                sheet.part("debt", (share(candidate.score as usize, 9), 2), evidence, None);
+            }
+            _ if claims.is_empty() => sheet.lack("`collect` confirms no debt in it."),
+            _ => {
+                let packages = Some(burden.dependencies as usize)
+                    .filter(|&it| it > 0)
+                    .map(|it| format!(" and {}", count(it, "package")));
+                let evidence = format!(
+                    "{} in it, on {}{}: a materiality of {}.",
+                    count(claims.len(), "claim"),
+                    count(burden.lines as usize, "line"),
+                    packages.unwrap_or_default(),
+                    number(weight)
+                );
+                sheet.part("debt", (grow(weight, 50), 2), evidence, None);
+            }
+        }
+        match (&self.work, self.churn()) {
+            // Nobody pays interest on code that nothing uses.
+            _ if self.is_removal() => {}
+            (Some(work), Some(evidence)) if work.recent > 0 || !sheet.score.parts.is_empty() => {
+                sheet.part("churn", (grow(work.recent + 2 * work.recent_fixes, 20), 2), evidence, None);
+            }
+            (_, evidence) => {
+                sheet.lack(evidence.unwrap_or("Without history, its churn is unknown.".to_owned()))
+            }
+        }
+        let scaled = |part: &mut Part| {
+            part.points =
+                (LEAST_IMPACT + f64::from(part.points) * (1.0 - LEAST_IMPACT / 100.0)).round() as u8;
+        };
+        sheet.score.parts.iter_mut().for_each(scaled);
+        sheet.finish()
+    }
+
+    pub(super) fn churn(&self) -> Option<String> {
+        let work = self.work.as_ref().filter(|_| !self.files.is_empty())?;
+        Some(match work.recent {
+            0 => "Its files had no commit in the last year.".to_owned(),
+            recent => format!(
+                "Its files had {} in the last year, with {}.",
+                count(recent, "commit"),
+                count(work.recent_fixes, "bug fix")
+            ),
+        })
+    }
+
+    fn risk(&self, mut sheet: Sheet) -> Score {
+        let (direct, further) = (self.dependents(), self.further.len());
+        let advice =
+            format!("Keep the old interface working while {} move over.", count(direct.len(), "file"));
+        sheet.part(
+            "blast radius",
+            (fade(4 * direct.len() + further, 32), 3),
+            self.blast_radius(),
+            Some(advice).filter(|_| direct.len() > 1),
+        );
+        let (points, advice) = match self.promised.iter().map(|it| it.1).max() {
+            Some(Promise::Declared) => {
+                (0.0, Some("Change the published API only by adding to it, or plan a major release."))
+            }
+            Some(_) => (60.0, Some("Check whether outsiders import it, or set `published = false`.")),
+            None => (100.0, None),
+        };
+        sheet.part("published API", (points, 2), self.publication(), advice.map(str::to_owned));
+        let callers = self.callers();
+        match self.untested(callers.iter().copied()) {
+            _ if callers.is_empty() || self.is_removal() => {}
+            None => {
+                sheet.lack("The tests seem to drive its callers from outside, so their reach is unknown.")
+            }
+            Some(untested) => {
+                let tested = callers.len() - untested.len();
+                let evidence =
+                    format!("Tests reach {} of its {}.", number(tested), count(callers.len(), "user"));
+                let advice =
+                    format!("Test its users {}.", some(untested.iter().map(|&it| self.terrain.name(it))));
+                sheet.part("tested dependents", (share(tested, callers.len()), 1), evidence, Some(advice));
+            }
+        }
+        let mut score = sheet.finish();
+        let doubted = self.subject.claims().iter().filter(|it| it.status != Status::Finding);
+        if let Some(claim) = doubted.max_by_key(|it| it.status == Status::Retained) {
+            let (most, state) =
+                if claim.status == Status::Retained { (0, "refuted") } else { (IN_DOUBT, "in doubt") };
+            score.score = score.score.min(Some(most));
+            score
+                .findings
+                .insert(0, format!("The claim is {state}, which caps the score at {most}. {}", claim.reason));
+            score.recommendations.splice(0..0, claim.settled_by.clone());
+        }
+        score
+    }
+
+    pub(super) fn blast_radius(&self) -> String {
+        match (self.dependents().len(), self.further.len()) {
+            (0, 0) => "No other file of the product refers to it.".to_owned(),
+            (direct, 0) => format!("It is used by {}.", count(direct, "other file")),
+            (0, further) => format!(
+                "No other file refers to it, but {} may depend on it through others or by name.",
+                number(further)
+            ),
+            (direct, further) => format!(
+                "It is used by {}, and {} more may depend on it through others or by name.",
+                count(direct, "other file"),
+                number(further)
+            ),
+        }
+    }
+
+    pub(super) fn publication(&self) -> String {
+        let names = |wanted| {
+            some(
+                self.promised
+                    .iter()
+                    .filter(|it| it.1 == wanted)
+                    .map(|it| self.terrain.facts.qualified_name(it.0)),
+            )
+        };
+        match self.promised.iter().map(|it| it.1).max() {
+            Some(Promise::Declared) => format!("It holds published API: {}.", names(Promise::Declared)),
+            Some(promise) => {
+                format!("It declares no API, but users of its package could import {}.", names(promise))
+            }
+            None => "None of it is published API.".to_owned(),
+        }
+    }
+
+    fn complexity(&self, sheet: &mut Sheet) {
+        let (modules, users) = (self.modules(), self.users());
+        sheet.part(
+            "modules",
+            (fade(modules.len() - 1, 4), 1),
+            format!("It lies in {}.", count(modules.len(), "module")),
+            Some("Change one module at a time.".into()),
+        );
+        // What a removal uses can only lose a user.
+        let suppliers = if self.is_removal() { Vec::new() } else { self.suppliers() };
+        let evidence = format!(
+            "It is used by {}, and uses {}.",
+            count(users.len(), "other module"),
+            number(suppliers.len())
+        );
+        let evidence = if self.is_removal() {
+            format!("It is used by {}.", count(users.len(), "other module"))
+        } else {
+            evidence
+        };
+        let points = users.len() + suppliers.iter().filter(|it| !users.contains(it)).count();
+        sheet.part("integration points", (fade(points, 12), 2), evidence, None);
+        if self.is_removal() {
+            return;
+        }
+        let dependencies = self.dependencies();
+        let evidence = match dependencies.len() {
+            0 => "Its files import no outside package.".to_owned(),
+            many => format!("Its files import {}: {}.", count(many, "outside package"), some(&dependencies)),
+        };
+        sheet.part("dependencies", (fade(dependencies.len(), 8), 1), evidence, None);
+        let advice = self
+            .cycles
+            .first()
+            .map(|(own, other)| format!("Change `{own}` and `{other}` together, since they use each other."));
+        sheet.part("cycles", (fade(self.cycles.len(), 3), 1), self.entanglement(), advice);
+    }
+
+    pub(super) fn entanglement(&self) -> String {
+        let mut others = Vec::new();
+        super::subject::extend_anew(&mut others, self.cycles.iter().map(|it| it.1));
+        match self.cycles.len() {
+            0 => "Its modules have no two-way dependency.".to_owned(),
+            many => format!("Its modules have {}, with {}.", count(many, "two-way dependency"), some(others)),
+        }
+    }
+
+    fn maintainability(&self, sheet: &mut Sheet) {
+        if self.is_removal() {
+            return sheet.part(
+                "what is left",
+                (100.0, 1),
+                "It only takes code out, and leaves none to maintain.".into(),
+                None,
+            );
+        }
+        let facts = self.terrain.facts;
+        let lines = |&it: &SymbolId| facts.symbol(it).extent.lines() as usize;
+        let (long, all) = (self.long_functions(), self.functions.iter().map(lines).sum::<usize>());
+        if all > 0 {
+            let names = some(long.iter().map(|&it| facts.qualified_name(it)));
+            let evidence = match long.len() {
+                0 => format!("None of its functions is over {LONG_FUNCTION} lines."),
+                many => format!("It has {} over {LONG_FUNCTION} lines: {names}.", count(many, "function")),
+            };
+            // Only the excess counts, so that one line more changes little.
+            let excess = long.iter().map(|it| lines(it) - LONG_FUNCTION as usize).sum::<usize>();
+            sheet.part(
+                "clarity",
+                (share(all - excess, all), 1),
+                evidence,
+                Some(format!("Break up {names}.")),
+            );
+        }
+        let (documented, bare) = self.documentation();
+        if documented + bare.len() > 0 {
+            let evidence = format!(
+                "{} of its {} over {SHORT_DECLARATION} lines {} a comment.",
+                number(documented),
+                count(documented + bare.len(), "declaration"),
+                if documented == 1 { "has" } else { "have" }
+            );
+            let advice = format!(
+                "Say what {} must do before changing it.",
+                some(bare.iter().map(|&it| facts.qualified_name(it)))
+            );
+            sheet.part("docs", (share(documented, documented + bare.len()), 1), evidence, Some(advice));
+        }
+        self.test_reach(sheet);
+        let copied = self
+            .copies()
+            .flat_map(|it| &it.sites)
+            .map(|it| self.overlap(it) as usize)
+            .sum::<usize>()
+            .min(self.lines);
+        let evidence = match copied {
+            0 => "`collect` confirms no other copy in it.".to_owned(),
+            _ => format!("{} of its {} are in copies.", number(copied), count(self.lines, "line")),
+        };
+        let evidence =
+            if self.subject.claims().is_empty() { evidence.replace("other ", "") } else { evidence };
+        sheet.part(
+            "duplication",
+            (100.0 - share(copied, self.lines), 1),
+            evidence,
+            Some("Merge the copies first, or change them all.".into()),
+        );
+    }
+
+    /// The longest first.
+    pub(super) fn long_functions(&self) -> Vec<SymbolId> {
+        let lines = |id: SymbolId| self.terrain.facts.symbol(id).extent.lines();
+        let mut long = Vec::from_iter(self.functions.iter().copied().filter(|&it| lines(it) > LONG_FUNCTION));
+        long.sort_by_key(|&it| std::cmp::Reverse(lines(it)));
+        long
+    }
+
+    /// How many functions and types have a comment above them or a docstring, and those that have not.
+    fn documentation(&self) -> (usize, Vec<SymbolId>) {
+        let (facts, mut documented, mut bare) = (self.terrain.facts, 0, Vec::new());
+        for &file in &self.files {
+            let text = (self.terrain.read)(self.terrain.path(file)).unwrap_or_default();
+            let lines = Vec::from_iter(text.lines().map(str::trim));
+            for id in facts.file(file).symbol_ids().filter(|&it| self.nodes.contains(&facts.graph.symbol(it)))
+            {
+                let symbol = facts.symbol(id);
+                let is_wanted = symbol.kind.is_type()
+                    || matches!(
+                        symbol.kind,
+                        SymbolKind::Function | SymbolKind::Method | SymbolKind::Component
+                    );
+                let own = lines.get(
+                    symbol.extent.start_line.saturating_sub(2) as usize..symbol.extent.end_line as usize,
+                );
+                let Some(own) = own.filter(|_| is_wanted && symbol.extent.lines() > SHORT_DECLARATION) else {
+                    continue;
+                };
+                let has_comment = own.iter().take(2).any(|it| is_comment(it) && !it.starts_with("#["));
+                let body = own.iter().skip(1).skip_while(|it| !it.ends_with(':')).nth(1);
+                let has_docstring =
+                    body.is_some_and(|it| it.trim_start_matches('r').starts_with(['"', '\'']));
+                if has_comment || has_docstring {
+                    documented += 1;
+                } else {
+                    bare.push(id);
+                }
+            }
+        }
+        (documented, bare)
+    }
+}

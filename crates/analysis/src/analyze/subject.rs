@@ -1,0 +1,293 @@
+//! From each kind of subject to the code that would change.
+
+use std::collections::BTreeMap;
+
+use arrears_model::analyze::{Matched, MatchedFile, SubjectKind};
+use arrears_model::{
+    Candidate, Claim, Degree, Design, FileId, Friction, Node, NodeId, Site, SiteKind, SymbolId, SymbolKind,
+    paths,
+};
+
+use super::search::{Hit, Ranking};
+use super::terms::words;
+use super::{Terrain, is_product};
+
+const MOST_FILES: usize = 10;
+const MOST_CORE_FILES: usize = 3;
+/// The share of the best file's score that puts another in the core.
+const NEAR_THE_BEST: f64 = 0.8;
+/// Words by which a topic says that it pays debt, and adds no feature.
+#[rustfmt::skip]
+const REPAIR_WORDS: &[&str] = &[
+    "bug", "clean", "cleanup", "consolidate", "crash", "decouple", "dedupe", "deduplicate", "delete", "extract", "fix", "fixes", "inline",
+    "refactor", "regression", "remove", "rename", "restructure", "rework", "rewrite", "simplify", "split",
+];
+
+/// What the change is for, as far as the subject says.
+#[derive(Clone, Debug)]
+pub enum Intent {
+    /// A topic that asks for something new.
+    Feature,
+    /// To repair or rework the code.
+    Repair,
+    /// To carry out these claims.
+    Claims(Vec<Claim>),
+    Redesign {
+        candidate: Box<Candidate>,
+        /// If there are any, with the ID of the one that was chosen.
+        designs: Vec<Design>,
+        chosen: Option<String>,
+    },
+}
+
+pub struct Subject {
+    /// In words.
+    pub text: String,
+    pub matched: Matched,
+    pub intent: Intent,
+    /// Files, symbols and dependencies, the most central first.
+    pub(super) core: Vec<NodeId>,
+}
+
+impl Subject {
+    pub(super) fn claims(&self) -> &[Claim] {
+        if let Intent::Claims(claims) = &self.intent { claims } else { &[] }
+    }
+
+    pub(super) fn design(&self) -> Option<&Design> {
+        let Intent::Redesign { designs, chosen, .. } = &self.intent else { return None };
+        designs.iter().find(|it| Some(&it.id) == chosen.as_ref() && !it.moves.is_empty())
+    }
+}
+
+/// How well the best of the files fits. `None` if it only shares a word or two with the topic.
+fn quality(ranking: &Ranking) -> Option<Degree> {
+    let wanted = ranking.leading.count_ones();
+    let of = |hit: &Hit| {
+        let [found, named] = [hit.found, hit.named].map(|it| (it & ranking.leading).count_ones());
+        let is_focused = named > 0 || hit.together > 1 || wanted == 1;
+        match () {
+            _ if found == wanted && (2 * named >= wanted && wanted > 0 || hit.is_cited) => Some(Degree::High),
+            _ if hit.is_cited || 3 * found >= 2 * wanted && named > 0 => Some(Degree::Medium),
+            _ if found > 0 && 2 * found >= wanted && is_focused => Some(Degree::Low),
+            // The title of a phase may be a mere label.
+            _ if (hit.named & !ranking.leading).count_ones() > 1 => Some(Degree::Low),
+            _ => None,
+        }
+    };
+    ranking.hits.iter().take(MOST_CORE_FILES).filter_map(of).max()
+}
+
+impl Terrain<'_> {
+    /// Each part is a title with its details, as the phases of a milestone are. Each brings its own code.
+    pub fn topic(&self, text: &str, parts: &[(String, String)]) -> Subject {
+        let is_repair = words(text).any(|word| REPAIR_WORDS.iter().any(|it| word.eq_ignore_ascii_case(it)));
+        let intent = if is_repair { Intent::Repair } else { Intent::Feature };
+        let mut subject = self.exact(SubjectKind::Topic, text, Vec::new(), intent, "");
+        let (mut files, mut qualities) = (Vec::new(), Vec::new());
+        for (title, details) in parts {
+            let ranking = self.search(title, details);
+            let matched = &mut subject.matched;
+            extend_anew(&mut matched.missing_words, ranking.missing());
+            extend_anew(&mut matched.documents, ranking.documents.clone());
+            qualities.push(quality(&ranking));
+            let Some(best) = quality(&ranking).and(ranking.hits.first()) else { continue };
+            for (rank, hit) in ranking.hits.iter().take(MOST_FILES).enumerate() {
+                let is_core = rank < MOST_CORE_FILES && hit.score >= NEAR_THE_BEST * best.score;
+                let symbols = self.best_symbols(&ranking, hit);
+                if is_core {
+                    let whole = symbols.is_empty().then(|| self.facts.graph.file(hit.file));
+                    extend_anew(
+                        &mut subject.core,
+                        symbols.iter().map(|&it| self.facts.graph.symbol(it)).chain(whole),
+                    );
+                }
+                let symbols = symbols.into_iter().map(|it| self.facts.qualified_name(it)).collect();
+                let path = self.path(hit.file).to_owned();
+                files.push((rank, MatchedFile { path, symbols, is_core, reason: hit.reason.clone() }));
+            }
+        }
+        files.sort_by_key(|(rank, it)| (!it.is_core, *rank));
+        let all = &mut subject.matched.files;
+        for (_, file) in files {
+            match all.iter().position(|it| it.path == file.path) {
+                Some(at) => {
+                    extend_anew(&mut all[at].symbols, file.symbols.into_iter().filter(|_| file.is_core))
+                }
+                None if file.is_core || all.len() < MOST_FILES => all.push(file),
+                None => {}
+            }
+        }
+        let worst = qualities.iter().min().copied().flatten();
+        subject.matched.quality = worst.or(qualities.iter().flatten().next().map(|_| Degree::Low));
+        subject
+    }
+
+    /// A file, or the product's code in a folder.
+    pub fn folder(&self, path: &str) -> Subject {
+        let within = || {
+            (0..self.facts.files.len()).map(FileId::new).filter(|&it| paths::is_within(self.path(it), path))
+        };
+        let mut files = Vec::from_iter(within().filter(|&it| is_product(self.facts.file(it))));
+        if files.is_empty() {
+            files.extend(within());
+        }
+        files.sort_by_key(|&it| std::cmp::Reverse(self.facts.file(it).lines));
+        let nodes = files.into_iter().map(|it| self.facts.graph.file(it)).collect();
+        self.exact(
+            SubjectKind::Path,
+            if path.is_empty() { "." } else { path },
+            nodes,
+            Intent::Repair,
+            "it is at the path",
+        )
+    }
+
+    /// `nodes` are what the text is the name of. `None` if it reads better as a topic.
+    pub fn named(&self, text: &str, mut nodes: Vec<NodeId>) -> Option<Subject> {
+        let is_top =
+            |&it: &NodeId| self.symbol_at(it).is_none_or(|it| self.facts.symbol(it).container.is_none());
+        let is_own = |&it: &NodeId| {
+            self.home(it).is_some() || matches!(self.facts.graph.node(it), Node::Dependency(_))
+        };
+        let is_word = text.chars().all(char::is_lowercase);
+        if is_word || nodes.iter().any(is_own) {
+            nodes.retain(is_own);
+        }
+        if nodes.iter().any(is_top) {
+            nodes.retain(is_top);
+        }
+        let is_data = |&it: &NodeId| {
+            self.symbol_at(it).is_some_and(|it| {
+                matches!(self.facts.symbol(it).kind, SymbolKind::Field | SymbolKind::Variable)
+            })
+        };
+        if nodes.is_empty() || is_word && (nodes.len() > MOST_CORE_FILES || nodes.iter().all(is_data)) {
+            return None;
+        }
+        let is_path = nodes.iter().all(|&it| matches!(self.facts.graph.node(it), Node::File(_)));
+        let (kind, is_ambiguous) =
+            (if is_path { SubjectKind::Path } else { SubjectKind::Symbol }, nodes.len() > 1);
+        let mut subject = self.exact(kind, text, nodes, Intent::Repair, "it has the name");
+        subject.matched.quality =
+            subject.matched.quality.map(|it| if is_ambiguous { Degree::Medium } else { it });
+        Some(subject)
+    }
+
+    pub fn claimed(&self, title: &str, claims: Vec<Claim>) -> Subject {
+        let mut nodes = Vec::new();
+        extend_anew(&mut nodes, claims.iter().flat_map(Claim::subjects).filter_map(|it| self.node_of(it)));
+        let mut subject =
+            self.exact(SubjectKind::Claim, title, nodes, Intent::Claims(claims), "the claim is about it");
+        subject.matched.title = Some(title.to_owned());
+        subject
+    }
+
+    /// The core is what the chosen design moves, or else the code at the heart of the friction.
+    pub fn redesign(&self, intent: Intent, frictions: &[Friction]) -> Subject {
+        let mut subject = self.exact(SubjectKind::Candidate, "", Vec::new(), intent, "");
+        let Intent::Redesign { candidate, .. } = &subject.intent else { return subject };
+        let moved =
+            subject.design().iter().flat_map(|it| &it.moves).flat_map(|it| &it.symbols).collect::<Vec<_>>();
+        let heart =
+            frictions.iter().filter(|it| candidate.frictions.contains(&it.id)).flat_map(|it| &it.symbols);
+        let found = |keys: Vec<&String>| {
+            let mut nodes = Vec::new();
+            extend_anew(&mut nodes, keys.into_iter().filter_map(|it| self.node_at(it)));
+            Some(nodes).filter(|it| !it.is_empty())
+        };
+        let (nodes, reason) = match found(moved) {
+            Some(nodes) => (nodes, "the chosen design changes it"),
+            None => (
+                found(heart.collect())
+                    .or_else(|| found(candidate.files.iter().collect()))
+                    .unwrap_or_default(),
+                "the friction is in it",
+            ),
+        };
+        let title = candidate.title.clone();
+        subject = self.exact(SubjectKind::Candidate, &title, nodes, subject.intent, reason);
+        subject.matched.title = Some(title);
+        subject
+    }
+
+    pub(super) fn exact(
+        &self,
+        kind: SubjectKind,
+        text: &str,
+        core: Vec<NodeId>,
+        intent: Intent,
+        reason: &str,
+    ) -> Subject {
+        let (mut files, mut positions) = (Vec::<MatchedFile>::new(), BTreeMap::new());
+        for (node, file) in core.iter().filter_map(|&it| Some((it, self.facts.file_of(it)?))) {
+            let at = *positions.entry(file).or_insert_with(|| {
+                let (path, reason) = (self.path(file).to_owned(), reason.to_owned());
+                files.push(MatchedFile { path, symbols: Vec::new(), is_core: true, reason });
+                files.len() - 1
+            });
+            files[at].symbols.extend(match self.facts.graph.node(node) {
+                Node::Symbol(it) => Some(self.facts.qualified_name(it)),
+                Node::Dependency(it) => Some(self.facts.dependency(it).name.to_string()),
+                _ => None,
+            });
+        }
+        let quality = (!files.is_empty()).then_some(Degree::High);
+        let matched =
+            Matched { kind, title: None, quality, files, documents: Vec::new(), missing_words: Vec::new() };
+        Subject { text: text.to_owned(), matched, intent, core }
+    }
+
+    /// For `path::name` or a path.
+    fn node_at(&self, key: &str) -> Option<NodeId> {
+        let (path, name) = key.split_once("::").unwrap_or((key, ""));
+        let (facts, file) = (self.facts, self.facts.file_id(path)?);
+        match name {
+            "" => Some(facts.graph.file(file)),
+            _ => facts
+                .file(file)
+                .symbol_ids()
+                .find(|&it| facts.qualified_name(it) == name)
+                .map(|it| facts.graph.symbol(it)),
+        }
+    }
+
+    fn node_of(&self, site: &Site) -> Option<NodeId> {
+        let (facts, file) = (self.facts, self.facts.file_id(&site.file)?);
+        match site.kind {
+            SiteKind::File => Some(facts.graph.file(file)),
+            SiteKind::Dependency => {
+                let is_it = |it: &arrears_model::Dependency| {
+                    it.manifest == file && site.symbol.as_deref() == Some(&it.name)
+                };
+                facts
+                    .dependencies
+                    .iter()
+                    .position(is_it)
+                    .map(|it| facts.graph.dependency(arrears_model::DependencyId::new(it)))
+            }
+            SiteKind::Symbol | SiteKind::Span => Some(self.holder(file, site.start_line, site.end_line)),
+        }
+    }
+
+    /// The innermost declaration around some lines, or else the file.
+    pub(super) fn holder(&self, file: FileId, first: u32, last: u32) -> NodeId {
+        let extent = |id: SymbolId| self.facts.symbol(id).extent;
+        let around = self
+            .facts
+            .file(file)
+            .symbol_ids()
+            .filter(|&it| extent(it).start_line <= first && last <= extent(it).end_line);
+        around
+            .min_by_key(|&it| extent(it).lines())
+            .map_or(self.facts.graph.file(file), |it| self.facts.graph.symbol(it))
+    }
+}
+
+pub(super) fn extend_anew<T: PartialEq>(all: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    for item in more {
+        if !all.contains(&item) {
+            all.push(item);
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Runs the tasks, a wave at a time.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use arrears_model::analyze::{Pattern, TaskStatus};
+use rayon::prelude::*;
+
+use super::board::{self, Board, Discovery};
+use super::tasks::{LONGEST_FINDINGS, Task, Tasks, Wave};
+use super::worker::{Outcome, Worker};
+use crate::Result;
+use crate::runs::Stages;
+
+const OUTCOMES: &str = "outcomes";
+
+/// The whole of what each task gave, by its ID. A cell has room only for a summary.
+type Outcomes = BTreeMap<String, Outcome>;
+
+pub struct Waves {
+    pub tasks: Tasks,
+    pub outcomes: Outcomes,
+    /// What people and other programs put on the board.
+    pub outside: Vec<Discovery>,
+}
+
+pub fn clipped(text: &str) -> String {
+    match text.char_indices().nth(LONGEST_FINDINGS) {
+        Some(_) => String::from_iter(text.chars().take(LONGEST_FINDINGS - 3)) + "...",
+        None => text.to_owned(),
+    }
+}
+
+impl Waves {
+    pub fn run(
+        stages: &mut Stages,
+        tasks: Tasks,
+        worker: &Worker,
+        concurrency: NonZeroUsize,
+        is_stale: bool,
+    ) -> Result<Self> {
+        let (context, board) = (stages.context, Board(stages.run.file(board::FILE)));
+        let mut waves =
+            Self { tasks, outcomes: stages.kept(OUTCOMES)?.unwrap_or_default(), outside: Vec::new() };
+        if is_stale {
+            waves.reopen(|_| true);
+        }
+        let mut trouble = None;
+        for wave in Wave::ALL {
+            let is_due = |task: &&Task| task.wave == wave && task.status == TaskStatus::Pending;
+            let due = Vec::from_iter(waves.tasks.all.iter().filter(is_due).cloned());
+            if due.is_empty() {
+                continue;
+            }
+            stages.run.start_stage(wave.name());
+            context.progress.begin(&format!("Wave {}: {}", wave as u8, wave.name()), Some(due.len() as u64));
+            let progress = context.progress;
+            let work = |task: &Task| {
+                let done = catch_unwind(AssertUnwindSafe(|| worker.work(task)));
+                let done = done.unwrap_or_else(|_| Err("It stopped at a fault in arrears.".to_owned()));
+                let posted =
+                    board.post(&done.as_ref().map(|it| worker.discoveries(task, it)).unwrap_or_default());
+                progress.step();
+                (done, posted)
+            };
+            let results: Vec<_> =
+                match rayon::ThreadPoolBuilder::new().num_threads(concurrency.get().min(due.len())).build() {
+                    Ok(pool) => pool.install(|| due.par_iter().with_max_len(1).map(work).collect()),
+                    Err(_) => due.iter().map(work).collect(),
+                };
+            waves.reopen(|task| {
+                due.iter().any(|it| task.deps.contains(&it.id) || task.context_from.contains(&it.id))
+            });
+            for (task, (done, posted)) in due.iter().zip(results) {
+                waves.merge(&task.id, done);
+                trouble = trouble.or(posted.err());
+            }
+            // In this order, no task is ever completed without its outcome.
+            stages.keep(OUTCOMES, &waves.outcomes);
+            waves.tasks.save(&mut stages.run);
+            stages.run.finish_stage();
+        }
+        match board.read() {
+            Ok(all) => waves
+                .outside
+                .extend(all.into_iter().filter(|own| waves.tasks.all.iter().all(|it| it.id != own.worker))),
+            Err(error) => trouble = Some(error),
+        }
+        trouble.iter().for_each(|it| (context.warn)(&format!("Cannot use {}: {it}.", board::FILE)));
+        Ok(waves)
+    }
+
+    /// Makes some tasks pending again. What a person completed or reworded stays.
+    fn reopen(&mut self, is_outdated: impl Fn(&Task) -> bool) {
+        for task in
+            self.tasks.all.iter_mut().filter(|it| it.status == TaskStatus::Completed && is_outdated(it))
+        {
+            if self.outcomes.get(&task.id).is_some_and(|it| !it.is_reworded_in(task)) {
+                task.status = TaskStatus::Pending;
+            }
+        }
+    }
+
+    fn merge(&mut self, id: &str, done: std::result::Result<Outcome, String>) {
+        let Some(task) = self.tasks.all.iter_mut().find(|it| it.id == id) else { return };
+        let measured = self.outcomes.remove(id).and_then(|it| it.score());
+        task.score = task.score.filter(|&it| Some(it) != measured);
+        (task.findings, task.recommendations, task.error) = Default::default();
+        match done {
+            Ok(outcome) => {
+                (task.status, task.score) = (TaskStatus::Completed, task.score.or(outcome.score()));
+                (task.findings, task.recommendations) = outcome.cells();
+                self.outcomes.insert(id.to_owned(), outcome);
+            }
+            Err(error) => (task.status, task.error) = (TaskStatus::Failed, error),
+        }
+    }
+
+    /// Each task that completed, with what it gave unless a person completed it.
+    pub fn completed(&self, wave: Wave) -> impl Iterator<Item = (&Task, Option<&Outcome>)> {
+        self.tasks
+            .in_wave(wave)
+            .filter(|it| it.status == TaskStatus::Completed)
+            .map(|it| (it, self.outcomes.get(&it.id)))
+    }
+
+    pub fn posted(&self, kind: &str) -> impl Iterator<Item = &Discovery> {
+        self.outside.iter().filter(move |it| it.kind == kind)
+    }
+
+    pub fn patterns(&self) -> Vec<Pattern> {
+        let own = self.completed(Wave::Explore).filter_map(|(_, outcome)| match outcome? {
+            Outcome::Explored(exploration) => Some(exploration.patterns.clone()),
+            _ => None,
+        });
+        let posted = self.posted("code_pattern").filter_map(|it| {
+            Some(Pattern { name: it.text("name")?, description: it.text("description").unwrap_or_default() })
+        });
+        own.flatten().chain(posted).collect()
+    }
+}

@@ -1,0 +1,165 @@
+//! What each kind of task does.
+
+use arrears_analysis::analyze::{Footprint, Terrain};
+use arrears_model::Issue;
+use arrears_model::analyze::{Angle, Decision, Dimension, Exploration, IssueReport, Risk, Score, Statement};
+use arrears_model::wording::{count, list};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::board::Discovery;
+use super::tasks::{Task, Wave, among};
+use super::waves::clipped;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Explored(Exploration),
+    Diagnosed(IssueReport),
+    Scored { score: Score, risks: Vec<Risk> },
+    Decided { decisions: Vec<Decision>, settled: Vec<Statement> },
+}
+
+pub struct Worker<'a> {
+    pub terrain: &'a Terrain<'a>,
+    /// `None` for issues.
+    pub footprint: Option<&'a Footprint<'a>>,
+    pub issues: &'a [Issue],
+    pub now: &'a str,
+}
+
+impl Outcome {
+    pub fn score(&self) -> Option<u8> {
+        if let Self::Scored { score, .. } = self { score.score } else { None }
+    }
+
+    /// Its findings and its recommendations.
+    pub fn cells(&self) -> (String, String) {
+        let (findings, recommendations) = match self {
+            Self::Explored(exploration) => (exploration.findings.join(" "), String::new()),
+            Self::Diagnosed(IssueReport { analysis, .. }) => {
+                (analysis.impact_scope.clone(), analysis.fix_direction.clone())
+            }
+            Self::Scored { score, .. } => (score.findings.join(" "), score.recommendations.join(" ")),
+            Self::Decided { decisions, .. } => {
+                let each = decisions.iter().map(|it| format!(" {} ({}).", it.title, it.classification));
+                (format!("{}.{}", count(decisions.len(), "decision"), String::from_iter(each)), String::new())
+            }
+        };
+        (clipped(&findings), recommendations)
+    }
+
+    /// A spreadsheet may change the spacing, and any character that its encoding lacks.
+    pub fn is_reworded_in(&self, task: &Task) -> bool {
+        let letters = |text: &str| String::from_iter(text.chars().filter(char::is_ascii_alphanumeric));
+        let (findings, recommendations) = self.cells();
+        letters(&findings) != letters(&task.findings)
+            || letters(&recommendations) != letters(&task.recommendations)
+    }
+}
+
+fn unknown<T: ToString>(task: &Task, what: &str, known: &[T]) -> String {
+    format!(
+        "`{}` is no {what}. They are {}.",
+        task.dimension,
+        list(&Vec::from_iter(known.iter().map(T::to_string)))
+    )
+}
+
+impl Worker<'_> {
+    /// An error is a sentence.
+    pub fn work(&self, task: &Task) -> Result<Outcome, String> {
+        match (task.wave, self.footprint) {
+            (Wave::Explore, Some(footprint)) => {
+                let angle =
+                    among(Angle::ALL, &task.dimension).ok_or_else(|| unknown(task, "angle", Angle::ALL))?;
+                footprint.explore(angle).map(Outcome::Explored).ok_or("It needs a judge.".to_owned())
+            }
+            (Wave::Explore, None) => {
+                let issue = self.issues.iter().find(|it| it.id.eq_ignore_ascii_case(&task.dimension));
+                let issue = issue
+                    .ok_or_else(|| format!("`{}` is not among the issues of this run.", task.dimension))?;
+                let analysis =
+                    self.terrain.diagnose(issue, &self.terrain.suspects(issue), self.now.to_owned());
+                Ok(Outcome::Diagnosed(IssueReport {
+                    id: issue.id.clone(),
+                    title: issue.title.clone(),
+                    analysis,
+                }))
+            }
+            (Wave::Score, Some(footprint)) => {
+                let dimension = among(Dimension::ALL, &task.dimension)
+                    .ok_or_else(|| unknown(task, "dimension", Dimension::ALL))?;
+                let risks = if dimension == Dimension::Risk { footprint.risks() } else { Vec::new() };
+                Ok(Outcome::Scored { score: footprint.score(dimension), risks })
+            }
+            (Wave::Score, None) => Err("Issues are not scored.".to_owned()),
+            (Wave::Decide, footprint) => {
+                let (decisions, settled) = footprint.map(Footprint::decisions).unwrap_or_default();
+                Ok(Outcome::Decided { decisions, settled })
+            }
+        }
+    }
+
+    /// What a task has for the board.
+    pub fn discoveries(&self, task: &Task, outcome: &Outcome) -> Vec<Discovery> {
+        let mut all = Vec::new();
+        let mut add = |kind: &str, data: Value| {
+            all.push(Discovery {
+                ts: self.now.to_owned(),
+                worker: task.id.clone(),
+                kind: kind.to_owned(),
+                data,
+            });
+        };
+        match outcome {
+            Outcome::Explored(exploration) => {
+                exploration.anchors.iter().for_each(|it| add("exploration_finding", json!(it)));
+                exploration.patterns.iter().for_each(|it| add("code_pattern", json!(it)));
+                match (exploration.angle, self.footprint) {
+                    (Angle::Architecture, Some(footprint)) => {
+                        for (file, description) in footprint.integration_points() {
+                            add("integration_point", json!({"file": file, "description": description}));
+                        }
+                        self.terrain
+                            .tech_stack()
+                            .into_iter()
+                            .for_each(|it| add("tech_stack", json!({"description": it})));
+                    }
+                    (Angle::Implementation, Some(footprint)) => {
+                        footprint
+                            .convention()
+                            .into_iter()
+                            .for_each(|it| add("convention", json!({"description": it})));
+                    }
+                    (Angle::Comparison, Some(footprint)) => {
+                        footprint.alternatives().into_iter().for_each(|it| add("alternative", json!(it)));
+                    }
+                    _ => {}
+                }
+            }
+            Outcome::Diagnosed(report) => {
+                report.analysis.suspects.iter().for_each(|it| add("exploration_finding", json!(it)))
+            }
+            Outcome::Scored { score, risks } => {
+                add(
+                    "dimension_score",
+                    json!({"dimension": score.name, "score": score.score, "findings": score.findings}),
+                );
+                risks.iter().for_each(|it| add("risk_item", json!(it)));
+                if let (Some(0), Some(reason)) = (score.score, score.findings.first()) {
+                    add("blocker", json!({"issue": reason}));
+                }
+            }
+            Outcome::Decided { decisions, .. } => {
+                for it in decisions {
+                    add(
+                        "decision_candidate",
+                        json!({"area": it.title, "options": it.options, "classification": it.classification}),
+                    );
+                }
+            }
+        }
+        all
+    }
+}
