@@ -209,7 +209,7 @@ pub struct Score {
     pub source: Option<ScoreSource>,
     pub findings: Vec<String>,
     pub recommendations: Vec<String>,
-    /// What was measured. The score is their weighted mean, unless a finding says otherwise.
+    /// What was measured. The score is their weighted mean, or for risk the lowest of them.
     pub parts: Vec<Part>,
 }
 

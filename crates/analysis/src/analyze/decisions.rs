@@ -155,15 +155,14 @@ impl Footprint<'_> {
                 location: self.terrain.symbol_at(untested[0]).map_or(place.to_owned(), |it| self.at(it)),
             });
         }
-        if let (Some((own, _)), false) =
-            (self.cycles.first(), matches!(self.subject.intent, Intent::Redesign { .. }))
-        {
+        if !self.cycles.is_empty() && !matches!(self.subject.intent, Intent::Redesign { .. }) {
+            let own = self.modules()[0];
             drafts.push(Draft {
                 title: format!("Untangle `{own}` from the modules that it uses"),
                 context: self.entanglement(),
                 options: ["File it for later", "Untangle them first"],
                 rationale: format!("It is a redesign of its own, which `arrears prospect {own}` can weigh."),
-                location: (*own).to_owned(),
+                location: own.to_owned(),
             });
         }
         for claim in self.debt.iter().take(MOST_CLAIMS) {

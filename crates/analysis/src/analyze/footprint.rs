@@ -41,8 +41,8 @@ pub struct Footprint<'a> {
     pub(super) needs: Vec<&'a Edge>,
     /// The outermost items that outsiders can use.
     pub(super) promised: Vec<(SymbolId, Promise)>,
-    /// Pairs of a module of the core and one that both uses it and is used by it.
-    pub(super) cycles: Vec<(&'a str, &'a str)>,
+    /// The other modules that both use it and are used by it.
+    pub(super) cycles: Vec<&'a str>,
     /// Confirmed claims on the core, other than the subject.
     pub(super) debt: Vec<&'a Claim>,
     /// `None` without history.
@@ -97,7 +97,7 @@ impl<'a> Footprint<'a> {
             uses: incoming.filter(|it| is_elsewhere(it.from)).collect(),
             needs: outgoing.filter(|it| is_elsewhere(it.to) || is_dependency(it.to)).collect(),
             promised: symbols().filter(is_offered).map(|it| (it, promise(it))).collect(),
-            cycles: cycles(terrain, &files),
+            cycles: Vec::new(),
             work: work(terrain, &files),
             is_tested_from_outside: is_tested_from_outside(terrain, &files),
             further: BTreeSet::new(),
@@ -107,6 +107,7 @@ impl<'a> Footprint<'a> {
             nodes: nodes.clone(),
         };
         footprint.spread();
+        footprint.cycles = footprint.find_cycles();
         let is_debt = |claim: &&Claim| {
             claim.status == Status::Finding
                 && claim.subjects().iter().any(|it| footprint.overlap(it) > 0)
@@ -197,6 +198,34 @@ impl<'a> Footprint<'a> {
 
     pub(super) fn suppliers(&self) -> Vec<&'a str> {
         self.other_modules(self.needs.iter().map(|it| it.to))
+    }
+
+    fn find_cycles(&self) -> Vec<&'a str> {
+        let (terrain, own) = (self.terrain, self.modules());
+        // Naming a type ties no code together at run time.
+        let runs = |edge: &&&Edge| {
+            let kind = terrain.symbol_at(edge.to).map(|it| terrain.facts.symbol(it).kind);
+            edge.via != Via::Override && kind.is_some_and(|it| !it.is_type() && it != SymbolKind::Type)
+        };
+        let suppliers = self.other_modules(self.needs.iter().filter(runs).map(|it| it.to));
+        let mut users = self.other_modules(self.uses.iter().filter(runs).map(|it| it.from));
+        users.retain(|it| suppliers.contains(it) && !own.iter().any(|own| is_family(own, it)));
+        users
+    }
+
+    /// How many files of tests and samples refer to what it publishes, or to a member of that name.
+    pub(super) fn outside_users(&self) -> usize {
+        let (terrain, graph) = (self.terrain, &self.terrain.facts.graph);
+        let published = self.nodes.iter().filter(|it| terrain.promises[it.index()] == Promise::Declared);
+        let edges = published.flat_map(|&it| graph.incoming(it));
+        let groups =
+            edges.clone().filter(|it| it.via == Via::Candidate && graph.node(it.from) == Node::Group);
+        let by_name = groups.flat_map(|it| graph.incoming(it.from)).filter(|it| it.via == Via::Maybe);
+        let users = edges.filter(is_resolved).chain(by_name).map(|it| it.from);
+        BTreeSet::from_iter(
+            users.filter(|&it| terrain.home(it).is_none()).filter_map(|it| terrain.facts.file_of(it)),
+        )
+        .len()
     }
 
     /// The outside packages that its files import.
@@ -302,30 +331,6 @@ fn held(terrain: &Terrain, subject: &Subject, files: &[FileId]) -> BTreeSet<Node
 fn has_body(terrain: &Terrain, id: SymbolId) -> bool {
     use arrears_model::Body::{Absent, Empty};
     terrain.facts.shapes.routine(id).is_some_and(|it| !matches!(it.body, Absent | Empty))
-}
-
-fn cycles<'a>(terrain: &Terrain<'a>, files: &[FileId]) -> Vec<(&'a str, &'a str)> {
-    let own = BTreeSet::from_iter(files.iter().map(|&it| terrain.module(it)));
-    let runs = |id: SymbolId| {
-        !matches!(terrain.facts.symbol(id).kind, SymbolKind::Type | SymbolKind::Interface | SymbolKind::Trait)
-    };
-    let edges = terrain.facts.graph.edges().iter();
-    let edges = edges
-        .filter(|it| matches!(it.via, Via::Use | Via::Write) && terrain.symbol_at(it.to).is_some_and(runs));
-    let pairs =
-        edges.filter_map(|it| Some((terrain.home(it.from)?, terrain.home(it.to)?))).filter(|it| it.0 != it.1);
-    let pairs =
-        BTreeSet::from_iter(pairs).into_iter().map(|(from, to)| (terrain.module(from), terrain.module(to)));
-    let pairs = BTreeSet::from_iter(
-        pairs.filter(|(from, to)| from != to && (own.contains(from) || own.contains(to))),
-    );
-    let is_cycle = |&&(from, to): &&(&str, &str)| {
-        own.contains(from)
-            && (!own.contains(to) || from < to)
-            && pairs.contains(&(to, from))
-            && !is_family(from, to)
-    };
-    pairs.iter().filter(is_cycle).copied().collect()
 }
 
 fn work<'a>(terrain: &Terrain<'a>, files: &[FileId]) -> Option<Work<'a>> {

@@ -144,3 +144,15 @@ fn promises(facts: &Facts) -> Vec<Promise> {
 fn some<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     arrears_model::wording::list_some(names.into_iter().map(|it| format!("`{}`", it.as_ref())).collect(), 3)
 }
+
+/// `2 of its 5 functions`, or the like for all or none.
+fn of_its(part: usize, whole: usize, noun: &str) -> String {
+    let all = arrears_model::wording::count(whole, noun);
+    match (part, whole) {
+        (1, 1) => format!("its only {noun}"),
+        (0, 1) => format!("no {noun} of it"),
+        (0, _) => format!("none of its {all}"),
+        _ if part == whole => format!("all of its {all}"),
+        _ => format!("{} of its {all}", arrears_model::wording::number(part)),
+    }
+}

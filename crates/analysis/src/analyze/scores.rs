@@ -2,9 +2,9 @@
 
 use arrears_model::analyze::{Dimension, Part, Score, ScoreSource};
 use arrears_model::wording::{count, number};
-use arrears_model::{Burden, Status, SymbolId, SymbolKind, Weights};
+use arrears_model::{Burden, Status, SymbolId, SymbolKind, Tier, Weights};
 
-use super::{Footprint, Intent, Promise, is_comment, some};
+use super::{Footprint, Intent, Promise, is_comment, of_its, some};
 use crate::cluster::materiality;
 
 /// A longer function counts as hard to read.
@@ -30,6 +30,11 @@ fn grow(amount: usize, half: usize) -> f64 {
 
 fn share(part: usize, whole: usize) -> f64 {
     100.0 * part as f64 / whole.max(1) as f64
+}
+
+/// Points on a narrower scale.
+fn between(least: f64, most: f64, points: f64) -> f64 {
+    least + (most - least) * points / 100.0
 }
 
 /// A dimension as it is being measured.
@@ -97,7 +102,7 @@ impl Footprint<'_> {
             ),
             None if self.is_removal() => {
                 let cuts = claims.iter().map(|it| it.sites.len()).sum();
-                (cuts, format!("It takes {}, which `arrears patch` can make.", count(cuts, "cut")))
+                (cuts, format!("It takes {} and no new code.", count(cuts, "cut")))
             }
             None => {
                 let sites = self.call_sites();
@@ -138,11 +143,7 @@ impl Footprint<'_> {
                 sheet.lack("The tests seem to drive its package from outside, so their reach is unknown.")
             }
             Some(untested) => {
-                let evidence = format!(
-                    "Tests reach {} of its {}.",
-                    number(all - untested.len()),
-                    count(all, "function")
-                );
+                let evidence = format!("Tests reach {}.", of_its(all - untested.len(), all, "function"));
                 let advice =
                     format!("Test {} first.", some(untested.iter().map(|&it| self.terrain.name(it))));
                 sheet.part("tests", (share(all - untested.len(), all), 1), evidence, Some(advice));
@@ -195,11 +196,9 @@ impl Footprint<'_> {
                 sheet.lack(evidence.unwrap_or("Without history, its churn is unknown.".to_owned()))
             }
         }
-        let scaled = |part: &mut Part| {
-            part.points =
-                (LEAST_IMPACT + f64::from(part.points) * (1.0 - LEAST_IMPACT / 100.0)).round() as u8;
-        };
-        sheet.score.parts.iter_mut().for_each(scaled);
+        for part in &mut sheet.score.parts {
+            part.points = between(LEAST_IMPACT, 100.0, part.points.into()).round() as u8;
+        }
         sheet.finish()
     }
 
@@ -210,45 +209,61 @@ impl Footprint<'_> {
             recent => format!(
                 "Its files had {} in the last year, with {}.",
                 count(recent, "commit"),
-                count(work.recent_fixes, "bug fix")
+                if work.recent_fixes == 0 {
+                    "no bug fix".to_owned()
+                } else {
+                    count(work.recent_fixes, "bug fix")
+                }
             ),
         })
     }
 
     fn risk(&self, mut sheet: Sheet) -> Score {
-        let (direct, further) = (self.dependents(), self.further.len());
-        let advice =
-            format!("Keep the old interface working while {} move over.", count(direct.len(), "file"));
-        sheet.part(
-            "blast radius",
-            (fade(4 * direct.len() + further, 32), 3),
-            self.blast_radius(),
-            Some(advice).filter(|_| direct.len() > 1),
-        );
+        // The checks have looked further than the graph does here.
+        let tier = self.subject.claims().iter().map(|it| it.tier).min().flatten();
+        if let (Some(tier @ (Tier::C3 | Tier::C4)), true) = (tier, self.is_removal()) {
+            let evidence = format!("Every check failed to refute the claim, at {tier}.");
+            sheet.part("evidence", (if tier == Tier::C4 { 100.0 } else { 90.0 }, 1), evidence, None);
+            return sheet.finish();
+        }
+        let (direct, further) = (self.dependents().len(), self.further.len());
+        let advice = format!("Keep the old interface working while {} move over.", count(direct, "file"));
+        let points = between(15.0, 100.0, fade(4 * direct + further, 32));
+        sheet.part("blast radius", (points, 1), self.blast_radius(), Some(advice).filter(|_| direct > 1));
+        // How much the project's own tests and samples use it is the only sign of how much outsiders do.
+        let popularity = self.outside_users();
         let (points, advice) = match self.promised.iter().map(|it| it.1).max() {
-            Some(Promise::Declared) => {
-                (0.0, Some("Change the published API only by adding to it, or plan a major release."))
-            }
-            Some(_) => (60.0, Some("Check whether outsiders import it, or set `published = false`.")),
+            Some(Promise::Declared) => (
+                between(25.0, 60.0, fade(popularity, 2)),
+                Some("Change the published API only by adding to it, or plan a major release."),
+            ),
+            Some(_) => (75.0, None),
             None => (100.0, None),
         };
-        sheet.part("published API", (points, 2), self.publication(), advice.map(str::to_owned));
+        let sign = (points < 60.0)
+            .then(|| format!(" It is used in {} of tests and samples.", count(popularity, "file")));
+        let evidence = self.publication() + &sign.unwrap_or_default();
+        sheet.part("published API", (points, 1), evidence, advice.map(str::to_owned));
         let callers = self.callers();
         match self.untested(callers.iter().copied()) {
             _ if callers.is_empty() || self.is_removal() => {}
-            None => {
-                sheet.lack("The tests seem to drive its callers from outside, so their reach is unknown.")
-            }
+            None => sheet.lack("The tests seem to drive its users from outside, so their reach is unknown."),
             Some(untested) => {
-                let tested = callers.len() - untested.len();
                 let evidence =
-                    format!("Tests reach {} of its {}.", number(tested), count(callers.len(), "user"));
+                    format!("Tests reach {}.", of_its(callers.len() - untested.len(), callers.len(), "user"));
                 let advice =
                     format!("Test its users {}.", some(untested.iter().map(|&it| self.terrain.name(it))));
-                sheet.part("tested dependents", (share(tested, callers.len()), 1), evidence, Some(advice));
+                sheet.part(
+                    "untested dependents",
+                    (fade(untested.len(), 8).max(30.0), 1),
+                    evidence,
+                    Some(advice),
+                );
             }
         }
         let mut score = sheet.finish();
+        // One way to break is enough.
+        score.score = score.parts.iter().map(|it| it.points).min();
         let doubted = self.subject.claims().iter().filter(|it| it.status != Status::Finding);
         if let Some(claim) = doubted.max_by_key(|it| it.status == Status::Retained) {
             let (most, state) =
@@ -306,16 +321,11 @@ impl Footprint<'_> {
         );
         // What a removal uses can only lose a user.
         let suppliers = if self.is_removal() { Vec::new() } else { self.suppliers() };
-        let evidence = format!(
-            "It is used by {}, and uses {}.",
-            count(users.len(), "other module"),
-            number(suppliers.len())
-        );
-        let evidence = if self.is_removal() {
-            format!("It is used by {}.", count(users.len(), "other module"))
-        } else {
-            evidence
+        let others = |all: &[&str]| {
+            if all.is_empty() { "no other module".to_owned() } else { count(all.len(), "other module") }
         };
+        let uses = Some(format!(", and uses {}", others(&suppliers))).filter(|_| !self.is_removal());
+        let evidence = format!("It is used by {}{}.", others(&users), uses.unwrap_or_default());
         let points = users.len() + suppliers.iter().filter(|it| !users.contains(it)).count();
         sheet.part("integration points", (fade(points, 12), 2), evidence, None);
         if self.is_removal() {
@@ -327,19 +337,14 @@ impl Footprint<'_> {
             many => format!("Its files import {}: {}.", count(many, "outside package"), some(&dependencies)),
         };
         sheet.part("dependencies", (fade(dependencies.len(), 8), 1), evidence, None);
-        let advice = self
-            .cycles
-            .first()
-            .map(|(own, other)| format!("Change `{own}` and `{other}` together, since they use each other."));
-        sheet.part("cycles", (fade(self.cycles.len(), 3), 1), self.entanglement(), advice);
+        let advice = format!("Change it together with {}, since they use each other.", some(&self.cycles));
+        sheet.part("cycles", (fade(self.cycles.len(), 3), 1), self.entanglement(), Some(advice));
     }
 
     pub(super) fn entanglement(&self) -> String {
-        let mut others = Vec::new();
-        super::subject::extend_anew(&mut others, self.cycles.iter().map(|it| it.1));
         match self.cycles.len() {
-            0 => "Its modules have no two-way dependency.".to_owned(),
-            many => format!("Its modules have {}, with {}.", count(many, "two-way dependency"), some(others)),
+            0 => "It has no two-way dependency.".to_owned(),
+            _ => format!("It has a two-way dependency with {}.", some(&self.cycles)),
         }
     }
 
@@ -373,10 +378,8 @@ impl Footprint<'_> {
         let (documented, bare) = self.documentation();
         if documented + bare.len() > 0 {
             let evidence = format!(
-                "{} of its {} over {SHORT_DECLARATION} lines {} a comment.",
-                number(documented),
-                count(documented + bare.len(), "declaration"),
-                if documented == 1 { "has" } else { "have" }
+                "There is a comment on {} over {SHORT_DECLARATION} lines.",
+                of_its(documented, documented + bare.len(), "declaration")
             );
             let advice = format!(
                 "Say what {} must do before changing it.",

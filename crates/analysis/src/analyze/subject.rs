@@ -75,7 +75,18 @@ fn quality(ranking: &Ranking) -> Option<Degree> {
             _ => None,
         }
     };
-    ranking.hits.iter().take(MOST_CORE_FILES).filter_map(of).max()
+    let best = ranking.hits.iter().take(MOST_CORE_FILES).filter_map(of).max();
+    // One word says where only if a file or two are named for it.
+    let is_vague = wanted == 1
+        && ranking.hits.iter().filter(|it| it.found & ranking.leading != 0).count() > MOST_CORE_FILES;
+    let named = ranking.hits.iter().filter(|it| it.named & ranking.leading != 0).count();
+    best.min(Some(if !is_vague {
+        Degree::High
+    } else if named > MOST_CORE_FILES {
+        Degree::Low
+    } else {
+        Degree::Medium
+    }))
 }
 
 impl Terrain<'_> {

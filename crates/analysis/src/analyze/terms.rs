@@ -13,9 +13,12 @@ const FILLERS: &[&str] = &[
     "everi", "feat", "fix", "for", "from", "goal", "has", "have", "how", "if", "implement", "improv", "in", "instead", "into", "introduc", "is", "isn",
     "it", "let", "make", "more", "move", "must", "need", "new", "no", "not", "now", "of", "on", "onli", "or", "our", "over", "perf", "prevent", "proper",
     "refactor", "remov", "renam", "replac", "rewrit", "rework", "should", "simplifi", "so", "some", "support", "than", "that", "the", "their", "them", "then",
-    "there", "these", "this", "to", "up", "us", "use", "versus", "via", "vs", "want", "was", "we", "were", "what", "when", "where", "whether", "which",
+    "there", "these", "this", "to", "too", "up", "us", "use", "versus", "via", "vs", "want", "was", "we", "were", "what", "when", "where", "whether", "which",
     "while", "whi", "will", "with", "without", "would",
 ];
+
+/// Those that name nothing even after "the".
+const VAGUE: &[&str] = &["bug", "chang", "code", "correct", "fix", "implement", "need", "new", "onli", "use"];
 
 /// Which of the terms something has, one bit each.
 pub type Found = u64;
@@ -34,11 +37,12 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|it: char| !it.is_alphanumeric()).flat_map(words_of).flat_map(split_acronym)
 }
 
-/// `HTTPServer` is `HTTP` and `Server`, and `URLs` is one word.
+/// `HTTPServer` is `HTTP` and `Server`, `ISO8601Utils` is `ISO8601` and `Utils`, and `URLs` is one word.
 fn split_acronym(word: &str) -> impl Iterator<Item = &str> {
-    let capitals = word.bytes().take_while(u8::is_ascii_uppercase).count();
-    let (first, rest) =
-        word.split_at(if capitals > 2 && word.len() > capitals + 1 { capitals - 1 } else { 0 });
+    let capitals = word.bytes().take_while(|it| it.is_ascii_uppercase() || it.is_ascii_digit()).count();
+    let is_joined =
+        capitals > 2 && word.len() > capitals + 1 && word.as_bytes()[capitals - 1].is_ascii_uppercase();
+    let (first, rest) = word.split_at(if is_joined { capitals - 1 } else { 0 });
     [first, rest].into_iter().filter(|it| !it.is_empty())
 }
 
@@ -50,9 +54,17 @@ impl Terms {
     pub fn of(text: &str) -> Self {
         let stemmer = Stemmer::create(Algorithm::English);
         let mut terms = Self { words: Vec::new(), stems: Vec::new(), starts: Vec::new(), stemmer };
+        let mut before = "";
         for word in words(text).filter(|it| it.chars().count() > 1 && it.contains(char::is_alphabetic)) {
             let stem = terms.stem(word);
-            if !FILLERS.contains(&stem.as_str()) && !terms.stems.contains(&stem) && terms.len() < MOST_TERMS {
+            // As in "the add command".
+            let is_name = std::mem::replace(&mut before, word).eq_ignore_ascii_case("the")
+                && !VAGUE.contains(&stem.as_str())
+                || text.contains(&format!("`{word}`"));
+            if (is_name || !FILLERS.contains(&stem.as_str()))
+                && !terms.stems.contains(&stem)
+                && terms.len() < MOST_TERMS
+            {
                 terms.starts.extend(start_of(word));
                 terms.words.push(word.to_lowercase());
                 terms.stems.push(stem);
@@ -108,6 +120,10 @@ mod tests {
         assert_eq!(
             terms.spell(terms.found_in("class HTTPServer { CACHE_SIZE }")),
             ["http", "caching", "servers"]
+        );
+        assert_eq!(
+            Terms::of("add ISO8601Utils to the add command").words,
+            ["iso8601", "utils", "add", "command"]
         );
         assert_eq!(terms.found_in("cachet observer"), 0);
     }

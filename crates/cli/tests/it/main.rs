@@ -1,5 +1,6 @@
 //! Tests that drive the real binary. They share one test binary, so that linking stays quick.
 
+mod analyze;
 mod backlog;
 mod cache;
 mod cases;

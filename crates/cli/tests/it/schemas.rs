@@ -1,11 +1,13 @@
 //! Keeps `docs/schemas` in step with the types. `ARREARS_BLESS=1` rewrites the files.
 
+use arrears_model::analyze::Conclusions;
 use arrears_model::{
     Backlog, Closeout, Collection, Defers, Detection, Explanation, Issue, Knowledge, Lesson, LessonAudit,
     Lessons, Marked, Observation, Pause, PlanAudit, PlanRun, PlanSync, Prospect, Readiness, Report, Settings,
     Sweep, SweepCheck, Work,
 };
 use arrears_workflows::ErrorReport;
+use arrears_workflows::analyze::{Discovery, ProjectState};
 use arrears_workflows::collect::{Leads, Options, Sources};
 use arrears_workflows::keep::Kept;
 use arrears_workflows::patch::Patch;
@@ -71,6 +73,9 @@ fn the_published_schemas_are_current() {
         ("lessons.json", document::<Lessons>(Lessons::SCHEMA)),
         ("lesson-audit.json", document::<LessonAudit>(LessonAudit::SCHEMA)),
         ("graph.json", document::<Knowledge>(Knowledge::SCHEMA)),
+        ("analyze.json", document::<Conclusions>(Conclusions::SCHEMA)),
+        ("discovery.json", written::<Discovery>()),
+        ("state.json", document::<ProjectState>(ProjectState::SCHEMA)),
         ("issue.json", document::<Issue>(Issue::SCHEMA)),
         ("settings.json", schema_for!(Settings).to_value()),
     ];

@@ -49,7 +49,7 @@ fn code(screen: &mut Screen, matched: &Matched) {
     }
     if !matched.missing_words.is_empty() {
         let words = list_some(matched.missing_words.iter().map(|it| format!("`{it}`")).collect(), 6);
-        screen.wrapped(Line::indented(2).prose(DOUBT, format!("No code has {words}.")), 2);
+        screen.wrapped(Line::indented(2).prose(DOUBT, format!("Not in the code: {words}.")), 2);
     }
 }
 

@@ -5,6 +5,8 @@ const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 
 #[derive(Debug, PartialEq)]
 pub struct Sheet {
+    /// That of the header.
+    pub line: usize,
     pub header: Vec<String>,
     /// Each with the line on which it starts, and as many cells as the header.
     pub rows: Vec<(usize, Vec<String>)>,
@@ -48,7 +50,7 @@ pub fn read(text: &str, key: &str) -> Result<Sheet, (usize, String)> {
         Ok((line, cells))
     };
     let rows = rows.map(fitted).collect::<Result<_, _>>()?;
-    Ok(Sheet { header, rows })
+    Ok(Sheet { line: above + 1, header, rows })
 }
 
 fn needs_guard(cell: &str) -> bool {

@@ -249,8 +249,16 @@ fn text_subject(context: &Context<'_>, review: &Review, terrain: &Terrain, text:
         return Ok(terrain.folder(&path));
     }
     let root = Place { start: context.place.root.clone(), root: context.place.root.clone() };
-    if let Some(subject) = terrain.named(text, why::named(review.facts, &root, text).into_values().collect())
+    let named = |text: &str| Vec::from_iter(why::named(review.facts, &root, text).into_values());
+    let mut nodes = named(text);
+    // A type may inherit the member.
+    if let Some((_, member)) = text
+        .split_once('.')
+        .filter(|it| nodes.is_empty() && it.0.starts_with(char::is_uppercase) && !named(it.0).is_empty())
     {
+        nodes = named(member);
+    }
+    if let Some(subject) = terrain.named(text, nodes) {
         return Ok(subject);
     }
     let path = text.split(':').next().unwrap_or_default();

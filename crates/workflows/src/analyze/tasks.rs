@@ -187,17 +187,16 @@ impl Tasks {
     }
 
     fn parse(text: &str) -> std::result::Result<Self, (usize, String)> {
-        let sheet::Sheet { header, rows } = sheet::read(text, "id")?;
+        let sheet::Sheet { line: first, header, rows } = sheet::read(text, "id")?;
         let names = Vec::from_iter(header.iter().map(|it| it.to_lowercase().replace([' ', '-'], "_")));
         let extra = Vec::from_iter((0..names.len()).filter(|&at| !COLUMNS.contains(&names[at].as_str())));
         let picked = |cells: &[String]| Vec::from_iter(extra.iter().map(|&at| cells[at].clone()));
         let lacking = ["dimension", "status"].into_iter().find(|column| !names.iter().any(|it| it == column));
         let repeated = COLUMNS.into_iter().find(|column| names.iter().filter(|it| it == column).count() > 1);
-        let first = rows.first().map_or(1, |it| it.0);
         if let Some(fault) =
             lacking.map(|it| format!("no column `{it}`")).or(repeated.map(|it| format!("two columns `{it}`")))
         {
-            return Err((first, format!("the header above it has {fault}")));
+            return Err((first, format!("the header has {fault}")));
         }
         let mut all = Vec::<Task>::new();
         for (line, cells) in &rows {

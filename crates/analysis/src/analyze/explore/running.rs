@@ -37,14 +37,26 @@ fn tokens<'a>(code: &'a Code, range: &Range<u32>) -> &'a [Token] {
     &code.tokens[range.start as usize..range.end as usize]
 }
 
-/// The loop statements among some tokens.
+/// The loops among some tokens. Each starts a line, and holds what is indented below it.
 fn loops(code: &Code, within: &Range<u32>) -> Vec<Range<u32>> {
-    let statements = code.blocks.iter().flat_map(|it| &it.statements).filter(|it| within.contains(&it.start));
-    let is_loop = |range: &&Range<u32>| {
-        let first = tokens(code, range).iter().find(|it| code.spelling(it) != "async");
-        first.is_some_and(|it| it.kind == TokenKind::Keyword && LOOPS.contains(&code.spelling(it)))
+    let indent = |token: &Token| {
+        let before = code.text[..token.start as usize].rsplit('\n').next().unwrap_or_default();
+        before.trim_start().is_empty().then_some(before.len())
     };
-    statements.filter(is_loop).cloned().collect()
+    let (mut loops, mut open) = (Vec::new(), Vec::<(u32, usize)>::new());
+    for (at, token) in within.clone().zip(tokens(code, within)) {
+        // A header may end on a line of its own.
+        let Some(indent) = indent(token).filter(|_| !matches!(code.spelling(token), "" | ")" | "{")) else {
+            continue;
+        };
+        loops.extend(open.extract_if(.., |it| it.1 >= indent).map(|it| it.0..at));
+        let rest = code.text[token.start as usize..].trim_start_matches("async ");
+        let word = rest.split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or_default();
+        open.extend((token.kind == TokenKind::Keyword && LOOPS.contains(&word)).then_some((at, indent)));
+    }
+    loops.extend(open.into_iter().map(|it| it.0..within.end));
+    loops.sort_by_key(|it| it.start);
+    loops
 }
 
 pub fn performance(notes: &mut Notes) {

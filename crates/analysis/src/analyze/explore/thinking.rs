@@ -46,7 +46,7 @@ pub fn concept(notes: &mut Notes) {
         ));
     }
     if !footprint.subject.matched.missing_words.is_empty() {
-        notes.say(format!("No code has {}.", some(&footprint.subject.matched.missing_words)));
+        notes.say(format!("Not in the code: {}.", some(&footprint.subject.matched.missing_words)));
     }
     let documents = mentions(notes, terrain.documents());
     notes.say(if documents.is_empty() {
