@@ -19,6 +19,7 @@ mod graph;
 mod history;
 mod ids;
 mod issue;
+pub mod judge;
 mod knowledge;
 mod lesson;
 mod notice;

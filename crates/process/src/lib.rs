@@ -36,6 +36,13 @@ pub enum Error {
     TooMuchOutput(u64),
 }
 
+/// A command line, for the system's shell.
+pub fn shell(line: &str) -> Command {
+    let mut command = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
+    command.arg(if cfg!(windows) { "/C" } else { "-c" }).arg(line);
+    command
+}
+
 /// Runs a program on some input. Past a limit, it is killed with all that it started.
 pub fn run(command: &mut Command, input: Vec<u8>, limits: Limits) -> Result<Finished, Error> {
     stream(command, input, limits, read_all)

@@ -3,10 +3,10 @@
 mod variables;
 
 use std::env;
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use arrears_model::Attempt;
+pub(crate) use arrears_process::shell as command;
 use arrears_process::{Ending, Supervisor};
 pub(crate) use variables::is_harmless;
 
@@ -54,12 +54,6 @@ impl Permission {
             output: excerpt(&anstream::adapter::strip_str(&output).to_string()),
         })
     }
-}
-
-pub(crate) fn command(line: &str) -> Command {
-    let mut command = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
-    command.arg(if cfg!(windows) { "/C" } else { "-c" }).arg(line);
-    command
 }
 
 /// The end of some output, which is where tools sum up.

@@ -1,0 +1,118 @@
+//! The part of a repository that a judge may see.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::OnceLock;
+use std::{fs, io};
+
+use arrears_model::paths;
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use tempfile::TempDir;
+
+/// Each matches a file or a folder at any depth.
+#[rustfmt::skip]
+const SECRETS: &[&str] = &[
+    ".env*", "*.env", "credentials*", "secrets*", "*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.tfstate*", "*.tfvars",
+    "id_rsa*", "id_ecdsa*", "id_ed25519*", ".aws", ".ssh", ".git-credentials", ".htpasswd", ".netrc", ".npmrc", ".pypirc",
+];
+/// What an agent would load as its own hooks, settings or instructions.
+#[rustfmt::skip]
+const AGENT_FILES: &[&str] = &[
+    ".agents", ".claude", ".codex", ".copilot", ".cursor*", ".gemini*", ".mcp.json", ".vscode", "AGENTS*.md", "CLAUDE*.md", "GEMINI.md",
+    ".github/agents", ".github/copilot*", ".github/hooks", ".github/instructions", ".github/lsp.json", ".github/mcp.json", ".github/skills",
+];
+const LARGEST: usize = 1 << 20;
+
+/// The text of a file.
+pub type Read<'a> = &'a (dyn Fn(&str) -> Option<String> + Sync);
+
+pub struct Denylist(GlobSet);
+
+impl Denylist {
+    /// The built-in globs, and the user's.
+    pub fn new(more: &[String]) -> Result<Self, globset::Error> {
+        let mut all = GlobSetBuilder::new();
+        for glob in SECRETS.iter().chain(AGENT_FILES).copied().chain(more.iter().map(String::as_str)) {
+            let anywhere = format!("**/{}", glob.trim_start_matches("./").trim_matches('/'));
+            all.add(GlobBuilder::new(&anywhere).literal_separator(true).case_insensitive(true).build()?);
+        }
+        all.build().map(Self)
+    }
+
+    pub(crate) fn denies(&self, path: &str) -> bool {
+        paths::ancestors(path).any(|it| self.0.is_match(it))
+    }
+}
+
+pub(crate) struct Source<'a> {
+    pub paths: BTreeSet<&'a str>,
+    pub identity: String,
+    read: Read<'a>,
+    copy: OnceLock<io::Result<TempDir>>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(
+        paths: impl IntoIterator<Item = &'a str>,
+        read: Read<'a>,
+        identity: String,
+        denylist: &Denylist,
+    ) -> Self {
+        Self {
+            paths: paths.into_iter().filter(|it| !denylist.denies(it)).collect(),
+            identity,
+            read,
+            copy: OnceLock::new(),
+        }
+    }
+
+    pub fn text(&self, path: &str) -> Option<String> {
+        (self.read)(self.paths.get(path)?).filter(|it| it.len() <= LARGEST && !it.contains('\0'))
+    }
+
+    /// A folder with a read-only copy of each file, made when it is first wanted. Nothing in it comes back.
+    pub fn copy(&self, redact: impl Fn(&str) -> String) -> Result<&Path, String> {
+        let make = || {
+            let folder = tempfile::Builder::new().prefix("arrears-source-").tempdir()?;
+            for (path, text) in self.paths.iter().filter_map(|&it| Some((it, self.text(it)?))) {
+                let place = folder.path().join(path);
+                fs::create_dir_all(folder.path().join(paths::parent(path)))?;
+                fs::write(&place, redact(&text))?;
+                let mut permissions = fs::metadata(&place)?.permissions();
+                permissions.set_readonly(true);
+                fs::set_permissions(&place, permissions)?;
+            }
+            Ok(folder)
+        };
+        self.copy
+            .get_or_init(make)
+            .as_ref()
+            .map(TempDir::path)
+            .map_err(|it| format!("the source could not be copied for it: {it}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_denied_name_counts_at_any_depth_and_in_any_case() {
+        let denylist = Denylist::new(&["data/private/".to_owned()]).unwrap();
+        let denied = [
+            "a/.env.local",
+            "Secrets/db.py",
+            "k/tls.PEM",
+            ".claude/settings.json",
+            "x/AGENTS.md",
+            "data/private/a.py",
+        ];
+        assert_eq!(denied.iter().find(|it| !denylist.denies(it)), None);
+        assert_eq!(
+            ["src/environment.py", "keys.ts", ".github/workflows/ci.yml"]
+                .iter()
+                .find(|it| denylist.denies(it)),
+            None
+        );
+    }
+}
