@@ -144,6 +144,8 @@ pub struct Matched {
     pub documents: Vec<String>,
     /// Its words that no code has.
     pub missing_words: Vec<String>,
+    /// Those of a milestone that match no code, and so count in no score.
+    pub unmatched_phases: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -1,7 +1,8 @@
 //! The backlog that every workflow shares. These types are JSON that users program against, and that is stored.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use crate::claim::vocabulary;
@@ -28,9 +29,10 @@ pub struct Issue {
     #[serde(default)]
     pub fingerprint: String,
     pub title: String,
+    #[serde(deserialize_with = "status")]
     pub status: IssueStatus,
     /// From 1, the most urgent, to 5.
-    #[serde(default = "Issue::usual_priority")]
+    #[serde(default = "Issue::usual_priority", deserialize_with = "priority")]
     pub priority: u8,
     /// The workflow that filed it, or `manual`.
     #[serde(default)]
@@ -56,6 +58,22 @@ impl Issue {
     pub fn usual_priority() -> u8 {
         3
     }
+}
+
+/// As a person or another tool may spell it: `In Progress`.
+fn status<'de, D: Deserializer<'de>>(input: D) -> Result<IssueStatus, D::Error> {
+    let text = String::deserialize(input)?.trim().to_lowercase().replace([' ', '-'], "_");
+    IssueStatus::deserialize(Value::from(text)).map_err(D::Error::custom)
+}
+
+/// Likewise: `"2"` or `2.0`.
+fn priority<'de, D: Deserializer<'de>>(input: D) -> Result<u8, D::Error> {
+    let value = Value::deserialize(input)?;
+    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+    number
+        .filter(|&it| f64::from(it as u8) == it)
+        .map(|it| it as u8)
+        .ok_or_else(|| D::Error::custom("expected a priority"))
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

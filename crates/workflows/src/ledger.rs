@@ -32,6 +32,7 @@ pub(crate) fn read<T: DeserializeOwned>(
             record: read.ok().or_else(|| serde_json::from_str(text).ok()),
         }),
     };
+    let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
     text.lines().zip(1..).filter(|(text, _)| !text.trim().is_empty()).map(line).collect()
 }
 

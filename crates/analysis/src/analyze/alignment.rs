@@ -47,9 +47,15 @@ pub struct Guidance {
     pub planned: Option<Statement>,
 }
 
+/// Whether a heading or a label stands above what is not to be done.
+pub fn rules_out(heading: &str) -> bool {
+    RULING_OUT.iter().any(|it| heading.to_lowercase().contains(it))
+}
+
 impl Passage {
     fn rules_out(&self) -> bool {
-        self.headings.iter().any(|heading| RULING_OUT.iter().any(|it| heading.to_lowercase().contains(it)))
+        let label = self.statement.text.split_once(':').map(|it| it.0);
+        self.headings.iter().map(String::as_str).chain(label).any(rules_out)
     }
 
     fn is_rule(&self) -> bool {

@@ -2,12 +2,12 @@
 
 use arrears_model::analyze::{Classification, Decision, Statement};
 use arrears_model::wording::count;
-use arrears_model::{Status, SymbolId};
+use arrears_model::{Status, SymbolId, paths};
 
 use super::{Footprint, Intent, Promise, some};
 
 pub(super) const KEEP_SIGNATURE: &str = "Keep the signature of";
-/// With more published items, one decision covers each file.
+/// With more published items, one decision covers each package.
 const MOST_SIGNATURES: usize = 5;
 const MOST_CLAIMS: usize = 3;
 
@@ -47,6 +47,13 @@ impl Footprint<'_> {
         self.terrain.facts.place(self.terrain.declaration(id))
     }
 
+    /// The deepest that holds all its files, unless that is the root.
+    fn common_folder(&self) -> Option<&str> {
+        let holds_all =
+            |folder: &&str| self.files.iter().all(|&it| paths::is_within(self.terrain.path(it), folder));
+        paths::ancestors(self.place()).find(holds_all).filter(|it| !it.is_empty())
+    }
+
     fn locked(&self) -> Vec<Draft> {
         let facts = self.terrain.facts;
         let refuted = self.subject.claims().iter().filter(|it| it.status == Status::Retained);
@@ -65,21 +72,22 @@ impl Footprint<'_> {
             Vec::from_iter(self.promised.iter().filter(|it| it.1 == Promise::Declared).map(|it| it.0));
         published.dedup_by_key(|it| (facts.symbol(*it).file, facts.qualified_name(*it)));
         let is_few = published.len() <= MOST_SIGNATURES;
-        for group in
-            published.chunk_by(|&one, &next| !is_few && facts.symbol(one).file == facts.symbol(next).file)
-        {
-            let (file, names) = (
-                facts.file(facts.symbol(group[0]).file),
-                some(group.iter().map(|&it| facts.qualified_name(it))),
-            );
-            let package =
-                file.package.map_or("its package".to_owned(), |it| format!("`{}`", facts.package(it).name));
-            drafts.push(Draft {
-                title: format!(
-                    "{KEEP_SIGNATURE} {} in `{}`",
-                    if group.len() == 1 { &names } else { "the published API" },
-                    file.path
+        let package_of = |id: SymbolId| facts.file(facts.symbol(id).file).package;
+        published.sort_by_key(|&it| package_of(it));
+        let place = Some(self.place()).filter(|_| self.files.len() == 1).or_else(|| self.common_folder());
+        for group in published.chunk_by(|&one, &next| !is_few && package_of(one) == package_of(next)) {
+            let names = some(group.iter().map(|&it| facts.qualified_name(it)));
+            let package = package_of(group[0])
+                .map_or("Its package".to_owned(), |it| format!("`{}`", facts.package(it).name));
+            let what = match group {
+                [only] => format!("{names} in `{}`", self.terrain.path(facts.symbol(*only).file)),
+                _ => format!(
+                    "all that {package} publishes{}",
+                    place.map(|it| format!(" in `{it}`")).unwrap_or_default()
                 ),
+            };
+            drafts.push(Draft {
+                title: format!("{KEEP_SIGNATURE} {what}"),
                 context: format!("{package} publishes {names}."),
                 options: ["Change it only by adding to it", "Break it in a major release"],
                 rationale: "Its callers outside the repository cannot be found or changed from here."

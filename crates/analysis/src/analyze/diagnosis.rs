@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use arrears_model::analyze::{Diagnosis, SubjectKind};
-use arrears_model::{CommitSummary, Degree, Issue, Location, NodeId};
+use arrears_model::{CommitSummary, Degree, Issue, Location, NodeId, paths};
 
 use super::subject::extend_anew;
 use super::terms::Terms;
@@ -18,27 +18,29 @@ impl Terrain<'_> {
     /// The code at an issue's location, and then what its words match.
     pub fn suspects(&self, issue: &Issue) -> Subject {
         let found = self.topic(&issue.title, &[(issue.title.clone(), issue.description.clone())]);
-        let Some(node) = issue.context.location.as_deref().and_then(|it| self.located(it)) else {
+        let mut core = issue.context.location.as_deref().map(|it| self.located(it)).unwrap_or_default();
+        if core.is_empty() {
             return found;
-        };
-        let (file, mut core) = (self.facts.file_of(node), vec![node]);
-        let is_near = |&it: &NodeId| self.facts.file_of(it) == file;
-        // Within a file that it names, the words say where.
-        if self.symbol_at(node).is_none() && found.core.iter().any(is_near) {
-            core = found.core.iter().copied().filter(is_near).collect();
+        }
+        // Within a file or a folder that it names, the words say where.
+        let is_inside =
+            |&it: &NodeId| self.facts.file_of(it).is_some_and(|it| core.contains(&self.facts.graph.file(it)));
+        if found.core.iter().any(is_inside) {
+            core = found.core.iter().copied().filter(is_inside).collect();
         }
         let is_good = found.matched.quality == Some(Degree::High);
         extend_anew(&mut core, found.core.into_iter().filter(|_| is_good));
         self.exact(SubjectKind::Topic, &issue.title, core, Intent::Repair, "the issue points to it")
     }
 
-    /// For `path`, `path:12`, `path:12:3` or `path:12-20`.
-    fn located(&self, location: &str) -> Option<NodeId> {
-        let location = location.trim().replace('\\', "/");
-        let (path, rest) = location.split_once(':').unwrap_or((&location, ""));
-        let file = self.facts.file_id(path.trim_start_matches("./"))?;
-        let line = rest.split([':', '-']).next().and_then(|it| it.parse().ok());
-        Some(line.map_or(self.facts.graph.file(file), |it| self.holder(file, it, it)))
+    /// For a folder, `path`, `path:12`, `path:12:3` or `path:12-20`. It is empty if there is no such place.
+    fn located(&self, location: &str) -> Vec<NodeId> {
+        let (path, rest) = location.trim().split_once(':').unwrap_or((location.trim(), ""));
+        let Some(path) = paths::join("", path).filter(|it| !it.is_empty()) else { return Vec::new() };
+        match self.facts.file_id(&path).zip(rest.split([':', '-']).next().and_then(|it| it.parse().ok())) {
+            Some((file, line)) => vec![self.holder(file, line, line)],
+            None => self.folder(&path).core,
+        }
     }
 
     pub fn diagnose(&self, issue: &Issue, subject: &Subject, analyzed_at: String) -> Diagnosis {
@@ -55,6 +57,10 @@ impl Terrain<'_> {
         let mut commits =
             Vec::from_iter(footprint.work.iter().flat_map(|it| &it.commits).take(RECENT_COMMITS));
         commits.sort_by_key(|it| Reverse(terms.found_in(&it.subject).count_ones()));
+        // Of those that share no word with the issue, only the newest is worth a look.
+        commits.truncate(commits.iter().filter(|it| terms.found_in(&it.subject) != 0).count().max(1));
+        let lost = issue.context.location.iter().filter(|it| self.located(it).is_empty());
+        let lost = String::from_iter(lost.map(|it| format!("Its location `{it}` does not exist. ")));
         let fix_direction = match (subject.core.first(), suspects.first()) {
             (Some(&node), Some(at)) => {
                 let tests = some(footprint.tests.iter().map(|&it| self.path(it)));
@@ -72,7 +78,7 @@ impl Terrain<'_> {
             } else {
                 "Unknown.".to_owned()
             },
-            fix_direction,
+            fix_direction: lost + &fix_direction,
             // Nothing has shown that a suspect is the cause.
             confidence: if subject.matched.quality == Some(Degree::High) {
                 Degree::Medium

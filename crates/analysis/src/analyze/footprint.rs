@@ -121,10 +121,13 @@ impl<'a> Footprint<'a> {
     fn spread(&mut self) {
         let (terrain, facts, graph) = (self.terrain, self.terrain.facts, &self.terrain.facts.graph);
         let (mut seen, mut ring) = (self.nodes.clone(), Vec::from_iter(self.nodes.iter().copied()));
+        let mut is_indirect = false;
         for depth in 0..DEPTH {
             let edges = || ring.iter().flat_map(|&it| graph.incoming(it));
-            // Past the first step, loading a file does not depend on what its loose code uses.
-            let resolved = edges().filter(is_resolved).filter(|it| depth == 0 || it.via != Via::Load);
+            // Past the first step, loading a file does not depend on what its loose code uses, nor one override on another.
+            let resolved = edges()
+                .filter(is_resolved)
+                .filter(|it| depth == 0 || !matches!(it.via, Via::Load | Via::Override));
             // A call on a receiver of unknown type goes through the group of all members with that name.
             let groups = edges().filter(|it| depth == 0 && it.via == Via::Candidate).map(|it| it.from);
             let groups = BTreeSet::from_iter(groups.filter(|&it| graph.node(it) == Node::Group));
@@ -132,16 +135,21 @@ impl<'a> Footprint<'a> {
                 groups.iter().flat_map(|&it| graph.incoming(it)).chain(edges().filter(|_| depth == 0));
             let possible = Vec::from_iter(by_name.filter(|it| it.via == Via::Maybe).map(|it| it.from));
             // Whoever calls the method that one overrides may be calling it.
-            let overridden =
-                ring.iter().flat_map(|&it| graph.outgoing(it)).filter(|it| it.via == Via::Override);
-            let users = Vec::from_iter(resolved.map(|it| it.from).chain(overridden.map(|it| it.to)));
+            let overridden = Vec::from_iter(
+                ring.iter().flat_map(|&it| graph.outgoing(it)).filter(|it| it.via == Via::Override),
+            );
+            let mut users = Vec::from_iter(resolved.map(|it| it.from));
 
             let tests = |nodes: &[NodeId]| {
                 let own =
                     nodes.iter().filter(|&&it| facts.is_test_code(it)).filter_map(|&it| facts.file_of(it));
                 commonest(own.filter(|&it| facts.file(it).language.is_some()))
             };
-            super::subject::extend_anew(&mut self.tests, tests(&users).into_iter().chain(tests(&possible)));
+            // A test that is found only by a name or through an interface may be about other code.
+            let near = Vec::from_iter(users.iter().copied().filter(|_| !is_indirect));
+            super::subject::extend_anew(&mut self.tests, tests(&near));
+            is_indirect |= !overridden.is_empty();
+            users.extend(overridden.iter().map(|it| it.to));
             self.further.extend(users.iter().chain(&possible).filter_map(|&it| terrain.home(it)));
             ring = users.into_iter().filter(|&it| terrain.home(it).is_some() && seen.insert(it)).collect();
         }
@@ -218,8 +226,11 @@ impl<'a> Footprint<'a> {
         let (terrain, graph) = (self.terrain, &self.terrain.facts.graph);
         let published = self.nodes.iter().filter(|it| terrain.promises[it.index()] == Promise::Declared);
         let edges = published.flat_map(|&it| graph.incoming(it));
-        let groups =
-            edges.clone().filter(|it| it.via == Via::Candidate && graph.node(it.from) == Node::Group);
+        let groups = edges.clone().filter(|it| {
+            self.subject.core.contains(&it.to)
+                && it.via == Via::Candidate
+                && graph.node(it.from) == Node::Group
+        });
         let by_name = groups.flat_map(|it| graph.incoming(it.from)).filter(|it| it.via == Via::Maybe);
         let users = edges.filter(is_resolved).chain(by_name).map(|it| it.from);
         BTreeSet::from_iter(
@@ -232,9 +243,12 @@ impl<'a> Footprint<'a> {
     pub(super) fn dependencies(&self) -> Vec<&'a str> {
         let (facts, graph) = (self.terrain.facts, &self.terrain.facts.graph);
         let loaded = self.files.iter().flat_map(|&it| graph.outgoing(graph.file(it))).filter(is_resolved);
-        commonest(loaded.chain(self.needs.iter().copied()).filter_map(|it| match graph.node(it.to) {
-            Node::Dependency(id) => Some(facts.dependency(id).name.as_str()),
-            _ => None,
+        commonest(loaded.chain(self.needs.iter().copied()).filter_map(|it| {
+            match graph.node(it.to) {
+                Node::Dependency(id) => Some(facts.dependency(id).name.as_str())
+                    .filter(|name| !facts.packages.iter().any(|it| it.name.rsplit(':').next() == Some(name))),
+                _ => None,
+            }
         }))
     }
 
@@ -298,6 +312,12 @@ impl<'a> Footprint<'a> {
             leading.sort_by_cached_key(|&it| std::cmp::Reverse(weight(it)));
         }
         leading
+    }
+
+    /// What share of the lines of its files it has.
+    pub(super) fn share_of_files(&self) -> f64 {
+        let all = self.files.iter().map(|&it| f64::from(self.terrain.facts.file(it).lines)).sum::<f64>();
+        (self.lines as f64 / all.max(1.0)).min(1.0)
     }
 
     /// Its first file, which stands for it in a title.

@@ -1,7 +1,6 @@
 //! The risk matrix. Probability follows how well a break would be noticed, and impact how far it would go.
 
 use arrears_model::analyze::Risk;
-use arrears_model::wording::{count, number};
 use arrears_model::{Degree, Status};
 
 use super::{Footprint, Promise, some};
@@ -15,7 +14,7 @@ impl Footprint<'_> {
         };
         let names = |nodes: &[_]| some(nodes.iter().map(|&it| self.terrain.name(it)));
         let (callers, dependents) = (self.callers(), self.dependents());
-        let reach = Degree::of(4 * dependents.len() + self.further.len(), 12, 60);
+        let reach = Degree::of(self.reach(), 12, 60);
 
         for claim in self.subject.claims().iter().filter(|it| it.status != Status::Finding).take(3) {
             let probability = if claim.status == Status::Retained { Degree::High } else { Degree::Medium };
@@ -53,11 +52,7 @@ impl Footprint<'_> {
         }
         if let Some(untested) = self.untested_functions().filter(|it| !it.is_empty()) {
             let all = self.functions.len();
-            let description = format!(
-                "A mistake goes unnoticed. No test reaches {} of its {}.",
-                number(untested.len()),
-                count(all, "function")
-            );
+            let description = format!("A mistake goes unnoticed. No test reaches {}.", names(&untested));
             add(
                 description,
                 Degree::of(100 * untested.len() / all, 10, 50),
@@ -65,14 +60,11 @@ impl Footprint<'_> {
                 format!("Test {}.", names(&untested)),
             );
         }
-        if let Some((work, churn)) = self.work.as_ref().filter(|it| it.recent_fixes >= 3).zip(self.churn()) {
+        let fixes =
+            self.work.as_ref().map_or(0, |it| (it.recent_fixes as f64 * self.share_of_files()) as usize);
+        if let Some(churn) = self.churn().filter(|_| fixes >= 2) {
             let mitigation = "Read those fixes for the cases that they protect.".to_owned();
-            add(
-                format!("An old bug returns. {churn}"),
-                Degree::of(work.recent_fixes, 6, 24),
-                reach,
-                mitigation,
-            );
+            add(format!("An old bug returns. {churn}"), Degree::of(fixes, 5, 15), reach, mitigation);
         }
         if let Some(copy) = self.copies().next() {
             let description = format!("A copy is missed. {}", copy.statement);

@@ -13,14 +13,16 @@ mod scores;
 mod search;
 mod subject;
 mod terms;
+mod topic;
 pub mod verdict;
 
 use arrears_model::analyze::Anchor;
 use arrears_model::{
-    Claim, Facts, File, FileId, FileTraits, History, Language, Location, Node, NodeId, SymbolId, Via, paths,
+    Claim, Facts, File, FileId, FileTraits, History, Language, Location, Node, NodeId, Symbol, SymbolId,
+    SymbolKind, Via, Visibility, paths,
 };
 
-pub use alignment::{Guidance, Passage, Role};
+pub use alignment::{Guidance, Passage, Role, rules_out};
 pub use footprint::Footprint;
 pub use subject::{Intent, Subject};
 
@@ -137,6 +139,20 @@ fn promises(facts: &Facts) -> Vec<Promise> {
             }
         }
     }
+    // `collect` spares all that outsiders could reach. Less than that is promised to them.
+    for id in (0..facts.symbols.len()).map(SymbolId::new) {
+        let is_hidden = |id: SymbolId| {
+            let Symbol { name, visibility, kind, .. } = facts.symbol(id);
+            *kind != SymbolKind::Extension && *visibility != Visibility::Public
+                || name.starts_with('_') && !name.ends_with("__")
+        };
+        let promise = &mut promises[graph.symbol(id).index()];
+        if facts.outwards(id).any(is_hidden) {
+            *promise = Promise::None;
+        } else if facts.file(facts.symbol(id).file).path.contains("/internal/") {
+            *promise = Promise::Importable.min(*promise);
+        }
+    }
     promises
 }
 
@@ -150,8 +166,7 @@ fn of_its(part: usize, whole: usize, noun: &str) -> String {
     let all = arrears_model::wording::count(whole, noun);
     match (part, whole) {
         (1, 1) => format!("its only {noun}"),
-        (0, 1) => format!("no {noun} of it"),
-        (0, _) => format!("none of its {all}"),
+        (0, _) => format!("none of its {noun}s"),
         _ if part == whole => format!("all of its {all}"),
         _ => format!("{} of its {all}", arrears_model::wording::number(part)),
     }

@@ -15,6 +15,8 @@ const SHORT_DECLARATION: u32 = 5;
 const WEAK: u8 = 70;
 /// Little measured impact is no evidence against a change, so it stays clear of the bar for No-Go.
 const LEAST_IMPACT: f64 = 40.0;
+/// How far feasibility can exceed the points for size.
+const OVER_SIZE: u8 = 30;
 /// The most that risk scores while a doubt about a claim is open.
 const IN_DOUBT: u8 = 35;
 
@@ -42,11 +44,17 @@ pub(super) struct Sheet {
     score: Score,
     /// What could not be measured.
     lacks: Vec<String>,
+    /// Each with the points of its part.
+    advice: Vec<(u8, String)>,
 }
 
 impl Sheet {
     pub fn new(name: Dimension) -> Self {
-        Self { score: Score { findings: Vec::new(), ..Score::unscored(name, "") }, lacks: Vec::new() }
+        Self {
+            score: Score { findings: Vec::new(), ..Score::unscored(name, "") },
+            lacks: Vec::new(),
+            advice: Vec::new(),
+        }
     }
 
     pub fn part(
@@ -57,7 +65,7 @@ impl Sheet {
         advice: Option<String>,
     ) {
         let points = points.round() as u8;
-        self.score.recommendations.extend(advice.filter(|_| points < WEAK));
+        self.advice.extend(advice.filter(|_| points < WEAK).map(|it| (points, it)));
         self.score.parts.push(Part { name: name.to_owned(), points, weight, evidence });
     }
 
@@ -66,7 +74,9 @@ impl Sheet {
     }
 
     pub fn finish(self) -> Score {
-        let Self { score, lacks } = self;
+        let Self { mut score, lacks, mut advice } = self;
+        advice.sort_by_key(|it| it.0);
+        score.recommendations.extend(advice.into_iter().map(|it| it.1));
         let sum =
             |of: fn(&Part) -> f64| score.parts.iter().map(|it| of(it) * f64::from(it.weight)).sum::<f64>();
         let mean =
@@ -84,7 +94,12 @@ impl Footprint<'_> {
             Dimension::Alignment => return self.alignment(),
             _ if self.nodes.is_empty() => sheet.lack("The subject matches no code."),
             _ if needs_graph && !self.is_parsed() => sheet.lack("Not all of it is code that arrears parses."),
-            Dimension::Feasibility => self.feasibility(&mut sheet),
+            Dimension::Feasibility => {
+                self.feasibility(&mut sheet);
+                let score = sheet.finish();
+                // Tests and authors do not make a huge change feasible.
+                return Score { score: score.score.min(Some(score.parts[0].points + OVER_SIZE)), ..score };
+            }
             Dimension::Impact => return self.impact(sheet),
             Dimension::Risk => return self.risk(sheet),
             Dimension::Complexity => self.complexity(&mut sheet),
@@ -107,7 +122,7 @@ impl Footprint<'_> {
             None => {
                 let sites = self.call_sites();
                 let own = format!("{} in {}", count(self.lines, "line"), count(self.files.len(), "file"));
-                let used = if self.is_parsed() {
+                let used = if sites > 0 {
                     format!(", used in {}", count(sites, "other place"))
                 } else {
                     String::new()
@@ -177,11 +192,10 @@ impl Footprint<'_> {
                     .filter(|&it| it > 0)
                     .map(|it| format!(" and {}", count(it, "package")));
                 let evidence = format!(
-                    "{} in it, on {}{}: a materiality of {}.",
+                    "`collect` has {} on it, for {}{}.",
                     count(claims.len(), "claim"),
                     count(burden.lines as usize, "line"),
-                    packages.unwrap_or_default(),
-                    number(weight)
+                    packages.unwrap_or_default()
                 );
                 sheet.part("debt", (grow(weight, 50), 2), evidence, None);
             }
@@ -190,7 +204,14 @@ impl Footprint<'_> {
             // Nobody pays interest on code that nothing uses.
             _ if self.is_removal() => {}
             (Some(work), Some(evidence)) if work.recent > 0 || !sheet.score.parts.is_empty() => {
-                sheet.part("churn", (grow(work.recent + 2 * work.recent_fixes, 20), 2), evidence, None);
+                let own = 100.0 * self.share_of_files();
+                let evidence = if own < 99.5 {
+                    format!("{evidence} It is {:.0}% of their lines.", own.max(1.0))
+                } else {
+                    evidence
+                };
+                let churn = (own * (work.recent + 2 * work.recent_fixes) as f64) as usize;
+                sheet.part("churn", (grow(churn, 1000), 2), evidence, None);
             }
             (_, evidence) => {
                 sheet.lack(evidence.unwrap_or("Without history, its churn is unknown.".to_owned()))
@@ -226,13 +247,16 @@ impl Footprint<'_> {
             sheet.part("evidence", (if tier == Tier::C4 { 100.0 } else { 90.0 }, 1), evidence, None);
             return sheet.finish();
         }
-        let (direct, further) = (self.dependents().len(), self.further.len());
+        let direct = self.dependents().len();
         let advice = format!("Keep the old interface working while {} move over.", count(direct, "file"));
-        let points = between(15.0, 100.0, fade(4 * direct + further, 32));
+        let points = between(15.0, 100.0, fade(self.reach(), 32));
         sheet.part("blast radius", (points, 1), self.blast_radius(), Some(advice).filter(|_| direct > 1));
         // How much the project's own tests and samples use it is the only sign of how much outsiders do.
         let popularity = self.outside_users();
         let (points, advice) = match self.promised.iter().map(|it| it.1).max() {
+            Some(Promise::Declared) if self.subject.is_breaking => {
+                (25.0, Some("Deprecate it first, and break it only in a major release."))
+            }
             Some(Promise::Declared) => (
                 between(25.0, 60.0, fade(popularity, 2)),
                 Some("Change the published API only by adding to it, or plan a major release."),
@@ -240,7 +264,7 @@ impl Footprint<'_> {
             Some(_) => (75.0, None),
             None => (100.0, None),
         };
-        let sign = (points < 60.0)
+        let sign = (points < 60.0 && popularity > 0)
             .then(|| format!(" It is used in {} of tests and samples.", count(popularity, "file")));
         let evidence = self.publication() + &sign.unwrap_or_default();
         sheet.part("published API", (points, 1), evidence, advice.map(str::to_owned));
@@ -277,7 +301,17 @@ impl Footprint<'_> {
         score
     }
 
+    /// A file that it spans or that uses it counts four times as much as one that is further away.
+    pub(super) fn reach(&self) -> usize {
+        4 * (self.files.len().saturating_sub(1) + self.dependents().len()) + self.further.len()
+    }
+
     pub(super) fn blast_radius(&self) -> String {
+        let own = (self.files.len() > 1).then(|| format!("It spans {}. ", count(self.files.len(), "file")));
+        own.unwrap_or_default() + &self.dependence()
+    }
+
+    fn dependence(&self) -> String {
         match (self.dependents().len(), self.further.len()) {
             (0, 0) => "No other file of the product refers to it.".to_owned(),
             (direct, 0) => format!("It is used by {}.", count(direct, "other file")),
@@ -326,7 +360,8 @@ impl Footprint<'_> {
         };
         let uses = Some(format!(", and uses {}", others(&suppliers))).filter(|_| !self.is_removal());
         let evidence = format!("It is used by {}{}.", others(&users), uses.unwrap_or_default());
-        let points = users.len() + suppliers.iter().filter(|it| !users.contains(it)).count();
+        let points =
+            modules.len() - 1 + users.len() + suppliers.iter().filter(|it| !users.contains(it)).count();
         sheet.part("integration points", (fade(points, 12), 2), evidence, None);
         if self.is_removal() {
             return;
@@ -378,8 +413,8 @@ impl Footprint<'_> {
         let (documented, bare) = self.documentation();
         if documented + bare.len() > 0 {
             let evidence = format!(
-                "There is a comment on {} over {SHORT_DECLARATION} lines.",
-                of_its(documented, documented + bare.len(), "declaration")
+                "Comments explain {}.",
+                of_its(documented, documented + bare.len(), "longer declaration")
             );
             let advice = format!(
                 "Say what {} must do before changing it.",

@@ -1,27 +1,15 @@
 //! From each kind of subject to the code that would change.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::analyze::{Matched, MatchedFile, SubjectKind};
 use arrears_model::{
     Candidate, Claim, Degree, Design, FileId, Friction, Node, NodeId, Site, SiteKind, SymbolId, SymbolKind,
-    paths,
+    Via, paths,
 };
 
-use super::search::{Hit, Ranking};
-use super::terms::words;
+use super::topic::MOST_CORE_FILES;
 use super::{Terrain, is_product};
-
-const MOST_FILES: usize = 10;
-const MOST_CORE_FILES: usize = 3;
-/// The share of the best file's score that puts another in the core.
-const NEAR_THE_BEST: f64 = 0.8;
-/// Words by which a topic says that it pays debt, and adds no feature.
-#[rustfmt::skip]
-const REPAIR_WORDS: &[&str] = &[
-    "bug", "clean", "cleanup", "consolidate", "crash", "decouple", "dedupe", "deduplicate", "delete", "extract", "fix", "fixes", "inline",
-    "refactor", "regression", "remove", "rename", "restructure", "rework", "rewrite", "simplify", "split",
-];
 
 /// What the change is for, as far as the subject says.
 #[derive(Clone, Debug)]
@@ -45,6 +33,8 @@ pub struct Subject {
     pub text: String,
     pub matched: Matched,
     pub intent: Intent,
+    /// It says that the core is to go, or to get another name.
+    pub(super) is_breaking: bool,
     /// Files, symbols and dependencies, the most central first.
     pub(super) core: Vec<NodeId>,
 }
@@ -60,80 +50,7 @@ impl Subject {
     }
 }
 
-/// How well the best of the files fits. `None` if it only shares a word or two with the topic.
-fn quality(ranking: &Ranking) -> Option<Degree> {
-    let wanted = ranking.leading.count_ones();
-    let of = |hit: &Hit| {
-        let [found, named] = [hit.found, hit.named].map(|it| (it & ranking.leading).count_ones());
-        let is_focused = named > 0 || hit.together > 1 || wanted == 1;
-        match () {
-            _ if found == wanted && (2 * named >= wanted && wanted > 0 || hit.is_cited) => Some(Degree::High),
-            _ if hit.is_cited || 3 * found >= 2 * wanted && named > 0 => Some(Degree::Medium),
-            _ if found > 0 && 2 * found >= wanted && is_focused => Some(Degree::Low),
-            // The title of a phase may be a mere label.
-            _ if (hit.named & !ranking.leading).count_ones() > 1 => Some(Degree::Low),
-            _ => None,
-        }
-    };
-    let best = ranking.hits.iter().take(MOST_CORE_FILES).filter_map(of).max();
-    // One word says where only if a file or two are named for it.
-    let is_vague = wanted == 1
-        && ranking.hits.iter().filter(|it| it.found & ranking.leading != 0).count() > MOST_CORE_FILES;
-    let named = ranking.hits.iter().filter(|it| it.named & ranking.leading != 0).count();
-    best.min(Some(if !is_vague {
-        Degree::High
-    } else if named > MOST_CORE_FILES {
-        Degree::Low
-    } else {
-        Degree::Medium
-    }))
-}
-
 impl Terrain<'_> {
-    /// Each part is a title with its details, as the phases of a milestone are. Each brings its own code.
-    pub fn topic(&self, text: &str, parts: &[(String, String)]) -> Subject {
-        let is_repair = words(text).any(|word| REPAIR_WORDS.iter().any(|it| word.eq_ignore_ascii_case(it)));
-        let intent = if is_repair { Intent::Repair } else { Intent::Feature };
-        let mut subject = self.exact(SubjectKind::Topic, text, Vec::new(), intent, "");
-        let (mut files, mut qualities) = (Vec::new(), Vec::new());
-        for (title, details) in parts {
-            let ranking = self.search(title, details);
-            let matched = &mut subject.matched;
-            extend_anew(&mut matched.missing_words, ranking.missing());
-            extend_anew(&mut matched.documents, ranking.documents.clone());
-            qualities.push(quality(&ranking));
-            let Some(best) = quality(&ranking).and(ranking.hits.first()) else { continue };
-            for (rank, hit) in ranking.hits.iter().take(MOST_FILES).enumerate() {
-                let is_core = rank < MOST_CORE_FILES && hit.score >= NEAR_THE_BEST * best.score;
-                let symbols = self.best_symbols(&ranking, hit);
-                if is_core {
-                    let whole = symbols.is_empty().then(|| self.facts.graph.file(hit.file));
-                    extend_anew(
-                        &mut subject.core,
-                        symbols.iter().map(|&it| self.facts.graph.symbol(it)).chain(whole),
-                    );
-                }
-                let symbols = symbols.into_iter().map(|it| self.facts.qualified_name(it)).collect();
-                let path = self.path(hit.file).to_owned();
-                files.push((rank, MatchedFile { path, symbols, is_core, reason: hit.reason.clone() }));
-            }
-        }
-        files.sort_by_key(|(rank, it)| (!it.is_core, *rank));
-        let all = &mut subject.matched.files;
-        for (_, file) in files {
-            match all.iter().position(|it| it.path == file.path) {
-                Some(at) => {
-                    extend_anew(&mut all[at].symbols, file.symbols.into_iter().filter(|_| file.is_core))
-                }
-                None if file.is_core || all.len() < MOST_FILES => all.push(file),
-                None => {}
-            }
-        }
-        let worst = qualities.iter().min().copied().flatten();
-        subject.matched.quality = worst.or(qualities.iter().flatten().next().map(|_| Degree::Low));
-        subject
-    }
-
     /// A file, or the product's code in a folder.
     pub fn folder(&self, path: &str) -> Subject {
         let within = || {
@@ -177,12 +94,30 @@ impl Terrain<'_> {
             return None;
         }
         let is_path = nodes.iter().all(|&it| matches!(self.facts.graph.node(it), Node::File(_)));
+        let mut known = BTreeSet::new();
+        nodes.retain(|&it| known.insert((self.facts.file_of(it), self.name(it))));
         let (kind, is_ambiguous) =
             (if is_path { SubjectKind::Path } else { SubjectKind::Symbol }, nodes.len() > 1);
         let mut subject = self.exact(kind, text, nodes, Intent::Repair, "it has the name");
         subject.matched.quality =
             subject.matched.quality.map(|it| if is_ambiguous { Degree::Medium } else { it });
         Some(subject)
+    }
+
+    /// Those of some members that one of some types inherits.
+    pub fn inherited(&self, mut types: Vec<NodeId>, mut members: Vec<NodeId>) -> Vec<NodeId> {
+        let is_type =
+            |&it: &NodeId| self.symbol_at(it).is_some_and(|it| self.facts.symbol(it).kind.is_type());
+        let mut next = 0;
+        while let Some(&own) = types.get(next) {
+            // Its bases are the types that the head of its declaration names.
+            let head = self.symbol_at(own).map_or(0, |it| self.declaration(it).line);
+            let named = self.facts.graph.outgoing(own).filter(|it| it.via == Via::Use && it.line == head);
+            extend_anew(&mut types, named.map(|it| it.to).filter(is_type));
+            next += 1;
+        }
+        members.retain(|&it| self.facts.container_of(it).is_some_and(|it| types.contains(&it)));
+        members
     }
 
     pub fn claimed(&self, title: &str, claims: Vec<Claim>) -> Subject {
@@ -244,9 +179,16 @@ impl Terrain<'_> {
             });
         }
         let quality = (!files.is_empty()).then_some(Degree::High);
-        let matched =
-            Matched { kind, title: None, quality, files, documents: Vec::new(), missing_words: Vec::new() };
-        Subject { text: text.to_owned(), matched, intent, core }
+        let matched = Matched {
+            kind,
+            title: None,
+            quality,
+            files,
+            documents: Vec::new(),
+            missing_words: Vec::new(),
+            unmatched_phases: Vec::new(),
+        };
+        Subject { text: text.to_owned(), matched, intent, is_breaking: false, core }
     }
 
     /// For `path::name` or a path.

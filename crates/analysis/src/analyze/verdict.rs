@@ -17,7 +17,8 @@ pub struct Verdict {
     pub conditions: Vec<String>,
 }
 
-pub fn verdict(scores: &[Score]) -> Verdict {
+/// `doubts` are conditions that do not come from the scores.
+pub fn verdict(scores: &[Score], doubts: Vec<String>) -> Verdict {
     let scored = Vec::from_iter(scores.iter().filter_map(|it| Some((it, it.score?))));
     let total = scored.iter().map(|it| f64::from(it.1)).sum::<f64>();
     // Rounding down keeps the figure that is shown on the same side of each bar.
@@ -31,14 +32,8 @@ pub fn verdict(scores: &[Score]) -> Verdict {
     };
     let short_of = |bar: u8| {
         let mean = mean.filter(|&it| it < f64::from(bar))?;
-        let weakest = scored
-            .iter()
-            .filter(|it| !it.0.recommendations.is_empty())
-            .min_by_key(|it| it.1)
-            .filter(|it| it.1 >= FAIR)
-            .map(|it| it.0);
-        let advice = weakest.and_then(|it| it.recommendations.first()).map(|it| format!(" {it}"));
-        Some(format!("The mean is {mean}, under {bar}.{}", advice.unwrap_or_default()))
+        let (weakest, score) = scored.iter().min_by_key(|it| it.1)?;
+        Some(format!("The mean is {mean}, under {bar}. The weakest is {}, at {score}.", weakest.name))
     };
     let fatal = Vec::from_iter(under(FATAL + 1).chain(short_of(FAIR)));
     if !fatal.is_empty() {
@@ -53,7 +48,7 @@ pub fn verdict(scores: &[Score]) -> Verdict {
         [only] => Some(format!("Give {only} a score, with `--score {only}=N`.")),
         _ => Some(format!("Give {} a score, each with `--score DIMENSION=N`.", list(&unscored))),
     };
-    let conditions = Vec::from_iter(under(FAIR).chain(short_of(GOOD)).chain(lack));
+    let conditions = Vec::from_iter(doubts.into_iter().chain(under(FAIR)).chain(short_of(GOOD)).chain(lack));
     let recommendation = if conditions.is_empty() { Recommendation::Go } else { Recommendation::Conditional };
     Verdict { recommendation, mean, conditions }
 }
@@ -82,7 +77,7 @@ mod tests {
 
     #[test]
     fn each_bar_is_exact() {
-        let of = |values: [u8; 3]| verdict(&scores(&values.map(Some))).recommendation;
+        let of = |values: [u8; 3]| verdict(&scores(&values.map(Some)), Vec::new()).recommendation;
         assert_eq!([of([70, 70, 70]), of([40, 70, 100])], [Go, Go]);
         assert_eq!(
             [of([69, 70, 70]), of([39, 100, 100]), of([21, 100, 100]), of([40, 40, 40])],
@@ -95,11 +90,17 @@ mod tests {
     fn what_is_unscored_rules_out_go_unless_it_does_not_apply() {
         let mut all = scores(&[Some(90), None]);
         assert_eq!(
-            (verdict(&all).recommendation, confidence(&all, Some(Degree::High))),
+            (verdict(&all, Vec::new()).recommendation, confidence(&all, Some(Degree::High))),
             (Conditional, Degree::Medium)
         );
         all[1].applicable = false;
-        assert_eq!((verdict(&all).recommendation, confidence(&all, Some(Degree::High))), (Go, Degree::High));
-        assert_eq!((verdict(&all[1..]).recommendation, confidence(&all, None)), (Conditional, Degree::Low));
+        assert_eq!(
+            (verdict(&all, Vec::new()).recommendation, confidence(&all, Some(Degree::High))),
+            (Go, Degree::High)
+        );
+        assert_eq!(
+            (verdict(&all[1..], Vec::new()).recommendation, confidence(&all, None)),
+            (Conditional, Degree::Low)
+        );
     }
 }

@@ -3,8 +3,8 @@
 use arrears_analysis::analyze::verdict;
 use arrears_model::Degree;
 use arrears_model::analyze::{
-    Angle, Classification, Conclusions, Decision, Dimension, Exploration, Mode, Recommendation, Risk, Score,
-    ScoreSource, Shortfall, TaskStatus,
+    Angle, Classification, Conclusions, Decision, Dimension, Exploration, Mode, Risk, Score, ScoreSource,
+    Shortfall, TaskStatus,
 };
 
 use super::guidance::Documents;
@@ -24,7 +24,7 @@ pub fn blank(context: &Context<'_>, options: &Options, asked: &Asked, documents:
     let subject = asked.planned().map(|it| it.text).or(options.subject.clone());
     Conclusions {
         schema: Conclusions::SCHEMA,
-        subject: subject.unwrap_or("The open issues".to_owned()),
+        subject: subject.unwrap_or("the open issues".to_owned()),
         mode: options.mode,
         scope: asked.scope(milestone.is_some()),
         milestone,
@@ -101,10 +101,7 @@ pub fn complete(conclusions: &mut Conclusions, waves: &Waves) {
     let quality = conclusions.matched.as_ref().map(|it| it.quality);
     let is_limited = conclusions.mode != Mode::Quick && waves.completed(Wave::Explore).next().is_none();
     let notes = [
-        (
-            quality == Some(None),
-            "The subject matches no code, so it needs a judge to be scored. Without one, use the words of the code, or name a path.",
-        ),
+        (quality == Some(None), "The subject matches no code, so it needs a judge to be scored."),
         (is_limited, "No exploration completed, so the context is limited."),
         (!conclusions.is_synthesised, "The synthesis did not complete, so nothing was decided."),
     ];
@@ -113,17 +110,21 @@ pub fn complete(conclusions: &mut Conclusions, waves: &Waves) {
         return;
     }
     conclusions.dimensions = Dimension::ALL.iter().map(|&it| score(it, waves)).collect();
-    let mut verdict = verdict::verdict(&conclusions.dimensions);
-    for blocker in waves.posted("blocker") {
-        verdict
-            .conditions
-            .extend(blocker.text("issue").map(|it| format!("Clear a blocker on the board: {it}")));
-        verdict.recommendation = if verdict.recommendation == Recommendation::Go {
-            Recommendation::Conditional
-        } else {
-            verdict.recommendation
-        };
-    }
+    let blockers = waves
+        .posted("blocker")
+        .filter_map(|it| it.text("issue"))
+        .map(|it| format!("Clear a blocker on the board: {it}"));
+    let doubt = conclusions.matched.as_ref().and_then(|matched| match matched.quality {
+        _ if !matched.unmatched_phases.is_empty() => {
+            Some(format!("Weigh the phases that match no code: {}.", matched.unmatched_phases.join("; ")))
+        }
+        None => Some("Name the code that would change, by its path or a symbol.".to_owned()),
+        Some(Degree::Low) => {
+            Some("The match is weak. If it is the right code, name it in the subject.".to_owned())
+        }
+        Some(_) => None,
+    });
+    let verdict = verdict::verdict(&conclusions.dimensions, doubt.into_iter().chain(blockers).collect());
     conclusions.confidence =
         Some(verdict::confidence(&conclusions.dimensions, quality.flatten().filter(|_| !is_limited)));
     (conclusions.recommendation, conclusions.mean, conclusions.conditions) =

@@ -22,7 +22,7 @@ pub fn issues(context: &Context<'_>, wanted: Option<&str>, is_resumed: bool) -> 
         .map_or("No issue is open or registered.".to_owned(), |id| format!("There is no issue `{id}`."));
     let matches = Vec::from_iter(book.issues().map(|it| format!("{} ({}) {}", it.id, it.status, it.title)));
     let remedy = if matches.is_empty() {
-        "The backlog is empty. `arrears backlog add` files an issue."
+        "The backlog has no issue that can be read. `arrears backlog add` files an issue."
     } else {
         "The backlog has these:"
     };

@@ -5,6 +5,7 @@ mod conclusions;
 mod gaps;
 mod guidance;
 mod record;
+mod roadmap;
 mod sheet;
 mod state;
 mod subject;
@@ -195,7 +196,12 @@ fn confirm(stages: &mut Stages, tasks: &mut Tasks, mode: Mode) -> Step<()> {
     stages.stage("tasks", |answers| {
         let mut reply = answers.ask(gate.clone())?;
         chosen = reply.remove(ANGLES).filter(|_| answers.is_explicit(ANGLES));
-        if reply["tasks"] == ["edit"] { Err(Stop::At(gate)) } else { Ok(()) }
+        if reply["tasks"] == ["edit"] {
+            let note = "Edit the file now. The command below goes on with what you save.".to_owned();
+            Err(Stop::At(Gate { notes: vec![note], ..gate }))
+        } else {
+            Ok(())
+        }
     })?;
     // The file may have been edited while the prompt waited.
     if let Some(edited) = Tasks::read(&stages.run)?.filter(|_| is_prompted) {

@@ -55,6 +55,17 @@ impl Recorder<'_> {
             return Ok(None);
         }
         let (run, started) = (stages.run.id(), stages.run.started().unwrap_or(self.context.clock.now()));
+        // The tasks may have been edited since it was recorded.
+        let earlier = stages.kept::<Recorded>("recording")?.map(|it| it.path);
+        let is_copied = |folder: &str, name, text: &str| {
+            files::read_if_there(&self.context.place.root, &format!("{folder}/{name}"))
+                .is_ok_and(|it| it == text.as_bytes())
+        };
+        if earlier.is_some_and(|folder| {
+            self.files.iter().any(|(name, text)| name.ends_with(".csv") && !is_copied(&folder, name, text))
+        }) {
+            stages.reopen("recording");
+        }
         stages.stage("recording", |_| Ok(Some(self.record(run, started)?)))
     }
 

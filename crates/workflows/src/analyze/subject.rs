@@ -4,8 +4,8 @@ use arrears_analysis::analyze::{Subject, Terrain};
 use arrears_model::analyze::{Mode, Statement, SubjectScope};
 use arrears_model::{Issue, paths};
 
-use super::guidance::{Block, BlockKind, Documents};
-use super::state::text_of;
+use super::guidance::Documents;
+use super::roadmap::{milestone, number, phase};
 use super::{Options, gaps};
 use crate::collect::Review;
 use crate::prospect::{self, Recalled};
@@ -25,12 +25,6 @@ pub(super) enum Asked {
     Text(String),
 }
 
-struct Phase<'a> {
-    number: String,
-    title: &'a str,
-    heading: &'a Block,
-}
-
 /// A subject that starts with a path, with that as seen from the root.
 pub(super) fn from_root(place: &Place, subject: &str) -> String {
     let (path, rest) = subject.split_at(subject.find(':').unwrap_or(subject.len()));
@@ -39,115 +33,6 @@ pub(super) fn from_root(place: &Place, subject: &str) -> String {
         Some(path) => path + rest,
         None => subject.to_owned(),
     }
-}
-
-/// `03` is `3`, and `2.1` is a phase too.
-fn number(text: &str) -> Option<String> {
-    let parts = text
-        .split('.')
-        .map(|it| it.parse::<u64>().ok().filter(|_| !it.starts_with('+')).map(|it| it.to_string()));
-    Some(parts.collect::<Option<Vec<_>>>()?.join("."))
-}
-
-fn phases(roadmap: &[Block]) -> Vec<Phase<'_>> {
-    let headings = roadmap.iter().filter(|it| it.kind == BlockKind::Heading);
-    let phases = headings.filter_map(|heading| {
-        let (_, rest) = heading.text.split_once(' ').filter(|it| it.0.eq_ignore_ascii_case("phase"))?;
-        let (digits, title) =
-            rest.split_at(rest.find(|it: char| !it.is_ascii_digit() && it != '.').unwrap_or(rest.len()));
-        let title = title.trim_start_matches([':', ' ', '-', '–', '—']);
-        Some(Phase { number: number(digits.trim_end_matches('.'))?, title, heading })
-    });
-    phases.collect()
-}
-
-/// What stands under a heading, without the labels that every phase has.
-fn details(roadmap: &[Block], heading: &Block) -> String {
-    let own =
-        roadmap.iter().filter(|it| it.headings.starts_with(&heading.headings) && it.line != heading.line);
-    let text = own.map(|block| match block.text.split_once(": ") {
-        Some((label, _)) if label.to_lowercase().starts_with("depends") => "",
-        Some((label, rest)) if label.split(' ').count() < 3 && !label.contains('`') => rest,
-        _ => &block.text,
-    });
-    Vec::from_iter(text).join("\n")
-}
-
-/// Whether the text has the name as whole words.
-fn mentions(text: &str, name: &str) -> bool {
-    let spaced = |text: &str| format!(" {} ", text.to_lowercase().replace([':', '(', ')', ','], " "));
-    spaced(text).contains(&spaced(name))
-}
-
-fn planned(
-    documents: &Documents,
-    phase: Option<String>,
-    line: u32,
-    text: String,
-    phases: &[&Phase],
-) -> Asked {
-    let parts =
-        phases.iter().map(|it| (it.title.to_owned(), details(documents.roadmap(), it.heading))).collect();
-    Asked::Planned { phase, heading: Statement { file: documents.roadmap_file.clone(), line, text }, parts }
-}
-
-fn phase(documents: &Documents, wanted: String) -> Result<Asked> {
-    let (all, file) = (phases(documents.roadmap()), &documents.roadmap_file);
-    if let Some(own) = all.iter().find(|it| it.number == wanted) {
-        return Ok(planned(documents, Some(wanted), own.heading.line, own.heading.text.clone(), &[own]));
-    }
-    let remedy = if all.is_empty() {
-        "Give it a heading such as `### Phase 1: title`, or name a topic instead."
-    } else {
-        "It has these:"
-    };
-    let cause = if documents.roadmap().is_empty() {
-        format!("There is no roadmap at {file}, and so no phase {wanted}.")
-    } else {
-        format!("{file} has no phase {wanted}.")
-    };
-    Err(Error {
-        matches: all.iter().map(|it| it.heading.text.clone()).collect(),
-        ..Error::new(cause, remedy)
-    })
-}
-
-fn milestone(documents: &Documents) -> Result<Asked> {
-    let (state, roadmap) = (&documents.state, documents.roadmap());
-    let lack = |what: String| {
-        Error::new(
-            format!("With no subject, `analyze` weighs the current milestone, and {what}."),
-            format!(
-                "Name a topic, path, symbol or ID; or set `current_milestone` in {} and write {}.",
-                state.file, documents.roadmap_file
-            ),
-        )
-    };
-    let current = state.milestone().ok_or_else(|| lack("there is none".to_owned()))?;
-    let first = roadmap.first().ok_or_else(|| lack("there is no roadmap".to_owned()))?;
-    let entry = state.milestone_entry().unwrap_or(&serde_json::Value::Null);
-    let names = Vec::from_iter([Some(current.clone()), text_of(&entry["name"])].into_iter().flatten());
-    let all = phases(roadmap);
-    let is_heading = |block: &&Block| {
-        block.kind == BlockKind::Heading
-            && names.iter().any(|it| mentions(&block.text, it))
-            && all.iter().all(|it| it.heading.line != block.line)
-    };
-    let heading = roadmap.iter().find(is_heading);
-    let listed = Vec::from_iter(
-        entry["phases"].as_array().into_iter().flatten().filter_map(|it| number(&text_of(it)?)),
-    );
-    let is_own = |phase: &&Phase| match heading {
-        _ if !listed.is_empty() => listed.contains(&phase.number),
-        Some(heading) => phase.heading.headings.starts_with(&heading.headings),
-        None => true,
-    };
-    let (own, heading) = (Vec::from_iter(all.iter().filter(is_own)), heading.unwrap_or(first));
-    let mut asked = planned(documents, None, heading.line, format!("Milestone {current}"), &own);
-    if let (Asked::Planned { parts, .. }, true) = (&mut asked, own.is_empty()) {
-        parts.push((heading.text.clone(), details(roadmap, heading)));
-    }
-    Ok(asked)
 }
 
 impl Asked {
@@ -170,7 +55,13 @@ impl Asked {
         let is_all =
             |text: &str, is_it: fn(&u8) -> bool| !text.is_empty() && text.as_bytes().iter().all(is_it);
         let (run, last) = subject.split_once("-prospect/").map_or((None, subject), |it| (Some(it.0), it.1));
-        if let Some(wanted) = number(subject) {
+        let (lower, last) = (subject.to_lowercase(), &last.to_lowercase());
+        if lower.starts_with("iss-") && !subject.contains(' ') {
+            Err(Error::new(
+                format!("`{subject}` is the ID of an issue."),
+                format!("Run `arrears analyze --gaps={subject}`."),
+            ))
+        } else if let Some(wanted) = number(lower.trim_start_matches("phase ")) {
             phase(documents, wanted)
         } else if subject
             .strip_prefix("c-")
@@ -250,26 +141,32 @@ fn text_subject(context: &Context<'_>, review: &Review, terrain: &Terrain, text:
     }
     let root = Place { start: context.place.root.clone(), root: context.place.root.clone() };
     let named = |text: &str| Vec::from_iter(why::named(review.facts, &root, text).into_values());
-    let mut nodes = named(text);
-    // A type may inherit the member.
-    if let Some((_, member)) = text
+    let name = &text.replace('#', ".");
+    let (mut nodes, is_one_word) = (named(name), !text.contains(' '));
+    let member = name
         .split_once('.')
-        .filter(|it| nodes.is_empty() && it.0.starts_with(char::is_uppercase) && !named(it.0).is_empty())
-    {
-        nodes = named(member);
+        .filter(|it| is_one_word && it.0.starts_with(char::is_uppercase) && !named(it.0).is_empty());
+    if let Some((owner, member)) = member.filter(|_| nodes.is_empty()) {
+        nodes = terrain.inherited(named(owner), named(member));
     }
-    if let Some(subject) = terrain.named(text, nodes) {
-        return Ok(subject);
+    let (path, line) = text.split_once(':').unwrap_or((text, ""));
+    let is_past_the_end = review
+        .facts
+        .file_at(path)
+        .zip(line.parse::<u32>().ok())
+        .is_some_and(|(file, line)| line > file.lines);
+    let is_in_a_folder = path
+        .split_once('/')
+        .is_some_and(|(folder, _)| matches!(folder, "" | "." | "..") || review.snapshot.holds(folder));
+    let is_a_file = !paths::extension(path).is_empty() && (path.contains('/') || text.contains("::"));
+    match terrain.named(text, nodes).filter(|_| !is_past_the_end) {
+        Some(subject) => Ok(subject),
+        None if is_one_word && (is_past_the_end || is_in_a_folder || is_a_file || member.is_some()) => {
+            Err(Error::new(
+                format!("`{text}` is no file, line or symbol of this repository, or is ignored."),
+                "Correct it, or describe the change in words.",
+            ))
+        }
+        None => Ok(terrain.topic(text, &[(text.to_owned(), String::new())])),
     }
-    let path = text.split(':').next().unwrap_or_default();
-    if !text.contains(' ')
-        && !paths::extension(path).is_empty()
-        && (path.contains('/') || text.contains("::"))
-    {
-        return Err(Error::new(
-            format!("`{text}` is no file or symbol of this repository, or is ignored."),
-            "Correct it, or describe the change in words.",
-        ));
-    }
-    Ok(terrain.topic(text, &[(text.to_owned(), String::new())]))
 }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::board::{self, Board, Discovery};
 use super::tasks::{LONGEST_FINDINGS, Task, Tasks, Wave};
-use super::worker::{Outcome, Worker};
+use super::worker::{Outcome, Worker, reads_the_same};
 use crate::Result;
 use crate::runs::Stages;
 
@@ -91,12 +91,12 @@ impl Waves {
         Ok(waves)
     }
 
-    /// Makes some tasks pending again. What a person completed or reworded stays.
+    /// Makes some tasks pending again. What a person completed stays so.
     fn reopen(&mut self, is_outdated: impl Fn(&Task) -> bool) {
         for task in
             self.tasks.all.iter_mut().filter(|it| it.status == TaskStatus::Completed && is_outdated(it))
         {
-            if self.outcomes.get(&task.id).is_some_and(|it| !it.is_reworded_in(task)) {
+            if self.outcomes.contains_key(&task.id) {
                 task.status = TaskStatus::Pending;
             }
         }
@@ -104,13 +104,22 @@ impl Waves {
 
     fn merge(&mut self, id: &str, done: std::result::Result<Outcome, String>) {
         let Some(task) = self.tasks.all.iter_mut().find(|it| it.id == id) else { return };
-        let measured = self.outcomes.remove(id).and_then(|it| it.score());
-        task.score = task.score.filter(|&it| Some(it) != measured);
-        (task.findings, task.recommendations, task.error) = Default::default();
+        // Only what the task itself wrote is replaced.
+        let earlier = self.outcomes.remove(id);
+        task.score = task.score.filter(|&it| Some(it) != earlier.as_ref().and_then(Outcome::score));
+        let (before, now) = (
+            earlier.map(|it| it.cells()).unwrap_or_default(),
+            done.as_ref().map(Outcome::cells).unwrap_or_default(),
+        );
+        for (cell, before, now) in
+            [(&mut task.findings, before.0, now.0), (&mut task.recommendations, before.1, now.1)]
+        {
+            *cell = if cell.is_empty() || reads_the_same(cell, &before) { now } else { cell.clone() };
+        }
         match done {
             Ok(outcome) => {
-                (task.status, task.score) = (TaskStatus::Completed, task.score.or(outcome.score()));
-                (task.findings, task.recommendations) = outcome.cells();
+                (task.status, task.score, task.error) =
+                    (TaskStatus::Completed, task.score.or(outcome.score()), String::new());
                 self.outcomes.insert(id.to_owned(), outcome);
             }
             Err(error) => (task.status, task.error) = (TaskStatus::Failed, error),

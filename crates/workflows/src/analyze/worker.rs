@@ -49,13 +49,16 @@ impl Outcome {
         (clipped(&findings), recommendations)
     }
 
-    /// A spreadsheet may change the spacing, and any character that its encoding lacks.
     pub fn is_reworded_in(&self, task: &Task) -> bool {
-        let letters = |text: &str| String::from_iter(text.chars().filter(char::is_ascii_alphanumeric));
         let (findings, recommendations) = self.cells();
-        letters(&findings) != letters(&task.findings)
-            || letters(&recommendations) != letters(&task.recommendations)
+        !(reads_the_same(&findings, &task.findings)
+            && reads_the_same(&recommendations, &task.recommendations))
     }
+}
+
+/// A spreadsheet may change the spacing, and any character that its encoding lacks.
+pub fn reads_the_same(one: &str, other: &str) -> bool {
+    one.chars().filter(char::is_ascii_alphanumeric).eq(other.chars().filter(char::is_ascii_alphanumeric))
 }
 
 fn unknown<T: ToString>(task: &Task, what: &str, known: &[T]) -> String {

@@ -96,7 +96,9 @@ impl Notes<'_> {
         for start in starts.into_iter().take(4 * MOST_CHAINS) {
             let mut chain = vec![graph.symbol(start)];
             for _ in 0..DEPTH {
-                let next = neighbours(chain[chain.len() - 1]).into_iter().filter(|it| !chain.contains(it));
+                let next = neighbours(chain[chain.len() - 1])
+                    .into_iter()
+                    .filter(|&it| chain.iter().all(|&own| terrain.name(own) != terrain.name(it)));
                 // One that leads on, and into another file, shows the most.
                 let home = terrain.home(chain[chain.len() - 1]);
                 let Some(next) =

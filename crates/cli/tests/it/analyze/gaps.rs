@@ -78,13 +78,15 @@ fn a_backlog_from_windows_reads_the_same() {
     };
     let text = format!("\u{feff}{}\r\n", ISSUES.replace('\n', "\r\n"));
     assert_eq!(issues(text.encode_utf16().flat_map(u16::to_le_bytes).collect()), issues(ISSUES.into()));
+    let typed = ISSUES.replace(r#""open""#, r#"" Open", "priority": "3""#).replace('\n', "\r");
+    assert_eq!(issues(typed.into()), issues(ISSUES.into()));
     assert_eq!(issues(text.into()), issues(ISSUES.into()));
 }
 
 #[test]
 fn with_nothing_to_explore_it_lists_what_there_is() {
     let project = shop();
-    project.run(&["analyze", "--gaps"]).exits(2).complains("The backlog is empty");
+    project.run(&["analyze", "--gaps"]).exits(2).complains("The backlog has no issue");
     project.write(BACKLOG, ISSUES.lines().last().unwrap());
     project
         .run(&["analyze", "--gaps"])
@@ -96,4 +98,16 @@ fn with_nothing_to_explore_it_lists_what_there_is() {
         .exits(2)
         .complains("no issue `ISS-1`")
         .complains("Shipping is too dear");
+}
+
+#[test]
+fn a_location_may_be_a_folder_or_be_gone() {
+    let project = shop();
+    project.json(&["backlog", "add", "Wrong", "--location", "examples/"]);
+    project.json(&["backlog", "add", "Wrong too", "--location", "src/gone.js:3"]);
+    let directions = rows(&analyze(&project, &["--gaps"])["issues"], &["analysis/fix_direction"]);
+    assert!(
+        directions[0].contains("examples/quote.js:1")
+            && directions[1].starts_with("Its location `src/gone.js:3` does not exist.")
+    );
 }

@@ -97,3 +97,11 @@ fn state_that_is_damaged_or_newer_is_refused_and_kept() {
         assert_eq!(project.read(".arrears/state.json"), text);
     }
 }
+
+#[test]
+fn a_record_follows_an_edit_to_its_run() {
+    let project = shop();
+    analyze(&project, &["label", "--answer", "record=yes"]);
+    assert_eq!(analyze(&project, &["--continue", "--score", "risk=10"])["recorded"]["artifact"], "ANL-001");
+    assert!(project.read(".arrears/analyses/2030-06-15-label/analysis.md").contains("**No-Go**"));
+}

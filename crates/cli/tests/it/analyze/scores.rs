@@ -120,3 +120,19 @@ fn quick_mode_only_decides() {
         .exits(0)
         .prints("### Locked\n\n- **Keep the signature");
 }
+
+#[test]
+fn a_huge_change_is_not_made_safe_by_having_nothing_outside_it() {
+    let project = shop();
+    (0..40).for_each(|at| {
+        project.write(
+            &format!("lib/m{at}.js"),
+            format!("export const limit{at} = [\n{}];\n", "  1,\n".repeat(200)),
+        )
+    });
+    project.append("lib/m0.js", "export function first() { return limit0[0]; }\n");
+    project.write("test/m0.test.js", "import { first } from '../lib/m0.js';\nfirst();\n");
+    project.commit_ago(1, "Grow");
+    let result = analyze(&project, &["lib"]);
+    assert_eq!([score(&result, "feasibility"), score(&result, "risk")], [Some(35), Some(29)]);
+}

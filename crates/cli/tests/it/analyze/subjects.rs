@@ -93,8 +93,11 @@ fn a_missing_milestone_roadmap_or_phase_is_an_error_and_starts_no_run() {
 #[test]
 fn bad_arguments_name_their_cause() {
     let project = shop();
-    let cases: [(&[&str], &str); 9] = [
-        (&["src/nope.js"], "is no file or symbol"),
+    let cases: [(&[&str], &str); 12] = [
+        (&["src/nope"], "is no file, line or symbol"),
+        (&["src/pricing.js:999"], "is no file, line or symbol"),
+        (&["ISS-20300101-001"], "--gaps=ISS-20300101-001"),
+        (&["src/nope.js"], "is no file, line or symbol"),
         (&[" "], "empty"),
         (&["c-123abc"], "No claim or finding"),
         (&["c1"], "No saved `prospect` run"),
@@ -152,4 +155,48 @@ fn a_candidate_brings_the_design_that_was_chosen() {
     assert!(score(&result, "impact").is_some());
     assert_eq!(analyze(&project, &["--continue"])["dimensions"], result["dimensions"]);
     project.run(&["analyze", "c9"]).exits(2).complains("has no candidate `c9`").complains("`c1`");
+}
+
+#[test]
+fn what_a_topic_spells_out_is_its_core() {
+    let project = shop();
+    project.write(
+        "src/till.js",
+        "class Base {\n  open() {}\n}\nexport class Till extends Base {}\nexport class Safe {}\n",
+    );
+    let of = |subject| core(&analyze(&project, &[subject]));
+    assert_eq!(of("split src/invoice.js and pricing.js"), ["src/pricing.js null", "src/invoice.js null"]);
+    assert_eq!(
+        [of("rewrite the Till class"), of("cache `label` in src/invoice.js"), of("Till#open")],
+        [["src/till.js Till"], ["src/invoice.js label"], ["src/till.js Base.open"]]
+    );
+    project.run(&["analyze", "Safe.open"]).exits(2).complains("is no file, line or symbol");
+    let risks =
+        ["speed up `checkout`", "remove `checkout`"].map(|it| score(&analyze(&project, &[it]), "risk"));
+    assert_eq!(risks, [Some(60), Some(25)]);
+}
+
+#[test]
+fn a_weak_match_or_none_is_never_a_go() {
+    let project = shop();
+    let given = "--score=feasibility=90,impact=90,risk=90,complexity=90,maintainability=90";
+    for topic in ["kubernetes labels", "blockchain"] {
+        assert_eq!(analyze(&project, &[topic, given])["recommendation"], "conditional");
+    }
+}
+
+#[test]
+fn a_phase_belongs_to_the_current_milestone_and_leaves_out_what_it_rules_out() {
+    let project = shop();
+    let roadmap = "## v1.0\n### Phase 1: Shipping\n## v2.0\n### Phase 1: Fix invoice captions\n#### Out of scope\n- `src/pricing.js`\n### Phase 2: Teleportation\n";
+    project.write(".arrears/roadmap.md", roadmap);
+    project.write(".arrears/state.json", r#"{"current_milestone": "2.0"}"#);
+    assert_eq!(core(&analyze(&project, &["Phase 1", "--no-record"])), ["src/invoice.js label"]);
+    let milestone = analyze(&project, &["--no-record"]);
+    assert_eq!(
+        (score(&milestone, "impact"), &milestone["conditions"][0]),
+        (None, &json!("Weigh the phases that match no code: Teleportation."))
+    );
+    project.write(".arrears/state.json", r#"{"current_milestone": "v9"}"#);
+    project.run(&["analyze"]).exits(2).complains("no heading for the current milestone").complains("v2.0");
 }

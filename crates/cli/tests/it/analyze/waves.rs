@@ -244,3 +244,18 @@ fn what_others_put_on_the_board_is_heeded() {
         .complains("Cannot use discoveries.ndjson")
         .prints("Go");
 }
+
+#[test]
+fn what_a_person_typed_survives_the_task() {
+    let project = paused();
+    project.replace(TASKS, ",2,pending,", ",2,pending,We have done this before.");
+    let before = resume(&project);
+    project.replace(
+        "src/pricing.js",
+        "  let sum = 0;\n",
+        &format!("  let sum = 0;\n{}", "  sum += 1;\n".repeat(300)),
+    );
+    let after = resume(&project);
+    assert_eq!(dimension(&after, "feasibility")["findings"], json!(["We have done this before."]));
+    assert!(score(&after, "feasibility") < score(&before, "feasibility"));
+}
