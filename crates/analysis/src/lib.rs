@@ -16,6 +16,7 @@ mod evidence;
 mod gate;
 mod liveness;
 mod manual;
+mod opinions;
 pub mod prospect;
 mod reach;
 mod rules;
@@ -40,6 +41,7 @@ use rayon::prelude::*;
 
 pub use chains::Chain;
 pub use manual::{RulePage, rule_pages};
+pub use opinions::Opinion;
 
 use gate::Graded;
 use liveness::{Liveness, Plain};

@@ -16,6 +16,7 @@ use std::process::ExitCode;
 use args::{Cli, Command, Format};
 use arrears_model::Detection;
 use arrears_render as render;
+use arrears_workflows::judge::{self, Judge};
 use arrears_workflows::{Clock, Context, Error, ErrorReport, Place, Result, write_output};
 use clap::Parser;
 use etcetera::BaseStrategy;
@@ -54,19 +55,27 @@ fn run(cli: &Cli) -> Result<Exit> {
         let tell = |message: &str| meter.suspend(|| output::to_stderr(&render::terminal::note(message)));
         let cache_folder =
             (!cli.no_cache).then(|| user_folder("ARREARS_CACHE_DIR", |it| it.cache_dir())).flatten();
-        commands::run(
-            cli,
-            &Context {
-                place: &place,
-                clock: clock()?,
-                cache_folder,
-                config_folder: user_folder("ARREARS_CONFIG_DIR", |it| it.config_dir()),
-                progress: &meter,
-                warn: &warn,
-                tell: &tell,
-            },
-            &meter,
-        )?
+        let context = Context {
+            place: &place,
+            clock: clock()?,
+            cache_folder,
+            config_folder: user_folder("ARREARS_CONFIG_DIR", |it| it.config_dir()),
+            judge: None,
+            progress: &meter,
+            warn: &warn,
+            tell: &tell,
+        };
+        let set_up = || judge::set_up(&context, cli.judge.choices()?, cli.judge.judge_dry_run);
+        let judge = cli.takes_a_judge().then(set_up).transpose()?.flatten();
+        let reply = commands::run(cli, &Context { judge: judge.as_ref(), ..context }, &meter);
+        // What was spent is told even if the command failed.
+        judge
+            .iter()
+            .for_each(|it| meter.suspend(|| output::to_stderr(&render::terminal::judge::usage(&it.usage()))));
+        match judge.and_then(Judge::into_dry_run) {
+            Some(unsent) => reply?.in_a_dry_run(&unsent, cli.format()),
+            None => reply?,
+        }
     };
     match (&cli.output, &reply.exact) {
         (Some(file), Some(bytes)) => write_output(&place, file, bytes)?,

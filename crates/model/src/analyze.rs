@@ -198,6 +198,7 @@ vocabulary! {
         Measured = "measured",
         /// By `--score`, or in `tasks.csv`.
         Given = "given",
+        Judge = "judge",
     }
 }
 
@@ -354,6 +355,9 @@ pub struct Conclusions {
     pub files: Vec<String>,
     /// Null if nothing was, and always in `conclusions.json`, which is written first.
     pub recorded: Option<Recorded>,
+    /// If there was one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge: Option<crate::judge::JudgeUsage>,
     pub timestamp: String,
 }
 

@@ -112,6 +112,12 @@ pub struct Collection {
     /// What `--prove` did, if it was given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proof: Option<Vec<Trial>>,
+    /// If there was one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge: Option<crate::judge::JudgeUsage>,
+    /// With a judge, the lens of each finding that there was before it spoke. `--check` goes by these.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub measured_findings: Option<Vec<Lens>>,
 }
 
 impl Collection {

@@ -131,6 +131,34 @@ vocabulary! {
     }
 }
 
+impl Constraint {
+    /// What it asks of a designer.
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::SmallestInterface => "Leave other modules the fewest names to know.",
+            Self::CommonestCaller => "Make the commonest way of using it trivial.",
+            Self::HideTheMost => "Put as much as can be behind the interface.",
+            Self::MostFlexible => "Let each concern change without the others.",
+            Self::Consolidate => "Bring what changes together into one module.",
+            Self::Facade => "Give outsiders one way in, and leave the parts where they are.",
+            Self::SharedAbstraction => "Take what both sides need into a module that needs neither.",
+            Self::Seal => "Offer what outsiders now take from the inside, and hide the rest.",
+            Self::DirectApproach => "Take out the layer, and let callers do the thing directly.",
+            Self::PortsAndAdapters => "Have the logic be handed whatever reaches outside the process.",
+            Self::TestAtTheBoundary => "Leave tests one seam to replace.",
+            Self::InjectDependencies => "Have each module be handed what it now imports.",
+            Self::PureCore => "Part the logic from the I/O, and keep the shell thin.",
+            Self::OneDomainModule => "Give the concept one home.",
+            Self::Events => "Have the centre announce what happened, and not name who listens.",
+            Self::ClearOwnership => "Move each piece to the module that it works for.",
+            Self::AdoptFrameworkPattern => "Use the pattern that the project's framework has for this.",
+            Self::RightModel => "Draw the modules again, around the concepts that are really there.",
+            Self::BoundaryAtTheSeam => "Cut where the fewest references cross.",
+            Self::FrameworkOnly => "Add no mechanism that the framework does not have.",
+        }
+    }
+}
+
 vocabulary! {
     MoveKind {
         /// The symbols go to the module `to`.
@@ -246,6 +274,9 @@ pub struct Design {
     pub id: String,
     pub constraints: Vec<Constraint>,
     pub moves: Vec<Move>,
+    /// Only a design from a judge has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rationale: Option<String>,
     pub before: Figures,
     pub after: Figures,
     pub improves: Vec<Measure>,
@@ -327,6 +358,9 @@ pub struct Prospect {
     pub plan: Option<String>,
     /// What could not be measured, and what to try next.
     pub notes: Vec<String>,
+    /// If there was one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge: Option<crate::judge::JudgeUsage>,
 }
 
 impl Prospect {

@@ -39,6 +39,8 @@ vocabulary! {
         Patching = "patching",
         Scattering = "scattering",
         Overload = "overload",
+        /// Nothing was: a judge saw it in the code.
+        Judged = "judged",
     }
 }
 
@@ -50,7 +52,7 @@ impl Symptom {
             Self::ReachingIn | Self::RepeatedSequence => FrictionType::LeakyAbstraction,
             Self::Patching => FrictionType::TestabilityBarrier,
             Self::Scattering => FrictionType::ScatteredDomain,
-            Self::Overload => FrictionType::Other,
+            Self::Overload | Self::Judged => FrictionType::Other,
         }
     }
 }

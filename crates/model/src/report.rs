@@ -127,6 +127,12 @@ pub struct Report {
     /// Every report so far, ending with this one.
     pub trend: Vec<TrendPoint>,
     pub warnings: Vec<String>,
+    /// What a judge makes of it all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overview: Option<String>,
+    /// If there was one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge: Option<crate::judge::JudgeUsage>,
 }
 
 impl Report {

@@ -201,6 +201,9 @@ pub struct Sweep {
     pub aftermath: Vec<String>,
     /// Where the Markdown record was saved.
     pub record: Option<String>,
+    /// If there was one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge: Option<crate::judge::JudgeUsage>,
 }
 
 impl Sweep {

@@ -125,6 +125,8 @@ pub fn collection() -> Collection {
         claims,
         gaps: (1..4).map(gap).collect(),
         proof: None,
+        judge: None,
+        measured_findings: None,
     }
 }
 

@@ -17,6 +17,7 @@ pub struct Context<'a> {
     pub cache_folder: Option<PathBuf>,
     /// The user's own files, which no repository controls.
     pub config_folder: Option<PathBuf>,
+    pub judge: Option<&'a crate::judge::Judge>,
     pub progress: &'a dyn Progress,
     /// Hears of trouble that does not stop the work.
     pub warn: &'a dyn Fn(&str),

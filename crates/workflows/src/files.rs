@@ -84,6 +84,13 @@ pub(crate) fn store(root: &Path, path: &str, bytes: &[u8]) -> Result<()> {
     })
 }
 
+/// As git does, it takes away the folders that are left empty. What cannot be removed stays.
+pub(crate) fn remove_with_empty_folders(root: &Path, path: &str) {
+    _ = fs::remove_file(root.join(path));
+    let folders = Path::new(path).ancestors().skip(1).filter(|it| !it.as_os_str().is_empty());
+    folders.take_while(|folder| fs::remove_dir(root.join(folder)).is_ok()).for_each(drop);
+}
+
 /// Writes a result to the file that the user named, relative to the start folder.
 pub fn write_output(place: &Place, file: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {

@@ -13,6 +13,7 @@ mod files;
 pub mod gates;
 mod gh;
 pub mod graph;
+pub mod judge;
 pub mod keep;
 mod ledger;
 pub mod lesson;

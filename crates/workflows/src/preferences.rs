@@ -2,6 +2,7 @@
 
 use std::{fs, io};
 
+use serde::de::DeserializeOwned;
 use toml_edit::DocumentMut;
 
 use crate::{Context, Error, Result, files};
@@ -27,6 +28,18 @@ fn read(context: &Context<'_>) -> Result<DocumentMut> {
 
 pub(crate) fn get(context: &Context<'_>, table: &str, key: &str) -> Result<Option<String>> {
     Ok(read(context)?.get(table).and_then(|it| it.get(key)?.as_str()).map(str::to_owned))
+}
+
+/// A whole table. One that is missing is empty.
+pub(crate) fn table<T: DeserializeOwned + Default>(context: &Context<'_>, name: &str) -> Result<T> {
+    let all = read(context)?
+        .to_string()
+        .parse::<toml::Table>()
+        .map_err(|it| unusable(context, it.message().trim()))?;
+    let own = all.get(name).cloned().map(toml::Value::try_into).transpose();
+    own.map(Option::unwrap_or_default).map_err(|it: toml::de::Error| {
+        unusable(context, format!("under `[{name}]`, {}", it.message().trim()))
+    })
 }
 
 pub(crate) fn set(context: &Context<'_>, table: &str, key: &str, value: &str) -> Result<()> {

@@ -130,6 +130,10 @@ fn invalid(text: &str, span: Option<Range<usize>>, message: &str) -> Error {
     let line_of = |at: usize| text.bytes().take(at).filter(|&byte| byte == b'\n').count() + 1;
     let place = span.map_or(FILE.to_owned(), |span| format!("{FILE}:{}", line_of(span.start)));
     match unknown_key(message) {
+        Some(("judge", _)) => Error::new(
+            format!("{place}: a repository cannot choose the judge."),
+            "Take that out, and use `--judge` or your own config.toml.",
+        ),
         Some((key, known)) => Error::new(format!("{place}: unknown key `{key}`."), suggest(key, &known)),
         None => Error::new(
             format!("{place}: {}.", message.trim().replace('\n', "; ")),

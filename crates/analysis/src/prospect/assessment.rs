@@ -16,15 +16,20 @@ use super::{Ground, outside, stack};
 const PATTERNS: usize = 5;
 const LONGEST_SURFACE: usize = 12;
 
+/// Scores, orders and numbers them. Ties go to what is harder to understand, and then to the earlier one.
+pub fn rank(candidates: &mut [Candidate]) {
+    candidates.iter_mut().for_each(|it| it.score = it.leverage.points() * it.modification_friction.points());
+    candidates.sort_by_key(|it| (it.track_only, Reverse((it.score, it.comprehension_friction))));
+    candidates.iter_mut().zip(1..).for_each(|(it, rank)| it.id = format!("c{rank}"));
+}
+
 impl Ground<'_> {
-    /// Ties go to what is harder to understand, and then to the earlier cluster.
     pub fn candidates(&self, frictions: &[Friction], clusters: &[Vec<String>]) -> Vec<Candidate> {
         let members = |ids: &Vec<String>| Vec::from_iter(frictions.iter().filter(|it| ids.contains(&it.id)));
         let mut all = Vec::from_iter(
             clusters.iter().map(members).filter(|it| !it.is_empty()).map(|it| self.assess(&it)),
         );
-        all.sort_by_key(|it| (it.track_only, Reverse((it.score, it.comprehension_friction))));
-        all.iter_mut().zip(1..).for_each(|(it, rank)| it.id = format!("c{rank}"));
+        rank(&mut all);
         all
     }
 

@@ -31,7 +31,7 @@ impl Ground<'_> {
             Symptom::Patching | Symptom::SharedState => {
                 vec![case.reached_for(), case.misplaced(), case.unguarded()]
             }
-            Symptom::ReachingIn => vec![case.misplaced(), case.unguarded()],
+            Symptom::ReachingIn | Symptom::Judged => vec![case.misplaced(), case.unguarded()],
             Symptom::RepeatedSequence => vec![case.reached_for(), case.misplaced()],
         };
         let found = hypotheses.iter().find(|it| it.survives == Some(true));

@@ -11,6 +11,7 @@ mod frame;
 mod genealogy;
 pub(crate) mod names;
 mod outside;
+mod sighted;
 pub(crate) mod stack;
 mod structure;
 mod symptoms;
@@ -22,7 +23,9 @@ use std::collections::BTreeMap;
 
 use arrears_model::{Facts, FileId, Friction, Stack, paths};
 
-pub use design::{Contest, Evidence};
+pub use assessment::rank;
+pub use design::{Contest, Evidence, Proposal};
+pub use sighted::Sighted;
 use structure::{ItemId, Structure};
 use timeline::Timeline;
 

@@ -53,6 +53,7 @@ const ALL: &[&Rule] = &[
     &needless_export::RULE,
     &misplaced_dependency::RULE,
 ];
+pub const UNUSED_SYMBOL: &Rule = &unused_symbol::RULE;
 /// Context beyond this many places helps nobody.
 const MOST_RELATED: usize = 50;
 

@@ -2,6 +2,7 @@
 
 mod analyze;
 mod closing;
+mod judge;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -48,9 +49,28 @@ pub struct Cli {
     /// Neither read nor write the cache
     #[arg(long, global = true, help_heading = "Common options")]
     pub no_cache: bool,
+
+    #[command(flatten)]
+    pub judge: judge::JudgeArgs,
 }
 
 impl Cli {
+    /// Whether the command has a role for one.
+    pub fn takes_a_judge(&self) -> bool {
+        use Command::*;
+        matches!(
+            self.command,
+            None | Some(
+                Collect(_)
+                    | Report { .. }
+                    | Loop(LoopCommand::Run { .. })
+                    | Prospect(_)
+                    | Sweep(_)
+                    | Analyze(_)
+            )
+        )
+    }
+
     pub fn format(&self) -> Format {
         self.format.unwrap_or(if matches!(self.command, Some(Command::Detect)) {
             Format::Json

@@ -7,6 +7,7 @@ mod prospect;
 mod stage;
 mod sweep;
 
+use arrears_model::judge::DryRun;
 use arrears_model::{Collection, Lead, Pause, Report, Witnesses};
 use arrears_render::{json, markdown, terminal};
 use arrears_workflows::backlog::{self, Draft};
@@ -42,6 +43,19 @@ pub struct Reply {
 impl Reply {
     fn of<T: Serialize>(result: &T, as_json: bool, text: impl FnOnce(&T) -> String) -> Self {
         Self { text: if as_json { json(result) } else { text(result) }, ..Self::default() }
+    }
+
+    /// The questions take the place of the result. A pause is still shown, on stderr.
+    pub fn in_a_dry_run(self, unsent: &DryRun, format: Format) -> Self {
+        if self.is_paused {
+            crate::output::to_stderr(&self.text);
+        }
+        let text = match format {
+            Format::Json => json(unsent),
+            Format::Text => terminal::judge::dry_run(unsent),
+            Format::Markdown => anstream::adapter::strip_str(&terminal::judge::dry_run(unsent)).to_string(),
+        };
+        Self { text, exact: None, ..self }
     }
 
     fn paused(pause: &Pause, as_json: bool) -> Self {

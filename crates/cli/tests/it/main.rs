@@ -14,6 +14,7 @@ mod github;
 #[cfg(unix)]
 mod graph;
 mod history;
+mod judge;
 mod keep;
 mod languages;
 mod lessons;

@@ -1,6 +1,7 @@
 //! Keeps `docs/schemas` in step with the types. `ARREARS_BLESS=1` rewrites the files.
 
 use arrears_model::analyze::Conclusions;
+use arrears_model::judge::{DryRun, JudgeQuestion};
 use arrears_model::{
     Backlog, Closeout, Collection, Defers, Detection, Explanation, Issue, Knowledge, Lesson, LessonAudit,
     Lessons, Marked, Observation, Pause, PlanAudit, PlanRun, PlanSync, Prospect, Readiness, Report, Settings,
@@ -74,6 +75,8 @@ fn the_published_schemas_are_current() {
         ("lesson-audit.json", document::<LessonAudit>(LessonAudit::SCHEMA)),
         ("graph.json", document::<Knowledge>(Knowledge::SCHEMA)),
         ("analyze.json", document::<Conclusions>(Conclusions::SCHEMA)),
+        ("question.json", document::<JudgeQuestion>(JudgeQuestion::SCHEMA)),
+        ("dry-run.json", document::<DryRun>(DryRun::SCHEMA)),
         ("discovery.json", written::<Discovery>()),
         ("state.json", document::<ProjectState>(ProjectState::SCHEMA)),
         ("issue.json", document::<Issue>(Issue::SCHEMA)),

@@ -92,6 +92,12 @@ impl Project {
         command.env("SOURCE_DATE_EPOCH", NOW.to_string()).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
         command.env("ARREARS_CACHE_DIR", self.cache.path()).env("PATH", self.search_path());
         command.env("ARREARS_CONFIG_DIR", self.cache.path().join("config"));
+        // No test may reach the developer's own judge.
+        let is_of_a_judge =
+            |name: &str| ["ARREARS_JUDGE", "OPENAI_", "ANTHROPIC_"].iter().any(|it| name.starts_with(it));
+        std::env::vars_os()
+            .filter(|it| is_of_a_judge(&it.0.to_string_lossy()))
+            .for_each(|it| _ = command.env_remove(it.0));
         command
     }
 

@@ -40,6 +40,7 @@ pub fn debt(report: &Report, path: &str) -> String {
         Line::styled(STRONG, format!("Technical debt, {}: ", report.date))
             .text(PLAIN, phrases::debt(&report.counts)),
     );
+    report.overview.iter().for_each(|it| screen.paragraph(Line::default().prose(PLAIN, it), 0));
     if let [.., previous, _] = &report.trend[..] {
         screen.line(Line::styled(
             FAINT,

@@ -7,6 +7,7 @@ mod debt;
 mod defers;
 pub mod gate;
 pub mod graph;
+pub mod judge;
 mod keep;
 pub mod lesson;
 mod line;

@@ -166,6 +166,7 @@ fn designs(screen: &mut Screen, prospect: &Prospect) {
                 .text(STRONG, design.title())
                 .text(DOUBT, idle),
         );
+        design.rationale.iter().for_each(|it| screen.paragraph(Line::indented(4).prose(FAINT, it), 4));
         design
             .moves
             .iter()

@@ -46,6 +46,7 @@ pub fn blank(context: &Context<'_>, options: &Options, asked: &Asked, documents:
         notes: Vec::new(),
         files: Vec::new(),
         recorded: None,
+        judge: None,
         timestamp: context.clock.timestamp(),
     }
 }
@@ -100,8 +101,14 @@ pub fn complete(conclusions: &mut Conclusions, waves: &Waves) {
 
     let quality = conclusions.matched.as_ref().map(|it| it.quality);
     let is_limited = conclusions.mode != Mode::Quick && waves.completed(Wave::Explore).next().is_none();
+    let is_judged = waves.completed(Wave::Score).any(
+        |it| matches!(it.1, Some(Outcome::Scored { score, .. }) if score.source == Some(ScoreSource::Judge)),
+    );
     let notes = [
-        (quality == Some(None), "The subject matches no code, so it needs a judge to be scored."),
+        (
+            quality == Some(None) && !is_judged,
+            "The subject matches no code, so it needs a judge to be scored.",
+        ),
         (is_limited, "No exploration completed, so the context is limited."),
         (!conclusions.is_synthesised, "The synthesis did not complete, so nothing was decided."),
     ];
@@ -118,6 +125,7 @@ pub fn complete(conclusions: &mut Conclusions, waves: &Waves) {
         _ if !matched.unmatched_phases.is_empty() => {
             Some(format!("Weigh the phases that match no code: {}.", matched.unmatched_phases.join("; ")))
         }
+        None if is_judged => None,
         None => Some("Name the code that would change, by its path or a symbol.".to_owned()),
         Some(Degree::Low) => {
             Some("The match is weak. If it is the right code, name it in the subject.".to_owned())

@@ -34,6 +34,7 @@ pub(super) enum BlockKind {
 struct Document {
     path: String,
     role: Role,
+    text: String,
     blocks: Vec<Block>,
     /// The ID of the analysis that it belongs to.
     artifact: Option<String>,
@@ -145,7 +146,7 @@ impl Documents {
             let text =
                 arrears_facts::decode(bytes).ok_or_else(|| unreadable("it holds binary data".to_owned()))?;
             if !text.trim().is_empty() && all.iter().all(|it| it.path != path) {
-                all.push(Document { path, role, blocks: blocks(&text), artifact });
+                all.push(Document { path, role, blocks: blocks(&text), text, artifact });
             }
         }
         Ok(Self { state, roadmap_file, all })
@@ -153,6 +154,10 @@ impl Documents {
 
     pub fn paths(&self) -> Vec<String> {
         self.all.iter().map(|it| it.path.clone()).collect()
+    }
+
+    pub fn text_of(&self, path: &str) -> Option<String> {
+        self.all.iter().find(|it| it.path == path).map(|it| it.text.clone())
     }
 
     /// Empty if there is none.

@@ -4,6 +4,7 @@ mod board;
 mod conclusions;
 mod gaps;
 mod guidance;
+mod judged;
 mod record;
 mod roadmap;
 mod sheet;
@@ -100,8 +101,32 @@ pub fn analyze<'a>(
             conclusions.notes.push("There is no git history to go by, or the clone is shallow.".to_owned());
         }
         let now = context.clock.timestamp();
-        let worker =
-            Worker { terrain: &terrain, footprint: footprint.as_ref(), issues: asked.issues(), now: &now };
+        let (title, sources) = (
+            conclusions
+                .matched
+                .as_ref()
+                .and_then(|it| it.title.clone())
+                .unwrap_or(conclusions.subject.clone()),
+            documents.paths(),
+        );
+        let read_any = |path: &str| read(path).or_else(|| documents.text_of(path));
+        let council = context.judge.map(|judge| {
+            let paths = review.snapshot.paths().chain(sources.iter().map(String::as_str));
+            let session = judge.open(paths, &read_any, review.snapshot.fingerprint());
+            judged::Council {
+                session,
+                subject: &title,
+                matched: subject.as_ref().map(|it| &it.matched),
+                documents: &sources,
+            }
+        });
+        let worker = Worker {
+            terrain: &terrain,
+            footprint: footprint.as_ref(),
+            issues: asked.issues(),
+            council,
+            now: &now,
+        };
         let work = || {
             let mut tasks = Tasks::open(&mut stages, &options, asked.issues())?;
             conclusions.matched.iter().for_each(|it| pages.approach_tasks(&conclusions.subject, it));
@@ -110,6 +135,7 @@ pub fn analyze<'a>(
             confirm(&mut stages, &mut tasks, options.mode)?;
             let waves = Waves::run(&mut stages, tasks, &worker, request.concurrency, is_stale)?;
             conclusions::complete(&mut conclusions, &waves);
+            conclusions.judge = context.judge_usage();
             if options.mode == Mode::Gaps && !options.no_record {
                 stages.stage("write_back", |_| Ok(gaps::write_back(context, &conclusions)?))?;
             }

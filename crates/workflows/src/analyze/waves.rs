@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::board::{self, Board, Discovery};
 use super::tasks::{LONGEST_FINDINGS, Task, Tasks, Wave};
-use super::worker::{Outcome, Worker, reads_the_same};
+use super::worker::{Briefing, Outcome, Worker, reads_the_same};
 use crate::Result;
 use crate::runs::Stages;
 
@@ -55,9 +55,12 @@ impl Waves {
             }
             stages.run.start_stage(wave.name());
             context.progress.begin(&format!("Wave {}: {}", wave as u8, wave.name()), Some(due.len() as u64));
+            trouble = waves.read(&board).err().or(trouble);
+            let briefing =
+                Briefing { tasks: &waves.tasks.all, outcomes: &waves.outcomes, outside: &waves.outside };
             let progress = context.progress;
             let work = |task: &Task| {
-                let done = catch_unwind(AssertUnwindSafe(|| worker.work(task)));
+                let done = catch_unwind(AssertUnwindSafe(|| worker.work(task, &briefing)));
                 let done = done.unwrap_or_else(|_| Err("It stopped at a fault in arrears.".to_owned()));
                 let posted =
                     board.post(&done.as_ref().map(|it| worker.discoveries(task, it)).unwrap_or_default());
@@ -81,14 +84,15 @@ impl Waves {
             waves.tasks.save(&mut stages.run);
             stages.run.finish_stage();
         }
-        match board.read() {
-            Ok(all) => waves
-                .outside
-                .extend(all.into_iter().filter(|own| waves.tasks.all.iter().all(|it| it.id != own.worker))),
-            Err(error) => trouble = Some(error),
-        }
+        trouble = waves.read(&board).err().or(trouble);
         trouble.iter().for_each(|it| (context.warn)(&format!("Cannot use {}: {it}.", board::FILE)));
         Ok(waves)
+    }
+
+    fn read(&mut self, board: &Board) -> std::io::Result<()> {
+        self.outside = board.read()?;
+        self.outside.retain(|own| self.tasks.all.iter().all(|it| it.id != own.worker));
+        Ok(())
     }
 
     /// Makes some tasks pending again. What a person completed stays so.

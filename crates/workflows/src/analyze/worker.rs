@@ -1,13 +1,18 @@
 //! What each kind of task does.
 
+use std::collections::BTreeMap;
+
 use arrears_analysis::analyze::{Footprint, Terrain};
 use arrears_model::Issue;
-use arrears_model::analyze::{Angle, Decision, Dimension, Exploration, IssueReport, Risk, Score, Statement};
+use arrears_model::analyze::{
+    Anchor, Angle, Decision, Dimension, Exploration, IssueReport, Risk, Score, Statement, TaskStatus,
+};
 use arrears_model::wording::{count, list};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::board::Discovery;
+use super::judged::Council;
 use super::tasks::{Task, Wave, among};
 use super::waves::clipped;
 
@@ -25,12 +30,48 @@ pub struct Worker<'a> {
     /// `None` for issues.
     pub footprint: Option<&'a Footprint<'a>>,
     pub issues: &'a [Issue],
+    pub council: Option<Council<'a>>,
     pub now: &'a str,
+}
+
+/// What the waves before have left.
+pub struct Briefing<'a> {
+    pub tasks: &'a [Task],
+    pub outcomes: &'a BTreeMap<String, Outcome>,
+    /// What people and other programs put on the board.
+    pub outside: &'a [Discovery],
+}
+
+impl Briefing<'_> {
+    pub fn context_of<'t>(&'t self, task: &'t Task) -> impl Iterator<Item = (&'t Task, Option<&'t Outcome>)> {
+        let own = self
+            .tasks
+            .iter()
+            .filter(|it| it.status == TaskStatus::Completed && task.context_from.contains(&it.id));
+        own.map(|it| (it, self.outcomes.get(&it.id)))
+    }
 }
 
 impl Outcome {
     pub fn score(&self) -> Option<u8> {
         if let Self::Scored { score, .. } = self { score.score } else { None }
+    }
+
+    /// In full, as a cell has no room for.
+    pub fn findings(&self) -> Vec<String> {
+        match self {
+            Self::Explored(Exploration { findings, .. })
+            | Self::Scored { score: Score { findings, .. }, .. } => findings.clone(),
+            _ => vec![self.cells().0],
+        }
+    }
+
+    /// The newest first, which are a judge's.
+    pub fn anchors(&self) -> impl Iterator<Item = &Anchor> {
+        if let Self::Explored(exploration) = self { exploration.anchors.as_slice() } else { &[] }
+            .iter()
+            .rev()
+            .take(10)
     }
 
     /// Its findings and its recommendations.
@@ -71,7 +112,34 @@ fn unknown<T: ToString>(task: &Task, what: &str, known: &[T]) -> String {
 
 impl Worker<'_> {
     /// An error is a sentence.
-    pub fn work(&self, task: &Task) -> Result<Outcome, String> {
+    pub fn work(&self, task: &Task, briefing: &Briefing) -> Result<Outcome, String> {
+        let Some(council) = &self.council else { return self.measure(task) };
+        if task.wave == Wave::Explore && among(Angle::ALL, &task.dimension) == Some(Angle::ExternalResearch) {
+            let mut exploration = Exploration::new(Angle::ExternalResearch);
+            let has_findings = council.explore(task, briefing, &mut exploration);
+            return has_findings
+                .then_some(Outcome::Explored(exploration))
+                .ok_or("The judge gave no finding.".to_owned());
+        }
+        let mut outcome = self.measure(task)?;
+        match &mut outcome {
+            Outcome::Explored(exploration) => _ = council.explore(task, briefing, exploration),
+            Outcome::Diagnosed(IssueReport { id, analysis, .. }) => {
+                self.issues
+                    .iter()
+                    .filter(|it| it.id == *id)
+                    .for_each(|issue| council.diagnose(task, briefing, issue, analysis));
+            }
+            Outcome::Scored { score, risks } => council.score(task, briefing, score, risks),
+            Outcome::Decided { decisions, settled } if self.footprint.is_some() => {
+                council.decide(task, briefing, decisions, settled)
+            }
+            Outcome::Decided { .. } => {}
+        }
+        Ok(outcome)
+    }
+
+    fn measure(&self, task: &Task) -> Result<Outcome, String> {
         match (task.wave, self.footprint) {
             (Wave::Explore, Some(footprint)) => {
                 let angle =

@@ -13,6 +13,7 @@ use serde::Serialize;
 
 use super::comparison::Baseline;
 use super::history::Chronicle;
+use super::judged::Bench;
 use super::repository::Repository;
 use super::{
     Arguments, HYPOTHESES, LEADS, Options, Pages, RESULT, SCOUTING, SOURCES, Sources, VALIDATING, proof,
@@ -108,7 +109,18 @@ pub(super) fn analyse(
     let prove =
         |permission| proof::prove(context, permission, &settings.prove, snapshot, &facts, &mut validation);
     let proof = arguments.prove.as_ref().map(prove).transpose()?;
-    let findings = validation.rank(&settings.weights, options.order);
+    let mut findings = validation.rank(&settings.weights, options.order);
+    let read_text = |path: &str| snapshot.read_text(path);
+    let measured_findings = context.session(snapshot, &read_text).map(|session| {
+        let bench = Bench { context, session: &session, snapshot, facts: &facts };
+        bench.scout(&mut validation, options);
+        bench.refute(&mut validation, &findings);
+        validation.select(select);
+        std::mem::replace(&mut findings, validation.rank(&settings.weights, options.order))
+            .iter()
+            .map(|it| it.lens)
+            .collect()
+    });
     let mut claims = validation.into_claims();
     run.save_json(SOURCES, &Sources::of(&claims, snapshot));
     if shown > 0 {
@@ -128,6 +140,8 @@ pub(super) fn analyse(
         claims,
         gaps,
         proof,
+        judge: context.judge_usage(),
+        measured_findings,
     };
     run.save_json(RESULT, &collection);
     run.finish_stage();

@@ -22,5 +22,9 @@ pub fn failing_findings(collection: &Collection, fail_on: &[Lens]) -> Result<usi
         ));
     }
     let fails = |lens| lens == Lens::UnusedCode || fail_on.contains(&lens);
-    Ok(collection.findings.iter().filter(|finding| fails(finding.lens)).count())
+    let lenses = collection
+        .measured_findings
+        .clone()
+        .unwrap_or_else(|| collection.findings.iter().map(|it| it.lens).collect());
+    Ok(lenses.into_iter().filter(|&it| fails(it)).count())
 }

@@ -4,6 +4,7 @@ mod analysis;
 mod check;
 pub(crate) mod comparison;
 mod history;
+mod judged;
 mod options;
 mod proof;
 mod pull_request;
@@ -97,8 +98,9 @@ fn resume<'a>(
     arguments.ensure_agreement(&options, context.place, repository)?;
 
     if invocation.fingerprint == repository.fingerprint {
-        // The fingerprint does not cover outside evidence, and a proof is run whenever it is asked for.
-        let is_final = options.witnesses == Witnesses::default() && arguments.prove.is_none();
+        // The fingerprint does not cover outside evidence, and a proof or a judge is used whenever it is asked for.
+        let is_final =
+            options.witnesses == Witnesses::default() && arguments.prove.is_none() && context.judge.is_none();
         let validated = saved.artifact(context, VALIDATING, RESULT, Collection::SCHEMA)?.filter(|_| is_final);
         return Ok((Run::resume(context, saved)?, options, validated));
     }

@@ -88,6 +88,9 @@ fn review_as<T>(
     if run.as_ref().is_none_or(|it| it.collection.proof.is_none()) {
         validation.weigh_proof(&earlier_failures(context, &repository));
     }
+    run.iter()
+        .filter(|it| it.collection.judge.is_some())
+        .for_each(|it| validation.recall_opinions(&it.collection.claims));
     let findings = validation.rank(&settings.weights, Order::Materiality);
 
     let result = then(Review { snapshot: &repository.snapshot, facts: &facts, validation, findings, run });

@@ -38,11 +38,10 @@ pub fn apply(root: &Path, changes: &[Change]) -> Result<()> {
         done.push((old, path));
     }
     drop(done);
-    // As git does, take away the folders that the deletions leave empty.
-    for change in changes.iter().filter(|it| it.after.is_none()) {
-        let folders = Path::new(&change.path).ancestors().skip(1).filter(|it| !it.as_os_str().is_empty());
-        folders.take_while(|folder| fs::remove_dir(root.join(folder)).is_ok()).for_each(drop);
-    }
+    changes
+        .iter()
+        .filter(|it| it.after.is_none())
+        .for_each(|it| files::remove_with_empty_folders(root, &it.path));
     Ok(())
 }
 

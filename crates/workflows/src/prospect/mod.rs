@@ -2,6 +2,7 @@
 
 mod document;
 mod handover;
+mod judged;
 mod questions;
 mod recall;
 mod stages;
@@ -96,7 +97,13 @@ pub fn prospect<'a>(
     context.progress.begin("Prospecting", None);
     let ground = Ground::new(&facts);
     let run_id = stages.run.id().unwrap_or("unsaved".to_owned());
+    let read = |path: &str| snapshot.read_text(path);
     let prospector = Prospector {
+        panel: context.session(&snapshot, &read).map(|session| judged::Panel {
+            context,
+            session,
+            ground: &ground,
+        }),
         context,
         facts: &facts,
         ground: &ground,
@@ -107,7 +114,9 @@ pub fn prospect<'a>(
         run_id,
         started,
     };
-    let result = prospector.run(&mut stages, options, lack);
+    let result =
+        prospector.run(&mut stages, options, lack).map(|it| Prospect { judge: context.judge_usage(), ..it });
+    drop(prospector);
     collect::save(context, &cache);
     collect::drop_in_background(facts);
     if let Some(Err(error)) = (result.is_ok() && settings.sweep.graph && graph::exists(context))

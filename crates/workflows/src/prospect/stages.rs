@@ -7,6 +7,7 @@ use arrears_model::{Candidate, Coverage, Degree, Facts, Friction, Origin, Prospe
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use super::judged::Panel;
 use super::questions::{self, Review};
 use super::trajectory::Log;
 use super::{Options, Pages, document, handover, recall};
@@ -20,6 +21,7 @@ pub(super) struct Prospector<'a> {
     pub context: &'a Context<'a>,
     pub facts: &'a Facts,
     pub ground: &'a Ground<'a>,
+    pub panel: Option<Panel<'a>>,
     pub snapshot: &'a Snapshot,
     pub past: Option<&'a Past<'a>>,
     pub cache: &'a Cache,
@@ -134,6 +136,7 @@ impl Prospector<'_> {
             (prospect.frictions, prospect.heat_map) = stages.stage("explore", |_| {
                 let (mut frictions, earlier) =
                     (self.ground.explore(&options.path, options.focus), log.earlier()?);
+                self.panel.iter().for_each(|it| it.explore(&mut frictions, prospect, &options));
                 let renames = self.facts.history.as_ref().map(|it| it.renames.clone()).unwrap_or_default();
                 frictions.iter_mut().for_each(|it| it.trajectory = trajectory(it, &earlier, &renames));
                 recall::recall(self.context, &mut frictions);
@@ -193,9 +196,18 @@ impl Prospector<'_> {
         })?;
         frictions.iter_mut().zip(stories).for_each(|(it, story)| it.genealogy = Some(story));
         let causes = stages.stage("root_cause", |_| {
-            let causes = Vec::from_iter(
+            let mut causes = Vec::from_iter(
                 frictions.iter().map(|it| (it.severity == Degree::High).then(|| self.ground.root_cause(it))),
             );
+            if let Some(panel) = &self.panel {
+                panel.explain(
+                    frictions
+                        .iter()
+                        .zip(&mut causes)
+                        .filter_map(|(it, cause)| Some((it, cause.as_mut()?)))
+                        .collect(),
+                );
+            }
             self.say(
                 format!(
                     "Root cause: hypotheses tested for {}",
@@ -232,7 +244,8 @@ impl Prospector<'_> {
             Ok(clusters)
         })?;
         prospect.candidates = stages.stage("analysis", |_| {
-            let candidates = self.ground.candidates(frictions, &clusters);
+            let mut candidates = self.ground.candidates(frictions, &clusters);
+            self.panel.iter().for_each(|it| it.appraise(&mut candidates, frictions));
             let tracked = candidates.iter().filter(|it| it.track_only).count();
             self.say(
                 format!("Analysis: {}, {tracked} of them Track Only", count(candidates.len(), "candidate")),
@@ -249,8 +262,11 @@ impl Prospector<'_> {
         if prospect.frictions[lead].root_cause.is_some() {
             return Ok(());
         }
-        let cause =
-            stages.stage("late_root_cause", |_| Ok(self.ground.root_cause(&prospect.frictions[lead])))?;
+        let cause = stages.stage("late_root_cause", |_| {
+            let mut cause = self.ground.root_cause(&prospect.frictions[lead]);
+            self.panel.iter().for_each(|it| it.explain(vec![(&prospect.frictions[lead], &mut cause)]));
+            Ok(cause)
+        })?;
         let candidate = &mut prospect.candidates[at];
         (candidate.tag, candidate.why_coupled) = (Coverage::Full, cause.statement.clone());
         prospect.frictions[lead].root_cause = Some(cause);
@@ -298,7 +314,14 @@ impl Prospector<'_> {
                 .map(|it| it.touches(&asked.commits, &asked.paths, self.cache))
                 .transpose()
                 .map_err(Error::from)?;
-            let contest = self.ground.designs(candidate, lead, &frame, &touches.unwrap_or_default(), &read);
+            let touches = touches.unwrap_or_default();
+            let proposals = self
+                .panel
+                .as_ref()
+                .map(|it| it.design(candidate, lead, &frame, &touches))
+                .unwrap_or_default();
+            let contest = self.ground.designs(candidate, lead, &frame, (&touches, &proposals), &read);
+            self.panel.iter().for_each(|it| it.session.drop_statements(contest.dropped));
             let made = contest.designs.iter().filter(|it| it.constraints.len() == 1).count();
             self.say(
                 format!(

@@ -24,6 +24,8 @@ pub enum Fault {
     OutsideAllowlist,
     OnDenylist,
     OutsideClosedSet,
+    /// The judge's checker objects.
+    Judged,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

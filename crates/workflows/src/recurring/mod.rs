@@ -3,6 +3,7 @@
 mod budget;
 mod checker;
 mod init;
+mod making;
 mod pulls;
 mod results;
 mod run;
@@ -14,6 +15,7 @@ use arrears_model::{Level, Report, Settings};
 pub use budget::Budget;
 pub use checker::{Fault, Objection};
 pub use init::init;
+pub(crate) use making::{objections_to, until_passed};
 pub use results::*;
 pub use state::{Outcome, Pending, State, Target, Usage};
 
@@ -61,7 +63,9 @@ pub fn run(context: &Context<'_>, request: &Request, pages: &dyn Pages) -> Resul
             Err(error) => failure = failure.or(Some(error)),
         }
     }
-    let Some(error) = failure else { return Ok(LoopRun { schema: LoopRun::SCHEMA, targets }) };
+    let Some(error) = failure else {
+        return Ok(LoopRun { schema: LoopRun::SCHEMA, targets, judge: context.judge_usage() });
+    };
     let done = targets.iter().map(|it| {
         format!(
             " On `{}`: {}{}",

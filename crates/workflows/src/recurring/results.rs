@@ -67,6 +67,9 @@ impl Visit {
 pub struct LoopRun {
     pub schema: &'static str,
     pub targets: Vec<Visit>,
+    /// If there was one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge: Option<arrears_model::judge::JudgeUsage>,
 }
 
 impl LoopRun {

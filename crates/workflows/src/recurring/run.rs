@@ -8,8 +8,9 @@ use jiff::SignedDuration;
 
 use super::checker::{Checker, Difference};
 use super::state::{Keeping, Outcome, Pending, Target};
-use super::{Course, Loop, Pages, Skip, Visit, pulls};
-use crate::report::{self, Scan, ledger};
+use super::{Course, Loop, Pages, Skip, Visit, pulls, until_passed};
+use crate::report::judged::Draft;
+use crate::report::{Maker, Scan, ledger};
 use crate::{Error, Result};
 
 /// How the subject of the loop's own commits starts. A squash merge keeps it, as the title.
@@ -177,10 +178,57 @@ impl Runner<'_, '_> {
         let snapshot = Snapshot::of_commit(*git, &source)?;
         let scan = Scan::new(context, &snapshot, &source, settings, config)?;
         let history = git.file(&source, ledger::FILE)?.unwrap_or_default();
-        let made = report::make(context, config, &snapshot, &scan, history.clone(), self.repairs, &|it| {
-            self.pages.report(it)
-        })?;
-        if scan.detection.skip && made.report.resolved.is_empty() {
+        let page = |it: &Report| self.pages.report(it);
+        let maker = Maker {
+            context,
+            config,
+            snapshot: &snapshot,
+            scan: &scan,
+            history,
+            repairs: self.repairs,
+            page: &page,
+        };
+        let today = context.clock.today().to_string();
+        let left = self
+            .looping
+            .budget()?
+            .max_tokens_per_day
+            .saturating_sub(self.looping.keeper.state.usage_on(&today).tokens);
+        context.judge.iter().for_each(|it| it.limit_tokens(left));
+        let tokens =
+            || context.judge_usage().map_or(0, |it| it.input_tokens.saturating_add(it.output_tokens));
+        let tokens_before = tokens();
+
+        let attempt = |draft: &Draft| {
+            let made = maker.make(draft)?;
+            let repairs = made.repairs.into_iter().filter_map(|it| Some((it.path, it.after?)));
+            let files = BTreeMap::from_iter(made.records.into_iter().chain(repairs));
+            let message = format!("{SUBJECT}{}\n\n{}{source}\n", made.report.date, pulls::SOURCE);
+            let commit = git.make_commit(Some(&source), &files, &message, context.clock.now().as_second())?;
+            // What is checked is what would be pushed.
+            let difference = |path: String| {
+                Ok(Difference { before: git.file(&source, &path)?, after: git.file(&commit, &path)?, path })
+            };
+            let differences = git
+                .changed_paths(&source, Some(&commit))?
+                .into_iter()
+                .map(difference)
+                .collect::<Result<Vec<_>>>()?;
+            let is_new = differences.iter().any(|it| it.path == config.report_file);
+            let checker =
+                Checker { scan: &scan, config, history: maker.history.clone(), differences: &differences };
+            let objections = if is_new { checker.objections() } else { Vec::new() };
+            Ok(((Parcel { report: made.report, source: source.clone(), commit }, is_new), objections))
+        };
+        let ((parcel, is_new), objections) = until_passed(context, &snapshot, &scan, attempt)?;
+        let spent = tokens() - tokens_before;
+        if spent > 0 {
+            self.looping.keeper.update("Count the judge's tokens", |state| {
+                let usage = state.usage_on(&today);
+                state.usage = super::Usage { tokens: usage.tokens.saturating_add(spent), ..usage };
+            })?;
+        }
+        if scan.detection.skip && parcel.report.resolved.is_empty() {
             (visit.course, visit.detail) = (Course::NothingToReport, "The sensors found nothing.".to_owned());
             return self
                 .record(&visit.branch, "Record an empty run", |it| {
@@ -189,21 +237,9 @@ impl Runner<'_, '_> {
                 .map(|()| None);
         }
 
-        let repairs = made.repairs.into_iter().filter_map(|it| Some((it.path, it.after?)));
-        let files = BTreeMap::from_iter(made.records.into_iter().chain(repairs));
-        let message = format!("{SUBJECT}{}\n\n{}{source}\n", made.report.date, pulls::SOURCE);
-        let commit = git.make_commit(Some(&source), &files, &message, context.clock.now().as_second())?;
-        // What is checked is what would be pushed.
-        let difference = |path: String| {
-            Ok(Difference { before: git.file(&source, &path)?, after: git.file(&commit, &path)?, path })
-        };
-        let differences = git
-            .changed_paths(&source, Some(&commit))?
-            .into_iter()
-            .map(difference)
-            .collect::<Result<Vec<_>>>()?;
-        (visit.report_file, visit.counts) = (Some(made.report.report_file.clone()), Some(made.report.counts));
-        if !differences.iter().any(|it| it.path == config.report_file) {
+        (visit.report_file, visit.counts) =
+            (Some(parcel.report.report_file.clone()), Some(parcel.report.counts));
+        if !is_new {
             (visit.course, visit.detail) =
                 (Course::NothingToReport, "The branch has this very report already.".to_owned());
             return self
@@ -212,9 +248,9 @@ impl Runner<'_, '_> {
                 })
                 .map(|()| None);
         }
-        visit.objections = Checker { scan: &scan, config, history, differences: &differences }.objections();
+        visit.objections = objections;
         let Some(first) = visit.objections.first().map(|it| it.detail.clone()) else {
-            return Ok(Some(Parcel { report: made.report, source, commit }));
+            return Ok(Some(parcel));
         };
         (visit.course, visit.detail) = (Course::Rejected, "The checker rejected the report.".to_owned());
         self.record(&visit.branch, "Record a rejection", |it| it.fail(Outcome::Rejected, first.clone()))

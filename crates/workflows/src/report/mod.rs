@@ -3,6 +3,7 @@
 mod compare;
 mod config;
 mod fix;
+pub(crate) mod judged;
 pub mod ledger;
 mod scan;
 
@@ -13,11 +14,12 @@ use arrears_facts::Snapshot;
 use arrears_model::{Change, Detection, Report, TrendPoint};
 
 pub(crate) use config::Config;
+use judged::Draft;
 use ledger::Ledger;
 pub(crate) use scan::Scan;
 
 use crate::runs::Store;
-use crate::{Context, Error, Result, files, patch, settings};
+use crate::{Context, Error, Result, files, patch, recurring, settings};
 
 /// Writes the Markdown of a report.
 pub type Page<'a> = &'a dyn Fn(&Report) -> String;
@@ -40,7 +42,20 @@ pub fn report(context: &Context<'_>, repairs: bool, page: Page) -> Result<Report
     let _lock = Store::of(root).lock("report");
     let history =
         files::read_if_there(root, ledger::FILE).map_err(|error| unwritable(ledger::FILE, error))?;
-    let made = make(context, &config, &snapshot, &scan, history, repairs, page)?;
+    let maker = Maker { context, config: &config, snapshot: &snapshot, scan: &scan, history, repairs, page };
+    let (mut made, objections) = recurring::until_passed(context, &snapshot, &scan, |draft| {
+        let made = maker.make(draft)?;
+        let objections = context.judge.map(|_| recurring::objections_to(&maker, &made)).unwrap_or_default();
+        Ok((made, objections))
+    })?;
+    if let Some(last) = objections.first() {
+        (context.warn)(&format!(
+            "Each of the judge's drafts was rejected, so the report is as measured. {}",
+            last.detail
+        ));
+        made = maker.make(&Draft::default())?;
+    }
+    made.report.judge = context.judge_usage();
     patch::apply(root, &made.repairs)?;
     for (path, bytes) in &made.records {
         files::write_inside(root, path, bytes).map_err(|error| unwritable(path, error))?;
@@ -57,7 +72,6 @@ fn scan_working_tree(context: &Context<'_>) -> Result<(Config, Snapshot, Scan)> 
     Ok((config, snapshot, scan))
 }
 
-/// Nothing if there is no such file.
 pub(crate) struct Made {
     pub report: Report,
     /// The page and the history, with their paths.
@@ -65,48 +79,57 @@ pub(crate) struct Made {
     pub repairs: Vec<Change>,
 }
 
-/// `history` is what the file of that holds. Nothing is written.
-pub(crate) fn make(
-    context: &Context<'_>,
-    config: &Config,
-    snapshot: &Snapshot,
-    scan: &Scan,
-    history: Vec<u8>,
-    repairs: bool,
-    page: Page,
-) -> Result<Made> {
-    let (detection, date) = (&scan.detection, context.clock.today().to_string());
-    let ledger = Ledger::read(history, &config.report_file)?;
-    let signals = triage(&detection.signals, &detection.hotspots);
-    let mut comparison = compare::compare(&signals, &ledger, scan, config, &date);
-    let (repairs, repaired) =
-        if repairs { fix::repair(&signals, snapshot, config) } else { Default::default() };
-    repaired.into_iter().for_each(|it| comparison.items[it].fixed = true);
+pub(crate) struct Maker<'a> {
+    pub context: &'a Context<'a>,
+    pub config: &'a Config,
+    pub snapshot: &'a Snapshot,
+    pub scan: &'a Scan,
+    /// What the file of that holds.
+    pub history: Vec<u8>,
+    pub repairs: bool,
+    pub page: Page<'a>,
+}
 
-    let (counts, listed) =
-        (comparison.entry.counts, Some(detection.previous_report.as_str()).filter(|it| !it.is_empty()));
-    let previous = ledger.newest_report().filter(|it| scan.files.contains(*it)).or(listed);
-    let mut warnings = [&detection.warnings[..], &ledger.warnings].concat();
-    if let (Some(previous), None) = (previous, ledger.newest_report()) {
-        warnings.push(format!(
-            "history of reports: it has no record of `{previous}`, so every item counts as new."
-        ));
+impl Maker<'_> {
+    /// Nothing is written.
+    pub fn make(&self, draft: &Draft) -> Result<Made> {
+        let Self { context, config, snapshot, scan, repairs, page, .. } = *self;
+        let (detection, date) = (&scan.detection, context.clock.today().to_string());
+        let ledger = Ledger::read(self.history.clone(), &config.report_file)?;
+        let mut signals = triage(&detection.signals, &detection.hotspots);
+        draft.apply(&mut signals);
+        let mut comparison = compare::compare(&signals, &ledger, scan, config, &date);
+        let (repairs, repaired) =
+            if repairs { fix::repair(&signals, snapshot, config) } else { Default::default() };
+        repaired.into_iter().for_each(|it| comparison.items[it].fixed = true);
+
+        let (counts, listed) =
+            (comparison.entry.counts, Some(detection.previous_report.as_str()).filter(|it| !it.is_empty()));
+        let previous = ledger.newest_report().filter(|it| scan.files.contains(*it)).or(listed);
+        let mut warnings = [&detection.warnings[..], &ledger.warnings].concat();
+        if let (Some(previous), None) = (previous, ledger.newest_report()) {
+            warnings.push(format!(
+                "history of reports: it has no record of `{previous}`, so every item counts as new."
+            ));
+        }
+        let report = Report {
+            schema: Report::SCHEMA,
+            report_file: config.report_file.clone(),
+            previous_report: previous.unwrap_or_default().to_owned(),
+            items: comparison.items,
+            resolved: comparison.resolved,
+            hotspots: detection.hotspots.clone(),
+            trend: ledger.trend().chain([TrendPoint { date: date.clone(), counts }]).collect(),
+            date,
+            counts,
+            warnings,
+            overview: draft.overview.clone(),
+            judge: None,
+        };
+        let records = [
+            (report.report_file.clone(), page(&report).into_bytes()),
+            (ledger::FILE.to_owned(), ledger.with(&comparison.entry)),
+        ];
+        Ok(Made { report, records, repairs })
     }
-    let report = Report {
-        schema: Report::SCHEMA,
-        report_file: config.report_file.clone(),
-        previous_report: previous.unwrap_or_default().to_owned(),
-        items: comparison.items,
-        resolved: comparison.resolved,
-        hotspots: detection.hotspots.clone(),
-        trend: ledger.trend().chain([TrendPoint { date: date.clone(), counts }]).collect(),
-        date,
-        counts,
-        warnings,
-    };
-    let records = [
-        (report.report_file.clone(), page(&report).into_bytes()),
-        (ledger::FILE.to_owned(), ledger.with(&comparison.entry)),
-    ];
-    Ok(Made { report, records, repairs })
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use arrears_model::Attempt;
 pub(crate) use arrears_process::shell as command;
 use arrears_process::{Ending, Supervisor};
-pub(crate) use variables::is_harmless;
+pub(crate) use variables::{is_harmless, secrets};
 
 use crate::{Context, Error, Result};
 

@@ -73,6 +73,16 @@ const PASSED: &[&str] = &[
 ];
 const SIGNS_OF_A_SECRET: &[&str] = &["AUTH", "CREDENTIAL", "KEY", "OTP", "PASS", "SECRET", "TOKEN"];
 
+/// The values of the variables whose names end like those of secrets, so that they can be kept out of sight.
+pub fn secrets() -> impl Iterator<Item = String> {
+    let is_secret = |name: &str| {
+        ["KEY", "PASSWORD", "SECRET", "TOKEN"].iter().any(|it| name.to_uppercase().ends_with(it))
+    };
+    std::env::vars_os()
+        .filter(move |it| is_secret(&it.0.to_string_lossy()))
+        .filter_map(|it| it.1.into_string().ok())
+}
+
 pub fn is_harmless(name: &str, value: &str) -> bool {
     let name = name.to_uppercase();
     let is_secret = |text: &str| SIGNS_OF_A_SECRET.iter().any(|sign| text.contains(sign));

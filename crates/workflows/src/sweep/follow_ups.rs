@@ -1,4 +1,4 @@
-//! Doing what was chosen: by patch, or as tasks of the plan.
+//! Doing what was chosen: by patch, by a judge, or as tasks of the plan.
 
 use std::collections::BTreeSet;
 
@@ -34,7 +34,8 @@ impl Sweeper<'_> {
                 false => item.result = Some("A patch takes a tick of your own, or `--apply`.".to_owned()),
             }
         }
-        if !patched.is_empty() && self.patch(&patched, change, verification)? {
+        let is_patched = !patched.is_empty() && self.patch(&patched, change, verification)?;
+        if self.implement(change, verification)? || is_patched {
             self.look_again(verification)?;
         }
         self.update_plan();
@@ -91,7 +92,7 @@ impl Sweeper<'_> {
                 Standing::Unknown(_) => {}
                 Standing::Finished => {
                     item.fate = Fate::Closed;
-                    item.result.get_or_insert("It went with the patch.".to_owned());
+                    item.result.get_or_insert("It went with another follow-up.".to_owned());
                 }
             }
         }

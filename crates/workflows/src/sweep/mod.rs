@@ -4,6 +4,7 @@ mod change;
 mod diff;
 mod filing;
 mod follow_ups;
+mod implementer;
 mod mistakes;
 mod papers;
 mod questions;
@@ -85,7 +86,7 @@ pub fn sweep<'a>(
         let (sweep, run) = (sweeper.sweep, &mut stages.run);
         run.start_stage(REPORTING);
         run.save_text(RECORD, || pages.record(&sweep));
-        let sweep = Sweep { record: run.path_of(RECORD), ..sweep };
+        let sweep = Sweep { record: run.path_of(RECORD), judge: context.judge_usage(), ..sweep };
         run.save_json("result.json", &sweep);
         run.finish_stage();
         sweep

@@ -69,6 +69,7 @@ impl Describer<'_> {
         Design {
             id: String::new(),
             constraints: constraints.to_vec(),
+            rationale: None,
             before,
             after,
             call_sites_to_edit: sites.len(),

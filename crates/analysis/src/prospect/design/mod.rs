@@ -4,6 +4,7 @@ mod board;
 mod describe;
 mod gathering;
 mod groups;
+mod proposals;
 mod rewiring;
 mod simulation;
 mod site;
@@ -12,6 +13,7 @@ mod splitting;
 use std::cmp::Reverse;
 
 use arrears_model::Constraint::{self, *};
+use arrears_model::wording::count;
 use arrears_model::{
     Candidate, CauseType, Comparison, Design, Frame, Friction, FrictionType, Language, Measure, MoveKind,
     Symptom, Touch,
@@ -21,6 +23,7 @@ use super::Ground;
 use super::frame::Read;
 use describe::Describer;
 pub(super) use groups::groups;
+pub use proposals::Proposal;
 use simulation::{Layout, Step};
 pub use site::Evidence;
 use site::Site;
@@ -51,6 +54,8 @@ pub struct Contest {
     /// Ending with Do Nothing.
     pub designs: Vec<Design>,
     pub comparison: Comparison,
+    /// How many of the proposed moves could not be made.
+    pub dropped: usize,
 }
 
 impl Site<'_> {
@@ -107,12 +112,13 @@ impl Site<'_> {
 }
 
 impl Ground<'_> {
+    /// `proposals` go with the slots of the frame. Where one is lacking or comes to nothing, a plan fills its slot.
     pub fn designs(
         &self,
         candidate: &Candidate,
         lead: &Friction,
         frame: &Frame,
-        touches: &[Touch],
+        (touches, proposals): (&[Touch], &[Option<Proposal>]),
         read: Read,
     ) -> Contest {
         let site = Site::new(self, candidate, lead, frame, touches);
@@ -134,12 +140,9 @@ impl Ground<'_> {
             let is_thorough = matches!(constraint, SmallestInterface | HideTheMost);
             let plans =
                 site.plans(constraint).into_iter().map(|plan| plan(&site)).filter(|it| !it.is_empty());
-            let is_new = |steps: &Vec<Step>| {
-                !taken.iter().flatten().any(|(other, _)| other == steps || essence(other).eq(essence(steps)))
-            };
             let plans = plans.chain(is_thorough.then(Vec::new)).map(|it| site.tidy(&today, it, is_thorough));
             let mut designs = plans
-                .filter(|it| !it.is_empty() && is_new(it))
+                .filter(|it| !it.is_empty() && is_new(it, taken))
                 .map(|steps| (describer.design(&[constraint], &steps), steps));
             // An edit to a fiftieth of an overloaded file leaves it as it is.
             let is_trivial = |it: &Design| {
@@ -149,9 +152,33 @@ impl Ground<'_> {
                 .find(|it| can_be_built(&it.0) && !is_trivial(&it.0))
                 .map(|(design, steps)| (steps, design))
         };
-        let mut slots = Vec::new();
-        frame.slots.iter().for_each(|&constraint| slots.push(attempt(constraint, &slots)));
-        let mut substitutions = Vec::new();
+        let (mut slots, mut dropped, mut substitutions) = (vec![None; frame.slots.len()], 0, Vec::new());
+        let proposed = frame.slots.iter().zip(proposals).enumerate();
+        for (at, constraint, proposal) in
+            proposed.filter_map(|(at, (own, it))| Some((at, *own, it.as_ref()?)))
+        {
+            let (steps, lost) = site.steps_of(&today, &proposal.moves);
+            let mut design = describer.design(&[constraint], &steps);
+            dropped += lost;
+            let fault = match () {
+                _ if steps.is_empty() => "has no move that can be made",
+                _ if !is_new(&steps, &slots) => "has the same moves as another",
+                _ if !can_be_built(&design) => "adds an import cycle, which Go forbids",
+                _ => {
+                    design.rationale = Some(proposal.rationale.clone());
+                    design.trade_offs.extend(proposal.trade_offs.iter().cloned());
+                    design.trade_offs.extend((lost > 0).then(|| {
+                        format!("It is simulated without {} that could not be made.", count(lost, "move"))
+                    }));
+                    slots[at] = Some((steps, design));
+                    continue;
+                }
+            };
+            substitutions.push(format!("The judge's design for `{constraint}` {fault}, so it is left out."));
+        }
+        for (at, &constraint) in frame.slots.iter().enumerate() {
+            slots[at] = slots[at].take().or_else(|| attempt(constraint, &slots));
+        }
         for (at, usual) in frame.slots.iter().enumerate() {
             // If none of the three helps, the last gives way to one that does.
             let is_last_hope = at + 1 == slots.len() && !slots.iter().flatten().any(|it| is_sound(&it.1));
@@ -208,8 +235,12 @@ impl Ground<'_> {
             reason,
             substitutions,
         };
-        Contest { designs, comparison }
+        Contest { designs, comparison, dropped }
     }
+}
+
+fn is_new(steps: &[Step], taken: &[Option<(Vec<Step>, Design)>]) -> bool {
+    !taken.iter().flatten().any(|(other, _)| other == steps || essence(other).eq(essence(steps)))
 }
 
 /// The steps besides hiding, which follows from them.

@@ -28,7 +28,7 @@ const ALL: &[fn(&Ground) -> Vec<Point>] = &[
     shallow::forwarding,
     shallow::fragments,
 ];
-const MOST: usize = 8;
+pub(super) const MOST: usize = 8;
 /// So that no symptom and no file crowds out the others.
 const MOST_ALIKE: usize = 3;
 const MOST_ON_A_FILE: usize = 2;
@@ -62,6 +62,12 @@ fn is_favoured(focus: Focus, kind: FrictionType) -> bool {
     }
 }
 
+/// Severity times frequency.
+pub(super) fn standing(friction: &Friction, focus: Option<Focus>) -> u32 {
+    let favour = if focus.is_some_and(|it| is_favoured(it, friction.kind)) { FAVOUR } else { 1 };
+    friction.severity.points() * friction.heat.as_ref().map_or(1, |it| it.frequency as u32 + 1) * favour
+}
+
 impl Ground<'_> {
     /// The points whose most central file is within `path`, by severity times frequency.
     pub fn explore(&self, path: &str, focus: Option<Focus>) -> Vec<Friction> {
@@ -73,8 +79,6 @@ impl Ground<'_> {
         let mut ranked = Vec::from_iter(points.map(|point| {
             let heat = self.timeline.as_ref().and_then(|it| it.heat(structure, &point.files));
             let (kind, severity) = (point.symptom.friction_type(), Degree::of(point.excess as usize, 2, 4));
-            let favour = if focus.is_some_and(|it| is_favoured(it, kind)) { FAVOUR } else { 1 };
-            let rank = severity.points() * heat.as_ref().map_or(1, |it| it.frequency as u32 + 1) * favour;
             let weight = (point.excess.min(8.0)
                 * (1 + heat.as_ref().map_or(0, |it| it.commits)) as f64
                 * 100.0) as u64;
@@ -93,7 +97,7 @@ impl Ground<'_> {
                 genealogy: None,
                 root_cause: None,
             };
-            (Reverse((rank, weight, (point.excess * 100.0) as u64)), friction)
+            (Reverse((standing(&friction, focus), weight, (point.excess * 100.0) as u64)), friction)
         }));
         ranked.sort_by_key(|it| it.0);
         let mut kept = Vec::<Friction>::new();
