@@ -147,10 +147,10 @@ fn no_key_appears_in_any_output() {
 #[test]
 fn a_dry_run_shows_packets_without_secrets_and_within_their_limit() {
     let (project, server) = (Project::new(SHOP), Server::start(vec![Reply::Crash]));
-    project.write("lib/secrets.js", "// FIXME: rotate hunter2\nexport const PASSWORD = 'hunter2';\n");
+    project.write("ops/secrets.js", "// FIXME: rotate hunter2\nexport const PASSWORD = 'hunter2';\n");
     project.append("lib/rates.js", &format!("// {KEY}\n"));
     (0..60).for_each(|at| {
-        project.write(&format!("src/m{at}.js"), "// TODO: more\n".repeat(2) + &"\n".repeat(300))
+        project.write(&format!("many/m{at}.js"), "// TODO: more\n".repeat(2) + &"\n".repeat(300))
     });
     for command in ["collect", "report"] {
         let output =
