@@ -10,6 +10,8 @@ pub struct RulePage {
     pub lens: Lens,
     /// The first sentence of the page.
     pub summary: String,
+    /// That sentence and the details, in Markdown.
+    pub about: &'static str,
     pub example: &'static str,
     pub markdown: String,
 }
@@ -19,6 +21,7 @@ pub fn rule_pages() -> Vec<RulePage> {
         rule: rule.name,
         lens: rule.lens,
         summary: rule.about.split("\n\n").next().unwrap_or_default().replace('\n', " "),
+        about: rule.about,
         example: rule.example,
         markdown: markdown(rule),
     };

@@ -12,7 +12,7 @@ pub fn to_stdout(format: Format, text: &str) -> Result<()> {
     match format {
         Format::Text => explain(write(anstream::stdout().lock(), text.as_bytes())),
         // These have no styles, and can be megabytes long.
-        Format::Json | Format::Markdown => bytes_to_stdout(text.as_bytes()),
+        _ => bytes_to_stdout(text.as_bytes()),
     }
 }
 
@@ -34,7 +34,7 @@ fn explain(written: io::Result<()>) -> Result<()> {
 pub fn to_file(place: &Place, file: &Path, format: Format, text: &str) -> Result<()> {
     match format {
         Format::Text => write_output(place, file, strip_str(text).to_string().as_bytes()),
-        Format::Json | Format::Markdown => write_output(place, file, text.as_bytes()),
+        _ => write_output(place, file, text.as_bytes()),
     }
 }
 

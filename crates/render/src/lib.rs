@@ -3,6 +3,7 @@
 //! **Internal.** This API changes without notice. The public interface of arrears is its command
 //! line, its JSON, its configuration and its stored files.
 
+pub mod annotations;
 #[cfg(test)]
 mod fixtures;
 mod friction;

@@ -38,7 +38,7 @@ pub struct Cli {
     #[arg(global = true, help_heading = "Common options")]
     pub directory: PathBuf,
 
-    /// How to print the result; markdown is for `collect`, `report`, `prospect`, `sweep` and `analyze` [default: text, and json for `detect`]
+    /// How to print the result; markdown is for `collect`, `report`, `prospect`, `sweep` and `analyze`, and the last three for `collect` [default: text, and json for `detect`]
     #[arg(long, value_enum, global = true, help_heading = "Common options")]
     format: Option<Format>,
 
@@ -328,6 +328,15 @@ pub enum Format {
     Text,
     Json,
     Markdown,
+    Sarif,
+    Gitlab,
+    Github,
+}
+
+impl Format {
+    pub fn is_for_a_code_host(self) -> bool {
+        matches!(self, Self::Sarif | Self::Gitlab | Self::Github)
+    }
 }
 
 /// Parses one of the model's closed sets, by the spelling that JSON uses too.

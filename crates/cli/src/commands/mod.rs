@@ -9,7 +9,7 @@ mod sweep;
 
 use arrears_model::judge::DryRun;
 use arrears_model::{Collection, Lead, Pause, Report, Witnesses};
-use arrears_render::{json, markdown, terminal};
+use arrears_render::{annotations, json, markdown, terminal};
 use arrears_workflows::backlog::{self, Draft};
 use arrears_workflows::collect::{self, Arguments, Outcome, Pages};
 use arrears_workflows::gates::{Answers, Prompt};
@@ -53,7 +53,7 @@ impl Reply {
         let text = match format {
             Format::Json => json(unsent),
             Format::Text => terminal::judge::dry_run(unsent),
-            Format::Markdown => anstream::adapter::strip_str(&terminal::judge::dry_run(unsent)).to_string(),
+            _ => anstream::adapter::strip_str(&terminal::judge::dry_run(unsent)).to_string(),
         };
         Self { text, exact: None, ..self }
     }
@@ -74,6 +74,12 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
             ));
         }
         Some(Command::Collect(args)) => return run_collect(args, cli.format(), context),
+        Some(_) if cli.format().is_for_a_code_host() => {
+            return Err(Error::new(
+                "Only `collect` writes SARIF and the formats of GitLab and GitHub.",
+                "Use `--format text` or `--format json`.",
+            ));
+        }
         Some(Command::Prospect(args)) => return prospect::run(args, cli.format(), context, meter),
         Some(Command::Sweep(args)) => return sweep::run(args, cli.format(), context, meter),
         Some(Command::Analyze(args)) => return analyze::run(args, cli.format(), context, meter),
@@ -82,7 +88,7 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
             match cli.format() {
                 Format::Text => terminal::debt(&made, &from_start(context.place, &made.report_file)),
                 Format::Json => json(&made),
-                Format::Markdown => markdown::debt(&made),
+                _ => markdown::debt(&made),
             }
         }
         Some(_) if cli.format() == Format::Markdown => {
@@ -206,7 +212,7 @@ fn run_collect(args: &CollectArgs, format: Format, context: &Context<'_>) -> Res
         owner: args.owner.clone(),
         closed_world: args.closed_world,
         history: args.history,
-        shown: if format != Format::Json || args.history { top } else { 0 },
+        shown: if matches!(format, Format::Text | Format::Markdown) || args.history { top } else { 0 },
         witnesses: Witnesses {
             coverage: args.coverage.clone(),
             telemetry: args.telemetry.clone(),
@@ -227,6 +233,9 @@ fn run_collect(args: &CollectArgs, format: Format, context: &Context<'_>) -> Res
         }
         Format::Json => json(&collection),
         Format::Markdown => markdown::report(&collection, top),
+        Format::Sarif => annotations::sarif(&collection, &collect::rule_pages()),
+        Format::Gitlab => annotations::gitlab(&collection),
+        Format::Github => annotations::github(&collection),
     };
     Ok(Reply { text, failing_findings, ..Reply::default() })
 }

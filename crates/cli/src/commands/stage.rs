@@ -38,7 +38,7 @@ impl Stage {
         let text = match format {
             Format::Json => return reply,
             Format::Text => self.before(&pause.gate.id) + &reply.text,
-            Format::Markdown => anstream::adapter::strip_str(&terminal::gate::pause(pause)).to_string(),
+            _ => anstream::adapter::strip_str(&terminal::gate::pause(pause)).to_string(),
         };
         Reply { text, ..reply }
     }

@@ -62,7 +62,7 @@ pub fn run(args: &SweepArgs, format: Format, context: &Context<'_>, meter: &Mete
             let text = match format {
                 Format::Json => reply.text.clone(),
                 Format::Text => recap.unwrap_or_default() + &reply.text,
-                Format::Markdown => anstream::adapter::strip_str(&reply.text).to_string(),
+                _ => anstream::adapter::strip_str(&reply.text).to_string(),
             };
             Reply { text, ..reply }
         }
@@ -72,7 +72,7 @@ pub fn run(args: &SweepArgs, format: Format, context: &Context<'_>, meter: &Mete
             text: match format {
                 Format::Json => json(&sweep),
                 Format::Markdown => markdown::sweep(&sweep),
-                Format::Text => {
+                _ => {
                     recap.unwrap_or_else(|| show::recap(&sweep))
                         + &show::result(&sweep, |it| from_start(context.place, it))
                 }

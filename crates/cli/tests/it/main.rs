@@ -1,6 +1,7 @@
 //! Tests that drive the real binary. They share one test binary, so that linking stays quick.
 
 mod analyze;
+mod annotations;
 mod backlog;
 mod cache;
 mod cases;

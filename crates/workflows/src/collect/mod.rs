@@ -17,6 +17,7 @@ use arrears_model::{Collection, Lead, Witnesses};
 
 pub use analysis::Leads;
 pub(crate) use analysis::{drop_in_background, save};
+pub use arrears_analysis::{RulePage, rule_pages};
 pub use check::failing_findings;
 pub(crate) use history::COMMITS_READ;
 pub use options::{Arguments, Options};
