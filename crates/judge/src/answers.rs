@@ -53,9 +53,14 @@ pub enum Section {
     Watch,
 }
 
+fn from_root<'de, D: serde::Deserializer<'de>>(input: D) -> Result<String, D::Error> {
+    Ok(String::deserialize(input)?.trim_start_matches("./").to_owned())
+}
+
 answers! {
     Citation {
         #[schemars(length(max = 300))]
+        #[serde(deserialize_with = "from_root")]
         path: String,
         line: u32,
         /// Copied exactly from that line, without its number.

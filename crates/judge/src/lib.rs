@@ -14,11 +14,11 @@ mod source;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use arrears_model::judge::{DryRun, JudgeUsage};
+use arrears_model::judge::{Backend, DryRun, JudgeUsage};
 use meter::Meter;
 pub use packet::Packet;
 pub use session::Session;
-pub use settings::{Settings, Tuning};
+pub use settings::{REDACTED, Settings, Tuning};
 use source::Source;
 pub use source::{Denylist, Read};
 
@@ -35,14 +35,13 @@ impl Judge {
         Self { meter: Meter::new(&settings), settings, unsent: Mutex::new(unsent) }
     }
 
-    /// Questions about some files. `identity` changes whenever one of them does.
-    pub fn open<'a>(
-        &'a self,
-        paths: impl IntoIterator<Item = &'a str>,
-        read: Read<'a>,
-        identity: String,
-    ) -> Session<'a> {
-        Session::new(self, Source::new(paths, read, identity, &self.settings.denylist))
+    /// Questions about some files.
+    pub fn open<'a>(&'a self, paths: impl IntoIterator<Item = &'a str>, read: Read<'a>) -> Session<'a> {
+        Session::new(self, Source::new(paths, read, &self.settings.denylist))
+    }
+
+    pub fn backend(&self) -> Backend {
+        self.settings.backend
     }
 
     pub fn usage(&self) -> JudgeUsage {

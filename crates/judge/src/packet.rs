@@ -13,7 +13,9 @@ use crate::Session;
 
 const MOST_LINES: usize = 2000;
 const WIDEST_CODE: usize = 300;
-const WIDEST_DATA: usize = 2000;
+const WIDEST_DATA: usize = 6000;
+/// Of a list inside a line.
+const MOST_INSIDE: usize = 30;
 const MOST_LISTED: usize = 300;
 
 /// What is added first is the last to be cut.
@@ -28,6 +30,14 @@ fn clipped(line: &str, widest: usize) -> String {
     line.char_indices().nth(widest).map_or_else(|| line.to_owned(), |(at, _)| format!("{}…", &line[..at]))
 }
 
+fn shortened(mut data: Value) -> Value {
+    if let Some(items) = data.as_array_mut().filter(|it| it.len() > MOST_INSIDE) {
+        let more = items.split_off(MOST_INSIDE).len();
+        items.push(format!("and {more} more").into());
+    }
+    data
+}
+
 impl<'a> Packet<'a> {
     pub(crate) fn new(session: &'a Session<'a>) -> Self {
         Self { session, lines: Vec::new(), shown: BTreeSet::new() }
@@ -37,7 +47,7 @@ impl<'a> Packet<'a> {
         let room = MOST_LINES.saturating_sub(self.lines.len() + 1);
         let lines = Vec::from_iter(lines.into_iter().take(room));
         if !lines.is_empty() {
-            self.lines.push(format!("## {}", title.escape_debug()));
+            self.lines.push(format!("## {}", title.replace(char::is_control, " ")));
             self.lines.extend(lines);
         }
     }
@@ -63,7 +73,11 @@ impl<'a> Packet<'a> {
             Value::Array(items) => Some(items.into_iter().filter_map(|it| self.filtered(it)).collect()),
             Value::Object(fields) => {
                 let kept = fields.into_iter().filter_map(|(key, it)| Some((key, self.filtered(it)?)));
-                Some(kept.filter(|it| !it.1.is_null() && it.1 != Value::Array(Vec::new())).collect())
+                Some(
+                    kept.filter(|it| !it.1.is_null() && it.1 != Value::Array(Vec::new()))
+                        .map(|(key, it)| (key, shortened(it)))
+                        .collect(),
+                )
             }
             other => Some(other),
         }

@@ -119,7 +119,7 @@ impl<'a> Session<'a> {
             settings.url,
             settings.command.0,
             question,
-            is_on_disk.then_some(&self.source.identity)
+            is_on_disk.then(|| self.source.digest())
         ]);
         let entry = settings.cache_folder.as_ref().map(|it| cache::Entry::new(it, &key));
         let typed = |mut answer: Value| {
@@ -204,6 +204,8 @@ impl<'a> Session<'a> {
         let (Some(text), Some(above)) = (self.source.text(path), (*line as usize).checked_sub(1)) else {
             return false;
         };
+        // The judge saw it so.
+        let text = self.judge.settings.redact(&text);
         let own = Vec::from_iter(text.lines().skip(above).take(quote.lines().count()).map(squeezed));
         let start = own.concat().find(&squeezed(quote.trim_end_matches('…')));
         quote.contains(char::is_alphanumeric)
@@ -212,27 +214,37 @@ impl<'a> Session<'a> {
 
     /// Whether a text says something, and each file and line that it names exists.
     pub fn cites_truly(&self, text: &str) -> bool {
-        let words = text
-            .split(|it: char| it.is_whitespace() || "`'\"(),;[]".contains(it))
-            .filter(|it| !it.contains("://"));
-        let places = words.map(|it| split_place(it.trim_end_matches(['.', ':'])));
-        let is_known = |extension: &str| {
-            !extension.is_empty() && self.source.paths.iter().any(|it| paths::extension(it) == extension)
-        };
-        let mut files = places.filter(|(path, line)| {
-            (line.is_some() || path.contains('/')) && !path.contains('*') && is_known(paths::extension(path))
-        });
-        let exists = |(path, line): (&str, Option<u32>)| {
-            let ending = format!("/{}", path.trim_start_matches(['.', '/']));
-            let mut meant =
-                self.source.paths.iter().filter(|it| **it == path || format!("/{it}").ends_with(&ending));
-            meant.any(|it| {
-                line.is_none_or(|line| {
-                    self.source.text(it).is_some_and(|it| line as usize <= it.lines().count())
-                })
-            })
-        };
-        !text.trim().is_empty() && files.all(exists)
+        !text.trim().is_empty() && self.places_in(text).all(|(path, line)| self.has(path, line))
+    }
+
+    /// A text about what is to be, marked. It may name new files, but no line that does not exist. If it does,
+    /// it is counted.
+    pub fn proposed(&self, role: Role, text: &str) -> Option<String> {
+        let is_true = self.places_in(text).all(|(path, line)| line.is_none() || self.has(path, line));
+        (!text.trim().is_empty() && self.keeps(is_true)).then(|| self.mark(role, text))
+    }
+
+    /// The words that read as a file, each with the last line that it names. A pattern is not one.
+    fn places_in<'t>(&'t self, text: &'t str) -> impl Iterator<Item = (&'t str, Option<u32>)> {
+        let words = text.split(|it: char| it.is_whitespace() || "`'\"(),;[]".contains(it));
+        let places = words
+            .filter(|it| !it.contains("://") && !it.contains(['*', '<', '{', '$']))
+            .map(|it| split_place(it.trim_end_matches(['.', ':'])));
+        places.filter(|(path, line)| {
+            let (extension, has_folder) = (paths::extension(path), path.contains('/'));
+            let is_known = || self.source.paths.iter().any(|it| paths::extension(it) == extension);
+            !extension.is_empty()
+                && (has_folder && line.is_some() || (has_folder || line.is_some()) && is_known())
+        })
+    }
+
+    fn has(&self, path: &str, line: Option<u32>) -> bool {
+        let ending = format!("/{}", path.trim_start_matches(['.', '/']));
+        let mut meant =
+            self.source.paths.iter().filter(|it| **it == path || format!("/{it}").ends_with(&ending));
+        meant.any(|it| {
+            line.is_none_or(|line| self.source.text(it).is_some_and(|it| line as usize <= it.lines().count()))
+        })
     }
 
     /// A text from the judge, as every output shows it.
@@ -254,5 +266,5 @@ impl<'a> Session<'a> {
 /// `path`, `path:12`, `path:12-20` or `path::name`.
 fn split_place(place: &str) -> (&str, Option<u32>) {
     let (path, rest) = place.split_once(':').unwrap_or((place, ""));
-    (path, rest.split(['-', ':']).next().and_then(|it| it.parse().ok()))
+    (path, rest.split(':').next().and_then(|it| it.rsplit('-').next()?.parse().ok()))
 }

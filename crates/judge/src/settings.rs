@@ -10,6 +10,9 @@ use serde::Deserialize;
 
 use crate::Denylist;
 
+/// What stands in the place of a secret.
+pub const REDACTED: &str = "[redacted]";
+
 /// It has no `Debug`, since it holds keys.
 pub struct Settings {
     pub backend: Backend,
@@ -55,6 +58,6 @@ impl Settings {
     }
 
     pub(crate) fn redact(&self, text: &str) -> String {
-        self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[redacted]"))
+        self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED))
     }
 }

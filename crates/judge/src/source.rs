@@ -46,21 +46,16 @@ impl Denylist {
 
 pub(crate) struct Source<'a> {
     pub paths: BTreeSet<&'a str>,
-    pub identity: String,
+    digest: OnceLock<String>,
     read: Read<'a>,
     copy: OnceLock<io::Result<TempDir>>,
 }
 
 impl<'a> Source<'a> {
-    pub fn new(
-        paths: impl IntoIterator<Item = &'a str>,
-        read: Read<'a>,
-        identity: String,
-        denylist: &Denylist,
-    ) -> Self {
+    pub fn new(paths: impl IntoIterator<Item = &'a str>, read: Read<'a>, denylist: &Denylist) -> Self {
         Self {
             paths: paths.into_iter().filter(|it| !denylist.denies(it)).collect(),
-            identity,
+            digest: OnceLock::new(),
             read,
             copy: OnceLock::new(),
         }
@@ -68,6 +63,17 @@ impl<'a> Source<'a> {
 
     pub fn text(&self, path: &str) -> Option<String> {
         (self.read)(self.paths.get(path)?).filter(|it| it.len() <= LARGEST && !it.contains('\0'))
+    }
+
+    /// It changes with the text of any file.
+    pub fn digest(&self) -> &str {
+        self.digest.get_or_init(|| {
+            let mut hash = xxhash_rust::xxh3::Xxh3::new();
+            self.paths.iter().for_each(|it| {
+                hash.update(format!("{it}\0{}\0", self.text(it).unwrap_or_default()).as_bytes())
+            });
+            format!("{:032x}", hash.digest128())
+        })
     }
 
     /// A folder with a read-only copy of each file, made when it is first wanted. Nothing in it comes back.

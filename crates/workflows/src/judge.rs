@@ -152,8 +152,12 @@ pub fn set_up(context: &Context<'_>, mut flags: Choices, is_dry_run: bool) -> Re
     let denylist = Denylist::new(&choices.deny).map_err(|it| {
         Error::new(format!("`deny` under `[judge]` has a fault: {it}."), "Correct that glob.")
     })?;
-    let mut secrets =
-        Vec::from_iter(shell::secrets().chain(key.clone()).filter(|it| it.len() >= SHORTEST_SECRET));
+    // A password such as `postgres` is a word of the code too.
+    let is_random =
+        |text: &String| text.len() >= 2 * SHORTEST_SECRET || !text.chars().all(char::is_alphabetic);
+    let mut secrets = Vec::from_iter(
+        shell::secrets().filter(is_random).chain(key.clone()).filter(|it| it.len() >= SHORTEST_SECRET),
+    );
     secrets.sort_by_key(|it| std::cmp::Reverse(it.len()));
     Ok(Some(Judge::new(Settings {
         backend,
@@ -188,7 +192,7 @@ impl<'c> Context<'c> {
     where
         'c: 'a,
     {
-        Some(self.judge?.open(snapshot.paths(), read, snapshot.fingerprint()))
+        Some(self.judge?.open(snapshot.paths(), read))
     }
 
     pub(crate) fn judge_usage(&self) -> Option<JudgeUsage> {

@@ -23,6 +23,9 @@ const IN_LINE: f64 = 0.4;
 const IN_COMMIT: f64 = 0.5;
 /// Terms of the details count for less than those of the title.
 const IN_DETAILS: f64 = 0.4;
+/// A change is likelier where the work is. The file of the newest commit gains this share, and that of the
+/// tenth newest half of it.
+const RECENT: f64 = 0.6;
 const WIDEST_COMMIT: u32 = 20;
 const MOST_DOCUMENTS: usize = 3;
 
@@ -85,6 +88,14 @@ pub fn citations(text: &str) -> BTreeSet<&str> {
     pieces.collect()
 }
 
+/// A capital inside a sentence can mark the name of a type.
+pub fn capitals(title: &str) -> impl Iterator<Item = &str> {
+    title
+        .split(|it: char| !it.is_alphanumeric() && it != '.')
+        .skip(1)
+        .filter(|it| it.starts_with(char::is_uppercase))
+}
+
 impl Terrain<'_> {
     pub(super) fn product_files(&self) -> impl Iterator<Item = FileId> {
         (0..self.facts.files.len()).map(FileId::new).filter(|&it| is_product(self.facts.file(it)))
@@ -134,7 +145,11 @@ impl Terrain<'_> {
             .collect::<Vec<_>>();
         let clues = Clues {
             mean_length: scans.iter().map(|it| it.length).sum::<usize>() as f64 / files.len().max(1) as f64,
-            citations: citations(title).into_iter().chain(citations(details)).collect(),
+            citations: citations(title)
+                .into_iter()
+                .chain(citations(details))
+                .chain(capitals(title))
+                .collect(),
             documented,
             subjects,
         };
@@ -172,7 +187,12 @@ impl Terrain<'_> {
             + IN_DOCUMENT * ranking.weight(in_documents)
             + IN_NAME * ranking.heaviest(names)
             + IN_LINE * ranking.heaviest(scan.lines.iter().map(|it| it.1))
-            + IN_COMMIT * ranking.heaviest(commits.map(|&it| clues.subjects[it as usize]));
+            + IN_COMMIT * ranking.heaviest(commits.clone().map(|&it| clues.subjects[it as usize]));
+
+        let is_narrow =
+            |&&at: &&u32| self.history().is_some_and(|it| it.commits[at as usize].width <= WIDEST_COMMIT);
+        let newest = commits.clone().find(is_narrow);
+        let score = score * (1.0 + newest.map_or(0.0, |&at| RECENT * 10.0 / (10.0 + f64::from(at))));
 
         let cites = |&id: &SymbolId| {
             let name = self.facts.symbol(id).name;

@@ -3,7 +3,7 @@
 use arrears_model::analyze::{MatchedFile, SubjectKind};
 use arrears_model::{Degree, NodeId, paths};
 
-use super::search::{Hit, Ranking, citations};
+use super::search::{Hit, Ranking, capitals, citations};
 use super::subject::extend_anew;
 use super::terms::words;
 use super::{Intent, Subject, Terrain};
@@ -34,6 +34,8 @@ fn quality(ranking: &Ranking) -> Option<Degree> {
             _ if found == wanted && (2 * named >= wanted && wanted > 0 || hit.is_cited) => Some(Degree::High),
             _ if hit.is_cited || 3 * found >= 2 * wanted && named > 0 => Some(Degree::Medium),
             _ if found > 0 && 2 * found >= wanted && is_focused => Some(Degree::Low),
+            // A long topic also says what the code is to become.
+            _ if found >= 3 && named > 0 || named > 1 => Some(Degree::Low),
             // The title of a phase may be a mere label.
             _ if (hit.named & !ranking.leading).count_ones() > 1 => Some(Degree::Low),
             _ => None,
@@ -108,12 +110,8 @@ impl Terrain<'_> {
     /// The product's files, folders and declarations that a topic spells out, and that are few enough to be meant.
     fn cited(&self, title: &str, details: &str) -> Vec<NodeId> {
         let (facts, text) = (self.facts, format!("{title}\n{details}").replace("::", ".").replace('#', "."));
-        // A capital inside a sentence can mark the name of a type.
-        let capitals = title
-            .split(|it: char| !it.is_alphanumeric() && it != '.')
-            .skip(1)
-            .filter(|it| it.starts_with(char::is_uppercase));
-        let names = citations(&text).into_iter().map(|it| (it, true)).chain(capitals.map(|it| (it, false)));
+        let names =
+            citations(&text).into_iter().map(|it| (it, true)).chain(capitals(title).map(|it| (it, false)));
         let (mut files, mut symbols) = (Vec::new(), Vec::new());
         for (name, is_code) in names {
             let (path, ending, member) =

@@ -45,11 +45,9 @@ impl Reply {
         Self { text: if as_json { json(result) } else { text(result) }, ..Self::default() }
     }
 
-    /// The questions take the place of the result. A pause is still shown, on stderr.
+    /// The questions take the place of the result. That goes to stderr, since the command did its work.
     pub fn in_a_dry_run(self, unsent: &DryRun, format: Format) -> Self {
-        if self.is_paused {
-            crate::output::to_stderr(&self.text);
-        }
+        crate::output::to_stderr(&self.text);
         let text = match format {
             Format::Json => json(unsent),
             Format::Text => terminal::judge::dry_run(unsent),

@@ -10,6 +10,9 @@ use serde_json::Value;
 use super::{Ending, Fault, Reply, Tokens, complaint, ensure_success, run, scratch, tokens};
 use crate::{Settings, schema};
 
+/// An answer and its cost. An error is what the agent said went wrong.
+type Reading = Result<(String, Option<Tokens>), String>;
+
 /// In the arguments, `{schema}` is the schema, `{schema file}` a file with it, and `{answer file}` where the
 /// answer is to go. The question goes to the standard input, unless `{pointer}` says which file has it: it
 /// can be longer than an argument may be.
@@ -20,8 +23,8 @@ pub struct Agent {
     effort: &'static [&'static str],
     /// The last of the arguments.
     tail: &'static [&'static str],
-    /// From what it printed. An error is what it said went wrong.
-    read: fn(&str) -> Result<(String, Option<Tokens>), String>,
+    /// From what it printed.
+    read: fn(&str) -> Reading,
 }
 
 #[rustfmt::skip]
@@ -126,7 +129,7 @@ fn text_of(value: &Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }
 
-fn result_object(printed: &str) -> Result<(String, Option<Tokens>), String> {
+fn result_object(printed: &str) -> Reading {
     let whole = serde_json::from_str(printed).or_else(|_| schema::extract(printed)).unwrap_or_default();
     // With verbose output, it is the last of all the messages.
     let result = whole.as_array().and_then(|it| it.last()).unwrap_or(&whole);
@@ -142,7 +145,7 @@ fn result_object(printed: &str) -> Result<(String, Option<Tokens>), String> {
     Ok((text, tokens(&result["usage"], &input, &["output_tokens"])))
 }
 
-fn codex_events(printed: &str) -> Result<(String, Option<Tokens>), String> {
+fn codex_events(printed: &str) -> Reading {
     let events = Vec::from_iter(printed.lines().filter_map(|it| serde_json::from_str::<Value>(it).ok()));
     // An `error` may be only a connection that it went on to make again.
     let is_end =
@@ -158,7 +161,7 @@ fn codex_events(printed: &str) -> Result<(String, Option<Tokens>), String> {
     }
 }
 
-fn gemini_object(printed: &str) -> Result<(String, Option<Tokens>), String> {
+fn gemini_object(printed: &str) -> Reading {
     let result = schema::extract(printed).unwrap_or_default();
     if result["error"].is_object() {
         return Err(text_of(&result["error"]["message"]));

@@ -112,8 +112,11 @@ impl Council<'_> {
         };
         diagnosis.root_cause =
             Some(self.session.mark_cited(Role::RootCause, &found.root_cause, &found.evidence));
-        (diagnosis.fix_direction, diagnosis.confidence) =
-            (self.session.mark(Role::RootCause, &found.fix_direction), found.confidence);
+        diagnosis.fix_direction = self
+            .session
+            .proposed(Role::RootCause, &found.fix_direction)
+            .unwrap_or("Start at the lines that the cause cites.".to_owned());
+        diagnosis.confidence = found.confidence;
         for citation in found.evidence.iter().rev() {
             diagnosis.affected_files.retain(|it| *it != citation.path);
             diagnosis.affected_files.insert(0, citation.path.clone());
@@ -126,8 +129,11 @@ impl Council<'_> {
 
     /// It gives a score that could not be measured, and can only lower one that was.
     pub fn score(&self, task: &Task, briefing: &Briefing, score: &mut Score, risks: &mut Vec<Risk>) {
-        let answer =
-            score.applicable.then(|| self.session.ask::<Scoring>(&self.packet(task, score, briefing, &[])));
+        // With no code of its own, the subject is about the whole project.
+        let is_general = self.matched.is_some_and(|it| it.files.is_empty());
+        let packet = self.packet(task, score, briefing, &[]);
+        let packet = if is_general { packet.files("").code("README.md", 1..=100) } else { packet };
+        let answer = score.applicable.then(|| self.session.ask::<Scoring>(&packet));
         let Some(answer) = answer.flatten() else { return };
         let mark = |text: &str| self.session.mark(Role::Scorer, text);
         let upheld = answer.risks.iter().filter(|it| {
@@ -137,7 +143,7 @@ impl Council<'_> {
             description: self.session.mark_cited(Role::Scorer, &it.description, &it.evidence),
             probability: it.probability,
             impact: it.impact,
-            mitigation: mark(&it.mitigation),
+            mitigation: self.session.proposed(Role::Scorer, &it.mitigation).unwrap_or_default(),
         }));
         let upheld = answer.findings.iter().filter(|it| self.session.upholds(&it.evidence, &[&it.text]));
         let findings =
@@ -145,7 +151,7 @@ impl Council<'_> {
         if findings.is_empty() {
             return;
         }
-        let advice = answer.recommendations.iter().map(|it| mark(it));
+        let advice = answer.recommendations.iter().filter_map(|it| self.session.proposed(Role::Scorer, it));
         if score.score.is_none_or(|measured| answer.score < measured) {
             let instead =
                 score.score.map(|it| format!(", in place of the measured {it}")).unwrap_or_default();
@@ -173,18 +179,21 @@ impl Council<'_> {
             let title = self.session.mark(Role::Synthesis, own.title.trim_end_matches('.'));
             let is_known = decisions.iter().any(|it| it.title == title)
                 || settled.iter().any(|it| it.text.starts_with(&title));
-            if !is_known && self.session.upholds(&own.evidence, &[&own.title, &own.context]) {
-                let line = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
-                decisions.push(Decision {
+            if is_known || !self.session.upholds(&own.evidence, &[&own.title, &own.context]) {
+                continue;
+            }
+            let said = |text: &str| self.session.proposed(Role::Synthesis, text);
+            decisions.extend(said(own.choice.trim_end_matches('.')).zip(said(&own.rationale)).map(
+                |(choice, rationale)| Decision {
                     title,
                     classification: own.classification,
                     context: self.session.mark_cited(Role::Synthesis, &own.context, &own.evidence),
-                    options: own.options.iter().map(|it| line(it)).collect(),
-                    choice: line(own.choice.trim_end_matches('.')),
-                    rationale: self.session.mark(Role::Synthesis, &own.rationale),
+                    options: own.options.iter().filter_map(|it| said(it)).collect(),
+                    choice,
+                    rationale,
                     location: own.evidence.first().map(|it| format!("{}:{}", it.path, it.line)),
-                });
-            }
+                },
+            ));
         }
     }
 }

@@ -112,7 +112,7 @@ pub fn analyze<'a>(
         let read_any = |path: &str| read(path).or_else(|| documents.text_of(path));
         let council = context.judge.map(|judge| {
             let paths = review.snapshot.paths().chain(sources.iter().map(String::as_str));
-            let session = judge.open(paths, &read_any, review.snapshot.fingerprint());
+            let session = judge.open(paths, &read_any);
             judged::Council {
                 session,
                 subject: &title,

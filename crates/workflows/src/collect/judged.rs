@@ -79,15 +79,23 @@ impl Bench<'_> {
 
         self.context.consult(Role::Refuter);
         let opinion = |Refutation { reason, evidence, verdict, flag }| {
-            let cited = self.session.mark_cited(Role::Refuter, &reason, &evidence);
+            // A slip in its words must not bring a deletion back, if what it cites is there.
+            let cited = || {
+                let is_true = self.session.keeps(self.session.cites_truly(&reason));
+                self.session.mark_cited(
+                    Role::Refuter,
+                    if is_true { &reason } else { "It objects, going by these lines." },
+                    &evidence,
+                )
+            };
             match verdict {
                 Stance::Stands => self
                     .session
                     .keeps(self.session.cites_truly(&reason))
                     .then(|| Opinion::Stands(self.session.mark(Role::Refuter, &reason))),
-                _ if !self.session.upholds(&evidence, &[&reason]) => None,
-                Stance::Doubtful => Some(Opinion::Doubts(flag, cited)),
-                Stance::Refuted => Some(Opinion::Refutes(cited)),
+                _ if !self.session.upholds(&evidence, &[]) => None,
+                Stance::Doubtful => Some(Opinion::Doubts(flag, cited())),
+                Stance::Refuted => Some(Opinion::Refutes(cited())),
             }
         };
         let answers = top.iter().zip(self.session.ask_all::<Refutation>(&packets));
@@ -122,12 +130,23 @@ impl Bench<'_> {
                 .filter(|it| it.contains(name))
                 .unwrap_or_default();
             Vec::from_iter(
-                text.lines().zip(1..).filter(|it| it.0.contains(name)).take(3).map(|it| (path, it.1)),
+                text.lines().zip(1..).filter(|it| has_word(it.0, name)).take(3).map(|it| (path, it.1)),
             )
         });
+        let mentions = Vec::from_iter(mentions);
+        let left_out = mentions.len().checked_sub(MOST_MENTIONS).filter(|&it| it > 0);
+        let packet = packet.data("How many more lines spell its name than are shown", &left_out);
         mentions
+            .into_iter()
             .take(MOST_MENTIONS)
             .fold(packet, |packet, (path, line)| packet.around(path, line, 1, 1))
             .files(&site.file)
     }
+}
+
+fn has_word(line: &str, word: &str) -> bool {
+    let is_apart = |next: Option<char>| !next.is_some_and(char::is_alphanumeric);
+    line.match_indices(word).any(|(at, _)| {
+        is_apart(line[..at].chars().next_back()) && is_apart(line[at + word.len()..].chars().next())
+    })
 }

@@ -85,12 +85,14 @@ fn review_as<T>(
     let request = Request { lenses: Lens::ALL, keeps: &settings.keep, today: context.clock.today() };
     let mut validation = arrears_analysis::scout(&facts, &request).validate();
     validation.weigh_proof(&run.as_ref().map(|it| it.verdicts(&repository)).unwrap_or_default());
+    let earlier = earlier_sources(context, &repository);
     if run.as_ref().is_none_or(|it| it.collection.proof.is_none()) {
-        validation.weigh_proof(&earlier_failures(context, &repository));
+        validation.weigh_proof(&failures_in(&earlier));
     }
     run.iter()
         .filter(|it| it.collection.judge.is_some())
         .for_each(|it| validation.recall_opinions(&it.collection.claims));
+    earlier.iter().for_each(|it| validation.recall_opinions(&it.spared));
     let findings = validation.rank(&settings.weights, Order::Materiality);
 
     let result = then(Review { snapshot: &repository.snapshot, facts: &facts, validation, findings, run });
@@ -98,16 +100,19 @@ fn review_as<T>(
     result
 }
 
-/// What other runs proved wrong, on the very same files.
-fn earlier_failures(context: &Context<'_>, repository: &Repository) -> BTreeMap<ClaimId, Verdict> {
+/// What other runs proved wrong or a judge spared, on the very same files.
+fn earlier_sources(context: &Context<'_>, repository: &Repository) -> Vec<Sources> {
     let is_current =
         |run: &SavedRun| run.invocation::<Options>().is_ok_and(|it| it.fingerprint == repository.fingerprint);
     let runs = Store::of(&context.place.root).runs().filter(is_current);
-    let sources =
-        runs.filter_map(|run| run.artifact::<Sources>(context, VALIDATING, SOURCES, Sources::SCHEMA).ok()?);
+    runs.filter_map(|run| run.artifact::<Sources>(context, VALIDATING, SOURCES, Sources::SCHEMA).ok()?)
+        .collect()
+}
+
+fn failures_in(sources: &[Sources]) -> BTreeMap<ClaimId, Verdict> {
     let verdict =
         |check: Check| Verdict::Refuted { detail: check.detail, output: check.output.unwrap_or_default() };
-    sources.flat_map(|it| it.refuted).map(|(id, check)| (id, verdict(check))).collect()
+    sources.iter().flat_map(|it| it.refuted.clone()).map(|(id, check)| (id, verdict(check))).collect()
 }
 
 /// The claims that an ID stood for when the user saw it.

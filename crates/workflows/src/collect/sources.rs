@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_facts::Snapshot;
-use arrears_model::{Change, Check, CheckResult, Claim, ClaimId, PROOF, Status};
+use arrears_model::{Change, Check, CheckResult, Claim, ClaimId, PROOF, Status, judge};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -15,6 +15,9 @@ pub struct Sources {
     pub files: BTreeMap<String, String>,
     /// The claims that its proof refuted.
     pub refuted: BTreeMap<ClaimId, Check>,
+    /// Those that its judge refuted or flagged.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spared: Vec<Claim>,
 }
 
 impl Sources {
@@ -34,7 +37,11 @@ impl Sources {
             claim.checks.iter().find(|it| it.name == PROOF && it.result == CheckResult::Refuted).cloned()
         };
         let refuted = claims.iter().filter_map(|claim| Some((claim.id.clone(), refutation(claim)?)));
-        Self { schema: Self::SCHEMA.into(), files: files.collect(), refuted: refuted.collect() }
+        let is_spared = |claim: &&Claim| {
+            claim.status != Status::Finding && claim.checks.iter().any(|it| it.name == judge::CHECK)
+        };
+        let spared = claims.iter().filter(is_spared).cloned().collect();
+        Self { schema: Self::SCHEMA.into(), files: files.collect(), refuted: refuted.collect(), spared }
     }
 
     /// Whether the file no longer holds what it did.

@@ -154,11 +154,12 @@ impl Panel<'_> {
             self.with_heart(packet, lead, 15, 60)
         };
         self.context.consult(Role::Designer);
-        let mark = |text: &String| self.session.mark(Role::Designer, text);
+        let said = |text: &String| self.session.proposed(Role::Designer, text);
         let proposal = |answer: answers::Proposal| Proposal {
-            rationale: mark(&answer.rationale),
+            rationale: said(&answer.rationale)
+                .unwrap_or_else(|| self.session.mark(Role::Designer, "It proposed these moves.")),
             moves: answer.moves.into_iter().flat_map(moves_of).collect(),
-            trade_offs: answer.trade_offs.iter().map(mark).collect(),
+            trade_offs: answer.trade_offs.iter().filter_map(said).collect(),
         };
         self.session
             .ask_all(&Vec::from_iter(frame.slots.iter().map(packet)))

@@ -84,7 +84,7 @@ impl Desk<'_> {
         (draft.overview.is_some() || !draft.rows.is_empty()).then_some(draft)
     }
 
-    /// `None` if the checker gave no answer, so that nobody has read the draft.
+    /// `None` if the checker gave no answer, or only objections that were dropped: neither is an approval.
     pub fn check(&self, draft: &Draft) -> Option<Vec<String>> {
         self.context.consult(Role::Checker);
         let rows = draft
@@ -97,6 +97,7 @@ impl Desk<'_> {
             .data("The draft's overview", &draft.overview)
             .data("The draft's rows", &Vec::from_iter(rows));
         let checking: Checking = self.session.ask(&self.evidence(packet))?;
+        let has_objected = !checking.objections.is_empty();
         let objections = checking.objections.into_iter().filter_map(|objection| {
             let row = draft.rows.iter().find(|it| it.0 + 1 == objection.id).map(|it| &self.signals[it.0]);
             let about = row.map(|it| format!("row {}, {}:{}", objection.id, it.path, it.line));
@@ -110,6 +111,6 @@ impl Desk<'_> {
                 .then_some(())?;
             Some(format!("{} ({})", self.session.mark(Role::Checker, &objection.problem), about?))
         });
-        Some(objections.collect())
+        Some(Vec::from_iter(objections)).filter(|it| it.is_empty() != has_objected)
     }
 }

@@ -122,7 +122,10 @@ impl Stages<'_> {
                     gate.questions.iter().enumerate().filter(|(at, it)| *at == 0 || !it.id.contains('.'));
                 let answers =
                     asked.map(|(_, it)| format!(" --answer {}={}", it.id, Question::spell(&it.recommended)));
-                let resume = format!("arrears {command}{again}{}", String::from_iter(answers));
+                // A run does not remember its judge.
+                let judge =
+                    self.context.judge.map(|it| format!(" --judge {}", it.backend())).unwrap_or_default();
+                let resume = format!("arrears {command}{again}{judge}{}", String::from_iter(answers));
                 Ok(Ending::Paused(Pause { schema: Pause::SCHEMA, run, gate, resume }))
             }
         }

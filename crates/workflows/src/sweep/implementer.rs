@@ -7,7 +7,7 @@ use arrears_judge::Session;
 use arrears_judge::answers::{Edit, Implementation};
 use arrears_model::judge::Role;
 use arrears_model::wording::list_some;
-use arrears_model::{Facts, Fate, Leftover, LeftoverKind, SymbolId, Via, paths};
+use arrears_model::{Edge, Facts, Fate, Leftover, LeftoverKind, Node, SymbolId, Via, paths};
 
 use super::Sweeper;
 use super::change::Change;
@@ -78,7 +78,21 @@ impl Sweeper<'_> {
         );
         let Some(Implementation { summary, edits }) = answer else { return Ok(None) };
         let summary = session.mark(Role::Implementer, &summary);
-        let rewrites = match self.rewrites(&session, &snapshot, &edits) {
+        let is_part_of_a_check = |path: &str| {
+            let mut commands = verification.passed.iter().chain([&item.check]).map(|it| {
+                it.split([' ', '(', ')', ';']).map(|it| it.trim_start_matches("./")).collect::<Vec<_>>()
+            });
+            let is_script = matches!(paths::extension(path), "" | "bash" | "mk" | "sh");
+            is_script && commands.any(|words| words.contains(&path))
+                || change
+                    .after
+                    .packages
+                    .iter()
+                    .filter_map(|it| it.manifest)
+                    .any(|it| change.after.file(it).path == path)
+                || ["justfile", "makefile"].contains(&paths::file_name(path).to_lowercase().as_str())
+        };
+        let rewrites = match self.rewrites(&session, &snapshot, &edits, &is_part_of_a_check) {
             Ok(rewrites) if rewrites.is_empty() => {
                 return Ok(Some(Err(format!("{summary} It made no edit."))));
             }
@@ -94,17 +108,26 @@ impl Sweeper<'_> {
             written.and_then(|()| self.objection(item, &rewrites, permission, change, verification));
         if let Ok(None) = objection {
             let paths = list_some(rewrites.into_iter().map(|it| it.path).collect(), 5);
+            let is_tested = item.kind == LeftoverKind::FailedCheck || !verification.passed.is_empty();
+            let caveat = if is_tested { "" } else { " No command of the project has tested it." };
             return Ok(Some(Ok(format!(
-                "{summary} It changed {paths}, which is not committed. Read it before you do."
+                "{summary} It changed {paths}. Read that before you commit it.{caveat}"
             ))));
         }
-        for Rewrite { path, before, .. } in &rewrites {
+        let mut left = String::new();
+        for Rewrite { path, before, encoding, text } in &rewrites {
+            let now = files::read_if_there(root, path).ok();
             match before {
+                _ if now == *before => {}
+                // Someone has saved it while the commands ran, and their work is in it.
+                _ if now.is_some_and(|it| !it.is_empty() && it != encoding.encode(text)) => {
+                    left += &format!(" {path} has changed since, so it is left as it is, with the edits.");
+                }
                 Some(bytes) => files::store(root, path, bytes)?,
                 None => files::remove_with_empty_folders(root, path),
             }
         }
-        Ok(objection?.map(|why| Err(format!("The judge's edits were taken back, since {why}."))))
+        Ok(objection?.map(|why| Err(format!("The judge's edits were taken back, since {why}.{left}"))))
     }
 
     /// An error is a clause.
@@ -113,6 +136,7 @@ impl Sweeper<'_> {
         session: &Session,
         snapshot: &Snapshot,
         edits: &[Edit],
+        is_part_of_a_check: &dyn Fn(&str) -> bool,
     ) -> std::result::Result<Vec<Rewrite>, String> {
         let (inputs, mut all) = (&self.sweep.inputs, Vec::<Rewrite>::new());
         for Edit { path, old, new } in edits {
@@ -122,6 +146,7 @@ impl Sweeper<'_> {
                 paths::join("", path).as_ref() == Some(path) && !path.is_empty() && !path.contains(':');
             if !is_plain
                 || is_paper
+                || is_part_of_a_check(path)
                 || session.denies(path)
                 || path.split('/').any(|part| OFF_LIMITS.iter().any(|it| part.eq_ignore_ascii_case(it)))
             {
@@ -146,6 +171,9 @@ impl Sweeper<'_> {
             let [old, new] = [old, new].map(|it| it.replace("\r\n", "\n").replace('\n', ending));
             if new.matches("arrears: keep").count() > old.matches("arrears: keep").count() {
                 return Err("they add a keep comment".to_owned());
+            }
+            if new.contains(arrears_judge::REDACTED) {
+                return Err("they hold a value that was hidden from the judge".to_owned());
             }
             match text.matches(&old).count() {
                 1 => *text = text.replacen(&old, &new, 1),
@@ -175,7 +203,10 @@ impl Sweeper<'_> {
             _ if let Some(gap) = fresh.after.gaps.iter().find(is_new_gap) => {
                 Some(format!("{} then had a fault: {}", gap.file, gap.reason))
             }
-            _ if let Some(name) = lost(&change.after, &fresh.after, &edited) => {
+            _ if let Some(path) = edited.iter().find(|it| fresh.after.file_at(it).is_none()) => {
+                Some(format!("git ignores {path}"))
+            }
+            _ if let Some(name) = lost(&change.after, &fresh.after, rewrites) => {
                 Some(format!("they took out `{name}`, which is in use"))
             }
             // Its own command decides, below.
@@ -196,25 +227,38 @@ impl Sweeper<'_> {
     }
 }
 
-/// A declaration of the edited files that has gone, though something besides those files used it.
-fn lost(before: &Facts, after: &Facts, edited: &BTreeSet<&str>) -> Option<String> {
+/// A declaration of the edited files that has gone or been hidden, though something still needs it.
+fn lost(before: &Facts, after: &Facts, rewrites: &[Rewrite]) -> Option<String> {
     let symbols = |facts: &Facts| {
-        Vec::from_iter(edited.iter().filter_map(|it| facts.file_at(it)).flat_map(|it| it.symbol_ids()))
+        Vec::from_iter(
+            rewrites.iter().filter_map(|it| facts.file_at(&it.path)).flat_map(|it| it.symbol_ids()),
+        )
     };
-    let left = BTreeSet::from_iter(symbols(after).into_iter().map(|it| after.qualified_name(it)));
-    let is_used = |&id: &SymbolId| {
-        let is_outside =
-            |node| before.file_of(node).is_none_or(|it| !edited.contains(before.file(it).path.as_str()));
-        let is_entry = before.entries.iter().any(|it| it.node == before.graph.symbol(id));
-        is_entry
-            || before
-                .graph
-                .incoming(before.graph.symbol(id))
-                .any(|it| it.via != Via::Part && is_outside(it.from))
+    let is_used_outside = |facts: &Facts, id: SymbolId| {
+        let node = facts.graph.symbol(id);
+        let is_outside = |user| {
+            facts.file_of(user).is_none_or(|file| rewrites.iter().all(|it| it.path != facts.file(file).path))
+        };
+        let is_user = |edge: &Edge| {
+            edge.via != Via::Part && facts.graph.node(edge.from) != Node::Group && is_outside(edge.from)
+        };
+        facts.entries.iter().any(|it| it.node == node) || facts.graph.incoming(node).any(is_user)
     };
-    symbols(before)
-        .into_iter()
-        .filter(is_used)
-        .map(|it| before.qualified_name(it))
-        .find(|it| !left.contains(it))
+    let is_lost = |&id: &SymbolId| {
+        let (name, own) = (before.qualified_name(id), before.symbol(id));
+        let heirs = Vec::from_iter(symbols(after).into_iter().filter(|&it| after.qualified_name(it) == name));
+        let mut words =
+            rewrites.iter().flat_map(|it| it.text.split(|it: char| !it.is_alphanumeric() && it != '_'));
+        let is_called_by_name = before
+            .graph
+            .incoming(before.graph.symbol(id))
+            .any(|it| before.graph.node(it.from) == Node::Group);
+        match () {
+            _ if is_used_outside(before, id) => !heirs
+                .iter()
+                .any(|&it| is_used_outside(after, it) && after.symbol(it).visibility >= own.visibility),
+            _ => heirs.is_empty() && (is_called_by_name || words.any(|it| it == own.name.as_str())),
+        }
+    };
+    symbols(before).into_iter().find(is_lost).map(|it| before.qualified_name(it))
 }

@@ -1,5 +1,7 @@
 //! From the moves that a designer names to steps on the graph, so that its design is measured like any other.
 
+use std::collections::BTreeSet;
+
 use arrears_model::{Candidate, Frame, Friction, Language, Measure, Move, MoveKind, Touch, paths};
 use serde::Serialize;
 
@@ -87,7 +89,24 @@ impl Site<'_> {
     /// With how many of the moves were dropped, since they name what does not exist or cannot be done.
     pub(super) fn steps_of(&self, today: &Layout, moves: &[Move]) -> (Vec<Step>, usize) {
         let (hidings, others): (Vec<_>, Vec<_>) = moves.iter().partition(|it| it.kind == MoveKind::Hide);
-        let mut steps = Vec::from_iter(others.into_iter().filter_map(|it| self.step_of(it)));
+        let mut steps = Vec::new();
+        for step in others.into_iter().filter_map(|it| self.step_of(it)) {
+            // Nothing can go to two places.
+            let shifted = BTreeSet::from_iter(steps.iter().flat_map(|it| self.shifted_by(it)));
+            let is_into_a_gone_module = steps.iter().any(|earlier| match (earlier, &step) {
+                (
+                    Step::Merge { from, .. },
+                    Step::Merge { into, .. } | Step::Move { to: Place::Old(into), .. },
+                ) => from.contains(into),
+                _ => false,
+            });
+            if !steps.contains(&step)
+                && !is_into_a_gone_module
+                && !self.shifted_by(&step).iter().any(|it| shifted.contains(it))
+            {
+                steps.push(step);
+            }
+        }
         let mut kept = steps.len();
         let hidden_in = |steps: &[Step]| {
             if let Some(Step::Hide { items }) = steps.last() { items.clone() } else { Vec::new() }
@@ -106,6 +125,17 @@ impl Site<'_> {
         items.dedup();
         steps.extend((!items.is_empty()).then_some(Step::Hide { items }));
         (steps, moves.len() - kept)
+    }
+
+    fn shifted_by(&self, step: &Step) -> Vec<ItemId> {
+        match step {
+            Step::Move { items, .. } => items.clone(),
+            Step::Merge { from, .. } => {
+                from.iter().flat_map(|&it| self.structure.modules[it].items.clone()).collect()
+            }
+            Step::Inline { items } => items.iter().map(|it| it.0).collect(),
+            _ => Vec::new(),
+        }
     }
 
     /// `None` unless it has symbols, and each is the whole name of a declaration.
@@ -140,7 +170,10 @@ impl Site<'_> {
             }
             Language::Python | Language::Rust => paths::extension(&path) == paths::extension(&near.path),
         };
-        let is_free = !path.is_empty() && self.structure.facts.file_id(&path).is_none();
+        let is_free = !path.is_empty()
+            && paths::ancestors(&path).all(|it| {
+                self.structure.facts.file_id(it).is_none() && !paths::file_name(it).starts_with('.')
+            });
         (fits && is_free).then_some(Place::New(path))
     }
 
@@ -156,7 +189,7 @@ impl Site<'_> {
         let to = step.to.as_deref().unwrap_or_default();
         if step.kind == MoveKind::Merge {
             let (from, into) = (from()?, self.module_at(to)?);
-            let from = Vec::from_iter(from.into_iter().filter(|&it| it != into));
+            let from = commonest(from.into_iter().filter(|&it| it != into));
             let can_go = |&it: &ModuleId| self.can_dissolve(it) && structure.are_neighbours(it, into);
             return (!from.is_empty() && from.iter().all(can_go)).then_some(Step::Merge { from, into });
         }
@@ -185,7 +218,10 @@ impl Site<'_> {
             }
             MoveKind::Route => {
                 let users = commonest(callers()?.into_iter().map(|it| structure.home(it)));
-                Some(Step::Route { users, through: self.place_at(to, near)?, items })
+                let through = self
+                    .place_at(to, near)
+                    .filter(|to| users.iter().chain([&near]).all(|&it| *to != Place::Old(it)))?;
+                Some(Step::Route { users, through, items })
             }
             MoveKind::Wrap => {
                 let symbols = items.iter().filter_map(|&it| structure.items[it].symbol).collect();

@@ -32,6 +32,12 @@ fn a_refuted_claim_is_retained_with_all_that_it_uses() {
         assert_eq!(judge.0.json(&["why", "lib/plugin.js"])["claims"][0]["status"], status);
         assert_eq!(judge.0.run(&["patch", "--all"]).stdout, "");
         judge.run(&["collect", "--check"]).exits(1);
+        judge.0.run(&["collect"]).exits(0);
+        assert_eq!(
+            judge.0.run(&["patch", "--all"]).stdout,
+            "",
+            "a later run without a judge does not undo it"
+        );
     }
 }
 
@@ -234,6 +240,9 @@ fn a_follow_up_is_kept_only_when_its_check_passes() {
         (json!([good, edit("src/cart.js", "(sum, price) => sum", "(a, price) => a")]), "open", "grep -q sum"),
         (json!([good, edit("src/cart.js", "function total", "function gone")]), "open", "took out `total`"),
         (json!([good, edit("src/main.js", "import {", "import {{{")]), "open", "had a fault"),
+        (json!([good, edit("src/cart.js", "export function", "function")]), "open", "took out `total`"),
+        (json!([good, edit("package.json", "node src", "true src")]), "open", "may not write `package.json`"),
+        (json!([good, edit("src/cart.js", ", 0)", ", '[redacted]')")]), "open", "hidden from the judge"),
         (json!([good, edit("arrears.toml", "grep", "true")]), "open", "may not write `arrears.toml`"),
         (json!([good, edit("../outside.js", "", "1;")]), "open", "may not write"),
         (
@@ -297,4 +306,60 @@ fn a_judge_weighs_a_topic_that_matches_no_code_and_can_only_lower_a_measured_sco
         (judge.0.json(&["analyze", "total", "--yes"]), judge.json(&["analyze", "total", "--yes"]));
     assert_eq!(judged["dimensions"][0]["score"], measured["dimensions"][0]["score"]);
     assert_eq!(rows(&judged["dimensions"], &["score", "source"])[2], "15 judge");
+}
+
+#[test]
+fn a_slip_in_the_words_of_an_objection_does_not_undo_it() {
+    for (reason, dropped) in [("It loads `./lib/${hook}.js`.", 0), ("It is loaded as dist/plugin.js.", 2)] {
+        let judge = Scripted::shop();
+        let evidence = cite("./src/main.js", 3, "plu");
+        judge.says(
+            "refuter",
+            "",
+            json!({"verdict": "refuted", "flag": "test_only", "reason": reason, "evidence": evidence}),
+        );
+        let result = judge.json(&["collect"]);
+        assert_eq!((condemned(&result), &result["judge"]["dropped"]), (vec![], &json!(dropped)));
+        assert!(!result.to_string().contains("dist/plugin.js"));
+    }
+    let judge = Scripted::shop();
+    judge.says("maker", "", report("Delete it all.")).says(
+        "checker",
+        "",
+        json!({"objections": [{"id": 3, "problem": "It feeds dist/main.js."}]}),
+    );
+    assert!(!judge.json(&["report"]).to_string().contains("Delete it all"));
+}
+
+#[test]
+fn taking_edits_back_spares_what_someone_saved_meanwhile() {
+    let judge = Scripted::new(unfinished());
+    judge.0.write(
+        "arrears.toml",
+        "[prove]\ncommands = ['grep -q TODO src/cart.js || ! echo // mine >> src/cart.js']\n",
+    );
+    judge.0.commit("Check");
+    judge.says("implementer", "", json!({"summary": "Done.", "edits": [{"path": "src/cart.js", "old": "  // TODO: round it\n", "new": ""}]}));
+    let sweep = judge.json(&["sweep", "--yes", "--execute"]);
+    assert!(sweep["candidates"][0]["result"].as_str().unwrap().contains("is left as it is"));
+    assert!(judge.0.read("src/cart.js").ends_with("// mine\n"));
+}
+
+#[test]
+fn a_move_that_repeats_another_or_has_no_place_is_dropped() {
+    let judge = Scripted::new(tangle());
+    let split = |to| json!({"kind": "split", "symbols": ["cart.py::cart1"], "from": [], "to": to});
+    let route =
+        json!({"kind": "route", "symbols": ["cart.py::cart2"], "from": ["order.py"], "to": "order.py"});
+    let moves = json!([split("cart.py/a.py"), split(".git/a.py"), split("a.py"), split("b.py"), route]);
+    judge.says(
+        "designer",
+        "consolidate",
+        json!({"rationale": "See cart.py:99.", "moves": moves, "trade_offs": [""]}),
+    );
+    let result = judge.json(&["prospect", "--yes"]);
+    assert_eq!(
+        (rows(&result["designs"][0]["moves"], &["to"]), &result["judge"]["dropped"]),
+        (vec!["a.py".to_owned()], &json!(5))
+    );
 }
