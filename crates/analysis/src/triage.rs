@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use arrears_model::{Hotspot, Metric, Sensor, Severity, Signal, SignalKind, wording};
 
 /// How many signals can be Critical or High. The rest spill into Watch.
-pub const MOST_URGENT: usize = 25;
+const MOST_URGENT: usize = 25;
 const FEWEST_TO_CONVERGE: usize = 2;
 /// Of those that converge on one file.
 const MOST_RAISED: usize = 2;

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use crate::{Context, Error, Result, preferences, shell};
 
 /// As the name of a judge, it turns off one that is configured.
-pub const NONE: &str = "none";
+const NONE: &str = "none";
 const MOST_CALLS: usize = 24;
 const MOST_TOKENS: u64 = 1_000_000;
 const CONCURRENCY: NonZeroUsize = NonZeroUsize::new(5).unwrap();

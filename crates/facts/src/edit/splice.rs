@@ -39,7 +39,7 @@ pub fn carry_out(text: &str, groups: &[Group], mut splices: Vec<Splice>, comment
     edited + &text[done..]
 }
 
-pub fn holds(outer: &Span, inner: &Span) -> bool {
+fn holds(outer: &Span, inner: &Span) -> bool {
     outer.start <= inner.start && inner.end <= outer.end
 }
 

@@ -130,6 +130,13 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// The brackets of an attribute that a macro is given, or writes.
+    pub(super) fn attribute_tokens(&mut self, brackets: &SyntaxNode) {
+        if text::identifiers(self.text(brackets)).next().is_some_and(|name| !DESCRIPTIVE.contains(&name)) {
+            self.attribute_strings(brackets);
+        }
+    }
+
     /// Derives take paths and expressions as strings: `#[serde(with = "crate::hex")]`.
     fn attribute_strings(&mut self, meta: &SyntaxNode) {
         let mut key = "";

@@ -138,6 +138,9 @@ impl<'a> Lowering<'a> {
         while let Some(element) = elements.get(position) {
             position += match element {
                 NodeOrToken::Node(inner) => {
+                    if matches!(kinds[..position], [.., POUND] | [.., POUND, BANG]) {
+                        self.attribute_tokens(inner);
+                    }
                     self.tokens(inner, reach);
                     1
                 }
