@@ -5,6 +5,7 @@
 
 mod args;
 mod commands;
+mod mcp;
 mod output;
 mod progress;
 mod prompt;
@@ -18,7 +19,6 @@ use arrears_model::Detection;
 use arrears_render as render;
 use arrears_workflows::judge::{self, Judge};
 use arrears_workflows::{Clock, Context, Error, ErrorReport, Place, Result, write_output};
-use clap::Parser;
 use etcetera::BaseStrategy;
 use jiff::Timestamp;
 use progress::Meter;
@@ -35,7 +35,7 @@ enum Exit {
 }
 
 fn main() -> ExitCode {
-    let exit = match Cli::try_parse() {
+    let exit = match Cli::from_command_line() {
         Ok(cli) => run(&cli)
             .unwrap_or_else(|error| fail(error, cli.format(), matches!(cli.command, Some(Command::Detect)))),
         Err(usage) if usage.use_stderr() && args::asks_for_json(std::env::args_os()) => {
@@ -77,7 +77,9 @@ fn run(cli: &Cli) -> Result<Exit> {
             None => reply?,
         }
     };
-    match (&cli.output, &reply.exact) {
+    // A question is for the person at the terminal, and must not take the place of a report.
+    let file = cli.output.as_ref().filter(|_| !reply.is_paused || cli.format() == Format::Json);
+    match (file, &reply.exact) {
         (Some(file), Some(bytes)) => write_output(&place, file, bytes)?,
         (Some(file), None) => output::to_file(&place, file, cli.format(), &reply.text)?,
         (None, Some(bytes)) if !std::io::stdout().is_terminal() => output::bytes_to_stdout(bytes)?,

@@ -1,11 +1,11 @@
 //! The questions that a workflow puts to a person. These types are JSON that users program against.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::claim::vocabulary;
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Gate {
     pub id: String,
     /// What to know before answering.
@@ -22,7 +22,7 @@ vocabulary! {
     }
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Question {
     /// What stands before the `=` of `--answer`: the ID of the gate, or that with more after a dot.
     pub id: String,
@@ -36,7 +36,7 @@ pub struct Question {
     pub optional: bool,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Choice {
     pub id: String,
     pub label: String,

@@ -4,6 +4,9 @@ use arrears_model::wording::{count, list, list_some, number};
 use arrears_model::{
     Candidate, Comparison, Design, Frequency, Friction, Heat, Measure, Move, MoveKind, Stack, Trend,
 };
+use serde_json::{Value, json};
+
+use crate::terminal::short_id;
 
 /// `shallow modules` for `shallow_modules`.
 pub fn spaced(word: impl ToString) -> String {
@@ -148,4 +151,31 @@ pub fn comparison(designs: &[&Design], deciding: Measure) -> Vec<(String, Vec<St
 
 pub fn files(paths: &[String]) -> String {
     list(&Vec::from_iter(paths.iter().map(|it| format!("`{it}`"))))
+}
+
+/// A point, as the templates take it.
+pub fn point(friction: &Friction) -> Value {
+    let story = friction.genealogy.as_ref();
+    let commits =
+        story.iter().flat_map(|it| &it.key_commits).map(|it| [short_id(&it.id), &it.date, &it.subject]);
+    json!({
+        "friction": friction,
+        "kind": spaced(friction.kind),
+        "heat": friction.heat.as_ref().map(heat),
+        "trend": trend(friction),
+        "origin": story.map(|it| titled(it.origin)),
+        "commits": Vec::from_iter(commits),
+    })
+}
+
+/// A design, likewise.
+pub fn proposal(design: &Design, most: Option<usize>) -> Value {
+    json!({
+        "design": design,
+        "label": label(design),
+        "title": design.title(),
+        "moves": Vec::from_iter(design.moves.iter().map(|it| step(it, most))),
+        "interface": Vec::from_iter(design.interface.iter().map(|it| json!([it.module, it.is_new, names(&it.symbols, 8)]))),
+        "hides": names(&design.hides, 8),
+    })
 }

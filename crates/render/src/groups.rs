@@ -1,10 +1,11 @@
-//! Gathers claims that have the same reason, so that a capped list does not repeat itself.
+//! How results are grouped, in every format.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
+use arrears_model::analyze::Risk;
 use arrears_model::{
-    Check, CheckResult, Claim, Collection, Finding, Item, PROOF, Report, Severity, Status, Trial,
+    Check, CheckResult, Claim, Collection, Degree, Finding, Item, PROOF, Report, Severity, Status, Trial,
 };
 
 use crate::untrusted::{Piece, pieces};
@@ -70,6 +71,18 @@ pub(crate) fn setbacks<'a>(trials: &[Trial], claims: &'a [Claim]) -> Vec<(&'a Ch
         }
     }
     groups.into_values().collect()
+}
+
+/// A row for each probability, the highest first. Its cells name the risks of each impact, from `R1` on.
+pub(crate) fn risk_matrix(risks: &[Risk]) -> Vec<(Degree, Vec<Vec<String>>)> {
+    let cell = |place: (Degree, Degree)| {
+        let own = risks.iter().zip(1..).filter(|(it, _)| (it.probability, it.impact) == place);
+        own.map(|(_, number)| format!("R{number}")).collect()
+    };
+    let row = |&probability: &Degree| {
+        (probability, Degree::ALL.iter().map(|&impact| cell((probability, impact))).collect())
+    };
+    Degree::ALL.iter().rev().map(row).collect()
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ pub mod annotations;
 mod fixtures;
 mod friction;
 mod groups;
+pub mod html;
 pub mod markdown;
 mod phrases;
 pub mod terminal;

@@ -51,6 +51,26 @@ pub struct JudgeArgs {
 }
 
 impl JudgeArgs {
+    /// The same options, for another process.
+    pub fn words(&self) -> Vec<String> {
+        fn spell<T: ToString>(name: &str, values: impl IntoIterator<Item = T>) -> Vec<String> {
+            values.into_iter().map(|it| format!("--judge{name}={}", it.to_string())).collect()
+        }
+        [
+            spell("", &self.judge),
+            spell("-model", &self.judge_model),
+            spell("-effort", &self.judge_effort),
+            spell("-url", &self.judge_url),
+            spell("-command", &self.judge_command),
+            spell("-calls", self.judge_calls),
+            spell("-tokens", self.judge_tokens),
+            spell("-concurrency", self.judge_concurrency),
+            spell("-timeout", self.judge_timeout),
+            Vec::from_iter(self.judge_dry_run.then(|| "--judge-dry-run".to_owned())),
+        ]
+        .concat()
+    }
+
     pub fn choices(&self) -> Result<Choices> {
         let choices = Choices {
             name: self.judge.as_deref().map(str::to_lowercase),

@@ -2,6 +2,7 @@
 
 mod analyze;
 mod closing;
+mod examples;
 mod judge;
 
 use std::ffi::OsString;
@@ -10,7 +11,7 @@ use std::path::PathBuf;
 use arrears_model::{Focus, Lens, Level, Order};
 use arrears_workflows::Error;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use jiff::civil::Date;
 
 pub use analyze::AnalyzeArgs;
@@ -38,7 +39,7 @@ pub struct Cli {
     #[arg(global = true, help_heading = "Common options")]
     pub directory: PathBuf,
 
-    /// How to print the result; markdown is for `collect`, `report`, `prospect`, `sweep` and `analyze`, and the last three for `collect` [default: text, and json for `detect`]
+    /// How to print the result; every command has text and json [default: text, and json for `detect`]
     #[arg(long, value_enum, global = true, help_heading = "Common options")]
     format: Option<Format>,
 
@@ -55,6 +56,10 @@ pub struct Cli {
 }
 
 impl Cli {
+    pub fn from_command_line() -> Result<Self, clap::Error> {
+        Self::from_arg_matches(&examples::add_to(Self::command(), "arrears").try_get_matches()?)
+    }
+
     /// Whether the command has a role for one.
     pub fn takes_a_judge(&self) -> bool {
         use Command::*;
@@ -69,6 +74,24 @@ impl Cli {
                     | Analyze(_)
             )
         )
+    }
+
+    pub fn ensure_format_fits(&self) -> Result<(), Error> {
+        use Command::*;
+        let cause = match (self.format(), &self.command) {
+            (Format::Text | Format::Json, _)
+            | (_, None | Some(Collect(_)))
+            | (Format::Markdown, Some(Sweep(_)))
+            | (Format::Markdown | Format::Html, Some(Report { .. } | Prospect(_) | Analyze(_))) => {
+                return Ok(());
+            }
+            (Format::Markdown, _) => {
+                "Only `collect`, `report`, `prospect`, `sweep` and `analyze` write Markdown."
+            }
+            (Format::Html, _) => "Only `collect`, `report`, `prospect` and `analyze` write HTML.",
+            _ => "Only `collect` writes SARIF and the formats of GitLab and GitHub.",
+        };
+        Err(Error::new(cause, "Use `--format text` or `--format json`."))
     }
 
     pub fn format(&self) -> Format {
@@ -133,6 +156,10 @@ pub enum Command {
     Graph(GraphCommand),
     /// List the saved runs
     Runs,
+    /// Offer the workflows to a coding agent, as an MCP server on stdin and stdout
+    Mcp,
+    /// Print the script that completes commands and options in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Subcommand)]
@@ -209,6 +236,10 @@ pub struct CollectArgs {
     /// Report only on what CODEOWNERS gives to NAME
     #[arg(long, value_name = "NAME")]
     pub owner: Option<String>,
+
+    /// Report only on files that git tracks, as a pre-commit hook should
+    #[arg(long)]
+    pub tracked: bool,
 
     /// Assume that nothing outside the repository imports it
     #[arg(long)]
@@ -328,15 +359,10 @@ pub enum Format {
     Text,
     Json,
     Markdown,
+    Html,
     Sarif,
     Gitlab,
     Github,
-}
-
-impl Format {
-    pub fn is_for_a_code_host(self) -> bool {
-        matches!(self, Self::Sarif | Self::Gitlab | Self::Github)
-    }
 }
 
 /// Parses one of the model's closed sets, by the spelling that JSON uses too.
@@ -371,8 +397,6 @@ pub fn usage_error(error: &clap::Error) -> Error {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     #[test]

@@ -4,6 +4,7 @@ use std::io::IsTerminal;
 
 use arrears_model::Gate;
 use arrears_model::analyze::{Conclusions, Matched, Mode};
+use arrears_render::html;
 use arrears_render::markdown::analyze as page;
 use arrears_render::terminal::analyze as show;
 use arrears_workflows::analyze::{self, Pages, Request};
@@ -59,6 +60,9 @@ pub fn run(args: &AnalyzeArgs, format: Format, context: &Context<'_>, meter: &Me
     };
     Ok(match analyze::analyze(context, request, &stage)? {
         Ending::Paused(pause) => stage.pause(&pause, format),
+        Ending::Done(result) if format == Format::Html => {
+            Reply { text: super::page(context.place, None, &result, html::analysis)?, ..Reply::default() }
+        }
         Ending::Done(result) => Reply::of(&result, format == Format::Json, |result| match format {
             Format::Markdown if result.has_scores() => page::analysis(result),
             Format::Markdown => page::context(result),

@@ -9,13 +9,16 @@ mod sweep;
 
 use arrears_model::judge::DryRun;
 use arrears_model::{Collection, Lead, Pause, Report, Witnesses};
-use arrears_render::{annotations, json, markdown, terminal};
+use arrears_render::{annotations, html, json, markdown, terminal};
 use arrears_workflows::backlog::{self, Draft};
 use arrears_workflows::collect::{self, Arguments, Outcome, Pages};
 use arrears_workflows::gates::{Answers, Prompt};
 use arrears_workflows::recurring::{self, Course, Ruling};
 use arrears_workflows::runs::Start;
-use arrears_workflows::{Context, Error, Permission, Place, Result, defers, keep, patch, report, runs, why};
+use arrears_workflows::{
+    Context, Error, Permission, Place, Result, defers, keep, patch, report, runs, source_reader, why,
+};
+use clap::CommandFactory;
 use serde::Serialize;
 
 use crate::args::{
@@ -62,6 +65,7 @@ impl Reply {
 }
 
 pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
+    cli.ensure_format_fits()?;
     let as_json = cli.format() == Format::Json;
     let text = match &cli.command {
         None => return run_collect(&cli.collect, cli.format(), context),
@@ -72,12 +76,6 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
             ));
         }
         Some(Command::Collect(args)) => return run_collect(args, cli.format(), context),
-        Some(_) if cli.format().is_for_a_code_host() => {
-            return Err(Error::new(
-                "Only `collect` writes SARIF and the formats of GitLab and GitHub.",
-                "Use `--format text` or `--format json`.",
-            ));
-        }
         Some(Command::Prospect(args)) => return prospect::run(args, cli.format(), context, meter),
         Some(Command::Sweep(args)) => return sweep::run(args, cli.format(), context, meter),
         Some(Command::Analyze(args)) => return analyze::run(args, cli.format(), context, meter),
@@ -86,14 +84,9 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
             match cli.format() {
                 Format::Text => terminal::debt(&made, &from_start(context.place, &made.report_file)),
                 Format::Json => json(&made),
+                Format::Html => page(context.place, None, &made, html::debt)?,
                 _ => markdown::debt(&made),
             }
-        }
-        Some(_) if cli.format() == Format::Markdown => {
-            return Err(Error::new(
-                "Only `collect`, `report`, `prospect`, `sweep` and `analyze` write Markdown.",
-                "Use `--format text` or `--format json`.",
-            ));
         }
         Some(Command::Why(args)) => {
             let explanation = why::why(context, &args.target, args.closed_world)?;
@@ -117,6 +110,15 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
         Some(Command::Plan(command)) => return plan::run(command, as_json, context, meter),
         Some(Command::Lesson(command)) => return knowledge::lesson(command, as_json, context, meter),
         Some(Command::Graph(command)) => return knowledge::graph(command, as_json, context),
+        Some(Command::Mcp) => {
+            meter.suspend(|| crate::mcp::serve(cli, context.place))?;
+            String::new()
+        }
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "arrears", &mut script);
+            String::from_utf8_lossy(&script).into_owned()
+        }
         Some(Command::Runs) => {
             let list = runs::list(context);
             if as_json { json(&list) } else { terminal::runs(&list) }
@@ -208,9 +210,14 @@ fn run_collect(args: &CollectArgs, format: Format, context: &Context<'_>) -> Res
         lenses: args.lens.clone(),
         order: args.sort,
         owner: args.owner.clone(),
+        tracked: args.tracked,
         closed_world: args.closed_world,
         history: args.history,
-        shown: if matches!(format, Format::Text | Format::Markdown) || args.history { top } else { 0 },
+        shown: if matches!(format, Format::Text | Format::Markdown | Format::Html) || args.history {
+            top
+        } else {
+            0
+        },
         witnesses: Witnesses {
             coverage: args.coverage.clone(),
             telemetry: args.telemetry.clone(),
@@ -231,11 +238,23 @@ fn run_collect(args: &CollectArgs, format: Format, context: &Context<'_>) -> Res
         }
         Format::Json => json(&collection),
         Format::Markdown => markdown::report(&collection, top),
+        Format::Html => page(context.place, collection.scope.head.as_deref(), &collection, html::collection)?,
         Format::Sarif => annotations::sarif(&collection, &collect::rule_pages()),
         Format::Gitlab => annotations::gitlab(&collection),
         Format::Github => annotations::github(&collection),
     };
     Ok(Reply { text, failing_findings, ..Reply::default() })
+}
+
+/// A result as HTML, with the source of `commit` or else of the working tree.
+fn page<T>(
+    place: &Place,
+    commit: Option<&str>,
+    result: &T,
+    write: fn(&str, &T, html::Read<'_>) -> String,
+) -> Result<String> {
+    let repository = place.root.file_name().unwrap_or_default().to_string_lossy();
+    Ok(write(&repository, result, &source_reader(place, commit)?))
 }
 
 fn start(resume: &Option<Option<String>>) -> Start<'_> {

@@ -1,7 +1,7 @@
 //! Joins `arrears prospect` to the terminal.
 
 use arrears_model::{Gate, Move, Prospect};
-use arrears_render::{markdown, terminal};
+use arrears_render::{html, markdown, terminal};
 use arrears_workflows::gates::Ending;
 use arrears_workflows::prospect::{self, Pages, Request};
 use arrears_workflows::{Context, Result};
@@ -33,6 +33,9 @@ pub fn run(args: &ProspectArgs, format: Format, context: &Context<'_>, meter: &M
         Request { start: start(&args.gates.resume), path: args.path.as_deref(), focus: args.focus, answers };
     Ok(match prospect::prospect(context, request, &stage)? {
         Ending::Paused(pause) => stage.pause(&pause, format),
+        Ending::Done(result) if format == Format::Html => {
+            Reply { text: super::page(context.place, None, &result, html::prospect)?, ..Reply::default() }
+        }
         Ending::Done(result) => Reply::of(&result, format == Format::Json, |result| match format {
             Format::Markdown => markdown::design(result),
             _ => terminal::prospect::result(result, |it| from_start(context.place, it)),

@@ -66,7 +66,7 @@ impl<'a> Git<'a> {
         root.join(".git").exists().then_some(Self { root })
     }
 
-    pub(crate) fn tracked_files(self) -> Result<Vec<String>> {
+    pub fn tracked_files(self) -> Result<Vec<String>> {
         Ok(records(&self.output(&["ls-files", "-z"], Vec::new())?).collect())
     }
 

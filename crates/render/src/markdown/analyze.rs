@@ -1,6 +1,5 @@
 //! The pages of `arrears analyze`.
 
-use arrears_model::Degree;
 use arrears_model::analyze::{Classification, Conclusions};
 use serde_json::json;
 
@@ -26,22 +25,10 @@ pub fn context(conclusions: &Conclusions) -> String {
 }
 
 pub fn analysis(conclusions: &Conclusions) -> String {
-    // The risks in each cell, by their numbers.
-    let row = |&probability: &Degree| {
-        let cell = |&impact: &Degree| {
-            let own = conclusions
-                .risk_matrix
-                .iter()
-                .zip(1..)
-                .filter(|(it, _)| (it.probability, it.impact) == (probability, impact));
-            Vec::from_iter(own.map(|(_, number)| format!("R{number}"))).join(", ")
-        };
-        json!([probability, Vec::from_iter(Degree::ALL.iter().map(cell))])
-    };
     let view = json!({
         "it": conclusions,
         "verdict": conclusions.recommendation.map(|it| it.title()),
-        "matrix": Vec::from_iter(Degree::ALL.iter().rev().map(row)),
+        "matrix": crate::groups::risk_matrix(&conclusions.risk_matrix),
     });
     fill(include_str!("../../templates/analysis.md"), view)
 }

@@ -1,11 +1,10 @@
 //! The design document of `arrears prospect`.
 
-use arrears_model::{Arrow, Design, Friction, Prospect};
+use arrears_model::{Arrow, Design, Prospect};
 use serde_json::{Value, json};
 
 use super::fill;
 use crate::friction as words;
-use crate::terminal::short_id;
 use crate::untrusted::visible;
 
 pub fn design(prospect: &Prospect) -> String {
@@ -25,7 +24,7 @@ pub fn design(prospect: &Prospect) -> String {
         "candidate": candidate,
         "degrees": words::degrees(candidate),
         "files": words::files(&candidate.files),
-        "points": Vec::from_iter(prospect.frictions.iter().filter(|it| candidate.frictions.contains(&it.id)).map(point)),
+        "points": Vec::from_iter(prospect.frictions.iter().filter(|it| candidate.frictions.contains(&it.id)).map(words::point)),
         "cause": lead.root_cause,
         "patterns": Vec::from_iter(candidate.brief.caller_patterns.iter().map(|it| [words::names(&it.callers, 2), words::names(&it.uses, 5)])),
         "chosen": chosen.first().map(|it| proposal(it, None)),
@@ -39,30 +38,11 @@ pub fn design(prospect: &Prospect) -> String {
     fill(include_str!("../../templates/design.md"), view)
 }
 
-fn point(friction: &Friction) -> Value {
-    let story = friction.genealogy.as_ref();
-    let commits =
-        story.iter().flat_map(|it| &it.key_commits).map(|it| [short_id(&it.id), &it.date, &it.subject]);
-    json!({
-        "friction": friction,
-        "kind": words::spaced(friction.kind),
-        "heat": friction.heat.as_ref().map(words::heat),
-        "trend": words::trend(friction),
-        "origin": story.map(|it| words::titled(it.origin)),
-        "commits": Vec::from_iter(commits),
-    })
-}
-
 fn proposal(design: &Design, most: Option<usize>) -> Value {
-    json!({
-        "design": design,
-        "label": words::label(design),
-        "title": design.title(),
-        "moves": Vec::from_iter(design.moves.iter().map(|it| words::step(it, most))),
-        "interface": Vec::from_iter(design.interface.iter().map(|it| json!([it.module, it.is_new, words::names(&it.symbols, 8)]))),
-        "hides": words::names(&design.hides, 8),
-        "diagrams": [["Before", diagram(&design.diagram_before)], ["After", diagram(&design.diagram_after)]],
-    })
+    let mut view = words::proposal(design, most);
+    view["diagrams"] =
+        json!([["Before", diagram(&design.diagram_before)], ["After", diagram(&design.diagram_after)]]);
+    view
 }
 
 /// As Mermaid, one statement to a line.

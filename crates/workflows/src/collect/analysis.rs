@@ -101,8 +101,14 @@ pub(super) fn analyse(
     }
 
     context.progress.begin("Trying to refute them", None);
+    let list_tracked = || -> Result<BTreeSet<_>> {
+        Ok(scope::repository(context.place, "`--tracked`")?.tracked_files()?.into_iter().collect())
+    };
+    let tracked = options.tracked.then(list_tracked).transpose()?;
     let select = |claim: &mut Claim| {
-        baseline.as_ref().is_none_or(|it| it.lacks(claim)) && select(claim, repository, options)
+        tracked.as_ref().is_none_or(|it| claim.subjects().iter().all(|site| it.contains(&site.file)))
+            && baseline.as_ref().is_none_or(|it| it.lacks(claim))
+            && select(claim, repository, options)
     };
     let mut validation = scouting.validate();
     validation.select(select);

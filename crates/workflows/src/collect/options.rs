@@ -16,6 +16,7 @@ pub struct Arguments {
     pub lenses: Vec<Lens>,
     pub order: Option<Order>,
     pub owner: Option<String>,
+    pub tracked: bool,
     pub closed_world: bool,
     pub history: bool,
     /// How many findings the user will be shown with their history.
@@ -34,6 +35,9 @@ pub struct Options {
     pub order: Order,
     /// As CODEOWNERS spells it.
     pub owner: Option<String>,
+    /// Report only on the files that git tracks.
+    #[serde(default)]
+    pub tracked: bool,
     pub closed_world: bool,
     /// Read all of the history, not only the newest part.
     #[serde(default)]
@@ -45,16 +49,19 @@ pub struct Options {
 impl Arguments {
     pub(super) fn resolve(&self, place: &Place, repository: &Repository) -> Result<Options> {
         let is_wanted = |lens: &Lens| self.lenses.is_empty() || self.lenses.contains(lens);
+        // Before the first commit, all that is tracked is new since `HEAD`.
+        let is_unborn = self.tracked && scope::repository(place, "`--tracked`")?.commit("HEAD")?.is_none();
         Ok(Options {
             scope: scope::resolve(
                 self.scope.as_deref().unwrap_or("project"),
-                self.base.as_deref(),
+                self.base.as_deref().filter(|&base| !(is_unborn && base == "HEAD")),
                 place,
                 &repository.snapshot,
             )?,
             lenses: Lens::ALL.iter().copied().filter(is_wanted).collect(),
             order: self.order.unwrap_or(Order::Materiality),
             owner: self.owner.as_deref().map(|name| repository.owners.find(name)).transpose()?,
+            tracked: self.tracked,
             closed_world: self.closed_world,
             history: self.history,
             witnesses: Witnesses {
@@ -78,6 +85,7 @@ impl Arguments {
             ("`--lens`", !self.lenses.is_empty() && given.lenses != saved.lenses),
             ("`--sort`", self.order.is_some() && given.order != saved.order),
             ("`--owner`", self.owner.is_some() && given.owner != saved.owner),
+            ("`--tracked`", self.tracked && !saved.tracked),
             ("`--closed-world`", self.closed_world && !saved.closed_world),
             ("`--history`", self.history && !saved.history),
             (
