@@ -78,3 +78,23 @@ fn a_bad_clock_is_refused() {
         .exits(2)
         .complains("seconds since 1970");
 }
+
+#[test]
+fn a_page_quotes_the_commit_that_was_analysed() {
+    let project = Project::new(APP);
+    project.commit("Open the shop");
+    project.git(&["switch", "--quiet", "--create", "work"]);
+    project.write("src/tax.js", "export const ON_THE_BRANCH = 1;\n");
+    project.commit("Add tax");
+    project.git(&["switch", "--quiet", "stable"]);
+    project.run(&["collect", "work", "--format", "html"]).exits(0).prints("</span> ON_THE_BRANCH = <span");
+    project.run(&["sweep", "--format", "html"]).exits(2).complains("write HTML");
+}
+
+#[test]
+fn a_question_does_not_take_the_place_of_a_report() {
+    let project = Project::new(APP);
+    project.write("old.html", "as it was");
+    project.run(&["analyze", "total", "--format", "html", "-o", "old.html"]).exits(3).prints("--continue");
+    assert_eq!(project.read("old.html"), "as it was");
+}

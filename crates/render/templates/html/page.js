@@ -95,6 +95,13 @@ function reveal() {
   }
 }
 
+/** @param {Event} event A row was opened, and its body may still be the text that the template wrote. */
+function unwrap({ target }) {
+  const wrapper = target instanceof HTMLElement ? target.querySelector("noscript") : null;
+  if (wrapper) wrapper.outerHTML = wrapper.textContent;
+}
+
+document.addEventListener("toggle", unwrap, { capture: true });
 document.getElementById("theme")?.addEventListener("click", () => {
   const { style } = document.documentElement;
   const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
