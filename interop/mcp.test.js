@@ -76,6 +76,7 @@ test("a mistake comes back with its cause, and the server goes on", async (conte
   assert.match((await call("collect", { scope: "--prove" })).cause, /^Unknown scope `--prove`/);
   assert.match((await call("collect", { lens: ["bloat"] })).cause, /invalid value 'bloat'/);
   assert.match((await call("collect", { directory: ".." })).cause, /is not a folder inside/);
+  assert.match((await call("prospect", { answer: ["next=tracker", " tracker =true"] })).cause, /no tracker command/);
   assert.match((await call("page", { result: 1, pointer: "" })).cause, /^There is no result 1/);
   assert.equal((await call("collect")).document.summary.findings, 1);
 });

@@ -4,10 +4,10 @@
 
 mod cache;
 mod classify;
-
 mod edit;
 mod encoding;
 mod error;
+pub mod fuzz;
 mod git;
 mod go;
 mod grammar;
@@ -17,6 +17,7 @@ mod knowledge;
 mod language;
 mod link;
 mod manifest;
+mod nesting;
 mod notices;
 mod project;
 mod python;

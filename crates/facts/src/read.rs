@@ -1,6 +1,6 @@
 //! One file, from bytes to a [`Unit`]. This is where nearly all the time goes, so files are independent.
 
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use arrears_model::{FileTraits, Language, Notice, paths};
 
@@ -10,15 +10,13 @@ use crate::snapshot::{Listed, Snapshot};
 use crate::text::{self, Style};
 use crate::typescript::{self, TsConfig};
 use crate::unit::{Depth, Form, Problem, SelfEntry, Unit};
-use crate::{Reading, decode, language, notices, witness};
+use crate::{Reading, decode, language, nesting, notices, witness};
 
 const MIB: u64 = 1 << 20;
 /// Larger source files, manifests and lockfiles are gaps.
 const LARGEST_SOURCE: u64 = 16 * MIB;
 /// Any other file that is larger is data, and is not searched.
 const LARGEST_TEXT: u64 = MIB;
-/// Brackets nested deeper than this make a gap, before a recursive parser sees them.
-const DEEPEST_NESTING: u32 = 2000;
 
 #[derive(Default)]
 pub struct Source {
@@ -59,11 +57,14 @@ pub fn read(snapshot: &Snapshot, file: &Listed, reading: &Reading) -> Source {
             Err(error) => Err(format!("could not be read: {}", error.kind())),
         },
     };
-    match text {
-        Ok(text) => {
-            let source = lower(&file.path, kind, &text, reading);
-            if source.unit.outline.tokens.is_empty() { source } else { Source { text, ..source } }
-        }
+    // A fault in a scanner costs one file, and not the run.
+    let lowered = text.and_then(|text| {
+        let source = catch_unwind(AssertUnwindSafe(|| lower(&file.path, kind, &text, reading)));
+        Ok((source.map_err(|_| "the parser failed")?, text))
+    });
+    match lowered {
+        Ok((source, _)) if source.unit.outline.tokens.is_empty() => source,
+        Ok((source, text)) => Source { text, ..source },
         Err(reason) => {
             let unit = Unit {
                 traits: FileTraits::UNREADABLE,
@@ -75,7 +76,7 @@ pub fn read(snapshot: &Snapshot, file: &Listed, reading: &Reading) -> Source {
     }
 }
 
-fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> Source {
+pub(crate) fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> Source {
     let mut source = Source::default();
     let kind = match classify::language_by_shebang(text) {
         Some(language) if paths::extension(path).is_empty() => Kind::Source(language),
@@ -157,10 +158,7 @@ fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> Source {
 }
 
 pub(crate) fn parse(language: Language, path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
-    let openers = memchr::memchr3_iter(b'(', b'[', b'{', text.as_bytes());
-    if openers.count() > DEEPEST_NESTING as usize && nesting(text) > DEEPEST_NESTING {
-        return Err(Problem::new(format!("brackets are nested deeper than the limit of {DEEPEST_NESTING}")));
-    }
+    nesting::check(language, text)?;
     let extract = language::rules(language).extract;
     let mut unit = catch_unwind(|| extract(path, text, depth))
         .unwrap_or_else(|_| Err(Problem::new("the parser failed")))?;
@@ -180,13 +178,30 @@ pub(crate) fn parse(language: Language, path: &str, text: &str, depth: Depth) ->
     Ok(unit)
 }
 
-/// An upper estimate: brackets in strings and comments count too.
-fn nesting(text: &str) -> u32 {
-    let (mut depth, mut deepest) = (0u32, 0);
-    for byte in text.bytes() {
-        let (opens, closes) = (matches!(byte, b'(' | b'[' | b'{'), matches!(byte, b')' | b']' | b'}'));
-        depth = (depth + u32::from(opens)).saturating_sub(u32::from(closes));
-        deepest = deepest.max(depth);
+#[cfg(test)]
+mod tests {
+    use arrears_model::{Settings, Silent};
+
+    use super::*;
+    use crate::{Cache, Frameworks};
+
+    #[test]
+    fn a_file_that_vanishes_once_it_is_listed_is_a_gap() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a.py"), "a = 1\n").unwrap();
+        let snapshot = Snapshot::working_tree(folder.path()).unwrap();
+        std::fs::remove_file(folder.path().join("a.py")).unwrap();
+        let reading = Reading {
+            shapes: true,
+            bindings: false,
+            notices: true,
+            frameworks: Frameworks::On,
+            cache: &Cache::off(),
+        };
+        let gaps = crate::build(&snapshot, &Settings::default(), &reading, &Silent).unwrap().gaps;
+        assert_eq!(
+            Vec::from_iter(gaps.iter().map(|it| (&*it.file, &*it.reason))),
+            [("a.py", "could not be read: entity not found")]
+        );
     }
-    deepest
 }

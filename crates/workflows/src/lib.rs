@@ -10,6 +10,7 @@ mod context;
 pub mod defers;
 mod error;
 mod files;
+pub mod fuzz;
 pub mod gates;
 mod gh;
 pub mod graph;

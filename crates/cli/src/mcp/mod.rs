@@ -107,6 +107,7 @@ impl Server {
         request: &CallToolRequestParams,
         context: &RequestContext<RoleServer>,
     ) -> Result<CallToolResponse> {
+        tools::refuse_commands(&arguments)?;
         let version = context.protocol_version().unwrap_or(ProtocolVersion::V_2025_06_18);
         let has_forms =
             context.client_capabilities().and_then(|it| it.elicitation).is_some_and(|it| it.supports_form());

@@ -97,6 +97,24 @@ pub fn find(name: &str) -> Option<&'static Offer> {
     OFFERS.iter().find(|it| it.name == name)
 }
 
+/// The answer to `tracker` is a command for a shell. Only a person gives that one, in a form.
+pub fn refuse_commands(arguments: &JsonObject) -> Result<()> {
+    let given = arguments.get("answer").map_or(&[][..], items);
+    let is_command = |answer: &str| answer.split('=').next().is_some_and(|it| it.trim() == "tracker");
+    if given.iter().filter_map(Value::as_str).any(is_command) {
+        return Err(Error::new(
+            "A tool takes no tracker command.",
+            "Have the user give it in a form, or at a terminal.",
+        ));
+    }
+    Ok(())
+}
+
+/// One value will do for a list of them.
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
 pub fn list() -> Vec<Tool> {
     let about =
         "Give more of a result that was cut: a part that its `cuts` name, or any other, from an offset on.";
@@ -164,7 +182,7 @@ impl Offer {
                     format!("It takes {}.", list_some(known, usize::MAX)),
                 )
             })?;
-            for value in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+            for value in items(value) {
                 match (option.get_long(), option.get_action().takes_values(), value) {
                     (Some(long), false, Value::Bool(is_set)) => {
                         words.extend(is_set.then(|| format!("--{long}")))

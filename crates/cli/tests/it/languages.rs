@@ -95,22 +95,3 @@ fn a_broken_file_is_a_gap_and_its_names_still_protect() {
     assert_eq!(condemned(&collection), [""; 0]);
     assert!(SOURCES.iter().all(|file| claim_on(&collection, file)["usage_evidence"] == "static-partial"));
 }
-
-#[test]
-fn long_chains_and_deep_nesting_do_not_crash() {
-    let project = Project::new(THREE);
-    let bodies = [
-        ("rs/build.rs", "fn main() { let _ = X; }"),
-        ("go/x.go", "package main\nvar _ = X\n"),
-        ("java/X.java", "class X { int x = X; }"),
-    ];
-    for expression in [format!("a{}", ".\nb()".repeat(5_000)), format!("1{}", " +\n1".repeat(5_000))] {
-        bodies
-            .iter()
-            .for_each(|(path, text)| project.write(path, text.replace("= X", &format!("= {expression}"))));
-        assert_eq!(gaps_in_files(&project.json(&[])), 0);
-    }
-    let nested = format!("= {}1{}", "(\n".repeat(5_000), ")".repeat(5_000));
-    bodies.iter().for_each(|(path, text)| project.write(path, text.replace("= X", &nested)));
-    assert_eq!(gaps_in_files(&project.json(&[])), 3);
-}

@@ -32,6 +32,8 @@ mod prospect;
 #[cfg(unix)]
 mod recurring;
 mod report;
+#[cfg(unix)]
+mod rough;
 mod rule_cases;
 mod rules;
 mod runs;

@@ -4,7 +4,6 @@ use arrears_model::paths;
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{Expression, ObjectExpression, ObjectProperty};
 use oxc_span::{GetSpan, SourceType};
-use roxmltree::{Document, ParsingOptions};
 use ruff_python_ast::token::TokenKind;
 use ruff_text_size::Ranged;
 use toml::Spanned;
@@ -147,8 +146,7 @@ fn toml_entry(text: &str, key: Span, value: &Spanned<DeValue>, cuts: &mut Cuts) 
 }
 
 fn in_pom(text: &str, lines: &[u32], name: &str) -> Option<Cuts> {
-    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-    let (document, layout) = (Document::parse_with_options(text, options).ok()?, Lines::new(text));
+    let (document, layout) = (crate::nesting::xml(text).ok()?, Lines::new(text));
     let is_it = |element: &roxmltree::Node| {
         let mut names = element
             .children()

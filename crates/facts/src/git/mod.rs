@@ -125,18 +125,7 @@ impl<'a> Git<'a> {
     pub(crate) fn tree(self, commit: &str) -> Result<Vec<TreeEntry>> {
         let listing =
             self.output(&["ls-tree", "-r", "-z", "--full-tree", "--end-of-options", commit], Vec::new())?;
-        let entry = |record: String| {
-            let (details, path) = record.split_once('\t')?;
-            let [mode, _, object] = details.split(' ').collect::<Vec<_>>()[..] else { return None };
-            Some(TreeEntry {
-                path: path.to_owned(),
-                object: object.to_owned(),
-                is_link: mode == "120000",
-                is_submodule: mode == "160000",
-                size: 0,
-            })
-        };
-        let mut entries: Vec<_> = records(&listing).filter_map(entry).collect();
+        let mut entries = tree_entries(&listing);
         // `ls-tree --long` would fail at the first object that is missing.
         let sizes = self.output(
             &["cat-file", "--batch-check=%(objectsize)"],
@@ -151,15 +140,7 @@ impl<'a> Git<'a> {
     /// The objects, in one buffer.
     pub(crate) fn contents(self, objects: &[&str]) -> Result<(Vec<u8>, Vec<Place>)> {
         let bytes = self.output(&["cat-file", "--batch=%(objectsize)"], request(objects.iter().copied()))?;
-        let mut at = 0;
-        let mut next = || {
-            let header = bytes.get(at..)?.split(|&byte| byte == b'\n').next()?;
-            at += header.len() + 1;
-            let start = at;
-            at += str::from_utf8(header).ok()?.parse::<usize>().ok()? + 1;
-            (at <= bytes.len()).then(|| start..at - 1)
-        };
-        let places = objects.iter().map(|_| next()).collect();
+        let places = places(&bytes, objects.len());
         Ok((bytes, places))
     }
 
@@ -225,6 +206,34 @@ impl<'a> Git<'a> {
         git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
         git
     }
+}
+
+pub(crate) fn tree_entries(listing: &[u8]) -> Vec<TreeEntry> {
+    let entry = |record: String| {
+        let (details, path) = record.split_once('\t')?;
+        let [mode, _, object] = details.split(' ').collect::<Vec<_>>()[..] else { return None };
+        Some(TreeEntry {
+            path: path.to_owned(),
+            object: object.to_owned(),
+            is_link: mode == "120000",
+            is_submodule: mode == "160000",
+            size: 0,
+        })
+    };
+    records(listing).filter_map(entry).collect()
+}
+
+/// Where each object stands in a batch, which has its size on a line before it.
+pub(crate) fn places(batch: &[u8], count: usize) -> Vec<Place> {
+    let mut at = 0;
+    let mut next = || {
+        let header = batch.get(at..)?.split(|&byte| byte == b'\n').next()?;
+        at += header.len() + 1;
+        let start = at;
+        at += str::from_utf8(header).ok()?.parse::<usize>().ok()? + 1;
+        (at <= batch.len()).then(|| start..at - 1)
+    };
+    (0..count).map(|_| next()).collect()
 }
 
 fn records(listing: &[u8]) -> impl Iterator<Item = String> {

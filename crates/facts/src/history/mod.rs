@@ -1,7 +1,7 @@
 //! The history of a repository, from one pass over its log.
 
 mod mentions;
-mod touches;
+pub(crate) mod touches;
 
 use std::io::{self, BufRead};
 
@@ -97,7 +97,7 @@ fn read_log(log: &mut dyn BufRead, mut each: impl FnMut(Commit, Vec<Change>)) ->
 }
 
 /// Files the changes under the paths that their files have at the newest commit.
-fn follow(log: &mut dyn BufRead, limit: usize) -> io::Result<History> {
+pub(crate) fn follow(log: &mut dyn BufRead, limit: usize) -> io::Result<History> {
     let (mut history, mut added) = (History::default(), FxHashSet::default());
 
     read_log(log, |commit, changes| {

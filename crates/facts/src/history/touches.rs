@@ -13,7 +13,7 @@ use crate::{Cache, GitError, classify, decode, on_deep_stacks, read};
 
 /// A file, as a commit left it.
 #[derive(Default)]
-struct Version {
+pub(crate) struct Version {
     commit: String,
     path: String,
     object: String,
@@ -67,7 +67,7 @@ impl Past<'_> {
     }
 }
 
-fn read_patches(log: &mut dyn BufRead) -> io::Result<Vec<Version>> {
+pub(crate) fn read_patches(log: &mut dyn BufRead) -> io::Result<Vec<Version>> {
     let (mut versions, mut commit, mut is_in_header) = (Vec::<Version>::new(), String::new(), false);
     for line in log.split(b'\n') {
         let line = line?;

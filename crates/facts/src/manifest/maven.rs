@@ -1,7 +1,7 @@
 //! `pom.xml`, and Gradle's build scripts.
 
 use arrears_model::Ecosystem;
-use roxmltree::{Document, Node, ParsingOptions};
+use roxmltree::Node;
 
 use super::{Declared, Manifest, Purpose, Reader};
 use crate::text::{self, settings};
@@ -26,11 +26,7 @@ const SIGNS_OF_PUBLISHING: &[&str] = &["distributionManagement", "licenses", "sc
 
 pub fn parse_pom(reader: &mut Reader) -> Result<Manifest, Problem> {
     let text = reader.out.text;
-    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-    let document = Document::parse_with_options(text, options).map_err(|error| Problem {
-        line: Some(error.pos().row),
-        reason: format!("not valid XML: {error}"),
-    })?;
+    let document = crate::nesting::xml(text)?;
     let project = document.root_element();
     let mut manifest =
         Manifest { defines_package: true, importable: true, ..Manifest::new(Ecosystem::Maven) };

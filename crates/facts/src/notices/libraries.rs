@@ -37,7 +37,7 @@ fn composer(text: &str) -> Option<Vec<Notice>> {
 }
 
 fn dotnet(text: &str) -> Option<Vec<Notice>> {
-    let document = roxmltree::Document::parse(text).ok()?;
+    let document = crate::nesting::xml(text).ok()?;
     let notice = |node: roxmltree::Node| match node.tag_name().name() {
         "TargetFramework" | "TargetFrameworks" => node.text().map(|it| runtime(1, it, ".NET", it, false)),
         "PackageReference" => node.attribute("Include").map(|it| Notice::new(1, it, Noticed::Library)),

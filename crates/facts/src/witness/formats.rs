@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use roxmltree::{Document, Node, ParsingOptions};
+use roxmltree::Node;
 use serde::Deserialize;
 
 /// What some data says of one source file.
@@ -173,9 +173,7 @@ fn jacoco(text: &str) -> Result<Vec<Record>, String> {
         element.children().filter(move |it| it.has_tag_name(name))
     }
     let number = |element: Node, name| element.attribute(name).and_then(|it| it.parse::<u32>().ok());
-    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-    let document = Document::parse_with_options(text, options)
-        .map_err(|error| format!("it is not valid XML ({error})"))?;
+    let document = crate::nesting::xml(text).map_err(|problem| problem.reason)?;
     if !document.root_element().has_tag_name("report") {
         return Err("it is XML, but no JaCoCo report".to_owned());
     }

@@ -1,7 +1,7 @@
 //! Evidence from beyond the repository: coverage, telemetry and other checkouts.
 
 mod consumers;
-mod formats;
+pub(crate) mod formats;
 mod runtime;
 
 use std::path::Path;

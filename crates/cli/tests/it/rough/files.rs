@@ -1,0 +1,158 @@
+//! Files that are deep, huge, strangely named or no files at all.
+
+use std::fs::File;
+use std::os::unix::fs::symlink;
+use std::process::Command;
+
+use super::{WORKFLOWS, dead};
+use crate::support::{APP, DEAD, Output, Project, condemned, gaps_in_files, rows};
+
+/// A file's name and frame, and the ways to nest in it: what is repeated before the middle, and what after.
+const NESTINGS: &[(&str, &str, &[[&str; 3]])] = &[
+    (
+        "a.ts",
+        "let x = §;",
+        &[["!", "a", ""], ["a?b:", "c", ""], ["", "a", "\n.b()"], ["a=>\n", "a", ""], ["new\n", "A", ""]],
+    ),
+    ("b.ts", "§", &[["if(a)b;\nelse ", "c;", ""], ["if(a){}\nelse ", "{}", ""], ["while(a)\n", "b;", ""]]),
+    ("c.ts", "type X = §;", &[["A<B,", "C", ">"], ["keyof ", "A", ""]]),
+    ("a.tsx", "let x = §;", &[["<a>,;", "", "</a>"]]),
+    (
+        "a.py",
+        "x = (§)\n",
+        &[["not\n", "a", ""], ["a+", "a", ""], ["", "a", ".b()"], ["lambda a,b:", "a", ""]],
+    ),
+    (
+        "main.rs",
+        "fn main() { let _ = §; }",
+        &[["!", "a", ""], ["", "a", ".b()"], ["|a,b|", "a", ""], ["if a {} else ", "{}", ""]],
+    ),
+    ("a.go", "package main\nvar _ = §\n", &[["!", "a", ""], ["a+\n", "a", ""], ["", "a", ".b()"]]),
+    (
+        "A.java",
+        "class A { Object x = §; }",
+        &[["!", "a", ""], ["a?b:", "c", ""], ["", "a", "\n.b()"], ["(A)", "a", ""]],
+    ),
+];
+
+/// A project with each way to nest at one depth, and how many files that makes.
+fn nested(depth: usize) -> (Project, usize) {
+    let project = Project::new(APP);
+    let each =
+        NESTINGS.iter().flat_map(|(name, frame, forms)| forms.iter().map(move |form| (name, frame, form)));
+    for (at, (name, frame, [before, middle, after])) in each.clone().enumerate() {
+        project.write(
+            &format!("p{at}/{name}"),
+            frame.replace('§', &(before.repeat(depth) + middle + &after.repeat(depth))),
+        );
+    }
+    (project, each.count())
+}
+
+#[test]
+fn nesting_past_a_limit_is_a_gap_in_each_language() {
+    let (project, mut count) = nested(50_000);
+    for (name, frame, _) in NESTINGS {
+        // A bracket in a string closes nothing.
+        project
+            .write(&format!("q/{name}"), frame.replace('§', &("(\")\",\n".repeat(3000) + &")".repeat(3000))));
+        count += 1;
+    }
+    project.write("pom.xml", "<a>".repeat(100_000) + &"</a>".repeat(100_000));
+    let collection = project.json(&[]);
+    let too_deep =
+        rows(&collection["gaps"], &["reason"]).iter().filter(|it| it.contains("nested deeper")).count();
+    assert_eq!((too_deep, condemned(&collection)), (count + 1, DEAD.into()));
+}
+
+#[test]
+fn long_chains_within_the_limit_are_read() {
+    assert_eq!(gaps_in_files(&nested(1500).0.json(&[])), 0);
+}
+
+#[test]
+fn a_long_chain_of_calls_is_followed_to_its_end() {
+    let project = Project::new("");
+    let chain = |name: &str| {
+        String::from_iter((0..20_000).map(|it| format!("def {name}{it}():\n    {name}{}()\n", it + 1)))
+    };
+    project.write("main.py", chain("live") + &chain("dead") + "if __name__ == '__main__':\n    live0()\n");
+    let collection = project.json(&["--lens", "unused-code"]);
+    let names = rows(&collection["claims"], &["status", "sites/0/symbol"]);
+    assert_eq!((names.len(), names.iter().all(|it| it.starts_with("finding dead"))), (20_000, true));
+}
+
+#[test]
+fn a_huge_file_is_a_gap_that_may_use_anything() {
+    let project = Project::new(APP);
+    File::create(project.path("src/huge.js")).unwrap().set_len(1 << 32).unwrap();
+    let collection = project.json(&[]);
+    assert!(
+        rows(&collection["gaps"], &["file", "reason"])
+            .contains(&"src/huge.js larger than the limit of 16 MiB".to_owned())
+    );
+    assert_eq!(condemned(&collection), [""; 0]);
+}
+
+#[test]
+fn link_loops_and_named_pipes_stop_no_workflow() {
+    let project = Project::new(APP);
+    project.write("src/was_a_file.js", "");
+    project.commit("Open the shop");
+    project.git(&["switch", "--quiet", "--create", "work"]);
+    for (link, target) in [("src/up", ".."), ("src/a.js", "b.js"), ("src/b.js", "a.js"), ("lib/self", "self")]
+    {
+        symlink(target, project.path(link)).unwrap();
+    }
+    std::fs::remove_file(project.path("src/was_a_file.js")).unwrap();
+    let pipes = ["src/pipe.js", "src/was_a_file.js", "src/package.json", "CODEOWNERS", "README.md"];
+    Output::of(Command::new("mkfifo").args(pipes).current_dir(project.path(""))).exits(0);
+    assert_eq!(dead(&project, &[], &[]), DEAD);
+    WORKFLOWS.iter().for_each(|it| _ = project.json(it));
+}
+
+#[test]
+fn a_named_pipe_in_place_of_settings_is_not_waited_for() {
+    let project = Project::new(APP);
+    let make = |name: &str| Output::of(Command::new("mkfifo").arg(project.path(name))).exits(0);
+    make("src/.gitignore");
+    assert_eq!(dead(&project, &[], &[]), DEAD);
+    make("arrears.toml");
+    project.run(&[]).exits(2).complains("arrears.toml");
+}
+
+#[test]
+fn spaces_other_scripts_and_a_relaxed_tsconfig_change_nothing() {
+    let project = Project::new(APP);
+    project.write("tsconfig.json", "\u{feff}{ // Aliases\r\n \"compilerOptions\": { \"paths\": { \"~/*\": [\"./src/größe 日本/*\",], }, /* */ },\r\n}");
+    project.write("src/größe 日本/a b.ts", "export const size = 1;\n");
+    project.write("src/größe 日本/-é \"c\".ts", "export const idle = 1;\n");
+    project.append("src/main.js", "import { size } from '~/a b';\nconsole.log(size);\n");
+    project.commit("Open the shop");
+    assert_eq!(dead(&project, &[], &[]), [DEAD[0], DEAD[1], "src/größe 日本/-é \"c\".ts"]);
+}
+
+#[test]
+fn merge_markers_make_a_gap_whose_names_still_count() {
+    let project = Project::new(APP);
+    project.append(
+        "src/main.js",
+        "<<<<<<< ours\nimport { halve } from './coupon.js';\n=======\n>>>>>>> theirs\n",
+    );
+    let collection = project.json(&[]);
+    assert_eq!((gaps_in_files(&collection), condemned(&collection)), (1, vec![DEAD[0]]));
+}
+
+#[test]
+fn generated_vendored_and_minified_files_are_consumers_and_never_subjects() {
+    let user = "import { halve } from '../src/coupon.js';\nhalve(2);\nexport function idle() {}\n";
+    for (path, header) in [
+        ("src/api.js", "// Code generated by a tool. DO NOT EDIT.\n"),
+        ("vendor/a.js", ""),
+        ("src/a.min.js", ""),
+    ] {
+        let project = Project::new(APP);
+        project.write(path, format!("{header}{user}"));
+        assert_eq!(dead(&project, &[], &[]), [DEAD[0]], "{path}");
+    }
+}
