@@ -45,6 +45,11 @@ pub fn derived(name: &str, accessors: bool) -> Vec<String> {
 
 /// Only the letters and digits, in lower case.
 pub fn squashed(name: &str) -> String {
+    if name.is_ascii() {
+        let mut squashed = name.to_ascii_lowercase();
+        squashed.retain(|c| c.is_ascii_alphanumeric());
+        return squashed;
+    }
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

@@ -22,6 +22,7 @@ mod issue;
 pub mod judge;
 mod knowledge;
 mod lesson;
+mod name;
 mod notice;
 pub mod paths;
 mod plan;
@@ -52,6 +53,7 @@ pub use ids::*;
 pub use issue::*;
 pub use knowledge::*;
 pub use lesson::*;
+pub use name::Name;
 pub use notice::*;
 pub use plan::*;
 pub use progress::*;
@@ -62,6 +64,3 @@ pub use shapes::*;
 pub use sighting::*;
 pub use signal::*;
 pub use sweep::*;
-
-/// An interned string: copied, compared and hashed as one word.
-pub type Name = ustr::Ustr;

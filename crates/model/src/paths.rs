@@ -7,7 +7,7 @@ fn last(text: &str, byte: u8) -> Option<usize> {
 
 /// The folder that holds `path`.
 pub fn parent(path: &str) -> &str {
-    last(path, b'/').map_or("", |slash| &path[..slash])
+    &path[..last(path, b'/').unwrap_or(0)]
 }
 
 pub fn file_name(path: &str) -> &str {

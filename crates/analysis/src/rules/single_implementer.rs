@@ -1,9 +1,12 @@
 //! `single-implementer`: an interface that only one type implements.
 
+use std::collections::BTreeSet;
+
 use arrears_model::{
     Abstraction, ActionKind, Body, Callee, FileId, Lens, Node, Opening, Passage, Routine, SafetyFlag,
     SymbolId, SymbolKind, Via, paths,
 };
+use rustc_hash::FxHashSet;
 
 use super::{Draft, Method, Rule};
 use crate::challenges::{self, Challenge, OUTSIDE_USE, Objection};
@@ -252,14 +255,15 @@ fn adapter(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<Objection> {
         let used = nodes.flat_map(|node| graph.outgoing(node)).filter(|edge| edge.via.is_use());
         used.filter_map(|edge| if let Node::Dependency(it) = graph.node(edge.to) { Some(it) } else { None })
     };
-    let others: Vec<_> = users(survey, id).filter(|&user| user != home).collect();
+    let others: BTreeSet<_> = users(survey, id).filter(|&user| user != home).collect();
     let calls_out = |routine: &Routine| {
         matches!(routine.body, Body::Passes(Passage { callee: Callee::Outside(_), .. }))
             && survey.type_of(routine.symbol) == Some(only)
     };
-    let is_hidden = |library: &_| match others[..] {
-        [] => facts.file(home).symbol_ids().filter_map(|it| facts.shapes.routine(it)).any(calls_out),
-        _ => !others.iter().any(|&user| libraries(user).any(|it| it == *library)),
+    let shared = FxHashSet::from_iter(others.iter().flat_map(|&user| libraries(user)));
+    let is_hidden = |library: &_| match others.is_empty() {
+        true => facts.file(home).symbol_ids().filter_map(|it| facts.shapes.routine(it)).any(calls_out),
+        false => !shared.contains(library),
     };
     let library = facts.dependency(libraries(home).find(is_hidden)?).name;
     Some(ADAPTER.refutes(format!("Its implementer keeps `{library}` from the code that uses it.")))

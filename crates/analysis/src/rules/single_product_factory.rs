@@ -48,7 +48,7 @@ const HIDDEN_PRODUCT: Challenge = Challenge {
 
 const PURPOSE: Challenge = Challenge {
     name: "purpose",
-    looks_for: "A function beside its product, with callers in other files . That is a doubt: it \
+    looks_for: "A function beside its product, with callers in other files. That is a doubt: it \
                 may be how the module prefers to be used.",
     searched: "It is not the only door to its product.",
 };
@@ -74,17 +74,13 @@ fn product(survey: &Survey, callee: SymbolId) -> Option<SymbolId> {
     if symbol.kind.is_type() {
         return Some(callee);
     }
-    let (verb, rest) = symbol.name.split_at_checked(3)?;
+    let (_, rest) = symbol.name.split_at_checked(3).filter(|it| it.0.eq_ignore_ascii_case("new"))?;
     let mut neighbours = facts.file(symbol.file).symbol_ids();
     let named = || {
         neighbours
             .find(|&it| facts.symbol(it).kind.is_type() && facts.symbol(it).name.eq_ignore_ascii_case(rest))
     };
-    survey
-        .type_of(callee)
-        .filter(|_| rest.is_empty())
-        .or_else(named)
-        .filter(|_| verb.eq_ignore_ascii_case("new"))
+    survey.type_of(callee).filter(|_| rest.is_empty()).or_else(named)
 }
 
 fn draft_one(survey: &Survey, factory: &Routine) -> Option<Draft> {

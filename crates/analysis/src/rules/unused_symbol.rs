@@ -1,5 +1,7 @@
 //! `unused-symbol`: a function, type, constant, variable, member or fixture that nothing reaches.
 
+use std::collections::BTreeSet;
+
 use arrears_model::{ActionKind, Facts, FileId, Lens, Node, Site, SymbolId, SymbolKind, SymbolTraits, Via};
 use rayon::prelude::*;
 
@@ -121,6 +123,19 @@ fn stands_in(facts: &Facts, id: SymbolId) -> Option<SymbolId> {
 
 /// What goes with a type, but stands beside it.
 fn extensions(facts: &Facts, id: SymbolId) -> Vec<SymbolId> {
-    let beside = facts.file(facts.symbol(id).file).symbol_ids().filter(|_| facts.symbol(id).kind.is_type());
-    beside.filter(|&it| facts.symbol(it).container != Some(id) && stands_in(facts, it) == Some(id)).collect()
+    if !facts.symbol(id).kind.is_type() {
+        return Vec::new();
+    }
+    let parts = |of: SymbolId| {
+        let edges = facts.graph.incoming(facts.graph.symbol(of)).filter(|edge| edge.via == Via::Part);
+        edges.filter_map(
+            |edge| if let Node::Symbol(it) = facts.graph.node(edge.from) { Some(it) } else { None },
+        )
+    };
+    // An extension that is not written out leaves its members to stand for it.
+    let beside = BTreeSet::from_iter(parts(id).flat_map(|it| parts(it).chain([it])));
+    beside
+        .into_iter()
+        .filter(|&it| facts.symbol(it).container != Some(id) && stands_in(facts, it) == Some(id))
+        .collect()
 }

@@ -201,6 +201,8 @@ impl<'a> Git<'a> {
         git.current_dir(self.root)
             .env("GIT_NO_LAZY_FETCH", "1")
             .env("GIT_ALLOW_PROTOCOL", "")
+            // Or else `log` wakes its reader for each commit.
+            .env("GIT_FLUSH", "0")
             .env("LC_ALL", "C");
         // A hook that runs arrears sets these, and they may point at another repository.
         git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");

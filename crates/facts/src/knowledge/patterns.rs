@@ -40,8 +40,9 @@ impl Names {
 
 pub fn wildcard(pattern: &str, text: &str) -> bool {
     let Some((first, pattern)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, last) = pattern.rsplit_once('*').unwrap_or(("", pattern));
-    let inner = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    let Some(text) = text.strip_prefix(first) else { return false };
+    let Some((middle, last)) = pattern.rsplit_once('*') else { return text.ends_with(pattern) };
+    let inner = text.strip_suffix(last);
     inner
         .and_then(|inner| middle.split('*').try_fold(inner, |rest, part| Some(rest.split_once(part)?.1)))
         .is_some()

@@ -23,6 +23,9 @@ impl Linker<'_> {
         gaps.sort();
         gaps.dedup();
 
+        // Freeing these would keep the one thread busy that all the rest waits for.
+        let tables = (self.symbols, self.resolutions, self.imported, self.hierarchy, self.nodes);
+        rayon::spawn(move || drop(tables));
         let mut graph_edges = found.edges;
         graph_edges.retain(|edge| edge.from != edge.to);
         let project = self.project;

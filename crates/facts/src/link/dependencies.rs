@@ -17,9 +17,9 @@ use crate::unit::{Form, Import, Mention, Takes};
 pub struct Aliases {
     imports: FxHashMap<(Ecosystem, Name), Vec<DependencyId>>,
     /// Package and import names, which mean something in any string.
-    names: FxHashMap<Name, Vec<DependencyId>>,
+    names: FxHashMap<&'static str, Vec<DependencyId>>,
     /// Programs and shortened names, which do so only in settings and commands.
-    words: FxHashMap<Name, Vec<DependencyId>>,
+    words: FxHashMap<&'static str, Vec<DependencyId>>,
 }
 
 impl Aliases {
@@ -49,7 +49,7 @@ impl Aliases {
                 .chain([dependency.key])
                 .chain((package.ecosystem == Ecosystem::Maven).then_some(dependency.name))
                 .filter(|name| !dependency.key.starts_with("@types/") || *name == dependency.key);
-            names.for_each(|name| aliases.names.entry(name).or_default().push(id));
+            names.for_each(|name| aliases.names.entry(name.as_str()).or_default().push(id));
 
             let listed = table
                 .commands
@@ -73,7 +73,7 @@ impl Aliases {
                 .chain(locked.into_iter().flat_map(|locked| locked.commands.iter().copied()))
                 .chain(workspace.map(|(name, _)| Name::from(name)))
                 .chain(short.chain(unscoped).map(Name::from));
-            words.for_each(|word| aliases.words.entry(word).or_default().push(id));
+            words.for_each(|word| aliases.words.entry(word.as_str()).or_default().push(id));
         }
         aliases
     }
@@ -200,10 +200,10 @@ impl Linker<'_> {
         spellings.extend(lowered.iter().flatten().map(String::as_str));
 
         let mut candidates = Dependencies::new();
-        for name in spellings.into_iter().filter_map(Name::from_existing) {
-            candidates.extend(self.aliases.names.get(&name).into_iter().flatten().copied());
+        for name in spellings {
+            candidates.extend(self.aliases.names.get(name).into_iter().flatten().copied());
             candidates
-                .extend(self.aliases.words.get(&name).filter(|_| in_settings).into_iter().flatten().copied());
+                .extend(self.aliases.words.get(name).filter(|_| in_settings).into_iter().flatten().copied());
         }
         // A path or a qualified name may go on past the module or the package.
         for (language, ecosystem) in [(Language::Go, Ecosystem::Go), (Language::Java, Ecosystem::Maven)] {

@@ -12,6 +12,7 @@ mod dependencies;
 mod entries;
 mod evaluate;
 mod files;
+mod found;
 mod handing;
 mod hierarchy;
 mod imports;
@@ -29,14 +30,12 @@ mod types;
 
 use std::collections::BTreeMap;
 
-use arrears_model::{
-    ConstantBranch, Ecosystem, Edge, Entry, Facts, FileId, FileTraits, Gap, Language, Name, NodeId,
-    PackageId, Role, SymbolId, Tool, Via,
-};
+use arrears_model::{Ecosystem, Facts, FileId, FileTraits, Language, NodeId, SymbolId};
 use rayon::prelude::*;
 
 pub use api::UNSEEN_HOST;
 pub use files::Overrides;
+use found::{Found, Origin};
 pub use shapes::take_code;
 
 use crate::project::{Project, ecosystem_of};
@@ -46,6 +45,8 @@ use crate::snapshot::Snapshot;
 use crate::unit::{Declaration, Owner, Unit};
 use crate::{go, java, language, python, rust, typescript};
 
+const WAVE: usize = 1024;
+
 pub fn link(
     snapshot: &Snapshot,
     project: &Project,
@@ -54,16 +55,7 @@ pub fn link(
     with_bindings: bool,
 ) -> Facts {
     let linker = Linker::new(snapshot, project, sources, overrides);
-    let files = (0..sources.len()).into_par_iter().with_max_len(16).map(|index| {
-        let (file, mut found) = (FileId::new(index), Found::default());
-        linker.link_entries(file, overrides, &mut found);
-        linker.link_imports(file, &mut found);
-        linker.link_declarations(file, &mut found);
-        linker.link_references(file, &mut found);
-        linker.link_mentions(file, &mut found);
-        found
-    });
-    let mut found = Found::merge(files.collect());
+    let mut found = linker.link_files(overrides);
     let shapes = linker.shapes(std::mem::take(&mut found.uses));
     linker.link_groups(&mut found);
     linker.link_leaks(&mut found);
@@ -152,6 +144,26 @@ impl<'a> Linker<'a> {
         linker
     }
 
+    /// A wave of files at a time, so that the lists of one use the memory that those of the last gave back.
+    fn link_files(&self, overrides: &Overrides) -> Found {
+        let link = |index| {
+            let (file, mut found) = (FileId::new(index), Found::default());
+            self.link_entries(file, overrides, &mut found);
+            self.link_imports(file, &mut found);
+            self.link_declarations(file, &mut found);
+            self.link_references(file, &mut found);
+            self.link_mentions(file, &mut found);
+            found
+        };
+        let (mut all, mut parts) = (Found::with_room_for(self.sources), Vec::new());
+        for start in (0..self.sources.len()).step_by(WAVE) {
+            let wave = (start..self.sources.len().min(start + WAVE)).into_par_iter().with_max_len(8);
+            ((), parts) = rayon::join(|| all.absorb(parts), || wave.map(link).collect());
+        }
+        all.absorb(parts);
+        all
+    }
+
     /// What follows once imports are resolved: the names that they bind unasked, the files that only
     /// tests compile, and the languages that use libraries.
     fn survey_imports(&mut self) {
@@ -232,91 +244,5 @@ impl<'a> Linker<'a> {
     fn owner_node(&self, file: FileId, owner: Owner) -> NodeId {
         self.owner_symbol(file, owner)
             .map_or(self.facts.graph.file(file), |symbol| self.facts.graph.symbol(symbol))
-    }
-}
-
-/// What linking finds.
-#[derive(Default)]
-struct Found {
-    edges: Vec<Edge>,
-    entries: Vec<Entry>,
-    branches: Vec<ConstantBranch>,
-    gaps: Vec<Gap>,
-    tools: Vec<(PackageId, Tool)>,
-    leaks: handing::Leaks,
-    /// Types in signatures that may be API, by the symbol that has the signature.
-    signatures: Vec<(SymbolId, SymbolId)>,
-    /// Package names that imports spell, with the importing file.
-    imported_packages: Vec<(FileId, Name)>,
-    /// A package, and an outside package that its code imports.
-    needed: Vec<(PackageId, Name)>,
-    /// A package, and another of the repository whose files it imports.
-    borrowed: Vec<(PackageId, PackageId)>,
-    /// Imports from outside that belong to no declared dependency.
-    strays: Vec<(FileId, Name)>,
-    /// Fixtures, by the name under which they are asked for.
-    fixtures: Vec<(Name, SymbolId)>,
-    /// Functions that turned out to be tests.
-    tests: Vec<SymbolId>,
-    uses: Vec<(shapes::Target, shapes::Use)>,
-}
-
-impl Found {
-    fn merge(parts: Vec<Self>) -> Self {
-        let mut all = Self::default();
-        all.edges.reserve(parts.iter().map(|part| part.edges.len()).sum::<usize>() * 3 / 2);
-        for part in parts {
-            all.edges.extend(part.edges);
-            all.entries.extend(part.entries);
-            all.branches.extend(part.branches);
-            all.gaps.extend(part.gaps);
-            all.tools.extend(part.tools);
-            all.leaks.absorb(part.leaks);
-            all.signatures.extend(part.signatures);
-            all.imported_packages.extend(part.imported_packages);
-            all.needed.extend(part.needed);
-            all.borrowed.extend(part.borrowed);
-            all.strays.extend(part.strays);
-            all.fixtures.extend(part.fixtures);
-            all.tests.extend(part.tests);
-            all.uses.extend(part.uses);
-        }
-        all
-    }
-
-    fn join(&mut self, from: NodeId, via: Via, to: NodeId) {
-        self.add(Origin { from, line: 0, note: None }, via, to);
-    }
-
-    fn add(&mut self, origin: Origin, via: Via, to: NodeId) {
-        self.edges.push(Edge { from: origin.from, to, via, line: origin.line, note: origin.note });
-    }
-
-    fn add_all(&mut self, origin: Origin, via: Via, targets: impl IntoIterator<Item = NodeId>) {
-        targets.into_iter().for_each(|to| self.add(origin, via, to));
-    }
-
-    fn enter(&mut self, node: NodeId, role: Role, reason: &str) {
-        self.entries.push(Entry { node, role, reason: reason.into() });
-    }
-}
-
-/// The near end of an edge.
-#[derive(Clone, Copy)]
-struct Origin {
-    from: NodeId,
-    line: u32,
-    note: Option<Name>,
-}
-
-impl Origin {
-    const OUTSIDE: Self = Self::at(arrears_model::Graph::OUTSIDE, 0);
-
-    const fn at(from: NodeId, line: u32) -> Self {
-        Self { from, line, note: None }
-    }
-
-    fn noting(self, note: impl Into<Name>) -> Self {
-        Self { note: Some(note.into()), ..self }
     }
 }

@@ -45,9 +45,9 @@ pub struct Relays {
     /// Sorted, for names that are computed from a prefix.
     member_names: Vec<(Language, &'static str, NodeId)>,
     top_names: Vec<(Language, &'static str, NodeId)>,
-    folders: FxHashMap<Name, NodeId>,
+    folders: FxHashMap<String, NodeId>,
     /// Source files by their stem; an index file goes by its folder.
-    by_stem: FxHashMap<Name, Vec<FileId>>,
+    by_stem: FxHashMap<String, Vec<FileId>>,
     /// Files that markup or an auto-importer can use by a name, by that name squashed.
     components: FxHashMap<String, Vec<FileId>>,
     auto_imported: Vec<bool>,
@@ -191,11 +191,11 @@ impl Relays {
 
     /// The group of every source file below a folder.
     pub fn folder(&self, path: &str) -> Option<NodeId> {
-        self.folders.get(&Name::from_existing(path)?).copied()
+        self.folders.get(path).copied()
     }
 
     pub fn with_stem(&self, stem: &str) -> &[FileId] {
-        Name::from_existing(stem).and_then(|stem| self.by_stem.get(&stem)).map_or(&[], Vec::as_slice)
+        self.by_stem.get(stem).map_or(&[], Vec::as_slice)
     }
 
     /// The files that a name with no import could mean. Auto-importers put folder names and `Lazy` first.

@@ -90,9 +90,9 @@ impl Reading<'_, '_> {
     }
 
     fn exact_name(&mut self, name: &str) {
-        let (linker, nodes, Some(name)) = (self.linker, &self.linker.nodes, Name::from_existing(name)) else {
-            return;
-        };
+        // Most often it is the whole mention, which has been interned.
+        let known = self.origin.note.filter(|it| *it == name).or_else(|| Name::from_existing(name));
+        let (linker, nodes, Some(name)) = (self.linker, &self.linker.nodes, known) else { return };
         let is_code = matches!(self.form, Form::Code | Form::Unparsed);
         let linked = nodes.group(Namesakes::Linked, name).filter(|_| is_code);
         self.add(

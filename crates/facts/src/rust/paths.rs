@@ -73,7 +73,7 @@ impl<'a> Lowering<'a> {
         };
         self.out.refer(term, usage, offset);
         for name in rest {
-            term = self.out.term(Term::Member(term, Name::from(name)));
+            term = self.out.term(Term::Member(term, Name::from(*name)));
             self.out.refer(term, usage, offset);
         }
         term

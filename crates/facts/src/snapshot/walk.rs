@@ -1,10 +1,15 @@
 //! Listing the working tree.
+//!
+//! A `.gitignore` is opened only once a listing has shown it to be a plain file: a named pipe would never end,
+//! and a link could lead anywhere. A user's own ignore rules are left out, so that everyone gets the same result.
 
+use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
 
 use arrears_model::{Gap, paths};
-use ignore::{DirEntry, WalkBuilder, WalkState};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::{Listed, NEVER_LISTED, Snapshot};
 
@@ -16,32 +21,36 @@ enum Found {
     Gap(Gap),
 }
 
+/// The rules of one `.gitignore`, and those of the folders above it.
+struct Rules {
+    folder: String,
+    own: Gitignore,
+    outer: Option<Arc<Rules>>,
+}
+
+impl Rules {
+    fn ignore(&self, path: &str, is_folder: bool) -> bool {
+        let all = std::iter::successors(Some(self), |it| it.outer.as_deref());
+        let mut verdicts =
+            all.filter_map(|it| Some(it.own.matched(paths::relative_to(path, &it.folder)?, is_folder)));
+        verdicts.find(|it| !it.is_none()).is_some_and(|it| it.is_ignore())
+    }
+}
+
+struct Walk<'a> {
+    root: &'a Path,
+    found: Sender<Vec<Found>>,
+}
+
 impl Snapshot {
     pub(super) fn walk(root: PathBuf) -> Self {
-        let (sender, found) = mpsc::channel();
-        // A user's own ignore rules are left out, so that everyone gets the same result.
-        WalkBuilder::new(&root)
-            .standard_filters(false)
-            .git_ignore(true)
-            .require_git(false)
-            .build_parallel()
-            .run(|| {
-                let (sender, root) = (sender.clone(), &root);
-                Box::new(move |entry| {
-                    let (found, state) = match entry {
-                        Ok(entry) => inspect(root, &entry),
-                        Err(error) => (unlisted(root, &error), WalkState::Continue),
-                    };
-                    match found.map(|found| sender.send(found)) {
-                        Some(Err(_)) => WalkState::Quit,
-                        _ => state,
-                    }
-                })
-            });
-        drop(sender);
+        let (found, all) = mpsc::channel();
+        let walk = Walk { root: &root, found };
+        rayon::scope(|scope| walk.list(scope, root.clone(), "", None));
+        drop(walk);
 
         let mut snapshot = Self { root, ..Self::default() };
-        for found in found {
+        for found in all.into_iter().flatten() {
             match found {
                 Found::File(file) => snapshot.files.push(file),
                 Found::Link(path, target) => {
@@ -53,46 +62,68 @@ impl Snapshot {
             }
         }
         snapshot.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        snapshot.link_targets.sort_unstable();
         snapshot
     }
 }
 
-fn inspect(root: &Path, entry: &DirEntry) -> (Option<Found>, WalkState) {
-    let Some(kind) = entry.file_type().filter(|_| entry.depth() > 0) else {
-        return (None, WalkState::Continue);
-    };
-    let path = relative(root, entry.path());
-    let name = paths::file_name(&path);
-    if name == ".git" && entry.depth() > 1 {
-        return (Some(Found::NestedRepository(paths::parent(&path).to_owned())), WalkState::Skip);
+impl Walk<'_> {
+    /// `folder` is `place` as seen from the root.
+    fn list<'s>(
+        &'s self,
+        scope: &rayon::Scope<'s>,
+        place: PathBuf,
+        folder: &str,
+        mut rules: Option<Arc<Rules>>,
+    ) {
+        let mut found = Vec::new();
+        let entries =
+            fs::read_dir(&place).and_then(Iterator::collect::<Result<Vec<_>, _>>).unwrap_or_else(|error| {
+                let reason = format!("could not be listed: {}", error.kind());
+                found.push(Found::Gap(Gap { file: folder.to_owned(), line: None, reason }));
+                Vec::new()
+            });
+        let describe =
+            |it: DirEntry| Some((it.file_name().to_string_lossy().into_owned(), it.file_type().ok()?, it));
+        let entries = Vec::from_iter(entries.into_iter().filter_map(describe));
+        let file = |wanted: &str| entries.iter().find(|(name, kind, _)| name == wanted && kind.is_file());
+        if paths::file_name(folder).contains("env") && file("pyvenv.cfg").is_some() {
+            return;
+        }
+        if let Some((.., entry)) = file(".gitignore") {
+            let mut builder = GitignoreBuilder::new(".");
+            // Git too passes over a line that it cannot make sense of.
+            _ = builder.add(entry.path());
+            let own = builder.build().unwrap_or_else(|_| Gitignore::empty());
+            rules = Some(Arc::new(Rules { folder: folder.to_owned(), own, outer: rules }));
+        }
+        for (name, kind, entry) in entries {
+            let path = if folder.is_empty() { name.clone() } else { [folder, "/", &name].concat() };
+            match () {
+                _ if name == ".git" && !folder.is_empty() => {
+                    found.push(Found::NestedRepository(folder.to_owned()))
+                }
+                _ if NEVER_LISTED.contains(&name.as_str()) => {}
+                _ if rules.as_ref().is_some_and(|it| it.ignore(&path, kind.is_dir())) => {}
+                _ if kind.is_file() => found.push(Found::File(Listed::new(path, entry.metadata().ok()))),
+                _ if kind.is_symlink() => found.push(Found::Link(path, self.target_of(&entry.path()))),
+                _ if kind.is_dir() => {
+                    let (place, rules) = (entry.path(), rules.clone());
+                    scope.spawn(move |scope| self.list(scope, place, &path, rules));
+                }
+                _ => {}
+            }
+        }
+        // The receiver outlives the walk.
+        _ = self.found.send(found);
     }
-    if NEVER_LISTED.contains(&name) || (kind.is_dir() && is_virtual_environment(name, entry.path())) {
-        return (None, WalkState::Skip);
+
+    /// A link to a folder above it is a loop, and leads to nothing new.
+    fn target_of(&self, link: &Path) -> Option<String> {
+        let target = link.canonicalize().ok().filter(|it| !link.starts_with(it))?;
+        Some(
+            Vec::from_iter(target.strip_prefix(self.root).ok()?.iter().map(|it| it.to_string_lossy()))
+                .join("/"),
+        )
     }
-    let found = if kind.is_symlink() {
-        let target = entry.path().canonicalize().ok().filter(|target| target.starts_with(root));
-        // A link to a folder above it is a loop, and leads to nothing new.
-        let target = target.filter(|target| !entry.path().starts_with(target));
-        Some(Found::Link(path, target.map(|to| relative(root, &to))))
-    } else if kind.is_file() {
-        Some(Found::File(Listed::new(path, entry.metadata().ok())))
-    } else {
-        None
-    };
-    (found, WalkState::Continue)
-}
-
-fn is_virtual_environment(name: &str, folder: &Path) -> bool {
-    name.contains("env") && folder.join("pyvenv.cfg").is_file()
-}
-
-fn unlisted(root: &Path, error: &ignore::Error) -> Option<Found> {
-    let ignore::Error::WithPath { path, .. } = error else { return None };
-    let reason = format!("could not be listed: {}", error.io_error()?.kind());
-    Some(Found::Gap(Gap { file: relative(root, path), line: None, reason }))
-}
-
-fn relative(root: &Path, path: &Path) -> String {
-    let text = path.strip_prefix(root).unwrap_or(path).to_string_lossy();
-    if cfg!(windows) { text.replace('\\', "/") } else { text.into_owned() }
 }

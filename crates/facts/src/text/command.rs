@@ -80,9 +80,7 @@ pub fn scan<'a>(text: &'a str, sink: Sink<'_, 'a>) {
         .split_once(" -c ")
         .filter(|(_, inline)| inline.contains("import "))
         .map_or(text, |(command, _)| command);
-    for call in
-        text.match_indices('(').filter_map(|(at, _)| text[..at].rsplit([' ', '.', ':', '"', '\'']).next())
-    {
+    for (call, _) in text.split([' ', '.', ':', '"', '\'']).filter_map(|it| it.rsplit_once('(')) {
         identifiers(call).for_each(|name| sink(name, Form::Code));
     }
     for command in text.split(['&', '|', ';', '\n', '`']) {

@@ -85,6 +85,10 @@ pub fn search(text: &str, style: Style) -> Unit {
 /// Finds what a string literal in source code may name. A sentence names nothing.
 pub fn string_literal<'a>(value: &'a str, sink: Sink<'_, 'a>) {
     let value = value.trim();
+    // Most strings are one plain word, and need none of the searches below.
+    if value.bytes().all(|it| it.is_ascii_graphic() && !matches!(it, b'{' | b'<' | b'>')) {
+        return sink(value, Form::String);
+    }
     let is_template = ["{{", "{%", "</", "/>"].iter().any(|mark| value.contains(mark));
     if is_template {
         template::scan(value, sink);

@@ -51,7 +51,12 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn at_depth(self, depth: Depth) -> Self {
+    /// For source code. Its tables get the room that such a text usually needs.
+    pub fn at_depth(mut self, depth: Depth) -> Self {
+        let usual = self.text.len().min(1 << 20) / 64;
+        self.term_ids.reserve(usual / 2);
+        self.references.reserve(usual);
+        self.unit.references.reserve(usual);
         Self { depth, ..self }
     }
 

@@ -354,7 +354,7 @@ impl<'a> Builder<'a> {
         let outline = &mut self.unit.outline;
         outline.bare =
             bare.map(|(read, _)| read).filter(|read| seen.insert((read.owner, read.term))).collect();
-        outline.keys.sort_by_key(|&(name, _)| name.precomputed_hash());
+        outline.keys.sort_by_key(|&(name, _)| name);
         outline.keys.dedup_by_key(|&mut (name, _)| name);
         member_names.sort_unstable();
         outline.written = written_names(self.text, &member_names);

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use crate::prospect::names::concepts;
 use crate::prospect::structure::{ItemId, Structure};
 
@@ -25,8 +27,9 @@ pub fn groups(structure: &Structure, items: &[ItemId], commits: &[Vec<ItemId>]) 
         [pair.0, pair.1].into_iter().for_each(|it| *degree.entry(it).or_default() += weight)
     });
     let total: f64 = degree.values().sum();
+    let mut degree = FxHashMap::from_iter(degree);
     let mut members = BTreeMap::from_iter(items.iter().map(|&it| (it, (vec![it], 0.0))));
-    let mut sizes = BTreeMap::from_iter(items.iter().map(|&it| (it, structure.items[it].lines)));
+    let mut sizes = FxHashMap::from_iter(items.iter().map(|&it| (it, structure.items[it].lines)));
     // A group that is most of the file would be the same trouble under another name.
     let largest = (sizes.values().sum::<usize>() / 2).min(LARGEST);
     loop {

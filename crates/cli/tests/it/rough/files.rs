@@ -38,12 +38,14 @@ const NESTINGS: &[(&str, &str, &[[&str; 3]])] = &[
 /// A project with each way to nest at one depth, and how many files that makes.
 fn nested(depth: usize) -> (Project, usize) {
     let project = Project::new(APP);
+    // With long lines alone, a file would be taken for minified.
+    let lines = "\n".repeat(depth);
     let each =
         NESTINGS.iter().flat_map(|(name, frame, forms)| forms.iter().map(move |form| (name, frame, form)));
     for (at, (name, frame, [before, middle, after])) in each.clone().enumerate() {
         project.write(
             &format!("p{at}/{name}"),
-            frame.replace('§', &(before.repeat(depth) + middle + &after.repeat(depth))),
+            frame.replace('§', &(before.repeat(depth) + middle + &after.repeat(depth))) + &lines,
         );
     }
     (project, each.count())

@@ -1,0 +1,101 @@
+//! The edges and other findings of the linker, as they pile up.
+
+use arrears_model::{
+    ConstantBranch, Edge, Entry, FileId, Gap, Name, NodeId, PackageId, Role, SymbolId, Tool, Via,
+};
+
+use super::{handing, shapes};
+use crate::read::Source;
+use crate::unit::Unit;
+
+#[derive(Default)]
+pub(super) struct Found {
+    pub edges: Vec<Edge>,
+    pub entries: Vec<Entry>,
+    pub branches: Vec<ConstantBranch>,
+    pub gaps: Vec<Gap>,
+    pub tools: Vec<(PackageId, Tool)>,
+    pub leaks: handing::Leaks,
+    /// Types in signatures that may be API, by the symbol that has the signature.
+    pub signatures: Vec<(SymbolId, SymbolId)>,
+    /// Package names that imports spell, with the importing file.
+    pub imported_packages: Vec<(FileId, Name)>,
+    /// A package, and an outside package that its code imports.
+    pub needed: Vec<(PackageId, Name)>,
+    /// A package, and another of the repository whose files it imports.
+    pub borrowed: Vec<(PackageId, PackageId)>,
+    /// Imports from outside that belong to no declared dependency.
+    pub strays: Vec<(FileId, Name)>,
+    /// Fixtures, by the name under which they are asked for.
+    pub fixtures: Vec<(Name, SymbolId)>,
+    /// Functions that turned out to be tests.
+    pub tests: Vec<SymbolId>,
+    pub uses: Vec<(shapes::Target, shapes::Use)>,
+}
+
+impl Found {
+    /// Room that is never written to costs nothing, while a list that outgrows its room is copied.
+    pub fn with_room_for(sources: &[Source]) -> Self {
+        let total = |count: fn(&Unit) -> usize| sources.iter().map(|it| count(&it.unit)).sum();
+        let edges = total(|it| {
+            it.references.len() + it.mentions.len() + 8 * (it.declarations.len() + it.imports.len())
+        });
+        let uses = total(|it| it.outline.calls.len() + it.outline.bare.len());
+        Self { edges: Vec::with_capacity(edges), uses: Vec::with_capacity(uses), ..Self::default() }
+    }
+
+    pub fn absorb(&mut self, parts: Vec<Self>) {
+        for part in parts {
+            self.edges.extend(part.edges);
+            self.entries.extend(part.entries);
+            self.branches.extend(part.branches);
+            self.gaps.extend(part.gaps);
+            self.tools.extend(part.tools);
+            self.leaks.absorb(part.leaks);
+            self.signatures.extend(part.signatures);
+            self.imported_packages.extend(part.imported_packages);
+            self.needed.extend(part.needed);
+            self.borrowed.extend(part.borrowed);
+            self.strays.extend(part.strays);
+            self.fixtures.extend(part.fixtures);
+            self.tests.extend(part.tests);
+            self.uses.extend(part.uses);
+        }
+    }
+
+    pub fn join(&mut self, from: NodeId, via: Via, to: NodeId) {
+        self.add(Origin { from, line: 0, note: None }, via, to);
+    }
+
+    pub fn add(&mut self, origin: Origin, via: Via, to: NodeId) {
+        self.edges.push(Edge { from: origin.from, to, via, line: origin.line, note: origin.note });
+    }
+
+    pub fn add_all(&mut self, origin: Origin, via: Via, targets: impl IntoIterator<Item = NodeId>) {
+        targets.into_iter().for_each(|to| self.add(origin, via, to));
+    }
+
+    pub fn enter(&mut self, node: NodeId, role: Role, reason: &str) {
+        self.entries.push(Entry { node, role, reason: reason.into() });
+    }
+}
+
+/// The near end of an edge.
+#[derive(Clone, Copy)]
+pub(super) struct Origin {
+    pub from: NodeId,
+    pub line: u32,
+    pub note: Option<Name>,
+}
+
+impl Origin {
+    pub const OUTSIDE: Self = Self::at(arrears_model::Graph::OUTSIDE, 0);
+
+    pub const fn at(from: NodeId, line: u32) -> Self {
+        Self { from, line, note: None }
+    }
+
+    pub fn noting(self, note: impl Into<Name>) -> Self {
+        Self { note: Some(note.into()), ..self }
+    }
+}
