@@ -1,3 +1,5 @@
+//! Derives the version of the cache from the source, so that no build reads the entries of another.
+
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{fs, io};

@@ -1,3 +1,5 @@
+//! Why facts could not be built at all. Anything less is a gap.
+
 use std::path::PathBuf;
 
 /// A fault that stops the whole analysis. Trouble with a single file is a gap instead.

@@ -4,7 +4,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::claim::vocabulary;
+use crate::vocabulary::vocabulary;
 use crate::{Area, Degree, Focus, Friction, Stack, wording};
 
 /// How a design document starts.

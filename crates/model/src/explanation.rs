@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::claim::vocabulary;
+use crate::vocabulary::vocabulary;
 use crate::{Claim, Site};
 
 vocabulary! {

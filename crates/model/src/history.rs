@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::claim::vocabulary;
+use crate::vocabulary::vocabulary;
 
 /// A commit that touches more files than this is a sweep, and says nothing of how they are related.
 const WIDEST_RELATED: u32 = 50;

@@ -5,7 +5,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use crate::claim::vocabulary;
+use crate::vocabulary::vocabulary;
 
 vocabulary! {
     IssueStatus {

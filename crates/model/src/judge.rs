@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::claim::vocabulary;
+use crate::vocabulary::vocabulary;
 
 /// The name of the check that holds a judge's opinion of a claim.
 pub const CHECK: &str = "judge";

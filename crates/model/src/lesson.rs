@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::claim::vocabulary;
+use crate::vocabulary::vocabulary;
 
 vocabulary! {
     Mistake {

@@ -34,6 +34,7 @@ mod shapes;
 mod sighting;
 mod signal;
 mod sweep;
+mod vocabulary;
 pub mod wording;
 
 pub use claim::*;

@@ -1,3 +1,5 @@
+//! How work reports its progress, without knowing of a terminal.
+
 /// Where long work says how far it has come. Called from many threads.
 pub trait Progress: Sync {
     /// A new piece of work begins, of `total` steps if that is known.

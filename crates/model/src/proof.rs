@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::claim::vocabulary;
+use crate::vocabulary::vocabulary;
 
 /// The name of the check that records what a proof made of a claim.
 pub const PROOF: &str = "proof";

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::claim::vocabulary;
+use crate::vocabulary::vocabulary;
 
 /// The settings in `arrears.toml`. Globs are relative to the root, and one that matches a folder
 /// matches everything in it.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::claim::vocabulary;
+use crate::vocabulary::vocabulary;
 
 /// The first line of a report.
 pub const REPORT_MARK: &str = "<!-- arrears.report/1 -->";

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::claim::vocabulary;
+use crate::vocabulary::vocabulary;
 use crate::{ClaimId, Closeout, LessonProposal};
 
 vocabulary! {

@@ -103,11 +103,11 @@ impl Footprint<'_> {
         })
     }
 
-    /// The passages that cite its code, or have so many in four of its words.
-    fn passages(&self, quarters: usize) -> impl Iterator<Item = &Passage> {
+    /// The passages that cite its code, or have three in four of its words.
+    fn passages(&self) -> impl Iterator<Item = &Passage> {
         let terms = Terms::of(&self.subject.text);
         self.guidance.passages.iter().filter(move |it| {
-            terms.are_mostly_in(&it.statement.text, quarters) || self.is_cited_in(&it.statement.text)
+            terms.are_mostly_in(&it.statement.text, 3) || self.is_cited_in(&it.statement.text)
         })
     }
 
@@ -115,7 +115,7 @@ impl Footprint<'_> {
     pub(super) fn rules(&self) -> Vec<&Passage> {
         let mut rules = Vec::<&Passage>::new();
         let own = self.guidance.passages.iter().filter(|it| it.is_own);
-        for passage in self.passages(3).chain(own).filter(|it| it.is_rule() || it.rules_out()) {
+        for passage in self.passages().chain(own).filter(|it| it.is_rule() || it.rules_out()) {
             // A locked decision stands in its analysis and in the specs.
             if !rules.iter().any(|it| it.statement.text == passage.statement.text) {
                 rules.push(passage);
@@ -132,7 +132,7 @@ impl Footprint<'_> {
             self.rules().into_iter().filter(|it| !it.is_own && !it.rules_out() && !is_counted(it)),
         );
         let is_written = |it: &Passage| it.role != Role::Background && !it.is_recorded;
-        let excluded = self.passages(3).find(|it| it.rules_out()).filter(|_| self.guidance.planned.is_none());
+        let excluded = self.passages().find(|it| it.rules_out()).filter(|_| self.guidance.planned.is_none());
         if rules.is_empty() && excluded.is_none() && !self.guidance.passages.iter().any(is_written) {
             return Score {
                 applicable: false,
@@ -147,7 +147,7 @@ impl Footprint<'_> {
             return score;
         }
         let planned =
-            self.passages(3).find(|it| it.role == Role::Roadmap && !it.rules_out()).map(|it| &it.statement);
+            self.passages().find(|it| it.role == Role::Roadmap && !it.rules_out()).map(|it| &it.statement);
         match (&self.guidance.planned, excluded, planned) {
             (Some(own), ..) => sheet.part(
                 "roadmap",

@@ -1,6 +1,7 @@
 //! Reasons why two copies of code cannot be merged, or are not worth it.
 
 use arrears_model::{Difference, DifferenceKind, SymbolId, SymbolKind, TokenKind, Via, wording};
+use rustc_hash::FxHashSet;
 
 use super::{Challenge, Objection, apart};
 use crate::copies::{Comparison, Fragment, Index};
@@ -78,10 +79,9 @@ fn named(survey: &Survey, index: &Index, copy: &Fragment) -> Vec<SymbolId> {
     let facts = survey.facts;
     let used = copy.symbol.into_iter().flat_map(|it| facts.graph.outgoing(facts.graph.symbol(it)));
     let symbols = used.filter(|edge| edge.via == Via::Use).filter_map(|edge| survey.symbol_at(edge.to));
-    let is_inside = |it: &SymbolId| {
-        copy.is_function
-            || index.tokens(copy).iter().any(|token| facts.symbol(*it).name == index.spelling(copy, token))
-    };
+    let tokens = if copy.is_function { &[] } else { index.tokens(copy) };
+    let spelled = FxHashSet::from_iter(tokens.iter().map(|it| index.spelling(copy, it)));
+    let is_inside = |it: &SymbolId| copy.is_function || spelled.contains(facts.symbol(*it).name.as_str());
     symbols.filter(|&it| Some(it) != copy.symbol).filter(is_inside).collect()
 }
 

@@ -2,20 +2,23 @@
 
 mod analyze;
 mod closing;
+mod collect;
 mod examples;
 mod judge;
+mod recurring;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use arrears_model::{Focus, Lens, Level, Order};
+use arrears_model::Focus;
 use arrears_workflows::Error;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-use jiff::civil::Date;
 
 pub use analyze::AnalyzeArgs;
 pub use closing::*;
+pub use collect::*;
+pub use recurring::*;
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -162,126 +165,6 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-#[derive(Subcommand)]
-pub enum LoopCommand {
-    /// Write the GitHub Actions workflow
-    Init {
-        /// The command that installs arrears on the runner
-        #[arg(long, value_name = "COMMAND")]
-        install: Option<String>,
-
-        /// Replace a workflow that differs
-        #[arg(long)]
-        force: bool,
-    },
-    /// Make, check and deliver a report for each watched branch that needs one
-    Run {
-        #[command(flatten)]
-        targets: LoopArgs,
-
-        /// L1 only logs, L2 opens a pull request, L3 pushes to the branch [default: L2]
-        #[arg(long, ignore_case = true, value_parser = one_of(Level::ALL, Level::as_str))]
-        level: Option<Level>,
-
-        /// Also deliver the closed set of repairs
-        #[arg(long)]
-        fix: bool,
-    },
-    /// Check the report and the changes in the working tree
-    Check {
-        /// Check all that changed since the merge base with REF [default: HEAD]
-        #[arg(long, value_name = "REF")]
-        base: Option<String>,
-    },
-    /// Record that the pull request was merged or closed
-    Promote(LoopArgs),
-    /// Show the state and the budget
-    Status,
-    /// Close the circuit breaker
-    Reset(LoopArgs),
-}
-
-#[derive(Args)]
-pub struct LoopArgs {
-    /// Only this branch, in place of those that are watched
-    #[arg(long, value_name = "NAME")]
-    pub branch: Vec<String>,
-
-    /// Push to the remote; without it, nothing leaves this clone
-    #[arg(long)]
-    pub push: bool,
-}
-
-#[derive(Args, Default, PartialEq)]
-pub struct CollectArgs {
-    /// What to report on: `project` (the default), `PR N`, a file or folder, or a git ref
-    pub scope: Option<String>,
-
-    /// Report only what was introduced since the merge base with REF
-    #[arg(long, value_name = "REF")]
-    pub base: Option<String>,
-
-    /// Run only these lenses
-    #[arg(long, value_delimiter = ',', value_parser = one_of(Lens::ALL, Lens::as_str))]
-    pub lens: Vec<Lens>,
-
-    /// How many findings to show; JSON always has all [default: 5]
-    #[arg(long, value_name = "N")]
-    pub top: Option<usize>,
-
-    /// What to rank findings by [default: materiality]
-    #[arg(long, value_name = "ORDER", value_parser = one_of(Order::ALL, Order::as_str))]
-    pub sort: Option<Order>,
-
-    /// Report only on what CODEOWNERS gives to NAME
-    #[arg(long, value_name = "NAME")]
-    pub owner: Option<String>,
-
-    /// Report only on files that git tracks, as a pre-commit hook should
-    #[arg(long)]
-    pub tracked: bool,
-
-    /// Assume that nothing outside the repository imports it
-    #[arg(long)]
-    pub closed_world: bool,
-
-    /// Read all of git history, and look up last callers for JSON too
-    #[arg(long)]
-    pub history: bool,
-
-    /// Test the deletions in a scratch copy, by running the project's build and tests
-    #[arg(long, help_heading = "Evidence")]
-    pub prove: bool,
-
-    /// Give the commands of --prove this environment variable, even if it is a secret
-    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "prove", help_heading = "Evidence")]
-    pub pass_env: Vec<String>,
-
-    /// What the tests executed: lcov, coverage.py JSON, a Go profile or JaCoCo XML
-    #[arg(long, value_name = "FILE", help_heading = "Evidence")]
-    pub coverage: Vec<String>,
-
-    /// What production executed, in the same formats
-    #[arg(long, value_name = "FILE", help_heading = "Evidence")]
-    pub telemetry: Vec<String>,
-
-    /// Another checkout that may use this one
-    #[arg(long, value_name = "DIR", help_heading = "Evidence")]
-    pub consumers: Vec<String>,
-
-    /// Exit 1 if there is a finding of the unused-code lens
-    #[arg(long)]
-    pub check: bool,
-
-    /// Like --check, and also fail on findings of these lenses
-    #[arg(long, value_name = "LENS", value_delimiter = ',', value_parser = one_of(Lens::ALL, Lens::as_str))]
-    pub fail_on: Vec<Lens>,
-
-    /// Resume RUN, or the newest run, after its last finished stage
-    #[arg(long = "continue", value_name = "RUN", require_equals = true)]
-    pub resume: Option<Option<String>>,
-}
-
 #[derive(Args)]
 pub struct ProspectArgs {
     /// Look only for friction that centres on this file or folder
@@ -311,49 +194,6 @@ pub struct GateArgs {
     pub resume: Option<Option<String>>,
 }
 
-#[derive(Args)]
-pub struct WhyArgs {
-    /// A name, `path::name`, a path, a dependency, or the ID of a claim or a finding
-    pub target: String,
-
-    /// Assume that nothing outside the repository imports it
-    #[arg(long)]
-    pub closed_world: bool,
-}
-
-#[derive(Args)]
-pub struct PatchArgs {
-    /// The IDs of findings or of their claims, or any unique prefixes of them
-    #[arg(value_name = "ID", required_unless_present = "all", conflicts_with = "all")]
-    pub ids: Vec<String>,
-
-    /// Every finding that can be patched, with the scope and options of the newest `collect`
-    #[arg(long)]
-    pub all: bool,
-
-    /// Change the files, unless one of them has changed since it was analysed
-    #[arg(long)]
-    pub apply: bool,
-
-    /// Assume that nothing outside the repository imports it
-    #[arg(long)]
-    pub closed_world: bool,
-}
-
-#[derive(Args)]
-pub struct KeepArgs {
-    /// The ID of a claim or a finding, or any unique prefix of it
-    pub id: String,
-
-    /// Why the code must stay
-    #[arg(long, value_name = "TEXT")]
-    pub reason: String,
-
-    /// The last day on which to keep it, as YYYY-MM-DD
-    #[arg(long, value_name = "DATE", value_parser = date)]
-    pub until: Option<Date>,
-}
-
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
     Text,
@@ -373,10 +213,6 @@ where
     PossibleValuesParser::new(all.iter().map(|&value| name(value))).try_map(move |text| {
         all.iter().copied().find(|&value| name(value).eq_ignore_ascii_case(&text)).ok_or("unknown value")
     })
-}
-
-fn date(text: &str) -> Result<Date, &'static str> {
-    text.parse().map_err(|_| "expected a date such as 2030-12-31")
 }
 
 /// Whether arguments that could not be parsed still say `--format json`.

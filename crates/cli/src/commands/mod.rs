@@ -1,34 +1,27 @@
 //! Joins each command to its workflow, and the result to its format.
 
 mod analyze;
+mod backlog;
+mod collect;
 mod knowledge;
 mod plan;
 mod prospect;
+mod recurring;
 mod stage;
 mod sweep;
 
+use arrears_model::Pause;
 use arrears_model::judge::DryRun;
-use arrears_model::{Collection, Lead, Pause, Report, Witnesses};
-use arrears_render::{annotations, html, json, markdown, terminal};
-use arrears_workflows::backlog::{self, Draft};
-use arrears_workflows::collect::{self, Arguments, Outcome, Pages};
+use arrears_render::{html, json, markdown, terminal};
 use arrears_workflows::gates::{Answers, Prompt};
-use arrears_workflows::recurring::{self, Course, Ruling};
 use arrears_workflows::runs::Start;
-use arrears_workflows::{
-    Context, Error, Permission, Place, Result, defers, keep, patch, report, runs, source_reader, why,
-};
+use arrears_workflows::{Context, Error, Place, Result, defers, keep, report, runs, source_reader, why};
 use clap::CommandFactory;
 use serde::Serialize;
 
-use crate::args::{
-    BacklogCommand, Cli, CollectArgs, Command, Format, GateArgs, LoopArgs, LoopCommand, PatchArgs,
-};
-
+use crate::args::{Cli, CollectArgs, Command, Format, GateArgs};
 use crate::progress::Meter;
 use crate::prompt;
-
-const DEFAULT_TOP: usize = 5;
 
 #[derive(Default)]
 pub struct Reply {
@@ -68,14 +61,14 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
     cli.ensure_format_fits()?;
     let as_json = cli.format() == Format::Json;
     let text = match &cli.command {
-        None => return run_collect(&cli.collect, cli.format(), context),
+        None => return collect::run(&cli.collect, cli.format(), context),
         Some(_) if cli.collect != CollectArgs::default() => {
             return Err(Error::new(
                 "A scope or an option of `collect` stands before the command.",
                 "Put the command first, as in `arrears collect src --top 10`.",
             ));
         }
-        Some(Command::Collect(args)) => return run_collect(args, cli.format(), context),
+        Some(Command::Collect(args)) => return collect::run(args, cli.format(), context),
         Some(Command::Prospect(args)) => return prospect::run(args, cli.format(), context, meter),
         Some(Command::Sweep(args)) => return sweep::run(args, cli.format(), context, meter),
         Some(Command::Analyze(args)) => return analyze::run(args, cli.format(), context, meter),
@@ -92,7 +85,7 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
             let explanation = why::why(context, &args.target, args.closed_world)?;
             if as_json { json(&explanation) } else { terminal::explanation(&explanation) }
         }
-        Some(Command::Patch(args)) => return run_patch(args, as_json, context),
+        Some(Command::Patch(args)) => return collect::patch(args, as_json, context),
         Some(Command::Keep(args)) => {
             let kept = keep::keep(context, &args.id, &args.reason, args.until)?;
             if as_json { json(&kept) } else { terminal::kept(&kept) }
@@ -101,12 +94,12 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
             let detection = report::detect(context)?;
             if as_json { json(&detection) } else { terminal::detection(&detection) }
         }
-        Some(Command::Loop(command)) => return run_loop(command, as_json, context),
+        Some(Command::Loop(command)) => return recurring::run(command, as_json, context),
         Some(Command::Defers) => {
             let found = defers::defers(context)?;
             if as_json { json(&found) } else { terminal::defers(&found) }
         }
-        Some(Command::Backlog { all, command }) => run_backlog(command.as_ref(), *all, as_json, context)?,
+        Some(Command::Backlog { all, command }) => backlog::run(command.as_ref(), *all, as_json, context)?,
         Some(Command::Plan(command)) => return plan::run(command, as_json, context, meter),
         Some(Command::Lesson(command)) => return knowledge::lesson(command, as_json, context, meter),
         Some(Command::Graph(command)) => return knowledge::graph(command, as_json, context),
@@ -125,125 +118,6 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
         }
     };
     Ok(Reply { text, ..Reply::default() })
-}
-
-fn run_backlog(
-    command: Option<&BacklogCommand>,
-    all: bool,
-    as_json: bool,
-    context: &Context<'_>,
-) -> Result<String> {
-    let result = match command {
-        None => backlog::list(context, all),
-        Some(BacklogCommand::Close { id, reason }) => backlog::close(context, id, reason.as_deref()),
-        Some(BacklogCommand::Add { title, priority, description, location }) => backlog::add(
-            context,
-            &Draft {
-                title,
-                priority: *priority,
-                source: "manual",
-                description,
-                location: location.as_deref(),
-                key: None,
-            },
-        ),
-    }?;
-    Ok(match command {
-        _ if as_json => json(&result),
-        None => terminal::backlog::list(&result),
-        Some(_) => terminal::backlog::change(&result),
-    })
-}
-
-fn run_loop(command: &LoopCommand, as_json: bool, context: &Context<'_>) -> Result<Reply> {
-    let request = |args: &LoopArgs| recurring::Request {
-        branches: args.branch.clone(),
-        push: args.push,
-        ..Default::default()
-    };
-    let status = |status| Reply::of(&status, as_json, terminal::recurring::status);
-    Ok(match command {
-        LoopCommand::Init { install, force } => Reply::of(
-            &recurring::init(context, install.as_deref(), *force)?,
-            as_json,
-            terminal::recurring::init,
-        ),
-        LoopCommand::Run { targets, level, fix } => {
-            let run = recurring::run(
-                context,
-                &recurring::Request { level: *level, fix: *fix, ..request(targets) },
-                &DebtPages,
-            )?;
-            let is_rejected = run.targets.iter().any(|it| it.course == Course::Rejected);
-            Reply { is_rejected, ..Reply::of(&run, as_json, terminal::recurring::run) }
-        }
-        LoopCommand::Check { base } => {
-            let check = recurring::check(context, base.as_deref())?;
-            Reply {
-                is_rejected: check.verdict == Ruling::Reject,
-                ..Reply::of(&check, as_json, terminal::recurring::check)
-            }
-        }
-        LoopCommand::Promote(args) => status(recurring::promote(context, &request(args))?),
-        LoopCommand::Reset(args) => status(recurring::reset(context, &request(args))?),
-        LoopCommand::Status => status(recurring::status(context)?),
-    })
-}
-
-fn run_patch(args: &PatchArgs, as_json: bool, context: &Context<'_>) -> Result<Reply> {
-    let request = patch::Request { ids: &args.ids, apply: args.apply, closed_world: args.closed_world };
-    let patch = patch::patch(context, &request)?;
-    let reply = Reply { remarks: terminal::patch::remarks(&patch), ..Reply::default() };
-    Ok(match () {
-        _ if as_json => Reply { text: json(&patch), ..Reply::default() },
-        _ if patch.applied => Reply { text: terminal::patch::applied(&patch), ..reply },
-        _ => Reply { text: terminal::patch::diff(&patch), exact: Some(patch.diff), ..reply },
-    })
-}
-
-fn run_collect(args: &CollectArgs, format: Format, context: &Context<'_>) -> Result<Reply> {
-    let top = args.top.unwrap_or(DEFAULT_TOP);
-
-    let arguments = Arguments {
-        scope: args.scope.clone(),
-        base: args.base.clone(),
-        lenses: args.lens.clone(),
-        order: args.sort,
-        owner: args.owner.clone(),
-        tracked: args.tracked,
-        closed_world: args.closed_world,
-        history: args.history,
-        shown: if matches!(format, Format::Text | Format::Markdown | Format::Html) || args.history {
-            top
-        } else {
-            0
-        },
-        witnesses: Witnesses {
-            coverage: args.coverage.clone(),
-            telemetry: args.telemetry.clone(),
-            consumers: args.consumers.clone(),
-        },
-        prove: args.prove.then(|| Permission { variables: args.pass_env.clone() }),
-    };
-    let Outcome { collection, report } =
-        collect::collect(context, start(&args.resume), &arguments, &MarkdownPages { top })?;
-
-    let is_checked = args.check || !args.fail_on.is_empty();
-    let failing_findings =
-        if is_checked { collect::failing_findings(&collection, &args.fail_on)? } else { 0 };
-    let text = match format {
-        Format::Text => {
-            let report = report.map(|path| from_start(context.place, &path));
-            terminal::collection(&collection, top, report.as_deref())
-        }
-        Format::Json => json(&collection),
-        Format::Markdown => markdown::report(&collection, top),
-        Format::Html => page(context.place, collection.scope.head.as_deref(), &collection, html::collection)?,
-        Format::Sarif => annotations::sarif(&collection, &collect::rule_pages()),
-        Format::Gitlab => annotations::gitlab(&collection),
-        Format::Github => annotations::github(&collection),
-    };
-    Ok(Reply { text, failing_findings, ..Reply::default() })
 }
 
 /// A result as HTML, with the source of `commit` or else of the working tree.
@@ -265,32 +139,6 @@ fn start(resume: &Option<Option<String>>) -> Start<'_> {
 fn from_start(place: &Place, path: &str) -> String {
     let depth = place.start.strip_prefix(&place.root).map_or(0, |inside| inside.components().count());
     "../".repeat(depth) + path
-}
-
-struct MarkdownPages {
-    top: usize,
-}
-
-impl Pages for MarkdownPages {
-    fn hypotheses(&self, leads: &[Lead]) -> String {
-        markdown::hypotheses(leads)
-    }
-
-    fn report(&self, collection: &Collection) -> String {
-        markdown::report(collection, self.top)
-    }
-}
-
-struct DebtPages;
-
-impl recurring::Pages for DebtPages {
-    fn report(&self, report: &Report) -> String {
-        markdown::debt(report)
-    }
-
-    fn pull_request(&self, report: &Report) -> String {
-        markdown::debt_pull_request(report)
-    }
 }
 
 fn answers<'a>(args: &GateArgs, ask: Prompt<'a>) -> Result<Answers<'a>> {

@@ -51,12 +51,7 @@ impl Aliases {
                 .filter(|name| !dependency.key.starts_with("@types/") || *name == dependency.key);
             names.for_each(|name| aliases.names.entry(name.as_str()).or_default().push(id));
 
-            let listed = table
-                .commands
-                .get(dependency.key.as_str())
-                .into_iter()
-                .flatten()
-                .map(|name| Name::from(name));
+            let listed = table.commands.get(dependency.key.as_str()).into_iter().flatten().map(Name::from);
             let locked = package.lockfile.and_then(|(_, lockfile)| lockfile.packages.get(&dependency.key));
             let workspace = project
                 .packages

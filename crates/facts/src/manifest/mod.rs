@@ -14,6 +14,7 @@ use arrears_model::{Ecosystem, FileTraits, paths};
 pub use cargo::CargoFields;
 pub use lockfile::{Lockfile, is_lockfile};
 pub use npm::NpmFields;
+pub use pypi::parse_setup_py;
 pub use pypi::requirement_name;
 
 use crate::text::Sink;
@@ -131,11 +132,6 @@ pub fn parse(path: &str, text: &str) -> Result<(Manifest, Unit), Problem> {
         _ => pypi::parse_requirements(path, &mut reader),
     };
     Ok((manifest, Unit { traits: FileTraits::SEARCHED, ..reader.out.finish() }))
-}
-
-/// `setup.py` is a program as well, so its front end finds the mentions.
-pub fn parse_setup_py(text: &str) -> Option<Manifest> {
-    pypi::parse_setup_py(text)
 }
 
 /// Ties parsed values, which have lost their place, back to lines of the text.

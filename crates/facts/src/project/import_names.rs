@@ -50,7 +50,7 @@ impl Project<'_> {
                 }
             },
         };
-        let mut names: Vec<_> = names.iter().map(|name| Name::from(name)).collect();
+        let mut names: Vec<_> = names.iter().map(Name::from).collect();
         names.sort_unstable();
         names.dedup();
         names

@@ -1,5 +1,7 @@
 //! From dotted names to files, with no virtualenv and no `sys.path` to consult.
 
+use std::sync::{Arc, PoisonError, RwLock};
+
 use arrears_model::{FileId, Language, paths};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -19,6 +21,14 @@ pub struct Resolver<'a> {
     homes: FxHashMap<&'a str, Vec<&'a str>>,
     /// The files of each module, by its path with no extension.
     files: FxHashMap<&'a str, Modules>,
+    /// By dotted name, since every file asks for much the same ones.
+    known_holders: RwLock<FxHashMap<String, Arc<Holders<'a>>>>,
+}
+
+/// The folders from which a dotted name leads to something.
+struct Holders<'a> {
+    packages: Vec<&'a str>,
+    others: Vec<&'a str>,
 }
 
 impl<'a> Resolver<'a> {
@@ -41,7 +51,7 @@ impl<'a> Resolver<'a> {
                 homes.entry(paths::file_name(module)).or_default().push(paths::parent(module));
             }
         }
-        Self { tree, homes, files }
+        Self { tree, homes, files, known_holders: RwLock::default() }
     }
 
     fn is_package(&self, folder: &str) -> bool {
@@ -61,16 +71,27 @@ impl<'a> Resolver<'a> {
         paths::join(folder, &name.replace('.', "/"))
     }
 
+    fn holders(&self, homes: &[&'a str], below: &str) -> Arc<Holders<'a>> {
+        if let Some(known) = self.known_holders.read().unwrap_or_else(PoisonError::into_inner).get(below) {
+            return known.clone();
+        }
+        let exists =
+            |root: &&str| paths::join(root, below).is_some_and(|path| !self.modules_at(&path).is_empty());
+        let (packages, others) = homes.iter().copied().filter(exists).partition(|root| self.is_package(root));
+        let holders = Arc::new(Holders { packages, others });
+        self.known_holders
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(below.to_owned(), holders.clone());
+        holders
+    }
+
     /// The folders that could be on `sys.path` for this import, and whether that is more than a guess.
     fn roots(&self, from: FileId, specifier: &str) -> (Vec<&'a str>, bool) {
         let top = specifier.split('.').next().unwrap_or_default();
         let Some(homes) = self.homes.get(top) else { return (Vec::new(), false) };
         let below = specifier.replace('.', "/");
-        let exists =
-            |root: &&str| paths::join(root, &below).is_some_and(|path| !self.modules_at(&path).is_empty());
-
-        let (inside_packages, roots): (Vec<_>, Vec<_>) =
-            homes.iter().copied().filter(exists).partition(|root| self.is_package(root));
+        let Holders { packages: inside_packages, others: roots } = &*self.holders(homes, &below);
 
         let importer = self.tree.path(from);
         let is_near = |root: &&str| {
@@ -91,9 +112,8 @@ impl<'a> Resolver<'a> {
         }
         // A script inside a package finds its neighbours, and `sys.path` can be made to hold any folder.
         let neighbours = inside_packages.iter().copied().filter(|root| roots.is_empty() || is_near(root));
-        let is_itself = |root: &&str| {
-            paths::join(root, &below).is_some_and(|path| path == paths::without_extension(importer))
-        };
+        let is_itself =
+            |root: &&str| paths::relative_to(paths::without_extension(importer), root) == Some(&below);
         (roots.iter().copied().chain(neighbours).filter(|root| !is_itself(root)).collect(), false)
     }
 

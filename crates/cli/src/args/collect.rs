@@ -1,0 +1,124 @@
+//! The arguments of `arrears collect`, and of the commands that act on its findings.
+
+use arrears_model::{Lens, Order};
+use clap::Args;
+use jiff::civil::Date;
+
+use super::one_of;
+
+#[derive(Args, Default, PartialEq)]
+pub struct CollectArgs {
+    /// What to report on: `project` (the default), `PR N`, a file or folder, or a git ref
+    pub scope: Option<String>,
+
+    /// Report only what was introduced since the merge base with REF
+    #[arg(long, value_name = "REF")]
+    pub base: Option<String>,
+
+    /// Run only these lenses
+    #[arg(long, value_delimiter = ',', value_parser = one_of(Lens::ALL, Lens::as_str))]
+    pub lens: Vec<Lens>,
+
+    /// How many findings to show; JSON always has all [default: 5]
+    #[arg(long, value_name = "N")]
+    pub top: Option<usize>,
+
+    /// What to rank findings by [default: materiality]
+    #[arg(long, value_name = "ORDER", value_parser = one_of(Order::ALL, Order::as_str))]
+    pub sort: Option<Order>,
+
+    /// Report only on what CODEOWNERS gives to NAME
+    #[arg(long, value_name = "NAME")]
+    pub owner: Option<String>,
+
+    /// Report only on files that git tracks, as a pre-commit hook should
+    #[arg(long)]
+    pub tracked: bool,
+
+    /// Assume that nothing outside the repository imports it
+    #[arg(long)]
+    pub closed_world: bool,
+
+    /// Read all of git history, and look up last callers for JSON too
+    #[arg(long)]
+    pub history: bool,
+
+    /// Test the deletions in a scratch copy, by running the project's build and tests
+    #[arg(long, help_heading = "Evidence")]
+    pub prove: bool,
+
+    /// Give the commands of --prove this environment variable, even if it is a secret
+    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "prove", help_heading = "Evidence")]
+    pub pass_env: Vec<String>,
+
+    /// What the tests executed: lcov, coverage.py JSON, a Go profile or JaCoCo XML
+    #[arg(long, value_name = "FILE", help_heading = "Evidence")]
+    pub coverage: Vec<String>,
+
+    /// What production executed, in the same formats
+    #[arg(long, value_name = "FILE", help_heading = "Evidence")]
+    pub telemetry: Vec<String>,
+
+    /// Another checkout that may use this one
+    #[arg(long, value_name = "DIR", help_heading = "Evidence")]
+    pub consumers: Vec<String>,
+
+    /// Exit 1 if there is a finding of the unused-code lens
+    #[arg(long)]
+    pub check: bool,
+
+    /// Like --check, and also fail on findings of these lenses
+    #[arg(long, value_name = "LENS", value_delimiter = ',', value_parser = one_of(Lens::ALL, Lens::as_str))]
+    pub fail_on: Vec<Lens>,
+
+    /// Resume RUN, or the newest run, after its last finished stage
+    #[arg(long = "continue", value_name = "RUN", require_equals = true)]
+    pub resume: Option<Option<String>>,
+}
+
+#[derive(Args)]
+pub struct WhyArgs {
+    /// A name, `path::name`, a path, a dependency, or the ID of a claim or a finding
+    pub target: String,
+
+    /// Assume that nothing outside the repository imports it
+    #[arg(long)]
+    pub closed_world: bool,
+}
+
+#[derive(Args)]
+pub struct PatchArgs {
+    /// The IDs of findings or of their claims, or any unique prefixes of them
+    #[arg(value_name = "ID", required_unless_present = "all", conflicts_with = "all")]
+    pub ids: Vec<String>,
+
+    /// Every finding that can be patched, with the scope and options of the newest `collect`
+    #[arg(long)]
+    pub all: bool,
+
+    /// Change the files, unless one of them has changed since it was analysed
+    #[arg(long)]
+    pub apply: bool,
+
+    /// Assume that nothing outside the repository imports it
+    #[arg(long)]
+    pub closed_world: bool,
+}
+
+#[derive(Args)]
+pub struct KeepArgs {
+    /// The ID of a claim or a finding, or any unique prefix of it
+    pub id: String,
+
+    /// Why the code must stay
+    #[arg(long, value_name = "TEXT")]
+    pub reason: String,
+
+    /// The last day on which to keep it, as YYYY-MM-DD
+    #[arg(long, value_name = "DATE", value_parser = date)]
+    pub until: Option<Date>,
+}
+
+fn date(text: &str) -> Result<Date, &'static str> {
+    text.parse().map_err(|_| "expected a date such as 2030-12-31")
+}
