@@ -10,7 +10,7 @@ inputs:
     description: Whether dead code fails the step
     default: "true"
   arguments:
-    description: More arguments for `arrears collect`, split at spaces
+    description: More arguments for `arrears collect`, split at white space
     default: ""
   sarif:
     description: A file to write the findings to as SARIF

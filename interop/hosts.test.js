@@ -29,7 +29,7 @@ test("the action fails a shallow checkout only for what its change introduced", 
   for (const [BASE, CHECK, status] of /** @type {const} */ ([[tip, "true", 1], ["origin/main", "false", 0]])) {
     const [checkout, runner] = [new Project(), new Project()];
     checkout.run(["git", "clone", "--quiet", "--depth=1", "--branch=work", pathToFileURL(origin.root).href, "."]);
-    const env = { BASE, CHECK, ARGUMENTS: "--lens unused-code", SARIF: runner.path("a.sarif"), GITHUB_STEP_SUMMARY: runner.path("summary") };
+    const env = { BASE, CHECK, ARGUMENTS: "--lens\nunused-code", SARIF: runner.path("a.sarif"), GITHUB_STEP_SUMMARY: runner.path("summary") };
     assert.match(checkout.run(["bash", join(ROOT, "packaging/action/gate.sh")], { env, status }), /^::warning file=src\/coupon\.js,.*\n$/);
     assert.match(readFileSync(env.GITHUB_STEP_SUMMARY, "utf8"), /^### 1\. .*coupon/m);
     assert.equal(JSON.parse(readFileSync(env.SARIF, "utf8")).runs[0].results.length, 1);

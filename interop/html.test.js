@@ -72,6 +72,10 @@ test("collect: the filters, the treemap and a finding work by keyboard", async (
     await page.locator(".row:visible > summary").click();
     assert.ok((await page.locator("pre:visible").innerText()).includes(`</pre></script>${MARKUP}`));
 
+    const { claims } = JSON.parse(project.run(["arrears", "--format=json"])).findings[0];
+    await page.evaluate((id) => (location.hash = id), claims[0].slice(0, 10));
+    await page.locator(".row[open]", { hasText: "src/coupon.js" }).waitFor();
+
     const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
     const light = await background();
     await page.emulateMedia({ colorScheme: "dark" });

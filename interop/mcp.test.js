@@ -77,6 +77,7 @@ test("a mistake comes back with its cause, and the server goes on", async (conte
   assert.match((await call("collect", { lens: ["bloat"] })).cause, /invalid value 'bloat'/);
   assert.match((await call("collect", { directory: ".." })).cause, /is not a folder inside/);
   assert.match((await call("prospect", { answer: ["next=tracker", " tracker =true"] })).cause, /no tracker command/);
+  assert.equal((await call("why")).cause, "`why` needs `target`.");
   assert.match((await call("page", { result: 1, pointer: "" })).cause, /^There is no result 1/);
   assert.equal((await call("collect")).document.summary.findings, 1);
 });
@@ -108,6 +109,7 @@ for (const version of ["2025-06-18", "2025-11-25", "2026-07-28"]) {
     let isWilling = false;
     /** @param {any} form @returns {Reply} */
     const person = ({ message, requestedSchema }) => {
+      assert.match(message, /^Sweep of work/);
       const id = message.match(/^- (\S+): .*coupon/m)[1];
       const content = { "follow-ups": requestedSchema.properties["follow-ups"].type === "array" ? [id] : id };
       return isWilling ? { action: "accept", content } : { action: "decline" };

@@ -2,7 +2,8 @@
 # Prints annotations for what was introduced since $BASE, and writes the job's summary. action.yml names the inputs.
 set -euo pipefail
 
-read -ra given <<<"$ARGUMENTS"
+# With no delimiter, `read` takes every line and then fails.
+read -rd "" -a given <<<"$ARGUMENTS" || true
 collect=(arrears collect ${given[@]+"${given[@]}"})
 if [ -n "$BASE" ]; then
   collect+=("--base=$BASE")

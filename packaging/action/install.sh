@@ -8,7 +8,7 @@ mkdir -p "$folder/bin"
 asset="arrears-$RUNNER_OS-$RUNNER_ARCH.tar.gz"
 if [ -n "$ACTION_REF" ] &&
   gh release download "$ACTION_REF" --repo "$ACTION_REPOSITORY" --pattern "$asset" --dir "$folder" --clobber; then
-  tar -xzf - -C "$folder/bin" <"$folder/$asset"
+  (cd "$folder/bin" && tar -xzf "../$asset")
 else
   echo "There is no release of this ref for this runner, so arrears is built from source. That takes minutes."
   cargo install --locked --path "$GITHUB_ACTION_PATH/crates/cli" --root "$folder"

@@ -22,6 +22,7 @@ mod notices;
 mod project;
 mod python;
 mod read;
+mod reports;
 mod resolver;
 mod rust;
 mod snapshot;

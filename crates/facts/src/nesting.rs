@@ -230,6 +230,7 @@ impl Scan<'_> {
     /// Goes past the rest of a string or a regular expression.
     fn literal(&mut self, end: &[u8], spans_lines: bool) {
         self.token(Last::Operand);
+        let start = self.at;
         let (is_raw, has_code) = (
             self.language == Language::Go && end == b"`",
             self.language == Language::TypeScript && end == b"`",
@@ -247,7 +248,8 @@ impl Scan<'_> {
             let rest = &self.bytes[self.at + found..];
             self.at += found;
             match rest {
-                [b'\n', ..] => return,
+                // It was an apostrophe in JSX text, or a division.
+                [b'\n', ..] => return self.at = start,
                 [b'\\', ..] if !is_raw => self.at += 2,
                 [b'$', b'{', ..] => {
                     self.at += 2;

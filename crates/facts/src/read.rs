@@ -10,7 +10,7 @@ use crate::snapshot::{Listed, Snapshot};
 use crate::text::{self, Style};
 use crate::typescript::{self, TsConfig};
 use crate::unit::{Depth, Form, Problem, SelfEntry, Unit};
-use crate::{Reading, decode, language, nesting, notices, witness};
+use crate::{Reading, decode, language, nesting, notices, reports};
 
 const MIB: u64 = 1 << 20;
 /// Larger source files, manifests and lockfiles are gaps.
@@ -123,7 +123,7 @@ pub(crate) fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> So
             source.tsconfig = Some(Box::new(config));
             text::search(text, style)
         }),
-        Kind::Text(_) if witness::is_report(text) || notices::is_report(text) => Ok(Unit::default()),
+        Kind::Text(_) if reports::is_one(text) => Ok(Unit::default()),
         Kind::Text(style) => remember(Depth::References, &|| Ok(text::search(text, style))),
         Kind::Inert => Ok(Unit::default()),
     };

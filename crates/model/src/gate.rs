@@ -51,6 +51,9 @@ pub struct Pause {
     /// Null if it could not be saved.
     pub run: Option<String>,
     pub gate: Gate,
+    /// What a terminal shows before the questions, as plain text.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub evidence: String,
     /// The command that goes on with the recommended answer.
     pub resume: String,
 }

@@ -59,7 +59,7 @@ pub fn run(args: &AnalyzeArgs, format: Format, context: &Context<'_>, meter: &Me
         answers: answers(&args.gates, &ask)?,
     };
     Ok(match analyze::analyze(context, request, &stage)? {
-        Ending::Paused(pause) => stage.pause(&pause, format),
+        Ending::Paused(pause) => stage.pause(pause, format),
         Ending::Done(result) if format == Format::Html => {
             Reply { text: super::page(context.place, None, &result, html::analysis)?, ..Reply::default() }
         }

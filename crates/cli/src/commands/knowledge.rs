@@ -6,7 +6,7 @@ use arrears_workflows::gates::Ending;
 use arrears_workflows::{Context, Result, graph, lesson};
 
 use super::{Reply, answers, start};
-use crate::args::{GraphCommand, LessonCommand};
+use crate::args::{Format, GraphCommand, LessonCommand};
 use crate::progress::Meter;
 use crate::prompt;
 
@@ -28,7 +28,9 @@ pub fn lesson(command: &LessonCommand, as_json: bool, context: &Context<'_>, met
             };
             let ask = |gate: &Gate| meter.suspend(|| prompt::ask(gate));
             match lesson::add(context, &draft, (start(&args.gates.resume), answers(&args.gates, &ask)?))? {
-                Ending::Paused(pause) => Reply::paused(&pause, as_json),
+                Ending::Paused(pause) => {
+                    Reply::paused(pause, "", if as_json { Format::Json } else { Format::Text })
+                }
                 Ending::Done(added) => Reply::of(&added, as_json, show_lesson::list),
             }
         }

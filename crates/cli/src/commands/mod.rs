@@ -52,8 +52,15 @@ impl Reply {
         Self { text, exact: None, ..self }
     }
 
-    fn paused(pause: &Pause, as_json: bool) -> Self {
-        Self { is_paused: true, ..Self::of(pause, as_json, terminal::gate::pause) }
+    /// `shown` is what a person needs to see to answer.
+    fn paused(pause: Pause, shown: &str, format: Format) -> Self {
+        let plain = |text: &str| anstream::adapter::strip_str(text).to_string();
+        let text = match format {
+            Format::Json => json(&Pause { evidence: plain(shown), ..pause }),
+            Format::Text => shown.to_owned() + &terminal::gate::pause(&pause),
+            _ => plain(&(shown.to_owned() + &terminal::gate::pause(&pause))),
+        };
+        Self { text, is_paused: true, ..Self::default() }
     }
 }
 

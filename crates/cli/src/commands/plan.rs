@@ -9,7 +9,7 @@ use arrears_workflows::plan::{self, Checking, Evidence};
 use arrears_workflows::{Context, Permission, Result};
 
 use super::{Reply, answers, from_start, start};
-use crate::args::{CheckArgs, PlanCommand};
+use crate::args::{CheckArgs, Format, PlanCommand};
 use crate::progress::Meter;
 use crate::prompt;
 
@@ -44,7 +44,9 @@ pub fn run(command: &PlanCommand, as_json: bool, context: &Context<'_>, meter: &
                 (|gate: &Gate| meter.suspend(|| prompt::ask(gate)), checks.commands.permission());
             let asking = (start(&gates.resume), answers(gates, &ask)?);
             match plan::close(context, file, checking(checks, &permission), *pr, asking)? {
-                Ending::Paused(pause) => Reply::paused(&pause, as_json),
+                Ending::Paused(pause) => {
+                    Reply::paused(pause, "", if as_json { Format::Json } else { Format::Text })
+                }
                 Ending::Done(it) => Reply {
                     is_rejected: it.decision == Decision::Refused,
                     ..Reply::of(&it, as_json, show::closeout)

@@ -32,7 +32,7 @@ pub fn run(args: &ProspectArgs, format: Format, context: &Context<'_>, meter: &M
     let request =
         Request { start: start(&args.gates.resume), path: args.path.as_deref(), focus: args.focus, answers };
     Ok(match prospect::prospect(context, request, &stage)? {
-        Ending::Paused(pause) => stage.pause(&pause, format),
+        Ending::Paused(pause) => stage.pause(pause, format),
         Ending::Done(result) if format == Format::Html => {
             Reply { text: super::page(context.place, None, &result, html::prospect)?, ..Reply::default() }
         }

@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 
 use arrears_model::{Gate, Pause};
-use arrears_render::terminal;
 use arrears_workflows::gates;
 
 use super::Reply;
@@ -33,13 +32,8 @@ impl Stage {
         })
     }
 
-    pub fn pause(&self, pause: &Pause, format: Format) -> Reply {
-        let reply = Reply::paused(pause, format == Format::Json);
-        let text = match format {
-            Format::Json => return reply,
-            Format::Text => self.before(&pause.gate.id) + &reply.text,
-            _ => anstream::adapter::strip_str(&terminal::gate::pause(pause)).to_string(),
-        };
-        Reply { text, ..reply }
+    pub fn pause(&self, pause: Pause, format: Format) -> Reply {
+        let shown = self.before(&pause.gate.id);
+        Reply::paused(pause, &shown, format)
     }
 }

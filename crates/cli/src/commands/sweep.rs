@@ -57,15 +57,7 @@ pub fn run(args: &SweepArgs, format: Format, context: &Context<'_>, meter: &Mete
     let ending = sweep::sweep(context, &request, asking, &recap)?;
     let recap = recap.0.take();
     Ok(match ending {
-        Ending::Paused(pause) => {
-            let reply = Reply::paused(&pause, format == Format::Json);
-            let text = match format {
-                Format::Json => reply.text.clone(),
-                Format::Text => recap.unwrap_or_default() + &reply.text,
-                _ => anstream::adapter::strip_str(&reply.text).to_string(),
-            };
-            Reply { text, ..reply }
-        }
+        Ending::Paused(pause) => Reply::paused(pause, &recap.unwrap_or_default(), format),
         Ending::Done(sweep) => Reply {
             is_rejected: sweep.stopped
                 || sweep.closeout.as_ref().is_some_and(|it| it.decision == Decision::Refused),

@@ -11,6 +11,8 @@ use serde_json::{Value, json};
 pub struct Waiting {
     run: String,
     gate: Gate,
+    #[serde(default, skip_serializing)]
+    evidence: String,
 }
 
 impl Waiting {
@@ -35,7 +37,7 @@ impl Waiting {
         let line = |it: &Choice| {
             format!("- {}: {} {}", it.id, it.label, it.description.as_deref().unwrap_or_default())
         };
-        let mut message = self.gate.notes.clone();
+        let mut message = [vec![self.evidence.trim().to_owned()], self.gate.notes.clone()].concat();
         for question in self.asked() {
             message.push(question.text.clone());
             message.extend(question.options.iter().map(|it| line(it).trim_end().to_owned()));
@@ -43,7 +45,7 @@ impl Waiting {
         let fields = JsonObject::from_iter(open.iter().map(|it| (it.id.clone(), field(it, has_lists))));
         ElicitRequestParams::FormElicitationParams {
             meta: None,
-            message: message.join("\n"),
+            message: message.join("\n").trim().to_owned(),
             requested_schema: serde_json::from_value(json!({"type": "object", "properties": fields}))
                 .expect("each field is of a kind that forms have"),
         }
@@ -105,7 +107,11 @@ mod tests {
             Question::single("how", "How?", options(), "b"),
             Question::text("name", "Its name?", "shop").optional(),
         ];
-        Waiting { run: "7".into(), gate: Gate { id: "do".into(), notes: Vec::new(), questions } }
+        Waiting {
+            run: "7".into(),
+            evidence: String::new(),
+            gate: Gate { id: "do".into(), notes: Vec::new(), questions },
+        }
     }
 
     #[test]

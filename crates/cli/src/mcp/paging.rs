@@ -14,6 +14,8 @@ use super::runner::Outcome;
 const PAGE_BYTES: usize = 20_000;
 /// With less room than this, a part is left for a page of its own.
 const LEAST_BYTES: usize = 1_500;
+/// What a result is mostly read for.
+const MAIN_FIELDS: &[&str] = &["findings", "designs", "items"];
 const RESULTS_KEPT: usize = 8;
 const MESSAGES_SHOWN: usize = 20;
 
@@ -134,17 +136,20 @@ fn fit(value: &Value, pointer: &str, offset: usize, room: usize, cuts: &mut Vec<
     fitted
 }
 
-/// The small fields are whole, and the others share what is left.
+/// The small fields are whole, and the others share what is left, with most of it for a main one.
 fn fit_fields(fields: &JsonObject, pointer: &str, mut room: usize, cuts: &mut Vec<Cut>) -> Value {
     let mut sizes = Vec::from_iter(fields.iter().map(|(name, value)| (size(value), name, value)));
-    sizes.sort_by_key(|it| it.0);
+    let weight = |name: &str| if MAIN_FIELDS.contains(&name) { 8 } else { 1 };
+    sizes.sort_by_key(|it| it.0 / weight(it.1));
+    let mut weights: usize = fields.keys().map(|it| weight(it)).sum();
     let mut fitted = JsonObject::from_iter(fields.keys().map(|it| (it.clone(), Value::Null)));
-    for (done, &(whole, name, value)) in sizes.iter().enumerate() {
-        let (share, place) = (room / (sizes.len() - done), name.replace('~', "~0").replace('/', "~1"));
+    for (whole, name, value) in sizes {
+        let (share, place) = (room * weight(name) / weights, name.replace('~', "~0").replace('/', "~1"));
         // To cut a short text would take more room than to keep it.
         let is_whole = whole <= share.max(100);
         fitted[name] =
             if is_whole { value.clone() } else { fit(value, &format!("{pointer}/{place}"), 0, share, cuts) };
+        weights -= weight(name);
         room = room.saturating_sub(size(&fitted[name]) + name.len() + 4);
     }
     fitted.into()

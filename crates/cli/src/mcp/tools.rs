@@ -204,6 +204,14 @@ impl Offer {
                 }
             }
         }
+        let is_missing = |it: &&Arg| {
+            it.is_positional()
+                && operands.is_empty()
+                && (it.is_required_set() || it.get_id() == "ids" && words.iter().all(|it| it != "--all"))
+        };
+        if let Some(option) = options.iter().find(is_missing) {
+            return Err(Error::new(format!("`{}` needs `{}`.", self.name, name_of(option)), self.about));
+        }
         Ok([words, vec!["--".to_owned()], operands].concat())
     }
 }

@@ -98,3 +98,34 @@ fn a_question_does_not_take_the_place_of_a_report() {
     project.run(&["analyze", "total", "--format", "html", "-o", "old.html"]).exits(3).prints("--continue");
     assert_eq!(project.read("old.html"), "as it was");
 }
+
+#[test]
+fn a_result_that_is_saved_in_the_repository_keeps_nothing_alive() {
+    let project = Project::new(APP);
+    project.commit("Open the shop");
+    project.git(&["switch", "--quiet", "--create", "work"]);
+    project.append("src/coupon.js", "// TODO: round\n");
+    let formats = [
+        ("text", "out"),
+        ("json", "json"),
+        ("markdown", "md"),
+        ("html", "html"),
+        ("sarif", "sarif"),
+        ("gitlab", "json"),
+        ("github", "out"),
+    ];
+    let commands: [(&[&str], usize); 5] = [
+        (&["collect"], 7),
+        (&["report"], 4),
+        (&["analyze", "src/coupon.js", "--yes", "--no-record"], 4),
+        (&["analyze", "src/coupon.js", "--yes", "--no-record", "--quick"], 3),
+        (&["sweep", "--unattended"], 3),
+    ];
+    for (command, count) in commands {
+        for (format, extension) in &formats[..count] {
+            let file = format!("saved.{extension}");
+            project.run(&[command, &["--format", format, "-o", &file]].concat()).exits(0);
+            assert_eq!(condemned(&project.json(&["--lens=unused-code"])), DEAD, "{command:?} as {format}");
+        }
+    }
+}

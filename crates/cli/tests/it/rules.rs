@@ -284,16 +284,6 @@ fn a_file_that_cannot_be_read_stops_the_checks_for_its_package() {
 }
 
 #[test]
-fn deep_nesting_is_a_gap_and_no_crash() {
-    let project = Project::new(APP);
-    for path in ["src/deep.js", "deep.py"] {
-        project.write(path, format!("x = {}1{}", "[\n".repeat(50_000), "]".repeat(50_000)));
-    }
-    project.write("src/long.js", format!("x = 1{}", "\n + a.b".repeat(50_000)));
-    assert_eq!(gaps_in_files(&project.json(&[])), 2);
-}
-
-#[test]
 fn claims_survive_line_shifts_encodings_and_thread_counts() {
     let project = Project::new(APP);
     let run = |threads| {

@@ -11,20 +11,13 @@ mod shell;
 mod terraform;
 mod yaml;
 
-use arrears_model::{
-    DESIGN_MARK, Facts, FileTraits, Gap, Language, Notice, Noticed, REPORT_MARK, SignalKind, paths,
-};
+use arrears_model::{Facts, FileTraits, Gap, Language, Notice, Noticed, SignalKind, paths};
 
 use crate::project::Project;
 use crate::read::Source;
 use crate::unit::{Depth, Problem};
 
 const SAMPLE: &str = "# defer: one user, after 2030-01-01\nnote = '# defer: only text'\n";
-
-/// A report of ours names code, and uses none.
-pub fn is_report(text: &str) -> bool {
-    [REPORT_MARK, DESIGN_MARK].iter().any(|it| text.starts_with(it))
-}
 
 /// A front end finds the markers in its own language.
 pub fn read(path: &str, text: &str) -> Result<Vec<Notice>, Problem> {

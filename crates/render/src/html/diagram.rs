@@ -41,7 +41,7 @@ pub(super) fn pair<'a>(before: &'a [Arrow], after: &'a [Arrow]) -> [Diagram<'a>;
     [draw(&order, before, after), draw(&order, after, before)]
 }
 
-/// Each next module is the one that those still to come refer to least.
+/// Each next module is the one that those still to come refer to least, and then the one that uses most.
 fn users_first<'a>(arrows: &[&'a Arrow]) -> Vec<&'a str> {
     let mut left = Vec::from_iter(arrows.iter().flat_map(|it| [it.from.as_str(), it.to.as_str()]));
     left.sort_unstable();
@@ -54,7 +54,10 @@ fn users_first<'a>(arrows: &[&'a Arrow]) -> Vec<&'a str> {
             .map(|it| it.references)
             .sum()
     };
-    while let Some(at) = (0..left.len()).min_by_key(|&at| uses(left[at], &left)) {
+    let outward = |module: &str| arrows.iter().filter(|it| it.from == module).count();
+    while let Some(at) =
+        (0..left.len()).min_by_key(|&at| (uses(left[at], &left), std::cmp::Reverse(outward(left[at]))))
+    {
         order.push(left.remove(at));
     }
     order

@@ -89,7 +89,9 @@ function setUpFilters(form) {
 
 /** Opens the row that the address names, so that a link can lead to one finding. */
 function reveal() {
-  const row = document.getElementById(location.hash.slice(1));
+  const id = location.hash.slice(1);
+  const isNamed = (/** @type {HTMLElement} */ row) => `${row.id} ${row.dataset.claims}`.split(" ").some((it) => it.startsWith(id));
+  const row = id ? all(document, ".row[id]", HTMLElement).find(isNamed) : null;
   if (row instanceof HTMLDetailsElement) {
     Object.assign(row, { hidden: false, open: true }).scrollIntoView();
   }

@@ -147,7 +147,12 @@ pub fn candidate(candidates: &[Candidate], designed: &[String]) -> Asking {
 pub fn frame(frame: &Frame) -> Asking {
     let categories = words(DependencyCategory::ALL, DependencyCategory::as_str);
     let questions = vec![
-        Question::single("frame", "Design within this frame?", vec![Choice::new("proceed", "")], "proceed"),
+        Question::single(
+            "frame",
+            "Design within this frame?",
+            vec![Choice::new("proceed", "Go on to the designs")],
+            "proceed",
+        ),
         Question::text(
             "frame.constraints",
             "Edit the constraints, with `;` between them",

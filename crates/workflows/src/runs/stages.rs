@@ -126,7 +126,13 @@ impl Stages<'_> {
                 let judge =
                     self.context.judge.map(|it| format!(" --judge {}", it.backend())).unwrap_or_default();
                 let resume = format!("arrears {command}{again}{judge}{}", String::from_iter(answers));
-                Ok(Ending::Paused(Pause { schema: Pause::SCHEMA, run, gate, resume }))
+                Ok(Ending::Paused(Pause {
+                    schema: Pause::SCHEMA,
+                    run,
+                    gate,
+                    evidence: String::new(),
+                    resume,
+                }))
             }
         }
     }

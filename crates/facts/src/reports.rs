@@ -1,0 +1,36 @@
+//! Reports name code and use none. One that was saved in the repository must not keep alive what it condemns.
+
+use arrears_model::{DESIGN_MARK, REPORT_MARK};
+
+/// How a report starts, and what else stands near its start.
+const SIGNS: &[(&str, &[&str])] = &[
+    (REPORT_MARK, &[]),
+    (DESIGN_MARK, &[]),
+    ("<!doctype html>", &["<meta name=\"generator\" content=\"arrears "]),
+    ("{", &["\"schema\": \"arrears."]),
+    ("{", &["\"schema\":\"arrears."]),
+    // Those of any tool: SARIF, GitLab's Code Quality and GitHub's annotations.
+    ("{", &["\"$schema\"", "sarif", "\"runs\""]),
+    ("[", &["\"check_name\"", "\"fingerprint\""]),
+    ("::warning file=", &[]),
+    ("::notice file=", &[]),
+    // Our text and Markdown, which carry no mark.
+    ("arrears on ", &[]),
+    ("arrears prospect on ", &[]),
+    ("Technical debt, ", &[" to watch"]),
+    ("Analysis of ", &[" · "]),
+    ("Sweep of ", &[" changed since "]),
+    ("# arrears on ", &[]),
+    ("# Architectural friction, ", &[]),
+    ("# ", &["\nA redesign, proposed on "]),
+    ("# Analysis: ", &["The scope is ", ", as of "]),
+    ("# Context: ", &["The scope is ", ", as of "]),
+    ("# Sweep of ", &[" changed since "]),
+];
+
+pub fn is_one(text: &str) -> bool {
+    let head = text[..text.floor_char_boundary(1000)].trim_start();
+    let fits =
+        |(start, more): &(&str, &[&str])| head.starts_with(start) && more.iter().all(|it| head.contains(it));
+    SIGNS.iter().any(fits) || crate::witness::is_report(text)
+}
