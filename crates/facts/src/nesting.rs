@@ -179,6 +179,11 @@ impl Scan<'_> {
             {
                 self.literal(b"/", false);
             }
+            // An attribute or an annotation starts a declaration, as a word does.
+            [b'#' | b'@', ..] => {
+                self.pause = self.pause.and(Some(Pause::Firm));
+                self.token(Last::Operator);
+            }
             _ => {
                 let opens = matches!(rest, [b'<', next, ..] if is_in_word(*next) || *next == b'>');
                 self.level.unclosed += usize::from(opens || (language == Rust && rest[0] == b'|'));

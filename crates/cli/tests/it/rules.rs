@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{APP, DEAD, Output, Project, claim_on, condemned, gaps_in_files};
+use crate::support::{APP, DEAD, Output, Project, claim_on, condemned};
 
 /// [`APP`] with more files, which replace those of the same name.
 fn collect(files: &str) -> Value {

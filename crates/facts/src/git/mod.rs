@@ -231,9 +231,10 @@ pub(crate) fn places(batch: &[u8], count: usize) -> Vec<Place> {
     let mut next = || {
         let header = batch.get(at..)?.split(|&byte| byte == b'\n').next()?;
         at += header.len() + 1;
-        let start = at;
-        at += str::from_utf8(header).ok()?.parse::<usize>().ok()? + 1;
-        (at <= batch.len()).then(|| start..at - 1)
+        let size: usize = str::from_utf8(header).ok()?.parse().ok()?;
+        let place = at..at.checked_add(size).filter(|&end| end < batch.len())?;
+        at = place.end + 1;
+        Some(place)
     };
     (0..count).map(|_| next()).collect()
 }
