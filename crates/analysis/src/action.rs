@@ -3,15 +3,17 @@
 use arrears_model::{Action, ActionKind, Claim, Facts, Package, SafetyFlag, Site, SiteKind, wording};
 use rustc_hash::FxHashSet;
 
+use rustc_hash::FxHashMap;
+
 use crate::gate::Graded;
 
 pub fn plan(facts: &Facts, cluster: &[&Graded]) -> Action {
     let claims = || cluster.iter().map(|graded| &graded.claim);
     let removed: Vec<&Site> = claims().flat_map(|claim| &claim.sites).collect();
+    let mut spans = FxHashMap::<&str, Vec<_>>::default();
+    removed.iter().for_each(|it| spans.entry(&it.file).or_default().push(it.start_line..=it.end_line));
     let is_removed = |site: &Site| {
-        removed
-            .iter()
-            .any(|it| it.file == site.file && (it.start_line..=it.end_line).contains(&site.start_line))
+        spans.get(site.file.as_str()).is_some_and(|it| it.iter().any(|it| it.contains(&site.start_line)))
     };
     let left = |label: &'static str| {
         distinct(

@@ -39,7 +39,7 @@ pub fn of(liveness: &Liveness, graded: &[Graded], wanted: impl Fn(&Graded) -> bo
         let mut users: Vec<_> =
             own.clone().flat_map(|node| users(facts, node)).chain(own.map(|it| (it, false))).collect();
         while let Some((user, is_certain)) = users.pop() {
-            let mut holders = std::iter::successors(Some(user), |&it| facts.container_of(it));
+            let mut holders = facts.holders(user);
             if let Some(others) = holders.find_map(|it| claims.get(&it)) {
                 for &other in others {
                     joined.union(position, other);
@@ -60,7 +60,8 @@ pub fn of(liveness: &Liveness, graded: &[Graded], wanted: impl Fn(&Graded) -> bo
     for (position, link) in links.into_iter().enumerate().filter(|(it, _)| taken.contains(it)) {
         let chain = chains.entry(joined.find(position)).or_default();
         chain.claims.extend(link.claims);
-        chain.removal = Removal::union([&chain.removal, &link.removal]);
+        chain.removal.nodes.extend(link.removal.nodes);
+        chain.removal.exports.extend(link.removal.exports);
         chain.obstacle = chain.obstacle.take().or(link.obstacle);
     }
     chains.into_values().collect()
@@ -84,15 +85,9 @@ fn is_in_extension(facts: &Facts, node: NodeId) -> bool {
 /// The code that refers to a node or to something in it, and whether that is certain to break without it.
 fn users(facts: &Facts, whole: NodeId) -> Vec<(NodeId, bool)> {
     let graph = &facts.graph;
-    let is_inside =
-        |node: NodeId| std::iter::successors(Some(node), |&it| facts.container_of(it)).any(|it| it == whole);
-    let symbols = facts
-        .file_of(whole)
-        .into_iter()
-        .flat_map(|file| facts.file(file).symbol_ids())
-        .map(|it| graph.symbol(it));
+
     let mut users = Vec::new();
-    for node in symbols.filter(|&it| it != whole && is_inside(it)).chain([whole]) {
+    for node in facts.contents(whole).chain([whole]) {
         for edge in graph.incoming(node) {
             match (graph.node(edge.from), edge.via) {
                 (Node::Group, _) if node == whole => {

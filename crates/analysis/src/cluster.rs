@@ -72,10 +72,7 @@ fn chains(facts: &Facts, passed: &[&Graded]) -> UnionFind<usize> {
         .filter(|(_, it)| it.claim.locus == Locus::DeadCode && it.claim.action != ActionKind::Simplify);
     let claims: FxHashMap<NodeId, usize> =
         removals.map(|(position, graded)| (graded.node, position)).collect();
-    let claim_of = |node: NodeId| {
-        std::iter::successors(Some(node), |&it| facts.container_of(it))
-            .find_map(|it| claims.get(&it).copied())
-    };
+    let claim_of = |node: NodeId| facts.holders(node).find_map(|it| claims.get(&it).copied());
 
     let mut chains = UnionFind::new(passed.len());
     let mut files: Vec<_> = claims.keys().filter_map(|&node| facts.file_of(node)).collect();
@@ -131,7 +128,7 @@ fn finding(facts: &Facts, cluster: &[&Graded], weights: &Weights) -> Finding {
         owners: union(claims.iter().flat_map(|claim| claim.owners.iter().cloned())),
         action: action::plan(facts, cluster),
         activity: facts.history.as_ref().map(|history| {
-            let since = history.commits.first().map_or(0, |newest| newest.time - YEAR);
+            let since = history.end().map_or(0, |end| end - YEAR);
             history
                 .activity(claims.iter().flat_map(|claim| &claim.sites).map(|site| site.file.as_str()), since)
         }),

@@ -17,6 +17,7 @@ mod gate;
 mod liveness;
 mod manual;
 mod opinions;
+mod promises;
 pub mod prospect;
 mod reach;
 mod rules;
@@ -145,7 +146,7 @@ impl Validation<'_> {
             Vec::from_iter(on_it.map(|it| it.claim.clone()))
         };
         // What is unused along with its container has no claim of its own.
-        let holders = std::iter::successors(Some(node), |&it| facts.container_of(it));
+        let holders = facts.holders(node);
         let alike = holders.filter(|&it| {
             it == node || standing != Standing::Live && trace::standing(liveness, it) == standing
         });

@@ -76,17 +76,8 @@ impl Validation<'_> {
 
     fn needed_by(&self, spared: Vec<NodeId>) -> FxHashSet<NodeId> {
         let (facts, graph) = (self.liveness.facts, &self.liveness.facts.graph);
-        let held_by = |whole: NodeId| {
-            let symbols = facts
-                .file_of(whole)
-                .into_iter()
-                .flat_map(|it| facts.file(it).symbol_ids())
-                .map(|it| graph.symbol(it));
-            symbols.filter(move |&it| {
-                std::iter::successors(Some(it), |&it| facts.container_of(it)).any(|it| it == whole)
-            })
-        };
-        let mut pending = Vec::from_iter(spared.iter().flat_map(|&it| held_by(it).chain([it])));
+
+        let mut pending = Vec::from_iter(spared.iter().flat_map(|&it| facts.contents(it).chain([it])));
         let mut needed = FxHashSet::from_iter(pending.iter().copied());
         while let Some(node) = pending.pop() {
             let used = graph
@@ -119,7 +110,7 @@ impl Validation<'_> {
 
     fn admit_node(&mut self, lens: Lens, node: NodeId, statement: String) {
         let (liveness, facts) = (&self.liveness, self.liveness.facts);
-        let holders = Vec::from_iter(std::iter::successors(Some(node), |&it| facts.container_of(it)));
+        let holders = Vec::from_iter(facts.holders(node));
         let is_known = |it: &Graded| {
             it.claim.lens == lens
                 && (it.node == node

@@ -34,7 +34,12 @@ pub fn nodes_at(facts: &Facts, site: &Site) -> Vec<NodeId> {
     let Some(file) = facts.file_id(&site.file) else { return Vec::new() };
     let mut nodes: Vec<_> = match site.kind {
         SiteKind::File => vec![facts.graph.file(file)],
-        SiteKind::Symbol => facts.file(file).symbol_ids().map(|it| facts.graph.symbol(it)).collect(),
+        SiteKind::Symbol => facts
+            .file(file)
+            .symbol_ids()
+            .filter(|&it| facts.symbol(it).extent.start_line == site.start_line)
+            .map(|it| facts.graph.symbol(it))
+            .collect(),
         SiteKind::Dependency => {
             (0..facts.dependencies.len()).map(|it| facts.graph.dependency(DependencyId::new(it))).collect()
         }
@@ -62,9 +67,7 @@ pub fn line(facts: &Facts, file: FileId, line: u32, label: &str) -> Site {
 /// Every declaration that shares a symbol's container and name, in order.
 pub fn pieces(facts: &Facts, symbol: SymbolId) -> Vec<SymbolId> {
     let joined = facts.graph.outgoing(facts.graph.symbol(symbol)).filter(|edge| edge.via == Via::Part);
-    let others = joined.filter_map(|edge| {
-        if let Node::Symbol(other) = facts.graph.node(edge.to) { Some(other) } else { None }
-    });
+    let others = joined.filter_map(|edge| facts.graph.symbol_at(edge.to));
     let is_piece = |other: &SymbolId| {
         facts.symbol(*other).name == facts.symbol(symbol).name
             && facts.symbol(symbol).kind != arrears_model::SymbolKind::Extension

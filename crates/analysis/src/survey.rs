@@ -4,8 +4,8 @@ use std::collections::hash_map::Entry;
 use std::sync::OnceLock;
 
 use arrears_model::{
-    Facts, FileId, Language, Lens, Name, Node, NodeId, PackageId, Routine, SymbolId, SymbolKind,
-    SymbolTraits, Via, paths,
+    Facts, FileId, Language, Lens, Name, NodeId, PackageId, Routine, SymbolId, SymbolKind, SymbolTraits, Via,
+    paths,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -93,8 +93,7 @@ impl<'a> Survey<'a> {
 
     /// The source of a product file.
     fn text(&self, file: FileId) -> &'a str {
-        let code = &self.facts.shapes.code;
-        code.binary_search_by_key(&file, |it| it.file).map_or("", |position| &code[position].text)
+        self.facts.code_of(file).map_or("", |it| &it.text)
     }
 
     fn source(&self, id: SymbolId) -> &'a str {
@@ -144,7 +143,7 @@ impl<'a> Survey<'a> {
     }
 
     pub fn symbol_at(&self, node: NodeId) -> Option<SymbolId> {
-        if let Node::Symbol(id) = self.facts.graph.node(node) { Some(id) } else { None }
+        self.facts.graph.symbol_at(node)
     }
 
     /// Why something outside starts at this symbol, or takes it from its file, if anything does.

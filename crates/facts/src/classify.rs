@@ -96,10 +96,17 @@ pub fn kind_of(path: &str) -> Kind {
     if crate::manifest::is_manifest(path) {
         return Kind::Manifest;
     }
-    let is_record = matches!(extension, "" | "md" | "rst" | "txt")
-        && path
-            .split('/')
-            .any(|part| RECORDS.iter().any(|record| paths::stem(part).eq_ignore_ascii_case(record)));
+    let names_a_record =
+        |part: &str| RECORDS.iter().any(|record| paths::stem(part).eq_ignore_ascii_case(record));
+    let is_record = match extension {
+        "" => names_a_record(name),
+        "md" | "rst" | "txt" => {
+            path.split('/').any(names_a_record)
+                && !in_folder(path, &["templates"])
+                && name != "CMakeLists.txt"
+        }
+        _ => false,
+    };
     let uses_nothing = name == "arrears.toml" || name == "PKG-INFO" || path.contains(".egg-info/");
     if is_record || uses_nothing || INERT_EXTENSIONS.iter().any(|inert| extension.eq_ignore_ascii_case(inert))
     {

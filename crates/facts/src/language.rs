@@ -1,4 +1,4 @@
-//! How the languages differ, as far as linking has to know. A new language is a folder and a row here.
+//! How the languages differ, as far as linking has to know.
 
 use arrears_model::{Ecosystem, Language};
 

@@ -5,7 +5,7 @@
 
 use arrears_model::Language;
 
-use crate::unit::Problem;
+use crate::unit::{Problem, is_word_byte};
 
 const MOST_BRACKETS: usize = 2000;
 const MOST_TOKENS: usize = 40_000;
@@ -126,10 +126,6 @@ struct Scan<'a> {
     pause: Option<Pause>,
 }
 
-fn is_in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || byte >= 0x80
-}
-
 impl Scan<'_> {
     fn step(&mut self) {
         use Language::*;
@@ -139,8 +135,8 @@ impl Scan<'_> {
             [b' ' | b'\t' | b'\r', ..] => {
                 self.at += rest.iter().take_while(|it| matches!(it, b' ' | b'\t' | b'\r')).count() - 1
             }
-            [first, ..] if is_in_word(*first) => {
-                self.word(&rest[..rest.iter().take_while(|it| is_in_word(**it)).count()])
+            [first, ..] if is_word_byte(*first) => {
+                self.word(&rest[..rest.iter().take_while(|it| is_word_byte(**it)).count()])
             }
             [b'\n', ..] => match language {
                 Python if self.outer.is_empty() => self.pause = Some(Pause::Firm),
@@ -185,7 +181,7 @@ impl Scan<'_> {
                 self.token(Last::Operator);
             }
             _ => {
-                let opens = matches!(rest, [b'<', next, ..] if is_in_word(*next) || *next == b'>');
+                let opens = matches!(rest, [b'<', next, ..] if is_word_byte(*next) || *next == b'>');
                 self.level.unclosed += usize::from(opens || (language == Rust && rest[0] == b'|'));
                 self.token(Last::Operator);
             }

@@ -92,7 +92,7 @@ pub(crate) fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> So
         Kind::Lockfile if paths::file_name(path) == "go.sum" && !reading.notices => Ok(Unit::default()),
         Kind::Source(language) => {
             source.language = Some(language);
-            if paths::file_name(path) == "setup.py" {
+            if paths::file_name(path) == "setup.py" && nesting::check(language, text).is_ok() {
                 source.manifest = manifest::parse_setup_py(text).map(Box::new);
             }
             let depth = match () {

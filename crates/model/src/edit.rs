@@ -37,7 +37,7 @@ pub struct Removal {
 impl Removal {
     /// Whether the node goes, on its own or with something that holds it.
     pub fn takes(&self, facts: &Facts, node: NodeId) -> bool {
-        std::iter::successors(Some(node), |&it| facts.container_of(it)).any(|it| self.nodes.contains(&it))
+        facts.holders(node).any(|it| self.nodes.contains(&it))
     }
 
     pub fn union<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {

@@ -50,7 +50,8 @@ impl Facts {
 
     /// Its tokens, if it is product code and shapes were asked for.
     pub fn code_of(&self, file: FileId) -> Option<&crate::Code> {
-        self.shapes.code.iter().find(|it| it.file == file)
+        let all = &self.shapes.code;
+        all.binary_search_by_key(&file, |it| it.file).ok().map(|at| &all[at])
     }
 
     pub fn bindings_in(&self, file: FileId) -> &[Binding] {
@@ -108,6 +109,19 @@ impl Facts {
         let Node::Symbol(symbol) = self.graph.node(node) else { return None };
         let symbol = self.symbol(symbol);
         Some(symbol.container.map_or(self.graph.file(symbol.file), |outer| self.graph.symbol(outer)))
+    }
+
+    /// A node, and then the symbols and the file that hold it.
+    pub fn holders(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |&inner| self.container_of(inner))
+    }
+
+    /// The symbols inside a file or a symbol, at any depth.
+    pub fn contents(&self, whole: NodeId) -> impl Iterator<Item = NodeId> {
+        let symbols = self.file_of(whole).into_iter().flat_map(|file| self.file(file).symbol_ids());
+        symbols
+            .map(|it| self.graph.symbol(it))
+            .filter(move |&it| self.holders(it).skip(1).any(|it| it == whole))
     }
 
     /// A symbol, and then those that hold it, innermost first.

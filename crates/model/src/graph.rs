@@ -213,6 +213,10 @@ impl Graph {
         NodeId(self.first_dependency + id.0)
     }
 
+    pub fn symbol_at(&self, id: NodeId) -> Option<SymbolId> {
+        if let Node::Symbol(symbol) = self.node(id) { Some(symbol) } else { None }
+    }
+
     /// Whether the node only stands for others.
     pub fn is_relay(&self, id: NodeId) -> bool {
         matches!(self.node(id), Node::Surface(_) | Node::Group)

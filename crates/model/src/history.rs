@@ -123,6 +123,11 @@ impl From<&Commit> for CommitSummary {
 }
 
 impl History {
+    /// The time of the newest commit. An author's date can be older than those before it.
+    pub fn end(&self) -> Option<i64> {
+        self.commits.iter().take(10).map(|it| it.time).max()
+    }
+
     /// Over the commits at or after `since`.
     pub fn activity<'a>(&self, paths: impl IntoIterator<Item = &'a str>, since: i64) -> Activity {
         let commits = self.touching(paths).into_keys().map(|it| &self.commits[it as usize]);

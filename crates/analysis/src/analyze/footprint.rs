@@ -355,8 +355,7 @@ fn has_body(terrain: &Terrain, id: SymbolId) -> bool {
 
 fn work<'a>(terrain: &Terrain<'a>, files: &[FileId]) -> Option<Work<'a>> {
     let history = terrain.history()?;
-    // An author's date can be older than those before it.
-    let end = history.commits.iter().take(10).map(|it| it.time).max()?;
+    let end = history.end()?;
     let positions = files.iter().filter_map(|&it| history.changes.get(terrain.path(it))).flatten();
     let commits = BTreeSet::from_iter(positions).into_iter().map(|&it| &history.commits[it as usize]);
     let commits = Vec::from_iter(commits.filter(|it| !it.is_by_a_bot() && it.width <= WIDEST_COMMIT));

@@ -18,14 +18,14 @@ pub mod verdict;
 
 use arrears_model::analyze::Anchor;
 use arrears_model::{
-    Claim, Facts, File, FileId, FileTraits, History, Language, Location, Node, NodeId, Symbol, SymbolId,
-    SymbolKind, Via, Visibility, paths,
+    Claim, Facts, File, FileId, FileTraits, History, Language, Location, Node, NodeId, SymbolId, paths,
 };
 
 pub use alignment::{Guidance, Passage, Role, rules_out};
 pub use footprint::Footprint;
 pub use subject::{Intent, Subject};
 
+use crate::promises::{Promise, promises};
 use crate::prospect::stack::foreign_language;
 use crate::sweep::testing::reached_by_tests;
 
@@ -43,16 +43,6 @@ pub struct Terrain<'a> {
     /// By node, as is the next.
     is_tested: Vec<bool>,
     promises: Vec<Promise>,
-}
-
-/// What outsiders have been led to expect of an item.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Promise {
-    None,
-    /// They could import it.
-    Importable,
-    /// It is declared API.
-    Declared,
 }
 
 impl<'a> Terrain<'a> {
@@ -87,7 +77,7 @@ impl<'a> Terrain<'a> {
     }
 
     fn symbol_at(&self, node: NodeId) -> Option<SymbolId> {
-        if let Node::Symbol(symbol) = self.facts.graph.node(node) { Some(symbol) } else { None }
+        self.facts.graph.symbol_at(node)
     }
 
     /// That of a symbol, or of the file whose loose code it is.
@@ -125,35 +115,6 @@ fn is_product(file: &File) -> bool {
 
 fn is_comment(line: &str) -> bool {
     ["//", "/*", "*", "#"].iter().any(|mark| line.trim_start().starts_with(mark))
-}
-
-fn promises(facts: &Facts) -> Vec<Promise> {
-    let graph = &facts.graph;
-    let mut promises = vec![Promise::None; graph.node_count()];
-    for (via, promise) in [(Via::Declared, Promise::Declared), (Via::Importable, Promise::Importable)] {
-        let mut pending = Vec::from_iter(graph.edges().iter().filter(|it| it.via == via).map(|it| it.to));
-        while let Some(node) = pending.pop() {
-            if promises[node.index()] == Promise::None {
-                promises[node.index()] = promise;
-                pending.extend(graph.outgoing(node).filter(|_| graph.is_relay(node)).map(|it| it.to));
-            }
-        }
-    }
-    // `collect` spares all that outsiders could reach. Less than that is promised to them.
-    for id in (0..facts.symbols.len()).map(SymbolId::new) {
-        let is_hidden = |id: SymbolId| {
-            let Symbol { name, visibility, kind, .. } = facts.symbol(id);
-            *kind != SymbolKind::Extension && *visibility != Visibility::Public
-                || name.starts_with('_') && !name.ends_with("__")
-        };
-        let promise = &mut promises[graph.symbol(id).index()];
-        if facts.outwards(id).any(is_hidden) {
-            *promise = Promise::None;
-        } else if facts.file(facts.symbol(id).file).path.contains("/internal/") {
-            *promise = Promise::Importable.min(*promise);
-        }
-    }
-    promises
 }
 
 /// Some names in backticks, and how many more there are.

@@ -167,7 +167,7 @@ impl Footprint<'_> {
     }
 
     fn impact(&self, mut sheet: Sheet) -> Score {
-        if self.nodes.is_empty() || matches!(self.subject.intent, Intent::Feature) {
+        if matches!(self.subject.intent, Intent::Feature) {
             sheet.lack("A feature's value to users cannot be measured in the code.");
             sheet.lacks.extend(self.churn());
             return sheet.finish();

@@ -64,7 +64,9 @@ fn unreadable(context: &Context) -> Vec<Evidence> {
             .filter(|&it| paths::is_within(&gap.file, &facts.package(it).root));
         blind.push((&gap.file, around.collect()));
     }
-    blind.dedup_by(|later, earlier| later.1 == earlier.1);
+    blind.dedup_by(|later, earlier| {
+        later.1 == earlier.1 && paths::parent(later.0) == paths::parent(earlier.0)
+    });
 
     for (path, packages) in blind {
         let visible = with_workspace_dependencies(facts, &packages);

@@ -54,17 +54,11 @@ fn refutes(context: &Context) -> Vec<Evidence> {
 fn contents(facts: &Facts, outer: NodeId) -> impl Iterator<Item = NodeId> {
     let is_extension = |node: &NodeId| matches!(facts.graph.node(*node), Node::Symbol(it) if facts.symbol(it).kind == SymbolKind::Extension);
     let parts = facts.graph.incoming(outer).filter(|edge| edge.via == Via::Part).map(|edge| edge.from);
-    std::iter::once(outer).chain(parts.filter(is_extension)).flat_map(move |holder| {
-        let symbols = facts.file_of(holder).into_iter().flat_map(|file| facts.file(file).symbol_ids());
-        symbols.map(|symbol| facts.graph.symbol(symbol)).filter(move |&node| {
-            std::iter::successors(facts.container_of(node), |&inner| facts.container_of(inner))
-                .any(|container| container == holder)
-        })
-    })
+    std::iter::once(outer).chain(parts.filter(is_extension)).flat_map(|holder| facts.contents(holder))
 }
 
 fn named(facts: &Facts, keep: &Keep) -> Vec<NodeId> {
-    let pattern = keep.path.trim_start_matches("./").trim_matches('/');
+    let pattern = if keep.path == "." { "" } else { keep.path.trim_start_matches("./").trim_matches('/') };
     let matcher =
         GlobBuilder::new(pattern).literal_separator(true).build().ok().map(|glob| glob.compile_matcher());
     let covers = |path: &str| {

@@ -23,7 +23,9 @@ const REMOTE: &[&str] = &[
 /// The farthest that an item's own code reaches, and the call by which it does.
 pub fn reach(structure: &Structure, item: ItemId) -> Option<(DependencyCategory, &'static str)> {
     let mut found = None;
-    for code in structure.modules[structure.home(item)].files.iter().filter_map(|&it| structure.code_of(it)) {
+    for code in
+        structure.modules[structure.home(item)].files.iter().filter_map(|&it| structure.facts.code_of(it))
+    {
         for (_, function) in code.functions.iter().filter(|it| structure.item_of(it.0) == Some(item)) {
             for run in code.tokens[function.whole.start as usize..function.whole.end as usize]
                 .windows(3)

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::{
-    BindingKind, Code, Facts, FileId, FileTraits, Language, Location, Node, NodeId, Noticed, SymbolId,
-    SymbolKind, SymbolTraits, Via, Visibility, paths,
+    BindingKind, Facts, FileId, FileTraits, Language, Location, Node, NodeId, Noticed, SymbolId, SymbolKind,
+    SymbolTraits, Via, Visibility, paths,
 };
 use rustc_hash::FxHashMap;
 
 use super::stack::foreign_language;
+
+use crate::promises::{Promise, promises};
 
 pub type ItemId = usize;
 pub type ModuleId = usize;
@@ -215,8 +217,11 @@ impl<'a> Structure<'a> {
                 }
                 _ => {}
             }
-            self.items[to].is_published |= edge.via == Via::Declared
-                && edge.to == self.items[to].symbol.map_or(edge.to, |it| facts.graph.symbol(it));
+        }
+        let promises = promises(facts);
+        for item in &mut self.items {
+            let node = item.symbol.map_or(facts.graph.file(item.file), |it| facts.graph.symbol(it));
+            item.is_published = promises[node.index()] == Promise::Declared;
         }
         self.patches.values_mut().for_each(|places| {
             places.sort_by_key(|it| (it.file, it.line));
@@ -270,11 +275,6 @@ impl<'a> Structure<'a> {
 
     pub fn path(&self, file: FileId) -> &'a str {
         &self.facts.file(file).path
-    }
-
-    pub fn code_of(&self, file: FileId) -> Option<&'a Code> {
-        let all = &self.facts.shapes.code;
-        all.binary_search_by_key(&file, |it| it.file).ok().map(|at| &all[at])
     }
 
     pub fn uses_of(&self, item: ItemId) -> impl Iterator<Item = &Reference> + Clone {

@@ -48,9 +48,7 @@ impl<'a> Timeline<'a> {
             .iter()
             .enumerate()
             .for_each(|(at, it)| it.files.iter().for_each(|file| by_file[file.index()].push(at)));
-        // An author's date can be older than those before it.
-        let end = history.commits.iter().take(10).map(|it| it.time).max().unwrap_or_default();
-        Self { history, end, changes, by_file }
+        Self { history, end: history.end().unwrap_or_default(), changes, by_file }
     }
 
     pub fn is_recent(&self, change: &Change) -> bool {

@@ -54,7 +54,10 @@ fn draft_one(survey: &Survey, routine: &Routine, parameter: &Parameter) -> Optio
     let is_other = |call: &&&Call| value_in(call) != Some(Given::Literal(value));
     let fewest = if Given::Literal(value).is_flag() { FEWEST_FOR_A_FLAG } else { FEWEST_CALLS };
     let is_setter = routine.signature.parameters.len() == 1
-        && ["set", "Set", "with", "With"].iter().any(|it| facts.symbol(routine.symbol).name.starts_with(it));
+        && matches!(
+            arrears_model::wording::words_of(&facts.symbol(routine.symbol).name)[..],
+            ["set" | "Set" | "with" | "With", ..]
+        );
     if is_setter || product.len() < fewest || product.iter().any(|call| is_other(&call)) {
         return None;
     }

@@ -58,7 +58,10 @@ fn draft(liveness: &Liveness) -> Vec<Draft> {
         .filter(|(branch, _)| matches!(liveness.state(branch.owner), State::Used | State::Refuted));
     let drafts = in_live_code.filter_map(|(branch, site)| {
         let (flag, name) = (facts.graph.symbol(branch.flag), facts.symbol(branch.flag).name);
-        let ordinal = earlier.entry((branch.owner, name)).and_modify(|count| *count += 1).or_default();
+        let ordinal = earlier
+            .entry((site.file.clone(), site.symbol.clone(), name))
+            .and_modify(|count| *count += 1)
+            .or_default();
         Some(Draft {
             rule: &RULE,
             node: flag,

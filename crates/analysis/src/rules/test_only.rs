@@ -1,6 +1,6 @@
 //! Whether code that only tests reach can go together with those tests.
 
-use arrears_model::{Facts, FileId, Node, NodeId, SymbolKind, Via};
+use arrears_model::{Edge, Facts, FileId, Node, NodeId, SymbolKind, Via};
 use rustc_hash::FxHashSet;
 
 use super::{Basis, Draft};
@@ -113,7 +113,17 @@ fn exercises_only_test_only_code(liveness: &Liveness, starts: impl IntoIterator<
     let (facts, graph) = (liveness.facts, &liveness.facts.graph);
     let mut pending: Vec<_> = starts.into_iter().collect();
     let mut seen: FxHashSet<_> = pending.iter().copied().collect();
+    let is_product = |node| liveness.is_in_product(node) && !facts.is_test_code(node);
+    // A call on a value of unknown type, or a program that the test starts.
+    let may_drive_product = |edge: &Edge| match (edge.via, graph.node(edge.to)) {
+        (Via::Maybe, Node::Group) => graph.outgoing(edge.to).any(|it| is_product(it.to)),
+        (Via::Maybe, Node::Symbol(_)) | (Via::Named | Via::Run, Node::File(_)) => is_product(edge.to),
+        _ => false,
+    };
     while let Some(node) = pending.pop() {
+        if graph.outgoing(node).any(may_drive_product) {
+            return false;
+        }
         for edge in
             graph.outgoing(node).filter(|edge| matches!(edge.via, Via::Use | Via::Candidate | Via::Named))
         {

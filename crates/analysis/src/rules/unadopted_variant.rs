@@ -18,7 +18,7 @@ pub const RULE: Rule = Rule {
 A `V2` or `Next` variant stands beside its original, and the product uses only the original.
 
 The name of the variant is that of the original with `V2` to `V9`, `Next`, `New` or `Experimental` at its
-end, in any case. If nothing at all uses it and the `unused-code` lens runs too, that lens has the claim.",
+end, in camel or snake case. If nothing at all uses it and the `unused-code` lens runs too, that lens has the claim.",
     example: r#"
 -- shop.py --
 def total(prices):
@@ -37,7 +37,8 @@ def test_versions_agree():
 "#,
 };
 
-const SUFFIXES: &[&str] = &["Next", "New", "Experimental", "_next", "_new", "_experimental", "_NEXT", "_NEW"];
+const SUFFIXES: &[&str] =
+    &["Next", "New", "Experimental", "_next", "_new", "_experimental", "_NEXT", "_NEW", "_EXPERIMENTAL"];
 
 /// The name of the original, if this is the name of a variant.
 fn original_name(name: &str) -> Option<&str> {

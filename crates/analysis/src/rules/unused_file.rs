@@ -1,8 +1,10 @@
 //! `unused-file`: a file that nothing loads, or in which nothing is live.
 
-use arrears_model::{ActionKind, Facts, FileId, FileTraits, Lens, Node, NodeId, Site, SymbolTraits, Via};
+use arrears_model::{ActionKind, Facts, FileId, FileTraits, Graph, Lens, Node, Site, SymbolTraits, Via};
+use rustc_hash::FxHashSet;
 
 use super::{Draft, Method, Rule, test_only};
+use crate::evidence::{Effect, Evidence};
 use crate::liveness::{Liveness, Plain, State};
 use crate::sites;
 
@@ -63,24 +65,39 @@ fn draft(liveness: &Liveness) -> Vec<Draft> {
 
 /// A file that is imported is still dead if the imports are all that is left of its use.
 pub fn state(liveness: &Liveness, file: FileId) -> State {
-    let (graph, node) = (&liveness.facts.graph, liveness.facts.graph.file(file));
-    let loaded = graph.outgoing(node).filter(|edge| edge.via == Via::Load).map(|edge| edge.to);
-    let has_other_loader = |target: NodeId| {
-        let Node::File(target_file) = graph.node(target) else { return true };
-        let loaders = graph
-            .incoming(target)
-            .filter(|edge| edge.via == Via::Load)
-            .filter_map(|edge| liveness.facts.file_of(edge.from));
-        let mut others =
-            loaders.filter(|&loader| loader != file && liveness.state(graph.file(loader)) != State::Dead);
-        is_hollow(liveness, target_file) || others.any(|loader| !is_hollow(liveness, loader))
-    };
-    // Deleting it must not stop another file from being loaded.
-    if is_hollow(liveness, file) && loaded.into_iter().all(has_other_loader) {
+    if is_hollow(liveness, file) && !is_only_loader(liveness, file) {
         State::Dead
     } else {
-        liveness.state(node)
+        liveness.state(liveness.facts.graph.file(file))
     }
+}
+
+/// Whether deleting a file would stop another from being loaded, also by way of files that go with it.
+fn is_only_loader(liveness: &Liveness, file: FileId) -> bool {
+    let (facts, graph) = (liveness.facts, &liveness.facts.graph);
+    // That a test loads a module does nothing for the product.
+    let is_as_good = |loader: FileId| match liveness.is_in_product(graph.file(file)) {
+        true => liveness.is_in_product(graph.file(loader)),
+        false => liveness.state(graph.file(loader)) != State::Dead,
+    };
+    let (mut seen, mut pending) = (FxHashSet::from_iter([file]), vec![file]);
+    while let Some(from) = pending.pop() {
+        for edge in graph.outgoing(graph.file(from)).filter(|edge| edge.via == Via::Load) {
+            let Node::File(target) = graph.node(edge.to) else { continue };
+            let mut loaders = graph
+                .incoming(edge.to)
+                .filter(|it| it.via == Via::Load)
+                .filter_map(|it| facts.file_of(it.from));
+            if !seen.insert(target) || loaders.any(|it| is_as_good(it) && !is_hollow(liveness, it)) {
+                continue;
+            }
+            if !is_hollow(liveness, target) {
+                return true;
+            }
+            pending.push(target);
+        }
+    }
+    false
 }
 
 fn is_hollow(liveness: &Liveness, id: FileId) -> bool {
@@ -95,6 +112,7 @@ fn is_hollow(liveness: &Liveness, id: FileId) -> bool {
         Via::Part => !facts.graph.is_relay(edge.from) || liveness.state(edge.from) == State::Dead,
         _ => liveness.state(edge.from) == State::Dead,
     };
+    let is_from_outside = |it: &Evidence| it.source == Graph::OUTSIDE && it.meaning.effect == Effect::Refutes;
     !file.traits.intersects(FileTraits::EFFECTS | FileTraits::REEXPORTS)
         && symbols.peek().is_some()
         && symbols.all(|symbol| liveness.state(facts.graph.symbol(symbol)) == State::Dead)
@@ -103,5 +121,6 @@ fn is_hollow(liveness: &Liveness, id: FileId) -> bool {
                 || !facts.symbol(it).traits.contains(SymbolTraits::WITH_OWNER)
         })
         && facts.graph.incoming(node).all(only_imported)
+        && !liveness.evidence_about(node).any(is_from_outside)
         && !facts.entries.iter().any(|entry| entry.node == node)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use arrears_model::{ActionKind, Facts, FileId, Lens, Node, Site, SymbolId, SymbolKind, SymbolTraits, Via};
+use arrears_model::{ActionKind, Facts, FileId, Lens, Site, SymbolId, SymbolKind, SymbolTraits, Via};
 use rayon::prelude::*;
 
 use super::{Draft, Method, Rule, test_only, unused_file};
@@ -114,8 +114,7 @@ fn stands_in(facts: &Facts, id: SymbolId) -> Option<SymbolId> {
         return symbol.container.filter(is_unwritten).map_or(symbol.container, |it| stands_in(facts, it));
     }
     let anchors = facts.graph.outgoing(facts.graph.symbol(id)).filter(|edge| edge.via == Via::Part);
-    let mut types = anchors
-        .filter_map(|edge| if let Node::Symbol(it) = facts.graph.node(edge.to) { Some(it) } else { None });
+    let mut types = anchors.filter_map(|edge| facts.graph.symbol_at(edge.to));
     types
         .find(|&it| facts.symbol(it).file == symbol.file && facts.symbol(it).kind.is_type())
         .or(symbol.container)
@@ -128,9 +127,7 @@ fn extensions(facts: &Facts, id: SymbolId) -> Vec<SymbolId> {
     }
     let parts = |of: SymbolId| {
         let edges = facts.graph.incoming(facts.graph.symbol(of)).filter(|edge| edge.via == Via::Part);
-        edges.filter_map(
-            |edge| if let Node::Symbol(it) = facts.graph.node(edge.from) { Some(it) } else { None },
-        )
+        edges.filter_map(|edge| facts.graph.symbol_at(edge.from))
     };
     // An extension that is not written out leaves its members to stand for it.
     let beside = BTreeSet::from_iter(parts(id).flat_map(|it| parts(it).chain([it])));

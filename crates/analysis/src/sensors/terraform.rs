@@ -20,7 +20,9 @@ pub fn sense(field: &Field, sink: &mut Sink) {
             }
             Noticed::Module { source, version: None } if !source.starts_with(['.', '/']) => {
                 let reference = source.split_once("ref=").and_then(|(_, rest)| rest.split('&').next());
-                let is_git = source.contains("git") || source.starts_with("bitbucket.org");
+                let is_git =
+                    ["git::", "git@", "github.com", "bitbucket.org"].iter().any(|it| source.starts_with(it))
+                        || source.contains(".git");
                 match reference {
                     Some(name) if !is_a_branch(name) => continue,
                     _ if is_git && source.contains(['.', ':']) => {

@@ -111,7 +111,8 @@ fn companions(work: &Work, harvest: &mut Harvest) {
     let counts = |path: &str| {
         let is_manifest =
             facts.packages.iter().any(|it| it.manifest.is_some() && it.manifest == facts.file_id(path));
-        let is_lockfile = paths::file_name(path).contains("lock") || path.ends_with(".sum");
+        let is_lockfile =
+            paths::file_name(path).split(['.', '-']).skip(1).any(|it| it.starts_with("lock") || it == "sum");
         facts.file_at(path).is_some_and(|it| it.traits.contains(FileTraits::MAINTAINED))
             && !is_manifest
             && !is_lockfile

@@ -63,9 +63,7 @@ impl<'a> Neighbours<'a> {
     pub fn methods(&self, file: FileId, name: &str) -> Option<Vec<String>> {
         let facts = self.facts;
         let imports = facts.bindings_in(file).iter().filter(|it| it.name.is_some_and(|own| own == name));
-        let symbols = imports
-            .flat_map(|it| &it.denotes)
-            .filter_map(|&it| if let Node::Symbol(it) = facts.graph.node(it) { Some(it) } else { None });
+        let symbols = imports.flat_map(|it| &it.denotes).filter_map(|&it| facts.graph.symbol_at(it));
         let symbols = Vec::from_iter(symbols);
         let traits = symbols.iter().filter(|&&it| facts.symbol(it).kind == SymbolKind::Trait);
         let members = traits.flat_map(|&id| {

@@ -59,11 +59,10 @@ impl Job<'_> {
                     || sketch.imports_may_idle && self.must_load(it)
                     || sketch.shares_imports && self.neighbours.is_borrowed(self.removal, self.file, &it.name)
             };
-            splices = sketch
-                .imports
-                .iter()
-                .filter(|it| !is_needed(it))
-                .map(|it| self.drop_import(it, &mut edited))
+            let idle = Vec::from_iter(sketch.imports.iter().filter(|it| !is_needed(it)));
+            splices = self
+                .drop_imports(&idle, &sketch, &mut edited)?
+                .into_iter()
                 .chain(
                     sketch
                         .fields
@@ -99,6 +98,7 @@ impl Job<'_> {
                 .map(|(_, span)| Splice::cut(span.clone()))
         };
         let lines = Lines::new(text);
+        let mut stranded = Vec::new();
         for binding in &self.stranded {
             let is_it = |import: &&Import| {
                 let place = lines.extent(import.span.start as u32..import.span.end as u32);
@@ -112,11 +112,10 @@ impl Job<'_> {
             };
             match binding.kind {
                 BindingKind::Export => splices.extend(binding.name.into_iter().flat_map(listed)),
-                _ => {
-                    splices.extend(sketch.imports.iter().filter(is_it).map(|it| self.drop_import(it, edited)))
-                }
+                _ => stranded.extend(sketch.imports.iter().filter(is_it)),
             }
         }
+        splices.extend(self.drop_imports(&stranded, sketch, edited)?);
         let is_cut = |line: u32| {
             let mut places = splices.iter().map(|it| lines.extent(it.span.start as u32..it.span.end as u32));
             line == 0 || places.any(|it| (it.start_line..=it.end_line).contains(&line))
@@ -156,10 +155,30 @@ impl Job<'_> {
             || import.module.as_ref().is_some_and(|it| self.still_loaded.iter().any(|own| own == it))
     }
 
-    fn drop_import(&self, import: &Import, edited: &mut Edited) -> Splice {
-        edited.dropped.extend(import.module.clone().map(|module| (module, import.takes.clone())));
-        let for_effect = import.for_effect.clone().filter(|_| self.must_load(import));
-        for_effect.unwrap_or_else(|| Splice::cut(import.span.clone()))
+    fn drop_imports(
+        &self,
+        imports: &[&Import],
+        sketch: &Sketch,
+        edited: &mut Edited,
+    ) -> Result<Vec<Splice>, String> {
+        edited.dropped.extend(imports.iter().filter_map(|it| Some((it.module.clone()?, it.takes.clone()))));
+
+        let binds_more = |statement: &Span| {
+            let mut inside = sketch.imports.iter().filter(|it| {
+                it.span != *statement && it.for_effect.as_ref().is_some_and(|it| it.span == *statement)
+            });
+            inside.any(|it| imports.iter().all(|dropped| dropped.span != it.span))
+        };
+        let splices =
+            imports.iter().map(|import| match import.for_effect.clone().filter(|_| self.must_load(import)) {
+                Some(bare) if !binds_more(&bare.span) => Ok(bare),
+                // What stays may be a type, which loads nothing.
+                Some(_) if !sketch.imports_may_idle => {
+                    Err(format!("the import of `{}` may be all that loads its module", import.name))
+                }
+                _ => Ok(Splice::cut(import.span.clone())),
+            });
+        splices.collect()
     }
 }
 

@@ -11,8 +11,13 @@ pub fn carry_out(text: &str, groups: &[Group], mut splices: Vec<Splice>, comment
     };
     // An emptied group can empty the one around it.
     let mut open: Vec<_> = groups.iter().filter(|it| !it.items.is_empty()).collect();
-    while let Some(emptied) = open.iter().position(|it| it.items.iter().all(|item| is_cut(&splices, item))) {
-        splices.extend(open.swap_remove(emptied).when_empty.clone());
+    let mut before = usize::MAX;
+    while std::mem::replace(&mut before, open.len()) > open.len() {
+        open.retain(|group| {
+            let is_emptied = group.items.iter().all(|item| is_cut(&splices, item));
+            splices.extend(group.when_empty.clone().filter(|_| is_emptied));
+            !is_emptied
+        });
     }
     let splices = outermost(splices);
     let layout = Layout { text, comment };

@@ -67,6 +67,8 @@ fn slack(specs: &[Node], text: &str) -> Vec<Span> {
 
 fn imports(specs: &[Node], unit: &Unit, text: &str) -> Vec<Import> {
     let path_of = |spec: &Node| spec.field("path").map_or("", |it| &text[it.byte_range()]);
+    let declared: FxHashSet<_> =
+        unit.declarations.iter().filter(|it| it.container.is_none()).map(|it| it.name).collect();
     // What stands before a dot, and is no local. An alias is resolved to its import.
     let holders = unit
         .terms
@@ -75,11 +77,7 @@ fn imports(specs: &[Node], unit: &Unit, text: &str) -> Vec<Import> {
     let (mut names, mut aliased) = (FxHashSet::default(), FxHashSet::default());
     for holder in holders {
         match holder {
-            Term::Scoped(name)
-                if !unit.declarations.iter().any(|it| it.name == name && it.container.is_none()) =>
-            {
-                _ = names.insert(name.as_str())
-            }
+            Term::Scoped(name) if !declared.contains(&name) => _ = names.insert(name.as_str()),
             Term::Import(index) => _ = aliased.insert(unit.imports[index as usize].specifier.as_str()),
             _ => {}
         }
@@ -88,9 +86,7 @@ fn imports(specs: &[Node], unit: &Unit, text: &str) -> Vec<Import> {
         specs.iter().map(|it| likely_name(path_of(it).trim_matches(['"', '`']))).collect();
     let has_strays = names.iter().any(|name| !guesses.contains(name));
 
-    let is_declared = |name| unit.declarations.iter().any(|it| it.name == name && it.container.is_none());
-    let is_foreign =
-        |term: &Term| matches!(*term, Term::Scoped(name) if super::is_exported(&name) && !is_declared(name));
+    let is_foreign = |term: &Term| matches!(*term, Term::Scoped(name) if super::is_exported(&name) && !declared.contains(&name));
 
     let mut imports = Vec::new();
     for spec in specs {

@@ -1,6 +1,6 @@
 //! What arrears knows about languages, frameworks and packages. All of it is data, under `data/`.
 //!
-//! Framework files turn flags into answers. Safety never depends on them.
+//! Framework files turn doubts into answers. Safety never depends on them.
 
 mod format;
 mod patterns;

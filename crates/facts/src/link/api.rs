@@ -69,7 +69,7 @@ impl Linker<'_> {
 
         // If nothing here imports the package by its name, some host that we cannot see must load it.
         let name = Name::from(&package.name);
-        let is_imported = found.imported_packages.iter().any(|&(_, imported)| imported == name);
+        let is_imported = found.imported_packages.contains(&name);
         for &(file, by_pattern) in &exported {
             if !by_pattern {
                 found.enter(

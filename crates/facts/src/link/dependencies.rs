@@ -118,7 +118,7 @@ impl Linker<'_> {
             _ => specifier,
         };
         if ecosystem == Ecosystem::Npm && !resolution.modules.is_empty() && !self.facts.file(file).is_test() {
-            found.imported_packages.push((file, name));
+            found.imported_packages.insert(name);
         }
         if let Some(own) = self
             .facts

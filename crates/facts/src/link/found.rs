@@ -1,8 +1,10 @@
-//! The edges and other findings of the linker, as they pile up.
+//! The edges, and what else the linker learns, as they pile up.
 
 use arrears_model::{
     ConstantBranch, Edge, Entry, FileId, Gap, Name, NodeId, PackageId, Role, SymbolId, Tool, Via,
 };
+
+use rustc_hash::FxHashSet;
 
 use super::{handing, shapes};
 use crate::read::Source;
@@ -18,8 +20,8 @@ pub(super) struct Found {
     pub leaks: handing::Leaks,
     /// Types in signatures that may be API, by the symbol that has the signature.
     pub signatures: Vec<(SymbolId, SymbolId)>,
-    /// Package names that imports spell, with the importing file.
-    pub imported_packages: Vec<(FileId, Name)>,
+    /// Package names that imports spell.
+    pub imported_packages: FxHashSet<Name>,
     /// A package, and an outside package that its code imports.
     pub needed: Vec<(PackageId, Name)>,
     /// A package, and another of the repository whose files it imports.

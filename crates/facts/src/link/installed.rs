@@ -36,8 +36,12 @@ impl Linker<'_> {
     pub(super) fn link_dependencies(&self, found: &mut Found) {
         self.link_bundled_needs(found);
         let mut peers: FxHashMap<Name, Vec<DependencyId>> = FxHashMap::default();
+        let mut by_package: FxHashMap<&str, Vec<&DependencyInfo>> = FxHashMap::default();
+        for dependency in self.project.dependencies.iter().filter(|it| it.purpose != Purpose::Development) {
+            by_package.entry(&self.project.package(dependency.package).name).or_default().push(dependency);
+        }
         for (index, host) in self.project.dependencies.iter().enumerate() {
-            self.needs(host)
+            self.needs(host, by_package.get(host.key.as_str()).map_or(&[], Vec::as_slice))
                 .into_iter()
                 .for_each(|peer| peers.entry(peer).or_default().push(DependencyId::new(index)));
         }
@@ -100,9 +104,8 @@ impl Linker<'_> {
                     );
                 }
             }
-            match self.reason_to_install(dependency, found) {
-                Some((via, reason)) => found.add(Origin::OUTSIDE.noting(reason.as_str()), via, node),
-                None => continue,
+            if let Some((via, reason)) = self.reason_to_install(dependency, found) {
+                found.add(Origin::OUTSIDE.noting(reason.as_str()), via, node);
             }
         }
     }
@@ -146,8 +149,8 @@ impl Linker<'_> {
         }
     }
 
-    /// What a dependency expects the project to provide.
-    fn needs(&self, host: &DependencyInfo) -> Vec<Name> {
+    /// What a dependency expects the project to provide. `declared` is what it depends on, if it is in the workspace.
+    fn needs(&self, host: &DependencyInfo, declared: &[&DependencyInfo]) -> Vec<Name> {
         let PackageInfo { lockfile, ecosystem, .. } = *self.project.package(host.package);
         if matches!(ecosystem, Ecosystem::Cargo | Ecosystem::Maven) {
             return Vec::new();
@@ -157,16 +160,7 @@ impl Linker<'_> {
             .map(|it| it.peers.clone())
             .unwrap_or_default();
         // A workspace package that is bundled into this one may leave its own dependencies to it.
-        let workspace = self
-            .project
-            .dependencies
-            .iter()
-            .filter(|it| it.package != host.package && it.purpose != Purpose::Development);
-        needs.extend(
-            workspace
-                .filter(|it| self.project.package(it.package).name == host.key.as_str())
-                .map(|it| it.key),
-        );
+        needs.extend(declared.iter().filter(|it| it.package != host.package).map(|it| it.key));
         needs.push(Name::from(&format!("@types/{}", host.key.trim_start_matches('@').replace('/', "__"))));
         needs
     }

@@ -1,4 +1,4 @@
-//! Joins the units into one graph. Nothing here knows any syntax.
+//! Joins the units into one graph. Nothing here parses.
 //!
 //! [`Linker::new`] builds the tables that say what a name means. After that they are only read, so
 //! the files find their edges in parallel.

@@ -46,7 +46,7 @@ pub struct Relays {
     member_names: Vec<(Language, &'static str, NodeId)>,
     top_names: Vec<(Language, &'static str, NodeId)>,
     folders: FxHashMap<String, NodeId>,
-    /// Source files by their stem; an index file goes by its folder.
+    /// Source files by their [`module_stem`].
     by_stem: FxHashMap<String, Vec<FileId>>,
     /// Files that markup or an auto-importer can use by a name, by that name squashed.
     components: FxHashMap<String, Vec<FileId>>,
@@ -101,8 +101,7 @@ impl Relays {
             }
         }
 
-        let is_index = matches!(paths::stem(path), "index" | "__init__");
-        let stem = if is_index { paths::file_name(paths::parent(path)) } else { paths::stem(path) };
+        let stem = module_stem(path);
         self.by_stem.entry(stem.into()).or_default().push(file);
         let package = facts.file(file).package.map(|package| project.package(package));
         self.auto_imported[file.index()] = package.is_some_and(|package| {
@@ -213,6 +212,15 @@ impl Relays {
     pub fn is_auto_imported(&self, file: FileId) -> bool {
         self.auto_imported[file.index()]
     }
+}
+
+pub fn is_index(path: &str) -> bool {
+    matches!(paths::stem(path), "index" | "__init__")
+}
+
+/// An index file goes by its folder.
+pub fn module_stem(path: &str) -> &str {
+    if is_index(path) { paths::file_name(paths::parent(path)) } else { paths::stem(path) }
 }
 
 fn like(

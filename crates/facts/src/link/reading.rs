@@ -3,7 +3,7 @@
 use arrears_model::{FileId, Language, Name, NodeId, Role, SymbolTraits, Via, paths};
 
 use super::evaluate::Value;
-use super::nodes::Namesakes;
+use super::nodes::{Namesakes, is_index, module_stem};
 use super::{Found, Linker, Origin};
 use crate::classify::{self, Kind};
 use crate::knowledge::glob;
@@ -34,6 +34,10 @@ impl Reading<'_, '_> {
         if text.contains("://") && !text.starts_with("file:") {
             return;
         }
+        // It may be a path on Windows.
+        if text.contains('\\') && self.path(&text.replace('\\', "/")) {
+            return;
+        }
         // Drop what a shell or a tool would substitute: `${ROOT}/a.py`, `<rootDir>/a.js`, `$HOME/a.py`.
         let path = text
             .rsplit_once("}/")
@@ -56,15 +60,20 @@ impl Reading<'_, '_> {
             return;
         }
         self.folders(target);
-        if !target.contains('/') && !matches!(classify::kind_of(target), Kind::Source(_) | Kind::Inert) {
-            if target.contains('-') && target.chars().all(|c| c == '-' || c.is_alphanumeric()) {
+        if target.contains('/') {
+            return;
+        }
+        match classify::kind_of(target) {
+            Kind::Source(_) => {}
+            // `cart.sum` may be no file.
+            Kind::Inert => self.name(paths::extension(target)),
+            _ if target.contains('-') && target.chars().all(|c| c == '-' || c.is_alphanumeric()) => {
                 let spellings =
                     [spelling::camel_case(target), spelling::pascal_case(target), target.replace('-', "_")];
                 spellings.iter().for_each(|spelled| self.name(spelled));
                 self.files_with_stem(target);
-            } else {
-                text::identifiers(target).for_each(|name| self.name(name));
             }
+            _ => text::identifiers(target).for_each(|name| self.name(name)),
         }
     }
 
@@ -163,13 +172,7 @@ impl Reading<'_, '_> {
         let could_be_path = has_extension
             || self.form == Form::Script
             || (path.contains('/') && (self.in_settings || !path.starts_with('/')));
-        let stem = if paths::stem(path) == "index" {
-            paths::file_name(paths::parent(path))
-        } else {
-            paths::stem(path)
-        };
-        let is_known_name =
-            !linker.nodes.with_stem(stem).is_empty() || matches!(paths::stem(path), "index" | "__init__");
+        let is_known_name = is_index(path) || !linker.nodes.with_stem(paths::stem(path)).is_empty();
         if !could_be_path || !is_known_name {
             return false;
         }
@@ -198,7 +201,9 @@ impl Reading<'_, '_> {
             files.retain(|&file| !linker.symbols.exports(file, name.into()).is_empty());
         }
         for &file in &files {
-            self.item(Value::Module(Module::File(file)), name);
+            // What follows the path may be no name in it, but a query or the far side of a volume.
+            let module = Value::Module(Module::File(file));
+            _ = self.item(module, name) || self.item(module, "");
         }
         if files.is_empty() && has_extension {
             self.path_ending(path);
@@ -214,12 +219,7 @@ impl Reading<'_, '_> {
                 [linker.path(*file), path].map(|path| paths::without_extension(path).rsplit('/'));
             ours.zip(theirs).take_while(|(a, b)| a == b).count()
         };
-        let is_index = matches!(paths::stem(path), "index" | "__init__");
-        let namesakes = linker.nodes.with_stem(if is_index {
-            paths::file_name(paths::parent(path))
-        } else {
-            paths::stem(path)
-        });
+        let namesakes = linker.nodes.with_stem(module_stem(path));
         let namesakes =
             || namesakes.iter().filter(|&&file| linker.language(file) == classify::language_of(path));
         let best = namesakes().map(shared).max().filter(|&best| best > 0);

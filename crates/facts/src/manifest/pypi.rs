@@ -63,7 +63,11 @@ pub fn parse_requirements(path: &str, reader: &mut Reader) -> Manifest {
     let text = reader.out.text;
     let is_frozen =
         text.contains("# via") || text.contains("--hash=") || paths::file_name(path).contains("constraints");
-    let purpose = match ["dev", "test", "doc", "lint", "ci"].iter().any(|word| path.contains(word)) {
+    let is_for_tools = |word: &str| {
+        matches!(word, "dev" | "doc" | "docs" | "ci")
+            || ["devel", "test", "lint"].iter().any(|it| word.contains(it))
+    };
+    let purpose = match path.split(|it: char| !it.is_alphabetic()).any(is_for_tools) {
         _ if is_frozen => Purpose::Pinned,
         true => Purpose::Development,
         false => Purpose::Runtime,

@@ -7,7 +7,7 @@ use crate::project::{PackageInfo, Project};
 use crate::read::Source;
 use crate::spelling;
 
-const UNREAD_LOCKFILES: &[(Ecosystem, &[&str])] = &[
+const LOCKFILES: &[(Ecosystem, &[&str])] = &[
     (
         Ecosystem::Npm,
         &["bun.lock", "bun.lockb", "deno.lock", "package-lock.json", "pnpm-lock.yaml", "yarn.lock"],
@@ -80,7 +80,7 @@ impl<'a> Locker<'a> {
         let (tree, folder) = (project.tree, paths::parent(path));
         let sums = tree.file_in(folder, "go.sum").filter(|_| manifest.ecosystem == Ecosystem::Go);
         let sums = sums.and_then(|it| Some((folder, sources[it.index()].lockfile.as_deref()?)));
-        let names = UNREAD_LOCKFILES.iter().filter(|it| it.0 == manifest.ecosystem).flat_map(|it| it.1);
+        let names = LOCKFILES.iter().filter(|it| it.0 == manifest.ecosystem).flat_map(|it| it.1);
         let has_any = names
             .flat_map(|name| paths::ancestors(folder).filter_map(|it| tree.file_in(it, name)))
             .next()

@@ -7,6 +7,8 @@ use hcl_edit::structure::Block;
 use crate::unit::{Lines, Problem};
 
 pub fn read(text: &str) -> Result<Vec<Notice>, Problem> {
+    // Its brackets, strings and comments are near enough to those of Go.
+    crate::nesting::check(arrears_model::Language::Go, text)?;
     let body = hcl_edit::parser::parse_body(text).map_err(|error| Problem {
         line: Some(error.location().line() as u32),
         reason: format!("not valid HCL: {}", error.message()),

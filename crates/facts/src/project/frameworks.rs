@@ -45,9 +45,13 @@ impl Project<'_> {
                 let is_in_force = framework.is_language
                     || names.iter().any(|name| framework.data.packages.matches(name))
                     || shallow_files[index].iter().any(|path| framework.is_marked_by(path));
-                let below = self.packages.iter_mut().filter(|it| {
-                    is_in_force && it.ecosystem == ecosystem && paths::is_within(&it.root, &root)
-                });
+                if !is_in_force {
+                    continue;
+                }
+                let below = self
+                    .packages
+                    .iter_mut()
+                    .filter(|it| it.ecosystem == ecosystem && paths::is_within(&it.root, &root));
                 for package in
                     below.filter(|it| !it.frameworks.iter().any(|known| std::ptr::eq(*known, framework)))
                 {

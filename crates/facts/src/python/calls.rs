@@ -18,7 +18,10 @@ impl Lowering<'_> {
         // Some calls take their first arguments in a way that we follow exactly.
         let mut receiver = callee;
         let (followed, result) = match (name.unwrap_or_default(), &*call.arguments.args) {
-            ("super", _) if is_builtin => (call.arguments.args.len(), self.parent_of_this()),
+            ("super", arguments) if is_builtin => {
+                arguments.iter().for_each(|it| _ = self.lower(it));
+                (arguments.len(), self.parent_of_this())
+            }
             ("type", [object]) if is_builtin => (1, self.lower(object)),
             ("cast", [declared, value]) => {
                 self.annotation(declared, Usage::Signature);

@@ -146,7 +146,7 @@ impl Lowering<'_> {
         scope.locals.get_mut(&name)
     }
 
-    fn name(&mut self, text: &str, offset: u32) -> TermId {
+    pub(super) fn name(&mut self, text: &str, offset: u32) -> TermId {
         let name = Name::from(text);
         if let Some(local) = self.local_named(name) {
             local.read_early |= local.value == TermId::UNKNOWN;
@@ -194,6 +194,7 @@ impl Lowering<'_> {
 
     fn subscript(&mut self, item: &ast::ExprSubscript) -> TermId {
         if last_name(&item.value) == Some("modules") && is_name(&item.slice, "__name__") {
+            self.lower(&item.value);
             return self.out.term(Term::Module);
         }
         if item.value.is_call_expr() && last_name(&item.value) == Some("globals") {

@@ -121,9 +121,7 @@ impl Lowering<'_> {
         unit.star_names =
             Some(self.listed.clone()).filter(|listed| !listed.is_empty() && !self.list_is_computed);
         let listed: FxHashSet<Name> = self.listed.into_iter().collect();
-        let read: FxHashSet<Name> = (unit.terms.iter())
-            .filter_map(|term| if let Term::Scoped(name) = term { Some(*name) } else { None })
-            .collect();
+        let read: FxHashSet<Name> = unit.scoped_names().collect();
         for export in &mut unit.exports {
             if listed.contains(&export.name) {
                 export.exposure = Exposure::Declared;

@@ -79,7 +79,7 @@ impl Lowering<'_> {
         let statements = function.body.iter().skip_while(is_docstring).map(span).collect();
         let generics = function.type_params.iter().flat_map(|it| it.iter()).map(|it| span(it.name()));
         self.out.note_generics(id, generics, function.end().into());
-        let sketch = Function {
+        let outlined = Function {
             span: list.start().into()..function.end().into(),
             receiver,
             parameters,
@@ -87,7 +87,7 @@ impl Lowering<'_> {
             statements: Some(statements),
             is_typed: has("setter") || has("deleter"),
         };
-        self.out.note_function(id, sketch);
+        self.out.note_function(id, outlined);
     }
 
     pub(super) fn outline_class(&mut self, id: Option<DeclarationId>, class: &ast::StmtClassDef) {

@@ -12,15 +12,14 @@ use crate::unit::{Depth, Form, Problem, Term};
 
 pub fn sketch(path: &str, text: &str) -> Result<Sketch, Problem> {
     let unit = super::extract(path, text, Depth::References)?;
-    let read =
-        unit.terms.iter().filter_map(|term| if let Term::Scoped(name) = term { Some(*name) } else { None });
+
     // A doctest sees the module's names, a parameter can ask for a fixture, and a string can be a type.
     let mentions =
         unit.mentions.iter().filter(|it| matches!(it.form, Form::Code | Form::Parameter | Form::String));
     let mut sketcher = Sketcher {
         out: Sketch { comment: "#", shares_imports: true, imports_may_idle: true, ..Sketch::default() },
         text,
-        used: read.chain(mentions.map(|it| it.text)).collect(),
+        used: unit.scoped_names().chain(mentions.map(|it| it.text)).collect(),
         is_in_try: false,
     };
     if let Ok(parsed) = ruff_python_parser::parse_module(text) {
@@ -29,9 +28,9 @@ pub fn sketch(path: &str, text: &str) -> Result<Sketch, Problem> {
     let bound = FxHashSet::from_iter(
         unit.exports.iter().filter(|it| !matches!(unit.term(it.term), Term::Scoped(_))).map(|it| it.name),
     );
-    let read =
-        unit.terms.iter().filter_map(|term| if let Term::Scoped(name) = term { Some(name) } else { None });
-    sketcher.out.unbound = read.filter(|it| !bound.contains(*it)).map(Name::to_string).collect();
+
+    sketcher.out.unbound =
+        unit.scoped_names().filter(|it| !bound.contains(it)).map(|it| it.to_string()).collect();
     let Sketch { imports, listed, .. } = &mut sketcher.out;
     imports
         .iter_mut()

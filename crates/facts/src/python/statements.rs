@@ -23,6 +23,9 @@ impl Visitor<'_> for Lowering<'_> {
             }
             Stmt::AugAssign(assign) if is_name(&assign.target, "__all__") => self.list_names(&assign.value),
             Stmt::AugAssign(assign) => {
+                if let Expr::Name(name) = &*assign.target {
+                    self.name(&name.id, self.at(name));
+                }
                 self.lower(&assign.target);
                 self.visit_expr(&assign.value);
                 self.store(&assign.target, TermId::UNKNOWN);
@@ -139,7 +142,7 @@ impl Lowering<'_> {
             Expr::UnaryOp(ast::ExprUnaryOp { op: ast::UnaryOp::Not, operand, .. }) => (&**operand, true),
             test => (test, false),
         };
-        let condition = if is_guard { TermId::UNKNOWN } else { self.lower(test) };
+        let condition = self.lower(test);
         if matches!(self.out.unit.term(condition), Term::Scoped(_) | Term::Member(..)) && !self.is_local(test)
         {
             let clauses = &statement.elif_else_clauses;

@@ -1,7 +1,7 @@
-//! Attributes, and the code in doc comments.
+//! Attributes, and the code in their arguments.
 
 use ra_ap_syntax::SyntaxKind::*;
-use ra_ap_syntax::{SyntaxNode, SyntaxToken};
+use ra_ap_syntax::SyntaxNode;
 
 use super::paths::Segments;
 use super::{Lowering, at, child, unquote};
@@ -160,33 +160,8 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// The examples in the doc comments of a node are compiled and run by `cargo test`.
-    pub(super) fn doctests(&mut self, node: &SyntaxNode) {
-        let is_doc = |it: &SyntaxToken| {
-            it.kind() == COMMENT
-                && ["///", "//!", "/**", "/*!"].iter().any(|mark| it.text().starts_with(mark))
-        };
-        let comments: Vec<_> =
-            node.children_with_tokens().filter_map(|it| it.into_token()).filter(is_doc).collect();
-        // Whether the open block, if there is one, is Rust.
-        let mut block = None;
-        for comment in comments {
-            for line in self.token_text(&comment)[3..].lines() {
-                match (line.trim_start_matches([' ', '*']).strip_prefix("```"), block) {
-                    (Some(_), Some(_)) => block = None,
-                    (Some(info), None) => block = Some(text::is_rust_example(info)),
-                    (None, Some(true)) => self.code(line, comment.text_range().start().into()),
-                    (None, None) if line.starts_with("     ") => {
-                        self.code(line, comment.text_range().start().into())
-                    }
-                    (None, _) => {}
-                }
-            }
-        }
-    }
-
     /// Rust that is not worth parsing. Each name in it keeps whatever has that name.
-    fn code(&mut self, code: &str, offset: u32) {
+    pub(super) fn code(&mut self, code: &str, offset: u32) {
         for name in text::identifiers(code) {
             self.read_loosely(name, offset);
             let after = &code[name.as_ptr() as usize - code.as_ptr() as usize + name.len()..];

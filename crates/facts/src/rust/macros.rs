@@ -259,16 +259,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn macro_string(&mut self, value: &str, offset: u32) {
-        // `{LIMIT}` and `{:WIDTH$}` capture names from the scope.
-        for field in
-            value.split("{{").flat_map(|part| part.split('{').skip(1)).filter_map(|rest| rest.split_once('}'))
-        {
-            let (name, format) = field.0.split_once(':').unwrap_or((field.0, ""));
-            let sizes = text::identifiers(format).filter_map(|it| it.strip_suffix('$'));
-            for name in std::iter::once(name.trim()).chain(sizes).filter(|it| text::is_identifier(it)) {
-                if self.locals.get(name).is_none() {
-                    self.read_path(&[name], offset);
-                }
+        for name in captures(value) {
+            if self.locals.get(name).is_none() {
+                self.read_path(&[name], offset);
             }
         }
         // It may be the `path` of a module that the macro declares.
@@ -277,6 +270,20 @@ impl<'a> Lowering<'a> {
         }
         self.string(value, offset);
     }
+}
+
+/// The names that a format string takes from its scope, as `{LIMIT}` and `{:0WIDTH$}` do.
+pub(super) fn captures(format: &str) -> impl Iterator<Item = &str> {
+    let fields =
+        format.split("{{").flat_map(|part| part.split('{').skip(1)).filter_map(|rest| rest.split_once('}'));
+    let names = fields.flat_map(|(field, _)| {
+        let (name, style) = field.split_once(':').unwrap_or((field, ""));
+        let sizes = style
+            .split_inclusive('$')
+            .filter_map(|it| it.strip_suffix('$')?.rsplit(|it| !text::is_identifier_char(it)).next());
+        std::iter::once(name.trim()).chain(sizes.map(|it| it.trim_start_matches('0')))
+    });
+    names.filter(|it| text::is_identifier(it))
 }
 
 fn is_name(kind: SyntaxKind) -> bool {

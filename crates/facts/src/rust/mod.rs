@@ -1,9 +1,10 @@
-//! Rust, through rust-analyzer's parser. `cfg` is ignored, so every configuration counts at once.
+//! Rust, through rust-analyzer's parser. Of `cfg` only `test` is read, so every configuration counts at once.
 //!
 //! The names of a file's inline modules, and of its `use` lines at any depth, share one table. That
 //! can only keep a namesake alive.
 
 mod attributes;
+mod doctests;
 mod expressions;
 mod items;
 mod macros;
@@ -75,11 +76,7 @@ fn region(root: &SyntaxNode, at: usize) -> Region {
 
 /// The compiler warns of an unused import, so one that the source does not use is there for a macro.
 fn mark_imports_for_macros(unit: &mut Unit) {
-    let read: FxHashSet<Name> = unit
-        .terms
-        .iter()
-        .filter_map(|term| if let Term::Scoped(name) = term { Some(*name) } else { None })
-        .collect();
+    let read: FxHashSet<Name> = unit.scoped_names().collect();
     for export in unit.exports.iter().filter(|it| it.exposure == Exposure::Hidden && !read.contains(&it.name))
     {
         if let Term::Import(index) = unit.terms[export.term.0 as usize] {

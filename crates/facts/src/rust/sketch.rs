@@ -147,10 +147,11 @@ impl<'a> Words<'a> {
             let spelled = &text[token.text_range()];
             match token.kind() {
                 IDENT => words.add(&token, spelled.trim_start_matches("r#"), text),
-                // A format string can capture a constant, and documentation can link to any name.
-                STRING => words.heads.extend(spelled.split('{').skip(1).flat_map(|it| {
-                    it.split('}').next().unwrap_or(it).split(|it: char| !it.is_alphanumeric() && it != '_')
-                })),
+                // An attribute can hold a path, a format string can capture a constant, and documentation can link to any name.
+                STRING if token.parent_ancestors().any(|it| it.kind() == ATTR) => {
+                    words.heads.extend(text::identifiers(spelled).chain(super::macros::captures(spelled)));
+                }
+                STRING => words.heads.extend(super::macros::captures(spelled)),
                 COMMENT if spelled.starts_with("///") || spelled.starts_with("//!") => {
                     words
                         .heads
@@ -174,7 +175,11 @@ impl<'a> Words<'a> {
             return self.heads.extend(is_head.then_some(name));
         }
 
-        let is_member = before.ends_with("::") || before.ends_with('.') && !before.ends_with("..");
+        // A comment may end in a full stop.
+        let previous = std::iter::successors(token.prev_token(), SyntaxToken::prev_token)
+            .find(|it| !it.kind().is_trivia());
+        let code = previous.map_or("", |it| &text[..it.text_range().end().into()]);
+        let is_member = code.ends_with("::") || code.ends_with('.') && !code.ends_with("..");
         self.members.extend((is_member || after.starts_with('!')).then_some(name));
         let is_declared = token
             .parent()

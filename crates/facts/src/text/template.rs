@@ -8,6 +8,8 @@ pub fn scan<'a>(text: &'a str, sink: Sink<'_, 'a>) {
         if let Some(source) = piece.strip_prefix("<script").and_then(|tag| attribute(tag, "src")) {
             words(source).for_each(|word| sink(word, Form::Script));
             super::identifiers(source).for_each(|name| sink(name, Form::Package));
+            // A handler, or a template's tag that the quotes cut short.
+            piece.split(source).for_each(|rest| code(rest, sink));
             continue;
         }
         code(piece, sink);
@@ -35,7 +37,13 @@ pub fn code_pieces(text: &str) -> Vec<&str> {
         rest = &rest[start..];
         let length = match rest.as_bytes()[0] {
             b'<' if rest.starts_with("<!--") => {
-                rest = rest.split_once("-->").map_or("", |(_, after)| after);
+                let (comment, after) = rest[4..].split_once("-->").unwrap_or((&rest[4..], ""));
+                // A template engine sees no comment, and nor does an old browser that meets its condition.
+                let is_read = ["{{", "{%", "<%", "${", "[if "].iter().any(|it| comment.contains(it));
+                if is_read {
+                    pieces.extend(comment.split("<!--").flat_map(code_pieces));
+                }
+                rest = after;
                 continue;
             }
             b'<' if rest.starts_with("<%") => rest.find("%>").unwrap_or(rest.len()),

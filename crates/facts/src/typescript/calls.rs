@@ -66,7 +66,9 @@ impl Lowering<'_> {
                 let target = self.lower(target);
                 self.select(target, key, true)
             }
-            (_, "join" | "resolve", [.., _, last]) if literal(last).is_some() => {
+            (_, "join" | "resolve", [.., _, last])
+                if literal(last).is_some() && arguments.len() == call.arguments.len() =>
+            {
                 let mut parts: Vec<_> = arguments.iter().rev().map_while(|part| literal(part)).collect();
                 parts.reverse();
                 self.out.mention(&format!("./{}", parts.join("/")), Form::String, offset);
@@ -99,9 +101,7 @@ impl Lowering<'_> {
         let offset = function.span().end - 1;
         let callee = match function.get_inner_expression() {
             Expression::ComputedMemberExpression(member) => {
-                if let Expression::TSAsExpression(cast) = function {
-                    self.visit_ts_type(&cast.type_annotation);
-                }
+                self.visit_casts(function);
                 let object = self.lower(&member.object);
                 self.select(object, &member.expression, true)
             }
@@ -122,6 +122,26 @@ impl Lowering<'_> {
             }
         });
         if function.is_function() { TermId::UNKNOWN } else { self.out.call(callee, offset) }
+    }
+
+    /// The types around an expression, without the expression.
+    fn visit_casts(&mut self, mut outer: &Expression) {
+        loop {
+            let (inner, cast) = match outer {
+                Expression::ParenthesizedExpression(it) => (&it.expression, None),
+                Expression::TSNonNullExpression(it) => (&it.expression, None),
+                Expression::TSAsExpression(it) => (&it.expression, Some(&it.type_annotation)),
+                Expression::TSSatisfiesExpression(it) => (&it.expression, Some(&it.type_annotation)),
+                Expression::TSTypeAssertion(it) => (&it.expression, Some(&it.type_annotation)),
+                Expression::TSInstantiationExpression(it) => {
+                    self.visit_ts_type_parameter_instantiation(&it.type_arguments);
+                    (&it.expression, None)
+                }
+                _ => return,
+            };
+            cast.into_iter().for_each(|it| self.visit_ts_type(it));
+            outer = inner;
+        }
     }
 
     fn running_closures<T>(&mut self, at_once: bool, lower: impl FnOnce(&mut Self) -> T) -> T {

@@ -122,9 +122,11 @@ impl Lowering<'_> {
             let head = text::identifiers(chain).next().unwrap_or_default();
             if !self.read_chain(chain, offset) && !self.read_store(head, offset) {
                 self.out.read(Term::Global(head.into()), offset);
-                self.out.member(TermId::UNKNOWN, head, offset);
             }
+            // It may follow a dot, as in `carts[0].total()`, though the script has that name too.
+            self.out.member(TermId::UNKNOWN, head, offset);
         }
+        let may_import = code.contains("import") || code.starts_with('@');
         for word in text::words(code) {
             let offset = self.out.offset_of(word);
             if word.contains('/') || word.starts_with('@') {
@@ -132,14 +134,14 @@ impl Lowering<'_> {
             }
             // `<price-tag>` is `PriceTag`, `<badge>` may be `Badge`, and `v-focus` is `vFocus`.
             let name = word.trim_start_matches(['/', ':', '@']).split([':', '.']).next().unwrap_or_default();
-            if name.contains('-') || code[1..].starts_with(name) {
+            if name.contains('-') || code.get(1..).is_some_and(|it| it.starts_with(name)) {
                 for spelled in [spelling::pascal_case(name), spelling::camel_case(name)] {
                     if self.read_top_level(&spelled, offset).is_none() {
                         self.out.read(Term::Global(spelled.as_str().into()), offset);
                     }
                 }
             }
-            if code.contains("import") || code.starts_with('@') {
+            if may_import {
                 self.out.mention(word, Form::Package, offset);
             }
         }

@@ -138,6 +138,7 @@ impl Lowering<'_> {
             && pattern.properties.iter().all(|it| !it.computed && it.value.is_binding_identifier())
         {
             self.is_module = true;
+            self.annotation(variable.type_annotation.as_deref());
             for property in &pattern.properties {
                 let takes = Takes::Name(property.key.static_name().unwrap_or_default().as_ref().into());
                 let term = self.out.import(source, takes, property.span.start);
@@ -239,7 +240,9 @@ impl Lowering<'_> {
             let Some(value) = &member.initializer else { continue };
             self.within(member_id, |this| this.visit_expression(value));
             // A computed value can name the other members with no prefix.
-            if !value.is_literal() && !matches!(value, Expression::UnaryExpression(_)) {
+            if !value.is_literal()
+                && !matches!(value, Expression::UnaryExpression(it) if it.argument.is_literal())
+            {
                 self.within(id, |this| this.out.refer(whole, Usage::Escapes, member.span.start));
             }
         }

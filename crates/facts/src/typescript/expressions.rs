@@ -244,7 +244,9 @@ impl Lowering<'_> {
     pub(super) fn destructure(&mut self, pattern: &BindingPattern, value: TermId) {
         let offset = pattern.span().start;
         match pattern {
-            BindingPattern::BindingIdentifier(name) if self.is_reassigned(name) => {
+            BindingPattern::BindingIdentifier(name)
+                if self.is_reassigned(name) || self.is_redeclared(name) =>
+            {
                 self.out.refer(value, Usage::Escapes, offset);
                 let perhaps = self.out.term(Term::Perhaps(value));
                 self.bind(name, perhaps);

@@ -155,6 +155,12 @@ impl Lowering<'_> {
         name.symbol_id.get().is_some_and(|symbol| self.scoping.symbol_is_mutated(symbol))
     }
 
+    fn is_redeclared(&self, name: &BindingIdentifier) -> bool {
+        name.symbol_id.get().is_some_and(|symbol| {
+            self.scoping.symbol_redeclarations(symbol).iter().filter(|it| it.flags.is_variable()).count() > 1
+        })
+    }
+
     fn symbol_of(&self, name: &IdentifierReference) -> Option<SymbolId> {
         self.scoping.get_reference(name.reference_id.get()?).symbol_id()
     }
@@ -203,8 +209,9 @@ impl Lowering<'_> {
         {
             self.is_module = false;
         }
+        let is_declaration_file = arrears_model::paths::file_name(path).contains(".d.");
         // A declaration file that exports anything exports everything.
-        if path.contains(".d.") && !self.out.unit.exports.is_empty() {
+        if is_declaration_file && !self.out.unit.exports.is_empty() {
             for id in (0..self.out.unit.declarations.len() as u32).map(DeclarationId) {
                 let Declaration { name, container, visibility, .. } = *self.out.declaration(id);
                 if container.is_none() && visibility == Visibility::Private {
@@ -226,15 +233,15 @@ impl Lowering<'_> {
         }
         // A declaration file with no exports is there for what it declares globally.
         if !self.is_module
-            || (path.contains(".d.")
+            || (is_declaration_file
                 && unit.exports.is_empty()
                 && !unit.traits.contains(FileTraits::REEXPORTS))
         {
-            let is_ambient = path.contains(".d.")
-                || (program.source_type.is_typescript() && !unit.declarations.is_empty());
+            let is_ambient =
+                is_declaration_file || (program.source_type.is_typescript() && !unit.declarations.is_empty());
             for global in unit.declarations.iter_mut().filter(|it| it.container.is_none()) {
                 global.visibility = Visibility::Public;
-                if path.contains(".d.") {
+                if is_declaration_file {
                     global.traits |= SymbolTraits::WITH_OWNER;
                 }
             }

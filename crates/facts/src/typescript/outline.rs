@@ -48,7 +48,8 @@ impl Lowering<'_> {
         if self.out.notes_shapes() {
             self.outline_generics(id, function.type_parameters.as_deref(), function.span.end);
             let statements = function.body.as_ref().map(|body| body.statements.iter().map(span).collect());
-            let signature = self.sketch(&function.params, function.return_type.as_deref(), function.span.end);
+            let signature =
+                self.signature_of(&function.params, function.return_type.as_deref(), function.span.end);
             self.out.note_function(id, unit::Function { statements, is_typed, ..signature });
         }
     }
@@ -65,12 +66,12 @@ impl Lowering<'_> {
                 ArrowFunctionBody::FunctionBody(body) => body.statements.iter().map(span).collect(),
                 value => vec![span(value.to_expression())],
             });
-            let signature = self.sketch(&arrow.params, arrow.return_type.as_deref(), arrow.span.end);
+            let signature = self.signature_of(&arrow.params, arrow.return_type.as_deref(), arrow.span.end);
             self.out.note_function(id, unit::Function { statements, is_typed, ..signature });
         }
     }
 
-    fn sketch(
+    fn signature_of(
         &self,
         list: &FormalParameters,
         result: Option<&TSTypeAnnotation>,

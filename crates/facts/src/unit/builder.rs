@@ -175,7 +175,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Notes one of the values that a variable holds or a function returns.
+    /// Notes the first known value that a variable holds or a function returns. `Perhaps` stands for the rest.
     pub fn yields(&mut self, id: DeclarationId, value: TermId) {
         if self.declaration(id).value == TermId::UNKNOWN {
             self.declaration(id).value = self.term(Term::Perhaps(value));

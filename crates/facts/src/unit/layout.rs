@@ -46,9 +46,24 @@ pub fn start_with_comments(text: &str, comments: &[Range<u32>], mut start: u32) 
     start
 }
 
+/// Whether a comment concerns the whole file, and not the declaration below it.
 fn is_file_header(comment: &str) -> bool {
+    const NOTICES: &[&str] = &["Copyright", "SPDX-", "coding:", "<reference "];
+    const TAGS: &[&str] = &[
+        "license",
+        "ts-nocheck",
+        "ts-check",
+        "jsx",
+        "flow",
+        "typedef",
+        "callback",
+        "import ",
+        "jest-environment",
+        "vitest-environment",
+    ];
     comment.starts_with("#!")
-        || ["Copyright", "SPDX-", "@license", "coding:"].iter().any(|word| comment.contains(word))
+        || NOTICES.iter().any(|word| comment.contains(word))
+        || comment.split('@').skip(1).any(|rest| TAGS.iter().any(|tag| rest.starts_with(tag)))
 }
 
 /// The reason in an `arrears: keep <reason>` comment. The words must open a line of the comment, so

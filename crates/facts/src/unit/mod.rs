@@ -19,6 +19,7 @@ pub use layout::Lines;
 pub use locals::Locals;
 pub use outline::{Depth, Outline, Place, name_hash};
 pub use recorder::{Actual, Formal, Function, Span};
+pub use spelling::is_word_byte;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Unit {
@@ -57,6 +58,11 @@ impl Unit {
 
     pub fn declaration(&self, id: DeclarationId) -> &Declaration {
         &self.declarations[id.0 as usize]
+    }
+
+    /// The names that it looks up in its own scope.
+    pub fn scoped_names(&self) -> impl Iterator<Item = Name> {
+        self.terms.iter().filter_map(|term| if let Term::Scoped(name) = term { Some(*name) } else { None })
     }
 
     /// The declarations that the file offers on purpose, each with the name that it offers it under.

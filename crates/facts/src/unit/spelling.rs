@@ -29,7 +29,7 @@ fn is_number(text: &str) -> bool {
         && text.bytes().all(|byte| is_word_byte(byte) || byte == b'.')
 }
 
-fn is_word_byte(byte: u8) -> bool {
+pub fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$') || !byte.is_ascii()
 }
 

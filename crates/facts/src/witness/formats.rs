@@ -44,7 +44,8 @@ impl Record {
 /// A report names every file and function, and uses none.
 pub fn is_report(text: &str) -> bool {
     let head = &text[..text.floor_char_boundary(1000)];
-    ["TN:", "SF:", "mode: set", "mode: count", "mode: atomic"].iter().any(|start| head.starts_with(start))
+    ["TN:", "SF:"].iter().any(|start| head.starts_with(start))
+        || matches!(head.lines().next(), Some("mode: set" | "mode: count" | "mode: atomic"))
         || head.starts_with('{') && head.contains("\"executed_lines\"")
         || head.starts_with('<')
             && (head.contains("//JACOCO//") || head.contains("<report") && text.contains("<sourcefile"))

@@ -91,7 +91,7 @@ fn is_call(structure: &Structure, reference: &Reference) -> bool {
 
 /// Each call is on the first line of a statement, and so is no argument or link in a chain.
 fn are_steps(structure: &Structure, symbols: &[SymbolId], first: &Reference) -> bool {
-    let Some(code) = structure.code_of(first.file) else { return false };
+    let Some(code) = structure.facts.code_of(first.file) else { return false };
     let opens = |line: u32| {
         let at = code.tokens.partition_point(|it| it.line < line);
         let text = |at: usize| code.tokens.get(at).map_or("", |it| code.spelling(it));

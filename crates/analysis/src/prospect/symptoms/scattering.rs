@@ -43,13 +43,16 @@ pub fn find(ground: &Ground) -> Vec<Point> {
                 .take(MOST_FILES),
         );
         let folders = BTreeSet::from_iter(files.iter().map(folder));
+        if folders.len() < FEWEST_FOLDERS {
+            return None;
+        }
         // Namesakes that never refer to each other follow a convention, and share no concept.
         let between = structure.references.iter().filter(|it| {
             structure.crosses(it) && files.contains(&it.file) && files.contains(&structure.items[it.to].file)
         });
-        let ties = ranked(tally(between.filter(|_| folders.len() >= FEWEST_FOLDERS).map(|it| it.to)));
+        let ties = ranked(tally(between.map(|it| it.to)));
         let is_parsed = structure.facts.file(*files.first()?).language.is_some();
-        if folders.len() < FEWEST_FOLDERS || is_parsed && ties.is_empty() {
+        if is_parsed && ties.is_empty() {
             return None;
         }
         let mut evidence = vec![format!(

@@ -158,3 +158,22 @@ fn generated_vendored_and_minified_files_are_consumers_and_never_subjects() {
         assert_eq!(dead(&project, &[], &[]), [DEAD[0]], "{path}");
     }
 }
+
+#[test]
+fn each_huge_file_may_use_the_private_names_of_its_folder() {
+    let project = Project::new(
+        "-- go.mod --\nmodule shop\n-- main.go --\npackage main\nfunc main() {}\n-- a/own.go --\npackage a\nfunc one() {}\n-- b/own.go --\npackage b\nfunc other() {}\n",
+    );
+    ["a/huge.go", "b/huge.go"]
+        .iter()
+        .for_each(|it| File::create(project.path(it)).unwrap().set_len(1 << 32).unwrap());
+    assert_eq!(condemned(&project.json(&[])), [""; 0]);
+}
+
+#[test]
+fn settings_that_nest_too_deep_end_no_run() {
+    let project = Project::new(APP);
+    project.write("setup.py", format!("total = 1{}", "+1".repeat(4_000_000)));
+    project.write("main.tf", format!("sizes = {}", "[".repeat(900_000)));
+    project.run(&["report"]).exits(0).prints("main.tf");
+}

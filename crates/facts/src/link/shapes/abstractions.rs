@@ -1,8 +1,7 @@
 //! Interfaces, traits and abstract classes, with what implements them.
 
 use arrears_model::{
-    Abstraction, FileId, Language, Location, Name, Node, Opening, SymbolId, SymbolKind, SymbolTraits,
-    Visibility,
+    Abstraction, FileId, Language, Location, Name, Opening, SymbolId, SymbolKind, SymbolTraits, Visibility,
 };
 use rustc_hash::FxHashMap;
 
@@ -171,9 +170,7 @@ impl Linker<'_> {
     fn lambda_near(&self, id: SymbolId, uses: &Uses) -> Option<Location> {
         let of = |target| uses.get(&target).into_iter().flatten();
         let language = self.language(self.facts.symbol(id).file)?;
-        let users = of(Target::Symbol(id)).filter_map(|it| {
-            if let Node::Symbol(user) = self.facts.graph.node(it.user) { Some(user) } else { None }
-        });
+        let users = of(Target::Symbol(id)).filter_map(|it| self.facts.graph.symbol_at(it.user));
         let takers = users.flat_map(|user| {
             let class =
                 self.facts.symbol(user).container.filter(|_| {
