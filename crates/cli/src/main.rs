@@ -55,12 +55,15 @@ fn run(cli: &Cli) -> Result<Exit> {
         let tell = |message: &str| meter.suspend(|| output::to_stderr(&render::terminal::note(message)));
         let cache_folder =
             (!cli.no_cache).then(|| user_folder("ARREARS_CACHE_DIR", |it| it.cache_dir())).flatten();
+        let judge_options =
+            Vec::from_iter(cli.judge.words().into_iter().filter(|it| it.starts_with("--judge-")));
         let context = Context {
             place: &place,
             clock: clock()?,
             cache_folder,
             config_folder: user_folder("ARREARS_CONFIG_DIR", |it| it.config_dir()),
             judge: None,
+            judge_options: &judge_options,
             progress: &meter,
             warn: &warn,
             tell: &tell,
@@ -88,7 +91,7 @@ fn run(cli: &Cli) -> Result<Exit> {
     reply.remarks.iter().for_each(|remark| output::to_stderr(&render::terminal::note(remark)));
     if reply.failing_findings == 0 {
         return Ok(match () {
-            _ if reply.is_paused => Exit::Paused,
+            _ if reply.is_paused || reply.needs_human => Exit::Paused,
             _ if reply.is_rejected => Exit::CheckFailed,
             _ => Exit::Done,
         });

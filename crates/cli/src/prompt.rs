@@ -75,6 +75,9 @@ fn answer(question: &Question, so_far: &[String]) -> Option<Vec<String>> {
         QuestionKind::Single => {
             vec![
                 Select::new(&text, labels)
+                    .with_starting_cursor(
+                        question.options.iter().position(|it| so_far.contains(&it.id)).unwrap_or(0),
+                    )
                     .with_page_size(PAGE)
                     .without_filtering()
                     .with_help_message(TO_CHOOSE)

@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use signal_hook::consts::TERM_SIGNALS;
+use crate::signals::Flags;
 
 /// How much of the end of its output is kept, in bytes.
 const TAIL: usize = 256 << 10;
@@ -20,30 +20,6 @@ pub struct Supervisor {
     flags: Flags,
 }
 
-#[derive(Clone, Default)]
-struct Flags {
-    is_interrupted: Arc<AtomicBool>,
-    is_gone: Arc<AtomicBool>,
-}
-
-/// A signal handler cannot be taken back, so all supervisors share one.
-static FLAGS: Mutex<Option<Flags>> = Mutex::new(None);
-
-impl Flags {
-    fn register() -> io::Result<Self> {
-        let flags = Self::default();
-        #[cfg(unix)]
-        let signals = TERM_SIGNALS.iter().chain(&[signal_hook::consts::SIGHUP]);
-        #[cfg(not(unix))]
-        let signals = TERM_SIGNALS.iter();
-        for &signal in signals {
-            signal_hook::flag::register_conditional_default(signal, flags.is_gone.clone())?;
-            signal_hook::flag::register(signal, flags.is_interrupted.clone())?;
-        }
-        Ok(flags)
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
     Exited(ExitStatus),
@@ -53,9 +29,7 @@ pub enum Ending {
 
 impl Supervisor {
     pub fn new() -> io::Result<Self> {
-        let mut shared = FLAGS.lock().unwrap_or_else(PoisonError::into_inner);
-        let flags = shared.clone().map_or_else(Flags::register, Ok)?;
-        *shared = Some(flags.clone());
+        let flags = Flags::shared()?;
         flags.is_gone.store(false, Ordering::Relaxed);
         let supervisor = Self { flags };
         #[cfg(target_os = "linux")]

@@ -3,6 +3,7 @@
 //! **Internal.** This API changes without notice.
 
 mod job;
+mod signals;
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -11,6 +12,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 pub use job::{Ending, Supervisor};
+pub use signals::end_programs_on_signal;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -57,8 +59,13 @@ pub fn stream<T: Send + 'static>(
 ) -> Result<Finished<T>, Error> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
+    let mut running = signals::running();
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    watch(&mut child, input, limits, consume).inspect_err(|_| kill(&mut child))
+    running.push(child.id());
+    drop(running);
+    let finished = watch(&mut child, input, limits, consume).inspect_err(|_| kill(&mut child));
+    signals::running().retain(|&it| it != child.id());
+    finished
 }
 
 fn read_all(pipe: &mut dyn BufRead) -> io::Result<Vec<u8>> {

@@ -82,11 +82,7 @@ pub(crate) fn name_of(claim: &Claim) -> String {
 }
 
 pub(crate) fn activity(activity: &Activity) -> String {
-    let fixes = if activity.bug_fixes == 1 {
-        "1 bug fix".to_owned()
-    } else {
-        format!("{} bug fixes", number(activity.bug_fixes))
-    };
+    let fixes = count(activity.bug_fixes, "bug fix");
     format!("{} by {}, {fixes}", count(activity.commits, "commit"), count(activity.authors, "author"))
 }
 

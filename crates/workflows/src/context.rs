@@ -18,6 +18,8 @@ pub struct Context<'a> {
     /// The user's own files, which no repository controls.
     pub config_folder: Option<PathBuf>,
     pub judge: Option<&'a crate::judge::Judge>,
+    /// The options that tuned it, which a run does not remember.
+    pub judge_options: &'a [String],
     pub progress: &'a dyn Progress,
     /// Hears of trouble that does not stop the work.
     pub warn: &'a dyn Fn(&str),
@@ -92,6 +94,11 @@ impl Clock {
     pub fn today(self) -> Date {
         self.now().to_zoned_datetime(TimeZone::UTC).date()
     }
+}
+
+/// From the environment, unless it is blank.
+pub(crate) fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())
 }
 
 #[cfg(test)]

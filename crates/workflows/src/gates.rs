@@ -35,6 +35,8 @@ pub(crate) enum Stop {
     At(Gate),
 }
 
+pub(crate) type Step<T> = std::result::Result<T, Stop>;
+
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
         Self::Failed(error)
@@ -100,7 +102,7 @@ impl<'a> Answers<'a> {
     }
 
     /// One answer passes a gate, and any others that are asked in its round: the rest take what is recommended.
-    pub(crate) fn ask(&mut self, gate: Gate) -> std::result::Result<Reply, Stop> {
+    pub(crate) fn ask(&mut self, gate: Gate) -> Step<Reply> {
         let mut reply =
             Reply::from_iter(gate.questions.iter().map(|it| (it.id.clone(), it.recommended.clone())));
         let is_asked = |id: &str| {

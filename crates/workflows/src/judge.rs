@@ -11,6 +11,7 @@ use arrears_model::judge::{Backend, JudgeUsage, Role};
 use arrears_model::wording::list;
 use serde::Deserialize;
 
+use crate::context::variable;
 use crate::{Context, Error, Result, preferences, shell};
 
 /// As the name of a judge, it turns off one that is configured.
@@ -94,10 +95,6 @@ impl Choices {
             deny: [self.deny, other.deny].concat(),
         }
     }
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())
 }
 
 fn among<T: Copy + ToString>(all: &[T], name: &str, what: &str) -> Result<T> {

@@ -14,6 +14,14 @@ pub(crate) struct Line<T> {
     pub record: Option<T>,
 }
 
+/// Line by line, so that one stray byte does not make Latin-1 of the whole file. `None` for binary data.
+pub(crate) fn decode(bytes: Vec<u8>) -> Option<String> {
+    if bytes.contains(&0) {
+        return arrears_facts::decode(bytes);
+    }
+    bytes.split_inclusive(|&it| it == b'\n').map(|line| arrears_facts::decode(line.to_vec())).collect()
+}
+
 /// A line with no `schema` was written by hand or by another tool, and is taken for the current one.
 pub(crate) fn read<T: DeserializeOwned>(
     context: &Context<'_>,
@@ -23,9 +31,9 @@ pub(crate) fn read<T: DeserializeOwned>(
     let unreadable =
         |why: String| Error::new(format!("Cannot read {file}: {why}."), "Restore it from git, or remove it.");
     let bytes = read_if_there(&context.place.root, file).map_err(|it| unreadable(it.to_string()))?;
-    let text = arrears_facts::decode(bytes).ok_or_else(|| unreadable("it holds binary data".to_owned()))?;
+    let text = decode(bytes).ok_or_else(|| unreadable("it holds binary data".to_owned()))?;
     let line = |(text, number): (&str, usize)| match document::parse(text.as_bytes(), schema) {
-        Err(why @ Unreadable::Newer(_)) => Err(Error::new(why.explain(file).cause, "Upgrade arrears.")),
+        Err(why @ Unreadable::Newer(_)) => Err(why.needs_upgrade(file)),
         read => Ok(Line {
             text: text.to_owned(),
             number,

@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use arrears_facts::Encoding;
 use arrears_model::{Settings, Weights};
 use toml_edit::{Document, Item};
 
@@ -51,8 +52,8 @@ impl SettingsFile {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
             Err(error) => return Err(unreadable(error.to_string())),
         };
-        let encoding = Encoding::of(&bytes);
-        let text = arrears_facts::decode(bytes).ok_or_else(|| unreadable("it holds binary data".into()))?;
+        let (text, encoding) =
+            Encoding::decode(bytes).ok_or_else(|| unreadable("it holds binary data".into()))?;
         Ok(Self { path, encoding, crlf: text.contains("\r\n"), text: text.replace("\r\n", "\n") })
     }
 
@@ -61,33 +62,6 @@ impl SettingsFile {
         files::write_atomically(&self.path, &self.encoding.encode(&text)).map_err(|error| {
             Error::new(format!("Cannot write {FILE}: {error}."), "Make the file and its folder writable.")
         })
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Encoding {
-    Utf8,
-    MarkedUtf8,
-    Utf16(fn(u16) -> [u8; 2]),
-}
-
-impl Encoding {
-    fn of(bytes: &[u8]) -> Self {
-        match bytes {
-            [0xEF, 0xBB, 0xBF, ..] => Self::MarkedUtf8,
-            [0xFF, 0xFE, ..] => Self::Utf16(u16::to_le_bytes),
-            [0xFE, 0xFF, ..] => Self::Utf16(u16::to_be_bytes),
-            _ => Self::Utf8,
-        }
-    }
-
-    fn encode(self, text: &str) -> Vec<u8> {
-        let marked = format!("\u{feff}{text}");
-        match self {
-            Self::Utf8 => text.into(),
-            Self::MarkedUtf8 => marked.into(),
-            Self::Utf16(to_bytes) => marked.encode_utf16().flat_map(to_bytes).collect(),
-        }
     }
 }
 

@@ -33,6 +33,8 @@ pub struct Reply {
     /// How many findings fail the check, if one was asked for.
     pub failing_findings: usize,
     pub is_rejected: bool,
+    pub needs_human: bool,
+    /// The text is a question.
     pub is_paused: bool,
 }
 

@@ -32,7 +32,7 @@ pub fn run(command: &PlanCommand, as_json: bool, context: &Context<'_>, meter: &
             let readiness = plan::readiness(context, file, checking(checks, &checks.commands.permission()))?;
             Reply {
                 is_rejected: readiness.verdict == PlanVerdict::NotReady,
-                is_paused: readiness.verdict == PlanVerdict::NeedsHuman,
+                needs_human: readiness.verdict == PlanVerdict::NeedsHuman,
                 ..Reply::of(&readiness, as_json, show::readiness)
             }
         }

@@ -74,6 +74,15 @@ fn what_others_wrote_survives() {
 }
 
 #[test]
+fn a_stray_byte_spoils_no_other_line() {
+    let (project, file) = (Project::new(""), ".arrears/issues.jsonl");
+    project.run(&["backlog", "add", "Café"]).exits(0);
+    project.write(file, [project.read(file).as_bytes(), b"\xff\n"].concat());
+    project.run(&["backlog", "add", "New"]).exits(0).complains("Line 2 of");
+    assert!(project.read(file).contains("Café"));
+}
+
+#[test]
 fn writers_at_once_lose_nothing() {
     let project = Project::new("");
     let start =

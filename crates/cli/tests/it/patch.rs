@@ -63,6 +63,26 @@ fn a_finding_takes_all_its_claims_and_its_empty_folder() {
 }
 
 #[test]
+fn all_leaves_what_the_run_did_not_show() {
+    let project = Project::new(APP);
+    project.json(&[]);
+    project.write("src/draft.js", "export const rate = 2;\n");
+    let patch = project.json(&["patch", "--all", "--apply"]);
+    assert!(patch["skipped"][0]["reason"].as_str().unwrap().starts_with("It is newer than run"));
+    assert!(project.path("src/draft.js").exists() && !project.path(DEAD[1]).exists());
+}
+
+#[test]
+fn all_leaves_an_untracked_file_after_a_run_on_tracked_ones() {
+    let project = Project::new(APP);
+    project.commit("Start");
+    project.write("src/draft.js", "export const rate = 2;\n");
+    project.json(&["--tracked"]);
+    project.run(&["patch", "--all", "--apply", "--closed-world"]).exits(0);
+    assert!(project.path("src/draft.js").exists() && !project.path(DEAD[1]).exists());
+}
+
+#[test]
 fn only_a_finding_can_be_patched() {
     let project = Project::new(CHAIN);
     let collection = project.json(&[]);

@@ -97,6 +97,13 @@ fn each_state_of_a_task_has_its_verdict() {
 }
 
 #[test]
+fn a_verdict_that_needs_a_person_is_still_written_to_a_file() {
+    let project = planned("tasks: [{ id: a }]", "");
+    plan(&project, "readiness", &["-o", "verdict.txt"]).exits(3);
+    assert!(project.read("verdict.txt").contains("NEEDS-HUMAN"));
+}
+
+#[test]
 fn open_steps_and_now_rows_block_and_other_boxes_are_counted() {
     let with = |body, code| readiness(&planned("tasks: [{ id: a, skip_if: 'true' }]", body), code);
     assert_eq!(with("## Task a\n\n- [ ] step\n", 1)["tasks"][0]["open_steps"], 1);

@@ -128,6 +128,17 @@ fn a_wrong_claim_is_retained_with_the_output_and_its_chain() {
 }
 
 #[test]
+fn a_proof_that_cannot_decide_leaves_an_earlier_failure_standing() {
+    let proof = Proof::new(&format!("grep -q rebate cart.js && {BUILD}"));
+    proof.run(&mut proof.command());
+    fs::write(proof.notes.path().join("check"), "exit 1").unwrap();
+    proof.run(&mut proof.command());
+    proof.project.run(&["patch", "--all", "--apply"]).exits(0);
+    let left = proof.project.read("cart.js");
+    assert!(left.contains("rebate") && !left.contains("wrap"), "{left}");
+}
+
+#[test]
 fn a_command_that_cannot_fail_promotes_nothing() {
     assert_eq!(tiers(&prove("true")), json!(["C3", "C3", "C3", "C3"]));
 }

@@ -76,7 +76,16 @@ fn scratch() -> Result<TempDir, Fault> {
 fn run(settings: &Settings, name: &str, command: &mut Command, input: String) -> Result<Finished, Fault> {
     // A hook that runs arrears sets these, and they would lead an agent's git back to the repository.
     command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-    arrears_process::run(command, input.into_bytes(), Limits { time: settings.timeout, bytes: LARGEST_REPLY })
+    // An agent that is left behind goes on spending.
+    arrears_process::end_programs_on_signal()
+        .map_err(arrears_process::Error::Io)
+        .and_then(|()| {
+            arrears_process::run(
+                command,
+                input.into_bytes(),
+                Limits { time: settings.timeout, bytes: LARGEST_REPLY },
+            )
+        })
         .map_err(|error| match error {
             arrears_process::Error::Io(cause) if cause.kind() == ErrorKind::NotFound => {
                 Fault::Lasting(format!("{name} is not on the path"))

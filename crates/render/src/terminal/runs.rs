@@ -20,7 +20,9 @@ pub fn runs(list: &RunList) -> String {
         }
     }
     let can_continue = |run: &&RunSummary| {
-        matches!(run.status, RunStatus::Failed | RunStatus::Interrupted | RunStatus::Paused)
+        // The others need their arguments again, and print their own command.
+        matches!(run.workflow.as_str(), "collect" | "prospect" | "sweep" | "analyze")
+            && matches!(run.status, RunStatus::Failed | RunStatus::Interrupted | RunStatus::Paused)
     };
     if let Some(RunSummary { workflow, id, .. }) = list.runs.iter().find(can_continue) {
         screen.blank();

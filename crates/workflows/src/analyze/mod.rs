@@ -23,7 +23,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::collect::{self, Review};
-use crate::gates::{Answers, Ending, Stop};
+use crate::gates::{Answers, Ending, Step, Stop};
 use crate::runs::{Run, SavedRun, Stages, Start, Store};
 use crate::{Context, Error, Result};
 pub use board::Discovery;
@@ -37,8 +37,6 @@ use worker::Worker;
 const WORKFLOW: &str = "analyze";
 const GATES: &[&str] = &["tasks", "record"];
 const ANGLES: &str = "tasks.explore";
-
-type Step<T> = std::result::Result<T, Stop>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Options {

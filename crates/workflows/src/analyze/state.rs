@@ -83,7 +83,7 @@ impl State {
         if let Err(why @ Unreadable::Newer(_)) =
             document::parse::<Value>(text.as_bytes(), ProjectState::SCHEMA)
         {
-            return Err(Error::new(why.explain(&file).cause, "Upgrade arrears."));
+            return Err(why.needs_upgrade(&file));
         }
         let fields: Map<_, _> = serde_json::from_str(&text).map_err(|it| unusable(it.to_string()))?;
         if fields.get("artifacts").is_some_and(|it| !it.is_array() && !it.is_null()) {

@@ -118,7 +118,11 @@ impl Waves {
         for (cell, before, now) in
             [(&mut task.findings, before.0, now.0), (&mut task.recommendations, before.1, now.1)]
         {
-            *cell = if cell.is_empty() || reads_the_same(cell, &before) { now } else { cell.clone() };
+            *cell = if cell.is_empty() || !before.is_empty() && reads_the_same(cell, &before) {
+                now
+            } else {
+                cell.clone()
+            };
         }
         match done {
             Ok(outcome) => {

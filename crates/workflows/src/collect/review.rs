@@ -1,10 +1,10 @@
 //! Goes back to what the user saw in a run. The working tree is analysed again with that run's options,
 //! so that nothing is ever said or done on a stale verdict.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_analysis::{Request, Validation};
-use arrears_facts::{Cache, Frameworks, Git, Past, Reading, Snapshot};
+use arrears_facts::{Frameworks, Git, Past, Reading, Snapshot};
 use arrears_model::{
     Check, CheckResult, Claim, ClaimId, Collection, Facts, Finding, Lens, Order, PROOF, ScopeType, Verdict,
     Witnesses, wording,
@@ -32,6 +32,7 @@ pub(crate) struct Recalled {
     options: Options,
     fingerprint: String,
     collection: Collection,
+    claims: BTreeSet<ClaimId>,
 }
 
 /// Follows the newest run that has the ID `wanted`, or else the newest of all. `closed_world` adds to it.
@@ -71,8 +72,7 @@ fn review_as<T>(
     let witnesses = run.as_ref().map(|it| it.options.witnesses.clone()).unwrap_or_default();
     run.iter().filter_map(Recalled::reminder).for_each(|reminder| (context.tell)(&reminder));
 
-    let cache =
-        context.cache_folder.as_ref().map_or_else(Cache::off, |it| Cache::open(it, &context.place.root));
+    let cache = context.cache();
     let reading =
         Reading { shapes: true, bindings: true, notices: false, frameworks: Frameworks::On, cache: &cache };
     let root = &context.place.root;
@@ -84,11 +84,15 @@ fn review_as<T>(
     context.progress.begin("Checking the claims", None);
     let request = Request { lenses: Lens::ALL, keeps: &settings.keep, today: context.clock.today() };
     let mut validation = arrears_analysis::scout(&facts, &request).validate();
-    validation.weigh_proof(&run.as_ref().map(|it| it.verdicts(&repository)).unwrap_or_default());
     let earlier = earlier_sources(context, &repository);
-    if run.as_ref().is_none_or(|it| it.collection.proof.is_none()) {
-        validation.weigh_proof(&failures_in(&earlier));
+    // A later proof that could not decide leaves an earlier failure standing.
+    let mut verdicts = failures_in(&earlier);
+    for (id, verdict) in run.iter().flat_map(|it| it.verdicts(&repository)) {
+        if !matches!(verdict, Verdict::Unproven(_)) || !verdicts.contains_key(&id) {
+            verdicts.insert(id, verdict);
+        }
     }
+    validation.weigh_proof(&verdicts);
     run.iter()
         .filter(|it| it.collection.judge.is_some())
         .for_each(|it| validation.recall_opinions(&it.collection.claims));
@@ -132,9 +136,11 @@ fn recall(context: &Context<'_>, prefix: &str) -> Result<Option<(Recalled, Targe
 fn recalled<'a>(context: &'a Context<'a>) -> impl Iterator<Item = Recalled> {
     let recall = |run: SavedRun| {
         let invocation = run.invocation::<Options>().ok()?;
+        let collection: Collection = run.artifact(context, VALIDATING, RESULT, Collection::SCHEMA).ok()??;
         Some(Recalled {
             id: run.id.to_string(),
-            collection: run.artifact(context, VALIDATING, RESULT, Collection::SCHEMA).ok()??,
+            claims: collection.claims.iter().map(|it| it.id.clone()).collect(),
+            collection,
             sources: run.artifact(context, VALIDATING, SOURCES, Sources::SCHEMA).ok()??,
             options: invocation.options,
             fingerprint: invocation.fingerprint,
@@ -158,7 +164,7 @@ impl Review<'_> {
     /// Whether a claim lies within what the run was about.
     pub fn covers(&self, claim: &Claim) -> bool {
         self.run.as_ref().is_none_or(|run| match run.is_scoped() {
-            true => run.collection.claims.iter().any(|it| it.id == claim.id),
+            true => run.has(claim),
             false => run.options.lenses.contains(&claim.lens),
         })
     }
@@ -169,8 +175,12 @@ impl Recalled {
         lookup::find(&self.collection.findings, self.collection.claims.iter(), prefix)
     }
 
+    pub fn has(&self, claim: &Claim) -> bool {
+        self.claims.contains(&claim.id)
+    }
+
     fn is_scoped(&self) -> bool {
-        self.options.scope.kind != ScopeType::Project || self.options.owner.is_some()
+        self.options.scope.kind != ScopeType::Project || self.options.owner.is_some() || self.options.tracked
     }
 
     /// For the options that change a verdict.

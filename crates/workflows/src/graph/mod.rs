@@ -96,9 +96,7 @@ pub(crate) fn stored(context: &Context<'_>) -> Result<Option<Knowledge>> {
         )
     })?;
     match document::parse(&bytes, Knowledge::SCHEMA) {
-        Err(why @ Unreadable::Newer(_)) => {
-            Err(Error::new(why.explain(Knowledge::FILE).cause, "Upgrade arrears."))
-        }
+        Err(why @ Unreadable::Newer(_)) => Err(why.needs_upgrade(Knowledge::FILE)),
         read => Ok(read.ok()),
     }
 }

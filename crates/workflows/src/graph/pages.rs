@@ -35,6 +35,7 @@ fn page(builder: &mut Builder, path: &str) -> Vec<(String, Reference)> {
     let (mut references, mut pending) = (Vec::new(), Vec::new());
     let (mut sections, mut title) = (Vec::<(HeadingLevel, String)>::new(), None::<String>);
     let (mut line, mut counted, mut is_front_matter) = (1, 0, false);
+    let mut repeats = std::collections::HashMap::new();
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
     for (event, span) in Parser::new_ext(&text, options).into_offset_iter() {
         if let (Some(title), Event::Text(words) | Event::Code(words)) = (&mut title, &event) {
@@ -46,7 +47,8 @@ fn page(builder: &mut Builder, path: &str) -> Vec<(String, Reference)> {
                 line += text[counted..span.start].matches('\n').count() as u32;
                 counted = span.start;
                 let title = title.take().unwrap_or_default();
-                let id = free_id(builder, &format!("{path}#{}", anchor(title.trim())));
+                let wanted = format!("{path}#{}", anchor(title.trim()));
+                let id = free_id(builder, &wanted, repeats.entry(wanted.clone()).or_default());
                 builder.node(&id, title.trim(), Material::Document, (path, line));
                 sections.retain(|it| it.0 < level);
                 builder.link(
@@ -87,9 +89,14 @@ fn anchor(title: &str) -> String {
         .replace(' ', "-")
 }
 
-fn free_id(builder: &Builder, wanted: &str) -> String {
-    let mut ids = [wanted.to_owned()].into_iter().chain((1..u32::MAX).map(|it| format!("{wanted}-{it}")));
-    ids.find(|it| !builder.nodes.contains_key(it)).unwrap_or_default()
+/// `repeats` is the last number that this anchor was given.
+fn free_id(builder: &Builder, wanted: &str, repeats: &mut u32) -> String {
+    let mut id = wanted.to_owned();
+    while builder.nodes.contains_key(&id) {
+        *repeats += 1;
+        id = format!("{wanted}-{repeats}");
+    }
+    id
 }
 
 fn destination(page: &str, link: &str) -> Option<String> {

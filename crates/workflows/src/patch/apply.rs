@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use arrears_model::Change;
+use arrears_model::{Change, wording};
 
 use crate::{Error, Result, files};
 
@@ -45,16 +45,28 @@ pub fn apply(root: &Path, changes: &[Change]) -> Result<()> {
     Ok(())
 }
 
-/// The same, and returns what puts the files back.
+/// The same, and returns what puts the files back. One that has been edited since is left, and is an error.
 pub fn apply_with_undo<'a>(root: &'a Path, changes: &'a [Change]) -> Result<impl Fn() -> Result<()> + 'a> {
     let modes = Vec::from_iter(changes.iter().map(|it| fs::metadata(root.join(&it.path)).ok()));
     apply(root, changes)?;
     Ok(move || {
-        changes.iter().zip(&modes).try_for_each(|(change, mode)| {
+        let mut edited = Vec::new();
+        for (change, mode) in changes.iter().zip(&modes) {
+            if files::plain(&root.join(&change.path)).and_then(fs::read).ok() != change.after {
+                edited.push(change.path.clone());
+                continue;
+            }
             files::store(root, &change.path, &change.before)?;
             // The contents are back, which matters more than the mode.
             mode.iter().for_each(|it| _ = fs::set_permissions(root.join(&change.path), it.permissions()));
-            Ok(())
-        })
+        }
+        if edited.is_empty() {
+            return Ok(());
+        }
+        let cause = format!(
+            "The patch was taken back, but not from {}, which changed meanwhile.",
+            wording::list_some(edited, 3)
+        );
+        Err(Error::new(cause, "See what is left of it with `git diff`."))
     })
 }

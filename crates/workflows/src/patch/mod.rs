@@ -70,7 +70,7 @@ pub struct Skipped {
 
 pub fn patch(context: &Context<'_>, request: &Request) -> Result<Patch> {
     collect::review(context, request.ids.first().map(String::as_str), request.closed_world, |review| {
-        let (wanted, mut skipped) = choose(&review, request.ids)?;
+        let (wanted, mut skipped) = choose(&review, request)?;
         context.progress.begin("Editing", None);
         let editor = Editor::new(review.snapshot, review.facts, review.validation.files_in_use());
         let plan = Plan::new(&editor, review.validation.chains(|claim| wanted.contains(&claim.id)))?;
@@ -101,22 +101,31 @@ pub fn patch(context: &Context<'_>, request: &Request) -> Result<Patch> {
 }
 
 /// The claims to carry out, and those that have to be left to a person.
-fn choose(review: &Review, ids: &[String]) -> Result<(BTreeSet<ClaimId>, Vec<Skipped>)> {
+fn choose(review: &Review, request: &Request) -> Result<(BTreeSet<ClaimId>, Vec<Skipped>)> {
     let by_hand = |claim: &Claim| {
         format!("Its action is `{}`, which takes choices that a patch cannot make.", claim.action)
     };
-    if ids.is_empty() {
+    if request.ids.is_empty() {
         let all = review.validation.claims().filter(|it| it.status == Status::Finding && review.covers(it));
-        let (mechanical, others): (Vec<_>, Vec<_>) = all.partition(|it| it.is_mechanical());
-        let skipped = others.into_iter().map(|it| Skipped {
-            claim: it.id.clone(),
-            is_mechanical: false,
-            reason: by_hand(it),
-        });
-        return Ok((mechanical.into_iter().map(|it| it.id.clone()).collect(), skipped.collect()));
+        let (mut wanted, mut skipped) = (BTreeSet::new(), Vec::new());
+        for claim in all {
+            // Code that was written since may be work in progress, which git cannot bring back.
+            let reason = match review.run.as_ref().filter(|it| !request.closed_world && !it.has(claim)) {
+                _ if !claim.is_mechanical() => by_hand(claim),
+                Some(run) => {
+                    format!("It is newer than run {}. Run `arrears collect` to see it first.", run.id)
+                }
+                None => {
+                    wanted.insert(claim.id.clone());
+                    continue;
+                }
+            };
+            skipped.push(Skipped { claim: claim.id.clone(), is_mechanical: claim.is_mechanical(), reason });
+        }
+        return Ok((wanted, skipped));
     }
     let mut wanted = BTreeSet::new();
-    for id in ids {
+    for id in request.ids {
         for seen in review.find(id)?.claims {
             let id = &seen.id.0;
             let Some(claim) = review.claim(&seen.id) else {

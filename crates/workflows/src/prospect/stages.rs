@@ -11,11 +11,9 @@ use super::judged::Panel;
 use super::questions::{self, Review};
 use super::trajectory::Log;
 use super::{Options, Pages, document, handover, recall};
-use crate::gates::Stop;
+use crate::gates::Step;
 use crate::runs::Stages;
 use crate::{Context, Error};
-
-type Step<T> = Result<T, Stop>;
 
 pub(super) struct Prospector<'a> {
     pub context: &'a Context<'a>,

@@ -1,9 +1,9 @@
 //! `arrears loop`: the report as a weekly pull request.
 
 mod budget;
-mod checker;
+
 mod init;
-mod making;
+
 mod pulls;
 mod results;
 mod run;
@@ -12,17 +12,17 @@ mod state;
 use arrears_facts::{Git, Snapshot};
 use arrears_model::{Level, Report, Settings};
 
+pub use crate::report::checker::{Fault, Objection};
 pub use budget::Budget;
-pub use checker::{Fault, Objection};
 pub use init::init;
-pub(crate) use making::{objections_to, until_passed};
+
 pub use results::*;
 pub use state::{Outcome, Pending, State, Target, Usage};
 
 use crate::files::read_if_there;
+use crate::report::checker::{Checker, Difference};
 use crate::report::{Config, Scan, ledger};
 use crate::{Context, Error, Result, settings};
-use checker::{Checker, Difference};
 use run::Runner;
 use state::{Keeper, Keeping};
 

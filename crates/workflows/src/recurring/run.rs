@@ -6,10 +6,11 @@ use arrears_facts::Snapshot;
 use arrears_model::{Level, Report};
 use jiff::SignedDuration;
 
-use super::checker::{Checker, Difference};
 use super::state::{Keeping, Outcome, Pending, Target};
-use super::{Course, Loop, Pages, Skip, Visit, pulls, until_passed};
+use super::{Course, Loop, Pages, Skip, Visit, pulls};
+use crate::report::checker::{Checker, Difference};
 use crate::report::judged::Draft;
+use crate::report::making::until_passed;
 use crate::report::{Maker, Scan, ledger};
 use crate::{Error, Result};
 
@@ -229,24 +230,13 @@ impl Runner<'_, '_> {
             })?;
         }
         if scan.detection.skip && parcel.report.resolved.is_empty() {
-            (visit.course, visit.detail) = (Course::NothingToReport, "The sensors found nothing.".to_owned());
-            return self
-                .record(&visit.branch, "Record an empty run", |it| {
-                    it.accept(Outcome::NoOp, Some(source.clone()))
-                })
-                .map(|()| None);
+            return self.pass(visit, &source, "The sensors found nothing.").map(|()| None);
         }
 
         (visit.report_file, visit.counts) =
             (Some(parcel.report.report_file.clone()), Some(parcel.report.counts));
         if !is_new {
-            (visit.course, visit.detail) =
-                (Course::NothingToReport, "The branch has this very report already.".to_owned());
-            return self
-                .record(&visit.branch, "Record an empty run", |it| {
-                    it.accept(Outcome::NoOp, Some(source.clone()))
-                })
-                .map(|()| None);
+            return self.pass(visit, &source, "The branch has this very report already.").map(|()| None);
         }
         visit.objections = objections;
         let Some(first) = visit.objections.first().map(|it| it.detail.clone()) else {
@@ -255,6 +245,13 @@ impl Runner<'_, '_> {
         (visit.course, visit.detail) = (Course::Rejected, "The checker rejected the report.".to_owned());
         self.record(&visit.branch, "Record a rejection", |it| it.fail(Outcome::Rejected, first.clone()))
             .map(|()| None)
+    }
+
+    fn pass(&mut self, visit: &mut Visit, source: &str, detail: &str) -> Result<()> {
+        (visit.course, visit.detail) = (Course::NothingToReport, detail.to_owned());
+        self.record(&visit.branch, "Record an empty run", |it| {
+            it.accept(Outcome::NoOp, Some(source.to_owned()))
+        })
     }
 
     fn log(&mut self, visit: &mut Visit, detail: &str) -> Result<()> {
@@ -272,7 +269,9 @@ impl Runner<'_, '_> {
     ) -> Result<()> {
         let (branch, root, now) =
             (&visit.branch.clone(), &self.looping.context.place.root, self.looping.context.clock.now());
-        if let Some(theirs) = head.as_ref().filter(|it| !self.looping.git.is_own(it).unwrap_or(true)) {
+        if let Some(theirs) = &head
+            && !self.looping.git.is_own(theirs)?
+        {
             let kept = format!("arrears/kept/{}", &theirs[..12]);
             self.looping.push(&kept, None, theirs)?;
             (self.looping.context.warn)(&format!(

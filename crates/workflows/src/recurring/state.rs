@@ -173,7 +173,7 @@ impl Keeper<'_> {
             match document::parse(text.as_bytes(), State::SCHEMA).or_else(|why| unlabelled().ok_or(why)) {
                 Ok(state) => return Ok(state),
                 Err(why @ Unreadable::Newer(_)) => {
-                    return Err(Error::new(why.explain(FILE).cause, "Upgrade arrears."));
+                    return Err(why.needs_upgrade(FILE));
                 }
                 Err(why) => (self.context.warn)(&format!(
                     "{} The version before {} is used.",

@@ -9,8 +9,8 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::report::ledger::{self, Ledger};
-use crate::report::{Config, Scan};
+use super::ledger::{self, Ledger};
+use super::{Config, Scan};
 
 const MOST_URGENT: usize = 25;
 
@@ -35,13 +35,13 @@ pub struct Objection {
 }
 
 /// A file as it was and as it is. `None` where it is absent.
-pub(super) struct Difference {
+pub(crate) struct Difference {
     pub path: String,
     pub before: Option<Vec<u8>>,
     pub after: Option<Vec<u8>>,
 }
 
-pub(super) struct Checker<'a> {
+pub(crate) struct Checker<'a> {
     /// Of the code before the change.
     pub scan: &'a Scan,
     pub config: &'a Config,

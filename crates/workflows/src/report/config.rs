@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::ledger;
+use crate::context::variable;
 use crate::{Error, Result};
 
 /// Never scanned, wherever the reports go.
@@ -103,9 +104,6 @@ impl Config {
 }
 
 fn with_environment(mut settings: ReportSettings) -> Result<ReportSettings> {
-    let variable = |name: &str| {
-        std::env::var(name).ok().filter(|it| !it.trim().is_empty()).map(|it| it.trim().to_owned())
-    };
     let own = |key: &str| variable(&format!("TECH_DEBT_{}", key.to_uppercase()));
     let list = |text: String| {
         Vec::from_iter(text.split(',').map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned))

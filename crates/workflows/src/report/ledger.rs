@@ -58,14 +58,14 @@ pub(crate) struct Ledger {
 impl Ledger {
     /// Without the entry for `replaced`, so that a report which is made again is not compared with itself.
     pub fn read(bytes: Vec<u8>, replaced: &str) -> Result<Self> {
-        let text = arrears_facts::decode(bytes)
+        let text = crate::ledger::decode(bytes)
             .ok_or_else(|| Error::new(format!("{FILE} holds binary data."), "Restore it from git."))?;
         let mut ledger = Self { lines: Vec::new(), entries: Vec::new(), warnings: Vec::new() };
         for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
             match document::parse::<Entry>(line.as_bytes(), Entry::SCHEMA) {
                 Ok(entry) if entry.file == replaced => continue,
                 Ok(entry) => ledger.entries.push(entry),
-                Err(why @ Unreadable::Newer(_)) => return Err(Error::new(why.explain(FILE).cause, "Upgrade arrears.")),
+                Err(why @ Unreadable::Newer(_)) => return Err(why.needs_upgrade(FILE)),
                 Err(_) => ledger.warnings.push(format!("history of reports: line {number} of `{FILE}` is damaged. It is ignored and left in place.")),
             }
             ledger.lines.push(line.to_owned());

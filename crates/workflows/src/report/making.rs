@@ -3,10 +3,9 @@
 use arrears_analysis::triage::triage;
 use arrears_facts::Snapshot;
 
-use super::checker::{Checker, Difference};
-use super::{Fault, Objection};
-use crate::report::judged::{ATTEMPTS, Desk, Draft};
-use crate::report::{Made, Maker, Scan};
+use super::checker::{Checker, Difference, Fault, Objection};
+use super::judged::{ATTEMPTS, Desk, Draft};
+use super::{Made, Maker, Scan};
 use crate::{Context, Result};
 
 /// The last thing that `attempt` made of a draft, with the objections to it.

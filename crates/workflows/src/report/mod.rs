@@ -1,10 +1,12 @@
 //! `arrears detect` and `arrears report`.
 
+pub(crate) mod checker;
 mod compare;
 mod config;
 mod fix;
 pub(crate) mod judged;
 pub mod ledger;
+pub(crate) mod making;
 mod scan;
 
 use std::io;
@@ -19,7 +21,7 @@ use ledger::Ledger;
 pub(crate) use scan::Scan;
 
 use crate::runs::Store;
-use crate::{Context, Error, Result, files, patch, recurring, settings};
+use crate::{Context, Error, Result, files, patch, settings};
 
 /// Writes the Markdown of a report.
 pub type Page<'a> = &'a dyn Fn(&Report) -> String;
@@ -43,9 +45,9 @@ pub fn report(context: &Context<'_>, repairs: bool, page: Page) -> Result<Report
     let history =
         files::read_if_there(root, ledger::FILE).map_err(|error| unwritable(ledger::FILE, error))?;
     let maker = Maker { context, config: &config, snapshot: &snapshot, scan: &scan, history, repairs, page };
-    let (mut made, objections) = recurring::until_passed(context, &snapshot, &scan, |draft| {
+    let (mut made, objections) = making::until_passed(context, &snapshot, &scan, |draft| {
         let made = maker.make(draft)?;
-        let objections = context.judge.map(|_| recurring::objections_to(&maker, &made)).unwrap_or_default();
+        let objections = context.judge.map(|_| making::objections_to(&maker, &made)).unwrap_or_default();
         Ok((made, objections))
     })?;
     if let Some(last) = objections.first() {

@@ -18,6 +18,11 @@ pub(crate) enum Unreadable {
 }
 
 impl Unreadable {
+    /// For a newer file that belongs to no run.
+    pub fn needs_upgrade(&self, file: &str) -> Error {
+        Error::new(self.explain(file).cause, "Upgrade arrears.")
+    }
+
     pub fn explain(&self, file: &str) -> Error {
         let afresh = "Start a new run, without `--continue`.";
         match self {

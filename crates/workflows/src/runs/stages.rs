@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::document::Unreadable;
 use super::{Run, SavedRun};
-use crate::gates::{Answers, Ending, Reply, Stop};
+use crate::gates::{Answers, Ending, Reply, Step, Stop};
 use crate::{Context, Result};
 
 /// The file `<stage>.json` of a run.
@@ -40,8 +40,6 @@ pub(crate) struct Stages<'a> {
     pub run: Run<'a>,
     pub answers: Answers<'a>,
 }
-
-type Step<T> = std::result::Result<T, Stop>;
 
 impl Stages<'_> {
     /// What the stage gave before, if it finished; and otherwise what `work` gives now.
@@ -123,8 +121,14 @@ impl Stages<'_> {
                 let answers =
                     asked.map(|(_, it)| format!(" --answer {}={}", it.id, Question::spell(&it.recommended)));
                 // A run does not remember its judge.
-                let judge =
-                    self.context.judge.map(|it| format!(" --judge {}", it.backend())).unwrap_or_default();
+                let options = String::from_iter(
+                    self.context.judge_options.iter().map(|it| format!(" {}", crate::shell::quote(it))),
+                );
+                let judge = self
+                    .context
+                    .judge
+                    .map(|it| format!(" --judge {}{options}", it.backend()))
+                    .unwrap_or_default();
                 let resume = format!("arrears {command}{again}{judge}{}", String::from_iter(answers));
                 Ok(Ending::Paused(Pause {
                     schema: Pause::SCHEMA,

@@ -14,7 +14,7 @@ use crate::{Error, Result, files};
 
 pub(super) const FOLDER: &str = ".arrears/runs";
 
-/// How many runs of each status survive pruning.
+/// How many runs of each status survive pruning. Those that are running or paused all do.
 const KEPT: usize = 20;
 
 #[derive(Clone, Copy)]

@@ -56,7 +56,11 @@ pub fn diff(
     after: &Snapshot,
     moves: &HashMap<&str, &str>,
 ) -> Vec<FileDiff> {
-    let origin = |path: &str| moves.iter().filter(|it| *it.1 == path).map(|it| *it.0).min();
+    let mut origins = HashMap::new();
+    for (&old, &new) in moves {
+        origins.entry(new).and_modify(|it| *it = old.min(*it)).or_insert(old);
+    }
+    let origin = |path: &str| origins.get(path).copied();
     let has_moved = |path: &str| moves.get(path).is_some_and(|new| origin(new) == Some(path));
     let of = |path: &String| {
         let old_path = origin(path).or(before.lists(path).then_some(path));

@@ -248,7 +248,7 @@ fn what_others_put_on_the_board_is_heeded() {
 #[test]
 fn what_a_person_typed_survives_the_task() {
     let project = paused();
-    project.replace(TASKS, ",2,pending,", ",2,pending,We have done this before.");
+    project.replace(TASKS, ",2,pending,", ",2,pending,以前做过。");
     let before = resume(&project);
     project.replace(
         "src/pricing.js",
@@ -256,6 +256,6 @@ fn what_a_person_typed_survives_the_task() {
         &format!("  let sum = 0;\n{}", "  sum += 1;\n".repeat(300)),
     );
     let after = resume(&project);
-    assert_eq!(dimension(&after, "feasibility")["findings"], json!(["We have done this before."]));
+    assert_eq!(dimension(&after, "feasibility")["findings"], json!(["以前做过。"]));
     assert!(score(&after, "feasibility") < score(&before, "feasibility"));
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::{Command, Stdio};
 
 use serde_json::json;
 
@@ -73,7 +74,7 @@ fn the_user_chooses_it_and_a_saved_run_does_not() {
     let judge = Scripted::shop();
     judge.says("synthesis", "", decision(total()));
     let (project, config) = (&judge.0, judge.0.cache.path().join("config/config.toml"));
-    judge.run(&["analyze", "total", "--quick"]).exits(3);
+    judge.run(&["analyze", "total", "--quick"]).exits(3).prints("--judge-command=scripted");
     assert_eq!(decided(&project.json(&["analyze", "--continue", "--yes"])), None);
 
     fs::create_dir(config.parent().unwrap()).unwrap();
@@ -164,4 +165,19 @@ fn a_dry_run_shows_packets_without_secrets_and_within_their_limit() {
         .prints("# You are the refuter")
         .prints("Nothing was sent");
     assert_eq!(server.requests().len(), 0);
+}
+
+#[test]
+fn ctrl_c_ends_the_judge_too() {
+    let project = Project::new(SHOP);
+    let pipe = project.cache.path().join("pipe");
+    Output::of(Command::new("mkfifo").arg(&pipe)).exits(0);
+    project.stand_in("slow", r#"exec > "$ARREARS_CACHE_DIR/pipe"; sleep 60; echo outlived"#);
+    let mut command = project.command(&[&QUICK[..], &["--judge-command", "slow"]].concat());
+    let mut arrears = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    // It opens once the judge has started, and ends when the judge does.
+    let pipe = fs::File::open(pipe).unwrap();
+    Output::of(Command::new("sh").args(["-c", &format!("kill -INT {}", arrears.id())])).exits(0);
+    assert_eq!(arrears.wait().unwrap().code(), None);
+    assert_eq!(std::io::read_to_string(pipe).unwrap(), "");
 }

@@ -130,6 +130,14 @@ fn a_patch_that_breaks_the_projects_check_is_taken_back() {
 }
 
 #[test]
+fn taking_a_patch_back_leaves_what_was_saved_meanwhile() {
+    let check = "grep -q Math src/cart.js || ! echo // saved >> src/cart.js";
+    let project = with_dead_code(&format!("-- arrears.toml --\n[prove]\ncommands = ['{check}']\n"));
+    project.run(&["sweep", "--yes", "--apply", "--execute"]).exits(2).complains("but not from src/cart.js");
+    assert!(project.read("src/cart.js").contains("// saved"));
+}
+
+#[test]
 fn deleting_what_is_not_committed_is_asked_on_its_own_with_the_safe_option_first() {
     let project = branch("");
     project.write("src/draft.js", "export const RATE = 2;\n");
