@@ -172,12 +172,9 @@ impl Linker<'_> {
     }
 
     pub(super) fn dependencies_named(&self, file: FileId, text: &str, in_settings: bool) -> Dependencies {
-        let text = text
-            .rsplit("node_modules/")
-            .next()
-            .unwrap_or(text)
-            .trim_start_matches("plugin:")
-            .trim_start_matches('~');
+        let installed =
+            text.contains('/').then(|| text.rsplit("node_modules/").next()).flatten().unwrap_or(text);
+        let text = installed.strip_prefix("plugin:").unwrap_or(installed).trim_start_matches('~');
         let package = split_package(text).0;
         let first_word =
             text.split(['.', ':', '+', '[', '=', '<', '>', '/', '!', '?']).next().unwrap_or(text);

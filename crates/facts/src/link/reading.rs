@@ -40,8 +40,9 @@ impl Reading<'_, '_> {
         }
         // Drop what a shell or a tool would substitute: `${ROOT}/a.py`, `<rootDir>/a.js`, `$HOME/a.py`.
         let path = text
-            .rsplit_once("}/")
-            .or(text.rsplit_once(">/"))
+            .contains(['}', '>'])
+            .then(|| text.rsplit_once("}/").or(text.rsplit_once(">/")))
+            .flatten()
             .filter(|_| !text.contains('*') || text.contains('>'));
         let path = path.map_or(text, |(_, rest)| rest);
         let path = path.strip_prefix('$').and_then(|it| it.split_once('/')).map_or(path, |(_, rest)| rest);

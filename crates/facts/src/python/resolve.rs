@@ -21,14 +21,21 @@ pub struct Resolver<'a> {
     homes: FxHashMap<&'a str, Vec<&'a str>>,
     /// The files of each module, by its path with no extension.
     files: FxHashMap<&'a str, Modules>,
+    /// By file: whether it is an `__init__`.
+    opens_package: Vec<bool>,
     /// By dotted name, since every file asks for much the same ones.
-    known_holders: RwLock<FxHashMap<String, Arc<Holders<'a>>>>,
+    known_holders: RwLock<FxHashMap<String, Arc<[Holder<'a>]>>>,
 }
 
-/// The folders from which a dotted name leads to something.
-struct Holders<'a> {
-    packages: Vec<&'a str>,
-    others: Vec<&'a str>,
+/// A folder from which a dotted name leads to something.
+struct Holder<'a> {
+    root: &'a str,
+    modules: Modules,
+    is_package: bool,
+    /// The name or its first part is a file there. A bare folder gives way to an installed package.
+    is_regular: bool,
+    /// Files below this folder are near it.
+    reach: &'a str,
 }
 
 impl<'a> Resolver<'a> {
@@ -51,7 +58,8 @@ impl<'a> Resolver<'a> {
                 homes.entry(paths::file_name(module)).or_default().push(paths::parent(module));
             }
         }
-        Self { tree, homes, files, known_holders: RwLock::default() }
+        let opens_package = tree.files().map(|(_, path)| paths::stem(path) == "__init__").collect();
+        Self { tree, homes, files, opens_package, known_holders: RwLock::default() }
     }
 
     fn is_package(&self, folder: &str) -> bool {
@@ -71,59 +79,70 @@ impl<'a> Resolver<'a> {
         paths::join(folder, &name.replace('.', "/"))
     }
 
-    fn holders(&self, homes: &[&'a str], below: &str) -> Arc<Holders<'a>> {
-        if let Some(known) = self.known_holders.read().unwrap_or_else(PoisonError::into_inner).get(below) {
+    fn holders(&self, homes: &[&'a str], specifier: &str, top: &str) -> Arc<[Holder<'a>]> {
+        if let Some(known) = self.known_holders.read().unwrap_or_else(PoisonError::into_inner).get(specifier)
+        {
             return known.clone();
         }
-        let exists =
-            |root: &&str| paths::join(root, below).is_some_and(|path| !self.modules_at(&path).is_empty());
-        let (packages, others) = homes.iter().copied().filter(exists).partition(|root| self.is_package(root));
-        let holders = Arc::new(Holders { packages, others });
+        let below = specifier.replace('.', "/");
+        let holder = |&root: &&'a str| {
+            let at = |module| paths::join(root, module).map(|it| self.modules_at(&it)).unwrap_or_default();
+            let modules = Some(at(&below)).filter(|it| !it.is_empty())?;
+            Some(Holder {
+                root,
+                is_package: self.is_package(root),
+                is_regular: [&modules, &at(top)].iter().any(|it| matches!(it[..], [Module::File(_), ..])),
+                reach: if matches!(paths::file_name(root), "src" | "lib") {
+                    paths::parent(root)
+                } else {
+                    root
+                },
+                modules,
+            })
+        };
+        let holders = Arc::from_iter(homes.iter().filter_map(holder));
         self.known_holders
             .write()
             .unwrap_or_else(PoisonError::into_inner)
-            .insert(below.to_owned(), holders.clone());
+            .insert(specifier.to_owned(), holders.clone());
         holders
     }
 
-    /// The folders that could be on `sys.path` for this import, and whether that is more than a guess.
-    fn roots(&self, from: FileId, specifier: &str) -> (Vec<&'a str>, bool) {
-        let top = specifier.split('.').next().unwrap_or_default();
-        let Some(homes) = self.homes.get(top) else { return (Vec::new(), false) };
-        let below = specifier.replace('.', "/");
-        let Holders { packages: inside_packages, others: roots } = &*self.holders(homes, &below);
-
-        let importer = self.tree.path(from);
-        let is_near = |root: &&str| {
-            let is_source_folder = matches!(paths::file_name(root), "src" | "lib");
-            paths::is_within(importer, if is_source_folder { paths::parent(root) } else { root })
-        };
-        // A folder with no `__init__.py` gives way to an installed package of the same name.
-        let is_regular = |root: &&str| {
-            let is_file = |path: String| matches!(self.modules_at(&path)[..], [Module::File(_), ..]);
-            [top, &below].into_iter().filter_map(|module| paths::join(root, module)).any(is_file)
-        };
-        let near: Vec<_> = roots.iter().copied().filter(is_near).collect();
-        if near.iter().any(is_regular) {
-            return (near, true);
+    /// The modules in the folders that could be on `sys.path`, and whether that is more than a guess.
+    fn absolute(&self, from: FileId, specifier: &str, top: &str) -> (Modules, bool) {
+        let Some(homes) = self.homes.get(top) else { return (Modules::new(), false) };
+        let (holders, importer) = (self.holders(homes, specifier, top), self.tree.path(from));
+        let is_near = |it: &&Holder| paths::is_within(importer, it.reach);
+        let roots = holders.iter().filter(|it| !it.is_package);
+        let near = roots.clone().filter(is_near);
+        if near.clone().any(|it| it.is_regular) {
+            return (near.flat_map(|it| it.modules.iter().copied()).collect(), true);
         }
         if is_standard(top) {
-            return (Vec::new(), false);
+            return (Modules::new(), false);
         }
         // A script inside a package finds its neighbours, and `sys.path` can be made to hold any folder.
-        let neighbours = inside_packages.iter().copied().filter(|root| roots.is_empty() || is_near(root));
-        let is_itself =
-            |root: &&str| paths::relative_to(paths::without_extension(importer), root) == Some(&below);
-        (roots.iter().copied().chain(neighbours).filter(|root| !is_itself(root)).collect(), false)
+        let has_no_root = roots.clone().next().is_none();
+        let neighbours = holders.iter().filter(|it| it.is_package && (has_no_root || is_near(it)));
+        let own = paths::without_extension(importer);
+        let is_itself = |it: &&Holder| {
+            paths::relative_to(own, it.root).is_some_and(|it| it.split('/').eq(specifier.split('.')))
+        };
+        (
+            roots
+                .chain(neighbours)
+                .filter(|it| !is_itself(it))
+                .flat_map(|it| it.modules.iter().copied())
+                .collect(),
+            false,
+        )
     }
 
     fn package_folder(&self, module: Module) -> Option<&str> {
         match module {
             Module::Folder(folder) => Some(folder.as_str()),
             Module::Package(_) => None,
-            Module::File(file) => {
-                (paths::stem(self.tree.path(file)) == "__init__").then(|| self.tree.folder_of(file))
-            }
+            Module::File(file) => self.opens_package[file.index()].then(|| self.tree.folder_of(file)),
         }
     }
 }
@@ -145,13 +164,10 @@ impl Resolve for Resolver<'_> {
                 ..Resolution::default()
             };
         }
-        let (roots, is_certain) = self.roots(from, specifier);
-        let below = specifier.replace('.', "/");
-        let modules =
-            roots.iter().filter_map(|root| paths::join(root, &below)).flat_map(|path| self.modules_at(&path));
         let top = specifier.split('.').next().unwrap_or_default();
+        let (modules, is_certain) = self.absolute(from, specifier, top);
         Resolution {
-            modules: modules.collect(),
+            modules,
             outside: (!is_certain).then(|| specifier.into()),
             package: (!is_standard(top)).then(|| specifier.into()),
             missing: false,
@@ -190,7 +206,9 @@ impl Resolve for Resolver<'_> {
     }
 
     fn submodules(&self, module: Module, name: &str) -> Modules {
-        let path = self.package_folder(module).and_then(|folder| paths::join(folder, name));
+        // Most names are those of no module, anywhere.
+        let may_exist = |_: &&str| self.homes.contains_key(name) || self.tree.has_folder_named(name);
+        let path = self.package_folder(module).filter(may_exist).and_then(|folder| paths::join(folder, name));
         path.map(|path| self.modules_at(&path)).unwrap_or_default()
     }
 
