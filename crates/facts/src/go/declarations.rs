@@ -55,7 +55,7 @@ impl<'a> Lowering<'a> {
             self.out.mark(id, SymbolTraits::WITH_OWNER);
             self.out.unit.traits |= FileTraits::EFFECTS;
         }
-        receiver.into_iter().for_each(|receiver| self.parameters(receiver));
+
         self.out.declaration(id).value = self.signature_and_body(node);
         self.outline_function(id, node);
         self.out.owner = None;

@@ -107,6 +107,15 @@ impl Lowering<'_> {
             "if_statement" => self.conditional(node),
             "type_switch_statement" => {
                 let (mark, alias) = (self.locals.mark(), node.field("alias"));
+                // The variable is not in scope for the types that the cases list.
+                let types = node.operands().into_iter().filter(|it| it.kind() == "type_case");
+                for listed in types.flat_map(|it| it.fields("type")) {
+                    if alias.is_some_and(|name| {
+                        crate::text::identifiers(self.text(listed)).any(|it| it == self.text(name))
+                    }) {
+                        self.lower(listed);
+                    }
+                }
                 for part in node.operands().into_iter().filter(|&part| Some(part) != alias) {
                     self.lower(part);
                     if Some(part) == node.field("value") {
@@ -124,7 +133,10 @@ impl Lowering<'_> {
             }
             "type_spec" | "type_alias" => {
                 self.bind_all(&node.fields("name"), &[]);
+                let mark = self.locals.mark();
+                node.field("type_parameters").into_iter().for_each(|it| self.type_parameters(it));
                 node.field("type").into_iter().for_each(|body| _ = self.lower(body));
+                self.locals.unwind(mark);
             }
             "return_statement" => {
                 for (position, value) in node.operands().iter().flat_map(Syntax::operands).enumerate() {
@@ -329,7 +341,8 @@ impl Lowering<'_> {
             Some(list) if list.kind() == "parameter_list" => self.typed_names(list),
             single => single.into_iter().map(|declared| (None, self.declared_type(declared))).collect(),
         };
-        for &(name, value) in named.iter().chain(&results) {
+        let receiver = node.field("receiver").map(|list| self.typed_names(list)).unwrap_or_default();
+        for &(name, value) in receiver.iter().chain(&named).chain(&results) {
             name.into_iter().for_each(|name| self.locals.bind(self.text(name), value));
         }
         let outer = std::mem::replace(&mut self.results, results.iter().map(|&(_, value)| value).collect());
@@ -354,12 +367,6 @@ impl Lowering<'_> {
         let result = self.signature_and_body(element);
         self.locals.unwind(mark);
         result
-    }
-
-    pub(super) fn parameters(&mut self, list: Node) {
-        for (name, value) in self.typed_names(list) {
-            name.into_iter().for_each(|name| self.locals.bind(self.text(name), value));
-        }
     }
 
     fn typed_names<'t>(&mut self, list: Node<'t>) -> Vec<(Option<Node<'t>>, TermId)> {

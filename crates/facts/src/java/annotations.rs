@@ -58,7 +58,10 @@ impl<'a> Lowering<'a> {
         for annotation in modifiers.annotations() {
             match self.simple_name(annotation) {
                 "Override" => self.out.mark(id, SymbolTraits::OVERRIDES),
-                "Deprecated" => self.out.mark(id, SymbolTraits::DEPRECATED),
+                "Deprecated" => {
+                    self.out.mark(id, SymbolTraits::DEPRECATED);
+                    self.annotation(annotation);
+                }
                 _ => {
                     let term = self.annotation(annotation);
                     self.out.declaration(id).decorators.push(Decorator::new(term));

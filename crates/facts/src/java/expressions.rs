@@ -90,6 +90,7 @@ impl Lowering<'_> {
             }
             "enhanced_for_statement" => {
                 let mark = self.locals.mark();
+                self.annotations_of(node);
                 let value = self.variable(node, node, Usage::Read);
                 let is_inferred = node.field("type").is_some_and(|it| self.text(it) == "var");
                 self.bind(node, if is_inferred { TermId::UNKNOWN } else { value });
@@ -126,7 +127,8 @@ impl Lowering<'_> {
             "explicit_constructor_invocation" => {
                 let class = self.class.filter(|_| !self.in_local_class).map(|it| self.out.declaration(it));
                 let base = class.and_then(|it| it.supertypes.first()).map_or(TermId::UNKNOWN, |it| it.term);
-                node.field("object").into_iter().for_each(|outer| _ = self.lower(outer));
+                let before = ["object", "type_arguments"].into_iter().filter_map(|it| node.field(it));
+                before.for_each(|part| _ = self.lower(part));
                 self.arguments(node, base);
             }
             "method_declaration" | "constructor_declaration" => self.local_method(node),
@@ -172,7 +174,17 @@ impl Lowering<'_> {
     }
 
     pub(super) fn name(&mut self, name: &str, offset: u32) -> TermId {
-        self.locals.get(name).unwrap_or_else(|| self.unqualified(name, Sort::Value, offset))
+        match self.locals.get(name) {
+            // A local class may have a field that hides the variable.
+            Some(local) if self.in_local_class => self.out.term(Term::Perhaps(local)),
+            // A type parameter hides no field.
+            Some(TermId::UNKNOWN) if super::is_class_name(name) => {
+                self.out.member(TermId::UNKNOWN, name, offset);
+                TermId::UNKNOWN
+            }
+            Some(local) => local,
+            None => self.unqualified(name, Sort::Value, offset),
+        }
     }
 
     fn unqualified(&mut self, name: &str, sort: Sort, offset: u32) -> TermId {
@@ -240,6 +252,15 @@ impl Lowering<'_> {
             ("getSubTypesOf" | "getSubclasses" | "getClassesImplementing" | "findSubtypes", _) => {
                 arguments.iter().for_each(|&base| self.out.refer(base, Usage::Subclasses, offset));
             }
+            // An enum's own overload may stand beside the one that it is given.
+            ("valueOf" | "getDeclaringClass" | "getEnumConstants", _) => {
+                self.list_constants(receiver, offset)
+            }
+            ("range" | "complementOf", _)
+                if node.field("object").is_some_and(|it| self.text(it).ends_with("EnumSet")) =>
+            {
+                arguments.iter().for_each(|&it| self.list_constants(it, offset));
+            }
             // A collection stands for what is in it, so that handing it on hands on its items.
             ("of" | "asList" | "singletonList", _) => {
                 let result = self.out.call(callee, offset);
@@ -249,6 +270,20 @@ impl Lowering<'_> {
         }
         let result = self.out.call(callee, offset);
         self.outline_call(result, node)
+    }
+
+    /// Reaches every constant of the enum that a value is, belongs to, or holds a constant of.
+    fn list_constants(&mut self, value: TermId, offset: u32) {
+        self.out.refer(value, Usage::Stored, offset);
+        match self.out.unit.term(value) {
+            Term::Member(inner, _) | Term::Instance(inner) | Term::Perhaps(inner) => {
+                self.list_constants(inner, offset)
+            }
+            Term::Holding(left, right) => {
+                [left, right].into_iter().for_each(|it| self.list_constants(it, offset))
+            }
+            _ => {}
+        }
     }
 
     fn creation(&mut self, node: Node) -> TermId {
@@ -432,7 +467,10 @@ impl Lowering<'_> {
     }
 
     fn annotations_of(&mut self, node: Node) {
-        node.child(0).filter(|it| it.kind() == "modifiers").into_iter().for_each(|it| _ = self.first_of(it));
+        node.named_child(0)
+            .filter(|it| it.kind() == "modifiers")
+            .into_iter()
+            .for_each(|it| _ = self.first_of(it));
     }
 
     pub(super) fn type_parameters(&mut self, list: Node) {

@@ -12,6 +12,8 @@ pub struct Resolver<'a> {
     tree: &'a Tree<'a>,
     sources: &'a [Source],
     files: FxHashMap<Name, Vec<FileId>>,
+    /// The packages on the way to one with a capital, by the one around each and its last name.
+    capitalised: FxHashMap<(Name, Name), Name>,
 }
 
 impl<'a> Resolver<'a> {
@@ -22,7 +24,21 @@ impl<'a> Resolver<'a> {
                 files.entry(package).or_default().push(file);
             }
         }
-        Self { tree, sources, files }
+        let mut capitalised = FxHashMap::default();
+        for package in files.keys().filter(|it| it.contains(char::is_uppercase)) {
+            let ends = package.match_indices('.').map(|(at, _)| at).chain([package.len()]);
+            for inner in ends.map(|end| &package[..end]) {
+                let (outer, name) = inner.rsplit_once('.').unwrap_or(("", inner));
+                capitalised.insert((Name::from(outer), Name::from(name)), Name::from(inner));
+            }
+        }
+        capitalised.keys().for_each(|&(outer, _)| _ = files.entry(outer).or_default());
+        Self { tree, sources, files, capitalised }
+    }
+
+    /// A package that an import took for a class, since its name has a capital.
+    pub fn subpackage(&self, outer: Name, name: Name) -> Option<Module> {
+        self.capitalised.get(&(outer, name)).map(|&it| Module::Package(it))
     }
 
     pub fn package(&self, name: &str) -> Option<Name> {

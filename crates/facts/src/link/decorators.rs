@@ -62,7 +62,7 @@ impl Linker<'_> {
             let is_ours = !self.rules(symbol.file).is_static
                 && names.is_empty()
                 && values.iter().any(|value| value.symbol().is_some());
-            if is_ours && self.is_harmless_call(symbol.file, callee) {
+            if is_ours && self.is_harmless_decorator(symbol.file, decorator.term) {
                 return;
             }
             // It runs as the file loads, even on a member of a class that nothing uses.

@@ -99,7 +99,19 @@ impl Linker<'_> {
             Term::Same(_) => smallvec![Value::Unknown],
             Term::Perhaps(inner) => each(inner, &|value| smallvec![value, Value::Unknown]),
             // Only an object's way out matters here, and that is not worth following far.
-            Term::Holding(..) if fuel + 2 < FUEL => smallvec![Value::Unknown],
+            Term::Holding(..) | Term::Item(_) if fuel + 2 < FUEL => smallvec![Value::Unknown],
+            Term::Either(first, second) => {
+                let sides = [first, second].into_iter().take(if fuel + 2 < FUEL { 1 } else { 2 });
+                distinct(sides.flat_map(|side| self.evaluate_with(file, side, fuel)).chain([Value::Unknown]))
+            }
+            Term::Item(collection) => {
+                let held = self.held_with(&self.evaluate_with(file, collection, fuel), fuel);
+                let items = held.into_iter().filter_map(|it| match it {
+                    Value::Holding(class) => Some(Value::Instance(class)),
+                    _ => (it == Value::Parameter).then_some(it),
+                });
+                distinct(items.chain([Value::Unknown]))
+            }
             Term::Holding(left, right) => {
                 let sides = [left, right].into_iter().take(if left == right { 1 } else { 2 });
                 let items = sides.flat_map(|side| self.evaluate_with(file, side, fuel));
@@ -107,7 +119,7 @@ impl Linker<'_> {
                     items.flat_map(|item| self.held_with(&[item], fuel - 1)).filter_map(|item| match item {
                         Value::Instance(class) | Value::Holding(class) => Some(Value::Holding(class)),
                         Value::Symbol(class) if self.is_type(class) => Some(Value::Holding(class)),
-                        _ => None,
+                        _ => (item == Value::Parameter).then_some(item),
                     });
                 distinct(classes.chain([Value::Unknown]))
             }
@@ -225,8 +237,8 @@ impl Linker<'_> {
                     self.content(symbol, fuel - 1).into_iter().flat_map(|held| self.result(held, fuel - 1)),
                 )
             }
-            // `cls()` makes an instance, and a mock's importer gives the module.
-            Value::Instance(_) | Value::Module(_) => smallvec![callee, Value::Unknown],
+            // `cls()` makes an instance, a mock's importer gives the module, and a closure what it holds.
+            Value::Instance(_) | Value::Module(_) | Value::Holding(_) => smallvec![callee, Value::Unknown],
             Value::Outside(name) | Value::OutsideModule(name) => {
                 smallvec![Value::Outside(name), Value::Unknown]
             }
@@ -335,7 +347,9 @@ impl Linker<'_> {
                 import => import.specifier.to_string(),
             },
             Term::Member(inner, name) => format!("{}.{name}", self.spell(file, inner)),
-            Term::Call(inner) | Term::Instance(inner) | Term::Perhaps(inner) => self.spell(file, inner),
+            Term::Call(inner) | Term::Instance(inner) | Term::Perhaps(inner) | Term::Either(inner, _) => {
+                self.spell(file, inner)
+            }
             Term::Same(inner) if matches!(unit.term(inner), Term::Declaration(_) | Term::Import(_)) => {
                 self.spell(file, inner)
             }

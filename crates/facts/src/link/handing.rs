@@ -1,21 +1,22 @@
 //! Where our objects go: into code that we cannot see into, which may call any of their members.
 
-use arrears_model::{Edge, NodeId, SymbolId, SymbolKind, Via, Visibility};
+use arrears_model::{Edge, Language, NodeId, SymbolId, SymbolKind, Via, Visibility};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
-use super::evaluate::Value;
+use super::evaluate::{Value, Values};
 use super::hierarchy::OutsideBase;
 use super::references::FileLinker;
 use super::{Found, Linker, Origin};
 use crate::resolver::Module;
-use crate::unit::{Relation, TermId, Usage};
+use crate::unit::{Relation, Term, TermId, Usage};
 
 /// A function *leaks* if what it is passed may reach code that we cannot see into. That is only
 /// known once every file is linked, so the calls that pass on our objects wait here.
 #[derive(Default)]
 pub struct Leaks {
     pub leaking: Vec<SymbolId>,
-    /// The second function passes one of its parameters to the first.
+    /// The second function passes one of its parameters to the first. Either may also be a field.
     forwards: Vec<(SymbolId, SymbolId)>,
     /// The edge that holds if this function leaks.
     waiting: Vec<(SymbolId, Edge)>,
@@ -47,29 +48,40 @@ impl Linker<'_> {
     }
 
     pub(super) fn link_leaks(&self, found: &mut Found) {
-        let Leaks { leaking: mut pending, forwards, waiting, listing, classes } =
-            std::mem::take(&mut found.leaks);
-        for (_, origin, class) in classes.into_iter().filter(|(callee, ..)| listing.contains(callee)) {
-            self.link_subclasses(origin, class, found);
-        }
+        let Leaks { leaking, forwards, waiting, listing, classes } = std::mem::take(&mut found.leaks);
         let mut callers: FxHashMap<SymbolId, Vec<SymbolId>> = FxHashMap::default();
         forwards.into_iter().for_each(|(callee, caller)| callers.entry(callee).or_default().push(caller));
-        let mut leaking = FxHashSet::default();
-        while let Some(function) = pending.pop() {
-            if leaking.insert(function) {
-                pending.extend(callers.get(&function).into_iter().flatten());
-                // Calling a class calls its constructor.
-                let class = self.facts.symbol(function).container.filter(|_| self.is_constructor(function));
-                pending.extend(
-                    class
-                        .iter()
-                        .flat_map(|class| std::iter::once(class).chain(self.hierarchy.descendants(*class))),
-                );
-            }
+        let [leaking, listing] = [leaking, listing].map(|it| self.with_callers(it, &callers));
+        for (_, origin, class) in classes.into_iter().filter(|(callee, ..)| listing.contains(callee)) {
+            self.link_subclasses(origin, class, found);
         }
         found
             .edges
             .extend(waiting.into_iter().filter(|(callee, _)| leaking.contains(callee)).map(|(_, edge)| edge));
+    }
+
+    /// These functions, and all that pass their parameters on to them.
+    fn with_callers(
+        &self,
+        mut pending: Vec<SymbolId>,
+        callers: &FxHashMap<SymbolId, Vec<SymbolId>>,
+    ) -> FxHashSet<SymbolId> {
+        let mut reached = FxHashSet::default();
+        while let Some(function) = pending.pop() {
+            if !reached.insert(function) {
+                continue;
+            }
+            pending.extend(callers.get(&function).into_iter().flatten());
+            // Calling a class calls its constructor, or sets the fields that it declares.
+            let symbol = self.facts.symbol(function);
+            if let Some(class) =
+                symbol.container.filter(|_| symbol.kind == SymbolKind::Field || self.is_constructor(function))
+            {
+                pending.push(class);
+                pending.extend(self.hierarchy.descendants(class));
+            }
+        }
+        reached
     }
 }
 
@@ -83,12 +95,32 @@ impl FileLinker<'_, '_> {
         }
     }
 
-    /// The class of which a function returns an instance.
-    fn product_of(&self, value: Value) -> Option<SymbolId> {
+    /// What else an argument may be, or give to whoever gets it.
+    pub(super) fn passed_along(&mut self, argument: TermId) -> Values {
         let linker = self.linker;
-        let function = value.symbol().filter(|&it| linker.facts.symbol(it).kind == SymbolKind::Function)?;
-        let results = linker.evaluate(linker.facts.symbol(function).file, linker.declaration(function).value);
-        results.into_iter().find_map(|result| self.class_of(result))
+        match linker.unit(self.file).term(argument) {
+            Term::This(class) if !linker.rules(self.file).is_static => {
+                let class =
+                    linker.owner_symbol(self.file, Some(class)).map(|it| linker.symbols.first_piece(it));
+                let heirs = class.into_iter().flat_map(|it| linker.hierarchy.descendants(it));
+                heirs.map(|&heir| Value::Instance(heir)).collect()
+            }
+            // A property of an object literal is one of the things that it holds.
+            Term::Member(object, name) if self.language == Language::TypeScript && name != "length" => {
+                let held = linker.held(&self.values(object));
+                held.into_iter().filter(|it| matches!(it, Value::Holding(_))).collect()
+            }
+            _ => Values::new(),
+        }
+    }
+
+    /// The classes of which a function returns instances.
+    fn products_of(&self, value: Value) -> impl Iterator<Item = SymbolId> {
+        let linker = self.linker;
+        let function = value.symbol().filter(|&it| linker.facts.symbol(it).kind == SymbolKind::Function);
+        let results =
+            function.map(|it| linker.evaluate(linker.facts.symbol(it).file, linker.declaration(it).value));
+        results.into_iter().flatten().filter_map(|result| self.class_of(result))
     }
 
     pub(super) fn escape(&mut self, origin: Origin, value: Value) {
@@ -104,15 +136,15 @@ impl FileLinker<'_, '_> {
     pub(super) fn pass(&mut self, origin: Origin, owner: Option<SymbolId>, value: Value, callee: TermId) {
         let linker = self.linker;
         self.escape(origin, value);
-        let surface = match value {
-            Value::Module(Module::File(file)) => linker.file_surface(file),
-            _ => self
-                .class_of(value)
-                .or_else(|| self.product_of(value))
-                .and_then(|class| linker.surface(class)),
+        let surfaces: SmallVec<[NodeId; 2]> = match value {
+            Value::Module(Module::File(file)) => linker.file_surface(file).into_iter().collect(),
+            _ => {
+                let classes = self.class_of(value).into_iter().chain(self.products_of(value));
+                classes.filter_map(|class| linker.surface(class)).collect()
+            }
         };
         let forwarder = owner.filter(|_| value == Value::Parameter);
-        if surface.is_none() && forwarder.is_none() {
+        if surfaces.is_empty() && forwarder.is_none() {
             return;
         }
         let callees = linker.held(&self.values(callee));
@@ -121,11 +153,11 @@ impl FileLinker<'_, '_> {
             Edge { from: origin.from, to, via: Via::Handed, line: origin.line, note }
         };
         if self.is_opaque(callee, &callees) {
-            self.found.edges.extend(surface.map(handed));
+            self.found.edges.extend(surfaces.into_iter().map(handed));
             return self.found.leaks.leaking.extend(forwarder);
         }
         for function in callees.iter().filter_map(|callee| callee.symbol()) {
-            self.found.leaks.waiting.extend(surface.map(|to| (function, handed(to))));
+            self.found.leaks.waiting.extend(surfaces.iter().map(|&to| (function, handed(to))));
             self.found.leaks.classes.extend(value.symbol().map(|class| (function, origin, class)));
             self.found.leaks.forwards.extend(forwarder.map(|caller| (function, caller)));
         }
@@ -172,9 +204,16 @@ impl FileLinker<'_, '_> {
         bases.iter().any(|base| base.relation != Relation::Implements && is_unknown(&base.name))
     }
 
-    pub(super) fn assign(&mut self, origin: Origin, value: Value, target: TermId) {
+    pub(super) fn assign(&mut self, origin: Origin, owner: Option<SymbolId>, value: Value, target: TermId) {
         let linker = self.linker;
         let targets = self.values(target);
+        if let (Value::Parameter, Some(setter)) = (value, owner) {
+            return self
+                .found
+                .leaks
+                .forwards
+                .extend(targets.iter().filter_map(|it| Some((it.symbol()?, setter))));
+        }
         let symbols =
             || targets.iter().filter_map(|target| target.symbol()).map(|it| linker.facts.symbol(it));
         // An outside base class may read any field, and use what it finds there.

@@ -65,6 +65,7 @@ impl Linker<'_> {
                 Module::File(file) => file,
                 Module::Package(package) => {
                     values.extend(self.symbols.in_package(package, name).iter().map(|&it| Value::Symbol(it)));
+                    values.extend(self.java.subpackage(package, name).map(Value::Module));
                     continue;
                 }
                 Module::Folder(_) => {

@@ -29,10 +29,11 @@ impl Linker<'_> {
             if in_settings {
                 self.note_tool(file, mention, found);
             }
-            // Settings that only select files may still load a plugin by its path.
-            let is_plugin = mention.text.starts_with("./")
-                && !mention.text.contains('*')
-                && !typescript::is_tsconfig(path);
+            // Settings that only select files may still load a plugin by its path, or name a JSX factory.
+            let is_plugin = match typescript::is_tsconfig(path) {
+                true => mention.form == Form::Code,
+                false => mention.text.starts_with("./") && !mention.text.contains('*'),
+            };
             if !matches!(mention.form, Form::Package | Form::Expanded) && (!is_inert || is_plugin) {
                 Reading { linker: self, file, form: mention.form, origin, in_settings, found }
                     .read(&mention.text);

@@ -1,8 +1,8 @@
 //! The nodes that stand for several items: surfaces, names and folders.
 
 use arrears_model::{
-    Facts, FileId, Language, Name, Node, NodeId, Symbol, SymbolId, SymbolKind, SymbolTraits, Via, Visibility,
-    paths,
+    Facts, FileId, FileTraits, Language, Name, Node, NodeId, Symbol, SymbolId, SymbolKind, SymbolTraits, Via,
+    Visibility, paths,
 };
 use rustc_hash::FxHashMap;
 
@@ -135,6 +135,9 @@ impl Relays {
         // always there.
         let is_at_hand = holder == Some(SymbolKind::Trait) || (holder.is_none() && !rules.loads_files);
         let via = if is_at_hand { Via::Includes } else { Via::Candidate };
+        let is_global = language == Language::TypeScript
+            && holder.is_none()
+            && facts.file(symbol.file).traits.contains(FileTraits::SCRIPT);
         let mut join = |kind, name: Name, via| {
             let group = *self.groups.entry((kind, name)).or_insert_with(|| {
                 let group = facts.graph.add(Node::Group);
@@ -159,6 +162,10 @@ impl Relays {
                 symbol.name,
                 if rules.is_static { via } else { Via::Includes },
             ),
+        }
+        // What a classic script declares is a member of the global object, under whatever name.
+        if is_global {
+            join(Namesakes::Members(language, circle), symbol.name, via);
         }
         let is_reflected = match rules.reflection {
             Reflection::Anything => true,

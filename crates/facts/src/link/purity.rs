@@ -25,8 +25,12 @@ impl Linker<'_> {
         }
     }
 
-    pub(super) fn is_harmless_call(&self, file: FileId, callee: TermId) -> bool {
-        self.is_harmless(file, callee, DEPTH)
+    /// A factory runs, and then so does the function that it returns.
+    pub(super) fn is_harmless_decorator(&self, file: FileId, decorator: TermId) -> bool {
+        let products = self.evaluate(file, decorator);
+        let mut functions = products.iter().filter_map(|it| it.symbol()).filter(|&it| !self.is_type(it));
+        self.is_harmless(file, self.callee_of(file, decorator), DEPTH)
+            && functions.all(|it| self.is_harmless_symbol(it, DEPTH - 1))
     }
 
     fn harmful_call(&self, symbol: SymbolId, depth: u8) -> Option<TermId> {

@@ -94,7 +94,11 @@ impl FileLinker<'_, '_> {
             _ => {}
         }
         let is_this = matches!(linker.unit(self.file).term(reference.term), Term::This(_));
-        let held = linker.held(&values);
+        let mut held = linker.held(&values);
+        if let Usage::Argument(_) = reference.usage {
+            held.extend(self.passed_along(reference.term));
+        }
+        let is_unknown = held.iter().all(|it| matches!(it, Value::Unknown | Value::Parameter));
         for &value in &held {
             // Inside an enum, `cls` is the enum.
             let value = match value {
@@ -113,12 +117,20 @@ impl FileLinker<'_, '_> {
                     self.inspect_fixture(origin, value);
                 }
                 Usage::Escapes => self.escape(origin, value),
+                // A parameter that was stored in a field is the field's to pass on.
+                Usage::Argument(callee) if value == Value::Parameter => {
+                    let fields = values.iter().filter_map(|it| it.symbol());
+                    let fields = fields.filter(|&it| linker.facts.symbol(it).kind == SymbolKind::Field);
+                    fields.chain(owner).for_each(|holder| self.pass(origin, Some(holder), value, callee));
+                }
                 Usage::Argument(callee) => self.pass(origin, owner, value, callee),
-                Usage::AssignedTo(target) => self.assign(origin, value, target),
+                Usage::AssignedTo(target) => self.assign(origin, owner, value, target),
                 Usage::Signature | Usage::Reflected => {
                     self.declare_type(origin, owner, value, reference.usage)
                 }
-                Usage::Computed(ends) => self.compute(origin, owner, value, ends, held.len() == 1),
+                Usage::Computed(ends) => {
+                    self.compute(origin, owner, value, ends, is_unknown || held.len() == 1)
+                }
                 Usage::Indexed if matches!(value, Value::Unknown | Value::Parameter) => {}
                 Usage::Indexed => self.compute(origin, owner, value, Affixes::default(), false),
                 Usage::Subclasses => self.list_subclasses(origin, owner, value),
@@ -143,7 +155,14 @@ impl FileLinker<'_, '_> {
                 (_, Term::Anywhere(name)) => {
                     self.found.add_all(origin, Via::Maybe, linker.items_named(self.file, name))
                 }
-                (Value::Unbound(_, name), _) => self.unbound(origin, name, matches!(term, Term::Global(_))),
+                (Value::Unbound(_, name), Term::Global(_)) => self.unbound(origin, name, true),
+                (Value::Unbound(_, name), _) => {
+                    self.unbound(origin, name, false);
+                    // In CommonJS it may be a member of the class or the instance that is the module.
+                    if self.language == Language::TypeScript {
+                        self.found.add_all(origin, Via::Maybe, linker.members_named(self.file, name));
+                    }
+                }
                 _ => {}
             }
         }
@@ -159,14 +178,19 @@ impl FileLinker<'_, '_> {
         {
             self.found.add_all(origin, Via::Maybe, linker.members_named(self.file, name));
         }
-        if let Term::Within(class, name, _) = term
-            && matches!(name.as_str(), "values" | "valueOf")
-        {
+        let lists_constants =
+            matches!(term, Term::Within(_, name, _) if matches!(name.as_str(), "values" | "valueOf"));
+        if let (Term::Within(class, ..), true) = (term, lists_constants) {
             let around = linker
                 .owner_symbol(self.file, Some(class))
                 .into_iter()
                 .flat_map(|it| linker.facts.outwards(it));
             around.for_each(|class| self.enumerate(origin, Value::Symbol(class)));
+        }
+        // `values` may be imported from an enum.
+        let imports = linker.unit(self.file).opened_types.iter().filter(|_| lists_constants);
+        for &opened in imports {
+            self.values(opened).into_iter().for_each(|it| self.enumerate(origin, it));
         }
         // `Color.__members__` and its like reach every member.
         if let Term::Member(object, name) = term
@@ -203,6 +227,8 @@ impl FileLinker<'_, '_> {
         let linker = self.linker;
         let is_namespace = |piece: &SymbolId| {
             matches!(linker.facts.symbol(*piece).kind, SymbolKind::Enum | SymbolKind::Namespace)
+                // Python's enums may come by way of a base class of ours.
+                || linker.hierarchy.outside_bases(*piece).iter().any(|it| it.name.starts_with("enum."))
         };
         let (surface, name) = match value {
             Value::Module(Module::File(file)) => {

@@ -51,6 +51,13 @@ impl FileLinker<'_, '_> {
                 if ends.is_open() || !linker.symbols.stars(file).is_empty() {
                     self.found.add_all(origin, Via::ComputedMember, linker.module_values(file));
                 }
+                // In CommonJS the module may be a class or an instance.
+                let whole = linker.held(&linker.member_of(value, "default".into()));
+                for whole in
+                    whole.into_iter().filter(|it| matches!(it, Value::Symbol(_) | Value::Instance(_)))
+                {
+                    self.compute(origin, owner, whole, ends, false);
+                }
             }
             Value::Symbol(class) | Value::Instance(class) | Value::Super(class)
                 if linker.surface(class).is_some() =>

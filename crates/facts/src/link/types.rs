@@ -18,6 +18,16 @@ impl Linker<'_> {
         if let Some(surface) = self.surface(class) {
             if matches!(self.facts.symbol(class).kind, SymbolKind::Enum | SymbolKind::Namespace) {
                 found.join(surface, Via::Part, origin.from);
+                let nested = self
+                    .symbols
+                    .members(class)
+                    .iter()
+                    .filter(|&&it| self.facts.symbol(it).kind == SymbolKind::Namespace);
+                found.add_all(
+                    Origin::at(surface, 0),
+                    Via::Includes,
+                    nested.filter_map(|&it| self.surface(it)),
+                );
             }
             let visible = self
                 .symbols
@@ -88,6 +98,12 @@ impl Linker<'_> {
             for overridden in ancestors.iter().filter_map(|&base| self.symbols.member(base, name)) {
                 found.join(graph.symbol(member), Via::Override, graph.symbol(overridden));
                 found.join(graph.symbol(overridden), Via::Candidate, graph.symbol(member));
+                // So do the members of nested classes.
+                for &inner in self.symbols.members(member) {
+                    let twin = self.symbols.member(overridden, self.facts.symbol(inner).name);
+                    twin.into_iter()
+                        .for_each(|it| found.join(graph.symbol(it), Via::Candidate, graph.symbol(inner)));
+                }
             }
         }
         // With several bases, one may override a member of another that it has never heard of.

@@ -15,6 +15,8 @@ impl Lowering<'_> {
         let is_builtin = call.func.is_name_expr();
         let name = if call.func.is_call_expr() { None } else { last_name(&call.func) };
 
+        let object = call.func.as_attribute_expr().map(|method| &*method.value);
+
         // Some calls take their first arguments in a way that we follow exactly.
         let mut receiver = callee;
         let (followed, result) = match (name.unwrap_or_default(), &*call.arguments.args) {
@@ -23,6 +25,27 @@ impl Lowering<'_> {
                 (arguments.len(), self.parent_of_this())
             }
             ("type", [object]) if is_builtin => (1, self.lower(object)),
+            ("type", [_, _, _]) if is_builtin => {
+                receiver = self.class_builder();
+                (0, result)
+            }
+            ("get", [key]) if object.is_some_and(|it| is_own_module(it, key)) => {
+                (1, self.out.term(Term::Module))
+            }
+            ("get" | "pop" | "popleft", _) if let Some(whole) = self.collection_of(callee) => {
+                let item = self.out.term(Term::Item(whole));
+                (0, self.out.either(result, item))
+            }
+            ("items" | "values", []) if let Some(whole) = self.collection_of(callee) => {
+                (0, self.out.either(result, whole))
+            }
+            ("add" | "append" | "extend", [added])
+                if let (Some(object), Term::Member(whole, _)) = (object, self.out.unit.term(callee)) =>
+            {
+                let added = self.consume(added, Usage::Argument(callee));
+                self.fill(object, whole, added);
+                (1, result)
+            }
             ("cast", [declared, value]) => {
                 self.annotation(declared, Usage::Signature);
                 (2, self.lower(value))
@@ -47,7 +70,13 @@ impl Lowering<'_> {
             ("locals" | "vars" | "dir", []) if is_builtin && self.place == Place::Module => {
                 (0, self.reflect_on_module(offset))
             }
-            ("import_module" | "__import__" | "run_module", [module, ..]) => (0, self.import_by_name(module)),
+            ("import_module" | "__import__" | "run_module", [module, ..]) => {
+                let package = call
+                    .arguments
+                    .find_argument_value("package", 1)
+                    .filter(|_| name == Some("import_module"));
+                (0, self.import_by_name(module, package))
+            }
             ("iter_modules" | "walk_packages" | "spec_from_file_location", arguments) => {
                 if !arguments.iter().any(|it| last_name(it) == Some("__path__")) {
                     self.out.import_computed(Computed::Between(Affixes::default()), offset);
@@ -61,7 +90,7 @@ impl Lowering<'_> {
             // The other arguments are for the function that comes first.
             ("partial" | "submit" | "to_thread", [function, ..]) => {
                 receiver = self.consume(function, Usage::Escapes);
-                (1, result)
+                (1, if name == Some("partial") { self.out.either(result, receiver) } else { result })
             }
             _ => (0, result),
         };
@@ -72,6 +101,11 @@ impl Lowering<'_> {
             self.consume(&keyword.value, Usage::Argument(receiver));
         }
         result
+    }
+
+    /// Whatever joins bases into a class that we do not follow. One of them may call the others' members.
+    pub(super) fn class_builder(&mut self) -> TermId {
+        self.out.term(Term::Global("type(…)".into()))
     }
 
     fn parent_of_this(&mut self) -> TermId {
@@ -125,17 +159,25 @@ impl Lowering<'_> {
         affixes(string).or_else(|| self.local(string).map(|local| local.affixes)).unwrap_or_default()
     }
 
-    fn import_by_name(&mut self, module: &Expr) -> TermId {
+    fn import_by_name(&mut self, module: &Expr, package: Option<&Expr>) -> TermId {
         let offset = self.at(module);
+        let package = package.and_then(Expr::as_string_literal_expr).map_or("", |it| it.value.to_str());
+        let within = |name: &str| format!("{}{name}", if name.starts_with('.') { package } else { "" });
         if let Expr::StringLiteral(literal) = module {
-            let term = self.out.import_optional(literal.value.to_str(), Takes::Module, offset);
+            let term = self.out.import_optional(&within(literal.value.to_str()), Takes::Module, offset);
             self.out.refer(term, Usage::Escapes, offset);
             return term;
         }
         let ends = self.shape_of(module);
-        self.out.import_computed(Computed::Between(ends), offset);
+        self.out
+            .import_computed(Computed::Between(Affixes::new(&within(&ends.prefix), &ends.suffix)), offset);
         TermId::UNKNOWN
     }
+}
+
+/// Whether this is `sys.modules`, asked for the module that asks.
+pub fn is_own_module(table: &Expr, key: &Expr) -> bool {
+    last_name(table) == Some("modules") && (is_name(key, "__name__") || last_name(key) == Some("__module__"))
 }
 
 /// The last name in `name`, `a.b.name` or a call of either.
@@ -174,7 +216,8 @@ pub fn affixes(string: &Expr) -> Option<Affixes> {
             while let Expr::BinOp(inner) = first {
                 first = &inner.left;
             }
-            let (prefix, suffix) = (literal(first), literal(&sum.right));
+            // The first part may be a template for `%`.
+            let (prefix, suffix) = (literal(first).and_then(|it| it.split('%').next()), literal(&sum.right));
             prefix.or(suffix).map(|_| Affixes::new(prefix.unwrap_or_default(), suffix.unwrap_or_default()))
         }
         Expr::BinOp(format) if format.op == ast::Operator::Mod => {

@@ -112,10 +112,9 @@ impl Lowering<'_> {
     /// Lowers defaults and annotations where the function stands, and binds the names in `scope`.
     pub(super) fn parameters(&mut self, parameters: &ast::Parameters, scope: &mut Scope, usage: Usage) {
         for parameter in parameters {
-            parameter.default().into_iter().for_each(|default| self.visit_expr(default));
+            let default = parameter.default().map_or(TermId::UNKNOWN, |it| self.consume(it, Usage::Escapes));
             let declared = parameter.annotation().map_or(TermId::UNKNOWN, |it| self.annotation(it, usage));
-            let value = if declared == TermId::UNKNOWN { self.out.term(Term::Parameter) } else { declared };
-            scope.bind(parameter.name()).value = value;
+            scope.bind(parameter.name()).value = self.out.passed(declared, default);
         }
     }
 
@@ -173,7 +172,7 @@ impl Lowering<'_> {
                 }
                 // A local class is not followed, and may join its bases to ones from outside.
                 (None, _) if class.bases().len() > 1 => {
-                    let builder = self.out.term(Term::Global("type".into()));
+                    let builder = self.class_builder();
                     self.out.refer(term, Usage::Argument(builder), self.at(base));
                 }
                 _ => self.out.refer(term, Usage::Escapes, self.at(base)),
@@ -184,12 +183,14 @@ impl Lowering<'_> {
         self.visit_body(&class.body);
         (self.out.owner, self.place) = outer;
         self.outline_class(id, class);
-        if let Some(id) = id.filter(|_| class.bases().iter().any(is_protocol)) {
+        let has_new = |id: &DeclarationId| self.declared.contains_key(&(Some(*id), "__new__".into()));
+        if let Some(id) = id.filter(|id| class.bases().iter().any(is_protocol) || has_new(id)) {
             self.require_members(id, class);
         }
     }
 
-    /// Any class may satisfy a protocol, so the protocol needs every member with one of its names.
+    /// Any class may satisfy a protocol, or be what `__new__` returns, so each member with one of these names
+    /// is needed.
     fn require_members(&mut self, protocol: DeclarationId, class: &ast::StmtClassDef) {
         let outer = self.out.owner.replace(protocol);
         for statement in &class.body {
@@ -282,6 +283,9 @@ impl Lowering<'_> {
             self.out.declaration(id).value = term;
         } else {
             self.out.yields(id, term);
+            // A dataclass or a model takes it as an argument.
+            let is_passed = kind == SymbolKind::Field && annotation.is_some();
+            let declared = if is_passed { self.out.passed(declared, TermId::UNKNOWN) } else { declared };
             self.out.yields(id, declared);
         }
         if kind == SymbolKind::EnumMember && value.and_then(last_name) == Some("auto") {
@@ -307,18 +311,14 @@ impl Lowering<'_> {
             Expr::Subscript(item) => {
                 let collection = self.lower(&item.value);
                 self.visit_expr(&item.slice);
-                if collection == TermId::UNKNOWN
-                    || matches!(self.out.unit.term(collection), Term::Holding(..))
-                {
-                    let filled = self.out.holding(vec![collection, value]);
-                    self.local(&item.value).into_iter().for_each(|local| local.value = filled);
-                }
+                self.fill(&item.value, collection, value);
                 self.out.refer(value, Usage::Escapes, offset);
                 self.out.effect();
             }
             Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
                 self.out.refer(value, Usage::Escapes, offset);
-                elts.iter().for_each(|item| self.store(item, TermId::UNKNOWN));
+                let part = self.out.term(Term::Item(value));
+                elts.iter().for_each(|item| self.store(item, part));
             }
             Expr::Starred(starred) => self.store(&starred.value, TermId::UNKNOWN),
             _ => self.visit_expr(target),
@@ -328,10 +328,10 @@ impl Lowering<'_> {
     fn store_name(&mut self, target: &Expr, name: &str, value: TermId) {
         let perhaps = self.out.term(Term::Perhaps(value));
         let in_class = self.place == Place::LocalClass;
-        if let Some(local) = self.local(target).filter(|_| !in_class) {
-            let is_followed = local.bindings == 1 && !local.read_early;
-            local.value = if local.bindings == 1 { value } else { perhaps };
-            if is_followed {
+        if let Some(&mut known) = self.local(target).filter(|_| !in_class) {
+            let held = if known.bindings == 1 { value } else { self.out.either(value, known.value) };
+            self.local(target).into_iter().for_each(|local| local.value = held);
+            if known.bindings == 1 && !known.read_early {
                 return;
             }
         } else if let Some(container) = self.container() {
@@ -346,6 +346,37 @@ impl Lowering<'_> {
             self.out.effect();
         }
         self.out.refer(value, Usage::Escapes, self.at(target));
+    }
+
+    /// The field or the module's variable that a term names, if this file has declared it.
+    fn variable_named(&self, term: TermId) -> Option<DeclarationId> {
+        let key = match self.out.unit.term(term) {
+            Term::Scoped(name) => (None, name),
+            Term::Member(object, name) if let Term::This(class) = self.out.unit.term(object) => {
+                (Some(class), name)
+            }
+            _ => return None,
+        };
+        let kinds = [SymbolKind::Constant, SymbolKind::Variable, SymbolKind::Field];
+        self.declared.get(&key).copied().filter(|&id| kinds.contains(&self.out.unit.declaration(id).kind))
+    }
+
+    /// The receiver of a method, if it may be a plain collection.
+    pub(super) fn collection_of(&self, method: TermId) -> Option<TermId> {
+        let Term::Member(whole, _) = self.out.unit.term(method) else { return None };
+        let value = self.variable_named(whole).map_or(whole, |id| self.out.unit.declaration(id).value);
+        self.out.may_collect(value).then_some(whole)
+    }
+
+    /// Notes that an item is put into `collection`, which has been lowered to `whole`.
+    pub(super) fn fill(&mut self, collection: &Expr, whole: TermId, item: TermId) {
+        if self.is_local(collection) {
+            let filled = self.out.filled(whole, vec![item]);
+            self.local(collection).into_iter().for_each(|local| local.value = filled);
+        } else if let Some(id) = self.variable_named(whole) {
+            let known = self.out.declaration(id).value;
+            self.out.declaration(id).value = self.out.filled(known, vec![item]);
+        }
     }
 
     /// `self.name = value` declares a field, unless the class already has that name.

@@ -4,7 +4,7 @@ use arrears_model::Name;
 use ruff_python_ast::visitor::{Visitor, walk_expr};
 use ruff_python_ast::{self as ast, Expr};
 
-use super::calls::{affixes, last_name};
+use super::calls::{affixes, is_own_module, last_name};
 use super::outline::items;
 use super::scope::{Local, Scope};
 use super::statements::is_name;
@@ -28,9 +28,7 @@ impl Lowering<'_> {
             }
         };
         let terms: Vec<_> = alternatives.into_iter().map(|it| self.consume(it, usage)).collect();
-        self.out.term(Term::Perhaps(
-            terms.into_iter().rfind(|&it| it != TermId::UNKNOWN).unwrap_or(TermId::UNKNOWN),
-        ))
+        terms.into_iter().rfold(TermId::UNKNOWN, |later, term| self.out.either(later, term))
     }
 
     fn collection<'e>(&mut self, items: impl Iterator<Item = &'e Expr>) -> TermId {
@@ -65,23 +63,24 @@ impl Lowering<'_> {
             Expr::Starred(starred) => return self.lower(&starred.value),
             Expr::StringLiteral(string) => self.out.string(string.value.to_str(), offset),
             Expr::Named(named) => {
-                self.visit_expr(&named.value);
-                match self.scopes.last_mut() {
-                    Some(scope) => last_name(&named.target).into_iter().for_each(|name| {
-                        let local = scope.bind(name);
-                        (local.bindings, local.value) = (local.bindings + 1, TermId::UNKNOWN);
-                    }),
-                    None => self.store(&named.target, TermId::UNKNOWN),
+                let value = self.consume(&named.value, Usage::Escapes);
+                // Only statements were counted as bindings.
+                if let Some(local) = self.local(&named.target) {
+                    local.bindings += 1;
+                } else if let (Some(scope), Some(name)) = (self.scopes.last_mut(), last_name(&named.target)) {
+                    scope.bind(name).bindings += 1;
                 }
+                self.store(&named.target, value);
+                return value;
             }
             Expr::Lambda(lambda) => return self.lambda(lambda),
             Expr::ListComp(ast::ExprListComp { elt, generators, .. })
             | Expr::SetComp(ast::ExprSetComp { elt, generators, .. })
             | Expr::Generator(ast::ExprGenerator { elt, generators, .. }) => {
-                self.comprehension(generators, [Some(elt), None])
+                return self.comprehension(generators, [Some(elt), None]);
             }
             Expr::DictComp(dict) => {
-                self.comprehension(&dict.generators, [dict.key.as_deref(), Some(&dict.value)])
+                return self.comprehension(&dict.generators, [dict.key.as_deref(), Some(&dict.value)]);
             }
             Expr::FString(string) => {
                 self.computed_string(expression);
@@ -193,7 +192,7 @@ impl Lowering<'_> {
     }
 
     fn subscript(&mut self, item: &ast::ExprSubscript) -> TermId {
-        if last_name(&item.value) == Some("modules") && is_name(&item.slice, "__name__") {
+        if is_own_module(&item.value, &item.slice) {
             self.lower(&item.value);
             return self.out.term(Term::Module);
         }
@@ -206,7 +205,7 @@ impl Lowering<'_> {
             self.outline_types(whole, item);
         }
         self.visit_expr(&item.slice);
-        TermId::UNKNOWN
+        self.out.term(Term::Item(whole))
     }
 
     /// Whoever gets a function can get what it returns.
@@ -226,17 +225,24 @@ impl Lowering<'_> {
         result
     }
 
-    fn comprehension(&mut self, generators: &[ast::Comprehension], results: [Option<&Expr>; 2]) {
+    fn comprehension(&mut self, generators: &[ast::Comprehension], results: [Option<&Expr>; 2]) -> TermId {
         let depth = self.scopes.len();
         for generator in generators {
-            self.visit_expr(&generator.iter);
+            let item = self.item_of(&generator.iter);
             let mut scope = Scope::default();
             scope.bind_target(&generator.target);
             self.scopes.push(scope);
+            self.store(&generator.target, item);
             generator.ifs.iter().for_each(|condition| self.visit_expr(condition));
         }
-        results.into_iter().flatten().for_each(|result| self.visit_expr(result));
+        let made = self.collection(results.into_iter().flatten());
         self.scopes.truncate(depth);
+        made
+    }
+
+    pub(super) fn item_of(&mut self, collection: &Expr) -> TermId {
+        let whole = self.consume(collection, Usage::Escapes);
+        self.out.term(Term::Item(whole))
     }
 
     /// Reads the types in an annotation, and returns a value of the main one.

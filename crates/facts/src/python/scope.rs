@@ -2,7 +2,8 @@
 
 use arrears_model::Name;
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
-use ruff_python_ast::{Expr, MatchCase, Stmt, StmtImport, StmtImportFrom};
+use ruff_python_ast::visitor::{Visitor, walk_pattern};
+use ruff_python_ast::{Expr, MatchCase, Pattern, Stmt, StmtImport, StmtImportFrom};
 use rustc_hash::FxHashMap;
 
 use crate::unit::{Affixes, TermId};
@@ -91,6 +92,10 @@ impl StatementVisitor<'_> for Bindings {
             Stmt::AnnAssign(assign) => scope.bind_target(&assign.target),
             Stmt::AugAssign(assign) => scope.bind_target(&assign.target),
             Stmt::For(each) => scope.bind_target(&each.target),
+            Stmt::Try(attempt) => {
+                let caught = attempt.handlers.iter().filter_map(|it| it.as_except_handler()?.name.as_ref());
+                caught.for_each(|name| _ = scope.bind(name));
+            }
             Stmt::With(with) => {
                 with.items
                     .iter()
@@ -103,11 +108,24 @@ impl StatementVisitor<'_> for Bindings {
     }
 
     fn visit_match_case(&mut self, case: &MatchCase) {
-        if let Some(name) =
-            case.pattern.as_match_as().and_then(|capture| capture.name.as_ref()).filter(|_| !self.nested)
-        {
-            self.scope.bind(name);
+        if !self.nested {
+            Captures(&mut self.scope).visit_pattern(&case.pattern);
         }
         self.visit_body(&case.body);
+    }
+}
+
+struct Captures<'a>(&'a mut Scope);
+
+impl Visitor<'_> for Captures<'_> {
+    fn visit_pattern(&mut self, pattern: &Pattern) {
+        let name = match pattern {
+            Pattern::MatchAs(it) => &it.name,
+            Pattern::MatchStar(it) => &it.name,
+            Pattern::MatchMapping(it) => &it.rest,
+            _ => &None,
+        };
+        name.iter().for_each(|name| _ = self.0.bind(name));
+        walk_pattern(self, pattern);
     }
 }

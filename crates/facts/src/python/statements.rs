@@ -55,7 +55,14 @@ impl Visitor<'_> for Lowering<'_> {
                 self.effect_outside_functions();
                 self.visit_body(&with.body);
             }
-            Stmt::For(_) | Stmt::While(_) => {
+            Stmt::For(each) => {
+                self.effect_outside_functions();
+                let item = self.item_of(&each.iter);
+                self.store(&each.target, item);
+                self.visit_body(&each.body);
+                self.visit_body(&each.orelse);
+            }
+            Stmt::While(_) => {
                 self.effect_outside_functions();
                 walk_stmt(self, statement);
             }

@@ -24,6 +24,8 @@ const DESCRIPTIVE: &[&str] = &[
     "repr",
     "warn",
 ];
+/// Keys whose strings are types or expressions, whatever they look like.
+const CODE_KEYS: &[&str] = &["as", "bound", "default", "from", "into", "try_from"];
 /// Keys whose strings are for people, or are names in data.
 const PROSE_KEYS: &[&str] = &[
     "about",
@@ -143,7 +145,7 @@ impl<'a> Lowering<'a> {
         for token in meta.descendants_with_tokens().filter_map(|it| it.into_token()) {
             let (text, offset) = (self.token_text(&token), token.text_range().start().into());
             match token.kind() {
-                IDENT => key = text,
+                IDENT | AS_KW => key = text,
                 STRING if PROSE_KEYS.contains(&key) => {}
                 STRING if unquote(text).split("::").all(text::is_identifier) => {
                     let segments: Segments = unquote(text).split("::").collect();
@@ -152,7 +154,7 @@ impl<'a> Lowering<'a> {
                     self.out.refer(named, Usage::Stored, offset);
                     self.use_crate(segments[0], offset);
                 }
-                STRING if text.contains("::") || text.contains('(') || key == "bound" => {
+                STRING if text.contains("::") || text.contains('(') || CODE_KEYS.contains(&key) => {
                     self.code(unquote(text), offset)
                 }
                 _ => {}

@@ -119,6 +119,11 @@ impl Lowering<'_> {
             }
         }
         match pattern {
+            // Under another configuration, the name means what it did before.
+            Some(name) if name.kind() == IDENT_PAT && self.text(node).starts_with("#[cfg") => {
+                self.name_of(&name).into_iter().for_each(|it| _ = self.read_path(&[it], at(node)));
+                self.bind(&name, TermId::UNKNOWN);
+            }
             Some(name) if name.kind() == IDENT_PAT => self.bind(&name, declared.unwrap_or(initial)),
             other => other.into_iter().for_each(|pattern| _ = self.lower(&pattern)),
         }
@@ -127,7 +132,8 @@ impl Lowering<'_> {
     /// A bare name in a pattern is a constant or a variant if one is in scope, and else a new variable.
     fn bind(&mut self, pattern: &SyntaxNode, value: TermId) {
         let Some(name) = self.name_of(pattern) else { return };
-        let is_case = pattern.parent().is_some_and(|it| matches!(it.kind(), MATCH_ARM | OR_PAT));
+        let is_case = pattern.parent().is_some_and(|it| matches!(it.kind(), MATCH_ARM | OR_PAT))
+            || self.allows_lower_case;
         if is_capitalised(name) || is_case {
             self.read_path(&[name], at(pattern));
         }
@@ -184,7 +190,10 @@ impl Lowering<'_> {
             }
             REF_TYPE | PAREN_TYPE => node.children().fold(TermId::UNKNOWN, |_, part| self.named_type(&part)),
             _ => {
+                // The parameters of a function pointer bind nothing.
+                let mark = self.locals.mark();
                 self.first_of(node);
+                self.locals.unwind(mark);
                 TermId::UNKNOWN
             }
         }

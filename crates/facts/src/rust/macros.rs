@@ -4,6 +4,7 @@ use arrears_model::FileTraits;
 use ra_ap_syntax::SyntaxKind::{self, *};
 use ra_ap_syntax::{NodeOrToken, SyntaxElement, SyntaxNode};
 
+use super::expressions::CAST;
 use super::modules::Link;
 use super::paths::Segments;
 use super::{Lowering, at, child, unquote};
@@ -151,7 +152,13 @@ impl<'a> Lowering<'a> {
                 NodeOrToken::Token(token) if is_name(token.kind()) => {
                     self.name_token(&elements, &kinds, position, reach)
                 }
-                NodeOrToken::Token(_) => 1,
+                NodeOrToken::Token(token) => {
+                    if token.kind() == AS_KW && !matches!(kinds[..position], [.., INT_NUMBER | FLOAT_NUMBER])
+                    {
+                        self.out.member(TermId::UNKNOWN, CAST, token.text_range().start().into());
+                    }
+                    1
+                }
             };
         }
     }
@@ -234,9 +241,6 @@ impl<'a> Lowering<'a> {
                 }
             }
         }
-        if matches!(after, [AS_KW, ..]) {
-            self.out.member(TermId::UNKNOWN, super::expressions::CAST, offset);
-        }
         end - start
     }
 
@@ -287,5 +291,5 @@ pub(super) fn captures(format: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_name(kind: SyntaxKind) -> bool {
-    matches!(kind, IDENT | SELF_KW | SELF_TYPE_KW | SUPER_KW | CRATE_KW)
+    matches!(kind, IDENT | GEN_KW | SELF_KW | SELF_TYPE_KW | SUPER_KW | CRATE_KW)
 }

@@ -41,6 +41,7 @@ pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
         in_body: false,
         in_trait: false,
         has_opaque_macro: false,
+        allows_lower_case: text.contains("non_upper_case_globals"),
         in_test: crate::classify::is_test(path),
         imported_names: FxHashSet::default(),
         path_imports: FxHashMap::default(),
@@ -117,6 +118,8 @@ struct Lowering<'a> {
     in_trait: bool,
     /// Some macro here may expand to names that it was not given.
     has_opaque_macro: bool,
+    /// A lower-case name in any pattern may be a constant.
+    allows_lower_case: bool,
     in_test: bool,
     imported_names: FxHashSet<&'a str>,
     /// Each path with a module in it is an import, made once for each owner.

@@ -130,6 +130,9 @@ impl<'a> Lowering<'a> {
         if name.is_some_and(|name| name != last) {
             self.out.read(Term::Anywhere(format!("{last}!").into()), offset);
         }
+        if name == Some("main") {
+            terms.iter().for_each(|&term| self.out.refer(term, Usage::Read, offset));
+        }
         // `pub use Trait as _` offers the trait's methods under no name.
         terms.into_iter().for_each(|term| self.out.export(name.unwrap_or("_"), term, exposure));
     }

@@ -3,12 +3,14 @@
 //! Settings are often templates or dialects that no parser accepts, and a file that is passed over
 //! protects nothing. So this scanner goes by lines, and cannot fail.
 
-use super::{Sink, command, form_among, string_literal, words};
+use super::{Sink, code, command, form_among, string_literal, words};
 use crate::unit::Form;
 
 /// Keys whose values are commands.
 const COMMAND_KEYS: &[&str] =
     &["run", "command", "commands", "cmd", "script", "entry", "entrypoint", "execstart"];
+/// Keys whose values a compiler writes into the code.
+const CODE_KEYS: &[&str] = &["jsxFactory", "jsxFragmentFactory"];
 /// Keys whose values are for people.
 const PROSE_KEYS: &[&str] = &["description", "summary", "title", "keywords", "classifiers"];
 
@@ -25,6 +27,9 @@ pub fn scan<'a>(text: &'a str, sink: Sink<'_, 'a>) {
         let content = content.split_once(" # ").map_or(content, |(before, _)| before);
         command_block = command_block.filter(|&outer| indent > outer);
         let (key, value) = split_key(content);
+        for after in CODE_KEYS.iter().filter_map(|key| Some(content.split_once(key)?.1)) {
+            code(after.split(',').next().unwrap_or(after), sink);
+        }
         let is_key = |keys: &[&str]| keys.iter().any(|known| key.eq_ignore_ascii_case(known));
         if is_key(COMMAND_KEYS) {
             command_block = command_block.or(Some(indent));

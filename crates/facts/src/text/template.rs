@@ -81,8 +81,9 @@ pub fn tag_length(tag: &str) -> usize {
 
 fn braces_length(text: &str) -> usize {
     let mut depth = 0;
-    let closes = text.bytes().position(|byte| {
-        depth += i32::from(byte == b'{') - i32::from(byte == b'}');
+    let closes = text.bytes().enumerate().position(|(at, byte)| {
+        let is_quoted = || matches!(text.as_bytes().get(at - 1..at + 2), Some(b"\"}\"" | b"'}'"));
+        depth += i32::from(byte == b'{') - i32::from(byte == b'}' && !is_quoted());
         depth == 0
     });
     closes.map_or(text.len(), |at| at + 1)

@@ -3,6 +3,7 @@
 use oxc_ast::ast::*;
 use oxc_ast_visit::Visit;
 use oxc_span::GetSpan;
+use smallvec::SmallVec;
 
 use super::Lowering;
 use super::outline::span;
@@ -11,8 +12,7 @@ use crate::unit::{Affixes, Computed, Form, Takes, Term, TermId, Usage};
 impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &CallExpression) -> TermId {
         let offset = call.span.start;
-        let arguments: smallvec::SmallVec<[_; 4]> =
-            call.arguments.iter().map_while(Argument::as_expression).collect();
+        let arguments: SmallVec<[_; 4]> = call.arguments.iter().map_while(Argument::as_expression).collect();
         let (object, method) = match &call.callee {
             Expression::StaticMemberExpression(member) => {
                 (Some(&member.object), member.property.name.as_str())
@@ -22,9 +22,11 @@ impl Lowering<'_> {
         };
         let on = |name| object.is_some_and(|object| object.is_specific_id(name));
         let on_test_runner = on("vi") || on("jest");
-        if !(self.in_mock || on_test_runner) {
-            call.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
-        }
+        // `importActual<typeof import("./cart")>` uses none of the module's names.
+        let outer = self.in_mock;
+        self.in_mock |= on_test_runner;
+        call.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
+        self.in_mock = outer;
         match (object, method, &arguments[..]) {
             (None, _, [source]) if is_require(method) => {
                 self.lower(&call.callee);
@@ -35,12 +37,13 @@ impl Lowering<'_> {
                 "then",
                 [Expression::ArrowFunctionExpression(then), ..],
             ) => {
-                let module = self.load(&import.source);
+                let module = self.load_import(import);
                 self.bind_first_parameter(&then.params, module);
                 self.invoke(arguments[0], &call.arguments[1..])
             }
-            (Some(Expression::ImportMeta(_)), "glob" | "globEager", [patterns, ..]) => {
-                self.load_globs(patterns)
+            (Some(Expression::ImportMeta(_)), "glob" | "globEager", [patterns, options @ ..]) => {
+                options.iter().for_each(|it| self.visit_expression(it));
+                self.load_globs(patterns, options.first().and_then(|it| glob_base(it)))
             }
             (_, "context", [folder, ..]) if on("require") => {
                 let folder = literal(folder).unwrap_or(".").trim_end_matches('/');
@@ -55,8 +58,12 @@ impl Lowering<'_> {
             {
                 self.load(source)
             }
-            (_, "mocked", [value, ..]) if on_test_runner => self.lower(value),
-            (_, "spyOn", [target, key, ..]) => {
+            (_, "mocked", [value, options @ ..]) if on_test_runner => {
+                options.iter().for_each(|it| self.visit_expression(it));
+                self.lower(value)
+            }
+            (_, "spyOn", [target, key, options @ ..]) => {
+                options.iter().for_each(|it| self.visit_expression(it));
                 object.into_iter().for_each(|object| _ = self.lower(object));
                 let target = self.lower(target);
                 self.select(target, key, true);
@@ -113,15 +120,29 @@ impl Lowering<'_> {
             Term::Member(object, _) => !matches!(self.out.unit.term(object), Term::Import(_)),
             _ => false,
         };
-        self.running_closures(runs_callbacks, |this| {
-            for argument in arguments {
-                match argument.as_expression() {
-                    Some(value) => _ = this.consume(value, Usage::Argument(callee)),
-                    None => this.visit_argument(argument),
-                }
-            }
+        let passed: SmallVec<[_; 4]> = self.running_closures(runs_callbacks, |this| {
+            let values = arguments.iter().map(|argument| match argument {
+                Argument::SpreadElement(spread) => &spread.argument,
+                _ => argument.to_expression(),
+            });
+            values.map(|value| this.consume(value, Usage::Argument(callee))).collect()
         });
+        if let Expression::StaticMemberExpression(method) = function
+            && matches!(method.property.name.as_str(), "add" | "push" | "set" | "unshift")
+        {
+            self.fill(&method.object, passed.into_vec());
+        }
         if function.is_function() { TermId::UNKNOWN } else { self.out.call(callee, offset) }
+    }
+
+    /// Whether an expression is a call, or makes an object of any but a built-in class.
+    pub(super) fn runs_code(&self, expression: &Expression) -> bool {
+        match expression.get_inner_expression() {
+            Expression::NewExpression(new) => {
+                new.callee.get_identifier_reference().is_none_or(|it| self.symbol_of(it).is_some())
+            }
+            inner => matches!(inner, Expression::CallExpression(_)),
+        }
     }
 
     /// The types around an expression, without the expression.
@@ -160,6 +181,11 @@ impl Lowering<'_> {
         }
     }
 
+    pub(super) fn load_import(&mut self, import: &ImportExpression) -> TermId {
+        import.options.iter().for_each(|it| self.visit_expression(it));
+        self.load(&import.source)
+    }
+
     /// The module that `require(source)` or `import(source)` gives.
     pub(super) fn load(&mut self, source: &Expression) -> TermId {
         self.is_module = true;
@@ -174,20 +200,26 @@ impl Lowering<'_> {
         TermId::UNKNOWN
     }
 
-    fn load_globs(&mut self, patterns: &Expression) -> TermId {
+    fn load_globs(&mut self, patterns: &Expression, base: Option<&str>) -> TermId {
         match patterns {
             Expression::ArrayExpression(array) => {
                 array
                     .elements
                     .iter()
                     .filter_map(|it| it.as_expression())
-                    .for_each(|it| _ = self.load_globs(it));
+                    .for_each(|it| _ = self.load_globs(it, base));
             }
             _ => {
                 let pattern = literal(patterns).filter(|pattern| !pattern.starts_with('!'));
-                pattern.into_iter().for_each(|it| {
-                    self.out.import_computed(Computed::Glob(it.into()), patterns.span().start)
-                });
+                if let Some(pattern) = pattern {
+                    let based = base
+                        .zip(pattern.strip_prefix("./"))
+                        .map(|(base, rest)| format!("{}/{rest}", base.trim_end_matches('/')));
+                    self.out.import_computed(
+                        Computed::Glob(based.as_deref().unwrap_or(pattern).into()),
+                        patterns.span().start,
+                    );
+                }
             }
         }
         TermId::UNKNOWN
@@ -218,6 +250,13 @@ impl Lowering<'_> {
             self.out.import_computed(Computed::Between(ends), offset);
         }
     }
+}
+
+/// The `base` among the options of `import.meta.glob`.
+fn glob_base<'a>(options: &'a Expression) -> Option<&'a str> {
+    let Expression::ObjectExpression(options) = options else { return None };
+    let mut properties = options.properties.iter().filter_map(|it| it.as_property());
+    literal(&properties.find(|it| it.key.is_specific_static_name("base"))?.value)
 }
 
 fn is_require(name: &str) -> bool {

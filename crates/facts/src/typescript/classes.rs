@@ -32,6 +32,9 @@ impl Lowering<'_> {
         class.type_parameters.iter().for_each(|it| self.visit_ts_type_parameter_declaration(it));
         if let Some(parent) = &class.heritage {
             let term = self.lower(&parent.expression);
+            if self.runs_code(&parent.expression) {
+                self.out.mark(id, SymbolTraits::EFFECTS);
+            }
             self.outline_types(term, span(&parent.expression), parent.type_arguments.as_deref());
             self.out.declaration(id).supertypes.push(Supertype { term, relation: Relation::Extends });
             parent.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
@@ -83,7 +86,7 @@ impl Lowering<'_> {
                         && property.decorators.is_empty();
                     self.out.note_member(class, span(&property.key), span(element), is_optional, false);
                 }
-                if property.r#static && matches!(value, Some(Expression::CallExpression(_))) {
+                if property.r#static && value.is_some_and(|it| self.runs_code(it)) {
                     self.out.mark(class, SymbolTraits::EFFECTS);
                 }
             }
@@ -144,6 +147,8 @@ impl Lowering<'_> {
             let visibility = if is_private { Visibility::Private } else { Visibility::Public };
             let field = self.out.declare(&name, SymbolKind::Field, Some(class), visibility, None);
             self.initialise(field, parameter.type_annotation.as_deref(), None);
+            let passed = self.out.term(Term::Parameter);
+            self.out.yields(field, passed);
         }
     }
 

@@ -34,6 +34,13 @@ impl Lowering<'_> {
             true
         } else if self.is_exports(&target.object) && target.property.name != "__esModule" {
             self.export_value(&target.property.name, &assignment.right, place);
+            // After `module.exports = value`, it is a member of that value too, which we do not follow.
+            let exports = &self.out.unit.exports;
+            if let [first, .., last] = exports[..]
+                && first.name == "default"
+            {
+                self.out.refer(last.term, Usage::Read, place.span.start);
+            }
             true
         } else {
             false

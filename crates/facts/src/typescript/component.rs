@@ -99,9 +99,11 @@ impl Lowering<'_> {
         }
         for markup in &component.markup {
             // Pug has no tags to tell code from prose.
-            let pieces =
-                if markup.contains("\"pug\"") { vec![*markup] } else { template::code_pieces(markup) };
-            pieces.into_iter().for_each(|piece| self.markup_code(piece));
+            let is_pug = markup.contains("\"pug\"") || markup.contains("'pug'");
+            let pieces = if is_pug { vec![*markup] } else { template::code_pieces(markup) };
+            // Indented styles have no braces.
+            let bound = markup.split("v-bind(").skip(1).filter_map(|it| it.lines().next());
+            pieces.into_iter().chain(bound).for_each(|piece| self.markup_code(piece));
         }
     }
 
@@ -122,6 +124,11 @@ impl Lowering<'_> {
             let head = text::identifiers(chain).next().unwrap_or_default();
             if !self.read_chain(chain, offset) && !self.read_store(head, offset) {
                 self.out.read(Term::Global(head.into()), offset);
+            }
+            if self.out.text[offset as usize + chain.len()..].starts_with('[')
+                && let Some(object) = self.read_top_level(chain, offset)
+            {
+                self.out.refer(object, Usage::Indexed, offset);
             }
             // It may follow a dot, as in `carts[0].total()`, though the script has that name too.
             self.out.member(TermId::UNKNOWN, head, offset);

@@ -43,7 +43,13 @@ impl Lowering<'_> {
             }
             Declaration::TSTypeAliasDeclaration(alias) => {
                 let id = self.declare_named(Some(&alias.id), SymbolKind::Type, place);
-                self.within(id, |this| walk::walk_ts_type_alias_declaration(this, alias));
+                self.within(id, |this| {
+                    // Another name for an enum may give keys where we do not follow it.
+                    if matches!(&alias.type_annotation, TSType::TSTypeReference(it) if it.type_arguments.is_none()) {
+                        this.keys(&alias.type_annotation);
+                    }
+                    walk::walk_ts_type_alias_declaration(this, alias);
+                });
                 self.outline_generics(id, alias.type_parameters.as_deref(), alias.span.end);
                 if let TSType::TSTypeLiteral(literal) = &alias.type_annotation {
                     self.outline_signatures(id, &literal.members);
@@ -185,6 +191,7 @@ impl Lowering<'_> {
                 self.outline_function(id, function, is_typed);
             }
             Some(value) => {
+                self.fit(value, declared);
                 let term = self.lower(value);
                 let is_field = self.out.declaration(id).kind == SymbolKind::Field;
                 let usage = if is_field {

@@ -16,18 +16,19 @@ impl Lowering<'_> {
         match expression {
             Expression::ConditionalExpression(choice) => {
                 self.condition(&choice.test, Some(choice.consequent.span()), Some(choice.alternate.span()));
-                self.consume(&choice.alternate, usage);
+                let other = self.consume(&choice.alternate, usage);
                 let chosen = self.consume(&choice.consequent, usage);
-                self.out.term(Term::Perhaps(chosen))
+                self.out.either(chosen, other)
             }
             Expression::LogicalExpression(logic) => {
-                if logic.operator == LogicalOperator::And {
+                let left = if logic.operator == LogicalOperator::And {
                     self.condition(&logic.left, Some(logic.right.span()), None);
+                    TermId::UNKNOWN
                 } else {
-                    self.consume(&logic.left, usage);
-                }
+                    self.consume(&logic.left, usage)
+                };
                 let right = self.consume(&logic.right, usage);
-                self.out.term(Term::Perhaps(right))
+                self.out.either(right, left)
             }
             _ => {
                 let term = self.lower(expression);
@@ -88,15 +89,25 @@ impl Lowering<'_> {
             }
             Expression::TaggedTemplateExpression(tagged) => {
                 tagged.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
-                self.visit_template_literal(&tagged.quasi);
-                self.invoke(&tagged.tag, &[])
+                self.template_text(&tagged.quasi);
+                let result = self.invoke(&tagged.tag, &[]);
+                let tag =
+                    if let Term::Call(tag) = self.out.unit.term(result) { tag } else { TermId::UNKNOWN };
+                tagged.quasi.expressions.iter().for_each(|part| _ = self.consume(part, Usage::Argument(tag)));
+                result
             }
             Expression::AwaitExpression(awaited) => match &awaited.argument {
-                Expression::ImportExpression(import) => self.load(&import.source),
-                argument => self.lower(argument),
+                Expression::ImportExpression(import) => self.load_import(import),
+                argument => {
+                    // What comes after may rely on the wait.
+                    if !matches!(argument, Expression::CallExpression(_)) {
+                        self.out.effect();
+                    }
+                    self.lower(argument)
+                }
             },
             Expression::ImportExpression(import) => {
-                let module = self.load(&import.source);
+                let module = self.load_import(import);
                 self.out.refer(module, Usage::Escapes, import.span.start);
                 TermId::UNKNOWN
             }
@@ -122,6 +133,11 @@ impl Lowering<'_> {
                 self.out.holding(items)
             }
             Expression::BinaryExpression(_) => self.operands(expression),
+            Expression::PrivateInExpression(test) => {
+                self.out.member(TermId::UNKNOWN, &format!("#{}", test.left.name), test.span.start);
+                self.visit_expression(&test.right);
+                TermId::UNKNOWN
+            }
             // Whoever gets a function can get what it returns.
             Expression::ArrowFunctionExpression(_) | Expression::FunctionExpression(_) => {
                 let outer = self.results.len();
@@ -171,6 +187,11 @@ impl Lowering<'_> {
                         self.out.read(Term::Global(name.into()), offset)
                     }
                     _ if matches!(name, "prototype" | "constructor") => object,
+                    // In a function that is called as a member of the exports, `this` is the module.
+                    Term::Unknown if matches!(member.object, Expression::ThisExpression(_)) => {
+                        self.out.read(Term::Scoped(name.into()), offset);
+                        self.out.member(object, name, offset)
+                    }
                     _ => self.out.member(object, name, offset),
                 }
             }
@@ -199,87 +220,12 @@ impl Lowering<'_> {
             _ => Usage::Indexed,
         };
         self.out.refer(object, usage, offset);
-        TermId::UNKNOWN
+        self.out.term(Term::Item(object))
     }
 
     pub(super) fn shape_of(&self, string: &Expression) -> Affixes {
         let string = string.get_inner_expression();
         let held = || self.shapes.get(&self.symbol_of(string.get_identifier_reference()?)?).copied();
         affixes(string).or_else(held).unwrap_or_default()
-    }
-
-    fn assign(&mut self, assignment: &AssignmentExpression) -> TermId {
-        let offset = assignment.span.start;
-        let Some(member) = assignment.left.as_member_expression() else {
-            if let AssignmentTarget::AssignmentTargetIdentifier(name) = &assignment.left {
-                let variable = self.identifier(name);
-                if self
-                    .symbol_of(name)
-                    .is_none_or(|it| self.scoping.symbol_scope_id(it) == self.scoping.root_scope_id())
-                {
-                    self.out.effect();
-                }
-                let value = self.consume(&assignment.right, Usage::Escapes);
-                if let Term::Declaration(id) = self.out.unit.term(variable) {
-                    self.out.yields(id, value);
-                }
-                return value;
-            }
-            self.visit_assignment_target(&assignment.left);
-            return self.consume(&assignment.right, Usage::Escapes);
-        };
-        let target = self.access(member);
-        self.out.refer(target, Usage::Write, offset);
-        let value = self.consume(&assignment.right, Usage::AssignedTo(target));
-        match self.out.unit.term(target) {
-            Term::Member(object, name) if object == self.this && object != TermId::UNKNOWN => {
-                self.store_in_field(name, value)
-            }
-            _ => self.out.effect(),
-        }
-        value
-    }
-
-    /// Binds the names in a pattern to the parts of `value`.
-    pub(super) fn destructure(&mut self, pattern: &BindingPattern, value: TermId) {
-        let offset = pattern.span().start;
-        match pattern {
-            BindingPattern::BindingIdentifier(name)
-                if self.is_reassigned(name) || self.is_redeclared(name) =>
-            {
-                self.out.refer(value, Usage::Escapes, offset);
-                let perhaps = self.out.term(Term::Perhaps(value));
-                self.bind(name, perhaps);
-            }
-            BindingPattern::BindingIdentifier(name) => self.bind(name, value),
-            BindingPattern::ObjectPattern(object) => {
-                for property in &object.properties {
-                    let part = match (property.key.static_name(), property.key.as_expression()) {
-                        (Some(name), _) => self.out.member(value, &name, property.span.start),
-                        (None, key) => key.map_or(TermId::UNKNOWN, |key| self.select(value, key, false)),
-                    };
-                    self.destructure(&property.value, part);
-                }
-                if let Some(rest) = &object.rest {
-                    self.out.refer(value, Usage::Escapes, offset);
-                    self.destructure(&rest.argument, TermId::UNKNOWN);
-                }
-            }
-            BindingPattern::ArrayPattern(array) => {
-                self.out.refer(value, Usage::Escapes, offset);
-                let rest = array.rest.iter().map(|rest| &rest.argument);
-                array
-                    .elements
-                    .iter()
-                    .flatten()
-                    .chain(rest)
-                    .for_each(|item| self.destructure(item, TermId::UNKNOWN));
-            }
-            BindingPattern::AssignmentPattern(defaulted) => {
-                self.visit_expression(&defaulted.right);
-                let perhaps = self.out.term(Term::Perhaps(value));
-                self.destructure(&defaulted.left, perhaps);
-            }
-        }
     }
 }

@@ -18,7 +18,7 @@ impl Lowering<'_> {
             {
                 match tag {
                     "jsx" | "jsxFrag" => {
-                        _ = text::identifiers(rest).next().map(|name| self.read_top_level(name, offset))
+                        dotted_chains(rest).take(1).for_each(|chain| _ = self.read_chain(chain, offset))
                     }
                     "jsxImportSource" | "jest-environment" | "vitest-environment" => {
                         text::words(rest)
@@ -66,15 +66,25 @@ impl Lowering<'_> {
                         .supertypes
                         .push(Supertype { term, relation: Relation::Implements });
                 }
-                _ if rest.trim_start().starts_with('{') => {
-                    template::code_pieces(rest)
-                        .first()
+                _ if rest.trim_start().starts_with('{') => self.first_braces(rest, offset),
+                // The type may follow the name, or have no braces.
+                "param" | "property" | "prop" => {
+                    let after = rest.trim_start().split_once(' ').map(|(_, after)| after);
+                    after
+                        .filter(|it| it.starts_with('{'))
                         .into_iter()
-                        .for_each(|braces| self.jsdoc_type(braces, offset));
+                        .for_each(|it| self.first_braces(it, offset));
+                }
+                "type" | "extends" | "augments" => {
+                    self.jsdoc_type(rest.lines().next().unwrap_or_default(), offset)
                 }
                 _ => {}
             }
         }
+    }
+
+    fn first_braces(&mut self, text: &str, offset: u32) {
+        template::code_pieces(text).first().into_iter().for_each(|braces| self.jsdoc_type(braces, offset));
     }
 
     /// `@import { A, B } from "./types.js"` or `@import * as types from "./types.js"`.
@@ -97,8 +107,10 @@ impl Lowering<'_> {
         for call in braces.split("import(").skip(1) {
             let Some((quoted, after)) = call.split_once(')') else { continue };
             let module = self.out.import(quoted.trim_matches(['"', '\'', ' ']), Takes::Module, offset);
-            match after.strip_prefix('.').and_then(|path| text::identifiers(path).next()) {
-                Some(name) => _ = self.out.member(module, name, offset),
+            match after.strip_prefix('.').and_then(|path| dotted_chains(path).next()) {
+                Some(path) => {
+                    _ = text::identifiers(path).fold(module, |term, name| self.out.member(term, name, offset))
+                }
                 None => self.out.refer(module, Usage::Escapes, offset),
             }
         }

@@ -12,7 +12,9 @@ mod modules;
 mod outline;
 mod resolve;
 mod sketch;
+mod stores;
 mod tsconfig;
+mod types;
 mod visit;
 
 use std::cell::RefCell;
@@ -145,9 +147,16 @@ struct Lowering<'s> {
 impl Lowering<'_> {
     fn bind(&mut self, name: &BindingIdentifier, value: TermId) {
         let Some(symbol) = name.symbol_id.get() else { return };
-        match self.bindings[symbol.index()] {
-            Some(reserved) => self.out.settle(reserved, value),
-            None => self.bindings[symbol.index()] = Some(value),
+        let known = *self.bindings[symbol.index()].get_or_insert(value);
+        self.out.settle(known, value);
+        // A type may share its name with a value that is no symbol, and a use can mean either.
+        let settled = if let Term::Same(it) = self.out.unit.term(known) { it } else { known };
+        let is_symbol = |it| matches!(self.out.unit.term(it), Term::Declaration(_));
+        if known != value && is_symbol(settled) != is_symbol(value) {
+            for term in [settled, value] {
+                self.out.refer(term, Usage::Read, name.span.start);
+                self.out.refer(term, Usage::Stored, name.span.start);
+            }
         }
     }
 

@@ -120,9 +120,8 @@ impl Lowering<'_> {
         let object = self.meaning(object);
         let Term::Declaration(id) = self.out.unit.term(object) else { return false };
         let (name, kind) = (self.out.declaration(id).name, self.out.declaration(id).kind);
-        let is_plain =
-            !matches!(assignment.right, Expression::CallExpression(_) | Expression::NewExpression(_));
-        if !is_plain || !matches!(kind, SymbolKind::Function | SymbolKind::Component) {
+        if self.runs_code(&assignment.right) || !matches!(kind, SymbolKind::Function | SymbolKind::Component)
+        {
             return false;
         }
         let piece = self.out.declare(&name, kind, place.container, Visibility::Private, Some(place.range()));

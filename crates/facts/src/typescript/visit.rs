@@ -9,7 +9,6 @@ use oxc_syntax::scope::ScopeFlags;
 use super::Lowering;
 use super::calls::{affixes, literal, template_affixes};
 use super::outline::span;
-use crate::text;
 use crate::unit::{Takes, Term, TermId, Usage};
 
 impl<'a> Visit<'a> for Lowering<'_> {
@@ -42,6 +41,7 @@ impl<'a> Visit<'a> for Lowering<'_> {
 
     fn visit_variable_declarator(&mut self, variable: &VariableDeclarator<'a>) {
         let declared = self.annotation(variable.type_annotation.as_deref());
+        variable.init.iter().for_each(|value| self.fit(value, declared));
         let value = variable.init.as_ref().map_or(TermId::UNKNOWN, |value| self.lower(value));
         self.destructure(&variable.id, if value == TermId::UNKNOWN { declared } else { value });
         if let (BindingPattern::BindingIdentifier(name), Some(value)) = (&variable.id, &variable.init)
@@ -65,6 +65,12 @@ impl<'a> Visit<'a> for Lowering<'_> {
         let outer = std::mem::replace(&mut self.this, TermId::UNKNOWN);
         class.heritage.iter().for_each(|parent| self.out.note_local_base(span(&parent.expression)));
         class.body.body.iter().filter_map(ClassElement::property_key).for_each(|key| self.outline_key(key));
+        for element in &class.body.body {
+            let overrides = matches!(element, ClassElement::MethodDefinition(it) if it.r#override)
+                || matches!(element, ClassElement::PropertyDefinition(it) if it.r#override);
+            let name = element.static_name().filter(|_| overrides);
+            name.iter().for_each(|name| _ = self.out.member(TermId::UNKNOWN, name, element.span().start));
+        }
         walk::walk_class(self, class);
         self.this = outer;
     }
@@ -76,6 +82,32 @@ impl<'a> Visit<'a> for Lowering<'_> {
 
     fn visit_return_statement(&mut self, statement: &ReturnStatement<'a>) {
         statement.argument.iter().for_each(|value| self.give_back(value));
+    }
+
+    fn visit_for_of_statement(&mut self, each: &ForOfStatement<'a>) {
+        let whole = self.consume(&each.right, Usage::Escapes);
+        if let ForStatementLeft::VariableDeclaration(variables) = &each.left {
+            let item = self.out.term(Term::Item(whole));
+            variables.declarations.iter().for_each(|it| self.destructure(&it.id, item));
+        } else {
+            self.visit_for_statement_left(&each.left);
+        }
+        self.visit_statement(&each.body);
+    }
+
+    fn visit_update_expression(&mut self, update: &UpdateExpression<'a>) {
+        match &update.argument {
+            SimpleAssignmentTarget::AssignmentTargetIdentifier(name) => self.changes(name),
+            _ => self.out.effect(),
+        }
+        walk::walk_update_expression(self, update);
+    }
+
+    fn visit_unary_expression(&mut self, unary: &UnaryExpression<'a>) {
+        if unary.operator == UnaryOperator::Delete {
+            self.out.effect();
+        }
+        self.visit_expression(&unary.argument);
     }
 
     fn visit_if_statement(&mut self, statement: &IfStatement<'a>) {
@@ -101,14 +133,7 @@ impl<'a> Visit<'a> for Lowering<'_> {
     }
 
     fn visit_template_literal(&mut self, template: &TemplateLiteral<'a>) {
-        self.computed_path(template_affixes(template), template.span.start);
-        for fragment in &template.quasis {
-            self.templates.push(span(fragment));
-            // A fragment is no whole string, but it can still hold a command or end a path.
-            if template.quasis.len() == 1 || fragment.value.raw.contains(['/', '.', '-']) {
-                self.out.string(&fragment.value.raw, fragment.span.start);
-            }
-        }
+        self.template_text(template);
         template.expressions.iter().for_each(|part| self.visit_expression(part));
     }
 
@@ -161,6 +186,21 @@ impl<'a> Visit<'a> for Lowering<'_> {
     fn visit_ts_mapped_type(&mut self, mapped: &TSMappedType<'a>) {
         self.keys(&mapped.constraint);
         walk::walk_ts_mapped_type(self, mapped);
+    }
+
+    fn visit_ts_template_literal_type(&mut self, template: &TSTemplateLiteralType<'a>) {
+        template.types.iter().for_each(|it| self.keys(it));
+        walk::walk_ts_template_literal_type(self, template);
+    }
+
+    fn visit_ts_type_operator(&mut self, operation: &TSTypeOperator<'a>) {
+        if let (TSTypeOperatorOperator::Keyof, TSType::TSTypeReference(class)) =
+            (operation.operator, &operation.type_annotation)
+        {
+            let named = self.type_name(&class.type_name);
+            self.out.refer(named, Usage::Indexed, operation.span.start);
+        }
+        walk::walk_ts_type_operator(self, operation);
     }
 
     fn visit_ts_type_query(&mut self, query: &TSTypeQuery<'a>) {
@@ -222,6 +262,18 @@ impl<'a> Visit<'a> for Lowering<'_> {
 }
 
 impl Lowering<'_> {
+    /// The fixed parts of a template.
+    pub(super) fn template_text(&mut self, template: &TemplateLiteral) {
+        self.computed_path(template_affixes(template), template.span.start);
+        for fragment in &template.quasis {
+            self.templates.push(span(fragment));
+            // A fragment is no whole string, but it can still hold a command or end a path.
+            if template.quasis.len() == 1 || fragment.value.raw.contains(['/', '.', '-']) {
+                self.out.string(&fragment.value.raw, fragment.span.start);
+            }
+        }
+    }
+
     /// A function that the owner makes. It counts as running now if the owner is itself a function
     /// (a decorator's inner function registers), unless it has the look of a forwarding wrapper.
     fn closure(&mut self, parameters: &FormalParameters, lower: impl FnOnce(&mut Self)) {
@@ -264,9 +316,9 @@ impl Lowering<'_> {
         for parameter in &parameters.items {
             self.visit_decorators(&parameter.decorators);
             let declared = self.annotation(parameter.type_annotation.as_deref());
-            let value = if declared == TermId::UNKNOWN { self.out.term(Term::Parameter) } else { declared };
+            let default = parameter.initializer.as_ref().map(|it| self.consume(it, Usage::Escapes));
+            let value = self.out.passed(declared, default.unwrap_or(TermId::UNKNOWN));
             self.destructure(&parameter.pattern, value);
-            parameter.initializer.iter().for_each(|default| self.visit_expression(default));
         }
         parameters.rest.iter().for_each(|rest| self.visit_formal_parameter_rest(rest));
         let result = self.annotation(returns);
@@ -313,50 +365,6 @@ impl Lowering<'_> {
             let range = |span: Span| span.start..span.end;
             self.out.branch(term, when_true.map(range), when_false.map(range));
         }
-    }
-
-    /// Reads the types in an annotation, and returns a value of the main one.
-    pub(super) fn annotation(&mut self, annotation: Option<&TSTypeAnnotation>) -> TermId {
-        let Some(annotation) = annotation else { return TermId::UNKNOWN };
-        self.visit_ts_type(&annotation.type_annotation);
-        let main = match &annotation.type_annotation {
-            TSType::TSUnionType(union) => {
-                union.types.iter().find(|it| matches!(it, TSType::TSTypeReference(_)))
-            }
-            single => Some(single),
-        };
-        let Some(TSType::TSTypeReference(reference)) = main else { return TermId::UNKNOWN };
-        let named = self.type_name(&reference.type_name);
-        self.out.refer(named, Usage::Signature, reference.span.start);
-        self.out.term(Term::Instance(named))
-    }
-
-    /// An enum that gives the keys of a type makes a property of each member.
-    fn keys(&mut self, keys: &TSType) {
-        if let TSType::TSTypeReference(reference) = keys {
-            let named = self.type_name(&reference.type_name);
-            self.out.refer(named, Usage::Stored, reference.span.start);
-        }
-    }
-
-    pub(super) fn type_name(&mut self, name: &TSTypeName) -> TermId {
-        match name {
-            TSTypeName::IdentifierReference(name) => self.identifier(name),
-            TSTypeName::QualifiedName(name) => self.qualified_type_name(name),
-            TSTypeName::ThisExpression(_) => self.this,
-        }
-    }
-
-    fn qualified_type_name(&mut self, name: &TSQualifiedName) -> TermId {
-        let left = self.type_name(&name.left);
-        self.out.member(left, &name.right.name, name.span.start)
-    }
-
-    fn imported_type(&mut self, import: &TSImportType) -> TermId {
-        import.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
-        let module = self.out.import(&import.source.value, Takes::Module, import.span.start);
-        let path = import.qualifier.as_ref().map_or("", |path| path.span().source_text(self.out.text));
-        text::identifiers(path).fold(module, |term, name| self.out.member(term, name, import.span.start))
     }
 
     fn jsx_member(&mut self, member: &JSXMemberExpression) -> TermId {

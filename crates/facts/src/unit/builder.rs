@@ -7,11 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::{Lines, keep_reason, start_with_comments};
 use super::recorder::Recording;
+use super::terms::Size;
 use super::*;
 use crate::notices::markers::{self, Region};
 
-/// A chain of accesses longer than this is cut off as unknown, which bounds all later recursion.
-const LONGEST_CHAIN: u8 = 24;
 const LONGEST_MENTION: usize = 200;
 
 pub struct Builder<'a> {
@@ -25,8 +24,8 @@ pub struct Builder<'a> {
     pub(super) recording: Recording,
     lines: Lines,
     comments: Vec<Range<u32>>,
-    term_ids: FxHashMap<Term, TermId>,
-    term_depths: Vec<u8>,
+    pub(super) term_ids: FxHashMap<Term, TermId>,
+    pub(super) term_sizes: Vec<Size>,
     references: FxHashSet<(Owner, TermId, Usage)>,
     mentions: FxHashSet<(Owner, Name, Form)>,
 }
@@ -45,7 +44,7 @@ impl<'a> Builder<'a> {
             lines,
             comments,
             term_ids: FxHashMap::from_iter([(Term::Unknown, TermId::UNKNOWN)]),
-            term_depths: vec![0],
+            term_sizes: vec![Size::LEAF],
             references: FxHashSet::default(),
             mentions: FxHashSet::default(),
         }
@@ -175,70 +174,14 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Notes the first known value that a variable holds or a function returns. `Perhaps` stands for the rest.
-    pub fn yields(&mut self, id: DeclarationId, value: TermId) {
-        if self.declaration(id).value == TermId::UNKNOWN {
-            self.declaration(id).value = self.term(Term::Perhaps(value));
-        }
-    }
-
-    pub fn term(&mut self, term: Term) -> TermId {
-        let depth = match term {
-            Term::Call(TermId::UNKNOWN)
-            | Term::Instance(TermId::UNKNOWN)
-            | Term::Perhaps(TermId::UNKNOWN) => {
-                return TermId::UNKNOWN;
-            }
-            Term::Member(inner, _) | Term::Call(inner) | Term::Instance(inner) | Term::Perhaps(inner) => {
-                self.term_depths[inner.0 as usize] + 1
-            }
-            Term::Holding(left, right) => {
-                self.term_depths[left.0 as usize].max(self.term_depths[right.0 as usize]) + 1
-            }
-            _ => 0,
-        };
-        match term {
-            _ if depth <= LONGEST_CHAIN => *self.term_ids.entry(term).or_insert_with(|| {
-                self.unit.terms.push(term);
-                self.term_depths.push(depth);
-                TermId(self.unit.terms.len() as u32 - 1)
-            }),
-            Term::Member(_, name) => self.term(Term::Member(TermId::UNKNOWN, name)),
-            _ => TermId::UNKNOWN,
-        }
-    }
-
-    /// A collection of these items, as a balanced tree so that a long one stays shallow.
-    pub fn holding(&mut self, mut items: Vec<TermId>) -> TermId {
-        items.retain(|&item| item != TermId::UNKNOWN);
-        items.dedup();
-        while let [_, ..] = items[..] {
-            items =
-                items.chunks(2).map(|pair| self.term(Term::Holding(pair[0], pair[pair.len() - 1]))).collect();
-            if let [whole] = items[..] {
-                return whole;
-            }
-        }
-        TermId::UNKNOWN
-    }
-
-    /// A term for a binding that is still to come. It is unknown until [`Self::settle`] is called.
-    pub fn reserve(&mut self) -> TermId {
-        self.unit.terms.push(Term::Same(TermId::UNKNOWN));
-        self.term_depths.push(0);
-        TermId(self.unit.terms.len() as u32 - 1)
-    }
-
-    pub fn settle(&mut self, reserved: TermId, value: TermId) {
-        if self.unit.term(reserved) == Term::Same(TermId::UNKNOWN) && reserved != value {
-            self.unit.terms[reserved.0 as usize] = Term::Same(value);
-        }
-    }
-
     pub fn refer(&mut self, term: TermId, usage: Usage, offset: u32) {
         // Calling the unknown still matters: it may do anything.
-        let matters =
-            term != TermId::UNKNOWN || matches!(usage, Usage::Run | Usage::Computed(_) | Usage::Pasted(_));
+        let matters = match self.unit.term(term) {
+            Term::Unknown => matches!(usage, Usage::Run | Usage::Computed(_) | Usage::Pasted(_)),
+            // It was read, and escaped, on its way into the collection.
+            Term::Item(_) => !matches!(usage, Usage::Read | Usage::Call | Usage::Stored | Usage::Escapes),
+            _ => true,
+        };
         if usage == Usage::Read && matters && self.notes_uses() {
             self.recording
                 .reads

@@ -9,6 +9,7 @@ mod locals;
 mod outline;
 mod recorder;
 mod spelling;
+mod terms;
 mod tokens;
 
 use arrears_model::{Extent, FileTraits, Name, Notice, SymbolKind, SymbolTraits, Visibility};
@@ -240,6 +241,10 @@ pub enum Term {
     Instance(TermId),
     /// That value, or some other.
     Perhaps(TermId),
+    /// One of these two values, or some other.
+    Either(TermId, TermId),
+    /// One of the things that this collection holds.
+    Item(TermId),
     /// A collection that holds these two values, or what they hold.
     Holding(TermId, TermId),
     /// A name that was read before its binding was seen.

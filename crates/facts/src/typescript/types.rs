@@ -1,0 +1,73 @@
+//! Types: what they name, and which members they need.
+
+use oxc_ast::ast::*;
+use oxc_ast_visit::Visit;
+use oxc_span::GetSpan;
+
+use super::Lowering;
+use crate::text;
+use crate::unit::{Takes, Term, TermId, Usage};
+
+impl Lowering<'_> {
+    /// Reads the types in an annotation, and returns a value of the main one.
+    pub(super) fn annotation(&mut self, annotation: Option<&TSTypeAnnotation>) -> TermId {
+        let Some(annotation) = annotation else { return TermId::UNKNOWN };
+        self.visit_ts_type(&annotation.type_annotation);
+        let main = match &annotation.type_annotation {
+            TSType::TSUnionType(union) => {
+                union.types.iter().find(|it| matches!(it, TSType::TSTypeReference(_)))
+            }
+            single => Some(single),
+        };
+        let Some(TSType::TSTypeReference(reference)) = main else { return TermId::UNKNOWN };
+        let named = self.type_name(&reference.type_name);
+        self.out.refer(named, Usage::Signature, reference.span.start);
+        self.out.term(Term::Instance(named))
+    }
+
+    /// An enum that gives the keys of a type makes a property of each member.
+    pub(super) fn keys(&mut self, keys: &TSType) {
+        match keys {
+            TSType::TSTypeReference(reference) => {
+                let named = self.type_name(&reference.type_name);
+                self.out.refer(named, Usage::Stored, reference.span.start);
+                reference.type_arguments.iter().flat_map(|it| &it.params).for_each(|it| self.keys(it));
+            }
+            TSType::TSUnionType(union) => union.types.iter().for_each(|it| self.keys(it)),
+            _ => {}
+        }
+    }
+
+    /// A literal compiles only while its declared type has the members, or the number, that it spells.
+    pub(super) fn fit(&mut self, literal: &Expression, declared: TermId) {
+        let Term::Instance(named) = self.out.unit.term(declared) else { return };
+        match literal {
+            Expression::NumericLiteral(number) => self.out.refer(named, Usage::Stored, number.span.start),
+            Expression::ObjectExpression(object) if !matches!(self.out.unit.term(named), Term::Global(_)) => {
+                let keys = object.properties.iter().filter_map(|it| it.as_property()?.key.static_name());
+                keys.for_each(|key| _ = self.out.member(named, &key, object.span.start));
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn type_name(&mut self, name: &TSTypeName) -> TermId {
+        match name {
+            TSTypeName::IdentifierReference(name) => self.identifier(name),
+            TSTypeName::QualifiedName(name) => self.qualified_type_name(name),
+            TSTypeName::ThisExpression(_) => self.this,
+        }
+    }
+
+    pub(super) fn qualified_type_name(&mut self, name: &TSQualifiedName) -> TermId {
+        let left = self.type_name(&name.left);
+        self.out.member(left, &name.right.name, name.span.start)
+    }
+
+    pub(super) fn imported_type(&mut self, import: &TSImportType) -> TermId {
+        import.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
+        let module = self.out.import(&import.source.value, Takes::Module, import.span.start);
+        let path = import.qualifier.as_ref().map_or("", |path| path.span().source_text(self.out.text));
+        text::identifiers(path).fold(module, |term, name| self.out.member(term, name, import.span.start))
+    }
+}
