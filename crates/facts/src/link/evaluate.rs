@@ -144,6 +144,13 @@ impl Linker<'_> {
                 {
                     self.content(alias, fuel - 1)
                 }
+                // A member of such an enum is a bare number or string.
+                Value::Symbol(symbol)
+                    if self.language(file) == Some(Language::TypeScript)
+                        && self.facts.symbol(symbol).kind == SymbolKind::Enum =>
+                {
+                    smallvec![Value::Unknown]
+                }
                 // Nothing holds the value to its annotation, so another type may stand in.
                 Value::Symbol(symbol) if self.is_type(symbol) => {
                     smallvec![Value::Instance(symbol), Value::Unknown]

@@ -143,6 +143,10 @@ impl FileLinker<'_, '_> {
     fn read(&mut self, origin: Origin, term: TermId, values: &[Value]) {
         let (linker, graph) = (self.linker, &self.linker.facts.graph);
         let term = linker.unit(self.file).term(term);
+        // What a local got from a call or a choice was read where it was named.
+        if matches!(term, Term::Call(_) | Term::Either(..)) {
+            return;
+        }
         for &value in values {
             match (value, term) {
                 (Value::Symbol(symbol), _) => self.found.add(origin, Via::Use, graph.symbol(symbol)),
