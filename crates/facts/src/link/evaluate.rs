@@ -55,6 +55,15 @@ pub fn distinct(values: impl IntoIterator<Item = Value>) -> Values {
     kept
 }
 
+/// What may be taken out of these collections.
+pub fn items(collections: Values) -> Values {
+    let items = collections.into_iter().filter_map(|it| match it {
+        Value::Holding(class) => Some(Value::Instance(class)),
+        _ => (it == Value::Parameter).then_some(it),
+    });
+    distinct(items.chain([Value::Unknown]))
+}
+
 pub fn qualified(outer: Name, name: Name) -> Value {
     // A default import stands for the module itself.
     Value::Outside(if name == "default" {
@@ -105,23 +114,12 @@ impl Linker<'_> {
                 distinct(sides.flat_map(|side| self.evaluate_with(file, side, fuel)).chain([Value::Unknown]))
             }
             Term::Item(collection) => {
-                let held = self.held_with(&self.evaluate_with(file, collection, fuel), fuel);
-                let items = held.into_iter().filter_map(|it| match it {
-                    Value::Holding(class) => Some(Value::Instance(class)),
-                    _ => (it == Value::Parameter).then_some(it),
-                });
-                distinct(items.chain([Value::Unknown]))
+                items(self.held_with(&self.evaluate_with(file, collection, fuel), fuel))
             }
             Term::Holding(left, right) => {
                 let sides = [left, right].into_iter().take(if left == right { 1 } else { 2 });
                 let items = sides.flat_map(|side| self.evaluate_with(file, side, fuel));
-                let classes =
-                    items.flat_map(|item| self.held_with(&[item], fuel - 1)).filter_map(|item| match item {
-                        Value::Instance(class) | Value::Holding(class) => Some(Value::Holding(class)),
-                        Value::Symbol(class) if self.is_type(class) => Some(Value::Holding(class)),
-                        _ => (item == Value::Parameter).then_some(item),
-                    });
-                distinct(classes.chain([Value::Unknown]))
+                self.holding(items.flat_map(|item| self.held_with(&[item], fuel - 1)))
             }
             Term::Member(inner, name) => {
                 // What a collection holds says nothing of its members, and would be costly to work out.
@@ -159,6 +157,16 @@ impl Linker<'_> {
                 _ => smallvec![Value::Unknown],
             }),
         }
+    }
+
+    /// A collection of these values.
+    pub(super) fn holding(&self, items: impl Iterator<Item = Value>) -> Values {
+        let classes = items.filter_map(|item| match item {
+            Value::Instance(class) | Value::Holding(class) => Some(Value::Holding(class)),
+            Value::Symbol(class) if self.is_type(class) => Some(Value::Holding(class)),
+            _ => (item == Value::Parameter).then_some(item),
+        });
+        distinct(classes.chain([Value::Unknown]))
     }
 
     pub(super) fn unbound(&self, file: FileId, name: Name) -> Value {
@@ -307,7 +315,7 @@ impl Linker<'_> {
         )
     }
 
-    fn is_variable(&self, symbol: SymbolId) -> bool {
+    pub(super) fn is_variable(&self, symbol: SymbolId) -> bool {
         matches!(
             self.facts.symbol(symbol).kind,
             SymbolKind::Constant | SymbolKind::Variable | SymbolKind::Field

@@ -1,6 +1,6 @@
 //! Where our objects go: into code that we cannot see into, which may call any of their members.
 
-use arrears_model::{Edge, Language, NodeId, SymbolId, SymbolKind, Via, Visibility};
+use arrears_model::{FileId, Language, NodeId, SymbolId, SymbolKind, Via, Visibility};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -18,11 +18,21 @@ pub struct Leaks {
     pub leaking: Vec<SymbolId>,
     /// The second function passes one of its parameters to the first. Either may also be a field.
     forwards: Vec<(SymbolId, SymbolId)>,
-    /// The edge that holds if this function leaks.
-    waiting: Vec<(SymbolId, Edge)>,
+    /// What is handed over if this function leaks. With no function, it is for certain.
+    waiting: Vec<(Option<SymbolId>, Handover)>,
     /// Functions that list the subclasses of some class, and the calls that pass a class to a function.
     pub listing: Vec<SymbolId>,
     classes: Vec<(SymbolId, Origin, SymbolId)>,
+}
+
+#[derive(Clone, Copy)]
+struct Handover {
+    origin: Origin,
+    file: FileId,
+    callee: TermId,
+    surface: NodeId,
+    /// The object may be of any subclass of this one.
+    base: Option<SymbolId>,
 }
 
 impl Leaks {
@@ -55,9 +65,12 @@ impl Linker<'_> {
         for (_, origin, class) in classes.into_iter().filter(|(callee, ..)| listing.contains(callee)) {
             self.link_subclasses(origin, class, found);
         }
-        found
-            .edges
-            .extend(waiting.into_iter().filter(|(callee, _)| leaking.contains(callee)).map(|(_, edge)| edge));
+        for (_, it) in waiting.into_iter().filter(|(callee, _)| callee.is_none_or(|it| leaking.contains(&it)))
+        {
+            let heirs = it.base.iter().flat_map(|&base| self.hierarchy.descendants(base));
+            let surfaces = std::iter::once(it.surface).chain(heirs.filter_map(|&heir| self.surface(heir)));
+            found.add_all(it.origin.noting(self.spell(it.file, it.callee).as_str()), Via::Handed, surfaces);
+        }
     }
 
     /// These functions, and all that pass their parameters on to them.
@@ -95,20 +108,11 @@ impl FileLinker<'_, '_> {
         }
     }
 
-    /// What else an argument may be, or give to whoever gets it.
+    /// A property of an object literal is one of the things that it holds.
     pub(super) fn passed_along(&mut self, argument: TermId) -> Values {
-        let linker = self.linker;
-        match linker.unit(self.file).term(argument) {
-            Term::This(class) if !linker.rules(self.file).is_static => {
-                let class =
-                    linker.owner_symbol(self.file, Some(class)).map(|it| linker.symbols.first_piece(it));
-                let heirs = class.into_iter().flat_map(|it| linker.hierarchy.descendants(it));
-                heirs.map(|&heir| Value::Instance(heir)).collect()
-            }
-            // A property of an object literal is one of the things that it holds.
+        match self.linker.unit(self.file).term(argument) {
             Term::Member(object, name) if self.language == Language::TypeScript && name != "length" => {
-                let held = linker.held(&self.values(object));
-                held.into_iter().filter(|it| matches!(it, Value::Holding(_))).collect()
+                self.held(object).into_iter().filter(|it| matches!(it, Value::Holding(_))).collect()
             }
             _ => Values::new(),
         }
@@ -133,7 +137,14 @@ impl FileLinker<'_, '_> {
         }
     }
 
-    pub(super) fn pass(&mut self, origin: Origin, owner: Option<SymbolId>, value: Value, callee: TermId) {
+    pub(super) fn pass(
+        &mut self,
+        origin: Origin,
+        owner: Option<SymbolId>,
+        value: Value,
+        callee: TermId,
+        is_this: bool,
+    ) {
         let linker = self.linker;
         self.escape(origin, value);
         let surfaces: SmallVec<[NodeId; 2]> = match value {
@@ -147,17 +158,16 @@ impl FileLinker<'_, '_> {
         if surfaces.is_empty() && forwarder.is_none() {
             return;
         }
-        let callees = linker.held(&self.values(callee));
-        let handed = |to: NodeId| {
-            let note = Some(linker.spell(self.file, callee).as_str().into());
-            Edge { from: origin.from, to, via: Via::Handed, line: origin.line, note }
-        };
+        let (file, callees) = (self.file, self.held(callee));
+        let base = self.class_of(value).filter(|_| is_this && !linker.rules(file).is_static);
+        let handed =
+            |to| surfaces.iter().map(move |&surface| (to, Handover { origin, file, callee, surface, base }));
         if self.is_opaque(callee, &callees) {
-            self.found.edges.extend(surfaces.into_iter().map(handed));
+            self.found.leaks.waiting.extend(handed(None));
             return self.found.leaks.leaking.extend(forwarder);
         }
         for function in callees.iter().filter_map(|callee| callee.symbol()) {
-            self.found.leaks.waiting.extend(surfaces.iter().map(|&to| (function, handed(to))));
+            self.found.leaks.waiting.extend(handed(Some(function)));
             self.found.leaks.classes.extend(value.symbol().map(|class| (function, origin, class)));
             self.found.leaks.forwards.extend(forwarder.map(|caller| (function, caller)));
         }

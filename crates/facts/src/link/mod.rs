@@ -29,6 +29,7 @@ mod symbols;
 mod types;
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use arrears_model::{Ecosystem, Facts, FileId, FileTraits, Language, NodeId, SymbolId};
 use rayon::prelude::*;
@@ -84,6 +85,8 @@ struct Linker<'a> {
     resolutions: Vec<Vec<Resolution>>,
     imported: Vec<Vec<evaluate::Values>>,
     hierarchy: hierarchy::Hierarchy,
+    /// By symbol, what a variable holds. It is filled on demand, once the hierarchy stands.
+    contents: Vec<OnceLock<Box<[evaluate::Value]>>>,
     nodes: nodes::Relays,
     aliases: dependencies::Aliases,
     /// The languages that the repository has, and whether the product imports a library in each.
@@ -120,6 +123,7 @@ impl<'a> Linker<'a> {
         let mut linker = Self {
             project,
             sources,
+            contents: vec![OnceLock::new(); facts.symbols.len()],
             facts,
             typescript,
             python,

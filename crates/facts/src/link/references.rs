@@ -2,7 +2,7 @@
 
 use arrears_model::{ConstantBranch, FileId, Language, SymbolId, SymbolKind, SymbolTraits, Via, paths};
 
-use super::evaluate::{FUEL, Value, Values, distinct};
+use super::evaluate::{FUEL, Value, Values, distinct, items};
 use super::{Found, Linker, Origin};
 use crate::resolver::Module;
 use crate::unit::{Affixes, Branch, Reference, Term, TermId, Usage};
@@ -41,18 +41,45 @@ impl FileLinker<'_, '_> {
             Term::Call(inner) => {
                 distinct(self.values(inner).into_iter().flat_map(|it| linker.result(it, FUEL)))
             }
+            Term::Perhaps(inner) => distinct(self.values(inner).into_iter().chain([Value::Unknown])),
+            Term::Either(first, second) => {
+                distinct(self.values(first).into_iter().chain(self.values(second)).chain([Value::Unknown]))
+            }
+            Term::Item(collection) => items(self.held(collection)),
+            Term::Holding(left, right) => linker.holding(self.held(left).into_iter().chain(self.held(right))),
             _ => linker.evaluate(self.file, term),
         };
         self.values[term.0 as usize].insert(values).clone()
+    }
+
+    /// The values of a term, with each variable replaced by what it holds.
+    pub(super) fn held(&mut self, term: TermId) -> Values {
+        let linker = self.linker;
+        let mut held = Values::new();
+        for value in self.values(term) {
+            match value.symbol().filter(|&it| linker.is_variable(it)) {
+                Some(variable) => held.extend_from_slice(
+                    linker.contents[variable.index()]
+                        .get_or_init(|| linker.held(&[value]).into_boxed_slice()),
+                ),
+                None => held.push(value),
+            }
+        }
+        if held.len() > 1 { distinct(held) } else { held }
     }
 
     fn link(&mut self, reference: &Reference) {
         let linker = self.linker;
         let origin = Origin::at(linker.owner_node(self.file, reference.owner), reference.line);
         let owner = linker.owner_symbol(self.file, reference.owner).map(|it| linker.symbols.first_piece(it));
-        let is_collection = matches!(linker.unit(self.file).term(reference.term), Term::Holding(..));
+        let term = linker.unit(self.file).term(reference.term);
+        let is_collection = matches!(term, Term::Holding(..));
         // A collection's items have each escaped already. What is left is where the whole goes.
         if is_collection && !matches!(reference.usage, Usage::Argument(_) | Usage::AssignedTo(_)) {
+            return;
+        }
+        // What a local got from a call or a choice was read where it was named.
+        if reference.usage == Usage::Read && matches!(term, Term::Call(_) | Term::Either(..)) {
             return;
         }
         let values = self.values(reference.term);
@@ -93,8 +120,8 @@ impl FileLinker<'_, '_> {
             }
             _ => {}
         }
-        let is_this = matches!(linker.unit(self.file).term(reference.term), Term::This(_));
-        let mut held = linker.held(&values);
+        let is_this = matches!(term, Term::This(_));
+        let mut held = self.held(reference.term);
         if let Usage::Argument(_) = reference.usage {
             held.extend(self.passed_along(reference.term));
         }
@@ -121,9 +148,11 @@ impl FileLinker<'_, '_> {
                 Usage::Argument(callee) if value == Value::Parameter => {
                     let fields = values.iter().filter_map(|it| it.symbol());
                     let fields = fields.filter(|&it| linker.facts.symbol(it).kind == SymbolKind::Field);
-                    fields.chain(owner).for_each(|holder| self.pass(origin, Some(holder), value, callee));
+                    fields
+                        .chain(owner)
+                        .for_each(|holder| self.pass(origin, Some(holder), value, callee, false));
                 }
-                Usage::Argument(callee) => self.pass(origin, owner, value, callee),
+                Usage::Argument(callee) => self.pass(origin, owner, value, callee, is_this),
                 Usage::AssignedTo(target) => self.assign(origin, owner, value, target),
                 Usage::Signature | Usage::Reflected => {
                     self.declare_type(origin, owner, value, reference.usage)
@@ -143,10 +172,6 @@ impl FileLinker<'_, '_> {
     fn read(&mut self, origin: Origin, term: TermId, values: &[Value]) {
         let (linker, graph) = (self.linker, &self.linker.facts.graph);
         let term = linker.unit(self.file).term(term);
-        // What a local got from a call or a choice was read where it was named.
-        if matches!(term, Term::Call(_) | Term::Either(..)) {
-            return;
-        }
         for &value in values {
             match (value, term) {
                 (Value::Symbol(symbol), _) => self.found.add(origin, Via::Use, graph.symbol(symbol)),
@@ -201,7 +226,7 @@ impl FileLinker<'_, '_> {
             && values.contains(&Value::Unknown)
             && !matches!(name.as_str(), "name" | "value")
         {
-            for value in linker.held(&self.values(object)) {
+            for value in self.held(object) {
                 let is_this = matches!(linker.unit(self.file).term(object), Term::This(_));
                 match value {
                     Value::Instance(class) if is_this => self.enumerate(origin, Value::Symbol(class)),

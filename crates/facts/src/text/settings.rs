@@ -17,6 +17,7 @@ const PROSE_KEYS: &[&str] = &["description", "summary", "title", "keywords", "cl
 pub fn scan<'a>(text: &'a str, sink: Sink<'_, 'a>) {
     // The indentation of the command key whose block we are in.
     let mut command_block = None;
+    let code_keys = Vec::from_iter(CODE_KEYS.iter().copied().filter(|key| text.contains(key)));
     for line in text.lines() {
         let content = line.trim();
         if content.is_empty() || content.starts_with(['#', ';']) || content.starts_with("//") {
@@ -27,7 +28,7 @@ pub fn scan<'a>(text: &'a str, sink: Sink<'_, 'a>) {
         let content = content.split_once(" # ").map_or(content, |(before, _)| before);
         command_block = command_block.filter(|&outer| indent > outer);
         let (key, value) = split_key(content);
-        for after in CODE_KEYS.iter().filter_map(|key| Some(content.split_once(key)?.1)) {
+        for after in code_keys.iter().filter_map(|key| Some(content.split_once(key)?.1)) {
             code(after.split(',').next().unwrap_or(after), sink);
         }
         let is_key = |keys: &[&str]| keys.iter().any(|known| key.eq_ignore_ascii_case(known));
