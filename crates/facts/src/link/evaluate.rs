@@ -89,6 +89,14 @@ impl Linker<'_> {
         match self.unit(file).term(term) {
             Term::Unknown => smallvec![Value::Unknown],
             Term::Parameter => smallvec![Value::Parameter],
+            Term::Passed(declared) => {
+                let mut values = self.evaluate_with(file, declared, fuel);
+                let is_class = |it: &Value| matches!(*it, Value::Instance(it) if self.facts.symbol(it).kind == SymbolKind::Class);
+                if !values.iter().any(is_class) || values.iter().any(|it| it.outside_name().is_some()) {
+                    values.push(Value::Parameter);
+                }
+                values
+            }
             Term::Module => smallvec![Value::Module(Module::File(file))],
             Term::Declaration(id) => smallvec![Value::Symbol(symbol(id.0))],
             Term::This(class) => smallvec![Value::Instance(symbol(class.0))],

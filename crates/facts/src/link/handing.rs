@@ -143,7 +143,7 @@ impl FileLinker<'_, '_> {
         owner: Option<SymbolId>,
         value: Value,
         callee: TermId,
-        is_this: bool,
+        may_be_heir: bool,
     ) {
         let linker = self.linker;
         self.escape(origin, value);
@@ -159,7 +159,7 @@ impl FileLinker<'_, '_> {
             return;
         }
         let (file, callees) = (self.file, self.held(callee));
-        let base = self.class_of(value).filter(|_| is_this && !linker.rules(file).is_static);
+        let base = self.class_of(value).filter(|_| may_be_heir && !linker.rules(file).is_static);
         let handed =
             |to| surfaces.iter().map(move |&surface| (to, Handover { origin, file, callee, surface, base }));
         if self.is_opaque(callee, &callees) {

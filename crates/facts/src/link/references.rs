@@ -152,7 +152,9 @@ impl FileLinker<'_, '_> {
                         .chain(owner)
                         .for_each(|holder| self.pass(origin, Some(holder), value, callee, false));
                 }
-                Usage::Argument(callee) => self.pass(origin, owner, value, callee, is_this),
+                Usage::Argument(callee) => {
+                    self.pass(origin, owner, value, callee, is_this || held.contains(&Value::Unknown))
+                }
                 Usage::AssignedTo(target) => self.assign(origin, owner, value, target),
                 Usage::Signature | Usage::Reflected => {
                     self.declare_type(origin, owner, value, reference.usage)

@@ -5,13 +5,20 @@ use std::ops::Range;
 use arrears_model::{Name, SymbolKind, SymbolTraits, Visibility};
 use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_text_size::Ranged;
 
 use super::calls::{affixes, last_name};
 use super::outline::span;
 use super::scope::Scope;
 use super::statements::is_name;
 use super::{Lowering, Place};
+use crate::text;
 use crate::unit::{DeclarationId, Decorator, Exposure, Owner, Relation, Supertype, Term, TermId, Usage};
+
+const PLAIN_TYPES: &[&str] = &[
+    "Dict", "List", "None", "Optional", "Path", "Sequence", "Set", "Tuple", "Union", "bool", "bytes", "dict",
+    "float", "int", "list", "set", "str", "tuple",
+];
 
 impl Lowering<'_> {
     /// The container that a binding here would have, if it makes a symbol at all.
@@ -114,7 +121,18 @@ impl Lowering<'_> {
         for parameter in parameters {
             let default = parameter.default().map_or(TermId::UNKNOWN, |it| self.consume(it, Usage::Escapes));
             let declared = parameter.annotation().map_or(TermId::UNKNOWN, |it| self.annotation(it, usage));
-            scope.bind(parameter.name()).value = self.out.passed(declared, default);
+            scope.bind(parameter.name()).value = self.passed(parameter.annotation(), declared, default);
+        }
+    }
+
+    /// What a caller gives. Under some annotations, that is no object of ours.
+    fn passed(&mut self, annotation: Option<&Expr>, declared: TermId, default: TermId) -> TermId {
+        let is_plain =
+            |it: &Expr| text::identifiers(&self.out.text[it.range()]).all(|name| PLAIN_TYPES.contains(&name));
+        if self.anchor.is_none() && annotation.is_some_and(is_plain) {
+            declared
+        } else {
+            self.out.passed(declared, default)
         }
     }
 
@@ -285,7 +303,8 @@ impl Lowering<'_> {
             self.out.yields(id, term);
             // A dataclass or a model takes it as an argument.
             let is_passed = kind == SymbolKind::Field && annotation.is_some();
-            let declared = if is_passed { self.out.passed(declared, TermId::UNKNOWN) } else { declared };
+            let declared =
+                if is_passed { self.passed(annotation, declared, TermId::UNKNOWN) } else { declared };
             self.out.yields(id, declared);
         }
         if kind == SymbolKind::EnumMember && value.and_then(last_name) == Some("auto") {

@@ -271,7 +271,7 @@ impl Lowering<'_> {
             Expr::BinOp(union) => {
                 let right = self.annotation(&union.right, usage);
                 let left = self.annotation(&union.left, usage);
-                if left == TermId::UNKNOWN { right } else { left }
+                self.out.either(left, right)
             }
             Expr::Subscript(generic) => {
                 let outer = self.annotation(&generic.value, usage);

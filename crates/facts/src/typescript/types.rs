@@ -9,20 +9,29 @@ use crate::text;
 use crate::unit::{Takes, Term, TermId, Usage};
 
 impl Lowering<'_> {
-    /// Reads the types in an annotation, and returns a value of the main one.
+    /// Reads the types in an annotation, and returns a value that has it.
     pub(super) fn annotation(&mut self, annotation: Option<&TSTypeAnnotation>) -> TermId {
         let Some(annotation) = annotation else { return TermId::UNKNOWN };
         self.visit_ts_type(&annotation.type_annotation);
-        let main = match &annotation.type_annotation {
-            TSType::TSUnionType(union) => {
-                union.types.iter().find(|it| matches!(it, TSType::TSTypeReference(_)))
+        self.value_of(&annotation.type_annotation)
+    }
+
+    fn value_of(&mut self, declared: &TSType) -> TermId {
+        match declared {
+            TSType::TSUnionType(union) => union.types.iter().fold(TermId::UNKNOWN, |earlier, member| {
+                let value = self.value_of(member);
+                match [earlier, value] {
+                    [TermId::UNKNOWN, only] | [only, TermId::UNKNOWN] => only,
+                    _ => self.out.either(earlier, value),
+                }
+            }),
+            TSType::TSTypeReference(reference) => {
+                let named = self.type_name(&reference.type_name);
+                self.out.refer(named, Usage::Signature, reference.span.start);
+                self.out.term(Term::Instance(named))
             }
-            single => Some(single),
-        };
-        let Some(TSType::TSTypeReference(reference)) = main else { return TermId::UNKNOWN };
-        let named = self.type_name(&reference.type_name);
-        self.out.refer(named, Usage::Signature, reference.span.start);
-        self.out.term(Term::Instance(named))
+            _ => TermId::UNKNOWN,
+        }
     }
 
     /// An enum that gives the keys of a type makes a property of each member.

@@ -317,7 +317,12 @@ impl Lowering<'_> {
             self.visit_decorators(&parameter.decorators);
             let declared = self.annotation(parameter.type_annotation.as_deref());
             let default = parameter.initializer.as_ref().map(|it| self.consume(it, Usage::Escapes));
-            let value = self.out.passed(declared, default.unwrap_or(TermId::UNKNOWN));
+            let value = match parameter.type_annotation.as_ref().map(|it| &it.type_annotation) {
+                Some(
+                    TSType::TSStringKeyword(_) | TSType::TSNumberKeyword(_) | TSType::TSBooleanKeyword(_),
+                ) => TermId::UNKNOWN,
+                _ => self.out.passed(declared, default.unwrap_or(TermId::UNKNOWN)),
+            };
             self.destructure(&parameter.pattern, value);
         }
         parameters.rest.iter().for_each(|rest| self.visit_formal_parameter_rest(rest));

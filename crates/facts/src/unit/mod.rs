@@ -219,6 +219,8 @@ pub enum Term {
     Unknown,
     /// Whatever the caller passed.
     Parameter,
+    /// The same, given a value of its declared type. If that is a class of ours, it stands for the rest.
+    Passed(TermId),
     Declaration(DeclarationId),
     /// What the import with this index takes.
     Import(u32),

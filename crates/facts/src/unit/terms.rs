@@ -34,6 +34,7 @@ impl Builder<'_> {
             | Term::Call(inner)
             | Term::Instance(inner)
             | Term::Perhaps(inner)
+            | Term::Passed(inner)
             | Term::Item(inner) => {
                 let inner = self.term_sizes[inner.0 as usize];
                 Size { depth: inner.depth + 1, ..inner }
@@ -74,8 +75,8 @@ impl Builder<'_> {
 
     /// What a parameter holds, given a value of its declared type and its default.
     pub fn passed(&mut self, declared: TermId, default: TermId) -> TermId {
-        let given = self.term(Term::Parameter);
-        let typed = if declared == TermId::UNKNOWN { given } else { self.either(declared, given) };
+        let typed =
+            self.term(if declared == TermId::UNKNOWN { Term::Parameter } else { Term::Passed(declared) });
         if default == TermId::UNKNOWN { typed } else { self.either(typed, default) }
     }
 
