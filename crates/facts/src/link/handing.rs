@@ -20,6 +20,8 @@ pub struct Leaks {
     forwards: Vec<(SymbolId, SymbolId)>,
     /// What is handed over if this function leaks. With no function, it is for certain.
     waiting: Vec<(Option<SymbolId>, Handover)>,
+    /// A function, and the class of one of its parameters. Such an object is followed inside it.
+    accepted: Vec<(SymbolId, SymbolId)>,
     /// Functions that list the subclasses of some class, and the calls that pass a class to a function.
     pub listing: Vec<SymbolId>,
     classes: Vec<(SymbolId, Origin, SymbolId)>,
@@ -31,8 +33,9 @@ struct Handover {
     file: FileId,
     callee: TermId,
     surface: NodeId,
-    /// The object may be of any subclass of this one.
-    base: Option<SymbolId>,
+    /// The class of the object, if it is one.
+    class: Option<SymbolId>,
+    with_heirs: bool,
 }
 
 impl Leaks {
@@ -40,6 +43,7 @@ impl Leaks {
         self.leaking.extend(other.leaking);
         self.forwards.extend(other.forwards);
         self.waiting.extend(other.waiting);
+        self.accepted.extend(other.accepted);
         self.listing.extend(other.listing);
         self.classes.extend(other.classes);
     }
@@ -58,16 +62,25 @@ impl Linker<'_> {
     }
 
     pub(super) fn link_leaks(&self, found: &mut Found) {
-        let Leaks { leaking, forwards, waiting, listing, classes } = std::mem::take(&mut found.leaks);
+        let Leaks { leaking, forwards, waiting, accepted, listing, classes } =
+            std::mem::take(&mut found.leaks);
         let mut callers: FxHashMap<SymbolId, Vec<SymbolId>> = FxHashMap::default();
         forwards.into_iter().for_each(|(callee, caller)| callers.entry(callee).or_default().push(caller));
         let [leaking, listing] = [leaking, listing].map(|it| self.with_callers(it, &callers));
         for (_, origin, class) in classes.into_iter().filter(|(callee, ..)| listing.contains(callee)) {
             self.link_subclasses(origin, class, found);
         }
-        for (_, it) in waiting.into_iter().filter(|(callee, _)| callee.is_none_or(|it| leaking.contains(&it)))
+        let accepted = FxHashSet::from_iter(accepted);
+        let leaks = |function, class: Option<SymbolId>| {
+            let mut line =
+                class.iter().flat_map(|it| std::iter::once(it).chain(self.hierarchy.ancestors(*it)));
+            leaking.contains(&function) && !line.any(|&it| accepted.contains(&(function, it)))
+        };
+        for (_, it) in
+            waiting.into_iter().filter(|(callee, it)| callee.is_none_or(|callee| leaks(callee, it.class)))
         {
-            let heirs = it.base.iter().flat_map(|&base| self.hierarchy.descendants(base));
+            let heirs =
+                it.class.iter().filter(|_| it.with_heirs).flat_map(|&base| self.hierarchy.descendants(base));
             let surfaces = std::iter::once(it.surface).chain(heirs.filter_map(|&heir| self.surface(heir)));
             found.add_all(it.origin.noting(self.spell(it.file, it.callee).as_str()), Via::Handed, surfaces);
         }
@@ -127,6 +140,14 @@ impl FileLinker<'_, '_> {
         results.into_iter().flatten().filter_map(|result| self.class_of(result))
     }
 
+    pub(super) fn accept(&mut self, owner: Option<SymbolId>, value: Value) {
+        let (linker, Some(function), Value::Instance(class)) = (self.linker, owner, value) else { return };
+        if linker.facts.symbol(class).kind == SymbolKind::Class {
+            let made = linker.facts.symbol(function).container.filter(|_| linker.is_constructor(function));
+            self.found.leaks.accepted.extend(made.into_iter().chain([function]).map(|it| (it, class)));
+        }
+    }
+
     pub(super) fn escape(&mut self, origin: Origin, value: Value) {
         self.enumerate(origin, value);
         // In a published package, an object that we lose sight of may end up with an outsider.
@@ -159,9 +180,13 @@ impl FileLinker<'_, '_> {
             return;
         }
         let (file, callees) = (self.file, self.held(callee));
-        let base = self.class_of(value).filter(|_| may_be_heir && !linker.rules(file).is_static);
-        let handed =
-            |to| surfaces.iter().map(move |&surface| (to, Handover { origin, file, callee, surface, base }));
+        let class = if let Value::Instance(class) = value { Some(class) } else { None };
+        let with_heirs = may_be_heir && !linker.rules(file).is_static;
+        let handed = |to| {
+            surfaces
+                .iter()
+                .map(move |&surface| (to, Handover { origin, file, callee, surface, class, with_heirs }))
+        };
         if self.is_opaque(callee, &callees) {
             self.found.leaks.waiting.extend(handed(None));
             return self.found.leaks.leaking.extend(forwarder);

@@ -144,6 +144,7 @@ impl FileLinker<'_, '_> {
                     self.inspect_fixture(origin, value);
                 }
                 Usage::Escapes => self.escape(origin, value),
+                Usage::Accepted => self.accept(owner, value),
                 // A parameter that was stored in a field is the field's to pass on.
                 Usage::Argument(callee) if value == Value::Parameter => {
                     let fields = values.iter().filter_map(|it| it.symbol());

@@ -146,9 +146,11 @@ impl Lowering<'_> {
             let is_private = parameter.accessibility == Some(TSAccessibility::Private);
             let visibility = if is_private { Visibility::Private } else { Visibility::Public };
             let field = self.out.declare(&name, SymbolKind::Field, Some(class), visibility, None);
-            self.initialise(field, parameter.type_annotation.as_deref(), None);
-            let passed = self.out.term(Term::Parameter);
-            self.out.yields(field, passed);
+            self.within(field, |this| {
+                let declared = this.annotation(parameter.type_annotation.as_deref());
+                let passed = this.out.passed(declared, TermId::UNKNOWN);
+                this.out.yields(field, passed);
+            });
         }
     }
 

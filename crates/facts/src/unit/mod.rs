@@ -293,6 +293,8 @@ pub enum Usage {
     AssignedTo(TermId),
     /// It is a key in a literal of this value, and so is read unless that makes it the name of a field.
     Key(TermId),
+    /// It is what the owner declares that one of its parameters holds.
+    Accepted,
     /// It is a type in the owner's signature.
     Signature,
     /// It is a type that a library may read at run time, to parse values into it.

@@ -1,6 +1,6 @@
 //! Making terms, and keeping them small enough to evaluate.
 
-use super::{Builder, DeclarationId, Term, TermId};
+use super::{Builder, DeclarationId, Term, TermId, Usage};
 
 /// A chain of accesses longer than this is cut off as unknown, which bounds all later recursion.
 const LONGEST_CHAIN: u8 = 24;
@@ -75,6 +75,7 @@ impl Builder<'_> {
 
     /// What a parameter holds, given a value of its declared type and its default.
     pub fn passed(&mut self, declared: TermId, default: TermId) -> TermId {
+        self.refer(declared, Usage::Accepted, 0);
         let typed =
             self.term(if declared == TermId::UNKNOWN { Term::Parameter } else { Term::Passed(declared) });
         if default == TermId::UNKNOWN { typed } else { self.either(typed, default) }
