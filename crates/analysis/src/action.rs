@@ -3,17 +3,19 @@
 use arrears_model::{Action, ActionKind, Claim, Facts, Package, SafetyFlag, Site, SiteKind, wording};
 use rustc_hash::FxHashSet;
 
-use rustc_hash::FxHashMap;
-
 use crate::gate::Graded;
 
 pub fn plan(facts: &Facts, cluster: &[&Graded]) -> Action {
     let claims = || cluster.iter().map(|graded| &graded.claim);
     let removed: Vec<&Site> = claims().flat_map(|claim| &claim.sites).collect();
-    let mut spans = FxHashMap::<&str, Vec<_>>::default();
-    removed.iter().for_each(|it| spans.entry(&it.file).or_default().push(it.start_line..=it.end_line));
+    let mut spans = Vec::from_iter(removed.iter().map(|it| (it.file.as_str(), it.start_line, it.end_line)));
+    spans.sort_unstable();
+    // With the inner ones gone, only the last span that starts before a line can hold it.
+    spans.dedup_by(|later, earlier| later.0 == earlier.0 && later.2 <= earlier.2);
     let is_removed = |site: &Site| {
-        spans.get(site.file.as_str()).is_some_and(|it| it.iter().any(|it| it.contains(&site.start_line)))
+        let (file, line) = (site.file.as_str(), site.start_line);
+        let before = &spans[..spans.partition_point(|it| (it.0, it.1) <= (file, line))];
+        before.last().is_some_and(|it| it.0 == file && line <= it.2)
     };
     let left = |label: &'static str| {
         distinct(
