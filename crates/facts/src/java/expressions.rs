@@ -279,6 +279,7 @@ impl Lowering<'_> {
             Term::Member(inner, _) | Term::Instance(inner) | Term::Perhaps(inner) => {
                 self.list_constants(inner, offset)
             }
+            Term::Holding(left, right) if left == right => self.list_constants(left, offset),
             Term::Holding(left, right) => {
                 [left, right].into_iter().for_each(|it| self.list_constants(it, offset))
             }

@@ -170,11 +170,27 @@ impl Linker<'_> {
     /// A collection of these values.
     pub(super) fn holding(&self, items: impl Iterator<Item = Value>) -> Values {
         let classes = items.filter_map(|item| match item {
-            Value::Instance(class) | Value::Holding(class) => Some(Value::Holding(class)),
-            Value::Symbol(class) if self.is_type(class) => Some(Value::Holding(class)),
-            _ => (item == Value::Parameter).then_some(item),
+            Value::Parameter => Some(item),
+            _ => self.class_of(item).map(Value::Holding),
         });
         distinct(classes.chain([Value::Unknown]))
+    }
+
+    /// The class of an instance, or a class itself.
+    pub(super) fn class_of(&self, value: Value) -> Option<SymbolId> {
+        match value {
+            Value::Instance(class) | Value::Holding(class) => Some(class),
+            Value::Symbol(class) if self.is_type(class) => Some(class),
+            _ => None,
+        }
+    }
+
+    /// What a function returns. Empty for any other value.
+    pub(super) fn returned_by(&self, value: Value) -> Values {
+        let function = value.symbol().filter(|&it| self.facts.symbol(it).kind == SymbolKind::Function);
+        function
+            .map(|it| self.evaluate(self.facts.symbol(it).file, self.declaration(it).value))
+            .unwrap_or_default()
     }
 
     pub(super) fn unbound(&self, file: FileId, name: Name) -> Value {

@@ -112,15 +112,6 @@ impl Linker<'_> {
 }
 
 impl FileLinker<'_, '_> {
-    /// The class of an instance, or a class itself.
-    pub(super) fn class_of(&self, value: Value) -> Option<SymbolId> {
-        match value {
-            Value::Instance(class) | Value::Holding(class) => Some(class),
-            Value::Symbol(class) if self.linker.is_type(class) => Some(class),
-            _ => None,
-        }
-    }
-
     /// A property of an object literal is one of the things that it holds.
     pub(super) fn passed_along(&mut self, argument: TermId) -> Values {
         match self.linker.unit(self.file).term(argument) {
@@ -129,15 +120,6 @@ impl FileLinker<'_, '_> {
             }
             _ => Values::new(),
         }
-    }
-
-    /// The classes of which a function returns instances.
-    fn products_of(&self, value: Value) -> impl Iterator<Item = SymbolId> {
-        let linker = self.linker;
-        let function = value.symbol().filter(|&it| linker.facts.symbol(it).kind == SymbolKind::Function);
-        let results =
-            function.map(|it| linker.evaluate(linker.facts.symbol(it).file, linker.declaration(it).value));
-        results.into_iter().flatten().filter_map(|result| self.class_of(result))
     }
 
     pub(super) fn accept(&mut self, owner: Option<SymbolId>, value: Value) {
@@ -153,7 +135,7 @@ impl FileLinker<'_, '_> {
         // In a published package, an object that we lose sight of may end up with an outsider.
         // A static language shows that in its signatures.
         let can_stray = self.linker.is_published(self.file) && !self.linker.rules(self.file).is_static;
-        if let Some(class) = self.class_of(value).filter(|_| can_stray) {
+        if let Some(class) = self.linker.class_of(value).filter(|_| can_stray) {
             self.found.add_all(origin, Via::Exposed, self.linker.surface(class));
         }
     }
@@ -171,7 +153,9 @@ impl FileLinker<'_, '_> {
         let surfaces: SmallVec<[NodeId; 2]> = match value {
             Value::Module(Module::File(file)) => linker.file_surface(file).into_iter().collect(),
             _ => {
-                let classes = self.class_of(value).into_iter().chain(self.products_of(value));
+                let classes = std::iter::once(value)
+                    .chain(linker.returned_by(value))
+                    .filter_map(|it| linker.class_of(it));
                 classes.filter_map(|class| linker.surface(class)).collect()
             }
         };
@@ -265,7 +249,7 @@ impl FileLinker<'_, '_> {
         let is_beyond_sight = is_for_a_base
             || targets.iter().any(|it| it.outside_name().is_some())
             || symbols().any(|it| it.container.is_none());
-        if let Some(class) = self.class_of(value).filter(|_| is_beyond_sight) {
+        if let Some(class) = linker.class_of(value).filter(|_| is_beyond_sight) {
             self.found.add_all(
                 origin.noting(linker.spell(self.file, target).as_str()),
                 Via::Handed,
@@ -296,7 +280,7 @@ impl FileLinker<'_, '_> {
             }
         }
         let is_alias = |it: &SymbolId| rules.is_static && linker.facts.symbol(*it).kind == SymbolKind::Type;
-        let Some(named) = self.class_of(value).or(value.symbol().filter(is_alias)) else { return };
+        let Some(named) = linker.class_of(value).or(value.symbol().filter(is_alias)) else { return };
         let symbol = self.linker.facts.symbol(named);
         if usage == Usage::Reflected
             && symbol.kind == SymbolKind::Enum

@@ -204,12 +204,7 @@ impl Linker<'_> {
     /// What someone who holds a value can reach: the item, and the members of its type.
     pub(super) fn offered(&self, value: Value) -> SmallVec<[NodeId; 2]> {
         let mut nodes = SmallVec::from_iter(value.symbol().map(|symbol| self.facts.graph.symbol(symbol)));
-        let is_function = value.symbol().is_some_and(|it| self.facts.symbol(it).kind == SymbolKind::Function);
-        let result = value
-            .symbol()
-            .filter(|_| is_function)
-            .map(|it| self.evaluate(self.facts.symbol(it).file, self.declaration(it).value));
-        for held in self.held(&[value]).into_iter().chain(result.into_iter().flatten()) {
+        for held in self.held(&[value]).into_iter().chain(self.returned_by(value)) {
             nodes.extend(match held {
                 Value::Symbol(container) | Value::Instance(container) | Value::Holding(container) => {
                     self.surface(container)

@@ -15,6 +15,7 @@ impl Linker<'_> {
         }
         let is_inert = self.project.knowledge.any_lists(|data| &data.inert_files, paths::file_name(path));
         let in_settings = self.language(file).is_none() || classify::is_tool_settings(path);
+        let is_tsconfig = typescript::is_tsconfig(path);
         let is_compiled = self.rust.modules.is_documentation(file);
         for mention in mentions {
             let mention = &match mention.form {
@@ -30,7 +31,7 @@ impl Linker<'_> {
                 self.note_tool(file, mention, found);
             }
             // Settings that only select files may still load a plugin by its path, or name a JSX factory.
-            let is_plugin = match typescript::is_tsconfig(path) {
+            let is_plugin = match is_tsconfig {
                 true => mention.form == Form::Code,
                 false => mention.text.starts_with("./") && !mention.text.contains('*'),
             };

@@ -210,19 +210,18 @@ impl FileLinker<'_, '_> {
         {
             self.found.add_all(origin, Via::Maybe, linker.members_named(self.file, name));
         }
-        let lists_constants =
-            matches!(term, Term::Within(_, name, _) if matches!(name.as_str(), "values" | "valueOf"));
-        if let (Term::Within(class, ..), true) = (term, lists_constants) {
+        if let Term::Within(class, name, _) = term
+            && matches!(name.as_str(), "values" | "valueOf")
+        {
             let around = linker
                 .owner_symbol(self.file, Some(class))
                 .into_iter()
                 .flat_map(|it| linker.facts.outwards(it));
             around.for_each(|class| self.enumerate(origin, Value::Symbol(class)));
-        }
-        // `values` may be imported from an enum.
-        let imports = linker.unit(self.file).opened_types.iter().filter(|_| lists_constants);
-        for &opened in imports {
-            self.values(opened).into_iter().for_each(|it| self.enumerate(origin, it));
+            // It may also be imported from an enum.
+            for &opened in &linker.unit(self.file).opened_types {
+                self.values(opened).into_iter().for_each(|it| self.enumerate(origin, it));
+            }
         }
         // `Color.__members__` and its like reach every member.
         if let Term::Member(object, name) = term

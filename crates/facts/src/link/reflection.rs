@@ -115,7 +115,7 @@ impl FileLinker<'_, '_> {
     }
 
     pub(super) fn list_subclasses(&mut self, origin: Origin, owner: Option<SymbolId>, value: Value) {
-        match self.class_of(value) {
+        match self.linker.class_of(value) {
             Some(class) => self.linker.link_subclasses(origin, class, self.found),
             None => self.found.leaks.listing.extend(owner),
         }

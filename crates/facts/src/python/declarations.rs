@@ -129,11 +129,7 @@ impl Lowering<'_> {
     fn passed(&mut self, annotation: Option<&Expr>, declared: TermId, default: TermId) -> TermId {
         let is_plain =
             |it: &Expr| text::identifiers(&self.out.text[it.range()]).all(|name| PLAIN_TYPES.contains(&name));
-        if self.anchor.is_none() && annotation.is_some_and(is_plain) {
-            declared
-        } else {
-            self.out.passed(declared, default)
-        }
+        if annotation.is_some_and(is_plain) { declared } else { self.out.passed(declared, default) }
     }
 
     fn decorate(&mut self, id: Owner, decorators: &[ast::Decorator]) {

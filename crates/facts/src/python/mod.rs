@@ -62,7 +62,7 @@ fn lower(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
     lowering.out.find_markers(&Vec::from_iter(strings.map(outline::span)));
     for comment in comments {
         if let Some(annotation) =
-            text[comment.start as usize..comment.end as usize][1..].trim_start().strip_prefix("type:")
+            text[comment.start as usize + 1..comment.end as usize].trim_start().strip_prefix("type:")
         {
             lowering.read_words(annotation.split("ignore").next().unwrap_or_default(), comment.start);
         }

@@ -9,7 +9,7 @@ use crate::text;
 use crate::unit::{Takes, Term, TermId, Usage};
 
 impl Lowering<'_> {
-    /// Reads the types in an annotation, and returns a value that has it.
+    /// Reads the types in an annotation, and returns a value of the declared type.
     pub(super) fn annotation(&mut self, annotation: Option<&TSTypeAnnotation>) -> TermId {
         let Some(annotation) = annotation else { return TermId::UNKNOWN };
         self.visit_ts_type(&annotation.type_annotation);
