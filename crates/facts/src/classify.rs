@@ -70,7 +70,36 @@ const AUXILIARY_WORDS: &[&str] =
     &["benchsuite", "evals", "fuzz", "its", "mocks", "stubs", "test", "testing", "tests"];
 const VENDOR_FOLDERS: &[&str] =
     &["vendor", "vendored", "_vendor", "third_party", "third-party", "bower_components", ".yarn"];
-const OUTPUT_FOLDERS: &[&str] = &["dist", "generated", "__generated__"];
+const OTHER_TEMPLATES: &[&str] = &["pug", "haml", "slim", "cshtml", "razor", "vm", "mako", "templ", "eta"];
+const OTHER_LANGUAGES: &[(&str, &[&str])] = &[
+    ("C", &["c"]),
+    ("C#", &["cs"]),
+    ("C++", &["cc", "cpp", "cxx", "hpp"]),
+    ("Clojure", &["clj", "cljs", "cljc"]),
+    ("CoffeeScript", &["coffee"]),
+    ("Dart", &["dart"]),
+    ("Elixir", &["ex", "exs"]),
+    ("Elm", &["elm"]),
+    ("Erlang", &["erl"]),
+    ("F#", &["fs"]),
+    ("Fortran", &["f90", "f95"]),
+    ("Groovy", &["groovy"]),
+    ("Haskell", &["hs"]),
+    ("Julia", &["jl"]),
+    ("Kotlin", &["kt", "kts"]),
+    ("Lua", &["lua"]),
+    ("OCaml", &["ml"]),
+    ("Objective-C", &["m", "mm"]),
+    ("PHP", &["php"]),
+    ("Perl", &["pl", "pm"]),
+    ("R", &["R", "r"]),
+    ("Ruby", &["rb"]),
+    ("Scala", &["scala"]),
+    ("Solidity", &["sol"]),
+    ("Swift", &["swift"]),
+    ("Visual Basic", &["vb"]),
+    ("Zig", &["zig"]),
+];
 
 pub fn language_of(path: &str) -> Option<Language> {
     match paths::extension(path) {
@@ -87,6 +116,9 @@ pub fn language_of(path: &str) -> Option<Language> {
 
 pub fn kind_of(path: &str) -> Kind {
     let (name, extension) = (paths::file_name(path), paths::extension(path));
+    if is_leftover_copy(name) {
+        return Kind::Inert;
+    }
     if let Some(language) = language_of(path) {
         return Kind::Source(language);
     }
@@ -136,6 +168,55 @@ pub fn kind_of(path: &str) -> Kind {
     })
 }
 
+/// What an editor, a merge or an interrupted patch leaves beside a file.
+fn is_leftover_copy(name: &str) -> bool {
+    matches!(
+        paths::extension(name),
+        "orig" | "rej" | "bak" | "backup" | "old" | "save" | "swp" | "swo" | "tmp"
+    ) || name.ends_with('~')
+        || name.starts_with('#') && name.ends_with('#')
+        || name.starts_with(".arrears-")
+}
+
+/// The programming language of a file that no front end reads. Build scripts are not counted.
+pub fn other_language_of(path: &str) -> Option<&'static str> {
+    let extension = paths::extension(path);
+    let known = OTHER_LANGUAGES.iter().find(|(_, extensions)| extensions.contains(&extension));
+    known.filter(|_| !path.ends_with(".gradle.kts")).map(|(name, _)| *name)
+}
+
+/// Whether a file's name shows it to be more than data or prose.
+pub fn can_hold_code(path: &str) -> bool {
+    match kind_of(path) {
+        Kind::Source(_) | Kind::Manifest | Kind::Lockfile => true,
+        Kind::Text(Style::Template | Style::Mdx | Style::JvmCode) => true,
+        Kind::Text(Style::Commands) => !paths::extension(path).is_empty(),
+        Kind::Text(_) => {
+            other_language_of(path).is_some() || OTHER_TEMPLATES.contains(&paths::extension(path))
+        }
+        Kind::Inert => false,
+    }
+}
+
+/// The files that a compiler would turn into this one, beside it.
+pub fn compiled_from(path: &str) -> impl Iterator<Item = String> {
+    let module =
+        [".d.ts", ".d.mts", ".js", ".jsx", ".mjs", ".cjs"].iter().find_map(|it| path.strip_suffix(it));
+    module.into_iter().flat_map(|module| ["ts", "tsx", "mts", "cts"].map(|it| format!("{module}.{it}")))
+}
+
+/// A folder in which a build, a test run or an installer puts copies of code.
+pub fn is_output_folder(name: &str) -> bool {
+    matches!(name, "dist" | "build" | "out" | "target" | "coverage" | "vendor" | "env" | "venv")
+}
+
+/// Whether its name or its folder shows a file to be the work of a generator.
+pub fn has_generated_path(path: &str) -> bool {
+    let name = paths::file_name(path);
+    in_folder(path, &["generated", "__generated__"])
+        || [".gen.", ".generated.", "_pb2", "_pb.", ".bundle."].iter().any(|mark| name.contains(mark))
+}
+
 /// The language of a script with no extension.
 pub fn language_by_shebang(text: &str) -> Option<Language> {
     let line = text.strip_prefix("#!")?.lines().next()?;
@@ -155,6 +236,10 @@ fn layout(path: &str) -> &str {
     let folder = paths::parent(path);
     let starts = ["/java/", "/com/", "/org/", "/net/", "/io/"].iter().filter(|_| path.ends_with(".java"));
     starts.filter_map(|start| path.find(start)).min().map_or(folder, |end| &path[..end])
+}
+
+pub fn is_vendored(path: &str) -> bool {
+    in_folder(path, VENDOR_FOLDERS)
 }
 
 /// A project inside another's resources, which is data for its tests.
@@ -230,15 +315,13 @@ pub fn consumer_only(path: &str, text: &str) -> Option<&'static str> {
         || paths::parent(path)
             .split('/')
             .any(|folder| folder.starts_with("template-") || folder.contains("{{"));
-    let generated_name =
-        [".gen.", ".generated.", "_pb2", "_pb.", ".bundle."].iter().any(|mark| name.contains(mark));
-    if in_folder(path, VENDOR_FOLDERS) {
+    if is_vendored(path) {
         Some("vendored code")
     } else if is_fixture(path) {
         Some("a test fixture")
     } else if in_folder(path, SAMPLE_FOLDERS) || is_scaffold {
         Some("a sample")
-    } else if in_folder(path, OUTPUT_FOLDERS) || generated_name || has_generated_header(text) {
+    } else if in_folder(path, &["dist"]) || has_generated_path(path) || has_generated_header(text) {
         Some("generated code")
     } else if name.contains(".min.") || is_minified(text) {
         Some("minified code")

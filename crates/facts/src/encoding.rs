@@ -1,13 +1,15 @@
 //! Between the bytes that editors save and text.
 
 /// How much of a file is examined to tell text from binary data.
-const SNIFF: usize = 1024;
+pub const SNIFF: usize = 1024;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Encoding {
     /// The byte-order mark, if there is one.
     mark: &'static [u8],
     units: Units,
+    /// Its lines end in a lone carriage return, which the text has as a line feed.
+    has_cr_lines: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -52,12 +54,15 @@ impl Encoding {
                 }
             },
         };
-        Some((text, Self { mark, units }))
+        let has_cr_lines = has_cr_lines(&text);
+        let text = if has_cr_lines { text.replace('\r', "\n") } else { text };
+        Some((text, Self { mark, units, has_cr_lines }))
     }
 
     /// What Latin-1 cannot hold becomes `?`.
     pub fn encode(self, text: &str) -> Vec<u8> {
         let mut bytes = self.mark.to_vec();
+        let text = if self.has_cr_lines { &text.replace('\n', "\r") } else { text };
         match self.units {
             Units::Utf8 => bytes.extend(text.bytes()),
             Units::Latin1 => bytes.extend(text.chars().map(|it| u8::try_from(it).unwrap_or(b'?'))),
@@ -66,6 +71,17 @@ impl Encoding {
         }
         bytes
     }
+}
+
+/// Whether a file that starts with these bytes is no text.
+pub fn is_binary(head: &[u8]) -> bool {
+    head.contains(&0) && !MARKS.iter().any(|(mark, _)| head.starts_with(mark))
+}
+
+/// An editor may have added a line feed at the very end.
+fn has_cr_lines(text: &str) -> bool {
+    let body = text.strip_suffix('\n').map_or(text, |it| it.strip_suffix('\r').unwrap_or(it));
+    !body.contains('\n') && body.contains('\r')
 }
 
 /// Source code is nearly all ASCII, so UTF-16 with no mark shows as a zero in every other byte.

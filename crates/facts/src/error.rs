@@ -11,6 +11,8 @@ pub enum Error {
     Glob { key: &'static str, glob: String, cause: String },
     #[error("`{name}` under `published` in arrears.toml is not a package here; the packages are {known}")]
     UnknownPackage { name: String, known: String },
+    #[error("this partial clone lacks {file} as it was at {commit}, so the two sides cannot be compared")]
+    NotFetched { file: String, commit: String },
     #[error("cannot start worker threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error("the data in `{file}` is refused: {reason}")]

@@ -33,6 +33,8 @@ mod typescript;
 mod unit;
 mod witness;
 
+use std::borrow::Cow;
+
 use arrears_model::{Facts, Progress, Settings};
 use rayon::prelude::*;
 
@@ -49,6 +51,8 @@ pub use witness::add_sightings;
 
 use knowledge::Knowledge;
 use project::Project;
+use read::Source;
+use snapshot::Listed;
 use tree::Tree;
 
 /// Parsers recurse as deep as the code nests. Only the pages that are touched cost memory.
@@ -75,24 +79,50 @@ pub fn build(
     let overrides = link::Overrides::new(settings)?;
     rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK).build()?.install(|| {
         progress.begin("Reading", Some(snapshot.files.len() as u64));
+        let read = |file: &Listed| read::read(snapshot, file, reading);
         let read_all = || -> Vec<_> {
-            let files = snapshot.files.par_iter().with_max_len(16);
-            files.map(|file| read::read(snapshot, file, reading)).inspect(|_| progress.step()).collect()
+            snapshot.files.par_iter().with_max_len(16).map(read).inspect(|_| progress.step()).collect()
         };
         let (knowledge, mut sources) = rayon::join(|| Knowledge::load(reading.frameworks), read_all);
 
         progress.begin("Linking", None);
-        let tree = Tree::new(snapshot.files.iter().map(|file| file.path.as_str()).collect());
-        let project = Project::new(&tree, &sources, &knowledge, settings);
-        // The settings are today's, and a commit need not have every package that they name.
-        if snapshot.is_working_tree() {
-            project.ensure_packages_exist(settings)?;
-        }
-        let mut facts = link::link(snapshot, &project, &sources, &overrides, reading.bindings);
+        let mut paths = Vec::from_iter(snapshot.paths().map(Cow::Borrowed));
+        let (mut ignored, mut unlisted) = (snapshot.ignored_files.clone(), snapshot.ignored_folders.clone());
+        // Ignored folders can be vast, so one is read only once an import has led into it.
+        let mut facts = loop {
+            let ignored_source = |file: Listed| {
+                let source = Source {
+                    is_ignored: true,
+                    consumer_only: Some("a file that git ignores"),
+                    ..read(&file)
+                };
+                (Cow::Owned(file.path), source)
+            };
+            let added: Vec<_> =
+                read::ignored_code(snapshot, ignored).into_par_iter().map(ignored_source).collect();
+            if !added.is_empty() {
+                let mut all = Vec::from_iter(paths.into_iter().zip(sources).chain(added));
+                all.sort_by(|a, b| a.0.cmp(&b.0));
+                (paths, sources) = all.into_iter().unzip();
+            }
+            let tree = Tree::new(paths.iter().map(AsRef::as_ref).collect());
+            let project = Project::new(&tree, &sources, &knowledge, settings);
+            // The settings are today's, and a commit need not have every package that they name.
+            if snapshot.is_working_tree() {
+                project.ensure_packages_exist(settings)?;
+            }
+            let linker = link::Linker::new(snapshot, &project, &sources, &overrides);
+            let wanted = Vec::from_iter(unlisted.extract_if(.., |folder| linker.leads_into(folder)));
+            if wanted.is_empty() {
+                let mut facts = linker.link(snapshot, &overrides, reading.bindings);
+                if reading.notices {
+                    notices::gather(&mut facts, &project, &sources);
+                }
+                break facts;
+            }
+            ignored = wanted.iter().flat_map(|folder| snapshot.list_ignored(folder)).collect();
+        };
         facts.opaque_paths.clone_from(&snapshot.opaque_paths);
-        if reading.notices {
-            notices::gather(&mut facts, &project, &sources);
-        }
         facts.shapes.code = link::take_code(&facts, &mut sources);
         // Nothing waits for this memory, and freeing it takes as long as linking a small project.
         rayon::spawn(move || drop(sources));

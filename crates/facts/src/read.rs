@@ -1,22 +1,25 @@
 //! One file, from bytes to a [`Unit`]. This is where nearly all the time goes, so files are independent.
 
+use std::io::ErrorKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use arrears_model::{FileTraits, Language, Notice, paths};
 
 use crate::classify::{self, Kind};
 use crate::manifest::{self, Lockfile, Manifest};
-use crate::snapshot::{Listed, Snapshot};
+use crate::snapshot::{Listed, Snapshot, is_lfs_pointer};
 use crate::text::{self, Style};
 use crate::typescript::{self, TsConfig};
 use crate::unit::{Depth, Form, Problem, SelfEntry, Unit};
-use crate::{Reading, decode, language, nesting, notices, reports};
+use crate::{Reading, decode, encoding, language, nesting, notices, reports};
 
 const MIB: u64 = 1 << 20;
-/// Larger source files, manifests and lockfiles are gaps.
-const LARGEST_SOURCE: u64 = 16 * MIB;
-/// Any other file that is larger is data, and is not searched.
-const LARGEST_TEXT: u64 = MIB;
+/// A larger file is not read past its start if that shows it to be binary.
+const LARGEST_UNCHECKED: u64 = MIB;
+/// A larger file that can hold code is a gap, and is only searched for names. Any other is data.
+const LARGEST_PARSED: u64 = 16 * MIB;
+/// A larger one could use anything.
+const LARGEST_SEARCHED: u64 = 256 * MIB;
 
 #[derive(Default)]
 pub struct Source {
@@ -26,6 +29,7 @@ pub struct Source {
     pub language: Option<Language>,
     /// Why it is not the project's own code to maintain.
     pub consumer_only: Option<&'static str>,
+    pub is_ignored: bool,
     pub manifest: Option<Box<Manifest>>,
     pub lockfile: Option<Box<Lockfile>>,
     pub tsconfig: Option<Box<TsConfig>>,
@@ -33,47 +37,91 @@ pub struct Source {
     pub notices: Option<Result<Vec<Notice>, Problem>>,
 }
 
-fn size_limit(kind: Kind) -> u64 {
-    if matches!(kind, Kind::Text(_)) { LARGEST_TEXT } else { LARGEST_SOURCE }
-}
-
 /// Whether [`read`] asks for the contents of such a file.
 pub fn is_opened(path: &str, size: u64) -> bool {
-    let kind = classify::kind_of(path);
-    kind != Kind::Inert && size <= size_limit(kind)
+    match classify::kind_of(path) {
+        Kind::Inert => false,
+        _ => size <= if classify::can_hold_code(path) { LARGEST_SEARCHED } else { LARGEST_PARSED },
+    }
 }
 
 pub fn read(snapshot: &Snapshot, file: &Listed, reading: &Reading) -> Source {
-    let kind = classify::kind_of(&file.path);
-    let limit = size_limit(kind);
-    let text = match kind {
-        Kind::Inert => return Source::default(),
-        Kind::Text(_) if file.size > limit => return Source::default(),
-        _ if file.size > limit => Err(format!("larger than the limit of {} MiB", limit / MIB)),
-        _ => match snapshot.read(file).map(decode) {
-            Ok(Some(text)) => Ok(text),
-            Ok(None) if matches!(kind, Kind::Text(_)) => return Source::default(),
-            Ok(None) => Err("not text".to_owned()),
-            Err(error) => Err(format!("could not be read: {}", error.kind())),
-        },
-    };
-    // A fault in a scanner costs one file, and not the run.
-    let lowered = text.and_then(|text| {
-        let source = catch_unwind(AssertUnwindSafe(|| lower(&file.path, kind, &text, reading)));
-        Ok((source.map_err(|_| "the parser failed")?, text))
-    });
-    match lowered {
-        Ok((source, _)) if source.unit.outline.tokens.is_empty() => source,
-        Ok((source, text)) => Source { text, ..source },
-        Err(reason) => {
-            let unit = Unit {
-                traits: FileTraits::UNREADABLE,
-                problem: Some(Problem::new(reason)),
-                ..Unit::default()
-            };
-            Source { unit, language: classify::language_of(&file.path), ..Source::default() }
-        }
+    let (path, kind) = (file.path.as_str(), classify::kind_of(&file.path));
+    let is_text = matches!(kind, Kind::Text(_));
+    let is_data = || is_text && !classify::can_hold_code(path);
+    if kind == Kind::Inert || file.size > LARGEST_PARSED && is_data() {
+        return Source::default();
     }
+    let is_binary = file.size > LARGEST_UNCHECKED
+        && snapshot.read(file, encoding::SNIFF as u64).is_ok_and(|head| encoding::is_binary(&head));
+    if is_binary && is_text {
+        return Source::default();
+    }
+    let too_large = |limit| format!("larger than the limit of {} MiB", limit / MIB);
+    if file.size > LARGEST_SEARCHED && !is_binary {
+        return unread(path, kind, too_large(LARGEST_SEARCHED));
+    }
+    let most = if is_binary { LARGEST_PARSED } else { LARGEST_SEARCHED };
+    let text = match snapshot.read(file, most) {
+        Ok(bytes) if is_lfs_pointer(&bytes) && is_data() => return Source::default(),
+        Ok(bytes) if is_lfs_pointer(&bytes) => {
+            return unread(path, kind, "is a Git LFS pointer; `git lfs pull` gets the file".to_owned());
+        }
+        Ok(bytes) => decode(bytes).filter(|_| !is_binary),
+        Err(error) if error.kind() == ErrorKind::Other => return unread(path, kind, error.to_string()),
+        Err(error) => return unread(path, kind, format!("could not be read: {}", error.kind())),
+    };
+    let Some(text) = text else {
+        if is_text {
+            return Source::default();
+        }
+        return searched(
+            path,
+            kind,
+            &text::printable(&snapshot.read(file, most).unwrap_or_default()),
+            "not text",
+        );
+    };
+    if file.size > LARGEST_PARSED {
+        return searched(path, kind, &text, &too_large(LARGEST_PARSED));
+    }
+    // A fault in a scanner costs one file, and not the run.
+    match catch_unwind(AssertUnwindSafe(|| lower(path, kind, &text, reading))) {
+        Ok(source) if source.unit.outline.tokens.is_empty() => source,
+        Ok(source) => Source { text, ..source },
+        Err(_) => searched(path, kind, &text, "the parser failed"),
+    }
+}
+
+/// A gap of which nothing is known. Pages and lockfiles use no code, whatever they say.
+fn unread(path: &str, kind: Kind, reason: String) -> Source {
+    let uses_nothing = matches!(kind, Kind::Lockfile | Kind::Text(Style::Markdown | Style::Prose));
+    let traits = if uses_nothing { FileTraits::empty() } else { FileTraits::UNREADABLE };
+    let unit = Unit { traits, problem: Some(Problem::new(reason)), ..Unit::default() };
+    Source { unit, language: classify::language_of(path), ..Source::default() }
+}
+
+/// A gap whose names still count.
+fn searched(path: &str, kind: Kind, text: &str, reason: &str) -> Source {
+    let unit = unparsed(if kind == Kind::Lockfile { "" } else { text }, Problem::new(reason));
+    Source { unit, language: classify::language_of(path), ..Source::default() }
+}
+
+fn unparsed(text: &str, problem: Problem) -> Unit {
+    // Were the program's start overlooked, its whole package would seem to have none.
+    let is_program = text.starts_with("#!") || ["__main__", " main("].iter().any(|it| text.contains(it));
+    let entry = is_program.then_some(SelfEntry::Program);
+    Unit { problem: Some(problem), entry, ..text::search(text, Style::Unparsed) }
+}
+
+/// Those of the files that git ignores which could be part of a program. What a compiler wrote beside its
+/// source is left out, or it would keep alive all that the source uses.
+pub fn ignored_code(snapshot: &Snapshot, mut files: Vec<Listed>) -> Vec<Listed> {
+    files.retain(|file| {
+        let mut sources = classify::compiled_from(&file.path);
+        classify::language_of(&file.path).is_some() && !sources.any(|it| snapshot.lists(&it))
+    });
+    files
 }
 
 pub(crate) fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> Source {
@@ -127,8 +175,7 @@ pub(crate) fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> So
         Kind::Text(style) => remember(Depth::References, &|| Ok(text::search(text, style))),
         Kind::Inert => Ok(Unit::default()),
     };
-    source.unit = lowered
-        .unwrap_or_else(|problem| Unit { problem: Some(problem), ..text::search(text, Style::Unparsed) });
+    source.unit = lowered.unwrap_or_else(|problem| unparsed(text, problem));
     let has_notices = match kind {
         Kind::Source(_) => {
             matches!(paths::extension(path), "vue" | "svelte" | "astro") || source.manifest.is_some()

@@ -40,6 +40,14 @@ impl Resolution {
 pub trait Resolve: Sync {
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution;
 
+    /// The files that would satisfy an import of `taken` from a module, likeliest first, were they there.
+    fn expected_paths(&self, from: FileId, specifier: &str, taken: Option<Name>) -> Vec<String>;
+
+    /// Whether a bare name must be declared by one of the files that share their names with this one.
+    fn needs_declaration(&self, _file: FileId, _name: &str) -> bool {
+        false
+    }
+
     /// The files that an import with a computed part may load.
     fn matching(&self, _from: FileId, _specifier: Computed) -> Vec<FileId> {
         Vec::new()

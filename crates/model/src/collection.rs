@@ -1,10 +1,12 @@
 //! The result of `arrears collect`.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::vocabulary::vocabulary;
-use crate::{Claim, Finding, Gap, Lens, Trial, Weights};
+use crate::{Claim, Facts, FileTraits, Finding, Gap, Lens, Trial, Weights, wording};
 
 vocabulary! {
     ScopeType {
@@ -67,6 +69,54 @@ pub struct Summary {
     pub confirmed: usize,
     /// The clusters that those claims form.
     pub findings: usize,
+    /// The project's own code in languages that arrears does not read, the largest first.
+    #[serde(default)]
+    pub not_analysed: Vec<Unanalysed>,
+}
+
+/// Code in one language that gets no claims. It is only searched for names.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Unanalysed {
+    pub language: String,
+    pub files: usize,
+    pub lines: usize,
+    /// Its share of the lines of the project's own code, from 0 to 1.
+    pub share: f64,
+}
+
+impl Unanalysed {
+    pub fn in_project(facts: &Facts) -> Vec<Self> {
+        let own = || facts.files.iter().filter(|it| it.traits.contains(FileTraits::MAINTAINED));
+        let code = own().filter(|it| it.language.is_some() || it.other_language.is_some());
+        let total = code.map(|it| f64::from(it.lines)).sum::<f64>().max(1.0);
+        let mut counts = BTreeMap::<_, (usize, usize)>::new();
+        for (language, file) in own().filter_map(|it| Some((it.other_language?, it))) {
+            let (files, lines) = counts.entry(language).or_default();
+            (*files, *lines) = (*files + 1, *lines + file.lines as usize);
+        }
+        let describe = |(language, (files, lines)): (&str, _)| Self {
+            language: language.to_owned(),
+            files,
+            lines,
+            share: lines as f64 / total,
+        };
+        let mut all = Vec::from_iter(counts.into_iter().map(describe));
+        all.sort_by_key(|it| std::cmp::Reverse(it.lines));
+        all
+    }
+
+    /// `None` if all the code was analysed.
+    pub fn sentence(all: &[Self]) -> Option<String> {
+        let share = match 100.0 * all.iter().map(|it| it.share).sum::<f64>() {
+            ..1.0 => "Under 1%".to_owned(),
+            percent => format!("{}%", (percent + 1e-9).floor()),
+        };
+        let each = |it: &Self| format!("{} ({})", it.language, wording::count(it.files, "file"));
+        let languages = wording::list(&Vec::from_iter(all.iter().map(each)));
+        (!all.is_empty()).then(|| {
+            format!("{share} of the code was not analysed, because arrears does not read {languages}.")
+        })
+    }
 }
 
 /// How the result was reached.

@@ -172,6 +172,8 @@ pub struct File {
     pub path: String,
     /// Set for a source file, whether or not it could be parsed.
     pub language: Option<Language>,
+    /// The name of its programming language, if no front end reads that.
+    pub other_language: Option<&'static str>,
     pub package: Option<PackageId>,
     pub traits: FileTraits,
     pub lines: u32,
@@ -212,7 +214,7 @@ bitflags::bitflags! {
         const REEXPORTS = 1 << 6;
         /// It exists to make its folder importable, like an empty `__init__.py`.
         const MARKER = 1 << 7;
-        /// Source whose text could not be read at all.
+        /// It may hold code, and its text could not be read at all.
         const UNREADABLE = 1 << 8;
         /// It has variables that are initialised whenever its package is built in.
         const INITIALISES = 1 << 9;

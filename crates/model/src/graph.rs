@@ -62,6 +62,8 @@ pub enum Via {
     Subclass,
     /// An import names a module that is not in the repository, and that module could load this file.
     MissingModule,
+    /// A file or folder that could not be read could use it.
+    Unread,
 
     // Implicit.
     /// An enum or namespace is iterated, indexed or passed on.

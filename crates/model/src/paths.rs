@@ -44,7 +44,7 @@ pub fn is_within(path: &str, folder: &str) -> bool {
 }
 
 /// `folder`, then each folder above it, ending with the root.
-pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
+pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| parent(folder)))
 }
 

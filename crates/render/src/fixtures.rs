@@ -100,6 +100,7 @@ pub fn collection() -> Collection {
         schema: Collection::SCHEMA.into(),
         scope: Scope::new(ScopeType::Project, "."),
         summary: Summary {
+            not_analysed: Vec::new(),
             source_files: 2823,
             text_files: 310,
             symbols: 41_200,

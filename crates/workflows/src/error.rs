@@ -25,7 +25,10 @@ impl Error {
 
 impl From<arrears_facts::Error> for Error {
     fn from(error: arrears_facts::Error) -> Self {
-        let remedy = match error {
+        let remedy = match &error {
+            arrears_facts::Error::NotFetched { commit, .. } => &format!(
+                "Run `git diff --shortstat {commit}`, which fetches what it needs, and then this command again."
+            ),
             arrears_facts::Error::Data { .. } => {
                 "Record it again from this source, or run `arrears collect` without it."
             }

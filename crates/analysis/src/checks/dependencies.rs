@@ -18,7 +18,7 @@ pub const CHECK: Check = Check {
             Via::Optional,
             Meaning::flags(
                 IndirectConsumer,
-                "Its package does not import it, but {note}.",
+                "No import of it was found, but {note}.",
                 "Remove it, install afresh, then build and run the project.",
             ),
         ),

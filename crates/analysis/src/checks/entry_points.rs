@@ -105,7 +105,7 @@ fn started_packages(context: &Context) -> FxHashSet<PackageId> {
         .collect()
 }
 
-pub fn surface(context: &Context, file: NodeId) -> Option<NodeId> {
+fn surface(context: &Context, file: NodeId) -> Option<NodeId> {
     let graph = &context.facts.graph;
     graph.incoming(file).map(|edge| edge.from).find(|&from| graph.node(from) == Node::Surface(file))
 }

@@ -66,7 +66,14 @@ fn draft_one(survey: &Survey, routine: &Routine, parameter: &Parameter) -> Optio
     });
     let (name, function) = (parameter.name, facts.qualified_name(routine.symbol));
     let at = Location { file: facts.symbol(routine.symbol).file, line: parameter.line };
-    let statement = format!("All {} calls of `{function}` pass `{value}` for `{name}`.", product.len());
+    let mut calls = format!("{} calls of `{function}`", product.len());
+    if product.len() < routine.calls.len() {
+        calls += if tests.is_empty() { " that spell out their arguments" } else { " in the product" };
+    }
+    let statement = match product.iter().filter(|call| call.value_for(parameter).is_none()).count() {
+        0 => format!("All {calls} pass `{value}` for `{name}`."),
+        by_default => format!("`{name}` is `{value}` in all {calls}: by default in {by_default} of them."),
+    };
     let draft = Draft::on(&RULE, facts, routine.symbol, statement)
         .about_part(facts, at, "parameter", &name)
         .changing(facts, routine.calls.iter().filter(|call| call.value_for(parameter).is_some()))

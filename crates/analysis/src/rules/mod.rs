@@ -147,7 +147,13 @@ impl Draft {
             cause: if is_test_only { Cause::TestOnly } else { Cause::NeverUsed },
             statement: format!(
                 "{described} {}.",
-                if is_test_only { "is reached only by tests" } else { "is never used" }
+                match state {
+                    State::TestOnly { doubted: false } => "is reached only by tests",
+                    State::TestOnly { doubted: true } => "is reached by tests, and may be by the product",
+                    State::Doubted => "may be unused",
+                    State::Refuted => "looked unused",
+                    State::Dead | State::Used => "is never used",
+                }
             ),
             distinction: String::new(),
             sites: Vec::from_iter(sites::of(liveness.facts, node)),

@@ -320,3 +320,14 @@ fn a_tracked_file_is_a_consumer_even_if_it_is_ignored() {
     let without_git = Output::of(project.command(&["--format", "json"]).env("PATH", "")).exits(0).json();
     assert_eq!(without_git["gaps"][0]["file"], ".git");
 }
+
+#[test]
+fn a_constant_parameter_tells_passed_values_from_defaults() {
+    let project = Project::new(
+        "-- shop.py --\ndef show(price, unit='EUR'):\n    print(price, unit)\n\
+         if __name__ == '__main__':\n    show(1, 'EUR')\n    show(2)\n    show(3)\n",
+    );
+    let collection = project.json(&[]);
+    let statement = crate::support::claim_on(&collection, "shop.py")["statement"].as_str().unwrap();
+    assert!(statement.ends_with("in all 3 calls of `show`: by default in 2 of them."), "{statement}");
+}

@@ -123,6 +123,9 @@ impl<'a> Editor<'a> {
         needed: &[&Binding],
     ) -> Result<(Change, Vec<&'a Binding>), String> {
         let (file, path) = (self.facts.file(id), self.path(id));
+        if self.snapshot.is_left_out(path) {
+            return Err("the sparse checkout leaves it out".to_owned());
+        }
         let before =
             self.snapshot.read_bytes(path).map_err(|error| format!("it cannot be read ({error})"))?;
         if work.is_deleted {

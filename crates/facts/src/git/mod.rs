@@ -56,14 +56,58 @@ pub(crate) struct TreeEntry {
     pub object: String,
     pub is_link: bool,
     pub is_submodule: bool,
-    /// 0 if a partial clone lacks the object.
-    pub size: u64,
+    /// A sparse checkout does not write it.
+    pub is_left_out: bool,
+}
+
+impl TreeEntry {
+    fn new(path: &str, mode: &str, object: &str) -> Self {
+        Self {
+            path: path.to_owned(),
+            object: object.to_owned(),
+            is_link: mode == "120000",
+            is_submodule: mode == "160000",
+            is_left_out: false,
+        }
+    }
 }
 
 impl<'a> Git<'a> {
     /// `None` if the folder is not the top of a repository.
     pub fn at(root: &'a Path) -> Option<Self> {
         root.join(".git").exists().then_some(Self { root })
+    }
+
+    pub(crate) fn root(self) -> &'a Path {
+        self.root
+    }
+
+    /// What is staged, with each side of a conflict.
+    pub(crate) fn index(self) -> Result<Vec<TreeEntry>> {
+        let entry = |record: String| {
+            let (details, path) = record.split_once('\t')?;
+            let [tag, mode, object, _] = details.split(' ').collect::<Vec<_>>()[..] else { return None };
+            Some(TreeEntry { is_left_out: tag == "S", ..TreeEntry::new(path, mode, object) })
+        };
+        Ok(records(&self.output(&["ls-files", "-z", "-t", "--stage"], Vec::new())?)
+            .filter_map(entry)
+            .collect())
+    }
+
+    /// Those of some untracked paths that any rule ignores, the user's own included.
+    pub(crate) fn ignored_among(self, paths: &[&str]) -> Result<Vec<String>> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        // After `./`, a leading colon is no magic.
+        let input = paths.iter().flat_map(|it| format!("./{it}\0").into_bytes()).collect();
+        let finished = self.run(&["check-ignore", "--no-index", "-z", "--stdin"], input)?;
+        match finished.status.code() {
+            Some(0 | 1) => {
+                Ok(records(&finished.stdout).filter_map(|it| Some(it.get(2..)?.to_owned())).collect())
+            }
+            _ => Err(failure(&finished)),
+        }
     }
 
     pub fn tracked_files(self) -> Result<Vec<String>> {
@@ -125,16 +169,14 @@ impl<'a> Git<'a> {
     pub(crate) fn tree(self, commit: &str) -> Result<Vec<TreeEntry>> {
         let listing =
             self.output(&["ls-tree", "-r", "-z", "--full-tree", "--end-of-options", commit], Vec::new())?;
-        let mut entries = tree_entries(&listing);
-        // `ls-tree --long` would fail at the first object that is missing.
-        let sizes = self.output(
-            &["cat-file", "--batch-check=%(objectsize)"],
-            request(entries.iter().map(|it| it.object.as_str())),
-        )?;
-        for (entry, size) in entries.iter_mut().zip(String::from_utf8_lossy(&sizes).lines()) {
-            entry.size = size.parse().unwrap_or(0);
-        }
-        Ok(entries)
+        Ok(tree_entries(&listing))
+    }
+
+    /// `None` for an object that a partial clone lacks. `ls-tree --long` would fail at the first of those.
+    pub(crate) fn sizes(self, objects: &[&str]) -> Result<Vec<Option<u64>>> {
+        let sizes =
+            self.output(&["cat-file", "--batch-check=%(objectsize)"], request(objects.iter().copied()))?;
+        Ok(String::from_utf8_lossy(&sizes).lines().map(|it| it.parse().ok()).collect())
     }
 
     /// The objects, in one buffer.
@@ -214,13 +256,7 @@ pub(crate) fn tree_entries(listing: &[u8]) -> Vec<TreeEntry> {
     let entry = |record: String| {
         let (details, path) = record.split_once('\t')?;
         let [mode, _, object] = details.split(' ').collect::<Vec<_>>()[..] else { return None };
-        Some(TreeEntry {
-            path: path.to_owned(),
-            object: object.to_owned(),
-            is_link: mode == "120000",
-            is_submodule: mode == "160000",
-            size: 0,
-        })
+        Some(TreeEntry::new(path, mode, object))
     };
     records(listing).filter_map(entry).collect()
 }

@@ -9,7 +9,7 @@ use super::Lowering;
 use crate::grammar::{Parts, Syntax};
 use crate::unit::{Form, Term, TermId, Usage};
 
-const BASIC_TYPES: &[&str] = &[
+pub const BASIC_TYPES: &[&str] = &[
     "bool",
     "byte",
     "complex64",

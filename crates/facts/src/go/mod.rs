@@ -152,6 +152,12 @@ fn namespace(folder: &str, package: &str) -> Name {
     Name::from(&format!("{folder}#{package}"))
 }
 
+fn is_predeclared(name: &str) -> bool {
+    const NAMES: &str = "_ C any append cap clear close comparable complex copy delete false imag iota len make \
+        max min new New nil panic print println real recover true";
+    expressions::BASIC_TYPES.contains(&name) || NAMES.split(' ').any(|it| it == name)
+}
+
 fn is_exported(name: &str) -> bool {
     name.starts_with(char::is_uppercase)
 }

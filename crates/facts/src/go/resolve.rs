@@ -91,6 +91,15 @@ impl Resolve for Resolver<'_> {
         }
     }
 
+    fn expected_paths(&self, from: FileId, path: &str, _: Option<Name>) -> Vec<String> {
+        self.folders(from, path).iter().filter_map(|folder| paths::join(folder, "doc.go")).collect()
+    }
+
+    fn needs_declaration(&self, file: FileId, name: &str) -> bool {
+        let has_dot_import = self.sources[file.index()].unit.imports.iter().any(|it| it.private);
+        !has_dot_import && !super::is_predeclared(name)
+    }
+
     fn names_bound(&self, resolution: &Resolution) -> SmallVec<[Name; 2]> {
         let own = resolution.modules.iter().filter_map(|module| match module {
             Module::Package(package) => Some(name_of(*package).into()),

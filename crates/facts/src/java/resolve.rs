@@ -57,6 +57,15 @@ impl Resolve for Resolver<'_> {
         }
     }
 
+    /// Only a package that starts as the importer's does can be the project's own.
+    fn expected_paths(&self, from: FileId, package: &str, taken: Option<Name>) -> Vec<String> {
+        let own = self.sources[from.index()].unit.namespace.unwrap_or_default();
+        let is_related = own.split('.').take(2).eq(package.split('.').take(2));
+        let root = self.tree.folder_of(from).strip_suffix(&own.replace('.', "/")).filter(|_| is_related);
+        let class = taken.as_deref().unwrap_or("package-info");
+        Vec::from_iter(root.map(|root| format!("{root}{}/{class}.java", package.replace('.', "/"))))
+    }
+
     fn matching(&self, _: FileId, specifier: Computed) -> Vec<FileId> {
         let Computed::Between(ends) = specifier else { return Vec::new() };
         let mut files = Vec::new();

@@ -69,6 +69,18 @@ pub struct FrameworkFile {
     pub decorator: Vec<DecoratorRule>,
     #[serde(default)]
     pub base: Vec<BaseRule>,
+    #[serde(default)]
+    pub generator: Vec<GeneratorRule>,
+}
+
+/// A generator whose output imports nothing of the project's own.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GeneratorRule {
+    /// The files that give the folder which it writes to.
+    pub inputs: Vec<String>,
+    /// The dependencies that its output may import.
+    pub imports: Names,
 }
 
 /// Files that are loaded by convention.
@@ -148,6 +160,10 @@ pub struct PackageTable {
     pub expanded_to: Vec<String>,
     /// Packages that mostly arrive through others, so that a manifest lists them to pin a version.
     pub transitive: Names,
+    /// Small libraries that other packages depend on outright, and never ask the project for.
+    pub never_peers: Names,
+    /// The fixtures that a package gives a test runner, where they are not named after it.
+    pub fixtures: BTreeMap<String, Vec<String>>,
     /// How a string in a tool's settings becomes a package name: `eslint-plugin-{}`.
     pub short_names: Vec<String>,
 }

@@ -1,9 +1,10 @@
 //! What uses each declared dependency: imports, commands and settings.
 
-use arrears_model::{DependencyId, Ecosystem, FileId, Language, Name, Via, paths};
+use arrears_model::{DependencyId, Ecosystem, FileId, Name, Via, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::found::Stray;
 use super::{Found, Linker, Origin};
 use crate::project::{DependencyInfo, Project, top_module};
 use crate::read::Source;
@@ -15,6 +16,8 @@ use crate::unit::{Form, Import, Mention, Takes};
 /// Every spelling under which a dependency can be asked for.
 #[derive(Default)]
 pub struct Aliases {
+    /// Those in which there are any.
+    ecosystems: FxHashSet<Ecosystem>,
     imports: FxHashMap<(Ecosystem, Name), Vec<DependencyId>>,
     /// Package and import names, which mean something in any string.
     names: FxHashMap<&'static str, Vec<DependencyId>>,
@@ -38,6 +41,7 @@ impl Aliases {
         }
         for (index, dependency) in project.dependencies.iter().enumerate() {
             let (id, package) = (DependencyId::new(index), project.package(dependency.package));
+            aliases.ecosystems.insert(package.ecosystem);
             let table = project.knowledge.packages(package.ecosystem);
             let mut imports = project.import_names(dependency);
             imports.extend(provided.get(dependency.name.as_str()).into_iter().flatten());
@@ -97,11 +101,50 @@ impl Linker<'_> {
     }
 
     /// Those of the candidates whose package holds the file.
-    fn visible(&self, file: FileId, candidates: &[DependencyId]) -> Dependencies {
+    pub(super) fn visible(&self, file: FileId, candidates: &[DependencyId]) -> Dependencies {
         let holds = |it: &DependencyId| {
             paths::is_within(self.path(file), &self.project.package(self.info(*it).package).root)
         };
         candidates.iter().copied().filter(holds).collect()
+    }
+
+    /// Whether each of the candidates has a declaration among the visible ones.
+    fn declares_each(&self, visible: &[DependencyId], candidates: &[DependencyId]) -> bool {
+        candidates.iter().all(|&it| {
+            !self.project.package(self.info(it).package).is_parent
+                && visible.iter().any(|&own| self.info(own).key == self.info(it).key)
+        })
+    }
+
+    /// The dependencies, of any package, that could provide what an import asks for.
+    pub(super) fn providers(&self, file: FileId, import: &Import, resolution: &Resolution) -> Dependencies {
+        let (Some(ecosystem), Some(specifier)) = (self.ecosystem(file), resolution.package) else {
+            return Dependencies::new();
+        };
+        if ecosystem != Ecosystem::Pypi {
+            return self.aliases.importable_as(ecosystem, specifier);
+        }
+        let mut providers = self.aliases.importable_as(ecosystem, Name::from(&top_module(&specifier)));
+        // The parts of a namespace are named after their modules: `llama-index-core` has `llama_index.core`.
+        let taken = if let Takes::Name(name) = import.takes { name.as_str() } else { "" };
+        let path = spelling::distribution(&format!("{specifier}.{taken}"));
+        for key in path
+            .match_indices('-')
+            .map(|(at, _)| &path[..at])
+            .chain([&*path])
+            .skip(1)
+            .filter_map(Name::from_existing)
+        {
+            providers.extend(
+                self.project
+                    .declarations(ecosystem, key)
+                    .iter()
+                    .copied()
+                    .filter(|it| !providers.contains(it))
+                    .collect::<Dependencies>(),
+            );
+        }
+        providers
     }
 
     pub(super) fn link_package(
@@ -128,21 +171,34 @@ impl Linker<'_> {
         {
             found.needed.push((own, name));
         }
-        let candidates = self.aliases.importable_as(ecosystem, name);
-        let has_certain_names = matches!(ecosystem, Ecosystem::Npm | Ecosystem::Go);
-        if candidates.is_empty()
-            && resolution.modules.is_empty()
-            && !has_certain_names
-            && import.takes != Takes::Nothing
-        {
-            found.strays.push((file, name));
+        let candidates = self.providers(file, import, resolution);
+        if candidates.is_empty() && resolution.modules.is_empty() && import.takes != Takes::Nothing {
+            found.strays.push(Stray { file, origin, name, is_optional: import.optional });
+        }
+        // `zustand/middleware/immer` is the part of one package that needs another.
+        let parts = import
+            .specifier
+            .split('/')
+            .skip(1)
+            .filter(|_| ecosystem == Ecosystem::Npm && resolution.modules.is_empty());
+        for part in parts.filter_map(Name::from_existing) {
+            let named = self.visible(file, self.project.declarations(ecosystem, part));
+            let reason = format!("`{}` is named after it", import.specifier);
+            found.add_all(
+                origin.noting(reason.as_str()),
+                Via::Optional,
+                named.iter().map(|&it| self.facts.graph.dependency(it)),
+            );
         }
         let mut visible = self.visible(file, &candidates);
         // Of the modules that an import starts with, the longest provides it.
         let longest =
             visible.iter().map(|&it| self.info(it).key.len()).max().filter(|_| ecosystem == Ecosystem::Go);
         visible.retain(|it| longest.is_none_or(|longest| self.info(*it).key.len() == longest));
-        let is_declared = visible.iter().any(|&it| !self.info(it).key.starts_with("@types/"));
+        // An artifact's packages may be guessed from its group, and a parent need not stand above its modules.
+        let is_declared = ecosystem != Ecosystem::Maven
+            && visible.iter().any(|&it| !self.info(it).key.starts_with("@types/"));
+        let is_declared = is_declared || self.declares_each(&visible, &candidates);
         let node = |dependency: &DependencyId| self.facts.graph.dependency(*dependency);
         found.add_all(origin, Via::Load, visible.iter().map(node));
         // Cargo gives a package only what it declares itself.
@@ -198,8 +254,8 @@ impl Linker<'_> {
                 .extend(self.aliases.words.get(name).filter(|_| in_settings).into_iter().flatten().copied());
         }
         // A path or a qualified name may go on past the module or the package.
-        for (language, ecosystem) in [(Language::Go, Ecosystem::Go), (Language::Java, Ecosystem::Maven)] {
-            if self.languages.contains_key(&language) && text.contains('.') {
+        for ecosystem in [Ecosystem::Go, Ecosystem::Maven] {
+            if self.aliases.ecosystems.contains(&ecosystem) && text.contains('.') {
                 candidates.extend(
                     self.aliases.importable_as(ecosystem, text.split('@').next().unwrap_or(text).into()),
                 );

@@ -84,6 +84,7 @@ pub fn list(snapshot: &Snapshot, project: &Project, sources: &[Source], override
         facts.files.push(File {
             path: path.to_owned(),
             language: source.language,
+            other_language: classify::other_language_of(path),
             package: ecosystem.and_then(|ecosystem| project.package_at(ecosystem, path)),
             traits,
             lines: unit.lines,

@@ -27,7 +27,7 @@ pub(super) struct Found {
     /// A package, and another of the repository whose files it imports.
     pub borrowed: Vec<(PackageId, PackageId)>,
     /// Imports from outside that belong to no declared dependency.
-    pub strays: Vec<(FileId, Name)>,
+    pub strays: Vec<Stray>,
     /// Fixtures, by the name under which they are asked for.
     pub fixtures: Vec<(Name, SymbolId)>,
     /// Functions that turned out to be tests.
@@ -80,6 +80,15 @@ impl Found {
     pub fn enter(&mut self, node: NodeId, role: Role, reason: &str) {
         self.entries.push(Entry { node, role, reason: reason.into() });
     }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Stray {
+    pub file: FileId,
+    pub origin: Origin,
+    pub name: Name,
+    /// The program copes without it.
+    pub is_optional: bool,
 }
 
 /// The near end of an edge.

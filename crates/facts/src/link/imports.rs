@@ -1,6 +1,6 @@
 //! What a file loads, and what it offers.
 
-use arrears_model::{FileId, Gap, Name, NodeId, SymbolId, SymbolKind, Via, Visibility, paths};
+use arrears_model::{FileId, Name, NodeId, SymbolId, SymbolKind, Via, Visibility, paths};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -51,7 +51,6 @@ impl Linker<'_> {
                     .filter_map(|it| self.facts.file(file).package.zip(self.facts.file(it).package));
                 found.borrowed.extend(packages.filter(|(own, other)| own != other));
                 self.link_package(file, origin, import, resolution, found);
-                self.link_missing(file, import, resolution, found);
             }
             self.link_lost_path(file, origin, import, resolution, found);
             // An import that binds nothing of use is there for its own sake.
@@ -171,7 +170,7 @@ impl Linker<'_> {
     }
 
     /// Code that the build writes into a file can use what the file has in scope, and any dependency.
-    fn link_generated(&self, file: FileId, origin: Origin, found: &mut Found) {
+    pub(super) fn link_generated(&self, file: FileId, origin: Origin, found: &mut Found) {
         let origin = origin.noting("generated code");
         let values = self.unit(file).exports.iter().flat_map(|export| self.evaluate(file, export.term));
         let nodes = values.flat_map(|value| self.offered(value));
@@ -215,28 +214,6 @@ impl Linker<'_> {
             });
         }
         nodes
-    }
-
-    fn link_missing(&self, file: FileId, import: &Import, resolution: &Resolution, found: &mut Found) {
-        if !resolution.missing || import.optional || !self.facts.file(file).is_subject() {
-            return;
-        }
-        let reason = format!("imports `{}`, which is not in the repository", import.specifier);
-        found.gaps.push(Gap { file: self.path(file).to_owned(), line: Some(import.line), reason });
-        // It is probably generated. A module of constants imports nothing; any other may import anything.
-        let taken =
-            self.unit(file).imports.iter().filter(|it| it.specifier == import.specifier).map(|it| it.takes);
-        let is_constants = taken
-            .into_iter()
-            .all(|takes| matches!(takes, Takes::Name(name) if !name.contains(char::is_lowercase)));
-        let package =
-            self.facts.file(file).package.filter(|_| !is_constants && !self.facts.file(file).is_test());
-        let origin = Origin::at(self.owner_node(file, import.owner), import.line).noting(import.specifier);
-        found.add_all(
-            origin,
-            Via::MissingModule,
-            package.and_then(|it| self.nodes.folder(&self.project.package(it).root)),
-        );
     }
 
     fn link_computed_import(&self, file: FileId, import: &ComputedImport, found: &mut Found) {

@@ -3,10 +3,13 @@
 use arrears_model::{DependencyId, Ecosystem, Name, PackageId, Via, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::found::Stray;
 use super::{Found, Linker, Origin};
+use crate::classify::{self, Kind};
 use crate::knowledge::wildcard;
 use crate::manifest::Purpose;
 use crate::project::{DependencyInfo, PackageInfo};
+use crate::text::Style;
 
 /// Words in the name of a package that some other package finds and loads.
 const PLUGIN_WORDS: &[&str] = &[
@@ -35,6 +38,9 @@ const PLUGIN_WORDS: &[&str] = &[
 impl Linker<'_> {
     pub(super) fn link_dependencies(&self, found: &mut Found) {
         self.link_bundled_needs(found);
+        self.link_indirect_imports(found);
+        self.link_plugin_fixtures(found);
+        self.link_build_variables(found);
         let mut peers: FxHashMap<Name, Vec<DependencyId>> = FxHashMap::default();
         let mut by_package: FxHashMap<&str, Vec<&DependencyInfo>> = FxHashMap::default();
         for dependency in self.project.dependencies.iter().filter(|it| it.purpose != Purpose::Development) {
@@ -87,7 +93,7 @@ impl Linker<'_> {
             }
             // Where no lockfile lists peers, a name such as `sass-loader` is the only sign of one.
             if matches!(package.ecosystem, Ecosystem::Npm | Ecosystem::Pypi)
-                && package.lockfile.is_none_or(|(_, it)| it.manager == "yarn")
+                && package.lockfile.is_none_or(|(_, it)| it.manager == "yarn" || it.omits_peers)
             {
                 let part = format!("-{}-", dependency.key);
                 let siblings = self.project.dependencies.iter().zip((0..).map(DependencyId::new));
@@ -155,17 +161,25 @@ impl Linker<'_> {
         if matches!(ecosystem, Ecosystem::Cargo | Ecosystem::Maven) {
             return Vec::new();
         }
-        let mut needs: Vec<Name> = lockfile
-            .and_then(|(_, it)| it.packages.get(&host.key))
-            .map(|it| it.peers.clone())
-            .unwrap_or_default();
+        // A peer of anything that it brings in has to be provided as well.
+        let brought =
+            lockfile.filter(|_| ecosystem == Ecosystem::Npm).into_iter().flat_map(|(_, lockfile)| {
+                let names = lockfile
+                    .closure(host.key)
+                    .into_iter()
+                    .chain(host.alias_of.into_iter().flat_map(|it| lockfile.closure(it)));
+                names.filter_map(|it| lockfile.packages.get(&it))
+            });
+        let mut needs = Vec::from_iter(brought.flat_map(|it| &it.peers).copied());
+        needs.sort_unstable();
+        needs.dedup();
         // A workspace package that is bundled into this one may leave its own dependencies to it.
         needs.extend(declared.iter().filter(|it| it.package != host.package).map(|it| it.key));
         needs.push(Name::from(&format!("@types/{}", host.key.trim_start_matches('@').replace('/', "__"))));
         needs
     }
 
-    fn are_related(&self, one: PackageId, other: PackageId) -> bool {
+    pub(super) fn are_related(&self, one: PackageId, other: PackageId) -> bool {
         let [one, other] = [one, other].map(|package| self.project.package(package));
         one.ecosystem == other.ecosystem
             && (paths::is_within(&one.root, &other.root) || paths::is_within(&other.root, &one.root))
@@ -175,19 +189,53 @@ impl Linker<'_> {
     fn reason_to_link(&self, dependency: &DependencyInfo, found: &Found) -> Option<(Via, String)> {
         let (package, key) = (self.project.package(dependency.package), dependency.key);
         let table = self.project.knowledge.packages(package.ecosystem);
-        let is_shared = || match package.lockfile {
-            Some((_, lockfile)) => lockfile
-                .packages
-                .iter()
-                .any(|(name, it)| *name != package.name.as_str() && it.requires.contains(&key)),
-            None => {
-                self.project.dependencies.iter().any(|it| it.manifest == dependency.manifest && it.key != key)
+        let name = dependency.real_name();
+        let is_brought_by = |other: &DependencyInfo| match package.lockfile {
+            Some((_, lockfile)) => {
+                other.real_name() != name && lockfile.closure(other.real_name()).contains(&name)
             }
+            None => other.manifest == dependency.manifest && other.key != key,
         };
+        // Cargo builds a crate once for the whole workspace, with every feature that anyone asks for.
+        let others = || {
+            let is_other = |it: &&DependencyInfo| {
+                !std::ptr::eq(*it, dependency)
+                    && self.project.package(it.package).ecosystem == package.ecosystem
+            };
+            self.project.dependencies.iter().filter(is_other)
+        };
+        let shares = |other: &DependencyInfo| other.real_name() == name || is_brought_by(other);
+        let is_native = || {
+            self.project
+                .packages_of(package.ecosystem)
+                .any(|(_, it)| it.name == name.as_str() && it.cargo.links.is_some())
+        };
+        let generator = paths::ancestors(&package.root)
+            .filter_map(|it| self.project.package_at(package.ecosystem, it))
+            .chain(self.project.all_packages().filter(|(_, it)| it.is_parent).map(|it| it.0))
+            .map(|it| self.project.package(it))
+            .chain(self.project.packages.iter().filter(|_| package.is_parent))
+            .find_map(|it| it.generator.as_ref().filter(|_| it.ecosystem == package.ecosystem));
+        if let Some(generator) = generator {
+            return Some((Via::Optional, format!("the sources that `{generator}` generates may import it")));
+        }
         let reason = match dependency.purpose {
-            Purpose::Configures if is_shared() => {
+            Purpose::Configures
+                if others().any(|it| {
+                    is_brought_by(it) || it.real_name() == name && it.purpose != Purpose::Configures
+                }) =>
+            {
                 "it sets features or a version, which other packages then get"
             }
+            _ if !dependency.drops_defaults
+                && others().any(|it| it.drops_defaults && it.purpose != Purpose::Optional && shares(it)) =>
+            {
+                "it switches on its default features, which another dependency leaves off"
+            }
+            _ if package.is_parent && package.published => {
+                "it is handed on to whoever inherits from this package"
+            }
+            _ if is_native() => "it links a native library",
             _ if table.transitive.matches(&key) => {
                 "it may be listed to link a library or to switch on a feature"
             }
@@ -197,9 +245,7 @@ impl Linker<'_> {
                 "it may be found on the class path at run time, or bring in what is"
             }
             _ => {
-                let stray =
-                    found.strays.iter().find(|(file, _)| paths::is_within(self.path(*file), &package.root));
-                return stray.map(|(_, name)| (Via::GuessedName, name.to_string()));
+                return self.guessed_name(package, found).filter(|_| package.ecosystem != Ecosystem::Go);
             }
         };
         Some((Via::Optional, reason.to_owned()))
@@ -227,6 +273,10 @@ impl Linker<'_> {
         }
         if dependency.purpose == Purpose::Optional {
             return optional("it is an optional dependency, which users may ask for by name");
+        }
+        let has_framework = package.frameworks.iter().any(|it| !it.is_language && !it.data.entry.is_empty());
+        if !package.is_parent && !has_framework && !self.has_code(package) {
+            return optional("the package has no code that arrears reads, so it is there for other reasons");
         }
         if !matches!(package.ecosystem, Ecosystem::Npm | Ecosystem::Pypi) {
             return self.reason_to_link(dependency, found);
@@ -272,10 +322,35 @@ impl Linker<'_> {
         {
             return optional(&format!("it may provide the command `{}`", tool.name));
         }
-        let stray = found
-            .strays
-            .iter()
-            .find(|(file, _)| !is_known && paths::is_within(self.path(*file), &package.root));
-        stray.map(|(_, name)| (Via::GuessedName, name.to_string()))
+        if package.lockfile.is_some_and(|(_, it)| it.omits_peers)
+            && !table.never_peers.matches(&key)
+            && siblings().next().is_some()
+        {
+            return optional(
+                "this kind of lockfile does not say whether another dependency needs it as a peer",
+            );
+        }
+        self.guessed_name(package, found).filter(|_| !is_known)
+    }
+
+    fn guessed_name(&self, package: &PackageInfo, found: &Found) -> Option<(Via, String)> {
+        let is_inside = |it: &&Stray| {
+            self.ecosystem(it.file) == Some(package.ecosystem)
+                && paths::is_within(self.path(it.file), &package.root)
+        };
+        found.strays.iter().find(is_inside).map(|it| (Via::GuessedName, it.name.to_string()))
+    }
+
+    /// Whether any file at or below a package is code of its ecosystem, in whatever language.
+    fn has_code(&self, package: &PackageInfo) -> bool {
+        let mut files = self.project.tree.under(&package.root);
+        files.any(|(file, path)| match self.ecosystem(file) {
+            Some(ecosystem) => ecosystem == package.ecosystem,
+            None => {
+                package.ecosystem == Ecosystem::Maven
+                    && classify::kind_of(path) == Kind::Text(Style::JvmCode)
+                    && classify::other_language_of(path).is_some()
+            }
+        })
     }
 }

@@ -3,6 +3,7 @@
 //! [`Linker::new`] builds the tables that say what a name means. After that they are only read, so
 //! the files find their edges in parallel.
 
+mod absent;
 mod api;
 mod assemble;
 mod bindings;
@@ -16,6 +17,7 @@ mod found;
 mod handing;
 mod hierarchy;
 mod imports;
+mod indirect;
 mod installed;
 mod lookup;
 mod mentions;
@@ -48,29 +50,7 @@ use crate::{go, java, language, python, rust, typescript};
 
 const WAVE: usize = 1024;
 
-pub fn link(
-    snapshot: &Snapshot,
-    project: &Project,
-    sources: &[Source],
-    overrides: &Overrides,
-    with_bindings: bool,
-) -> Facts {
-    let linker = Linker::new(snapshot, project, sources, overrides);
-    let mut found = linker.link_files(overrides);
-    let shapes = linker.shapes(std::mem::take(&mut found.uses));
-    linker.link_groups(&mut found);
-    linker.link_leaks(&mut found);
-    linker.link_fixtures(&mut found);
-    linker.link_likely_interfaces(&mut found);
-    linker.link_api(&mut found);
-    linker.link_dependencies(&mut found);
-    linker.link_symbolic_links(snapshot, &mut found);
-    found.gaps.extend(snapshot.gaps.iter().cloned());
-    let bindings = if with_bindings { linker.each_file(|file| linker.bindings(file)) } else { Vec::new() };
-    Facts { shapes, bindings: bindings.into_iter().flatten().collect(), ..linker.assemble(found) }
-}
-
-struct Linker<'a> {
+pub struct Linker<'a> {
     project: &'a Project<'a>,
     sources: &'a [Source],
     /// Its files, symbols and nodes are final; the rest comes at the end.
@@ -89,12 +69,13 @@ struct Linker<'a> {
     contents: Vec<OnceLock<Box<[evaluate::Value]>>>,
     nodes: nodes::Relays,
     aliases: dependencies::Aliases,
+    absent: Vec<absent::AbsentModule>,
     /// The languages that the repository has, and whether the product imports a library in each.
     languages: BTreeMap<Language, bool>,
 }
 
 impl<'a> Linker<'a> {
-    fn new(
+    pub fn new(
         snapshot: &Snapshot,
         project: &'a Project<'a>,
         sources: &'a [Source],
@@ -114,7 +95,7 @@ impl<'a> Linker<'a> {
         };
         let resolvers = || {
             (
-                typescript::Resolver::new(project, &configs),
+                typescript::Resolver::new(project, sources, &configs),
                 python::Resolver::new(project.tree),
                 rust::Resolver::new(project, sources),
             )
@@ -136,6 +117,7 @@ impl<'a> Linker<'a> {
             hierarchy: hierarchy::Hierarchy::default(),
             nodes,
             aliases: dependencies::Aliases::new(project, sources),
+            absent: Vec::new(),
             languages: BTreeMap::new(),
         };
         linker.resolutions = linker.each_file(|file| linker.resolve_specifiers(file));
@@ -145,7 +127,23 @@ impl<'a> Linker<'a> {
         for _ in 0..=usize::from(linker.languages.contains_key(&Language::Java)) {
             linker.hierarchy = hierarchy::Hierarchy::new(&linker);
         }
+        linker.absent = linker.find_absent_modules(snapshot);
         linker
+    }
+
+    pub fn link(self, snapshot: &Snapshot, overrides: &Overrides, with_bindings: bool) -> Facts {
+        let mut found = self.link_files(overrides);
+        let shapes = self.shapes(std::mem::take(&mut found.uses));
+        self.link_groups(&mut found);
+        self.link_leaks(&mut found);
+        self.link_fixtures(&mut found);
+        self.link_likely_interfaces(&mut found);
+        self.link_api(&mut found);
+        self.link_dependencies(&mut found);
+        self.link_symbolic_links(snapshot, &mut found);
+        self.link_absent_code(snapshot, &mut found);
+        let bindings = if with_bindings { self.each_file(|file| self.bindings(file)) } else { Vec::new() };
+        Facts { shapes, bindings: bindings.into_iter().flatten().collect(), ..self.assemble(found) }
     }
 
     /// A wave of files at a time, so that the lists of one use the memory that those of the last gave back.

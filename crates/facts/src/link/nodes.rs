@@ -1,8 +1,8 @@
 //! The nodes that stand for several items: surfaces, names and folders.
 
 use arrears_model::{
-    Facts, FileId, FileTraits, Language, Name, Node, NodeId, Symbol, SymbolId, SymbolKind, SymbolTraits, Via,
-    Visibility, paths,
+    Facts, FileId, FileTraits, Language, Name, Node, NodeId, PackageId, Symbol, SymbolId, SymbolKind,
+    SymbolTraits, Via, Visibility, paths,
 };
 use rustc_hash::FxHashMap;
 
@@ -46,6 +46,8 @@ pub struct Relays {
     member_names: Vec<(Language, &'static str, NodeId)>,
     top_names: Vec<(Language, &'static str, NodeId)>,
     folders: FxHashMap<String, NodeId>,
+    /// By package: all that code in it could import. It is filled only where some code is absent.
+    importable: Vec<NodeId>,
     /// Source files by their [`module_stem`].
     by_stem: FxHashMap<String, Vec<FileId>>,
     /// Files that markup or an auto-importer can use by a name, by that name squashed.
@@ -59,6 +61,7 @@ impl Relays {
         let mut relays = Self { surfaces: vec![None; facts.graph.node_count()], ..Self::default() };
         relays.auto_imported = vec![false; facts.files.len()];
         relays.values = vec![None; facts.files.len()];
+        relays.importable = project.packages.iter().map(|_| facts.graph.add(Node::Group)).collect();
         for (file, path) in project.tree.files() {
             if facts.file(file).language.is_some() {
                 relays.add_file(facts, project, file, path);
@@ -198,6 +201,10 @@ impl Relays {
     /// The group of every source file below a folder.
     pub fn folder(&self, path: &str) -> Option<NodeId> {
         self.folders.get(path).copied()
+    }
+
+    pub fn importable(&self, package: PackageId) -> NodeId {
+        self.importable[package.index()]
     }
 
     pub fn with_stem(&self, stem: &str) -> &[FileId] {

@@ -81,7 +81,8 @@ impl Reading<'_, '_> {
     /// A weak form weakens whatever the text would otherwise prove.
     fn add(&mut self, via: Via, targets: impl IntoIterator<Item = NodeId>) {
         let via = match self.form {
-            Form::Unparsed => Via::Unparsed,
+            // Any large file has a word such as `src`, so there too only a folder that is out of use is in doubt.
+            Form::Unparsed if via != Via::Folder => Via::Unparsed,
             Form::Documented => Via::Documented,
             Form::Embedded => Via::Spelled,
             _ => via,

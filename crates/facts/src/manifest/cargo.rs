@@ -22,6 +22,8 @@ pub struct CargoFields {
     library_path: Option<String>,
     /// The library is built for a linker or the compiler to load.
     pub is_loaded: bool,
+    /// The native library that it builds, and tells the build scripts of its users about.
+    pub links: Option<String>,
     /// Crate roots that may exist, and folders in which more are discovered.
     roots: Vec<(String, Role)>,
     folders: Vec<(&'static str, Role)>,
@@ -75,6 +77,9 @@ pub fn parse(reader: &mut Reader) -> Result<Manifest, Problem> {
         }
     }
     manifest.cargo.renames.extend(renames(&workspace["dependencies"]));
+    let shared = json::fields(&workspace["dependencies"]);
+    manifest.shared =
+        shared.map(|(name, details)| dependency(reader, "dependencies", name, details)).collect();
 
     // A feature that names a dependency stops the manifest from loading without it.
     let section = reader.find("[features]", 0);
@@ -92,7 +97,7 @@ fn dependency(reader: &Reader, table: &str, name: &str, details: &Value) -> Decl
     let version = details.as_str().or(details["version"].as_str()).unwrap_or_default();
     let purpose = match () {
         _ if details["optional"] == true => Purpose::Optional,
-        _ if details["features"].is_array() || version.starts_with(['=', '<']) => Purpose::Configures,
+        _ if details["features"].is_array() || version.contains(['=', '<', '>', '~']) => Purpose::Configures,
         _ if table.starts_with("dev") => Purpose::Development,
         _ => Purpose::Runtime,
     };
@@ -108,8 +113,14 @@ fn dependency(reader: &Reader, table: &str, name: &str, details: &Value) -> Decl
         }
     }
     let declared = reader.declare(name, 0, purpose);
-    Declared { line: place.unwrap_or(declared.line), ..declared }
-        .allowing(Some(version).filter(|it| !it.is_empty()))
+    Declared {
+        line: place.unwrap_or(declared.line),
+        alias_of: details["package"].as_str().map(str::to_owned),
+        inherits: details["workspace"] == true,
+        drops_defaults: details["default-features"] == false || details["default_features"] == false,
+        ..declared
+    }
+    .allowing(Some(version).filter(|it| !it.is_empty()))
 }
 
 fn renames(table: &Value) -> impl Iterator<Item = (String, String)> {
@@ -124,6 +135,7 @@ fn targets(document: &Value) -> CargoFields {
         library_name: library["name"].as_str().map(str::to_owned),
         library_path: Some(library["path"].as_str().unwrap_or("src/lib.rs").to_owned()),
         is_loaded: library["proc-macro"] == true || kinds.any(|kind| !matches!(kind, "lib" | "rlib")),
+        links: package["links"].as_str().map(str::to_owned),
         roots: vec![("src/main.rs".to_owned(), Role::Production)],
         ..CargoFields::default()
     };

@@ -17,6 +17,7 @@ pub fn is_lockfile(name: &str) -> bool {
             | "npm-shrinkwrap.json"
             | "pnpm-lock.yaml"
             | "yarn.lock"
+            | "bun.lock"
             | "uv.lock"
             | "poetry.lock"
             | "Cargo.lock"
@@ -31,6 +32,8 @@ pub struct Lockfile {
     pub manager: &'static str,
     pub name: String,
     pub packages: FxHashMap<Name, Locked>,
+    /// Its manager neither records peers nor installs them, as Yarn 1 and npm 6 do not.
+    pub omits_peers: bool,
     /// Empty unless they were asked for.
     pub pins: Pins,
 }
@@ -49,6 +52,7 @@ impl Lockfile {
         let (ecosystem, manager) = match name {
             "pnpm-lock.yaml" => (Ecosystem::Npm, "pnpm"),
             "yarn.lock" => (Ecosystem::Npm, "yarn"),
+            "bun.lock" => (Ecosystem::Npm, "bun"),
             "uv.lock" => (Ecosystem::Pypi, "uv"),
             "poetry.lock" => (Ecosystem::Pypi, "poetry"),
             "Cargo.lock" => (Ecosystem::Cargo, "cargo"),
@@ -60,6 +64,7 @@ impl Lockfile {
             manager,
             name: name.to_owned(),
             packages: FxHashMap::default(),
+            omits_peers: false,
             pins: Pins::default(),
         };
         let mut pins = with_pins.then(Pins::default);
@@ -70,7 +75,9 @@ impl Lockfile {
                 lockfile.read_npm(&document);
                 pins.iter_mut().for_each(|it| it.read_npm(&document));
             }
+            "bun" => lockfile.read_bun(&json::parse(text)?),
             "yarn" if !text.contains("__metadata:") => {
+                lockfile.omits_peers = true;
                 lockfile.read_classic_yarn(text);
                 pins.iter_mut().for_each(|it| it.read_classic_yarn(text));
             }
@@ -122,10 +129,33 @@ impl Lockfile {
     }
 
     fn read_npm(&mut self, document: &Value) {
+        self.omits_peers = document["lockfileVersion"] == 1;
+        if self.omits_peers {
+            self.read_nested_npm(document);
+        }
         for (path, entry) in json::fields(&document["packages"]) {
             if let Some((_, name)) = path.rsplit_once("node_modules/") {
                 self.add(name, |table| json::fields(&entry[table]).map(|(key, _)| key));
             }
+        }
+    }
+
+    /// npm 6 nests the packages that it could not hoist.
+    fn read_nested_npm(&mut self, holder: &Value) {
+        for (name, entry) in json::fields(&holder["dependencies"]) {
+            let needs = json::fields(&entry["requires"]).map(|(need, _)| Name::from(need));
+            self.packages.entry(name.into()).or_default().requires.extend(needs);
+            self.read_nested_npm(entry);
+        }
+    }
+
+    /// Each entry is a list: `name@version`, and somewhere after that the package's manifest.
+    fn read_bun(&mut self, document: &Value) {
+        for (_, entry) in json::fields(&document["packages"]) {
+            let Some(name) = entry[0].as_str().and_then(versioned_name) else { continue };
+            let details =
+                entry.as_array().into_iter().flatten().find(|it| it.is_object()).unwrap_or(&Value::Null);
+            self.add(name, |table| json::fields(&details[table]).map(|(key, _)| key));
         }
     }
 
@@ -207,6 +237,11 @@ mod tests {
                 "# yarn lockfile v1\n\n\"a@^1\", a@1:\n  version \"1\"\n  dependencies:\n    b \"^1\"\n",
             ),
             ("yarn.lock", "__metadata:\n  version: 8\n\"a@npm:^1\":\n  dependencies:\n    b: \"npm:1\"\n"),
+            (
+                "package-lock.json",
+                r#"{"lockfileVersion": 1, "dependencies": {"a": {"requires": {"b": "1"}}}}"#,
+            ),
+            ("bun.lock", r#"{"packages": {"a": ["a@1.0.0", "", {"dependencies": {"b": "1"}}, ""],}}"#),
             ("pnpm-lock.yaml", "snapshots:\n  a@1.0.0(c@2.0.0):\n    dependencies:\n      b: 1.0.0\n"),
             ("uv.lock", "[[package]]\nname = \"a\"\ndependencies = [{ name = \"b\" }]\n"),
             ("poetry.lock", "[[package]]\nname = \"A\"\n[package.dependencies]\nB = \"*\"\n"),

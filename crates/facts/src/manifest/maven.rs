@@ -22,6 +22,31 @@ const DESCRIPTIVE: &[&str] = &[
     "scm",
     "url",
 ];
+/// Words in the name, the goal or the phase of a plugin that writes source code.
+const SIGNS_OF_GENERATING: &[&str] = &[
+    "antlr",
+    "avro",
+    "codegen",
+    "generate-sources",
+    "generate-test-sources",
+    "generator",
+    "graphql",
+    "javacc",
+    "jaxb",
+    "jaxws",
+    "jflex",
+    "jooq",
+    "jsonschema2",
+    "modello",
+    "openapi",
+    "protobuf",
+    "protoc",
+    "swagger",
+    "thrift",
+    "wsdl",
+    "xjc",
+    "xtend",
+];
 const SIGNS_OF_PUBLISHING: &[&str] = &["distributionManagement", "licenses", "scm"];
 
 pub fn parse_pom(reader: &mut Reader) -> Result<Manifest, Problem> {
@@ -54,10 +79,25 @@ pub fn parse_pom(reader: &mut Reader) -> Result<Manifest, Problem> {
     let inherited = child(project, "properties").and_then(|it| value(it, "maven.deploy.skip"));
     manifest.private_members = inherited.map(|skip| skip == "true");
 
+    manifest.is_parent = value(project, "packaging") == Some("pom");
+    let mut all_plugins = project.descendants().filter(|it| it.has_tag_name("plugin"));
+    manifest.generator =
+        all_plugins.find(generates).and_then(|it| value(it, "artifactId")).map(str::to_owned);
+
     for section in project.children().filter(|it| !DESCRIPTIVE.contains(&it.tag_name().name())) {
         read_element(reader, section, &mut manifest);
     }
     Ok(manifest)
+}
+
+fn generates(plugin: &Node) -> bool {
+    let labels =
+        plugin.descendants().filter(|it| matches!(it.tag_name().name(), "artifactId" | "goal" | "phase"));
+    labels.filter_map(|it| it.text()).any(|it| it.trim() == "generate" || shows_generating(it))
+}
+
+fn shows_generating(text: &str) -> bool {
+    SIGNS_OF_GENERATING.iter().any(|sign| text.contains(sign))
 }
 
 fn read_element(reader: &mut Reader, element: Node, manifest: &mut Manifest) {
@@ -104,13 +144,15 @@ pub fn parse_gradle(reader: &mut Reader) -> Manifest {
     let script = reader.out.text;
     let mut manifest =
         Manifest { defines_package: true, importable: true, ..Manifest::new(Ecosystem::Maven) };
-    let applies = |id: &str| {
-        let is_plugin =
-            |line: &str| ["id", "apply plugin"].iter().any(|verb| line.contains(verb)) || line == id;
-        script.lines().map(str::trim).any(|line| {
-            is_plugin(line) && !line.contains("false") && text::words(line).any(|word| word == id)
-        })
+    let is_plugin = |line: &&str| {
+        ["id", "apply", "alias"].iter().any(|verb| line.contains(verb)) || text::is_identifier(line)
     };
+    let plugins = || {
+        let lines = script.lines().map(str::trim).filter(is_plugin);
+        lines.filter(|line| !line.contains("false") && !line.starts_with("//")).flat_map(text::words)
+    };
+    let applies = |id: &str| plugins().any(|word| word == id);
+    manifest.generator = plugins().find(|it| !it.contains(':') && shows_generating(it)).map(str::to_owned);
     let applications = ["application", "war", "com.android.application", "org.springframework.boot"];
     manifest.private = applications.into_iter().any(applies) && !script.contains("ublish");
     // Classes that are taken from another project come without what they depend on.

@@ -35,8 +35,14 @@ pub struct Manifest {
     /// What it tells the members that do.
     pub private_members: Option<bool>,
     pub dependencies: Vec<Declared>,
+    /// The declarations that the members of its workspace can inherit.
+    pub shared: Vec<Declared>,
     /// Patterns for the packages whose version it forces on the whole workspace.
     pub overridden: Vec<String>,
+    /// It only hands its dependencies on, to its modules or its users.
+    pub is_parent: bool,
+    /// A plugin of its build that writes source code.
+    pub generator: Option<String>,
     pub npm: NpmFields,
     pub cargo: CargoFields,
 }
@@ -52,11 +58,27 @@ pub struct Declared {
     pub range: Option<String>,
     /// It is needed only on some platforms or versions.
     pub is_conditional: bool,
+    /// The package that it stands for, if that has another name.
+    pub alias_of: Option<String>,
+    /// It takes its settings from the workspace.
+    pub inherits: bool,
+    /// It switches off the features that its package has by default.
+    pub drops_defaults: bool,
 }
 
 impl Declared {
     fn new(name: &str, line: u32, purpose: Purpose) -> Self {
-        Self { name: name.to_owned(), group: None, line, purpose, range: None, is_conditional: false }
+        Self {
+            name: name.to_owned(),
+            group: None,
+            line,
+            purpose,
+            range: None,
+            is_conditional: false,
+            alias_of: None,
+            inherits: false,
+            drops_defaults: false,
+        }
     }
 
     fn allowing(self, range: Option<&str>) -> Self {
@@ -80,6 +102,13 @@ pub enum Purpose {
     Loaded,
 }
 
+impl Purpose {
+    /// It is there to be imported, and for no other reason that the manifest shows.
+    pub fn is_plain(self) -> bool {
+        matches!(self, Self::Runtime | Self::Development)
+    }
+}
+
 impl Manifest {
     fn new(ecosystem: Ecosystem) -> Self {
         Self {
@@ -91,7 +120,10 @@ impl Manifest {
             inherits_privacy: false,
             private_members: None,
             dependencies: Vec::new(),
+            shared: Vec::new(),
             overridden: Vec::new(),
+            is_parent: false,
+            generator: None,
             npm: NpmFields::default(),
             cargo: CargoFields::default(),
         }

@@ -3,7 +3,7 @@
 use arrears_model::Ecosystem;
 use serde_json::Value;
 
-use super::{Manifest, Purpose, Reader, json};
+use super::{Declared, Manifest, Purpose, Reader, json};
 use crate::text::{command, settings};
 use crate::unit::{Form, Problem};
 
@@ -74,10 +74,10 @@ pub fn parse(reader: &mut Reader) -> Result<Manifest, Problem> {
     for (key, value) in json::fields(&document) {
         let section = reader.find(&format!("\"{key}\""), 0);
         if let Some(&(_, purpose)) = DEPENDENCY_TABLES.iter().find(|(table, _)| *table == key) {
-            manifest.dependencies.extend(
-                json::fields(value)
-                    .map(|(name, range)| reader.declare(name, section, purpose).allowing(range.as_str())),
-            );
+            manifest.dependencies.extend(json::fields(value).map(|(name, range)| Declared {
+                alias_of: range.as_str().and_then(aliased),
+                ..reader.declare(name, section, purpose).allowing(range.as_str())
+            }));
         } else if key == "scripts" {
             json::strings(value).for_each(|script| reader.scan(script, section, command::scan));
         } else if !NOT_SETTINGS.contains(&key) && !MAIN_FIELDS.contains(&key) {
@@ -96,6 +96,13 @@ pub fn parse(reader: &mut Reader) -> Result<Manifest, Problem> {
     Ok(manifest)
 }
 
+/// The package in `npm:theirs@1`.
+fn aliased(range: &str) -> Option<String> {
+    let target = range.strip_prefix("npm:").or(range.strip_prefix("workspace:"))?;
+    let end = target.get(1..)?.find('@').map_or(target.len(), |at| at + 1);
+    target.starts_with(|it: char| it == '@' || it.is_alphabetic()).then(|| target[..end].into())
+}
+
 fn fields(document: &Value, name: Option<&str>) -> NpmFields {
     let pairs = |map: &Value, lone_key: &str| -> Vec<(String, String)> {
         let is_map = json::fields(map).any(|(key, _)| lone_key != "." || key.starts_with('.'));
@@ -105,8 +112,11 @@ fn fields(document: &Value, name: Option<&str>) -> NpmFields {
             .flat_map(|(key, to)| json::strings(to).map(move |to| (key.to_owned(), to.to_owned())))
             .collect()
     };
-    let mut exports = Vec::new();
+    let (mut exports, mut imports, mut bins) = (Vec::new(), Vec::new(), Vec::new());
+    // pnpm and Yarn put these fields in the place of the others when they pack.
     for fields in [document, &document["publishConfig"]] {
+        imports.extend(pairs(&fields["imports"], ""));
+        bins.extend(pairs(&fields["bin"], name.and_then(|name| name.rsplit('/').next()).unwrap_or_default()));
         exports.extend(pairs(&fields["exports"], "."));
         let mains =
             MAIN_FIELDS.iter().chain(&["browser", "react-native"]).filter_map(|field| fields[field].as_str());
@@ -115,8 +125,8 @@ fn fields(document: &Value, name: Option<&str>) -> NpmFields {
     NpmFields {
         exports,
         is_sealed: !document["exports"].is_null(),
-        imports: pairs(&document["imports"], ""),
-        bins: pairs(&document["bin"], name.and_then(|name| name.rsplit('/').next()).unwrap_or_default()),
+        imports,
+        bins,
         scripts: json::fields(&document["scripts"]).map(|(name, _)| name.to_owned()).collect(),
     }
 }

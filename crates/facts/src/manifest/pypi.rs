@@ -138,14 +138,25 @@ pub fn parse_toml(reader: &mut Reader) -> Result<Manifest, Problem> {
         text::words(target).take(1).for_each(|target| reader.mention(target, 0, Form::EntryPoint));
     }
     scan_settings(reader, &document["build-system"]["build-backend"], 0);
+    scan_settings(reader, &poetry["build"], reader.find("build", reader.find("poetry", 0)));
     scan_settings(reader, &document["scripts"], 0);
     for (name, table) in json::fields(tool).filter(|(name, _)| *name != "poetry") {
         let section = reader.find(name, reader.find("tool", 0));
         reader.mention(name, section, Form::Package);
         let loading = match name {
             "setuptools" => vec![&table["dynamic"], &table["cmdclass"], &table["script-files"]],
-            "hatch" => vec![&table["version"], &table["envs"], &table["build"]["hooks"], &table["metadata"]],
-            "pdm" => vec![&table["version"], &table["scripts"]],
+            "hatch" => vec![&table["version"], &table["envs"], &table["build"]["hooks"], &table["metadata"]]
+                .into_iter()
+                .chain(
+                    json::fields(&table["build"]["targets"]).flat_map(|(_, it)| [&it["hooks"], &it["path"]]),
+                )
+                .collect(),
+            "pdm" => vec![
+                &table["version"],
+                &table["scripts"],
+                &table["build"]["custom-hook"],
+                &table["build"]["setup-script"],
+            ],
             _ if SELECTING_TOOLS.contains(&name) => vec![&table["plugins"], &table["run"]["plugins"]],
             _ => vec![table],
         };

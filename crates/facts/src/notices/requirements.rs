@@ -121,6 +121,8 @@ fn is_member(
     };
     match lockfile.manager {
         _ if manifest.ecosystem == Ecosystem::Pypi && paths::file_name(path) != "pyproject.toml" => false,
+        // Its versions are not read.
+        "bun" => false,
         _ if inside.is_empty() => true,
         "npm" | "pnpm" => lockfile.pins.importers.contains_key(inside),
         "yarn" => {

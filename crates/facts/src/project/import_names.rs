@@ -7,8 +7,12 @@ use super::{DependencyInfo, Project};
 impl Project<'_> {
     /// The names under which code may import a dependency.
     pub fn import_names(&self, dependency: &DependencyInfo) -> Vec<Name> {
-        let key = dependency.key;
-        let names: Vec<String> = match self.package(dependency.package).ecosystem {
+        self.names_of(self.package(dependency.package).ecosystem, dependency.key, &dependency.name)
+    }
+
+    /// The same for any package, given its name as the registry compares it and as it is written.
+    pub fn names_of(&self, ecosystem: Ecosystem, key: Name, written: &str) -> Vec<Name> {
+        let names: Vec<String> = match ecosystem {
             // `@types/babel__core` describes `@babel/core`.
             Ecosystem::Npm => match key.strip_prefix("@types/") {
                 Some(described) if described.contains("__") => {
@@ -38,8 +42,7 @@ impl Project<'_> {
                         ["python-", "django-", "py"].iter().find_map(|prefix| key.strip_prefix(prefix));
                     let guesses =
                         [Some(key.as_str()), bare, key.strip_suffix("-python"), key.strip_suffix("-py")];
-                    let dotted =
-                        dependency.name.split_once('.').map(|(namespace, _)| namespace.to_lowercase());
+                    let dotted = written.split_once('.').map(|(namespace, _)| namespace.to_lowercase());
                     guesses
                         .into_iter()
                         .flatten()

@@ -11,7 +11,7 @@ use arrears_model::{DependencyId, Ecosystem, FileId, Language, Name, PackageId, 
 use rustc_hash::FxHashMap;
 
 use crate::knowledge::{Framework, Knowledge};
-use crate::manifest::{CargoFields, Lockfile, Manifest, NpmFields, Purpose};
+use crate::manifest::{CargoFields, Declared, Lockfile, Manifest, NpmFields, Purpose};
 use crate::read::Source;
 use crate::tree::Tree;
 
@@ -35,6 +35,10 @@ pub struct PackageInfo<'a> {
     pub library: bool,
     /// The same, once the settings have had their say.
     pub published: bool,
+    /// It only hands its dependencies on, to its modules or its users.
+    pub is_parent: bool,
+    /// A plugin of its build that writes source code.
+    pub generator: Option<String>,
     pub npm: NpmFields,
     pub cargo: CargoFields,
     pub frameworks: Vec<&'a Framework>,
@@ -53,6 +57,15 @@ pub struct DependencyInfo {
     pub purpose: Purpose,
     /// The package that it stands for, as in `"ours": "npm:theirs@1"`.
     pub alias_of: Option<Name>,
+    /// It switches off the features that its package has by default.
+    pub drops_defaults: bool,
+}
+
+impl DependencyInfo {
+    /// The name that a lockfile may know it by.
+    pub fn real_name(&self) -> Name {
+        self.alias_of.unwrap_or(self.key)
+    }
 }
 
 pub fn ecosystem_of(language: Language) -> Ecosystem {
@@ -90,7 +103,12 @@ impl<'a> Project<'a> {
             let package = project
                 .package_at(manifest.ecosystem, folder)
                 .unwrap_or_else(|| project.add(manifest.ecosystem, folder));
-            project.declare(package, file, manifest);
+            let around =
+                project.enclosing(manifest.ecosystem, file).filter_map(|it| project.package(it).manifest);
+            let shared = around
+                .filter_map(|it| Some(&sources[it.index()].manifest.as_ref()?.shared))
+                .find(|it| !it.is_empty());
+            project.declare(package, file, manifest, shared.map_or(&[], Vec::as_slice));
         }
         for (_, path, source) in files() {
             // A manifest that cannot be read may well publish its package.
@@ -169,6 +187,8 @@ impl<'a> Project<'a> {
                 manifest: None,
                 library: false,
                 published: false,
+                is_parent: false,
+                generator: None,
                 npm: NpmFields::default(),
                 cargo: CargoFields::default(),
                 frameworks: Vec::new(),
@@ -184,6 +204,7 @@ impl<'a> Project<'a> {
         package.manifest.get_or_insert(file);
         (package.npm, package.cargo) = (manifest.npm.clone(), manifest.cargo.clone());
         package.library |= manifest.importable;
+        (package.is_parent, package.generator) = (manifest.is_parent, manifest.generator.clone());
         manifest.name.iter().for_each(|name| package.name.clone_from(name));
         // With no `main`, Node looks for this file.
         if manifest.ecosystem == Ecosystem::Npm
@@ -195,33 +216,42 @@ impl<'a> Project<'a> {
         }
     }
 
-    fn declare(&mut self, package: PackageId, file: FileId, manifest: &Manifest) {
+    /// `shared` are the declarations of the workspace around it.
+    fn declare(&mut self, package: PackageId, file: FileId, manifest: &Manifest, shared: &[Declared]) {
         for declared in &manifest.dependencies {
             let key = match manifest.ecosystem {
                 Ecosystem::Pypi => Name::from(&spelling::distribution(&declared.name)),
                 _ if let Some(group) = &declared.group => Name::from(&format!("{group}:{}", declared.name)),
                 _ => Name::from(&declared.name),
             };
+            let source =
+                shared.iter().find(|it| declared.inherits && it.name == declared.name).unwrap_or(declared);
+            let purpose = if declared.purpose.is_plain() && !source.purpose.is_plain() {
+                source.purpose
+            } else {
+                declared.purpose
+            };
             let namesakes = self.by_name.entry((manifest.ecosystem, key)).or_default();
-            match namesakes.iter().find(|it| self.dependencies[it.index()].manifest == file) {
-                Some(earlier) if declared.purpose == Purpose::Peer => {
-                    self.dependencies[earlier.index()].purpose = Purpose::Peer
+            if let Some(earlier) = namesakes.iter().find(|it| self.dependencies[it.index()].manifest == file)
+            {
+                // They are removed together, so a reason to keep one is a reason to keep all.
+                let earlier = &mut self.dependencies[earlier.index()];
+                if purpose == Purpose::Peer || earlier.purpose.is_plain() && !purpose.is_plain() {
+                    earlier.purpose = purpose;
                 }
-                Some(_) => {}
-                None => {
-                    namesakes.push(DependencyId::new(self.dependencies.len()));
-                    let (name, line, purpose) = (Name::from(&declared.name), declared.line, declared.purpose);
-                    self.dependencies.push(DependencyInfo {
-                        name,
-                        key,
-                        package,
-                        manifest: file,
-                        line,
-                        purpose,
-                        alias_of: declared.range.as_deref().and_then(aliased),
-                    });
-                }
+                continue;
             }
+            namesakes.push(DependencyId::new(self.dependencies.len()));
+            self.dependencies.push(DependencyInfo {
+                name: Name::from(&declared.name),
+                key,
+                package,
+                manifest: file,
+                line: declared.line,
+                purpose,
+                alias_of: source.alias_of.as_ref().map(Name::from),
+                drops_defaults: source.drops_defaults,
+            });
         }
     }
 
@@ -236,10 +266,4 @@ impl<'a> Project<'a> {
             }
         }
     }
-}
-
-fn aliased(range: &str) -> Option<Name> {
-    let target = range.strip_prefix("npm:").or(range.strip_prefix("workspace:"))?;
-    let end = target.get(1..)?.find('@').map_or(target.len(), |at| at + 1);
-    target.starts_with(|it: char| it == '@' || it.is_alphabetic()).then(|| target[..end].into())
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, PoisonError, RwLock};
 
-use arrears_model::{FileId, Language, paths};
+use arrears_model::{FileId, Language, Name, paths};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -71,6 +71,12 @@ impl<'a> Resolver<'a> {
         let as_folder =
             || self.tree.folder(path).map(|folder| Module::Folder(folder.into())).into_iter().collect();
         self.files.get(path).cloned().unwrap_or_else(as_folder)
+    }
+
+    /// A module that the build compiles from another language, or writes the version into.
+    fn is_built_module(&self, path: &str) -> bool {
+        BUILT_EXTENSIONS.iter().any(|extension| self.tree.file(&format!("{path}.{extension}")).is_some())
+            || paths::file_name(path).contains("version")
     }
 
     fn relative_path(&self, from: FileId, specifier: &str) -> Option<String> {
@@ -152,14 +158,8 @@ impl Resolve for Resolver<'_> {
         if specifier.starts_with('.') {
             let path = self.relative_path(from, specifier).unwrap_or_default();
             let modules = self.modules_at(&path);
-            let is_built = || {
-                BUILT_EXTENSIONS
-                    .iter()
-                    .any(|extension| self.tree.file(&format!("{path}.{extension}")).is_some())
-                    || paths::file_name(&path).contains("version")
-            };
             return Resolution {
-                missing: modules.is_empty() && !is_built(),
+                missing: modules.is_empty() && !self.is_built_module(&path),
                 modules,
                 ..Resolution::default()
             };
@@ -172,6 +172,25 @@ impl Resolve for Resolver<'_> {
             package: (!is_standard(top)).then(|| specifier.into()),
             missing: false,
         }
+    }
+
+    fn expected_paths(&self, from: FileId, specifier: &str, taken: Option<Name>) -> Vec<String> {
+        let found = self.resolve(from, specifier).modules;
+        let modules: Vec<String> = if !found.is_empty() {
+            let packages = found.iter().filter_map(|&it| self.package_folder(it));
+            packages.filter_map(|it| paths::join(it, &taken?)).collect()
+        } else if specifier.starts_with('.') {
+            Vec::from_iter(self.relative_path(from, specifier))
+        } else {
+            let top = specifier.split('.').next().unwrap_or_default();
+            let around = paths::ancestors(self.tree.folder_of(from)).filter(|it| !self.is_package(it));
+            let sources = around.clone().filter_map(|it| self.tree.folder(&paths::join(it, "src")?));
+            let roots = self.homes.get(top).into_iter().flatten().copied().chain(around).chain(sources);
+            let modules = roots.filter_map(|root| paths::join(root, &specifier.replace('.', "/")));
+            modules.flat_map(|it| taken.map(|name| format!("{it}/{name}")).into_iter().chain([it])).collect()
+        };
+        let written = modules.into_iter().filter(|it| !self.is_built_module(it));
+        written.flat_map(|it| [format!("{it}.py"), format!("{it}/__init__.py")]).collect()
     }
 
     fn matching(&self, from: FileId, specifier: Computed) -> Vec<FileId> {

@@ -177,6 +177,18 @@ impl<'a> ModuleTree<'a> {
         }
     }
 
+    /// Where the file of a link would stand.
+    pub fn expected_paths(&self, file: FileId, link: Link) -> Vec<String> {
+        let (folder, names) = match link {
+            Link::Module(name) => (self.folder(file), vec![format!("{name}.rs"), format!("{name}/mod.rs")]),
+            Link::Path(path) | Link::Include(path) => {
+                (self.project.tree.folder_of(file), vec![path.to_owned()])
+            }
+            Link::Documentation(_) => return Vec::new(),
+        };
+        names.iter().filter_map(|it| paths::join(folder, it)).collect()
+    }
+
     /// `None` for a file that no crate compiles.
     pub fn place(&self, file: FileId) -> Option<&Place> {
         self.places.get(&file)

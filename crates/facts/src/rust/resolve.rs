@@ -211,6 +211,10 @@ impl Resolve for Resolver<'_> {
         resolution
     }
 
+    fn expected_paths(&self, from: FileId, specifier: &str, _: Option<Name>) -> Vec<String> {
+        Link::parse(specifier).map(|link| self.modules.expected_paths(from, link)).unwrap_or_default()
+    }
+
     fn stars_can_replace(&self) -> bool {
         true
     }

@@ -1,7 +1,7 @@
 //! Listing the working tree.
 //!
 //! A `.gitignore` is opened only once a listing has shown it to be a plain file: a named pipe would never end,
-//! and a link could lead anywhere. A user's own ignore rules are left out, so that everyone gets the same result.
+//! and a link could lead anywhere.
 
 use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
@@ -18,6 +18,8 @@ enum Found {
     /// With where it leads, if that is inside the repository.
     Link(String, Option<String>),
     NestedRepository(String),
+    IgnoredFile(Listed),
+    IgnoredFolder(String),
     Gap(Gap),
 }
 
@@ -58,10 +60,12 @@ impl Snapshot {
                     snapshot.link_targets.extend(target);
                 }
                 Found::NestedRepository(folder) => snapshot.nested_repositories.push(folder),
+                Found::IgnoredFile(file) => snapshot.ignored_files.push(file),
+                Found::IgnoredFolder(folder) => snapshot.ignored_folders.push(folder),
                 Found::Gap(gap) => snapshot.gaps.push(gap),
             }
         }
-        snapshot.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        snapshot.sort();
         snapshot.link_targets.sort_unstable();
         snapshot
     }
@@ -104,8 +108,14 @@ impl Walk<'_> {
                     found.push(Found::NestedRepository(folder.to_owned()))
                 }
                 _ if NEVER_LISTED.contains(&name.as_str()) => {}
-                _ if rules.as_ref().is_some_and(|it| it.ignore(&path, kind.is_dir())) => {}
-                _ if kind.is_file() => found.push(Found::File(Listed::new(path, entry.metadata().ok()))),
+                _ if rules.as_ref().is_some_and(|it| it.ignore(&path, kind.is_dir())) => {
+                    if kind.is_dir() {
+                        found.push(Found::IgnoredFolder(path));
+                    } else if kind.is_file() {
+                        found.push(Found::IgnoredFile(Listed::on_disk(path, entry.metadata().ok())));
+                    }
+                }
+                _ if kind.is_file() => found.push(Found::File(Listed::on_disk(path, entry.metadata().ok()))),
                 _ if kind.is_symlink() => found.push(Found::Link(path, self.target_of(&entry.path()))),
                 _ if kind.is_dir() => {
                     let (place, rules) = (entry.path(), rules.clone());

@@ -82,6 +82,12 @@ pub fn search(text: &str, style: Style) -> Unit {
     Unit { traits: FileTraits::SEARCHED, ..builder.finish() }
 }
 
+/// The stretches of text in binary data, one on each line. Shorter ones arise by chance.
+pub fn printable(bytes: &[u8]) -> String {
+    let runs = bytes.split(|it| !it.is_ascii_graphic() && !it.is_ascii_whitespace());
+    runs.filter(|it| it.len() >= 8).flat_map(|it| [str::from_utf8(it).unwrap_or_default(), "\n"]).collect()
+}
+
 /// Finds what a string literal in source code may name. A sentence names nothing.
 pub fn string_literal<'a>(value: &'a str, sink: Sink<'_, 'a>) {
     let value = value.trim();

@@ -3,7 +3,7 @@
 //! A bundler's resolver picks one file for one platform and one set of conditions. Liveness needs
 //! every file that any build could pick, and the source behind output that was never built.
 
-use arrears_model::{Ecosystem, FileId, Language, PackageId, paths};
+use arrears_model::{Ecosystem, FileId, Language, Name, PackageId, paths};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -11,18 +11,21 @@ use super::tsconfig::{TsConfig, substitute};
 use crate::classify::language_of;
 use crate::knowledge::glob;
 use crate::project::Project;
+use crate::read::Source;
 use crate::resolver::{Module, Resolution, Resolve};
 use crate::unit::Computed;
 
 /// `button.ios.tsx` answers to `./button`.
 const PLATFORMS: &[&str] =
     &["ios", "android", "native", "web", "macos", "windows", "browser", "node", "electron", "d"];
+const ASSETS: &[&str] = &["json", "css", "scss", "less", "svg", "png", "wasm", "node", "txt", "md", "html"];
 const SOURCE_FOLDERS: &[&str] = &["src", "", "source", "lib"];
 
 type Files = SmallVec<[FileId; 2]>;
 
 pub struct Resolver<'a> {
     project: &'a Project<'a>,
+    sources: &'a [Source],
     /// Source files by their path without extension or platform.
     by_module: FxHashMap<&'a str, Files>,
     /// Those module paths by their last name, an `index` going by its folder.
@@ -33,9 +36,14 @@ pub struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(project: &'a Project<'a>, configs: &FxHashMap<FileId, TsConfig>) -> Self {
+    pub fn new(
+        project: &'a Project<'a>,
+        sources: &'a [Source],
+        configs: &FxHashMap<FileId, TsConfig>,
+    ) -> Self {
         let mut resolver = Self {
             project,
+            sources,
             by_module: FxHashMap::default(),
             by_last_name: FxHashMap::default(),
             by_package_name: FxHashMap::default(),
@@ -110,8 +118,10 @@ impl<'a> Resolver<'a> {
     /// The files at a path, or else the source that a build turns into it.
     pub fn sources_of(&self, path: &str) -> Files {
         let mut files = self.probe(path);
-        let is_output =
-            files.iter().all(|&file| self.project.tree.path(file).split('/').any(|part| part == "dist"));
+        let is_output = files.iter().all(|&file| {
+            self.sources[file.index()].is_ignored
+                || self.project.tree.path(file).split('/').any(|part| part == "dist")
+        });
         if is_output {
             files.extend(
                 self.unbuilt(path)
@@ -361,6 +371,32 @@ impl Resolve for Resolver<'_> {
             package: Some(name.into()),
             modules: files.into_iter().map(Module::File).collect(),
         }
+    }
+
+    fn expected_paths(&self, from: FileId, specifier: &str, _: Option<Name>) -> Vec<String> {
+        let mut modules = match specifier.starts_with('.') {
+            true => Vec::from_iter(paths::join(self.project.tree.folder_of(from), specifier)),
+            false => self.aliased(from, specifier),
+        };
+        let (name, subpath) = split_package(specifier);
+        let wanted = if subpath.is_empty() { ".".to_owned() } else { format!("./{subpath}") };
+        for package in
+            self.by_package_name.get(name).into_iter().flatten().map(|&it| self.project.package(it))
+        {
+            let targets =
+                package.npm.exports.iter().filter_map(|(it, target)| substitute(it, target, &wanted));
+            modules.extend(targets.filter_map(|target| paths::join(&package.root, &target)));
+        }
+        if modules.iter().any(|it| !self.sources_of(it).is_empty()) {
+            return Vec::new();
+        }
+        let is_asset = |it: &str| ASSETS.contains(&paths::extension(it.split('?').next().unwrap_or(it)));
+        let files = modules.iter().filter(|it| !is_asset(it)).flat_map(|module| {
+            let module =
+                if language_of(module).is_some() { paths::without_extension(module) } else { module };
+            [".ts", ".js", "/index.ts"].map(|end| format!("{module}{end}"))
+        });
+        files.collect()
     }
 
     fn matching(&self, from: FileId, specifier: Computed) -> Vec<FileId> {

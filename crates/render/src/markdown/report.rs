@@ -22,6 +22,7 @@ pub fn report(collection: &Collection, top: usize) -> String {
     let view = View {
         subject: phrases::subject(collection),
         summary: &collection.summary,
+        not_analysed: arrears_model::Unanalysed::sentence(&collection.summary.not_analysed),
         findings: Capped { shown: findings, more: collection.findings.len().saturating_sub(top) },
         no_findings: collection.findings.is_empty().then(|| phrases::no_findings(collection)),
         needs_measurement: section(Status::NeedsMeasurement),
@@ -44,6 +45,7 @@ type Section<'a> = Capped<Capped<ClaimView<'a>>>;
 struct View<'a> {
     subject: String,
     summary: &'a Summary,
+    not_analysed: Option<String>,
     findings: Capped<FindingView<'a>>,
     no_findings: Option<&'static str>,
     needs_measurement: Section<'a>,

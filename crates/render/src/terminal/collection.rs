@@ -1,7 +1,9 @@
 //! The result of `arrears collect`, on about one screen.
 
 use arrears_model::wording::{count, number};
-use arrears_model::{Action, Claim, Collection, Finding, Gap, Site, Status, Summary, Trial, TrialOutcome};
+use arrears_model::{
+    Action, Claim, Collection, Finding, Gap, Site, Status, Summary, Trial, TrialOutcome, Unanalysed,
+};
 
 use super::line::{Line, Screen, WIDTH};
 use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, command_output, heading, short_id};
@@ -19,6 +21,9 @@ pub fn collection(collection: &Collection, top: usize, report: Option<&str>) -> 
     let rows = if collection.findings.len().min(top) > 3 { 2 } else { 4 };
 
     summary(&mut screen, collection);
+    if let Some(sentence) = Unanalysed::sentence(&collection.summary.not_analysed) {
+        screen.wrapped(Line::styled(DOUBT, sentence), 2);
+    }
     findings(&mut screen, collection, top);
     collection.proof.iter().for_each(|trials| proof(&mut screen, trials, &collection.claims, rows));
     for section in [NEEDS_MEASUREMENT, RETAINED, UNVALIDATED] {

@@ -6,7 +6,7 @@ use arrears_analysis::Request;
 use arrears_facts::{Cache, Frameworks, Reading, Snapshot};
 use arrears_model::{
     Claim, Collection, Facts, FileTraits, Finding, Lead, Lens, Method, Settings, Sight, Sighting, Status,
-    Summary, Weights, Witnesses,
+    Summary, Unanalysed, Weights, Witnesses,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -89,7 +89,10 @@ pub(super) fn analyse(
 
     // Coverage matches only today's source.
     let earlier = Witnesses { consumers: options.witnesses.consumers.clone(), ..Witnesses::default() };
-    let facts_at = |commit| read(context, &snapshot_at(commit)?, &settings, &reading, &earlier);
+    let facts_at = |commit| {
+        let base = snapshot_at(commit)?.aligned_with(snapshot)?;
+        read(context, &base, &settings, &reading, &earlier)
+    };
     let baseline = options.scope.base.as_ref().map(facts_at).transpose()?.map(|before| {
         Baseline::new(&arrears_analysis::scout(&before, &request).validate().into_claims(), &before, &facts)
     });
@@ -224,6 +227,7 @@ fn summarise(facts: &Facts, findings: &[Finding], claims: &[Claim]) -> Summary {
         unvalidated: with_status(Status::Unvalidated),
         confirmed: with_status(Status::Finding),
         findings: findings.len(),
+        not_analysed: Unanalysed::in_project(facts),
     }
 }
 

@@ -12,7 +12,7 @@ use arrears_analysis::analyze::Intent;
 use arrears_analysis::prospect::Ground;
 use arrears_facts::{Frameworks, Git, Past, Reading, Snapshot};
 use arrears_model::{
-    Candidate, Comparison, Design, Facts, Focus, Frame, Friction, Move, Prospect, paths, wording,
+    Candidate, Comparison, Design, Facts, Focus, Frame, Friction, Move, Prospect, Unanalysed, paths, wording,
 };
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -94,6 +94,7 @@ pub fn prospect<'a>(
         Ok(facts) => Facts { history: history.ok(), ..facts },
         Err(error) => return stages.end(WORKFLOW, Err(Error::from(error).into())),
     };
+    Unanalysed::sentence(&Unanalysed::in_project(&facts)).inspect(|it| (context.warn)(it));
     context.progress.begin("Prospecting", None);
     let ground = Ground::new(&facts);
     let run_id = stages.run.id().unwrap_or("unsaved".to_owned());

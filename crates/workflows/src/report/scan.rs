@@ -6,8 +6,8 @@ use arrears_analysis::Request;
 use arrears_analysis::sensors::{self, Field};
 use arrears_facts::{Cache, Frameworks, Git, Past, Reading, Snapshot};
 use arrears_model::{
-    Detection, DetectionStatus, Facts, FileTraits, History, Lens, Settings, SignalKind, Status, paths,
-    wording,
+    Detection, DetectionStatus, Facts, FileTraits, History, Lens, Settings, SignalKind, Status, Unanalysed,
+    paths, wording,
 };
 
 use super::Config;
@@ -63,6 +63,7 @@ impl Scan {
         );
         let mut facts = Facts { history: history.ok(), ..facts? };
         collect::save(context, &cache);
+        warnings.extend(Unanalysed::sentence(&Unanalysed::in_project(&facts)));
 
         context.progress.begin("Sensing", None);
         let request = Request { lenses: Lens::ALL, keeps: &settings.keep, today: context.clock.today() };

@@ -79,7 +79,7 @@ impl Change {
         if changed.is_empty() {
             return Ok(Self { settings, after, uncommitted, ..Self::default() });
         }
-        let past = Snapshot::of_commit(git, base)?;
+        let past = Snapshot::of_commit(git, base)?.aligned_with(&present)?;
         let before = build(&past)?;
 
         context.progress.begin("Comparing", None);

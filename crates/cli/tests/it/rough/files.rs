@@ -84,14 +84,20 @@ fn a_long_chain_of_calls_is_followed_to_its_end() {
     assert_eq!((names.len(), names.iter().all(|it| it.starts_with("finding dead"))), (20_000, true));
 }
 
+/// It starts as text, and takes no room on the disk.
+fn write_huge(project: &Project, path: &str) {
+    project.write(path, "// Text.\n".repeat(200));
+    File::options().write(true).open(project.path(path)).unwrap().set_len(1 << 32).unwrap();
+}
+
 #[test]
 fn a_huge_file_is_a_gap_that_may_use_anything() {
     let project = Project::new(APP);
-    File::create(project.path("src/huge.js")).unwrap().set_len(1 << 32).unwrap();
+    write_huge(&project, "src/huge.js");
     let collection = project.json(&[]);
     assert!(
         rows(&collection["gaps"], &["file", "reason"])
-            .contains(&"src/huge.js larger than the limit of 16 MiB".to_owned())
+            .contains(&"src/huge.js larger than the limit of 256 MiB".to_owned())
     );
     assert_eq!(condemned(&collection), [""; 0]);
 }
@@ -164,9 +170,7 @@ fn each_huge_file_may_use_the_private_names_of_its_folder() {
     let project = Project::new(
         "-- go.mod --\nmodule shop\n-- main.go --\npackage main\nfunc main() {}\n-- a/own.go --\npackage a\nfunc one() {}\n-- b/own.go --\npackage b\nfunc other() {}\n",
     );
-    ["a/huge.go", "b/huge.go"]
-        .iter()
-        .for_each(|it| File::create(project.path(it)).unwrap().set_len(1 << 32).unwrap());
+    ["a/huge.go", "b/huge.go"].iter().for_each(|it| write_huge(&project, it));
     assert_eq!(condemned(&project.json(&[])), [""; 0]);
 }
 

@@ -1,5 +1,6 @@
 //! Odd repositories, odd files, and a machine that lets a run down.
 
+mod absent;
 mod files;
 mod mishaps;
 mod repositories;

@@ -15,7 +15,7 @@ fn with_history() -> Project {
     project
 }
 
-fn from(origin: &Project, arguments: &[&str]) -> Project {
+pub(super) fn from(origin: &Project, arguments: &[&str]) -> Project {
     let copy = Project::new("");
     let address = format!("file://{}", origin.path("").display());
     copy.git(&[&["clone", "--quiet"], arguments, &[&address, "."]].concat());
