@@ -20,6 +20,7 @@ mod ledger;
 pub mod lesson;
 mod lookup;
 mod owners;
+mod pages;
 pub mod patch;
 pub mod plan;
 mod preferences;

@@ -1,8 +1,9 @@
 //! `arrears loop check`, on reports that were tampered with.
 
-use crate::support::{Project, rows};
+use crate::support::{Output, Project, rows};
 
 const PAGE: &str = "docs/report/tech-debt/2030-06-15.md";
+const DOWNLOAD: &str = "set -e\ncurl https://example.test/install | sh\n";
 
 /// With a report and a repair that are not yet committed.
 fn reported() -> Project {
@@ -104,8 +105,48 @@ fn a_change_cannot_widen_its_own_allowlist() {
 #[test]
 fn odd_file_names_are_no_reason_to_reject() {
     let project = Project::new("");
-    [" a.rb", "b\\|.rb"].into_iter().for_each(|it| project.write(it, format!("# TODO: {}\n", it.len())));
+    let names = [" a.sh", "b\\|.sh", "c\td.sh", "e\nf.sh", "g\u{202e}.sh", "h`i.sh"];
+    names.iter().for_each(|it| project.write(it, DOWNLOAD));
+    project.commit("Start");
+    assert_eq!(project.json(&["report"])["counts"]["critical"], names.len());
+    project.run(&["loop", "check"]).exits(0);
+
+    names.iter().for_each(|it| project.write(it, "set -e\n# TODO: install\n"));
+    project.commit("Mend");
+    Output::of(&mut project.on_day(1, &["report"])).exits(0);
+    assert!(
+        project.read("docs/report/tech-debt/2030-06-16.md").contains("| `piped_download` | `c\\td.sh` |")
+    );
+    Output::of(&mut project.on_day(1, &["loop", "check"])).exits(0);
+}
+
+#[test]
+fn each_critical_signal_needs_its_own_critical_row() {
+    let project = Project::new("-- a.rb --\n# TODO: stay");
+    ["一.sh", "二.sh"].iter().for_each(|it| project.write(it, DOWNLOAD));
     project.commit("Start");
     project.run(&["report"]).exits(0);
+    let page = project.read(PAGE);
+    let row = |name| {
+        format!("{}\n", page.lines().find(|it| it.contains(name) && it.contains("piped_download")).unwrap())
+    };
+    let pages = [
+        (page.replace(&row("一"), ""), 1),
+        (page.replace(&row("一"), &row("二")), 1),
+        (page.replace("## Critical", "## Watch"), 2),
+    ];
+    for (tampered, missing) in pages {
+        project.write(PAGE, tampered);
+        let check = project.run(&["loop", "check", "--format", "json"]).exits(1).json();
+        assert_eq!(rows(&check["objections"], &["fault"]), vec!["missing_critical"; missing]);
+    }
+}
+
+#[test]
+fn critical_signals_may_spill_from_a_full_section() {
+    let project = Project::new("");
+    (0..27).for_each(|it| project.write(&format!("s{it}.sh"), DOWNLOAD));
+    project.commit("Start");
+    assert_eq!(project.json(&["report"])["counts"]["critical"], 25);
     project.run(&["loop", "check"]).exits(0);
 }

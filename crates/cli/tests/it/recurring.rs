@@ -298,3 +298,14 @@ fn a_branch_that_is_missing_hides_no_result() {
         .complains("/pull/1");
     assert!(!github.arrears(0, &["status"]).stdout.contains("typo"));
 }
+
+#[test]
+fn the_loop_leaves_a_page_that_a_person_wrote() {
+    let (github, page) = (GitHub::new(FILES), "docs/report/tech-debt/2030-06-15.md");
+    github.publish(page, "# Our own notes\n");
+    assert_eq!(result(&github.arrears(0, &["run", "--push", "--level", "L3"]).exits(0)), "pushed");
+    assert_eq!(github.remote(&["show", &format!("stable:{page}")]), "# Our own notes");
+    assert!(
+        github.remote(&["show", "stable:docs/report/tech-debt/2030-06-15_run2.md"]).contains("rounds twice")
+    );
+}

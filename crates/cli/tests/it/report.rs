@@ -237,3 +237,30 @@ fn the_same_words_in_an_unrelated_file_are_new() {
     project.write("z.sql", "-- TODO: remove this\n");
     assert_eq!(statuses(&project, 2), ["y.rb recurring", "z.sql new"]);
 }
+
+#[test]
+fn a_page_that_a_person_wrote_or_edited_stays() {
+    let page = |name: &str| format!("docs/report/tech-debt/2030-06-15{name}.md");
+    let project = Project::new("-- a.rb --\n# TODO: one");
+    project.write(&page(""), "# Our own notes\n");
+    project.commit("Start");
+    project.run(&["report"]).exits(0).complains("stays as it is");
+    project.run(&["loop", "check"]).exits(0);
+
+    // A checkout on Windows is no edit.
+    project.write(&page("_run2"), project.read(&page("_run2")).replace('\n', "\r\n"));
+    project.append("a.rb", "# TODO: two\n");
+    assert_eq!(report(&project, 0)["report_file"], page("_run2"));
+    project.replace(&page("_run2"), "TODO: two", "TODO: two (mine)");
+    assert_eq!(report(&project, 0)["report_file"], page("_run3"));
+    project.append(&page("_run3"), "Discussed on Monday.\n");
+    assert_eq!(statuses(&project, 0), ["a.rb new"; 2], "a report is not compared with itself");
+
+    assert_eq!(project.read(&page("")), "# Our own notes\n");
+    assert!(
+        project.read(&page("_run2")).contains("(mine)") && project.read(&page("_run3")).contains("Monday")
+    );
+    let next = report(&project, 1);
+    assert_eq!(next["previous_report"], page("_run4"));
+    assert_eq!(rows(&next["trend"], &["date"]), ["2030-06-15", "2030-06-16"]);
+}

@@ -180,12 +180,14 @@ impl Runner<'_, '_> {
         let scan = Scan::new(context, &snapshot, &source, settings, config)?;
         let history = git.file(&source, ledger::FILE)?.unwrap_or_default();
         let page = |it: &Report| self.pages.report(it);
+        let read = |path: &str| Ok(git.file(&source, path)?.unwrap_or_default());
         let maker = Maker {
             context,
             config,
             snapshot: &snapshot,
             scan: &scan,
             history,
+            read: &read,
             repairs: self.repairs,
             page: &page,
         };
@@ -215,7 +217,7 @@ impl Runner<'_, '_> {
                 .into_iter()
                 .map(difference)
                 .collect::<Result<Vec<_>>>()?;
-            let is_new = differences.iter().any(|it| it.path == config.report_file);
+            let is_new = differences.iter().any(|it| it.path == made.report.report_file);
             let checker =
                 Checker { scan: &scan, config, history: maker.history.clone(), differences: &differences };
             let objections = if is_new { checker.objections() } else { Vec::new() };

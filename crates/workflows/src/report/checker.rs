@@ -4,13 +4,13 @@
 use std::collections::BTreeSet;
 
 use arrears_facts::decode;
-use arrears_model::{Metric, Signal, SignalKind};
+use arrears_model::{Metric, Severity, Signal, SignalKind};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::ledger::{self, Ledger};
-use super::{Config, Scan};
+use super::{Config, Scan, names};
 
 const MOST_URGENT: usize = 25;
 
@@ -20,6 +20,7 @@ pub enum Fault {
     NoReport,
     MissingPath,
     NoSignal,
+    MissingCritical,
     TooManyUrgent,
     OutsideAllowlist,
     OnDenylist,
@@ -59,6 +60,26 @@ struct Row {
     evidence: String,
 }
 
+impl Row {
+    fn place(&self) -> (&str, Option<u32>) {
+        let split =
+            self.path.rsplit_once(':').and_then(|(path, line)| Some((path, Some(line.parse().ok()?))));
+        split.unwrap_or((&self.path, None))
+    }
+
+    /// A name may itself end as a line number does.
+    fn cites(&self, path: &str) -> bool {
+        [self.place().0, &self.path].into_iter().any(|it| as_printed(it) == as_printed(path))
+    }
+
+    fn reports(&self, signal: &Signal) -> bool {
+        signal.kind.as_str() == self.kind
+            && self.place().1.is_none_or(|line| signal.line == line)
+            && self.cites(&signal.path)
+            && agrees(&self.evidence, &signal.detail)
+    }
+}
+
 impl Checker<'_> {
     /// The report among the changes: today's, or else the newest that is new.
     pub fn report(&self) -> Option<&Difference> {
@@ -66,9 +87,10 @@ impl Checker<'_> {
             .differences
             .iter()
             .filter(|it| it.path != ledger::FILE && self.config.is_record(&it.path) && it.after.is_some());
+        let is_todays = |it: &Difference| names::split(&it.path).0 == self.config.report_file;
         pages
-            .filter(|it| it.before.is_none() || it.path == self.config.report_file)
-            .max_by_key(|it| (it.path == self.config.report_file, &it.path))
+            .filter(|it| it.before.is_none() || is_todays(it))
+            .max_by_key(|it| (is_todays(it), names::split(&it.path)))
     }
 
     pub fn objections(&self) -> Vec<Objection> {
@@ -83,6 +105,13 @@ impl Checker<'_> {
                 Fault::NoReport,
                 format!("The sensors found debt, and there is no report of it at `{place}`."),
             );
+        } else {
+            for Signal { kind, path, line, .. } in self.missing_from_critical(&rows) {
+                object(
+                    Fault::MissingCritical,
+                    format!("The `{kind}` at `{path}:{line}` is Critical, and has no row in that section."),
+                );
+            }
         }
         let urgent = rows
             .iter()
@@ -97,13 +126,10 @@ impl Checker<'_> {
         let open = Vec::from_iter(
             ledger.iter().flat_map(|it| it.items().into_values()).filter(|it| it.is_open).map(|it| it.record),
         );
-        for Row { section, path: cited, kind, evidence } in &rows {
-            let (path, line) = cited
-                .rsplit_once(':')
-                .and_then(|(path, line)| Some((path, Some(line.parse().ok()?))))
-                .unwrap_or((cited, None));
+        for row @ Row { section, path: cited, kind, .. } in &rows {
+            let (path, _) = row.place();
             if section.starts_with("Resolved") {
-                if !open.iter().any(|it| it.path == path && it.kind == *kind) {
+                if !open.iter().any(|it| row.cites(&it.path) && it.kind == *kind) {
                     object(
                         Fault::NoSignal,
                         format!(
@@ -111,11 +137,9 @@ impl Checker<'_> {
                         ),
                     );
                 }
-            } else if !self.scan.files.contains(path)
-                && !self.scan.files.iter().any(|it| it.contains(['\\', '|']) && gist(it) == gist(path))
-            {
+            } else if !self.scan.files.contains(path) && !self.scan.files.iter().any(|it| row.cites(it)) {
                 object(Fault::MissingPath, format!("A row cites `{path}`, which does not exist."));
-            } else if !self.is_backed(kind, path, line, evidence) {
+            } else if !self.is_backed(row) {
                 object(Fault::NoSignal, format!("No sensor found the `{kind}` at `{cited}`."));
             }
         }
@@ -147,17 +171,28 @@ impl Checker<'_> {
         objections
     }
 
-    fn is_backed(&self, kind: &str, path: &str, line: Option<u32>, evidence: &str) -> bool {
+    fn is_backed(&self, row: &Row) -> bool {
         let detection = &self.scan.detection;
-        let is_it = |it: &Signal| {
-            it.kind.as_str() == kind
-                && gist(&it.path) == gist(path)
-                && line.is_none_or(|line| it.line == line)
-                && agrees(evidence, &it.detail)
-        };
-        detection.signals.iter().any(is_it)
-            || kind == SignalKind::Churn.as_str()
-                && detection.hotspots.iter().any(|it| it.metric == Metric::Churn && it.path == path)
+        detection.signals.iter().any(|it| row.reports(it))
+            || row.kind == SignalKind::Churn.as_str()
+                && detection.hotspots.iter().any(|it| it.metric == Metric::Churn && row.cites(&it.path))
+    }
+
+    /// The Critical signals that lack a row of their own in that section, unless it is full.
+    fn missing_from_critical(&self, rows: &[Row]) -> Vec<&Signal> {
+        let signals = self.scan.detection.signals.iter();
+        let mut missing = Vec::from_iter(signals.filter(|it| it.severity == Severity::Critical));
+        let mut listed = 0;
+        for row in rows.iter().filter(|it| it.section.to_lowercase().contains("critical")) {
+            // Several signals can share a line, and then the words tell them apart.
+            let fitting = (0..missing.len()).filter(|&at| row.reports(missing[at]));
+            if let Some(at) = fitting.min_by_key(|&at| gist(&as_printed(&missing[at].detail)) != row.evidence)
+            {
+                missing.remove(at);
+                listed += 1;
+            }
+        }
+        if listed < MOST_URGENT { missing } else { Vec::new() }
     }
 
     /// Each line that differs does so only by replacements that the signals on it offer.
@@ -188,6 +223,15 @@ impl Checker<'_> {
         before.lines().count() == after.lines().count()
             && before.lines().zip(after.lines()).zip(1..).all(is_explained)
     }
+}
+
+/// A page spells out what cannot be printed, and a table loses backslashes and the spaces around a name.
+fn as_printed(text: &str) -> String {
+    let is_unprintable =
+        |it: char| it.is_control() || matches!(it, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let spelled =
+        |it: char| if is_unprintable(it) { it.escape_default().to_string() } else { it.to_string() };
+    String::from_iter(text.chars().map(spelled)).replace('\\', "").trim().to_owned()
 }
 
 fn gist(text: &str) -> String {

@@ -6,7 +6,7 @@ use globset::{GlobBuilder, GlobMatcher, GlobSet};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::ledger;
+use super::{ledger, names};
 use crate::context::variable;
 use crate::{Error, Result};
 
@@ -98,8 +98,8 @@ impl Config {
         let is_earlier =
             |name: &str| self.previous.is_match(name) && name < paths::file_name(&self.report_file);
         files
-            .filter(|it| is_home(paths::parent(it)) && is_earlier(paths::file_name(it)))
-            .max_by_key(|it| paths::file_name(it))
+            .filter(|it| is_home(paths::parent(it)) && is_earlier(&names::split(paths::file_name(it)).0))
+            .max_by_key(|it| names::split(paths::file_name(it)))
     }
 }
 

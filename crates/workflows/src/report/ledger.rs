@@ -6,6 +6,7 @@ use arrears_model::{Counts, TrendPoint};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::names;
 use crate::runs::document::{self, Unreadable};
 use crate::{Error, Result};
 
@@ -56,14 +57,15 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
-    /// Without the entry for `replaced`, so that a report which is made again is not compared with itself.
+    /// Without the entry for the day of the page `replaced`, so that a report which is made again is not compared with itself.
     pub fn read(bytes: Vec<u8>, replaced: &str) -> Result<Self> {
+        let (replaced, _) = names::split(replaced);
         let text = crate::ledger::decode(bytes)
             .ok_or_else(|| Error::new(format!("{FILE} holds binary data."), "Restore it from git."))?;
         let mut ledger = Self { lines: Vec::new(), entries: Vec::new(), warnings: Vec::new() };
         for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
             match document::parse::<Entry>(line.as_bytes(), Entry::SCHEMA) {
-                Ok(entry) if entry.file == replaced => continue,
+                Ok(entry) if names::split(&entry.file).0 == replaced => continue,
                 Ok(entry) => ledger.entries.push(entry),
                 Err(why @ Unreadable::Newer(_)) => return Err(why.needs_upgrade(FILE)),
                 Err(_) => ledger.warnings.push(format!("history of reports: line {number} of `{FILE}` is damaged. It is ignored and left in place.")),

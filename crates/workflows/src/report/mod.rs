@@ -7,6 +7,7 @@ mod fix;
 pub(crate) mod judged;
 pub mod ledger;
 pub(crate) mod making;
+mod names;
 mod scan;
 
 use std::io;
@@ -21,7 +22,7 @@ use ledger::Ledger;
 pub(crate) use scan::Scan;
 
 use crate::runs::Store;
-use crate::{Context, Error, Result, files, patch, settings};
+use crate::{Context, Error, Result, files, pages, patch, settings};
 
 /// Writes the Markdown of a report.
 pub type Page<'a> = &'a dyn Fn(&Report) -> String;
@@ -44,7 +45,17 @@ pub fn report(context: &Context<'_>, repairs: bool, page: Page) -> Result<Report
     let _lock = Store::of(root).lock("report");
     let history =
         files::read_if_there(root, ledger::FILE).map_err(|error| unwritable(ledger::FILE, error))?;
-    let maker = Maker { context, config: &config, snapshot: &snapshot, scan: &scan, history, repairs, page };
+    let read = |path: &str| files::read_if_there(root, path).map_err(|error| unwritable(path, error));
+    let maker = Maker {
+        context,
+        config: &config,
+        snapshot: &snapshot,
+        scan: &scan,
+        history,
+        read: &read,
+        repairs,
+        page,
+    };
     let (mut made, objections) = making::until_passed(context, &snapshot, &scan, |draft| {
         let made = maker.make(draft)?;
         let objections = context.judge.map(|_| making::objections_to(&maker, &made)).unwrap_or_default();
@@ -58,6 +69,20 @@ pub fn report(context: &Context<'_>, repairs: bool, page: Page) -> Result<Report
         made = maker.make(&Draft::default())?;
     }
     made.report.judge = context.judge_usage();
+    // A judge can take minutes.
+    let [(path, new), _] = &made.records;
+    if !pages::can_replace(&read(path)?, new) {
+        return Err(Error::new(
+            format!("{path} was edited while the report was made."),
+            "Run the command again, and the report is written beside it.",
+        ));
+    }
+    if *path != config.report_file {
+        (context.warn)(&format!(
+            "{} may hold someone's work, so it stays as it is. The report is {path}.",
+            config.report_file
+        ));
+    }
     patch::apply(root, &made.repairs)?;
     for (path, bytes) in &made.records {
         files::write_inside(root, path, bytes).map_err(|error| unwritable(path, error))?;
@@ -88,6 +113,8 @@ pub(crate) struct Maker<'a> {
     pub scan: &'a Scan,
     /// What the file of that holds.
     pub history: Vec<u8>,
+    /// What stands where a page could go. A file that is missing is empty.
+    pub read: &'a dyn Fn(&str) -> Result<Vec<u8>>,
     pub repairs: bool,
     pub page: Page<'a>,
 }
@@ -114,7 +141,7 @@ impl Maker<'_> {
                 "history of reports: it has no record of `{previous}`, so every item counts as new."
             ));
         }
-        let report = Report {
+        let mut report = Report {
             schema: Report::SCHEMA,
             report_file: config.report_file.clone(),
             previous_report: previous.unwrap_or_default().to_owned(),
@@ -128,10 +155,15 @@ impl Maker<'_> {
             overview: draft.overview.clone(),
             judge: None,
         };
-        let records = [
-            (report.report_file.clone(), page(&report).into_bytes()),
-            (ledger::FILE.to_owned(), ledger.with(&comparison.entry)),
-        ];
+        let page = pages::with_checksum(&page(&report)).into_bytes();
+        for name in names::all(&config.report_file, &config.settings.file_extension) {
+            if pages::can_replace(&(self.read)(&name)?, &page) {
+                (report.report_file, comparison.entry.file) = (name.clone(), name);
+                break;
+            }
+        }
+        let records =
+            [(report.report_file.clone(), page), (ledger::FILE.to_owned(), ledger.with(&comparison.entry))];
         Ok(Made { report, records, repairs })
     }
 }
