@@ -1,5 +1,7 @@
 //! The backlog that every workflow shares. These types are JSON that users program against, and that is stored.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -48,6 +50,9 @@ pub struct Issue {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<crate::analyze::Diagnosis>")]
     pub analysis: Option<Value>,
+    /// Values that others took the place of, as in a merge of branches, by the name of their field.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub replaced_values: BTreeMap<String, Vec<Value>>,
     #[serde(flatten)]
     pub other: Map<String, Value>,
 }
@@ -102,7 +107,10 @@ pub struct IssueEvent {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Backlog {
     pub schema: &'static str,
+    /// Where the issue that was added or closed is. For a list, where a new one would go.
     pub file: &'static str,
+    /// Those that hold these issues.
+    pub files: Vec<&'static str>,
     pub issues: Vec<Issue>,
     /// Whether the command changed the file.
     pub changed: bool,

@@ -56,9 +56,11 @@ impl Place {
         Ok(Self { root: root.to_owned(), start })
     }
 
-    /// Whether the project keeps its files in `.workflow`, and not in `.arrears`.
-    pub(crate) fn has_workflow_folder(&self) -> bool {
-        self.root.join(".workflow").is_dir()
+    /// Which to write of a file's two places: in `.workflow`, if there is such a folder, or in `.arrears`. A
+    /// file that is in use stays in use when that folder appears.
+    pub(crate) fn project_file<'a>(&self, [shared, own]: [&'a str; 2]) -> &'a str {
+        let exists = |path| self.root.join(path).exists();
+        if exists(shared) || !exists(own) && self.root.join(".workflow").is_dir() { shared } else { own }
     }
 
     /// A path from the start folder as seen from the root, if it exists inside the repository.

@@ -1,6 +1,6 @@
 //! The arguments of the commands that close a piece of work.
 
-use arrears_model::{Issue, Mistake};
+use arrears_model::Mistake;
 use arrears_workflows::Permission;
 use arrears_workflows::plan::USUAL_TIMEOUT;
 use clap::{Args, Subcommand};
@@ -133,9 +133,9 @@ pub enum BacklogCommand {
     Add {
         title: String,
 
-        /// From 1, the most urgent, to 5
-        #[arg(long, default_value_t = Issue::usual_priority(), value_parser = clap::value_parser!(u8).range(1..=5))]
-        priority: u8,
+        /// From 1, the most urgent, to 5. Without it, a new issue gets 3
+        #[arg(long, value_parser = clap::value_parser!(u8).range(1..=5))]
+        priority: Option<u8>,
 
         /// What is to be done, and why
         #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]

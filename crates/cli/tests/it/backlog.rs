@@ -2,7 +2,9 @@
 
 use std::process::Stdio;
 
-use crate::support::{Project, rows};
+use serde_json::json;
+
+use crate::support::{Output, Project, rows};
 
 const FILE: &str = ".arrears/issues.jsonl";
 
@@ -91,4 +93,65 @@ fn writers_at_once_lose_nothing() {
         assert!(writer.wait().unwrap().success());
     }
     assert_eq!(all(&project).len(), 8);
+}
+
+#[test]
+fn one_title_from_two_branches_keeps_both_descriptions_and_both_ids() {
+    let (ours, theirs) = (Project::new(""), Project::new(""));
+    ours.run(&["backlog", "add", "Slow", "--description", "The cart", "--priority", "1"]).exits(0);
+    theirs.run(&["backlog", "add", "Other"]).exits(0);
+    Output::of(&mut theirs.on_day(1, &["backlog", "add", "Slow", "--description", "The search"])).exits(0);
+    theirs.replace(FILE, "\"Slow\"", "\"Slow pages\"");
+    ours.write(FILE, ours.read(FILE) + &theirs.read(FILE));
+    Output::of(&mut ours.on_day(1, &["backlog", "add", "New"])).exits(0).prints("ISS-20300616-002");
+
+    let closed = &ours.json(&["backlog", "close", "ISS-20300616-001"])["issues"];
+    assert_eq!(
+        rows(closed, &["id", "title", "priority", "description"]),
+        ["ISS-20300615-001 Slow pages 1 The cart\n\nThe search"]
+    );
+    assert_eq!(
+        closed[0]["replaced_values"],
+        json!({"id": ["ISS-20300616-001"], "priority": [3], "title": ["Slow"]})
+    );
+}
+
+#[test]
+fn a_second_add_keeps_its_description_and_priority() {
+    let project = Project::new("");
+    let add = |flags: &[&str]| {
+        let result = project.json(&[&["backlog", "add", "Slow"], flags].concat());
+        format!("{} {}", result["changed"], rows(&result["issues"], &["priority", "description"])[0])
+    };
+    assert_eq!(add(&["--description", "The cart", "--priority", "1"]), "true 1 The cart");
+    let stale = project.read(FILE);
+    assert_eq!(add(&["--description", "The search", "--priority", "4"]), "true 4 The cart\n\nThe search");
+    assert_eq!(add(&["--description", "The cart"]), "false 4 The cart\n\nThe search");
+    // A union merge can bring an old version of a line back.
+    project.write(FILE, stale + &project.read(FILE));
+    assert_eq!(add(&[]), "false 4 The cart\n\nThe search");
+
+    for reason in ["Indexed", "Cached too"] {
+        project.run(&["backlog", "close", "ISS-20300615-001", "--reason", reason]).exits(0);
+        assert!(project.read(FILE).contains(reason));
+    }
+}
+
+#[test]
+fn a_workflow_folder_hides_no_issue_and_frees_no_id() {
+    let (project, shared) = (Project::new(""), ".workflow/issues/issues.jsonl");
+    project.run(&["backlog", "add", "First"]).exits(0);
+    std::fs::create_dir(project.path(".workflow")).unwrap();
+    project.run(&["backlog", "add", "Second"]).exits(0).prints("ISS-20300615-002").prints(FILE);
+
+    let theirs = "{\"id\": \"ISS-20300615-002\", \"title\": \"Theirs\", \"status\": \"open\"}\n";
+    project.write(shared, theirs);
+    assert_eq!(
+        all(&project),
+        ["ISS-20300615-001 First open", "ISS-20300615-002 Theirs open", "ISS-20300615-003 Second open"]
+    );
+    assert_eq!(project.json(&["backlog", "close", "ISS-20300615-001"])["file"], FILE);
+    assert_eq!(project.read(shared), theirs);
+    project.run(&["backlog", "add", "Third"]).exits(0).prints("ISS-20300615-004").prints(shared);
+    project.run(&["backlog"]).exits(0).prints(&format!("3 issues in {FILE} and {shared}"));
 }

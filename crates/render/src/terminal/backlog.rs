@@ -12,7 +12,7 @@ pub fn list(backlog: &Backlog) -> String {
     screen.line(match backlog.issues.len() {
         0 => Line::default()
             .prose(PLAIN, "Nothing is in the backlog. `arrears backlog add TITLE` files an issue."),
-        total => Line::styled(FAINT, format!("{} in {}", count(total, "issue"), backlog.file)),
+        total => Line::styled(FAINT, format!("{} in {}", count(total, "issue"), backlog.files.join(" and "))),
     });
     screen.finish()
 }

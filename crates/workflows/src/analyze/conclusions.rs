@@ -17,6 +17,9 @@ use crate::Context;
 use crate::runs::Run;
 
 const ANALYSIS: &str = "analysis.md";
+const CONTEXT: &str = "context.md";
+const RESULTS: &str = "results.csv";
+const CONCLUSIONS: &str = "conclusions.json";
 
 /// What is known before any task has run.
 pub fn blank(context: &Context<'_>, options: &Options, asked: &Asked, documents: &Documents) -> Conclusions {
@@ -200,6 +203,12 @@ fn posted_decision(posted: &Discovery) -> Option<Decision> {
     })
 }
 
+/// The final files that a run has so far.
+pub fn saved(run: &Run) -> Vec<(&'static str, Vec<u8>)> {
+    let read = |name| Some((name, crate::files::plain(&run.file(name)?).and_then(std::fs::read).ok()?));
+    [ANALYSIS, CONTEXT, RESULTS, CONCLUSIONS].into_iter().filter_map(read).collect()
+}
+
 /// Saves the final files, and returns their names and contents.
 pub fn write(
     run: &mut Run,
@@ -207,14 +216,14 @@ pub fn write(
     tasks: &Tasks,
     pages: &dyn Pages,
 ) -> Vec<(&'static str, String)> {
-    let mut files = vec![("context.md", pages.context(conclusions)), ("results.csv", tasks.text())];
+    let mut files = vec![(CONTEXT, pages.context(conclusions)), (RESULTS, tasks.text())];
     if conclusions.has_scores() {
         files.insert(0, (ANALYSIS, pages.analysis(conclusions)));
     } else if let Some(earlier) = run.file(ANALYSIS) {
         // It is there only if the run had scores before it was edited.
         let _ = std::fs::remove_file(earlier);
     }
-    let json = (conclusions.mode == Mode::Full).then_some("conclusions.json");
+    let json = (conclusions.mode == Mode::Full).then_some(CONCLUSIONS);
     conclusions.files = files.iter().map(|it| it.0).chain(json).filter_map(|it| run.path_of(it)).collect();
     files.extend(json.map(|name| (name, format!("{:#}\n", serde_json::json!(conclusions)))));
     files.iter().for_each(|(name, text)| run.save_text(name, || text.clone()));

@@ -112,18 +112,20 @@ fn pages_in(context: &Context<'_>, folder: &str, depth: usize) -> Vec<String> {
 
 impl Documents {
     pub fn load(context: &Context<'_>) -> Result<Self> {
-        let (state, folder) = (State::load(context)?, state::folder(context));
-        let roadmap_file = format!("{folder}/roadmap.md");
-        let mut wanted = vec![
-            (format!("{folder}/project.md"), Role::Background, None),
-            (roadmap_file.clone(), Role::Roadmap, None),
-            (format!("{folder}/brainstorm.md"), Role::Background, None),
-        ];
+        let (state, mut wanted) = (State::load(context)?, Vec::new());
         let within =
             |inner: &str, role| pages_in(context, inner, 0).into_iter().map(move |it| (it, role, None));
-        wanted.extend(within(&format!("{folder}/specs"), Role::Spec));
-        wanted.extend(within(&format!("{folder}/brainstorm"), Role::Background));
-        for artifact in state.artifacts().filter(|it| text_of(&it["milestone"]) == state.milestone()) {
+        for folder in state::folders(context) {
+            wanted.extend([
+                (format!("{folder}/project.md"), Role::Background, None),
+                (format!("{folder}/roadmap.md"), Role::Roadmap, None),
+                (format!("{folder}/brainstorm.md"), Role::Background, None),
+            ]);
+            wanted.extend(within(&format!("{folder}/specs"), Role::Spec));
+            wanted.extend(within(&format!("{folder}/brainstorm"), Role::Background));
+        }
+        let artifacts = state.artifacts_by_folder();
+        for (folder, artifact) in artifacts.filter(|it| text_of(&it.1["milestone"]) == state.milestone()) {
             let path = artifact["path"].as_str().map(|it| paths::relative_to(it, folder).unwrap_or(it));
             match (artifact["type"].as_str(), path.and_then(|it| paths::join(folder, it))) {
                 (Some("analyze"), Some(path)) => {
@@ -149,6 +151,8 @@ impl Documents {
                 all.push(Document { path, role, blocks: blocks(&text), text, artifact });
             }
         }
+        let roadmap = all.iter().find(|it| it.role == Role::Roadmap).map(|it| it.path.clone());
+        let roadmap_file = roadmap.unwrap_or_else(|| format!("{}/roadmap.md", state::folder(context)));
         Ok(Self { state, roadmap_file, all })
     }
 

@@ -137,6 +137,7 @@ pub fn analyze<'a>(
             if options.mode == Mode::Gaps && !options.no_record {
                 stages.stage("write_back", |_| Ok(gaps::write_back(context, &conclusions)?))?;
             }
+            let earlier_files = conclusions::saved(&stages.run);
             let files = conclusions::write(&mut stages.run, &mut conclusions, &waves.tasks, pages);
             if !options.no_record {
                 pages.approach_record(&conclusions);
@@ -145,6 +146,7 @@ pub fn analyze<'a>(
                     context,
                     conclusions: &conclusions,
                     files: &files,
+                    earlier_files: &earlier_files,
                     patterns: &waves.patterns(),
                     pages,
                 };

@@ -3,14 +3,14 @@
 use arrears_facts::Encoding;
 use arrears_model::analyze::{Classification, Conclusions, Decision, Pattern, Recorded};
 use arrears_model::wording::{count, kebab};
-use arrears_model::{Choice, Issue, Question};
+use arrears_model::{Choice, Question};
 use serde_json::Value;
 
 use super::state::{self, ProjectArtifact, State};
 use super::{Pages, Step, WORKFLOW, guidance};
 use crate::backlog::{self, Draft};
 use crate::runs::{Stages, Store};
-use crate::{Context, Error, Result, files};
+use crate::{Context, Error, Result, files, pages};
 
 pub const CONSTRAINTS: &str = "specs/architecture-constraints.md";
 const CONVENTIONS: &str = "specs/coding-conventions.md";
@@ -20,6 +20,8 @@ pub struct Recorder<'a> {
     pub conclusions: &'a Conclusions,
     /// Each with its contents.
     pub files: &'a [(&'static str, String)],
+    /// What the run had under those names before it went on.
+    pub earlier_files: &'a [(&'static str, Vec<u8>)],
     pub patterns: &'a [Pattern],
     pub pages: &'a dyn Pages,
 }
@@ -86,11 +88,22 @@ impl Recorder<'_> {
                 && it["subject"] == conclusions.subject
         };
         let earlier = state
-            .artifacts()
-            .find(is_own)
+            .artifacts_by_folder()
+            .filter_map(|(own, it)| (own == folder).then_some(it))
+            .filter(is_own)
+            .last()
             .and_then(|it| Some((it["id"].as_str()?.to_owned(), it["path"].as_str()?.to_owned())));
         let earlier =
             earlier.filter(|it| arrears_model::paths::parent(&it.1) == "analyses" && !it.1.contains(".."));
+        let earlier = earlier.filter(|(id, path)| {
+            let is_edited = self.is_edited(&format!("{folder}/{path}"));
+            if is_edited {
+                (context.warn)(&format!(
+                    "The files of {id} differ from this run's, and may have been edited. They stay, and this is recorded anew."
+                ));
+            }
+            !is_edited
+        });
         let (id, path) =
             earlier.clone().unwrap_or_else(|| (state.free_id(), self.free_path(&state, &created_at[..10])));
         if earlier.is_none() {
@@ -131,6 +144,16 @@ impl Recorder<'_> {
         })
     }
 
+    /// Whether a copy to this folder would replace something that the run did not write.
+    fn is_edited(&self, folder: &str) -> bool {
+        self.files.iter().any(|(name, text)| {
+            let earlier = self.earlier_files.iter().filter(|it| it.0 == *name).map(|it| it.1.as_slice());
+            let mut known = earlier.chain([text.as_bytes(), &[]]);
+            files::read_if_there(&self.context.place.root, &format!("{folder}/{name}"))
+                .is_ok_and(|found| !known.any(|it| pages::is_same(it, &found)))
+        })
+    }
+
     fn copy(&self, path: &str) -> Result<()> {
         let (root, folder) = (&self.context.place.root, state::folder(self.context));
         self.files.iter().try_for_each(|(name, text)| {
@@ -154,7 +177,7 @@ impl Recorder<'_> {
         let enter = |book: &mut backlog::Book, decision: &Decision| {
             let draft = Draft {
                 title: &decision.title,
-                priority: Issue::usual_priority(),
+                priority: None,
                 source: WORKFLOW,
                 description: &format!("{} {} {artifact} deferred it.", decision.context, decision.rationale),
                 location: decision.location.as_deref(),

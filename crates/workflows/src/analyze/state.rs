@@ -1,5 +1,6 @@
 //! `state.json`: the current milestone, and a list of what has been recorded. Other tools write it too.
 
+use arrears_model::paths;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -41,14 +42,24 @@ pub struct ProjectArtifact {
     pub run: Option<String>,
 }
 
+/// Both folders are read, so that one which appears hides nothing in the other.
 pub(super) struct State {
+    /// The one that is written.
     pub file: String,
-    fields: Map<String, Value>,
+    /// What each folder's file holds, in the order of [`folders`].
+    parts: Vec<(&'static str, Map<String, Value>)>,
 }
 
-/// Where the project's own files are.
+/// Where an analysis is recorded.
 pub(super) fn folder(context: &Context<'_>) -> &'static str {
-    if context.place.has_workflow_folder() { ".workflow" } else { ".arrears" }
+    paths::parent(context.place.project_file([".workflow/state.json", ".arrears/state.json"]))
+}
+
+/// Where the project's own files are, starting with [`folder`].
+pub(super) fn folders(context: &Context<'_>) -> Vec<&'static str> {
+    let first = folder(context);
+    let others = [".workflow", ".arrears"].into_iter().filter(|it| *it != first);
+    [first].into_iter().chain(others.filter(|it| context.place.root.join(it).is_dir())).collect()
 }
 
 /// A name, however it is written.
@@ -63,7 +74,12 @@ pub(super) fn text_of(value: &Value) -> Option<String> {
 
 impl State {
     pub fn load(context: &Context<'_>) -> Result<Self> {
-        let file = format!("{}/state.json", folder(context));
+        let parts = folders(context).into_iter().map(|it| Ok((it, Self::read(context, it)?)));
+        Ok(Self { file: format!("{}/state.json", folder(context)), parts: parts.collect::<Result<_>>()? })
+    }
+
+    fn read(context: &Context<'_>, folder: &str) -> Result<Map<String, Value>> {
+        let file = format!("{folder}/state.json");
         let unusable = |why: String| {
             Error::new(format!("Cannot read {file}: {why}."), "Correct it, or restore it from git.")
         };
@@ -89,26 +105,34 @@ impl State {
         if fields.get("artifacts").is_some_and(|it| !it.is_array() && !it.is_null()) {
             return Err(unusable("`artifacts` is not a list".to_owned()));
         }
-        Ok(Self { file, fields })
+        Ok(fields)
     }
 
     pub fn milestone(&self) -> Option<String> {
-        text_of(self.fields.get("current_milestone")?)
+        self.parts.iter().find_map(|it| text_of(it.1.get("current_milestone")?))
     }
 
     /// The entry of the current milestone.
     pub fn milestone_entry(&self) -> Option<&Value> {
         let current = self.milestone()?;
         self.list("milestones")
+            .map(|it| it.1)
             .find(|it| ["id", "name"].iter().any(|key| text_of(&it[key]).as_ref() == Some(&current)))
     }
 
     pub fn artifacts(&self) -> impl Iterator<Item = &Value> {
+        self.artifacts_by_folder().map(|it| it.1)
+    }
+
+    /// Each with the folder that its path starts from.
+    pub fn artifacts_by_folder(&self) -> impl Iterator<Item = (&'static str, &Value)> {
         self.list("artifacts")
     }
 
-    fn list(&self, key: &str) -> impl Iterator<Item = &Value> + use<'_> {
-        self.fields.get(key).and_then(Value::as_array).into_iter().flatten()
+    fn list(&self, key: &'static str) -> impl Iterator<Item = (&'static str, &Value)> {
+        self.parts.iter().flat_map(move |(folder, fields)| {
+            fields.get(key).and_then(Value::as_array).into_iter().flatten().map(|it| (*folder, it))
+        })
     }
 
     pub fn free_id(&self) -> String {
@@ -118,12 +142,10 @@ impl State {
     }
 
     pub fn add(mut self, context: &Context<'_>, artifact: &ProjectArtifact) -> Result<()> {
-        let all = self.artifacts().cloned().chain([serde_json::json!(artifact)]).collect();
-        self.fields.insert("artifacts".to_owned(), all);
-        files::store(
-            &context.place.root,
-            &self.file,
-            format!("{:#}\n", Value::Object(self.fields)).as_bytes(),
-        )
+        let (_, mut fields) = self.parts.swap_remove(0);
+        let earlier = fields.get("artifacts").and_then(Value::as_array).into_iter().flatten();
+        let all = earlier.cloned().chain([serde_json::json!(artifact)]).collect();
+        fields.insert("artifacts".to_owned(), all);
+        files::store(&context.place.root, &self.file, format!("{:#}\n", Value::Object(fields)).as_bytes())
     }
 }

@@ -20,13 +20,18 @@ pub fn file(context: &Context<'_>, prospect: &Prospect, path: &str) -> Result<Op
     let location = candidate.files.first().map(String::as_str);
     let draft = Draft {
         title: &candidate.title,
-        priority: 4 - candidate.modification_friction.points() as u8,
+        priority: Some(4 - candidate.modification_friction.points() as u8),
         source: super::WORKFLOW,
         description: &format!("{} The design is in `{path}`.", candidate.why_coupled),
         location,
         key: Some(&format!("{} {}", lead.symptom, location.unwrap_or_default())),
     };
-    Ok(backlog::add(context, &draft)?.issues.pop().map(|it| it.id))
+    let (id, _) = backlog::edit(context, |book| {
+        let issue = book.enter(context, &draft);
+        backlog::add_description(issue, draft.description);
+        Ok(issue.id.clone())
+    })?;
+    Ok(Some(id))
 }
 
 /// Hands the design to the user's tracker command, and returns the last line that it prints.

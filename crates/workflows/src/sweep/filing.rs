@@ -93,7 +93,7 @@ fn enter(context: &Context<'_>, book: &mut Book, (item, mut trace): (&mut Leftov
     }
     let draft = Draft {
         title: &item.title,
-        priority: 4 - u8::from(item.score >= 6) - u8::from(item.score >= 12),
+        priority: Some(4 - u8::from(item.score >= 6) - u8::from(item.score >= 12)),
         source: WORKFLOW,
         description: &description,
         location: Some(&item.place()),
@@ -110,7 +110,7 @@ fn enter(context: &Context<'_>, book: &mut Book, (item, mut trace): (&mut Leftov
             .filter(|_| item.timing == Timing::Later)
             .map(|it| format!("It is LATER, since {it}."));
         set_status(context, issue, status, why.as_deref());
-        issue.description.clone_from(&description);
+        backlog::replace_description(issue, &description);
     }
     item.issue = Some(issue.id.clone());
     if item.fate == Fate::Undecided {

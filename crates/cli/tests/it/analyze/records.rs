@@ -105,3 +105,32 @@ fn a_record_follows_an_edit_to_its_run() {
     assert_eq!(analyze(&project, &["--continue", "--score", "risk=10"])["recorded"]["artifact"], "ANL-001");
     assert!(project.read(".arrears/analyses/2030-06-15-label/analysis.md").contains("**No-Go**"));
 }
+
+#[test]
+fn a_record_that_a_person_edited_stays() {
+    let (project, page) = (shop(), ".arrears/analyses/2030-06-15-label/analysis.md");
+    analyze(&project, &["label", "--answer", "record=yes"]);
+    project.append(page, "\nWe agreed to wait.\n");
+    let edited = project.read(page);
+    for score in ["risk=10", "risk=20"] {
+        assert_eq!(analyze(&project, &["--continue", "--score", score])["recorded"]["artifact"], "ANL-002");
+    }
+    assert_eq!(project.read(page), edited);
+    assert!(project.read(".arrears/analyses/2030-06-15-label-2/analysis.md").contains("**No-Go**"));
+}
+
+#[test]
+fn a_workflow_folder_hides_no_project_file_and_frees_no_id() {
+    let project = with_roadmap(".arrears");
+    analyze(&project, &["1"]);
+    let again = || {
+        let result = json!([analyze(&project, &["1"])]);
+        assert_eq!(result[0]["settled"].as_array().unwrap().len(), 1);
+        rows(&result, &["milestone", "recorded/artifact", "recorded/path"]).concat()
+    };
+    std::fs::create_dir(project.path(".workflow")).unwrap();
+    assert!(again().starts_with("MVP ANL-002 .arrears/analyses/"));
+    project.write(".workflow/state.json", "{}");
+    assert!(again().starts_with("MVP ANL-003 .workflow/analyses/"));
+    assert!(!project.read(".workflow/state.json").contains("ANL-001"));
+}
