@@ -148,6 +148,9 @@ pub struct Readiness {
     pub tasks: Vec<TaskCheck>,
     /// The open NOW rows of its backlog.
     pub open_rows: Vec<String>,
+    /// The open steps whose headings do not say which task they belong to.
+    #[serde(default)]
+    pub unassigned_steps: Vec<String>,
     /// Open boxes that are neither steps nor NOW rows. They do not block.
     pub other_open_boxes: usize,
     /// What stands between it and READY.

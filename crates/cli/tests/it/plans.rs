@@ -116,6 +116,41 @@ fn open_steps_and_now_rows_block_and_other_boxes_are_counted() {
     assert_eq!(with(harmless, 0)["other_open_boxes"], 1);
 }
 
+const NUMBERED: &str = "tasks: [{ id: T1, skip_if: 'true' }, { id: F1, skip_if: 'true' }]";
+
+#[test]
+fn a_step_counts_under_each_usual_heading_of_its_task() {
+    let headings = [
+        "## Task T1\n\n### Steps\n\n#### Step 2",
+        "## T1: Add it",
+        "## Task 1",
+        "## task t1",
+        "## Task: T1",
+        "## Task #01 - Add it",
+        "## Tasks\n\n### 1. **t1** Add it",
+    ];
+    for heading in headings {
+        let project = planned(NUMBERED, &format!("{heading}\n\n- [ ] step\n\n## Notes\n\n- [ ] other\n"));
+        plan(&project, "close", &["--execute", "--answer", "close-plan=complete"]).exits(1);
+        let text = project.read("plan.md");
+        assert!(text.contains("status: InProgress") && text.contains("Task T1 has 1 open step"), "{text}");
+        plan(&project, "mark-done", &["--task", "T1"]).exits(0);
+        assert_eq!(readiness(&project, 0)["other_open_boxes"], 1, "{heading}");
+    }
+}
+
+#[test]
+fn a_step_of_no_known_task_blocks_and_is_not_ticked() {
+    for heading in ["## Task 7", "## Tasks", "## Phase 1", "## Add it (T1)", "## Task T1\n\n### Follow-ups"] {
+        let project = planned(NUMBERED, &format!("{heading}\n\n- [ ] Write it\n"));
+        plan(&project, "mark-done", &["--task", "T1"]).exits(0);
+        assert_eq!(readiness(&project, 1)["unassigned_steps"], json!(["Write it"]), "{heading}");
+        plan(&project, "readiness", &["--execute"]).exits(1).prints("no known task: Write it");
+    }
+    let harmless = "# T1 and more\n\n- [ ] a\n\n## 1. Risks\n\n- [ ] b\n\n## Task F1\n\n## Task T1\n\n### Follow-ups\n\n- [ ] LATER: c\n";
+    assert_eq!(readiness(&planned(NUMBERED, harmless), 0)["other_open_boxes"], 3);
+}
+
 #[test]
 fn a_timeout_kills_the_whole_process_group() {
     let project = planned("tasks: [{ id: a, skip_if: 'sleep 600 & echo $! > child; wait' }]", "");

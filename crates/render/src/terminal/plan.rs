@@ -82,6 +82,9 @@ pub fn readiness(readiness: &Readiness) -> String {
         screen.paragraph(Line::indented(4).prose(FAINT, &task.reason), 4);
     }
     readiness.open_rows.iter().for_each(|it| screen.wrapped(Line::styled(BAD, "NOW ").prose(PLAIN, it), 4));
+    for step in &readiness.unassigned_steps {
+        screen.wrapped(Line::styled(BAD, "An open step of no known task: ").prose(PLAIN, step), 4);
+    }
     if readiness.tasks.is_empty() {
         readiness.remains.last().into_iter().for_each(|it| screen.line(Line::styled(DOUBT, it)));
     }

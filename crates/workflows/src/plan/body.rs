@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::outline::{Outline, Owner};
 
 #[derive(Debug, Default)]
 pub struct Body {
@@ -16,8 +18,13 @@ pub struct Checkbox {
     /// Of the character between its brackets.
     pub at: usize,
     pub is_open: bool,
-    /// The task whose step it is.
-    pub task: Option<String>,
+    pub owner: Owner,
+}
+
+impl Checkbox {
+    pub fn is_step_of(&self, task: &str) -> bool {
+        matches!(&self.owner, Owner::Task(id) if id == task)
+    }
 }
 
 #[derive(Debug)]
@@ -74,21 +81,6 @@ pub fn label_in(text: &str) -> Option<(Label, Range<usize>)> {
     all.iter().find(|it| is_apart(&it.1)).or_else(among_words).cloned()
 }
 
-/// The longest of `ids` that a heading such as `Task 2.1: Add it` names.
-fn task_of<'a>(heading: &str, ids: &[&'a str]) -> Option<&'a str> {
-    let (word, rest) = heading.trim_start_matches(|it: char| !it.is_alphabetic()).split_once(' ')?;
-    let is_named = |id: &&str| {
-        rest.trim_start().strip_prefix(id).is_some_and(|after| {
-            !after.strip_prefix(['.', '-', '_']).unwrap_or(after).starts_with(char::is_alphanumeric)
-        })
-    };
-    ids.iter()
-        .copied()
-        .filter(is_named)
-        .max_by_key(|it| it.len())
-        .filter(|_| word.eq_ignore_ascii_case("task"))
-}
-
 /// The rows of a page of notes, under any heading. Plain text has one on each line. Beside lists and tables, a line
 /// is one if it has a label or names a file.
 pub fn all_rows(text: &str) -> Vec<Row> {
@@ -121,7 +113,7 @@ pub fn read(text: &str, start: usize, ids: &[&str]) -> Body {
 
 fn scan(text: &str, start: usize, ids: &[&str], is_all_backlog: bool) -> Body {
     let mut body = Body::default();
-    let (mut task, mut backlog, mut heading_label) = (None, None, None);
+    let (mut outline, mut heading_label) = (Outline::new(ids), None);
     let (mut is_in_heading, mut depth) = (false, 0);
     let options = Options::ENABLE_TASKLISTS | Options::ENABLE_TABLES;
     for (event, span) in Parser::new_ext(&text[start..], options).into_offset_iter() {
@@ -136,28 +128,27 @@ fn scan(text: &str, start: usize, ids: &[&str], is_all_backlog: bool) -> Body {
             }
             Event::End(TagEnd::Heading(level)) => {
                 let title = body.headings.last().map_or("", |it| &it.text);
-                let lower = title.to_lowercase();
-                (is_in_heading, task, heading_label) =
-                    (false, task_of(title, ids), label_in(title).map(|it| it.0));
-                // The title of the plan may have any word in it.
-                let opens = level > HeadingLevel::H1
-                    && ["backlog", "follow-up", "followup", "follow up"].iter().any(|it| lower.contains(it));
-                backlog = backlog.filter(|&it| level > it).or((opens && task.is_none()).then_some(level));
+                (is_in_heading, heading_label) = (false, label_in(title).map(|it| it.0));
+                outline.enter(level, title);
             }
             Event::TaskListMarker(is_ticked) => {
                 let at = span.start + text[span].find('[').unwrap_or(0) + 1;
-                body.boxes.push(Checkbox { at, is_open: !is_ticked, task: task.map(str::to_owned) });
+                let has_label =
+                    outline.is_in_backlog() && body.rows.last().is_some_and(|it| it.label.is_some());
+                let owner = if has_label { Owner::Nobody } else { outline.owner() };
+                body.boxes.push(Checkbox { at, is_open: !is_ticked, owner });
             }
             Event::Start(Tag::List(_)) => depth += 1,
             Event::End(TagEnd::List(_)) => depth -= 1,
             Event::Start(Tag::Item | Tag::TableRow)
-                if (is_all_backlog || backlog.is_some()) && task.is_none() && depth <= 1 =>
+                if (is_all_backlog || outline.is_in_backlog()) && depth <= 1 =>
             {
                 body.rows.push(row(text, span, heading_label));
             }
             _ => {}
         }
     }
+    body.boxes.iter_mut().for_each(|it| outline.settle(&mut it.owner));
     body
 }
 

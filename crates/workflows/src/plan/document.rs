@@ -64,12 +64,12 @@ impl Document {
 
     /// Whether each is open.
     pub fn steps(&self, task: &str) -> Vec<bool> {
-        self.body.boxes.iter().filter(|it| it.task.as_deref() == Some(task)).map(|it| it.is_open).collect()
+        self.body.boxes.iter().filter(|it| it.is_step_of(task)).map(|it| it.is_open).collect()
     }
 
     /// Returns how many steps were open.
     pub fn tick(&mut self, task: &str) -> usize {
-        let open = self.body.boxes.iter_mut().filter(|it| it.is_open && it.task.as_deref() == Some(task));
+        let open = self.body.boxes.iter_mut().filter(|it| it.is_open && it.is_step_of(task));
         let tick = |step: &mut body::Checkbox| {
             step.is_open = false;
             self.text.replace_range(step.at..=step.at, "x");

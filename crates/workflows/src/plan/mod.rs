@@ -5,6 +5,7 @@ pub(crate) mod close;
 mod document;
 mod front;
 mod mark;
+mod outline;
 mod readiness;
 pub(crate) mod registry;
 mod run;

@@ -7,6 +7,7 @@ use arrears_model::{Attempt, PlanVerdict, Readiness, TaskCheck, TaskState, paths
 
 use super::body::Label;
 use super::front::Task;
+use super::outline::Owner;
 use super::{Checking, Plan};
 use crate::{Context, Result};
 
@@ -28,19 +29,27 @@ pub fn assess(context: &Context<'_>, plan: &Plan, checking: Checking) -> Result<
 fn weigh(plan: &Plan, tasks: Vec<TaskCheck>, executed: bool) -> Readiness {
     let body = &plan.document.body;
     let rows = Vec::from_iter(body.rows.iter().filter(|it| it.label == Some(Label::Now)));
-    let others = body.boxes.iter().filter(|it| it.is_open && it.task.is_none());
+    let others = body.boxes.iter().filter(|it| it.is_open && it.owner == Owner::Nobody);
+    let unclear = body.boxes.iter().filter(|it| it.is_open && it.owner == Owner::Unclear);
+    let unassigned_steps = Vec::from_iter(unclear.map(|it| {
+        let line = plan.document.text[it.at..].lines().next().unwrap_or_default();
+        line.trim_start().trim_start_matches(']').trim().to_owned()
+    }));
     let mut remains = Vec::new();
     for TaskCheck { id, state, reason, open_steps, .. } in &tasks {
         remains.extend((*state != TaskState::Done).then(|| format!("Task {id} is {state}. {reason}")));
         remains
             .extend((*open_steps > 0).then(|| format!("Task {id} has {}.", count(*open_steps, "open step"))));
     }
+    remains.extend(unassigned_steps.iter().map(|it| format!("A step of no known task is open: {it}")));
     remains.extend(rows.iter().map(|it| format!("A NOW row is open: {}", it.text)));
     remains.extend(tasks.is_empty().then(|| "It has no tasks, so nothing can be checked.".to_owned()));
     let is_open =
         |it: &TaskCheck| matches!(it.state, TaskState::Open | TaskState::Unread) || it.open_steps > 0;
     let verdict = match () {
-        _ if !rows.is_empty() || tasks.iter().any(is_open) => PlanVerdict::NotReady,
+        _ if !rows.is_empty() || !unassigned_steps.is_empty() || tasks.iter().any(is_open) => {
+            PlanVerdict::NotReady
+        }
         _ if remains.is_empty() => PlanVerdict::Ready,
         _ => PlanVerdict::NeedsHuman,
     };
@@ -53,6 +62,7 @@ fn weigh(plan: &Plan, tasks: Vec<TaskCheck>, executed: bool) -> Readiness {
         executed,
         tasks,
         open_rows: rows.iter().map(|it| it.text.clone()).collect(),
+        unassigned_steps,
         other_open_boxes: others.filter(|it| rows.iter().all(|row| !row.span.contains(&it.at))).count(),
         remains,
     }
