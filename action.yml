@@ -4,7 +4,9 @@ branding: { icon: scissors, color: blue }
 
 inputs:
   base:
-    description: The commit or ref to compare with. With none, the whole project is checked.
+    description: >-
+      The commit or ref to compare with. With none, the whole project is checked. The base of a pull request
+      stands for the first parent of its merge commit.
     default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
   check:
     description: Whether dead code fails the step
@@ -35,6 +37,9 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/packaging/action/gate.sh"
       env:
         BASE: ${{ inputs.base }}
+        PULL_BASE: ${{ github.event.pull_request.base.sha }}
+        PULL_BRANCH: ${{ github.event.pull_request.base.ref }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
         CHECK: ${{ inputs.check }}
         ARGUMENTS: ${{ inputs.arguments }}
         SARIF: ${{ inputs.sarif }}

@@ -36,6 +36,32 @@ test("the action fails a shallow checkout only for what its change introduced", 
   }
 });
 
+test("the action blames a pull request for nothing that its base branch gained after the event's base", () => {
+  const origin = new Project(SHOP).commit("Open the shop");
+  /** @param {string[]} words @returns {string} */
+  const git = (...words) => origin.run(["git", ...words]).trim();
+  const PULL_BASE = git("rev-parse", "HEAD");
+  origin.write({ "lib/old.js": "export const RATE = 3;\n" }).commit("Someone else leaves dead code");
+  for (const [branch, start, file, status] of /** @type {const} */ ([
+    ["innocent", PULL_BASE, "README.md", 0],
+    ["rebased", "main", "README.md", 0],
+    ["guilty", PULL_BASE, "src/coupon.js", 1],
+  ])) {
+    git("switch", "--quiet", "--create", branch, start);
+    origin.write({ [file]: DEAD }).commit("Work");
+    git("switch", "--quiet", "--create", `${branch}-merge`, "main");
+    git("merge", "--quiet", "--no-ff", "--no-edit", branch);
+    for (const ref of [`${branch}-merge`, branch]) {
+      const [checkout, runner] = [new Project(), new Project()];
+      checkout.run(["git", "clone", "--quiet", "--depth=1", `--branch=${ref}`, pathToFileURL(origin.root).href, "."]);
+      const pull = { PULL_BASE, PULL_BRANCH: "main", PULL_HEAD: git("rev-parse", branch) };
+      const env = { ...pull, BASE: PULL_BASE, CHECK: "true", ARGUMENTS: "", SARIF: "", GITHUB_STEP_SUMMARY: runner.path("summary") };
+      const printed = checkout.run(["bash", join(ROOT, "packaging/action/gate.sh")], { env, status });
+      assert.deepEqual(printed.match(/(?<=file=)[^,]+/g) ?? [], status ? [file] : [], ref);
+    }
+  }
+});
+
 test("the hook stops a commit for new dead code, and not for a scratch file", () => {
   const hooks = new Project({ ".pre-commit-hooks.yaml": readFileSync(join(ROOT, ".pre-commit-hooks.yaml"), "utf8") }).commit("Offer the hooks");
   const repos = [{ repo: hooks.root, rev: hooks.run(["git", "rev-parse", "HEAD"]).trim(), hooks: [{ id: "arrears-installed" }] }];

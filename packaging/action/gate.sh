@@ -5,16 +5,28 @@ set -euo pipefail
 # With no delimiter, `read` takes every line and then fails.
 read -rd "" -a given <<<"$ARGUMENTS" || true
 collect=(arrears collect ${given[@]+"${given[@]}"})
+commit() { git rev-parse --quiet --verify --end-of-options "$1^{commit}"; }
 if [ -n "$BASE" ]; then
-  collect+=("--base=$BASE")
   # A default checkout has one commit, and so no merge base.
   if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
     git fetch --quiet --no-tags --unshallow origin "$(git rev-parse HEAD)"
   fi
-  if ! git rev-parse --quiet --verify --end-of-options "$BASE^{commit}" >/dev/null; then
-    git fetch --quiet --no-tags --end-of-options origin "${BASE#origin/}"
-    collect[${#collect[@]} - 1]="--base=$(git rev-parse FETCH_HEAD)"
+  # The event's base can lag the branch, and then what others merged since would count as this change.
+  if [ "$BASE" = "${PULL_BASE:-}" ]; then
+    if [ "$(commit HEAD^2)" = "$PULL_HEAD" ]; then
+      BASE=$(commit HEAD^1)
+    elif git fetch --quiet --no-tags origin "refs/heads/$PULL_BRANCH"; then
+      BASE=$(commit FETCH_HEAD)
+    else
+      # A full checkout has the branch, even if it kept no token to fetch with.
+      BASE=$(commit "refs/remotes/origin/$PULL_BRANCH" || echo "$BASE")
+    fi
   fi
+  if ! commit "$BASE" >/dev/null; then
+    git fetch --quiet --no-tags --end-of-options origin "${BASE#origin/}"
+    BASE=$(commit FETCH_HEAD)
+  fi
+  collect+=("--base=$BASE")
 fi
 if [ "$CHECK" = true ]; then collect+=(--check); fi
 

@@ -83,7 +83,8 @@ pub fn sarif(collection: &Collection, rules: &[RulePage]) -> String {
             "message": {"text": entry.message().replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]").replace('{', "{{").replace('}', "}}")},
             "locations": [location(site)],
             "relatedLocations": Vec::from_iter(others),
-            "partialFingerprints": {"primaryLocationLineHash": claim.id},
+            // `primaryLocationLineHash` is GitHub's own: its upload works that out, and warns of any other value.
+            "partialFingerprints": {"arrearsClaimId/v1": claim.id},
             "properties": {"tier": claim.tier, "finding": finding.id, "rank": finding.rank},
         })
     };

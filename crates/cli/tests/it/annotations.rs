@@ -50,9 +50,10 @@ fn sarif_has_what_github_requires_and_survives_line_shifts() {
     let prints = |run: &Value| {
         std::collections::BTreeSet::from_iter(rows(
             &run["results"],
-            &["partialFingerprints/primaryLocationLineHash"],
+            &["partialFingerprints/arrearsClaimId~1v1"],
         ))
     };
+    assert_eq!(rows(&run["results"], &["partialFingerprints/primaryLocationLineHash"]), ["null"; 4]);
     project.replace("src/cart.js", "export", "\n\nexport");
     assert_eq!((prints(run).len(), prints(run)), (4, prints(&document(&project, "sarif")["runs"][0])));
 }
