@@ -5,6 +5,7 @@
 pub mod answers;
 mod backend;
 mod cache;
+mod denied;
 mod meter;
 mod packet;
 mod schema;

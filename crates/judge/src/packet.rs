@@ -17,6 +17,7 @@ const WIDEST_DATA: usize = 6000;
 /// Of a list inside a line.
 const MOST_INSIDE: usize = 30;
 const MOST_LISTED: usize = 300;
+const WITHHELD: &str = "[withheld: it names a file that you may not see]";
 
 /// What is added first is the last to be cut.
 #[derive(Clone)]
@@ -52,7 +53,8 @@ impl<'a> Packet<'a> {
         }
     }
 
-    /// A line for each item of a list, or each field of an object. What is about a denied file is left out.
+    /// A line for each item of a list, or each field of an object. What is about a denied file is left out,
+    /// and so is each text that names one.
     pub fn data(mut self, title: &str, data: &impl Serialize) -> Self {
         let lines = match self.filtered(serde_json::json!(data)) {
             None | Some(Value::Null) => Vec::new(),
@@ -68,11 +70,20 @@ impl<'a> Packet<'a> {
 
     fn filtered(&self, data: Value) -> Option<Value> {
         let is_denied = |key| data.get(key).and_then(Value::as_str).is_some_and(|it| self.session.denies(it));
+        let denied = &self.session.source.denied;
+        let is_place = |it: &Value| it.as_str().is_some_and(|it| denied.is_place(it));
+        // The other fields of such an item would name its declarations.
+        let is_about_one =
+            |it: &Value| is_place(it) || it.as_object().is_some_and(|it| it.values().any(is_place));
         match data {
             _ if ["path", "file"].into_iter().any(is_denied) => None,
-            Value::Array(items) => Some(items.into_iter().filter_map(|it| self.filtered(it)).collect()),
+            Value::String(text) if denied.are_in(&text) => Some(WITHHELD.into()),
+            Value::Array(items) => Some(
+                items.into_iter().filter(|it| !is_about_one(it)).filter_map(|it| self.filtered(it)).collect(),
+            ),
             Value::Object(fields) => {
-                let kept = fields.into_iter().filter_map(|(key, it)| Some((key, self.filtered(it)?)));
+                let fields = fields.into_iter().filter(|it| !denied.are_in(&it.0));
+                let kept = fields.filter_map(|(key, it)| Some((key, self.filtered(it)?)));
                 Some(
                     kept.filter(|it| !it.1.is_null() && it.1 != Value::Array(Vec::new()))
                         .map(|(key, it)| (key, shortened(it)))

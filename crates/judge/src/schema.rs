@@ -60,7 +60,14 @@ pub fn without_bounds(schema: &Value) -> Value {
 pub fn fit(answer: &mut Value, schema: &Value, clean: &impl Fn(&str) -> String) -> Result<(), String> {
     let bound = |key: &str| schema[key].as_u64().map_or(usize::MAX, |it| it as usize);
     match answer {
-        Value::String(text) => *text = clean(text).chars().take(bound("maxLength")).collect(),
+        Value::String(text) => {
+            // A model may change the case of a choice, even where its server enforces the schema.
+            let mut choices = schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            *text = match choices.find(|it| it.eq_ignore_ascii_case(text.trim())) {
+                Some(choice) => choice.to_owned(),
+                None => clean(text).chars().take(bound("maxLength")).collect(),
+            }
+        }
         Value::Number(number)
             if number.as_f64().zip(schema["maximum"].as_f64()).is_some_and(|(own, most)| own > most) =>
         {

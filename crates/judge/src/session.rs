@@ -1,7 +1,7 @@
 //! Asking, and checking what comes back.
 
 use arrears_model::judge::{Backend, JudgeQuestion, Role};
-use arrears_model::paths;
+use arrears_model::{Facts, paths};
 use serde_json::{Value, json};
 
 use crate::answers::{Answer, Citation};
@@ -26,6 +26,12 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub(crate) fn new(judge: &'a Judge, source: Source<'a>) -> Self {
         Self { judge, source }
+    }
+
+    /// For evidence that names declarations without their files.
+    pub fn hiding_declarations(mut self, facts: &Facts) -> Self {
+        self.source.denied.add_declarations(facts);
+        self
     }
 
     pub fn packet(&self) -> Packet<'_> {

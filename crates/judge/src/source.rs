@@ -5,9 +5,11 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::{fs, io};
 
-use arrears_model::paths;
+use arrears_model::{DESIGN_MARK, REPORT_MARK, paths};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use tempfile::TempDir;
+
+use crate::denied::DeniedNames;
 
 /// Each matches a file or a folder at any depth.
 #[rustfmt::skip]
@@ -46,15 +48,19 @@ impl Denylist {
 
 pub(crate) struct Source<'a> {
     pub paths: BTreeSet<&'a str>,
+    pub denied: DeniedNames<'a>,
     digest: OnceLock<String>,
     read: Read<'a>,
     copy: OnceLock<io::Result<TempDir>>,
 }
 
 impl<'a> Source<'a> {
-    pub fn new(paths: impl IntoIterator<Item = &'a str>, read: Read<'a>, denylist: &Denylist) -> Self {
+    pub fn new(paths: impl IntoIterator<Item = &'a str>, read: Read<'a>, denylist: &'a Denylist) -> Self {
+        let (denied, allowed): (Vec<_>, Vec<_>) = paths.into_iter().partition(|it| denylist.denies(it));
+        let paths = BTreeSet::from_iter(allowed);
         Self {
-            paths: paths.into_iter().filter(|it| !denylist.denies(it)).collect(),
+            denied: DeniedNames::new(&denied, &paths, denylist),
+            paths,
             digest: OnceLock::new(),
             read,
             copy: OnceLock::new(),
@@ -62,7 +68,13 @@ impl<'a> Source<'a> {
     }
 
     pub fn text(&self, path: &str) -> Option<String> {
-        (self.read)(self.paths.get(path)?).filter(|it| it.len() <= LARGEST && !it.contains('\0'))
+        let text =
+            (self.read)(self.paths.get(path)?).filter(|it| it.len() <= LARGEST && !it.contains('\0'))?;
+        // What arrears wrote earlier names and quotes any file. The other lines keep their numbers.
+        let is_own = [REPORT_MARK, DESIGN_MARK].iter().any(|it| text.starts_with(it))
+            || [".arrears", ".workflow"].iter().any(|it| paths::is_within(path, it));
+        let kept = |line| if self.denied.are_in(line) { "\n" } else { line };
+        Some(if is_own { text.split_inclusive('\n').map(kept).collect() } else { text })
     }
 
     /// It changes with the text of any file.
@@ -101,6 +113,19 @@ impl<'a> Source<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_earlier_report_loses_its_rows_about_denied_files() {
+        let denylist = Denylist::new(&[]).unwrap();
+        let read = |_: &str| {
+            Some(format!("{REPORT_MARK}\n| `ops/secrets.js:1` | hunter2 |\n| `a.js:1` | no secrets |\n"))
+        };
+        let source = Source::new(["report.md", "ops/secrets.js", "a.js"], &read, &denylist);
+        assert_eq!(
+            source.text("report.md").unwrap(),
+            format!("{REPORT_MARK}\n\n| `a.js:1` | no secrets |\n")
+        );
+    }
 
     #[test]
     fn a_denied_name_counts_at_any_depth_and_in_any_case() {

@@ -1,4 +1,4 @@
-//! The CLIs of coding agents. Each runs headless and read-only, in a folder that has none of its settings.
+//! The CLIs of coding agents. Each runs headless and read-only, in a folder that has none of a repository's settings.
 
 use std::io::Write;
 use std::path::Path;
@@ -23,6 +23,7 @@ pub struct Agent {
     effort: &'static [&'static str],
     /// The last of the arguments.
     tail: &'static [&'static str],
+    variables: &'static [(&'static str, &'static str)],
     /// From what it printed.
     read: fn(&str) -> Reading,
 }
@@ -30,12 +31,14 @@ pub struct Agent {
 #[rustfmt::skip]
 pub const CLAUDE: Agent = Agent {
     program: "claude",
+    // The user's own settings may hold the way to log in, or a gateway's address.
     arguments: &[
         "-p", "--output-format", "json", "--json-schema", "{schema}", "--tools", "Read,Grep,Glob",
-        "--setting-sources=", "--strict-mcp-config", "--max-turns", "40",
+        "--setting-sources=user", "--strict-mcp-config", "--max-turns", "40",
     ],
     effort: &["--effort", "{}"],
     tail: &[],
+    variables: &[],
     read: result_object,
 };
 
@@ -48,6 +51,7 @@ pub const CODEX: Agent = Agent {
     ],
     effort: &["--config", "model_reasoning_effort={}"],
     tail: &["-"],
+    variables: &[],
     read: codex_events,
 };
 
@@ -56,6 +60,7 @@ pub const CURSOR: Agent = Agent {
     arguments: &["-p", "--output-format", "json", "--mode", "ask", "--trust"],
     effort: &[],
     tail: &["{pointer}"],
+    variables: &[],
     read: result_object,
 };
 
@@ -65,6 +70,7 @@ pub const COPILOT: Agent = Agent {
     arguments: &["-s", "--no-ask-user", "--deny-tool=shell", "--deny-tool=write", "--deny-tool=url"],
     effort: &["--reasoning-effort", "{}"],
     tail: &["-p", "{pointer}"],
+    variables: &[],
     read: |printed| Ok((printed.to_owned(), None)),
 };
 
@@ -74,6 +80,8 @@ pub const GEMINI: Agent = Agent {
     arguments: &["--output-format", "json", "--approval-mode", "default"],
     effort: &[],
     tail: &["-p", "Answer the question above."],
+    // It refuses to start in a folder that it has not met. This one holds none of the repository's settings.
+    variables: &[("GEMINI_CLI_TRUST_WORKSPACE", "true")],
     read: gemini_object,
 };
 
@@ -104,7 +112,8 @@ impl Agent {
             _ => argument.to_owned(),
         };
         let mut command = Command::new(self.program);
-        command.current_dir(folder).args(self.arguments.iter().map(|it| fill(it)));
+        command.current_dir(folder).envs(self.variables.iter().copied());
+        command.args(self.arguments.iter().map(|it| fill(it)));
         command.args(question.model.iter().flat_map(|it| ["--model", it]));
         command.args(
             question.effort.iter().flat_map(|effort| self.effort.iter().map(|it| it.replace("{}", effort))),

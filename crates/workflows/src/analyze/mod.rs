@@ -110,7 +110,7 @@ pub fn analyze<'a>(
         let read_any = |path: &str| read(path).or_else(|| documents.text_of(path));
         let council = context.judge.map(|judge| {
             let paths = review.snapshot.paths().chain(sources.iter().map(String::as_str));
-            let session = judge.open(paths, &read_any);
+            let session = judge.open(paths, &read_any).hiding_declarations(review.facts);
             judged::Council {
                 session,
                 subject: &title,

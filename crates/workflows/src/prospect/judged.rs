@@ -110,7 +110,7 @@ impl Panel<'_> {
         }
         self.context.consult(Role::Analyst);
         for own in self.session.ask::<Analysis>(&packet).into_iter().flat_map(|it| it.candidates) {
-            let Some(candidate) = candidates.iter_mut().find(|it| it.id == own.id) else {
+            let Some(candidate) = candidates.iter_mut().find(|it| it.id.eq_ignore_ascii_case(&own.id)) else {
                 self.session.drop_statements(1);
                 continue;
             };

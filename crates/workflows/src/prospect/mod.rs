@@ -102,7 +102,7 @@ pub fn prospect<'a>(
     let prospector = Prospector {
         panel: context.session(&snapshot, &read).map(|session| judged::Panel {
             context,
-            session,
+            session: session.hiding_declarations(&facts),
             ground: &ground,
         }),
         context,

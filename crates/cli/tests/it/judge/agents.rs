@@ -65,7 +65,7 @@ fn quick(project: &Project, judge: &str, flags: &[&str]) -> Value {
 fn each_agent_gets_its_own_arguments_and_is_read_in_its_own_way() {
     let expected = [
         (
-            "-p --output-format json --json-schema SCHEMA --tools Read,Grep,Glob --setting-sources= --strict-mcp-config --max-turns 40 --model m --effort low",
+            "-p --output-format json --json-schema SCHEMA --tools Read,Grep,Glob --setting-sources=user --strict-mcp-config --max-turns 40 --model m --effort low",
             false,
         ),
         (
@@ -113,6 +113,26 @@ fn each_agent_gets_its_own_arguments_and_is_read_in_its_own_way() {
         );
         assert!(!logged(&project, "files").contains("cart.js"), "this role does not explore");
     }
+}
+
+#[test]
+fn gemini_is_told_to_trust_its_scratch_folder() {
+    let project = Project::new(SHOP);
+    let answer = answering("gemini", &decision(total()).to_string());
+    install(&project, "gemini", &format!("[ \"$GEMINI_CLI_TRUST_WORKSPACE\" = true ] || exit 55\n{answer}"));
+    assert_eq!(quick(&project, "gemini", &[])["judge"]["failures"], json!([]));
+}
+
+#[test]
+fn a_choice_counts_in_any_case() {
+    let project = Project::new(SHOP);
+    install(
+        &project,
+        "claude",
+        &answering("claude", &decision(total()).to_string().replace("locked", "LOCKED")),
+    );
+    let result = quick(&project, "claude", &[]);
+    assert!(decided(&result).is_some_and(|it| it.ends_with("Cents or floats")), "{}", result["judge"]);
 }
 
 #[test]

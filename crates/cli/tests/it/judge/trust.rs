@@ -168,6 +168,37 @@ fn a_dry_run_shows_packets_without_secrets_and_within_their_limit() {
 }
 
 #[test]
+fn no_name_of_a_denied_file_is_sent() {
+    let project = Project::new(SHOP);
+    let user = "import { total } from '../src/cart.js';\nexport function unsealVault() {\n  return total([1]); // TODO: hide\n}\nunsealVault();\n";
+    for day in 0..8 {
+        ["ops/secrets_prod.js", "customers/acme corp.js"]
+            .iter()
+            .for_each(|it| project.write(it, format!("{user}// {day}\n")));
+        project.append("src/cart.js", &format!("// TODO: keep secrets out of process.env, {day}\n"));
+        project.commit_ago(20 - day, "Fix the total");
+    }
+    fs::create_dir(project.cache.path().join("config")).unwrap();
+    fs::write(project.cache.path().join("config/config.toml"), "[judge]\ndeny = ['customers/']\n").unwrap();
+    project.run(&["backlog", "add", "Wrong total", "--location", "ops/secrets_prod.js:3"]).exits(0);
+    let commands: [&[&str]; 5] = [
+        &["collect"],
+        &["report"],
+        &["prospect", "-y"],
+        &["analyze", "total", "-y"],
+        &["analyze", "--gaps", "-y"],
+    ];
+    for command in commands {
+        let flags = ["--judge", "command", "--judge-dry-run", "--format", "json"];
+        let sent = project.run(&[command, &flags].concat()).exits(0).prints("src/cart.js").stdout;
+        for name in ["secrets_prod", "customers", "acme", "unsealVault"] {
+            assert!(!sent.contains(name), "{command:?} sends {name}:\n{sent}");
+        }
+        assert!(command != ["report"] || !sent.contains("withheld"), "a word is not a file:\n{sent}");
+    }
+}
+
+#[test]
 fn ctrl_c_ends_the_judge_too() {
     let project = Project::new(SHOP);
     let pipe = project.cache.path().join("pipe");
