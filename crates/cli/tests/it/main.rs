@@ -20,6 +20,7 @@ mod keep;
 mod languages;
 mod lessons;
 mod manual;
+mod mcp;
 mod output;
 mod patch;
 mod patch_cases;
