@@ -32,6 +32,8 @@ mod properties;
 mod prospect;
 #[cfg(unix)]
 mod recurring;
+#[cfg(unix)]
+mod released;
 mod report;
 #[cfg(unix)]
 mod rough;

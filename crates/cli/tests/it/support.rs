@@ -116,7 +116,7 @@ impl Project {
         Output::of(&mut self.git_command(arguments)).exits(0).stdout
     }
 
-    fn git_command(&self, arguments: &[&str]) -> Command {
+    pub fn git_command(&self, arguments: &[&str]) -> Command {
         let mut git = Command::new("git");
         git.args(["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]);
         git.args(arguments).current_dir(self.path(""));
