@@ -126,3 +126,17 @@ fn no_program_in_the_git_settings_is_run() {
     project.git(&["log", "--patch"]);
     assert!(project.cache.path().join("ran").exists());
 }
+
+#[test]
+fn many_namesakes_change_no_last_caller() {
+    let project = Project::new(APP);
+    (0..150).for_each(|it| project.write(&format!("test/d{it}/a.test.js"), "// halve the coupon, legacy\n"));
+    let without = project.read("src/main.js");
+    project.write("src/main.js", WITH_COUPON);
+    project.commit("Open the shop");
+    project.write("src/main.js", without);
+    project.commit("End the sale");
+    let collection = project.json(&["--history"]);
+    assert_eq!(trace(&collection, "src/coupon.js"), json!(["removed", "End the sale"]));
+    assert_eq!(trace(&collection, "lib/legacy.js"), json!(["never", "Open the shop"]));
+}

@@ -16,6 +16,8 @@ use serde::Serialize;
 use super::{HEADER, Past, read_log};
 use crate::{Cache, GitError, Snapshot, classify};
 
+const MOST_LOOKED_UP: usize = 100;
+
 type Result<T> = std::result::Result<T, GitError>;
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -115,7 +117,7 @@ impl Past<'_> {
                 break;
             }
             tip = format!("{}^", commit.id);
-            let changed: Vec<_> = changed.into_iter().filter(|path| search.covers(path)).collect();
+            let changed: BTreeSet<_> = changed.into_iter().filter(|path| search.covers(path)).collect();
             let before = self.texts(&tip, changed.iter())?;
             let after: Texts = then.into_iter().filter(|(path, _)| changed.contains(path)).collect();
             let gain = search.total(&after) - search.total(&before);
@@ -187,7 +189,14 @@ impl Past<'_> {
 
     fn texts<'p>(&self, commit: &str, paths: impl Iterator<Item = &'p String>) -> Result<Texts> {
         let paths = BTreeSet::from_iter(paths.filter(|path| !path.contains('\n')));
-        let objects: Vec<_> = paths.iter().map(|path| format!("{commit}:{path}")).collect();
+        // Git reads each folder on the way again for every path, so many paths are looked up in one listing.
+        let (paths, objects): (Vec<_>, Vec<_>) = if paths.len() <= MOST_LOOKED_UP {
+            paths.into_iter().map(|path| (path, format!("{commit}:{path}"))).unzip()
+        } else {
+            // The first commit has no parent to list.
+            let entries = self.git.commit(commit)?.map(|it| self.git.tree(&it)).transpose()?;
+            entries.into_iter().flatten().filter_map(|it| Some((*paths.get(&it.path)?, it.object))).unzip()
+        };
         let (bytes, places) = self.git.contents(&Vec::from_iter(objects.iter().map(String::as_str)))?;
         Ok(paths
             .into_iter()
