@@ -26,6 +26,10 @@ if [ -n "$BASE" ]; then
     git fetch --quiet --no-tags --end-of-options origin "${BASE#origin/}"
     BASE=$(commit FETCH_HEAD)
   fi
+  # A checkout with a filter lacks the files of the base, and analysis fetches nothing. A diff does.
+  if git config --get-regexp '^remote\..*\.promisor$' >/dev/null; then
+    git diff --shortstat --merge-base --end-of-options "$BASE" HEAD >/dev/null
+  fi
   collect+=("--base=$BASE")
 fi
 if [ "$CHECK" = true ]; then collect+=(--check); fi
