@@ -1,6 +1,6 @@
 //! Who owns a file, according to CODEOWNERS.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_facts::Snapshot;
 use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
@@ -15,8 +15,16 @@ pub(crate) struct Owners {
     /// `None` if the repository has no CODEOWNERS.
     file: Option<&'static str>,
     globs: GlobSet,
-    /// The owners that go with each of `globs`.
-    names: Vec<Vec<String>>,
+    /// One for each of `globs`.
+    rules: Vec<Rule>,
+}
+
+#[derive(Clone)]
+struct Rule {
+    /// 0 above the first heading.
+    section: usize,
+    is_exclusion: bool,
+    owners: Vec<String>,
 }
 
 impl Owners {
@@ -26,29 +34,44 @@ impl Owners {
     }
 
     fn parse(file: &'static str, text: &str) -> Result<Self> {
-        let (mut globs, mut names) = (GlobSetBuilder::new(), Vec::new());
-        let mut section_owners = Vec::new();
+        let (mut globs, mut rules) = (GlobSetBuilder::new(), Vec::new());
+        let (mut sections, mut section, mut section_owners) = (BTreeMap::new(), 0, Vec::new());
         for line in text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
-            if let Some(rest) = after_section_name(line) {
+            if let Some((name, rest)) = heading(line) {
+                let next = sections.len() + 1;
+                section = *sections.entry(name.to_lowercase()).or_insert(next);
                 section_owners = owner_names(rest);
                 continue;
             }
-            let (pattern, rest) = split_pattern(line);
+            let excluded = line.strip_prefix('!');
+            // GitHub has no exclusions, and skips such a line.
+            if excluded.is_some() && file.starts_with(".github/") {
+                continue;
+            }
+            let (pattern, rest) = split_pattern(excluded.unwrap_or(line));
             let owners = Some(owner_names(rest)).filter(|owners| !owners.is_empty());
+            let owners = owners.unwrap_or_else(|| section_owners.clone());
+            let rule = Rule { section, is_exclusion: excluded.is_some(), owners };
             for glob in globs_for(pattern) {
                 globs.add(glob);
-                names.push(owners.as_ref().unwrap_or(&section_owners).clone());
+                rules.push(rule.clone());
             }
         }
         let globs = globs.build().map_err(|error| {
             Error::new(format!("Cannot use the patterns in {file}: {error}."), "Simplify them.")
         })?;
-        Ok(Self { file: Some(file), globs, names })
+        Ok(Self { file: Some(file), globs, rules })
     }
 
-    /// The last matching line wins.
-    pub fn of(&self, path: &str) -> &[String] {
-        self.globs.matches(path).into_iter().max().map_or(&[], |last| &self.names[last])
+    /// Those of every section. In each, the last matching line wins, unless any line excludes the path.
+    pub fn of(&self, path: &str) -> Vec<&String> {
+        let mut winners = BTreeMap::<usize, &Rule>::new();
+        for rule in self.globs.matches(path).into_iter().map(|it| &self.rules[it]) {
+            if winners.get(&rule.section).is_none_or(|it| !it.is_exclusion) {
+                winners.insert(rule.section, rule);
+            }
+        }
+        winners.into_values().filter(|it| !it.is_exclusion).flat_map(|it| &it.owners).collect()
     }
 
     /// The owner that a user means by `name`, as CODEOWNERS spells it.
@@ -59,7 +82,7 @@ impl Owners {
                 format!("Leave out `--owner`, or add one of {}.", LOCATIONS.join(", ")),
             ));
         };
-        let known: BTreeSet<&str> = self.names.iter().flatten().map(String::as_str).collect();
+        let known: BTreeSet<&str> = self.rules.iter().flat_map(|it| &it.owners).map(String::as_str).collect();
         if let Some(&owner) = known.iter().find(|owner| is_same_owner(owner, name)) {
             return Ok(owner.to_owned());
         }
@@ -78,10 +101,10 @@ pub(crate) fn is_same_owner(a: &str, b: &str) -> bool {
     a.trim_start_matches('@').eq_ignore_ascii_case(b.trim_start_matches('@'))
 }
 
-/// What follows a GitLab heading such as `^[Docs][2]`. A path such as `[id]/page.tsx` is none.
-fn after_section_name(line: &str) -> Option<&str> {
-    let (_, rest) = line.trim_start_matches('^').strip_prefix('[')?.split_once(']')?;
-    (rest.is_empty() || rest.starts_with([' ', '\t', '['])).then_some(rest)
+/// The name in a GitLab heading such as `^[Docs][2]`, and what follows it. A path such as `[id]/page.tsx` is none.
+fn heading(line: &str) -> Option<(&str, &str)> {
+    let (name, rest) = line.trim_start_matches('^').strip_prefix('[')?.split_once(']')?;
+    (rest.is_empty() || rest.starts_with([' ', '\t', '['])).then_some((name, rest))
 }
 
 /// Splits at the first space that no backslash escapes.
@@ -120,7 +143,7 @@ mod tests {
     fn assert_owners(text: &str, expected: &[(&str, &str)]) {
         let owners = Owners::parse("CODEOWNERS", text).unwrap();
         for (path, names) in expected {
-            assert_eq!(owners.of(path).join(" "), *names, "{path}");
+            assert_eq!(owners.of(path), Vec::from_iter(names.split_whitespace()), "{path}");
         }
     }
 
@@ -160,6 +183,23 @@ mod tests {
             "^[Web app][2] @web\nsrc/\nsrc/db/ @db\n[Other]\nlib/",
             &[("src/a.ts", "@web"), ("src/db/a.ts", "@db"), ("lib/a.ts", "")],
         );
+    }
+
+    #[test]
+    fn each_gitlab_section_has_its_say_and_namesakes_are_one() {
+        assert_owners(
+            "* @all\n[Web] @web\nsrc/\n[Data]\n*.sql @data\n[WEB]\nsrc/db/ @db",
+            &[("a.ts", "@all"), ("src/a.ts", "@all @web"), ("src/db/a.sql", "@all @db @data")],
+        );
+    }
+
+    #[test]
+    fn an_exclusion_holds_for_its_whole_section_and_no_other() {
+        assert_owners(
+            "* @all\n!*.rb\nlib/ @lib\n[Ruby] @ruby\n*.rb\n!/config/",
+            &[("lib/a.ts", "@lib"), ("lib/a.rb", "@ruby"), ("config/a.rb", ""), ("config/a.ts", "@all")],
+        );
+        assert_eq!(Owners::parse(".github/CODEOWNERS", "* @all\n!*.rb").unwrap().of("a.rb"), ["@all"]);
     }
 
     #[test]
