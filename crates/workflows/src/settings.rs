@@ -66,7 +66,11 @@ impl SettingsFile {
 }
 
 pub(crate) fn parse(text: &str) -> Result<Settings> {
-    let document = Document::parse(text).map_err(|error| invalid(text, error.span(), error.message()))?;
+    let document = Document::parse(text).map_err(|error| {
+        conflict_marker(text)
+            .or_else(|| lookalike(text, error.span()?.start))
+            .unwrap_or_else(|| invalid(text, error.span(), error.message()))
+    })?;
     let text = quote_dates(&document);
     let settings: Settings =
         toml::from_str(&text).map_err(|error| invalid(&text, error.span(), error.message()))?;
@@ -100,9 +104,45 @@ fn quote_dates(document: &Document<&str>) -> String {
     text
 }
 
+fn line_of(text: &str, at: usize) -> usize {
+    text.bytes().take(at).filter(|&byte| byte == b'\n').count() + 1
+}
+
+fn conflict_marker(text: &str) -> Option<Error> {
+    let is_marker = |line: &str| ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|it| line.starts_with(it));
+    Some(Error::new(
+        format!("{FILE}:{}: a merge left a conflict marker here.", text.lines().position(is_marker)? + 1),
+        "Resolve the conflict, and take out the marker lines.",
+    ))
+}
+
+/// A character on the line of a syntax error that only looks like TOML, as in text pasted from a page.
+fn lookalike(text: &str, at: usize) -> Option<Error> {
+    let describe = |character: char| match character {
+        '\u{a0}' | '\u{2007}' | '\u{202f}' => Some(("a no-break space", " ", "Type a plain space in its place.")),
+        '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => Some(("an invisible character", "", "Delete it.")),
+        '“' | '”' | '‘' | '’' => Some(("a curly quote", "\"", "Type straight quotes.")),
+        _ if character.is_whitespace() && !character.is_ascii() => {
+            Some(("a typographic space", " ", "Type a plain space in its place."))
+        }
+        _ => None,
+    };
+    let number = line_of(text, at);
+    let mut lines = Vec::from_iter(text.split('\n'));
+    let line = lines[number - 1];
+    let (column, character, (what, _, remedy)) =
+        line.chars().zip(1..).find_map(|(it, column)| Some((column, it, describe(it)?)))?;
+    // In a string or a comment it does no harm, and then the error stays without it.
+    let plain = String::from_iter(line.chars().map(|it| describe(it).map_or(it.to_string(), |it| it.1.to_owned())));
+    lines[number - 1] = &plain;
+    let mended = lines.join("\n");
+    let next = Document::parse(mended.as_str()).err().and_then(|it| it.span());
+    let cause = format!("{FILE}:{number}: column {column} has {what} (U+{:04X}).", u32::from(character));
+    next.is_none_or(|it| line_of(&mended, it.start) > number).then(|| Error::new(cause, remedy))
+}
+
 fn invalid(text: &str, span: Option<Range<usize>>, message: &str) -> Error {
-    let line_of = |at: usize| text.bytes().take(at).filter(|&byte| byte == b'\n').count() + 1;
-    let place = span.map_or(FILE.to_owned(), |span| format!("{FILE}:{}", line_of(span.start)));
+    let place = span.map_or(FILE.to_owned(), |span| format!("{FILE}:{}", line_of(text, span.start)));
     match unknown_key(message) {
         Some(("judge", _)) => Error::new(
             format!("{place}: a repository cannot choose the judge."),
@@ -161,6 +201,25 @@ mod tests {
     fn a_key_like_no_other_gets_the_whole_list() {
         let error = parse("zzz = 1").unwrap_err();
         assert!(error.remedy.starts_with("The keys allowed there are `entry`, `exclude`"), "{error:?}");
+    }
+
+    #[test]
+    fn a_conflict_marker_or_a_lookalike_is_named() {
+        let cases = [
+            ("\n<<<<<<< HEAD\nentry = []\n=======\nentry = ['a']\n>>>>>>> work\n", "a merge left a conflict marker here."),
+            ("entry = [\n<<<<<<< HEAD\n'a',\n=======\n>>>>>>> work\n]", "a merge left a conflict marker here."),
+            ("\nentry\u{a0}= []\ntests\u{a0}= []", "column 6 has a no-break space (U+00A0)."),
+            ("\nentry =\u{a0}['a']", "column 8 has a no-break space (U+00A0)."),
+            ("entry = [\n\u{a0}\u{a0}'a',\n]", "column 1 has a no-break space (U+00A0)."),
+            ("\n\u{a0}\nentry = []", "column 1 has a no-break space (U+00A0)."),
+            ("\nentry = [“a”]", "column 10 has a curly quote (U+201C)."),
+            ("\n\u{200b}entry = []", "column 1 has an invisible character (U+200B)."),
+        ];
+        for (text, cause) in cases {
+            assert_eq!(parse(text).unwrap_err().cause, format!("arrears.toml:2: {cause}"), "{text}");
+        }
+        let innocent = parse("entry = = 1 # a\u{a0}b").unwrap_err().cause;
+        assert!(!innocent.contains("no-break"), "{innocent}");
     }
 
     #[test]
