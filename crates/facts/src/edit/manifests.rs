@@ -1,6 +1,6 @@
 //! Takes a dependency out of a manifest, and leaves every other byte as it was.
 
-use arrears_model::paths;
+use arrears_model::{Ecosystem, paths};
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{Expression, ObjectExpression, ObjectProperty};
 use oxc_span::{GetSpan, SourceType};
@@ -11,7 +11,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::sketch::{Group, Separator, Span, Splice};
 use super::splice;
-use crate::manifest::{self, Declared, requirement_name};
+use crate::manifest::{self, Declared, Manifest, Purpose, requirement_name};
 use crate::spelling;
 use crate::unit::Lines;
 
@@ -27,34 +27,56 @@ impl Cuts {
     }
 }
 
-/// The result is read again, and has to declare just what the manifest did apart from `name`.
-pub fn without(path: &str, text: &str, name: &str) -> Result<String, String> {
-    let is_it = |own: &str| spelling::distribution(own) == spelling::distribution(name);
-    let (going, staying): (Vec<_>, Vec<_>) = declared(path, text).into_iter().partition(|it| is_it(&it.name));
+/// Each dependency is given by its name and its line.
+pub fn without(path: &str, text: &str, dependencies: &[(&str, u32)]) -> Result<String, String> {
+    let refusal = |name: &str| format!("`{name}` is declared in a form that cannot be taken out on its own");
+    // They are all looked up first, since a cut moves the lines.
+    let all = declared(path, text);
+    dependencies.iter().try_fold(text.to_owned(), |text, &(name, line)| {
+        let mut there = all.iter().filter(|it| it.name == name && it.line == line);
+        let target = there.next().filter(|first| there.all(|it| it.group == first.group));
+        target.and_then(|it| without_one(path, &text, it)).ok_or_else(|| refusal(name))
+    })
+}
+
+/// The result is read again, and has to declare just what the manifest did apart from `target`.
+fn without_one(path: &str, text: &str, target: &Declared) -> Option<String> {
+    let (Manifest { ecosystem, dependencies, .. }, name) = (parse(path, text)?, target.name.as_str());
+    let is_it = |own: &str| match ecosystem {
+        Ecosystem::Pypi => spelling::distribution(own) == spelling::distribution(name),
+        _ => own == name,
+    };
+    // With a classifier, or as a processor, the same coordinates serve a use that no import shows.
+    let is_other_use = |it: &Declared| {
+        ecosystem == Ecosystem::Maven && it.purpose == Purpose::Loaded && target.purpose != Purpose::Loaded
+    };
+    let (going, staying): (Vec<_>, Vec<_>) =
+        dependencies.into_iter().partition(|it| is_it(&it.name) && it.group == target.group && !is_other_use(it));
     let lines: Vec<_> = going.iter().map(|it| it.line).collect();
     let (cuts, comment) = match paths::file_name(path) {
-        "package.json" => (in_json(text, name), "//"),
-        "pyproject.toml" | "Pipfile" | "Cargo.toml" => (in_toml(text, &is_it), "#"),
-        "pom.xml" => (in_pom(text, &lines, name), "<!--"),
-        "setup.py" => (in_setup_py(text, &lines, &is_it), "#"),
-        "go.mod" | "build.gradle" | "build.gradle.kts" => (Some(in_lines(text, &lines, name)), "//"),
-        _ => (Some(in_lines(text, &lines, name)), "#"),
+        "package.json" => (in_json(text, name)?, "//"),
+        "pyproject.toml" | "Pipfile" | "Cargo.toml" => (in_toml(text, &is_it)?, "#"),
+        "pom.xml" => (in_pom(text, &lines, name)?, "<!--"),
+        "setup.py" => (in_setup_py(text, &lines, &is_it)?, "#"),
+        "build.gradle" | "build.gradle.kts" => (in_gradle(text, &lines, name)?, "//"),
+        "go.mod" => (in_lines(text, &lines, name), "//"),
+        _ => (in_lines(text, &lines, name), "#"),
     };
-    let names = |declared: Vec<Declared>| Vec::from_iter(declared.into_iter().map(|it| it.name));
-    let edited = cuts.map(|cuts| splice::carry_out(text, &cuts.groups, cuts.splices, comment));
-    let is_readable =
-        |edited: &str| paths::file_name(path) == "setup.py" || manifest::parse(path, edited).is_ok();
-    edited
-        .filter(|it| it != text && is_readable(it) && names(declared(path, it)) == names(staying))
-        .ok_or_else(|| format!("`{name}` is declared in a form that cannot be taken out on its own"))
+    let names = |declared: Vec<Declared>| Vec::from_iter(declared.into_iter().map(|it| (it.group, it.name)));
+    let edited = splice::carry_out(text, &cuts.groups, cuts.splices, comment);
+    let is_readable = paths::file_name(path) == "setup.py" || parse(path, &edited).is_some();
+    (edited != text && is_readable && names(declared(path, &edited)) == names(staying)).then_some(edited)
+}
+
+fn parse(path: &str, text: &str) -> Option<Manifest> {
+    match paths::file_name(path) {
+        "setup.py" => manifest::parse_setup_py(text),
+        _ => manifest::parse(path, text).ok().map(|(manifest, _)| manifest),
+    }
 }
 
 fn declared(path: &str, text: &str) -> Vec<Declared> {
-    let manifest = match paths::file_name(path) {
-        "setup.py" => manifest::parse_setup_py(text),
-        _ => manifest::parse(path, text).ok().map(|(manifest, _)| manifest),
-    };
-    manifest.map(|it| it.dependencies).unwrap_or_default()
+    parse(path, text).map(|it| it.dependencies).unwrap_or_default()
 }
 
 /// JSON is an expression of JavaScript, whose parser keeps spans.
@@ -181,6 +203,17 @@ fn in_setup_py(text: &str, lines: &[u32], is_it: &dyn Fn(&str) -> bool) -> Optio
     Some(cuts)
 }
 
+/// Only the first dependency of a line is read, so reading the result would not show the loss of a second.
+fn in_gradle(text: &str, lines: &[u32], name: &str) -> Option<Cuts> {
+    let stands_alone = |line: &str| {
+        let after = line.splitn(3, ['"', '\'']).nth(2).unwrap_or_default();
+        let rest = after.trim_start_matches([')', ';', ' ', '\t']);
+        rest.is_empty() || ["{", "//", "/*"].iter().any(|it| rest.starts_with(it))
+    };
+    let mut going = text.lines().zip(1..).filter(|(_, number)| lines.contains(number));
+    going.all(|(line, _)| stands_alone(line)).then(|| in_lines(text, lines, name))
+}
+
 /// For formats with one dependency to a line, which a backslash or an open brace continues.
 fn in_lines(text: &str, lines: &[u32], name: &str) -> Cuts {
     let mut cuts = Cuts::default();
@@ -210,7 +243,12 @@ fn in_lines(text: &str, lines: &[u32], name: &str) -> Cuts {
 
 #[cfg(test)]
 mod tests {
-    use super::without;
+    /// Takes out the first dependency that is called `old`, in any case.
+    fn without_old(path: &str, text: &str) -> Result<String, String> {
+        let all = super::declared(path, text);
+        let old = all.iter().find(|it| it.name.eq_ignore_ascii_case("old")).unwrap();
+        super::without(path, text, &[(&old.name, old.line)])
+    }
 
     /// Each text holds what is to go between `«` and `»`.
     #[test]
@@ -264,16 +302,41 @@ mod tests {
                 "pom.xml",
                 "<project><dependencies>\n«  <dependency>\n  <groupId>g</groupId><artifactId>old</artifactId>\n  </dependency>\n»</dependencies></project>",
             ),
+            (
+                "pom.xml",
+                "<project><dependencies>\n«<dependency><groupId>g</groupId><artifactId>old</artifactId></dependency>\n»\
+                 <dependency><groupId>h</groupId><artifactId>old</artifactId></dependency>\n\
+                 <dependency><groupId>g</groupId><artifactId>old</artifactId><type>test-jar</type></dependency>\n\
+                 </dependencies></project>",
+            ),
+            (
+                "build.gradle",
+                "dependencies {\n«  implementation 'g:old:1'\n»  implementation 'h:old:1'\n  implementation 'g:Old:1'\n  \
+                 annotationProcessor 'g:old:1'\n«  testImplementation 'g:old:1'\n»}\n",
+            ),
+            ("go.mod", "module m\n\nrequire (\n«\told v1.0.0\n»\tOld v1.0.0\n)\n"),
+            ("requirements.txt", "«old==1\n»a\n«OLD==2 ; python_version < '4'\n»"),
         ];
         for (path, marked) in cases {
             let expected: String = marked.split(['«', '»']).step_by(2).collect();
-            assert_eq!(without(path, &marked.replace(['«', '»'], ""), "old"), Ok(expected));
+            assert_eq!(without_old(path, &marked.replace(['«', '»'], "")), Ok(expected));
         }
     }
 
     #[test]
     fn a_cut_that_would_take_more_is_refused() {
-        let one_line = "implementation('g:old:1') { because '{' }\napi('g:a:1') }\n";
-        assert!(without("build.gradle", one_line, "old").is_err());
+        let cases = [
+            ("build.gradle", "implementation('g:old:1') { because '{' }\napi('g:a:1') }\n"),
+            ("build.gradle", "implementation 'g:old:1', 'g:a:1'\n"),
+            ("build.gradle.kts", "implementation(\"g:old:1\"); implementation(\"g:a:1\")\n"),
+            (
+                "pom.xml",
+                "<project><dependencies><dependency><groupId>g</groupId><artifactId>old</artifactId></dependency>\
+                 <dependency><groupId>h</groupId><artifactId>old</artifactId></dependency></dependencies></project>",
+            ),
+        ];
+        for (path, text) in cases {
+            assert!(without_old(path, text).is_err(), "{text}");
+        }
     }
 }

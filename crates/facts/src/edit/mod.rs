@@ -9,7 +9,7 @@ mod splice;
 
 use std::collections::BTreeMap;
 
-use arrears_model::{Binding, Change, Facts, FileId, Name, Node, Removal, Symbol};
+use arrears_model::{Binding, Change, Facts, FileId, Node, Removal, Symbol};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -41,7 +41,7 @@ struct Work<'a> {
     removed: Vec<&'a Symbol>,
     unexported: Vec<&'a Symbol>,
     stranded: Vec<&'a Binding>,
-    dependencies: Vec<Name>,
+    dependencies: Vec<(&'a str, u32)>,
 }
 
 impl<'a> Editor<'a> {
@@ -77,7 +77,10 @@ impl<'a> Editor<'a> {
             let work = work.entry(file).or_default();
             match facts.graph.node(node) {
                 Node::Symbol(symbol) => work.removed.push(facts.symbol(symbol)),
-                Node::Dependency(dependency) => work.dependencies.push(facts.dependency(dependency).name),
+                Node::Dependency(id) => {
+                    let dependency = facts.dependency(id);
+                    work.dependencies.push((dependency.name.as_str(), dependency.line));
+                }
                 _ => work.is_deleted = true,
             }
         }
@@ -156,8 +159,8 @@ impl<'a> Editor<'a> {
             };
             edited = job.carry_out(&edited.text)?;
         }
-        for name in &work.dependencies {
-            edited.text = manifests::without(path, &edited.text, name)?;
+        if !work.dependencies.is_empty() {
+            edited.text = manifests::without(path, &edited.text, &work.dependencies)?;
         }
         let after = encoding.encode(&edited.text);
         if after != before && !file.is_subject() {
