@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
 
 use tempfile::TempPath;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Error, Place, Result};
 
@@ -13,17 +14,16 @@ use crate::{Error, Place, Result};
 /// Nothing is synced to disk: the rename alone survives a kill, and a sync can take longer than
 /// the analysis.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    Ok(draft(path, bytes)?.persist(path)?)
+    Ok(draft(path.parent().ok_or(ErrorKind::InvalidInput)?, path, bytes)?.persist(path)?)
 }
 
-/// A file beside `path` that is ready to take its place, and vanishes if it does not.
-pub(crate) fn draft(path: &Path, bytes: &[u8]) -> io::Result<TempPath> {
-    let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
+/// A file in `folder` with the permissions of `model`. It vanishes unless it is moved into place.
+pub(crate) fn draft(folder: &Path, model: &Path, bytes: &[u8]) -> io::Result<TempPath> {
     // `make_in` leaves the mode to the umask, where `tempfile_in` would make the file private.
     let mut draft =
         tempfile::Builder::new().prefix(".arrears-").make_in(folder, |name| File::create_new(name))?;
     draft.as_file_mut().write_all(bytes)?;
-    if let Some(old) = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file) {
+    if let Some(old) = fs::symlink_metadata(model).ok().filter(fs::Metadata::is_file) {
         draft.as_file().set_permissions(old.permissions())?;
     }
     Ok(draft.into_temp_path())
@@ -41,6 +41,38 @@ pub(crate) fn plain(path: &Path) -> io::Result<&Path> {
 
 pub(crate) fn open_to_append(path: &Path) -> io::Result<File> {
     File::options().create(true).append(true).read(true).open(plain(path)?)
+}
+
+/// The place of `path`, unless a link is on the way, even one that stays inside the repository.
+pub(crate) fn unlinked(root: &Path, path: &str) -> io::Result<PathBuf> {
+    match Path::new(path).ancestors().find(|part| root.join(part).is_symlink()) {
+        Some(link) => Err(io::Error::other(format!("{} is a symbolic link", link.display()))),
+        None => Ok(root.join(path)),
+    }
+}
+
+/// `None` if there is no such file.
+pub(crate) fn read_unlinked(root: &Path, path: &str) -> io::Result<Option<Vec<u8>>> {
+    match fs::read(plain(&unlinked(root, path)?)?) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        read => read.map(Some),
+    }
+}
+
+/// Makes a folder whose contents git ignores.
+pub(crate) fn ignored_folder(root: &Path, path: &str) -> io::Result<PathBuf> {
+    let folder = unlinked(root, path)?;
+    fs::create_dir_all(&folder)?;
+    let ignore = folder.join(".gitignore");
+    if !ignore.exists() {
+        write_atomically(&ignore, b"*\n")?;
+    }
+    Ok(folder)
+}
+
+/// Tells contents apart. It is stored, so it must stay the same from release to release.
+pub(crate) fn digest(bytes: &[u8]) -> String {
+    format!("{:016x}", xxh3_64(bytes))
 }
 
 /// Where `path` leads once links are followed, if that is inside `root`. The file need not exist.
@@ -84,11 +116,12 @@ pub(crate) fn store(root: &Path, path: &str, bytes: &[u8]) -> Result<()> {
     })
 }
 
-/// As git does, it takes away the folders that are left empty. What cannot be removed stays.
-pub(crate) fn remove_with_empty_folders(root: &Path, path: &str) {
-    _ = fs::remove_file(root.join(path));
+/// As git does, it takes away the folders that are left empty.
+pub(crate) fn remove_with_empty_folders(root: &Path, path: &str) -> io::Result<()> {
+    fs::remove_file(root.join(path))?;
     let folders = Path::new(path).ancestors().skip(1).filter(|it| !it.as_os_str().is_empty());
     folders.take_while(|folder| fs::remove_dir(root.join(folder)).is_ok()).for_each(drop);
+    Ok(())
 }
 
 /// Writes a result to the file that the user named, relative to the start folder.

@@ -89,16 +89,20 @@ pub struct WhyArgs {
 #[derive(Args)]
 pub struct PatchArgs {
     /// The IDs of findings or of their claims, or any unique prefixes of them
-    #[arg(value_name = "ID", required_unless_present = "all", conflicts_with = "all")]
+    #[arg(value_name = "ID", required_unless_present_any = ["all", "undo"], conflicts_with = "all")]
     pub ids: Vec<String>,
 
-    /// Every finding that can be patched, with the scope and options of the newest `collect`
+    /// Every finding that can be patched and is committed, with the scope and options of the newest `collect`
     #[arg(long)]
     pub all: bool,
 
-    /// Change the files, unless one of them has changed since it was analysed
+    /// Change the files and keep a backup, unless one of them has changed since it was analysed
     #[arg(long)]
     pub apply: bool,
+
+    /// Restore the files that the newest apply changed, unless one of them was edited since
+    #[arg(long, conflicts_with_all = ["ids", "all", "apply", "closed_world"])]
+    pub undo: bool,
 
     /// Assume that nothing outside the repository imports it
     #[arg(long)]

@@ -11,6 +11,9 @@ use crate::args::{CollectArgs, Format, PatchArgs};
 const DEFAULT_TOP: usize = 5;
 
 pub fn patch(args: &PatchArgs, as_json: bool, context: &Context<'_>) -> Result<Reply> {
+    if args.undo {
+        return Ok(Reply::of(&patch::undo(context)?, as_json, terminal::patch::undone));
+    }
     let request = patch::Request { ids: &args.ids, apply: args.apply, closed_world: args.closed_world };
     let patch = patch::patch(context, &request)?;
     let reply = Reply { remarks: terminal::patch::remarks(&patch), ..Reply::default() };

@@ -46,5 +46,6 @@ mod settings;
 mod support;
 #[cfg(unix)]
 mod sweep;
+mod undo;
 mod why;
 mod witnesses;

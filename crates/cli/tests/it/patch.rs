@@ -210,3 +210,82 @@ fn git_takes_odd_paths_modes_and_last_lines() {
     assert_eq!(odd.map(|it| project.path(it).exists()), [false; 2]);
     assert!(project.read("src/cart.js").ends_with("}\n"));
 }
+
+#[test]
+fn all_leaves_what_git_cannot_restore() {
+    let project = Project::new(APP);
+    project.append("src/cart.js", "export function tax() {\n  return 1;\n}\n");
+    project.commit("Start");
+    let tip = "export function tip() {\n  return 2;\n}\n";
+    project.append("src/cart.js", tip);
+    project.write("src/staged.js", "export const RATE = 2;\n");
+    project.git(&["add", "src/staged.js"]);
+    project.write("src/draft.js", "import { halve } from './coupon.js';\nexport const half = () => halve(2);\n");
+    let collection = project.json(&[]);
+
+    assert!(!project.run(&["patch", "--all"]).exits(0).stdout.contains("draft.js"));
+    project
+        .run(&["patch", "--all", "--apply"])
+        .exits(0)
+        .complains("Git could not restore what it takes out of src/cart.js")
+        .complains("out of src/draft.js");
+    let cart = project.read("src/cart.js");
+    assert!(cart.contains(tip) && !cart.contains("tax"), "{cart}");
+    let files = ["src/staged.js", "src/draft.js", DEAD[1], DEAD[0]];
+    assert_eq!(files.map(|it| project.path(it).exists()), [true, true, true, false]);
+
+    project.run(&["patch", id(claim_on(&collection, "src/staged.js")), "--apply"]).exits(0);
+    assert!(!project.path("src/staged.js").exists());
+}
+
+#[test]
+fn all_leaves_an_uncommitted_import_that_only_two_deletions_together_would_take() {
+    let project = Project::new(
+        "-- a.py --\nimport json\ndef one():\n    return json.dumps(1)\ndef two():\n    return json.loads('2')\n\
+         if __name__ == '__main__':\n    print(3)",
+    );
+    project.commit("Start");
+    project.replace("a.py", "import json", "import json  # Try orjson here.");
+    project.run(&["patch", "--all", "--apply"]).exits(0).complains("Git could not restore");
+    assert!(project.read("a.py").contains("orjson"));
+}
+
+#[test]
+fn other_line_endings_are_no_uncommitted_work_and_no_commit_restores_nothing() {
+    let project = Project::new(APP);
+    project.git(&["init", "--quiet"]);
+    assert_eq!(project.json(&["patch", "--all"])["skipped"].as_array().unwrap().len(), 2);
+    project.commit("Start");
+    project.write(DEAD[1], project.read(DEAD[1]).replace('\n', "\r\n"));
+    assert_eq!(project.json(&["patch", "--all"])["files"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn all_passes_over_the_run_of_a_commit_hook_and_names_a_scope() {
+    let project = Project::new(APP);
+    project.commit("Start");
+    let hook = ["collect", "--base", "HEAD", "--tracked", "--lens", "unused-code", "--check"];
+    project.run(&hook).exits(0);
+    project.run(&["patch", "--all"]).exits(0).prints(DEAD[0]).prints(DEAD[1]);
+    project.json(&["lib"]);
+    project.run(&hook).exits(0);
+    let scoped = project.run(&["patch", "--all"]).exits(0).complains("Keeping to `lib`, as run 0002-collect did.");
+    assert!(!scoped.prints(DEAD[0]).stdout.contains(DEAD[1]));
+}
+
+#[test]
+fn a_used_artifact_of_another_group_stays() {
+    let dependency =
+        |group| format!("<dependency><groupId>{group}</groupId><artifactId>core</artifactId></dependency>\n");
+    let (unused, used) = (dependency("org.idle"), dependency("com.google.zxing"));
+    let pom = |inside: &str| format!("<project><artifactId>a</artifactId><dependencies>\n{inside}</dependencies></project>\n");
+    let project = Project::new(
+        "-- src/main/java/a/A.java --\npackage a;\nimport com.google.zxing.Reader;\n\
+         public class A { public static void main(String[] a) { System.out.println(Reader.class); } }",
+    );
+    for declared in [format!("{unused}{used}"), format!("{used}{unused}")] {
+        project.write("pom.xml", pom(&declared));
+        project.run(&["patch", "--all", "--apply"]).exits(0);
+        assert_eq!(project.read("pom.xml"), pom(&used));
+    }
+}

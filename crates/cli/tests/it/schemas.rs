@@ -11,7 +11,7 @@ use arrears_workflows::ErrorReport;
 use arrears_workflows::analyze::{Discovery, ProjectState};
 use arrears_workflows::collect::{Leads, Options, Sources};
 use arrears_workflows::keep::Kept;
-use arrears_workflows::patch::Patch;
+use arrears_workflows::patch::{Patch, Undo};
 use arrears_workflows::recurring::{LoopCheck, LoopInit, LoopRun, LoopStatus, State};
 use arrears_workflows::report::ledger::Entry;
 use arrears_workflows::runs::{Artifact, Event, Invocation, RunList};
@@ -42,6 +42,7 @@ fn the_published_schemas_are_current() {
         ("event.json", written::<Event>()),
         ("keep.json", document::<Kept>(Kept::SCHEMA)),
         ("patch.json", document::<Patch>(Patch::SCHEMA)),
+        ("undo.json", document::<Undo>(Undo::SCHEMA)),
         ("sources.json", document::<Sources>(Sources::SCHEMA)),
         ("why.json", document::<Explanation>(Explanation::SCHEMA)),
         ("leads.json", document::<Leads>(Leads::SCHEMA)),

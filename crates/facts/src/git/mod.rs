@@ -4,6 +4,7 @@
 //! would run the filters that the repository names.
 
 mod sharing;
+mod uncommitted;
 
 use std::io::{self, BufRead};
 use std::ops::Range;

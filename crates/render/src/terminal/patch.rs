@@ -1,7 +1,7 @@
 //! The result of `arrears patch`.
 
 use arrears_model::wording::{count, list};
-use arrears_workflows::patch::Patch;
+use arrears_workflows::patch::{Patch, Undo};
 
 use super::line::{Line, Screen, WIDTH};
 use super::{BAD, CODE, FAINT, GOOD, PLAIN, STRONG, short_id};
@@ -35,6 +35,15 @@ pub fn applied(patch: &Patch) -> String {
     screen.finish()
 }
 
+pub fn undone(undo: &Undo) -> String {
+    let mut screen = Screen::default();
+    screen.line(Line::styled(STRONG, format!("Restored {}", count(undo.files.len(), "file"))));
+    for path in &undo.files {
+        screen.line(Line::indented(2).then(Line::styled(PLAIN, path).clip_start(WIDTH - 2)));
+    }
+    screen.finish()
+}
+
 /// What is left to do, a sentence each.
 pub fn remarks(patch: &Patch) -> Vec<String> {
     let (blocked, others): (Vec<_>, Vec<_>) = patch.skipped.iter().partition(|it| it.is_mechanical);
@@ -47,5 +56,6 @@ pub fn remarks(patch: &Patch) -> Vec<String> {
     remarks.extend(
         (!commands.is_empty()).then(|| format!("Once it is applied, update the lockfile with {commands}.")),
     );
+    remarks.extend(patch.backup.iter().map(|it| format!("`arrears patch --undo` takes it back, from {it}.")));
     remarks
 }

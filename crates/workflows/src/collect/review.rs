@@ -35,7 +35,8 @@ pub(crate) struct Recalled {
     claims: BTreeSet<ClaimId>,
 }
 
-/// Follows the newest run that has the ID `wanted`, or else the newest of all. `closed_world` adds to it.
+/// Follows the newest run that has the ID `wanted`, or else the newest that is not a commit hook's.
+/// `closed_world` adds to it.
 pub(crate) fn review<T>(
     context: &Context<'_>,
     wanted: Option<&str>,
@@ -44,7 +45,7 @@ pub(crate) fn review<T>(
 ) -> Result<T> {
     let run = match wanted.map(|id| recall(context, id)).transpose()?.flatten() {
         Some((run, _)) => Some(run),
-        None => recalled(context).next(),
+        None => recalled(context).find(|it| !it.is_of_a_hook()),
     };
     review_as(context, run, closed_world, false, then)
 }
@@ -181,6 +182,29 @@ impl Recalled {
 
     fn is_scoped(&self) -> bool {
         self.options.scope.kind != ScopeType::Project || self.options.owner.is_some() || self.options.tracked
+    }
+
+    /// It looked only at a commit in the making, which says nothing of what the user is working through.
+    fn is_of_a_hook(&self) -> bool {
+        let Options { scope, tracked, .. } = &self.options;
+        *tracked && scope.kind == ScopeType::WorkingTree && scope.target == "."
+    }
+
+    /// For the options that leave findings out.
+    pub fn limits(&self) -> Option<String> {
+        let Options { scope, lenses, owner, tracked, .. } = &self.options;
+        let lenses = (lenses != Lens::ALL).then(|| lenses.iter().map(|it| format!("`--lens {it}`")));
+        let limits = [
+            (scope.target != ".").then(|| format!("`{}`", scope.target)),
+            scope.base.as_ref().map(|it| format!("what is new since {it:.8}")),
+            owner.as_ref().map(|it| format!("`--owner {it}`")),
+            tracked.then(|| "`--tracked`".to_owned()),
+        ];
+        let limits = Vec::from_iter(limits.into_iter().flatten().chain(lenses.into_iter().flatten()));
+        (!limits.is_empty()).then(|| {
+            let limits = wording::list(&limits);
+            format!("Keeping to {limits}, as run {} did. For everything, run `arrears collect` first.", self.id)
+        })
     }
 
     /// For the options that change a verdict.

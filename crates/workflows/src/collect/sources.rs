@@ -6,7 +6,8 @@ use arrears_facts::Snapshot;
 use arrears_model::{Change, Check, CheckResult, Claim, ClaimId, PROOF, Status, judge};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+
+use crate::files::digest;
 
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Sources {
@@ -48,8 +49,4 @@ impl Sources {
     pub(crate) fn is_stale(&self, change: &Change) -> bool {
         self.files.get(&change.path).is_some_and(|then| *then != digest(&change.before))
     }
-}
-
-fn digest(bytes: &[u8]) -> String {
-    format!("{:016x}", xxh3_64(bytes))
 }

@@ -1,21 +1,24 @@
 //! `arrears patch`: the exact edits that carry out findings.
 
 mod apply;
+mod backup;
 mod diff;
 pub(crate) mod plan;
+mod uncommitted;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use arrears_analysis::Chain;
-use arrears_facts::Editor;
+use arrears_facts::{Editor, Git};
 use arrears_model::{Change, Claim, ClaimId, SiteKind, Status, wording};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::collect::{self, Review};
 use crate::{Context, Error, Result};
-pub(crate) use apply::{apply, apply_with_undo};
+pub(crate) use apply::{Lock, apply, warn_if_half_applied};
+pub(crate) use backup::Edit;
 use plan::Plan;
 
 pub struct Request<'a> {
@@ -31,6 +34,8 @@ pub struct Patch {
     /// The run of `collect` whose options were used, if there was one.
     pub run: Option<String>,
     pub applied: bool,
+    /// The folder with the files as they were, if any was changed.
+    pub backup: Option<String>,
     /// Those that were asked for, and those on the dead code that refers to them.
     pub claims: Vec<ClaimId>,
     pub files: Vec<PatchedFile>,
@@ -68,22 +73,50 @@ pub struct Skipped {
     pub reason: String,
 }
 
+/// What `arrears patch --undo` did.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Undo {
+    pub schema: &'static str,
+    /// The backup that was used up.
+    pub backup: String,
+    /// The files that were put back. Those that were already as before are not listed.
+    pub files: Vec<String>,
+}
+
+impl Undo {
+    pub const SCHEMA: &str = "arrears.undo/1";
+}
+
+pub fn undo(context: &Context<'_>) -> Result<Undo> {
+    let (backup, files) = Lock::wait(&context.place.root)?.undo()?;
+    Ok(Undo { schema: Undo::SCHEMA, backup, files })
+}
+
 pub fn patch(context: &Context<'_>, request: &Request) -> Result<Patch> {
+    // Before the analysis, since another apply could change what is safe to take out.
+    let lock = request.apply.then(|| Lock::wait(&context.place.root));
     collect::review(context, request.ids.first().map(String::as_str), request.closed_world, |review| {
         let (wanted, mut skipped) = choose(&review, request)?;
         context.progress.begin("Editing", None);
         let editor = Editor::new(review.snapshot, review.facts, review.validation.files_in_use());
-        let plan = Plan::new(&editor, review.validation.chains(|claim| wanted.contains(&claim.id)))?;
-        for Chain { claims, obstacle, .. } in &plan.blocked {
+        let mut plan = Plan::new(&editor, review.validation.chains(|claim| wanted.contains(&claim.id)))?;
+        if request.ids.is_empty() {
+            review.run.iter().filter_map(|it| it.limits()).for_each(|limits| (context.tell)(&limits));
+            if let Some(git) = Git::at(&context.place.root) {
+                for (chain, file) in uncommitted::set_aside(git, &editor, &mut plan)? {
+                    let reason = format!(
+                        "Git could not restore what it takes out of {file}. Commit that first, or patch it by its ID."
+                    );
+                    skipped.extend(skip(&chain, &reason));
+                }
+            }
+        }
+        for chain @ Chain { claims, obstacle, .. } in &plan.blocked {
             let reason = format!("It cannot be patched: {}.", obstacle.as_deref().unwrap_or_default());
             if let Some(claim) = claims.first().filter(|_| !request.ids.is_empty()) {
                 return Err(Error::new(format!("{} {reason}", claim.statement), "Make that change by hand."));
             }
-            skipped.extend(claims.iter().map(|it| Skipped {
-                claim: it.id.clone(),
-                is_mechanical: true,
-                reason: reason.clone(),
-            }));
+            skipped.extend(skip(chain, &reason));
         }
         ensure_fresh(context, &review, &plan.changes, request.apply)?;
         let patch = describe(&context.place.root, &review, &plan, skipped);
@@ -93,11 +126,14 @@ pub fn patch(context: &Context<'_>, request: &Request) -> Result<Patch> {
                 "In a subfolder, `git apply` silently skips the files outside it. Run it from the root, or use `--apply`.",
             );
         }
-        if request.apply {
-            apply(&context.place.root, &plan.changes)?;
-        }
-        Ok(Patch { applied: request.apply, ..patch })
+        let lock = lock.filter(|_| !plan.changes.is_empty());
+        let backup = lock.map(|lock| lock?.apply(&apply::edits(&plan.changes))).transpose()?;
+        Ok(Patch { applied: request.apply, backup: backup.map(|it| it.name()), ..patch })
     })
+}
+
+fn skip(chain: &Chain, reason: &str) -> impl Iterator<Item = Skipped> {
+    chain.claims.iter().map(|it| Skipped { claim: it.id.clone(), is_mechanical: true, reason: reason.to_owned() })
 }
 
 /// The claims to carry out, and those that have to be left to a person.
@@ -109,7 +145,7 @@ fn choose(review: &Review, request: &Request) -> Result<(BTreeSet<ClaimId>, Vec<
         let all = review.validation.claims().filter(|it| it.status == Status::Finding && review.covers(it));
         let (mut wanted, mut skipped) = (BTreeSet::new(), Vec::new());
         for claim in all {
-            // Code that was written since may be work in progress, which git cannot bring back.
+            // Code that was written since may be work in progress.
             let reason = match review.run.as_ref().filter(|it| !request.closed_world && !it.has(claim)) {
                 _ if !claim.is_mechanical() => by_hand(claim),
                 Some(run) => {
@@ -173,6 +209,7 @@ fn describe(root: &Path, review: &Review, plan: &Plan, skipped: Vec<Skipped>) ->
         schema: Patch::SCHEMA,
         run: review.run.as_ref().map(|run| run.id.clone()),
         applied: false,
+        backup: None,
         claims: claims().map(|claim| claim.id.clone()).collect(),
         files: Vec::new(),
         skipped,

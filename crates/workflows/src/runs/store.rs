@@ -104,30 +104,15 @@ impl<'a> Store<'a> {
 
     /// Newest first. A link is never a run.
     fn ids(&self) -> Vec<RunId> {
-        let entries = self.folder().and_then(fs::read_dir).into_iter().flatten().flatten();
+        let entries = files::unlinked(self.root, FOLDER).and_then(fs::read_dir).into_iter().flatten().flatten();
         let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
         let mut ids: Vec<_> = folders.filter_map(|entry| RunId::parse(entry.file_name().to_str()?)).collect();
         ids.sort_by(|a, b| b.cmp(a));
         ids
     }
 
-    /// Even a link that stays inside the repository is refused: the files behind it would be
-    /// analysed, and pruned.
-    fn folder(&self) -> io::Result<PathBuf> {
-        match Path::new(FOLDER).ancestors().find(|part| self.root.join(part).is_symlink()) {
-            Some(link) => Err(io::Error::other(format!("{} is a symbolic link", link.display()))),
-            None => Ok(self.root.join(FOLDER)),
-        }
-    }
-
     fn prepare(&self) -> io::Result<PathBuf> {
-        let folder = self.folder()?;
-        fs::create_dir_all(&folder)?;
-        let ignore = folder.join(".gitignore");
-        if !ignore.exists() {
-            files::write_atomically(&ignore, b"*\n")?;
-        }
-        Ok(folder)
+        files::ignored_folder(self.root, FOLDER)
     }
 }
 

@@ -14,7 +14,7 @@ use super::{Sweeper, questions};
 use crate::gates::{Answers, Reply};
 use crate::patch::plan::Plan;
 use crate::plan::NewTask;
-use crate::{Result, collect, patch};
+use crate::{Error, Result, collect, patch};
 
 impl Sweeper<'_> {
     pub(super) fn follow_up(
@@ -63,20 +63,27 @@ impl Sweeper<'_> {
             });
             Ok(plan_for(&items)?.changes)
         })?;
-        let undo = patch::apply_with_undo(&context.place.root, &changes)?;
-        let permission = self.request.checking.permission.filter(|_| !changes.is_empty());
+        let Some(backup) = patch::apply(&context.place.root, &changes)? else { return Ok(false) };
+        let permission = self.request.checking.permission;
         for (permission, command) in
             permission.iter().flat_map(|it| verification.passed.iter().map(move |own| (it, own)))
         {
             let attempt = permission.run(context, command, verification::timeout(change));
             if !attempt.as_ref().is_ok_and(|it| it.exit == Some(0)) {
-                undo()?;
+                let edited = patch::Lock::wait(&context.place.root)?.revert(&backup)?;
+                if !edited.is_empty() {
+                    let edited = list_some(edited, 3);
+                    return Err(Error::new(
+                        format!("The patch was taken back, but not from {edited}, which changed meanwhile."),
+                        format!("See what is left of it with `git diff`. The copies are in {}.", backup.name()),
+                    ));
+                }
                 let result = format!("The patch was taken back, since {}.", attempt?.outcome());
                 items.iter_mut().for_each(|it| it.result = Some(result.clone()));
                 return Ok(false);
             }
         }
-        Ok(!changes.is_empty())
+        Ok(true)
     }
 
     /// An item is closed only when a fresh harvest no longer has it. There is one round, so what is new is filed.

@@ -13,7 +13,7 @@ use super::Sweeper;
 use super::change::Change;
 use super::trace::{Standing, Trace};
 use super::verification::{self, Verification};
-use crate::{Permission, Result, files, settings};
+use crate::{Permission, Result, patch, settings};
 
 /// Those that say how the work is checked, or that the project's tools own.
 const OFF_LIMITS: &[&str] =
@@ -102,10 +102,14 @@ impl Sweeper<'_> {
                 return Ok(Some(Err(format!("The judge's edits were not made, since {why}."))));
             }
         };
-        let written =
-            rewrites.iter().try_for_each(|it| files::store(root, &it.path, &it.encoding.encode(&it.text)));
-        let objection =
-            written.and_then(|()| self.objection(item, &rewrites, permission, change, verification));
+        let contents = Vec::from_iter(rewrites.iter().map(|it| it.encoding.encode(&it.text)));
+        let edits = Vec::from_iter(rewrites.iter().zip(&contents).map(|(it, after)| patch::Edit {
+            path: &it.path,
+            before: it.before.as_deref(),
+            after: Some(after),
+        }));
+        let backup = patch::Lock::wait(root)?.apply(&edits)?;
+        let objection = self.objection(item, &rewrites, permission, change, verification);
         if let Ok(None) = objection {
             let paths = list_some(rewrites.into_iter().map(|it| it.path).collect(), 5);
             let is_tested = item.kind == LeftoverKind::FailedCheck || !verification.passed.is_empty();
@@ -114,19 +118,10 @@ impl Sweeper<'_> {
                 "{summary} It changed {paths}. Read that before you commit it.{caveat}"
             ))));
         }
-        let mut left = String::new();
-        for Rewrite { path, before, encoding, text } in &rewrites {
-            let now = files::read_if_there(root, path).ok();
-            match before {
-                _ if now == *before => {}
-                // Someone has saved it while the commands ran, and their work is in it.
-                _ if now.is_some_and(|it| !it.is_empty() && it != encoding.encode(text)) => {
-                    left += &format!(" {path} has changed since, so it is left as it is, with the edits.");
-                }
-                Some(bytes) => files::store(root, path, bytes)?,
-                None => files::remove_with_empty_folders(root, path),
-            }
-        }
+        let edited = patch::Lock::wait(root)?.revert(&backup)?;
+        let left = String::from_iter(
+            edited.iter().map(|path| format!(" {path} has changed since, so it is left as it is, with the edits.")),
+        );
         Ok(objection?.map(|why| Err(format!("The judge's edits were taken back, since {why}.{left}"))))
     }
 
