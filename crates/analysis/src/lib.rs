@@ -17,6 +17,7 @@ mod gate;
 mod liveness;
 mod manual;
 mod opinions;
+mod path_pattern;
 mod promises;
 pub mod prospect;
 mod reach;
@@ -34,15 +35,17 @@ pub mod triage;
 use std::collections::BTreeMap;
 
 use arrears_model::{
-    Claim, ClaimId, Explanation, Facts, FileId, Finding, Keep, Lead, Lens, NodeId, Order, Site, Standing,
-    Verdict, Weights,
+    Claim, ClaimId, Explanation, Facts, FileId, Finding, Keep, Lead, Lens, NodeId, Order, Sight, Sighting,
+    Site, Standing, Verdict, Weights,
 };
 use jiff::civil::Date;
 use rayon::prelude::*;
 
 pub use chains::Chain;
+pub use checks::kept_by;
 pub use manual::{RulePage, rule_pages};
 pub use opinions::Opinion;
+pub use path_pattern::PathPattern;
 
 use gate::Graded;
 use liveness::{Liveness, Plain};
@@ -92,6 +95,13 @@ impl<'a> Scouting<'a> {
     }
 
     pub fn validate(self) -> Validation<'a> {
+        let mut validation = self.validate_for_a_proof();
+        validation.weigh_earlier_proofs();
+        validation
+    }
+
+    /// Leaves out what earlier proofs found, so that it is tested again.
+    pub fn validate_for_a_proof(self) -> Validation<'a> {
         let drafts: Vec<_> = self.drafts.into_iter().flat_map(|(_, drafts)| drafts).collect();
         let graded = drafts.into_par_iter().map(|draft| gate::grade(&self.liveness, draft)).collect();
         Validation { liveness: self.liveness, graded }
@@ -125,6 +135,20 @@ impl Validation<'_> {
                 .get(&claim.id)
                 .into_iter()
                 .for_each(|verdict| second_source::weigh_proof(claim, verdict));
+        }
+    }
+
+    /// Retains the findings that would take out what an earlier proof could not.
+    pub fn weigh_earlier_proofs(&mut self) {
+        second_source::weigh_earlier_proofs(self.liveness.facts, &mut self.graded);
+    }
+
+    /// Whether it says that code ran which no plain reference reaches.
+    pub fn is_unexplained(&self, sighting: &Sighting) -> bool {
+        match sighting.sight {
+            Sight::RanInTests => !self.liveness.is_referenced(sighting.subject),
+            Sight::RanInProduction => !self.liveness.plain.is_used(self.liveness.facts, sighting.subject),
+            _ => false,
         }
     }
 

@@ -1,9 +1,12 @@
 //! The last step of the gate: C4, for a claim that telemetry or a proof agrees with.
 
 use arrears_model::{
-    Check, CheckResult, Claim, Locus, Node, NodeId, PROOF, Status, Tier, UsageEvidence, Verdict,
+    ActionKind, Check, CheckResult, Claim, Facts, Locus, Node, NodeId, PROOF, Status, Tier, UsageEvidence,
+    Verdict,
 };
+use rustc_hash::FxHashMap;
 
+use crate::gate::Graded;
 use crate::liveness::Liveness;
 use crate::rules::Basis;
 use crate::{checks, sites};
@@ -37,6 +40,23 @@ pub fn weigh_telemetry(liveness: &Liveness, node: NodeId, basis: Basis, claim: &
         return;
     }
     (claim.tier, claim.usage_evidence) = (Some(Tier::C4), UsageEvidence::RuntimeTelemetry);
+}
+
+pub fn weigh_earlier_proofs(facts: &Facts, graded: &mut [Graded]) {
+    let failed = &facts.sightings.failed;
+    // To delete a file or a type is to delete what it holds.
+    let holding: FxHashMap<_, _> =
+        failed.iter().flat_map(|(&node, check)| facts.holders(node).map(move |it| (it, check))).collect();
+    for Graded { node, claim, .. } in graded.iter_mut().filter(|it| it.claim.status == Status::Finding) {
+        let inside = holding.get(node).copied().filter(|_| claim.action != ActionKind::DropExport);
+        let is_proven = claim.checks.iter().any(|it| it.name == PROOF && it.result == CheckResult::Passed);
+        if let Some(Check { detail, output, .. }) =
+            failed.get(node).or(inside).filter(|_| !is_proven).cloned()
+        {
+            claim.checks.retain(|it| it.name != PROOF);
+            weigh_proof(claim, &Verdict::Refuted { detail, output: output.unwrap_or_default() });
+        }
+    }
 }
 
 /// A proof never resolves a flag, so it bears only on what has passed the gate.

@@ -1,8 +1,8 @@
-//! What sources other than the repository say of its code: coverage, telemetry and other checkouts.
+//! What is said of the code from outside it: by coverage, telemetry, other checkouts, proofs and settings.
 
 use std::collections::BTreeMap;
 
-use crate::{Name, NodeId, SymbolId};
+use crate::{Check, Name, NodeId, SymbolId};
 
 #[derive(Debug, Default)]
 pub struct Sightings {
@@ -11,6 +11,10 @@ pub struct Sightings {
     pub idle: BTreeMap<SymbolId, Name>,
     /// Other checkouts were searched.
     pub has_consumers: bool,
+    /// What an earlier proof could not take out, with its check.
+    pub failed: BTreeMap<NodeId, Check>,
+    /// What a keep or an entry that matches nothing may have meant, with the words for that setting.
+    pub maybe_kept: Vec<(NodeId, Name)>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -22,6 +22,7 @@ mod lookup;
 mod owners;
 mod pages;
 pub mod patch;
+mod patterns;
 pub mod plan;
 mod preferences;
 pub mod prospect;

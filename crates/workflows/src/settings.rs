@@ -109,7 +109,8 @@ fn line_of(text: &str, at: usize) -> usize {
 }
 
 fn conflict_marker(text: &str) -> Option<Error> {
-    let is_marker = |line: &str| ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|it| line.starts_with(it));
+    let is_marker =
+        |line: &str| ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|it| line.starts_with(it));
     Some(Error::new(
         format!("{FILE}:{}: a merge left a conflict marker here.", text.lines().position(is_marker)? + 1),
         "Resolve the conflict, and take out the marker lines.",
@@ -119,8 +120,12 @@ fn conflict_marker(text: &str) -> Option<Error> {
 /// A character on the line of a syntax error that only looks like TOML, as in text pasted from a page.
 fn lookalike(text: &str, at: usize) -> Option<Error> {
     let describe = |character: char| match character {
-        '\u{a0}' | '\u{2007}' | '\u{202f}' => Some(("a no-break space", " ", "Type a plain space in its place.")),
-        '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => Some(("an invisible character", "", "Delete it.")),
+        '\u{a0}' | '\u{2007}' | '\u{202f}' => {
+            Some(("a no-break space", " ", "Type a plain space in its place."))
+        }
+        '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => {
+            Some(("an invisible character", "", "Delete it."))
+        }
         '“' | '”' | '‘' | '’' => Some(("a curly quote", "\"", "Type straight quotes.")),
         _ if character.is_whitespace() && !character.is_ascii() => {
             Some(("a typographic space", " ", "Type a plain space in its place."))
@@ -133,7 +138,8 @@ fn lookalike(text: &str, at: usize) -> Option<Error> {
     let (column, character, (what, _, remedy)) =
         line.chars().zip(1..).find_map(|(it, column)| Some((column, it, describe(it)?)))?;
     // In a string or a comment it does no harm, and then the error stays without it.
-    let plain = String::from_iter(line.chars().map(|it| describe(it).map_or(it.to_string(), |it| it.1.to_owned())));
+    let plain =
+        String::from_iter(line.chars().map(|it| describe(it).map_or(it.to_string(), |it| it.1.to_owned())));
     lines[number - 1] = &plain;
     let mended = lines.join("\n");
     let next = Document::parse(mended.as_str()).err().and_then(|it| it.span());
@@ -206,8 +212,14 @@ mod tests {
     #[test]
     fn a_conflict_marker_or_a_lookalike_is_named() {
         let cases = [
-            ("\n<<<<<<< HEAD\nentry = []\n=======\nentry = ['a']\n>>>>>>> work\n", "a merge left a conflict marker here."),
-            ("entry = [\n<<<<<<< HEAD\n'a',\n=======\n>>>>>>> work\n]", "a merge left a conflict marker here."),
+            (
+                "\n<<<<<<< HEAD\nentry = []\n=======\nentry = ['a']\n>>>>>>> work\n",
+                "a merge left a conflict marker here.",
+            ),
+            (
+                "entry = [\n<<<<<<< HEAD\n'a',\n=======\n>>>>>>> work\n]",
+                "a merge left a conflict marker here.",
+            ),
             ("\nentry\u{a0}= []\ntests\u{a0}= []", "column 6 has a no-break space (U+00A0)."),
             ("\nentry =\u{a0}['a']", "column 8 has a no-break space (U+00A0)."),
             ("entry = [\n\u{a0}\u{a0}'a',\n]", "column 1 has a no-break space (U+00A0)."),

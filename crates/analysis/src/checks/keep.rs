@@ -1,9 +1,9 @@
 //! A person has said that the item stays.
 
-use arrears_model::{Facts, Keep, Node, NodeId, SymbolId, SymbolKind, Via, paths};
-use globset::GlobBuilder;
+use arrears_model::{Facts, Keep, Node, NodeId, SafetyFlag, SymbolKind, Via, paths};
 
 use super::{Check, Context};
+use crate::PathPattern;
 use crate::challenges::Challenge;
 use crate::evidence::{Evidence, Meaning};
 
@@ -15,6 +15,7 @@ pub const CHECK: Check = Check {
     applies_to: |_| true,
     reads: &[(Via::KeepComment, BY_COMMENT)],
     refutes,
+    doubts,
     ..Check::DEFAULT
 };
 
@@ -27,6 +28,11 @@ pub const CHALLENGE: Challenge = Challenge {
 const BY_COMMENT: Meaning = Meaning::refutes("Kept by the comment at {at}: {note}");
 static BY_COMMENT_ABOVE: Meaning = BY_COMMENT;
 static BY_SETTING: Meaning = Meaning::refutes("Kept in arrears.toml: {note}");
+static BY_LIKENESS: Meaning = Meaning::flags(
+    SafetyFlag::ProtectedObligation,
+    "{note} in arrears.toml matches nothing, and may mean this.",
+    "Correct that setting, or remove it.",
+);
 
 fn refutes(context: &Context) -> Vec<Evidence> {
     let facts = context.facts;
@@ -42,12 +48,21 @@ fn refutes(context: &Context) -> Vec<Evidence> {
         .filter(|keep| keep.until.is_none_or(|last| context.request.today <= last))
     {
         let reason = keep.until.map_or(keep.reason.clone(), |last| format!("{} (until {last})", keep.reason));
-        let nodes = named(facts, keep)
+        let nodes = kept_by(facts, keep)
             .into_iter()
             .flat_map(|node| std::iter::once(node).chain(contents(facts, node)));
         found.extend(nodes.map(|node| Evidence::about(node, &BY_SETTING).noting(&reason)));
     }
     found
+}
+
+fn doubts(context: &Context) -> Vec<Evidence> {
+    let facts = context.facts;
+    let each = facts.sightings.maybe_kept.iter().flat_map(|(outer, setting)| {
+        let nodes = std::iter::once(*outer).chain(contents(facts, *outer));
+        nodes.map(|node| Evidence::about(node, &BY_LIKENESS).noting(setting))
+    });
+    each.collect()
 }
 
 /// The symbols inside a file, a symbol or that symbol's extensions, which are kept with it.
@@ -57,27 +72,69 @@ fn contents(facts: &Facts, outer: NodeId) -> impl Iterator<Item = NodeId> {
     std::iter::once(outer).chain(parts.filter(is_extension)).flat_map(|holder| facts.contents(holder))
 }
 
-fn named(facts: &Facts, keep: &Keep) -> Vec<NodeId> {
-    let pattern = if keep.path == "." { "" } else { keep.path.trim_start_matches("./").trim_matches('/') };
-    let matcher =
-        GlobBuilder::new(pattern).literal_separator(true).build().ok().map(|glob| glob.compile_matcher());
-    let covers = |path: &str| {
-        paths::ancestors(path)
-            .any(|it| it == pattern || matcher.as_ref().is_some_and(|glob| glob.is_match(it)))
-    };
-    let covered: Vec<bool> = facts.files.iter().map(|file| covers(&file.path)).collect();
-    let is_named = |symbol: SymbolId, wanted: &str| {
-        wanted.ends_with(facts.symbol(symbol).name.as_str()) && facts.qualified_name(symbol) == wanted
-    };
-
+/// The items that a keep names, without what is inside them.
+pub fn kept_by(facts: &Facts, keep: &Keep) -> Vec<NodeId> {
+    let pattern = PathPattern::new(&keep.path);
+    let covered: Vec<bool> = facts.files.iter().map(|file| pattern.covers(&file.path)).collect();
     let nodes = (0..facts.graph.node_count())
         .map(NodeId::new)
         .filter(|&node| facts.file_of(node).is_some_and(|it| covered[it.index()]));
-    let wanted = nodes.filter(|&node| match (facts.graph.node(node), keep.symbol.as_deref()) {
-        (Node::File(_) | Node::Dependency(_), None) => true,
-        (Node::Symbol(symbol), Some(wanted)) => is_named(symbol, wanted),
-        (Node::Dependency(dependency), Some(wanted)) => facts.dependency(dependency).name == wanted,
-        _ => false,
-    });
-    wanted.collect()
+    let Some(written) = keep.symbol.as_deref() else {
+        return nodes
+            .filter(|&it| matches!(facts.graph.node(it), Node::File(_) | Node::Dependency(_)))
+            .collect();
+    };
+    let dotted = dotted(written);
+    let fits = Vec::from_iter(nodes.filter_map(|node| Some((fit(facts, node, written, &dotted)?, node))));
+    let best = fits.iter().map(|it| it.0).min();
+    fits.into_iter().filter(|it| Some(it.0) == best).map(|it| it.1).collect()
+}
+
+/// How a keep names an item. Only those that it names best are kept.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Exact,
+    /// As in `shop.cart.rebate`, or `group:artifact`.
+    WithModule,
+    WithoutContainers,
+}
+
+fn fit(facts: &Facts, node: NodeId, written: &str, dotted: &str) -> Option<Fit> {
+    let id = match facts.graph.node(node) {
+        Node::Symbol(id) => id,
+        Node::Dependency(id) if facts.dependency(id).name == written.trim() => return Some(Fit::Exact),
+        Node::Dependency(id) => {
+            let artifact = written.trim().split(':').nth(1)?;
+            return (facts.dependency(id).name == artifact).then_some(Fit::WithModule);
+        }
+        _ => return None,
+    };
+    let symbol = facts.symbol(id);
+    if ![written, dotted].iter().any(|it| it.ends_with(symbol.name.as_str())) {
+        return None;
+    }
+    let own = facts.qualified_name(id);
+    let is_its_module = |module: &str| {
+        let innermost = module.rsplit(['.', '/']).next().unwrap_or(module);
+        innermost == "crate"
+            || paths::without_extension(&facts.file(symbol.file).path).split('/').any(|it| it == innermost)
+    };
+    let outer = |long: &'_ str, short: &str| Some(long.strip_suffix(short)?.strip_suffix('.')?.to_owned());
+    match () {
+        _ if own == written || own == dotted => Some(Fit::Exact),
+        _ if outer(dotted, &own).is_some_and(|it| is_its_module(&it)) => Some(Fit::WithModule),
+        _ => outer(&own, dotted).map(|_| Fit::WithoutContainers),
+    }
+}
+
+/// `Cart.rebate` for `Cart::rebate`, `Cart#rebate(int)`, `(*Cart).rebate` and the like.
+fn dotted(written: &str) -> String {
+    let name = written.trim();
+    let name = name.strip_suffix(')').and_then(|it| it.rsplit_once('(')).map_or(name, |it| it.0);
+    let name = name.replace(['(', '*', ')'], "").replace("::", ".").replace(':', ".");
+    // After a dot or at the start, `#` belongs to a private name.
+    match name.split_once('#') {
+        Some((outer, member)) if !outer.is_empty() && !outer.ends_with('.') => format!("{outer}.{member}"),
+        _ => name,
+    }
 }

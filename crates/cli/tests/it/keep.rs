@@ -109,3 +109,153 @@ fn a_bad_request_writes_nothing() {
     project.run(&["keep", &id, "--reason", "Soon", "--until", "May"]).exits(2).complains("expected a date");
     assert!(!project.path("arrears.toml").exists());
 }
+
+const SHOP: &str = r#"
+-- main.py --
+import shop.cart
+if __name__ == "__main__":
+    print(shop.cart.Cart().total())
+-- shop/__init__.py --
+-- shop/cart.py --
+class Cart:
+    def total(self):
+        return 1
+    def rebate(self):
+        return 2
+def halve():
+    return 3
+-- jobs/nightly.py --
+def purge():
+    return "every night"
+-- spare.py --
+def idle():
+    return "nothing"
+"#;
+
+fn keep(path: &str, symbol: Option<&str>) -> String {
+    let symbol = symbol.map(|it| format!("symbol = '{it}'\n")).unwrap_or_default();
+    format!("[[keep]]\npath = '{path}'\n{symbol}reason = 'Billing'\n")
+}
+
+/// What `patch --all` would take out of [`SHOP`], and what it warns of.
+fn doomed(project: &Project) -> (String, String) {
+    let output = project.run(&["patch", "--all"]).exits(0);
+    let is_doomed = |name: &&str| {
+        output.stdout.lines().any(|it| it.starts_with('-') && it.contains(&format!("def {name}")))
+    };
+    (
+        Vec::from_iter(["rebate", "halve", "purge", "idle"].into_iter().filter(is_doomed)).join(" "),
+        output.stderr,
+    )
+}
+
+#[test]
+fn settings_follow_a_file_through_staged_and_committed_renames() {
+    let settings = [
+        keep("jobs/nightly.py", None),
+        keep("jobs/nightly.py", Some("purge")),
+        keep("jobs", None),
+        "entry = ['jobs/*.py']".to_owned(),
+    ];
+    for text in settings {
+        let project = Project::new(SHOP);
+        project.write("arrears.toml", &text);
+        project.commit("Start");
+        for (old, new) in [("jobs/nightly.py", "shop/daily.py"), ("shop/daily.py", "chores.py")] {
+            project.git(&["mv", old, new]);
+            for is_committed in [false, true] {
+                is_committed.then(|| project.commit("Move it"));
+                let output = project
+                    .run(&["--format", "json"])
+                    .exits(0)
+                    .complains(&format!("follows a rename to `{new}`"));
+                assert!(!output.stderr.contains("matches nothing"), "{text}: {output:?}");
+                assert_eq!(condemned(&output.json()), ["shop/cart.py", "shop/cart.py", "spare.py"], "{text}");
+            }
+            assert_eq!(doomed(&project).0, "rebate halve idle", "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_keep_follows_its_folder_with_what_is_added_there_later() {
+    let project = Project::new(SHOP);
+    project.write("arrears.toml", keep("jobs/", None));
+    project.commit("Start");
+    project.git(&["mv", "jobs", "chores"]);
+    project.commit("Move it");
+    project.write("chores/weekly.py", "def rotate():\n    return 7\n");
+    assert_eq!(condemned(&project.json(&[])), ["shop/cart.py", "shop/cart.py", "spare.py"]);
+}
+
+#[test]
+fn a_keep_follows_its_symbol_when_another_file_takes_the_old_name() {
+    let project = Project::new(SHOP);
+    project.write("arrears.toml", keep("jobs/nightly.py", Some("purge")));
+    project.commit("Start");
+    project.git(&["mv", "jobs/nightly.py", "jobs/daily.py"]);
+    project.commit("Move it");
+    project.write("jobs/nightly.py", "def other():\n    return 7\n");
+    let collection = project.json(&[]);
+    assert_eq!(claim_on(&collection, "jobs/daily.py")["status"], "retained");
+    assert_eq!(claim_on(&collection, "jobs/nightly.py")["status"], "finding");
+}
+
+#[test]
+fn the_usual_spellings_match() {
+    let cart = [
+        "rebate",
+        "rebate()",
+        "Cart.rebate(self)",
+        "Cart::rebate",
+        "Cart#rebate",
+        "(*Cart).rebate",
+        "shop.cart.Cart.rebate",
+    ];
+    let joined = ["shop.cart.Cart.rebate", "shop/cart.py::Cart::rebate", "shop.cart:Cart.rebate"];
+    let jobs = [r"jobs\nightly.py", r".\jobs\", "./jobs//nightly.py", r"jobs\*.py", "jobs.nightly"];
+    let cases = (cart.iter().map(|it| keep("shop/cart.py", Some(it))))
+        .chain(joined.iter().map(|it| keep(it, None)))
+        .map(|it| (it, "halve purge idle"))
+        .chain(
+            jobs.iter()
+                .flat_map(|it| [keep(it, None), format!("entry = ['{it}']")])
+                .map(|it| (it, "rebate halve idle")),
+        );
+    let project = Project::new(SHOP);
+    for (text, expected) in cases {
+        project.write("arrears.toml", &text);
+        let (names, warnings) = doomed(&project);
+        assert_eq!(names, expected, "{text}");
+        assert!(!warnings.contains("matches nothing"), "{text}: {warnings}");
+    }
+}
+
+#[test]
+fn what_matches_nothing_is_reported_and_what_it_may_mean_is_not_patched() {
+    let cases = [
+        (keep("jobs/nightyl.py", None), "rebate halve idle"),
+        (keep("src/Nightly.py", None), "rebate halve idle"),
+        (keep("nightly.py", None), "rebate halve idle"),
+        (keep("gone.py", Some("purge")), "rebate halve idle"),
+        ("entry = ['job/*.py']".to_owned(), "rebate halve idle"),
+        ("entry = ['src/night*.py']".to_owned(), "rebate halve idle"),
+        (keep("shop/cart.py", Some("Cart.rebat")), "halve purge idle"),
+        (keep("shop/cart.py", Some("Basket.rebate")), "halve purge idle"),
+        (keep("shop/cart.py", Some("discount")), "purge idle"),
+        (keep("gone.py", None), "rebate halve purge idle"),
+    ];
+    let project = Project::new(SHOP);
+    for (text, expected) in cases {
+        project.write("arrears.toml", &text);
+        let (names, warnings) = doomed(&project);
+        assert_eq!(names, expected, "{text}");
+        assert!(warnings.contains("matches nothing"), "{text}: {warnings}");
+    }
+
+    project.write("arrears.toml", keep("jobs/nightyl.py", None));
+    let collection = project.run(&["--format", "json"]).exits(0).complains("matches nothing").json();
+    let claim = claim_on(&collection, "jobs/nightly.py");
+    assert_eq!(claim["status"], "needs_measurement");
+    project.run(&["patch", claim["id"].as_str().unwrap()]).exits(2).complains("may mean this");
+}

@@ -220,7 +220,8 @@ fn all_leaves_what_git_cannot_restore() {
     project.append("src/cart.js", tip);
     project.write("src/staged.js", "export const RATE = 2;\n");
     project.git(&["add", "src/staged.js"]);
-    project.write("src/draft.js", "import { halve } from './coupon.js';\nexport const half = () => halve(2);\n");
+    project
+        .write("src/draft.js", "import { halve } from './coupon.js';\nexport const half = () => halve(2);\n");
     let collection = project.json(&[]);
 
     assert!(!project.run(&["patch", "--all"]).exits(0).stdout.contains("draft.js"));
@@ -269,7 +270,8 @@ fn all_passes_over_the_run_of_a_commit_hook_and_names_a_scope() {
     project.run(&["patch", "--all"]).exits(0).prints(DEAD[0]).prints(DEAD[1]);
     project.json(&["lib"]);
     project.run(&hook).exits(0);
-    let scoped = project.run(&["patch", "--all"]).exits(0).complains("Keeping to `lib`, as run 0002-collect did.");
+    let scoped =
+        project.run(&["patch", "--all"]).exits(0).complains("Keeping to `lib`, as run 0002-collect did.");
     assert!(!scoped.prints(DEAD[0]).stdout.contains(DEAD[1]));
 }
 
@@ -278,7 +280,9 @@ fn a_used_artifact_of_another_group_stays() {
     let dependency =
         |group| format!("<dependency><groupId>{group}</groupId><artifactId>core</artifactId></dependency>\n");
     let (unused, used) = (dependency("org.idle"), dependency("com.google.zxing"));
-    let pom = |inside: &str| format!("<project><artifactId>a</artifactId><dependencies>\n{inside}</dependencies></project>\n");
+    let pom = |inside: &str| {
+        format!("<project><artifactId>a</artifactId><dependencies>\n{inside}</dependencies></project>\n")
+    };
     let project = Project::new(
         "-- src/main/java/a/A.java --\npackage a;\nimport com.google.zxing.Reader;\n\
          public class A { public static void main(String[] a) { System.out.println(Reader.class); } }",

@@ -139,6 +139,32 @@ fn a_proof_that_cannot_decide_leaves_an_earlier_failure_standing() {
 }
 
 #[test]
+fn a_failure_is_remembered_until_the_code_changes_or_a_proof_passes() {
+    let proof = Proof::new(&format!("grep -q wrap cart.js && grep -q exempt tax.js && {BUILD}"));
+    proof.run(&mut proof.command());
+    proof.project.replace("cart.js", "total = 1", "total = 2");
+    for _ in 0..21 {
+        assert_eq!(tiers(&proof.project.json(&[])), json!(["C3", "C3", null, null]));
+    }
+    assert!(!proof.project.path(".arrears/runs/0001-collect").exists());
+    assert!(
+        !proof
+            .project
+            .run(&["patch", "--all"])
+            .exits(0)
+            .prints("-export function halve")
+            .stdout
+            .contains("-export function wrap")
+    );
+
+    proof.project.replace("tax.js", "exempt()", "exempt(all)");
+    assert_eq!(tiers(&proof.project.json(&[])), json!(["C3", "C3", null, "C3"]));
+    fs::write(proof.notes.path().join("check"), BUILD).unwrap();
+    assert_eq!(tiers(&proof.run(&mut proof.command())), json!(["C4", "C4", "C4", "C3"]));
+    assert_eq!(tiers(&proof.project.json(&[])), json!(["C3", "C3", "C3", "C3"]));
+}
+
+#[test]
 fn a_command_that_cannot_fail_promotes_nothing() {
     assert_eq!(tiers(&prove("true")), json!(["C3", "C3", "C3", "C3"]));
 }

@@ -107,7 +107,8 @@ fn of_two_applies_at_once_each_that_succeeds_has_its_edit() {
 
 #[test]
 fn the_repairs_of_a_report_can_be_undone() {
-    let project = Project::new("-- docs/a.md --\n[Guide](guide.md)\n-- docs/guide.md --\n# Guide\n\nRead this.");
+    let project =
+        Project::new("-- docs/a.md --\n[Guide](guide.md)\n-- docs/guide.md --\n# Guide\n\nRead this.");
     project.commit("Start");
     project.git(&["mv", "docs/guide.md", "docs/manual.md"]);
     project.commit("Rename the guide");
@@ -138,7 +139,8 @@ fn a_signal_leaves_all_or_nothing_and_a_kill_can_be_undone() {
 
     for signal in ["INT", "KILL"] {
         let project = shop();
-        (0..1500).for_each(|it| project.write(&format!("a/{it:04}.js"), format!("export const A{it} = 1;\n")));
+        (0..1500)
+            .for_each(|it| project.write(&format!("a/{it:04}.js"), format!("export const A{it} = 1;\n")));
         let before = project.files();
         let mut apply = project.command(&APPLY).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         let script = format!("read go && kill -{signal} {}", apply.id());

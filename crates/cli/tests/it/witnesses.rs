@@ -60,6 +60,46 @@ fn an_executed_body_refutes_and_an_executed_definition_does_not() {
 }
 
 #[test]
+fn what_ran_is_remembered_until_its_code_changes() {
+    for option in ["--coverage", "--telemetry"] {
+        let project = Project::new(PYTHON);
+        project.write("cover.json", report(&[5], &[]));
+        project.json(&[option, "cover.json"]);
+        for gone in ["cover.json", ".arrears/runs/0001-collect/result.json"] {
+            std::fs::remove_file(project.path(gone)).unwrap();
+        }
+        project.replace("shop/till.py", "import sys", "import sys\n# A line that moves the rest.");
+        std::fs::rename(project.path("shop/till.py"), project.path("shop/desk.py")).unwrap();
+
+        let collection = project.json(&[]);
+        assert_eq!(tiers(&collection, ["ran", "idle"]), json!([null, "C3"]));
+        assert!(
+            claim_named(&collection, "ran")["reason"]
+                .as_str()
+                .unwrap()
+                .contains("cover.json in an earlier run")
+        );
+        assert!(
+            !project.run(&["patch", "--all"]).exits(0).prints("-def idle").stdout.contains("-def helper")
+        );
+
+        project.replace("shop/desk.py", "price=1", "price=2");
+        assert_eq!(tiers(&project.json(&[]), ["ran"]), json!(["C3"]));
+    }
+}
+
+#[test]
+fn a_file_that_ran_is_remembered() {
+    let project = Project::new(APP);
+    project.write("lcov.info", "SF:src/coupon.js\nFN:1,halve\nFNDA:0,halve\nDA:1,1\nDA:2,0\nend_of_record\n");
+    project.json(&["--coverage", "lcov.info"]);
+    assert_eq!(condemned(&project.json(&[])), ["lib/legacy.js"]);
+
+    project.write(".arrears/runs/refutations.json", "{");
+    project.run(&[]).exits(0).complains("refutations.json is damaged");
+}
+
+#[test]
 fn telemetry_resolves_a_dynamic_caller_where_nothing_else_holds_the_code() {
     let project = Project::new(PYTHON);
     project.write("live.json", report(&[13], &[19, 23]));

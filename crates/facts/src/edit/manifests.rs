@@ -50,8 +50,9 @@ fn without_one(path: &str, text: &str, target: &Declared) -> Option<String> {
     let is_other_use = |it: &Declared| {
         ecosystem == Ecosystem::Maven && it.purpose == Purpose::Loaded && target.purpose != Purpose::Loaded
     };
-    let (going, staying): (Vec<_>, Vec<_>) =
-        dependencies.into_iter().partition(|it| is_it(&it.name) && it.group == target.group && !is_other_use(it));
+    let (going, staying): (Vec<_>, Vec<_>) = dependencies
+        .into_iter()
+        .partition(|it| is_it(&it.name) && it.group == target.group && !is_other_use(it));
     let lines: Vec<_> = going.iter().map(|it| it.line).collect();
     let (cuts, comment) = match paths::file_name(path) {
         "package.json" => (in_json(text, name)?, "//"),

@@ -16,8 +16,17 @@ impl Git<'_> {
 
     /// The path in the index of each file that has another in `HEAD`.
     pub fn staged_renames(self) -> Result<BTreeMap<String, String>> {
-        let arguments =
-            ["diff-index", "--cached", "-z", "--name-status", "-M50%", "-l1000", "--diff-filter=R", "HEAD", "--"];
+        let arguments = [
+            "diff-index",
+            "--cached",
+            "-z",
+            "--name-status",
+            "-M50%",
+            "-l1000",
+            "--diff-filter=R",
+            "HEAD",
+            "--",
+        ];
         let fields = Vec::from_iter(records(&self.output(&arguments, Vec::new())?));
         Ok(fields.as_chunks().0.iter().map(|[_, old, new]| (old.clone(), new.clone())).collect())
     }

@@ -17,9 +17,10 @@ use super::judged::Bench;
 use super::repository::Repository;
 use super::{
     Arguments, HYPOTHESES, LEADS, Options, Pages, RESULT, SCOUTING, SOURCES, Sources, VALIDATING, proof,
-    scope,
+    refutations, scope,
 };
 use crate::owners::is_same_owner;
+use crate::patterns::Resolved;
 use crate::runs::Run;
 use crate::{Context, Error, Result};
 
@@ -48,7 +49,7 @@ pub(super) fn analyse(
             "Check it out, and run `arrears collect --base REF --prove`.",
         ));
     }
-    let (settings, shown) = (repository.settings_for(options.closed_world), arguments.shown);
+    let shown = arguments.shown;
 
     // Facts take less time to rebuild than to store, so a run that has scouted builds them too.
     let has_scouted = run.has_finished(SCOUTING);
@@ -72,10 +73,17 @@ pub(super) fn analyse(
     };
     let head = options.scope.head.as_ref().map(snapshot_at).transpose()?;
     let snapshot = head.as_ref().unwrap_or(&repository.snapshot);
+    let commit = options.scope.head.as_deref().unwrap_or("HEAD");
+    let resolved =
+        Resolved::new(context, &repository.settings_for(options.closed_world), snapshot, commit, &cache);
+    let settings = &resolved.settings;
     let chronicle = Chronicle::new(&context.place.root, options, &cache);
     let mut facts = chronicle.beside(shapes || options.history, || {
-        read(context, snapshot, &settings, &reading, &options.witnesses)
+        read(context, snapshot, settings, &reading, &options.witnesses)
     })?;
+    let fresh_sightings = facts.sightings.seen.clone();
+    refutations::recall(context, snapshot, &mut facts);
+    resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
     context.progress.begin("Scouting for leads", None);
     let request = Request { lenses: &options.lenses, keeps: &settings.keep, today: context.clock.today() };
     let scouting = arrears_analysis::scout(&facts, &request);
@@ -91,7 +99,7 @@ pub(super) fn analyse(
     let earlier = Witnesses { consumers: options.witnesses.consumers.clone(), ..Witnesses::default() };
     let facts_at = |commit| {
         let base = snapshot_at(commit)?.aligned_with(snapshot)?;
-        read(context, &base, &settings, &reading, &earlier)
+        read(context, &base, settings, &reading, &earlier)
     };
     let baseline = options.scope.base.as_ref().map(facts_at).transpose()?.map(|before| {
         Baseline::new(&arrears_analysis::scout(&before, &request).validate().into_claims(), &before, &facts)
@@ -113,11 +121,13 @@ pub(super) fn analyse(
             && baseline.as_ref().is_none_or(|it| it.lacks(claim))
             && select(claim, repository, options)
     };
-    let mut validation = scouting.validate();
+    let mut validation = scouting.validate_for_a_proof();
     validation.select(select);
     let prove =
         |permission| proof::prove(context, permission, &settings.prove, snapshot, &facts, &mut validation);
     let proof = arguments.prove.as_ref().map(prove).transpose()?;
+    refutations::record(context, snapshot, &facts, &validation, &fresh_sightings);
+    validation.weigh_earlier_proofs();
     let mut findings = validation.rank(&settings.weights, options.order);
     let read_text = |path: &str| snapshot.read_text(path);
     let measured_findings = context.session(snapshot, &read_text).map(|session| {

@@ -8,6 +8,7 @@ mod judged;
 mod options;
 mod proof;
 mod pull_request;
+pub(crate) mod refutations;
 mod repository;
 mod review;
 pub(crate) mod scope;

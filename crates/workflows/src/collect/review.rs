@@ -12,8 +12,9 @@ use arrears_model::{
 
 use super::history::{COMMITS_READ, beside};
 use super::repository::Repository;
-use super::{Options, RESULT, SOURCES, Sources, VALIDATING, WORKFLOW, analysis};
+use super::{Options, RESULT, SOURCES, Sources, VALIDATING, WORKFLOW, analysis, refutations};
 use crate::lookup::{self, Target};
+use crate::patterns::Resolved;
 use crate::runs::{SavedRun, Store};
 use crate::{Context, Result};
 
@@ -76,12 +77,15 @@ fn review_as<T>(
     let cache = context.cache();
     let reading =
         Reading { shapes: true, bindings: true, notices: false, frameworks: Frameworks::On, cache: &cache };
-    let root = &context.place.root;
+    let resolved = Resolved::new(context, &settings, &repository.snapshot, "HEAD", &cache);
+    let (root, settings) = (&context.place.root, &resolved.settings);
     let history = || Past::whole(Git::at(root), "HEAD").ok()?.history(COMMITS_READ, &cache).ok();
-    let facts = beside(wants_history.then_some(&history), || {
-        analysis::read(context, &repository.snapshot, &settings, &reading, &witnesses)
+    let mut facts = beside(wants_history.then_some(&history), || {
+        analysis::read(context, &repository.snapshot, settings, &reading, &witnesses)
     })?;
     analysis::save(context, &cache);
+    refutations::recall(context, &repository.snapshot, &mut facts);
+    resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
     context.progress.begin("Checking the claims", None);
     let request = Request { lenses: Lens::ALL, keeps: &settings.keep, today: context.clock.today() };
     let mut validation = arrears_analysis::scout(&facts, &request).validate();
@@ -203,7 +207,10 @@ impl Recalled {
         let limits = Vec::from_iter(limits.into_iter().flatten().chain(lenses.into_iter().flatten()));
         (!limits.is_empty()).then(|| {
             let limits = wording::list(&limits);
-            format!("Keeping to {limits}, as run {} did. For everything, run `arrears collect` first.", self.id)
+            format!(
+                "Keeping to {limits}, as run {} did. For everything, run `arrears collect` first.",
+                self.id
+            )
         })
     }
 

@@ -25,7 +25,10 @@ pub(crate) fn apply(root: &Path, changes: &[Change]) -> Result<Option<Backup>> {
 }
 
 pub(super) fn edits(changes: &[Change]) -> Vec<Edit<'_>> {
-    changes.iter().map(|it| Edit { path: &it.path, before: Some(&it.before), after: it.after.as_deref() }).collect()
+    changes
+        .iter()
+        .map(|it| Edit { path: &it.path, before: Some(&it.before), after: it.after.as_deref() })
+        .collect()
 }
 
 /// What is analysed meanwhile is neither the code before the patch nor the code after it.
@@ -37,7 +40,8 @@ pub(crate) fn warn_if_half_applied(context: &Context<'_>) {
 
 fn half_applied(root: &Path) -> Option<Error> {
     let backup = Backup::newest(root).ok()?.filter(Backup::is_half_applied)?;
-    let remedy = format!("Run `arrears patch --undo`, or delete {} to keep the files as they are.", backup.name());
+    let remedy =
+        format!("Run `arrears patch --undo`, or delete {} to keep the files as they are.", backup.name());
     Some(Error::new("A patch was cut short, and is half applied.", remedy))
 }
 
@@ -73,7 +77,10 @@ impl<'a> Lock<'a> {
     fn write(&self, backup: &Backup, edits: &[Edit], supervisor: Option<&Supervisor>) -> Result<()> {
         let again = |cause: String| Err(Error::new(cause, "Run the command again."));
         let failed = |edit: &Edit, error: io::Error| {
-            Error::new(format!("Cannot write {}: {error}.", edit.path), "Make the file and its folder writable.")
+            Error::new(
+                format!("Cannot write {}: {error}.", edit.path),
+                "Make the file and its folder writable.",
+            )
         };
         // A full disk shows here, before any file is touched.
         let draft = |edit: &Edit| {
@@ -100,18 +107,26 @@ impl<'a> Lock<'a> {
         let _supervisor = Supervisor::new();
         self.restore(backup)?;
         let edited = in_state(backup, State::Edited);
-        if edited.is_empty() { backup.discard() } else { backup.mark_finished() }
+        if edited.is_empty() {
+            backup.discard()
+        } else {
+            backup.mark_finished()
+        }
         Ok(edited)
     }
 
     /// Takes the newest apply back, whole or not at all. Returns its backup's name and the files restored.
     pub(super) fn undo(&self) -> Result<(String, Vec<String>)> {
         let backup = Backup::newest(self.root)?.ok_or_else(|| {
-            Error::new("There is no patch to undo.", "`--undo` takes back what `--apply` wrote in this checkout.")
+            Error::new(
+                "There is no patch to undo.",
+                "`--undo` takes back what `--apply` wrote in this checkout.",
+            )
         })?;
         let edited = in_state(&backup, State::Edited);
         if !edited.is_empty() {
-            let cause = format!("{} changed after the patch. Nothing was restored.", wording::list_some(edited, 3));
+            let cause =
+                format!("{} changed after the patch. Nothing was restored.", wording::list_some(edited, 3));
             let remedy = format!(
                 "Set those changes aside and try again, or merge by hand from the copies in {}/files.",
                 backup.name()
@@ -126,7 +141,8 @@ impl<'a> Lock<'a> {
     /// Puts back each file that is as the patch left it. After a failure it can be run again.
     fn restore(&self, backup: &Backup) -> Result<()> {
         let failed = |path: &str, error: io::Error| {
-            let remedy = format!("Correct that, and run `arrears patch --undo`. The copies are in {}.", backup.name());
+            let remedy =
+                format!("Correct that, and run `arrears patch --undo`. The copies are in {}.", backup.name());
             Error::new(format!("Cannot restore {path}: {error}."), remedy)
         };
         let mut drafts = Vec::new();
@@ -142,7 +158,9 @@ impl<'a> Lock<'a> {
         }
         // The mark only brings a warning, which is not worth giving up the files for.
         _ = backup.mark_pending();
-        drafts.into_iter().try_for_each(|(path, draft)| self.replace(path, draft).map_err(|it| failed(path, it)))
+        drafts
+            .into_iter()
+            .try_for_each(|(path, draft)| self.replace(path, draft).map_err(|it| failed(path, it)))
     }
 
     /// Drafts wait in the backup's folder, so that a kill leaves none among the source.

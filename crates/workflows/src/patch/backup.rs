@@ -87,10 +87,15 @@ impl Backup {
             let is_sound = |it: &Entry| {
                 paths::join("", &it.path).is_some()
                     && Path::new(&it.path).is_relative()
-                    && it.path.split(['/', '\\']).all(|part| part != ".." && !part.eq_ignore_ascii_case(".git"))
+                    && it
+                        .path
+                        .split(['/', '\\'])
+                        .all(|part| part != ".." && !part.eq_ignore_ascii_case(".git"))
             };
             let why = match document::read::<Index>(&root.join(&file), SCHEMA) {
-                Ok(Index { files, .. }) if files.iter().all(is_sound) => return Ok(Some(Self { files, ..backup })),
+                Ok(Index { files, .. }) if files.iter().all(is_sound) => {
+                    return Ok(Some(Self { files, ..backup }));
+                }
                 Ok(_) => Unreadable::Damaged("it names a file outside the working tree".into()),
                 Err(Unreadable::Missing) => continue,
                 Err(why @ Unreadable::Newer(_)) => return Err(why.needs_upgrade(&file)),

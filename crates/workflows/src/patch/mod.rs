@@ -133,7 +133,11 @@ pub fn patch(context: &Context<'_>, request: &Request) -> Result<Patch> {
 }
 
 fn skip(chain: &Chain, reason: &str) -> impl Iterator<Item = Skipped> {
-    chain.claims.iter().map(|it| Skipped { claim: it.id.clone(), is_mechanical: true, reason: reason.to_owned() })
+    chain.claims.iter().map(|it| Skipped {
+        claim: it.id.clone(),
+        is_mechanical: true,
+        reason: reason.to_owned(),
+    })
 }
 
 /// The claims to carry out, and those that have to be left to a person.

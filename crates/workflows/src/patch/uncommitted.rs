@@ -22,10 +22,13 @@ pub(super) fn set_aside(git: Git, editor: &Editor, plan: &mut Plan) -> Result<Ve
             plan.changes.iter().zip(committed).filter(|(change, then)| loses_work(change, then.as_deref())),
         );
         let Some((first, _)) = at_risk.first() else { return Ok(aside) };
-        let version = |change: &Change| at_risk.iter().find(|it| it.0.path == change.path).map(|it| it.1.as_deref());
-        let alone = Vec::from_iter(plan.chains.iter().map(|it| editor.changes(&it.removal).unwrap_or_default()));
+        let version =
+            |change: &Change| at_risk.iter().find(|it| it.0.path == change.path).map(|it| it.1.as_deref());
+        let alone =
+            Vec::from_iter(plan.chains.iter().map(|it| editor.changes(&it.removal).unwrap_or_default()));
         let blame = |is_guilty: &dyn Fn(&Change) -> bool| {
-            let files = alone.iter().map(|changes| Some(changes.iter().find(|it| is_guilty(it))?.path.clone()));
+            let files =
+                alone.iter().map(|changes| Some(changes.iter().find(|it| is_guilty(it))?.path.clone()));
             Some(Vec::from_iter(files)).filter(|it| it.iter().any(Option::is_some))
         };
         // Chains that are each harmless can together leave an import unused.
@@ -52,8 +55,8 @@ fn loses_work(change: &Change, committed: Option<&[u8]>) -> bool {
     let texts = [committed, &change.before, change.after.as_deref().unwrap_or_default()];
     let [Some(then), Some(now), Some(next)] = texts.map(|it| decode(it.to_vec())) else { return true };
     // A diff may pair a blank line or a lone bracket with any other.
-    let [then, now, next] =
-        [&then, &now, &next].map(|text| Vec::from_iter(text.lines().filter(|it| it.contains(char::is_alphanumeric))));
+    let [then, now, next] = [&then, &now, &next]
+        .map(|text| Vec::from_iter(text.lines().filter(|it| it.contains(char::is_alphanumeric))));
     let missing_from = |other: &[&str]| {
         let differences = capture_diff_slices(Algorithm::Patience, &now, other).into_iter();
         BTreeSet::from_iter(differences.filter(|it| it.tag() != DiffTag::Equal).flat_map(|it| it.old_range()))

@@ -11,6 +11,7 @@ use arrears_model::{
 };
 
 use super::Config;
+use crate::patterns::Resolved;
 use crate::{Context, Result, collect};
 
 /// As many as `collect` reads, so that they share the cache. More are read if those are too recent.
@@ -42,6 +43,8 @@ impl Scan {
     ) -> Result<Self> {
         let (root, now) = (&context.place.root, context.clock.now());
         let cache = context.cache();
+        let resolved = Resolved::new(context, settings, snapshot, commit, &cache);
+        let settings = &resolved.settings;
         let reading = Reading {
             shapes: true,
             bindings: false,
@@ -64,6 +67,8 @@ impl Scan {
         let mut facts = Facts { history: history.ok(), ..facts? };
         collect::save(context, &cache);
         warnings.extend(Unanalysed::sentence(&Unanalysed::in_project(&facts)));
+        collect::refutations::recall(context, snapshot, &mut facts);
+        resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
 
         context.progress.begin("Sensing", None);
         let request = Request { lenses: Lens::ALL, keeps: &settings.keep, today: context.clock.today() };

@@ -104,7 +104,8 @@ impl<'a> Store<'a> {
 
     /// Newest first. A link is never a run.
     fn ids(&self) -> Vec<RunId> {
-        let entries = files::unlinked(self.root, FOLDER).and_then(fs::read_dir).into_iter().flatten().flatten();
+        let entries =
+            files::unlinked(self.root, FOLDER).and_then(fs::read_dir).into_iter().flatten().flatten();
         let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
         let mut ids: Vec<_> = folders.filter_map(|entry| RunId::parse(entry.file_name().to_str()?)).collect();
         ids.sort_by(|a, b| b.cmp(a));

@@ -10,6 +10,7 @@ use super::filing::Settled;
 use super::papers::Papers;
 use super::verification::Verification;
 use crate::collect::comparison::{Baseline, moves};
+use crate::patterns::Resolved;
 use crate::{Context, Result, collect, gh, settings};
 
 const LENSES: &[Lens] = &[Lens::UnusedCode, Lens::Redundancy, Lens::SpeculativeGeneralization];
@@ -69,10 +70,15 @@ impl Change {
         let settings = settings::load(&context.place.root)?;
         context.progress.begin("Listing files", None);
         let present = Snapshot::working_tree(&context.place.root)?;
+        let resolved = Resolved::new(context, &settings, &present, "HEAD", cache);
+        let settings = resolved.settings.clone();
         let reading =
             Reading { shapes: true, bindings: false, notices: true, frameworks: Frameworks::On, cache };
         let build = |snapshot| arrears_facts::build(snapshot, &settings, &reading, context.progress);
-        let after = build(&present)?;
+        let mut after = build(&present)?;
+        collect::refutations::recall(context, &present, &mut after);
+        // A sweep reads the change many times, so it leaves the warnings to `collect`.
+        resolved.doubt_unmatched(&mut after);
         let Some((git, base)) = history else { return Ok(Self { settings, after, ..Self::default() }) };
         let (changed, uncommitted) =
             (diff::changed_paths(git, base)?, Some(diff::changed_paths(git, "HEAD")?));

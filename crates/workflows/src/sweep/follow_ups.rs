@@ -75,7 +75,10 @@ impl Sweeper<'_> {
                     let edited = list_some(edited, 3);
                     return Err(Error::new(
                         format!("The patch was taken back, but not from {edited}, which changed meanwhile."),
-                        format!("See what is left of it with `git diff`. The copies are in {}.", backup.name()),
+                        format!(
+                            "See what is left of it with `git diff`. The copies are in {}.",
+                            backup.name()
+                        ),
                     ));
                 }
                 let result = format!("The patch was taken back, since {}.", attempt?.outcome());

@@ -120,7 +120,9 @@ impl Sweeper<'_> {
         }
         let edited = patch::Lock::wait(root)?.revert(&backup)?;
         let left = String::from_iter(
-            edited.iter().map(|path| format!(" {path} has changed since, so it is left as it is, with the edits.")),
+            edited
+                .iter()
+                .map(|path| format!(" {path} has changed since, so it is left as it is, with the edits.")),
         );
         Ok(objection?.map(|why| Err(format!("The judge's edits were taken back, since {why}.{left}"))))
     }
