@@ -221,7 +221,7 @@ fn all_leaves_what_git_cannot_restore() {
     project.write("src/staged.js", "export const RATE = 2;\n");
     project.git(&["add", "src/staged.js"]);
     project
-        .write("src/draft.js", "import { halve } from './coupon.js';\nexport const half = () => halve(2);\n");
+        .write("draft.js", "import { halve } from './src/coupon.js';\nexport const half = () => halve(2);\n");
     let collection = project.json(&[]);
 
     assert!(!project.run(&["patch", "--all"]).exits(0).stdout.contains("draft.js"));
@@ -229,10 +229,10 @@ fn all_leaves_what_git_cannot_restore() {
         .run(&["patch", "--all", "--apply"])
         .exits(0)
         .complains("Git could not restore what it takes out of src/cart.js")
-        .complains("out of src/draft.js");
+        .complains("out of draft.js");
     let cart = project.read("src/cart.js");
     assert!(cart.contains(tip) && !cart.contains("tax"), "{cart}");
-    let files = ["src/staged.js", "src/draft.js", DEAD[1], DEAD[0]];
+    let files = ["src/staged.js", "draft.js", DEAD[1], DEAD[0]];
     assert_eq!(files.map(|it| project.path(it).exists()), [true, true, true, false]);
 
     project.run(&["patch", id(claim_on(&collection, "src/staged.js")), "--apply"]).exits(0);
@@ -277,14 +277,15 @@ fn all_passes_over_the_run_of_a_commit_hook_and_names_a_scope() {
 
 #[test]
 fn a_used_artifact_of_another_group_stays() {
-    let dependency =
-        |group| format!("<dependency><groupId>{group}</groupId><artifactId>core</artifactId></dependency>\n");
-    let (unused, used) = (dependency("org.idle"), dependency("com.google.zxing"));
+    let dependency = |group| {
+        format!("<dependency><groupId>{group}</groupId><artifactId>commons-codec</artifactId></dependency>\n")
+    };
+    let (unused, used) = (dependency("commons-codec"), dependency("org.acme"));
     let pom = |inside: &str| {
         format!("<project><artifactId>a</artifactId><dependencies>\n{inside}</dependencies></project>\n")
     };
     let project = Project::new(
-        "-- src/main/java/a/A.java --\npackage a;\nimport com.google.zxing.Reader;\n\
+        "-- src/main/java/a/A.java --\npackage a;\nimport org.acme.Reader;\n\
          public class A { public static void main(String[] a) { System.out.println(Reader.class); } }",
     );
     for declared in [format!("{unused}{used}"), format!("{used}{unused}")] {

@@ -130,7 +130,7 @@ fn undo_restores_the_mode_of_a_deleted_file() {
     assert_eq!(project.path(DEAD[0]).metadata().unwrap().permissions().mode() & 0o777, 0o700);
 }
 
-/// The signal follows the first deletion. What is asserted holds however late it arrives.
+/// The signal follows the first edit. What is asserted holds however late it arrives.
 #[cfg(unix)]
 #[test]
 fn a_signal_leaves_all_or_nothing_and_a_kill_can_be_undone() {
@@ -139,13 +139,15 @@ fn a_signal_leaves_all_or_nothing_and_a_kill_can_be_undone() {
 
     for signal in ["INT", "KILL"] {
         let project = shop();
-        (0..1500)
-            .for_each(|it| project.write(&format!("a/{it:04}.js"), format!("export const A{it} = 1;\n")));
+        for number in 0..500 {
+            project.write(&format!("a/{number:03}.js"), "console.log(1);\nexport const IDLE = 1;\n");
+            project.append("src/main.js", &format!("import '../a/{number:03}.js';\n"));
+        }
         let before = project.files();
         let mut apply = project.command(&APPLY).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         let script = format!("read go && kill -{signal} {}", apply.id());
         let mut sender = Command::new("sh").args(["-c", &script]).stdin(Stdio::piped()).spawn().unwrap();
-        while project.path("a/0000.js").exists() && apply.try_wait().unwrap().is_none() {
+        while project.read("a/000.js").contains("IDLE") && apply.try_wait().unwrap().is_none() {
             std::thread::yield_now();
         }
         // Once it has been waited for, its ID may be another's.
@@ -157,7 +159,7 @@ fn a_signal_leaves_all_or_nothing_and_a_kill_can_be_undone() {
         let left = project.files();
         assert!(left.keys().all(|it| before.contains_key(it)), "{signal}");
         if left != before {
-            assert!(signal == "KILL" || left.len() == 3, "{} files", left.len());
+            assert!(signal == "KILL" || !left.contains_key(DEAD[1]), "the last file was not reached");
             project.run(&UNDO).exits(0);
             assert!(project.files() == before, "{signal}");
         }

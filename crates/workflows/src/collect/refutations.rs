@@ -170,7 +170,10 @@ impl<'a> Finder<'a> {
             Node::Dependency(dependency) => (Some(facts.dependency(dependency).name.to_string()), 0, ""),
             _ => return None,
         };
-        let digest = files::digest(Vec::from_iter(text.trim().lines()).join("\n").as_bytes());
+        let is_code =
+            |line: &&str| !line.is_empty() && !["//", "# ", "/*", "* "].iter().any(|it| line.starts_with(it));
+        let code = Vec::from_iter(text.lines().map(str::trim).filter(is_code));
+        let digest = files::digest(code.join("\n").as_bytes());
         Some(Code { file: file.path.clone(), name, lines, digest })
     }
 
