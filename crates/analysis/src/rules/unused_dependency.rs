@@ -45,6 +45,10 @@ fn draft(liveness: &Liveness) -> Vec<Draft> {
             liveness.state(node),
             &format!("The dependency `{}`", dependency.name),
         )?;
+        // Artifacts of two Maven groups can share a name, and must not share an ID.
+        let earlier = facts.dependencies[..id.index()].iter();
+        let namesakes = earlier.filter(|it| (it.manifest, it.name) == (dependency.manifest, dependency.name));
+        draft.distinction = "'".repeat(namesakes.count());
         let dependencies = dependency.exclusive_packages.unwrap_or(1);
         draft.burden = Burden { dependencies, lines: 1, ..Burden::default() };
         draft.relate(liveness, std::iter::once(node));

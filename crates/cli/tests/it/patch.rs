@@ -293,4 +293,9 @@ fn a_used_artifact_of_another_group_stays() {
         project.run(&["patch", "--all", "--apply"]).exits(0);
         assert_eq!(project.read("pom.xml"), pom(&used));
     }
+
+    project.write("pom.xml", pom(&format!("{}{unused}", dependency("org.doubted"))));
+    let collection = project.json(&[]);
+    project.run(&["patch", id(claim_named(&collection, "commons-codec")), "--apply"]).exits(0);
+    assert_eq!(project.read("pom.xml"), pom(&dependency("org.doubted")));
 }
