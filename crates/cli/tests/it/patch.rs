@@ -294,8 +294,9 @@ fn a_used_artifact_of_another_group_stays() {
         assert_eq!(project.read("pom.xml"), pom(&used));
     }
 
-    project.write("pom.xml", pom(&format!("{}{unused}", dependency("org.doubted"))));
+    let staying = used + &dependency("net.doubted");
+    project.write("pom.xml", pom(&format!("{staying}{unused}")));
     let collection = project.json(&[]);
     project.run(&["patch", id(claim_named(&collection, "commons-codec")), "--apply"]).exits(0);
-    assert_eq!(project.read("pom.xml"), pom(&dependency("org.doubted")));
+    assert_eq!(project.read("pom.xml"), pom(&staying));
 }
