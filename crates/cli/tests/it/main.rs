@@ -47,5 +47,6 @@ mod support;
 #[cfg(unix)]
 mod sweep;
 mod undo;
+mod verdicts;
 mod why;
 mod witnesses;

@@ -289,15 +289,21 @@ pub fn labels(case: &str) -> impl Iterator<Item = (&str, &str)> {
     case.lines().take_while(|line| !line.starts_with("-- ")).filter_map(|line| line.split_once(": "))
 }
 
-/// Checks a generated file under `docs`, or rewrites it if `ARREARS_BLESS=1`.
+/// Checks a generated file under `docs`.
 #[track_caller]
 pub fn assert_published(file: &str, current: &str) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs").join(file);
+    assert_generated(&format!("docs/{file}"), current);
+}
+
+/// Checks a generated file, given by its path from the root, or rewrites it if `ARREARS_BLESS=1`.
+#[track_caller]
+pub fn assert_generated(file: &str, current: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(file);
     if std::env::var("ARREARS_BLESS").is_ok_and(|value| value == "1") {
         fs::write(&path, current).unwrap();
     }
-    let published = fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n");
-    assert!(published == current, "docs/{file} is stale: run `ARREARS_BLESS=1 cargo test`");
+    let stored = fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n");
+    assert!(stored == current, "{file} is stale: run `ARREARS_BLESS=1 cargo test`, and read the diff");
 }
 
 /// Some fields of each object in a list, joined by spaces.
