@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use arrears_model::{ActionKind, Claim, Facts, Node, NodeId, Removal, Status, SymbolKind, Via};
+use arrears_model::{ActionKind, Claim, EdgeKind, Facts, Node, NodeId, Removal, Status, SymbolKind};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -89,26 +89,26 @@ fn users(facts: &Facts, whole: NodeId) -> Vec<(NodeId, bool)> {
     let mut users = Vec::new();
     for node in facts.contents(whole).chain([whole]) {
         for edge in graph.incoming(node) {
-            match (graph.node(edge.from), edge.via) {
+            match (graph.node(edge.from), edge.kind) {
                 (Node::Group, _) if node == whole => {
                     users.extend(
                         graph
                             .incoming(edge.from)
-                            .filter(|it| it.via == Via::Maybe)
+                            .filter(|it| it.kind == EdgeKind::Maybe)
                             .map(|it| (it.from, false)),
                     );
                 }
                 (Node::Outside | Node::Group | Node::Surface(_), _) => {}
-                (_, Via::Use | Via::Write | Via::Override)
+                (_, EdgeKind::Use | EdgeKind::Write | EdgeKind::Override)
                     if node != whole || !matches!(graph.node(node), Node::File(_)) =>
                 {
                     users.push((edge.from, true));
                 }
-                (_, Via::Part | Via::Load | Via::Run | Via::Use | Via::Required) => {
+                (_, EdgeKind::Part | EdgeKind::Load | EdgeKind::Run | EdgeKind::Use | EdgeKind::Required) => {
                     users.push((edge.from, false))
                 }
                 // What it overrides may demand it.
-                (_, Via::Candidate) if node == whole => users.push((edge.from, false)),
+                (_, EdgeKind::Candidate) if node == whole => users.push((edge.from, false)),
                 _ => {}
             }
         }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::{
-    ActionKind, Burden, Claim, Facts, Finding, FindingId, Locus, Node, NodeId, Order, Status, Tier, Via,
+    ActionKind, Burden, Claim, EdgeKind, Facts, Finding, FindingId, Locus, Node, NodeId, Order, Status, Tier,
     Weights, paths,
 };
 use petgraph::unionfind::UnionFind;
@@ -84,7 +84,7 @@ fn chains(facts: &Facts, passed: &[&Graded]) -> UnionFind<usize> {
     for (node, user) in nodes.chain(claims.keys().copied()).filter_map(|node| Some((node, claim_of(node)?))) {
         for edge in graph
             .outgoing(node)
-            .filter(|edge| edge.via.is_use() || matches!(edge.via, Via::Import | Via::Required))
+            .filter(|edge| edge.kind.is_use() || matches!(edge.kind, EdgeKind::Import | EdgeKind::Required))
         {
             let by_name =
                 graph.outgoing(edge.to).filter(|_| graph.node(edge.to) == Node::Group).map(|it| it.to);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use arrears_model::wording::count;
-use arrears_model::{DeferState, Deferral, Facts, FileId, Lock, Noticed, SignalKind, Via, paths};
+use arrears_model::{DeferState, Deferral, EdgeKind, FactKind, Facts, FileId, Lock, SignalKind, paths};
 use jiff::civil::Date;
 
 use crate::sensors::ranges::numbers;
@@ -20,10 +20,10 @@ type Outcome = (Option<bool>, String);
 
 /// The facts need their notices.
 pub fn defers(facts: &Facts, today: Date) -> Vec<Deferral> {
-    let markers = facts.notices.iter().filter(|it| it.1.what == Noticed::Marker(SignalKind::Defer));
-    let judge = |(file, notice): &(FileId, arrears_model::Notice)| {
-        let (ceiling, trigger) = parts(notice.text.trim_start_matches("defer:"));
-        let marker = Marker { facts, file: *file, line: notice.line, today };
+    let markers = facts.file_facts.iter().filter(|it| it.1.what == FactKind::Marker(SignalKind::Defer));
+    let judge = |(file, file_fact): &(FileId, arrears_model::FileFact)| {
+        let (ceiling, trigger) = parts(file_fact.text.trim_start_matches("defer:"));
+        let marker = Marker { facts, file: *file, line: file_fact.line, today };
         let outcomes =
             Vec::from_iter([ceiling].into_iter().chain(trigger).filter_map(|it| marker.evaluate(it)));
         let state = match () {
@@ -34,7 +34,7 @@ pub fn defers(facts: &Facts, today: Date) -> Vec<Deferral> {
         };
         Deferral {
             path: facts.file(*file).path.clone(),
-            line: notice.line,
+            line: file_fact.line,
             ceiling: ceiling.to_owned(),
             trigger: trigger.map(str::to_owned),
             state,
@@ -95,7 +95,7 @@ impl Marker<'_> {
         let uses = facts
             .graph
             .incoming(facts.graph.symbol(symbol))
-            .filter(|it| it.via == Via::Use && !facts.is_test_code(it.from));
+            .filter(|it| it.kind == EdgeKind::Use && !facts.is_test_code(it.from));
         let callers = BTreeSet::from_iter(uses.map(|it| it.from)).len();
         (
             Some(callers > most),
@@ -117,8 +117,8 @@ impl Marker<'_> {
     /// By the nearest manifest that asks for it: the version that is locked, or else the least that it allows.
     fn dependency(&self, name: &str, least: &str) -> Outcome {
         let (facts, key) = (self.facts, |name: &str| name.to_lowercase().replace('_', "-"));
-        let required = facts.notices.iter().filter_map(|(file, notice)| match &notice.what {
-            Noticed::Requirement(it) if key(&it.name) == key(name) => {
+        let required = facts.file_facts.iter().filter_map(|(file, file_fact)| match &file_fact.what {
+            FactKind::Requirement(it) if key(&it.name) == key(name) => {
                 Some((paths::parent(&facts.file(*file).path), it))
             }
             _ => None,

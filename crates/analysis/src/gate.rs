@@ -263,7 +263,7 @@ fn record(facts: &Facts, node: NodeId, points: &[Point]) -> Vec<Check> {
                 (CheckResult::Flagged, own().map(|point| point.saw.as_str()).collect::<Vec<_>>().join(" "))
             }
             None if (check.applies_to)(facts.graph.node(node))
-                || check.name == checks::CONSUMERS.name && facts.sightings.has_consumers =>
+                || check.name == checks::CONSUMERS.name && facts.observations.has_consumers =>
             {
                 (CheckResult::Passed, check.searched.to_owned())
             }

@@ -35,8 +35,8 @@ pub mod triage;
 use std::collections::BTreeMap;
 
 use arrears_model::{
-    Claim, ClaimId, Explanation, Facts, FileId, Finding, Keep, Lead, Lens, NodeId, Order, Sight, Sighting,
-    Site, Standing, Verdict, Weights,
+    Claim, ClaimId, Explanation, Facts, FileId, Finding, Keep, Lead, Lens, NodeId, Observation,
+    ObservationKind, Order, Site, Standing, Verdict, Weights,
 };
 use jiff::civil::Date;
 use rayon::prelude::*;
@@ -144,10 +144,12 @@ impl Validation<'_> {
     }
 
     /// Whether it says that code ran which no plain reference reaches.
-    pub fn is_unexplained(&self, sighting: &Sighting) -> bool {
-        match sighting.sight {
-            Sight::RanInTests => !self.liveness.is_referenced(sighting.subject),
-            Sight::RanInProduction => !self.liveness.plain.is_used(self.liveness.facts, sighting.subject),
+    pub fn is_unexplained(&self, observation: &Observation) -> bool {
+        match observation.observed {
+            ObservationKind::RanInTests => !self.liveness.is_referenced(observation.subject),
+            ObservationKind::RanInProduction => {
+                !self.liveness.plain.is_used(self.liveness.facts, observation.subject)
+            }
             _ => false,
         }
     }

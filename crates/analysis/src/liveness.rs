@@ -58,7 +58,7 @@ pub struct Liveness<'a> {
     evidence: Vec<Evidence>,
     by_subject: Adjacency,
     /// The evidence that reaches each surface and group, one of each meaning.
-    relayed: FxHashMap<NodeId, Vec<u32>>,
+    by_group: FxHashMap<NodeId, Vec<u32>>,
     product: Reach,
     with_tests: Reach,
     /// The product, and what outsiders could import.
@@ -135,13 +135,13 @@ impl<'a> Liveness<'a> {
                 )
             },
         );
-        let relayed = FxHashMap::default();
+        let by_group = FxHashMap::default();
         let mut liveness = Self {
             facts,
             plain,
             evidence,
             by_subject,
-            relayed,
+            by_group,
             product,
             with_tests,
             importable,
@@ -149,7 +149,7 @@ impl<'a> Liveness<'a> {
             widest,
             cleared: FxHashSet::default(),
         };
-        liveness.relay_evidence();
+        liveness.spread_group_evidence();
         liveness.cleared = crate::telemetry::cleared(&liveness);
         liveness
     }
@@ -203,13 +203,13 @@ impl<'a> Liveness<'a> {
     }
 
     fn evidence_from(&self, reach: &Reach, node: NodeId) -> Vec<&Evidence> {
-        let relays = self
+        let groups = self
             .facts
             .graph
             .incoming(node)
-            .filter(|edge| edge.via.is_use() && edge.via != arrears_model::Via::Part);
-        let relayed = relays.filter_map(|edge| self.relayed.get(&edge.from)).flatten();
-        let mut positions: Vec<u32> = self.by_subject.of(node).iter().chain(relayed).copied().collect();
+            .filter(|edge| edge.kind.is_use() && edge.kind != arrears_model::EdgeKind::Part);
+        let by_group = groups.filter_map(|edge| self.by_group.get(&edge.from)).flatten();
+        let mut positions: Vec<u32> = self.by_subject.of(node).iter().chain(by_group).copied().collect();
         positions.sort_unstable();
         let in_force = positions
             .into_iter()
@@ -232,13 +232,13 @@ impl<'a> Liveness<'a> {
     }
 
     /// Pushes the evidence on each surface and group down through those that it includes.
-    fn relay_evidence(&mut self) {
+    fn spread_group_evidence(&mut self) {
         let graph = &self.facts.graph;
         let mut seen = FxHashSet::default();
         // Evidence from code that certainly runs goes first, so it is the one of its meaning that is kept.
         let mut positions: Vec<u32> = (0..)
             .zip(&self.evidence)
-            .filter(|(_, it)| graph.is_relay(it.subject) && self.widest.contains(it.source))
+            .filter(|(_, it)| graph.is_group(it.subject) && self.widest.contains(it.source))
             .map(|it| it.0)
             .collect();
         positions.sort_by_key(|&it| {
@@ -247,11 +247,11 @@ impl<'a> Liveness<'a> {
         for position in positions {
             let evidence = &self.evidence[position as usize];
             let mut pending = vec![evidence.subject];
-            while let Some(relay) = pending.pop() {
-                if seen.insert((relay, std::ptr::from_ref(evidence.meaning))) {
-                    self.relayed.entry(relay).or_default().push(position);
+            while let Some(group) = pending.pop() {
+                if seen.insert((group, std::ptr::from_ref(evidence.meaning))) {
+                    self.by_group.entry(group).or_default().push(position);
                     pending
-                        .extend(graph.outgoing(relay).map(|edge| edge.to).filter(|&to| graph.is_relay(to)));
+                        .extend(graph.outgoing(group).map(|edge| edge.to).filter(|&to| graph.is_group(to)));
                 }
             }
         }

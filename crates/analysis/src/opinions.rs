@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use arrears_model::judge::{CHECK, SCOUTED};
 use arrears_model::{
-    ActionKind, Cause, Check, CheckResult, Claim, ClaimId, FileId, Lens, Locus, Node, NodeId, SafetyFlag,
-    Standing, Status, SymbolKind, Tier, UsageEvidence, Via,
+    ActionKind, Cause, Check, CheckResult, Claim, ClaimId, EdgeKind, FileId, Lens, Locus, Node, NodeId,
+    SafetyFlag, Standing, Status, SymbolKind, Tier, UsageEvidence,
 };
 use rustc_hash::FxHashSet;
 
@@ -82,12 +82,12 @@ impl Validation<'_> {
         while let Some(node) = pending.pop() {
             let used = graph
                 .outgoing(node)
-                .filter(|it| it.via < Via::Declared || it.via > Via::Exposed)
+                .filter(|it| it.kind < EdgeKind::Declared || it.kind > EdgeKind::Exposed)
                 .map(|it| it.to);
             // What was live has been followed already.
             let next = used
                 .chain(facts.container_of(node))
-                .filter(|&it| graph.is_relay(it) || !self.liveness.is_in_product(it));
+                .filter(|&it| graph.is_group(it) || !self.liveness.is_in_product(it));
             pending.extend(next.filter(|&it| needed.insert(it)));
         }
         needed

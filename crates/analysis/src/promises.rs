@@ -1,6 +1,6 @@
 //! How much of a published package its users may count on.
 
-use arrears_model::{Facts, Symbol, SymbolId, SymbolKind, Via, Visibility};
+use arrears_model::{EdgeKind, Facts, Symbol, SymbolId, SymbolKind, Visibility};
 
 /// What outsiders have been led to expect of an item.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,12 +16,14 @@ pub enum Promise {
 pub fn promises(facts: &Facts) -> Vec<Promise> {
     let graph = &facts.graph;
     let mut promises = vec![Promise::None; graph.node_count()];
-    for (via, promise) in [(Via::Declared, Promise::Declared), (Via::Importable, Promise::Importable)] {
-        let mut pending = Vec::from_iter(graph.edges().iter().filter(|it| it.via == via).map(|it| it.to));
+    for (kind, promise) in
+        [(EdgeKind::Declared, Promise::Declared), (EdgeKind::Importable, Promise::Importable)]
+    {
+        let mut pending = Vec::from_iter(graph.edges().iter().filter(|it| it.kind == kind).map(|it| it.to));
         while let Some(node) = pending.pop() {
             if promises[node.index()] == Promise::None {
                 promises[node.index()] = promise;
-                pending.extend(graph.outgoing(node).filter(|_| graph.is_relay(node)).map(|it| it.to));
+                pending.extend(graph.outgoing(node).filter(|_| graph.is_group(node)).map(|it| it.to));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use arrears_model::{Adjacency, Facts, Graph, Node, NodeId, Via};
+use arrears_model::{Adjacency, EdgeKind, Facts, Graph, Node, NodeId};
 use rustc_hash::FxHashMap;
 
 use crate::evidence::{Effect, Evidence};
@@ -101,13 +101,13 @@ impl Walk<'_> {
     fn leave(&mut self, node: NodeId, beyond: Option<&Beyond>) {
         let graph = &self.facts.graph;
         let Some(mut arrival) = self.reach.arrival(node) else { return };
-        if !graph.is_relay(node) {
+        if !graph.is_group(node) {
             arrival.from = node;
         }
-        for edge in graph.outgoing(node).filter(|edge| edge.via.is_use()) {
-            self.arrive(edge.to, arrival, edge.via == Via::Candidate);
+        for edge in graph.outgoing(node).filter(|edge| edge.kind.is_use()) {
+            self.arrive(edge.to, arrival, edge.kind == EdgeKind::Candidate);
             if let Some(beyond) =
-                beyond.filter(|_| graph.node(node) == Node::Group && edge.via == Via::Includes)
+                beyond.filter(|_| graph.node(node) == Node::Group && edge.kind == EdgeKind::Includes)
             {
                 self.open(edge.to, arrival, beyond);
             }

@@ -17,12 +17,12 @@ pub fn weigh_telemetry(liveness: &Liveness, node: NodeId, basis: Basis, claim: &
     else {
         return;
     };
-    let pieces = sites::pieces(facts, symbol);
+    let declarations = sites::declarations(facts, symbol);
     let Some(source) = facts
-        .sightings
+        .observations
         .idle
         .get(&symbol)
-        .filter(|_| pieces.iter().all(|it| facts.sightings.idle.contains_key(it)))
+        .filter(|_| declarations.iter().all(|it| facts.observations.idle.contains_key(it)))
     else {
         return;
     };
@@ -43,7 +43,7 @@ pub fn weigh_telemetry(liveness: &Liveness, node: NodeId, basis: Basis, claim: &
 }
 
 pub fn weigh_earlier_proofs(facts: &Facts, graded: &mut [Graded]) {
-    let failed = &facts.sightings.failed;
+    let failed = &facts.observations.failed;
     // To delete a file or a type is to delete what it holds.
     let holding: FxHashMap<_, _> =
         failed.iter().flat_map(|(&node, check)| facts.holders(node).map(move |it| (it, check))).collect();

@@ -1,7 +1,7 @@
 //! From nodes to the places that reports show.
 
 use arrears_model::{
-    Burden, CoChange, DependencyId, Extent, Facts, FileId, Node, NodeId, Site, SiteKind, SymbolId, Via,
+    Burden, CoChange, DependencyId, EdgeKind, Extent, Facts, FileId, Node, NodeId, Site, SiteKind, SymbolId,
     wording,
 };
 
@@ -65,18 +65,18 @@ pub fn line(facts: &Facts, file: FileId, line: u32, label: &str) -> Site {
 }
 
 /// Every declaration that shares a symbol's container and name, in order.
-pub fn pieces(facts: &Facts, symbol: SymbolId) -> Vec<SymbolId> {
-    let joined = facts.graph.outgoing(facts.graph.symbol(symbol)).filter(|edge| edge.via == Via::Part);
+pub fn declarations(facts: &Facts, symbol: SymbolId) -> Vec<SymbolId> {
+    let joined = facts.graph.outgoing(facts.graph.symbol(symbol)).filter(|edge| edge.kind == EdgeKind::Part);
     let others = joined.filter_map(|edge| facts.graph.symbol_at(edge.to));
     let is_piece = |other: &SymbolId| {
         facts.symbol(*other).name == facts.symbol(symbol).name
             && facts.symbol(symbol).kind != arrears_model::SymbolKind::Extension
             && facts.symbol(symbol).container != Some(*other)
     };
-    let mut pieces: Vec<_> = others.filter(is_piece).chain([symbol]).collect();
-    pieces.sort_unstable();
-    pieces.dedup();
-    pieces
+    let mut declarations: Vec<_> = others.filter(is_piece).chain([symbol]).collect();
+    declarations.sort_unstable();
+    declarations.dedup();
+    declarations
 }
 
 /// The cost of some lines of a file, which counts by its share. Test code counts by its lines alone, or

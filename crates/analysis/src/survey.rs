@@ -4,8 +4,8 @@ use std::collections::hash_map::Entry;
 use std::sync::OnceLock;
 
 use arrears_model::{
-    Facts, FileId, Language, Lens, Name, NodeId, PackageId, Routine, SymbolId, SymbolKind, SymbolTraits, Via,
-    paths,
+    EdgeKind, Facts, FileId, Language, Lens, Name, NodeId, PackageId, Routine, SymbolId, SymbolKind,
+    SymbolTraits, paths,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -78,7 +78,8 @@ impl<'a> Survey<'a> {
         if facts.symbol(holder).kind != SymbolKind::Extension {
             return Some(holder).filter(|&it| facts.symbol(it).kind.is_type());
         }
-        let anchors = facts.graph.outgoing(facts.graph.symbol(holder)).filter(|edge| edge.via == Via::Part);
+        let anchors =
+            facts.graph.outgoing(facts.graph.symbol(holder)).filter(|edge| edge.kind == EdgeKind::Part);
         anchors.filter_map(|edge| self.symbol_at(edge.to)).find(|&it| facts.symbol(it).kind.is_type())
     }
 
@@ -124,7 +125,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The other routines of its language with the same name and as many parameters.
-    pub fn namesakes(&self, routine: &Routine) -> impl Iterator<Item = &'a Routine> {
+    pub fn same_name(&self, routine: &Routine) -> impl Iterator<Item = &'a Routine> {
         let key = |it: &Routine| {
             let symbol = self.facts.symbol(it.symbol);
             (self.facts.file(symbol.file).language, symbol.name, it.signature.parameters.len())
@@ -139,7 +140,7 @@ impl<'a> Survey<'a> {
     }
 
     pub fn overrides(&self, method: SymbolId) -> bool {
-        self.facts.graph.outgoing(self.facts.graph.symbol(method)).any(|edge| edge.via == Via::Override)
+        self.facts.graph.outgoing(self.facts.graph.symbol(method)).any(|edge| edge.kind == EdgeKind::Override)
     }
 
     pub fn symbol_at(&self, node: NodeId) -> Option<SymbolId> {
@@ -156,8 +157,9 @@ impl<'a> Survey<'a> {
             while let Some((node, reason)) = pending.pop() {
                 if let Entry::Vacant(slot) = entered.entry(node) {
                     slot.insert(reason);
-                    let offered =
-                        graph.outgoing(node).filter(|edge| graph.is_relay(node) && edge.via != Via::Part);
+                    let offered = graph
+                        .outgoing(node)
+                        .filter(|edge| graph.is_group(node) && edge.kind != EdgeKind::Part);
                     pending.extend(offered.map(|edge| (edge.to, reason)));
                 }
             }
@@ -169,8 +171,9 @@ impl<'a> Survey<'a> {
     fn layout(&self) -> &Layout<'a> {
         self.layout.get_or_init(|| {
             let (facts, mut layout) = (self.facts, Layout::default());
-            let uses = facts.graph.edges().iter().filter(|edge| matches!(edge.via, Via::Use | Via::Load));
-            for edge in uses.filter(|edge| !facts.graph.is_relay(edge.from) && !facts.is_test_code(edge.from))
+            let uses =
+                facts.graph.edges().iter().filter(|edge| matches!(edge.kind, EdgeKind::Use | EdgeKind::Load));
+            for edge in uses.filter(|edge| !facts.graph.is_group(edge.from) && !facts.is_test_code(edge.from))
             {
                 let (Some(from), Some(to)) = (facts.file_of(edge.from), facts.file_of(edge.to)) else {
                     continue;

@@ -1,6 +1,6 @@
 //! The doubts that production telemetry answers.
 
-use arrears_model::{Node, NodeId, SafetyFlag, Via};
+use arrears_model::{EdgeKind, Node, NodeId, SafetyFlag};
 use rustc_hash::FxHashSet;
 
 use crate::evidence::{Effect, Evidence};
@@ -15,7 +15,7 @@ pub fn cleared(liveness: &Liveness) -> FxHashSet<NodeId> {
         effect != Effect::Blocks
             && matches!(effect.flag(), Some(SafetyFlag::DynamicDispatch | SafetyFlag::HiddenConsumer))
     };
-    let idle = facts.sightings.idle.keys().map(|&it| facts.graph.symbol(it));
+    let idle = facts.observations.idle.keys().map(|&it| facts.graph.symbol(it));
     let mut cleared: FxHashSet<_> = idle
         .filter(|&node| {
             liveness.state(node) == State::Doubted
@@ -38,8 +38,9 @@ pub fn cleared(liveness: &Liveness) -> FxHashSet<NodeId> {
 /// The code that names a node, or may.
 fn users<'a>(liveness: &'a Liveness, node: NodeId) -> impl Iterator<Item = NodeId> + 'a {
     let graph = &liveness.facts.graph;
-    let direct = graph.incoming(node).filter(|edge| edge.via.is_use());
+    let direct = graph.incoming(node).filter(|edge| edge.kind.is_use());
     let groups = direct.clone().filter(|edge| graph.node(edge.from) == Node::Group);
-    let by_name = groups.flat_map(|edge| graph.incoming(edge.from)).filter(|edge| edge.via == Via::Maybe);
-    direct.chain(by_name).map(|edge| edge.from).filter(|&it| !graph.is_relay(it))
+    let by_name =
+        groups.flat_map(|edge| graph.incoming(edge.from)).filter(|edge| edge.kind == EdgeKind::Maybe);
+    direct.chain(by_name).map(|edge| edge.from).filter(|&it| !graph.is_group(it))
 }

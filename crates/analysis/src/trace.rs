@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use arrears_model::{Edge, Facts, FileTraits, Graph, Location, Node, NodeId, Role, Standing, Step, Via};
+use arrears_model::{Edge, EdgeKind, Facts, FileTraits, Graph, Location, Node, NodeId, Role, Standing, Step};
 use rustc_hash::FxHashMap;
 
 use crate::evidence::{Effect, Evidence};
@@ -58,11 +58,11 @@ pub fn path(liveness: &Liveness, target: NodeId) -> Vec<Step> {
         let starts = entries.get(&node).into_iter().flatten().map(|it| {
             (Graph::OUTSIDE, [u32::from(it.role == Role::Support), 0, 0, 0], Link::Entry(it.reason.as_str()))
         });
-        let edges = facts.graph.incoming(node).filter(|edge| edge.via.is_use()).map(|edge| {
-            let is_possible = edge.via >= Via::Maybe && !facts.graph.is_relay(edge.from);
+        let edges = facts.graph.incoming(node).filter(|edge| edge.kind.is_use()).map(|edge| {
+            let is_possible = edge.kind >= EdgeKind::Maybe && !facts.graph.is_group(edge.from);
             (
                 edge.from,
-                [0, 0, u32::from(is_possible), u32::from(!facts.graph.is_relay(edge.from))],
+                [0, 0, u32::from(is_possible), u32::from(!facts.graph.is_group(edge.from))],
                 Link::Edge(edge),
             )
         });
@@ -107,16 +107,16 @@ fn describe(facts: &Facts, link: Link) -> String {
     let before = sites::of(facts, edge.from)
         .and_then(|it| it.symbol)
         .map_or("that file".to_owned(), |it| format!("`{it}`"));
-    match edge.via {
-        Via::Write => format!("It is assigned to{at}."),
-        Via::Load if edge.line == 0 => format!("It is loaded along with {before}."),
-        Via::Load => format!("It is imported{at}."),
-        Via::Run => format!("It is run{at}."),
-        Via::Part => format!("It holds {before}."),
-        Via::Override => format!("It is overridden by {before}."),
-        Via::Candidate => format!("It overrides {before}."),
-        Via::Hook => format!("The language or a framework uses it wherever {before} is in use."),
-        Via::Maybe | Via::Includes => format!("Its name is used{at}, where the type is not known."),
+    match edge.kind {
+        EdgeKind::Write => format!("It is assigned to{at}."),
+        EdgeKind::Load if edge.line == 0 => format!("It is loaded along with {before}."),
+        EdgeKind::Load => format!("It is imported{at}."),
+        EdgeKind::Run => format!("It is run{at}."),
+        EdgeKind::Part => format!("It holds {before}."),
+        EdgeKind::Override => format!("It is overridden by {before}."),
+        EdgeKind::Candidate => format!("It overrides {before}."),
+        EdgeKind::Hook => format!("The language or a framework uses it wherever {before} is in use."),
+        EdgeKind::Maybe | EdgeKind::Includes => format!("Its name is used{at}, where the type is not known."),
         _ => format!("It is used{at}."),
     }
 }

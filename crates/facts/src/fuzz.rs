@@ -1,19 +1,19 @@
 //! Ways in to this crate's own parsers, for a fuzzer. Each panics if a parser does.
 
-use crate::{Cache, Frameworks, Reading, classify, decode, history, read, witness};
+use crate::{Cache, Frameworks, ReadOptions, classify, decode, external, history, read};
 
 /// The first line is the path of a file, and the rest its contents.
 pub fn file(input: &[u8]) {
     let Some(text) = decode(input.to_vec()) else { return };
     let (path, text) = text.split_once('\n').unwrap_or((&text, ""));
-    let reading = Reading {
+    let options = ReadOptions {
         shapes: true,
         bindings: false,
-        notices: true,
+        file_facts: true,
         frameworks: Frameworks::Off,
         cache: &Cache::off(),
     };
-    read::lower(path, classify::kind_of(path), text, &reading);
+    read::lower(path, classify::kind_of(path), text, &options);
 }
 
 pub fn git(input: &[u8]) {
@@ -25,5 +25,5 @@ pub fn git(input: &[u8]) {
 }
 
 pub fn coverage(input: &[u8]) {
-    _ = decode(input.to_vec()).map(|it| witness::formats::parse(&it));
+    _ = decode(input.to_vec()).map(|it| external::formats::parse(&it));
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use arrears_model::TokenKind;
 use tree_sitter::{Language, Node, Parser, Tree};
 
-use crate::notices::markers::{self, Region};
-use crate::unit::{Builder, Depth, Problem};
+use crate::file_facts::markers::{self, Region};
+use crate::ir::{Builder, Depth, Problem};
 
 pub fn parse(grammar: &Language, text: &str) -> Result<Tree, Problem> {
     let mut parser = Parser::new();
@@ -31,7 +31,7 @@ pub fn builder<'a>(text: &'a str, tree: &Tree, depth: Depth) -> Builder<'a> {
     let comments = nodes.into_iter().flatten().filter(Node::is_extra).map(|it| it.span()).collect();
     let mut builder = Builder::new(text, comments).at_depth(depth);
     builder.take_tokens(tokens(tree));
-    builder.unit.markers =
+    builder.ir.markers =
         markers::find(text, |at| match tree.root_node().descendant_for_byte_range(at, at + 1) {
             Some(node) if node.is_extra() => Region::Comment(node.start_byte()),
             Some(node) if node.kind().contains("string") => Region::String,

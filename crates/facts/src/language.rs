@@ -2,13 +2,13 @@
 
 use arrears_model::{Ecosystem, Language};
 
-use crate::edit::Sketch;
-use crate::unit::{DeclarationId, Depth, Problem, Unit};
+use crate::edit::EditSyntax;
+use crate::ir::{DeclarationId, Depth, FileIr, Problem};
 use crate::{go, java, python, rust, typescript};
 
 pub struct Rules {
     pub ecosystem: Ecosystem,
-    pub extract: fn(path: &str, text: &str, Depth) -> Result<Unit, Problem>,
+    pub extract: fn(path: &str, text: &str, Depth) -> Result<FileIr, Problem>,
     /// A compiler holds each value to its declared type, and each name to its visibility.
     pub is_static: bool,
     /// An import loads a file. Otherwise a file is only where its declarations happen to stand.
@@ -23,9 +23,9 @@ pub struct Rules {
     /// A test can make a double of an interface without declaring a type.
     pub mocks_freely: bool,
     /// The declarations that are marked for other files in a way that could simply be taken off.
-    pub exports: fn(&Unit) -> Vec<DeclarationId>,
+    pub exports: fn(&FileIr) -> Vec<DeclarationId>,
     /// What a patch has to know of a file.
-    pub sketch: fn(path: &str, text: &str) -> Result<Sketch, Problem>,
+    pub edit_syntax: fn(path: &str, text: &str) -> Result<EditSyntax, Problem>,
 }
 
 /// What a running program can find by a name in a string.
@@ -48,7 +48,7 @@ const DYNAMIC: Rules = Rules {
     has_lambdas: false,
     mocks_freely: true,
     exports: typescript::exports,
-    sketch: typescript::sketch,
+    edit_syntax: typescript::edit_syntax,
 };
 
 pub fn rules(language: Language) -> &'static Rules {
@@ -58,7 +58,7 @@ pub fn rules(language: Language) -> &'static Rules {
             ecosystem: Ecosystem::Pypi,
             extract: python::extract,
             exports: python::exports,
-            sketch: python::sketch,
+            edit_syntax: python::edit_syntax,
             ..DYNAMIC
         },
         Language::Rust => &Rules {
@@ -69,7 +69,7 @@ pub fn rules(language: Language) -> &'static Rules {
             reflection: Reflection::Nothing,
             mocks_freely: false,
             exports: rust::exports,
-            sketch: rust::sketch,
+            edit_syntax: rust::edit_syntax,
             ..DYNAMIC
         },
         Language::Go => &Rules {
@@ -83,14 +83,14 @@ pub fn rules(language: Language) -> &'static Rules {
             has_lambdas: false,
             mocks_freely: false,
             exports: go::exports,
-            sketch: go::sketch,
+            edit_syntax: go::edit_syntax,
         },
         Language::Java => &Rules {
             ecosystem: Ecosystem::Maven,
             extract: java::extract,
             has_lambdas: true,
             exports: java::exports,
-            sketch: java::sketch,
+            edit_syntax: java::edit_syntax,
             is_static: true,
             loads_files: false,
             ..DYNAMIC

@@ -7,18 +7,20 @@ mod classify;
 mod edit;
 mod encoding;
 mod error;
+mod external;
+mod file_facts;
 pub mod fuzz;
 mod git;
 mod go;
 mod grammar;
 mod history;
+mod ir;
 mod java;
 mod knowledge;
 mod language;
 mod link;
 mod manifest;
 mod nesting;
-mod notices;
 mod project;
 mod python;
 mod read;
@@ -30,8 +32,6 @@ mod spelling;
 mod text;
 mod tree;
 mod typescript;
-mod unit;
-mod witness;
 
 use std::borrow::Cow;
 
@@ -42,12 +42,12 @@ pub use cache::Cache;
 pub use edit::{Editor, Refusal};
 pub use encoding::{Encoding, decode};
 pub use error::Error;
+pub use external::add_observations;
+pub use file_facts::finds_sample;
 pub use git::{Git, GitError, Logged};
 pub use history::{Effort, Past, Search};
 pub use knowledge::Frameworks;
-pub use notices::finds_sample;
 pub use snapshot::Snapshot;
-pub use witness::add_sightings;
 
 use knowledge::Knowledge;
 use project::Project;
@@ -59,13 +59,13 @@ use tree::Tree;
 const WORKER_STACK: usize = 256 << 20;
 
 /// How to read a snapshot.
-pub struct Reading<'a> {
+pub struct ReadOptions<'a> {
     /// Whether to fill in [`Facts::shapes`].
     pub shapes: bool,
     /// And [`Facts::bindings`].
     pub bindings: bool,
-    /// And [`Facts::notices`].
-    pub notices: bool,
+    /// And [`Facts::file_facts`].
+    pub file_facts: bool,
     pub frameworks: Frameworks,
     pub cache: &'a Cache,
 }
@@ -73,17 +73,17 @@ pub struct Reading<'a> {
 pub fn build(
     snapshot: &Snapshot,
     settings: &Settings,
-    reading: &Reading,
+    options: &ReadOptions,
     progress: &dyn Progress,
 ) -> Result<Facts, Error> {
     let overrides = link::Overrides::new(settings)?;
     rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK).build()?.install(|| {
         progress.begin("Reading", Some(snapshot.files.len() as u64));
-        let read = |file: &Listed| read::read(snapshot, file, reading);
+        let read = |file: &Listed| read::read(snapshot, file, options);
         let read_all = || -> Vec<_> {
             snapshot.files.par_iter().with_max_len(16).map(read).inspect(|_| progress.step()).collect()
         };
-        let (knowledge, mut sources) = rayon::join(|| Knowledge::load(reading.frameworks), read_all);
+        let (knowledge, mut sources) = rayon::join(|| Knowledge::load(options.frameworks), read_all);
 
         progress.begin("Linking", None);
         let mut paths = Vec::from_iter(snapshot.paths().map(Cow::Borrowed));
@@ -114,9 +114,9 @@ pub fn build(
             let linker = link::Linker::new(snapshot, &project, &sources, &overrides);
             let wanted = Vec::from_iter(unlisted.extract_if(.., |folder| linker.leads_into(folder)));
             if wanted.is_empty() {
-                let mut facts = linker.link(snapshot, &overrides, reading.bindings);
-                if reading.notices {
-                    notices::gather(&mut facts, &project, &sources);
+                let mut facts = linker.link(snapshot, &overrides, options.bindings);
+                if options.file_facts {
+                    file_facts::gather(&mut facts, &project, &sources);
                 }
                 break facts;
             }

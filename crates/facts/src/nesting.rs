@@ -5,7 +5,7 @@
 
 use arrears_model::Language;
 
-use crate::unit::{Problem, is_word_byte};
+use crate::ir::{Problem, is_word_byte};
 
 const MOST_BRACKETS: usize = 2000;
 const MOST_TOKENS: usize = 40_000;

@@ -1,17 +1,17 @@
-//! One file, from bytes to a [`Unit`]. This is where nearly all the time goes, so files are independent.
+//! One file, from bytes to a [`FileIr`]. This is where nearly all the time goes, so files are independent.
 
 use std::io::ErrorKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use arrears_model::{FileTraits, Language, Notice, paths};
+use arrears_model::{FileFact, FileTraits, Language, paths};
 
 use crate::classify::{self, Kind};
+use crate::ir::{Depth, FileIr, Form, Problem, SelfEntry};
 use crate::manifest::{self, Lockfile, Manifest};
 use crate::snapshot::{Listed, Snapshot, is_lfs_pointer};
 use crate::text::{self, Style};
 use crate::typescript::{self, TsConfig};
-use crate::unit::{Depth, Form, Problem, SelfEntry, Unit};
-use crate::{Reading, decode, encoding, language, nesting, notices, reports};
+use crate::{ReadOptions, decode, encoding, file_facts, language, nesting, reports};
 
 const MIB: u64 = 1 << 20;
 /// A larger file is not read past its start if that shows it to be binary.
@@ -23,7 +23,7 @@ const LARGEST_SEARCHED: u64 = 256 * MIB;
 
 #[derive(Default)]
 pub struct Source {
-    pub unit: Unit,
+    pub ir: FileIr,
     /// Kept only where tokens point into it.
     pub text: String,
     pub language: Option<Language>,
@@ -34,7 +34,7 @@ pub struct Source {
     pub lockfile: Option<Box<Lockfile>>,
     pub tsconfig: Option<Box<TsConfig>>,
     /// If they were asked for.
-    pub notices: Option<Result<Vec<Notice>, Problem>>,
+    pub file_facts: Option<Result<Vec<FileFact>, Problem>>,
 }
 
 /// Whether [`read`] asks for the contents of such a file.
@@ -45,7 +45,7 @@ pub fn is_opened(path: &str, size: u64) -> bool {
     }
 }
 
-pub fn read(snapshot: &Snapshot, file: &Listed, reading: &Reading) -> Source {
+pub fn read(snapshot: &Snapshot, file: &Listed, options: &ReadOptions) -> Source {
     let (path, kind) = (file.path.as_str(), classify::kind_of(&file.path));
     let is_text = matches!(kind, Kind::Text(_));
     let is_data = || is_text && !classify::can_hold_code(path);
@@ -86,8 +86,8 @@ pub fn read(snapshot: &Snapshot, file: &Listed, reading: &Reading) -> Source {
         return searched(path, kind, &text, &too_large(LARGEST_PARSED));
     }
     // A fault in a scanner costs one file, and not the run.
-    match catch_unwind(AssertUnwindSafe(|| lower(path, kind, &text, reading))) {
-        Ok(source) if source.unit.outline.tokens.is_empty() => source,
+    match catch_unwind(AssertUnwindSafe(|| lower(path, kind, &text, options))) {
+        Ok(source) if source.ir.outline.tokens.is_empty() => source,
         Ok(source) => Source { text, ..source },
         Err(_) => searched(path, kind, &text, "the parser failed"),
     }
@@ -97,21 +97,21 @@ pub fn read(snapshot: &Snapshot, file: &Listed, reading: &Reading) -> Source {
 fn unread(path: &str, kind: Kind, reason: String) -> Source {
     let uses_nothing = matches!(kind, Kind::Lockfile | Kind::Text(Style::Markdown | Style::Prose));
     let traits = if uses_nothing { FileTraits::empty() } else { FileTraits::UNREADABLE };
-    let unit = Unit { traits, problem: Some(Problem::new(reason)), ..Unit::default() };
-    Source { unit, language: classify::language_of(path), ..Source::default() }
+    let ir = FileIr { traits, problem: Some(Problem::new(reason)), ..FileIr::default() };
+    Source { ir, language: classify::language_of(path), ..Source::default() }
 }
 
 /// A gap whose names still count.
 fn searched(path: &str, kind: Kind, text: &str, reason: &str) -> Source {
-    let unit = unparsed(if kind == Kind::Lockfile { "" } else { text }, Problem::new(reason));
-    Source { unit, language: classify::language_of(path), ..Source::default() }
+    let ir = unparsed(if kind == Kind::Lockfile { "" } else { text }, Problem::new(reason));
+    Source { ir, language: classify::language_of(path), ..Source::default() }
 }
 
-fn unparsed(text: &str, problem: Problem) -> Unit {
+fn unparsed(text: &str, problem: Problem) -> FileIr {
     // Were the program's start overlooked, its whole package would seem to have none.
     let is_program = text.starts_with("#!") || ["__main__", " main("].iter().any(|it| text.contains(it));
     let entry = is_program.then_some(SelfEntry::Program);
-    Unit { problem: Some(problem), entry, ..text::search(text, Style::Unparsed) }
+    FileIr { problem: Some(problem), entry, ..text::search(text, Style::Unparsed) }
 }
 
 /// Those of the files that git ignores which could be part of a program. What a compiler wrote beside its
@@ -124,7 +124,7 @@ pub fn ignored_code(snapshot: &Snapshot, mut files: Vec<Listed>) -> Vec<Listed> 
     files
 }
 
-pub(crate) fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> Source {
+pub(crate) fn lower(path: &str, kind: Kind, text: &str, options: &ReadOptions) -> Source {
     let mut source = Source::default();
     let kind = match classify::language_by_shebang(text) {
         Some(language) if paths::extension(path).is_empty() => Kind::Source(language),
@@ -132,19 +132,19 @@ pub(crate) fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> So
     };
     source.consumer_only =
         classify::consumer_only(path, if matches!(kind, Kind::Source(_)) { text } else { "" });
-    let remember = |depth: Depth, work: &dyn Fn() -> Result<Unit, Problem>| {
-        reading.cache.remember(&[path.as_bytes(), &[depth as u8], text.as_bytes()], work)
+    let remember = |depth: Depth, work: &dyn Fn() -> Result<FileIr, Problem>| {
+        options.cache.remember(&[path.as_bytes(), &[depth as u8], text.as_bytes()], work)
     };
     let lowered = match kind {
         // Nothing else needs it, and it can be long.
-        Kind::Lockfile if paths::file_name(path) == "go.sum" && !reading.notices => Ok(Unit::default()),
+        Kind::Lockfile if paths::file_name(path) == "go.sum" && !options.file_facts => Ok(FileIr::default()),
         Kind::Source(language) => {
             source.language = Some(language);
             if paths::file_name(path) == "setup.py" && nesting::check(language, text).is_ok() {
                 source.manifest = manifest::parse_setup_py(text).map(Box::new);
             }
             let depth = match () {
-                _ if !reading.shapes => Depth::References,
+                _ if !options.shapes => Depth::References,
                 _ if source.consumer_only.is_some()
                     || classify::is_test(path)
                     || classify::is_auxiliary(path, text) =>
@@ -155,46 +155,48 @@ pub(crate) fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> So
             };
             remember(depth, &|| parse(language, path, text, depth))
         }
-        Kind::Manifest => manifest::parse(path, text).map(|(manifest, unit)| {
+        Kind::Manifest => manifest::parse(path, text).map(|(manifest, ir)| {
             source.manifest = Some(Box::new(manifest));
-            unit
+            ir
         }),
         // A lockfile names every dependency, so even a broken one must not be searched.
-        Kind::Lockfile => Ok(match Lockfile::parse(paths::file_name(path), text, reading.notices) {
+        Kind::Lockfile => Ok(match Lockfile::parse(paths::file_name(path), text, options.file_facts) {
             Ok(lockfile) => {
                 source.lockfile = Some(Box::new(lockfile));
-                Unit::default()
+                FileIr::default()
             }
-            Err(problem) => Unit { problem: Some(problem), ..Unit::default() },
+            Err(problem) => FileIr { problem: Some(problem), ..FileIr::default() },
         }),
         Kind::Text(style) if typescript::is_tsconfig(path) => TsConfig::parse(path, text).map(|config| {
             source.tsconfig = Some(Box::new(config));
             text::search(text, style)
         }),
-        Kind::Text(_) if reports::is_one(text) => Ok(Unit::default()),
+        Kind::Text(_) if reports::is_one(text) => Ok(FileIr::default()),
         Kind::Text(style) => remember(Depth::References, &|| Ok(text::search(text, style))),
-        Kind::Inert => Ok(Unit::default()),
+        Kind::Inert => Ok(FileIr::default()),
     };
-    source.unit = lowered.unwrap_or_else(|problem| unparsed(text, problem));
-    let has_notices = match kind {
+    source.ir = lowered.unwrap_or_else(|problem| unparsed(text, problem));
+    let has_file_facts = match kind {
         Kind::Source(_) => {
             matches!(paths::extension(path), "vue" | "svelte" | "astro") || source.manifest.is_some()
         }
         Kind::Manifest | Kind::Text(_) => true,
         Kind::Lockfile | Kind::Inert => false,
     };
-    let read_notices = || {
-        reading.cache.remember(&[path.as_bytes(), b"notices", text.as_bytes()], || notices::read(path, text))
+    let read_file_facts = || {
+        options
+            .cache
+            .remember(&[path.as_bytes(), b"notices", text.as_bytes()], || file_facts::read(path, text))
     };
-    source.notices = match kind {
-        _ if !reading.notices => None,
-        _ if has_notices => Some(read_notices()),
-        Kind::Source(_) if classify::is_test(path) => Some(Ok(notices::doubles::find(text))),
+    source.file_facts = match kind {
+        _ if !options.file_facts => None,
+        _ if has_file_facts => Some(read_file_facts()),
+        Kind::Source(_) if classify::is_test(path) => Some(Ok(file_facts::doubles::find(text))),
         _ => None,
     };
     if let Some(manifest) = source.manifest.as_ref().filter(|_| source.language.is_some()) {
         // In `setup.py`, the strings that declare dependencies are no use of them.
-        source.unit.mentions.retain(|mention| {
+        source.ir.mentions.retain(|mention| {
             !manifest
                 .dependencies
                 .iter()
@@ -204,25 +206,25 @@ pub(crate) fn lower(path: &str, kind: Kind, text: &str, reading: &Reading) -> So
     source
 }
 
-pub(crate) fn parse(language: Language, path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
+pub(crate) fn parse(language: Language, path: &str, text: &str, depth: Depth) -> Result<FileIr, Problem> {
     nesting::check(language, text)?;
     let extract = language::rules(language).extract;
-    let mut unit = catch_unwind(|| extract(path, text, depth))
+    let mut ir = catch_unwind(|| extract(path, text, depth))
         .unwrap_or_else(|_| Err(Problem::new("the parser failed")))?;
-    unit.traits |= FileTraits::PARSED;
+    ir.traits |= FileTraits::PARSED;
     if let Some(shebang) =
         text.strip_prefix("#!").filter(|rest| !rest.starts_with('[')).and_then(|rest| rest.lines().next())
     {
-        unit.entry = Some(SelfEntry::Program);
-        let programs = shebang.split([' ', '/']).map(|word| crate::unit::Mention {
+        ir.entry = Some(SelfEntry::Program);
+        let programs = shebang.split([' ', '/']).map(|word| crate::ir::Mention {
             owner: None,
             text: word.into(),
             form: Form::Package,
             line: 1,
         });
-        unit.mentions.extend(programs);
+        ir.mentions.extend(programs);
     }
-    Ok(unit)
+    Ok(ir)
 }
 
 #[cfg(test)]
@@ -238,14 +240,14 @@ mod tests {
         std::fs::write(folder.path().join("a.py"), "a = 1\n").unwrap();
         let snapshot = Snapshot::working_tree(folder.path()).unwrap();
         std::fs::remove_file(folder.path().join("a.py")).unwrap();
-        let reading = Reading {
+        let options = ReadOptions {
             shapes: true,
             bindings: false,
-            notices: true,
+            file_facts: true,
             frameworks: Frameworks::On,
             cache: &Cache::off(),
         };
-        let gaps = crate::build(&snapshot, &Settings::default(), &reading, &Silent).unwrap().gaps;
+        let gaps = crate::build(&snapshot, &Settings::default(), &options, &Silent).unwrap().gaps;
         assert_eq!(
             Vec::from_iter(gaps.iter().map(|it| (&*it.file, &*it.reason))),
             [("a.py", "could not be read: entity not found")]

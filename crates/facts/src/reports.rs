@@ -32,5 +32,5 @@ pub fn is_one(text: &str) -> bool {
     let head = text[..text.floor_char_boundary(1000)].trim_start();
     let fits =
         |(start, more): &(&str, &[&str])| head.starts_with(start) && more.iter().all(|it| head.contains(it));
-    SIGNS.iter().any(fits) || crate::witness::is_report(text)
+    SIGNS.iter().any(fits) || crate::external::is_report(text)
 }

@@ -3,7 +3,7 @@
 use arrears_model::{FileId, Name};
 use smallvec::SmallVec;
 
-use crate::unit::Computed;
+use crate::ir::Computed;
 
 /// Something that an import can name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -11,7 +11,7 @@ pub enum Module {
     File(FileId),
     /// A folder that is a namespace with no file of its own.
     Folder(Name),
-    /// Files that share their top-level names, by their [`crate::unit::Unit::namespace`].
+    /// Files that share their top-level names, by their [`crate::ir::FileIr::namespace`].
     Package(Name),
 }
 

@@ -132,13 +132,13 @@ pub struct Method {
     /// Frameworks and tools that were recognised.
     pub frameworks: Vec<String>,
     #[serde(flatten)]
-    pub witnesses: Witnesses,
+    pub external_evidence: ExternalEvidence,
 }
 
 /// Evidence from beyond the repository. The paths start from its root, unless they lie outside it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Witnesses {
+pub struct ExternalEvidence {
     /// What the tests executed.
     pub coverage: Vec<String>,
     /// What production executed.

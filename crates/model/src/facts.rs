@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Binding, DependencyId, FileId, Graph, History, Name, Node, NodeId, Notice, PackageId, Shapes, Sightings,
-    Site, SiteKind, SymbolId,
+    Binding, DependencyId, FileFact, FileId, Graph, History, Name, Node, NodeId, Observations, PackageId,
+    Shapes, Site, SiteKind, SymbolId,
 };
 
 #[derive(Debug, Default)]
@@ -28,9 +28,9 @@ pub struct Facts {
     pub bindings: Vec<Binding>,
     /// `None` if it was not asked for, or there is none.
     pub history: Option<History>,
-    pub sightings: Sightings,
+    pub observations: Observations,
     /// Empty unless they were asked for. They are in the order of their files.
-    pub notices: Vec<(FileId, Notice)>,
+    pub file_facts: Vec<(FileId, FileFact)>,
     /// Links and submodules: paths that exist, and are not looked into.
     pub opaque_paths: Vec<String>,
 }

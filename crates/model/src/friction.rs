@@ -232,7 +232,7 @@ vocabulary! {
 
 /// A line of `.arrears/trajectory.jsonl`: a point, as one run saw it.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Observation {
+pub struct TrajectoryEntry {
     #[serde(default)]
     pub schema: String,
     /// When the run started.
@@ -243,7 +243,7 @@ pub struct Observation {
     pub disposition: Disposition,
 }
 
-impl Observation {
+impl TrajectoryEntry {
     pub const SCHEMA: &str = "arrears.trajectory/1";
 }
 

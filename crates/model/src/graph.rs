@@ -22,7 +22,7 @@ pub enum Node {
 /// The first two blocks are plain uses. The rest are observations, which only a check can turn into
 /// evidence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Via {
+pub enum EdgeKind {
     // Resolved.
     /// A reference to exactly this item.
     Use,
@@ -141,7 +141,7 @@ pub enum Via {
     KeepComment,
 }
 
-impl Via {
+impl EdgeKind {
     /// Whether plain reachability follows it, before any check has run.
     pub fn is_use(self) -> bool {
         self <= Self::Hook && self != Self::Import
@@ -152,7 +152,7 @@ impl Via {
 pub struct Edge {
     pub from: NodeId,
     pub to: NodeId,
-    pub via: Via,
+    pub kind: EdgeKind,
     /// In the file of `from`; 0 if it stands on no line.
     pub line: u32,
     /// The string, decorator, base class or tool behind an observation.
@@ -220,7 +220,7 @@ impl Graph {
     }
 
     /// Whether the node only stands for others.
-    pub fn is_relay(&self, id: NodeId) -> bool {
+    pub fn is_group(&self, id: NodeId) -> bool {
         matches!(self.node(id), Node::Surface(_) | Node::Group)
     }
 

@@ -120,7 +120,7 @@ pub fn collection() -> Collection {
             weights: Weights::default(),
             languages: vec!["Python".into()],
             frameworks: vec!["Django".into(), "pytest".into()],
-            witnesses: Default::default(),
+            external_evidence: Default::default(),
         },
         findings: clusters.into_iter().zip(1..).map(|(range, rank)| finding(rank, &claims[range])).collect(),
         claims,
@@ -138,7 +138,7 @@ pub fn with_every_text(text: &str) -> Collection {
     collection.scope = Scope::new(ScopeType::File, text());
     collection.method.owner = Some(text());
     collection.gaps = vec![Gap { file: text(), line: None, reason: text() }];
-    collection.method.witnesses.coverage = vec![text()];
+    collection.method.external_evidence.coverage = vec![text()];
     let (install, commands, output) = (vec![], vec![text()], Some(text()));
     let (outcome, detail) = (TrialOutcome::RedBaseline, text() + ".");
     collection.proof = Some(vec![Trial {

@@ -2,8 +2,8 @@
 
 use arrears_model::wording::{count, number};
 use arrears_model::{
-    Activity, Burden, Claim, Collection, Counts, Difference, Gap, Item, LastCaller, Method, Recurrence,
-    ScopeType, Severity, SignalKind, Site, SiteKind, Trace, Trial, Witnesses,
+    Activity, Burden, Claim, Collection, Counts, Difference, ExternalEvidence, Gap, Item, LastCaller, Method,
+    Recurrence, ScopeType, Severity, SignalKind, Site, SiteKind, Trace, Trial,
 };
 
 /// `src/a.ts` for a whole file, `src/a.ts:3-9` for a part of one.
@@ -144,8 +144,8 @@ pub(crate) fn proof(trials: &[Trial]) -> String {
     )
 }
 
-pub(crate) fn witnesses(method: &Method) -> Vec<String> {
-    let Witnesses { coverage, telemetry, consumers } = &method.witnesses;
+pub(crate) fn external_evidence(method: &Method) -> Vec<String> {
+    let ExternalEvidence { coverage, telemetry, consumers } = &method.external_evidence;
     let kinds = [("coverage", coverage), ("telemetry", telemetry), ("consumers", consumers)];
     kinds
         .into_iter()

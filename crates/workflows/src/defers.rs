@@ -1,6 +1,6 @@
 //! `arrears defers`.
 
-use arrears_facts::{Frameworks, Reading, Snapshot};
+use arrears_facts::{Frameworks, ReadOptions, Snapshot};
 use arrears_model::{Defers, FileTraits};
 
 use crate::{Context, Result, collect, settings};
@@ -11,8 +11,13 @@ pub fn defers(context: &Context<'_>) -> Result<Defers> {
     context.progress.begin("Listing files", None);
     let snapshot = Snapshot::working_tree(root)?;
     let cache = context.cache();
-    let reading =
-        Reading { shapes: false, bindings: false, notices: true, frameworks: Frameworks::On, cache: &cache };
+    let reading = ReadOptions {
+        shapes: false,
+        bindings: false,
+        file_facts: true,
+        frameworks: Frameworks::On,
+        cache: &cache,
+    };
     let facts = arrears_facts::build(&snapshot, &settings, &reading, context.progress)?;
     collect::save(context, &cache);
     let markers = arrears_analysis::defers::defers(&facts, context.clock.today());

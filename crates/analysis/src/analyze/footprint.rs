@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::{
-    Claim, Commit, Edge, FileId, FileTraits, Lens, Node, NodeId, Site, SiteKind, Status, SymbolId,
-    SymbolKind, Via, Visibility,
+    Claim, Commit, Edge, EdgeKind, FileId, FileTraits, Lens, Node, NodeId, Site, SiteKind, Status, SymbolId,
+    SymbolKind, Visibility,
 };
 
 use super::{Guidance, Promise, Subject, Terrain};
@@ -61,7 +61,7 @@ pub(super) struct Work<'a> {
 }
 
 pub(super) fn is_resolved(edge: &&Edge) -> bool {
-    matches!(edge.via, Via::Use | Via::Write | Via::Override | Via::Load | Via::Run)
+    matches!(edge.kind, EdgeKind::Use | EdgeKind::Write | EdgeKind::Override | EdgeKind::Load | EdgeKind::Run)
 }
 
 impl<'a> Footprint<'a> {
@@ -127,16 +127,16 @@ impl<'a> Footprint<'a> {
             // Past the first step, loading a file does not depend on what its loose code uses, nor one override on another.
             let resolved = edges()
                 .filter(is_resolved)
-                .filter(|it| depth == 0 || !matches!(it.via, Via::Load | Via::Override));
+                .filter(|it| depth == 0 || !matches!(it.kind, EdgeKind::Load | EdgeKind::Override));
             // A call on a receiver of unknown type goes through the group of all members with that name.
-            let groups = edges().filter(|it| depth == 0 && it.via == Via::Candidate).map(|it| it.from);
+            let groups = edges().filter(|it| depth == 0 && it.kind == EdgeKind::Candidate).map(|it| it.from);
             let groups = BTreeSet::from_iter(groups.filter(|&it| graph.node(it) == Node::Group));
             let by_name =
                 groups.iter().flat_map(|&it| graph.incoming(it)).chain(edges().filter(|_| depth == 0));
-            let possible = Vec::from_iter(by_name.filter(|it| it.via == Via::Maybe).map(|it| it.from));
+            let possible = Vec::from_iter(by_name.filter(|it| it.kind == EdgeKind::Maybe).map(|it| it.from));
             // Whoever calls the method that one overrides may be calling it.
             let overridden = Vec::from_iter(
-                ring.iter().flat_map(|&it| graph.outgoing(it)).filter(|it| it.via == Via::Override),
+                ring.iter().flat_map(|&it| graph.outgoing(it)).filter(|it| it.kind == EdgeKind::Override),
             );
             let mut users = Vec::from_iter(resolved.map(|it| it.from));
 
@@ -169,7 +169,7 @@ impl<'a> Footprint<'a> {
 
     /// The declarations that refer to it, the most frequent first.
     pub(super) fn callers(&self) -> Vec<NodeId> {
-        commonest(self.uses.iter().filter(|it| it.via != Via::Load).map(|it| it.from))
+        commonest(self.uses.iter().filter(|it| it.kind != EdgeKind::Load).map(|it| it.from))
     }
 
     pub(super) fn call_sites(&self) -> usize {
@@ -213,7 +213,7 @@ impl<'a> Footprint<'a> {
         // Naming a type ties no code together at run time.
         let runs = |edge: &&&Edge| {
             let kind = terrain.symbol_at(edge.to).map(|it| terrain.facts.symbol(it).kind);
-            edge.via != Via::Override && kind.is_some_and(|it| !it.is_type() && it != SymbolKind::Type)
+            edge.kind != EdgeKind::Override && kind.is_some_and(|it| !it.is_type() && it != SymbolKind::Type)
         };
         let suppliers = self.other_modules(self.needs.iter().filter(runs).map(|it| it.to));
         let mut users = self.other_modules(self.uses.iter().filter(runs).map(|it| it.from));
@@ -228,10 +228,10 @@ impl<'a> Footprint<'a> {
         let edges = published.flat_map(|&it| graph.incoming(it));
         let groups = edges.clone().filter(|it| {
             self.subject.core.contains(&it.to)
-                && it.via == Via::Candidate
+                && it.kind == EdgeKind::Candidate
                 && graph.node(it.from) == Node::Group
         });
-        let by_name = groups.flat_map(|it| graph.incoming(it.from)).filter(|it| it.via == Via::Maybe);
+        let by_name = groups.flat_map(|it| graph.incoming(it.from)).filter(|it| it.kind == EdgeKind::Maybe);
         let users = edges.filter(is_resolved).chain(by_name).map(|it| it.from);
         BTreeSet::from_iter(
             users.filter(|&it| terrain.home(it).is_none()).filter_map(|it| terrain.facts.file_of(it)),

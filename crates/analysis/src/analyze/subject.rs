@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::analyze::{Matched, MatchedFile, SubjectKind};
 use arrears_model::{
-    Candidate, Claim, Degree, Design, FileId, Friction, Node, NodeId, Site, SiteKind, SymbolId, SymbolKind,
-    Via, paths,
+    Candidate, Claim, Degree, Design, EdgeKind, FileId, Friction, Node, NodeId, Site, SiteKind, SymbolId,
+    SymbolKind, paths,
 };
 
 use super::topic::MOST_CORE_FILES;
@@ -112,7 +112,8 @@ impl Terrain<'_> {
         while let Some(&own) = types.get(next) {
             // Its bases are the types that the head of its declaration names.
             let head = self.symbol_at(own).map_or(0, |it| self.declaration(it).line);
-            let named = self.facts.graph.outgoing(own).filter(|it| it.via == Via::Use && it.line == head);
+            let named =
+                self.facts.graph.outgoing(own).filter(|it| it.kind == EdgeKind::Use && it.line == head);
             extend_anew(&mut types, named.map(|it| it.to).filter(is_type));
             next += 1;
         }

@@ -1,6 +1,6 @@
 //! Reasons why two copies of code cannot be merged, or are not worth it.
 
-use arrears_model::{Difference, DifferenceKind, SymbolId, SymbolKind, TokenKind, Via, wording};
+use arrears_model::{Difference, DifferenceKind, EdgeKind, SymbolId, SymbolKind, TokenKind, wording};
 use rustc_hash::FxHashSet;
 
 use super::{Challenge, Objection, apart};
@@ -78,7 +78,7 @@ fn real_difference(comparison: &Comparison, tokens: usize) -> Option<Objection> 
 fn named(survey: &Survey, index: &Index, copy: &Fragment) -> Vec<SymbolId> {
     let facts = survey.facts;
     let used = copy.symbol.into_iter().flat_map(|it| facts.graph.outgoing(facts.graph.symbol(it)));
-    let symbols = used.filter(|edge| edge.via == Via::Use).filter_map(|edge| survey.symbol_at(edge.to));
+    let symbols = used.filter(|edge| edge.kind == EdgeKind::Use).filter_map(|edge| survey.symbol_at(edge.to));
     let tokens = if copy.is_function { &[] } else { index.tokens(copy) };
     let spelled = FxHashSet::from_iter(tokens.iter().map(|it| index.spelling(copy, it)));
     let is_inside = |it: &SymbolId| copy.is_function || spelled.contains(facts.symbol(*it).name.as_str());

@@ -47,7 +47,7 @@ fn twins(facts: &Facts, [(one, first), (other, second)]: [(FileId, Option<Symbol
         && facts.shapes.routine(first).is_none_or(|it| {
             it.signature.parameters.iter().map(|it| it.declared).eq(parameter_types(facts, second))
         })
-        && sites::pieces(facts, first).contains(&second)
+        && sites::declarations(facts, first).contains(&second)
     {
         return Some(format!("They are both `{}`, for different builds.", facts.qualified_name(first)));
     }

@@ -1,7 +1,7 @@
 //! Reasons why a declaration cannot change as its visible uses would allow.
 
 use arrears_model::{
-    Call, Facts, Given, Node, Parameter, Routine, SafetyFlag, SymbolId, SymbolKind, SymbolTraits, Via,
+    Call, EdgeKind, Facts, Given, Node, Parameter, Routine, SafetyFlag, SymbolId, SymbolKind, SymbolTraits,
     Visibility, wording,
 };
 
@@ -115,7 +115,7 @@ pub fn outside_use_of_type(survey: &Survey, id: SymbolId) -> Option<Objection> {
     }
     let (mut seen, mut pending, mut doubt) = (FxHashSet::from_iter([id]), vec![id], own);
     while let Some(named) = pending.pop() {
-        let users = facts.graph.incoming(facts.graph.symbol(named)).filter(|edge| edge.via == Via::Use);
+        let users = facts.graph.incoming(facts.graph.symbol(named)).filter(|edge| edge.kind == EdgeKind::Use);
         for user in users.filter_map(|edge| survey.symbol_at(edge.from)).filter(|&it| seen.insert(it)) {
             let (kind, name) = (facts.symbol(user).kind, facts.symbol(named).name);
             let in_signature = |routine: &Routine| {
@@ -161,11 +161,12 @@ fn by_name_alone(survey: &Survey, id: SymbolId) -> Option<Objection> {
     let groups = graph
         .incoming(node)
         .filter(|edge| graph.node(edge.from) == Node::Group && survey.type_of(id).is_none());
-    let mut users = groups.flat_map(|edge| graph.incoming(edge.from)).filter(|edge| edge.via == Via::Maybe);
+    let mut users =
+        groups.flat_map(|edge| graph.incoming(edge.from)).filter(|edge| edge.kind == EdgeKind::Maybe);
     let is_resolved = |user| {
         let mut used = graph
             .outgoing(user)
-            .filter(|edge| edge.via == Via::Use)
+            .filter(|edge| edge.kind == EdgeKind::Use)
             .filter_map(|edge| survey.symbol_at(edge.to));
         used.any(|it| facts.symbol(it).name == facts.symbol(id).name)
     };
@@ -231,10 +232,10 @@ fn overridable(survey: &Survey, routine: &Routine) -> Option<Objection> {
 fn fixed_signature(survey: &Survey, routine: &Routine) -> Option<Objection> {
     let (facts, graph) = (survey.facts, &survey.facts.graph);
     let (symbol, node) = (facts.symbol(routine.symbol), graph.symbol(routine.symbol));
-    let overridden = graph.outgoing(node).filter(|edge| edge.via == Via::Override).map(|edge| edge.to);
+    let overridden = graph.outgoing(node).filter(|edge| edge.kind == EdgeKind::Override).map(|edge| edge.to);
     let others = graph
         .incoming(node)
-        .filter(|edge| matches!(edge.via, Via::Override | Via::Candidate))
+        .filter(|edge| matches!(edge.kind, EdgeKind::Override | EdgeKind::Candidate))
         .map(|edge| edge.from);
     let relative = overridden.chain(others).find_map(|it| survey.symbol_at(it));
     let stands_in = |other: SymbolId, verb: &str| {
@@ -253,7 +254,7 @@ fn fixed_signature(survey: &Survey, routine: &Routine) -> Option<Objection> {
             "It is part of an interface.".to_owned()
         }
         None if symbol.traits.intersects(SymbolTraits::OVERRIDES | SymbolTraits::WITH_OWNER)
-            || graph.incoming(node).any(|edge| edge.via == Via::Hook) =>
+            || graph.incoming(node).any(|edge| edge.kind == EdgeKind::Hook) =>
         {
             "The language, or an interface from outside, fixes its signature.".to_owned()
         }

@@ -1,6 +1,6 @@
 //! Another checkout uses the item.
 
-use arrears_model::{SafetyFlag, Sight};
+use arrears_model::{ObservationKind, SafetyFlag};
 
 use super::{Check, Context};
 use crate::evidence::{Evidence, Meaning};
@@ -14,15 +14,15 @@ pub const CHECK: Check = Check {
     ..Check::DEFAULT
 };
 
-static REFUTATIONS: [(Sight, Meaning); 2] = [
-    (Sight::Used, Meaning::refutes("Another checkout uses it, at {note}.")),
+static REFUTATIONS: [(ObservationKind, Meaning); 2] = [
+    (ObservationKind::Used, Meaning::refutes("Another checkout uses it, at {note}.")),
     (
-        Sight::Called,
+        ObservationKind::Called,
         Meaning::refutes("Another checkout uses a member with its name, at {note}.").in_a_live_container(),
     ),
 ];
-static DOUBTS: [(Sight, Meaning); 1] = [(
-    Sight::Hinted,
+static DOUBTS: [(ObservationKind, Meaning); 1] = [(
+    ObservationKind::Hinted,
     Meaning::flags(
         SafetyFlag::HiddenConsumer,
         "Another checkout could reach it without naming it, at {note}.",
@@ -31,9 +31,9 @@ static DOUBTS: [(Sight, Meaning); 1] = [(
     .in_a_live_container(),
 )];
 
-fn seen(context: &Context, meanings: &'static [(Sight, Meaning)]) -> Vec<Evidence> {
-    let evidence = context.facts.sightings.seen.iter().filter_map(|it| {
-        let (_, meaning) = meanings.iter().find(|(sight, _)| *sight == it.sight)?;
+fn seen(context: &Context, meanings: &'static [(ObservationKind, Meaning)]) -> Vec<Evidence> {
+    let evidence = context.facts.observations.seen.iter().filter_map(|it| {
+        let (_, meaning) = meanings.iter().find(|(observed, _)| *observed == it.observed)?;
         Some(Evidence::about(it.subject, meaning).noting(&it.source))
     });
     evidence.collect()

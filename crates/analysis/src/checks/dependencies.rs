@@ -1,7 +1,7 @@
 //! Reasons to install a package that no import shows.
 
 use arrears_model::SafetyFlag::{HiddenConsumer, IndirectConsumer};
-use arrears_model::{Node, Via};
+use arrears_model::{EdgeKind, Node};
 
 use super::Check;
 use crate::evidence::Meaning;
@@ -11,11 +11,14 @@ pub const CHECK: Check = Check {
     searched: "No script runs it, and no framework, compiler option or other dependency is known to load it.",
     applies_to: |node| matches!(node, Node::Dependency(_)),
     reads: &[
-        (Via::Program, Meaning::refutes("The command at {at} runs `{note}`.")),
-        (Via::Required, Meaning::refutes("It is needed by {note}.")),
-        (Via::Hoisted, Meaning::refutes("{at} imports `{note}`, and relies on this declaration for it.")),
+        (EdgeKind::Program, Meaning::refutes("The command at {at} runs `{note}`.")),
+        (EdgeKind::Required, Meaning::refutes("It is needed by {note}.")),
         (
-            Via::Optional,
+            EdgeKind::Hoisted,
+            Meaning::refutes("{at} imports `{note}`, and relies on this declaration for it."),
+        ),
+        (
+            EdgeKind::Optional,
             Meaning::flags(
                 IndirectConsumer,
                 "No import of it was found, but {note}.",
@@ -23,7 +26,7 @@ pub const CHECK: Check = Check {
             ),
         ),
         (
-            Via::GuessedName,
+            EdgeKind::GuessedName,
             Meaning::flags(
                 HiddenConsumer,
                 "Its import name is not known, and the import `{note}` belongs to no other dependency.",

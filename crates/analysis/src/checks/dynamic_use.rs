@@ -1,7 +1,7 @@
 //! Reflection, computed imports and globs that could reach this particular item.
 
+use arrears_model::EdgeKind;
 use arrears_model::SafetyFlag::DynamicDispatch;
-use arrears_model::Via;
 
 use super::Check;
 use crate::evidence::Meaning;
@@ -10,13 +10,13 @@ pub const CHECK: Check = Check {
     name: "dynamic-use",
     searched: "No reflection, computed import or glob in use could reach it.",
     reads: &[
-        (Via::Glob, Meaning::refutes("The import of `{note}` at {at} matches it.")),
+        (EdgeKind::Glob, Meaning::refutes("The import of `{note}` at {at} matches it.")),
         (
-            Via::Subclass,
+            EdgeKind::Subclass,
             Meaning::refutes("The code at {at} lists the subclasses of `{note}`.").in_a_live_container(),
         ),
         (
-            Via::ComputedImport,
+            EdgeKind::ComputedImport,
             Meaning::flags(
                 DynamicDispatch,
                 "The computed import at {at} could load it.",
@@ -24,7 +24,7 @@ pub const CHECK: Check = Check {
             ),
         ),
         (
-            Via::ComputedMember,
+            EdgeKind::ComputedMember,
             Meaning::flags(
                 DynamicDispatch,
                 "The computed name `{note}` at {at} could be its name.",

@@ -1,7 +1,7 @@
 //! Signs that there is a way in that we did not recognise.
 
 use arrears_model::SafetyFlag::HiddenConsumer;
-use arrears_model::{File, FileId, FileTraits, Node, NodeId, PackageId, Role, Via, paths, wording};
+use arrears_model::{EdgeKind, File, FileId, FileTraits, Node, NodeId, PackageId, Role, paths, wording};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Check, Context};
@@ -92,8 +92,8 @@ fn started_packages(context: &Context) -> FxHashSet<PackageId> {
         facts.entries.iter().filter(|entry| entry.role == Role::Production).map(|entry| entry.node);
     let package = |node| file(node).and_then(|file| file.package);
     let named = facts.graph.edges().iter().filter(|edge| {
-        let starts =
-            edge.via == Via::Named || (edge.via == Via::Import && package(edge.from) != package(edge.to));
+        let starts = edge.kind == EdgeKind::Named
+            || (edge.kind == EdgeKind::Import && package(edge.from) != package(edge.to));
         starts && !matches!(facts.graph.node(edge.to), Node::Dependency(_))
     });
     let named = named.filter(|edge| context.product.contains(edge.from)).map(|edge| edge.to);

@@ -1,6 +1,6 @@
 //! What a gap could be hiding.
 
-use arrears_model::Via;
+use arrears_model::EdgeKind;
 
 use super::Check;
 use crate::evidence::{Effect, Meaning};
@@ -11,7 +11,7 @@ pub const CHECK: Check = Check {
     applies_to: |_| true,
     reads: &[
         (
-            Via::Unparsed,
+            EdgeKind::Unparsed,
             Meaning::new(
                 Effect::Obscures,
                 "`{note}` occurs at {at}, in a file that could not be parsed.",
@@ -19,7 +19,7 @@ pub const CHECK: Check = Check {
             ),
         ),
         (
-            Via::Unresolved,
+            EdgeKind::Unresolved,
             Meaning::new(
                 Effect::Obscures,
                 "`{note}` at {at} resolves to nothing, and could mean it.",
@@ -27,7 +27,7 @@ pub const CHECK: Check = Check {
             ),
         ),
         (
-            Via::MissingModule,
+            EdgeKind::MissingModule,
             Meaning::new(
                 Effect::Obscures,
                 "{at} needs `{note}`, which is missing and could use it.",
@@ -35,7 +35,7 @@ pub const CHECK: Check = Check {
             ),
         ),
         (
-            Via::Unread,
+            EdgeKind::Unread,
             Meaning::new(
                 Effect::Blocks,
                 "{note} could not be read, and could use it.",

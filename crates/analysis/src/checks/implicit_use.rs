@@ -1,7 +1,7 @@
 //! Use with no name in the source: hooks, iteration, and values in the hands of other code.
 
+use arrears_model::EdgeKind;
 use arrears_model::SafetyFlag::{DynamicDispatch, HiddenConsumer};
-use arrears_model::Via;
 
 use super::Check;
 use crate::evidence::Meaning;
@@ -10,11 +10,11 @@ pub const CHECK: Check = Check {
     name: "implicit-use",
     searched: "It is no hook, and what holds it is not iterated, loaded whole or handed to outside code.",
     reads: &[
-        (Via::Enumerated, Meaning::refutes("`{note}` is iterated, indexed or passed on at {at}.")),
-        (Via::WellKnown, Meaning::refutes("A well-known interface has a method of this name.")),
-        (Via::Convention, Meaning::refutes("`{note}` calls it by name.")),
+        (EdgeKind::Enumerated, Meaning::refutes("`{note}` is iterated, indexed or passed on at {at}.")),
+        (EdgeKind::WellKnown, Meaning::refutes("A well-known interface has a method of this name.")),
+        (EdgeKind::Convention, Meaning::refutes("`{note}` calls it by name.")),
         (
-            Via::Whole,
+            EdgeKind::Whole,
             Meaning::flags(
                 HiddenConsumer,
                 "What holds it is loaded by name (`{note}`), and the loader may use any public name in it.",
@@ -22,7 +22,7 @@ pub const CHECK: Check = Check {
             ),
         ),
         (
-            Via::Handed,
+            EdgeKind::Handed,
             Meaning::flags(
                 DynamicDispatch,
                 "Its class or an instance is handed to `{note}` at {at}, which may call it.",
@@ -30,7 +30,7 @@ pub const CHECK: Check = Check {
             ),
         ),
         (
-            Via::Reflected,
+            EdgeKind::Reflected,
             Meaning::flags(
                 DynamicDispatch,
                 "The annotation at {at} may have input parsed into `{note}`.",
@@ -38,7 +38,7 @@ pub const CHECK: Check = Check {
             ),
         ),
         (
-            Via::Protocol,
+            EdgeKind::Protocol,
             Meaning::flags(
                 DynamicDispatch,
                 "The platform calls a method of this name on any object that has one.",
@@ -46,7 +46,7 @@ pub const CHECK: Check = Check {
             ),
         ),
         (
-            Via::Suffixed,
+            EdgeKind::Suffixed,
             Meaning::flags(
                 HiddenConsumer,
                 "It is named after `{note}`, and a platform may find it by that.",
@@ -54,7 +54,7 @@ pub const CHECK: Check = Check {
             ),
         ),
         (
-            Via::Accessor,
+            EdgeKind::Accessor,
             Meaning::flags(
                 DynamicDispatch,
                 "It is named like a property's accessor, which libraries find by reflection.",
@@ -62,7 +62,7 @@ pub const CHECK: Check = Check {
             ),
         ),
         (
-            Via::Satisfies,
+            EdgeKind::Satisfies,
             Meaning::flags(
                 DynamicDispatch,
                 "It may be there to satisfy an interface of another module: {note}.",

@@ -1,6 +1,6 @@
 //! A person has said that the item stays.
 
-use arrears_model::{Facts, Keep, Node, NodeId, SafetyFlag, SymbolKind, Via, paths};
+use arrears_model::{EdgeKind, Facts, Keep, Node, NodeId, SafetyFlag, SymbolKind, paths};
 
 use super::{Check, Context};
 use crate::PathPattern;
@@ -13,7 +13,7 @@ pub const CHECK: Check = Check {
     name: NAME,
     searched: "No keep comment or `[[keep]]` entry covers it.",
     applies_to: |_| true,
-    reads: &[(Via::KeepComment, BY_COMMENT)],
+    reads: &[(EdgeKind::KeepComment, BY_COMMENT)],
     refutes,
     doubts,
     ..Check::DEFAULT
@@ -37,7 +37,7 @@ static BY_LIKENESS: Meaning = Meaning::flags(
 fn refutes(context: &Context) -> Vec<Evidence> {
     let facts = context.facts;
     let mut found = Vec::new();
-    for edge in facts.graph.edges().iter().filter(|edge| edge.via == Via::KeepComment) {
+    for edge in facts.graph.edges().iter().filter(|edge| edge.kind == EdgeKind::KeepComment) {
         let evidence = Evidence::from_edge(facts, edge, &BY_COMMENT_ABOVE);
         found.extend(contents(facts, edge.to).map(|subject| Evidence { subject, ..evidence }));
     }
@@ -58,7 +58,7 @@ fn refutes(context: &Context) -> Vec<Evidence> {
 
 fn doubts(context: &Context) -> Vec<Evidence> {
     let facts = context.facts;
-    let each = facts.sightings.maybe_kept.iter().flat_map(|(outer, setting)| {
+    let each = facts.observations.maybe_kept.iter().flat_map(|(outer, setting)| {
         let nodes = std::iter::once(*outer).chain(contents(facts, *outer));
         nodes.map(|node| Evidence::about(node, &BY_LIKENESS).noting(setting))
     });
@@ -68,7 +68,7 @@ fn doubts(context: &Context) -> Vec<Evidence> {
 /// The symbols inside a file, a symbol or that symbol's extensions, which are kept with it.
 fn contents(facts: &Facts, outer: NodeId) -> impl Iterator<Item = NodeId> {
     let is_extension = |node: &NodeId| matches!(facts.graph.node(*node), Node::Symbol(it) if facts.symbol(it).kind == SymbolKind::Extension);
-    let parts = facts.graph.incoming(outer).filter(|edge| edge.via == Via::Part).map(|edge| edge.from);
+    let parts = facts.graph.incoming(outer).filter(|edge| edge.kind == EdgeKind::Part).map(|edge| edge.from);
     std::iter::once(outer).chain(parts.filter(is_extension)).flat_map(|holder| facts.contents(holder))
 }
 

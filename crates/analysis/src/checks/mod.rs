@@ -15,7 +15,7 @@ mod side_effects;
 mod text;
 mod unknowns;
 
-use arrears_model::{Edge, Facts, Node, Via};
+use arrears_model::{Edge, EdgeKind, Facts, Node};
 
 pub use consumers::CHECK as CONSUMERS;
 pub use keep::{CHALLENGE as KEEP_CHALLENGE, NAME as KEEP, kept_by};
@@ -49,7 +49,7 @@ pub struct Check {
     pub searched: &'static str,
     pub applies_to: fn(Node) -> bool,
     /// What each kind of edge means.
-    pub reads: &'static [(Via, Meaning)],
+    pub reads: &'static [(EdgeKind, Meaning)],
     /// Whether a doubtful edge is worth a flag, given what is known to be in use.
     pub heeds: fn(&Context, &Edge) -> bool,
     /// Refutations and doubts that no edge carries.
@@ -100,16 +100,16 @@ pub fn suspicions(context: &Context) -> Vec<Evidence> {
 fn gather(context: &Context, refuting: bool) -> Vec<Evidence> {
     let mut readers = [None; 256];
     for (position, check) in ALL.iter().enumerate() {
-        for (via, meaning) in
+        for (kind, meaning) in
             check.reads.iter().filter(|(_, meaning)| (meaning.effect == Effect::Refutes) == refuting)
         {
-            readers[*via as usize] = Some((position, meaning));
+            readers[*kind as usize] = Some((position, meaning));
         }
     }
     let mut found = vec![Vec::new(); ALL.len()];
     for edge in context.facts.graph.edges() {
         if let Some((check, meaning)) =
-            readers[edge.via as usize].filter(|(check, _)| refuting || (ALL[*check].heeds)(context, edge))
+            readers[edge.kind as usize].filter(|(check, _)| refuting || (ALL[*check].heeds)(context, edge))
         {
             found[check].push(Evidence::from_edge(context.facts, edge, meaning));
         }
@@ -129,8 +129,8 @@ mod tests {
     #[test]
     fn every_observation_has_exactly_one_reader() {
         let mut read: Vec<_> =
-            ALL.iter().flat_map(|check| check.reads).map(|(via, _)| *via as usize).collect();
+            ALL.iter().flat_map(|check| check.reads).map(|(kind, _)| *kind as usize).collect();
         read.sort_unstable();
-        assert_eq!(read, Vec::from_iter(Via::Hook as usize + 1..=Via::KeepComment as usize));
+        assert_eq!(read, Vec::from_iter(EdgeKind::Hook as usize + 1..=EdgeKind::KeepComment as usize));
     }
 }

@@ -1,7 +1,7 @@
 //! Promises to code outside the repository.
 
 use arrears_model::SafetyFlag::{EcosystemBoundary, ProtectedObligation};
-use arrears_model::{SymbolId, SymbolTraits, Via, Visibility};
+use arrears_model::{EdgeKind, SymbolId, SymbolTraits, Visibility};
 
 use super::{Check, Context};
 use crate::evidence::{Evidence, Meaning};
@@ -15,9 +15,9 @@ pub const CHECK: Check = Check {
     name: NAME,
     searched: "It is not published API, and overrides nothing that is in use.",
     reads: &[
-        (Via::Declared, Meaning::refutes("It is declared API of the published package `{note}`.")),
+        (EdgeKind::Declared, Meaning::refutes("It is declared API of the published package `{note}`.")),
         (
-            Via::Importable,
+            EdgeKind::Importable,
             Meaning::flags(
                 EcosystemBoundary,
                 "Users of the published package `{note}` could import it.",
@@ -25,7 +25,7 @@ pub const CHECK: Check = Check {
             ),
         ),
         (
-            Via::Exposed,
+            EdgeKind::Exposed,
             Meaning::flags(
                 EcosystemBoundary,
                 "An instance of its class leaves the code at {at}, and could reach users of the package.",

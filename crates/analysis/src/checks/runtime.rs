@@ -1,6 +1,6 @@
 //! Coverage or telemetry shows that the item ran.
 
-use arrears_model::{Node, SafetyFlag, Sight, Via};
+use arrears_model::{EdgeKind, Node, ObservationKind, SafetyFlag};
 
 use super::{Check, Context};
 use crate::evidence::{Evidence, Meaning};
@@ -27,10 +27,10 @@ static BESIDE: Meaning = Meaning::flags(
 
 /// That tests run what they are known to reach is no news.
 fn refutes(context: &Context) -> Vec<Evidence> {
-    let news = context.facts.sightings.seen.iter().filter_map(|it| {
-        let (meaning, known) = match it.sight {
-            Sight::RanInTests => (&IN_TESTS, context.with_tests),
-            Sight::RanInProduction => (&IN_PRODUCTION, context.product),
+    let news = context.facts.observations.seen.iter().filter_map(|it| {
+        let (meaning, known) = match it.observed {
+            ObservationKind::RanInTests => (&IN_TESTS, context.with_tests),
+            ObservationKind::RanInProduction => (&IN_PRODUCTION, context.product),
             _ => return None,
         };
         (!known.contains(it.subject)).then(|| Evidence::about(it.subject, meaning).noting(&it.source))
@@ -40,17 +40,19 @@ fn refutes(context: &Context) -> Vec<Evidence> {
 
 fn doubts(context: &Context) -> Vec<Evidence> {
     let (facts, mut found) = (context.facts, Vec::new());
-    for sighting in facts.sightings.seen.iter().filter(|it| it.sight <= Sight::RanInProduction) {
-        let Node::File(file) = facts.graph.node(sighting.subject) else { continue };
+    for observation in
+        facts.observations.seen.iter().filter(|it| it.observed <= ObservationKind::RanInProduction)
+    {
+        let Node::File(file) = facts.graph.node(observation.subject) else { continue };
         let is_explained =
-            context.with_tests.arrival(sighting.subject).is_some_and(|it| it.evidence.is_none())
+            context.with_tests.arrival(observation.subject).is_some_and(|it| it.evidence.is_none())
                 || facts
                     .graph
-                    .incoming(sighting.subject)
-                    .any(|edge| edge.via == Via::Load && context.with_tests.contains(edge.from));
+                    .incoming(observation.subject)
+                    .any(|edge| edge.kind == EdgeKind::Load && context.with_tests.contains(edge.from));
         let symbols = facts.file(file).symbol_ids().filter(|_| !is_explained);
         found.extend(
-            symbols.map(|it| Evidence::about(facts.graph.symbol(it), &BESIDE).noting(&sighting.source)),
+            symbols.map(|it| Evidence::about(facts.graph.symbol(it), &BESIDE).noting(&observation.source)),
         );
     }
     found

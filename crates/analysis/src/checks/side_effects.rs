@@ -1,7 +1,7 @@
 //! Items that do their work by being declared.
 
+use arrears_model::EdgeKind;
 use arrears_model::SafetyFlag::HiddenConsumer;
-use arrears_model::Via;
 
 use super::Check;
 use crate::evidence::Meaning;
@@ -10,10 +10,10 @@ pub const CHECK: Check = Check {
     name: "side-effects",
     searched: "No initialiser, decorator or base class registers it when its file loads.",
     reads: &[
-        (Via::Registered, Meaning::refutes("`{note}` registers it when its file loads.")),
-        (Via::Ordinal, Meaning::refutes("Removing it would renumber the members after it.")),
+        (EdgeKind::Registered, Meaning::refutes("`{note}` registers it when its file loads.")),
+        (EdgeKind::Ordinal, Meaning::refutes("Removing it would renumber the members after it.")),
         (
-            Via::Effect,
+            EdgeKind::Effect,
             Meaning::flags(
                 HiddenConsumer,
                 "Declaring it runs `{note}`, which may register it or have another effect.",

@@ -1,7 +1,7 @@
 //! The item's name or path in strings, settings, commands and templates.
 
 use arrears_model::SafetyFlag::HiddenConsumer;
-use arrears_model::{Edge, Node, NodeId, Via};
+use arrears_model::{Edge, EdgeKind, Node, NodeId};
 
 use super::{Check, Context};
 use crate::evidence::Meaning;
@@ -15,20 +15,26 @@ pub const CHECK: Check = Check {
     searched: "No string, setting, command or template in use gives its name or path.",
     applies_to: |_| true,
     reads: &[
-        (Via::Named, Meaning::refutes("`{note}` at {at} names it.")),
-        (Via::Template, Meaning::refutes("The code at {at} uses the name `{note}`.")),
-        (Via::Spelled, Meaning::flags(HiddenConsumer, "The string `{note}` at {at} could name it.", READ_IT)),
+        (EdgeKind::Named, Meaning::refutes("`{note}` at {at} names it.")),
+        (EdgeKind::Template, Meaning::refutes("The code at {at} uses the name `{note}`.")),
         (
-            Via::Folder,
+            EdgeKind::Spelled,
+            Meaning::flags(HiddenConsumer, "The string `{note}` at {at} could name it.", READ_IT),
+        ),
+        (
+            EdgeKind::Folder,
             Meaning::flags(
                 HiddenConsumer,
                 "`{note}` at {at} names its folder, from which nothing is imported.",
                 READ_IT,
             ),
         ),
-        (Via::Pattern, Meaning::flags(HiddenConsumer, "The pattern `{note}` at {at} matches it.", READ_IT)),
         (
-            Via::Documented,
+            EdgeKind::Pattern,
+            Meaning::flags(HiddenConsumer, "The pattern `{note}` at {at} matches it.", READ_IT),
+        ),
+        (
+            EdgeKind::Documented,
             Meaning::flags(
                 HiddenConsumer,
                 "Code in the documentation at {at} names `{note}`.",
@@ -43,7 +49,7 @@ pub const CHECK: Check = Check {
 /// Folders are named all the time, to be linted or copied. Only one that nothing imports from is
 /// likely to be named in order to be loaded.
 fn heeds(context: &Context, edge: &Edge) -> bool {
-    edge.via != Via::Folder || !holds_a_used_file(context, edge.to)
+    edge.kind != EdgeKind::Folder || !holds_a_used_file(context, edge.to)
 }
 
 fn holds_a_used_file(context: &Context, node: NodeId) -> bool {

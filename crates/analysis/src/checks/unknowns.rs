@@ -1,7 +1,7 @@
 //! Outside code that no data file describes. The unknown is never safe.
 
+use arrears_model::EdgeKind;
 use arrears_model::SafetyFlag::{HiddenConsumer, ProtectedObligation};
-use arrears_model::Via;
 
 use super::Check;
 use crate::evidence::Meaning;
@@ -11,7 +11,7 @@ pub const CHECK: Check = Check {
     searched: "It has no unknown decorator, and no unknown base class could call or register it.",
     reads: &[
         (
-            Via::UnknownDecorator,
+            EdgeKind::UnknownDecorator,
             Meaning::flags(
                 HiddenConsumer,
                 "The decorator `{note}` is unknown, and may register it.",
@@ -19,7 +19,7 @@ pub const CHECK: Check = Check {
             ),
         ),
         (
-            Via::OutsideBase,
+            EdgeKind::OutsideBase,
             Meaning::flags(
                 ProtectedObligation,
                 "It may override a member of `{note}`, which we cannot see into.",
@@ -27,7 +27,7 @@ pub const CHECK: Check = Check {
             ),
         ),
         (
-            Via::UnknownBase,
+            EdgeKind::UnknownBase,
             Meaning::flags(
                 HiddenConsumer,
                 "Its base `{note}` is unknown, and may register subclasses.",

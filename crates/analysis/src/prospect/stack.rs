@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use arrears_model::{Noticed, Stack, Symptom, paths};
+use arrears_model::{FactKind, Stack, Symptom, paths};
 
 use super::structure::Structure;
 use super::{ranked, tally};
@@ -74,9 +74,9 @@ pub fn stack(structure: &Structure, files: &[&str]) -> Stack {
     let facts = structure.facts;
     let folders = BTreeSet::from_iter(files.iter().flat_map(|it| paths::ancestors(paths::parent(it))));
     let is_near = |file| folders.contains(paths::parent(structure.path(file)));
-    let notices = || facts.notices.iter().filter(|(file, _)| is_near(*file)).map(|(_, it)| it);
+    let file_facts = || facts.file_facts.iter().filter(|(file, _)| is_near(*file)).map(|(_, it)| it);
     let declared = facts.dependencies.iter().filter(|it| is_near(it.manifest)).map(|it| it.name.as_str());
-    let foreign = notices().filter(|it| it.what == Noticed::Library).map(|it| it.text.as_str());
+    let foreign = file_facts().filter(|it| it.what == FactKind::Library).map(|it| it.text.as_str());
     let names = BTreeSet::from_iter(declared.chain(foreign).map(str::to_lowercase));
     let is_used = |package: &&str| {
         package
@@ -85,8 +85,8 @@ pub fn stack(structure: &Structure, files: &[&str]) -> Stack {
     };
     let among =
         |known: Known| known.iter().filter(|it| it.1.iter().any(is_used)).map(|it| it.0.to_owned()).collect();
-    let runtimes = notices().filter_map(|it| match &it.what {
-        Noticed::Runtime { product, version, .. } => {
+    let runtimes = file_facts().filter_map(|it| match &it.what {
+        FactKind::Runtime { product, version, .. } => {
             Some((product, version.trim_start_matches(product.as_str())))
         }
         _ => None,

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::{
-    BindingKind, Facts, FileId, FileTraits, Language, Location, Node, NodeId, Noticed, SymbolId, SymbolKind,
-    SymbolTraits, Via, Visibility, paths,
+    BindingKind, EdgeKind, FactKind, Facts, FileId, FileTraits, Language, Location, Node, NodeId, SymbolId,
+    SymbolKind, SymbolTraits, Visibility, paths,
 };
 use rustc_hash::FxHashMap;
 
@@ -171,7 +171,11 @@ impl<'a> Structure<'a> {
     fn link(&mut self) {
         let facts = self.facts;
         let doubles = BTreeSet::from_iter(
-            facts.notices.iter().filter(|it| it.1.what == Noticed::Double).map(|(file, it)| (*file, it.line)),
+            facts
+                .file_facts
+                .iter()
+                .filter(|it| it.1.what == FactKind::Double)
+                .map(|(file, it)| (*file, it.line)),
         );
         let mut doors = FxHashMap::default();
         for binding in facts.bindings.iter().filter(|it| it.kind == BindingKind::Import && it.name.is_some())
@@ -186,7 +190,7 @@ impl<'a> Structure<'a> {
         }
         for edge in facts.graph.edges() {
             let (Some(to), file) = (self.item_at(edge.to), facts.file_of(edge.from)) else { continue };
-            let is_use = matches!(edge.via, Via::Use | Via::Write);
+            let is_use = matches!(edge.kind, EdgeKind::Use | EdgeKind::Write);
             match (self.item_at(edge.from), facts.graph.node(edge.to), file) {
                 (Some(from), Node::Symbol(symbol), Some(file)) if is_use && from != to => {
                     let import = doors.get(&(file, self.items[to].owner.unwrap_or(to)));
@@ -200,20 +204,21 @@ impl<'a> Structure<'a> {
                         symbol,
                         door,
                         is_imported: import.is_some(),
-                        is_write: edge.via == Via::Write,
+                        is_write: edge.kind == EdgeKind::Write,
                     });
                 }
                 (None, _, Some(file)) if facts.is_test_code(edge.from) => {
-                    let is_patch = edge.via == Via::Write
+                    let is_patch = edge.kind == EdgeKind::Write
                         || doubles.contains(&(file, edge.line))
-                            && matches!(edge.via, Via::Use | Via::Named | Via::Load);
+                            && matches!(edge.kind, EdgeKind::Use | EdgeKind::Named | EdgeKind::Load);
                     if is_patch {
                         self.patches.entry(to).or_default().push(Location { file, line: edge.line });
                     }
                     self.items[to].is_held |= file != self.items[to].file;
                 }
                 (None, ..) => {
-                    self.items[to].is_held |= !facts.graph.is_relay(edge.from) && edge.via != Via::Importable
+                    self.items[to].is_held |=
+                        !facts.graph.is_group(edge.from) && edge.kind != EdgeKind::Importable
                 }
                 _ => {}
             }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use arrears_model::{Disposition, Friction, Observation, Trajectory, Trend};
+use arrears_model::{Disposition, Friction, Trajectory, TrajectoryEntry, Trend};
 
 /// Fewer bug fixes than this, or than a quarter of them, come and go by chance.
 const NOISE: usize = 2;
@@ -10,11 +10,11 @@ const NOISE: usize = 2;
 /// `earlier` is oldest first. `renames` gives the newest path of each file that had another.
 pub fn trajectory(
     friction: &Friction,
-    earlier: &[Observation],
+    earlier: &[TrajectoryEntry],
     renames: &BTreeMap<String, String>,
 ) -> Trajectory {
     let now = BTreeSet::from_iter(&friction.files);
-    let is_same = |it: &&Observation| {
+    let is_same = |it: &&TrajectoryEntry| {
         let then = BTreeSet::from_iter(
             it.fingerprint
                 .files

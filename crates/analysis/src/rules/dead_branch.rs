@@ -1,6 +1,6 @@
 //! `dead-branch`: code behind a flag that is a constant.
 
-use arrears_model::{ActionKind, Cause, ConstantBranch, Facts, Lens, Node, Site, Via};
+use arrears_model::{ActionKind, Cause, ConstantBranch, EdgeKind, Facts, Lens, Node, Site};
 use rustc_hash::FxHashMap;
 
 use super::{Basis, Draft, Method, Rule};
@@ -36,7 +36,7 @@ fn subjects(facts: &Facts) -> impl Iterator<Item = (&ConstantBranch, Site)> {
     facts.constant_branches.iter().filter_map(|branch| {
         let file = facts.file_of(branch.owner).filter(|&file| facts.file(file).is_subject())?;
         let is_written =
-            facts.graph.incoming(facts.graph.symbol(branch.flag)).any(|edge| edge.via == Via::Write);
+            facts.graph.incoming(facts.graph.symbol(branch.flag)).any(|edge| edge.kind == EdgeKind::Write);
         let symbol = if let Node::Symbol(owner) = facts.graph.node(branch.owner) {
             Some(facts.qualified_name(owner))
         } else {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use arrears_model::{
-    ActionKind, Body, Callee, FileId, Lens, Name, Passage, Receiver, Routine, SymbolId, SymbolTraits, Via,
-    Visibility, wording,
+    ActionKind, Body, Callee, EdgeKind, FileId, Lens, Name, Passage, Receiver, Routine, SymbolId,
+    SymbolTraits, Visibility, wording,
 };
 
 use super::{Draft, Method, Rule, single_product_factory};
@@ -178,7 +178,7 @@ fn family(
     }
     let is_kin =
         |it: &&Routine| it.symbol != callee.symbol && survey.type_of(it.symbol).is_some() == holder.is_some();
-    let at = facts.location(survey.namesakes(wrapper).find(is_kin)?.symbol);
+    let at = facts.location(survey.same_name(wrapper).find(is_kin)?.symbol);
     Some(FAMILY.refutes(format!("It is the counterpart of its namesake at {}.", facts.place(at))).at(at))
 }
 
@@ -262,7 +262,7 @@ fn on_class(survey: &Survey, class: SymbolId, methods: &[&Routine]) -> Option<Dr
     let mut members = facts
         .graph
         .outgoing(facts.graph.symbol(class))
-        .filter(|edge| edge.via == Via::Hook)
+        .filter(|edge| edge.kind == EdgeKind::Hook)
         .filter_map(|edge| survey.symbol_at(edge.to));
     let has_state = members.any(|it| {
         facts.symbol(it).kind == arrears_model::SymbolKind::Field && facts.symbol(it).name != field

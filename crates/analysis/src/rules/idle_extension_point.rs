@@ -1,8 +1,8 @@
 //! `idle-extension-point`: a place for extensions that has none.
 
 use arrears_model::{
-    Abstraction, ActionKind, Body, Lens, Opening, Routine, SafetyFlag, SymbolId, SymbolKind, SymbolTraits,
-    Via, Visibility, wording,
+    Abstraction, ActionKind, Body, EdgeKind, Lens, Opening, Routine, SafetyFlag, SymbolId, SymbolKind,
+    SymbolTraits, Visibility, wording,
 };
 
 use super::{Draft, Method, Rule};
@@ -123,8 +123,10 @@ fn on_hook(survey: &Survey, hook: &Routine) -> Option<Draft> {
     if !is_own || !hook.calls.iter().any(|call| survey.is_part_of(call.caller, class)) {
         return None;
     }
-    let overriders =
-        facts.graph.incoming(node).filter(|edge| matches!(edge.via, Via::Override | Via::Candidate));
+    let overriders = facts
+        .graph
+        .incoming(node)
+        .filter(|edge| matches!(edge.kind, EdgeKind::Override | EdgeKind::Candidate));
     let in_test =
         in_tests(survey, &Vec::from_iter(overriders.filter_map(|edge| survey.symbol_at(edge.from))))?;
     let replaced = hook.as_value.map(|at| {

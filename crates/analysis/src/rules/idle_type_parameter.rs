@@ -1,6 +1,6 @@
 //! `idle-type-parameter`: a type parameter that its declaration never mentions again.
 
-use arrears_model::{ActionKind, Generic, Lens, Location, SymbolKind, Via};
+use arrears_model::{ActionKind, EdgeKind, Generic, Lens, Location, SymbolKind};
 
 use super::{Draft, Method, Rule};
 use crate::challenges::{self, CALLBACK, Challenge, FIXED_SIGNATURE, OUTSIDE_USE, Objection};
@@ -45,12 +45,12 @@ fn draft(survey: &Survey) -> Vec<Draft> {
         let mut parts = facts
             .graph
             .outgoing(facts.graph.symbol(id))
-            .filter(|edge| edge.via == Via::Hook)
+            .filter(|edge| edge.kind == EdgeKind::Hook)
             .filter_map(|edge| survey.symbol_at(edge.to));
         let has_extension = parts.any(|it| {
             facts.symbol(it).kind == SymbolKind::Extension && facts.symbol(id).kind != SymbolKind::Trait
         });
-        if has_extension || sites::pieces(facts, id).len() > 1 || !survey.is_live_symbol(id) {
+        if has_extension || sites::declarations(facts, id).len() > 1 || !survey.is_live_symbol(id) {
             continue;
         }
         for (position, parameter) in

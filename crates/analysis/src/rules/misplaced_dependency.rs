@@ -1,7 +1,7 @@
 //! `misplaced-dependency`: a package that is declared where it is not used, and used where it is not
 //! declared. It works only because the installer hoists it.
 
-use arrears_model::{ActionKind, Burden, Cause, Edge, Facts, Lens, NodeId, Site, Via};
+use arrears_model::{ActionKind, Burden, Cause, Edge, EdgeKind, Facts, Lens, NodeId, Site};
 
 use super::{Basis, Draft, Method, Rule, unused_dependency};
 use crate::liveness::{Liveness, Plain, State};
@@ -36,7 +36,10 @@ fn hoisted<'a>(facts: &'a Facts, plain: &'a Plain) -> impl Iterator<Item = (Node
         |edge: &&Edge| facts.file_of(edge.from).is_some_and(|file| facts.file(file).is_subject());
     let unused = nodes.filter(|&node| !plain.is_used(facts, node));
     unused.filter_map(move |node| {
-        Some((node, facts.graph.incoming(node).filter(from_subject).find(|edge| edge.via == Via::Hoisted)?))
+        Some((
+            node,
+            facts.graph.incoming(node).filter(from_subject).find(|edge| edge.kind == EdgeKind::Hoisted)?,
+        ))
     })
 }
 
@@ -51,7 +54,7 @@ fn draft(liveness: &Liveness) -> Vec<Draft> {
         let has_other_reason = facts
             .graph
             .incoming(node)
-            .any(|edge| edge.via != Via::Hoisted && liveness.state(edge.from) != State::Dead);
+            .any(|edge| edge.kind != EdgeKind::Hoisted && liveness.state(edge.from) != State::Dead);
         let importer = facts
             .file_of(import.from)
             .filter(|_| !has_other_reason && liveness.state(import.from) != State::Dead)?;

@@ -23,7 +23,7 @@ mod unused_file;
 mod unused_parameter;
 mod unused_symbol;
 
-use arrears_model::{ActionKind, Burden, Cause, Facts, Lens, Node, NodeId, Site, Via};
+use arrears_model::{ActionKind, Burden, Cause, EdgeKind, Facts, Lens, Node, NodeId, Site};
 
 pub use shape::{Case, numbered};
 pub use unused_file::state as file_state;
@@ -170,16 +170,16 @@ impl Draft {
             return;
         }
         for edge in nodes.flat_map(|node| facts.graph.incoming(node)) {
-            let Some(file) = facts.file_of(edge.from).filter(|_| !facts.graph.is_relay(edge.from)) else {
+            let Some(file) = facts.file_of(edge.from).filter(|_| !facts.graph.is_group(edge.from)) else {
                 continue;
             };
-            let is_import = matches!(edge.via, Via::Import | Via::Load) && edge.line > 0;
+            let is_import = matches!(edge.kind, EdgeKind::Import | EdgeKind::Load) && edge.line > 0;
             let site = match facts.graph.node(edge.from) {
                 _ if is_import && liveness.state(facts.graph.file(file)) != State::Dead => {
                     sites::line(facts, file, edge.line, "import")
                 }
                 Node::File(_) | Node::Symbol(_)
-                    if matches!(edge.via, Via::Use | Via::Load)
+                    if matches!(edge.kind, EdgeKind::Use | EdgeKind::Load)
                         && liveness.state(edge.from) == State::Dead =>
                 {
                     sites::line(facts, file, edge.line, "dead reference")

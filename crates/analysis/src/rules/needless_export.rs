@@ -1,7 +1,7 @@
 //! `needless-export`: an export that only its own file uses.
 
 use arrears_model::{
-    ActionKind, Facts, FileId, Lens, SymbolId, SymbolKind, SymbolTraits, Via, Visibility, wording,
+    ActionKind, EdgeKind, Facts, FileId, Lens, SymbolId, SymbolKind, SymbolTraits, Visibility, wording,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -76,19 +76,19 @@ fn draft(survey: &Survey) -> Vec<Draft> {
         let (node, home) = (graph.symbol(**id), Some(facts.symbol(**id).file));
         let mut users = graph
             .incoming(node)
-            .filter(|edge| edge.via != Via::Part && !graph.is_relay(edge.from))
-            .filter(|edge| edge.via <= Via::Maybe);
+            .filter(|edge| edge.kind != EdgeKind::Part && !graph.is_group(edge.from))
+            .filter(|edge| edge.kind <= EdgeKind::Maybe);
         let by_name = facts.shapes.routine(**id).is_some_and(|it| {
             it.calls.iter().map(|call| call.at).chain(it.as_value).any(|at| Some(at.file) != home)
         });
         survey.liveness.state(node) == State::Used
             && survey.is_live_symbol(**id)
             && !facts.symbol(**id).traits.intersects(SymbolTraits::WITH_OWNER | SymbolTraits::ENTRY)
-            && users.clone().any(|edge| edge.via == Via::Use)
+            && users.clone().any(|edge| edge.kind == EdgeKind::Use)
             && // A macro has its paths resolved wherever it is invoked.
 users.all(|edge| facts.file_of(edge.from) == home && survey.symbol_at(edge.from).is_none_or(|it| facts.symbol(it).kind != SymbolKind::Macro))
             && !by_name
-            && sites::pieces(facts, **id).len() == 1
+            && sites::declarations(facts, **id).len() == 1
     };
     let draft = |&id: &SymbolId| {
         let (name, place) = (facts.qualified_name(id), facts.place(facts.location(id)));
@@ -148,7 +148,7 @@ fn in_signature(survey: &Survey, id: SymbolId, exports: &FxHashSet<SymbolId>) ->
     let users = facts
         .graph
         .incoming(facts.graph.symbol(id))
-        .filter(|edge| edge.via == Via::Use && !survey.is_part_of(edge.from, id));
+        .filter(|edge| edge.kind == EdgeKind::Use && !survey.is_part_of(edge.from, id));
     let is_offered = |user: &SymbolId| {
         facts.outwards(*user).chain(survey.type_of(*user)).any(|it| {
             exports.contains(&it)

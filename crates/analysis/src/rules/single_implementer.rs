@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use arrears_model::{
-    Abstraction, ActionKind, Body, Callee, FileId, Lens, Node, Opening, Passage, Routine, SafetyFlag,
-    SymbolId, SymbolKind, Via, paths,
+    Abstraction, ActionKind, Body, Callee, EdgeKind, FileId, Lens, Node, Opening, Passage, Routine,
+    SafetyFlag, SymbolId, SymbolKind, paths,
 };
 use rustc_hash::FxHashSet;
 
@@ -165,7 +165,7 @@ fn opening(survey: &Survey, abstraction: &Abstraction, only: SymbolId) -> Option
             if facts
                 .graph
                 .incoming(facts.graph.symbol(abstraction.symbol))
-                .filter(|it| it.via == Via::Use)
+                .filter(|it| it.kind == EdgeKind::Use)
                 .any(ties) =>
         {
             return None;
@@ -211,7 +211,7 @@ fn users(survey: &Survey, id: SymbolId) -> impl Iterator<Item = FileId> {
     let uses = facts
         .graph
         .incoming(facts.graph.symbol(id))
-        .filter(|edge| edge.via == Via::Use && !facts.is_test_code(edge.from));
+        .filter(|edge| edge.kind == EdgeKind::Use && !facts.is_test_code(edge.from));
     uses.filter_map(|edge| facts.file_of(edge.from))
 }
 
@@ -219,7 +219,8 @@ fn cycle(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<Objection> {
     let (facts, home) = (survey.facts, survey.facts.symbol(only).file);
     // Where an import is what makes a cycle, the one of the interface would go with it.
     let needs_more = |user: FileId| {
-        let imported = facts.graph.outgoing(facts.graph.file(home)).filter(|edge| edge.via == Via::Import);
+        let imported =
+            facts.graph.outgoing(facts.graph.file(home)).filter(|edge| edge.kind == EdgeKind::Import);
         imported
             .filter_map(|edge| survey.symbol_at(edge.to))
             .any(|it| it != id && facts.symbol(it).file == user)
@@ -252,7 +253,7 @@ fn adapter(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<Objection> {
     }
     let libraries = |file: FileId| {
         let nodes = facts.file(file).symbol_ids().map(|it| graph.symbol(it)).chain([graph.file(file)]);
-        let used = nodes.flat_map(|node| graph.outgoing(node)).filter(|edge| edge.via.is_use());
+        let used = nodes.flat_map(|node| graph.outgoing(node)).filter(|edge| edge.kind.is_use());
         used.filter_map(|edge| if let Node::Dependency(it) = graph.node(edge.to) { Some(it) } else { None })
     };
     let others: BTreeSet<_> = users(survey, id).filter(|&user| user != home).collect();

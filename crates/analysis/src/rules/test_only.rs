@@ -1,6 +1,6 @@
 //! Whether code that only tests reach can go together with those tests.
 
-use arrears_model::{Edge, Facts, FileId, Node, NodeId, SymbolKind, Via};
+use arrears_model::{Edge, EdgeKind, Facts, FileId, Node, NodeId, SymbolKind};
 use rustc_hash::FxHashSet;
 
 use super::{Basis, Draft};
@@ -56,12 +56,12 @@ fn testers(liveness: &Liveness, subject: NodeId) -> Option<Vec<NodeId>> {
             .container_of(node)
             .is_some_and(|container| seen.contains(&container) || liveness.state(container) == UNDOUBTED);
         for edge in graph.incoming(node).filter(|edge| liveness.state(edge.from) != State::Dead) {
-            let is_import = matches!(edge.via, Via::Import | Via::Load);
+            let is_import = matches!(edge.kind, EdgeKind::Import | EdgeKind::Load);
             match graph.node(edge.from) {
                 Node::Group if container_goes_too => {}
                 Node::Outside | Node::Group | Node::Surface(_) => return None,
                 _ if facts.is_test_code(edge.from) && is_import => {}
-                _ if facts.is_test_code(edge.from) && edge.via == Via::Use => testers.push(edge.from),
+                _ if facts.is_test_code(edge.from) && edge.kind == EdgeKind::Use => testers.push(edge.from),
                 _ if liveness.state(edge.from) == UNDOUBTED => {
                     pending.extend(seen.insert(edge.from).then_some(edge.from))
                 }
@@ -87,9 +87,9 @@ fn is_only_for_test_only_code(liveness: &Liveness, file: FileId) -> bool {
     let (facts, graph) = (liveness.facts, &liveness.facts.graph);
     let nodes = || facts.file(file).symbol_ids().map(|symbol| graph.symbol(symbol)).chain([graph.file(file)]);
     let is_used_elsewhere = |node| {
-        graph
-            .incoming(node)
-            .any(|edge| matches!(edge.via, Via::Use | Via::Load) && facts.file_of(edge.from) != Some(file))
+        graph.incoming(node).any(|edge| {
+            matches!(edge.kind, EdgeKind::Use | EdgeKind::Load) && facts.file_of(edge.from) != Some(file)
+        })
     };
     nodes().any(|node| is_test(facts, node))
         && !nodes().any(is_used_elsewhere)
@@ -105,7 +105,7 @@ fn uses_test_only_code(liveness: &Liveness, node: NodeId) -> bool {
         .facts
         .graph
         .outgoing(node)
-        .any(|edge| edge.via == Via::Use && liveness.state(edge.to) == UNDOUBTED)
+        .any(|edge| edge.kind == EdgeKind::Use && liveness.state(edge.to) == UNDOUBTED)
 }
 
 /// Follows test helpers and fixtures. Types of the product are not exercised by being named.
@@ -115,17 +115,20 @@ fn exercises_only_test_only_code(liveness: &Liveness, starts: impl IntoIterator<
     let mut seen: FxHashSet<_> = pending.iter().copied().collect();
     let is_product = |node| liveness.is_in_product(node) && !facts.is_test_code(node);
     // A call on a value of unknown type, or a program that the test starts.
-    let may_drive_product = |edge: &Edge| match (edge.via, graph.node(edge.to)) {
-        (Via::Maybe, Node::Group) => graph.outgoing(edge.to).any(|it| is_product(it.to)),
-        (Via::Maybe, Node::Symbol(_)) | (Via::Named | Via::Run, Node::File(_)) => is_product(edge.to),
+    let may_drive_product = |edge: &Edge| match (edge.kind, graph.node(edge.to)) {
+        (EdgeKind::Maybe, Node::Group) => graph.outgoing(edge.to).any(|it| is_product(it.to)),
+        (EdgeKind::Maybe, Node::Symbol(_)) | (EdgeKind::Named | EdgeKind::Run, Node::File(_)) => {
+            is_product(edge.to)
+        }
         _ => false,
     };
     while let Some(node) = pending.pop() {
         if graph.outgoing(node).any(may_drive_product) {
             return false;
         }
-        for edge in
-            graph.outgoing(node).filter(|edge| matches!(edge.via, Via::Use | Via::Candidate | Via::Named))
+        for edge in graph
+            .outgoing(node)
+            .filter(|edge| matches!(edge.kind, EdgeKind::Use | EdgeKind::Candidate | EdgeKind::Named))
         {
             let Node::Symbol(symbol) = graph.node(edge.to) else { continue };
             let is_inert = matches!(

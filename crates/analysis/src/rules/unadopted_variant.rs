@@ -98,7 +98,7 @@ fn draft_one(survey: &Survey, variant: SymbolId, original: SymbolId) -> Option<D
         _ => outside.is_some() || is_kept(),
     };
     if !is_unadopted
-        || sites::pieces(facts, variant)[0] != variant
+        || sites::declarations(facts, variant)[0] != variant
         || facts.symbol(variant).kind.is_type() != facts.symbol(original).kind.is_type()
     {
         return None;

@@ -47,8 +47,8 @@ fn draft(liveness: &Liveness) -> Vec<Draft> {
         )?;
         // Artifacts of two Maven groups can share a name, and must not share an ID.
         let earlier = facts.dependencies[..id.index()].iter();
-        let namesakes = earlier.filter(|it| (it.manifest, it.name) == (dependency.manifest, dependency.name));
-        draft.distinction = "'".repeat(namesakes.count());
+        let same_name = earlier.filter(|it| (it.manifest, it.name) == (dependency.manifest, dependency.name));
+        draft.distinction = "'".repeat(same_name.count());
         let dependencies = dependency.exclusive_packages.unwrap_or(1);
         draft.burden = Burden { dependencies, lines: 1, ..Burden::default() };
         draft.relate(liveness, std::iter::once(node));

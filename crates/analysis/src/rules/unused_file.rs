@@ -1,6 +1,6 @@
 //! `unused-file`: a file that nothing loads, or in which nothing is live.
 
-use arrears_model::{ActionKind, Facts, FileId, FileTraits, Graph, Lens, Node, Site, SymbolTraits, Via};
+use arrears_model::{ActionKind, EdgeKind, Facts, FileId, FileTraits, Graph, Lens, Node, Site, SymbolTraits};
 use rustc_hash::FxHashSet;
 
 use super::{Draft, Method, Rule, test_only};
@@ -82,11 +82,11 @@ fn is_only_loader(liveness: &Liveness, file: FileId) -> bool {
     };
     let (mut seen, mut pending) = (FxHashSet::from_iter([file]), vec![file]);
     while let Some(from) = pending.pop() {
-        for edge in graph.outgoing(graph.file(from)).filter(|edge| edge.via == Via::Load) {
+        for edge in graph.outgoing(graph.file(from)).filter(|edge| edge.kind == EdgeKind::Load) {
             let Node::File(target) = graph.node(edge.to) else { continue };
             let mut loaders = graph
                 .incoming(edge.to)
-                .filter(|it| it.via == Via::Load)
+                .filter(|it| it.kind == EdgeKind::Load)
                 .filter_map(|it| facts.file_of(it.from));
             if !seen.insert(target) || loaders.any(|it| is_as_good(it) && !is_hollow(liveness, it)) {
                 continue;
@@ -107,9 +107,9 @@ fn is_hollow(liveness: &Liveness, id: FileId) -> bool {
         .symbol_ids()
         .filter(|&it| !facts.symbol(it).traits.contains(SymbolTraits::WITH_OWNER))
         .peekable();
-    let only_imported = |edge: &arrears_model::Edge| match edge.via {
-        Via::Load => edge.line > 0,
-        Via::Part => !facts.graph.is_relay(edge.from) || liveness.state(edge.from) == State::Dead,
+    let only_imported = |edge: &arrears_model::Edge| match edge.kind {
+        EdgeKind::Load => edge.line > 0,
+        EdgeKind::Part => !facts.graph.is_group(edge.from) || liveness.state(edge.from) == State::Dead,
         _ => liveness.state(edge.from) == State::Dead,
     };
     let is_from_outside = |it: &Evidence| it.source == Graph::OUTSIDE && it.meaning.effect == Effect::Refutes;

@@ -79,7 +79,7 @@ fn convention(survey: &Survey, routine: &Routine, parameter: &Parameter) -> Opti
     let reads = |other: &&Routine| {
         other.signature.parameters.iter().any(|it| it.position == parameter.position && it.is_read)
     };
-    let at = survey.facts.location(survey.namesakes(routine).find(reads)?.symbol);
+    let at = survey.facts.location(survey.same_name(routine).find(reads)?.symbol);
     Some(
         CONVENTION
             .refutes(format!("It follows the shape of its namesake at {}.", survey.facts.place(at)))

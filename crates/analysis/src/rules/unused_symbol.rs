@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use arrears_model::{ActionKind, Facts, FileId, Lens, Site, SymbolId, SymbolKind, SymbolTraits, Via};
+use arrears_model::{ActionKind, EdgeKind, Facts, FileId, Lens, Site, SymbolId, SymbolKind, SymbolTraits};
 use rayon::prelude::*;
 
 use super::{Draft, Method, Rule, test_only, unused_file};
@@ -75,8 +75,8 @@ fn draft_one(liveness: &Liveness, id: SymbolId, file_state: State) -> Option<Dra
     if state == State::Used || goes_with_container || is_unwritten {
         return None;
     }
-    let pieces = sites::pieces(facts, id);
-    if pieces[0] != id {
+    let declarations = sites::declarations(facts, id);
+    if declarations[0] != id {
         return None;
     }
     let described = match symbol.name.as_str() {
@@ -88,7 +88,7 @@ fn draft_one(liveness: &Liveness, id: SymbolId, file_state: State) -> Option<Dra
         let is_earlier = |it: &SymbolId| *it < id && facts.symbol(*it).name == symbol.name;
         draft.distinction = facts.file(symbol.file).symbol_ids().filter(is_earlier).count().to_string();
     }
-    draft.sites = pieces
+    draft.sites = declarations
         .iter()
         .chain(&extensions(facts, id))
         .filter(|&&it| facts.symbol(it).extent.start_line > 0)
@@ -113,7 +113,7 @@ fn stands_in(facts: &Facts, id: SymbolId) -> Option<SymbolId> {
         };
         return symbol.container.filter(is_unwritten).map_or(symbol.container, |it| stands_in(facts, it));
     }
-    let anchors = facts.graph.outgoing(facts.graph.symbol(id)).filter(|edge| edge.via == Via::Part);
+    let anchors = facts.graph.outgoing(facts.graph.symbol(id)).filter(|edge| edge.kind == EdgeKind::Part);
     let mut types = anchors.filter_map(|edge| facts.graph.symbol_at(edge.to));
     types
         .find(|&it| facts.symbol(it).file == symbol.file && facts.symbol(it).kind.is_type())
@@ -126,7 +126,7 @@ fn extensions(facts: &Facts, id: SymbolId) -> Vec<SymbolId> {
         return Vec::new();
     }
     let parts = |of: SymbolId| {
-        let edges = facts.graph.incoming(facts.graph.symbol(of)).filter(|edge| edge.via == Via::Part);
+        let edges = facts.graph.incoming(facts.graph.symbol(of)).filter(|edge| edge.kind == EdgeKind::Part);
         edges.filter_map(|edge| facts.graph.symbol_at(edge.from))
     };
     // An extension that is not written out leaves its members to stand for it.

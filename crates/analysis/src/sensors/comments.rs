@@ -1,12 +1,12 @@
 //! Markers, suppressions and skipped tests.
 
-use arrears_model::{Noticed, SignalKind};
+use arrears_model::{FactKind, SignalKind};
 
 use super::{Field, Sink, code};
 
 pub fn sense(field: &Field, sink: &mut Sink) {
-    for place @ (_, notice) in field.notices() {
-        let Noticed::Marker(kind) = notice.what else { continue };
+    for place @ (_, file_fact) in field.file_facts() {
+        let FactKind::Marker(kind) = file_fact.what else { continue };
         let recommendation = match kind {
             SignalKind::Fixme => "Fix it, or track it as a bug.",
             SignalKind::Hack => "Check whether the workaround is still needed.",
@@ -16,6 +16,6 @@ pub fn sense(field: &Field, sink: &mut Sink) {
             SignalKind::FocusedTest => "Let the other tests run again.",
             _ => "Do it, or delete the comment.",
         };
-        sink.add(kind, place, code(&notice.text), recommendation);
+        sink.add(kind, place, code(&file_fact.text), recommendation);
     }
 }

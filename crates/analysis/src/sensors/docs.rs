@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use arrears_model::{Fix, History, Notice, Noticed, SignalKind, paths, wording};
+use arrears_model::{FactKind, FileFact, Fix, History, SignalKind, paths, wording};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::pages::{Destination, Pages};
@@ -18,13 +18,13 @@ const TEMPLATES: &[&str] = &["_template", "template/", "templates/"];
 pub fn sense(field: &Field, sink: &mut Sink) {
     let (pages, history) = (Pages::new(field.facts), field.facts.history.as_ref());
     let mut cited = BTreeMap::<_, BTreeSet<_>>::new();
-    for place @ (page, notice) in
-        field.notices().filter(|(_, it)| matches!(it.what, Noticed::Link | Noticed::CitedPath))
+    for place @ (page, file_fact) in
+        field.file_facts().filter(|(_, it)| matches!(it.what, FactKind::Link | FactKind::CitedPath))
     {
         let is_record = page.split(['/', '.', '-']).any(|it| RECORDS.contains(&it));
-        let found = match notice.what {
+        let found = match file_fact.what {
             _ if TEMPLATES.iter().any(|it| page.to_lowercase().contains(it)) => None,
-            Noticed::Link => link(&pages, history, sink, place),
+            FactKind::Link => link(&pages, history, sink, place),
             _ if is_record => None,
             _ => cited_path(&pages, history, sink, place),
         };
@@ -41,15 +41,15 @@ fn link(
     pages: &Pages,
     history: Option<&History>,
     sink: &mut Sink,
-    place @ (page, notice): (&str, &Notice),
+    place @ (page, file_fact): (&str, &FileFact),
 ) -> Option<String> {
-    let (written, anchor) = notice.text.split_once('#').unwrap_or((&notice.text, ""));
+    let (written, anchor) = file_fact.text.split_once('#').unwrap_or((&file_fact.text, ""));
     let written =
-        written.split('?').next().filter(|_| !notice.text.contains(['{', '<', '$', '*', '@', '|']))?;
+        written.split('?').next().filter(|_| !file_fact.text.contains(['{', '<', '$', '*', '@', '|']))?;
     let [target, anchor] = [written, anchor].map(|it| percent_decode_str(it).decode_utf8_lossy());
     match if written.is_empty() { Destination::Found(page.to_owned()) } else { pages.follow(page, &target) } {
         Destination::Found(file) if pages.lacks_anchor(&file, &anchor) => {
-            let detail = format!("The link {} names a heading that is not there.", code(&notice.text));
+            let detail = format!("The link {} names a heading that is not there.", code(&file_fact.text));
             sink.add(SignalKind::BrokenDocRef, place, detail, "Point it at a heading that exists.");
         }
         Destination::Found(file) => return Some(file),
@@ -71,7 +71,7 @@ fn link(
                     is_in_code: false,
                 }
             });
-            broken(sink, place, format!("The link {} leads to no file.", code(&notice.text)), moved);
+            broken(sink, place, format!("The link {} leads to no file.", code(&file_fact.text)), moved);
         }
         Destination::Unknown => {}
     }
@@ -83,9 +83,9 @@ fn cited_path(
     pages: &Pages,
     history: Option<&History>,
     sink: &mut Sink,
-    place @ (page, notice): (&str, &Notice),
+    place @ (page, file_fact): (&str, &FileFact),
 ) -> Option<String> {
-    let written = notice.text.as_str();
+    let written = file_fact.text.as_str();
     let found = paths::ancestors(paths::parent(page))
         .filter_map(|it| paths::join(it, written))
         .find(|it| pages.exists(it));
@@ -108,7 +108,7 @@ fn successor<'a>(pages: &Pages, history: Option<&'a History>, path: &str) -> Opt
     history?.renames.get(path).map(String::as_str).filter(|it| pages.exists(it))
 }
 
-fn broken(sink: &mut Sink, place: (&str, &Notice), detail: String, fix: Option<Fix>) {
+fn broken(sink: &mut Sink, place: (&str, &FileFact), detail: String, fix: Option<Fix>) {
     let recommendation = fix.as_ref().map_or("Correct it, or remove it.".to_owned(), |it| {
         format!("It was renamed: use {}.", code(&it.to))
     });
@@ -135,6 +135,6 @@ fn stale(field: &Field, history: &History, sink: &mut Sink, page: &str, files: &
         code(busiest),
         wording::count(commits(&busiest), "commit")
     );
-    let notice = Notice::new(1, busiest, Noticed::CitedPath);
-    sink.add(SignalKind::StaleDoc, (page, &notice), detail, "Read it against that code.").key.clear();
+    let file_fact = FileFact::new(1, busiest, FactKind::CitedPath);
+    sink.add(SignalKind::StaleDoc, (page, &file_fact), detail, "Read it against that code.").key.clear();
 }

@@ -1,6 +1,8 @@
 //! The claims of `collect` that passed the gate.
 
-use arrears_model::{ActionKind, Category, Locus, Notice, Noticed, Severity, SignalKind, SiteKind, Status};
+use arrears_model::{
+    ActionKind, Category, FactKind, FileFact, Locus, Severity, SignalKind, SiteKind, Status,
+};
 
 use super::{Field, Sink};
 use crate::cluster::materiality;
@@ -16,9 +18,10 @@ pub fn sense(field: &Field, sink: &mut Sink) {
             &action[1..],
             claim.id.short()
         );
-        let notice = Notice::new(site.start_line, &claim.statement, Noticed::Marker(SignalKind::Finding));
+        let file_fact =
+            FileFact::new(site.start_line, &claim.statement, FactKind::Marker(SignalKind::Finding));
         let signal =
-            sink.add(SignalKind::Finding, (&site.file, &notice), claim.statement.clone(), recommendation);
+            sink.add(SignalKind::Finding, (&site.file, &file_fact), claim.statement.clone(), recommendation);
         signal.key = format!("{} {}", claim.rule, site.symbol.as_deref().unwrap_or_default());
         signal.hint = match (site.kind, claim.locus) {
             (SiteKind::Dependency, _) => Category::DependencyVersion,

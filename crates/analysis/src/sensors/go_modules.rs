@@ -1,13 +1,13 @@
 //! Local `replace` directives, and versions from before modules.
 
-use arrears_model::{Noticed, Severity, SignalKind, paths};
+use arrears_model::{FactKind, Severity, SignalKind, paths};
 
 use super::{Field, Sink, code};
 
 pub fn sense(field: &Field, sink: &mut Sink) {
-    for place @ (path, notice) in field.notices() {
-        match &notice.what {
-            Noticed::LocalReplacement(folder) => {
+    for place @ (path, file_fact) in field.file_facts() {
+        match &file_fact.what {
+            FactKind::LocalReplacement(folder) => {
                 let target = paths::join(paths::parent(path), folder).filter(|_| !folder.starts_with('/'));
                 let is_here = target.is_some_and(|it| {
                     paths::join(&it, "go.mod").is_some_and(|it| field.facts.file_at(&it).is_some())
@@ -26,8 +26,8 @@ pub fn sense(field: &Field, sink: &mut Sink) {
                 )
                 .severity = severity;
             }
-            Noticed::Requirement(it) if it.range.ends_with("+incompatible") => {
-                let detail = format!("{} has no `go.mod` for its major version.", code(&notice.text));
+            FactKind::Requirement(it) if it.range.ends_with("+incompatible") => {
+                let detail = format!("{} has no `go.mod` for its major version.", code(&file_fact.text));
                 sink.add(
                     SignalKind::IncompatibleVersion,
                     place,

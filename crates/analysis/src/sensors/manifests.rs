@@ -1,7 +1,7 @@
 //! A manifest that its lockfile does not match, and versions that nothing holds still.
 
 use arrears_model::{
-    Ecosystem, Fix, Lock, Notice, Noticed, Requirement, Severity, SignalKind, paths, wording,
+    Ecosystem, FactKind, FileFact, Fix, Lock, Requirement, Severity, SignalKind, paths, wording,
 };
 use rustc_hash::FxHashSet;
 
@@ -10,16 +10,17 @@ use super::{Field, Sink, code, ranges};
 pub fn sense(field: &Field, sink: &mut Sink) {
     let mut unlocked = FxHashSet::default();
     // A Python requirement can be written once for each interpreter.
-    let pinned = FxHashSet::from_iter(field.notices().filter_map(|(path, notice)| match &notice.what {
-        Noticed::Requirement(it)
-            if it.ecosystem == Ecosystem::Pypi && ranges::is_exact(it.ecosystem, &it.range) =>
-        {
-            Some((path, &it.name))
-        }
-        _ => None,
-    }));
-    for place @ (path, notice) in field.notices() {
-        let Noticed::Requirement(it) = &notice.what else { continue };
+    let pinned =
+        FxHashSet::from_iter(field.file_facts().filter_map(|(path, file_fact)| match &file_fact.what {
+            FactKind::Requirement(it)
+                if it.ecosystem == Ecosystem::Pypi && ranges::is_exact(it.ecosystem, &it.range) =>
+            {
+                Some((path, &it.name))
+            }
+            _ => None,
+        }));
+    for place @ (path, file_fact) in field.file_facts() {
+        let FactKind::Requirement(it) = &file_fact.what else { continue };
         if it.is_peer {
             continue;
         }
@@ -32,7 +33,7 @@ pub fn sense(field: &Field, sink: &mut Sink) {
         if ranges::is_unbounded(it.ecosystem, &it.range)
             && (it.ecosystem != Ecosystem::Pypi || is_loose && it.is_runtime)
         {
-            let detail = format!("{} takes any future major version.", code(&notice.text));
+            let detail = format!("{} takes any future major version.", code(&file_fact.text));
             sink.add(SignalKind::VersionRange, place, detail, "Give it an upper bound.")
                 .key
                 .clone_from(&it.name);
@@ -48,7 +49,7 @@ pub fn sense(field: &Field, sink: &mut Sink) {
         if is_loose && floats && it.is_runtime && unlocked.insert(path) {
             let detail = format!(
                 "This application has no lockfile, so two installs can differ, as in {}.",
-                code(&notice.text)
+                code(&file_fact.text)
             );
             let signal = sink.add(SignalKind::VersionRange, place, detail, "Commit a lockfile.");
             (signal.severity, signal.key) = (Severity::High, "no lockfile".to_owned());
@@ -56,7 +57,7 @@ pub fn sense(field: &Field, sink: &mut Sink) {
     }
 }
 
-fn drift(field: &Field, sink: &mut Sink, place: (&str, &Notice), it: &Requirement) {
+fn drift(field: &Field, sink: &mut Sink, place: (&str, &FileFact), it: &Requirement) {
     let Lock::Known { lockfile, versions, ranges: made_for } = &it.lock else { return };
     let verdicts =
         Vec::from_iter(versions.iter().map(|version| ranges::allows(it.ecosystem, &it.range, version)));
@@ -97,7 +98,7 @@ fn drift(field: &Field, sink: &mut Sink, place: (&str, &Notice), it: &Requiremen
     }
 }
 
-fn end_of_life(field: &Field, sink: &mut Sink, place: (&str, &Notice), it: &Requirement) {
+fn end_of_life(field: &Field, sink: &mut Sink, place: (&str, &FileFact), it: &Requirement) {
     let is_it = |entry: &&String| match entry.rsplit_once('@').filter(|(name, _)| !name.is_empty()) {
         Some((name, version)) => {
             name.eq_ignore_ascii_case(&it.name)

@@ -13,7 +13,7 @@ mod shell;
 mod terraform;
 mod workflows;
 
-use arrears_model::{Claim, Facts, Hotspot, Notice, Sensor, Severity, Signal, SignalKind, Weights};
+use arrears_model::{Claim, Facts, FileFact, Hotspot, Sensor, Severity, Signal, SignalKind, Weights};
 use jiff::Timestamp;
 
 const ALL: &[(Sensor, Sense)] = &[
@@ -70,9 +70,9 @@ pub fn detect(field: &Field) -> (Vec<Signal>, Vec<Hotspot>) {
 
 impl<'a> Field<'a> {
     /// Each with the path of its file.
-    fn notices(&self) -> impl Iterator<Item = (&'a str, &'a Notice)> + Clone {
-        let by_file = self.facts.notices.chunk_by(|one, next| one.0 == next.0);
-        let by_path = by_file.map(|notices| (self.facts.file(notices[0].0).path.as_str(), notices));
+    fn file_facts(&self) -> impl Iterator<Item = (&'a str, &'a FileFact)> + Clone {
+        let by_file = self.facts.file_facts.chunk_by(|one, next| one.0 == next.0);
+        let by_path = by_file.map(|file_facts| (self.facts.file(file_facts[0].0).path.as_str(), file_facts));
         by_path
             .filter(|(path, _)| !(self.is_pruned)(path))
             .flat_map(|(path, all)| all.iter().map(move |(_, it)| (path, it)))
@@ -89,19 +89,19 @@ impl Sink {
     fn add(
         &mut self,
         kind: SignalKind,
-        (path, notice): (&str, &Notice),
+        (path, file_fact): (&str, &FileFact),
         detail: String,
         recommendation: impl Into<String>,
     ) -> &mut Signal {
         self.signals.push_mut(Signal {
             kind,
             path: path.to_owned(),
-            line: notice.line,
-            snippet: notice.text.clone(),
+            line: file_fact.line,
+            snippet: file_fact.text.clone(),
             source: self.source,
             hint: kind.category(),
             detail,
-            key: Vec::from_iter(notice.text.split_whitespace()).join(" "),
+            key: Vec::from_iter(file_fact.text.split_whitespace()).join(" "),
             severity: Severity::Watch,
             is_minor: kind == SignalKind::Suppression,
             recommendation: recommendation.into(),

@@ -1,6 +1,6 @@
 //! Where a link in a page leads, on a code host or on a site that is built from the pages.
 
-use arrears_model::{Facts, Noticed, paths};
+use arrears_model::{FactKind, Facts, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What marks a folder as the root of a site, or as holding one under `docs` or `content`.
@@ -46,8 +46,8 @@ pub enum Destination {
 
 impl<'a> Pages<'a> {
     pub fn new(facts: &'a Facts) -> Self {
-        let pages = facts.notices.iter().filter_map(|(file, notice)| match &notice.what {
-            Noticed::Page { anchors, has_front_matter } => {
+        let pages = facts.file_facts.iter().filter_map(|(file, file_fact)| match &file_fact.what {
+            FactKind::Page { anchors, has_front_matter } => {
                 Some((facts.file(*file).path.as_str(), (anchors.as_deref(), *has_front_matter)))
             }
             _ => None,
@@ -69,9 +69,9 @@ impl<'a> Pages<'a> {
     pub fn cites(&self, page: &str, path: &str) -> bool {
         let file = self.facts.file_id(page);
         self.facts
-            .notices
+            .file_facts
             .iter()
-            .any(|(own, it)| Some(*own) == file && it.what == Noticed::CitedPath && it.text == path)
+            .any(|(own, it)| Some(*own) == file && it.what == FactKind::CitedPath && it.text == path)
     }
 
     /// Whether it could start from some package.

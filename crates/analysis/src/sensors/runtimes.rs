@@ -1,6 +1,6 @@
 //! Runtimes that get no more security fixes.
 
-use arrears_model::{Noticed, Severity, SignalKind, paths};
+use arrears_model::{FactKind, Severity, SignalKind, paths};
 use jiff::civil::{Date, date};
 use jiff::tz::TimeZone;
 use rustc_hash::FxHashSet;
@@ -39,12 +39,12 @@ const PRODUCTS: &[Product] = &[
 
 pub fn sense(field: &Field, sink: &mut Sink) {
     let (today, mut seen) = (field.now.to_zoned_datetime(TimeZone::UTC).date(), FxHashSet::default());
-    for place @ (path, notice) in field.notices() {
-        let (name, version, is_minimum) = match &notice.what {
-            Noticed::Runtime { product, version, is_minimum } => {
+    for place @ (path, file_fact) in field.file_facts() {
+        let (name, version, is_minimum) = match &file_fact.what {
+            FactKind::Runtime { product, version, is_minimum } => {
                 (product.as_str(), version.as_str(), *is_minimum)
             }
-            Noticed::Image if let Some((name, tag)) = paths::file_name(&notice.text).split_once(':') => {
+            FactKind::Image if let Some((name, tag)) = paths::file_name(&file_fact.text).split_once(':') => {
                 (name, tag, false)
             }
             _ => continue,
@@ -65,7 +65,7 @@ pub fn sense(field: &Field, sink: &mut Sink) {
             true => (Severity::Watch, "still allows", "Raise the minimum, if its users can follow."),
             false => (Severity::High, "uses", "Move to a supported release."),
         };
-        let detail = format!("{} {verb} {key}, whose support had ended by {end}.", code(&notice.text));
+        let detail = format!("{} {verb} {key}, whose support had ended by {end}.", code(&file_fact.text));
         let signal = sink.add(SignalKind::EolHint, place, detail, recommendation);
         (signal.severity, signal.key) = (severity, key);
     }

@@ -1,6 +1,6 @@
 //! Terraform providers and modules with no fixed version.
 
-use arrears_model::{Noticed, Severity, SignalKind, paths};
+use arrears_model::{FactKind, Severity, SignalKind, paths};
 use rustc_hash::FxHashSet;
 
 use super::workflows::is_a_branch;
@@ -8,17 +8,17 @@ use super::{Field, Sink, code};
 
 pub fn sense(field: &Field, sink: &mut Sink) {
     // Any file of a module can constrain a provider, and one signal for each is enough.
-    let constrained = field.notices().filter_map(|(path, notice)| match &notice.what {
-        Noticed::Provider { name, version: Some(_) } => Some((paths::parent(path), name)),
+    let constrained = field.file_facts().filter_map(|(path, file_fact)| match &file_fact.what {
+        FactKind::Provider { name, version: Some(_) } => Some((paths::parent(path), name)),
         _ => None,
     });
     let mut settled: FxHashSet<_> = constrained.collect();
-    for place @ (path, notice) in field.notices() {
-        let (kind, name, recommendation) = match &notice.what {
-            Noticed::Provider { name, .. } if settled.insert((paths::parent(path), name)) => {
+    for place @ (path, file_fact) in field.file_facts() {
+        let (kind, name, recommendation) = match &file_fact.what {
+            FactKind::Provider { name, .. } if settled.insert((paths::parent(path), name)) => {
                 (SignalKind::UnpinnedProvider, name, "Give it a `version` under `required_providers`.")
             }
-            Noticed::Module { source, version: None } if !source.starts_with(['.', '/']) => {
+            FactKind::Module { source, version: None } if !source.starts_with(['.', '/']) => {
                 let reference = source.split_once("ref=").and_then(|(_, rest)| rest.split('&').next());
                 let is_git =
                     ["git::", "git@", "github.com", "bitbucket.org"].iter().any(|it| source.starts_with(it))

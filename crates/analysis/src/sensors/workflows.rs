@@ -1,6 +1,6 @@
 //! Actions on a branch, what GitHub has retired, and images with no fixed tag.
 
-use arrears_model::{Noticed, Severity, SignalKind, paths};
+use arrears_model::{FactKind, Severity, SignalKind, paths};
 use rustc_hash::FxHashSet;
 
 use super::{Field, Sink, code};
@@ -37,10 +37,10 @@ pub(super) fn is_a_branch(reference: &str) -> bool {
 pub fn sense(field: &Field, sink: &mut Sink) {
     // One edit mends every use of a thing in a file.
     let mut seen = FxHashSet::default();
-    for place @ (path, notice) in field.notices() {
-        let (text, shown) = (notice.text.as_str(), || code(&notice.text));
-        let (kind, severity, detail, recommendation) = match &notice.what {
-            Noticed::Action if let Some((name, reference)) = text.split_once('@') => {
+    for place @ (path, file_fact) in field.file_facts() {
+        let (text, shown) = (file_fact.text.as_str(), || code(&file_fact.text));
+        let (kind, severity, detail, recommendation) = match &file_fact.what {
+            FactKind::Action if let Some((name, reference)) = text.split_once('@') => {
                 let major =
                     reference.strip_prefix('v').and_then(|it| it.split('.').next()?.parse::<u32>().ok());
                 match RETIRED_ACTIONS
@@ -66,7 +66,7 @@ pub fn sense(field: &Field, sink: &mut Sink) {
                     None => continue,
                 }
             }
-            Noticed::Runner
+            FactKind::Runner
                 if RETIRED_RUNNERS.contains(
                     &text.to_lowercase().trim_end_matches("-xlarge").trim_end_matches("-large"),
                 ) =>
@@ -78,7 +78,7 @@ pub fn sense(field: &Field, sink: &mut Sink) {
                     "Move to a current runner.".to_owned(),
                 )
             }
-            Noticed::RunnerCommand(name)
+            FactKind::RunnerCommand(name)
                 if let Some(&(_, file, is_off)) = RETIRED_COMMANDS.iter().find(|it| it.0 == name) =>
             {
                 let (severity, state) = if is_off {
@@ -93,7 +93,7 @@ pub fn sense(field: &Field, sink: &mut Sink) {
                     format!("Write to `${file}` instead."),
                 )
             }
-            Noticed::Image if floats(text) => (
+            FactKind::Image if floats(text) => (
                 SignalKind::LatestImage,
                 // Nothing is released from a Compose file.
                 if paths::file_name(path).contains("compose") { Severity::Watch } else { Severity::High },

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::wording::{count, list_some};
 use arrears_model::{
-    ActionKind, Caution, Claim, Factor, Facts, FileId, LeftoverKind, Lens, Notice, Noticed, SignalKind, Site,
-    paths,
+    ActionKind, Caution, Claim, FactKind, Factor, Facts, FileFact, FileId, LeftoverKind, Lens, SignalKind,
+    Site, paths,
 };
 
 use super::{Found, Harvest, Work, brief, effort, names, postpone, set_apart};
@@ -16,9 +16,9 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
     work.new_claims.iter().for_each(|it| shape(work, it, harvest));
 }
 
-fn markers_in(facts: &Facts, file: Option<FileId>) -> impl Iterator<Item = (SignalKind, &Notice)> {
-    facts.notices.iter().filter(move |it| Some(it.0) == file).filter_map(|(_, it)| match it.what {
-        Noticed::Marker(kind) => Some((kind, it)),
+fn markers_in(facts: &Facts, file: Option<FileId>) -> impl Iterator<Item = (SignalKind, &FileFact)> {
+    facts.file_facts.iter().filter(move |it| Some(it.0) == file).filter_map(|(_, it)| match it.what {
+        FactKind::Marker(kind) => Some((kind, it)),
         _ => None,
     })
 }
@@ -35,19 +35,20 @@ fn markers(work: &Work, harvest: &mut Harvest) {
     }
     for (file, diff) in work.touched().filter(|it| !work.papers.contains(&it.1.path.as_str())) {
         let (path, mut suppressions) = (diff.path.as_str(), Vec::new());
-        for (signal, notice) in markers_in(work.after, Some(file)).filter(|it| diff.adds(it.1.line)) {
-            if let Some(at) = removed.iter().position(|it| **it == notice.text) {
+        for (signal, file_fact) in markers_in(work.after, Some(file)).filter(|it| diff.adds(it.1.line)) {
+            if let Some(at) = removed.iter().position(|it| **it == file_fact.text) {
                 removed.swap_remove(at);
                 continue;
             }
-            let quoted = format!("`{}`", brief(&notice.text.replace('`', "'")));
+            let quoted = format!("`{}`", brief(&file_fact.text.replace('`', "'")));
             let (kind, title, finish_line, risk, cheapness) = match signal {
                 SignalKind::Defer => continue,
                 SignalKind::Suppression => {
                     // In a test, it often is the assertion.
-                    let is_explained = has_reason(&notice.text) || has_comment_beside(&diff.after, notice);
+                    let is_explained =
+                        has_reason(&file_fact.text) || has_comment_beside(&diff.after, file_fact);
                     suppressions
-                        .extend((!work.after.file(file).is_test() && !is_explained).then_some(notice));
+                        .extend((!work.after.file(file).is_test() && !is_explained).then_some(file_fact));
                     continue;
                 }
                 SignalKind::FocusedTest => (
@@ -76,7 +77,7 @@ fn markers(work: &Work, harvest: &mut Harvest) {
                 ),
             };
             let alike = markers_in(work.after, Some(file))
-                .filter(|it| it.1.text == notice.text && diff.adds(it.1.line));
+                .filter(|it| it.1.text == file_fact.text && diff.adds(it.1.line));
             let evidence = match Vec::from_iter(alike.map(|it| it.1.line.to_string())) {
                 lines if lines.len() > 1 => format!("The change adds it on lines {}.", list_some(lines, 10)),
                 _ => "The change adds it.".to_owned(),
@@ -84,8 +85,8 @@ fn markers(work: &Work, harvest: &mut Harvest) {
             let found = Found {
                 kind,
                 path,
-                line: Some(notice.line),
-                key: &notice.text.replace('\n', " "),
+                line: Some(file_fact.line),
+                key: &file_fact.text.replace('\n', " "),
                 title,
                 evidence,
                 finish_line: finish_line.to_owned(),
@@ -93,7 +94,7 @@ fn markers(work: &Work, harvest: &mut Harvest) {
                 cheapness,
             };
             let leftover = harvest.add(work, found);
-            if kind != LeftoverKind::FocusedTest && names_an_issue(&notice.text) {
+            if kind != LeftoverKind::FocusedTest && names_an_issue(&file_fact.text) {
                 postpone(leftover, "it points to an issue of its own");
             }
         }
@@ -134,7 +135,7 @@ fn has_reason(suppression: &str) -> bool {
 }
 
 /// On the line above a suppression, or after it on its own.
-fn has_comment_beside(text: &str, suppression: &Notice) -> bool {
+fn has_comment_beside(text: &str, suppression: &FileFact) -> bool {
     let line = |back: u32| text.lines().nth(suppression.line.checked_sub(back)? as usize);
     let after = line(1).and_then(|it| Some(it.split_once(&suppression.text)?.1));
     [line(2), after].into_iter().flatten().map(str::trim).any(|it| {

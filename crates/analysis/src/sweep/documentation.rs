@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::wording::list;
 use arrears_model::{
-    Factor, Facts, FileDiff, Graph, Language, LeftoverKind, Node, SymbolId, SymbolKind, SymbolTraits, Via,
-    Visibility, paths,
+    EdgeKind, Factor, Facts, FileDiff, Graph, Language, LeftoverKind, Node, SymbolId, SymbolKind,
+    SymbolTraits, Visibility, paths,
 };
 
 use super::{Found, Harvest, Work, effort, is_changelog, is_page, names};
@@ -84,18 +84,18 @@ fn surface(facts: &Facts) -> BTreeMap<(&str, String), Vec<SymbolId>> {
             facts.file_of(node).is_some_and(|it| facts.file(it).language == Some(Language::TypeScript));
         matches!(graph.node(node), Node::Surface(file) if is_script && !entries.contains(&file))
     };
-    let offered = graph.outgoing(Graph::OUTSIDE).filter(|it| it.via == Via::Declared).map(|it| it.to);
+    let offered = graph.outgoing(Graph::OUTSIDE).filter(|it| it.kind == EdgeKind::Declared).map(|it| it.to);
     let mut pending = Vec::from_iter(offered.filter(|&it| !is_by_wildcard(it)));
     let mut declared = BTreeSet::new();
     while let Some(node) = pending.pop() {
-        if declared.insert(node) && graph.is_relay(node) {
-            pending.extend(graph.outgoing(node).filter(|it| it.via == Via::Includes).map(|it| it.to));
+        if declared.insert(node) && graph.is_group(node) {
+            pending.extend(graph.outgoing(node).filter(|it| it.kind == EdgeKind::Includes).map(|it| it.to));
         }
     }
     let exposed = declared.iter().flat_map(|&it| {
         graph
             .outgoing(it)
-            .filter(move |edge| edge.via == Via::Exposed && graph.node(edge.to) == Node::Surface(it))
+            .filter(move |edge| edge.kind == EdgeKind::Exposed && graph.node(edge.to) == Node::Surface(it))
     });
     let members = Vec::from_iter(exposed.flat_map(|it| graph.outgoing(it.to)).map(|it| it.to));
     let mut surface = BTreeMap::<_, Vec<_>>::new();

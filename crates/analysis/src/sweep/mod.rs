@@ -207,7 +207,7 @@ impl Work<'_> {
         let nodes = facts.file(file).symbol_ids().map(|it| graph.symbol(it)).chain([graph.file(file)]);
         let uses = nodes
             .flat_map(|it| graph.incoming(it))
-            .filter(|it| it.via <= arrears_model::Via::Run && !facts.is_test_code(it.from));
+            .filter(|it| it.kind <= arrears_model::EdgeKind::Run && !facts.is_test_code(it.from));
         let users =
             BTreeSet::from_iter(uses.filter_map(|it| facts.file_of(it.from)).filter(|&it| it != file)).len();
         Factor::new(

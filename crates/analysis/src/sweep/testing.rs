@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use arrears_model::wording::count;
 use arrears_model::{
-    Body, Code, Factor, Facts, FileTraits, FunctionTokens, LeftoverKind, NodeId, SymbolId, Via,
+    Body, Code, EdgeKind, Factor, Facts, FileTraits, FunctionTokens, LeftoverKind, NodeId, SymbolId,
 };
 
 use super::{Found, Harvest, Work, effort, names, postpone};
@@ -99,18 +99,22 @@ pub(crate) fn reached_by_tests(facts: &Facts) -> Vec<bool> {
     let graph = &facts.graph;
     let mut reached = Vec::from_iter(
         (0..graph.node_count())
-            .map(|it| !graph.is_relay(NodeId::new(it)) && facts.is_test_code(NodeId::new(it))),
+            .map(|it| !graph.is_group(NodeId::new(it)) && facts.is_test_code(NodeId::new(it))),
     );
     let mut pending = Vec::from_iter((0..reached.len()).filter(|&it| reached[it]).map(NodeId::new));
-    let may_run = |via: Via| {
-        via < Via::Declared && via != Via::Import
+    let may_run = |kind: EdgeKind| {
+        kind < EdgeKind::Declared && kind != EdgeKind::Import
             || matches!(
-                via,
-                Via::UnknownDecorator | Via::OutsideBase | Via::UnknownBase | Via::Named | Via::Template
+                kind,
+                EdgeKind::UnknownDecorator
+                    | EdgeKind::OutsideBase
+                    | EdgeKind::UnknownBase
+                    | EdgeKind::Named
+                    | EdgeKind::Template
             )
     };
     while let Some(node) = pending.pop() {
-        let next = graph.outgoing(node).filter(|it| may_run(it.via)).map(|it| it.to);
+        let next = graph.outgoing(node).filter(|it| may_run(it.kind)).map(|it| it.to);
         pending.extend(next.filter(|it| !std::mem::replace(&mut reached[it.index()], true)));
     }
     reached

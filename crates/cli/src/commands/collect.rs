@@ -1,6 +1,6 @@
 //! Joins `arrears collect` and `arrears patch` to their formats.
 
-use arrears_model::{Collection, Lead, Witnesses};
+use arrears_model::{Collection, ExternalEvidence, Lead};
 use arrears_render::{annotations, html, json, markdown, terminal};
 use arrears_workflows::collect::{self, Arguments, Outcome, Pages};
 use arrears_workflows::{Context, Permission, Result, patch};
@@ -41,7 +41,7 @@ pub fn run(args: &CollectArgs, format: Format, context: &Context<'_>) -> Result<
         } else {
             0
         },
-        witnesses: Witnesses {
+        external_evidence: ExternalEvidence {
             coverage: args.coverage.clone(),
             telemetry: args.telemetry.clone(),
             consumers: args.consumers.clone(),

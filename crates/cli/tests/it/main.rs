@@ -10,6 +10,7 @@ mod collect;
 mod comparisons;
 mod copies;
 mod defers;
+mod external_evidence;
 #[cfg(unix)]
 mod github;
 #[cfg(unix)]
@@ -49,4 +50,3 @@ mod sweep;
 mod undo;
 mod verdicts;
 mod why;
-mod witnesses;

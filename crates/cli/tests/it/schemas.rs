@@ -4,8 +4,8 @@ use arrears_model::analyze::Conclusions;
 use arrears_model::judge::{DryRun, JudgeQuestion};
 use arrears_model::{
     Backlog, Closeout, Collection, Defers, Detection, Explanation, Issue, Knowledge, Lesson, LessonAudit,
-    Lessons, Marked, Observation, Pause, PlanAudit, PlanRun, PlanSync, Prospect, Readiness, Report, Settings,
-    Sweep, SweepCheck, Work,
+    Lessons, Marked, Pause, PlanAudit, PlanRun, PlanSync, Prospect, Readiness, Report, Settings, Sweep,
+    SweepCheck, TrajectoryEntry, Work,
 };
 use arrears_workflows::ErrorReport;
 use arrears_workflows::analyze::{Discovery, ProjectState};
@@ -59,7 +59,7 @@ fn the_published_schemas_are_current() {
         ("gate.json", document::<Pause>(Pause::SCHEMA)),
         ("prospect.json", document::<Prospect>(Prospect::SCHEMA)),
         ("stage.json", document::<Artifact<Value>>(Artifact::SCHEMA)),
-        ("trajectory.json", document::<Observation>(Observation::SCHEMA)),
+        ("trajectory.json", document::<TrajectoryEntry>(TrajectoryEntry::SCHEMA)),
         ("backlog.json", document::<Backlog>(Backlog::SCHEMA)),
         ("defers.json", document::<Defers>(Defers::SCHEMA)),
         ("sweep.json", document::<Sweep>(Sweep::SCHEMA)),

@@ -1,6 +1,6 @@
 //! An import that binds nothing of use may still be all that runs a module.
 
-use arrears_model::{Binding, Facts, FileId, FileTraits, Node, Via};
+use arrears_model::{Binding, EdgeKind, Facts, FileId, FileTraits, Node};
 use rustc_hash::FxHashSet;
 
 type Files = FxHashSet<FileId>;
@@ -16,7 +16,7 @@ pub fn needed<'a>(facts: &Facts, in_use: &Files, dropped: &[&'a Binding]) -> Vec
             facts
                 .graph
                 .outgoing(facts.graph.file(from))
-                .any(|it| (it.to, it.via, it.line) == (facts.graph.file(to), Via::Load, 0))
+                .any(|it| (it.to, it.kind, it.line) == (facts.graph.file(to), EdgeKind::Load, 0))
         };
         imports.all(is_dropped) && !is_implied()
     };
@@ -41,7 +41,10 @@ pub fn needed<'a>(facts: &Facts, in_use: &Files, dropped: &[&'a Binding]) -> Vec
 fn has_effect(facts: &Facts, file: FileId) -> bool {
     facts.file(file).traits.intersects(FileTraits::EFFECTS | FileTraits::INITIALISES)
         || facts.graph.outgoing(facts.graph.file(file)).any(|edge| {
-            matches!(edge.via, Via::Registered | Via::Effect | Via::UnknownDecorator | Via::UnknownBase)
+            matches!(
+                edge.kind,
+                EdgeKind::Registered | EdgeKind::Effect | EdgeKind::UnknownDecorator | EdgeKind::UnknownBase
+            )
         })
 }
 
@@ -50,13 +53,13 @@ fn is_expected(facts: &Facts, file: FileId) -> bool {
     let graph = &facts.graph;
     let mut loaders = graph
         .incoming(graph.file(file))
-        .filter(|edge| edge.via == Via::Load && edge.line > 0)
+        .filter(|edge| edge.kind == EdgeKind::Load && edge.line > 0)
         .filter_map(|edge| facts.file_of(edge.from));
     loaders.any(|it| !facts.bindings_in(it).iter().any(|import| import.loads.contains(&file)))
         || facts
             .file(file)
             .symbol_ids()
-            .any(|it| graph.incoming(graph.symbol(it)).any(|edge| edge.via == Via::Subclass))
+            .any(|it| graph.incoming(graph.symbol(it)).any(|edge| edge.kind == EdgeKind::Subclass))
 }
 
 fn spread(
@@ -67,7 +70,7 @@ fn spread(
     let mut pending: Vec<_> = roots.collect();
     let mut reached: Files = pending.iter().copied().collect();
     while let Some(from) = pending.pop() {
-        for edge in facts.graph.outgoing(facts.graph.file(from)).filter(|edge| edge.via == Via::Load) {
+        for edge in facts.graph.outgoing(facts.graph.file(from)).filter(|edge| edge.kind == EdgeKind::Load) {
             if let Node::File(to) = facts.graph.node(edge.to)
                 && !reached.contains(&to)
                 && follows(from, to)

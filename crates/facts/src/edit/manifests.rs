@@ -9,21 +9,21 @@ use ruff_text_size::Ranged;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::sketch::{Group, Separator, Span, Splice};
-use super::splice;
+use super::edit_syntax::{Group, Separator, Span, TextEdit};
+use super::text_edit;
+use crate::ir::Lines;
 use crate::manifest::{self, Declared, Manifest, Purpose, requirement_name};
 use crate::spelling;
-use crate::unit::Lines;
 
 #[derive(Default)]
 struct Cuts {
     groups: Vec<Group>,
-    splices: Vec<Splice>,
+    edits: Vec<TextEdit>,
 }
 
 impl Cuts {
     fn cut(&mut self, span: Span) {
-        self.splices.push(Splice::cut(span));
+        self.edits.push(TextEdit::cut(span));
     }
 }
 
@@ -64,7 +64,7 @@ fn without_one(path: &str, text: &str, target: &Declared) -> Option<String> {
         _ => (in_lines(text, &lines, name), "#"),
     };
     let names = |declared: Vec<Declared>| Vec::from_iter(declared.into_iter().map(|it| (it.group, it.name)));
-    let edited = splice::carry_out(text, &cuts.groups, cuts.splices, comment);
+    let edited = text_edit::carry_out(text, &cuts.groups, cuts.edits, comment);
     let is_readable = paths::file_name(path) == "setup.py" || parse(path, &edited).is_some();
     (edited != text && is_readable && names(declared(path, &edited)) == names(staying)).then_some(edited)
 }
@@ -94,7 +94,7 @@ fn in_json(text: &str, name: &str) -> Option<Cuts> {
     for table in tables {
         let Expression::ObjectExpression(table) = &table.value else { continue };
         let entries = Group::list(fields(table).map(|it| span(it.span())));
-        cuts.groups.push(entries.or_else(Splice::replace(span(table.span), "{}")));
+        cuts.groups.push(entries.or_else(TextEdit::replace(span(table.span), "{}")));
         fields(table)
             .filter(|it| it.key.is_specific_static_name(name))
             .for_each(|it| cuts.cut(span(it.span)));
@@ -134,7 +134,7 @@ fn in_toml(text: &str, is_it: &dyn Fn(&str) -> bool) -> Option<Cuts> {
                         it.get_ref().as_str().and_then(requirement_name).is_some_and(is_it)
                     };
                     let entries = Group::list(list.iter().map(Spanned::span));
-                    cuts.groups.push(entries.or_else(Splice::replace(value.span(), "[]")));
+                    cuts.groups.push(entries.or_else(TextEdit::replace(value.span(), "[]")));
                     list.iter().filter(is_wanted).for_each(|it| cuts.cut(it.span()));
                 }
                 _ => {}
@@ -177,8 +177,8 @@ fn in_pom(text: &str, lines: &[u32], name: &str) -> Option<Cuts> {
         element.has_tag_name("dependency")
             && names.any(|it| lines.contains(&layout.of(it.range().start as u32)))
     };
-    let splices = document.descendants().filter(is_it).map(|it| Splice::cut(it.range())).collect();
-    Some(Cuts { splices, ..Cuts::default() })
+    let edits = document.descendants().filter(is_it).map(|it| TextEdit::cut(it.range())).collect();
+    Some(Cuts { edits, ..Cuts::default() })
 }
 
 fn in_setup_py(text: &str, lines: &[u32], is_it: &dyn Fn(&str) -> bool) -> Option<Cuts> {

@@ -1,11 +1,11 @@
 //! From a [`Removal`] to the new contents of files. Only the files that change are parsed again.
 
+mod edit_syntax;
 mod loading;
 mod manifests;
 mod neighbours;
-mod sketch;
 mod source;
-mod splice;
+mod text_edit;
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ use arrears_model::{Binding, Change, Facts, FileId, Node, Removal, Symbol};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-pub use sketch::{Field, Group, Import, Marker, Separator, Sketch, Span, Splice, widen};
+pub use edit_syntax::{EditSyntax, Field, Group, Import, Marker, Separator, Span, TextEdit, widen};
 
 use crate::{Encoding, Snapshot, language};
 use neighbours::Neighbours;

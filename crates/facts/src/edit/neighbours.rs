@@ -2,7 +2,9 @@
 
 use std::sync::OnceLock;
 
-use arrears_model::{BindingKind, Facts, FileId, FileTraits, Node, Removal, Symbol, SymbolKind, Via, paths};
+use arrears_model::{
+    BindingKind, EdgeKind, Facts, FileId, FileTraits, Node, Removal, Symbol, SymbolKind, paths,
+};
 
 use super::widen;
 use crate::{Snapshot, text};
@@ -84,7 +86,9 @@ impl<'a> Neighbours<'a> {
             graph.incoming(graph.file(id)).filter(|edge| matches!(graph.node(edge.from), Node::Surface(_)));
         let mut uses = surfaces.flat_map(|edge| graph.incoming(edge.from));
         is_published && paths::stem(&file.path) == "__init__"
-            || uses.any(|edge| matches!(edge.via, Via::Whole | Via::Enumerated | Via::ComputedMember))
+            || uses.any(|edge| {
+                matches!(edge.kind, EdgeKind::Whole | EdgeKind::Enumerated | EdgeKind::ComputedMember)
+            })
     }
 
     /// By name, through a chain of star imports, or as a member of the module.

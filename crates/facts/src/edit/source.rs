@@ -3,11 +3,11 @@
 use arrears_model::{Binding, BindingKind, FileId, Name, Removal, Symbol};
 use rustc_hash::FxHashMap;
 
+use super::edit_syntax::{EditSyntax, Import, Separator, Span, TextEdit, widen};
 use super::neighbours::Neighbours;
-use super::sketch::{Import, Separator, Sketch, Span, Splice, widen};
-use super::splice;
+use super::text_edit;
+use crate::ir::Lines;
 use crate::language::Rules;
-use crate::unit::Lines;
 
 pub struct Job<'a> {
     pub path: &'a str,
@@ -33,7 +33,7 @@ impl Job<'_> {
     /// An error says why the file cannot be edited.
     pub fn carry_out(&self, original: &str) -> Result<Edited, String> {
         let first =
-            (self.rules.sketch)(self.path, original).map_err(|it| format!("it has a {}", it.reason))?;
+            (self.rules.edit_syntax)(self.path, original).map_err(|it| format!("it has a {}", it.reason))?;
         let mut was_used = FxHashMap::<_, Vec<_>>::default();
         for import in first.imports.iter().filter(|it| it.is_used) {
             let known = import.takes.as_ref().and_then(|name| self.neighbours.methods(self.file, name));
@@ -46,25 +46,26 @@ impl Job<'_> {
         let unbound = first.unbound.clone();
         let (stays_a_module, was_formatted) = (first.stays_a_module, first.slack.is_empty());
         let mut edited = Edited { text: original.to_owned(), dropped: Vec::new() };
-        let mut splices = self.asked_for(original, &first, &mut edited)?;
-        let mut sketch = first;
-        while !splices.is_empty() {
-            edited.text = splice::carry_out(&edited.text, &sketch.groups, splices, sketch.comment);
-            sketch = (self.rules.sketch)(self.path, &edited.text)
+        let mut edits = self.asked_for(original, &first, &mut edited)?;
+        let mut edit_syntax = first;
+        while !edits.is_empty() {
+            edited.text = text_edit::carry_out(&edited.text, &edit_syntax.groups, edits, edit_syntax.comment);
+            edit_syntax = (self.rules.edit_syntax)(self.path, &edited.text)
                 .map_err(|it| format!("the edit would leave a {}", it.reason))?;
-            let is_called = |start: &String| sketch.calls.iter().any(|call| call.starts_with(start));
+            let is_called = |start: &String| edit_syntax.calls.iter().any(|call| call.starts_with(start));
             let is_needed = |it: &Import| {
                 it.is_used
                     || was_used.get(&it.name).is_none_or(|methods| methods.iter().any(is_called))
-                    || sketch.imports_may_idle && self.must_load(it)
-                    || sketch.shares_imports && self.neighbours.is_borrowed(self.removal, self.file, &it.name)
+                    || edit_syntax.imports_may_idle && self.must_load(it)
+                    || edit_syntax.shares_imports
+                        && self.neighbours.is_borrowed(self.removal, self.file, &it.name)
             };
-            let idle = Vec::from_iter(sketch.imports.iter().filter(|it| !is_needed(it)));
-            splices = self
-                .drop_imports(&idle, &sketch, &mut edited)?
+            let idle = Vec::from_iter(edit_syntax.imports.iter().filter(|it| !is_needed(it)));
+            edits = self
+                .drop_imports(&idle, &edit_syntax, &mut edited)?
                 .into_iter()
                 .chain(
-                    sketch
+                    edit_syntax
                         .fields
                         .iter()
                         .filter(|it| !it.is_used && fields.contains(&it.name))
@@ -72,13 +73,13 @@ impl Job<'_> {
                 )
                 .collect();
         }
-        if let Some(name) = sketch.unbound.iter().find(|it| !unbound.contains(it)) {
+        if let Some(name) = edit_syntax.unbound.iter().find(|it| !unbound.contains(it)) {
             return Err(format!("`{name}` would still be named"));
         }
-        for span in sketch.slack.into_iter().rev().filter(|_| was_formatted) {
+        for span in edit_syntax.slack.into_iter().rev().filter(|_| was_formatted) {
             edited.text.replace_range(span, "");
         }
-        if let (Some(statement), None) = (stays_a_module, sketch.stays_a_module) {
+        if let (Some(statement), None) = (stays_a_module, edit_syntax.stays_a_module) {
             let line_break = if original.contains("\r\n") { "\r\n" } else { "\n" };
             let code = edited.text.trim_end();
             let gap = if code.is_empty() { String::new() } else { line_break.repeat(2) };
@@ -87,15 +88,20 @@ impl Job<'_> {
         Ok(edited)
     }
 
-    fn asked_for(&self, text: &str, sketch: &Sketch, edited: &mut Edited) -> Result<Vec<Splice>, String> {
-        let mut splices: Vec<_> =
-            self.removed.iter().map(|it| Splice::cut(statement(text, sketch, it))).collect();
+    fn asked_for(
+        &self,
+        text: &str,
+        edit_syntax: &EditSyntax,
+        edited: &mut Edited,
+    ) -> Result<Vec<TextEdit>, String> {
+        let mut edits: Vec<_> =
+            self.removed.iter().map(|it| TextEdit::cut(statement(text, edit_syntax, it))).collect();
         let listed = |name: Name| {
-            sketch
+            edit_syntax
                 .listed
                 .iter()
                 .filter(move |(own, _)| name == *own)
-                .map(|(_, span)| Splice::cut(span.clone()))
+                .map(|(_, span)| TextEdit::cut(span.clone()))
         };
         let lines = Lines::new(text);
         let mut stranded = Vec::new();
@@ -111,13 +117,13 @@ impl Job<'_> {
                         .is_none_or(|(own, wanted)| wanted == *own)
             };
             match binding.kind {
-                BindingKind::Export => splices.extend(binding.name.into_iter().flat_map(listed)),
-                _ => stranded.extend(sketch.imports.iter().filter(is_it)),
+                BindingKind::Export => edits.extend(binding.name.into_iter().flat_map(listed)),
+                _ => stranded.extend(edit_syntax.imports.iter().filter(is_it)),
             }
         }
-        splices.extend(self.drop_imports(&stranded, sketch, edited)?);
+        edits.extend(self.drop_imports(&stranded, edit_syntax, edited)?);
         let is_cut = |line: u32| {
-            let mut places = splices.iter().map(|it| lines.extent(it.span.start as u32..it.span.end as u32));
+            let mut places = edits.iter().map(|it| lines.extent(it.span.start as u32..it.span.end as u32));
             line == 0 || places.any(|it| (it.start_line..=it.end_line).contains(&line))
         };
         if let Some(left) = self.stranded.iter().find(|it| it.kind != BindingKind::Export && !is_cut(it.line))
@@ -125,9 +131,10 @@ impl Job<'_> {
             return Err(format!("the import on line {} cannot be taken out", left.line));
         }
         for symbol in &self.unexported {
-            let (before, extent) = (splices.len(), widen(symbol.extent.start..symbol.extent.end));
-            splices.extend(listed(symbol.name));
-            for marker in sketch.markers.iter().filter(|it| symbol.name == it.name && extent.contains(&it.at))
+            let (before, extent) = (edits.len(), widen(symbol.extent.start..symbol.extent.end));
+            edits.extend(listed(symbol.name));
+            for marker in
+                edit_syntax.markers.iter().filter(|it| symbol.name == it.name && extent.contains(&it.at))
             {
                 if let Some(name) =
                     marker.becomes.as_ref().filter(|it| self.neighbours.is_in_folder(self.file, it))
@@ -137,13 +144,13 @@ impl Job<'_> {
                         symbol.name
                     ));
                 }
-                splices.extend(marker.splices.iter().cloned());
+                edits.extend(marker.edits.iter().cloned());
             }
-            if splices.len() == before {
+            if edits.len() == before {
                 return Err(format!("the export of `{}` cannot be taken off on its own", symbol.name));
             }
         }
-        Ok(splices)
+        Ok(edits)
     }
 
     fn must_load(&self, import: &Import) -> bool {
@@ -158,35 +165,35 @@ impl Job<'_> {
     fn drop_imports(
         &self,
         imports: &[&Import],
-        sketch: &Sketch,
+        edit_syntax: &EditSyntax,
         edited: &mut Edited,
-    ) -> Result<Vec<Splice>, String> {
+    ) -> Result<Vec<TextEdit>, String> {
         edited.dropped.extend(imports.iter().filter_map(|it| Some((it.module.clone()?, it.takes.clone()))));
 
         let binds_more = |statement: &Span| {
-            let mut inside = sketch.imports.iter().filter(|it| {
+            let mut inside = edit_syntax.imports.iter().filter(|it| {
                 it.span != *statement && it.for_effect.as_ref().is_some_and(|it| it.span == *statement)
             });
             inside.any(|it| imports.iter().all(|dropped| dropped.span != it.span))
         };
-        let splices =
+        let edits =
             imports.iter().map(|import| match import.for_effect.clone().filter(|_| self.must_load(import)) {
                 Some(bare) if !binds_more(&bare.span) => Ok(bare),
                 // What stays may be a type, which loads nothing.
-                Some(_) if !sketch.imports_may_idle => {
+                Some(_) if !edit_syntax.imports_may_idle => {
                     Err(format!("the import of `{}` may be all that loads its module", import.name))
                 }
-                _ => Ok(Splice::cut(import.span.clone())),
+                _ => Ok(TextEdit::cut(import.span.clone())),
             });
-        splices.collect()
+        edits.collect()
     }
 }
 
 /// A declaration with the semicolon that ends it, but not with one that ends a list or guards the next line.
-fn statement(text: &str, sketch: &Sketch, symbol: &Symbol) -> Span {
+fn statement(text: &str, edit_syntax: &EditSyntax, symbol: &Symbol) -> Span {
     let span = widen(symbol.extent.start..symbol.extent.end);
     let (code, rest) = (&text[span.clone()], &text[span.end..]);
-    let mut lists = sketch.groups.iter().filter(|it| it.separator != Separator::None);
+    let mut lists = edit_syntax.groups.iter().filter(|it| it.separator != Separator::None);
     let guarded = code.strip_suffix(';').filter(|it| it.trim_end_matches([' ', '\t']).ends_with('\n'));
     match guarded.filter(|_| rest.starts_with(['(', '[', '`'])) {
         Some(code) => span.start..span.start + code.trim_end().len(),

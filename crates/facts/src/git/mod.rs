@@ -45,7 +45,7 @@ pub enum GitError {
 type Result<T> = std::result::Result<T, GitError>;
 
 /// Where an object stands in a buffer, unless it is missing.
-pub(crate) type Place = Option<Range<usize>>;
+pub(crate) type ObjectSpan = Option<Range<usize>>;
 
 #[derive(Clone, Copy)]
 pub struct Git<'a> {
@@ -181,7 +181,7 @@ impl<'a> Git<'a> {
     }
 
     /// The objects, in one buffer.
-    pub(crate) fn contents(self, objects: &[&str]) -> Result<(Vec<u8>, Vec<Place>)> {
+    pub(crate) fn contents(self, objects: &[&str]) -> Result<(Vec<u8>, Vec<ObjectSpan>)> {
         let bytes = self.output(&["cat-file", "--batch=%(objectsize)"], request(objects.iter().copied()))?;
         let places = places(&bytes, objects.len());
         Ok((bytes, places))
@@ -263,7 +263,7 @@ pub(crate) fn tree_entries(listing: &[u8]) -> Vec<TreeEntry> {
 }
 
 /// Where each object stands in a batch, which has its size on a line before it.
-pub(crate) fn places(batch: &[u8], count: usize) -> Vec<Place> {
+pub(crate) fn places(batch: &[u8], count: usize) -> Vec<ObjectSpan> {
     let mut at = 0;
     let mut next = || {
         let header = batch.get(at..)?.split(|&byte| byte == b'\n').next()?;

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 
 use super::{Lowering, is_exported};
 use crate::grammar::Syntax;
-use crate::unit::{DeclarationId, Exposure, Owner, Relation, SelfEntry, Supertype, Term, TermId, Usage};
+use crate::ir::{DeclarationId, Exposure, Expr, ExprId, Owner, Relation, SelfEntry, Supertype, Usage};
 
 const TEST_PREFIXES: &[&str] = &["Test", "Benchmark", "Example", "Fuzz"];
 
@@ -22,10 +22,10 @@ impl<'a> Lowering<'a> {
         let visibility = if is_exported(name) { Visibility::Public } else { Visibility::Internal };
         let id = self.out.declare(name, kind, within, visibility, range);
         if within.is_none() {
-            let term = self.out.term(Term::Declaration(id));
+            let expr = self.out.expr(Expr::Declaration(id));
             self.out.export(
                 name,
-                term,
+                expr,
                 if is_exported(name) { Exposure::Declared } else { Exposure::Hidden },
             );
         }
@@ -46,14 +46,14 @@ impl<'a> Lowering<'a> {
         let id = self.declare(name, kind, container, Some(node.span()));
         let is_program = container.is_none() && name == "main" && self.package == "main";
         if is_program {
-            self.out.unit.entry = Some(SelfEntry::Program);
+            self.out.ir.entry = Some(SelfEntry::Program);
         }
         // With no body, it is the declaration that an assembly function must have.
         let is_implicit =
             container.is_none() && (matches!(name, "init" | "_") || node.field("body").is_none());
         if is_program || is_implicit || kind == SymbolKind::Test {
             self.out.mark(id, SymbolTraits::WITH_OWNER);
-            self.out.unit.traits |= FileTraits::EFFECTS;
+            self.out.ir.traits |= FileTraits::EFFECTS;
         }
 
         self.out.declaration(id).value = self.signature_and_body(node);
@@ -67,13 +67,13 @@ impl<'a> Lowering<'a> {
         let declared = self.text(receiver.operands().first()?.field("type")?);
         let mut names = crate::text::identifiers(declared);
         let name = names.next()?;
-        names.for_each(|parameter| self.locals.bind(parameter, TermId::UNKNOWN));
+        names.for_each(|parameter| self.locals.bind(parameter, ExprId::UNKNOWN));
         if let Some(&known) = self.extensions.get(name) {
             return Some(known);
         }
         let id = self.out.declare(name, SymbolKind::Extension, None, Visibility::Internal, None);
-        let term = self.out.term(Term::Scoped(name.into()));
-        self.out.declaration(id).supertypes.push(Supertype { term, relation: Relation::Augments });
+        let expr = self.out.expr(Expr::Scoped(name.into()));
+        self.out.declaration(id).supertypes.push(Supertype { expr, relation: Relation::Augments });
         self.extensions.insert(name, id);
         Some(id)
     }
@@ -97,7 +97,7 @@ impl<'a> Lowering<'a> {
                 continue;
             }
             let range = if specs.len() == 1 { node.span() } else { part.span() };
-            let (mark, first) = (self.locals.mark(), self.out.unit.declarations.len());
+            let (mark, first) = (self.locals.mark(), self.out.ir.declarations.len());
             match part.kind() {
                 "type_spec" | "type_alias" => self.named_type(part, range),
                 _ => self.values(part, range, is_listed || last_counted.is_some_and(|last| position < last)),
@@ -121,12 +121,12 @@ impl<'a> Lowering<'a> {
         // `var _ Writer = (*File)(nil)` is there to be compiled, and several names go only together.
         if names.len() > 1 || declared.is_empty() {
             declared.iter().for_each(|&id| self.out.mark(id, SymbolTraits::WITH_OWNER));
-            self.out.unit.traits |= FileTraits::EFFECTS;
+            self.out.ir.traits |= FileTraits::EFFECTS;
         }
-        let calls_before = self.out.unit.references.len();
-        let value = self.initial_values(spec).first().copied().unwrap_or(TermId::UNKNOWN);
-        if self.out.unit.references[calls_before..].iter().any(|it| it.usage == Usage::Run) {
-            self.out.unit.traits |= FileTraits::INITIALISES;
+        let calls_before = self.out.ir.references.len();
+        let value = self.initial_values(spec).first().copied().unwrap_or(ExprId::UNKNOWN);
+        if self.out.ir.references[calls_before..].iter().any(|it| it.usage == Usage::Run) {
+            self.out.ir.traits |= FileTraits::INITIALISES;
         }
         if let ([id], [_]) = (&declared[..], &names[..]) {
             self.out.refer(value, Usage::Signature, spec.at());
@@ -157,7 +157,7 @@ impl<'a> Lowering<'a> {
             SymbolKind::Interface => body.operands().into_iter().for_each(|it| self.requirement(id, it)),
             _ => {
                 let value = self.declared_type(body);
-                self.out.declaration(id).value = self.out.term(Term::Perhaps(value));
+                self.out.declaration(id).value = self.out.expr(Expr::Perhaps(value));
             }
         }
     }
@@ -202,8 +202,8 @@ impl<'a> Lowering<'a> {
 
     fn embed(&mut self, owner: DeclarationId, embedded: Node) {
         let value = self.declared_type(embedded);
-        if let Term::Instance(term) = self.out.unit.term(value) {
-            self.out.declaration(owner).supertypes.push(Supertype { term, relation: Relation::Extends });
+        if let Expr::Instance(expr) = self.out.ir.expr(value) {
+            self.out.declaration(owner).supertypes.push(Supertype { expr, relation: Relation::Extends });
         }
     }
 }

@@ -3,8 +3,8 @@
 use arrears_model::{FileTraits, SymbolKind, SymbolTraits};
 
 use super::Lowering;
+use crate::ir::{DeclarationId, Decorator, Expr, ExprId, Form, SelfEntry};
 use crate::text::{self, command};
-use crate::unit::{DeclarationId, Decorator, Form, SelfEntry, Term, TermId};
 
 /// Directives that say nothing of who uses a declaration.
 const INERT: &[&str] = &["go", "nolint", "lint", "revive", "gosec", "arrears", "todo", "http", "https"];
@@ -17,7 +17,7 @@ const PLATFORMS: &[&str] =
 impl Lowering<'_> {
     /// Applies the waiting comments to the declarations from `first` on, which follow them.
     pub(super) fn obey_comments(&mut self, first: usize) {
-        let following = (first..self.out.unit.declarations.len()).map(|index| DeclarationId(index as u32));
+        let following = (first..self.out.ir.declarations.len()).map(|index| DeclarationId(index as u32));
         let subject =
             following.into_iter().find(|&id| self.out.declaration(id).kind != SymbolKind::Extension);
         for comment in std::mem::take(&mut self.comments) {
@@ -35,12 +35,12 @@ impl Lowering<'_> {
                     text::words(rest)
                         .for_each(|path| self.out.mention(&format!("./{path}"), Form::String, offset));
                     // The compiler wants `embed` imported for as long as the directive is there.
-                    self.out.unit.traits |= FileTraits::INITIALISES;
+                    self.out.ir.traits |= FileTraits::INITIALISES;
                 }
                 "go:linkname" => self.link_name(rest, offset),
                 "export" | "go:export" | "go:wasmexport" if !line.starts_with(' ') => {
                     subject.into_iter().for_each(|id| self.out.mark(id, SymbolTraits::WITH_OWNER));
-                    self.out.unit.traits |= FileTraits::EFFECTS;
+                    self.out.ir.traits |= FileTraits::EFFECTS;
                 }
                 "Deprecated:" => {
                     subject.into_iter().for_each(|id| self.out.mark(id, SymbolTraits::DEPRECATED))
@@ -51,8 +51,8 @@ impl Lowering<'_> {
                 _ if is_marker(line, word)
                     && let Some(id) = subject =>
                 {
-                    let term = self.out.term(Term::Global(word.into()));
-                    self.out.declaration(id).decorators.push(Decorator::new(term));
+                    let expr = self.out.expr(Expr::Global(word.into()));
+                    self.out.declaration(id).decorators.push(Decorator::new(expr));
                 }
                 _ => {}
             }
@@ -62,17 +62,17 @@ impl Lowering<'_> {
     /// The generator is given types and files by name, and runs whether or not the package is imported.
     fn generate(&mut self, line: &str, offset: u32) {
         command::scan(line, &mut |word, form| self.out.mention(word, form, offset));
-        text::identifiers(line).for_each(|name| _ = self.out.read(Term::Scoped(name.into()), offset));
-        self.out.unit.entry.get_or_insert(SelfEntry::Toolchain);
+        text::identifiers(line).for_each(|name| _ = self.out.read(Expr::Scoped(name.into()), offset));
+        self.out.ir.entry.get_or_insert(SelfEntry::Toolchain);
     }
 
     /// `//go:linkname local path.remote` joins two names, whatever their visibility.
     fn link_name(&mut self, names: &str, offset: u32) {
         for name in names.split_whitespace().filter_map(|name| name.rsplit('.').next()) {
-            self.out.read(Term::Anywhere(name.into()), offset);
-            self.out.member(TermId::UNKNOWN, name, offset);
+            self.out.read(Expr::Anywhere(name.into()), offset);
+            self.out.member(ExprId::UNKNOWN, name, offset);
         }
-        self.out.unit.traits |= FileTraits::EFFECTS;
+        self.out.ir.traits |= FileTraits::EFFECTS;
     }
 
     /// The comment above `import "C"` is C, and is compiled with the package.

@@ -2,26 +2,26 @@
 
 mod declarations;
 mod directives;
+mod edit_syntax;
 mod expressions;
 mod outline;
 mod resolve;
-mod sketch;
 
 use arrears_model::{FileTraits, Name, SymbolKind, paths};
 use rustc_hash::FxHashMap;
 use tree_sitter::{Node, Tree};
 
+pub use edit_syntax::edit_syntax;
 pub use outline::exports;
 pub use resolve::Resolver;
-pub use sketch::sketch;
 
 use crate::grammar::{self, Syntax};
-use crate::unit::{
-    Builder, Declaration, DeclarationId, Decorator, Depth, Locals, Problem, SelfEntry, Takes, Term, TermId,
-    Unit,
+use crate::ir::{
+    Builder, Declaration, DeclarationId, Decorator, Depth, Expr, ExprId, FileIr, Locals, Problem, SelfEntry,
+    Takes,
 };
 
-pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
+pub fn extract(path: &str, text: &str, depth: Depth) -> Result<FileIr, Problem> {
     let tree = parse(text)?;
     let mut lowering = Lowering {
         out: grammar::builder(text, &tree, depth),
@@ -70,7 +70,7 @@ struct Lowering<'a> {
     /// By receiver type, what holds this file's methods.
     extensions: FxHashMap<&'a str, DeclarationId>,
     /// The result types of the innermost function.
-    results: Vec<TermId>,
+    results: Vec<ExprId>,
     /// The comments since the last declaration.
     comments: Vec<&'a str>,
 }
@@ -81,7 +81,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn top_level(&mut self, node: Node) {
-        let first = self.out.unit.declarations.len();
+        let first = self.out.ir.declarations.len();
         match node.kind() {
             "comment" => {
                 self.out.add_comment(node.span());
@@ -115,35 +115,35 @@ impl<'a> Lowering<'a> {
             // Only the package itself can say what it is called.
             None => {
                 let package = self.out.import(path, Takes::Module, spec.at());
-                self.out.unit.unnamed_imports.push(package);
+                self.out.ir.unnamed_imports.push(package);
             }
         }
     }
 
-    fn finish(mut self, path: &str) -> Unit {
-        self.obey_comments(self.out.unit.declarations.len());
+    fn finish(mut self, path: &str) -> FileIr {
+        self.obey_comments(self.out.ir.declarations.len());
         if let Some(tag) =
-            self.own_tag.filter(|_| !self.is_test && self.out.unit.entry != Some(SelfEntry::Program))
+            self.own_tag.filter(|_| !self.is_test && self.out.ir.entry != Some(SelfEntry::Program))
         {
-            let tool = Decorator::new(self.out.term(Term::Global(tag.trim().into())));
+            let tool = Decorator::new(self.out.expr(Expr::Global(tag.trim().into())));
             let is_callable = |it: &&mut Declaration| {
                 (it.kind == SymbolKind::Function && self.package != "main")
                     || (is_exported(&it.name) && it.kind != SymbolKind::Extension)
             };
-            self.out.unit.declarations.iter_mut().filter(is_callable).for_each(|it| it.decorators.push(tool));
+            self.out.ir.declarations.iter_mut().filter(is_callable).for_each(|it| it.decorators.push(tool));
         }
-        let mut unit = self.out.finish();
-        unit.namespace = Some(namespace(paths::parent(path), self.package));
-        let has_effects = unit.traits.contains(FileTraits::EFFECTS);
-        if unit.declarations.is_empty() && !has_effects {
-            unit.traits |= FileTraits::MARKER;
+        let mut ir = self.out.finish();
+        ir.namespace = Some(namespace(paths::parent(path), self.package));
+        let has_effects = ir.traits.contains(FileTraits::EFFECTS);
+        if ir.declarations.is_empty() && !has_effects {
+            ir.traits |= FileTraits::MARKER;
         }
         // With nothing but blank imports, it records the tools that the module needs.
-        let lists_tools = has_effects && unit.declarations.is_empty();
-        if unit.entry.is_none() && (lists_tools || (self.is_test && has_effects)) {
-            unit.entry = Some(SelfEntry::Toolchain);
+        let lists_tools = has_effects && ir.declarations.is_empty();
+        if ir.entry.is_none() && (lists_tools || (self.is_test && has_effects)) {
+            ir.entry = Some(SelfEntry::Toolchain);
         }
-        unit
+        ir
     }
 }
 

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 
 use super::Lowering;
 use crate::grammar::{Parts, Syntax};
-use crate::unit::{Actual, DeclarationId, Formal, Function, Term, TermId, Unit};
+use crate::ir::{Actual, DeclarationId, Expr, ExprId, FileIr, Formal, Function};
 
 /// What an exported name may not turn into.
 const RESERVED: &[&str] = &[
@@ -53,17 +53,16 @@ impl Lowering<'_> {
         );
     }
 
-    pub(super) fn outline_call(&mut self, result: TermId, call: Node, function: Node, arguments: &[Node]) {
-        if let (Term::Call(mut callee), true) = (self.out.unit.term(result), self.out.notes_uses()) {
+    pub(super) fn outline_call(&mut self, result: ExprId, call: Node, function: Node, arguments: &[Node]) {
+        if let (Expr::Call(mut callee), true) = (self.out.ir.expr(result), self.out.notes_uses()) {
             // The grammar cannot tell one type argument from an index.
-            if let (Term::Perhaps(generic), Some(index)) =
-                (self.out.unit.term(callee), function.field("index"))
+            if let (Expr::Perhaps(generic), Some(index)) = (self.out.ir.expr(callee), function.field("index"))
             {
                 self.out.note_type_arguments(generic, function.span(), std::iter::once(index.span()));
                 callee = generic;
             }
             self.outline_types(callee, function, call);
-            let result = self.out.term(Term::Call(callee));
+            let result = self.out.expr(Expr::Call(callee));
             let actual = |(position, it): (usize, &Node)| {
                 Actual::at(position, it.span()).spread_if(it.kind() == "variadic_argument")
             };
@@ -77,12 +76,12 @@ impl Lowering<'_> {
     }
 
     /// The grammar takes `Parse[Order](text)` for a conversion.
-    pub(super) fn outline_conversion(&mut self, made: TermId, node: Node) {
-        if let (Term::Instance(callee), true) = (self.out.unit.term(made), self.out.notes_uses())
+    pub(super) fn outline_conversion(&mut self, made: ExprId, node: Node) {
+        if let (Expr::Instance(callee), true) = (self.out.ir.expr(made), self.out.notes_uses())
             && let Some((generic, operand)) = node.field("type").zip(node.field("operand"))
             && (node.kind(), generic.kind()) == ("type_conversion_expression", "generic_type")
         {
-            let result = self.out.term(Term::Call(callee));
+            let result = self.out.expr(Expr::Call(callee));
             self.out.note_call(
                 result,
                 generic.span(),
@@ -93,18 +92,18 @@ impl Lowering<'_> {
     }
 
     /// A literal with no keys sets every field.
-    pub(super) fn outline_literal(&mut self, made: TermId, literal: Node, body: Node) {
-        if let (Term::Instance(named), true) = (self.out.unit.term(made), self.out.notes_uses())
+    pub(super) fn outline_literal(&mut self, made: ExprId, literal: Node, body: Node) {
+        if let (Expr::Instance(named), true) = (self.out.ir.expr(made), self.out.notes_uses())
             && body.operands().first().is_some_and(|it| it.kind() != "keyed_element")
         {
             let (result, all) =
-                (self.out.term(Term::Call(named)), Actual::at(0, body.span()).spread_if(true));
+                (self.out.expr(Expr::Call(named)), Actual::at(0, body.span()).spread_if(true));
             self.out.note_call(result, literal.at()..body.at(), literal.span(), std::iter::once(all));
         }
     }
 
     /// `node` has the type arguments, and `name` is what they are given to.
-    pub(super) fn outline_types(&mut self, generic: TermId, name: Node, node: Node) {
+    pub(super) fn outline_types(&mut self, generic: ExprId, name: Node, node: Node) {
         let arguments = node.field("type_arguments").into_iter().flat_map(|list| list.operands());
         self.out.note_type_arguments(generic, name.span(), arguments.map(|it| it.span()));
     }
@@ -115,10 +114,10 @@ fn statements(block: Node) -> Parts {
 }
 
 /// The name of a type is also that of the field which embeds it, and constants are named as a group.
-pub fn exports(unit: &Unit) -> Vec<DeclarationId> {
+pub fn exports(ir: &FileIr) -> Vec<DeclarationId> {
     let is_free = |&(id, name): &(DeclarationId, Name)| {
-        matches!(unit.declaration(id).kind, SymbolKind::Function | SymbolKind::Variable)
+        matches!(ir.declaration(id).kind, SymbolKind::Function | SymbolKind::Variable)
             && !RESERVED.contains(&name.to_lowercase().as_str())
     };
-    unit.declared_exports().filter(is_free).map(|(id, _)| id).collect()
+    ir.declared_exports().filter(is_free).map(|(id, _)| id).collect()
 }

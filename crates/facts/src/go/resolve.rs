@@ -36,7 +36,7 @@ impl<'a> Resolver<'a> {
                 continue;
             }
             let packages = resolver.importable.entry(paths::parent(path)).or_default();
-            let Some(package) = source.unit.namespace else { continue };
+            let Some(package) = source.ir.namespace else { continue };
             resolver.files.entry(package).or_default().push(file);
             if name_of(package) != "main" && !packages.contains(&package) {
                 packages.push(package);
@@ -47,12 +47,12 @@ impl<'a> Resolver<'a> {
 
     /// Whether the file belongs to a package that nothing can import.
     pub fn is_in_main(&self, file: FileId) -> bool {
-        self.sources[file.index()].unit.namespace.is_some_and(|package| name_of(package) == "main")
+        self.sources[file.index()].ir.namespace.is_some_and(|package| name_of(package) == "main")
     }
 
     /// Whether merely building the file into a program does something.
     pub fn acts(&self, file: FileId) -> bool {
-        self.sources[file.index()].unit.traits.intersects(FileTraits::EFFECTS | FileTraits::INITIALISES)
+        self.sources[file.index()].ir.traits.intersects(FileTraits::EFFECTS | FileTraits::INITIALISES)
     }
 
     fn folders(&self, from: FileId, path: &str) -> Vec<String> {
@@ -96,7 +96,7 @@ impl Resolve for Resolver<'_> {
     }
 
     fn needs_declaration(&self, file: FileId, name: &str) -> bool {
-        let has_dot_import = self.sources[file.index()].unit.imports.iter().any(|it| it.private);
+        let has_dot_import = self.sources[file.index()].ir.imports.iter().any(|it| it.private);
         !has_dot_import && !super::is_predeclared(name)
     }
 
@@ -109,7 +109,7 @@ impl Resolve for Resolver<'_> {
     }
 
     fn surroundings(&self, file: FileId) -> Modules {
-        self.sources[file.index()].unit.namespace.map(Module::Package).into_iter().collect()
+        self.sources[file.index()].ir.namespace.map(Module::Package).into_iter().collect()
     }
 
     /// A name may be declared once for each platform.
@@ -123,7 +123,7 @@ impl Resolve for Resolver<'_> {
 
     /// Building any file of a package initialises all of it.
     fn companions(&self, file: FileId) -> SmallVec<[FileId; 2]> {
-        let package = self.sources[file.index()].unit.namespace;
+        let package = self.sources[file.index()].ir.namespace;
         package.iter().flat_map(|&it| self.files_of(it)).copied().filter(|&it| self.acts(it)).collect()
     }
 }

@@ -8,7 +8,7 @@ use arrears_model::Touch;
 use rayon::prelude::*;
 
 use super::Past;
-use crate::unit::{Declaration, Depth};
+use crate::ir::{Declaration, Depth};
 use crate::{Cache, GitError, classify, decode, on_deep_stacks, read};
 
 /// A file, as a commit left it.

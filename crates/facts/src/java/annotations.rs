@@ -5,7 +5,7 @@ use tree_sitter::Node;
 
 use super::Lowering;
 use crate::grammar::Syntax;
-use crate::unit::{DeclarationId, Decorator, Sort, Term, TermId};
+use crate::ir::{DeclarationId, Decorator, Expr, ExprId, Sort};
 
 #[derive(Clone, Copy)]
 pub struct Modifiers<'t> {
@@ -63,15 +63,15 @@ impl<'a> Lowering<'a> {
                     self.annotation(annotation);
                 }
                 _ => {
-                    let term = self.annotation(annotation);
-                    self.out.declaration(id).decorators.push(Decorator::new(term));
+                    let expr = self.annotation(annotation);
+                    self.out.declaration(id).decorators.push(Decorator::new(expr));
                 }
             }
         }
     }
 
-    pub(super) fn annotation(&mut self, node: Node) -> TermId {
-        let named = node.field("name").map_or(TermId::UNKNOWN, |name| self.lower(name));
+    pub(super) fn annotation(&mut self, node: Node) -> ExprId {
+        let named = node.field("name").map_or(ExprId::UNKNOWN, |name| self.lower(name));
         for argument in node.field("arguments").iter().flat_map(Syntax::operands) {
             let value = argument.field("value").filter(|_| argument.kind() == "element_value_pair");
             self.annotation_value(value.unwrap_or(argument), named);
@@ -79,7 +79,7 @@ impl<'a> Lowering<'a> {
         named
     }
 
-    fn annotation_value(&mut self, value: Node, annotation: TermId) {
+    fn annotation_value(&mut self, value: Node, annotation: ExprId) {
         match (value.kind(), self.class) {
             ("element_value_array_initializer", _) => {
                 return value.operands().into_iter().for_each(|item| self.annotation_value(item, annotation));
@@ -88,7 +88,7 @@ impl<'a> Lowering<'a> {
             ("string_literal", Some(class)) => {
                 let name = self.text(value).trim_matches('"');
                 if crate::text::is_identifier(name) {
-                    self.out.read(Term::Within(class, name.into(), Sort::Named), value.at());
+                    self.out.read(Expr::Within(class, name.into(), Sort::Named), value.at());
                 }
                 // An expression language, as in `@PreAuthorize("@rules.allows(#id)")`.
                 if name.contains(['(', '{']) {

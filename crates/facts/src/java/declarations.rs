@@ -6,7 +6,7 @@ use tree_sitter::Node;
 use super::Lowering;
 use super::annotations::Modifiers;
 use crate::grammar::Syntax;
-use crate::unit::{DeclarationId, Exposure, Relation, Supertype, Term, TermId, Usage};
+use crate::ir::{DeclarationId, Exposure, Expr, ExprId, Relation, Supertype, Usage};
 
 /// Members that the platform finds by name, even when they are private.
 const HOOKS: &[&str] = &[
@@ -75,10 +75,10 @@ impl Lowering<'_> {
         let id = self.declare(name, kind, node, modifiers);
         if self.class.is_none() {
             let is_public = modifiers.visibility == Visibility::Public;
-            let term = self.out.term(Term::Declaration(id));
+            let expr = self.out.expr(Expr::Declaration(id));
             self.out.export(
                 self.text(name),
-                term,
+                expr,
                 if is_public { Exposure::Declared } else { Exposure::Open },
             );
         }
@@ -96,8 +96,8 @@ impl Lowering<'_> {
         if let Some(stem) =
             by_locale.or(as_builder).or(SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix)))
         {
-            let term = self.out.term(Term::Scoped(stem.into()));
-            self.out.declaration(id).supertypes.push(Supertype { term, relation: Relation::NamedAfter });
+            let expr = self.out.expr(Expr::Scoped(stem.into()));
+            self.out.declaration(id).supertypes.push(Supertype { expr, relation: Relation::NamedAfter });
         }
         let outer = self.class.replace(id);
         node.field("permits").into_iter().for_each(|list| _ = self.lower(list));
@@ -105,7 +105,7 @@ impl Lowering<'_> {
             self.component(component);
             self.out.owner = Some(id);
         }
-        let first = self.out.unit.declarations.len();
+        let first = self.out.ir.declarations.len();
         let members = node.field("body").map(|body| body.parts()).unwrap_or_default();
         members.iter().for_each(|&member| self.member(member));
         self.out.declaration(id).traits.set(SymbolTraits::ABSTRACT, modifiers.is_abstract);
@@ -114,7 +114,7 @@ impl Lowering<'_> {
             SymbolKind::Enum => self.out.declare_ordinal(id, "ordinal", first),
             // A management console calls these.
             SymbolKind::Interface if name.ends_with("MBean") || name.ends_with("MXBean") => {
-                self.out.unit.declarations[first..]
+                self.out.ir.declarations[first..]
                     .iter_mut()
                     .for_each(|it| it.traits |= SymbolTraits::WITH_OWNER);
             }
@@ -132,9 +132,9 @@ impl Lowering<'_> {
             }
             // A base such as `Repository<Order>` may read the types that it is given.
             let value = self.declared_type(part, Usage::Signature);
-            let term =
-                if let Term::Instance(named) = self.out.unit.term(value) { named } else { TermId::UNKNOWN };
-            self.out.declaration(id).supertypes.push(Supertype { term, relation });
+            let expr =
+                if let Expr::Instance(named) = self.out.ir.expr(value) { named } else { ExprId::UNKNOWN };
+            self.out.declaration(id).supertypes.push(Supertype { expr, relation });
         }
     }
 
@@ -147,7 +147,7 @@ impl Lowering<'_> {
             names.filter(|name| !matches!(*name, "equals" | "hashCode" | "toString")).collect();
         names.dedup();
         if let [name] = names[..] {
-            let sole = self.out.unit.declarations[first..].iter_mut().filter(|it| it.name == name);
+            let sole = self.out.ir.declarations[first..].iter_mut().filter(|it| it.name == name);
             sole.for_each(|method| method.traits |= SymbolTraits::WITH_OWNER);
         }
     }
@@ -167,8 +167,8 @@ impl Lowering<'_> {
     fn enum_constant(&mut self, node: Node, modifiers: Modifiers) {
         let (Some(name), Some(class)) = (node.field("name"), self.class) else { return };
         let id = self.declare(name, SymbolKind::EnumMember, node, Modifiers::constant(modifiers));
-        let enumeration = self.out.term(Term::Declaration(class));
-        self.out.declaration(id).value = self.out.term(Term::This(class));
+        let enumeration = self.out.expr(Expr::Declaration(class));
+        self.out.declaration(id).value = self.out.expr(Expr::This(class));
         self.arguments(node, enumeration);
         node.field("body").into_iter().for_each(|body| self.local_class(body));
     }

@@ -1,34 +1,34 @@
-//! Statements, expressions and types, lowered to terms.
+//! Statements, expressions and types, lowered to expressions.
 
 use tree_sitter::Node;
 
 use super::Lowering;
 use crate::grammar::Syntax;
+use crate::ir::{Affixes, Computed, Expr, ExprId, Sort, Usage};
 use crate::text;
-use crate::unit::{Affixes, Computed, Sort, Term, TermId, Usage};
 
 impl Lowering<'_> {
-    pub(super) fn lower(&mut self, node: Node) -> TermId {
+    pub(super) fn lower(&mut self, node: Node) -> ExprId {
         match node.kind() {
             "type_identifier" if self.locals.get(self.text(node)).is_none() => {
                 self.unqualified(self.text(node), Sort::Type, node.at())
             }
             "identifier" | "type_identifier" => self.name(self.text(node), node.at()),
-            "this" | "super" if self.in_local_class => TermId::UNKNOWN,
-            "this" => self.class.map_or(TermId::UNKNOWN, |class| self.out.term(Term::This(class))),
-            "super" => self.class.map_or(TermId::UNKNOWN, |class| self.out.term(Term::Super(class))),
+            "this" | "super" if self.in_local_class => ExprId::UNKNOWN,
+            "this" => self.class.map_or(ExprId::UNKNOWN, |class| self.out.expr(Expr::This(class))),
+            "super" => self.class.map_or(ExprId::UNKNOWN, |class| self.out.expr(Expr::Super(class))),
             "field_access" | "scoped_identifier" | "scoped_type_identifier" => self.selection(node),
             "method_invocation" => self.invocation(node),
             "object_creation_expression" => self.creation(node),
             "method_reference" => {
                 self.out.note_lambda(node.at());
                 let parts = node.operands();
-                let object = parts.first().map_or(TermId::UNKNOWN, |&object| self.lower(object));
+                let object = parts.first().map_or(ExprId::UNKNOWN, |&object| self.lower(object));
                 match parts.get(1..).and_then(<[_]>::last).filter(|name| name.kind() == "identifier") {
                     Some(&name) => _ = self.out.member(object, self.text(name), name.at()),
                     None => _ = self.out.call(object, node.at()),
                 }
-                TermId::UNKNOWN
+                ExprId::UNKNOWN
             }
             "class_literal" => {
                 let class = self.first_of(node);
@@ -41,7 +41,7 @@ impl Lowering<'_> {
                     [declared] => self.declared_type(declared, Usage::Read),
                     ref several => {
                         several.iter().for_each(|&declared| _ = self.lower(declared));
-                        TermId::UNKNOWN
+                        ExprId::UNKNOWN
                     }
                 }
             }
@@ -53,12 +53,12 @@ impl Lowering<'_> {
             }
             "array_access" | "array_type" | "array_creation_expression" => {
                 let whole = self.first_of(node);
-                self.out.term(Term::Perhaps(whole))
+                self.out.expr(Expr::Perhaps(whole))
             }
             "annotation" | "marker_annotation" => self.annotation(node),
             _ => {
                 self.statement(node);
-                TermId::UNKNOWN
+                ExprId::UNKNOWN
             }
         }
     }
@@ -93,7 +93,7 @@ impl Lowering<'_> {
                 self.annotations_of(node);
                 let value = self.variable(node, node, Usage::Read);
                 let is_inferred = node.field("type").is_some_and(|it| self.text(it) == "var");
-                self.bind(node, if is_inferred { TermId::UNKNOWN } else { value });
+                self.bind(node, if is_inferred { ExprId::UNKNOWN } else { value });
                 node.field("body").into_iter().for_each(|body| _ = self.lower(body));
                 self.locals.unwind(mark);
             }
@@ -119,21 +119,21 @@ impl Lowering<'_> {
             "switch_label" => {
                 for label in node.operands() {
                     if label.kind() == "identifier" {
-                        self.out.member(TermId::UNKNOWN, self.text(label), label.at());
+                        self.out.member(ExprId::UNKNOWN, self.text(label), label.at());
                     }
                     self.lower(label);
                 }
             }
             "explicit_constructor_invocation" => {
                 let class = self.class.filter(|_| !self.in_local_class).map(|it| self.out.declaration(it));
-                let base = class.and_then(|it| it.supertypes.first()).map_or(TermId::UNKNOWN, |it| it.term);
+                let base = class.and_then(|it| it.supertypes.first()).map_or(ExprId::UNKNOWN, |it| it.expr);
                 let before = ["object", "type_arguments"].into_iter().filter_map(|it| node.field(it));
                 before.for_each(|part| _ = self.lower(part));
                 self.arguments(node, base);
             }
             "method_declaration" | "constructor_declaration" => self.local_method(node),
             "class_declaration" | "record_declaration" | "enum_declaration" | "interface_declaration" => {
-                self.bind(node, TermId::UNKNOWN);
+                self.bind(node, ExprId::UNKNOWN);
                 self.outline_local_class(node);
                 let parts = node.operands().into_iter().filter(|part| part.kind() != "identifier");
                 let (mark, body) = (self.locals.mark(), node.field("body"));
@@ -161,56 +161,56 @@ impl Lowering<'_> {
     /// Makes a name mean what it did before, or anything else.
     fn shadow(&mut self, name: Node) {
         let hidden = self.name(self.text(name), name.at());
-        let either = self.out.term(Term::Perhaps(hidden));
+        let either = self.out.expr(Expr::Perhaps(hidden));
         self.locals.bind(self.text(name), either);
     }
 
     /// Lowers all the parts of a node, and returns the first.
-    fn first_of(&mut self, node: Node) -> TermId {
-        let mut terms = node.operands().into_iter().map(|part| self.lower(part));
-        let first = terms.next().unwrap_or(TermId::UNKNOWN);
-        terms.for_each(drop);
+    fn first_of(&mut self, node: Node) -> ExprId {
+        let mut exprs = node.operands().into_iter().map(|part| self.lower(part));
+        let first = exprs.next().unwrap_or(ExprId::UNKNOWN);
+        exprs.for_each(drop);
         first
     }
 
-    pub(super) fn name(&mut self, name: &str, offset: u32) -> TermId {
+    pub(super) fn name(&mut self, name: &str, offset: u32) -> ExprId {
         match self.locals.get(name) {
             // A local class may have a field that hides the variable.
-            Some(local) if self.in_local_class => self.out.term(Term::Perhaps(local)),
+            Some(local) if self.in_local_class => self.out.expr(Expr::Perhaps(local)),
             // A type parameter hides no field.
-            Some(TermId::UNKNOWN) if super::is_class_name(name) => {
-                self.out.member(TermId::UNKNOWN, name, offset);
-                TermId::UNKNOWN
+            Some(ExprId::UNKNOWN) if super::is_class_name(name) => {
+                self.out.member(ExprId::UNKNOWN, name, offset);
+                ExprId::UNKNOWN
             }
             Some(local) => local,
             None => self.unqualified(name, Sort::Value, offset),
         }
     }
 
-    fn unqualified(&mut self, name: &str, sort: Sort, offset: u32) -> TermId {
-        let term =
-            self.class.map_or(Term::Scoped(name.into()), |class| Term::Within(class, name.into(), sort));
-        let term = self.out.read(term, offset);
+    fn unqualified(&mut self, name: &str, sort: Sort, offset: u32) -> ExprId {
+        let expr =
+            self.class.map_or(Expr::Scoped(name.into()), |class| Expr::Within(class, name.into(), sort));
+        let expr = self.out.read(expr, offset);
         // A local class may have, or inherit, a member that hides the one we find.
         if self.in_local_class {
-            self.out.member(TermId::UNKNOWN, name, offset);
+            self.out.member(ExprId::UNKNOWN, name, offset);
             if !super::is_class_name(name) {
-                return self.out.term(Term::Perhaps(term));
+                return self.out.expr(Expr::Perhaps(expr));
             }
         }
-        term
+        expr
     }
 
-    fn selection(&mut self, node: Node) -> TermId {
+    fn selection(&mut self, node: Node) -> ExprId {
         if let Some(names) = self.dotted(node) {
             return self.qualified(&names, node.at());
         }
         let parts = node.operands();
-        let [first, middle @ .., last] = &parts[..] else { return TermId::UNKNOWN };
+        let [first, middle @ .., last] = &parts[..] else { return ExprId::UNKNOWN };
         let object = self.lower(*first);
         middle.iter().for_each(|&part| _ = self.lower(part));
         match last.kind() {
-            "this" => self.out.term(Term::Instance(object)),
+            "this" => self.out.expr(Expr::Instance(object)),
             _ if first.kind() == "this" && !self.in_local_class => {
                 self.unqualified(self.text(*last), Sort::Value, last.at())
             }
@@ -218,8 +218,8 @@ impl Lowering<'_> {
         }
     }
 
-    fn invocation(&mut self, node: Node) -> TermId {
-        let Some(name_node) = node.field("name") else { return TermId::UNKNOWN };
+    fn invocation(&mut self, node: Node) -> ExprId {
+        let Some(name_node) = node.field("name") else { return ExprId::UNKNOWN };
         let (name, offset) = (self.text(name_node), name_node.at());
         let object = node.field("object").map(|object| self.lower(object));
         node.field("type_arguments").into_iter().for_each(|types| _ = self.lower(types));
@@ -231,9 +231,9 @@ impl Lowering<'_> {
         let first = node.field("arguments").and_then(|list| list.operands().first().copied());
         let computed = first.filter(|it| it.kind() != "string_literal").map(|it| self.affixes(it));
         let receiver =
-            object.or(self.class.map(|it| self.out.term(Term::This(it)))).unwrap_or(TermId::UNKNOWN);
+            object.or(self.class.map(|it| self.out.expr(Expr::This(it)))).unwrap_or(ExprId::UNKNOWN);
         match (name, computed) {
-            ("getClass", _) => return self.out.term(Term::Perhaps(receiver)),
+            ("getClass", _) => return self.out.expr(Expr::Perhaps(receiver)),
             ("forName" | "loadClass", Some(ends))
                 if node.field("object").is_none_or(|it| self.text(it) != "Charset") =>
             {
@@ -273,22 +273,22 @@ impl Lowering<'_> {
     }
 
     /// Reaches every constant of the enum that a value is, belongs to, or holds a constant of.
-    fn list_constants(&mut self, value: TermId, offset: u32) {
+    fn list_constants(&mut self, value: ExprId, offset: u32) {
         self.out.refer(value, Usage::Stored, offset);
-        match self.out.unit.term(value) {
-            Term::Member(inner, _) | Term::Instance(inner) | Term::Perhaps(inner) => {
+        match self.out.ir.expr(value) {
+            Expr::Member(inner, _) | Expr::Instance(inner) | Expr::Perhaps(inner) => {
                 self.list_constants(inner, offset)
             }
-            Term::Holding(left, right) if left == right => self.list_constants(left, offset),
-            Term::Holding(left, right) => {
+            Expr::Holding(left, right) if left == right => self.list_constants(left, offset),
+            Expr::Holding(left, right) => {
                 [left, right].into_iter().for_each(|it| self.list_constants(it, offset))
             }
             _ => {}
         }
     }
 
-    fn creation(&mut self, node: Node) -> TermId {
-        let Some(declared) = node.field("type") else { return TermId::UNKNOWN };
+    fn creation(&mut self, node: Node) -> ExprId {
+        let Some(declared) = node.field("type") else { return ExprId::UNKNOWN };
         let mut class = self.lower(declared);
         let mut is_anonymous = false;
         for part in node.operands().into_iter().filter(|&it| it != declared && it.kind() != "argument_list") {
@@ -307,17 +307,17 @@ impl Lowering<'_> {
         }
         self.arguments(node, class);
         let made = self.out.call(class, node.at());
-        if is_anonymous { self.out.term(Term::Perhaps(made)) } else { self.outline_call(made, node) }
+        if is_anonymous { self.out.expr(Expr::Perhaps(made)) } else { self.outline_call(made, node) }
     }
 
-    pub(super) fn arguments(&mut self, node: Node, callee: TermId) -> Vec<TermId> {
+    pub(super) fn arguments(&mut self, node: Node, callee: ExprId) -> Vec<ExprId> {
         node.field("arguments").iter().flat_map(Syntax::operands).map(|it| self.pass(it, callee)).collect()
     }
 
-    pub(super) fn pass(&mut self, value: Node, callee: TermId) -> TermId {
-        let term = self.lower(value);
-        self.out.refer(term, Usage::Argument(callee), value.at());
-        term
+    pub(super) fn pass(&mut self, value: Node, callee: ExprId) -> ExprId {
+        let expr = self.lower(value);
+        self.out.refer(expr, Usage::Argument(callee), value.at());
+        expr
     }
 
     /// Walks a chain such as `a + b + c` in a loop, since it can be as long as the file.
@@ -358,11 +358,11 @@ impl Lowering<'_> {
                 self.lower(part);
                 continue;
             }
-            let term = self.qualified(&names, part.at());
+            let expr = self.qualified(&names, part.at());
             let start = |body: &Node| if node.kind() == "if_statement" { node.at() } else { body.at() };
             let taken = node.field("consequence").map(|body| start(&body)..body.span().end);
             self.out.conditional(
-                term,
+                expr,
                 test.starts_with('!'),
                 taken,
                 node.field("alternative").map(|it| it.span()),
@@ -378,7 +378,7 @@ impl Lowering<'_> {
             parameters.flat_map(|it| if it.kind() == "identifier" { [it][..].into() } else { it.operands() })
         {
             match parameter.kind() {
-                "identifier" => self.locals.bind(self.text(parameter), TermId::UNKNOWN),
+                "identifier" => self.locals.bind(self.text(parameter), ExprId::UNKNOWN),
                 _ => self.parameter(parameter, Usage::Read),
             }
         }
@@ -401,17 +401,17 @@ impl Lowering<'_> {
         let mark = self.locals.mark();
         node.field("name")
             .into_iter()
-            .for_each(|it| _ = self.out.member(TermId::UNKNOWN, self.text(it), it.at()));
+            .for_each(|it| _ = self.out.member(ExprId::UNKNOWN, self.text(it), it.at()));
         self.annotations_of(node);
         self.routine(node, Usage::Read);
         self.locals.unwind(mark);
     }
 
     /// Lowers a signature and its body in the current scope, and returns a value of the result type.
-    pub(super) fn routine(&mut self, node: Node, usage: Usage) -> TermId {
+    pub(super) fn routine(&mut self, node: Node, usage: Usage) -> ExprId {
         node.field("type_parameters").into_iter().for_each(|it| self.type_parameters(it));
         let declared = node.field("type");
-        let result = declared.map_or(TermId::UNKNOWN, |declared| self.declared_type(declared, usage));
+        let result = declared.map_or(ExprId::UNKNOWN, |declared| self.declared_type(declared, usage));
         for part in node.operands().into_iter().filter(|&part| Some(part) != declared) {
             match part.kind() {
                 "modifiers" | "type_parameters" => {}
@@ -430,40 +430,40 @@ impl Lowering<'_> {
         self.bind(declarator.unwrap_or(node), value);
     }
 
-    pub(super) fn type_of_parameter(&mut self, node: Node, usage: Usage) -> TermId {
+    pub(super) fn type_of_parameter(&mut self, node: Node, usage: Usage) -> ExprId {
         let is_type =
             |part: &Node| part.kind().ends_with("_type") || part.kind().ends_with("type_identifier");
-        let Some(declared) = node.operands().into_iter().find(is_type) else { return TermId::UNKNOWN };
+        let Some(declared) = node.operands().into_iter().find(is_type) else { return ExprId::UNKNOWN };
         let value = self.declared_type(declared, usage);
         // A parameter that can be anything may be on its way to a library.
         let is_generic = self.locals.get(self.text(declared)).is_some();
         match self.text(declared) {
             name if is_generic || name == "Object" || name.starts_with("Class<") => {
-                self.out.term(Term::Parameter)
+                self.out.expr(Expr::Parameter)
             }
             _ if node.kind() == "formal_parameter" && node.field("dimensions").is_none() => value,
-            _ => self.out.term(Term::Perhaps(value)),
+            _ => self.out.expr(Expr::Perhaps(value)),
         }
     }
 
     /// What a variable holds: a value of its declared type, or else its initial value.
-    pub(super) fn variable(&mut self, declaration: Node, declarator: Node, usage: Usage) -> TermId {
-        let initial = declarator.field("value").map_or(TermId::UNKNOWN, |value| self.lower(value));
+    pub(super) fn variable(&mut self, declaration: Node, declarator: Node, usage: Usage) -> ExprId {
+        let initial = declarator.field("value").map_or(ExprId::UNKNOWN, |value| self.lower(value));
         match declaration.field("type") {
             Some(declared) if self.text(declared) != "var" => {
                 let value = self.declared_type(declared, usage);
                 let is_loose = self.text(declared) == "Object" || self.text(declared).starts_with("Class<");
                 match declarator.field("dimensions") {
                     None if !is_loose => value,
-                    None => self.out.term(Term::Perhaps(initial)),
-                    Some(_) => self.out.term(Term::Perhaps(value)),
+                    None => self.out.expr(Expr::Perhaps(initial)),
+                    Some(_) => self.out.expr(Expr::Perhaps(value)),
                 }
             }
             _ => initial,
         }
     }
 
-    fn bind(&mut self, declarator: Node, value: TermId) {
+    fn bind(&mut self, declarator: Node, value: ExprId) {
         declarator.field("name").into_iter().for_each(|name| self.locals.bind(self.text(name), value));
     }
 
@@ -477,28 +477,28 @@ impl Lowering<'_> {
     pub(super) fn type_parameters(&mut self, list: Node) {
         for parameter in list.operands() {
             let name = parameter.operands().into_iter().find(|part| part.kind() == "type_identifier");
-            name.into_iter().for_each(|name| self.locals.bind(self.text(name), TermId::UNKNOWN));
+            name.into_iter().for_each(|name| self.locals.bind(self.text(name), ExprId::UNKNOWN));
         }
         self.first_of(list);
     }
 
     /// A value of the type. `usage` applies to each class that the type names.
-    pub(super) fn declared_type(&mut self, node: Node, usage: Usage) -> TermId {
+    pub(super) fn declared_type(&mut self, node: Node, usage: Usage) -> ExprId {
         match node.kind() {
             "type_identifier" | "scoped_type_identifier" => {
                 let named = self.lower(node);
                 self.out.refer(named, usage, node.at());
-                self.out.term(Term::Instance(named))
+                self.out.expr(Expr::Instance(named))
             }
             "annotation" | "marker_annotation" => self.annotation(node),
             kind => {
                 let parts: Vec<_> =
                     node.operands().into_iter().map(|it| self.declared_type(it, usage)).collect();
-                let first = parts.first().copied().unwrap_or(TermId::UNKNOWN);
-                if let (Term::Instance(generic), "generic_type") = (self.out.unit.term(first), kind) {
+                let first = parts.first().copied().unwrap_or(ExprId::UNKNOWN);
+                if let (Expr::Instance(generic), "generic_type") = (self.out.ir.expr(first), kind) {
                     self.outline_types(generic, node);
                 }
-                if kind == "generic_type" { first } else { self.out.term(Term::Perhaps(first)) }
+                if kind == "generic_type" { first } else { self.out.expr(Expr::Perhaps(first)) }
             }
         }
     }

@@ -2,25 +2,25 @@
 
 mod annotations;
 mod declarations;
+mod edit_syntax;
 mod expressions;
 mod outline;
 mod resolve;
-mod sketch;
 
 use arrears_model::{FileTraits, Name, paths};
 use tree_sitter::Node;
 
+pub use edit_syntax::edit_syntax;
 pub use outline::exports;
 pub use resolve::Resolver;
-pub use sketch::sketch;
 
 use crate::grammar::{self, Syntax};
-use crate::unit::{
-    Builder, DeclarationId, Depth, Exposure, Form, Locals, Problem, SelfEntry, Takes, Term, TermId, Unit,
+use crate::ir::{
+    Builder, DeclarationId, Depth, Exposure, Expr, ExprId, FileIr, Form, Locals, Problem, SelfEntry, Takes,
     Usage,
 };
 
-pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
+pub fn extract(path: &str, text: &str, depth: Depth) -> Result<FileIr, Problem> {
     let tree = grammar::parse(&tree_sitter_java::LANGUAGE.into(), text)?;
     let mut lowering = Lowering {
         out: grammar::builder(text, &tree, depth),
@@ -29,17 +29,17 @@ pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
         in_local_class: false,
         is_test: crate::classify::is_test(path),
     };
-    lowering.out.unit.namespace = Some(Name::from(""));
+    lowering.out.ir.namespace = Some(Name::from(""));
     tree.root_node().parts().into_iter().for_each(|node| lowering.top_level(node));
-    let mut unit = lowering.out.finish();
+    let mut ir = lowering.out.finish();
     if paths::stem(path).ends_with("-info") {
-        unit.entry = Some(SelfEntry::Toolchain);
-    } else if unit.declarations.is_empty() && !unit.references.is_empty() {
+        ir.entry = Some(SelfEntry::Toolchain);
+    } else if ir.declarations.is_empty() && !ir.references.is_empty() {
         // Methods with no class around them make a program.
-        unit.entry = Some(SelfEntry::Program);
+        ir.entry = Some(SelfEntry::Program);
     }
-    unit.traits.remove(FileTraits::EFFECTS);
-    Ok(unit)
+    ir.traits.remove(FileTraits::EFFECTS);
+    Ok(ir)
 }
 
 struct Lowering<'a> {
@@ -63,7 +63,7 @@ impl<'a> Lowering<'a> {
             "package_declaration" => {
                 for part in node.operands() {
                     match self.dotted(part) {
-                        Some(names) => self.out.unit.namespace = Some(names.join(".").into()),
+                        Some(names) => self.out.ir.namespace = Some(names.join(".").into()),
                         None => _ = self.lower(part),
                     }
                 }
@@ -99,20 +99,20 @@ impl<'a> Lowering<'a> {
         // Where no name has a capital, the class is the last one that the form of the import allows.
         let last_class = names.len().saturating_sub(if is_static && !is_wildcard { 2 } else { 1 });
         let class = names.iter().position(|name| is_class_name(name)).unwrap_or(last_class).min(last_class);
-        let mut term =
+        let mut expr =
             self.out.import(&names[..class].join("."), Takes::Name(names[class].into()), node.at());
         for &name in &names[class + 1..] {
             // The member may be inherited, and then nothing else names this class.
-            self.out.refer(term, Usage::Read, node.at());
-            term = self.out.term(Term::Member(term, name.into()));
-            self.out.refer(term, Usage::Imported, node.at());
+            self.out.refer(expr, Usage::Read, node.at());
+            expr = self.out.expr(Expr::Member(expr, name.into()));
+            self.out.refer(expr, Usage::Imported, node.at());
         }
         match is_wildcard {
             true => {
-                self.out.refer(term, Usage::Read, node.at());
-                self.out.unit.opened_types.push(term);
+                self.out.refer(expr, Usage::Read, node.at());
+                self.out.ir.opened_types.push(expr);
             }
-            false => self.out.export(names[names.len() - 1], term, Exposure::Hidden),
+            false => self.out.export(names[names.len() - 1], expr, Exposure::Hidden),
         }
     }
 
@@ -135,23 +135,23 @@ impl<'a> Lowering<'a> {
     }
 
     /// `Outer.Inner.NAME`, `variable.field`, or a class with its package before it.
-    fn qualified(&mut self, names: &[&str], offset: u32) -> TermId {
+    fn qualified(&mut self, names: &[&str], offset: u32) -> ExprId {
         let class = names.iter().position(|name| is_class_name(name)).unwrap_or(0);
-        let mut term = self.name(names[0], offset);
+        let mut expr = self.name(names[0], offset);
         let may_be_package = class > 0 && self.locals.get(names[0]).is_none();
         for (position, &name) in names.iter().enumerate().skip(1) {
-            term = self.out.member(term, name, offset);
+            expr = self.out.member(expr, name, offset);
             if position == class && may_be_package {
                 let imported =
                     self.out.import_optional(&names[..class].join("."), Takes::Name(name.into()), offset);
                 self.out.refer(imported, Usage::Read, offset);
                 // One word before it is more likely a field, as in `config.DEFAULT`.
                 if class > 1 || name.contains(char::is_lowercase) {
-                    term = imported;
+                    expr = imported;
                 }
             }
         }
-        term
+        expr
     }
 }
 

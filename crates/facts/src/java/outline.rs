@@ -6,7 +6,7 @@ use tree_sitter::Node;
 use super::Lowering;
 use super::annotations::Modifiers;
 use crate::grammar::Syntax;
-use crate::unit::{Actual, DeclarationId, Formal, Function, TermId, Unit};
+use crate::ir::{Actual, DeclarationId, ExprId, FileIr, Formal, Function};
 
 impl Lowering<'_> {
     /// Call it once the method has been lowered.
@@ -67,7 +67,7 @@ impl Lowering<'_> {
         self.out.note_generics(id, names.map(|name| name.span()), node.span().end);
     }
 
-    pub(super) fn outline_call(&mut self, result: TermId, call: Node) -> TermId {
+    pub(super) fn outline_call(&mut self, result: ExprId, call: Node) -> ExprId {
         if let Some(list) = self.out.notes_uses().then(|| call.field("arguments")).flatten() {
             let actuals =
                 list.operands().into_iter().enumerate().map(|(position, it)| Actual::at(position, it.span()));
@@ -76,7 +76,7 @@ impl Lowering<'_> {
         result
     }
 
-    pub(super) fn outline_types(&mut self, generic: TermId, node: Node) {
+    pub(super) fn outline_types(&mut self, generic: ExprId, node: Node) {
         if let [name, list] = node.operands()[..] {
             self.out.note_type_arguments(generic, name.span(), list.operands().iter().map(Syntax::span));
         }
@@ -92,14 +92,14 @@ impl Lowering<'_> {
 }
 
 /// An instance method may be there for an interface or a subclass, and a constant for documentation.
-pub fn exports(unit: &Unit) -> Vec<DeclarationId> {
+pub fn exports(ir: &FileIr) -> Vec<DeclarationId> {
     let is_offered = |&id: &DeclarationId| {
-        let method = unit.declaration(id);
+        let method = ir.declaration(id);
         (method.kind, method.visibility) == (SymbolKind::Method, Visibility::Public)
             && method.traits.contains(SymbolTraits::STATIC)
             && method.container.is_some_and(|class| {
-                (unit.declaration(class).kind, unit.declaration(class).container) == (SymbolKind::Class, None)
+                (ir.declaration(class).kind, ir.declaration(class).container) == (SymbolKind::Class, None)
             })
     };
-    (0..unit.declarations.len() as u32).map(DeclarationId).filter(is_offered).collect()
+    (0..ir.declarations.len() as u32).map(DeclarationId).filter(is_offered).collect()
 }

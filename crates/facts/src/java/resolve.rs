@@ -3,10 +3,10 @@
 use arrears_model::{FileId, Language, Name, paths};
 use rustc_hash::FxHashMap;
 
+use crate::ir::Computed;
 use crate::read::Source;
 use crate::resolver::{Module, Modules, Resolution, Resolve};
 use crate::tree::Tree;
-use crate::unit::Computed;
 
 pub struct Resolver<'a> {
     tree: &'a Tree<'a>,
@@ -20,7 +20,7 @@ impl<'a> Resolver<'a> {
     pub fn new(tree: &'a Tree<'a>, sources: &'a [Source]) -> Self {
         let mut files: FxHashMap<Name, Vec<FileId>> = FxHashMap::default();
         for ((file, _), source) in tree.files().zip(sources) {
-            if let (Some(Language::Java), Some(package)) = (source.language, source.unit.namespace) {
+            if let (Some(Language::Java), Some(package)) = (source.language, source.ir.namespace) {
                 files.entry(package).or_default().push(file);
             }
         }
@@ -59,7 +59,7 @@ impl Resolve for Resolver<'_> {
 
     /// Only a package that starts as the importer's does can be the project's own.
     fn expected_paths(&self, from: FileId, package: &str, taken: Option<Name>) -> Vec<String> {
-        let own = self.sources[from.index()].unit.namespace.unwrap_or_default();
+        let own = self.sources[from.index()].ir.namespace.unwrap_or_default();
         let is_related = own.split('.').take(2).eq(package.split('.').take(2));
         let root = self.tree.folder_of(from).strip_suffix(&own.replace('.', "/")).filter(|_| is_related);
         let class = taken.as_deref().unwrap_or("package-info");
@@ -78,7 +78,7 @@ impl Resolve for Resolver<'_> {
     }
 
     fn surroundings(&self, file: FileId) -> Modules {
-        self.sources[file.index()].unit.namespace.map(Module::Package).into_iter().collect()
+        self.sources[file.index()].ir.namespace.map(Module::Package).into_iter().collect()
     }
 
     fn files_of(&self, package: Name) -> &[FileId] {

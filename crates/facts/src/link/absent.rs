@@ -4,13 +4,15 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use arrears_model::{DependencyId, FileId, FileTraits, Gap, Name, NodeId, PackageId, Via, Visibility, paths};
+use arrears_model::{
+    DependencyId, EdgeKind, FileId, FileTraits, Gap, Name, NodeId, PackageId, Visibility, paths,
+};
 
 use super::evaluate::{FUEL, Value};
 use super::{Found, Linker, Origin};
+use crate::ir::{Expr, Owner, Takes, Usage};
 use crate::knowledge::{GeneratorRule, glob_set};
 use crate::snapshot::{IgnoreRules, Snapshot};
-use crate::unit::{Owner, Takes, Term, Usage};
 use crate::{classify, manifest};
 
 /// A module that some code needs, and that is not there.
@@ -29,10 +31,10 @@ impl Linker<'_> {
     pub(super) fn find_absent_modules(&self, snapshot: &Snapshot) -> Vec<AbsentModule> {
         let rules = LazyLock::new(|| snapshot.ignore_rules());
         let in_file = |file: FileId| {
-            let imports = 0..self.unit(file).imports.len();
+            let imports = 0..self.ir(file).imports.len();
             let mut absent = Vec::from_iter(imports.filter_map(|it| self.absent_import(file, it, || &rules)));
             absent.dedup_by_key(|it| (it.name, it.owner));
-            absent.extend(self.unit(file).namespace.and_then(|_| self.absent_neighbour(file, &rules)));
+            absent.extend(self.ir(file).namespace.and_then(|_| self.absent_neighbour(file, &rules)));
             absent
         };
         self.each_file(in_file).into_iter().flatten().collect()
@@ -44,7 +46,7 @@ impl Linker<'_> {
         index: usize,
         rules: impl Fn() -> &'r IgnoreRules,
     ) -> Option<AbsentModule> {
-        let (import, resolution) = (&self.unit(file).imports[index], &self.resolutions[file.index()][index]);
+        let (import, resolution) = (&self.ir(file).imports[index], &self.resolutions[file.index()][index]);
         let is_found = |it: &Value| matches!(it, Value::Symbol(_) | Value::Module(_));
         let is_ours = !resolution.modules.is_empty();
         let is_installed = || !self.providers(file, import, resolution).is_empty();
@@ -76,19 +78,19 @@ impl Linker<'_> {
 
     /// Where files share their names with no import, one that nothing declares is in a file that git ignores.
     fn absent_neighbour(&self, file: FileId, rules: &IgnoreRules) -> Option<AbsentModule> {
-        let (unit, tree) = (self.unit(file), self.project.tree);
+        let (ir, tree) = (self.ir(file), self.project.tree);
         let samples = rules.samples(tree.folder_of(file), paths::extension(self.path(file)));
         let is_compiled = |path: &String| !paths::file_name(path).starts_with('_');
         let paths = Vec::from_iter(samples.filter(|it| is_compiled(it) && tree.file(it).is_none()));
         // Such a name may be that of a library, which need not be called what its path suggests.
         let is_qualifier =
-            |id| unit.terms.iter().any(|it| matches!(*it, Term::Member(outer, _) if outer == id));
-        let mut reads = unit.references.iter().filter(|it| !paths.is_empty() && it.usage == Usage::Read);
+            |id| ir.exprs.iter().any(|it| matches!(*it, Expr::Member(outer, _) if outer == id));
+        let mut reads = ir.references.iter().filter(|it| !paths.is_empty() && it.usage == Usage::Read);
         let (reference, name) = reads.find_map(|reference| {
-            let Term::Scoped(name) = unit.term(reference.term) else { return None };
+            let Expr::Scoped(name) = ir.expr(reference.expr) else { return None };
             let is_undeclared = self.resolver(file).needs_declaration(file, &name)
                 && self.in_scope(file, name, FUEL).is_empty()
-                && !is_qualifier(reference.term);
+                && !is_qualifier(reference.expr);
             is_undeclared.then_some((reference, name))
         })?;
         let (owner, line) = (reference.owner, reference.line);
@@ -123,7 +125,11 @@ impl Linker<'_> {
             };
             let origin = Origin::OUTSIDE.noting(file.path.as_str());
             let shared = self.shared_names(paths::parent(&file.path)).filter(|_| file.language.is_some());
-            found.add_all(origin, Via::Unread, self.open(packages, &mut opened).into_iter().chain(shared));
+            found.add_all(
+                origin,
+                EdgeKind::Unread,
+                self.open(packages, &mut opened).into_iter().chain(shared),
+            );
         }
         for folder in &snapshot.absent_submodules {
             let reason = "is a submodule that is not checked out; `git submodule update --init` gets it";
@@ -139,7 +145,7 @@ impl Linker<'_> {
                     .collect(),
                 _ => self.open(packages, &mut opened),
             };
-            found.add_all(Origin::OUTSIDE.noting(folder.as_str()), Via::Unread, targets);
+            found.add_all(Origin::OUTSIDE.noting(folder.as_str()), EdgeKind::Unread, targets);
         }
         for gap in &snapshot.gaps {
             found.gaps.push(gap.clone());
@@ -147,7 +153,7 @@ impl Linker<'_> {
             let packages = if gap.file == ".git" { Vec::new() } else { self.packages_around(&gap.file) };
             found.add_all(
                 Origin::OUTSIDE.noting(gap.file.as_str()),
-                Via::Unread,
+                EdgeKind::Unread,
                 self.open(packages, &mut opened),
             );
         }
@@ -159,7 +165,7 @@ impl Linker<'_> {
         let reason = format!("needs `{}`, which is not in the repository", absent.name);
         found.gaps.push(Gap { file: self.path(file).to_owned(), line: Some(absent.line), reason });
         // A module of constants imports nothing.
-        let mut taken = self.unit(file).imports.iter().filter(|it| it.specifier == absent.name).peekable();
+        let mut taken = self.ir(file).imports.iter().filter(|it| it.specifier == absent.name).peekable();
         let is_constants = taken.peek().is_some()
             && taken.all(|it| matches!(it.takes, Takes::Name(name) if !name.contains(char::is_lowercase)));
         let home = absent.paths.first().map_or(self.path(file), String::as_str);
@@ -174,12 +180,12 @@ impl Linker<'_> {
             let installed = self.installed_in(package);
             let needed =
                 installed.filter(|&it| generator.is_none_or(|rule| rule.imports.matches(&self.info(it).key)));
-            return found.add_all(origin, Via::MissingModule, needed.map(|it| graph.dependency(it)));
+            return found.add_all(origin, EdgeKind::MissingModule, needed.map(|it| graph.dependency(it)));
         }
         let importable = self.open(vec![package], opened);
         found.add_all(
             origin,
-            Via::MissingModule,
+            EdgeKind::MissingModule,
             importable.into_iter().chain(self.shared_names(paths::parent(home))),
         );
         // There a module also sees the private names of the one that declares it.
@@ -192,7 +198,7 @@ impl Linker<'_> {
     fn generator_of(&self, package: PackageId, outputs: &[String]) -> Option<&GeneratorRule> {
         let package = self.project.package(package);
         let writes_there = |input: FileId| {
-            let named = self.unit(input).mentions.iter().filter(|it| it.text.contains('/'));
+            let named = self.ir(input).mentions.iter().filter(|it| it.text.contains('/'));
             let mut folders =
                 named.filter_map(|it| paths::join(self.project.tree.folder_of(input), &it.text));
             folders.any(|folder| {
@@ -223,7 +229,7 @@ impl Linker<'_> {
     /// The names that the files of a folder share with one another alone.
     fn shared_names(&self, folder: &str) -> impl Iterator<Item = NodeId> {
         let files = self.project.tree.under(folder).filter(|(_, inside)| !inside.contains('/'));
-        let files = files.filter(|&(file, _)| self.unit(file).namespace.is_some());
+        let files = files.filter(|&(file, _)| self.ir(file).namespace.is_some());
         let symbols = files.flat_map(|(file, _)| self.facts.file(file).symbol_ids());
         let shared = symbols.filter(|&it| self.facts.symbol(it).visibility == Visibility::Internal);
         shared.map(|it| self.facts.graph.symbol(it))
@@ -247,6 +253,6 @@ impl Linker<'_> {
         let files = files.filter(|&it| self.facts.file(it).package.is_some_and(|it| visible.contains(&it)));
         let dependencies = installed.iter().map(|&it| self.facts.graph.dependency(it));
         let surfaces = files.filter_map(|it| self.file_surface(it));
-        found.add_all(Origin::at(group, 0), Via::Includes, surfaces.chain(dependencies));
+        found.add_all(Origin::at(group, 0), EdgeKind::Includes, surfaces.chain(dependencies));
     }
 }

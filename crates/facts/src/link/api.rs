@@ -1,16 +1,16 @@
 //! What manifests expose: programs to run, and API for outsiders to import.
 
 use arrears_model::{
-    Ecosystem, Edge, FileId, Name, Node, PackageId, Role, SymbolId, SymbolKind, Via, Visibility, paths,
+    Ecosystem, Edge, EdgeKind, FileId, Name, Node, PackageId, Role, SymbolId, SymbolKind, Visibility, paths,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evaluate::Value;
 use super::{Found, Linker, Origin};
 use crate::classify;
+use crate::ir::{Exposure, SelfEntry};
 use crate::project::PackageInfo;
 use crate::resolver::Module;
-use crate::unit::{Exposure, SelfEntry};
 
 /// The note on the doubt that some host loads an npm package which nothing here imports.
 pub const UNSEEN_HOST: &str = "package.json";
@@ -40,7 +40,7 @@ impl Linker<'_> {
                 Ecosystem::Go => self.link_go_module(package, &files[id.index()], found),
                 Ecosystem::Maven if package.published => {
                     let shipped = files[id.index()].iter().filter(|&&file| !self.is_in_test_sources(file));
-                    shipped.for_each(|&file| self.declare_exports(package, file, Via::Declared, found));
+                    shipped.for_each(|&file| self.declare_exports(package, file, EdgeKind::Declared, found));
                 }
                 Ecosystem::Pypi | Ecosystem::Maven => {}
             }
@@ -79,39 +79,43 @@ impl Linker<'_> {
                 );
             }
             if package.published {
-                found.add_all(origin, Via::Declared, self.file_surface(file));
+                found.add_all(origin, EdgeKind::Declared, self.file_surface(file));
             } else if !is_imported {
-                found.add_all(origin.noting(UNSEEN_HOST), Via::Whole, self.file_surface(file));
+                found.add_all(origin.noting(UNSEEN_HOST), EdgeKind::Whole, self.file_surface(file));
             }
         }
         if package.published && (!package.npm.is_sealed || exported.is_empty()) {
             let shipped = files.iter().filter(|&&file| !self.is_private_test(package, file));
-            found.add_all(origin, Via::Importable, shipped.filter_map(|&file| self.file_surface(file)));
+            found.add_all(origin, EdgeKind::Importable, shipped.filter_map(|&file| self.file_surface(file)));
         }
     }
 
     fn link_distribution(&self, package: &PackageInfo, files: &[FileId], found: &mut Found) {
         let origin = Origin::OUTSIDE.noting(package.name.as_str());
         for &file in files.iter().filter(|&&file| self.is_public_module(package, file)) {
-            found.add_all(origin, Via::Importable, self.file_surface(file));
+            found.add_all(origin, EdgeKind::Importable, self.file_surface(file));
             let declared =
-                self.unit(file).exports.iter().filter(|export| export.exposure == Exposure::Declared);
+                self.ir(file).exports.iter().filter(|export| export.exposure == Exposure::Declared);
             let nodes: Vec<_> = declared
-                .flat_map(|it| self.evaluate(file, it.term))
+                .flat_map(|it| self.evaluate(file, it.expr))
                 .flat_map(|it| self.offered(it))
                 .collect();
             if !nodes.is_empty() {
-                found.add_all(origin, Via::Declared, nodes.into_iter().chain([self.facts.graph.file(file)]));
+                found.add_all(
+                    origin,
+                    EdgeKind::Declared,
+                    nodes.into_iter().chain([self.facts.graph.file(file)]),
+                );
             }
         }
     }
 
     /// Offers what the file itself declares as public.
-    fn declare_exports(&self, package: &PackageInfo, file: FileId, via: Via, found: &mut Found) {
-        let declared = self.unit(file).exports.iter().filter(|export| export.exposure == Exposure::Declared);
-        let values = declared.flat_map(|export| self.evaluate(file, export.term));
+    fn declare_exports(&self, package: &PackageInfo, file: FileId, kind: EdgeKind, found: &mut Found) {
+        let declared = self.ir(file).exports.iter().filter(|export| export.exposure == Exposure::Declared);
+        let values = declared.flat_map(|export| self.evaluate(file, export.expr));
         let nodes = values.filter(|it| !matches!(it, Value::Module(_))).flat_map(|it| self.offered(it));
-        found.add_all(Origin::OUTSIDE.noting(package.name.as_str()), via, nodes);
+        found.add_all(Origin::OUTSIDE.noting(package.name.as_str()), kind, nodes);
     }
 
     /// A library of helpers for tests may well stand in a folder with such a name.
@@ -138,12 +142,12 @@ impl Linker<'_> {
         }
         let (mut pending, mut seen) = (vec![library], FxHashSet::from_iter([library]));
         while let Some(file) = pending.pop() {
-            self.declare_exports(package, file, Via::Declared, found);
-            let unit = self.unit(file);
-            let declared = unit.exports.iter().filter(|export| export.exposure == Exposure::Declared);
-            let stars = self.symbols.stars(file).iter().filter(|&&it| !unit.imports[it as usize].private);
+            self.declare_exports(package, file, EdgeKind::Declared, found);
+            let ir = self.ir(file);
+            let declared = ir.exports.iter().filter(|export| export.exposure == Exposure::Declared);
+            let stars = self.symbols.stars(file).iter().filter(|&&it| !ir.imports[it as usize].private);
             let starred = stars.flat_map(|&star| self.imported[file.index()][star as usize].clone());
-            for value in declared.flat_map(|export| self.evaluate(file, export.term)).chain(starred) {
+            for value in declared.flat_map(|export| self.evaluate(file, export.expr)).chain(starred) {
                 if let Value::Module(Module::File(module)) = value
                     && seen.insert(module)
                 {
@@ -158,13 +162,17 @@ impl Linker<'_> {
             let (symbol, node) = (self.facts.symbol(id), graph.symbol(id));
             let is_public = symbol.visibility == Visibility::Public;
             if is_public && symbol.kind == SymbolKind::Macro {
-                found.add(origin, Via::Declared, node);
+                found.add(origin, EdgeKind::Declared, node);
             }
             // A macro may write the signature that hands a type out, or the type of an extension.
             let has_unseen_type =
                 symbol.kind == SymbolKind::Extension && self.hierarchy.augmented(id).is_empty();
             if has_unseen_type || (is_public && symbol.kind.is_type()) {
-                found.add_all(Origin::at(node, symbol.extent.start_line), Via::Exposed, self.surface(id));
+                found.add_all(
+                    Origin::at(node, symbol.extent.start_line),
+                    EdgeKind::Exposed,
+                    self.surface(id),
+                );
             }
         }
     }
@@ -172,28 +180,28 @@ impl Linker<'_> {
     fn link_go_module(&self, package: &PackageInfo, files: &[FileId], found: &mut Found) {
         let is_main = |file: FileId| self.go.is_in_main(file);
         let programs =
-            || files.iter().copied().filter(|&file| self.unit(file).entry == Some(SelfEntry::Program));
-        let started: FxHashSet<_> = programs().map(|file| self.unit(file).namespace).collect();
+            || files.iter().copied().filter(|&file| self.ir(file).entry == Some(SelfEntry::Program));
+        let started: FxHashSet<_> = programs().map(|file| self.ir(file).namespace).collect();
         // A module with a program may never have meant its packages for others.
-        let via = if programs().any(|file| self.facts.file(file).is_subject()) {
-            Via::Importable
+        let kind = if programs().any(|file| self.facts.file(file).is_subject()) {
+            EdgeKind::Importable
         } else {
-            Via::Declared
+            EdgeKind::Declared
         };
         for &file in files.iter().filter(|&&file| !self.path(file).ends_with("_test.go")) {
             let inside = paths::relative_to(self.path(file), &package.root).unwrap_or_default();
-            if is_main(file) && !started.contains(&self.unit(file).namespace) {
-                found.add_all(Origin::OUTSIDE.noting("a plugin"), Via::Whole, self.file_surface(file));
+            if is_main(file) && !started.contains(&self.ir(file).namespace) {
+                found.add_all(Origin::OUTSIDE.noting("a plugin"), EdgeKind::Whole, self.file_surface(file));
             } else if package.published
                 && !is_main(file)
                 && !inside.split('/').any(|it| matches!(it, "internal" | "testdata"))
             {
-                self.declare_exports(package, file, via, found);
+                self.declare_exports(package, file, kind, found);
                 // It may be imported for what it registers, and for nothing else.
 
                 found.add_all(
                     Origin::OUTSIDE.noting(package.name.as_str()),
-                    via,
+                    kind,
                     self.go.acts(file).then(|| self.facts.graph.file(file)),
                 );
             }
@@ -220,16 +228,17 @@ impl Linker<'_> {
         found.signatures.iter().for_each(|&(owner, named)| signatures.entry(owner).or_default().push(named));
         let mut seen = FxHashSet::default();
         let is_static = |node| self.facts.file_of(node).is_some_and(|file| self.rules(file).is_static);
-        let is_api =
-            |edge: &Edge| edge.via == Via::Declared || (edge.via == Via::Importable && is_static(edge.to));
+        let is_api = |edge: &Edge| {
+            edge.kind == EdgeKind::Declared || (edge.kind == EdgeKind::Importable && is_static(edge.to))
+        };
         let mut offers: Vec<_> = found.edges[first_edge..].iter().copied().filter(is_api).collect();
-        offers.sort_by_key(|edge| edge.via);
+        offers.sort_by_key(|edge| edge.kind);
         for edge in offers {
             let mut pending: Vec<SymbolId> = match graph.node(edge.to) {
                 Node::Symbol(symbol) => vec![symbol],
                 Node::Surface(owner) if let Node::File(file) = graph.node(owner) => {
                     let values =
-                        self.unit(file).exports.iter().flat_map(|export| self.evaluate(file, export.term));
+                        self.ir(file).exports.iter().flat_map(|export| self.evaluate(file, export.expr));
                     values.filter_map(|value| value.symbol()).collect()
                 }
                 _ => continue,

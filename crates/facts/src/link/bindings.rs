@@ -4,12 +4,12 @@ use arrears_model::{Binding, BindingKind, FileId, NodeId};
 
 use super::Linker;
 use super::evaluate::Value;
+use crate::ir::{Expr, Takes, Usage};
 use crate::resolver::Module;
-use crate::unit::{Takes, Term, Usage};
 
 impl Linker<'_> {
     pub(super) fn bindings(&self, file: FileId) -> Vec<Binding> {
-        let unit = self.unit(file);
+        let ir = self.ir(file);
         let binding = |kind, line, name, values: &[Value]| Binding {
             file,
             line,
@@ -19,7 +19,7 @@ impl Linker<'_> {
             denotes: values.iter().flat_map(|&value| self.denoted(file, value)).collect(),
             loads: Vec::new(),
         };
-        let imports = unit.imports.iter().enumerate().map(|(index, import)| {
+        let imports = ir.imports.iter().enumerate().map(|(index, import)| {
             let resolution = &self.resolutions[file.index()][index];
             let modules = Vec::from_iter(resolution.modules.iter().map(|&it| Value::Module(it)));
             let (kind, name, values) = match import.takes {
@@ -39,27 +39,26 @@ impl Linker<'_> {
             }
         });
         // The rest of a path in an import, such as the variant in `use Colour::Red`.
-        let members =
-            unit.references.iter().filter(|it| it.usage == Usage::Imported).filter_map(|reference| {
-                let name = match unit.term(reference.term) {
-                    Term::Member(_, name) | Term::Scoped(name) => name,
-                    Term::Import(index) => match unit.imports[index as usize].takes {
-                        Takes::Name(name) => name,
-                        _ => return None,
-                    },
+        let members = ir.references.iter().filter(|it| it.usage == Usage::Imported).filter_map(|reference| {
+            let name = match ir.expr(reference.expr) {
+                Expr::Member(_, name) | Expr::Scoped(name) => name,
+                Expr::Import(index) => match ir.imports[index as usize].takes {
+                    Takes::Name(name) => name,
                     _ => return None,
-                };
-                Some(binding(
-                    BindingKind::Import,
-                    reference.line,
-                    Some(name),
-                    &self.evaluate(file, reference.term),
-                ))
-            });
-        let exports = unit
+                },
+                _ => return None,
+            };
+            Some(binding(
+                BindingKind::Import,
+                reference.line,
+                Some(name),
+                &self.evaluate(file, reference.expr),
+            ))
+        });
+        let exports = ir
             .exports
             .iter()
-            .map(|it| binding(BindingKind::Export, it.line, Some(it.name), &self.evaluate(file, it.term)));
+            .map(|it| binding(BindingKind::Export, it.line, Some(it.name), &self.evaluate(file, it.expr)));
         imports
             .chain(members)
             .chain(exports)

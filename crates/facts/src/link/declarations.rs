@@ -1,10 +1,10 @@
-//! Edges that follow from how a symbol is declared: its container, its pieces, its effects.
+//! Edges that follow from how a symbol is declared: its container, its declarations, its effects.
 
-use arrears_model::{FileId, NodeId, Role, SymbolId, SymbolKind, SymbolTraits, Via};
+use arrears_model::{EdgeKind, FileId, NodeId, Role, SymbolId, SymbolKind, SymbolTraits};
 use rustc_hash::FxHashMap;
 
 use super::{Found, Linker, Origin};
-use crate::unit::Relation;
+use crate::ir::Relation;
 
 impl Linker<'_> {
     pub(super) fn link_declarations(&self, file: FileId, found: &mut Found) {
@@ -15,16 +15,16 @@ impl Linker<'_> {
         for id in self.facts.file(file).symbol_ids() {
             let (symbol, node) = (self.facts.symbol(id), graph.symbol(id));
             let container = Origin::at(self.container_node(id), symbol.extent.start_line);
-            found.join(node, Via::Part, container.from);
-            let first = self.symbols.first_piece(id);
+            found.join(node, EdgeKind::Part, container.from);
+            let first = self.symbols.first_declaration(id);
             if first != id {
-                found.join(node, Via::Part, graph.symbol(first));
-                found.join(graph.symbol(first), Via::Part, node);
+                found.join(node, EdgeKind::Part, graph.symbol(first));
+                found.join(graph.symbol(first), EdgeKind::Part, node);
             }
             if let Some(role) = self.role_of(id) {
                 found.enter(node, role, if role == Role::Test { "a test" } else { "a main method" });
             } else if symbol.traits.contains(SymbolTraits::WITH_OWNER) || is_judged_whole {
-                found.add(container, Via::Hook, node);
+                found.add(container, EdgeKind::Hook, node);
             }
             for supertype in
                 self.declaration(id).supertypes.iter().filter(|it| it.relation == Relation::NamedAfter)
@@ -33,20 +33,20 @@ impl Linker<'_> {
                 let is_heeded = self.uses_libraries(file)
                     || !(symbol.name.ends_with("Impl") || symbol.name.ends_with("Builder"));
                 for stem in self
-                    .evaluate(file, supertype.term)
+                    .evaluate(file, supertype.expr)
                     .iter()
                     .filter_map(|it| it.symbol())
                     .filter(|_| is_heeded)
                 {
                     let origin = Origin::at(graph.symbol(stem), self.facts.symbol(stem).extent.start_line);
-                    found.add(origin.noting(self.facts.symbol(stem).name), Via::Suffixed, node);
+                    found.add(origin.noting(self.facts.symbol(stem).name), EdgeKind::Suffixed, node);
                 }
             }
             if symbol.traits.contains(SymbolTraits::ORDINAL) {
-                found.add(container, Via::Ordinal, node);
+                found.add(container, EdgeKind::Ordinal, node);
             }
             if let Some(cause) = self.effect_of_loading(id) {
-                found.add(Origin { note: cause, ..container }, Via::Effect, node);
+                found.add(Origin { note: cause, ..container }, EdgeKind::Effect, node);
             }
             self.declaration(id)
                 .decorators
@@ -57,12 +57,12 @@ impl Linker<'_> {
             }
         }
         self.link_line_mates(file, found);
-        for keep in &self.unit(file).keeps {
+        for keep in &self.ir(file).keeps {
             let origin = Origin::at(graph.file(file), keep.line).noting(keep.reason);
             // It holds even if nothing loads the file, so it comes from outside.
             found.add(
                 Origin { from: Origin::OUTSIDE.from, ..origin },
-                Via::KeepComment,
+                EdgeKind::KeepComment,
                 self.owner_node(file, keep.on),
             );
         }
@@ -100,8 +100,8 @@ impl Linker<'_> {
             let ends_on_our_line =
                 |other: &SymbolId| self.facts.symbol(*other).extent.end_line == symbol.extent.start_line;
             if let Some(neighbour) = previous.insert(symbol.container, id).filter(ends_on_our_line) {
-                found.join(graph.symbol(neighbour), Via::Part, graph.symbol(id));
-                found.join(graph.symbol(id), Via::Part, graph.symbol(neighbour));
+                found.join(graph.symbol(neighbour), EdgeKind::Part, graph.symbol(id));
+                found.join(graph.symbol(id), EdgeKind::Part, graph.symbol(neighbour));
             }
         }
     }

@@ -1,11 +1,11 @@
 //! Edges that follow from decorators, annotations and attributes.
 
-use arrears_model::{Ecosystem, Name, Role, Symbol, SymbolId, Via};
+use arrears_model::{Ecosystem, EdgeKind, Name, Role, Symbol, SymbolId};
 use rustc_hash::FxHashMap;
 
 use super::{Found, Linker, Origin};
+use crate::ir::Decorator;
 use crate::knowledge::DecoratorEffect;
-use crate::unit::Decorator;
 
 impl Linker<'_> {
     /// What we do not know may also be what loads the file, so a doubt about a top-level symbol does
@@ -25,7 +25,7 @@ impl Linker<'_> {
         if symbol.kind.is_type() && !self.rules(symbol.file).loads_files {
             self.start(id, origin, found);
         } else {
-            found.add(origin, self.certain(symbol.file, Via::Registered), self.facts.graph.symbol(id));
+            found.add(origin, self.certain(symbol.file, EdgeKind::Registered), self.facts.graph.symbol(id));
         }
     }
 
@@ -43,7 +43,7 @@ impl Linker<'_> {
         found: &mut Found,
     ) {
         let (symbol, node) = (self.facts.symbol(id), self.facts.graph.symbol(id));
-        let callee = self.callee_of(symbol.file, decorator.term);
+        let callee = self.callee_of(symbol.file, decorator.expr);
         let values = self.held(&self.evaluate(symbol.file, callee));
         let origin = Origin::at(self.container_node(id), symbol.extent.start_line)
             .noting(Name::from(&self.spell(symbol.file, callee)));
@@ -62,18 +62,18 @@ impl Linker<'_> {
             let is_ours = !self.rules(symbol.file).is_static
                 && names.is_empty()
                 && values.iter().any(|value| value.symbol().is_some());
-            if is_ours && self.is_harmless_decorator(symbol.file, decorator.term) {
+            if is_ours && self.is_harmless_decorator(symbol.file, decorator.expr) {
                 return;
             }
             // It runs as the file loads, even on a member of a class that nothing uses.
             let loading = Origin { from: self.facts.graph.file(symbol.file), ..origin };
             if is_ours {
-                found.add(loading, Via::Effect, node);
+                found.add(loading, EdgeKind::Effect, node);
             } else {
-                found.add(self.unconditional(id, loading), Via::UnknownDecorator, node);
+                found.add(self.unconditional(id, loading), EdgeKind::UnknownDecorator, node);
                 self.link_expansion(ecosystem, id, loading, found);
             }
-            return self.link_hooks(id, on_members, None, Via::UnknownDecorator, found);
+            return self.link_hooks(id, on_members, None, EdgeKind::UnknownDecorator, found);
         };
         match rule.effect {
             DecoratorEffect::Inert if rule.hooks.is_none() => return,
@@ -88,7 +88,7 @@ impl Linker<'_> {
             }
             DecoratorEffect::Fixture => return self.link_fixture(id, decorator, origin, found),
         }
-        self.link_hooks(id, on_members, rule.hooks.as_ref(), Via::Handed, found);
+        self.link_hooks(id, on_members, rule.hooks.as_ref(), EdgeKind::Handed, found);
     }
 
     /// What an unknown macro expands to may name a package that the source does not.
@@ -98,7 +98,11 @@ impl Linker<'_> {
         let declared = likely.flat_map(|name| self.project.declarations(ecosystem, name.into()));
         for &dependency in declared.filter(|&&it| Some(self.info(it).package) == package) {
             let reason = format!("`{}` may expand to code that does", origin.note.unwrap_or_default());
-            found.add(origin.noting(reason.as_str()), Via::Optional, self.facts.graph.dependency(dependency));
+            found.add(
+                origin.noting(reason.as_str()),
+                EdgeKind::Optional,
+                self.facts.graph.dependency(dependency),
+            );
         }
     }
 
@@ -109,7 +113,7 @@ impl Linker<'_> {
         let Some(package) = self.facts.file(symbol.file).package else { return };
         let ecosystem = self.project.package(package).ecosystem;
         if decorator.automatic || self.project.knowledge.lists(ecosystem, |data| &data.fixtures, &name) {
-            found.add(origin, Via::Hook, node);
+            found.add(origin, EdgeKind::Hook, node);
         }
     }
 
@@ -119,7 +123,7 @@ impl Linker<'_> {
         found.fixtures.iter().for_each(|&(name, fixture)| groups.entry(name).or_default().push(fixture));
         for (file, _) in self.project.tree.files().filter(|_| !groups.is_empty()) {
             let mut asked = rustc_hash::FxHashSet::default();
-            for mention in &self.unit(file).mentions {
+            for mention in &self.ir(file).mentions {
                 let from = self.owner_node(file, mention.owner);
                 // A fixture's `name` argument is no request for it.
                 let fixtures =
@@ -127,7 +131,11 @@ impl Linker<'_> {
                 let wanted = fixtures.filter(|&fixture| {
                     self.language(file).is_some() && fixture != from && asked.insert((from, fixture))
                 });
-                found.add_all(Origin::at(from, mention.line), Via::Candidate, wanted.collect::<Vec<_>>());
+                found.add_all(
+                    Origin::at(from, mention.line),
+                    EdgeKind::Candidate,
+                    wanted.collect::<Vec<_>>(),
+                );
             }
         }
     }

@@ -1,17 +1,17 @@
 //! What uses each declared dependency: imports, commands and settings.
 
-use arrears_model::{DependencyId, Ecosystem, FileId, Name, Via, paths};
+use arrears_model::{DependencyId, Ecosystem, EdgeKind, FileId, Name, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::found::Stray;
 use super::{Found, Linker, Origin};
+use crate::ir::{Form, Import, Mention, Takes};
 use crate::project::{DependencyInfo, Project, top_module};
 use crate::read::Source;
 use crate::resolver::Resolution;
 use crate::spelling;
 use crate::typescript::split_package;
-use crate::unit::{Form, Import, Mention, Takes};
 
 /// Every spelling under which a dependency can be asked for.
 #[derive(Default)]
@@ -31,10 +31,8 @@ impl Aliases {
         // A module of the same build is imported by the packages that its files declare.
         let mut provided: FxHashMap<&str, FxHashSet<Name>> = FxHashMap::default();
         for ((_, path), source) in project.tree.files().zip(sources) {
-            if let Some((name, module)) = source
-                .unit
-                .namespace
-                .and_then(|name| Some((name, project.package_at(Ecosystem::Maven, path)?)))
+            if let Some((name, module)) =
+                source.ir.namespace.and_then(|name| Some((name, project.package_at(Ecosystem::Maven, path)?)))
             {
                 provided.entry(&project.package(module).name).or_default().insert(name);
             }
@@ -186,7 +184,7 @@ impl Linker<'_> {
             let reason = format!("`{}` is named after it", import.specifier);
             found.add_all(
                 origin.noting(reason.as_str()),
-                Via::Optional,
+                EdgeKind::Optional,
                 named.iter().map(|&it| self.facts.graph.dependency(it)),
             );
         }
@@ -200,7 +198,7 @@ impl Linker<'_> {
             && visible.iter().any(|&it| !self.info(it).key.starts_with("@types/"));
         let is_declared = is_declared || self.declares_each(&visible, &candidates);
         let node = |dependency: &DependencyId| self.facts.graph.dependency(*dependency);
-        found.add_all(origin, Via::Load, visible.iter().map(node));
+        found.add_all(origin, EdgeKind::Load, visible.iter().map(node));
         // Cargo gives a package only what it declares itself.
         if !is_declared
             && (ecosystem != Ecosystem::Cargo
@@ -208,14 +206,14 @@ impl Linker<'_> {
                 || self.is_shared_source(file))
         {
             // Installers put a workspace's packages side by side, so another package's declaration serves.
-            let via = if ecosystem == Ecosystem::Npm && resolution.modules.is_empty() {
-                Via::Hoisted
+            let kind = if ecosystem == Ecosystem::Npm && resolution.modules.is_empty() {
+                EdgeKind::Hoisted
             } else {
-                Via::Load
+                EdgeKind::Load
             };
             found.add_all(
                 origin.noting(name),
-                via,
+                kind,
                 candidates.iter().filter(|it| !visible.contains(it)).map(node),
             );
         }
@@ -275,21 +273,25 @@ impl Linker<'_> {
         in_settings: bool,
         found: &mut Found,
     ) {
-        let via = match mention.form {
+        let kind = match mention.form {
             _ if self.project.dependencies.is_empty() => return,
             Form::Expanded => {
                 let named = self.aliases.importable_as(Ecosystem::Cargo, mention.text).into_iter();
-                return found.add_all(origin, Via::Named, named.map(|it| self.facts.graph.dependency(it)));
+                return found.add_all(
+                    origin,
+                    EdgeKind::Named,
+                    named.map(|it| self.facts.graph.dependency(it)),
+                );
             }
-            Form::Program => Via::Program,
-            Form::Unparsed => Via::Unparsed,
-            Form::Package if mention.line == 0 => Via::Load,
-            Form::Package | Form::Script | Form::Argument | Form::Imported => Via::Named,
-            Form::String if in_settings => Via::Named,
-            _ => Via::Spelled,
+            Form::Program => EdgeKind::Program,
+            Form::Unparsed => EdgeKind::Unparsed,
+            Form::Package if mention.line == 0 => EdgeKind::Load,
+            Form::Package | Form::Script | Form::Argument | Form::Imported => EdgeKind::Named,
+            Form::String if in_settings => EdgeKind::Named,
+            _ => EdgeKind::Spelled,
         };
         let is_command = in_settings || mention.form != Form::String;
         let named = self.dependencies_named(file, &mention.text, is_command && mention.form != Form::Code);
-        found.add_all(origin, via, named.into_iter().map(|it| self.facts.graph.dependency(it)));
+        found.add_all(origin, kind, named.into_iter().map(|it| self.facts.graph.dependency(it)));
     }
 }

@@ -1,21 +1,21 @@
 //! Entry points that a file's own path or text gives away.
 
-use arrears_model::{FileId, FileTraits, Gap, Language, Role, Via, paths};
+use arrears_model::{EdgeKind, FileId, FileTraits, Gap, Language, Role, paths};
 
 use super::evaluate::Value;
 use super::{Found, Linker, Origin, Overrides};
 use crate::classify;
+use crate::ir::{Export, Exposure, SelfEntry};
 use crate::knowledge::{EntryRule, Framework};
 use crate::snapshot::Snapshot;
-use crate::unit::{Export, Exposure, SelfEntry};
 
 impl Linker<'_> {
     pub(super) fn link_entries(&self, file: FileId, overrides: &Overrides, found: &mut Found) {
-        let (info, unit, path) = (self.facts.file(file), self.unit(file), self.path(file));
+        let (info, ir, path) = (self.facts.file(file), self.ir(file), self.path(file));
         let node = self.facts.graph.file(file);
         let role = |role| if info.is_test() { Role::Test } else { role };
         if let Some(problem) =
-            unit.problem.as_ref().filter(|_| self.sources[file.index()].consumer_only.is_none())
+            ir.problem.as_ref().filter(|_| self.sources[file.index()].consumer_only.is_none())
         {
             found.gaps.push(Gap {
                 file: path.to_owned(),
@@ -37,7 +37,7 @@ impl Linker<'_> {
         if overrides.entry.matches(path) {
             found.enter(surface, role(Role::Production), "`entry` in arrears.toml");
         }
-        match unit.entry {
+        match ir.entry {
             Some(SelfEntry::Program) => {
                 found.enter(node, role(Role::Production), "a main function, a main guard or a shebang")
             }
@@ -102,12 +102,12 @@ impl Linker<'_> {
         found.enter(graph.file(file), role, framework);
         let origin = Origin::at(graph.file(file), 0).noting(framework);
         let Some(names) = &rule.names else {
-            return found.add_all(origin, Via::Hook, self.file_surface(file));
+            return found.add_all(origin, EdgeKind::Hook, self.file_surface(file));
         };
         let is_own = |export: &&Export| !self.rules(file).is_static || export.exposure != Exposure::Hidden;
         let exports =
-            self.unit(file).exports.iter().filter(is_own).filter(|export| names.matches(&export.name));
-        let mut values: Vec<_> = exports.flat_map(|export| self.evaluate(file, export.term)).collect();
+            self.ir(file).exports.iter().filter(is_own).filter(|export| names.matches(&export.name));
+        let mut values: Vec<_> = exports.flat_map(|export| self.evaluate(file, export.expr)).collect();
         // The names may also arrive through a star import, as Django settings often do.
         for &star in self.symbols.stars(file).iter().filter(|_| !self.rules(file).is_static) {
             let sources = self.resolutions[file.index()][star as usize].files();
@@ -115,17 +115,17 @@ impl Linker<'_> {
         }
         for value in values {
             let Some(symbol) = value.symbol().filter(|&it| self.is_type(it)) else {
-                found.add_all(origin, Via::Hook, self.offered(value));
+                found.add_all(origin, EdgeKind::Hook, self.offered(value));
                 continue;
             };
-            found.add(origin, Via::Hook, graph.symbol(symbol));
+            found.add(origin, EdgeKind::Hook, graph.symbol(symbol));
             for &class in std::iter::once(&symbol).chain(self.hierarchy.ancestors(symbol)) {
                 let called = self
                     .symbols
                     .members(class)
                     .iter()
                     .filter(|&&it| rule.members.matches(&self.facts.symbol(it).name));
-                found.add_all(origin, Via::Hook, called.map(|&member| graph.symbol(member)));
+                found.add_all(origin, EdgeKind::Hook, called.map(|&member| graph.symbol(member)));
             }
         }
     }
@@ -139,7 +139,7 @@ impl Linker<'_> {
                 self.project.tree.starting_with(target).filter(|(_, path)| paths::is_within(path, target));
             found.add_all(
                 Origin::OUTSIDE.noting("a symbolic link"),
-                Via::Whole,
+                EdgeKind::Whole,
                 files.filter_map(|(file, _)| self.file_surface(file)),
             );
         }

@@ -1,4 +1,4 @@
-//! What a term can denote.
+//! What an expression can denote.
 
 use arrears_model::{FileId, Language, Name, SymbolId, SymbolKind, SymbolTraits};
 
@@ -6,8 +6,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Linker;
 use super::lookup::Access;
+use crate::ir::{Expr, ExprId, Takes};
 use crate::resolver::Module;
-use crate::unit::{Takes, Term, TermId};
 
 /// How many variables, aliases and return values are followed before the answer is "unknown".
 pub const FUEL: u8 = 6;
@@ -18,7 +18,7 @@ pub enum Value {
     Unknown,
     Parameter,
     Module(Module),
-    /// Always the first piece.
+    /// Always the first declaration.
     Symbol(SymbolId),
     /// Of this class, or of a subclass.
     Instance(SymbolId),
@@ -77,19 +77,19 @@ pub fn qualified(outer: Name, name: Name) -> Value {
 }
 
 impl Linker<'_> {
-    pub(super) fn evaluate(&self, file: FileId, term: TermId) -> Values {
-        self.evaluate_with(file, term, FUEL)
+    pub(super) fn evaluate(&self, file: FileId, expr: ExprId) -> Values {
+        self.evaluate_with(file, expr, FUEL)
     }
 
-    pub(super) fn evaluate_with(&self, file: FileId, term: TermId, fuel: u8) -> Values {
-        let symbol = |id| self.symbols.first_piece(SymbolId(self.facts.file(file).symbols.start + id));
+    pub(super) fn evaluate_with(&self, file: FileId, expr: ExprId, fuel: u8) -> Values {
+        let symbol = |id| self.symbols.first_declaration(SymbolId(self.facts.file(file).symbols.start + id));
         let each = |inner, step: &dyn Fn(Value) -> Values| {
             distinct(self.evaluate_with(file, inner, fuel).into_iter().flat_map(step))
         };
-        match self.unit(file).term(term) {
-            Term::Unknown => smallvec![Value::Unknown],
-            Term::Parameter => smallvec![Value::Parameter],
-            Term::Passed(declared) => {
+        match self.ir(file).expr(expr) {
+            Expr::Unknown => smallvec![Value::Unknown],
+            Expr::Parameter => smallvec![Value::Parameter],
+            Expr::Passed(declared) => {
                 let mut values = self.evaluate_with(file, declared, fuel);
                 let is_class = |it: &Value| matches!(*it, Value::Instance(it) if self.facts.symbol(it).kind == SymbolKind::Class);
                 if !values.iter().any(is_class) || values.iter().any(|it| it.outside_name().is_some()) {
@@ -97,49 +97,49 @@ impl Linker<'_> {
                 }
                 values
             }
-            Term::Module => smallvec![Value::Module(Module::File(file))],
-            Term::Declaration(id) => smallvec![Value::Symbol(symbol(id.0))],
-            Term::This(class) => smallvec![Value::Instance(symbol(class.0))],
-            Term::Super(class) => smallvec![Value::Super(symbol(class.0))],
-            Term::Global(name) => smallvec![self.outside_value(file, name), self.unbound(file, name)],
-            Term::Anywhere(_) => smallvec![Value::Unknown],
-            Term::Within(class, name, sort) => self.within(symbol(class.0), name, sort, fuel),
-            Term::Import(index) => match self.imported.get(file.index()) {
+            Expr::Module => smallvec![Value::Module(Module::File(file))],
+            Expr::Declaration(id) => smallvec![Value::Symbol(symbol(id.0))],
+            Expr::This(class) => smallvec![Value::Instance(symbol(class.0))],
+            Expr::Super(class) => smallvec![Value::Super(symbol(class.0))],
+            Expr::Global(name) => smallvec![self.outside_value(file, name), self.unbound(file, name)],
+            Expr::Anywhere(_) => smallvec![Value::Unknown],
+            Expr::Within(class, name, sort) => self.within(symbol(class.0), name, sort, fuel),
+            Expr::Import(index) => match self.imported.get(file.index()) {
                 Some(imported) => imported[index as usize].clone(),
                 None => self.evaluate_import(file, index as usize, fuel),
             },
-            Term::Scoped(name) => {
+            Expr::Scoped(name) => {
                 let found = self.in_scope(file, name, fuel);
                 if found.is_empty() { smallvec![self.outside_value(file, name)] } else { found }
             }
-            Term::Same(inner) if fuel > 0 => self.evaluate_with(file, inner, fuel - 1),
-            Term::Same(_) => smallvec![Value::Unknown],
-            Term::Perhaps(inner) => each(inner, &|value| smallvec![value, Value::Unknown]),
+            Expr::Same(inner) if fuel > 0 => self.evaluate_with(file, inner, fuel - 1),
+            Expr::Same(_) => smallvec![Value::Unknown],
+            Expr::Perhaps(inner) => each(inner, &|value| smallvec![value, Value::Unknown]),
             // Only an object's way out matters here, and that is not worth following far.
-            Term::Holding(..) | Term::Item(_) if fuel + 2 < FUEL => smallvec![Value::Unknown],
-            Term::Either(first, second) => {
+            Expr::Holding(..) | Expr::Item(_) if fuel + 2 < FUEL => smallvec![Value::Unknown],
+            Expr::Either(first, second) => {
                 let sides = [first, second].into_iter().take(if fuel + 2 < FUEL { 1 } else { 2 });
                 distinct(sides.flat_map(|side| self.evaluate_with(file, side, fuel)).chain([Value::Unknown]))
             }
-            Term::Item(collection) => {
+            Expr::Item(collection) => {
                 items(self.held_with(&self.evaluate_with(file, collection, fuel), fuel))
             }
-            Term::Holding(left, right) => {
+            Expr::Holding(left, right) => {
                 let sides = [left, right].into_iter().take(if left == right { 1 } else { 2 });
                 let items = sides.flat_map(|side| self.evaluate_with(file, side, fuel));
                 self.holding(items.flat_map(|item| self.held_with(&[item], fuel - 1)))
             }
-            Term::Member(inner, name) => {
+            Expr::Member(inner, name) => {
                 // What a collection holds says nothing of its members, and would be costly to work out.
-                let inner = if matches!(self.unit(file).term(inner), Term::Holding(..)) {
-                    TermId::UNKNOWN
+                let inner = if matches!(self.ir(file).expr(inner), Expr::Holding(..)) {
+                    ExprId::UNKNOWN
                 } else {
                     inner
                 };
                 each(inner, &|value| self.member(value, name, fuel))
             }
-            Term::Call(inner) => each(inner, &|value| self.result(value, fuel)),
-            Term::Instance(inner) => each(inner, &|value| match value {
+            Expr::Call(inner) => each(inner, &|value| self.result(value, fuel)),
+            Expr::Instance(inner) => each(inner, &|value| match value {
                 Value::Symbol(symbol) if self.rules(file).is_static && self.is_type(symbol) => {
                     smallvec![Value::Instance(symbol)]
                 }
@@ -245,10 +245,10 @@ impl Linker<'_> {
         // A static language chooses by signature or by depth, so a namesake further up may be the one.
         let is_static = self.rules(self.facts.symbol(class).file).is_static;
         let mut values: Values =
-            self.symbols.namesakes(class, name).filter(|_| include_own).map(Value::Symbol).collect();
+            self.symbols.same_name(class, name).filter(|_| include_own).map(Value::Symbol).collect();
         if values.is_empty() || is_static {
             let inherited =
-                self.hierarchy.ancestors(class).iter().flat_map(|&base| self.symbols.namesakes(base, name));
+                self.hierarchy.ancestors(class).iter().flat_map(|&base| self.symbols.same_name(base, name));
             values.extend(inherited.map(Value::Symbol));
         }
         if values.is_empty() {
@@ -267,7 +267,7 @@ impl Linker<'_> {
                 let declared = self.facts.symbol(symbol);
                 if matches!(declared.kind, SymbolKind::Function | SymbolKind::Method | SymbolKind::Component)
                 {
-                    let overloads = self.symbols.pieces(&self.facts, &symbol).iter();
+                    let overloads = self.symbols.declarations(&self.facts, &symbol).iter();
                     return distinct(overloads.flat_map(|&it| {
                         self.evaluate_with(declared.file, self.declaration(it).value, fuel - 1)
                     }));
@@ -288,15 +288,15 @@ impl Linker<'_> {
     /// What reading a symbol gives: a variable's value, a property's result, a decorator's product.
     fn content(&self, symbol: SymbolId, fuel: u8) -> Values {
         let mut values = Values::new();
-        let pieces = self.symbols.pieces(&self.facts, &symbol);
-        values.extend((pieces.len() > 4).then_some(Value::Unknown));
-        for &piece in pieces.iter().take(4) {
-            let (declared, declaration) = (self.facts.symbol(piece), self.declaration(piece));
+        let declarations = self.symbols.declarations(&self.facts, &symbol);
+        values.extend((declarations.len() > 4).then_some(Value::Unknown));
+        for &part in declarations.iter().take(4) {
+            let (declared, declaration) = (self.facts.symbol(part), self.declaration(part));
             let is_code =
                 matches!(declared.kind, SymbolKind::Function | SymbolKind::Method | SymbolKind::Component);
             if let Some(decorator) = declaration.decorators.first().filter(|_| is_code) {
                 values.extend(
-                    self.evaluate_with(declared.file, decorator.term, fuel)
+                    self.evaluate_with(declared.file, decorator.expr, fuel)
                         .into_iter()
                         .filter(|it| it.outside_name().is_some()),
                 );
@@ -334,8 +334,8 @@ impl Linker<'_> {
 
     fn is_collection(&self, symbol: SymbolId) -> bool {
         matches!(
-            self.unit(self.facts.symbol(symbol).file).term(self.declaration(symbol).value),
-            Term::Holding(..)
+            self.ir(self.facts.symbol(symbol).file).expr(self.declaration(symbol).value),
+            Expr::Holding(..)
         )
     }
 
@@ -346,20 +346,20 @@ impl Linker<'_> {
         ) && !self.is_type(symbol)
     }
 
-    /// Whether any piece of the symbol is a class, an interface or an enum.
+    /// Whether any declaration of the symbol is a class, an interface or an enum.
     pub(super) fn is_type(&self, symbol: SymbolId) -> bool {
         self.surface(symbol).is_some()
             && self
                 .symbols
-                .pieces(&self.facts, &symbol)
+                .declarations(&self.facts, &symbol)
                 .iter()
-                .any(|&piece| self.facts.symbol(piece).kind.is_type())
+                .any(|&part| self.facts.symbol(part).kind.is_type())
     }
 
     /// The name under which the data files know a callee, a decorator or a base class.
-    pub(super) fn outside_names(&self, file: FileId, term: TermId, values: &[Value]) -> SmallVec<[Name; 2]> {
+    pub(super) fn outside_names(&self, file: FileId, expr: ExprId, values: &[Value]) -> SmallVec<[Name; 2]> {
         let mut names: SmallVec<[Name; 2]> = values.iter().filter_map(|value| value.outside_name()).collect();
-        if let Term::Member(_, name) = self.unit(file).term(self.callee_of(file, term))
+        if let Expr::Member(_, name) = self.ir(file).expr(self.callee_of(file, expr))
             && values.contains(&Value::Unknown)
         {
             names.push(Name::from(&format!("?.{name}")));
@@ -367,29 +367,29 @@ impl Linker<'_> {
         names
     }
 
-    /// The term without the calls at its end.
-    pub(super) fn callee_of(&self, file: FileId, mut term: TermId) -> TermId {
-        while let Term::Call(inner) = self.unit(file).term(term) {
-            term = inner;
+    /// The expression without the calls at its end.
+    pub(super) fn callee_of(&self, file: FileId, mut expr: ExprId) -> ExprId {
+        while let Expr::Call(inner) = self.ir(file).expr(expr) {
+            expr = inner;
         }
-        term
+        expr
     }
 
-    /// How the source spells a term, near enough for a message.
-    pub(super) fn spell(&self, file: FileId, term: TermId) -> String {
-        let unit = self.unit(file);
-        match unit.term(term) {
-            Term::Scoped(name) | Term::Global(name) | Term::Within(_, name, _) => name.to_string(),
-            Term::Declaration(id) => unit.declarations[id.0 as usize].name.to_string(),
-            Term::Import(index) => match unit.imports[index as usize] {
-                crate::unit::Import { takes: Takes::Name(name), .. } if name != "default" => name.to_string(),
+    /// How the source spells an expression, near enough for a message.
+    pub(super) fn spell(&self, file: FileId, expr: ExprId) -> String {
+        let ir = self.ir(file);
+        match ir.expr(expr) {
+            Expr::Scoped(name) | Expr::Global(name) | Expr::Within(_, name, _) => name.to_string(),
+            Expr::Declaration(id) => ir.declarations[id.0 as usize].name.to_string(),
+            Expr::Import(index) => match ir.imports[index as usize] {
+                crate::ir::Import { takes: Takes::Name(name), .. } if name != "default" => name.to_string(),
                 import => import.specifier.to_string(),
             },
-            Term::Member(inner, name) => format!("{}.{name}", self.spell(file, inner)),
-            Term::Call(inner) | Term::Instance(inner) | Term::Perhaps(inner) | Term::Either(inner, _) => {
+            Expr::Member(inner, name) => format!("{}.{name}", self.spell(file, inner)),
+            Expr::Call(inner) | Expr::Instance(inner) | Expr::Perhaps(inner) | Expr::Either(inner, _) => {
                 self.spell(file, inner)
             }
-            Term::Same(inner) if matches!(unit.term(inner), Term::Declaration(_) | Term::Import(_)) => {
+            Expr::Same(inner) if matches!(ir.expr(inner), Expr::Declaration(_) | Expr::Import(_)) => {
                 self.spell(file, inner)
             }
             _ => "…".to_owned(),

@@ -53,10 +53,10 @@ impl PathGlobs {
 
 pub fn list(snapshot: &Snapshot, project: &Project, sources: &[Source], overrides: &Overrides) -> Facts {
     let mut facts = Facts::default();
-    facts.symbols.reserve(sources.iter().map(|source| source.unit.declarations.len()).sum());
+    facts.symbols.reserve(sources.iter().map(|source| source.ir.declarations.len()).sum());
     for ((file, path), source) in project.tree.files().zip(sources) {
-        let (unit, first) = (&source.unit, facts.symbols.len() as u32);
-        facts.symbols.extend(unit.declarations.iter().map(|declaration| Symbol {
+        let (ir, first) = (&source.ir, facts.symbols.len() as u32);
+        facts.symbols.extend(ir.declarations.iter().map(|declaration| Symbol {
             name: declaration.name,
             kind: declaration.kind,
             file,
@@ -71,8 +71,8 @@ pub fn list(snapshot: &Snapshot, project: &Project, sources: &[Source], override
         let is_foreign = snapshot.nested_repositories.iter().any(|folder| paths::is_within(path, folder));
         let is_own = source.consumer_only.is_none()
             && !(is_foreign || overrides.exclude.matches(path) || overrides.generated.matches(path));
-        let is_subject = is_own && ecosystem.is_some() && unit.problem.is_none();
-        let mut traits = unit.traits;
+        let is_subject = is_own && ecosystem.is_some() && ir.problem.is_none();
+        let mut traits = ir.traits;
         traits.set(
             FileTraits::MAINTAINED,
             is_own && traits.intersects(FileTraits::PARSED | FileTraits::SEARCHED),
@@ -87,7 +87,7 @@ pub fn list(snapshot: &Snapshot, project: &Project, sources: &[Source], override
             other_language: classify::other_language_of(path),
             package: ecosystem.and_then(|ecosystem| project.package_at(ecosystem, path)),
             traits,
-            lines: unit.lines,
+            lines: ir.lines,
             symbols: first..facts.symbols.len() as u32,
         });
     }

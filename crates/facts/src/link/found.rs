@@ -1,14 +1,14 @@
 //! The edges, and what else the linker learns, as they pile up.
 
 use arrears_model::{
-    ConstantBranch, Edge, Entry, FileId, Gap, Name, NodeId, PackageId, Role, SymbolId, Tool, Via,
+    ConstantBranch, Edge, EdgeKind, Entry, FileId, Gap, Name, NodeId, PackageId, Role, SymbolId, Tool,
 };
 
 use rustc_hash::FxHashSet;
 
-use super::{handing, shapes};
+use super::{escapes, shapes};
+use crate::ir::FileIr;
 use crate::read::Source;
-use crate::unit::Unit;
 
 #[derive(Default)]
 pub(super) struct Found {
@@ -17,7 +17,7 @@ pub(super) struct Found {
     pub branches: Vec<ConstantBranch>,
     pub gaps: Vec<Gap>,
     pub tools: Vec<(PackageId, Tool)>,
-    pub leaks: handing::Leaks,
+    pub escapes: escapes::Escapes,
     /// Types in signatures that may be API, by the symbol that has the signature.
     pub signatures: Vec<(SymbolId, SymbolId)>,
     /// Package names that imports spell.
@@ -38,7 +38,7 @@ pub(super) struct Found {
 impl Found {
     /// Room that is never written to costs nothing, while a list that outgrows its room is copied.
     pub fn with_room_for(sources: &[Source]) -> Self {
-        let total = |count: fn(&Unit) -> usize| sources.iter().map(|it| count(&it.unit)).sum();
+        let total = |count: fn(&FileIr) -> usize| sources.iter().map(|it| count(&it.ir)).sum();
         let edges = total(|it| {
             it.references.len() + it.mentions.len() + 8 * (it.declarations.len() + it.imports.len())
         });
@@ -53,7 +53,7 @@ impl Found {
             self.branches.extend(part.branches);
             self.gaps.extend(part.gaps);
             self.tools.extend(part.tools);
-            self.leaks.absorb(part.leaks);
+            self.escapes.absorb(part.escapes);
             self.signatures.extend(part.signatures);
             self.imported_packages.extend(part.imported_packages);
             self.needed.extend(part.needed);
@@ -65,16 +65,16 @@ impl Found {
         }
     }
 
-    pub fn join(&mut self, from: NodeId, via: Via, to: NodeId) {
-        self.add(Origin { from, line: 0, note: None }, via, to);
+    pub fn join(&mut self, from: NodeId, kind: EdgeKind, to: NodeId) {
+        self.add(Origin { from, line: 0, note: None }, kind, to);
     }
 
-    pub fn add(&mut self, origin: Origin, via: Via, to: NodeId) {
-        self.edges.push(Edge { from: origin.from, to, via, line: origin.line, note: origin.note });
+    pub fn add(&mut self, origin: Origin, kind: EdgeKind, to: NodeId) {
+        self.edges.push(Edge { from: origin.from, to, kind, line: origin.line, note: origin.note });
     }
 
-    pub fn add_all(&mut self, origin: Origin, via: Via, targets: impl IntoIterator<Item = NodeId>) {
-        targets.into_iter().for_each(|to| self.add(origin, via, to));
+    pub fn add_all(&mut self, origin: Origin, kind: EdgeKind, targets: impl IntoIterator<Item = NodeId>) {
+        targets.into_iter().for_each(|to| self.add(origin, kind, to));
     }
 
     pub fn enter(&mut self, node: NodeId, role: Role, reason: &str) {

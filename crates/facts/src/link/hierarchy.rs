@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Linker;
 use super::evaluate::{Value, Values};
-use crate::unit::Relation;
+use crate::ir::Relation;
 
 #[derive(Default)]
 pub struct Hierarchy {
@@ -46,7 +46,7 @@ impl Hierarchy {
         let subtypes = (0..linker.facts.symbols.len()).into_par_iter().map(SymbolId::new);
         let subtypes = subtypes.filter(|&symbol| !linker.declaration(symbol).supertypes.is_empty());
         let direct: Vec<_> =
-            subtypes.map(|it| (linker.symbols.first_piece(it), linker.supertypes(it))).collect();
+            subtypes.map(|it| (linker.symbols.first_declaration(it), linker.supertypes(it))).collect();
 
         let mut own: FxHashMap<SymbolId, Vec<OutsideBase>> = FxHashMap::default();
         let mut hierarchy = Self::default();
@@ -119,9 +119,11 @@ impl Hierarchy {
 
     /// Every class whose members an instance of this one may have.
     pub fn family(&self, class: SymbolId) -> Vec<SymbolId> {
-        let heirs = std::iter::once(&class).chain(self.descendants(class));
-        let mut family: Vec<_> =
-            heirs.flat_map(|heir| std::iter::once(heir).chain(self.ancestors(*heir))).copied().collect();
+        let subclasses = std::iter::once(&class).chain(self.descendants(class));
+        let mut family: Vec<_> = subclasses
+            .flat_map(|subclass| std::iter::once(subclass).chain(self.ancestors(*subclass)))
+            .copied()
+            .collect();
         family.sort_unstable();
         family.dedup();
         family
@@ -145,7 +147,7 @@ impl Linker<'_> {
             self.declaration(class).supertypes.iter().filter(|it| it.relation != Relation::NamedAfter)
         {
             let relation = supertype.relation;
-            let values = self.held(&self.evaluate(file, supertype.term));
+            let values = self.held(&self.evaluate(file, supertype.expr));
             let has_name = values.iter().any(|value| value.outside_name().is_some());
             for value in values.iter().flat_map(|&value| self.unaliased(value)) {
                 let name = match value {
@@ -168,7 +170,7 @@ impl Linker<'_> {
                     }
                     Value::Outside(name) | Value::OutsideModule(name) => name,
                     Value::Unknown | Value::Unbound(..) if has_name => continue,
-                    _ => Name::from(&self.spell(file, supertype.term)),
+                    _ => Name::from(&self.spell(file, supertype.expr)),
                 };
                 add_new(&mut outside, &[OutsideBase { name, relation }]);
             }
@@ -191,8 +193,8 @@ impl Linker<'_> {
     fn is_plain_shape(&self, alias: SymbolId) -> bool {
         let file = self.facts.symbol(alias).file;
         let inside =
-            self.unit(file).references.iter().filter(|it| self.owner_symbol(file, it.owner) == Some(alias));
-        let mut values = inside.flat_map(|reference| self.evaluate(file, reference.term));
+            self.ir(file).references.iter().filter(|it| self.owner_symbol(file, it.owner) == Some(alias));
+        let mut values = inside.flat_map(|reference| self.evaluate(file, reference.expr));
         !values.any(|value| matches!(value, Value::Outside(name) if name.contains('.')))
     }
 }

@@ -1,19 +1,19 @@
 //! What a file loads, and what it offers.
 
-use arrears_model::{FileId, Name, NodeId, SymbolId, SymbolKind, Via, Visibility, paths};
+use arrears_model::{EdgeKind, FileId, Name, NodeId, SymbolId, SymbolKind, Visibility, paths};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::evaluate::Value;
-use super::nodes::Namesakes;
+use super::nodes::SameName;
 use super::{Found, Linker, Origin};
 use crate::classify;
+use crate::ir::{Computed, ComputedImport, Exposure, Form, Import, Takes};
 use crate::resolver::{Module, Resolution};
-use crate::unit::{Computed, ComputedImport, Exposure, Form, Import, Takes};
 
 impl Linker<'_> {
     pub(super) fn resolve_specifiers(&self, file: FileId) -> Vec<Resolution> {
-        let imports = &self.unit(file).imports;
+        let imports = &self.ir(file).imports;
         let mut known: FxHashMap<Name, Resolution> = FxHashMap::default();
         let resolve = |import: &Import| {
             known
@@ -25,25 +25,25 @@ impl Linker<'_> {
     }
 
     pub(super) fn link_imports(&self, file: FileId, found: &mut Found) {
-        let (unit, graph) = (self.unit(file), &self.facts.graph);
+        let (ir, graph) = (self.ir(file), &self.facts.graph);
         let (Some(surface), Some(at_run_time)) = (self.file_surface(file), self.module_values(file)) else {
             return;
         };
-        found.join(surface, Via::Part, graph.file(file));
-        found.join(at_run_time, Via::Part, graph.file(file));
+        found.join(surface, EdgeKind::Part, graph.file(file));
+        found.join(at_run_time, EdgeKind::Part, graph.file(file));
         self.resolver(file)
             .companions(file)
             .into_iter()
-            .for_each(|it| found.join(graph.file(file), Via::Load, graph.file(it)));
+            .for_each(|it| found.join(graph.file(file), EdgeKind::Load, graph.file(it)));
 
-        for (index, import) in unit.imports.iter().enumerate() {
+        for (index, import) in ir.imports.iter().enumerate() {
             let origin = Origin::at(self.owner_node(file, import.owner), import.line);
             let resolution = &self.resolutions[file.index()][index];
-            let previous = index.checked_sub(1).map(|before| &unit.imports[before]);
+            let previous = index.checked_sub(1).map(|before| &ir.imports[before]);
             if previous.is_none_or(|it| (it.specifier, it.owner) != (import.specifier, import.owner)) {
                 found.add_all(
                     origin,
-                    Via::Load,
+                    EdgeKind::Load,
                     self.loaded_by(file, import, resolution).into_iter().map(|it| graph.file(it)),
                 );
                 let packages = resolution
@@ -54,29 +54,33 @@ impl Linker<'_> {
             }
             self.link_lost_path(file, origin, import, resolution, found);
             // An import that binds nothing of use is there for its own sake.
-            let via = if import.idle { Via::Use } else { Via::Import };
+            let kind = if import.idle { EdgeKind::Use } else { EdgeKind::Import };
             for value in &self.imported[file.index()][index] {
                 match *value {
-                    Value::Symbol(symbol) => found.add(origin, via, graph.symbol(symbol)),
+                    Value::Symbol(symbol) => found.add(origin, kind, graph.symbol(symbol)),
                     Value::Module(Module::File(module))
                         if import.takes == Takes::Everything && !import.private =>
                     {
-                        found.add_all(Origin::at(surface, 0), Via::Includes, self.file_surface(module));
-                        found.add_all(Origin::at(at_run_time, 0), Via::Includes, self.module_values(module));
+                        found.add_all(Origin::at(surface, 0), EdgeKind::Includes, self.file_surface(module));
+                        found.add_all(
+                            Origin::at(at_run_time, 0),
+                            EdgeKind::Includes,
+                            self.module_values(module),
+                        );
                     }
                     Value::Module(Module::File(module)) if import.idle => {
-                        found.add(origin, Via::Use, graph.file(module))
+                        found.add(origin, EdgeKind::Use, graph.file(module))
                     }
                     Value::Module(Module::File(module)) if matches!(import.takes, Takes::Name(_)) => {
-                        found.add(origin, Via::Load, graph.file(module));
+                        found.add(origin, EdgeKind::Load, graph.file(module));
                     }
                     _ => {}
                 }
             }
         }
 
-        for export in &unit.exports {
-            let values = self.evaluate(file, export.term);
+        for export in &ir.exports {
+            let values = self.evaluate(file, export.expr);
             let is_offered = |value: &&Value| match export.exposure {
                 Exposure::Hidden => false,
                 Exposure::Open => !matches!(value, Value::Module(_)),
@@ -84,34 +88,34 @@ impl Linker<'_> {
             };
             found.add_all(
                 Origin::at(surface, 0),
-                Via::Includes,
+                EdgeKind::Includes,
                 values.iter().filter(is_offered).flat_map(|&it| self.offered(it)),
             );
             found.add_all(
                 Origin::at(at_run_time, 0),
-                Via::Includes,
+                EdgeKind::Includes,
                 values.iter().filter(is_offered).filter_map(|&it| self.at_run_time(it)),
             );
             let listed = values.iter().filter_map(|value| value.symbol()).filter(|_| export.line > 0);
             found.add_all(
                 Origin::at(graph.file(file), export.line),
-                Via::Import,
+                EdgeKind::Import,
                 listed.map(|it| graph.symbol(it)),
             );
         }
         // A script with no exports offers its globals.
-        if unit.exports.is_empty() && !self.rules(file).is_static {
+        if ir.exports.is_empty() && !self.rules(file).is_static {
             let globals = self.facts.file(file).symbol_ids().filter(|&it| {
                 self.facts.symbol(it).container.is_none()
                     && self.facts.symbol(it).visibility == Visibility::Public
             });
             found.add_all(
                 Origin::at(surface, 0),
-                Via::Includes,
+                EdgeKind::Includes,
                 globals.flat_map(|it| self.offered(Value::Symbol(it))),
             );
         }
-        unit.computed_imports.iter().for_each(|import| self.link_computed_import(file, import, found));
+        ir.computed_imports.iter().for_each(|import| self.link_computed_import(file, import, found));
     }
 
     pub(super) fn loaded_by(
@@ -155,7 +159,7 @@ impl Linker<'_> {
                 .filter(|&&it| self.facts.file(it).package == self.facts.file(file).package);
             found.add_all(
                 origin.noting(import.specifier),
-                Via::Unresolved,
+                EdgeKind::Unresolved,
                 modules.filter_map(|&it| self.file_surface(it)),
             );
         }
@@ -163,7 +167,7 @@ impl Linker<'_> {
             let holder = self.items_named(file, last.into());
             found.add_all(
                 origin,
-                Via::Maybe,
+                EdgeKind::Maybe,
                 holder.into_iter().chain(self.members_named(file, member).filter(|_| holder.is_some())),
             );
         }
@@ -172,22 +176,26 @@ impl Linker<'_> {
     /// Code that the build writes into a file can use what the file has in scope, and any dependency.
     pub(super) fn link_generated(&self, file: FileId, origin: Origin, found: &mut Found) {
         let origin = origin.noting("generated code");
-        let values = self.unit(file).exports.iter().flat_map(|export| self.evaluate(file, export.term));
+        let values = self.ir(file).exports.iter().flat_map(|export| self.evaluate(file, export.expr));
         let nodes = values.flat_map(|value| self.offered(value));
-        found.add_all(origin, Via::MissingModule, nodes);
+        found.add_all(origin, EdgeKind::MissingModule, nodes);
         let own = (0..self.project.dependencies.len()).map(arrears_model::DependencyId::new);
         let own = own.filter(|it| {
             Some(self.project.dependencies[it.index()].package) == self.facts.file(file).package
         });
-        found.add_all(origin, Via::MissingModule, own.map(|it| self.facts.graph.dependency(it)));
+        found.add_all(origin, EdgeKind::MissingModule, own.map(|it| self.facts.graph.dependency(it)));
     }
 
     pub(super) fn at_run_time(&self, value: Value) -> Option<NodeId> {
-        let is_erased = |piece: &SymbolId| {
-            matches!(self.facts.symbol(*piece).kind, SymbolKind::Type | SymbolKind::Interface)
+        let is_erased = |part: &SymbolId| {
+            matches!(self.facts.symbol(*part).kind, SymbolKind::Type | SymbolKind::Interface)
         };
         match value {
-            Value::Symbol(symbol) if self.symbols.pieces(&self.facts, &symbol).iter().all(is_erased) => None,
+            Value::Symbol(symbol)
+                if self.symbols.declarations(&self.facts, &symbol).iter().all(is_erased) =>
+            {
+                None
+            }
             Value::Symbol(symbol)
                 if matches!(self.facts.symbol(symbol).kind, SymbolKind::Enum | SymbolKind::Namespace) =>
             {
@@ -195,7 +203,7 @@ impl Linker<'_> {
             }
             Value::Symbol(symbol) => Some(self.facts.graph.symbol(symbol)),
             Value::Module(Module::File(file)) if !self.rules(file).is_static => self.module_values(file),
-            Value::Unbound(language, name) => self.nodes.group(Namesakes::Anywhere(language), name),
+            Value::Unbound(language, name) => self.nodes.group(SameName::Anywhere(language), name),
             _ => None,
         }
     }
@@ -209,7 +217,7 @@ impl Linker<'_> {
                     self.surface(container)
                 }
                 Value::Module(Module::File(file)) => self.file_surface(file),
-                Value::Unbound(language, name) => self.nodes.group(Namesakes::Anywhere(language), name),
+                Value::Unbound(language, name) => self.nodes.group(SameName::Anywhere(language), name),
                 _ => None,
             });
         }
@@ -243,20 +251,20 @@ impl Linker<'_> {
         for &target in matching.iter().filter(|&&target| can_reach(target)) {
             found.add(
                 origin.noting(pattern),
-                if is_anchored { Via::Glob } else { Via::ComputedImport },
+                if is_anchored { EdgeKind::Glob } else { EdgeKind::ComputedImport },
                 self.facts.graph.file(target),
             );
             // With so little fixed, a file that is imported anyway is a likely target only if it is near.
             let is_likely = is_anchored || names_a_module || self.project.tree.folder_of(target) == folder;
             found.add_all(
                 origin.noting(pattern),
-                Via::Whole,
+                EdgeKind::Whole,
                 self.module_values(target).filter(|_| is_likely),
             );
             // Where nothing loads files, it is the class that is asked for.
             found.add_all(
                 origin.noting(pattern),
-                Via::ComputedImport,
+                EdgeKind::ComputedImport,
                 self.file_surface(target).filter(|_| !self.rules(file).loads_files),
             );
         }
@@ -269,7 +277,7 @@ impl Linker<'_> {
     fn link_open_import(&self, file: FileId, origin: Origin, found: &mut Found) {
         let folder = self.project.tree.folder_of(file);
         let strings = self
-            .unit(file)
+            .ir(file)
             .mentions
             .iter()
             .filter(|mention| mention.form == Form::String && mention.text.contains('/'));
@@ -281,14 +289,18 @@ impl Linker<'_> {
             let is_direct = !inside.contains('/')
                 || (inside.matches('/').count() == 1 && matches!(paths::stem(inside), "index" | "__init__"));
             if is_direct && self.language(target) == self.language(file) {
-                found.add_all(origin, Via::ComputedImport, self.module_values(target));
+                found.add_all(origin, EdgeKind::ComputedImport, self.module_values(target));
             }
         }
         // A tool's settings load the tool's plugins, and nothing of the project around them.
         let beside = (named.is_empty() && !classify::is_tool_settings(self.path(file))).then_some(folder);
         let folders =
             named.iter().map(String::as_str).filter(|it| !self.project.holds_a_package(it)).chain(beside);
-        found.add_all(origin, Via::ComputedImport, folders.filter_map(|folder| self.nodes.folder(folder)));
+        found.add_all(
+            origin,
+            EdgeKind::ComputedImport,
+            folders.filter_map(|folder| self.nodes.folder(folder)),
+        );
     }
 }
 

@@ -1,12 +1,12 @@
 //! Code that uses a dependency without naming it: by what it brings in, a fixture that it installs, or a
 //! variable that it sets.
 
-use arrears_model::{DependencyId, Ecosystem, FileId, Name, Via, paths};
+use arrears_model::{DependencyId, Ecosystem, EdgeKind, FileId, Name, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::found::Stray;
 use super::{Found, Linker, Origin};
-use crate::unit::Form;
+use crate::ir::Form;
 
 impl Linker<'_> {
     /// An import of a package that nothing declares works because a declared one brings it in.
@@ -15,7 +15,7 @@ impl Linker<'_> {
             found.strays.iter().filter(|it| !it.is_optional && self.facts.file(it.file).is_subject());
         let strays = Vec::from_iter(strays.copied());
         let imported =
-            found.edges.iter().filter(|it| !strays.is_empty() && it.via == Via::Load).map(|it| it.to);
+            found.edges.iter().filter(|it| !strays.is_empty() && it.kind == EdgeKind::Load).map(|it| it.to);
         let imported = FxHashSet::from_iter(imported);
         let mut known = FxHashMap::default();
         for stray in strays {
@@ -31,7 +31,7 @@ impl Linker<'_> {
                     (bringers, reason.note)
                 });
             let nodes = bringers.0.iter().map(|&it| self.facts.graph.dependency(it));
-            found.add_all(stray.origin.noting(bringers.1), Via::Optional, nodes);
+            found.add_all(stray.origin.noting(bringers.1), EdgeKind::Optional, nodes);
         }
     }
 
@@ -97,14 +97,14 @@ impl Linker<'_> {
             .files()
             .filter(|&(file, _)| !providers.is_empty() && self.facts.file(file).is_test());
         for (file, _) in files {
-            for mention in self.unit(file).mentions.iter().filter(|it| it.form == Form::Parameter) {
+            for mention in self.ir(file).mentions.iter().filter(|it| it.form == Form::Parameter) {
                 let Some(providers) = providers.get(&mention.text) else { continue };
                 let reason = format!("it installs the fixture `{}`, which a test asks for", mention.text);
                 let origin =
                     Origin::at(self.owner_node(file, mention.owner), mention.line).noting(reason.as_str());
                 found.add_all(
                     origin,
-                    Via::Optional,
+                    EdgeKind::Optional,
                     providers.iter().map(|&it| self.facts.graph.dependency(it)),
                 );
             }
@@ -116,14 +116,14 @@ impl Linker<'_> {
         for (file, _) in
             self.project.tree.files().filter(|&(it, _)| self.ecosystem(it) == Some(Ecosystem::Cargo))
         {
-            for mention in self.unit(file).mentions.iter().filter(|it| it.text.starts_with("DEP_")) {
+            for mention in self.ir(file).mentions.iter().filter(|it| it.text.starts_with("DEP_")) {
                 let reason = format!("it may set `{}`, which {} reads", mention.text, self.path(file));
                 let origin =
                     Origin::at(self.owner_node(file, mention.owner), mention.line).noting(reason.as_str());
                 let own = self
                     .around(file, Ecosystem::Cargo)
                     .filter(|&it| Some(self.info(it).package) == self.facts.file(file).package);
-                found.add_all(origin, Via::Optional, own.map(|it| self.facts.graph.dependency(it)));
+                found.add_all(origin, EdgeKind::Optional, own.map(|it| self.facts.graph.dependency(it)));
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The reasons to install a dependency that no file of the project shows.
 
-use arrears_model::{DependencyId, Ecosystem, Name, PackageId, Via, paths};
+use arrears_model::{DependencyId, Ecosystem, EdgeKind, Name, PackageId, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::found::Stray;
@@ -63,18 +63,22 @@ impl Linker<'_> {
                 .into_iter()
                 .flatten()
                 .filter(|&&it| self.are_related(self.info(it).package, dependency.package));
-            hosts.for_each(|&host| found.add(from_host(host), Via::Required, node));
+            hosts.for_each(|&host| found.add(from_host(host), EdgeKind::Required, node));
             for framework in
                 package.frameworks.iter().filter(|framework| framework.data.loads.matches(&dependency.key))
             {
-                found.add(Origin::OUTSIDE.noting(framework.data.name.as_str()), Via::Required, node);
+                found.add(Origin::OUTSIDE.noting(framework.data.name.as_str()), EdgeKind::Required, node);
             }
             let table = self.project.knowledge.packages(package.ecosystem);
             for (_, loaders) in
                 table.loaded_by.iter().filter(|(pattern, _)| wildcard(pattern, &dependency.key))
             {
                 if loaders.lists("*") || loaders.matches("") {
-                    found.add(Origin::OUTSIDE.noting("any other package may load it"), Via::Optional, node);
+                    found.add(
+                        Origin::OUTSIDE.noting("any other package may load it"),
+                        EdgeKind::Optional,
+                        node,
+                    );
                 }
                 let others = (0..self.project.dependencies.len())
                     .map(DependencyId::new)
@@ -86,7 +90,7 @@ impl Linker<'_> {
                 for host in host {
                     found.add(
                         from_host(host).noting(format!("`{}` may load it", self.info(host).name).as_str()),
-                        Via::Optional,
+                        EdgeKind::Optional,
                         node,
                     );
                 }
@@ -105,13 +109,13 @@ impl Linker<'_> {
                 for (host, id) in hosts {
                     found.add(
                         from_host(id).noting(format!("`{}` is named after it", host.name).as_str()),
-                        Via::Optional,
+                        EdgeKind::Optional,
                         node,
                     );
                 }
             }
-            if let Some((via, reason)) = self.reason_to_install(dependency, found) {
-                found.add(Origin::OUTSIDE.noting(reason.as_str()), via, node);
+            if let Some((kind, reason)) = self.reason_to_install(dependency, found) {
+                found.add(Origin::OUTSIDE.noting(reason.as_str()), kind, node);
             }
         }
     }
@@ -148,7 +152,7 @@ impl Linker<'_> {
                 );
                 found.add(
                     Origin::OUTSIDE.noting(reason.as_str()),
-                    Via::Optional,
+                    EdgeKind::Optional,
                     self.facts.graph.dependency(DependencyId::new(index)),
                 );
             }
@@ -186,7 +190,7 @@ impl Linker<'_> {
     }
 
     /// The same for compiled languages, whose packages load no plugins by name.
-    fn reason_to_link(&self, dependency: &DependencyInfo, found: &Found) -> Option<(Via, String)> {
+    fn reason_to_link(&self, dependency: &DependencyInfo, found: &Found) -> Option<(EdgeKind, String)> {
         let (package, key) = (self.project.package(dependency.package), dependency.key);
         let table = self.project.knowledge.packages(package.ecosystem);
         let name = dependency.real_name();
@@ -217,7 +221,10 @@ impl Linker<'_> {
             .chain(self.project.packages.iter().filter(|_| package.is_parent))
             .find_map(|it| it.generator.as_ref().filter(|_| it.ecosystem == package.ecosystem));
         if let Some(generator) = generator {
-            return Some((Via::Optional, format!("the sources that `{generator}` generates may import it")));
+            return Some((
+                EdgeKind::Optional,
+                format!("the sources that `{generator}` generates may import it"),
+            ));
         }
         let reason = match dependency.purpose {
             Purpose::Configures
@@ -248,10 +255,10 @@ impl Linker<'_> {
                 return self.guessed_name(package, found).filter(|_| package.ecosystem != Ecosystem::Go);
             }
         };
-        Some((Via::Optional, reason.to_owned()))
+        Some((EdgeKind::Optional, reason.to_owned()))
     }
 
-    fn reason_to_install(&self, dependency: &DependencyInfo, found: &Found) -> Option<(Via, String)> {
+    fn reason_to_install(&self, dependency: &DependencyInfo, found: &Found) -> Option<(EdgeKind, String)> {
         let (package, key) = (self.project.package(dependency.package), dependency.key);
         let table = self.project.knowledge.packages(package.ecosystem);
         let locked = package.lockfile.and_then(|(_, lockfile)| lockfile.packages.get(&key));
@@ -261,15 +268,15 @@ impl Linker<'_> {
         let siblings = || {
             self.project.dependencies.iter().filter(|it| it.manifest == dependency.manifest && it.key != key)
         };
-        let optional = |reason: &str| Some((Via::Optional, reason.to_owned()));
+        let optional = |reason: &str| Some((EdgeKind::Optional, reason.to_owned()));
 
         if dependency.purpose == Purpose::Peer {
-            return Some((Via::Required, "the package's list of peer dependencies".to_owned()));
+            return Some((EdgeKind::Required, "the package's list of peer dependencies".to_owned()));
         }
         if key == "tslib"
             && self.sources.iter().any(|it| it.tsconfig.as_ref().is_some_and(|config| config.imports_helpers))
         {
-            return Some((Via::Required, "the compiler option importHelpers".to_owned()));
+            return Some((EdgeKind::Required, "the compiler option importHelpers".to_owned()));
         }
         if dependency.purpose == Purpose::Optional {
             return optional("it is an optional dependency, which users may ask for by name");
@@ -333,12 +340,12 @@ impl Linker<'_> {
         self.guessed_name(package, found).filter(|_| !is_known)
     }
 
-    fn guessed_name(&self, package: &PackageInfo, found: &Found) -> Option<(Via, String)> {
+    fn guessed_name(&self, package: &PackageInfo, found: &Found) -> Option<(EdgeKind, String)> {
         let is_inside = |it: &&Stray| {
             self.ecosystem(it.file) == Some(package.ecosystem)
                 && paths::is_within(self.path(it.file), &package.root)
         };
-        found.strays.iter().find(is_inside).map(|it| (Via::GuessedName, it.name.to_string()))
+        found.strays.iter().find(is_inside).map(|it| (EdgeKind::GuessedName, it.name.to_string()))
     }
 
     /// Whether any file at or below a package is code of its ecosystem, in whatever language.

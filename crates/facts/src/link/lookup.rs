@@ -6,8 +6,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Linker;
 use super::evaluate::{FUEL, Value, Values, distinct, qualified};
+use crate::ir::{Expr, Sort, Takes};
 use crate::resolver::{Module, Resolution, Resolve};
-use crate::unit::{Sort, Takes, Term};
 
 /// How a name is asked of a module.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,14 +21,14 @@ pub enum Access {
 
 impl Linker<'_> {
     pub(super) fn evaluate_imports(&self, file: FileId) -> Vec<Values> {
-        (0..self.unit(file).imports.len()).map(|index| self.evaluate_import(file, index, FUEL)).collect()
+        (0..self.ir(file).imports.len()).map(|index| self.evaluate_import(file, index, FUEL)).collect()
     }
 
     pub(super) fn evaluate_import(&self, file: FileId, index: usize, fuel: u8) -> Values {
         let resolution = &self.resolutions[file.index()][index];
         let modules = self.source_modules(resolution);
         let mut values = Values::new();
-        match self.unit(file).imports[index].takes {
+        match self.ir(file).imports[index].takes {
             Takes::Name(name) => {
                 values.extend(self.look_up(&modules, name, Access::Attribute, fuel));
                 let is_lost = values.is_empty() && (resolution.missing || !modules.is_empty());
@@ -73,9 +73,8 @@ impl Linker<'_> {
                     continue;
                 }
             };
-            let (unit, exports) = (self.unit(file), self.symbols.exports(file, name));
-            if access == Access::Star
-                && unit.star_names.as_ref().is_some_and(|listed| !listed.contains(&name))
+            let (ir, exports) = (self.ir(file), self.symbols.exports(file, name));
+            if access == Access::Star && ir.star_names.as_ref().is_some_and(|listed| !listed.contains(&name))
             {
                 continue;
             }
@@ -90,16 +89,16 @@ impl Linker<'_> {
                 );
             };
             let mut hides_submodule = false;
-            for &term in exports {
-                let term = if let Term::Same(settled) = unit.term(term) { settled } else { term };
-                match unit.term(term) {
-                    Term::Import(index)
-                        if let Takes::Name(taken) = unit.imports[index as usize].takes
+            for &expr in exports {
+                let expr = if let Expr::Same(settled) = ir.expr(expr) { settled } else { expr };
+                match ir.expr(expr) {
+                    Expr::Import(index)
+                        if let Takes::Name(taken) = ir.imports[index as usize].takes
                             && taken != "default" =>
                     {
                         // After `from .fold import fold`, the name no longer means the submodule.
                         hides_submodule |=
-                            unit.imports[index as usize].specifier.rsplit('.').next() == Some(&name);
+                            ir.imports[index as usize].specifier.rsplit('.').next() == Some(&name);
                         follow(index, taken, Access::Attribute, &mut values);
                         values.extend(
                             self.resolutions[file.index()][index as usize]
@@ -108,9 +107,9 @@ impl Linker<'_> {
                         );
                     }
                     // `__all__` lists it, and a star import or a submodule provides it.
-                    Term::Scoped(_) => {}
-                    Term::Declaration(_) => values.extend(self.evaluate_with(file, term, fuel)),
-                    _ if fuel > 0 => values.extend(self.evaluate_with(file, term, fuel - 1)),
+                    Expr::Scoped(_) => {}
+                    Expr::Declaration(_) => values.extend(self.evaluate_with(file, expr, fuel)),
+                    _ if fuel > 0 => values.extend(self.evaluate_with(file, expr, fuel - 1)),
                     _ => values.push(self.unbound(file, name)),
                 }
             }
@@ -119,8 +118,7 @@ impl Linker<'_> {
             }
             let is_default = name == "default" && !self.rules(file).is_static;
             if !is_default && (exports.is_empty() || self.resolver(file).stars_can_replace()) {
-                let in_package =
-                    unit.namespace.is_some_and(|it| !self.symbols.in_package(it, name).is_empty());
+                let in_package = ir.namespace.is_some_and(|it| !self.symbols.in_package(it, name).is_empty());
                 let stars = self.symbols.stars(file).iter().filter(|_| !in_package);
                 stars.for_each(|&index| follow(index, name, Access::Star, &mut values));
                 let around = self
@@ -130,7 +128,7 @@ impl Linker<'_> {
                     .map(|it| (it, name, Access::Attribute));
                 pending.extend(around.filter(|&step| seen.insert(step)));
             }
-            if !unit.traits.contains(FileTraits::PARSED) {
+            if !ir.traits.contains(FileTraits::PARSED) {
                 values.push(self.unbound(file, name));
             }
         }
@@ -141,7 +139,7 @@ impl Linker<'_> {
     pub(super) fn in_scope(&self, file: FileId, name: Name, fuel: u8) -> Values {
         let mut values = self.look_up(&[Module::File(file)], name, Access::Scope, fuel);
         // Finding those types is itself a lookup in this scope, and must not come back here.
-        for &opened in self.unit(file).opened_types.iter().filter(|_| fuel > 1) {
+        for &opened in self.ir(file).opened_types.iter().filter(|_| fuel > 1) {
             let members =
                 self.evaluate_with(file, opened, 1).into_iter().flat_map(|it| self.member(it, name, 1));
             let is_lower = name.starts_with(char::is_lowercase);
@@ -170,7 +168,7 @@ impl Linker<'_> {
         let file = self.facts.symbol(class).file;
         let fits = |symbol: &SymbolId| {
             let mut kinds =
-                self.symbols.pieces(&self.facts, symbol).iter().map(|&it| self.facts.symbol(it).kind);
+                self.symbols.declarations(&self.facts, symbol).iter().map(|&it| self.facts.symbol(it).kind);
             let is_code = |kind| matches!(kind, SymbolKind::Method | SymbolKind::Test);
             kinds.any(|kind| match sort {
                 Sort::Value => !is_code(kind),
@@ -182,7 +180,7 @@ impl Linker<'_> {
         let mut values = Values::new();
         for class in self.facts.outwards(class) {
             let line = std::iter::once(&class).chain(self.hierarchy.ancestors(class));
-            let found = line.flat_map(|&holder| self.symbols.namesakes(holder, name)).filter(fits);
+            let found = line.flat_map(|&holder| self.symbols.same_name(holder, name)).filter(fits);
             // A member that may not be inherited does not hide what is further out.
             let mut hides = false;
             for member in found {

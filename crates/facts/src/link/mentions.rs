@@ -1,15 +1,15 @@
 //! What the words in strings, settings, commands and templates may name.
 
-use arrears_model::{Ecosystem, FileId, Location, Tool, Via, paths};
+use arrears_model::{Ecosystem, EdgeKind, FileId, Location, Tool, paths};
 
-use super::reading::Reading;
+use super::names::MentionLinker;
 use super::{Found, Linker, Origin};
-use crate::unit::{Form, Mention};
+use crate::ir::{Form, Mention};
 use crate::{classify, typescript};
 
 impl Linker<'_> {
     pub(super) fn link_mentions(&self, file: FileId, found: &mut Found) {
-        let (path, mentions) = (self.path(file), &self.unit(file).mentions);
+        let (path, mentions) = (self.path(file), &self.ir(file).mentions);
         if mentions.is_empty() {
             return;
         }
@@ -36,7 +36,7 @@ impl Linker<'_> {
                 false => mention.text.starts_with("./") && !mention.text.contains('*'),
             };
             if !matches!(mention.form, Form::Package | Form::Expanded) && (!is_inert || is_plugin) {
-                Reading { linker: self, file, form: mention.form, origin, in_settings, found }
+                MentionLinker { linker: self, file, form: mention.form, origin, in_settings, found }
                     .read(&mention.text);
             }
         }
@@ -58,7 +58,7 @@ impl Linker<'_> {
                     .filter(|(_, inside)| framework.globs().entries.iter().any(|it| it.is_match(inside)));
                 found.add_all(
                     origin,
-                    Via::Whole,
+                    EdgeKind::Whole,
                     by_convention.filter_map(|(file, _)| self.file_surface(file)),
                 );
             }

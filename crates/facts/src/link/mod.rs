@@ -1,4 +1,4 @@
-//! Joins the units into one graph. Nothing here parses.
+//! Joins the files' IR into one graph. Nothing here parses.
 //!
 //! [`Linker::new`] builds the tables that say what a name means. After that they are only read, so
 //! the files find their edges in parallel.
@@ -11,19 +11,19 @@ mod declarations;
 mod decorators;
 mod dependencies;
 mod entries;
+mod escapes;
 mod evaluate;
 mod files;
 mod found;
-mod handing;
 mod hierarchy;
 mod imports;
 mod indirect;
 mod installed;
 mod lookup;
 mod mentions;
+mod names;
 mod nodes;
 mod purity;
-mod reading;
 mod references;
 mod reflection;
 mod shapes;
@@ -41,11 +41,11 @@ pub use files::Overrides;
 use found::{Found, Origin};
 pub use shapes::take_code;
 
+use crate::ir::{Declaration, FileIr, Owner};
 use crate::project::{Project, ecosystem_of};
 use crate::read::Source;
 use crate::resolver::{Resolution, Resolve};
 use crate::snapshot::Snapshot;
-use crate::unit::{Declaration, Owner, Unit};
 use crate::{go, java, language, python, rust, typescript};
 
 const WAVE: usize = 1024;
@@ -67,7 +67,7 @@ pub struct Linker<'a> {
     hierarchy: hierarchy::Hierarchy,
     /// By symbol, what a variable holds. It is filled on demand, once the hierarchy stands.
     contents: Vec<OnceLock<Box<[evaluate::Value]>>>,
-    nodes: nodes::Relays,
+    nodes: nodes::GroupNodes,
     aliases: dependencies::Aliases,
     absent: Vec<absent::AbsentModule>,
     /// The languages that the repository has, and whether the product imports a library in each.
@@ -90,7 +90,7 @@ impl<'a> Linker<'a> {
         let tables = || {
             let mut facts = files::list(snapshot, project, sources, overrides);
             let symbols = symbols::SymbolTable::new(&facts, sources);
-            let nodes = nodes::Relays::new(&mut facts, project, sources, &symbols);
+            let nodes = nodes::GroupNodes::new(&mut facts, project, sources, &symbols);
             (facts, symbols, nodes)
         };
         let resolvers = || {
@@ -135,7 +135,7 @@ impl<'a> Linker<'a> {
         let mut found = self.link_files(overrides);
         let shapes = self.shapes(std::mem::take(&mut found.uses));
         self.link_groups(&mut found);
-        self.link_leaks(&mut found);
+        self.link_escapes(&mut found);
         self.link_fixtures(&mut found);
         self.link_likely_interfaces(&mut found);
         self.link_api(&mut found);
@@ -170,7 +170,7 @@ impl<'a> Linker<'a> {
     /// tests compile, and the languages that use libraries.
     fn survey_imports(&mut self) {
         for (file, _) in self.project.tree.files() {
-            let (unit, Some(language)) = (self.unit(file), self.language(file)) else { continue };
+            let (ir, Some(language)) = (self.ir(file), self.language(file)) else { continue };
             let resolutions = &self.resolutions[file.index()];
             let imports_library = resolutions.iter().any(|it| it.package.is_some() && it.modules.is_empty());
             if self.rust.modules.place(file).is_some_and(|place| !place.is_product) {
@@ -178,10 +178,10 @@ impl<'a> Linker<'a> {
             }
             *self.languages.entry(language).or_default() |=
                 imports_library && !self.facts.file(file).is_test();
-            for &term in &unit.unnamed_imports {
-                let crate::unit::Term::Import(index) = unit.term(term) else { continue };
+            for &expr in &ir.unnamed_imports {
+                let crate::ir::Expr::Import(index) = ir.expr(expr) else { continue };
                 for name in self.resolver(file).names_bound(&resolutions[index as usize]) {
-                    self.symbols.bind(file, name, term);
+                    self.symbols.bind(file, name, expr);
                 }
             }
         }
@@ -199,8 +199,8 @@ impl<'a> Linker<'a> {
         (0..self.sources.len()).into_par_iter().map(|index| work(FileId::new(index))).collect()
     }
 
-    fn unit(&self, file: FileId) -> &'a Unit {
-        &self.sources[file.index()].unit
+    fn ir(&self, file: FileId) -> &'a FileIr {
+        &self.sources[file.index()].ir
     }
 
     fn path(&self, file: FileId) -> &'a str {
@@ -236,7 +236,7 @@ impl<'a> Linker<'a> {
 
     fn declaration(&self, symbol: SymbolId) -> &'a Declaration {
         let file = self.facts.symbol(symbol).file;
-        &self.unit(file).declarations[(symbol.0 - self.facts.file(file).symbols.start) as usize]
+        &self.ir(file).declarations[(symbol.0 - self.facts.file(file).symbols.start) as usize]
     }
 
     fn owner_symbol(&self, file: FileId, owner: Owner) -> Option<SymbolId> {

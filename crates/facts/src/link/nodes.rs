@@ -1,24 +1,24 @@
 //! The nodes that stand for several items: surfaces, names and folders.
 
 use arrears_model::{
-    Facts, FileId, FileTraits, Language, Name, Node, NodeId, PackageId, Symbol, SymbolId, SymbolKind,
-    SymbolTraits, Via, Visibility, paths,
+    EdgeKind, Facts, FileId, FileTraits, Language, Name, Node, NodeId, PackageId, Symbol, SymbolId,
+    SymbolKind, SymbolTraits, Visibility, paths,
 };
 use rustc_hash::FxHashMap;
 
 use super::symbols::SymbolTable;
 use super::{Found, Linker};
+use crate::ir::Affixes;
 use crate::language::{self, Reflection};
 use crate::project::Project;
 use crate::read::Source;
 use crate::spelling;
-use crate::unit::Affixes;
 
 /// Which symbols with a given name a reference could mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Namesakes {
+pub enum SameName {
     /// Members of types, for an access on a value of unknown type.
-    Members(Language, Circle),
+    Members(Language, VisibilityScope),
     /// Whatever a string could reach, once its container is loaded.
     Spelled,
     /// What no string can reach, but a template or code in another language can.
@@ -29,19 +29,19 @@ pub enum Namesakes {
 
 /// Who can see a member. Only a compiler's word on that counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Circle {
+pub enum VisibilityScope {
     Everyone,
     Package(Name),
     File(FileId),
 }
 
 #[derive(Default)]
-pub struct Relays {
+pub struct GroupNodes {
     /// By the node of the file or type.
     surfaces: Vec<Option<NodeId>>,
     /// By file: the part of its surface that exists at run time, without the members of its classes.
     values: Vec<Option<NodeId>>,
-    groups: FxHashMap<(Namesakes, Name), NodeId>,
+    groups: FxHashMap<(SameName, Name), NodeId>,
     /// Sorted, for names that are computed from a prefix.
     member_names: Vec<(Language, &'static str, NodeId)>,
     top_names: Vec<(Language, &'static str, NodeId)>,
@@ -53,35 +53,37 @@ pub struct Relays {
     /// Files that markup or an auto-importer can use by a name, by that name squashed.
     components: FxHashMap<String, Vec<FileId>>,
     auto_imported: Vec<bool>,
-    found: Vec<(NodeId, Via, NodeId)>,
+    found: Vec<(NodeId, EdgeKind, NodeId)>,
 }
 
-impl Relays {
+impl GroupNodes {
     pub fn new(facts: &mut Facts, project: &Project, sources: &[Source], symbols: &SymbolTable) -> Self {
-        let mut relays = Self { surfaces: vec![None; facts.graph.node_count()], ..Self::default() };
-        relays.auto_imported = vec![false; facts.files.len()];
-        relays.values = vec![None; facts.files.len()];
-        relays.importable = project.packages.iter().map(|_| facts.graph.add(Node::Group)).collect();
+        let mut groups = Self { surfaces: vec![None; facts.graph.node_count()], ..Self::default() };
+        groups.auto_imported = vec![false; facts.files.len()];
+        groups.values = vec![None; facts.files.len()];
+        groups.importable = project.packages.iter().map(|_| facts.graph.add(Node::Group)).collect();
         for (file, path) in project.tree.files() {
             if facts.file(file).language.is_some() {
-                relays.add_file(facts, project, file, path);
+                groups.add_file(facts, project, file, path);
             }
         }
-        for id in (0..facts.symbols.len()).map(SymbolId::new).filter(|&id| symbols.first_piece(id) == id) {
+        for id in
+            (0..facts.symbols.len()).map(SymbolId::new).filter(|&id| symbols.first_declaration(id) == id)
+        {
             let node = facts.graph.symbol(id);
             if !symbols.members(id).is_empty() || facts.symbol(id).kind.has_members() {
-                relays.surfaces[node.index()] = Some(facts.graph.add(Node::Surface(node)));
+                groups.surfaces[node.index()] = Some(facts.graph.add(Node::Surface(node)));
             }
-            let package = sources[facts.symbol(id).file.index()].unit.namespace;
-            let pieces = symbols.pieces(facts, &id).iter().map(|&it| facts.symbol(it).clone());
-            pieces
+            let package = sources[facts.symbol(id).file.index()].ir.namespace;
+            let declarations = symbols.declarations(facts, &id).iter().map(|&it| facts.symbol(it).clone());
+            declarations
                 .collect::<smallvec::SmallVec<[_; 1]>>()
                 .iter()
-                .for_each(|piece| relays.add_symbol(facts, id, piece, package));
+                .for_each(|part| groups.add_symbol(facts, id, part, package));
         }
-        relays.member_names.sort_unstable();
-        relays.top_names.sort_unstable();
-        relays
+        groups.member_names.sort_unstable();
+        groups.top_names.sort_unstable();
+        groups
     }
 
     fn add_file(&mut self, facts: &mut Facts, project: &Project, file: FileId, path: &str) {
@@ -97,7 +99,7 @@ impl Relays {
                 is_new = true;
                 facts.graph.add(Node::Group)
             });
-            self.found.push((group, Via::Includes, inner));
+            self.found.push((group, EdgeKind::Includes, inner));
             inner = group;
             if !is_new {
                 break;
@@ -119,7 +121,7 @@ impl Relays {
         }
     }
 
-    /// Puts an item in the groups that one of its pieces belongs to.
+    /// Puts an item in the groups that one of its declarations belongs to.
     fn add_symbol(&mut self, facts: &mut Facts, id: SymbolId, symbol: &Symbol, package: Option<Name>) {
         let Some(language) = facts.file(symbol.file).language else { return };
         let (rules, holder) = (language::rules(language), symbol.container.map(|it| facts.symbol(it).kind));
@@ -129,46 +131,46 @@ impl Relays {
         if is_nameless || (!in_type && symbol.visibility == Visibility::Private) {
             return;
         }
-        let circle = match (symbol.visibility, package) {
-            (Visibility::Private, Some(_)) => Circle::File(symbol.file),
-            (Visibility::Internal, Some(package)) => Circle::Package(package),
-            _ => Circle::Everyone,
+        let visible_in = match (symbol.visibility, package) {
+            (Visibility::Private, Some(_)) => VisibilityScope::File(symbol.file),
+            (Visibility::Internal, Some(package)) => VisibilityScope::Package(package),
+            _ => VisibilityScope::Everyone,
         };
         // A trait's method can be called without naming the trait, and a file that nothing has to load is
         // always there.
         let is_at_hand = holder == Some(SymbolKind::Trait) || (holder.is_none() && !rules.loads_files);
-        let via = if is_at_hand { Via::Includes } else { Via::Candidate };
+        let kind = if is_at_hand { EdgeKind::Includes } else { EdgeKind::Candidate };
         let is_global = language == Language::TypeScript
             && holder.is_none()
             && facts.file(symbol.file).traits.contains(FileTraits::SCRIPT);
-        let mut join = |kind, name: Name, via| {
-            let group = *self.groups.entry((kind, name)).or_insert_with(|| {
+        let mut join = |scope, name: Name, kind| {
+            let group = *self.groups.entry((scope, name)).or_insert_with(|| {
                 let group = facts.graph.add(Node::Group);
-                match kind {
-                    Namesakes::Members(..) => self.member_names.push((language, name.as_str(), group)),
-                    Namesakes::Anywhere(_) if rules.is_static => {
+                match scope {
+                    SameName::Members(..) => self.member_names.push((language, name.as_str(), group)),
+                    SameName::Anywhere(_) if rules.is_static => {
                         self.top_names.push((language, name.as_str(), group))
                     }
                     _ => {}
                 }
                 group
             });
-            self.found.push((group, via, facts.graph.symbol(id)));
+            self.found.push((group, kind, facts.graph.symbol(id)));
         };
         match symbol.kind {
-            SymbolKind::Macro => join(Namesakes::Anywhere(language), format!("{}!", symbol.name).into(), via),
+            SymbolKind::Macro => join(SameName::Anywhere(language), format!("{}!", symbol.name).into(), kind),
             // It is reached through its enum, which keeps them all if it is passed on.
             SymbolKind::EnumMember if !rules.is_static => {}
-            _ if in_type => join(Namesakes::Members(language, circle), symbol.name, via),
+            _ if in_type => join(SameName::Members(language, visible_in), symbol.name, kind),
             _ => join(
-                Namesakes::Anywhere(language),
+                SameName::Anywhere(language),
                 symbol.name,
-                if rules.is_static { via } else { Via::Includes },
+                if rules.is_static { kind } else { EdgeKind::Includes },
             ),
         }
         // What a classic script declares is a member of the global object, under whatever name.
         if is_global {
-            join(Namesakes::Members(language, circle), symbol.name, via);
+            join(SameName::Members(language, visible_in), symbol.name, kind);
         }
         let is_reflected = match rules.reflection {
             Reflection::Anything => true,
@@ -180,11 +182,11 @@ impl Relays {
         // A name that only lives with its owner gains nothing from being spelled.
         let is_implicit = symbol.traits.intersects(SymbolTraits::WITH_OWNER | SymbolTraits::SYNTHETIC);
         if !is_implicit || (holder.is_none() && !rules.is_static) {
-            join(if is_reflected { Namesakes::Spelled } else { Namesakes::Linked }, symbol.name, via);
+            join(if is_reflected { SameName::Spelled } else { SameName::Linked }, symbol.name, kind);
         }
     }
 
-    pub fn group(&self, kind: Namesakes, name: Name) -> Option<NodeId> {
+    pub fn group(&self, kind: SameName, name: Name) -> Option<NodeId> {
         self.groups.get(&(kind, name)).copied()
     }
 
@@ -254,23 +256,23 @@ impl Linker<'_> {
     /// The members with this name that code in the file could reach.
     pub(super) fn members_named(&self, file: FileId, name: Name) -> impl Iterator<Item = NodeId> {
         let near = self
-            .unit(file)
+            .ir(file)
             .namespace
             .into_iter()
-            .flat_map(move |it| [Circle::Package(it), Circle::File(file)]);
-        let circles = std::iter::once(Circle::Everyone).chain(near);
-        circles.filter_map(move |circle| {
-            self.nodes.group(Namesakes::Members(self.language(file)?, circle), name)
+            .flat_map(move |it| [VisibilityScope::Package(it), VisibilityScope::File(file)]);
+        let scopes = std::iter::once(VisibilityScope::Everyone).chain(near);
+        scopes.filter_map(move |visible_in| {
+            self.nodes.group(SameName::Members(self.language(file)?, visible_in), name)
         })
     }
 
     /// The top-level items with this name, in the language of the file.
     pub(super) fn items_named(&self, file: FileId, name: Name) -> Option<NodeId> {
-        self.nodes.group(Namesakes::Anywhere(self.language(file)?), name)
+        self.nodes.group(SameName::Anywhere(self.language(file)?), name)
     }
 
     pub(super) fn link_groups(&self, found: &mut Found) {
-        self.nodes.found.iter().for_each(|&(from, via, to)| found.join(from, via, to));
+        self.nodes.found.iter().for_each(|&(from, kind, to)| found.join(from, kind, to));
     }
 
     pub(super) fn file_surface(&self, file: FileId) -> Option<NodeId> {

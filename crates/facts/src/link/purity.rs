@@ -4,7 +4,7 @@ use arrears_model::{FileId, Name, SymbolId, SymbolKind, SymbolTraits};
 
 use super::Linker;
 use super::evaluate::Value;
-use crate::unit::{DeclarationId, TermId, Usage};
+use crate::ir::{DeclarationId, ExprId, Usage};
 
 /// Calls are followed this deep. Below that, they count as effects.
 const DEPTH: u8 = 3;
@@ -26,28 +26,28 @@ impl Linker<'_> {
     }
 
     /// A factory runs, and then so does the function that it returns.
-    pub(super) fn is_harmless_decorator(&self, file: FileId, decorator: TermId) -> bool {
+    pub(super) fn is_harmless_decorator(&self, file: FileId, decorator: ExprId) -> bool {
         let products = self.evaluate(file, decorator);
         let mut functions = products.iter().filter_map(|it| it.symbol()).filter(|&it| !self.is_type(it));
         self.is_harmless(file, self.callee_of(file, decorator), DEPTH)
             && functions.all(|it| self.is_harmless_symbol(it, DEPTH - 1))
     }
 
-    fn harmful_call(&self, symbol: SymbolId, depth: u8) -> Option<TermId> {
+    fn harmful_call(&self, symbol: SymbolId, depth: u8) -> Option<ExprId> {
         let file = self.facts.symbol(symbol).file;
         let owner = DeclarationId(symbol.0 - self.facts.file(file).symbols.start);
         let mut runs = self.symbols.runs(file, owner);
-        runs.find_map(|(term, usage)| {
+        runs.find_map(|(expr, usage)| {
             let is_run = match usage {
-                Usage::Argument(callee) => self.is_callback(file, term, callee),
+                Usage::Argument(callee) => self.is_callback(file, expr, callee),
                 _ => true,
             };
-            (is_run && !self.is_harmless(file, term, depth)).then_some(term)
+            (is_run && !self.is_harmless(file, expr, depth)).then_some(expr)
         })
     }
 
     /// `items.map(register)` and `map(register, items)` run `register`; `memo(Page)` does not run `Page`.
-    fn is_callback(&self, file: FileId, argument: TermId, callee: TermId) -> bool {
+    fn is_callback(&self, file: FileId, argument: ExprId, callee: ExprId) -> bool {
         let is_function = |value: &Value| {
             value.symbol().is_some_and(|it| self.facts.symbol(it).kind == SymbolKind::Function)
         };
@@ -58,7 +58,7 @@ impl Linker<'_> {
                 .any(|value| value.outside_name().is_some_and(|name| name.contains('.')))
     }
 
-    fn is_harmless(&self, file: FileId, callee: TermId, depth: u8) -> bool {
+    fn is_harmless(&self, file: FileId, callee: ExprId, depth: u8) -> bool {
         let Some(ecosystem) = self.ecosystem(file) else { return false };
         let values = self.held(&self.evaluate(file, callee));
         let names = self.outside_names(file, callee, &values);
@@ -78,7 +78,7 @@ impl Linker<'_> {
                 && self.harmful_call(*code, depth).is_none()
         };
         if !self.is_type(symbol) {
-            return self.symbols.pieces(&self.facts, &symbol).iter().all(is_quiet);
+            return self.symbols.declarations(&self.facts, &symbol).iter().all(is_quiet);
         }
         let Some(ecosystem) = self.ecosystem(self.facts.symbol(symbol).file) else { return false };
         let is_known =

@@ -1,13 +1,13 @@
 //! Edges for what the code does with each value.
 
-use arrears_model::{ConstantBranch, FileId, Language, SymbolId, SymbolKind, SymbolTraits, Via, paths};
+use arrears_model::{ConstantBranch, EdgeKind, FileId, Language, SymbolId, SymbolKind, SymbolTraits, paths};
 
 use super::evaluate::{FUEL, Value, Values, distinct, items};
 use super::{Found, Linker, Origin};
+use crate::ir::{Affixes, Branch, Expr, ExprId, Reference, Usage};
 use crate::resolver::Module;
-use crate::unit::{Affixes, Branch, Reference, Term, TermId, Usage};
 
-/// The references of one file, with the value of each term worked out once.
+/// The references of one file, with the value of each expression worked out once.
 pub(super) struct FileLinker<'l, 'a> {
     pub linker: &'l Linker<'a>,
     pub file: FileId,
@@ -18,45 +18,45 @@ pub(super) struct FileLinker<'l, 'a> {
 
 impl Linker<'_> {
     pub(super) fn link_references(&self, file: FileId, found: &mut Found) {
-        let (unit, Some(language)) = (self.unit(file), self.language(file)) else { return };
+        let (ir, Some(language)) = (self.ir(file), self.language(file)) else { return };
         let mut linker =
-            FileLinker { linker: self, file, language, values: vec![None; unit.terms.len()], found };
-        unit.references.iter().for_each(|reference| linker.link(reference));
-        unit.branches.iter().for_each(|branch| linker.branch(branch));
+            FileLinker { linker: self, file, language, values: vec![None; ir.exprs.len()], found };
+        ir.references.iter().for_each(|reference| linker.link(reference));
+        ir.branches.iter().for_each(|branch| linker.branch(branch));
         linker.find_uses();
     }
 }
 
 impl FileLinker<'_, '_> {
-    pub(super) fn values(&mut self, term: TermId) -> Values {
-        if let Some(known) = &self.values[term.0 as usize] {
+    pub(super) fn values(&mut self, expr: ExprId) -> Values {
+        if let Some(known) = &self.values[expr.0 as usize] {
             return known.clone();
         }
-        let (linker, unit) = (self.linker, self.linker.unit(self.file));
+        let (linker, ir) = (self.linker, self.linker.ir(self.file));
         // Chains share their starts, so each step builds on the one before.
-        let values = match unit.term(term) {
-            Term::Member(inner, name) if !matches!(unit.term(inner), Term::Holding(..)) => {
+        let values = match ir.expr(expr) {
+            Expr::Member(inner, name) if !matches!(ir.expr(inner), Expr::Holding(..)) => {
                 distinct(self.values(inner).into_iter().flat_map(|it| linker.member_of(it, name)))
             }
-            Term::Call(inner) => {
+            Expr::Call(inner) => {
                 distinct(self.values(inner).into_iter().flat_map(|it| linker.result(it, FUEL)))
             }
-            Term::Perhaps(inner) => distinct(self.values(inner).into_iter().chain([Value::Unknown])),
-            Term::Either(first, second) => {
+            Expr::Perhaps(inner) => distinct(self.values(inner).into_iter().chain([Value::Unknown])),
+            Expr::Either(first, second) => {
                 distinct(self.values(first).into_iter().chain(self.values(second)).chain([Value::Unknown]))
             }
-            Term::Item(collection) => items(self.held(collection)),
-            Term::Holding(left, right) => linker.holding(self.held(left).into_iter().chain(self.held(right))),
-            _ => linker.evaluate(self.file, term),
+            Expr::Item(collection) => items(self.held(collection)),
+            Expr::Holding(left, right) => linker.holding(self.held(left).into_iter().chain(self.held(right))),
+            _ => linker.evaluate(self.file, expr),
         };
-        self.values[term.0 as usize].insert(values).clone()
+        self.values[expr.0 as usize].insert(values).clone()
     }
 
-    /// The values of a term, with each variable replaced by what it holds.
-    pub(super) fn held(&mut self, term: TermId) -> Values {
+    /// The values of an expression, with each variable replaced by what it holds.
+    pub(super) fn held(&mut self, expr: ExprId) -> Values {
         let linker = self.linker;
         let mut held = Values::new();
-        for value in self.values(term) {
+        for value in self.values(expr) {
             match value.symbol().filter(|&it| linker.is_variable(it)) {
                 Some(variable) => held.extend_from_slice(
                     linker.contents[variable.index()]
@@ -71,24 +71,25 @@ impl FileLinker<'_, '_> {
     fn link(&mut self, reference: &Reference) {
         let linker = self.linker;
         let origin = Origin::at(linker.owner_node(self.file, reference.owner), reference.line);
-        let owner = linker.owner_symbol(self.file, reference.owner).map(|it| linker.symbols.first_piece(it));
-        let term = linker.unit(self.file).term(reference.term);
-        let is_collection = matches!(term, Term::Holding(..));
+        let owner =
+            linker.owner_symbol(self.file, reference.owner).map(|it| linker.symbols.first_declaration(it));
+        let expr = linker.ir(self.file).expr(reference.expr);
+        let is_collection = matches!(expr, Expr::Holding(..));
         // A collection's items have each escaped already. What is left is where the whole goes.
         if is_collection && !matches!(reference.usage, Usage::Argument(_) | Usage::AssignedTo(_)) {
             return;
         }
         // What a local got from a call or a choice was read where it was named.
-        if reference.usage == Usage::Read && matches!(term, Term::Call(_) | Term::Either(..)) {
+        if reference.usage == Usage::Read && matches!(expr, Expr::Call(_) | Expr::Either(..)) {
             return;
         }
-        let values = self.values(reference.term);
+        let values = self.values(reference.expr);
         match reference.usage {
-            Usage::Read => return self.read(origin, reference.term, &values),
+            Usage::Read => return self.read(origin, reference.expr, &values),
             Usage::Key(literal) => {
                 let is_struct = |it: &Value| matches!(*it, Value::Instance(it) if linker.facts.symbol(it).kind == SymbolKind::Struct);
                 if !self.values(literal).iter().all(is_struct) {
-                    self.read(origin, reference.term, &values);
+                    self.read(origin, reference.expr, &values);
                 }
                 return;
             }
@@ -96,7 +97,7 @@ impl FileLinker<'_, '_> {
                 let named = values.iter().filter_map(|value| value.symbol());
                 return self.found.add_all(
                     origin,
-                    Via::Import,
+                    EdgeKind::Import,
                     named.map(|it| linker.facts.graph.symbol(it)),
                 );
             }
@@ -105,7 +106,7 @@ impl FileLinker<'_, '_> {
                     .nodes
                     .members_like(self.language, ends)
                     .chain(linker.nodes.items_like(self.language, ends));
-                return self.found.add_all(origin.noting(ends.pattern()), Via::ComputedMember, groups);
+                return self.found.add_all(origin.noting(ends.pattern()), EdgeKind::ComputedMember, groups);
             }
             Usage::Write => {
                 let variables = values
@@ -114,16 +115,16 @@ impl FileLinker<'_, '_> {
                     .filter(|&it| linker.facts.symbol(it).kind != SymbolKind::Field);
                 return self.found.add_all(
                     origin,
-                    Via::Write,
+                    EdgeKind::Write,
                     variables.map(|it| linker.facts.graph.symbol(it)),
                 );
             }
             _ => {}
         }
-        let is_this = matches!(term, Term::This(_));
-        let mut held = self.held(reference.term);
+        let is_this = matches!(expr, Expr::This(_));
+        let mut held = self.held(reference.expr);
         if let Usage::Argument(_) = reference.usage {
-            held.extend(self.passed_along(reference.term));
+            held.extend(self.passed_along(reference.expr));
         }
         let is_unknown = held.iter().all(|it| matches!(it, Value::Unknown | Value::Parameter));
         for &value in &held {
@@ -172,27 +173,27 @@ impl FileLinker<'_, '_> {
         }
     }
 
-    fn read(&mut self, origin: Origin, term: TermId, values: &[Value]) {
+    fn read(&mut self, origin: Origin, expr: ExprId, values: &[Value]) {
         let (linker, graph) = (self.linker, &self.linker.facts.graph);
-        let term = linker.unit(self.file).term(term);
+        let expr = linker.ir(self.file).expr(expr);
         for &value in values {
-            match (value, term) {
-                (Value::Symbol(symbol), _) => self.found.add(origin, Via::Use, graph.symbol(symbol)),
-                (Value::Module(Module::File(file)), Term::Member(..)) => {
-                    self.found.add(origin, Via::Load, graph.file(file))
+            match (value, expr) {
+                (Value::Symbol(symbol), _) => self.found.add(origin, EdgeKind::Use, graph.symbol(symbol)),
+                (Value::Module(Module::File(file)), Expr::Member(..)) => {
+                    self.found.add(origin, EdgeKind::Load, graph.file(file))
                 }
-                (Value::Unknown, Term::Member(_, name) | Term::Within(_, name, _)) => {
-                    self.found.add_all(origin, Via::Maybe, linker.members_named(self.file, name))
+                (Value::Unknown, Expr::Member(_, name) | Expr::Within(_, name, _)) => {
+                    self.found.add_all(origin, EdgeKind::Maybe, linker.members_named(self.file, name))
                 }
-                (_, Term::Anywhere(name)) => {
-                    self.found.add_all(origin, Via::Maybe, linker.items_named(self.file, name))
+                (_, Expr::Anywhere(name)) => {
+                    self.found.add_all(origin, EdgeKind::Maybe, linker.items_named(self.file, name))
                 }
-                (Value::Unbound(_, name), Term::Global(_)) => self.unbound(origin, name, true),
+                (Value::Unbound(_, name), Expr::Global(_)) => self.unbound(origin, name, true),
                 (Value::Unbound(_, name), _) => {
                     self.unbound(origin, name, false);
                     // In CommonJS it may be a member of the class or the instance that is the module.
                     if self.language == Language::TypeScript {
-                        self.found.add_all(origin, Via::Maybe, linker.members_named(self.file, name));
+                        self.found.add_all(origin, EdgeKind::Maybe, linker.members_named(self.file, name));
                     }
                 }
                 _ => {}
@@ -203,14 +204,14 @@ impl FileLinker<'_, '_> {
         let is_field = |value: &Value| {
             value.symbol().is_some_and(|it| linker.facts.symbol(it).kind == SymbolKind::Field)
         };
-        if let Term::Member(_, name) = term
+        if let Expr::Member(_, name) = expr
             && rules.is_static
             && !rules.is_structural
             && values.iter().all(is_field)
         {
-            self.found.add_all(origin, Via::Maybe, linker.members_named(self.file, name));
+            self.found.add_all(origin, EdgeKind::Maybe, linker.members_named(self.file, name));
         }
-        if let Term::Within(class, name, _) = term
+        if let Expr::Within(class, name, _) = expr
             && matches!(name.as_str(), "values" | "valueOf")
         {
             let around = linker
@@ -219,17 +220,17 @@ impl FileLinker<'_, '_> {
                 .flat_map(|it| linker.facts.outwards(it));
             around.for_each(|class| self.enumerate(origin, Value::Symbol(class)));
             // It may also be imported from an enum.
-            for &opened in &linker.unit(self.file).opened_types {
+            for &opened in &linker.ir(self.file).opened_types {
                 self.values(opened).into_iter().for_each(|it| self.enumerate(origin, it));
             }
         }
         // `Color.__members__` and its like reach every member.
-        if let Term::Member(object, name) = term
+        if let Expr::Member(object, name) = expr
             && values.contains(&Value::Unknown)
             && !matches!(name.as_str(), "name" | "value")
         {
             for value in self.held(object) {
-                let is_this = matches!(linker.unit(self.file).term(object), Term::This(_));
+                let is_this = matches!(linker.ir(self.file).expr(object), Expr::This(_));
                 match value {
                     Value::Instance(class) if is_this => self.enumerate(origin, Value::Symbol(class)),
                     Value::Symbol(_) => self.enumerate(origin, value),
@@ -242,24 +243,25 @@ impl FileLinker<'_, '_> {
     /// A name with no binding: a global of some script, an auto-import, or an export that we lost.
     fn unbound(&mut self, origin: Origin, name: arrears_model::Name, is_global: bool) {
         let linker = self.linker;
-        self.found.add_all(origin.noting(name), Via::Unresolved, linker.items_named(self.file, name));
+        self.found.add_all(origin.noting(name), EdgeKind::Unresolved, linker.items_named(self.file, name));
         for file in linker.nodes.components(&name).into_iter().filter(|&file| is_global && file != self.file)
         {
-            let via = if linker.nodes.is_auto_imported(file) { Via::Maybe } else { Via::Unresolved };
+            let kind =
+                if linker.nodes.is_auto_imported(file) { EdgeKind::Maybe } else { EdgeKind::Unresolved };
             let default = linker.member_of(Value::Module(Module::File(file)), "default".into());
             let symbols =
                 default.iter().filter_map(|value| value.symbol()).map(|it| linker.facts.graph.symbol(it));
-            self.found.add_all(origin.noting(name), via, symbols.chain([linker.facts.graph.file(file)]));
+            self.found.add_all(origin.noting(name), kind, symbols.chain([linker.facts.graph.file(file)]));
         }
     }
 
     /// Whoever holds a module, an enum or a namespace can reach all of it.
     pub(super) fn enumerate(&mut self, origin: Origin, value: Value) {
         let linker = self.linker;
-        let is_namespace = |piece: &SymbolId| {
-            matches!(linker.facts.symbol(*piece).kind, SymbolKind::Enum | SymbolKind::Namespace)
+        let is_namespace = |part: &SymbolId| {
+            matches!(linker.facts.symbol(*part).kind, SymbolKind::Enum | SymbolKind::Namespace)
                 // Python's enums may come by way of a base class of ours.
-                || linker.hierarchy.outside_bases(*piece).iter().any(|it| it.name.starts_with("enum."))
+                || linker.hierarchy.outside_bases(*part).iter().any(|it| it.name.starts_with("enum."))
         };
         let (surface, name) = match value {
             Value::Module(Module::File(file)) => {
@@ -267,13 +269,13 @@ impl FileLinker<'_, '_> {
             }
             Value::Symbol(symbol)
                 if linker.surface(symbol).is_some()
-                    && linker.symbols.pieces(&linker.facts, &symbol).iter().any(is_namespace) =>
+                    && linker.symbols.declarations(&linker.facts, &symbol).iter().any(is_namespace) =>
             {
                 (linker.surface(symbol), linker.facts.symbol(symbol).name)
             }
             _ => return,
         };
-        self.found.add_all(origin.noting(name), Via::Enumerated, surface);
+        self.found.add_all(origin.noting(name), EdgeKind::Enumerated, surface);
     }
 
     fn branch(&mut self, branch: &Branch) {
@@ -283,7 +285,7 @@ impl FileLinker<'_, '_> {
         let is_fixed = symbol.kind == SymbolKind::Constant
             && (symbol.container.is_none() || !linker.rules(self.file).loads_files)
             && !symbol.traits.contains(SymbolTraits::REASSIGNED)
-            && linker.symbols.pieces(&linker.facts, &flag).len() == 1;
+            && linker.symbols.declarations(&linker.facts, &flag).len() == 1;
         if let Some(value) = linker.declaration(flag).flag.filter(|_| is_fixed)
             && let Some(extent) = if value { branch.when_false } else { branch.when_true }
         {

@@ -1,12 +1,12 @@
 //! Edges for members, subclasses and submodules that code finds by a computed name.
 
-use arrears_model::{SymbolId, SymbolTraits, Via};
+use arrears_model::{EdgeKind, SymbolId, SymbolTraits};
 
 use super::Origin;
 use super::evaluate::Value;
 use super::references::FileLinker;
+use crate::ir::Affixes;
 use crate::resolver::Module;
-use crate::unit::Affixes;
 
 impl FileLinker<'_, '_> {
     pub(super) fn compute(
@@ -29,13 +29,13 @@ impl FileLinker<'_, '_> {
         };
         match value {
             Value::Module(Module::File(file)) => {
-                let exports = linker.unit(file).exports.iter().filter(|export| ends.matches(&export.name));
+                let exports = linker.ir(file).exports.iter().filter(|export| ends.matches(&export.name));
                 let values = exports
-                    .flat_map(|export| linker.evaluate(file, export.term))
+                    .flat_map(|export| linker.evaluate(file, export.expr))
                     .filter(|it| it.symbol().is_some());
                 self.found.add_all(
                     origin,
-                    Via::ComputedMember,
+                    EdgeKind::ComputedMember,
                     values.filter_map(|it| linker.at_run_time(it)),
                 );
                 let own = linker
@@ -45,11 +45,11 @@ impl FileLinker<'_, '_> {
                     .filter(|&it| file == self.file && linker.facts.symbol(it).container.is_none());
                 self.found.add_all(
                     origin,
-                    Via::ComputedMember,
+                    EdgeKind::ComputedMember,
                     own.filter(matching).map(|it| graph.symbol(it)),
                 );
                 if ends.is_open() || !linker.symbols.stars(file).is_empty() {
-                    self.found.add_all(origin, Via::ComputedMember, linker.module_values(file));
+                    self.found.add_all(origin, EdgeKind::ComputedMember, linker.module_values(file));
                 }
                 // In CommonJS the module may be a class or an instance.
                 let whole = linker.held(&linker.member_of(value, "default".into()));
@@ -70,14 +70,14 @@ impl FileLinker<'_, '_> {
                     .flat_map(|class| linker.symbols.members(class));
                 self.found.add_all(
                     origin,
-                    Via::ComputedMember,
+                    EdgeKind::ComputedMember,
                     members.copied().filter(matching).map(|it| graph.symbol(it)),
                 );
             }
             Value::Unknown | Value::Parameter if !ends.is_open() => {
                 self.found.add_all(
                     origin,
-                    Via::ComputedMember,
+                    EdgeKind::ComputedMember,
                     linker.nodes.members_like(self.language, ends),
                 );
             }
@@ -91,7 +91,7 @@ impl FileLinker<'_, '_> {
                     .symbol_ids()
                     .filter(|&it| is_only_value && Some(it) != own_class)
                     .filter_map(|it| linker.surface(it));
-                self.found.add_all(origin, Via::ComputedMember, classes);
+                self.found.add_all(origin, EdgeKind::ComputedMember, classes);
             }
             _ => {}
         }
@@ -105,19 +105,23 @@ impl FileLinker<'_, '_> {
         };
         let is_inside = |id: &SymbolId| facts.outwards(*id).skip(1).any(|it| it == class);
         let inside = facts.file(facts.symbol(class).file).symbol_ids().filter(is_inside);
-        self.found.add_all(origin.noting("*"), Via::ComputedMember, inside.map(|it| facts.graph.symbol(it)));
+        self.found.add_all(
+            origin.noting("*"),
+            EdgeKind::ComputedMember,
+            inside.map(|it| facts.graph.symbol(it)),
+        );
     }
 
     /// The owner inspects some value. That may be an argument, or one that its constructor stored.
     fn reflects_on_anything(&mut self, owner: Option<SymbolId>) {
         let class = owner.and_then(|owner| self.linker.facts.symbol(owner).container);
-        self.found.leaks.leaking.extend(owner.into_iter().chain(class));
+        self.found.escapes.escaping.extend(owner.into_iter().chain(class));
     }
 
     pub(super) fn list_subclasses(&mut self, origin: Origin, owner: Option<SymbolId>, value: Value) {
         match self.linker.class_of(value) {
             Some(class) => self.linker.link_subclasses(origin, class, self.found),
-            None => self.found.leaks.listing.extend(owner),
+            None => self.found.escapes.listing.extend(owner),
         }
     }
 
@@ -127,7 +131,7 @@ impl FileLinker<'_, '_> {
             Value::Module(Module::File(file)) => linker.project.tree.folder_of(file),
             Value::Module(Module::Folder(folder)) => folder.as_str(),
             // Some package that the caller chose.
-            _ => return self.found.add_all(origin, Via::ComputedImport, linker.nodes.folder("")),
+            _ => return self.found.add_all(origin, EdgeKind::ComputedImport, linker.nodes.folder("")),
         };
         let origin = origin.noting(format!("{folder}/*").as_str());
         for (file, _) in linker
@@ -136,8 +140,8 @@ impl FileLinker<'_, '_> {
             .under(folder)
             .filter(|&(file, _)| linker.language(file) == Some(self.language))
         {
-            self.found.add(origin, Via::Glob, linker.facts.graph.file(file));
-            self.found.add_all(origin, Via::Whole, linker.module_values(file));
+            self.found.add(origin, EdgeKind::Glob, linker.facts.graph.file(file));
+            self.found.add_all(origin, EdgeKind::Whole, linker.module_values(file));
         }
     }
 }

@@ -5,14 +5,14 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::ir::{DeclarationId, ExprId, Takes, Usage};
 use crate::read::Source;
-use crate::unit::{DeclarationId, Takes, TermId, Usage};
 
-/// The tables of each file. Symbols that share a container and a name are *pieces* of one item,
-/// which its first piece stands for.
+/// The tables of each file. Symbols that share a container and a name are *declarations* of one item,
+/// which its first declaration stands for.
 pub struct SymbolTable {
     files: Vec<FileTable>,
-    /// For each symbol, its file and its first piece.
+    /// For each symbol, its file and its first declaration.
     homes: Vec<(FileId, SymbolId)>,
     /// The top-level symbols of each package, by name.
     shared: FxHashMap<(Name, Name), SmallVec<[SymbolId; 1]>>,
@@ -20,16 +20,16 @@ pub struct SymbolTable {
 
 #[derive(Default)]
 struct FileTable {
-    pieces: FxHashMap<(Option<SymbolId>, Name), SmallVec<[SymbolId; 2]>>,
+    declarations: FxHashMap<(Option<SymbolId>, Name), SmallVec<[SymbolId; 2]>>,
     members: FxHashMap<SymbolId, Vec<SymbolId>>,
-    /// In a static language, a field is no piece of a method with its name.
+    /// In a static language, a field is no declaration of a method with its name.
     fields: FxHashMap<(SymbolId, Name), SymbolId>,
     firsts: Vec<SymbolId>,
-    exports: FxHashMap<Name, SmallVec<[TermId; 2]>>,
+    exports: FxHashMap<Name, SmallVec<[ExprId; 2]>>,
     /// The imports that take everything.
     stars: Vec<u32>,
     /// What each declaration calls or passes on as it runs, sorted by declaration.
-    runs: Vec<(DeclarationId, TermId, Usage)>,
+    runs: Vec<(DeclarationId, ExprId, Usage)>,
 }
 
 impl SymbolTable {
@@ -41,8 +41,8 @@ impl SymbolTable {
             .map(|(file, source)| FileTable::new(facts, file, source))
             .collect();
         let mut shared: FxHashMap<_, SmallVec<_>> = FxHashMap::default();
-        for ((file, table), Source { unit, .. }) in facts.files.iter().zip(&files).zip(sources) {
-            let Some(package) = unit.namespace else { continue };
+        for ((file, table), Source { ir, .. }) in facts.files.iter().zip(&files).zip(sources) {
+            let Some(package) = ir.namespace else { continue };
             for id in file.symbol_ids().filter(|it| table.firsts[(it.0 - file.symbols.start) as usize] == *it)
             {
                 let symbol = facts.symbol(id);
@@ -63,25 +63,31 @@ impl SymbolTable {
         &self.files[self.homes[symbol.index()].0.index()]
     }
 
-    pub fn first_piece(&self, symbol: SymbolId) -> SymbolId {
+    pub fn first_declaration(&self, symbol: SymbolId) -> SymbolId {
         self.homes[symbol.index()].1
     }
 
-    pub fn pieces<'s>(&'s self, facts: &Facts, symbol: &'s SymbolId) -> &'s [SymbolId] {
+    pub fn declarations<'s>(&'s self, facts: &Facts, symbol: &'s SymbolId) -> &'s [SymbolId] {
         let declared = facts.symbol(*symbol);
-        let key = (declared.container.map(|container| self.first_piece(container)), declared.name);
-        let pieces =
-            self.table_of(*symbol).pieces.get(&key).filter(|pieces| pieces[0] == self.first_piece(*symbol));
-        pieces.map_or(std::slice::from_ref(symbol), |pieces| pieces)
+        let key = (declared.container.map(|container| self.first_declaration(container)), declared.name);
+        let declarations = self
+            .table_of(*symbol)
+            .declarations
+            .get(&key)
+            .filter(|declarations| declarations[0] == self.first_declaration(*symbol));
+        declarations.map_or(std::slice::from_ref(symbol), |declarations| declarations)
     }
 
     /// The container's own member with this name.
     pub fn member(&self, container: SymbolId, name: Name) -> Option<SymbolId> {
-        self.table_of(container).pieces.get(&(Some(container), name)).map(|pieces| pieces[0])
+        self.table_of(container)
+            .declarations
+            .get(&(Some(container), name))
+            .map(|declarations| declarations[0])
     }
 
     /// The same, and then a field that stands apart from it.
-    pub fn namesakes(&self, container: SymbolId, name: Name) -> impl Iterator<Item = SymbolId> {
+    pub fn same_name(&self, container: SymbolId, name: Name) -> impl Iterator<Item = SymbolId> {
         let field = self.table_of(container).fields.get(&(container, name)).copied();
         self.member(container, name).into_iter().chain(field)
     }
@@ -90,24 +96,24 @@ impl SymbolTable {
         self.shared.get(&(package, name)).map_or(&[], |symbols| symbols)
     }
 
-    pub fn bind(&mut self, file: FileId, name: Name, term: TermId) {
-        self.files[file.index()].exports.entry(name).or_default().push(term);
+    pub fn bind(&mut self, file: FileId, name: Name, expr: ExprId) {
+        self.files[file.index()].exports.entry(name).or_default().push(expr);
     }
 
-    /// The first piece of each member.
+    /// The first declaration of each member.
     pub fn members(&self, container: SymbolId) -> &[SymbolId] {
         self.table_of(container).members.get(&container).map_or(&[], Vec::as_slice)
     }
 
-    pub fn exports(&self, file: FileId, name: Name) -> &[TermId] {
-        self.files[file.index()].exports.get(&name).map_or(&[], |terms| terms)
+    pub fn exports(&self, file: FileId, name: Name) -> &[ExprId] {
+        self.files[file.index()].exports.get(&name).map_or(&[], |exprs| exprs)
     }
 
     pub fn stars(&self, file: FileId) -> &[u32] {
         &self.files[file.index()].stars
     }
 
-    pub fn runs(&self, file: FileId, owner: DeclarationId) -> impl Iterator<Item = (TermId, Usage)> {
+    pub fn runs(&self, file: FileId, owner: DeclarationId) -> impl Iterator<Item = (ExprId, Usage)> {
         let runs = &self.files[file.index()].runs;
         let from = runs.partition_point(|run| run.0.0 < owner.0);
         runs[from..].iter().take_while(move |run| run.0 == owner).map(|run| (run.1, run.2))
@@ -121,7 +127,7 @@ impl FileTable {
         for id in file.symbol_ids() {
             let symbol = facts.symbol(id);
             let container = symbol.container.map(|it| table.firsts[(it.0 - file.symbols.start) as usize]);
-            // A test that is titled like a function is not a piece of it.
+            // A test that is titled like a function is not a declaration of it.
             let is_alone = symbol.kind == SymbolKind::Extension
                 || (symbol.kind == SymbolKind::Test && !is_static && container.is_none());
             let is_field = symbol.kind == SymbolKind::Field && is_static;
@@ -131,24 +137,22 @@ impl FileTable {
                 container.into_iter().for_each(|it| table.members.entry(it).or_default().push(id));
                 continue;
             }
-            let pieces = table.pieces.entry((container, symbol.name)).or_default();
-            pieces.push(id);
-            table.firsts.push(pieces[0]);
-            if let (Some(container), 1) = (container, pieces.len()) {
+            let declarations = table.declarations.entry((container, symbol.name)).or_default();
+            declarations.push(id);
+            table.firsts.push(declarations[0]);
+            if let (Some(container), 1) = (container, declarations.len()) {
                 table.members.entry(container).or_default().push(id);
             }
         }
-        let unit = &source.unit;
-        unit.exports
-            .iter()
-            .for_each(|export| table.exports.entry(export.name).or_default().push(export.term));
+        let ir = &source.ir;
+        ir.exports.iter().for_each(|export| table.exports.entry(export.name).or_default().push(export.expr));
         table.stars = (0..)
-            .zip(&unit.imports)
+            .zip(&ir.imports)
             .filter(|(_, it)| it.takes == Takes::Everything)
             .map(|(index, _)| index)
             .collect();
-        let runs = unit.references.iter().filter(|it| matches!(it.usage, Usage::Run | Usage::Argument(_)));
-        table.runs = runs.filter_map(|it| Some((it.owner?, it.term, it.usage))).collect();
+        let runs = ir.references.iter().filter(|it| matches!(it.usage, Usage::Run | Usage::Argument(_)));
+        table.runs = runs.filter_map(|it| Some((it.owner?, it.expr, it.usage))).collect();
         table.runs.sort_by_key(|run| run.0.0);
         table
     }

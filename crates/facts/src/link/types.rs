@@ -1,15 +1,15 @@
 //! Edges between a type, its members and its relatives.
 
 use arrears_model::{
-    Ecosystem, FileId, Language, Name, Symbol, SymbolId, SymbolKind, SymbolTraits, Via, Visibility,
+    Ecosystem, EdgeKind, FileId, Language, Name, Symbol, SymbolId, SymbolKind, SymbolTraits, Visibility,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evaluate::Value;
 use super::hierarchy::OutsideBase;
 use super::{Found, Linker, Origin};
+use crate::ir::{Expr, Relation};
 use crate::knowledge::Names;
-use crate::unit::{Relation, Term};
 
 impl Linker<'_> {
     pub(super) fn link_container(&self, ecosystem: Ecosystem, class: SymbolId, found: &mut Found) {
@@ -17,7 +17,7 @@ impl Linker<'_> {
         let origin = Origin::at(graph.symbol(class), self.facts.symbol(class).extent.start_line);
         if let Some(surface) = self.surface(class) {
             if matches!(self.facts.symbol(class).kind, SymbolKind::Enum | SymbolKind::Namespace) {
-                found.join(surface, Via::Part, origin.from);
+                found.join(surface, EdgeKind::Part, origin.from);
                 let nested = self
                     .symbols
                     .members(class)
@@ -25,7 +25,7 @@ impl Linker<'_> {
                     .filter(|&&it| self.facts.symbol(it).kind == SymbolKind::Namespace);
                 found.add_all(
                     Origin::at(surface, 0),
-                    Via::Includes,
+                    EdgeKind::Includes,
                     nested.filter_map(|&it| self.surface(it)),
                 );
             }
@@ -34,10 +34,10 @@ impl Linker<'_> {
                 .members(class)
                 .iter()
                 .filter(|&&it| self.facts.symbol(it).visibility == Visibility::Public);
-            found.add_all(Origin::at(surface, 0), Via::Candidate, visible.map(|&it| graph.symbol(it)));
+            found.add_all(Origin::at(surface, 0), EdgeKind::Candidate, visible.map(|&it| graph.symbol(it)));
             found.add_all(
                 Origin::at(surface, 0),
-                Via::Includes,
+                EdgeKind::Includes,
                 self.hierarchy.parents(class).iter().filter_map(|&it| self.surface(it)),
             );
         }
@@ -55,7 +55,7 @@ impl Linker<'_> {
         for base in self.hierarchy.joined_bases(class) {
             let hooks =
                 self.project.knowledge.base(ecosystem, &base.name).and_then(|rule| rule.hooks.as_ref());
-            self.link_hooks(class, origin.noting(base.name), hooks, Via::OutsideBase, found);
+            self.link_hooks(class, origin.noting(base.name), hooks, EdgeKind::OutsideBase, found);
         }
         self.hierarchy
             .outside_bases(class)
@@ -70,7 +70,7 @@ impl Linker<'_> {
         if let Some(&base) = registrar {
             let loading =
                 Origin { from: self.container_node(class), ..origin.noting(self.facts.symbol(base).name) };
-            found.add(loading, Via::Effect, graph.symbol(class));
+            found.add(loading, EdgeKind::Effect, graph.symbol(class));
         }
     }
 
@@ -96,13 +96,14 @@ impl Linker<'_> {
         }) {
             let name = self.facts.symbol(member).name;
             for overridden in ancestors.iter().filter_map(|&base| self.symbols.member(base, name)) {
-                found.join(graph.symbol(member), Via::Override, graph.symbol(overridden));
-                found.join(graph.symbol(overridden), Via::Candidate, graph.symbol(member));
+                found.join(graph.symbol(member), EdgeKind::Override, graph.symbol(overridden));
+                found.join(graph.symbol(overridden), EdgeKind::Candidate, graph.symbol(member));
                 // So do the members of nested classes.
                 for &inner in self.symbols.members(member) {
                     let twin = self.symbols.member(overridden, self.facts.symbol(inner).name);
-                    twin.into_iter()
-                        .for_each(|it| found.join(graph.symbol(it), Via::Candidate, graph.symbol(inner)));
+                    twin.into_iter().for_each(|it| {
+                        found.join(graph.symbol(it), EdgeKind::Candidate, graph.symbol(inner))
+                    });
                 }
             }
         }
@@ -122,8 +123,8 @@ impl Linker<'_> {
                     if let Some(twin) = line(parent)
                         .find_map(|base| self.symbols.member(base, self.facts.symbol(member).name))
                     {
-                        found.join(graph.symbol(member), Via::Candidate, graph.symbol(twin));
-                        found.join(graph.symbol(twin), Via::Candidate, graph.symbol(member));
+                        found.join(graph.symbol(member), EdgeKind::Candidate, graph.symbol(twin));
+                        found.join(graph.symbol(twin), EdgeKind::Candidate, graph.symbol(member));
                     }
                 }
             }
@@ -141,25 +142,25 @@ impl Linker<'_> {
         class: SymbolId,
         origin: Origin,
         hooks: Option<&Names>,
-        doubt: Via,
+        doubt: EdgeKind,
         found: &mut Found,
     ) {
         for &member in self.symbols.members(class) {
             let symbol = self.facts.symbol(member);
-            let via = match hooks {
+            let kind = match hooks {
                 _ if symbol.traits.contains(SymbolTraits::WITH_OWNER)
                     || symbol.visibility == Visibility::Private =>
                 {
                     continue;
                 }
-                Some(hooks) if hooks.matches(&symbol.name) => self.certain(symbol.file, Via::Convention),
+                Some(hooks) if hooks.matches(&symbol.name) => self.certain(symbol.file, EdgeKind::Convention),
                 Some(_) => continue,
-                None if doubt == Via::OutsideBase && !self.can_override(symbol) => continue,
+                None if doubt == EdgeKind::OutsideBase && !self.can_override(symbol) => continue,
                 None => doubt,
             };
-            found.add(origin, via, self.facts.graph.symbol(member));
+            found.add(origin, kind, self.facts.graph.symbol(member));
             // A nested class such as `Meta` is read whole.
-            found.add_all(origin, via, self.surface(member));
+            found.add_all(origin, kind, self.surface(member));
         }
     }
 
@@ -172,8 +173,8 @@ impl Linker<'_> {
     }
 
     /// In a test, what a framework calls is simply part of the test, and no lead.
-    pub(super) fn certain(&self, file: FileId, via: Via) -> Via {
-        if self.facts.file(file).is_test() { Via::Hook } else { via }
+    pub(super) fn certain(&self, file: FileId, kind: EdgeKind) -> EdgeKind {
+        if self.facts.file(file).is_test() { EdgeKind::Hook } else { kind }
     }
 
     fn link_registration(
@@ -189,7 +190,7 @@ impl Linker<'_> {
             _ if base.relation == Relation::Implements || !self.rules(symbol.file).finds_subtypes => {}
             Some(rule) if rule.registers => self.register(class, loading, found),
             Some(_) => {}
-            None => found.add(self.unconditional(class, loading), Via::UnknownBase, node),
+            None => found.add(self.unconditional(class, loading), EdgeKind::UnknownBase, node),
         }
     }
 
@@ -199,24 +200,24 @@ impl Linker<'_> {
         let (node, traits) = (graph.symbol(extension), self.hierarchy.parents(extension));
         let anchors = Some(self.hierarchy.augmented(extension)).filter(|it| !it.is_empty()).unwrap_or(traits);
         if anchors.is_empty() || !self.resolver(file).is_built(file) {
-            found.join(self.container_node(extension), Via::Hook, node);
+            found.join(self.container_node(extension), EdgeKind::Hook, node);
         } else {
             for &anchor in anchors {
-                found.join(graph.symbol(anchor), Via::Hook, node);
-                found.join(node, Via::Part, graph.symbol(anchor));
+                found.join(graph.symbol(anchor), EdgeKind::Hook, node);
+                found.join(node, EdgeKind::Part, graph.symbol(anchor));
             }
         }
         // An outside trait needs every member. If it is one of ours that we lost track of, they need it too.
         let implemented =
             self.declaration(extension).supertypes.iter().find(|it| it.relation == Relation::Implements);
         let Some(implemented) = implemented.filter(|_| traits.is_empty()) else { return };
-        let is_lost = self.evaluate(file, implemented.term).iter().any(|value| {
+        let is_lost = self.evaluate(file, implemented.expr).iter().any(|value| {
         matches!(*value, Value::Outside(name) | Value::Unbound(_, name) if self.items_named(file, name).is_some())
     });
         for &member in self.symbols.members(extension) {
-            found.join(node, Via::Hook, graph.symbol(member));
-            let namesakes = self.members_named(file, self.facts.symbol(member).name).filter(|_| is_lost);
-            found.add_all(Origin::at(graph.symbol(member), 0), Via::Maybe, namesakes);
+            found.join(node, EdgeKind::Hook, graph.symbol(member));
+            let same_name = self.members_named(file, self.facts.symbol(member).name).filter(|_| is_lost);
+            found.add_all(Origin::at(graph.symbol(member), 0), EdgeKind::Maybe, same_name);
         }
     }
 
@@ -229,7 +230,7 @@ impl Linker<'_> {
         );
         let has = |wanted| {
             self.symbols
-                .pieces(&self.facts, &member)
+                .declarations(&self.facts, &member)
                 .iter()
                 .any(|&it| self.facts.symbol(it).traits.contains(wanted))
         };
@@ -237,15 +238,15 @@ impl Linker<'_> {
             self.hierarchy.ancestors(class).iter().any(|&it| self.symbols.member(it, symbol.name).is_some())
         };
         if has(SymbolTraits::OVERRIDES) && !is_inherited() {
-            found.add(origin, Via::Hook, node);
+            found.add(origin, EdgeKind::Hook, node);
         }
         if has(SymbolTraits::ACCESSOR) && self.uses_libraries(symbol.file) {
-            found.add(origin, Via::Accessor, node);
+            found.add(origin, EdgeKind::Accessor, node);
         }
         if self.project.knowledge.lists(ecosystem, |data| &data.protocol_methods, &symbol.name) {
             match self.rules(symbol.file).is_structural {
-                true => found.add(origin, Via::WellKnown, node),
-                false => found.add(origin, Via::Protocol, node),
+                true => found.add(origin, EdgeKind::WellKnown, node),
+                false => found.add(origin, EdgeKind::Protocol, node),
             }
         }
         // Whoever can read a field can reach the members of its type.
@@ -253,10 +254,10 @@ impl Linker<'_> {
             && symbol.visibility == Visibility::Public
             && self.rules(symbol.file).is_structural
         {
-            let inner = self.offered(Value::Symbol(member)).into_iter().filter(|&it| graph.is_relay(it));
+            let inner = self.offered(Value::Symbol(member)).into_iter().filter(|&it| graph.is_group(it));
             self.surface(class)
                 .into_iter()
-                .for_each(|it| found.add_all(Origin::at(it, 0), Via::Includes, inner.clone()));
+                .for_each(|it| found.add_all(Origin::at(it, 0), EdgeKind::Includes, inner.clone()));
         }
     }
 
@@ -272,9 +273,9 @@ impl Linker<'_> {
             .map(|(file, _)| file)
             .filter(|&it| self.language(it).is_some_and(is_exposed))
             .collect();
-        let terms = files.iter().flat_map(|&file| &self.unit(file).terms);
-        let called: FxHashSet<Name> = terms
-            .filter_map(|term| if let Term::Member(_, name) = term { Some(*name) } else { None })
+        let exprs = files.iter().flat_map(|&file| &self.ir(file).exprs);
+        let called: FxHashSet<Name> = exprs
+            .filter_map(|expr| if let Expr::Member(_, name) = expr { Some(*name) } else { None })
             .collect();
         let mut methods: FxHashMap<SymbolId, Vec<SymbolId>> = FxHashMap::default();
         let mut owners: FxHashMap<Name, FxHashSet<Name>> = FxHashMap::default();
@@ -304,7 +305,7 @@ impl Linker<'_> {
                 }
                 _ => continue,
             };
-            found.add(origin.noting(reason), Via::Satisfies, self.facts.graph.symbol(method));
+            found.add(origin.noting(reason), EdgeKind::Satisfies, self.facts.graph.symbol(method));
         }
     }
 }

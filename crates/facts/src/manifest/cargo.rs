@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::npm::scan_settings;
 use super::{Declared, Manifest, Purpose, Reader, json};
+use crate::ir::{Form, Problem};
 use crate::tree::Tree;
-use crate::unit::{Form, Problem};
 
 /// Each kind of target: its table, the key that turns discovery off, its folder and its role.
 const TARGETS: &[(&str, &str, &str, Role)] = &[

@@ -3,7 +3,7 @@
 use arrears_model::Ecosystem;
 
 use super::{Declared, Manifest, Purpose, Reader};
-use crate::unit::Form;
+use crate::ir::Form;
 
 pub fn parse(reader: &mut Reader) -> Manifest {
     let mut manifest = Manifest { defines_package: true, ..Manifest::new(Ecosystem::Go) };

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::unit::Problem;
+use crate::ir::Problem;
 
 pub fn parse(text: &str) -> Result<Value, Problem> {
     let mut plain = text.to_owned();

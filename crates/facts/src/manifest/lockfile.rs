@@ -7,8 +7,8 @@ use yaml_rust2::{Yaml, YamlLoader};
 
 use super::json;
 use super::pins::Pins;
+use crate::ir::Problem;
 use crate::spelling;
-use crate::unit::Problem;
 
 pub fn is_lockfile(name: &str) -> bool {
     matches!(

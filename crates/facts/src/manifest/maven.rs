@@ -4,8 +4,8 @@ use arrears_model::Ecosystem;
 use roxmltree::Node;
 
 use super::{Declared, Manifest, Purpose, Reader};
+use crate::ir::Problem;
 use crate::text::{self, settings};
-use crate::unit::Problem;
 
 /// Elements that describe the project or identify an artifact, and load nothing.
 const DESCRIPTIVE: &[&str] = &[

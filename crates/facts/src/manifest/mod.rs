@@ -17,8 +17,8 @@ pub use npm::NpmFields;
 pub use pypi::parse_setup_py;
 pub use pypi::requirement_name;
 
+use crate::ir::{Builder, FileIr, Form, Problem};
 use crate::text::Sink;
-use crate::unit::{Builder, Form, Problem, Unit};
 
 #[derive(Debug)]
 pub struct Manifest {
@@ -151,7 +151,7 @@ pub fn ecosystem_of(path: &str) -> Option<Ecosystem> {
 }
 
 /// The manifest, and the mentions in its scripts and settings.
-pub fn parse(path: &str, text: &str) -> Result<(Manifest, Unit), Problem> {
+pub fn parse(path: &str, text: &str) -> Result<(Manifest, FileIr), Problem> {
     let mut reader = Reader { out: Builder::new(text, Vec::new()) };
     let manifest = match paths::file_name(path) {
         "package.json" => npm::parse(&mut reader)?,
@@ -163,7 +163,7 @@ pub fn parse(path: &str, text: &str) -> Result<(Manifest, Unit), Problem> {
         "setup.cfg" => pypi::parse_setup_cfg(&mut reader),
         _ => pypi::parse_requirements(path, &mut reader),
     };
-    Ok((manifest, Unit { traits: FileTraits::SEARCHED, ..reader.out.finish() }))
+    Ok((manifest, FileIr { traits: FileTraits::SEARCHED, ..reader.out.finish() }))
 }
 
 /// Ties parsed values, which have lost their place, back to lines of the text.

@@ -4,8 +4,8 @@ use arrears_model::Ecosystem;
 use serde_json::Value;
 
 use super::{Declared, Manifest, Purpose, Reader, json};
+use crate::ir::{Form, Problem};
 use crate::text::{command, settings};
-use crate::unit::{Form, Problem};
 
 const DEPENDENCY_TABLES: &[(&str, Purpose)] = &[
     ("peerDependencies", Purpose::Peer),

@@ -2,14 +2,14 @@
 
 use arrears_model::{Ecosystem, paths};
 use ruff_python_ast::visitor::{Visitor, walk_expr};
-use ruff_python_ast::{self as ast, Expr};
+use ruff_python_ast::{self as ast, Expr as PyExpr};
 use ruff_text_size::Ranged;
 use serde_json::Value;
 
 use super::npm::scan_settings;
 use super::{Declared, Manifest, Purpose, Reader, json};
+use crate::ir::{Form, Lines, Problem};
 use crate::text::{self, settings};
-use crate::unit::{Form, Lines, Problem};
 
 const DO_NOT_UPLOAD: &str = "Private ::";
 /// Tools whose settings select files and modules, and load none but their plugins.
@@ -222,7 +222,7 @@ pub fn parse_setup_py(text: &str) -> Option<Manifest> {
         lines: Lines,
     }
     impl Visitor<'_> for Finder {
-        fn visit_expr(&mut self, expression: &Expr) {
+        fn visit_expr(&mut self, expression: &PyExpr) {
             let is_setup = |call: &&ast::ExprCall| crate::python::last_name(&call.func) == Some("setup");
             let Some(call) = expression.as_call_expr().filter(is_setup) else {
                 return walk_expr(self, expression);
@@ -232,12 +232,12 @@ pub fn parse_setup_py(text: &str) -> Option<Manifest> {
                 it.as_list_expr().map(|it| &it.elts).or(it.as_tuple_expr().map(|it| &it.elts))
             });
             let listed = listed.into_iter().flatten();
-            let declared = listed.filter_map(Expr::as_string_literal_expr).filter_map(|it| {
+            let declared = listed.filter_map(PyExpr::as_string_literal_expr).filter_map(|it| {
                 requirement(it.value.to_str(), self.lines.of(it.start().into()), Purpose::Runtime)
             });
             self.manifest = Some(Manifest {
                 name: argument("name")
-                    .and_then(Expr::as_string_literal_expr)
+                    .and_then(PyExpr::as_string_literal_expr)
                     .map(|name| name.value.to_string()),
                 dependencies: declared.collect(),
                 ..Manifest::new(Ecosystem::Pypi)

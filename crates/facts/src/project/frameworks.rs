@@ -25,7 +25,7 @@ impl Project<'_> {
                 shallow_files[package.index()].extend((inside.matches('/').count() < 3).then_some(inside));
                 if source.language.map(ecosystem_of) == Some(ecosystem) {
                     let imported =
-                        source.unit.imports.iter().filter(|import| !import.specifier.starts_with('.'));
+                        source.ir.imports.iter().filter(|import| !import.specifier.starts_with('.'));
                     signs[package.index()].extend(imported.map(|import| import.specifier));
                 }
             }

@@ -112,7 +112,7 @@ impl<'a> Project<'a> {
         }
         for (_, path, source) in files() {
             // A manifest that cannot be read may well publish its package.
-            if source.unit.problem.is_some()
+            if source.ir.problem.is_some()
                 && let Some(ecosystem) = crate::manifest::ecosystem_of(path)
             {
                 let package = project.add(ecosystem, paths::parent(path));
@@ -231,8 +231,8 @@ impl<'a> Project<'a> {
             } else {
                 declared.purpose
             };
-            let namesakes = self.by_name.entry((manifest.ecosystem, key)).or_default();
-            if let Some(earlier) = namesakes.iter().find(|it| self.dependencies[it.index()].manifest == file)
+            let same_name = self.by_name.entry((manifest.ecosystem, key)).or_default();
+            if let Some(earlier) = same_name.iter().find(|it| self.dependencies[it.index()].manifest == file)
             {
                 // They are removed together, so a reason to keep one is a reason to keep all.
                 let earlier = &mut self.dependencies[earlier.index()];
@@ -241,7 +241,7 @@ impl<'a> Project<'a> {
                 }
                 continue;
             }
-            namesakes.push(DependencyId::new(self.dependencies.len()));
+            same_name.push(DependencyId::new(self.dependencies.len()));
             self.dependencies.push(DependencyInfo {
                 name: Name::from(&declared.name),
                 key,

@@ -1,14 +1,14 @@
 //! Calls, and the built-ins that reach code by a computed name.
 
 use ruff_python_ast::visitor::Visitor;
-use ruff_python_ast::{self as ast, Expr};
+use ruff_python_ast::{self as ast, Expr as PyExpr};
 
 use super::statements::is_name;
-use super::{Lowering, Place};
-use crate::unit::{Affixes, Computed, Form, Takes, Term, TermId, Usage};
+use super::{Lowering, Position};
+use crate::ir::{Affixes, Computed, Expr, ExprId, Form, Takes, Usage};
 
 impl Lowering<'_> {
-    pub(super) fn call(&mut self, call: &ast::ExprCall) -> TermId {
+    pub(super) fn call(&mut self, call: &ast::ExprCall) -> ExprId {
         let offset = self.at(call);
         let callee = self.lower(&call.func);
         let result = self.out.call(callee, offset);
@@ -30,17 +30,17 @@ impl Lowering<'_> {
                 (0, result)
             }
             ("get", [key]) if object.is_some_and(|it| is_own_module(it, key)) => {
-                (1, self.out.term(Term::Module))
+                (1, self.out.expr(Expr::Module))
             }
             ("get" | "pop" | "popleft", _) if let Some(whole) = self.collection_of(callee) => {
-                let item = self.out.term(Term::Item(whole));
+                let item = self.out.expr(Expr::Item(whole));
                 (0, self.out.either(result, item))
             }
             ("items" | "values", []) if let Some(whole) = self.collection_of(callee) => {
                 (0, self.out.either(result, whole))
             }
             ("add" | "append" | "extend", [added])
-                if let (Some(object), Term::Member(whole, _)) = (object, self.out.unit.term(callee)) =>
+                if let (Some(object), Expr::Member(whole, _)) = (object, self.out.ir.expr(callee)) =>
             {
                 let added = self.consume(added, Usage::Argument(callee));
                 self.fill(object, whole, added);
@@ -67,7 +67,7 @@ impl Lowering<'_> {
                 (1, result)
             }
             ("globals" | "eval" | "exec", _) if is_builtin => (0, self.reflect_on_module(offset)),
-            ("locals" | "vars" | "dir", []) if is_builtin && self.place == Place::Module => {
+            ("locals" | "vars" | "dir", []) if is_builtin && self.place == Position::Module => {
                 (0, self.reflect_on_module(offset))
             }
             ("import_module" | "__import__" | "run_module", [module, ..]) => {
@@ -104,32 +104,32 @@ impl Lowering<'_> {
     }
 
     /// Whatever joins bases into a class that we do not follow. One of them may call the others' members.
-    pub(super) fn class_builder(&mut self) -> TermId {
-        self.out.term(Term::Global("type(…)".into()))
+    pub(super) fn class_builder(&mut self) -> ExprId {
+        self.out.expr(Expr::Global("type(…)".into()))
     }
 
-    fn parent_of_this(&mut self) -> TermId {
+    fn parent_of_this(&mut self) -> ExprId {
         let class = self.out.owner.and_then(|method| self.out.declaration(method).container);
         // In a local class, the owner's container is some other class.
         class
             .filter(|_| self.scopes.len() == 1)
-            .map_or(TermId::UNKNOWN, |class| self.out.term(Term::Super(class)))
+            .map_or(ExprId::UNKNOWN, |class| self.out.expr(Expr::Super(class)))
     }
 
-    fn reflect(&mut self, object: &Expr, member: &Expr, usage: Usage) -> TermId {
+    fn reflect(&mut self, object: &PyExpr, member: &PyExpr, usage: Usage) -> ExprId {
         let object = self.lower(object);
         // Setting an attribute of an instance under a computed name reads no member.
         if usage == Usage::Write
             && !member.is_string_literal_expr()
-            && matches!(self.out.unit.term(object), Term::This(_) | Term::Parameter)
+            && matches!(self.out.ir.expr(object), Expr::This(_) | Expr::Parameter)
         {
             self.visit_expr(member);
-            return TermId::UNKNOWN;
+            return ExprId::UNKNOWN;
         }
         // The object may be a module that something loaded by its path.
-        if let Expr::StringLiteral(name) = member
+        if let PyExpr::StringLiteral(name) = member
             && usage == Usage::Read
-            && !matches!(self.out.unit.term(object), Term::This(_))
+            && !matches!(self.out.ir.expr(object), Expr::This(_))
         {
             self.out.mention(name.value.to_str(), Form::String, self.at(member));
         }
@@ -138,65 +138,65 @@ impl Lowering<'_> {
         selected
     }
 
-    fn reflect_on_module(&mut self, offset: u32) -> TermId {
-        let module = self.out.term(Term::Module);
+    fn reflect_on_module(&mut self, offset: u32) -> ExprId {
+        let module = self.out.expr(Expr::Module);
         self.out.refer(module, Usage::Computed(Affixes::default()), offset);
-        TermId::UNKNOWN
+        ExprId::UNKNOWN
     }
 
     /// The member of `object` whose name is the value of `name`.
-    pub(super) fn select(&mut self, object: TermId, name: &Expr) -> TermId {
-        if let Expr::StringLiteral(literal) = name {
+    pub(super) fn select(&mut self, object: ExprId, name: &PyExpr) -> ExprId {
+        if let PyExpr::StringLiteral(literal) = name {
             return self.out.member(object, literal.value.to_str(), self.at(name));
         }
         let ends = self.shape_of(name);
         self.out.refer(object, Usage::Computed(ends), self.at(name));
         self.visit_expr(name);
-        TermId::UNKNOWN
+        ExprId::UNKNOWN
     }
 
-    fn shape_of(&mut self, string: &Expr) -> Affixes {
+    fn shape_of(&mut self, string: &PyExpr) -> Affixes {
         affixes(string).or_else(|| self.local(string).map(|local| local.affixes)).unwrap_or_default()
     }
 
-    fn import_by_name(&mut self, module: &Expr, package: Option<&Expr>) -> TermId {
+    fn import_by_name(&mut self, module: &PyExpr, package: Option<&PyExpr>) -> ExprId {
         let offset = self.at(module);
-        let package = package.and_then(Expr::as_string_literal_expr).map_or("", |it| it.value.to_str());
+        let package = package.and_then(PyExpr::as_string_literal_expr).map_or("", |it| it.value.to_str());
         let within = |name: &str| format!("{}{name}", if name.starts_with('.') { package } else { "" });
-        if let Expr::StringLiteral(literal) = module {
-            let term = self.out.import_optional(&within(literal.value.to_str()), Takes::Module, offset);
-            self.out.refer(term, Usage::Escapes, offset);
-            return term;
+        if let PyExpr::StringLiteral(literal) = module {
+            let expr = self.out.import_optional(&within(literal.value.to_str()), Takes::Module, offset);
+            self.out.refer(expr, Usage::Escapes, offset);
+            return expr;
         }
         let ends = self.shape_of(module);
         self.out
             .import_computed(Computed::Between(Affixes::new(&within(&ends.prefix), &ends.suffix)), offset);
-        TermId::UNKNOWN
+        ExprId::UNKNOWN
     }
 }
 
 /// Whether this is `sys.modules`, asked for the module that asks.
-pub fn is_own_module(table: &Expr, key: &Expr) -> bool {
+pub fn is_own_module(table: &PyExpr, key: &PyExpr) -> bool {
     last_name(table) == Some("modules") && (is_name(key, "__name__") || last_name(key) == Some("__module__"))
 }
 
 /// The last name in `name`, `a.b.name` or a call of either.
-pub fn last_name(expression: &Expr) -> Option<&str> {
+pub fn last_name(expression: &PyExpr) -> Option<&str> {
     match expression {
-        Expr::Name(name) => Some(&name.id),
-        Expr::Attribute(attribute) => Some(&attribute.attr),
-        Expr::Call(call) => last_name(&call.func),
+        PyExpr::Name(name) => Some(&name.id),
+        PyExpr::Attribute(attribute) => Some(&attribute.attr),
+        PyExpr::Call(call) => last_name(&call.func),
         _ => None,
     }
 }
 
 /// The fixed ends of a string that is built with an f-string, `+`, `%` or `format`.
-pub fn affixes(string: &Expr) -> Option<Affixes> {
-    fn literal(side: &Expr) -> Option<&str> {
+pub fn affixes(string: &PyExpr) -> Option<Affixes> {
+    fn literal(side: &PyExpr) -> Option<&str> {
         side.as_string_literal_expr().map(|literal| literal.value.to_str())
     }
     match string {
-        Expr::FString(string) => {
+        PyExpr::FString(string) => {
             let mut elements = string.value.elements().peekable();
             let starts_here = elements.next_if(|first| {
                 first
@@ -211,16 +211,16 @@ pub fn affixes(string: &Expr) -> Option<Affixes> {
                 last,
             ))
         }
-        Expr::BinOp(sum) if sum.op == ast::Operator::Add => {
+        PyExpr::BinOp(sum) if sum.op == ast::Operator::Add => {
             let mut first = &*sum.left;
-            while let Expr::BinOp(inner) = first {
+            while let PyExpr::BinOp(inner) = first {
                 first = &inner.left;
             }
             // The first part may be a template for `%`.
             let (prefix, suffix) = (literal(first).and_then(|it| it.split('%').next()), literal(&sum.right));
             prefix.or(suffix).map(|_| Affixes::new(prefix.unwrap_or_default(), suffix.unwrap_or_default()))
         }
-        Expr::BinOp(format) if format.op == ast::Operator::Mod => {
+        PyExpr::BinOp(format) if format.op == ast::Operator::Mod => {
             let template = literal(&format.left)?;
             let after = template.rsplit_once('%')?.1;
             Some(Affixes::new(
@@ -228,7 +228,7 @@ pub fn affixes(string: &Expr) -> Option<Affixes> {
                 after.strip_prefix(['s', 'd']).unwrap_or_default(),
             ))
         }
-        Expr::Call(call) => {
+        PyExpr::Call(call) => {
             let template = literal(
                 &call.func.as_attribute_expr().filter(|method| method.attr.as_str() == "format")?.value,
             )?;

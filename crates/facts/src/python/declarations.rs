@@ -4,16 +4,16 @@ use std::ops::Range;
 
 use arrears_model::{Name, SymbolKind, SymbolTraits, Visibility};
 use ruff_python_ast::visitor::Visitor;
-use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_python_ast::{self as ast, Expr as PyExpr, Stmt};
 use ruff_text_size::Ranged;
 
 use super::calls::{affixes, last_name};
 use super::outline::span;
 use super::scope::Scope;
 use super::statements::is_name;
-use super::{Lowering, Place};
+use super::{Lowering, Position};
+use crate::ir::{DeclarationId, Decorator, Exposure, Expr, ExprId, Owner, Relation, Supertype, Usage};
 use crate::text;
-use crate::unit::{DeclarationId, Decorator, Exposure, Owner, Relation, Supertype, Term, TermId, Usage};
 
 const PLAIN_TYPES: &[&str] = &[
     "Dict", "List", "None", "Optional", "Path", "Sequence", "Set", "Tuple", "Union", "bool", "bytes", "dict",
@@ -24,9 +24,9 @@ impl Lowering<'_> {
     /// The container that a binding here would have, if it makes a symbol at all.
     fn container(&self) -> Option<Owner> {
         match self.place {
-            Place::Module => Some(None),
-            Place::Class(class) => Some(Some(class)),
-            Place::Function | Place::LocalClass => None,
+            Position::Module => Some(None),
+            Position::Class(class) => Some(Some(class)),
+            Position::Function | Position::LocalClass => None,
         }
     }
 
@@ -59,10 +59,10 @@ impl Lowering<'_> {
             self.out.mark(id, SymbolTraits::REASSIGNED);
         }
         if container.is_none() {
-            let term = self.out.term(Term::Declaration(id));
+            let expr = self.out.expr(Expr::Declaration(id));
             self.out.export(
                 name,
-                term,
+                expr,
                 if visibility == Visibility::Public { Exposure::Open } else { Exposure::Hidden },
             );
         }
@@ -92,12 +92,12 @@ impl Lowering<'_> {
         let in_signature = if is_decorated { Usage::Reflected } else { Usage::Signature };
         let mut scope = Scope::of_body(&function.body);
         self.parameters(&function.parameters, &mut scope, in_signature);
-        if let (Place::Class(class), Some(first)) = (self.place, function.parameters.iter().next())
+        if let (Position::Class(class), Some(first)) = (self.place, function.parameters.iter().next())
             && !is_decorated_by("staticmethod")
             && !first.is_variadic()
             && let Some(receiver) = scope.locals.get_mut(&Name::from(first.name().as_str()))
         {
-            receiver.value = self.out.term(Term::This(class));
+            receiver.value = self.out.expr(Expr::This(class));
         }
         function.type_params.iter().for_each(|parameters| self.visit_type_params(parameters));
         if let Some(returns) = &function.returns {
@@ -108,7 +108,7 @@ impl Lowering<'_> {
         // The wrapper that a decorator returns runs later; any other inner function may run now.
         let is_wrapper = function.parameters.vararg.is_some() || is_decorated_by("wraps");
         self.out.deferred = id.is_none() && (outer.1 || is_wrapper);
-        self.place = Place::Function;
+        self.place = Position::Function;
         self.scopes.push(scope);
         self.visit_body(&function.body);
         self.scopes.pop();
@@ -119,16 +119,17 @@ impl Lowering<'_> {
     /// Lowers defaults and annotations where the function stands, and binds the names in `scope`.
     pub(super) fn parameters(&mut self, parameters: &ast::Parameters, scope: &mut Scope, usage: Usage) {
         for parameter in parameters {
-            let default = parameter.default().map_or(TermId::UNKNOWN, |it| self.consume(it, Usage::Escapes));
-            let declared = parameter.annotation().map_or(TermId::UNKNOWN, |it| self.annotation(it, usage));
+            let default = parameter.default().map_or(ExprId::UNKNOWN, |it| self.consume(it, Usage::Escapes));
+            let declared = parameter.annotation().map_or(ExprId::UNKNOWN, |it| self.annotation(it, usage));
             scope.bind(parameter.name()).value = self.passed(parameter.annotation(), declared, default);
         }
     }
 
     /// What a caller gives. Under some annotations, that is no object of ours.
-    fn passed(&mut self, annotation: Option<&Expr>, declared: TermId, default: TermId) -> TermId {
-        let is_plain =
-            |it: &Expr| text::identifiers(&self.out.text[it.range()]).all(|name| PLAIN_TYPES.contains(&name));
+    fn passed(&mut self, annotation: Option<&PyExpr>, declared: ExprId, default: ExprId) -> ExprId {
+        let is_plain = |it: &PyExpr| {
+            text::identifiers(&self.out.text[it.range()]).all(|name| PLAIN_TYPES.contains(&name))
+        };
         if annotation.is_some_and(is_plain) { declared } else { self.out.passed(declared, default) }
     }
 
@@ -137,8 +138,8 @@ impl Lowering<'_> {
             let call = decorator.expression.as_call_expr();
             let keyword =
                 |name| call.and_then(|call| call.arguments.find_keyword(name)).map(|found| &found.value);
-            let term = self.lower(&decorator.expression);
-            self.out.call(term, self.at(decorator));
+            let expr = self.lower(&decorator.expression);
+            self.out.call(expr, self.at(decorator));
             let Some(id) = id else { continue };
             match last_name(&decorator.expression) {
                 Some("setter" | "getter" | "deleter") if call.is_none() => continue,
@@ -149,10 +150,11 @@ impl Lowering<'_> {
                 Some("deprecated") => self.out.mark(id, SymbolTraits::DEPRECATED),
                 _ => {}
             }
-            let alias =
-                keyword("name").and_then(Expr::as_string_literal_expr).map(|name| name.value.to_str().into());
+            let alias = keyword("name")
+                .and_then(PyExpr::as_string_literal_expr)
+                .map(|name| name.value.to_str().into());
             let automatic = keyword("autouse").is_some_and(|value| boolean(value) != Some(false));
-            self.out.declaration(id).decorators.push(Decorator { term, alias, automatic });
+            self.out.declaration(id).decorators.push(Decorator { expr, alias, automatic });
         }
     }
 
@@ -178,22 +180,22 @@ impl Lowering<'_> {
         for (base, relation) in bases.chain(keywords) {
             let generic = base.as_subscript_expr();
             generic.into_iter().for_each(|generic| _ = self.annotation(&generic.slice, Usage::Reflected));
-            let term = self.lower(generic.map_or(base, |generic| &generic.value));
-            generic.into_iter().for_each(|generic| self.outline_types(term, generic));
+            let expr = self.lower(generic.map_or(base, |generic| &generic.value));
+            generic.into_iter().for_each(|generic| self.outline_types(expr, generic));
             match (id, relation) {
                 (Some(id), Some(relation)) => {
-                    self.out.declaration(id).supertypes.push(Supertype { term, relation })
+                    self.out.declaration(id).supertypes.push(Supertype { expr, relation })
                 }
                 // A local class is not followed, and may join its bases to ones from outside.
                 (None, _) if class.bases().len() > 1 => {
                     let builder = self.class_builder();
-                    self.out.refer(term, Usage::Argument(builder), self.at(base));
+                    self.out.refer(expr, Usage::Argument(builder), self.at(base));
                 }
-                _ => self.out.refer(term, Usage::Escapes, self.at(base)),
+                _ => self.out.refer(expr, Usage::Escapes, self.at(base)),
             }
         }
 
-        self.place = id.map_or(Place::LocalClass, Place::Class);
+        self.place = id.map_or(Position::LocalClass, Position::Class);
         self.visit_body(&class.body);
         (self.out.owner, self.place) = outer;
         self.outline_class(id, class);
@@ -213,7 +215,7 @@ impl Lowering<'_> {
                 Stmt::AnnAssign(field) => last_name(&field.target),
                 _ => None,
             };
-            name.into_iter().for_each(|name| _ = self.out.member(TermId::UNKNOWN, name, self.at(statement)));
+            name.into_iter().for_each(|name| _ = self.out.member(ExprId::UNKNOWN, name, self.at(statement)));
         }
         self.out.owner = outer;
     }
@@ -231,22 +233,22 @@ impl Lowering<'_> {
     pub(super) fn assignment(
         &mut self,
         statement: &Stmt,
-        targets: &[Expr],
-        annotation: Option<&Expr>,
-        value: Option<&Expr>,
+        targets: &[PyExpr],
+        annotation: Option<&PyExpr>,
+        value: Option<&PyExpr>,
     ) {
         match (self.container(), targets) {
             (Some(None), [target]) if is_name(target, "__all__") => {
                 value.into_iter().for_each(|it| self.list_names(it))
             }
-            (Some(container), [Expr::Name(name)]) if !self.in_main_guard => {
+            (Some(container), [PyExpr::Name(name)]) if !self.in_main_guard => {
                 self.variable(&name.id, container, span(statement), annotation, value);
             }
             _ => {
-                let declared = annotation.map_or(TermId::UNKNOWN, |it| self.annotation(it, Usage::Signature));
-                let term = value.map_or(TermId::UNKNOWN, |value| self.lower(value));
+                let declared = annotation.map_or(ExprId::UNKNOWN, |it| self.annotation(it, Usage::Signature));
+                let expr = value.map_or(ExprId::UNKNOWN, |value| self.lower(value));
                 for target in targets {
-                    self.store(target, if term == TermId::UNKNOWN { declared } else { term });
+                    self.store(target, if expr == ExprId::UNKNOWN { declared } else { expr });
                     if let (Some(local), Some(value)) = (self.local(target), value) {
                         local.affixes = affixes(value).filter(|_| local.bindings == 1).unwrap_or_default();
                     }
@@ -260,8 +262,8 @@ impl Lowering<'_> {
         name: &str,
         container: Owner,
         range: Range<u32>,
-        annotation: Option<&Expr>,
-        value: Option<&Expr>,
+        annotation: Option<&PyExpr>,
+        value: Option<&PyExpr>,
     ) {
         let is_constant = !name.contains(char::is_lowercase);
         let is_alias = annotation.and_then(last_name) == Some("TypeAlias");
@@ -276,31 +278,31 @@ impl Lowering<'_> {
         let offset = range.start;
         let id = self.declare(name, kind, container, Some(range));
         let outer = self.out.owner.replace(id);
-        let declared = annotation.map_or(TermId::UNKNOWN, |it| self.annotation(it, Usage::Reflected));
-        let term = match value {
+        let declared = annotation.map_or(ExprId::UNKNOWN, |it| self.annotation(it, Usage::Reflected));
+        let expr = match value {
             Some(value) if is_alias => self.annotation(value, Usage::Reflected),
             Some(value) => self.lower(value),
-            None => TermId::UNKNOWN,
+            None => ExprId::UNKNOWN,
         };
         let usage = if container.is_some() {
-            Usage::AssignedTo(self.out.term(Term::Declaration(id)))
+            Usage::AssignedTo(self.out.expr(Expr::Declaration(id)))
         } else {
             Usage::Stored
         };
-        self.out.refer(term, usage, offset);
+        self.out.refer(expr, usage, offset);
         self.out.owner = outer;
 
         // Type checkers take these names to be true, whatever they are set to.
         self.out.declaration(id).flag =
             value.and_then(boolean).filter(|_| !matches!(name, "TYPE_CHECKING" | "MYPY"));
-        if container.is_none() && term != TermId::UNKNOWN {
-            self.out.declaration(id).value = term;
+        if container.is_none() && expr != ExprId::UNKNOWN {
+            self.out.declaration(id).value = expr;
         } else {
-            self.out.yields(id, term);
+            self.out.yields(id, expr);
             // A dataclass or a model takes it as an argument.
             let is_passed = kind == SymbolKind::Field && annotation.is_some();
             let declared =
-                if is_passed { self.passed(annotation, declared, TermId::UNKNOWN) } else { declared };
+                if is_passed { self.passed(annotation, declared, ExprId::UNKNOWN) } else { declared };
             self.out.yields(id, declared);
         }
         if kind == SymbolKind::EnumMember && value.and_then(last_name) == Some("auto") {
@@ -309,40 +311,40 @@ impl Lowering<'_> {
     }
 
     /// Assigns a value to a target that makes no symbol worth reporting.
-    pub(super) fn store(&mut self, target: &Expr, value: TermId) {
+    pub(super) fn store(&mut self, target: &PyExpr, value: ExprId) {
         let offset = self.at(target);
         match target {
-            Expr::Name(name) => self.store_name(target, &name.id, value),
-            Expr::Attribute(attribute) => {
+            PyExpr::Name(name) => self.store_name(target, &name.id, value),
+            PyExpr::Attribute(attribute) => {
                 let object = self.lower(&attribute.value);
                 let member = self.out.member(object, &attribute.attr, offset);
                 self.out.refer(member, Usage::Write, offset);
                 self.out.refer(value, Usage::AssignedTo(member), offset);
-                match self.out.unit.term(object) {
-                    Term::This(class) => self.field(class, &attribute.attr, value),
+                match self.out.ir.expr(object) {
+                    Expr::This(class) => self.field(class, &attribute.attr, value),
                     _ => self.out.effect(),
                 }
             }
-            Expr::Subscript(item) => {
+            PyExpr::Subscript(item) => {
                 let collection = self.lower(&item.value);
                 self.visit_expr(&item.slice);
                 self.fill(&item.value, collection, value);
                 self.out.refer(value, Usage::Escapes, offset);
                 self.out.effect();
             }
-            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
+            PyExpr::Tuple(ast::ExprTuple { elts, .. }) | PyExpr::List(ast::ExprList { elts, .. }) => {
                 self.out.refer(value, Usage::Escapes, offset);
-                let part = self.out.term(Term::Item(value));
+                let part = self.out.expr(Expr::Item(value));
                 elts.iter().for_each(|item| self.store(item, part));
             }
-            Expr::Starred(starred) => self.store(&starred.value, TermId::UNKNOWN),
+            PyExpr::Starred(starred) => self.store(&starred.value, ExprId::UNKNOWN),
             _ => self.visit_expr(target),
         }
     }
 
-    fn store_name(&mut self, target: &Expr, name: &str, value: TermId) {
-        let perhaps = self.out.term(Term::Perhaps(value));
-        let in_class = self.place == Place::LocalClass;
+    fn store_name(&mut self, target: &PyExpr, name: &str, value: ExprId) {
+        let perhaps = self.out.expr(Expr::Perhaps(value));
+        let in_class = self.place == Position::LocalClass;
         if let Some(&mut known) = self.local(target).filter(|_| !in_class) {
             let held = if known.bindings == 1 { value } else { self.out.either(value, known.value) };
             self.local(target).into_iter().for_each(|local| local.value = held);
@@ -355,7 +357,7 @@ impl Lowering<'_> {
             self.out.mark(id, SymbolTraits::WITH_OWNER);
             self.out.declaration(id).value = perhaps;
         } else if !in_class {
-            let variable = self.out.read(Term::Scoped(name.into()), self.at(target));
+            let variable = self.out.read(Expr::Scoped(name.into()), self.at(target));
             self.out.refer(value, Usage::AssignedTo(variable), self.at(target));
             self.rebound.insert(name.into());
             self.out.effect();
@@ -363,28 +365,28 @@ impl Lowering<'_> {
         self.out.refer(value, Usage::Escapes, self.at(target));
     }
 
-    /// The field or the module's variable that a term names, if this file has declared it.
-    fn variable_named(&self, term: TermId) -> Option<DeclarationId> {
-        let key = match self.out.unit.term(term) {
-            Term::Scoped(name) => (None, name),
-            Term::Member(object, name) if let Term::This(class) = self.out.unit.term(object) => {
+    /// The field or the module's variable that an expression names, if this file has declared it.
+    fn variable_named(&self, expr: ExprId) -> Option<DeclarationId> {
+        let key = match self.out.ir.expr(expr) {
+            Expr::Scoped(name) => (None, name),
+            Expr::Member(object, name) if let Expr::This(class) = self.out.ir.expr(object) => {
                 (Some(class), name)
             }
             _ => return None,
         };
         let kinds = [SymbolKind::Constant, SymbolKind::Variable, SymbolKind::Field];
-        self.declared.get(&key).copied().filter(|&id| kinds.contains(&self.out.unit.declaration(id).kind))
+        self.declared.get(&key).copied().filter(|&id| kinds.contains(&self.out.ir.declaration(id).kind))
     }
 
     /// The receiver of a method, if it may be a plain collection.
-    pub(super) fn collection_of(&self, method: TermId) -> Option<TermId> {
-        let Term::Member(whole, _) = self.out.unit.term(method) else { return None };
-        let value = self.variable_named(whole).map_or(whole, |id| self.out.unit.declaration(id).value);
+    pub(super) fn collection_of(&self, method: ExprId) -> Option<ExprId> {
+        let Expr::Member(whole, _) = self.out.ir.expr(method) else { return None };
+        let value = self.variable_named(whole).map_or(whole, |id| self.out.ir.declaration(id).value);
         self.out.may_collect(value).then_some(whole)
     }
 
     /// Notes that an item is put into `collection`, which has been lowered to `whole`.
-    pub(super) fn fill(&mut self, collection: &Expr, whole: TermId, item: TermId) {
+    pub(super) fn fill(&mut self, collection: &PyExpr, whole: ExprId, item: ExprId) {
         if self.is_local(collection) {
             let filled = self.out.filled(whole, vec![item]);
             self.local(collection).into_iter().for_each(|local| local.value = filled);
@@ -395,7 +397,7 @@ impl Lowering<'_> {
     }
 
     /// `self.name = value` declares a field, unless the class already has that name.
-    fn field(&mut self, class: DeclarationId, name: &str, value: TermId) {
+    fn field(&mut self, class: DeclarationId, name: &str, value: ExprId) {
         self.out.changes_this();
         let known = self.declared.get(&(Some(class), Name::from(name))).copied();
         let id = known.unwrap_or_else(|| self.declare(name, SymbolKind::Field, Some(class), None));
@@ -403,10 +405,10 @@ impl Lowering<'_> {
     }
 }
 
-fn boolean(value: &Expr) -> Option<bool> {
+fn boolean(value: &PyExpr) -> Option<bool> {
     value.as_boolean_literal_expr().map(|literal| literal.value)
 }
 
-fn is_protocol(base: &Expr) -> bool {
+fn is_protocol(base: &PyExpr) -> bool {
     last_name(base.as_subscript_expr().map_or(base, |generic| &generic.value)) == Some("Protocol")
 }

@@ -1,68 +1,68 @@
-//! Expressions and annotations, lowered to terms.
+//! Expressions and annotations, lowered to expressions.
 
 use arrears_model::Name;
 use ruff_python_ast::visitor::{Visitor, walk_expr};
-use ruff_python_ast::{self as ast, Expr};
+use ruff_python_ast::{self as ast, Expr as PyExpr};
 
 use super::calls::{affixes, is_own_module, last_name};
 use super::outline::items;
 use super::scope::{Local, Scope};
 use super::statements::is_name;
-use super::{Lowering, Place};
+use super::{Lowering, Position};
+use crate::ir::{Affixes, Computed, Expr, ExprId, Usage};
 use crate::text;
-use crate::unit::{Affixes, Computed, Term, TermId, Usage};
 
 impl Lowering<'_> {
     /// Lowers an expression whose value meets `usage`.
-    pub(super) fn consume(&mut self, expression: &Expr, usage: Usage) -> TermId {
+    pub(super) fn consume(&mut self, expression: &PyExpr, usage: Usage) -> ExprId {
         let alternatives = match expression {
-            Expr::BoolOp(either) => either.values.iter().collect(),
-            Expr::If(choice) => {
+            PyExpr::BoolOp(either) => either.values.iter().collect(),
+            PyExpr::If(choice) => {
                 self.lower(&choice.test);
                 vec![&*choice.orelse, &choice.body]
             }
             _ => {
-                let term = self.lower(expression);
-                self.out.refer(term, usage, self.at(expression));
-                return term;
+                let expr = self.lower(expression);
+                self.out.refer(expr, usage, self.at(expression));
+                return expr;
             }
         };
-        let terms: Vec<_> = alternatives.into_iter().map(|it| self.consume(it, usage)).collect();
-        terms.into_iter().rfold(TermId::UNKNOWN, |later, term| self.out.either(later, term))
+        let exprs: Vec<_> = alternatives.into_iter().map(|it| self.consume(it, usage)).collect();
+        exprs.into_iter().rfold(ExprId::UNKNOWN, |later, expr| self.out.either(later, expr))
     }
 
-    fn collection<'e>(&mut self, items: impl Iterator<Item = &'e Expr>) -> TermId {
+    fn collection<'e>(&mut self, items: impl Iterator<Item = &'e PyExpr>) -> ExprId {
         let items = items.map(|item| self.consume(item, Usage::Escapes)).collect();
         self.out.holding(items)
     }
 
     /// Records every name that an expression reads. What becomes of its value is the caller's to say.
-    pub(super) fn lower(&mut self, expression: &Expr) -> TermId {
+    pub(super) fn lower(&mut self, expression: &PyExpr) -> ExprId {
         let offset = self.at(expression);
         match expression {
-            Expr::Name(name) if name.ctx.is_store() => self.store(expression, TermId::UNKNOWN),
-            Expr::Name(name) => return self.name(&name.id, offset),
-            Expr::Attribute(attribute) => return self.attribute(attribute),
-            Expr::Call(call) => {
+            PyExpr::Name(name) if name.ctx.is_store() => self.store(expression, ExprId::UNKNOWN),
+            PyExpr::Name(name) => return self.name(&name.id, offset),
+            PyExpr::Attribute(attribute) => return self.attribute(attribute),
+            PyExpr::Call(call) => {
                 self.computed_string(expression);
                 let result = self.call(call);
                 return self.outline_call(result, call);
             }
-            Expr::Await(awaited) => return self.lower(&awaited.value),
-            Expr::Subscript(item) => return self.subscript(item),
-            Expr::If(_) | Expr::BoolOp(_) => return self.consume(expression, Usage::Escapes),
-            Expr::List(ast::ExprList { elts, .. })
-            | Expr::Tuple(ast::ExprTuple { elts, .. })
-            | Expr::Set(ast::ExprSet { elts, .. }) => {
+            PyExpr::Await(awaited) => return self.lower(&awaited.value),
+            PyExpr::Subscript(item) => return self.subscript(item),
+            PyExpr::If(_) | PyExpr::BoolOp(_) => return self.consume(expression, Usage::Escapes),
+            PyExpr::List(ast::ExprList { elts, .. })
+            | PyExpr::Tuple(ast::ExprTuple { elts, .. })
+            | PyExpr::Set(ast::ExprSet { elts, .. }) => {
                 return self.collection(elts.iter());
             }
-            Expr::Dict(dict) => {
+            PyExpr::Dict(dict) => {
                 return self
                     .collection(dict.items.iter().flat_map(|item| item.key.iter().chain([&item.value])));
             }
-            Expr::Starred(starred) => return self.lower(&starred.value),
-            Expr::StringLiteral(string) => self.out.string(string.value.to_str(), offset),
-            Expr::Named(named) => {
+            PyExpr::Starred(starred) => return self.lower(&starred.value),
+            PyExpr::StringLiteral(string) => self.out.string(string.value.to_str(), offset),
+            PyExpr::Named(named) => {
                 let value = self.consume(&named.value, Usage::Escapes);
                 // Only statements were counted as bindings.
                 if let Some(local) = self.local(&named.target) {
@@ -73,16 +73,16 @@ impl Lowering<'_> {
                 self.store(&named.target, value);
                 return value;
             }
-            Expr::Lambda(lambda) => return self.lambda(lambda),
-            Expr::ListComp(ast::ExprListComp { elt, generators, .. })
-            | Expr::SetComp(ast::ExprSetComp { elt, generators, .. })
-            | Expr::Generator(ast::ExprGenerator { elt, generators, .. }) => {
+            PyExpr::Lambda(lambda) => return self.lambda(lambda),
+            PyExpr::ListComp(ast::ExprListComp { elt, generators, .. })
+            | PyExpr::SetComp(ast::ExprSetComp { elt, generators, .. })
+            | PyExpr::Generator(ast::ExprGenerator { elt, generators, .. }) => {
                 return self.comprehension(generators, [Some(elt), None]);
             }
-            Expr::DictComp(dict) => {
+            PyExpr::DictComp(dict) => {
                 return self.comprehension(&dict.generators, [dict.key.as_deref(), Some(&dict.value)]);
             }
-            Expr::FString(string) => {
+            PyExpr::FString(string) => {
                 self.computed_string(expression);
                 let literals = string.value.elements().filter_map(|element| element.as_literal());
                 // A fragment is no whole string, but it can still hold a command or end a path.
@@ -91,18 +91,18 @@ impl Lowering<'_> {
                 }
                 walk_expr(self, expression);
             }
-            Expr::BinOp(_) => {
+            PyExpr::BinOp(_) => {
                 self.computed_string(expression);
                 self.operands(expression);
             }
             _ => walk_expr(self, expression),
         }
-        TermId::UNKNOWN
+        ExprId::UNKNOWN
     }
 
     /// Walks a chain such as `a + b + c` in a loop, since it can be as long as the file.
-    fn operands(&mut self, mut expression: &Expr) {
-        while let Expr::BinOp(operation) = expression {
+    fn operands(&mut self, mut expression: &PyExpr) {
+        while let PyExpr::BinOp(operation) = expression {
             if operation.op == ast::Operator::Div {
                 self.path_part(&operation.right);
             }
@@ -113,14 +113,14 @@ impl Lowering<'_> {
     }
 
     /// A literal that is joined to a path is a path, even if it is one word.
-    pub(super) fn path_part(&mut self, part: &Expr) {
-        if let Expr::StringLiteral(literal) = part {
+    pub(super) fn path_part(&mut self, part: &PyExpr) {
+        if let PyExpr::StringLiteral(literal) = part {
             self.out.string(&format!("./{}", literal.value), self.at(part));
         }
     }
 
     /// `"shop.plugins." + name` is a module name in the making, wherever it ends up.
-    fn computed_string(&mut self, expression: &Expr) {
+    fn computed_string(&mut self, expression: &PyExpr) {
         let is_module_name =
             |text: &str| text.contains('.') && text.split('.').next().is_some_and(text::is_identifier);
         if let Some(ends) = affixes(expression).filter(|ends| is_module_name(&ends.prefix)) {
@@ -128,11 +128,11 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn local(&mut self, expression: &Expr) -> Option<&mut Local> {
+    pub(super) fn local(&mut self, expression: &PyExpr) -> Option<&mut Local> {
         self.local_named(expression.as_name_expr()?.id.as_str().into())
     }
 
-    pub(super) fn is_local(&mut self, expression: &Expr) -> bool {
+    pub(super) fn is_local(&mut self, expression: &PyExpr) -> bool {
         self.local(expression).is_some()
     }
 
@@ -145,31 +145,31 @@ impl Lowering<'_> {
         scope.locals.get_mut(&name)
     }
 
-    pub(super) fn name(&mut self, text: &str, offset: u32) -> TermId {
+    pub(super) fn name(&mut self, text: &str, offset: u32) -> ExprId {
         let name = Name::from(text);
         if let Some(local) = self.local_named(name) {
-            local.read_early |= local.value == TermId::UNKNOWN;
+            local.read_early |= local.value == ExprId::UNKNOWN;
             let (value, is_rebound) = (local.value, local.bindings > 1);
-            return if is_rebound { self.out.term(Term::Perhaps(value)) } else { value };
+            return if is_rebound { self.out.expr(Expr::Perhaps(value)) } else { value };
         }
         self.list_is_computed |= text == "__all__";
         if text == "__path__" {
-            let module = self.out.term(Term::Module);
+            let module = self.out.expr(Expr::Module);
             self.out.refer(module, Usage::Submodules, offset);
         }
-        if let Place::Class(class) = self.place
+        if let Position::Class(class) = self.place
             && let Some(&member) = self.declared.get(&(Some(class), name))
             // In `limit = limit`, the right side is still the module's.
             && Some(member) != self.out.owner
         {
             // An annotation or a comprehension here may mean the module's name instead.
-            self.out.read(Term::Scoped(name), offset);
-            return self.out.read(Term::Declaration(member), offset);
+            self.out.read(Expr::Scoped(name), offset);
+            return self.out.read(Expr::Declaration(member), offset);
         }
-        self.out.read(Term::Scoped(name), offset)
+        self.out.read(Expr::Scoped(name), offset)
     }
 
-    fn attribute(&mut self, attribute: &ast::ExprAttribute) -> TermId {
+    fn attribute(&mut self, attribute: &ast::ExprAttribute) -> ExprId {
         let object = self.lower(&attribute.value);
         let offset = self.at(&attribute.attr);
         match attribute.attr.as_str() {
@@ -183,7 +183,7 @@ impl Lowering<'_> {
             // `_Cart__total` is how `__total` is spelled from outside its class.
             name if name.starts_with('_') && !name.ends_with("__") => {
                 if let Some(at) = name[1..].find("__").filter(|&at| at > 0) {
-                    self.out.member(TermId::UNKNOWN, &name[at + 1..], offset);
+                    self.out.member(ExprId::UNKNOWN, &name[at + 1..], offset);
                 }
             }
             _ => {}
@@ -191,13 +191,13 @@ impl Lowering<'_> {
         self.out.member(object, &attribute.attr, offset)
     }
 
-    fn subscript(&mut self, item: &ast::ExprSubscript) -> TermId {
+    fn subscript(&mut self, item: &ast::ExprSubscript) -> ExprId {
         if is_own_module(&item.value, &item.slice) {
             self.lower(&item.value);
-            return self.out.term(Term::Module);
+            return self.out.expr(Expr::Module);
         }
         if item.value.is_call_expr() && last_name(&item.value) == Some("globals") {
-            let module = self.out.term(Term::Module);
+            let module = self.out.expr(Expr::Module);
             return self.select(module, &item.slice);
         }
         let whole = self.consume(&item.value, Usage::Escapes);
@@ -205,19 +205,19 @@ impl Lowering<'_> {
             self.outline_types(whole, item);
         }
         self.visit_expr(&item.slice);
-        self.out.term(Term::Item(whole))
+        self.out.expr(Expr::Item(whole))
     }
 
     /// Whoever gets a function can get what it returns.
-    fn lambda(&mut self, lambda: &ast::ExprLambda) -> TermId {
+    fn lambda(&mut self, lambda: &ast::ExprLambda) -> ExprId {
         let mut scope = Scope::default();
         lambda
             .parameters
             .iter()
             .for_each(|parameters| self.parameters(parameters, &mut scope, Usage::Signature));
         let outer = (self.out.deferred, self.place);
-        self.out.deferred |= self.place != Place::Function;
-        self.place = Place::Function;
+        self.out.deferred |= self.place != Position::Function;
+        self.place = Position::Function;
         self.scopes.push(scope);
         let result = self.collection(std::iter::once(&*lambda.body));
         self.scopes.pop();
@@ -225,7 +225,7 @@ impl Lowering<'_> {
         result
     }
 
-    fn comprehension(&mut self, generators: &[ast::Comprehension], results: [Option<&Expr>; 2]) -> TermId {
+    fn comprehension(&mut self, generators: &[ast::Comprehension], results: [Option<&PyExpr>; 2]) -> ExprId {
         let depth = self.scopes.len();
         for generator in generators {
             let item = self.item_of(&generator.iter);
@@ -240,27 +240,27 @@ impl Lowering<'_> {
         made
     }
 
-    pub(super) fn item_of(&mut self, collection: &Expr) -> TermId {
+    pub(super) fn item_of(&mut self, collection: &PyExpr) -> ExprId {
         let whole = self.consume(collection, Usage::Escapes);
-        self.out.term(Term::Item(whole))
+        self.out.expr(Expr::Item(whole))
     }
 
     /// Reads the types in an annotation, and returns a value of the main one.
-    pub(super) fn annotation(&mut self, annotation: &Expr, usage: Usage) -> TermId {
+    pub(super) fn annotation(&mut self, annotation: &PyExpr, usage: Usage) -> ExprId {
         match annotation {
-            Expr::Name(_) | Expr::Attribute(_) => {
+            PyExpr::Name(_) | PyExpr::Attribute(_) => {
                 let named = self.lower(annotation);
                 self.out.refer(named, usage, self.at(annotation));
-                self.out.term(Term::Instance(named))
+                self.out.expr(Expr::Instance(named))
             }
-            Expr::StringLiteral(quoted) => {
+            PyExpr::StringLiteral(quoted) => {
                 let (text, offset) = (quoted.value.to_str(), self.at(quoted));
                 let Ok(parsed) = ruff_python_parser::parse_expression(text.trim()) else {
                     self.read_words(text, offset);
-                    return TermId::UNKNOWN;
+                    return ExprId::UNKNOWN;
                 };
                 // A library may resolve the name elsewhere, as SQLAlchemy does with `Mapped["Order"]`.
-                if usage == Usage::Reflected && matches!(self.place, Place::Class(_)) {
+                if usage == Usage::Reflected && matches!(self.place, Position::Class(_)) {
                     self.out.string(text, offset);
                 }
                 let outer = self.anchor.replace(offset);
@@ -268,19 +268,19 @@ impl Lowering<'_> {
                 self.anchor = outer;
                 value
             }
-            Expr::BinOp(union) => {
+            PyExpr::BinOp(union) => {
                 let right = self.annotation(&union.right, usage);
                 let left = self.annotation(&union.left, usage);
                 self.out.either(left, right)
             }
-            Expr::Subscript(generic) => {
+            PyExpr::Subscript(generic) => {
                 let outer = self.annotation(&generic.value, usage);
-                if let Term::Instance(named) = self.out.unit.term(outer) {
+                if let Expr::Instance(named) = self.out.ir.expr(outer) {
                     self.outline_types(named, generic);
                 }
                 let arguments = items(&generic.slice);
                 let constructor = last_name(&generic.value).unwrap_or_default();
-                let mut first = TermId::UNKNOWN;
+                let mut first = ExprId::UNKNOWN;
                 for (position, argument) in arguments.iter().enumerate() {
                     if constructor == "Literal" || (constructor == "Annotated" && position > 0) {
                         self.visit_expr(argument);
@@ -296,13 +296,13 @@ impl Lowering<'_> {
                     outer
                 }
             }
-            Expr::List(ast::ExprList { elts, .. }) | Expr::Tuple(ast::ExprTuple { elts, .. }) => {
+            PyExpr::List(ast::ExprList { elts, .. }) | PyExpr::Tuple(ast::ExprTuple { elts, .. }) => {
                 elts.iter().for_each(|item| _ = self.annotation(item, usage));
-                TermId::UNKNOWN
+                ExprId::UNKNOWN
             }
             _ => {
                 self.visit_expr(annotation);
-                TermId::UNKNOWN
+                ExprId::UNKNOWN
             }
         }
     }

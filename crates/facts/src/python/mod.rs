@@ -2,12 +2,12 @@
 
 mod calls;
 mod declarations;
+mod edit_syntax;
 mod expressions;
 mod notebook;
 mod outline;
 mod resolve;
 mod scope;
-mod sketch;
 mod statements;
 
 use arrears_model::{FileTraits, Name, SymbolTraits, paths};
@@ -17,15 +17,15 @@ use ruff_text_size::Ranged;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use calls::last_name;
+pub use edit_syntax::edit_syntax;
 pub use outline::exports;
 pub use resolve::Resolver;
-pub use sketch::sketch;
 
+use crate::ir::{Builder, DeclarationId, Depth, Export, Exposure, Expr, ExprId, FileIr, Problem, Takes};
 use crate::text;
-use crate::unit::{Builder, DeclarationId, Depth, Export, Exposure, Problem, Takes, Term, TermId, Unit};
 use scope::Scope;
 
-pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
+pub fn extract(path: &str, text: &str, depth: Depth) -> Result<FileIr, Problem> {
     if paths::extension(path) == "ipynb" {
         notebook::extract(path, text, depth)
     } else {
@@ -33,7 +33,7 @@ pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
     }
 }
 
-fn lower(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
+fn lower(path: &str, text: &str, depth: Depth) -> Result<FileIr, Problem> {
     let parsed = ruff_python_parser::parse_module(text)
         .map_err(|error| Problem::syntax(text, error.location.start().into(), &error.error))?;
     let comments = parsed.tokens().iter().filter(|token| token.kind() == TokenKind::Comment);
@@ -43,7 +43,7 @@ fn lower(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
         out: Builder::new(text, comments.clone()).at_depth(depth),
         is_package: paths::stem(path) == "__init__",
         is_test: crate::classify::is_test(path),
-        place: Place::Module,
+        place: Position::Module,
         scopes: Vec::new(),
         declared: FxHashMap::default(),
         rebound: FxHashSet::default(),
@@ -72,7 +72,7 @@ fn lower(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
 
 /// Where a statement stands, which decides what its bindings become.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum Position {
     Module,
     Class(DeclarationId),
     Function,
@@ -84,7 +84,7 @@ struct Lowering<'a> {
     out: Builder<'a>,
     is_package: bool,
     is_test: bool,
-    place: Place,
+    place: Position,
     /// The enclosing functions and comprehensions, innermost last.
     scopes: Vec<Scope>,
     /// The first declaration of each name, by container.
@@ -108,50 +108,50 @@ impl Lowering<'_> {
     /// Reads every word of code that is not worth parsing, both as a name and as a member.
     fn read_words(&mut self, code: &str, offset: u32) {
         for word in text::identifiers(code) {
-            self.out.read(Term::Scoped(word.into()), offset);
-            self.out.member(TermId::UNKNOWN, word, offset);
+            self.out.read(Expr::Scoped(word.into()), offset);
+            self.out.member(ExprId::UNKNOWN, word, offset);
         }
     }
 
-    fn finish(mut self) -> Unit {
+    fn finish(mut self) -> FileIr {
         for name in &self.rebound {
             if let Some(&id) = self.declared.get(&(None, *name)) {
                 self.out.mark(id, SymbolTraits::REASSIGNED);
             }
         }
-        let mut unit = self.out.finish();
-        unit.star_names =
+        let mut ir = self.out.finish();
+        ir.star_names =
             Some(self.listed.clone()).filter(|listed| !listed.is_empty() && !self.list_is_computed);
         let listed: FxHashSet<Name> = self.listed.into_iter().collect();
-        let read: FxHashSet<Name> = unit.scoped_names().collect();
-        for export in &mut unit.exports {
+        let read: FxHashSet<Name> = ir.scoped_names().collect();
+        for export in &mut ir.exports {
             if listed.contains(&export.name) {
                 export.exposure = Exposure::Declared;
             }
-            let Term::Import(index) = unit.terms[export.term.0 as usize] else { continue };
-            let import = &mut unit.imports[index as usize];
+            let Expr::Import(index) = ir.exprs[export.expr.0 as usize] else { continue };
+            let import = &mut ir.imports[index as usize];
             if export.exposure == Exposure::Declared {
-                unit.traits |= FileTraits::REEXPORTS;
+                ir.traits |= FileTraits::REEXPORTS;
             } else if matches!(import.takes, Takes::Name(_) | Takes::Module) && !read.contains(&export.name) {
                 import.idle = true;
-                unit.traits |= FileTraits::REEXPORTS;
+                ir.traits |= FileTraits::REEXPORTS;
             }
         }
         // `__all__` may list what a star import or a submodule provides.
-        let bound: FxHashSet<Name> = unit.exports.iter().map(|export| export.name).collect();
+        let bound: FxHashSet<Name> = ir.exports.iter().map(|export| export.name).collect();
         let mut unbound: Vec<_> = listed.difference(&bound).copied().collect();
         unbound.sort();
         for name in unbound {
-            unit.terms.push(Term::Scoped(name));
-            let term = TermId(unit.terms.len() as u32 - 1);
-            unit.exports.push(Export { name, term, exposure: Exposure::Declared, line: 0 });
+            ir.exprs.push(Expr::Scoped(name));
+            let expr = ExprId(ir.exprs.len() as u32 - 1);
+            ir.exports.push(Export { name, expr, exposure: Exposure::Declared, line: 0 });
         }
-        if self.is_package && unit.declarations.is_empty() && unit.imports.is_empty() {
-            unit.traits |= FileTraits::MARKER;
+        if self.is_package && ir.declarations.is_empty() && ir.imports.is_empty() {
+            ir.traits |= FileTraits::MARKER;
         }
-        if unit.traits.contains(FileTraits::EFFECTS) && !self.is_package {
-            unit.traits |= FileTraits::SCRIPT;
+        if ir.traits.contains(FileTraits::EFFECTS) && !self.is_package {
+            ir.traits |= FileTraits::SCRIPT;
         }
-        unit
+        ir
     }
 }

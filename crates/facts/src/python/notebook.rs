@@ -3,8 +3,8 @@
 use arrears_model::FileTraits;
 use serde::Deserialize;
 
+use crate::ir::{Depth, FileIr, Problem, SelfEntry};
 use crate::text::{self, Style};
-use crate::unit::{Depth, Problem, SelfEntry, Unit};
 
 #[derive(Deserialize)]
 struct Notebook {
@@ -24,7 +24,7 @@ enum Source {
     Lines(Vec<String>),
 }
 
-pub fn extract(path: &str, json: &str, depth: Depth) -> Result<Unit, Problem> {
+pub fn extract(path: &str, json: &str, depth: Depth) -> Result<FileIr, Problem> {
     let notebook: Notebook = serde_json::from_str(json).map_err(|error| Problem {
         line: Some(error.line() as u32),
         reason: format!("not a notebook: {error}"),
@@ -44,14 +44,14 @@ pub fn extract(path: &str, json: &str, depth: Depth) -> Result<Unit, Problem> {
         magics.extend(magic.into_iter().flat_map(|line| [line, "\n"]));
     }
 
-    let mut unit = super::lower(path, &code, depth.min(Depth::Uses))?;
+    let mut ir = super::lower(path, &code, depth.min(Depth::Uses))?;
     let unparsed = text::search(&magics, Style::Unparsed);
-    unit.mentions.extend(unparsed.mentions);
+    ir.mentions.extend(unparsed.mentions);
     // Lines of the joined cells are not lines of the file.
-    unit.references.iter_mut().for_each(|reference| reference.line = 0);
-    unit.imports.iter_mut().for_each(|import| import.line = 0);
-    unit.mentions.iter_mut().for_each(|mention| mention.line = 0);
-    unit.traits |= FileTraits::CONSUMER_ONLY;
-    unit.entry = Some(SelfEntry::Notebook);
-    Ok(unit)
+    ir.references.iter_mut().for_each(|reference| reference.line = 0);
+    ir.imports.iter_mut().for_each(|import| import.line = 0);
+    ir.mentions.iter_mut().for_each(|mention| mention.line = 0);
+    ir.traits |= FileTraits::CONSUMER_ONLY;
+    ir.entry = Some(SelfEntry::Notebook);
+    Ok(ir)
 }

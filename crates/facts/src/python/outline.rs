@@ -2,12 +2,12 @@
 
 use arrears_model::{Passing, Slot, SymbolTraits, TokenKind};
 use ruff_python_ast::token::{Token, TokenKind as Kind};
-use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_python_ast::{self as ast, Expr as PyExpr, Stmt};
 use ruff_text_size::Ranged;
 
 use super::calls::last_name;
-use super::{Lowering, Place};
-use crate::unit::{Actual, DeclarationId, Formal, Function, Span, TermId, Unit};
+use super::{Lowering, Position};
+use crate::ir::{Actual, DeclarationId, ExprId, FileIr, Formal, Function, Span};
 
 const BUILT_IN_TYPES: &[&str] =
     &["bool", "bytes", "dict", "float", "int", "list", "object", "set", "str", "tuple"];
@@ -52,7 +52,7 @@ impl Lowering<'_> {
         &mut self,
         id: DeclarationId,
         function: &ast::StmtFunctionDef,
-        place: Place,
+        place: Position,
     ) {
         if !self.out.notes_shapes() {
             return;
@@ -60,7 +60,7 @@ impl Lowering<'_> {
         let has = |name| function.decorator_list.iter().any(|it| last_name(&it.expression) == Some(name));
         let list = &function.parameters;
         let mut positional = list.posonlyargs.iter().chain(&list.args);
-        let is_bound = matches!(place, Place::Class(_)) && !has("staticmethod");
+        let is_bound = matches!(place, Position::Class(_)) && !has("staticmethod");
         let receiver = is_bound.then(|| positional.next()).flatten().map(|it| it.name().as_str());
         let formal = |(position, it): (usize, &ast::ParameterWithDefault)| Formal {
             default: it.default().map(span),
@@ -113,7 +113,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn outline_call(&mut self, result: TermId, call: &ast::ExprCall) -> TermId {
+    pub(super) fn outline_call(&mut self, result: ExprId, call: &ast::ExprCall) -> ExprId {
         let positional = call.arguments.args.iter().enumerate();
         let positional =
             positional.map(|(position, it)| Actual::at(position, span(it)).spread_if(it.is_starred_expr()));
@@ -127,7 +127,7 @@ impl Lowering<'_> {
         result
     }
 
-    pub(super) fn outline_types(&mut self, generic: TermId, item: &ast::ExprSubscript) {
+    pub(super) fn outline_types(&mut self, generic: ExprId, item: &ast::ExprSubscript) {
         if self.anchor.is_none() {
             self.out.note_type_arguments(generic, span(&*item.value), items(&item.slice).iter().map(span));
         }
@@ -135,11 +135,11 @@ impl Lowering<'_> {
 }
 
 /// What stands between the brackets of a subscript.
-pub fn items(slice: &Expr) -> &[Expr] {
+pub fn items(slice: &PyExpr) -> &[PyExpr] {
     slice.as_tuple_expr().map_or(std::slice::from_ref(slice), |it| &it.elts)
 }
 
 /// Only `__all__` marks a name.
-pub fn exports(unit: &Unit) -> Vec<DeclarationId> {
-    unit.declared_exports().map(|(id, _)| id).filter(|_| unit.star_names.is_some()).collect()
+pub fn exports(ir: &FileIr) -> Vec<DeclarationId> {
+    ir.declared_exports().map(|(id, _)| id).filter(|_| ir.star_names.is_some()).collect()
 }

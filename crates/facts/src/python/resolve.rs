@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::classify::language_of;
+use crate::ir::Computed;
 use crate::resolver::{Module, Modules, Resolution, Resolve};
 use crate::tree::Tree;
-use crate::unit::Computed;
 
 const MODULE_EXTENSIONS: &[&str] = &["py", "pyi"];
 /// Modules that exist only once the project is built.

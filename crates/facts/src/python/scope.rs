@@ -3,10 +3,10 @@
 use arrears_model::Name;
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
 use ruff_python_ast::visitor::{Visitor, walk_pattern};
-use ruff_python_ast::{Expr, MatchCase, Pattern, Stmt, StmtImport, StmtImportFrom};
+use ruff_python_ast::{Expr as PyExpr, MatchCase, Pattern, Stmt, StmtImport, StmtImportFrom};
 use rustc_hash::FxHashMap;
 
-use crate::unit::{Affixes, TermId};
+use crate::ir::{Affixes, ExprId};
 
 #[derive(Default)]
 pub struct Scope {
@@ -18,7 +18,7 @@ pub struct Scope {
 #[derive(Clone, Copy)]
 pub struct Local {
     pub bindings: u32,
-    pub value: TermId,
+    pub value: ExprId,
     /// The shape of the string that it holds.
     pub affixes: Affixes,
     /// A closure or a loop read it before its value was known.
@@ -39,18 +39,18 @@ impl Scope {
 
     pub fn bind(&mut self, name: &str) -> &mut Local {
         let unbound =
-            Local { bindings: 0, value: TermId::UNKNOWN, affixes: Affixes::default(), read_early: false };
+            Local { bindings: 0, value: ExprId::UNKNOWN, affixes: Affixes::default(), read_early: false };
         let local = self.locals.entry(name.into()).or_insert(unbound);
         local.bindings += 1;
         local
     }
 
-    pub fn bind_target(&mut self, target: &Expr) {
+    pub fn bind_target(&mut self, target: &PyExpr) {
         match target {
-            Expr::Name(name) => _ = self.bind(&name.id),
-            Expr::Tuple(tuple) => tuple.elts.iter().for_each(|item| self.bind_target(item)),
-            Expr::List(list) => list.elts.iter().for_each(|item| self.bind_target(item)),
-            Expr::Starred(starred) => self.bind_target(&starred.value),
+            PyExpr::Name(name) => _ = self.bind(&name.id),
+            PyExpr::Tuple(tuple) => tuple.elts.iter().for_each(|item| self.bind_target(item)),
+            PyExpr::List(list) => list.elts.iter().for_each(|item| self.bind_target(item)),
+            PyExpr::Starred(starred) => self.bind_target(&starred.value),
             _ => {}
         }
     }

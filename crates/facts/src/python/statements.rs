@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use arrears_model::FileTraits;
 use ruff_python_ast::visitor::{Visitor, walk_stmt};
-use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_python_ast::{self as ast, Expr as PyExpr, Stmt};
 use ruff_text_size::Ranged;
 
-use super::{Lowering, Place};
+use super::{Lowering, Position};
+use crate::ir::{Exposure, Expr, ExprId, Form, SelfEntry, Takes, Usage};
 use crate::text;
-use crate::unit::{Exposure, Form, SelfEntry, Takes, Term, TermId, Usage};
 
 impl Visitor<'_> for Lowering<'_> {
     fn visit_stmt(&mut self, statement: &Stmt) {
@@ -23,12 +23,12 @@ impl Visitor<'_> for Lowering<'_> {
             }
             Stmt::AugAssign(assign) if is_name(&assign.target, "__all__") => self.list_names(&assign.value),
             Stmt::AugAssign(assign) => {
-                if let Expr::Name(name) = &*assign.target {
+                if let PyExpr::Name(name) = &*assign.target {
                     self.name(&name.id, self.at(name));
                 }
                 self.lower(&assign.target);
                 self.visit_expr(&assign.value);
-                self.store(&assign.target, TermId::UNKNOWN);
+                self.store(&assign.target, ExprId::UNKNOWN);
             }
             Stmt::TypeAlias(alias) => self.type_alias(alias),
             Stmt::Import(import) => import.names.iter().for_each(|alias| self.import_module(alias)),
@@ -49,7 +49,7 @@ impl Visitor<'_> for Lowering<'_> {
             Stmt::With(with) => {
                 for item in &with.items {
                     let value = self.consume(&item.context_expr, Usage::Escapes);
-                    let entered = self.out.term(Term::Perhaps(value));
+                    let entered = self.out.expr(Expr::Perhaps(value));
                     item.optional_vars.iter().for_each(|target| self.store(target, entered));
                 }
                 self.effect_outside_functions();
@@ -71,18 +71,18 @@ impl Visitor<'_> for Lowering<'_> {
     }
 
     fn visit_body(&mut self, body: &[Stmt]) {
-        if self.place == Place::Function {
+        if self.place == Position::Function {
             self.out.note_block(body.iter().map(super::outline::span));
         }
         body.iter().for_each(|statement| self.visit_stmt(statement));
     }
 
-    fn visit_expr(&mut self, expression: &Expr) {
+    fn visit_expr(&mut self, expression: &PyExpr) {
         self.consume(expression, Usage::Escapes);
     }
 
     fn visit_pattern_keyword(&mut self, keyword: &ast::PatternKeyword) {
-        self.out.member(TermId::UNKNOWN, &keyword.attr, self.at(keyword));
+        self.out.member(ExprId::UNKNOWN, &keyword.attr, self.at(keyword));
         self.visit_pattern(&keyword.pattern);
     }
 }
@@ -90,16 +90,16 @@ impl Visitor<'_> for Lowering<'_> {
 impl Lowering<'_> {
     /// In a function, only what a statement calls or assigns tells whether it has an effect.
     fn effect_outside_functions(&mut self) {
-        if matches!(self.place, Place::Module | Place::Class(_)) {
+        if matches!(self.place, Position::Module | Position::Class(_)) {
             self.out.effect();
         }
     }
 
-    fn expression_statement(&mut self, expression: &Expr) {
+    fn expression_statement(&mut self, expression: &PyExpr) {
         match expression {
-            Expr::StringLiteral(docstring) => self.docstring(docstring),
-            Expr::EllipsisLiteral(_) => {}
-            Expr::Call(call)
+            PyExpr::StringLiteral(docstring) => self.docstring(docstring),
+            PyExpr::EllipsisLiteral(_) => {}
+            PyExpr::Call(call)
                 if call.func.as_attribute_expr().is_some_and(|to| is_name(&to.value, "__all__")) =>
             {
                 call.arguments.args.iter().for_each(|names| self.list_names(names));
@@ -119,13 +119,13 @@ impl Lowering<'_> {
     }
 
     /// Adds to `__all__`. Its strings declare names and use none.
-    pub(super) fn list_names(&mut self, names: &Expr) {
+    pub(super) fn list_names(&mut self, names: &PyExpr) {
         match names {
-            Expr::StringLiteral(name) => self.listed.push(name.value.to_str().into()),
-            Expr::List(ast::ExprList { elts, .. }) | Expr::Tuple(ast::ExprTuple { elts, .. }) => {
+            PyExpr::StringLiteral(name) => self.listed.push(name.value.to_str().into()),
+            PyExpr::List(ast::ExprList { elts, .. }) | PyExpr::Tuple(ast::ExprTuple { elts, .. }) => {
                 elts.iter().for_each(|name| self.list_names(name));
             }
-            Expr::BinOp(sum) => {
+            PyExpr::BinOp(sum) => {
                 self.list_names(&sum.left);
                 self.list_names(&sum.right);
             }
@@ -144,14 +144,13 @@ impl Lowering<'_> {
     }
 
     fn conditional(&mut self, statement: &ast::StmtIf) {
-        let is_guard = self.place == Place::Module && is_main_guard(&statement.test);
+        let is_guard = self.place == Position::Module && is_main_guard(&statement.test);
         let (test, negated) = match &*statement.test {
-            Expr::UnaryOp(ast::ExprUnaryOp { op: ast::UnaryOp::Not, operand, .. }) => (&**operand, true),
+            PyExpr::UnaryOp(ast::ExprUnaryOp { op: ast::UnaryOp::Not, operand, .. }) => (&**operand, true),
             test => (test, false),
         };
         let condition = self.lower(test);
-        if matches!(self.out.unit.term(condition), Term::Scoped(_) | Term::Member(..)) && !self.is_local(test)
-        {
+        if matches!(self.out.ir.expr(condition), Expr::Scoped(_) | Expr::Member(..)) && !self.is_local(test) {
             let clauses = &statement.elif_else_clauses;
             let taken = Some(
                 statement.start().into()..statement.body.last().map_or(statement.end(), Ranged::end).into(),
@@ -165,7 +164,7 @@ impl Lowering<'_> {
             }
         }
         if is_guard {
-            self.out.unit.entry = Some(SelfEntry::Program);
+            self.out.ir.entry = Some(SelfEntry::Program);
         }
         let outer = self.in_main_guard;
         self.in_main_guard |= is_guard;
@@ -183,8 +182,8 @@ impl Lowering<'_> {
         if module != alias.name.as_str() {
             self.import(&alias.name, Takes::Nothing, alias);
         }
-        let term = self.import(module, Takes::Module, alias);
-        self.bind_import(name, term, Exposure::Hidden);
+        let expr = self.import(module, Takes::Module, alias);
+        self.bind_import(name, expr, Exposure::Hidden);
     }
 
     fn import_names(&mut self, import: &ast::StmtImportFrom) {
@@ -193,22 +192,22 @@ impl Lowering<'_> {
         for alias in import.names.iter().filter(|_| specifier != "__future__") {
             if alias.name.as_str() == "*" {
                 self.import(&specifier, Takes::Everything, alias);
-                self.out.unit.traits |= FileTraits::REEXPORTS;
+                self.out.ir.traits |= FileTraits::REEXPORTS;
                 continue;
             }
             let name = alias.asname.as_ref().unwrap_or(&alias.name);
-            let term = self.import(&specifier, Takes::Name(alias.name.as_str().into()), alias);
+            let expr = self.import(&specifier, Takes::Name(alias.name.as_str().into()), alias);
             let passes_on = self.is_package || alias.asname.as_ref().is_some_and(|to| to.id == alias.name.id);
             let exposure = match () {
-                _ if name.starts_with('_') || self.place != Place::Module => Exposure::Hidden,
+                _ if name.starts_with('_') || self.place != Position::Module => Exposure::Hidden,
                 _ if passes_on => Exposure::Declared,
                 _ => Exposure::Open,
             };
-            self.bind_import(name, term, exposure);
+            self.bind_import(name, expr, exposure);
         }
     }
 
-    fn import(&mut self, specifier: &str, takes: Takes, alias: &ast::Alias) -> TermId {
+    fn import(&mut self, specifier: &str, takes: Takes, alias: &ast::Alias) -> ExprId {
         let offset = self.at(alias);
         if self.in_try {
             self.out.import_optional(specifier, takes, offset)
@@ -218,13 +217,13 @@ impl Lowering<'_> {
     }
 
     /// An import inside a function joins the module's names, which can only keep more alive.
-    fn bind_import(&mut self, name: &str, term: TermId, exposure: Exposure) {
-        if matches!(self.place, Place::Class(_) | Place::LocalClass) {
+    fn bind_import(&mut self, name: &str, expr: ExprId, exposure: Exposure) {
+        if matches!(self.place, Position::Class(_) | Position::LocalClass) {
             // It becomes an attribute, which we do not follow.
-            self.out.refer(term, Usage::Read, 0);
-            self.out.refer(term, Usage::Escapes, 0);
+            self.out.refer(expr, Usage::Read, 0);
+            self.out.refer(expr, Usage::Escapes, 0);
         }
-        self.out.export(name, term, exposure);
+        self.out.export(name, expr, exposure);
     }
 
     pub(super) fn mention_parameters(&mut self, parameters: &ast::Parameters) {
@@ -234,19 +233,19 @@ impl Lowering<'_> {
     }
 }
 
-pub fn is_name(expression: &Expr, wanted: &str) -> bool {
+pub fn is_name(expression: &PyExpr, wanted: &str) -> bool {
     expression.as_name_expr().is_some_and(|name| name.id == wanted)
 }
 
-fn is_main_guard(test: &Expr) -> bool {
+fn is_main_guard(test: &PyExpr) -> bool {
     match test {
-        Expr::Compare(compare) => {
+        PyExpr::Compare(compare) => {
             let mut operands = std::iter::once(&*compare.left).chain(&compare.comparators);
             let is_main =
-                |side: &Expr| side.as_string_literal_expr().is_some_and(|text| text.value == *"__main__");
+                |side: &PyExpr| side.as_string_literal_expr().is_some_and(|text| text.value == *"__main__");
             operands.clone().any(is_main) && operands.any(|side| is_name(side, "__name__"))
         }
-        Expr::BoolOp(joined) => joined.values.iter().any(is_main_guard),
+        PyExpr::BoolOp(joined) => joined.values.iter().any(is_main_guard),
         _ => false,
     }
 }

@@ -5,8 +5,8 @@ use ra_ap_syntax::SyntaxNode;
 
 use super::paths::Segments;
 use super::{Lowering, at, child, unquote};
+use crate::ir::{DeclarationId, Decorator, Expr, ExprId, Takes, Usage};
 use crate::text;
-use crate::unit::{DeclarationId, Decorator, Takes, Term, TermId, Usage};
 
 /// Attributes whose arguments name no code.
 const DESCRIPTIVE: &[&str] = &[
@@ -122,12 +122,12 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn attribute_macro(&mut self, segments: &[&str], offset: u32) -> TermId {
+    fn attribute_macro(&mut self, segments: &[&str], offset: u32) -> ExprId {
         match segments {
             ["rustfmt" | "clippy" | "diagnostic" | "rust_analyzer", ..] => {
-                self.out.term(Term::Global(segments.join(".").into()))
+                self.out.expr(Expr::Global(segments.join(".").into()))
             }
-            [name] if !self.imported_names.contains(name) => self.out.term(Term::Global((*name).into())),
+            [name] if !self.imported_names.contains(name) => self.out.expr(Expr::Global((*name).into())),
             _ => self.read_path(segments, offset),
         }
     }
@@ -168,7 +168,7 @@ impl<'a> Lowering<'a> {
             self.read_loosely(name, offset);
             let after = &code[name.as_ptr() as usize - code.as_ptr() as usize + name.len()..];
             if after.starts_with('!') {
-                self.out.read(Term::Anywhere(format!("{name}!").into()), offset);
+                self.out.read(Expr::Anywhere(format!("{name}!").into()), offset);
             } else if after.starts_with("::") || code.contains("use ") || code.contains("extern crate") {
                 self.use_crate(name, offset);
             }
@@ -179,8 +179,8 @@ impl<'a> Lowering<'a> {
     pub(super) fn use_crate(&mut self, name: &str, offset: u32) {
         let key = (self.out.owner, name.into(), "".into());
         if !super::is_capitalised(name) && !self.path_imports.contains_key(&key) {
-            let term = self.out.import_optional(name, Takes::Nothing, offset);
-            self.path_imports.insert(key, term);
+            let expr = self.out.import_optional(name, Takes::Nothing, offset);
+            self.path_imports.insert(key, expr);
         }
     }
 }

@@ -1,17 +1,17 @@
-//! Expressions, patterns and types, lowered to terms.
+//! Expressions, patterns and types, lowered to expressions.
 
 use ra_ap_syntax::SyntaxKind::*;
 use ra_ap_syntax::{AstNode, SyntaxNode, ast};
 
 use super::{Lowering, at, child, is_capitalised, span, unquote};
+use crate::ir::{Expr, ExprId, Form, Usage};
 use crate::text;
-use crate::unit::{Form, Term, TermId, Usage};
 
 /// The member that a cast reads. An enum's own refers to the variants whose place decides a number.
 pub const CAST: &str = "as";
 
 impl Lowering<'_> {
-    pub(super) fn lower(&mut self, node: &SyntaxNode) -> TermId {
+    pub(super) fn lower(&mut self, node: &SyntaxNode) -> ExprId {
         match node.kind() {
             PATH_EXPR => {
                 let local = self.locals.get(self.text(node).trim_start_matches("r#"));
@@ -32,15 +32,15 @@ impl Lowering<'_> {
             // A field is no use of a method with its name.
             FIELD_EXPR => {
                 let (object, name) = (self.first_of(node), self.name_of(node).unwrap_or_default());
-                return self.out.term(if object == TermId::UNKNOWN {
-                    Term::Unknown
+                return self.out.expr(if object == ExprId::UNKNOWN {
+                    Expr::Unknown
                 } else {
-                    Term::Member(object, name.into())
+                    Expr::Member(object, name.into())
                 });
             }
             RECORD_EXPR => {
                 let made = self.first_of(node);
-                return self.out.term(Term::Instance(made));
+                return self.out.expr(Expr::Instance(made));
             }
             CAST_EXPR => self.cast(node),
             LITERAL if self.text(node).ends_with(['"', '#']) => {
@@ -57,7 +57,7 @@ impl Lowering<'_> {
             }
             _ => self.binding_form(node),
         }
-        TermId::UNKNOWN
+        ExprId::UNKNOWN
     }
 
     /// Whatever brings a name into scope, or ends a scope.
@@ -65,12 +65,12 @@ impl Lowering<'_> {
         let mark = self.locals.mark();
         match node.kind() {
             LET_STMT | LET_EXPR | PARAM => return self.binding(node),
-            IDENT_PAT => return self.bind(node, TermId::UNKNOWN),
+            IDENT_PAT => return self.bind(node, ExprId::UNKNOWN),
             SELF_PARAM => {
                 let is_plain = !node.children().any(|it| ast::Type::can_cast(it.kind()));
                 self.first_of(node);
-                let this = self.out.term(Term::Instance(self.self_type));
-                return self.locals.bind("self", if is_plain { this } else { TermId::UNKNOWN });
+                let this = self.out.expr(Expr::Instance(self.self_type));
+                return self.locals.bind("self", if is_plain { this } else { ExprId::UNKNOWN });
             }
             IF_EXPR => return self.conditional(node),
             FOR_EXPR => {
@@ -95,21 +95,21 @@ impl Lowering<'_> {
     }
 
     /// Lowers all the parts of a node, and returns the first that is no attribute.
-    fn first_of(&mut self, node: &SyntaxNode) -> TermId {
+    fn first_of(&mut self, node: &SyntaxNode) -> ExprId {
         let mut first = None;
         for part in node.children() {
-            let term = self.lower(&part);
-            first = first.or((part.kind() != ATTR).then_some(term));
+            let expr = self.lower(&part);
+            first = first.or((part.kind() != ATTR).then_some(expr));
         }
-        first.unwrap_or(TermId::UNKNOWN)
+        first.unwrap_or(ExprId::UNKNOWN)
     }
 
-    fn last_of(&mut self, node: &SyntaxNode) -> TermId {
-        node.children().fold(TermId::UNKNOWN, |_, part| self.lower(&part))
+    fn last_of(&mut self, node: &SyntaxNode) -> ExprId {
+        node.children().fold(ExprId::UNKNOWN, |_, part| self.lower(&part))
     }
 
     fn binding(&mut self, node: &SyntaxNode) {
-        let (mut declared, mut initial, mut pattern) = (None, TermId::UNKNOWN, None);
+        let (mut declared, mut initial, mut pattern) = (None, ExprId::UNKNOWN, None);
         for part in node.children() {
             match part.kind() {
                 kind if ast::Pat::can_cast(kind) => pattern = Some(part),
@@ -122,7 +122,7 @@ impl Lowering<'_> {
             // Under another configuration, the name means what it did before.
             Some(name) if name.kind() == IDENT_PAT && self.text(node).starts_with("#[cfg") => {
                 self.name_of(&name).into_iter().for_each(|it| _ = self.read_path(&[it], at(node)));
-                self.bind(&name, TermId::UNKNOWN);
+                self.bind(&name, ExprId::UNKNOWN);
             }
             Some(name) if name.kind() == IDENT_PAT => self.bind(&name, declared.unwrap_or(initial)),
             other => other.into_iter().for_each(|pattern| _ = self.lower(&pattern)),
@@ -130,7 +130,7 @@ impl Lowering<'_> {
     }
 
     /// A bare name in a pattern is a constant or a variant if one is in scope, and else a new variable.
-    fn bind(&mut self, pattern: &SyntaxNode, value: TermId) {
+    fn bind(&mut self, pattern: &SyntaxNode, value: ExprId) {
         let Some(name) = self.name_of(pattern) else { return };
         let is_case = pattern.parent().is_some_and(|it| matches!(it.kind(), MATCH_ARM | OR_PAT))
             || self.allows_lower_case;
@@ -179,7 +179,7 @@ impl Lowering<'_> {
     }
 
     /// Reads a type, and returns the item that it names once references are taken off.
-    pub(super) fn named_type(&mut self, node: &SyntaxNode) -> TermId {
+    pub(super) fn named_type(&mut self, node: &SyntaxNode) -> ExprId {
         match node.kind() {
             PATH_TYPE => {
                 let named = self.last_of(node);
@@ -188,20 +188,20 @@ impl Lowering<'_> {
                 }
                 named
             }
-            REF_TYPE | PAREN_TYPE => node.children().fold(TermId::UNKNOWN, |_, part| self.named_type(&part)),
+            REF_TYPE | PAREN_TYPE => node.children().fold(ExprId::UNKNOWN, |_, part| self.named_type(&part)),
             _ => {
                 // The parameters of a function pointer bind nothing.
                 let mark = self.locals.mark();
                 self.first_of(node);
                 self.locals.unwind(mark);
-                TermId::UNKNOWN
+                ExprId::UNKNOWN
             }
         }
     }
 
-    pub(super) fn value_of(&mut self, declared: &SyntaxNode) -> TermId {
+    pub(super) fn value_of(&mut self, declared: &SyntaxNode) -> ExprId {
         let named = self.named_type(declared);
-        self.out.term(Term::Instance(named))
+        self.out.expr(Expr::Instance(named))
     }
 
     /// Rust finds nothing by a name in a string, but a string may name a file or code in another

@@ -7,7 +7,7 @@ use ra_ap_syntax::{AstNode, SyntaxNode, ast};
 use super::attributes::Attributes;
 use super::modules::Link;
 use super::{Lowering, at, child, has_token, span};
-use crate::unit::{DeclarationId, Exposure, Locals, Relation, Supertype, Takes, Term, TermId};
+use crate::ir::{DeclarationId, Exposure, Expr, ExprId, Locals, Relation, Supertype, Takes};
 
 impl<'a> Lowering<'a> {
     /// The contents of a file, or of anything in braces that holds items.
@@ -66,7 +66,7 @@ impl<'a> Lowering<'a> {
     fn in_inline_test(&self) -> bool {
         self.out
             .owner
-            .is_some_and(|it| self.out.unit.declarations[it.0 as usize].traits.contains(SymbolTraits::TEST))
+            .is_some_and(|it| self.out.ir.declarations[it.0 as usize].traits.contains(SymbolTraits::TEST))
     }
 
     /// Makes the item a symbol and the owner, unless it is local or declares nothing.
@@ -122,9 +122,9 @@ impl<'a> Lowering<'a> {
         if let Some(name) =
             name.filter(|_| !is_associated && !matches!(kind, SymbolKind::Extension | SymbolKind::Module))
         {
-            let term = self.out.term(Term::Declaration(id));
+            let expr = self.out.expr(Expr::Declaration(id));
             let exposure = if attributes.is_exported_macro { Exposure::Open } else { exposure };
-            self.out.export(name, term, if is_test { exposure.min(Exposure::Open) } else { exposure });
+            self.out.export(name, expr, if is_test { exposure.min(Exposure::Open) } else { exposure });
         }
         self.out.owner = Some(id);
         Some(id)
@@ -189,7 +189,7 @@ impl<'a> Lowering<'a> {
             }
             return;
         };
-        let this_file = self.out.term(Term::Module);
+        let this_file = self.out.expr(Expr::Module);
         self.out.export(name, this_file, Exposure::Hidden);
         let outer = std::mem::replace(&mut self.container, declared);
         self.inline_modules.push(attributes.paths.first().unwrap_or(&name));
@@ -207,10 +207,10 @@ impl<'a> Lowering<'a> {
         offset: u32,
     ) {
         let specifier = link.specifier(&self.inline_modules);
-        let term = self.out.import(&specifier, Takes::Module, offset);
-        self.out.unit.imports.last_mut().into_iter().for_each(|import| import.optional = is_optional);
-        self.out.export(name, term, exposure);
-        self.out.unit.traits |= FileTraits::REEXPORTS;
+        let expr = self.out.import(&specifier, Takes::Module, offset);
+        self.out.ir.imports.last_mut().into_iter().for_each(|import| import.optional = is_optional);
+        self.out.export(name, expr, exposure);
+        self.out.ir.traits |= FileTraits::REEXPORTS;
     }
 
     fn foreign_items(&mut self, block: &SyntaxNode) {
@@ -230,7 +230,7 @@ impl<'a> Lowering<'a> {
         let mut named: Vec<_> = node.children().filter(is_type).map(|it| self.named_type(&it)).collect();
         let implementer = named.pop();
         self.in_trait = !named.is_empty() || node.kind() == TRAIT;
-        self.self_type = implementer.filter(|_| declared.is_some()).unwrap_or(TermId::UNKNOWN);
+        self.self_type = implementer.filter(|_| declared.is_some()).unwrap_or(ExprId::UNKNOWN);
         if let Some(implemented) =
             node.children().find(is_type).filter(|_| declared.is_none() && self.in_trait)
         {
@@ -242,8 +242,8 @@ impl<'a> Lowering<'a> {
         rest.for_each(|part| _ = self.lower(&part));
         if let Some(id) = declared {
             let supertypes = &mut self.out.declaration(id).supertypes;
-            supertypes.extend(implementer.map(|term| Supertype { term, relation: Relation::Augments }));
-            supertypes.extend(named.iter().map(|&term| Supertype { term, relation: Relation::Implements }));
+            supertypes.extend(implementer.map(|expr| Supertype { expr, relation: Relation::Augments }));
+            supertypes.extend(named.iter().map(|&expr| Supertype { expr, relation: Relation::Implements }));
             self.container = declared;
         }
         for list in child(node, ASSOC_ITEM_LIST).into_iter() {
@@ -251,7 +251,7 @@ impl<'a> Lowering<'a> {
             for member in list.children().filter(|_| declared.is_none() && self.in_trait) {
                 self.name_of(&member)
                     .into_iter()
-                    .for_each(|it| _ = self.out.member(TermId::UNKNOWN, it, at(&member)));
+                    .for_each(|it| _ = self.out.member(ExprId::UNKNOWN, it, at(&member)));
             }
             self.items(&list);
         }
@@ -259,8 +259,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn data_type(&mut self, node: &SyntaxNode, id: DeclarationId) {
-        let outer = std::mem::replace(&mut self.self_type, self.out.term(Term::Declaration(id)));
-        let first = self.out.unit.declarations.len();
+        let outer = std::mem::replace(&mut self.self_type, self.out.expr(Expr::Declaration(id)));
+        let first = self.out.ir.declarations.len();
         for part in node.children().filter(|it| !matches!(it.kind(), ATTR | VISIBILITY)) {
             match part.kind() {
                 RECORD_FIELD_LIST | TUPLE_FIELD_LIST => self.fields(&part, id),
@@ -304,7 +304,7 @@ impl<'a> Lowering<'a> {
             Visibility::Public,
             Some(range),
         );
-        self.out.declaration(id).value = self.out.term(Term::This(enumeration));
+        self.out.declaration(id).value = self.out.expr(Expr::This(enumeration));
         self.out.owner = Some(id);
         // `#[default]`, `#[from]` and their kin have derived code make the variant.
         if node.descendants().any(|it| it.kind() == ATTR && !self.only_describes(&it)) {
@@ -317,12 +317,12 @@ impl<'a> Lowering<'a> {
 
     /// A function, a constant, a static, a field or a type alias.
     fn function_or_value(&mut self, node: &SyntaxNode, declared: Option<DeclarationId>) {
-        let mut value = TermId::UNKNOWN;
+        let mut value = ExprId::UNKNOWN;
         self.locals = Locals::default();
         for part in node.children().filter(|it| !matches!(it.kind(), ATTR | VISIBILITY | NAME)) {
             if part.kind() == RET_TYPE || ast::Type::can_cast(part.kind()) {
                 let declared = if part.kind() == RET_TYPE { part.first_child() } else { Some(part) };
-                value = declared.map_or(TermId::UNKNOWN, |declared| self.value_of(&declared));
+                value = declared.map_or(ExprId::UNKNOWN, |declared| self.value_of(&declared));
             } else if ast::Expr::can_cast(part.kind()) {
                 if let Some(id) = declared {
                     self.out.declaration(id).flag = self.text(&part).parse().ok();

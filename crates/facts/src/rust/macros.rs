@@ -8,8 +8,8 @@ use super::expressions::CAST;
 use super::modules::Link;
 use super::paths::Segments;
 use super::{Lowering, at, child, unquote};
+use crate::ir::{Affixes, Computed, Exposure, Expr, ExprId, Form, Takes, Usage};
 use crate::text;
-use crate::unit::{Affixes, Computed, Exposure, Form, Takes, Term, TermId, Usage};
 
 /// Macros that take expressions and patterns, and use them where they stand.
 const PLAIN: &[&str] = &[
@@ -71,7 +71,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn item_macro(&mut self, node: &SyntaxNode) {
         self.macro_call(node);
         if self.container.is_none() {
-            self.out.unit.traits |= FileTraits::EFFECTS;
+            self.out.ir.traits |= FileTraits::EFFECTS;
         }
         let arguments = child(node, TOKEN_TREE).into_iter().flat_map(|tree| tree.children_with_tokens());
         for name in arguments.filter_map(SyntaxElement::into_token).filter(|it| it.kind() == IDENT) {
@@ -91,7 +91,7 @@ impl<'a> Lowering<'a> {
     fn invoke(&mut self, path: &[&str], arguments: &SyntaxNode, around: Reach) {
         let (Some(&name), offset) = (path.last(), at(arguments)) else { return };
         // `#[macro_use]` and `#[macro_export]` make a macro visible far from any path to it.
-        self.out.read(Term::Anywhere(format!("{name}!").into()), offset);
+        self.out.read(Expr::Anywhere(format!("{name}!").into()), offset);
         if path.len() > 1 {
             self.use_crate(path[0], offset);
         } else if self.imported_names.contains(name) {
@@ -100,7 +100,7 @@ impl<'a> Lowering<'a> {
         let literal =
             Some(self.text(arguments)).filter(|text| text.matches('"').count() == 2 && !text.contains('!'));
         match (name, literal.map(unquote)) {
-            ("write" | "writeln", _) => _ = self.out.member(TermId::UNKNOWN, "write_fmt", offset),
+            ("write" | "writeln", _) => _ = self.out.member(ExprId::UNKNOWN, "write_fmt", offset),
             ("include", Some(path)) => {
                 self.out.import(&Link::Include(path).specifier(&[]), Takes::Everything, offset);
             }
@@ -155,7 +155,7 @@ impl<'a> Lowering<'a> {
                 NodeOrToken::Token(token) => {
                     if token.kind() == AS_KW && !matches!(kinds[..position], [.., INT_NUMBER | FLOAT_NUMBER])
                     {
-                        self.out.member(TermId::UNKNOWN, CAST, token.text_range().start().into());
+                        self.out.member(ExprId::UNKNOWN, CAST, token.text_range().start().into());
                     }
                     1
                 }
@@ -188,7 +188,7 @@ impl<'a> Lowering<'a> {
             path[usize::from(is_variable)..].iter().for_each(|name| self.read_loosely(name, offset));
             // One macro can be given the name of another.
             if path.len() == 1 && !is_variable && !is_member && !super::is_capitalised(path[0]) {
-                self.out.read(Term::Anywhere(format!("{}!", path[0]).into()), offset);
+                self.out.read(Expr::Anywhere(format!("{}!", path[0]).into()), offset);
             }
         }
         if reach == Reach::AnyPackage && path.len() > 1 {
@@ -207,7 +207,7 @@ impl<'a> Lowering<'a> {
                 if matches!(before, [.., MOD_KW])
                     && let Some(body) = elements[end].as_node() =>
             {
-                let this_file = self.out.term(Term::Module);
+                let this_file = self.out.expr(Expr::Module);
                 self.out.export(path[0], this_file, Exposure::Hidden);
                 self.inline_modules.push(path[0]);
                 self.tokens(body, reach);
@@ -215,14 +215,14 @@ impl<'a> Lowering<'a> {
                 return end + 1 - start;
             }
             [TOKEN_TREE | COLON, ..] if is_member => {
-                let method = self.out.member(TermId::UNKNOWN, path[0], offset);
+                let method = self.out.member(ExprId::UNKNOWN, path[0], offset);
                 self.outline_token_call(method, offset, elements[end].as_node());
             }
             _ if is_member => {}
             _ if path.len() == 1 && self.locals.get(path[0]).is_some() => {}
             _ => {
                 if continues {
-                    path.iter().for_each(|name| _ = self.out.member(TermId::UNKNOWN, name, offset));
+                    path.iter().for_each(|name| _ = self.out.member(ExprId::UNKNOWN, name, offset));
                 }
                 let named = self.read_path(&path, offset);
                 self.outline_token_call(named, offset, elements.get(end).and_then(SyntaxElement::as_node));
@@ -246,8 +246,8 @@ impl<'a> Lowering<'a> {
 
     /// Keeps whatever has this name, at the top of any module or as a member.
     pub(super) fn read_loosely(&mut self, name: &str, offset: u32) {
-        self.out.read(Term::Anywhere(name.into()), offset);
-        self.out.member(TermId::UNKNOWN, name, offset);
+        self.out.read(Expr::Anywhere(name.into()), offset);
+        self.out.member(ExprId::UNKNOWN, name, offset);
     }
 
     /// `[<read_ $field>]` makes a name from its parts.
@@ -258,7 +258,7 @@ impl<'a> Lowering<'a> {
         };
         let ends = Affixes::new(&fixed(parts.first()), &fixed(parts.last()));
         if !ends.is_open() {
-            self.out.refer(TermId::UNKNOWN, Usage::Pasted(ends), offset);
+            self.out.refer(ExprId::UNKNOWN, Usage::Pasted(ends), offset);
         }
     }
 

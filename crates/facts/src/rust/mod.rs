@@ -5,6 +5,7 @@
 
 mod attributes;
 mod doctests;
+mod edit_syntax;
 mod expressions;
 mod items;
 mod macros;
@@ -12,20 +13,19 @@ mod modules;
 mod outline;
 mod paths;
 mod resolve;
-mod sketch;
 
 use arrears_model::{FileTraits, Name};
 use ra_ap_syntax::{AstNode, Edition, SourceFile, SyntaxKind, SyntaxNode, SyntaxToken, TextSize, ast};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use edit_syntax::edit_syntax;
 pub use outline::exports;
 pub use resolve::Resolver;
-pub use sketch::sketch;
 
-use crate::notices::markers::{self, Region};
-use crate::unit::{Builder, Depth, Exposure, Locals, Owner, Problem, Takes, Term, TermId, Unit};
+use crate::file_facts::markers::{self, Region};
+use crate::ir::{Builder, Depth, Exposure, Expr, ExprId, FileIr, Locals, Owner, Problem, Takes};
 
-pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
+pub fn extract(path: &str, text: &str, depth: Depth) -> Result<FileIr, Problem> {
     let root = parse(text)?;
     // Only a keep comment needs every comment to be known. Those above items are added on the way.
     let everything = text.contains("arrears:").then(|| root.descendants_with_tokens());
@@ -37,7 +37,7 @@ pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
         generics: Vec::new(),
         inline_modules: Vec::new(),
         container: None,
-        self_type: TermId::UNKNOWN,
+        self_type: ExprId::UNKNOWN,
         in_body: false,
         in_trait: false,
         has_opaque_macro: false,
@@ -53,14 +53,14 @@ pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
         SyntaxKind::SOURCE_FILE => lowering.items(&root),
         _ => _ = lowering.lower(&root),
     }
-    let mut unit = Unit { markers: markers::find(text, |at| region(&root, at)), ..lowering.out.finish() };
+    let mut ir = FileIr { markers: markers::find(text, |at| region(&root, at)), ..lowering.out.finish() };
     if lowering.has_opaque_macro {
-        mark_imports_for_macros(&mut unit);
+        mark_imports_for_macros(&mut ir);
     }
-    if unit.declarations.iter().any(|it| it.name == "main" && it.container.is_none()) {
-        unit.traits |= FileTraits::SCRIPT;
+    if ir.declarations.iter().any(|it| it.name == "main" && it.container.is_none()) {
+        ir.traits |= FileTraits::SCRIPT;
     }
-    Ok(unit)
+    Ok(ir)
 }
 
 fn region(root: &SyntaxNode, at: usize) -> Region {
@@ -76,12 +76,11 @@ fn region(root: &SyntaxNode, at: usize) -> Region {
 }
 
 /// The compiler warns of an unused import, so one that the source does not use is there for a macro.
-fn mark_imports_for_macros(unit: &mut Unit) {
-    let read: FxHashSet<Name> = unit.scoped_names().collect();
-    for export in unit.exports.iter().filter(|it| it.exposure == Exposure::Hidden && !read.contains(&it.name))
-    {
-        if let Term::Import(index) = unit.terms[export.term.0 as usize] {
-            let import = &mut unit.imports[index as usize];
+fn mark_imports_for_macros(ir: &mut FileIr) {
+    let read: FxHashSet<Name> = ir.scoped_names().collect();
+    for export in ir.exports.iter().filter(|it| it.exposure == Exposure::Hidden && !read.contains(&it.name)) {
+        if let Expr::Import(index) = ir.exprs[export.expr.0 as usize] {
+            let import = &mut ir.imports[index as usize];
             import.idle = matches!(import.takes, Takes::Name(_));
         }
     }
@@ -112,7 +111,7 @@ struct Lowering<'a> {
     inline_modules: Vec<&'a str>,
     /// The module, trait or `impl` block that the next item belongs to.
     container: Owner,
-    self_type: TermId,
+    self_type: ExprId,
     /// Inside a function or an initialiser, where items are no symbols and types are no signature.
     in_body: bool,
     in_trait: bool,
@@ -123,7 +122,7 @@ struct Lowering<'a> {
     in_test: bool,
     imported_names: FxHashSet<&'a str>,
     /// Each path with a module in it is an import, made once for each owner.
-    path_imports: FxHashMap<(Owner, Name, Name), TermId>,
+    path_imports: FxHashMap<(Owner, Name, Name), ExprId>,
 }
 
 impl<'a> Lowering<'a> {

@@ -47,7 +47,7 @@ type Files = SmallVec<[FileId; 2]>;
 
 /// Where a file stands. One that is shared between crates has several roots and parents.
 #[derive(Default)]
-pub struct Place {
+pub struct ModulePosition {
     pub roots: Files,
     pub parents: Files,
     /// The files that `include!` it, and whose scope it shares.
@@ -60,7 +60,7 @@ pub struct Place {
 
 pub struct ModuleTree<'a> {
     project: &'a Project<'a>,
-    places: FxHashMap<FileId, Place>,
+    places: FxHashMap<FileId, ModulePosition>,
     documentation: FxHashSet<FileId>,
 }
 
@@ -102,12 +102,12 @@ impl<'a> ModuleTree<'a> {
             }
             place.roots.extend((!is_known).then_some(root));
             place.is_product |= is_product;
-            let unit = &sources[file.index()].unit;
+            let ir = &sources[file.index()].ir;
             for (link, owner) in
-                unit.imports.iter().filter_map(|it| Some((Link::parse(&it.specifier)?, it.owner)))
+                ir.imports.iter().filter_map(|it| Some((Link::parse(&it.specifier)?, it.owner)))
             {
                 let is_for_tests = owner
-                    .is_some_and(|it| unit.declarations[it.0 as usize].traits.contains(SymbolTraits::TEST));
+                    .is_some_and(|it| ir.declarations[it.0 as usize].traits.contains(SymbolTraits::TEST));
                 for target in self.targets(file, link) {
                     self.attach(file, link, target);
                     pending.extend(
@@ -117,7 +117,7 @@ impl<'a> ModuleTree<'a> {
                 }
             }
             // A file that could not be parsed may declare any module below it.
-            if sources[file.index()].unit.problem.is_some() {
+            if sources[file.index()].ir.problem.is_some() {
                 let below = self.project.tree.under(self.folder(file)).map(|(it, _)| it);
                 for child in
                     below.filter(|&it| it != file && sources[it.index()].language == Some(Language::Rust))
@@ -190,7 +190,7 @@ impl<'a> ModuleTree<'a> {
     }
 
     /// `None` for a file that no crate compiles.
-    pub fn place(&self, file: FileId) -> Option<&Place> {
+    pub fn place(&self, file: FileId) -> Option<&ModulePosition> {
         self.places.get(&file)
     }
 

@@ -6,8 +6,8 @@ use ra_ap_syntax::{AstNode, Edition, NodeOrToken, SyntaxNode, ast};
 
 use super::paths::is_primitive;
 use super::{Lowering, at, child, span};
+use crate::ir::{Actual, DeclarationId, Expr, ExprId, FileIr, Formal, Function, Span};
 use crate::text;
-use crate::unit::{Actual, DeclarationId, Formal, Function, Span, Term, TermId, Unit};
 
 /// With no other derive, only the source can set the fields of a struct.
 const PLAIN_DERIVES: &[&str] =
@@ -81,8 +81,8 @@ impl Lowering<'_> {
         self.out.note_function(id, function);
     }
 
-    pub(super) fn outline_call(&mut self, callee: TermId, call: &SyntaxNode) -> TermId {
-        let result = self.out.term(Term::Call(callee));
+    pub(super) fn outline_call(&mut self, callee: ExprId, call: &SyntaxNode) -> ExprId {
+        let result = self.out.expr(Expr::Call(callee));
         if let Some(list) = self.out.notes_uses().then(|| child(call, ARG_LIST)).flatten() {
             let actuals = list.children().enumerate().map(|(position, it)| Actual::at(position, span(&it)));
             self.out.note_call(result, at(call)..at(&list), span(call), actuals);
@@ -92,7 +92,7 @@ impl Lowering<'_> {
 
     /// A call among the tokens of a macro. Its arguments are split at commas, unless those may belong to
     /// a closure, to type arguments or to a repetition.
-    pub(super) fn outline_token_call(&mut self, callee: TermId, start: u32, tree: Option<&SyntaxNode>) {
+    pub(super) fn outline_token_call(&mut self, callee: ExprId, start: u32, tree: Option<&SyntaxNode>) {
         let Some(tree) = tree.filter(|it| self.out.notes_uses() && self.text(it).starts_with('(')) else {
             return;
         };
@@ -113,11 +113,11 @@ impl Lowering<'_> {
             .into_iter()
             .enumerate()
             .map(|(position, it)| Actual::at(position, it).spread_if(is_unclear));
-        let result = self.out.term(Term::Call(callee));
+        let result = self.out.expr(Expr::Call(callee));
         self.out.note_call(result, start..at(tree), start..span(tree).end, actuals);
     }
 
-    pub(super) fn outline_path(&mut self, named: TermId, path: &SyntaxNode) -> TermId {
+    pub(super) fn outline_path(&mut self, named: ExprId, path: &SyntaxNode) -> ExprId {
         if self.out.notes_uses()
             && self.text(path).ends_with('>')
             && let Some(list) = child(path, PATH_SEGMENT).and_then(|last| child(&last, GENERIC_ARG_LIST))
@@ -131,6 +131,6 @@ impl Lowering<'_> {
 
 /// An item in an inline module needs its `pub` for the rest of the file, and the compiler already says
 /// when one with `pub(crate)` falls out of use.
-pub fn exports(unit: &Unit) -> Vec<DeclarationId> {
-    unit.declared_exports().map(|(id, _)| id).filter(|&id| unit.declaration(id).container.is_none()).collect()
+pub fn exports(ir: &FileIr) -> Vec<DeclarationId> {
+    ir.declared_exports().map(|(id, _)| id).filter(|&id| ir.declaration(id).container.is_none()).collect()
 }

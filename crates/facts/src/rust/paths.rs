@@ -6,7 +6,7 @@ use ra_ap_syntax::SyntaxNode;
 use smallvec::SmallVec;
 
 use super::{Lowering, at, child, has_token, is_capitalised};
-use crate::unit::{Exposure, Takes, Term, TermId, Usage};
+use crate::ir::{Exposure, Expr, ExprId, Takes, Usage};
 
 pub type Segments<'a> = SmallVec<[&'a str; 4]>;
 
@@ -21,14 +21,14 @@ pub fn is_primitive(name: &str) -> bool {
 
 impl<'a> Lowering<'a> {
     /// Reads a path with its generic arguments.
-    pub(super) fn path(&mut self, path: &SyntaxNode) -> TermId {
+    pub(super) fn path(&mut self, path: &SyntaxNode) -> ExprId {
         let mut segments = Segments::new();
         let anchor = self.segments(path, &mut segments);
         match anchor {
             // `<T as Trait>::name` may mean a member of either.
             true => segments
                 .iter()
-                .fold(TermId::UNKNOWN, |_, name| self.out.member(TermId::UNKNOWN, name, at(path))),
+                .fold(ExprId::UNKNOWN, |_, name| self.out.member(ExprId::UNKNOWN, name, at(path))),
             false => {
                 let named = self.read_path(&segments, at(path));
                 self.outline_path(named, path)
@@ -52,42 +52,42 @@ impl<'a> Lowering<'a> {
         is_anchored
     }
 
-    pub(super) fn read_path(&mut self, segments: &[&str], offset: u32) -> TermId {
+    pub(super) fn read_path(&mut self, segments: &[&str], offset: u32) -> ExprId {
         self.follow(segments, Usage::Read, offset)
     }
 
     /// What a path means. `usage` applies to each item along it.
-    fn follow(&mut self, segments: &[&str], usage: Usage, offset: u32) -> TermId {
-        let Some(&first) = segments.first() else { return TermId::UNKNOWN };
+    fn follow(&mut self, segments: &[&str], usage: Usage, offset: u32) -> ExprId {
+        let Some(&first) = segments.first() else { return ExprId::UNKNOWN };
         let item = segments.iter().position(|name| is_capitalised(name)).unwrap_or(segments.len() - 1);
-        let (mut term, rest) = match first {
+        let (mut expr, rest) = match first {
             "Self" => (self.self_type, &segments[1..]),
-            _ if self.generics.contains(&first) => (TermId::UNKNOWN, &segments[1..]),
+            _ if self.generics.contains(&first) => (ExprId::UNKNOWN, &segments[1..]),
             _ if is_primitive(first) && segments.len() == 2 => {
                 // It may also be the module of that name.
                 self.import_item(&segments[..1], segments[1], offset);
-                (TermId::UNKNOWN, &segments[1..])
+                (ExprId::UNKNOWN, &segments[1..])
             }
-            _ if item == 0 => (self.out.term(Term::Scoped(first.into())), &segments[1..]),
+            _ if item == 0 => (self.out.expr(Expr::Scoped(first.into())), &segments[1..]),
             _ => (self.import_item(&segments[..item], segments[item], offset), &segments[item + 1..]),
         };
-        self.out.refer(term, usage, offset);
+        self.out.refer(expr, usage, offset);
         for name in rest {
-            term = self.out.term(Term::Member(term, Name::from(*name)));
-            self.out.refer(term, usage, offset);
+            expr = self.out.expr(Expr::Member(expr, Name::from(*name)));
+            self.out.refer(expr, usage, offset);
         }
-        term
+        expr
     }
 
-    fn import_item(&mut self, module: &[&str], name: &str, offset: u32) -> TermId {
+    fn import_item(&mut self, module: &[&str], name: &str, offset: u32) -> ExprId {
         let specifier = Name::from(&self.specifier(module));
         let key = (self.out.owner, specifier, Name::from(name));
         if let Some(&known) = self.path_imports.get(&key) {
             return known;
         }
-        let term = self.out.import_optional(&specifier, Takes::Name(key.2), offset);
-        self.path_imports.insert(key, term);
-        term
+        let expr = self.out.import_optional(&specifier, Takes::Name(key.2), offset);
+        self.path_imports.insert(key, expr);
+        expr
     }
 
     /// A module path as seen from the file. Inside an inline module, `super` is still the file.
@@ -104,7 +104,7 @@ impl<'a> Lowering<'a> {
             segments.pop();
         }
         if exposure != Exposure::Hidden {
-            self.out.unit.traits |= FileTraits::REEXPORTS;
+            self.out.ir.traits |= FileTraits::REEXPORTS;
         }
         if let Some(list) = child(tree, USE_TREE_LIST) {
             return list.children().for_each(|inner| self.use_tree(&inner, &segments, exposure));
@@ -115,26 +115,26 @@ impl<'a> Lowering<'a> {
         let Some(&last) = segments.last() else { return };
         let name = child(tree, RENAME).map_or(Some(last), |rename| self.name_of(&rename));
         let is_keyword = matches!(last, "self" | "super" | "crate");
-        let mut terms = SmallVec::<[TermId; 2]>::new();
+        let mut exprs = SmallVec::<[ExprId; 2]>::new();
         if is_keyword || (segments.len() == 1 && !is_capitalised(last)) {
-            terms.push(self.out.import_optional(&self.specifier(&segments), Takes::Module, offset));
+            exprs.push(self.out.import_optional(&self.specifier(&segments), Takes::Module, offset));
         }
         // A name that stands alone is a crate, or something that this file has already.
         match segments.len() {
             _ if is_keyword => {}
-            1 if name == Some(last) && !self.out.unit.declarations.iter().any(|it| it.name == last) => {}
-            1 => terms.push(self.import_item(&["self"], last, offset)),
-            _ => terms.push(self.follow(&segments, Usage::Imported, offset)),
+            1 if name == Some(last) && !self.out.ir.declarations.iter().any(|it| it.name == last) => {}
+            1 => exprs.push(self.import_item(&["self"], last, offset)),
+            _ => exprs.push(self.follow(&segments, Usage::Imported, offset)),
         }
         // A macro is found by its name, which is about to change.
         if name.is_some_and(|name| name != last) {
-            self.out.read(Term::Anywhere(format!("{last}!").into()), offset);
+            self.out.read(Expr::Anywhere(format!("{last}!").into()), offset);
         }
         if name == Some("main") {
-            terms.iter().for_each(|&term| self.out.refer(term, Usage::Read, offset));
+            exprs.iter().for_each(|&expr| self.out.refer(expr, Usage::Read, offset));
         }
         // `pub use Trait as _` offers the trait's methods under no name.
-        terms.into_iter().for_each(|term| self.out.export(name.unwrap_or("_"), term, exposure));
+        exprs.into_iter().for_each(|expr| self.out.export(name.unwrap_or("_"), expr, exposure));
     }
 
     pub(super) fn use_everything(&mut self, segments: &[&str], exposure: Exposure, offset: u32) {
@@ -142,13 +142,13 @@ impl<'a> Lowering<'a> {
             let enumeration = self.read_path(segments, offset);
             match exposure {
                 // Outside a function, other modules can take the variants from this one.
-                _ if self.in_body => self.out.unit.opened_types.push(enumeration),
+                _ if self.in_body => self.out.ir.opened_types.push(enumeration),
                 _ => self.out.refer(enumeration, Usage::Stored, offset),
             }
         } else {
             self.out.import_optional(&self.specifier(segments), Takes::Everything, offset);
             self.out
-                .unit
+                .ir
                 .imports
                 .last_mut()
                 .into_iter()
@@ -158,10 +158,10 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn extern_crate(&mut self, item: &SyntaxNode, exposure: Exposure) {
         let Some(name) = self.name_of(item) else { return };
-        let term =
+        let expr =
             self.out.import_optional(if name == "self" { "crate" } else { name }, Takes::Module, at(item));
         let alias = child(item, RENAME).and_then(|rename| self.name_of(&rename));
-        self.out.export(alias.unwrap_or(name), term, exposure);
-        self.out.unit.traits |= FileTraits::EFFECTS;
+        self.out.export(alias.unwrap_or(name), expr, exposure);
+        self.out.ir.traits |= FileTraits::EFFECTS;
     }
 }

@@ -5,10 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::modules::{Link, ModuleTree};
+use crate::ir::{Expr, Import, Takes};
 use crate::project::Project;
 use crate::read::Source;
 use crate::resolver::{Module, Modules, Resolution, Resolve};
-use crate::unit::{Import, Takes, Term};
 
 const STANDARD: &[&str] = &["std", "core", "alloc", "proc_macro", "test"];
 
@@ -52,16 +52,16 @@ impl<'a> Resolver<'a> {
         for ((file, _), source) in
             project.tree.files().zip(sources).filter(|(_, it)| it.language == Some(Language::Rust))
         {
-            let unit = &source.unit;
-            for export in unit.exports.iter().filter(|export| !super::is_capitalised(&export.name)) {
-                let binding = match unit.term(export.term) {
-                    Term::Import(index) => Some(&unit.imports[index as usize]),
-                    Term::Module => None,
+            let ir = &source.ir;
+            for export in ir.exports.iter().filter(|export| !super::is_capitalised(&export.name)) {
+                let binding = match ir.expr(export.expr) {
+                    Expr::Import(index) => Some(&ir.imports[index as usize]),
+                    Expr::Module => None,
                     _ => continue,
                 };
                 resolver.bindings.entry((file, export.name)).or_default().push(binding);
             }
-            let stars = unit.imports.iter().filter(|import| import.takes == Takes::Everything);
+            let stars = ir.imports.iter().filter(|import| import.takes == Takes::Everything);
             resolver.stars.insert(file, stars.map(|import| import.specifier).collect());
         }
         for (_, package) in project.packages_of(Ecosystem::Cargo) {

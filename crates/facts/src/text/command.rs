@@ -3,7 +3,7 @@
 use arrears_model::paths;
 
 use super::{Sink, code, identifiers, is_identifier, words};
-use crate::unit::Form;
+use crate::ir::Form;
 
 /// Programs that run their first operand as the main module, and call nothing in it.
 const INTERPRETERS: &[&str] = &[

@@ -9,7 +9,7 @@ pub mod template;
 
 use arrears_model::FileTraits;
 
-use crate::unit::{Builder, Form, Unit};
+use crate::ir::{Builder, FileIr, Form};
 
 pub type Sink<'s, 'a> = &'s mut dyn FnMut(&'a str, Form);
 
@@ -55,7 +55,7 @@ const OPERATORS: &[(&str, &str)] = &[
     (" ^ ", "xor"),
 ];
 
-pub fn search(text: &str, style: Style) -> Unit {
+pub fn search(text: &str, style: Style) -> FileIr {
     let mut builder = Builder::new(text, Vec::new());
     let sink: Sink = &mut |word, form| builder.mention(word, form, builder.offset_of(word));
     match style {
@@ -79,7 +79,7 @@ pub fn search(text: &str, style: Style) -> Unit {
             methods.split(' ').for_each(|method| builder.mention(method, Form::Code, at as u32));
         }
     }
-    Unit { traits: FileTraits::SEARCHED, ..builder.finish() }
+    FileIr { traits: FileTraits::SEARCHED, ..builder.finish() }
 }
 
 /// The stretches of text in binary data, one on each line. Shorter ones arise by chance.

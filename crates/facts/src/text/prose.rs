@@ -3,7 +3,7 @@
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use super::{Sink, code, doctests, template, words};
-use crate::unit::Form;
+use crate::ir::Form;
 
 pub fn scan_markdown<'a>(text: &'a str, is_module: bool, sink: Sink<'_, 'a>) {
     doctests(text, sink);

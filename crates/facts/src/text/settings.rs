@@ -4,7 +4,7 @@
 //! protects nothing. So this scanner goes by lines, and cannot fail.
 
 use super::{Sink, code, command, form_among, string_literal, words};
-use crate::unit::Form;
+use crate::ir::Form;
 
 /// Keys whose values are commands.
 const COMMAND_KEYS: &[&str] =

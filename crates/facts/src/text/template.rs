@@ -1,7 +1,7 @@
 //! HTML, XML and the template languages: code counts, and the prose between it does not.
 
 use super::{Sink, code, is_identifier, words};
-use crate::unit::Form;
+use crate::ir::Form;
 
 pub fn scan<'a>(text: &'a str, sink: Sink<'_, 'a>) {
     for piece in code_pieces(text) {

@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 
 use super::Lowering;
 use super::outline::span;
-use crate::unit::{Affixes, Computed, Form, Takes, Term, TermId, Usage};
+use crate::ir::{Affixes, Computed, Expr, ExprId, Form, Takes, Usage};
 
 impl Lowering<'_> {
-    pub(super) fn call(&mut self, call: &CallExpression) -> TermId {
+    pub(super) fn call(&mut self, call: &CallExpression) -> ExprId {
         let offset = call.span.start;
         let arguments: SmallVec<[_; 4]> = call.arguments.iter().map_while(Argument::as_expression).collect();
         let (object, method) = match &call.callee {
@@ -48,7 +48,7 @@ impl Lowering<'_> {
             (_, "context", [folder, ..]) if on("require") => {
                 let folder = literal(folder).unwrap_or(".").trim_end_matches('/');
                 self.out.import_computed(Computed::Glob(format!("{folder}/**").into()), offset);
-                TermId::UNKNOWN
+                ExprId::UNKNOWN
             }
             (_, "mock" | "doMock" | "unmock" | "doUnmock", [source, ..]) if on_test_runner => {
                 self.mock(source, &arguments[1..])
@@ -67,7 +67,7 @@ impl Lowering<'_> {
                 object.into_iter().for_each(|object| _ = self.lower(object));
                 let target = self.lower(target);
                 self.select(target, key, true);
-                TermId::UNKNOWN
+                ExprId::UNKNOWN
             }
             (_, "get" | "has", [target, key]) if on("Reflect") => {
                 let target = self.lower(target);
@@ -88,7 +88,7 @@ impl Lowering<'_> {
                 self.invoke(&call.callee, &call.arguments[1..])
             }
             (None, "eval", _) => {
-                let module = self.out.term(Term::Module);
+                let module = self.out.expr(Expr::Module);
                 self.out.refer(module, Usage::Computed(Affixes::default()), offset);
                 self.invoke(&call.callee, &call.arguments)
             }
@@ -104,7 +104,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn invoke(&mut self, function: &Expression, arguments: &[Argument]) -> TermId {
+    pub(super) fn invoke(&mut self, function: &Expression, arguments: &[Argument]) -> ExprId {
         let offset = function.span().end - 1;
         let callee = match function.get_inner_expression() {
             Expression::ComputedMemberExpression(member) => {
@@ -116,8 +116,8 @@ impl Lowering<'_> {
             _ => self.lower(function),
         };
         // A method of some value, such as `forEach`, is likely to run its callback at once.
-        let runs_callbacks = match self.out.unit.term(callee) {
-            Term::Member(object, _) => !matches!(self.out.unit.term(object), Term::Import(_)),
+        let runs_callbacks = match self.out.ir.expr(callee) {
+            Expr::Member(object, _) => !matches!(self.out.ir.expr(object), Expr::Import(_)),
             _ => false,
         };
         let passed: SmallVec<[_; 4]> = self.running_closures(runs_callbacks, |this| {
@@ -132,7 +132,7 @@ impl Lowering<'_> {
         {
             self.fill(&method.object, passed.into_vec());
         }
-        if function.is_function() { TermId::UNKNOWN } else { self.out.call(callee, offset) }
+        if function.is_function() { ExprId::UNKNOWN } else { self.out.call(callee, offset) }
     }
 
     /// Whether an expression is a call, or makes an object of any but a built-in class.
@@ -173,7 +173,7 @@ impl Lowering<'_> {
         result
     }
 
-    fn bind_first_parameter(&mut self, parameters: &FormalParameters, value: TermId) {
+    fn bind_first_parameter(&mut self, parameters: &FormalParameters, value: ExprId) {
         match parameters.items.first() {
             Some(first) => self.destructure(&first.pattern, value),
             None if parameters.rest.is_some() => self.out.refer(value, Usage::Escapes, parameters.span.start),
@@ -181,13 +181,13 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn load_import(&mut self, import: &ImportExpression) -> TermId {
+    pub(super) fn load_import(&mut self, import: &ImportExpression) -> ExprId {
         import.options.iter().for_each(|it| self.visit_expression(it));
         self.load(&import.source)
     }
 
     /// The module that `require(source)` or `import(source)` gives.
-    pub(super) fn load(&mut self, source: &Expression) -> TermId {
+    pub(super) fn load(&mut self, source: &Expression) -> ExprId {
         self.is_module = true;
         if self.out.owner.is_some() {
             self.out.effect();
@@ -197,10 +197,10 @@ impl Lowering<'_> {
         }
         self.visit_expression(source);
         self.out.import_computed(Computed::Between(self.shape_of(source)), source.span().start);
-        TermId::UNKNOWN
+        ExprId::UNKNOWN
     }
 
-    fn load_globs(&mut self, patterns: &Expression, base: Option<&str>) -> TermId {
+    fn load_globs(&mut self, patterns: &Expression, base: Option<&str>) -> ExprId {
         match patterns {
             Expression::ArrayExpression(array) => {
                 array
@@ -222,11 +222,11 @@ impl Lowering<'_> {
                 }
             }
         }
-        TermId::UNKNOWN
+        ExprId::UNKNOWN
     }
 
     /// `vi.mock(source, factory)` needs the module to exist, and uses only the names that it spells.
-    fn mock(&mut self, source: &Expression, rest: &[&Expression]) -> TermId {
+    fn mock(&mut self, source: &Expression, rest: &[&Expression]) -> ExprId {
         let module = match source {
             Expression::ImportExpression(import) => self.load(&import.source),
             _ => self.load(source),
@@ -239,7 +239,7 @@ impl Lowering<'_> {
         let outer = std::mem::replace(&mut self.in_mock, true);
         rest.iter().for_each(|argument| self.visit_expression(argument));
         self.in_mock = outer;
-        TermId::UNKNOWN
+        ExprId::UNKNOWN
     }
 
     /// `` `./jobs/${name}.js` `` is a module path in the making, wherever it ends up.

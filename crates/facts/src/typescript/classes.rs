@@ -7,16 +7,16 @@ use oxc_span::GetSpan;
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
-use super::declarations::Place;
+use super::declarations::Placement;
 use super::outline::span;
-use crate::unit::{DeclarationId, Decorator, Relation, Supertype, Term, TermId};
+use crate::ir::{DeclarationId, Decorator, Expr, ExprId, Relation, Supertype};
 
 impl Lowering<'_> {
-    pub(super) fn class_declaration(&mut self, class: &Class, mut place: Place) -> DeclarationId {
+    pub(super) fn class_declaration(&mut self, class: &Class, mut place: Placement) -> DeclarationId {
         // Decorators may stand before the `export`.
         place.span.start = class.decorators.iter().map(|it| it.span.start).fold(place.span.start, u32::min);
         let id = self.declare_named(class.id.as_ref(), SymbolKind::Class, place);
-        let outer = std::mem::replace(&mut self.this, self.out.term(Term::This(id)));
+        let outer = std::mem::replace(&mut self.this, self.out.expr(Expr::This(id)));
         self.within(id, |this| {
             this.decorate(id, &class.decorators);
             this.supertypes(id, class);
@@ -31,27 +31,27 @@ impl Lowering<'_> {
     fn supertypes(&mut self, id: DeclarationId, class: &Class) {
         class.type_parameters.iter().for_each(|it| self.visit_ts_type_parameter_declaration(it));
         if let Some(parent) = &class.heritage {
-            let term = self.lower(&parent.expression);
+            let expr = self.lower(&parent.expression);
             if self.runs_code(&parent.expression) {
                 self.out.mark(id, SymbolTraits::EFFECTS);
             }
-            self.outline_types(term, span(&parent.expression), parent.type_arguments.as_deref());
-            self.out.declaration(id).supertypes.push(Supertype { term, relation: Relation::Extends });
+            self.outline_types(expr, span(&parent.expression), parent.type_arguments.as_deref());
+            self.out.declaration(id).supertypes.push(Supertype { expr, relation: Relation::Extends });
             parent.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
         }
         for interface in &class.implements {
-            let term = self.type_name(&interface.expression);
-            self.outline_types(term, span(&interface.expression), interface.type_arguments.as_deref());
-            self.out.declaration(id).supertypes.push(Supertype { term, relation: Relation::Implements });
+            let expr = self.type_name(&interface.expression);
+            self.outline_types(expr, span(&interface.expression), interface.type_arguments.as_deref());
+            self.out.declaration(id).supertypes.push(Supertype { expr, relation: Relation::Implements });
             interface.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
         }
     }
 
     fn decorate(&mut self, id: DeclarationId, decorators: &[ast::Decorator]) {
         for decorator in decorators {
-            let term = self.lower(&decorator.expression);
-            self.out.call(term, decorator.span.start);
-            self.out.declaration(id).decorators.push(Decorator { term, alias: None, automatic: false });
+            let expr = self.lower(&decorator.expression);
+            self.out.call(expr, decorator.span.start);
+            self.out.declaration(id).decorators.push(Decorator { expr, alias: None, automatic: false });
         }
     }
 
@@ -119,7 +119,7 @@ impl Lowering<'_> {
             Some(TSAccessibility::Private) => Visibility::Private,
             _ => Visibility::Public,
         };
-        let place = Place { container: Some(class), span: element.span(), exported: true };
+        let place = Placement { container: Some(class), span: element.span(), exported: true };
         let id = self.declare(name.as_deref().unwrap_or("[computed]"), kind, place);
         self.out.declaration(id).visibility = visibility;
         if element.is_abstract() {
@@ -148,7 +148,7 @@ impl Lowering<'_> {
             let field = self.out.declare(&name, SymbolKind::Field, Some(class), visibility, None);
             self.within(field, |this| {
                 let declared = this.annotation(parameter.type_annotation.as_deref());
-                let passed = this.out.passed(declared, TermId::UNKNOWN);
+                let passed = this.out.passed(declared, ExprId::UNKNOWN);
                 this.out.yields(field, passed);
             });
         }
@@ -156,7 +156,7 @@ impl Lowering<'_> {
 
     /// Gives each field the values assigned to it. Plain JavaScript declares fields only that way.
     pub(super) fn settle_fields(&mut self) {
-        let declarations = self.out.unit.declarations.iter().enumerate();
+        let declarations = self.out.ir.declarations.iter().enumerate();
         let mut known: FxHashMap<_, _> = declarations
             .filter(|_| !self.fields.is_empty())
             .filter_map(|(index, it)| Some(((it.container?, it.name), DeclarationId(index as u32))))
@@ -169,10 +169,10 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn parent_of_this(&mut self) -> TermId {
-        match self.out.unit.term(self.this) {
-            Term::This(class) => self.out.term(Term::Super(class)),
-            _ => TermId::UNKNOWN,
+    pub(super) fn parent_of_this(&mut self) -> ExprId {
+        match self.out.ir.expr(self.this) {
+            Expr::This(class) => self.out.expr(Expr::Super(class)),
+            _ => ExprId::UNKNOWN,
         }
     }
 }

@@ -4,9 +4,9 @@ use arrears_model::{SymbolTraits, Visibility, paths};
 
 use super::Lowering;
 use super::jsdoc::dotted_chains;
+use crate::ir::{Exposure, Expr, ExprId, Form, Takes, Usage};
 use crate::spelling;
 use crate::text::{self, template};
-use crate::unit::{Exposure, Form, Takes, Term, TermId, Usage};
 
 pub struct Component<'a> {
     /// The file with everything but its scripts blanked out, so that offsets still hold.
@@ -76,16 +76,16 @@ fn script_tag(text: &str) -> Option<usize> {
 impl Lowering<'_> {
     pub(super) fn markup(&mut self, component: &Component) {
         // What a component exports are its props and methods, which its users name in markup.
-        for exported in self.out.unit.declarations.iter_mut().filter(|it| it.container.is_none()) {
+        for exported in self.out.ir.declarations.iter_mut().filter(|it| it.container.is_none()) {
             if exported.visibility == Visibility::Public || exported.name == "default" {
                 exported.traits |= SymbolTraits::WITH_OWNER;
             }
         }
         let default =
-            self.out.unit.exports.iter().find(|export| export.name == "default").map(|export| export.term);
+            self.out.ir.exports.iter().find(|export| export.name == "default").map(|export| export.expr);
         match default {
             Some(options) => self.out.refer(options, Usage::Read, 0),
-            None => self.out.export("default", TermId::UNKNOWN, Exposure::Declared),
+            None => self.out.export("default", ExprId::UNKNOWN, Exposure::Declared),
         }
         // The file is the component, so it has content of its own even with no symbols.
         self.out.effect();
@@ -123,7 +123,7 @@ impl Lowering<'_> {
             let offset = self.out.offset_of(chain);
             let head = text::identifiers(chain).next().unwrap_or_default();
             if !self.read_chain(chain, offset) && !self.read_store(head, offset) {
-                self.out.read(Term::Global(head.into()), offset);
+                self.out.read(Expr::Global(head.into()), offset);
             }
             if self.out.text[offset as usize + chain.len()..].starts_with('[')
                 && let Some(object) = self.read_top_level(chain, offset)
@@ -131,7 +131,7 @@ impl Lowering<'_> {
                 self.out.refer(object, Usage::Indexed, offset);
             }
             // It may follow a dot, as in `carts[0].total()`, though the script has that name too.
-            self.out.member(TermId::UNKNOWN, head, offset);
+            self.out.member(ExprId::UNKNOWN, head, offset);
         }
         let may_import = code.contains("import") || code.starts_with('@');
         for word in text::words(code) {
@@ -144,7 +144,7 @@ impl Lowering<'_> {
             if name.contains('-') || code.get(1..).is_some_and(|it| it.starts_with(name)) {
                 for spelled in [spelling::pascal_case(name), spelling::camel_case(name)] {
                     if self.read_top_level(&spelled, offset).is_none() {
-                        self.out.read(Term::Global(spelled.as_str().into()), offset);
+                        self.out.read(Expr::Global(spelled.as_str().into()), offset);
                     }
                 }
             }

@@ -10,27 +10,25 @@ use oxc_span::{GetSpan, Span};
 use super::Lowering;
 use super::calls::required_module;
 use super::outline::span;
-use crate::unit::{
-    DeclarationId, Exposure, Owner, Relation, SelfEntry, Supertype, Takes, Term, TermId, Usage,
-};
+use crate::ir::{DeclarationId, Exposure, Expr, ExprId, Owner, Relation, SelfEntry, Supertype, Takes, Usage};
 
 /// Where a declaration stands.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct Placement {
     pub container: Owner,
     /// The whole statement, with its `export`.
     pub span: Span,
     pub exported: bool,
 }
 
-impl Place {
+impl Placement {
     pub fn range(self) -> Range<u32> {
         self.span.start..self.span.end
     }
 }
 
 impl Lowering<'_> {
-    pub(super) fn declaration(&mut self, declaration: &Declaration, place: Place) {
+    pub(super) fn declaration(&mut self, declaration: &Declaration, place: Placement) {
         match declaration {
             Declaration::FunctionDeclaration(function) => _ = self.function_declaration(function, place),
             Declaration::ClassDeclaration(class) => _ = self.class_declaration(class, place),
@@ -38,7 +36,7 @@ impl Lowering<'_> {
             Declaration::VariableDeclaration(variables) => {
                 for variable in &variables.declarations {
                     let span = if variables.declarations.len() == 1 { place.span } else { variable.span };
-                    self.variable(variable, variables.kind, Place { span, ..place });
+                    self.variable(variable, variables.kind, Placement { span, ..place });
                 }
             }
             Declaration::TSTypeAliasDeclaration(alias) => {
@@ -62,13 +60,13 @@ impl Lowering<'_> {
                 self.export_binding(&import.id, place);
             }
             Declaration::TSExternalModuleDeclaration(_) | Declaration::TSGlobalDeclaration(_) => {
-                self.out.unit.entry = Some(SelfEntry::Ambient);
+                self.out.ir.entry = Some(SelfEntry::Ambient);
                 self.visit_declaration(declaration);
             }
         }
     }
 
-    pub(super) fn declare(&mut self, name: &str, kind: SymbolKind, place: Place) -> DeclarationId {
+    pub(super) fn declare(&mut self, name: &str, kind: SymbolKind, place: Placement) -> DeclarationId {
         let visibility = if place.exported { Visibility::Public } else { Visibility::Private };
         let id = self.out.declare(name, kind, place.container, visibility, Some(place.range()));
         let comments = self.out.declaration(id).extent.start as usize..place.span.start as usize;
@@ -82,12 +80,12 @@ impl Lowering<'_> {
         &mut self,
         name: Option<&BindingIdentifier>,
         kind: SymbolKind,
-        place: Place,
+        place: Placement,
     ) -> DeclarationId {
         let id = self.declare(name.map_or("default", |name| name.name.as_str()), kind, place);
         if let Some(name) = name {
-            let term = self.out.term(Term::Declaration(id));
-            self.bind(name, term);
+            let expr = self.out.expr(Expr::Declaration(id));
+            self.bind(name, expr);
             self.export_binding(name, place);
             if self.is_reassigned(name) {
                 self.out.mark(id, SymbolTraits::REASSIGNED);
@@ -96,10 +94,10 @@ impl Lowering<'_> {
         id
     }
 
-    fn export_binding(&mut self, name: &BindingIdentifier, place: Place) {
+    fn export_binding(&mut self, name: &BindingIdentifier, place: Placement) {
         if let Some(symbol) = name.symbol_id.get().filter(|_| place.exported && place.container.is_none()) {
-            let term = self.binding(symbol);
-            self.out.export(&name.name, term, Exposure::Declared);
+            let expr = self.binding(symbol);
+            self.out.export(&name.name, expr, Exposure::Declared);
         }
     }
 
@@ -109,10 +107,10 @@ impl Lowering<'_> {
         self.out.owner = outer;
     }
 
-    pub(super) fn function_declaration(&mut self, function: &Function, place: Place) -> DeclarationId {
+    pub(super) fn function_declaration(&mut self, function: &Function, place: Placement) -> DeclarationId {
         let name = function.id.as_ref().map_or("default", |id| id.name.as_str());
         let id = self.declare_named(function.id.as_ref(), self.kind_of_function(name), place);
-        self.within(id, |this| this.function(function, TermId::UNKNOWN));
+        self.within(id, |this| this.function(function, ExprId::UNKNOWN));
         self.outline_function(id, function, false);
         id
     }
@@ -135,7 +133,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn variable(&mut self, variable: &VariableDeclarator, kind: VariableDeclarationKind, place: Place) {
+    fn variable(&mut self, variable: &VariableDeclarator, kind: VariableDeclarationKind, place: Placement) {
         let value = variable.init.as_ref();
         let is_import = value.is_some_and(|value| required_module(value).is_some());
         if let BindingPattern::ObjectPattern(pattern) = &variable.id
@@ -147,8 +145,8 @@ impl Lowering<'_> {
             self.annotation(variable.type_annotation.as_deref());
             for property in &pattern.properties {
                 let takes = Takes::Name(property.key.static_name().unwrap_or_default().as_ref().into());
-                let term = self.out.import(source, takes, property.span.start);
-                self.destructure(&property.value, term);
+                let expr = self.out.import(source, takes, property.span.start);
+                self.destructure(&property.value, expr);
             }
         } else if let BindingPattern::BindingIdentifier(name) = &variable.id
             && !is_import
@@ -192,19 +190,19 @@ impl Lowering<'_> {
             }
             Some(value) => {
                 self.fit(value, declared);
-                let term = self.lower(value);
+                let expr = self.lower(value);
                 let is_field = self.out.declaration(id).kind == SymbolKind::Field;
                 let usage = if is_field {
-                    Usage::AssignedTo(self.out.term(Term::Declaration(id)))
+                    Usage::AssignedTo(self.out.expr(Expr::Declaration(id)))
                 } else {
                     Usage::Stored
                 };
-                self.out.refer(term, usage, value.span().start);
+                self.out.refer(expr, usage, value.span().start);
                 let declaration = self.out.declaration(id);
                 if declaration.kind == SymbolKind::Constant {
-                    declaration.value = term;
+                    declaration.value = expr;
                 } else {
-                    self.out.yields(id, term);
+                    self.out.yields(id, expr);
                 }
                 if let Expression::BooleanLiteral(literal) = value.get_inner_expression() {
                     self.out.declaration(id).flag = Some(literal.value);
@@ -218,13 +216,17 @@ impl Lowering<'_> {
         self.out.owner = outer;
     }
 
-    pub(super) fn interface(&mut self, interface: &TSInterfaceDeclaration, place: Place) -> DeclarationId {
+    pub(super) fn interface(
+        &mut self,
+        interface: &TSInterfaceDeclaration,
+        place: Placement,
+    ) -> DeclarationId {
         let id = self.declare_named(Some(&interface.id), SymbolKind::Interface, place);
         self.within(id, |this| {
             for parent in &interface.extends {
-                let term = this.type_name(&parent.type_name);
-                this.outline_types(term, span(&parent.type_name), parent.type_arguments.as_deref());
-                this.out.declaration(id).supertypes.push(Supertype { term, relation: Relation::Implements });
+                let expr = this.type_name(&parent.type_name);
+                this.outline_types(expr, span(&parent.type_name), parent.type_arguments.as_deref());
+                this.out.declaration(id).supertypes.push(Supertype { expr, relation: Relation::Implements });
             }
             walk::walk_ts_interface_declaration(this, interface);
         });
@@ -233,13 +235,13 @@ impl Lowering<'_> {
         id
     }
 
-    fn enumeration(&mut self, declared: &TSEnumDeclaration, place: Place) {
+    fn enumeration(&mut self, declared: &TSEnumDeclaration, place: Placement) {
         let id = self.declare_named(Some(&declared.id), SymbolKind::Enum, place);
-        let whole = self.out.term(Term::Declaration(id));
+        let whole = self.out.expr(Expr::Declaration(id));
         // Members from here on take their number from the one before.
         let last_counted = declared.body.members.iter().rposition(|member| member.initializer.is_none());
         for (position, member) in declared.body.members.iter().enumerate() {
-            let place = Place { container: Some(id), span: member.span, exported: true };
+            let place = Placement { container: Some(id), span: member.span, exported: true };
             let member_id = self.declare(&member.id.static_name(), SymbolKind::EnumMember, place);
             if last_counted.is_some_and(|last| position < last) {
                 self.out.mark(member_id, SymbolTraits::ORDINAL);
@@ -255,20 +257,20 @@ impl Lowering<'_> {
         }
     }
 
-    fn namespace(&mut self, namespace: &TSNamespaceDeclaration, place: Place) {
+    fn namespace(&mut self, namespace: &TSNamespaceDeclaration, place: Placement) {
         let id = self.declare_named(Some(&namespace.id), SymbolKind::Namespace, place);
-        let first_member = self.out.unit.declarations.len();
+        let first_member = self.out.ir.declarations.len();
         self.within(id, |this| match &namespace.body {
             TSNamespaceDeclarationBody::TSModuleBlock(block) => {
                 block.body.iter().for_each(|statement| this.top_level(statement, Some(id)));
             }
             TSNamespaceDeclarationBody::TSNamespaceDeclaration(inner) => {
-                this.namespace(inner, Place { container: Some(id), span: inner.span, exported: true });
+                this.namespace(inner, Placement { container: Some(id), span: inner.span, exported: true });
             }
         });
         // An ambient namespace describes something that exists whether or not we use it.
         if namespace.declare {
-            for member in &mut self.out.unit.declarations[first_member..] {
+            for member in &mut self.out.ir.declarations[first_member..] {
                 member.traits |= SymbolTraits::WITH_OWNER;
             }
         }

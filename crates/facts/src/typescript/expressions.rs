@@ -1,4 +1,4 @@
-//! Expressions and binding patterns, lowered to terms.
+//! Expressions and binding patterns, lowered to expressions.
 
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
@@ -8,11 +8,11 @@ use super::Lowering;
 use super::calls::{affixes, literal};
 use super::commonjs::is_module_exports;
 use super::outline::span;
-use crate::unit::{Affixes, Form, Term, TermId, Usage};
+use crate::ir::{Affixes, Expr, ExprId, Form, Usage};
 
 impl Lowering<'_> {
     /// Lowers an expression whose value meets `usage`.
-    pub(super) fn consume(&mut self, expression: &Expression, usage: Usage) -> TermId {
+    pub(super) fn consume(&mut self, expression: &Expression, usage: Usage) -> ExprId {
         match expression {
             Expression::ConditionalExpression(choice) => {
                 self.condition(&choice.test, Some(choice.consequent.span()), Some(choice.alternate.span()));
@@ -23,7 +23,7 @@ impl Lowering<'_> {
             Expression::LogicalExpression(logic) => {
                 let left = if logic.operator == LogicalOperator::And {
                     self.condition(&logic.left, Some(logic.right.span()), None);
-                    TermId::UNKNOWN
+                    ExprId::UNKNOWN
                 } else {
                     self.consume(&logic.left, usage)
                 };
@@ -31,14 +31,14 @@ impl Lowering<'_> {
                 self.out.either(right, left)
             }
             _ => {
-                let term = self.lower(expression);
-                self.out.refer(term, usage, expression.span().start);
-                term
+                let expr = self.lower(expression);
+                self.out.refer(expr, usage, expression.span().start);
+                expr
             }
         }
     }
 
-    fn property(&mut self, property: &ObjectPropertyKind) -> TermId {
+    fn property(&mut self, property: &ObjectPropertyKind) -> ExprId {
         match property {
             ObjectPropertyKind::ObjectProperty(property) => {
                 self.visit_property_key(&property.key);
@@ -51,27 +51,27 @@ impl Lowering<'_> {
             }
             ObjectPropertyKind::SpreadProperty(spread) if self.in_mock => {
                 self.lower(&spread.argument);
-                TermId::UNKNOWN
+                ExprId::UNKNOWN
             }
             ObjectPropertyKind::SpreadProperty(spread) => self.consume(&spread.argument, Usage::Escapes),
         }
     }
 
-    fn item(&mut self, item: &ArrayExpressionElement) -> TermId {
+    fn item(&mut self, item: &ArrayExpressionElement) -> ExprId {
         match item {
             ArrayExpressionElement::SpreadElement(spread) => self.consume(&spread.argument, Usage::Escapes),
-            _ => item.as_expression().map_or(TermId::UNKNOWN, |value| self.consume(value, Usage::Escapes)),
+            _ => item.as_expression().map_or(ExprId::UNKNOWN, |value| self.consume(value, Usage::Escapes)),
         }
     }
 
     /// Records every name that an expression reads. What becomes of its value is the caller's to say.
-    pub(super) fn lower(&mut self, expression: &Expression) -> TermId {
+    pub(super) fn lower(&mut self, expression: &Expression) -> ExprId {
         match expression {
             Expression::Identifier(_) | Expression::StaticMemberExpression(_)
                 if self.is_exports(expression) =>
             {
                 self.is_module = true;
-                self.out.term(Term::Module)
+                self.out.expr(Expr::Module)
             }
             Expression::Identifier(name) => self.identifier(name),
             Expression::ThisExpression(_) => self.this,
@@ -91,8 +91,7 @@ impl Lowering<'_> {
                 tagged.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
                 self.template_text(&tagged.quasi);
                 let result = self.invoke(&tagged.tag, &[]);
-                let tag =
-                    if let Term::Call(tag) = self.out.unit.term(result) { tag } else { TermId::UNKNOWN };
+                let tag = if let Expr::Call(tag) = self.out.ir.expr(result) { tag } else { ExprId::UNKNOWN };
                 tagged.quasi.expressions.iter().for_each(|part| _ = self.consume(part, Usage::Argument(tag)));
                 result
             }
@@ -109,7 +108,7 @@ impl Lowering<'_> {
             Expression::ImportExpression(import) => {
                 let module = self.load_import(import);
                 self.out.refer(module, Usage::Escapes, import.span.start);
-                TermId::UNKNOWN
+                ExprId::UNKNOWN
             }
             Expression::ChainExpression(chain) => match &chain.expression {
                 ChainElement::CallExpression(call) => self.call(call),
@@ -134,9 +133,9 @@ impl Lowering<'_> {
             }
             Expression::BinaryExpression(_) => self.operands(expression),
             Expression::PrivateInExpression(test) => {
-                self.out.member(TermId::UNKNOWN, &format!("#{}", test.left.name), test.span.start);
+                self.out.member(ExprId::UNKNOWN, &format!("#{}", test.left.name), test.span.start);
                 self.visit_expression(&test.right);
-                TermId::UNKNOWN
+                ExprId::UNKNOWN
             }
             // Whoever gets a function can get what it returns.
             Expression::ArrowFunctionExpression(_) | Expression::FunctionExpression(_) => {
@@ -149,47 +148,47 @@ impl Lowering<'_> {
                 Some(member) => self.access(member),
                 None => {
                     walk::walk_expression(self, expression);
-                    TermId::UNKNOWN
+                    ExprId::UNKNOWN
                 }
             },
         }
     }
 
     /// Walks a chain such as `a + b + c` in a loop, since it can be as long as the file.
-    fn operands(&mut self, mut expression: &Expression) -> TermId {
+    fn operands(&mut self, mut expression: &Expression) -> ExprId {
         self.computed_path(affixes(expression), expression.span().start);
         while let Expression::BinaryExpression(operation) = expression {
             self.visit_expression(&operation.right);
             expression = &operation.left;
         }
         self.visit_expression(expression);
-        TermId::UNKNOWN
+        ExprId::UNKNOWN
     }
 
-    fn cast(&mut self, value: &Expression, declared: &TSType) -> TermId {
+    fn cast(&mut self, value: &Expression, declared: &TSType) -> ExprId {
         self.visit_ts_type(declared);
         self.lower(value)
     }
 
-    pub(super) fn access(&mut self, member: &MemberExpression) -> TermId {
+    pub(super) fn access(&mut self, member: &MemberExpression) -> ExprId {
         let offset = member.span().end - 1;
         match member {
             MemberExpression::StaticMemberExpression(member) if is_module_exports(member) => {
-                self.out.term(Term::Module)
+                self.out.expr(Expr::Module)
             }
             MemberExpression::StaticMemberExpression(member) => {
                 let (object, name) = (self.lower(&member.object), member.property.name.as_str());
-                match self.out.unit.term(object) {
-                    Term::Global(global)
+                match self.out.ir.expr(object) {
+                    Expr::Global(global)
                         if matches!(global.as_str(), "window" | "globalThis" | "self" | "global") =>
                     {
-                        self.out.member(TermId::UNKNOWN, name, offset);
-                        self.out.read(Term::Global(name.into()), offset)
+                        self.out.member(ExprId::UNKNOWN, name, offset);
+                        self.out.read(Expr::Global(name.into()), offset)
                     }
                     _ if matches!(name, "prototype" | "constructor") => object,
                     // In a function that is called as a member of the exports, `this` is the module.
-                    Term::Unknown if matches!(member.object, Expression::ThisExpression(_)) => {
-                        self.out.read(Term::Scoped(name.into()), offset);
+                    Expr::Unknown if matches!(member.object, Expression::ThisExpression(_)) => {
+                        self.out.read(Expr::Scoped(name.into()), offset);
                         self.out.member(object, name, offset)
                     }
                     _ => self.out.member(object, name, offset),
@@ -207,7 +206,7 @@ impl Lowering<'_> {
     }
 
     /// The member of `object` that `key` names.
-    pub(super) fn select(&mut self, object: TermId, key: &Expression, is_called: bool) -> TermId {
+    pub(super) fn select(&mut self, object: ExprId, key: &Expression, is_called: bool) -> ExprId {
         let offset = key.span().start;
         if let Some(name) = literal(key) {
             return self.out.member(object, name, offset);
@@ -220,7 +219,7 @@ impl Lowering<'_> {
             _ => Usage::Indexed,
         };
         self.out.refer(object, usage, offset);
-        self.out.term(Term::Item(object))
+        self.out.expr(Expr::Item(object))
     }
 
     pub(super) fn shape_of(&self, string: &Expression) -> Affixes {

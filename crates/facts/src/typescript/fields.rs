@@ -2,8 +2,8 @@
 
 use oxc_ast::ast::*;
 
-use super::sketch::span;
-use crate::edit::{Field, Splice};
+use super::edit_syntax::span;
+use crate::edit::{Field, TextEdit};
 use crate::text;
 
 pub fn private(class: &Class, text: &str) -> Vec<Field> {
@@ -23,7 +23,7 @@ pub fn private(class: &Class, text: &str) -> Vec<Field> {
                 let is_private =
                     it.key.is_private_identifier() || it.accessibility == Some(TSAccessibility::Private);
                 fields.extend(
-                    it.key.name().filter(|_| is_private).map(|name| field(&name, Splice::cut(span(&**it)))),
+                    it.key.name().filter(|_| is_private).map(|name| field(&name, TextEdit::cut(span(&**it)))),
                 );
             }
             // Its callers still pass it, so it stays as a parameter.
@@ -41,7 +41,7 @@ pub fn private(class: &Class, text: &str) -> Vec<Field> {
                     };
                     fields.push(field(
                         &name.name,
-                        Splice::replace(span(parameter).start + start..span(name).start, "_"),
+                        TextEdit::replace(span(parameter).start + start..span(name).start, "_"),
                     ));
                 }
             }

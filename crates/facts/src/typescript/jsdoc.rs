@@ -3,8 +3,8 @@
 use oxc_ast::ast::Program;
 
 use super::Lowering;
+use crate::ir::{Expr, ExprId, Form, Relation, Supertype, Takes, Usage};
 use crate::text::{self, template};
-use crate::unit::{Form, Relation, Supertype, Takes, Term, TermId, Usage};
 
 impl Lowering<'_> {
     pub(super) fn comments(&mut self, program: &Program) {
@@ -58,13 +58,13 @@ impl Lowering<'_> {
                 "implements" if let Some(class) = self.out.owner => {
                     let chain = dotted_chains(rest).next().unwrap_or_default();
                     self.jsdoc_type(rest.lines().next().unwrap_or_default(), offset);
-                    let term = self
+                    let expr = self
                         .read_top_level(chain, offset)
-                        .unwrap_or_else(|| self.out.term(Term::Global(chain.into())));
+                        .unwrap_or_else(|| self.out.expr(Expr::Global(chain.into())));
                     self.out
                         .declaration(class)
                         .supertypes
-                        .push(Supertype { term, relation: Relation::Implements });
+                        .push(Supertype { expr, relation: Relation::Implements });
                 }
                 _ if rest.trim_start().starts_with('{') => self.first_braces(rest, offset),
                 // The type may follow the name, or have no braces.
@@ -109,7 +109,7 @@ impl Lowering<'_> {
             let module = self.out.import(quoted.trim_matches(['"', '\'', ' ']), Takes::Module, offset);
             match after.strip_prefix('.').and_then(|path| dotted_chains(path).next()) {
                 Some(path) => {
-                    _ = text::identifiers(path).fold(module, |term, name| self.out.member(term, name, offset))
+                    _ = text::identifiers(path).fold(module, |expr, name| self.out.member(expr, name, offset))
                 }
                 None => self.out.refer(module, Usage::Escapes, offset),
             }
@@ -124,7 +124,7 @@ impl Lowering<'_> {
         let mut names = text::identifiers(chain);
         let head = names.next().and_then(|head| self.read_top_level(head, offset));
         let last =
-            names.fold(head.unwrap_or(TermId::UNKNOWN), |term, name| self.out.member(term, name, offset));
+            names.fold(head.unwrap_or(ExprId::UNKNOWN), |expr, name| self.out.member(expr, name, offset));
         self.out.refer(last, Usage::Escapes, offset);
         head.is_some()
     }

@@ -5,13 +5,13 @@ mod classes;
 mod commonjs;
 mod component;
 mod declarations;
+mod edit_syntax;
 mod expressions;
 mod fields;
 mod jsdoc;
 mod modules;
 mod outline;
 mod resolve;
-mod sketch;
 mod stores;
 mod tsconfig;
 mod types;
@@ -29,14 +29,14 @@ use oxc_semantic::{Scoping, SemanticBuilder, SymbolId};
 use oxc_span::SourceType;
 use rustc_hash::FxHashMap;
 
+pub use edit_syntax::edit_syntax;
 pub use outline::exports;
 pub use resolve::{Resolver, split_package};
-pub use sketch::sketch;
 pub use tsconfig::{TsConfig, is_tsconfig};
 
-use crate::unit::{
-    Affixes, Builder, Declaration, DeclarationId, Depth, Exposure, Form, Problem, SelfEntry, Term, TermId,
-    Unit, Usage,
+use crate::ir::{
+    Affixes, Builder, Declaration, DeclarationId, Depth, Exposure, Expr, ExprId, FileIr, Form, Problem,
+    SelfEntry, Usage,
 };
 use component::Component;
 
@@ -48,7 +48,7 @@ thread_local! {
     static ALLOCATOR: RefCell<Allocator> = RefCell::default();
 }
 
-pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
+pub fn extract(path: &str, text: &str, depth: Depth) -> Result<FileIr, Problem> {
     let component = Component::split(path, text);
     let script = component.as_ref().map_or(text, |component| &component.script);
     ALLOCATOR.with_borrow_mut(|allocator| {
@@ -61,7 +61,7 @@ pub fn extract(path: &str, text: &str, depth: Depth) -> Result<Unit, Problem> {
             out: Builder::new(text, comments).at_depth(depth),
             bindings: vec![None; scoping.symbols_len()],
             scoping: &scoping,
-            this: TermId::UNKNOWN,
+            this: ExprId::UNKNOWN,
             is_test: crate::classify::is_test(path),
             may_have_jsx: matches!(paths::extension(path), "jsx" | "tsx" | "js"),
             is_module: component.is_some() || matches!(paths::extension(path), "mjs" | "mts" | "cjs" | "cts"),
@@ -122,8 +122,8 @@ struct Lowering<'s> {
     out: Builder<'s>,
     scoping: &'s Scoping,
     /// What each of oxc's symbols holds.
-    bindings: Vec<Option<TermId>>,
-    this: TermId,
+    bindings: Vec<Option<ExprId>>,
+    this: ExprId,
     is_test: bool,
     may_have_jsx: bool,
     /// It imports or exports something, so its top-level names are not globals.
@@ -137,25 +137,25 @@ struct Lowering<'s> {
     /// The fixed ends of the strings that constants hold.
     shapes: FxHashMap<SymbolId, Affixes>,
     /// Assignments to `this.name`, which may come before the field's declaration.
-    fields: Vec<(DeclarationId, Name, TermId)>,
+    fields: Vec<(DeclarationId, Name, ExprId)>,
     /// What the functions that are being lowered return.
-    results: Vec<TermId>,
+    results: Vec<ExprId>,
     /// The text of template literals.
     templates: Vec<Range<u32>>,
 }
 
 impl Lowering<'_> {
-    fn bind(&mut self, name: &BindingIdentifier, value: TermId) {
+    fn bind(&mut self, name: &BindingIdentifier, value: ExprId) {
         let Some(symbol) = name.symbol_id.get() else { return };
         let known = *self.bindings[symbol.index()].get_or_insert(value);
         self.out.settle(known, value);
         // A type may share its name with a value that is no symbol, and a use can mean either.
-        let settled = if let Term::Same(it) = self.out.unit.term(known) { it } else { known };
-        let is_symbol = |it| matches!(self.out.unit.term(it), Term::Declaration(_));
+        let settled = if let Expr::Same(it) = self.out.ir.expr(known) { it } else { known };
+        let is_symbol = |it| matches!(self.out.ir.expr(it), Expr::Declaration(_));
         if known != value && is_symbol(settled) != is_symbol(value) {
-            for term in [settled, value] {
-                self.out.refer(term, Usage::Read, name.span.start);
-                self.out.refer(term, Usage::Stored, name.span.start);
+            for expr in [settled, value] {
+                self.out.refer(expr, Usage::Read, name.span.start);
+                self.out.refer(expr, Usage::Stored, name.span.start);
             }
         }
     }
@@ -174,33 +174,33 @@ impl Lowering<'_> {
         self.scoping.get_reference(name.reference_id.get()?).symbol_id()
     }
 
-    fn binding(&mut self, symbol: SymbolId) -> TermId {
+    fn binding(&mut self, symbol: SymbolId) -> ExprId {
         *self.bindings[symbol.index()].get_or_insert_with(|| self.out.reserve())
     }
 
     /// What a name means, without counting it as a use.
-    fn meaning(&mut self, name: &IdentifierReference) -> TermId {
+    fn meaning(&mut self, name: &IdentifierReference) -> ExprId {
         match self.symbol_of(name) {
             Some(symbol) => self.binding(symbol),
-            None if self.read_store(&name.name, name.span.start) => TermId::UNKNOWN,
-            None => self.out.term(Term::Global(name.name.as_str().into())),
+            None if self.read_store(&name.name, name.span.start) => ExprId::UNKNOWN,
+            None => self.out.expr(Expr::Global(name.name.as_str().into())),
         }
     }
 
-    fn identifier(&mut self, name: &IdentifierReference) -> TermId {
-        let term = self.meaning(name);
-        self.out.refer(term, Usage::Read, name.span.start);
-        term
+    fn identifier(&mut self, name: &IdentifierReference) -> ExprId {
+        let expr = self.meaning(name);
+        self.out.refer(expr, Usage::Read, name.span.start);
+        expr
     }
 
     /// Reads a top-level name that markup or a comment spells.
-    fn read_top_level(&mut self, name: &str, offset: u32) -> Option<TermId> {
-        let term = self.binding(self.scoping.get_root_binding(name.into())?);
-        self.out.refer(term, Usage::Read, offset);
-        Some(term)
+    fn read_top_level(&mut self, name: &str, offset: u32) -> Option<ExprId> {
+        let expr = self.binding(self.scoping.get_root_binding(name.into())?);
+        self.out.refer(expr, Usage::Read, offset);
+        Some(expr)
     }
 
-    fn finish(mut self, path: &str, program: &Program) -> Unit {
+    fn finish(mut self, path: &str, program: &Program) -> FileIr {
         if self.has_jsx {
             for factory in JSX_FACTORIES {
                 self.read_top_level(factory, 0)
@@ -220,46 +220,44 @@ impl Lowering<'_> {
         }
         let is_declaration_file = arrears_model::paths::file_name(path).contains(".d.");
         // A declaration file that exports anything exports everything.
-        if is_declaration_file && !self.out.unit.exports.is_empty() {
-            for id in (0..self.out.unit.declarations.len() as u32).map(DeclarationId) {
+        if is_declaration_file && !self.out.ir.exports.is_empty() {
+            for id in (0..self.out.ir.declarations.len() as u32).map(DeclarationId) {
                 let Declaration { name, container, visibility, .. } = *self.out.declaration(id);
                 if container.is_none() && visibility == Visibility::Private {
-                    let term = self.out.term(Term::Declaration(id));
-                    self.out.export(&name, term, Exposure::Open);
+                    let expr = self.out.expr(Expr::Declaration(id));
+                    self.out.export(&name, expr, Exposure::Open);
                 }
             }
         }
-        let mut unit = self.out.finish();
-        for export in &unit.exports {
-            let term = match unit.term(export.term) {
-                Term::Same(settled) => unit.term(settled),
-                term => term,
+        let mut ir = self.out.finish();
+        for export in &ir.exports {
+            let expr = match ir.expr(export.expr) {
+                Expr::Same(settled) => ir.expr(settled),
+                expr => expr,
             };
-            match term {
-                Term::Declaration(id) => unit.declarations[id.0 as usize].visibility = Visibility::Public,
-                _ => unit.traits |= FileTraits::REEXPORTS,
+            match expr {
+                Expr::Declaration(id) => ir.declarations[id.0 as usize].visibility = Visibility::Public,
+                _ => ir.traits |= FileTraits::REEXPORTS,
             }
         }
         // A declaration file with no exports is there for what it declares globally.
         if !self.is_module
-            || (is_declaration_file
-                && unit.exports.is_empty()
-                && !unit.traits.contains(FileTraits::REEXPORTS))
+            || (is_declaration_file && ir.exports.is_empty() && !ir.traits.contains(FileTraits::REEXPORTS))
         {
             let is_ambient =
-                is_declaration_file || (program.source_type.is_typescript() && !unit.declarations.is_empty());
-            for global in unit.declarations.iter_mut().filter(|it| it.container.is_none()) {
+                is_declaration_file || (program.source_type.is_typescript() && !ir.declarations.is_empty());
+            for global in ir.declarations.iter_mut().filter(|it| it.container.is_none()) {
                 global.visibility = Visibility::Public;
                 if is_declaration_file {
                     global.traits |= SymbolTraits::WITH_OWNER;
                 }
             }
-            unit.entry = unit.entry.or(is_ambient.then_some(SelfEntry::Ambient));
-            unit.traits |= FileTraits::SCRIPT;
+            ir.entry = ir.entry.or(is_ambient.then_some(SelfEntry::Ambient));
+            ir.traits |= FileTraits::SCRIPT;
         }
-        if unit.traits.contains(FileTraits::EFFECTS) && unit.exports.is_empty() {
-            unit.traits |= FileTraits::SCRIPT;
+        if ir.traits.contains(FileTraits::EFFECTS) && ir.exports.is_empty() {
+            ir.traits |= FileTraits::SCRIPT;
         }
-        unit
+        ir
     }
 }

@@ -6,38 +6,38 @@ use oxc_ast_visit::Visit;
 use oxc_span::GetSpan;
 
 use super::Lowering;
-use super::declarations::Place;
-use crate::unit::{Exposure, Owner, Takes, Term, Usage};
+use super::declarations::Placement;
+use crate::ir::{Exposure, Expr, Owner, Takes, Usage};
 
 impl Lowering<'_> {
     /// A statement of the file itself, or of a namespace.
     pub(super) fn top_level(&mut self, statement: &Statement, container: Owner) {
-        let place = Place { container, span: statement.span(), exported: false };
+        let place = Placement { container, span: statement.span(), exported: false };
         self.is_module |= container.is_none() && statement.is_module_declaration();
         match statement {
             Statement::ImportDeclaration(import) => self.import(import),
             Statement::ExportDeclaration(export) => {
-                self.declaration(&export.declaration, Place { exported: true, ..place })
+                self.declaration(&export.declaration, Placement { exported: true, ..place })
             }
             Statement::ExportNamedDeclaration(list) => {
                 for specifier in &list.specifiers {
                     let ModuleExportName::IdentifierReference(local) = &specifier.local else { continue };
-                    let term = if container.is_some() { self.identifier(local) } else { self.meaning(local) };
-                    self.out.export_listed(&specifier.exported.name(), term, specifier.span.start);
+                    let expr = if container.is_some() { self.identifier(local) } else { self.meaning(local) };
+                    self.out.export_listed(&specifier.exported.name(), expr, specifier.span.start);
                 }
             }
             Statement::ExportFromDeclaration(list) => {
                 for specifier in &list.specifiers {
                     let takes = Takes::Name(specifier.local.name().as_str().into());
-                    let term = self.out.import(&list.source.value, takes, specifier.span.start);
-                    self.out.export(&specifier.exported.name(), term, Exposure::Declared);
+                    let expr = self.out.import(&list.source.value, takes, specifier.span.start);
+                    self.out.export(&specifier.exported.name(), expr, Exposure::Declared);
                 }
             }
             Statement::ExportAllDeclaration(all) => {
                 let takes = if all.exported.is_some() { Takes::Module } else { Takes::Everything };
-                let term = self.out.import(&all.source.value, takes, all.span.start);
-                all.exported.iter().for_each(|name| self.out.export(&name.name(), term, Exposure::Declared));
-                self.out.unit.traits |= FileTraits::REEXPORTS;
+                let expr = self.out.import(&all.source.value, takes, all.span.start);
+                all.exported.iter().for_each(|name| self.out.export(&name.name(), expr, Exposure::Declared));
+                self.out.ir.traits |= FileTraits::REEXPORTS;
             }
             Statement::ExportDefaultDeclaration(export) => self.export_default(&export.declaration, place),
             Statement::TSExportAssignment(export) => self.export_whole(&export.expression, place),
@@ -73,17 +73,17 @@ impl Lowering<'_> {
                 ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Takes::Name("default".into()),
                 ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => Takes::Module,
             };
-            let term = self.out.import(source, takes, specifier.span().start);
+            let expr = self.out.import(source, takes, specifier.span().start);
             // `./job.js?worker` runs the whole file, and its default export is the bundler's.
             if source.contains('?') {
                 let module = self.out.import(source, Takes::Module, specifier.span().start);
                 self.out.refer(module, Usage::Escapes, specifier.span().start);
             }
-            self.bind(specifier.local(), term);
+            self.bind(specifier.local(), expr);
         }
     }
 
-    fn export_default(&mut self, exported: &ExportDefaultDeclarationKind, place: Place) {
+    fn export_default(&mut self, exported: &ExportDefaultDeclarationKind, place: Placement) {
         let id = match exported {
             ExportDefaultDeclarationKind::FunctionDeclaration(function) => {
                 self.function_declaration(function, place)
@@ -94,31 +94,31 @@ impl Lowering<'_> {
             }
             _ => return self.export_value("default", exported.to_expression(), place),
         };
-        let term = self.out.term(Term::Declaration(id));
-        self.out.export("default", term, Exposure::Declared);
+        let expr = self.out.expr(Expr::Declaration(id));
+        self.out.export("default", expr, Exposure::Declared);
     }
 
     /// Exports an expression: a plain name is passed on, and anything else becomes a symbol.
-    pub(super) fn export_value(&mut self, name: &str, value: &Expression, place: Place) {
+    pub(super) fn export_value(&mut self, name: &str, value: &Expression, place: Placement) {
         if let Expression::Identifier(local) = value
             && self.symbol_of(local).is_some()
         {
-            let term = self.meaning(local);
-            return self.out.export_listed(name, term, local.span.start);
+            let expr = self.meaning(local);
+            return self.out.export_listed(name, expr, local.span.start);
         }
         let id = self.declare(name, self.kind_of_value(name, Some(value), true), place);
         self.initialise(id, None, Some(value));
-        let term = self.out.term(Term::Declaration(id));
-        self.out.export(name, term, Exposure::Declared);
+        let expr = self.out.expr(Expr::Declaration(id));
+        self.out.export(name, expr, Exposure::Declared);
     }
 
     /// `Button.displayName = "Button"` is a piece of `Button`, and no use of it.
-    fn property_of_declaration(&mut self, expression: &Expression, place: Place) -> bool {
+    fn property_of_declaration(&mut self, expression: &Expression, place: Placement) -> bool {
         let Expression::AssignmentExpression(assignment) = expression else { return false };
         let AssignmentTarget::StaticMemberExpression(target) = &assignment.left else { return false };
         let Expression::Identifier(object) = &target.object else { return false };
         let object = self.meaning(object);
-        let Term::Declaration(id) = self.out.unit.term(object) else { return false };
+        let Expr::Declaration(id) = self.out.ir.expr(object) else { return false };
         let (name, kind) = (self.out.declaration(id).name, self.out.declaration(id).kind);
         if self.runs_code(&assignment.right) || !matches!(kind, SymbolKind::Function | SymbolKind::Component)
         {

@@ -7,7 +7,7 @@ use oxc_span::GetSpan;
 use rustc_hash::FxHashSet;
 
 use super::Lowering;
-use crate::unit::{self, Actual, DeclarationId, Formal, Span, Term, TermId, Unit};
+use crate::ir::{self, Actual, DeclarationId, Expr, ExprId, FileIr, Formal, Span};
 
 /// Props that the element around a component may give it, as a form's field does.
 const PASSED_BY_PARENTS: &[&str] =
@@ -50,7 +50,7 @@ impl Lowering<'_> {
             let statements = function.body.as_ref().map(|body| body.statements.iter().map(span).collect());
             let signature =
                 self.signature_of(&function.params, function.return_type.as_deref(), function.span.end);
-            self.out.note_function(id, unit::Function { statements, is_typed, ..signature });
+            self.out.note_function(id, ir::Function { statements, is_typed, ..signature });
         }
     }
 
@@ -67,7 +67,7 @@ impl Lowering<'_> {
                 value => vec![span(value.to_expression())],
             });
             let signature = self.signature_of(&arrow.params, arrow.return_type.as_deref(), arrow.span.end);
-            self.out.note_function(id, unit::Function { statements, is_typed, ..signature });
+            self.out.note_function(id, ir::Function { statements, is_typed, ..signature });
         }
     }
 
@@ -76,18 +76,18 @@ impl Lowering<'_> {
         list: &FormalParameters,
         result: Option<&TSTypeAnnotation>,
         end: u32,
-    ) -> unit::Function<'static> {
+    ) -> ir::Function<'static> {
         let mut parameters: Vec<_> = list.items.iter().enumerate().flat_map(formals).collect();
         parameters.extend(list.rest.iter().map(|rest| Formal {
             passing: Passing::Rest,
             ..Formal::plain(list.items.len(), span(&rest.rest.argument), None)
         }));
-        unit::Function {
+        ir::Function {
             span: list.span.start..end,
-            receiver: (self.this != TermId::UNKNOWN).then_some("this"),
+            receiver: (self.this != ExprId::UNKNOWN).then_some("this"),
             parameters,
             result: result.map(|it| span(&it.type_annotation)),
-            ..unit::Function::default()
+            ..ir::Function::default()
         }
     }
 
@@ -102,7 +102,7 @@ impl Lowering<'_> {
 
     pub(super) fn outline_types(
         &mut self,
-        generic: TermId,
+        generic: ExprId,
         head: Span,
         list: Option<&TSTypeParameterInstantiation>,
     ) {
@@ -111,20 +111,20 @@ impl Lowering<'_> {
 
     pub(super) fn outline_call(
         &mut self,
-        result: TermId,
+        result: ExprId,
         (callee, whole): (&Expression, Span),
         types: Option<&TSTypeParameterInstantiation>,
         arguments: &[Argument],
-    ) -> TermId {
-        if let (Term::Call(term), true) = (self.out.unit.term(result), self.out.notes_uses()) {
-            self.outline_types(term, span(callee), types);
+    ) -> ExprId {
+        if let (Expr::Call(expr), true) = (self.out.ir.expr(result), self.out.notes_uses()) {
+            self.outline_types(expr, span(callee), types);
             self.out.note_call(result, span(callee), whole, arguments.iter().enumerate().flat_map(actuals));
         }
         result
     }
 
     /// An element calls its component with an object of its attributes.
-    pub(super) fn outline_element(&mut self, component: TermId, element: &JSXOpeningElement) {
+    pub(super) fn outline_element(&mut self, component: ExprId, element: &JSXOpeningElement) {
         if !self.out.notes_uses() {
             return;
         }
@@ -145,7 +145,7 @@ impl Lowering<'_> {
         });
         let object = Actual { given: Some(Given::Object), ..Actual::at(0, 0..0) };
         let implied = PASSED_BY_PARENTS.iter().map(|name| property(name, 0..0, Some(Given::Other)));
-        let result = self.out.term(Term::Call(component));
+        let result = self.out.expr(Expr::Call(component));
         self.out.note_call(
             result,
             span(&element.name),
@@ -225,11 +225,11 @@ fn actuals<'n>((position, argument): (usize, &'n Argument)) -> impl Iterator<Ite
 }
 
 /// A default export may be what a framework looks for, and CommonJS code reads its own exports.
-pub fn exports(unit: &Unit) -> Vec<DeclarationId> {
+pub fn exports(ir: &FileIr) -> Vec<DeclarationId> {
     let is_own_name =
-        |&(id, name): &(DeclarationId, Name)| name == unit.declaration(id).name && name != "default";
-    let (plain, renamed): (Vec<_>, Vec<_>) = unit.declared_exports().partition(is_own_name);
+        |&(id, name): &(DeclarationId, Name)| name == ir.declaration(id).name && name != "default";
+    let (plain, renamed): (Vec<_>, Vec<_>) = ir.declared_exports().partition(is_own_name);
     let renamed: FxHashSet<_> = renamed.into_iter().map(|(id, _)| id).collect();
-    let is_commonjs = unit.terms.contains(&Term::Module);
+    let is_commonjs = ir.exprs.contains(&Expr::Module);
     plain.into_iter().map(|(id, _)| id).filter(|id| !is_commonjs && !renamed.contains(id)).collect()
 }

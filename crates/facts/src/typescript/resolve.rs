@@ -9,11 +9,11 @@ use smallvec::SmallVec;
 
 use super::tsconfig::{TsConfig, substitute};
 use crate::classify::language_of;
+use crate::ir::Computed;
 use crate::knowledge::glob;
 use crate::project::Project;
 use crate::read::Source;
 use crate::resolver::{Module, Resolution, Resolve};
-use crate::unit::Computed;
 
 /// `button.ios.tsx` answers to `./button`.
 const PLATFORMS: &[&str] =
@@ -259,7 +259,7 @@ impl<'a> Resolver<'a> {
             .enclosing(Ecosystem::Npm, from)
             .next()
             .map_or("", |it| &self.project.package(it).root);
-        let namesakes = self.by_last_name.get(paths::file_name(bare)).map_or(&[][..], Vec::as_slice);
+        let same_name = self.by_last_name.get(paths::file_name(bare)).map_or(&[][..], Vec::as_slice);
         let tails = [Some(bare), bare.split_once('/').map(|(_, rest)| rest)];
         let mut attempts =
             [root, ""].into_iter().flat_map(|root| tails.into_iter().flatten().map(move |tail| (root, tail)));
@@ -267,7 +267,7 @@ impl<'a> Resolver<'a> {
             let ends_so = |module: &&&str| {
                 module.strip_suffix(tail).is_some_and(|it| it.is_empty() || it.ends_with('/'))
             };
-            let modules = namesakes.iter().filter(ends_so).filter(|module| paths::is_within(module, root));
+            let modules = same_name.iter().filter(ends_so).filter(|module| paths::is_within(module, root));
             Some(
                 modules.flat_map(|module| self.probe(module)).filter(|&file| file != from).collect::<Files>(),
             )

@@ -6,10 +6,10 @@ use oxc_ast_visit::Visit;
 use oxc_span::GetSpan;
 
 use super::Lowering;
-use crate::unit::{Builder, Term, TermId, Usage};
+use crate::ir::{Builder, Expr, ExprId, Usage};
 
 impl Lowering<'_> {
-    pub(super) fn assign(&mut self, assignment: &AssignmentExpression) -> TermId {
+    pub(super) fn assign(&mut self, assignment: &AssignmentExpression) -> ExprId {
         let offset = assignment.span.start;
         let Some(member) = assignment.left.as_member_expression() else {
             if let AssignmentTarget::AssignmentTargetIdentifier(name) = &assignment.left {
@@ -26,8 +26,8 @@ impl Lowering<'_> {
         self.out.refer(target, Usage::Write, offset);
         let value = self.consume(&assignment.right, Usage::AssignedTo(target));
         self.fill(member.object(), vec![value]);
-        match self.out.unit.term(target) {
-            Term::Member(object, name) if object == self.this && object != TermId::UNKNOWN => {
+        match self.out.ir.expr(target) {
+            Expr::Member(object, name) if object == self.this && object != ExprId::UNKNOWN => {
                 self.store_in_field(name, value)
             }
             _ => self.out.effect(),
@@ -36,14 +36,14 @@ impl Lowering<'_> {
     }
 
     /// Binds the names in a pattern to the parts of `value`.
-    pub(super) fn destructure(&mut self, pattern: &BindingPattern, value: TermId) {
+    pub(super) fn destructure(&mut self, pattern: &BindingPattern, value: ExprId) {
         let offset = pattern.span().start;
         match pattern {
             BindingPattern::BindingIdentifier(name)
                 if self.is_reassigned(name) || self.is_redeclared(name) =>
             {
                 self.out.refer(value, Usage::Escapes, offset);
-                let perhaps = self.out.term(Term::Perhaps(value));
+                let perhaps = self.out.expr(Expr::Perhaps(value));
                 self.bind(name, perhaps);
             }
             BindingPattern::BindingIdentifier(name) => self.bind(name, value),
@@ -51,19 +51,19 @@ impl Lowering<'_> {
                 for property in &object.properties {
                     let part = match (property.key.static_name(), property.key.as_expression()) {
                         (Some(name), _) => self.out.member(value, &name, property.span.start),
-                        (None, key) => key.map_or(TermId::UNKNOWN, |key| self.select(value, key, false)),
+                        (None, key) => key.map_or(ExprId::UNKNOWN, |key| self.select(value, key, false)),
                     };
                     self.destructure(&property.value, part);
                 }
                 if let Some(rest) = &object.rest {
                     self.out.refer(value, Usage::Escapes, offset);
-                    self.destructure(&rest.argument, TermId::UNKNOWN);
+                    self.destructure(&rest.argument, ExprId::UNKNOWN);
                 }
             }
             BindingPattern::ArrayPattern(array) => {
                 self.out.refer(value, Usage::Escapes, offset);
                 let (part, rest) =
-                    (self.out.term(Term::Item(value)), array.rest.iter().map(|rest| &rest.argument));
+                    (self.out.expr(Expr::Item(value)), array.rest.iter().map(|rest| &rest.argument));
                 array.elements.iter().flatten().chain(rest).for_each(|item| self.destructure(item, part));
             }
             BindingPattern::AssignmentPattern(defaulted) => {
@@ -83,7 +83,7 @@ impl Lowering<'_> {
     }
 
     /// Notes that items are put into a collection that a variable holds.
-    pub(super) fn fill(&mut self, collection: &Expression, items: Vec<TermId>) {
+    pub(super) fn fill(&mut self, collection: &Expression, items: Vec<ExprId>) {
         if let Expression::Identifier(variable) = collection {
             self.update(variable, |out, known| out.filled(known, items));
         }
@@ -93,19 +93,19 @@ impl Lowering<'_> {
     fn update(
         &mut self,
         variable: &IdentifierReference,
-        change: impl FnOnce(&mut Builder, TermId) -> TermId,
+        change: impl FnOnce(&mut Builder, ExprId) -> ExprId,
     ) {
         let Some(symbol) = self.symbol_of(variable) else { return };
         let known = self.binding(symbol);
-        match self.out.unit.term(known) {
-            Term::Declaration(id) => {
-                let declared = self.out.unit.declaration(id);
+        match self.out.ir.expr(known) {
+            Expr::Declaration(id) => {
+                let declared = self.out.ir.declaration(id);
                 if let (SymbolKind::Constant | SymbolKind::Variable, value) = (declared.kind, declared.value)
                 {
                     self.out.declaration(id).value = change(&mut self.out, value);
                 }
             }
-            Term::Same(_) | Term::Import(_) => {}
+            Expr::Same(_) | Expr::Import(_) => {}
             _ => self.bindings[symbol.index()] = Some(change(&mut self.out, known)),
         }
     }

@@ -4,9 +4,9 @@ use arrears_model::{FileId, paths};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use crate::ir::Problem;
 use crate::manifest::json;
 use crate::tree::Tree;
-use crate::unit::Problem;
 
 pub fn is_tsconfig(path: &str) -> bool {
     let name = paths::file_name(path);

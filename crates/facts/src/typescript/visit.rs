@@ -9,7 +9,7 @@ use oxc_syntax::scope::ScopeFlags;
 use super::Lowering;
 use super::calls::{affixes, literal, template_affixes};
 use super::outline::span;
-use crate::unit::{Takes, Term, TermId, Usage};
+use crate::ir::{Expr, ExprId, Takes, Usage};
 
 impl<'a> Visit<'a> for Lowering<'_> {
     fn visit_expression(&mut self, expression: &Expression<'a>) {
@@ -25,7 +25,7 @@ impl<'a> Visit<'a> for Lowering<'_> {
     }
 
     fn visit_binding_pattern(&mut self, pattern: &BindingPattern<'a>) {
-        self.destructure(pattern, TermId::UNKNOWN);
+        self.destructure(pattern, ExprId::UNKNOWN);
     }
 
     fn visit_assignment_target_property(&mut self, property: &AssignmentTargetProperty<'a>) {
@@ -35,15 +35,15 @@ impl<'a> Visit<'a> for Lowering<'_> {
             }
             AssignmentTargetProperty::AssignmentTargetPropertyProperty(it) => it.name.static_name(),
         };
-        name.into_iter().for_each(|name| _ = self.out.member(TermId::UNKNOWN, &name, property.span().start));
+        name.into_iter().for_each(|name| _ = self.out.member(ExprId::UNKNOWN, &name, property.span().start));
         walk::walk_assignment_target_property(self, property);
     }
 
     fn visit_variable_declarator(&mut self, variable: &VariableDeclarator<'a>) {
         let declared = self.annotation(variable.type_annotation.as_deref());
         variable.init.iter().for_each(|value| self.fit(value, declared));
-        let value = variable.init.as_ref().map_or(TermId::UNKNOWN, |value| self.lower(value));
-        self.destructure(&variable.id, if value == TermId::UNKNOWN { declared } else { value });
+        let value = variable.init.as_ref().map_or(ExprId::UNKNOWN, |value| self.lower(value));
+        self.destructure(&variable.id, if value == ExprId::UNKNOWN { declared } else { value });
         if let (BindingPattern::BindingIdentifier(name), Some(value)) = (&variable.id, &variable.init)
             && let Some(ends) = affixes(value.get_inner_expression()).filter(|_| !self.is_reassigned(name))
         {
@@ -52,8 +52,8 @@ impl<'a> Visit<'a> for Lowering<'_> {
     }
 
     fn visit_function(&mut self, function: &Function<'a>, _: ScopeFlags) {
-        function.id.iter().for_each(|name| self.bind(name, TermId::UNKNOWN));
-        self.closure(&function.params, |this| this.function(function, TermId::UNKNOWN));
+        function.id.iter().for_each(|name| self.bind(name, ExprId::UNKNOWN));
+        self.closure(&function.params, |this| this.function(function, ExprId::UNKNOWN));
     }
 
     fn visit_arrow_function_expression(&mut self, arrow: &ArrowFunctionExpression<'a>) {
@@ -62,14 +62,14 @@ impl<'a> Visit<'a> for Lowering<'_> {
 
     /// A class that is not at the top level. Its members are not symbols, so `this` is unknown.
     fn visit_class(&mut self, class: &Class<'a>) {
-        let outer = std::mem::replace(&mut self.this, TermId::UNKNOWN);
+        let outer = std::mem::replace(&mut self.this, ExprId::UNKNOWN);
         class.heritage.iter().for_each(|parent| self.out.note_local_base(span(&parent.expression)));
         class.body.body.iter().filter_map(ClassElement::property_key).for_each(|key| self.outline_key(key));
         for element in &class.body.body {
             let overrides = matches!(element, ClassElement::MethodDefinition(it) if it.r#override)
                 || matches!(element, ClassElement::PropertyDefinition(it) if it.r#override);
             let name = element.static_name().filter(|_| overrides);
-            name.iter().for_each(|name| _ = self.out.member(TermId::UNKNOWN, name, element.span().start));
+            name.iter().for_each(|name| _ = self.out.member(ExprId::UNKNOWN, name, element.span().start));
         }
         walk::walk_class(self, class);
         self.this = outer;
@@ -87,7 +87,7 @@ impl<'a> Visit<'a> for Lowering<'_> {
     fn visit_for_of_statement(&mut self, each: &ForOfStatement<'a>) {
         let whole = self.consume(&each.right, Usage::Escapes);
         if let ForStatementLeft::VariableDeclaration(variables) = &each.left {
-            let item = self.out.term(Term::Item(whole));
+            let item = self.out.expr(Expr::Item(whole));
             variables.declarations.iter().for_each(|it| self.destructure(&it.id, item));
         } else {
             self.visit_for_statement_left(&each.left);
@@ -225,7 +225,7 @@ impl<'a> Visit<'a> for Lowering<'_> {
             TSSignature::TSPropertySignature(property) => property.key.static_name(),
             _ => None,
         };
-        key.into_iter().for_each(|name| _ = self.out.member(TermId::UNKNOWN, &name, signature.span().start));
+        key.into_iter().for_each(|name| _ = self.out.member(ExprId::UNKNOWN, &name, signature.span().start));
         walk::walk_ts_signature(self, signature);
     }
 
@@ -234,7 +234,7 @@ impl<'a> Visit<'a> for Lowering<'_> {
         let component = match &element.name {
             JSXElementName::IdentifierReference(name) => self.identifier(name),
             JSXElementName::MemberExpression(member) => self.jsx_member(member),
-            _ => TermId::UNKNOWN,
+            _ => ExprId::UNKNOWN,
         };
         element.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
         self.outline_element(component, element);
@@ -283,7 +283,7 @@ impl Lowering<'_> {
         self.out.deferred = outer;
     }
 
-    pub(super) fn function(&mut self, function: &Function, this: TermId) {
+    pub(super) fn function(&mut self, function: &Function, this: ExprId) {
         let outer =
             (std::mem::replace(&mut self.this, this), std::mem::replace(&mut self.runs_closures, true));
         function.this_param.iter().for_each(|it| self.visit_ts_this_parameter(it));
@@ -320,8 +320,8 @@ impl Lowering<'_> {
             let value = match parameter.type_annotation.as_ref().map(|it| &it.type_annotation) {
                 Some(
                     TSType::TSStringKeyword(_) | TSType::TSNumberKeyword(_) | TSType::TSBooleanKeyword(_),
-                ) => TermId::UNKNOWN,
-                _ => self.out.passed(declared, default.unwrap_or(TermId::UNKNOWN)),
+                ) => ExprId::UNKNOWN,
+                _ => self.out.passed(declared, default.unwrap_or(ExprId::UNKNOWN)),
             };
             self.destructure(&parameter.pattern, value);
         }
@@ -336,7 +336,7 @@ impl Lowering<'_> {
         self.note_result(value);
     }
 
-    fn note_result(&mut self, value: TermId) {
+    fn note_result(&mut self, value: ExprId) {
         let is_function = |kind| matches!(kind, SymbolKind::Function | SymbolKind::Method);
         if let Some(owner) = self.out.owner.filter(|&owner| is_function(self.out.declaration(owner).kind)) {
             self.out.yields(owner, value);
@@ -344,10 +344,10 @@ impl Lowering<'_> {
     }
 
     /// `this.name = value`, in a class.
-    pub(super) fn store_in_field(&mut self, name: Name, value: TermId) {
-        let Term::This(class) = self.out.unit.term(self.this) else { return self.out.effect() };
+    pub(super) fn store_in_field(&mut self, name: Name, value: ExprId) {
+        let Expr::This(class) = self.out.ir.expr(self.this) else { return self.out.effect() };
         self.out.changes_this();
-        if value != TermId::UNKNOWN {
+        if value != ExprId::UNKNOWN {
             self.fields.push((class, name, value));
         }
     }
@@ -360,19 +360,19 @@ impl Lowering<'_> {
             }
             _ => (test, [when_true, when_false]),
         };
-        let term = self.lower(test);
-        let named = match self.out.unit.term(term) {
-            Term::Member(object, _) => self.out.unit.term(object),
-            term => term,
+        let expr = self.lower(test);
+        let named = match self.out.ir.expr(expr) {
+            Expr::Member(object, _) => self.out.ir.expr(object),
+            expr => expr,
         };
         let is_name = matches!(test, Expression::Identifier(_) | Expression::StaticMemberExpression(_));
-        if is_name && matches!(named, Term::Declaration(_) | Term::Import(_) | Term::Same(_)) {
+        if is_name && matches!(named, Expr::Declaration(_) | Expr::Import(_) | Expr::Same(_)) {
             let range = |span: Span| span.start..span.end;
-            self.out.branch(term, when_true.map(range), when_false.map(range));
+            self.out.branch(expr, when_true.map(range), when_false.map(range));
         }
     }
 
-    fn jsx_member(&mut self, member: &JSXMemberExpression) -> TermId {
+    fn jsx_member(&mut self, member: &JSXMemberExpression) -> ExprId {
         let object = match &member.object {
             JSXMemberExpressionObject::IdentifierReference(name) => self.identifier(name),
             JSXMemberExpressionObject::MemberExpression(inner) => self.jsx_member(inner),

@@ -29,7 +29,7 @@ struct View<'a> {
     retained: Vec<ClaimView<'a>>,
     unvalidated: Vec<ClaimView<'a>>,
     gaps: Vec<(String, &'a str)>,
-    witnesses: Vec<String>,
+    external_evidence: Vec<String>,
     proof: Option<String>,
 }
 
@@ -74,7 +74,7 @@ pub fn collection(repository: &str, collection: &Collection, read: Read<'_>) -> 
         retained: section(Status::Retained),
         unvalidated: section(Status::Unvalidated),
         gaps: collection.gaps.iter().map(|it| (phrases::gap_location(it), it.reason.as_str())).collect(),
-        witnesses: phrases::witnesses(&collection.method),
+        external_evidence: phrases::external_evidence(&collection.method),
         proof: collection.proof.as_deref().map(phrases::proof),
     };
     fill(include_str!("../../templates/html/collection.html"), view)

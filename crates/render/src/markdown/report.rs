@@ -32,7 +32,7 @@ pub fn report(collection: &Collection, top: usize) -> String {
             (phrases::gap_location(gap), gap.reason.clone())
         }),
         method: &collection.method,
-        witnesses: phrases::witnesses(&collection.method),
+        external_evidence: phrases::external_evidence(&collection.method),
         proof: collection.proof.as_ref().map(|trials| ProofView::new(trials, &collection.claims)),
     };
     fill(include_str!("../../templates/report.md"), view)
@@ -53,7 +53,7 @@ struct View<'a> {
     unvalidated: Section<'a>,
     gaps: Capped<(String, String)>,
     method: &'a Method,
-    witnesses: Vec<String>,
+    external_evidence: Vec<String>,
     proof: Option<ProofView<'a>>,
 }
 

@@ -227,7 +227,7 @@ fn method(screen: &mut Screen, collection: &Collection) {
     let method = &collection.method;
     let mut parts = vec![phrases::lenses(method)];
     parts.extend(method.closed_world.then(|| "closed world".to_owned()));
-    parts.extend(phrases::witnesses(method));
+    parts.extend(phrases::external_evidence(method));
     parts.extend([&method.languages, &method.frameworks].map(|names| names.join(", ")));
     parts.retain(|part| !part.is_empty());
     screen.line(Line::styled(FAINT, format!("Method: {}", parts.join(DOT))));

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use arrears_analysis::Request;
-use arrears_facts::{Cache, Frameworks, Reading, Snapshot};
+use arrears_facts::{Cache, Frameworks, ReadOptions, Snapshot};
 use arrears_model::{
-    Claim, Collection, Facts, FileTraits, Finding, Lead, Lens, Method, Settings, Sight, Sighting, Status,
-    Summary, Unanalysed, Weights, Witnesses,
+    Claim, Collection, ExternalEvidence, Facts, FileTraits, Finding, Lead, Lens, Method, Observation,
+    ObservationKind, Settings, Status, Summary, Unanalysed, Weights,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -60,10 +60,10 @@ pub(super) fn analyse(
         None => Cache::off(),
     };
     let shapes = options.lenses.iter().any(|&lens| lens != Lens::UnusedCode);
-    let reading = Reading {
+    let reading = ReadOptions {
         shapes,
         bindings: arguments.prove.is_some(),
-        notices: false,
+        file_facts: false,
         frameworks: Frameworks::On,
         cache: &cache,
     };
@@ -79,9 +79,9 @@ pub(super) fn analyse(
     let settings = &resolved.settings;
     let chronicle = Chronicle::new(&context.place.root, options, &cache);
     let mut facts = chronicle.beside(shapes || options.history, || {
-        read(context, snapshot, settings, &reading, &options.witnesses)
+        read(context, snapshot, settings, &reading, &options.external_evidence)
     })?;
-    let fresh_sightings = facts.sightings.seen.clone();
+    let fresh_sightings = facts.observations.seen.clone();
     refutations::recall(context, snapshot, &mut facts);
     resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
     context.progress.begin("Scouting for leads", None);
@@ -96,7 +96,10 @@ pub(super) fn analyse(
     }
 
     // Coverage matches only today's source.
-    let earlier = Witnesses { consumers: options.witnesses.consumers.clone(), ..Witnesses::default() };
+    let earlier = ExternalEvidence {
+        consumers: options.external_evidence.consumers.clone(),
+        ..ExternalEvidence::default()
+    };
     let facts_at = |commit| {
         let base = snapshot_at(commit)?.aligned_with(snapshot)?;
         read(context, &base, settings, &reading, &earlier)
@@ -169,26 +172,27 @@ pub(super) fn analyse(
     Ok(collection)
 }
 
-/// The facts, with what the witnesses add.
+/// The facts, with what external evidence adds.
 pub(super) fn read(
     context: &Context<'_>,
     snapshot: &Snapshot,
     settings: &Settings,
-    reading: &Reading,
-    witnesses: &Witnesses,
+    reading: &ReadOptions,
+    external_evidence: &ExternalEvidence,
 ) -> Result<Facts> {
     let mut facts = arrears_facts::build(snapshot, settings, reading, context.progress)?;
-    arrears_facts::add_sightings(
+    arrears_facts::add_observations(
         &context.place.root,
-        witnesses,
+        external_evidence,
         snapshot,
         &mut facts,
         reading,
         context.progress,
     )?;
-    for checkout in &witnesses.consumers {
-        let is_use = |it: &Sighting| it.sight == Sight::Used && it.source.starts_with(checkout);
-        if !facts.sightings.seen.iter().any(is_use) {
+    for checkout in &external_evidence.consumers {
+        let is_use =
+            |it: &Observation| it.observed == ObservationKind::Used && it.source.starts_with(checkout);
+        if !facts.observations.seen.iter().any(is_use) {
             (context.warn)(&format!(
                 "Nothing in `{checkout}` imports this repository. Is it the right checkout?"
             ));
@@ -251,7 +255,7 @@ fn method(facts: &Facts, options: &Options, weights: Weights) -> Method {
         weights,
         languages: languages.into_iter().map(|language| language.title().to_owned()).collect(),
         frameworks: facts.frameworks.clone(),
-        witnesses: options.witnesses.clone(),
+        external_evidence: options.external_evidence.clone(),
     }
 }
 

@@ -14,7 +14,7 @@ mod review;
 pub(crate) mod scope;
 mod sources;
 
-use arrears_model::{Collection, Lead, Witnesses};
+use arrears_model::{Collection, ExternalEvidence, Lead};
 
 pub use analysis::Leads;
 pub(crate) use analysis::{drop_in_background, save};
@@ -101,8 +101,9 @@ fn resume<'a>(
 
     if invocation.fingerprint == repository.fingerprint {
         // The fingerprint does not cover outside evidence, and a proof or a judge is used whenever it is asked for.
-        let is_final =
-            options.witnesses == Witnesses::default() && arguments.prove.is_none() && context.judge.is_none();
+        let is_final = options.external_evidence == ExternalEvidence::default()
+            && arguments.prove.is_none()
+            && context.judge.is_none();
         let validated = saved.artifact(context, VALIDATING, RESULT, Collection::SCHEMA)?.filter(|_| is_final);
         return Ok((Run::resume(context, saved)?, options, validated));
     }

@@ -1,6 +1,6 @@
 //! The choices that shape a result: as the user gave them, and as a run stores them.
 
-use arrears_model::{Lens, Order, Scope, Witnesses};
+use arrears_model::{ExternalEvidence, Lens, Order, Scope};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,7 @@ pub struct Arguments {
     /// How many findings the user will be shown with their history.
     pub shown: usize,
     /// With paths from the start folder.
-    pub witnesses: Witnesses,
+    pub external_evidence: ExternalEvidence,
     /// The permission to run the project's commands.
     pub prove: Option<Permission>,
 }
@@ -43,7 +43,7 @@ pub struct Options {
     #[serde(default)]
     pub history: bool,
     #[serde(flatten)]
-    pub witnesses: Witnesses,
+    pub external_evidence: ExternalEvidence,
 }
 
 impl Arguments {
@@ -64,10 +64,10 @@ impl Arguments {
             tracked: self.tracked,
             closed_world: self.closed_world,
             history: self.history,
-            witnesses: Witnesses {
-                coverage: from_root(&self.witnesses.coverage, "--coverage", place)?,
-                telemetry: from_root(&self.witnesses.telemetry, "--telemetry", place)?,
-                consumers: from_root(&self.witnesses.consumers, "--consumers", place)?,
+            external_evidence: ExternalEvidence {
+                coverage: from_root(&self.external_evidence.coverage, "--coverage", place)?,
+                telemetry: from_root(&self.external_evidence.telemetry, "--telemetry", place)?,
+                consumers: from_root(&self.external_evidence.consumers, "--consumers", place)?,
             },
         })
     }
@@ -90,7 +90,8 @@ impl Arguments {
             ("`--history`", self.history && !saved.history),
             (
                 "The outside evidence",
-                self.witnesses != Witnesses::default() && given.witnesses != saved.witnesses,
+                self.external_evidence != ExternalEvidence::default()
+                    && given.external_evidence != saved.external_evidence,
             ),
         ];
         match differences.iter().find(|(_, differs)| *differs) {

@@ -6,7 +6,8 @@ use std::io;
 use arrears_analysis::Validation;
 use arrears_facts::Snapshot;
 use arrears_model::{
-    Check, CheckResult, DependencyId, Facts, FileId, Name, Node, NodeId, PROOF, Sight, Sighting, SymbolId,
+    Check, CheckResult, DependencyId, Facts, FileId, Name, Node, NodeId, Observation, ObservationKind, PROOF,
+    SymbolId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -49,7 +50,7 @@ enum Ground {
     Telemetry(String),
 }
 
-/// Adds to the sightings what earlier runs found of the code that is still as it was.
+/// Adds to the observations what earlier runs found of the code that is still as it was.
 pub(crate) fn recall(context: &Context<'_>, snapshot: &Snapshot, facts: &mut Facts) {
     let known = load(context).unwrap_or_else(|why| {
         (context.warn)(&format!("{} What earlier runs refuted is not known.", why.explain(FILE).cause));
@@ -60,43 +61,49 @@ pub(crate) fn recall(context: &Context<'_>, snapshot: &Snapshot, facts: &mut Fac
     }
     let mut finder = Finder::new(snapshot, facts);
     let found = Vec::from_iter(known.iter().map(|it| (finder.find(&it.code), &it.ground)));
-    let seen = BTreeSet::from_iter(facts.sightings.seen.iter().map(|it| (it.subject, it.sight)));
+    let seen = BTreeSet::from_iter(facts.observations.seen.iter().map(|it| (it.subject, it.observed)));
     for (subject, ground) in
         found.iter().flat_map(|(nodes, ground)| nodes.iter().map(move |&it| (it, *ground)))
     {
-        let (sight, data) = match ground {
-            Ground::Coverage(data) => (Sight::RanInTests, data),
-            Ground::Telemetry(data) => (Sight::RanInProduction, data),
+        let (observed, data) = match ground {
+            Ground::Coverage(data) => (ObservationKind::RanInTests, data),
+            Ground::Telemetry(data) => (ObservationKind::RanInProduction, data),
             Ground::Proof(check) => {
                 let detail = format!("{} That was in an earlier proof, of the same code.", check.detail);
-                facts.sightings.failed.insert(subject, Check { detail, ..check.clone() });
+                facts.observations.failed.insert(subject, Check { detail, ..check.clone() });
                 continue;
             }
         };
-        if let (Node::Symbol(symbol), Sight::RanInProduction) = (facts.graph.node(subject), sight) {
-            facts.sightings.idle.remove(&symbol);
+        if let (Node::Symbol(symbol), ObservationKind::RanInProduction) =
+            (facts.graph.node(subject), observed)
+        {
+            facts.observations.idle.remove(&symbol);
         }
-        if !seen.contains(&(subject, sight)) {
+        if !seen.contains(&(subject, observed)) {
             let source = Name::from(&format!("{data} in an earlier run"));
-            facts.sightings.seen.push(Sighting { subject, sight, source });
+            facts.observations.seen.push(Observation { subject, observed, source });
         }
     }
 }
 
-/// Records what this run's proof and its `fresh` sightings refuted, and forgets what its proof let go.
+/// Records what this run's proof and its `fresh` observations refuted, and forgets what its proof let go.
 pub(super) fn record(
     context: &Context<'_>,
     snapshot: &Snapshot,
     facts: &Facts,
     validation: &Validation,
-    fresh: &[Sighting],
+    fresh: &[Observation],
 ) {
     let mut finder = Finder::new(snapshot, facts);
     let (mut news, mut proven) = (Vec::new(), BTreeSet::new());
-    for sighting in fresh.iter().filter(|it| validation.is_unexplained(it)) {
-        let ground = if sighting.sight == Sight::RanInTests { Ground::Coverage } else { Ground::Telemetry };
-        let code = finder.describe(sighting.subject);
-        news.extend(code.map(|code| Refutation { code, ground: ground(sighting.source.to_string()) }));
+    for observation in fresh.iter().filter(|it| validation.is_unexplained(it)) {
+        let ground = if observation.observed == ObservationKind::RanInTests {
+            Ground::Coverage
+        } else {
+            Ground::Telemetry
+        };
+        let code = finder.describe(observation.subject);
+        news.extend(code.map(|code| Refutation { code, ground: ground(observation.source.to_string()) }));
     }
     for claim in validation.claims() {
         let Some(check) = claim.checks.iter().find(|it| it.name == PROOF) else { continue };

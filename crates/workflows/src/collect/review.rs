@@ -4,10 +4,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_analysis::{Request, Validation};
-use arrears_facts::{Frameworks, Git, Past, Reading, Snapshot};
+use arrears_facts::{Frameworks, Git, Past, ReadOptions, Snapshot};
 use arrears_model::{
-    Check, CheckResult, Claim, ClaimId, Collection, Facts, Finding, Lens, Order, PROOF, ScopeType, Verdict,
-    Witnesses, wording,
+    Check, CheckResult, Claim, ClaimId, Collection, ExternalEvidence, Facts, Finding, Lens, Order, PROOF,
+    ScopeType, Verdict, wording,
 };
 
 use super::history::{COMMITS_READ, beside};
@@ -71,17 +71,22 @@ fn review_as<T>(
     let repository = Repository::open(context)?;
     let settings =
         repository.settings_for(closed_world || run.as_ref().is_some_and(|it| it.options.closed_world));
-    let witnesses = run.as_ref().map(|it| it.options.witnesses.clone()).unwrap_or_default();
+    let external_evidence = run.as_ref().map(|it| it.options.external_evidence.clone()).unwrap_or_default();
     run.iter().filter_map(Recalled::reminder).for_each(|reminder| (context.tell)(&reminder));
 
     let cache = context.cache();
-    let reading =
-        Reading { shapes: true, bindings: true, notices: false, frameworks: Frameworks::On, cache: &cache };
+    let reading = ReadOptions {
+        shapes: true,
+        bindings: true,
+        file_facts: false,
+        frameworks: Frameworks::On,
+        cache: &cache,
+    };
     let resolved = Resolved::new(context, &settings, &repository.snapshot, "HEAD", &cache);
     let (root, settings) = (&context.place.root, &resolved.settings);
     let history = || Past::whole(Git::at(root), "HEAD").ok()?.history(COMMITS_READ, &cache).ok();
     let mut facts = beside(wants_history.then_some(&history), || {
-        analysis::read(context, &repository.snapshot, settings, &reading, &witnesses)
+        analysis::read(context, &repository.snapshot, settings, &reading, &external_evidence)
     })?;
     analysis::save(context, &cache);
     refutations::recall(context, &repository.snapshot, &mut facts);
@@ -216,7 +221,7 @@ impl Recalled {
 
     /// For the options that change a verdict.
     fn reminder(&self) -> Option<String> {
-        let Witnesses { coverage, telemetry, consumers } = &self.options.witnesses;
+        let ExternalEvidence { coverage, telemetry, consumers } = &self.options.external_evidence;
         let given = [
             ("`--closed-world`", self.options.closed_world),
             ("`--coverage`", !coverage.is_empty()),

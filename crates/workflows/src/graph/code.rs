@@ -1,7 +1,8 @@
 //! Source files, what they declare, and their references.
 
 use arrears_model::{
-    Confidence, Facts, FileId, FileTraits, Material, Node, NodeId, Relation, SymbolKind, SymbolTraits, Via,
+    Confidence, EdgeKind, Facts, FileId, FileTraits, Material, Node, NodeId, Relation, SymbolKind,
+    SymbolTraits,
 };
 
 use super::Builder;
@@ -35,11 +36,11 @@ pub fn add(builder: &mut Builder, facts: &Facts) {
     }
     let id_of = |node: NodeId| ids[node.index()].as_deref();
     for edge in graph.edges() {
-        let (relation, confidence) = match (edge.via, graph.node(edge.to)) {
-            (Via::Load, Node::File(_)) => (Relation::Imports, Confidence::Resolved),
-            (Via::Use | Via::Write | Via::Run, _) => (Relation::Uses, Confidence::Resolved),
-            (Via::Override, _) => (Relation::Overrides, Confidence::Resolved),
-            (Via::Maybe, _) => (Relation::Uses, Confidence::Possible),
+        let (relation, confidence) = match (edge.kind, graph.node(edge.to)) {
+            (EdgeKind::Load, Node::File(_)) => (Relation::Imports, Confidence::Resolved),
+            (EdgeKind::Use | EdgeKind::Write | EdgeKind::Run, _) => (Relation::Uses, Confidence::Resolved),
+            (EdgeKind::Override, _) => (Relation::Overrides, Confidence::Resolved),
+            (EdgeKind::Maybe, _) => (Relation::Uses, Confidence::Possible),
             _ => continue,
         };
         if let Some((source, target)) = id_of(edge.from).zip(id_of(edge.to)) {

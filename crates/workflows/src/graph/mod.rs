@@ -8,7 +8,7 @@ mod questions;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use arrears_facts::{Frameworks, Reading, Snapshot};
+use arrears_facts::{Frameworks, ReadOptions, Snapshot};
 use arrears_model::{
     Confidence, GraphSync, Knowledge, KnowledgeLink, KnowledgeNode, Material, Relation, paths,
 };
@@ -71,8 +71,13 @@ fn build(context: &Context<'_>) -> Result<Knowledge> {
     let (root, cache) = (&context.place.root, context.cache());
     context.progress.begin("Listing files", None);
     let snapshot = Snapshot::working_tree(root)?;
-    let reading =
-        Reading { shapes: false, bindings: false, notices: false, frameworks: Frameworks::On, cache: &cache };
+    let reading = ReadOptions {
+        shapes: false,
+        bindings: false,
+        file_facts: false,
+        frameworks: Frameworks::On,
+        cache: &cache,
+    };
     let facts = arrears_facts::build(&snapshot, &settings::load(root)?, &reading, context.progress)?;
     collect::save(context, &cache);
     let mut builder = Builder { snapshot: &snapshot, nodes: BTreeMap::new(), links: BTreeSet::new() };

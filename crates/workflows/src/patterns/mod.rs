@@ -117,7 +117,7 @@ impl Resolved {
                 false => format!(" What it may mean in {files} is not patched."),
             };
             warnings.push(format!("{title} matches nothing.{spared} Correct it in {FILE}, or remove it."));
-            facts.sightings.maybe_kept.extend(alike.into_iter().map(|it| (it, Name::from(&title))));
+            facts.observations.maybe_kept.extend(alike.into_iter().map(|it| (it, Name::from(&title))));
         }
         warnings
     }

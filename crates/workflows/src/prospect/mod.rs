@@ -10,7 +10,7 @@ mod trajectory;
 
 use arrears_analysis::analyze::Intent;
 use arrears_analysis::prospect::Ground;
-use arrears_facts::{Frameworks, Git, Past, Reading, Snapshot};
+use arrears_facts::{Frameworks, Git, Past, ReadOptions, Snapshot};
 use arrears_model::{
     Candidate, Comparison, Design, Facts, Focus, Frame, Friction, Move, Prospect, Unanalysed, paths, wording,
 };
@@ -80,8 +80,13 @@ pub fn prospect<'a>(
     let mut stages = Stages { context, run, answers: request.answers };
 
     let cache = context.cache();
-    let reading =
-        Reading { shapes: true, bindings: true, notices: true, frameworks: Frameworks::On, cache: &cache };
+    let reading = ReadOptions {
+        shapes: true,
+        bindings: true,
+        file_facts: true,
+        frameworks: Frameworks::On,
+        cache: &cache,
+    };
     let (facts, history) = std::thread::scope(|scope| {
         let history = scope.spawn(|| {
             past.as_ref().map_err(String::clone)?.history(MOST_COMMITS, &cache).map_err(|it| it.to_string())

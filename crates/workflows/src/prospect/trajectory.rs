@@ -1,7 +1,7 @@
 //! `.arrears/trajectory.jsonl`: a line for each point that a run reviewed.
 
 use arrears_analysis::prospect::Ground;
-use arrears_model::{Disposition, Friction, FrictionMetrics, FrictionPrint, Observation, Prospect};
+use arrears_model::{Disposition, Friction, FrictionMetrics, FrictionPrint, Prospect, TrajectoryEntry};
 
 use crate::ledger::{self, Line};
 use crate::runs::Store;
@@ -17,15 +17,15 @@ pub(super) struct Log<'a> {
 
 impl Log<'_> {
     /// The lines of other runs.
-    fn others(&self) -> Result<Vec<Line<Observation>>> {
-        let is_own = |it: &Observation| it.run_id == self.run_id && it.timestamp == self.timestamp;
-        let mut lines = ledger::read(self.context, FILE, Observation::SCHEMA)?;
+    fn others(&self) -> Result<Vec<Line<TrajectoryEntry>>> {
+        let is_own = |it: &TrajectoryEntry| it.run_id == self.run_id && it.timestamp == self.timestamp;
+        let mut lines = ledger::read(self.context, FILE, TrajectoryEntry::SCHEMA)?;
         lines.retain(|it| !it.record.as_ref().is_some_and(is_own));
         Ok(lines)
     }
 
     /// Oldest first.
-    pub fn earlier(&self) -> Result<Vec<Observation>> {
+    pub fn earlier(&self) -> Result<Vec<TrajectoryEntry>> {
         let lines = self.others()?;
         ledger::report_damage(self.context, FILE, &lines);
         let mut all = Vec::from_iter(lines.into_iter().filter_map(|it| it.record));
@@ -45,8 +45,8 @@ impl Log<'_> {
                 Some(_) => Disposition::NotSelected,
             };
             let (alone, heat) = (ground.assess(&[friction]), friction.heat.as_ref());
-            let observation = Observation {
-                schema: Observation::SCHEMA.to_owned(),
+            let observation = TrajectoryEntry {
+                schema: TrajectoryEntry::SCHEMA.to_owned(),
                 timestamp: self.timestamp.clone(),
                 run_id: self.run_id.to_owned(),
                 fingerprint: FrictionPrint {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_analysis::Request;
 use arrears_analysis::sensors::{self, Field};
-use arrears_facts::{Cache, Frameworks, Git, Past, Reading, Snapshot};
+use arrears_facts::{Cache, Frameworks, Git, Past, ReadOptions, Snapshot};
 use arrears_model::{
     Detection, DetectionStatus, Facts, FileTraits, History, Lens, Settings, SignalKind, Status, Unanalysed,
     paths, wording,
@@ -45,10 +45,10 @@ impl Scan {
         let cache = context.cache();
         let resolved = Resolved::new(context, settings, snapshot, commit, &cache);
         let settings = &resolved.settings;
-        let reading = Reading {
+        let reading = ReadOptions {
             shapes: true,
             bindings: false,
-            notices: true,
+            file_facts: true,
             frameworks: Frameworks::On,
             cache: &cache,
         };

@@ -2,7 +2,7 @@
 
 use arrears_analysis::Request;
 use arrears_analysis::sweep::{Harvest, Work, harvest};
-use arrears_facts::{Cache, Frameworks, Git, Past, Reading, Snapshot};
+use arrears_facts::{Cache, Frameworks, Git, Past, ReadOptions, Snapshot};
 use arrears_model::{Claim, Facts, FileDiff, History, Lens, Settings, Status, Sweep};
 
 use super::diff;
@@ -72,8 +72,13 @@ impl Change {
         let present = Snapshot::working_tree(&context.place.root)?;
         let resolved = Resolved::new(context, &settings, &present, "HEAD", cache);
         let settings = resolved.settings.clone();
-        let reading =
-            Reading { shapes: true, bindings: false, notices: true, frameworks: Frameworks::On, cache };
+        let reading = ReadOptions {
+            shapes: true,
+            bindings: false,
+            file_facts: true,
+            frameworks: Frameworks::On,
+            cache,
+        };
         let build = |snapshot| arrears_facts::build(snapshot, &settings, &reading, context.progress);
         let mut after = build(&present)?;
         collect::refutations::recall(context, &present, &mut after);

@@ -7,7 +7,7 @@ use arrears_judge::Session;
 use arrears_judge::answers::{Edit, Implementation};
 use arrears_model::judge::Role;
 use arrears_model::wording::list_some;
-use arrears_model::{Edge, Facts, Fate, Leftover, LeftoverKind, Node, SymbolId, Via, paths};
+use arrears_model::{Edge, EdgeKind, Facts, Fate, Leftover, LeftoverKind, Node, SymbolId, paths};
 
 use super::Sweeper;
 use super::change::Change;
@@ -237,7 +237,7 @@ fn lost(before: &Facts, after: &Facts, rewrites: &[Rewrite]) -> Option<String> {
             facts.file_of(user).is_none_or(|file| rewrites.iter().all(|it| it.path != facts.file(file).path))
         };
         let is_user = |edge: &Edge| {
-            edge.via != Via::Part && facts.graph.node(edge.from) != Node::Group && is_outside(edge.from)
+            edge.kind != EdgeKind::Part && facts.graph.node(edge.from) != Node::Group && is_outside(edge.from)
         };
         facts.entries.iter().any(|it| it.node == node) || facts.graph.incoming(node).any(is_user)
     };

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use arrears_model::analyze::Pattern;
 use arrears_model::wording::{count, list, number, words_of};
-use arrears_model::{SymbolId, Via, paths};
+use arrears_model::{EdgeKind, SymbolId, paths};
 
 use super::{Notes, Towards};
 use crate::analyze::{Footprint, Terrain, some};
@@ -34,7 +34,9 @@ pub fn architecture(notes: &mut Notes) {
         .chains(footprint.leading().into_iter().chain(footprint.functions.iter().copied()), Towards::Callers);
     for file in footprint.dependents().into_iter().chain(footprint.files.iter().copied()) {
         let own = footprint.uses.iter().filter(|it| terrain.home(it.from) == Some(file));
-        own.min_by_key(|it| (it.via == Via::Load, it.line)).into_iter().for_each(|it| notes.anchor_edge(it));
+        own.min_by_key(|it| (it.kind == EdgeKind::Load, it.line))
+            .into_iter()
+            .for_each(|it| notes.anchor_edge(it));
     }
     notes.made.patterns.extend(abstraction(footprint));
 }
@@ -83,7 +85,7 @@ pub fn implementation(notes: &mut Notes) {
             facts.file_id(&site.file).map(|file| arrears_model::Location { file, line: site.start_line });
         at.into_iter().for_each(|at| notes.anchor(at, format!("the {} of the claim", site.label)));
     }
-    let is_test = |edge: &&arrears_model::Edge| edge.via == Via::Use && facts.is_test_code(edge.from);
+    let is_test = |edge: &&arrears_model::Edge| edge.kind == EdgeKind::Use && facts.is_test_code(edge.from);
     let tests = footprint.nodes.iter().flat_map(|&it| facts.graph.incoming(it)).filter(is_test);
     tests
         .filter(|it| facts.file_of(it.from).as_ref() == footprint.tests.first())
@@ -123,7 +125,7 @@ fn test_place(footprint: &Footprint) -> Option<Pattern> {
         .flat_map(|it| terrain.declarations(it))
         .flat_map(|it| facts.graph.incoming(facts.graph.symbol(it)));
     let tests = uses
-        .filter(|it| it.via == Via::Use && facts.is_test_code(it.from))
+        .filter(|it| it.kind == EdgeKind::Use && facts.is_test_code(it.from))
         .filter_map(|it| facts.file_of(it.from));
     let tests = BTreeSet::from_iter(tests);
     let (place, many) =

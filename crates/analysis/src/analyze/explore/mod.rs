@@ -5,7 +5,7 @@ mod running;
 mod thinking;
 
 use arrears_model::analyze::{Angle, Exploration};
-use arrears_model::{Edge, Location, NodeId, SymbolId, Via};
+use arrears_model::{Edge, EdgeKind, Location, NodeId, SymbolId};
 
 use super::Footprint;
 use super::subject::extend_anew;
@@ -72,7 +72,7 @@ impl Notes<'_> {
     fn anchor_edge(&mut self, edge: &Edge) {
         let terrain = self.footprint.terrain;
         if let Some(file) = terrain.facts.file_of(edge.from).filter(|_| edge.line > 0) {
-            let verb = if edge.via == Via::Override { "overrides" } else { "uses" };
+            let verb = if edge.kind == EdgeKind::Override { "overrides" } else { "uses" };
             self.anchor(
                 Location { file, line: edge.line },
                 format!("`{}` {verb} `{}`", terrain.name(edge.from), terrain.name(edge.to)),
@@ -86,7 +86,7 @@ impl Notes<'_> {
         let is_function =
             |&it: &NodeId| terrain.symbol_at(it).is_some_and(|it| terrain.facts.shapes.routine(it).is_some());
         let neighbours = |node: NodeId| {
-            let is_use = |it: &&Edge| it.via == Via::Use;
+            let is_use = |it: &&Edge| it.kind == EdgeKind::Use;
             let all: Vec<_> = match towards {
                 Towards::Callers => graph.incoming(node).filter(is_use).map(|it| it.from).collect(),
                 Towards::Callees => graph.outgoing(node).filter(is_use).map(|it| it.to).collect(),

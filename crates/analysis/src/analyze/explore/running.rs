@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use arrears_model::wording::count;
-use arrears_model::{Code, Location, SymbolId, Token, TokenKind, Via};
+use arrears_model::{Code, EdgeKind, Location, SymbolId, Token, TokenKind};
 
 use super::{Notes, Towards};
 use crate::analyze::subject::extend_anew;
@@ -83,7 +83,10 @@ pub fn performance(notes: &mut Notes) {
             .shapes
             .routine(id)
             .is_some_and(|it| it.calls.iter().any(|call| call.caller == facts.graph.symbol(id)))
-            && facts.graph.outgoing(facts.graph.symbol(id)).any(|it| it.via == Via::Use && it.to == it.from)
+            && facts
+                .graph
+                .outgoing(facts.graph.symbol(id))
+                .any(|it| it.kind == EdgeKind::Use && it.to == it.from)
     };
     let recursive = Vec::from_iter(footprint.functions.iter().copied().filter(calls_itself));
     let mut repeated = Vec::new();
@@ -120,7 +123,7 @@ pub fn performance(notes: &mut Notes) {
         notes.say(format!("{start} {}.", some(symbols.iter().map(|&it| facts.qualified_name(it)))));
     }
     let users =
-        footprint.nodes.iter().flat_map(|&it| facts.graph.incoming(it)).filter(|it| it.via == Via::Use);
+        footprint.nodes.iter().flat_map(|&it| facts.graph.incoming(it)).filter(|it| it.kind == EdgeKind::Use);
     let is_benchmark = |&it: &arrears_model::NodeId| {
         terrain.name(it).starts_with("Benchmark")
             || facts

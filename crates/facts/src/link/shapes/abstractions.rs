@@ -6,8 +6,8 @@ use arrears_model::{
 use rustc_hash::FxHashMap;
 
 use super::{Target, Uses};
+use crate::ir::Usage;
 use crate::link::Linker;
-use crate::unit::Usage;
 
 /// Who has each name, by language.
 type Index<T> = FxHashMap<(Language, Name), Vec<T>>;
@@ -43,7 +43,7 @@ impl Linker<'_> {
     /// Fills in the names that the indexes already have.
     fn fill(&self, indexes: &mut Indexes) {
         for (file, _) in self.project.tree.files() {
-            let (outline, Some(language)) = (&self.unit(file).outline, self.language(file)) else { continue };
+            let (outline, Some(language)) = (&self.ir(file).outline, self.language(file)) else { continue };
             for (names, index) in
                 [(&outline.local_bases, &mut indexes.local_bases), (&outline.keys, &mut indexes.keys)]
             {
@@ -84,7 +84,7 @@ impl Linker<'_> {
             return methods;
         }
         // Its members are no symbols. With more data than methods, it describes a value.
-        let records = self.unit(symbol.file).outline.records.iter();
+        let records = self.ir(symbol.file).outline.records.iter();
         let listed =
             records.filter(|(it, _)| self.symbol_at(symbol.file, *it) == id).flat_map(|(_, members)| members);
         let (callable, data): (Vec<_>, Vec<_>) =
@@ -160,10 +160,10 @@ impl Linker<'_> {
         let (file, methods) = (self.facts.symbol(id).file, self.symbols.members(id));
         let is_own = |owner| self.owner_symbol(file, owner).is_some_and(|it| methods.contains(&it));
         let mut types =
-            self.unit(file).references.iter().filter(|it| it.usage == Usage::Signature && is_own(it.owner));
+            self.ir(file).references.iter().filter(|it| it.usage == Usage::Signature && is_own(it.owner));
         (self.rules(file).is_structural
             && methods.iter().any(|&it| self.facts.symbol(it).visibility != Visibility::Public))
-            || types.any(|it| self.evaluate(file, it.term).iter().any(|value| value.symbol().is_some()))
+            || types.any(|it| self.evaluate(file, it.expr).iter().any(|value| value.symbol().is_some()))
     }
 
     /// A lambda in a file that names the interface, or that uses code which does.
@@ -179,7 +179,7 @@ impl Linker<'_> {
             [Target::Symbol(class.unwrap_or(user)), Target::Named(language, self.facts.symbol(user).name)]
         });
         let mut files = of(Target::Symbol(id)).chain(takers.flat_map(of)).map(|it| it.at.file);
-        files.find_map(|file| Some(Location { file, line: self.unit(file).outline.lambda? }))
+        files.find_map(|file| Some(Location { file, line: self.ir(file).outline.lambda? }))
     }
 
     fn has_member(&self, class: SymbolId, name: Name) -> bool {

@@ -13,7 +13,7 @@ pub use uses::{Target, Use};
 use super::Linker;
 use crate::read::Source;
 
-use crate::unit::DeclarationId;
+use crate::ir::DeclarationId;
 
 type Uses = FxHashMap<Target, Vec<Use>>;
 
@@ -21,7 +21,7 @@ impl Linker<'_> {
     pub(super) fn shapes(&self, found: Vec<(Target, Use)>) -> Shapes {
         let is_outlined = |&file: &FileId| {
             let info = self.facts.file(file);
-            !self.unit(file).outline.tokens.is_empty() && info.is_subject() && !info.is_test()
+            !self.ir(file).outline.tokens.is_empty() && info.is_subject() && !info.is_test()
         };
         let files: Vec<_> = (0..self.sources.len()).map(FileId::new).filter(is_outlined).collect();
         if files.is_empty() {
@@ -42,7 +42,7 @@ impl Linker<'_> {
 
     fn generics(&self, files: &[FileId], uses: &Uses) -> Vec<Generic> {
         let declared =
-            files.iter().flat_map(|&file| self.unit(file).outline.generics.iter().map(move |it| (file, it)));
+            files.iter().flat_map(|&file| self.ir(file).outline.generics.iter().map(move |it| (file, it)));
         let generic = |(file, (id, parameters)): (FileId, &(DeclarationId, Vec<_>))| {
             let symbol = self.symbol_at(file, *id);
             let all = uses.get(&Target::Symbol(symbol)).map_or(&[][..], Vec::as_slice);
@@ -58,20 +58,17 @@ impl Linker<'_> {
 
     fn exports(&self, files: &[FileId]) -> Vec<SymbolId> {
         let of = |&file: &FileId| {
-            let unit = self.unit(file);
+            let ir = self.ir(file);
             // Where a capital exports a name, the one without it has to be free.
             let is_free = move |&id: &DeclarationId| {
-                let mut letters = unit.declaration(id).name.as_str().chars();
+                let mut letters = ir.declaration(id).name.as_str().chars();
                 let private = Name::from(&String::from_iter(
                     letters.next().into_iter().flat_map(char::to_lowercase).chain(letters),
                 ));
                 !self.rules(file).is_structural
-                    || unit.namespace.is_none_or(|it| self.symbols.in_package(it, private).is_empty())
+                    || ir.namespace.is_none_or(|it| self.symbols.in_package(it, private).is_empty())
             };
-            (self.rules(file).exports)(unit)
-                .into_iter()
-                .filter(is_free)
-                .map(move |id| self.symbol_at(file, id))
+            (self.rules(file).exports)(ir).into_iter().filter(is_free).map(move |id| self.symbol_at(file, id))
         };
         files.iter().flat_map(of).collect()
     }
@@ -80,7 +77,7 @@ impl Linker<'_> {
 /// Moves the tokens of the product's files out of their sources.
 pub fn take_code(facts: &Facts, sources: &mut [Source]) -> Vec<Code> {
     let take = |(index, (file, source)): (usize, (&arrears_model::File, &mut Source))| {
-        let outline = &mut source.unit.outline;
+        let outline = &mut source.ir.outline;
         let symbol = |id: DeclarationId| SymbolId(file.symbols.start + id.0);
         let block = |it: Block<Option<DeclarationId>>| Block {
             owner: it.owner.map(symbol),
@@ -88,7 +85,7 @@ pub fn take_code(facts: &Facts, sources: &mut [Source]) -> Vec<Code> {
         };
         (!outline.tokens.is_empty() && file.is_subject() && !file.is_test()).then(|| Code {
             file: FileId::new(index),
-            folder_is_package: source.unit.namespace.is_some(),
+            folder_is_package: source.ir.namespace.is_some(),
             text: std::mem::take(&mut source.text),
             tokens: std::mem::take(&mut outline.tokens),
             functions: outline.routines.iter().map(|it| (symbol(it.id), it.tokens.clone())).collect(),

@@ -5,19 +5,19 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Target, Use, Uses};
+use crate::ir::{Form, Relation, name_hash};
 use crate::link::Linker;
 use crate::spelling;
-use crate::unit::{Form, Relation, name_hash};
 
 impl Linker<'_> {
     pub(super) fn records(&self, files: &[FileId], uses: &Uses) -> Vec<Record> {
         let mut written: FxHashMap<_, FxHashSet<u32>> = FxHashMap::default();
         for source in self.sources {
-            written.entry(source.language).or_default().extend(&source.unit.outline.written);
+            written.entry(source.language).or_default().extend(&source.ir.outline.written);
         }
         let mut records = Vec::new();
         for &file in files {
-            for (id, members) in &self.unit(file).outline.records {
+            for (id, members) in &self.ir(file).outline.records {
                 let symbol = self.symbol_at(file, *id);
                 let is_set = |name: Name| written[&self.language(file)].contains(&name_hash(&name));
                 let unset = members.iter().enumerate().filter(|(_, it)| it.is_optional && !is_set(it.name));
@@ -31,8 +31,8 @@ impl Linker<'_> {
                     symbol,
                     members: members.clone(),
                     bases: bases
-                        .map(|it| it.term)
-                        .chain(decorators.iter().map(|it| it.term))
+                        .map(|it| it.expr)
+                        .chain(decorators.iter().map(|it| it.expr))
                         .map(|it| self.spell(file, it))
                         .collect(),
                     unset: unset.map(|(member, _)| Unset { member, spelled: None }).collect(),
@@ -56,7 +56,7 @@ impl Linker<'_> {
             records.iter().flat_map(|record| record.unset.iter().map(|it| squashed(record, it))).collect();
         let spellings = (0..self.sources.len()).into_par_iter().map(FileId::new).flat_map_iter(|file| {
             let words =
-                self.unit(file).mentions.iter().filter(|it| it.form != Form::Parameter && !wanted.is_empty());
+                self.ir(file).mentions.iter().filter(|it| it.form != Form::Parameter && !wanted.is_empty());
             let words = words.map(move |it| (spelling::squashed(&it.text), Location { file, line: it.line }));
             words.filter(|(word, _)| wanted.contains(word))
         });

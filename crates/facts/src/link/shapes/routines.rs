@@ -8,44 +8,44 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Target, Use, Uses};
+use crate::ir::{Expr, ExprId};
 use crate::link::Linker;
 use crate::link::evaluate::Value;
-use crate::unit::{Term, TermId};
 
 /// Decorators that neither call a function nor change it.
 const MARKS: &[&str] =
     &["staticmethod", "classmethod", "SuppressWarnings", "Nullable", "Nonnull", "NonNull", "NotNull"];
 
 /// The first two methods with each name.
-type Namesakes = FxHashMap<(Language, Name), (SymbolId, Option<SymbolId>)>;
+type SameName = FxHashMap<(Language, Name), (SymbolId, Option<SymbolId>)>;
 
 impl Linker<'_> {
     pub(super) fn routines(&self, files: &[FileId], uses: &Uses) -> Vec<Routine> {
-        let mut namesakes = Namesakes::default();
+        let mut same_name = SameName::default();
         for (id, symbol) in
             (0..).map(SymbolId).zip(&self.facts.symbols).filter(|(_, it)| it.kind == SymbolKind::Method)
         {
             if let Some(language) = self.language(symbol.file) {
-                namesakes
+                same_name
                     .entry((language, symbol.name))
                     .and_modify(|it| it.1 = it.1.or(Some(id)))
                     .or_insert((id, None));
             }
         }
         let of = |&file: &FileId| {
-            let outlined = self.unit(file).outline.routines.iter();
-            let namesakes = &namesakes;
+            let outlined = self.ir(file).outline.routines.iter();
+            let same_name = &same_name;
             outlined.filter_map(move |it| {
                 let symbol = self.symbol_at(file, it.id);
                 let (declared, language) = (self.facts.symbol(symbol), self.language(file)?);
                 let is_method = declared.kind == SymbolKind::Method;
                 let by_name = uses.get(&Target::Named(language, declared.name)).filter(|_| is_method);
                 // A compiler holds a call to one signature, so a namesake matters only if a call could mean it.
-                let namesake =
-                    namesakes.get(&(language, declared.name)).filter(|_| is_method && by_name.is_some());
-                let namesake =
-                    namesake.and_then(|&(first, second)| if first == symbol { second } else { Some(first) });
-                let by_name = by_name.filter(|_| namesake.is_none());
+                let same_named =
+                    same_name.get(&(language, declared.name)).filter(|_| is_method && by_name.is_some());
+                let same_named = same_named
+                    .and_then(|&(first, second)| if first == symbol { second } else { Some(first) });
+                let by_name = by_name.filter(|_| same_named.is_none());
                 let all = || uses.get(&Target::Symbol(symbol)).into_iter().chain(by_name).flatten();
                 let is_class_method = self.decorators(symbol).any(|name| name == "classmethod");
                 let takes_object = it.signature.has_receiver
@@ -59,7 +59,7 @@ impl Linker<'_> {
                         .decorators(symbol)
                         .find(|name| !MARKS.contains(&name.as_str()))
                         .map(|name| Name::from(&name)),
-                    stand_in: self.twin(symbol).or(namesake),
+                    stand_in: self.twin(symbol).or(same_named),
                     calls: all().filter_map(|it| call(it, takes_object)).collect(),
                     as_value: all().find(|it| it.arguments.is_none()).map(|it| it.at),
                 })
@@ -72,20 +72,20 @@ impl Linker<'_> {
 
     fn decorators(&self, symbol: SymbolId) -> impl Iterator<Item = String> {
         let file = self.facts.symbol(symbol).file;
-        self.declaration(symbol).decorators.iter().map(move |it| self.spell(file, it.term))
+        self.declaration(symbol).decorators.iter().map(move |it| self.spell(file, it.expr))
     }
 
     /// An overload, or the same item for another build.
     fn twin(&self, id: SymbolId) -> Option<SymbolId> {
         let symbol = self.facts.symbol(id);
-        let package = self.unit(symbol.file).namespace.filter(|_| symbol.container.is_none());
+        let package = self.ir(symbol.file).namespace.filter(|_| symbol.container.is_none());
         let in_package = package.into_iter().flat_map(|it| self.symbols.in_package(it, symbol.name));
         let classes = symbol.container.into_iter().flat_map(|it| self.hierarchy.augmented(it));
         let extensions = classes.flat_map(|&class| self.hierarchy.parents(class));
         let extensions = extensions.filter(|&&it| self.facts.symbol(it).kind == SymbolKind::Extension);
         let in_type = extensions.filter_map(|&it| self.symbols.member(it, symbol.name));
         self.symbols
-            .pieces(&self.facts, &id)
+            .declarations(&self.facts, &id)
             .iter()
             .chain(in_package)
             .copied()
@@ -93,8 +93,8 @@ impl Linker<'_> {
             .find(|&it| it != id)
     }
 
-    fn body(&self, symbol: SymbolId, body: Body<TermId>) -> Body<Callee> {
-        let Passage { callee: term, receiver, is_whole, is_guarded } = match body {
+    fn body(&self, symbol: SymbolId, body: Body<ExprId>) -> Body<Callee> {
+        let Passage { callee: expr, receiver, is_whole, is_guarded } = match body {
             Body::Absent => return Body::Absent,
             Body::Empty => return Body::Empty,
             Body::Stub => return Body::Stub,
@@ -102,14 +102,14 @@ impl Linker<'_> {
             Body::Passes(passage) => passage,
         };
         let file = self.facts.symbol(symbol).file;
-        let values = self.evaluate(file, term);
+        let values = self.evaluate(file, expr);
         let outside = values.iter().find_map(|it| it.outside_name());
         let callee = match values.iter().filter_map(|it| it.symbol()).collect::<Vec<_>>()[..] {
             [only] => Callee::Ours(only),
             _ => outside.map_or(Callee::Unknown, Callee::Outside),
         };
-        let receiver = match (receiver, self.unit(file).term(term)) {
-            (Receiver::None, Term::Member(object, _)) => match self.evaluate(file, object)[..] {
+        let receiver = match (receiver, self.ir(file).expr(expr)) {
+            (Receiver::None, Expr::Member(object, _)) => match self.evaluate(file, object)[..] {
                 [Value::Module(_) | Value::OutsideModule(_) | Value::Outside(_), ..] => Receiver::None,
                 [Value::Symbol(it)] if self.is_type(it) => Receiver::None,
                 [Value::Symbol(it)] if self.facts.symbol(it).kind == SymbolKind::Field => {
