@@ -3,7 +3,7 @@
 use arrears_model::{Action, ActionKind, Claim, Facts, Package, SafetyFlag, Site, SiteKind, wording};
 use rustc_hash::FxHashSet;
 
-use crate::gate::Graded;
+use crate::grading::Graded;
 
 pub fn plan(facts: &Facts, cluster: &[&Graded]) -> Action {
     let claims = || cluster.iter().map(|graded| &graded.claim);

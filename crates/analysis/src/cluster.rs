@@ -1,4 +1,4 @@
-//! From claims that passed the gate to ranked findings, one for each root cause.
+//! From claims that passed grading to ranked findings, one for each root cause.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +9,7 @@ use arrears_model::{
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
-use crate::gate::{Graded, fingerprint};
+use crate::grading::{Graded, fingerprint};
 use crate::rules::Method;
 use crate::{action, title};
 

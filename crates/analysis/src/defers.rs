@@ -18,10 +18,10 @@ struct Marker<'a> {
 /// Whether a condition holds, if that can be known, and what was measured.
 type Outcome = (Option<bool>, String);
 
-/// The facts need their notices.
+/// The facts need their file facts.
 pub fn defers(facts: &Facts, today: Date) -> Vec<Deferral> {
     let markers = facts.file_facts.iter().filter(|it| it.1.what == FactKind::Marker(SignalKind::Defer));
-    let judge = |(file, file_fact): &(FileId, arrears_model::FileFact)| {
+    let evaluate = |(file, file_fact): &(FileId, arrears_model::FileFact)| {
         let (ceiling, trigger) = parts(file_fact.text.trim_start_matches("defer:"));
         let marker = Marker { facts, file: *file, line: file_fact.line, today };
         let outcomes =
@@ -41,7 +41,7 @@ pub fn defers(facts: &Facts, today: Date) -> Vec<Deferral> {
             evidence: outcomes.into_iter().map(|it| it.1).collect(),
         }
     };
-    markers.map(judge).collect()
+    markers.map(evaluate).collect()
 }
 
 /// The first comma parts them, unless it is in brackets or in a number.

@@ -1,19 +1,18 @@
 //! From [`Facts`] to graded claims and ranked findings. This crate does no I/O.
 //!
-//! Rules make leads, checks try to refute them, and only the gate makes a finding.
+//! Rules make leads, checks try to refute them, and only grading makes a finding.
 //!
 //! **Internal.** This API changes without notice.
 
 mod action;
 pub mod analyze;
 mod chains;
-mod challenges;
 mod checks;
 mod cluster;
 mod copies;
 pub mod defers;
 mod evidence;
-mod gate;
+mod grading;
 mod liveness;
 mod manual;
 mod opinions;
@@ -24,6 +23,7 @@ mod reach;
 mod rules;
 mod second_source;
 pub mod sensors;
+mod shape_checks;
 mod sites;
 mod survey;
 pub mod sweep;
@@ -47,7 +47,7 @@ pub use manual::{RulePage, rule_pages};
 pub use opinions::Opinion;
 pub use path_pattern::PathPattern;
 
-use gate::Graded;
+use grading::Graded;
 use liveness::{Liveness, Plain};
 use rules::{Draft, Method, Rule};
 use survey::Survey;
@@ -103,7 +103,7 @@ impl<'a> Scouting<'a> {
     /// Leaves out what earlier proofs found, so that it is tested again.
     pub fn validate_for_a_proof(self) -> Validation<'a> {
         let drafts: Vec<_> = self.drafts.into_iter().flat_map(|(_, drafts)| drafts).collect();
-        let graded = drafts.into_par_iter().map(|draft| gate::grade(&self.liveness, draft)).collect();
+        let graded = drafts.into_par_iter().map(|draft| grading::grade(&self.liveness, draft)).collect();
         Validation { liveness: self.liveness, graded }
     }
 }
@@ -118,7 +118,7 @@ impl Validation<'_> {
         self.graded.iter_mut().for_each(|graded| graded.is_selected = select(&mut graded.claim));
     }
 
-    /// How to carry out those of the selected claims that are `wanted`, passed the gate and are mechanical.
+    /// How to carry out those of the selected claims that are `wanted`, passed grading and are mechanical.
     pub fn chains(&self, wanted: impl Fn(&Claim) -> bool) -> Vec<Chain> {
         chains::of(&self.liveness, &self.graded, |graded| graded.is_selected && wanted(&graded.claim))
     }

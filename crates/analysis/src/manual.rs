@@ -43,9 +43,9 @@ fn markdown(rule: &Rule) -> String {
                 checks::ALL.iter().map(|check| format!("| `{}` | {} |\n", check.name, check.searched)),
             );
         }
-        Method::Shape { challenges, .. } => {
+        Method::Shape { checks, .. } => {
             page += "| Check | Looks for |\n|---|---|\n";
-            let all = std::iter::once(&checks::KEEP_CHALLENGE).chain(challenges.iter().copied());
+            let all = std::iter::once(&checks::KEEP_CHALLENGE).chain(checks.iter().copied());
             page.extend(all.map(|check| format!("| `{}` | {} |\n", check.name, check.looks_for)));
         }
     }

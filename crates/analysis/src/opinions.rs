@@ -9,10 +9,10 @@ use arrears_model::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::gate::{self, Graded};
+use crate::grading::{self, Graded};
 use crate::rules::{self, Draft};
 use crate::survey::Survey;
-use crate::{Validation, challenges, sites, trace};
+use crate::{Validation, shape_checks, sites, trace};
 
 /// Each holds its reason.
 #[derive(Clone)]
@@ -53,7 +53,7 @@ impl Opinion {
 }
 
 impl Validation<'_> {
-    /// Only a claim that has passed the gate is affected.
+    /// Only a claim that has passed grading is affected.
     pub fn weigh_opinions(&mut self, opinions: &BTreeMap<ClaimId, Opinion>) {
         let mut spared = Vec::new();
         for Graded { claim, node, .. } in
@@ -121,12 +121,12 @@ impl Validation<'_> {
         if self.graded.iter().any(is_known) {
             return;
         }
-        let mut graded = gate::grade(liveness, Draft::scouted(liveness, lens, node, statement));
+        let mut graded = grading::grade(liveness, Draft::scouted(liveness, lens, node, statement));
         let claim = &mut graded.claim;
         let subject =
             claim.sites.first().map(|it| format!("{} {:?}", it.file, it.symbol)).unwrap_or_default();
         (claim.id, claim.rule) =
-            (ClaimId(gate::fingerprint('c', &[SCOUTED, lens.as_str(), &subject])), SCOUTED.to_owned());
+            (ClaimId(grading::fingerprint('c', &[SCOUTED, lens.as_str(), &subject])), SCOUTED.to_owned());
         (claim.lens, claim.locus) = (lens, lens.locus());
         (claim.cause, claim.action) = match (lens, facts.graph.node(node)) {
             (Lens::UnusedCode, Node::File(_)) => (Cause::NeverUsed, ActionKind::DeleteFile),
@@ -165,12 +165,12 @@ impl Validation<'_> {
 }
 
 impl Draft {
-    /// It meets the checks of unused code, or else the challenges that any claim about shape does.
+    /// It meets the checks of unused code, or else those that any claim about shape does.
     fn scouted(liveness: &crate::liveness::Liveness, lens: Lens, node: NodeId, statement: String) -> Self {
         let (facts, is_unused) = (liveness.facts, lens == Lens::UnusedCode);
         let mut case = rules::Case::default();
         if let Node::Symbol(symbol) = facts.graph.node(node) {
-            case.objections.extend(challenges::outside_use(&Survey::new(liveness, &[]), symbol));
+            case.evidence.extend(shape_checks::outside_use(&Survey::new(liveness, &[]), symbol));
         }
         Self {
             rule: if is_unused { rules::UNUSED_SYMBOL } else { &SHAPE },
@@ -193,7 +193,7 @@ const SHAPE: rules::Rule = rules::Rule {
     action: ActionKind::Simplify,
     method: rules::Method::Shape {
         noun: "lead",
-        challenges: &[&challenges::OUTSIDE_USE],
+        checks: &[&shape_checks::OUTSIDE_USE],
         draft: |_| Vec::new(),
     },
     about: "",

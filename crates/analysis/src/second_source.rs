@@ -1,4 +1,4 @@
-//! The last step of the gate: C4, for a claim that telemetry or a proof agrees with.
+//! The last step of grading: C4, for a claim that telemetry or a proof agrees with.
 
 use arrears_model::{
     ActionKind, Check, CheckResult, Claim, Facts, Locus, Node, NodeId, PROOF, Status, Tier, UsageEvidence,
@@ -6,7 +6,7 @@ use arrears_model::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::gate::Graded;
+use crate::grading::Graded;
 use crate::liveness::Liveness;
 use crate::rules::Basis;
 use crate::{checks, sites};
@@ -59,7 +59,7 @@ pub fn weigh_earlier_proofs(facts: &Facts, graded: &mut [Graded]) {
     }
 }
 
-/// A proof never resolves a flag, so it bears only on what has passed the gate.
+/// A proof never resolves a flag, so it bears only on what has passed grading.
 pub fn weigh_proof(claim: &mut Claim, verdict: &Verdict) {
     if claim.status != Status::Finding || claim.locus != Locus::DeadCode {
         return;

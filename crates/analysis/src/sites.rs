@@ -68,12 +68,12 @@ pub fn line(facts: &Facts, file: FileId, line: u32, label: &str) -> Site {
 pub fn declarations(facts: &Facts, symbol: SymbolId) -> Vec<SymbolId> {
     let joined = facts.graph.outgoing(facts.graph.symbol(symbol)).filter(|edge| edge.kind == EdgeKind::Part);
     let others = joined.filter_map(|edge| facts.graph.symbol_at(edge.to));
-    let is_piece = |other: &SymbolId| {
+    let is_declaration = |other: &SymbolId| {
         facts.symbol(*other).name == facts.symbol(symbol).name
             && facts.symbol(symbol).kind != arrears_model::SymbolKind::Extension
             && facts.symbol(symbol).container != Some(*other)
     };
-    let mut declarations: Vec<_> = others.filter(is_piece).chain([symbol]).collect();
+    let mut declarations: Vec<_> = others.filter(is_declaration).chain([symbol]).collect();
     declarations.sort_unstable();
     declarations.dedup();
     declarations

@@ -18,7 +18,7 @@ use args::{Cli, Command, Format};
 use arrears_model::Detection;
 use arrears_render as render;
 use arrears_workflows::judge::{self, Judge};
-use arrears_workflows::{Clock, Context, Error, ErrorReport, Place, Result, write_output};
+use arrears_workflows::{Clock, Context, Error, ErrorReport, Folders, Result, write_output};
 use etcetera::BaseStrategy;
 use jiff::Timestamp;
 use progress::Meter;
@@ -47,7 +47,7 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: &Cli) -> Result<Exit> {
-    let place = Place::discover(&cli.directory)?;
+    let folders = Folders::discover(&cli.directory)?;
     let reply = {
         // The bar must be gone before the result is printed.
         let meter = Meter::start();
@@ -58,7 +58,7 @@ fn run(cli: &Cli) -> Result<Exit> {
         let judge_options =
             Vec::from_iter(cli.judge.words().into_iter().filter(|it| it.starts_with("--judge-")));
         let context = Context {
-            place: &place,
+            folders: &folders,
             clock: clock()?,
             cache_folder,
             config_folder: user_folder("ARREARS_CONFIG_DIR", |it| it.config_dir()),
@@ -83,8 +83,8 @@ fn run(cli: &Cli) -> Result<Exit> {
     // A question is for the person at the terminal, and must not take the place of a report.
     let file = cli.output.as_ref().filter(|_| !reply.is_paused || cli.format() == Format::Json);
     match (file, &reply.exact) {
-        (Some(file), Some(bytes)) => write_output(&place, file, bytes)?,
-        (Some(file), None) => output::to_file(&place, file, cli.format(), &reply.text)?,
+        (Some(file), Some(bytes)) => write_output(&folders, file, bytes)?,
+        (Some(file), None) => output::to_file(&folders, file, cli.format(), &reply.text)?,
         (None, Some(bytes)) if !std::io::stdout().is_terminal() => output::bytes_to_stdout(bytes)?,
         (None, _) => output::to_stdout(cli.format(), &reply.text)?,
     }

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use anstream::adapter::strip_str;
-use arrears_workflows::{Error, Place, Result, write_output};
+use arrears_workflows::{Error, Folders, Result, write_output};
 
 use crate::args::Format;
 
@@ -31,10 +31,10 @@ fn explain(written: io::Result<()>) -> Result<()> {
     }
 }
 
-pub fn to_file(place: &Place, file: &Path, format: Format, text: &str) -> Result<()> {
+pub fn to_file(folders: &Folders, file: &Path, format: Format, text: &str) -> Result<()> {
     match format {
-        Format::Text => write_output(place, file, strip_str(text).to_string().as_bytes()),
-        _ => write_output(place, file, text.as_bytes()),
+        Format::Text => write_output(folders, file, strip_str(text).to_string().as_bytes()),
+        _ => write_output(folders, file, text.as_bytes()),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Claims, their checks, and the findings that the gate makes of them.
+//! Claims, their checks, and the findings that grading makes of them.
 //!
 //! These types are the JSON that users program against: add to them, never rename.
 
@@ -204,7 +204,7 @@ pub struct Lead {
     pub site: Site,
 }
 
-/// A lead that has been through the checks and the gate.
+/// A lead that has been checked and graded.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Claim {
     pub id: ClaimId,
@@ -325,7 +325,7 @@ pub struct Action {
     pub recovery: String,
 }
 
-/// Claims that passed the gate and share a root cause.
+/// Claims that passed grading and share a root cause.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     pub id: FindingId,

@@ -65,7 +65,7 @@ pub struct Summary {
     pub retained: usize,
     pub needs_measurement: usize,
     pub unvalidated: usize,
-    /// Claims that passed the gate.
+    /// Claims that passed grading.
     pub confirmed: usize,
     /// The clusters that those claims form.
     pub findings: usize,

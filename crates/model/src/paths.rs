@@ -94,7 +94,7 @@ mod tests {
     }
 
     #[test]
-    fn a_folder_does_not_hold_its_namesakes() {
+    fn a_folder_does_not_hold_paths_that_only_start_alike() {
         assert!(is_within("src/a.ts", "src") && is_within("src", ""));
         assert!(!is_within("src2/a.ts", "src"));
     }

@@ -8,7 +8,8 @@ use crate::{ClaimId, Closeout, LessonProposal};
 
 vocabulary! {
     /// In the order of the harvest.
-    LeftoverKind {
+    #[schemars(rename = "LeftoverKind")]
+    FollowUpKind {
         Defer = "defer",
         Note = "note",
         UntouchedCopy = "untouched-copy",
@@ -31,7 +32,7 @@ vocabulary! {
     }
 }
 
-impl LeftoverKind {
+impl FollowUpKind {
     /// Which of the seven sources gives it.
     pub fn source(self) -> usize {
         let firsts = [
@@ -96,10 +97,11 @@ impl Factor {
 
 /// Something that the work left unfinished.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Leftover {
+#[schemars(rename = "Leftover")]
+pub struct FollowUp {
     /// `s-` and 8 hex digits. It survives line shifts.
     pub id: String,
-    pub kind: LeftoverKind,
+    pub kind: FollowUpKind,
     /// From 1 to 7.
     pub source: usize,
     /// What it is made of, such as the names of functions. It is open for as long as one of them is.
@@ -130,7 +132,7 @@ pub struct Leftover {
     pub issue: Option<String>,
 }
 
-impl Leftover {
+impl FollowUp {
     pub fn place(&self) -> String {
         self.line.map_or_else(|| self.path.clone(), |line| format!("{}:{line}", self.path))
     }
@@ -188,7 +190,7 @@ pub struct Sweep {
     pub stopped: bool,
     pub blocked: Vec<BlockedItem>,
     /// In order of rank, NOW before LATER.
-    pub candidates: Vec<Leftover>,
+    pub candidates: Vec<FollowUp>,
     /// The titles of what an earlier sweep left open, and whose checks now pass.
     pub closed_since: Vec<String>,
     /// By the ID of the question.
@@ -216,7 +218,7 @@ pub struct SweepCheck {
     pub schema: &'static str,
     pub id: String,
     /// Null if it is finished.
-    pub open: Option<Leftover>,
+    pub open: Option<FollowUp>,
 }
 
 impl SweepCheck {

@@ -3,9 +3,9 @@
 /// A closed set whose members have one spelling in JSON, on the command line and in reports.
 macro_rules! vocabulary {
     ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $text:literal,)+ }) => {
-        $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        $(#[$doc])*
         pub enum $name {
             $($(#[$about])* #[serde(rename = $text)] $variant,)+
         }

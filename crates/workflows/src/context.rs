@@ -11,7 +11,7 @@ use jiff::tz::TimeZone;
 use crate::{Error, Result, settings};
 
 pub struct Context<'a> {
-    pub place: &'a Place,
+    pub folders: &'a Folders,
     pub clock: Clock,
     /// Where results may be kept from run to run.
     pub cache_folder: Option<PathBuf>,
@@ -29,17 +29,17 @@ pub struct Context<'a> {
 
 impl Context<'_> {
     pub(crate) fn cache(&self) -> Cache {
-        self.cache_folder.as_ref().map_or_else(Cache::off, |it| Cache::open(it, &self.place.root))
+        self.cache_folder.as_ref().map_or_else(Cache::off, |it| Cache::open(it, &self.folders.root))
     }
 }
 
 /// Where a command was started, and the repository around it. Both paths are canonical.
-pub struct Place {
+pub struct Folders {
     pub start: PathBuf,
     pub root: PathBuf,
 }
 
-impl Place {
+impl Folders {
     pub fn discover(start: &Path) -> Result<Self> {
         let unusable = |why: String| {
             Error::new(
@@ -115,7 +115,7 @@ mod tests {
         let top = folder.path().canonicalize().unwrap();
         let start = top.join("app/src");
         fs::create_dir_all(&start).unwrap();
-        let root = || Place::discover(&start).unwrap().root;
+        let root = || Folders::discover(&start).unwrap().root;
 
         assert_eq!(root(), start);
         fs::write(top.join("app/arrears.toml"), "").unwrap();

@@ -6,7 +6,7 @@ use arrears_model::{Defers, FileTraits};
 use crate::{Context, Result, collect, settings};
 
 pub fn defers(context: &Context<'_>) -> Result<Defers> {
-    let root = &context.place.root;
+    let root = &context.folders.root;
     let settings = settings::load(root)?;
     context.progress.begin("Listing files", None);
     let snapshot = Snapshot::working_tree(root)?;

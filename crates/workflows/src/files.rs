@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use tempfile::TempPath;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Error, Place, Result};
+use crate::{Error, Folders, Result};
 
 /// Replaces `path` in one step, keeping its permissions. A link there is replaced, not followed.
 ///
@@ -125,12 +125,12 @@ pub(crate) fn remove_with_empty_folders(root: &Path, path: &str) -> io::Result<(
 }
 
 /// Writes a result to the file that the user named, relative to the start folder.
-pub fn write_output(place: &Place, file: &Path, bytes: &[u8]) -> Result<()> {
+pub fn write_output(folders: &Folders, file: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
-        let mut path = place.start.join(file);
+        let mut path = folders.start.join(file);
         let climbs = path.components().any(|part| part == Component::ParentDir);
-        if path.starts_with(&place.root) && !climbs {
-            path = resolve_inside(&place.root, &path)?;
+        if path.starts_with(&folders.root) && !climbs {
+            path = resolve_inside(&folders.root, &path)?;
         }
         match plain(&path) {
             Ok(path) => write_atomically(path, bytes),

@@ -107,7 +107,7 @@ fn among<T: Copy + ToString>(all: &[T], name: &str, what: &str) -> Result<T> {
 /// `None` if no judge is chosen.
 pub fn set_up(context: &Context<'_>, mut flags: Choices, is_dry_run: bool) -> Result<Option<Judge>> {
     // A command that was typed here means the files here. Any other must not find a repository's in its place.
-    let folder = flags.command.as_ref().map(|_| context.place.start.clone());
+    let folder = flags.command.as_ref().map(|_| context.folders.start.clone());
     flags.name = flags.name.or(flags.command.as_ref().map(|_| Backend::Command.to_string()));
     let is_tuned = flags.model.is_some() || flags.url.is_some() || !flags.roles.is_empty() || is_dry_run;
     let choices = flags.or(Choices::of_environment());

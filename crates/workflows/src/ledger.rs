@@ -30,7 +30,7 @@ pub(crate) fn read<T: DeserializeOwned>(
 ) -> Result<Vec<Line<T>>> {
     let unreadable =
         |why: String| Error::new(format!("Cannot read {file}: {why}."), "Restore it from git, or remove it.");
-    let bytes = read_if_there(&context.place.root, file).map_err(|it| unreadable(it.to_string()))?;
+    let bytes = read_if_there(&context.folders.root, file).map_err(|it| unreadable(it.to_string()))?;
     let text = decode(bytes).ok_or_else(|| unreadable("it holds binary data".to_owned()))?;
     let line = |(text, number): (&str, usize)| match document::parse(text.as_bytes(), schema) {
         Err(why @ Unreadable::Newer(_)) => Err(why.needs_upgrade(file)),
@@ -56,7 +56,7 @@ pub(crate) fn write(
     lines: impl IntoIterator<Item = String>,
 ) -> Result<()> {
     let text = String::from_iter(lines.into_iter().map(|it| it + "\n"));
-    files::store(&context.place.root, file, text.as_bytes())
+    files::store(&context.folders.root, file, text.as_bytes())
 }
 
 /// Writes the lines back as they were, with one more.

@@ -35,7 +35,7 @@ mod shell;
 pub mod sweep;
 pub mod why;
 
-pub use context::{Clock, Context, Place};
+pub use context::{Clock, Context, Folders};
 pub use error::{Error, ErrorReport, Result};
 pub use files::write_output;
 pub use quoting::source_reader;

@@ -186,7 +186,7 @@ mod tests {
     }
 
     #[test]
-    fn each_gitlab_section_has_its_say_and_namesakes_are_one() {
+    fn each_gitlab_section_has_its_say_and_those_of_one_name_are_one() {
         assert_owners(
             "* @all\n[Web] @web\nsrc/\n[Data]\n*.sql @data\n[WEB]\nsrc/db/ @db",
             &[("a.ts", "@all"), ("src/a.ts", "@all @web"), ("src/db/a.sql", "@all @db @data")],

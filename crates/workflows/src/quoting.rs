@@ -3,13 +3,16 @@
 use arrears_facts::Snapshot;
 
 use crate::collect::scope;
-use crate::{Place, Result};
+use crate::{Folders, Result};
 
 /// Reads files by their paths from the root: those of `commit`, or else of the working tree.
-pub fn source_reader(place: &Place, commit: Option<&str>) -> Result<impl Fn(&str) -> Option<String> + use<>> {
+pub fn source_reader(
+    folders: &Folders,
+    commit: Option<&str>,
+) -> Result<impl Fn(&str) -> Option<String> + use<>> {
     let snapshot = match commit {
-        Some(commit) => Snapshot::of_commit(scope::repository(place, "A comparison")?, commit)?,
-        None => Snapshot::working_tree(&place.root)?,
+        Some(commit) => Snapshot::of_commit(scope::repository(folders, "A comparison")?, commit)?,
+        None => Snapshot::working_tree(&folders.root)?,
     };
     Ok(move |path: &str| snapshot.read_text(path))
 }

@@ -7,7 +7,7 @@ use arrears_model::{
 };
 
 use crate::collect::{self, Review};
-use crate::{Context, Error, Place, Result};
+use crate::{Context, Error, Folders, Result};
 
 const FORMS: &str =
     "A target is a name, `path::name`, `path:line`, a path, a dependency, or the ID of a claim or a finding.";
@@ -16,7 +16,7 @@ pub fn why(context: &Context<'_>, target: &str, closed_world: bool) -> Result<Ex
     let digits = target.strip_prefix("c-").or(target.strip_prefix("f-"));
     let may_be_id = !target.is_empty() && digits.unwrap_or(target).chars().all(|it| it.is_ascii_hexdigit());
     collect::review(context, digits.filter(|_| may_be_id).and(Some(target)), closed_world, |review| {
-        let mut matches = named(review.facts, context.place, target);
+        let mut matches = named(review.facts, context.folders, target);
         match (matches.pop_first(), matches.is_empty()) {
             (Some((_, node)), true) => {
                 review.validation.explain(node).ok_or_else(|| unknown(review.facts, target))
@@ -49,13 +49,13 @@ fn of_claims(review: &Review, id: &str) -> Result<Explanation> {
 }
 
 /// The items that a target can mean, each by the target that means only it.
-pub(crate) fn named(facts: &Facts, place: &Place, target: &str) -> BTreeMap<String, NodeId> {
-    if let Some(node) = at_line(facts, place, target) {
+pub(crate) fn named(facts: &Facts, folders: &Folders, target: &str) -> BTreeMap<String, NodeId> {
+    if let Some(node) = at_line(facts, folders, target) {
         return BTreeMap::from([(target.to_owned(), node)]);
     }
-    let files = files_at(facts, place, target);
+    let files = files_at(facts, folders, target);
     let (within, name) = match target.split_once("::") {
-        Some((path, name)) if let files @ [_, ..] = &files_at(facts, place, path)[..] => {
+        Some((path, name)) if let files @ [_, ..] = &files_at(facts, folders, path)[..] => {
             (Some(files.to_vec()), name)
         }
         _ => (None, target),
@@ -98,7 +98,7 @@ pub(crate) fn named(facts: &Facts, place: &Place, target: &str) -> BTreeMap<Stri
     if within.is_some() && items.iter().any(|(own, _)| *own == dotted) {
         items.retain(|(own, _)| *own == dotted);
     }
-    // Of the pieces of one name, the first stands for all.
+    // Of the declarations of one name, the first stands for all.
     let items = items
         .into_iter()
         .rev()
@@ -108,9 +108,10 @@ pub(crate) fn named(facts: &Facts, place: &Place, target: &str) -> BTreeMap<Stri
 }
 
 /// For `path:line`, the innermost symbol there, or the dependency, or else the file.
-fn at_line(facts: &Facts, place: &Place, target: &str) -> Option<NodeId> {
+fn at_line(facts: &Facts, folders: &Folders, target: &str) -> Option<NodeId> {
     let (path, lines) = target.rsplit_once(':')?;
-    let (line, &[file]) = (lines.split('-').next()?.parse().ok()?, &files_at(facts, place, path)[..]) else {
+    let (line, &[file]) = (lines.split('-').next()?.parse().ok()?, &files_at(facts, folders, path)[..])
+    else {
         return None;
     };
     let holds = |&id: &SymbolId| {
@@ -129,11 +130,11 @@ fn at_line(facts: &Facts, place: &Place, target: &str) -> Option<NodeId> {
 }
 
 /// A path starts from the current folder or from the root. Failing that, it is the end of one.
-fn files_at(facts: &Facts, place: &Place, path: &str) -> Vec<FileId> {
-    let on_disk = place.start.join(path).canonicalize().ok();
+fn files_at(facts: &Facts, folders: &Folders, path: &str) -> Vec<FileId> {
+    let on_disk = folders.start.join(path).canonicalize().ok();
     let from_root = on_disk
         .as_ref()
-        .and_then(|it| it.strip_prefix(&place.root).ok())
+        .and_then(|it| it.strip_prefix(&folders.root).ok())
         .map(|it| it.to_string_lossy().replace('\\', "/"));
     if let Some(file) = from_root.as_deref().into_iter().chain([path]).find_map(|it| facts.file_id(it)) {
         return vec![file];

@@ -326,7 +326,7 @@ impl<'a> Footprint<'a> {
     }
 }
 
-/// With the other pieces of each name, and without the tests that a file has inside it.
+/// With the other declarations of each name, and without the tests that a file has inside it.
 fn held(terrain: &Terrain, subject: &Subject, files: &[FileId]) -> BTreeSet<NodeId> {
     let (facts, graph) = (terrain.facts, &terrain.facts.graph);
     let mut nodes = BTreeSet::from_iter(subject.core.iter().copied());

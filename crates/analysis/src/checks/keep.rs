@@ -4,8 +4,8 @@ use arrears_model::{EdgeKind, Facts, Keep, Node, NodeId, SafetyFlag, SymbolKind,
 
 use super::{Check, Context};
 use crate::PathPattern;
-use crate::challenges::Challenge;
 use crate::evidence::{Evidence, Meaning};
+use crate::shape_checks::ShapeCheck;
 
 pub const NAME: &str = "keep";
 
@@ -19,7 +19,7 @@ pub const CHECK: Check = Check {
     ..Check::DEFAULT
 };
 
-pub const CHALLENGE: Challenge = Challenge {
+pub const CHALLENGE: ShapeCheck = ShapeCheck {
     name: NAME,
     looks_for: "An `arrears: keep` comment, or a `[[keep]]` entry.",
     searched: CHECK.searched,

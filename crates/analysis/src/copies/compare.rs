@@ -145,7 +145,7 @@ impl Index<'_> {
         out.add(kind, others[edit[1].start.min(others.len() - 1)].line, ours, theirs);
     }
 
-    /// Whether a token is the function's own name, and not a namesake on some other object.
+    /// Whether a token is the function's own name, and not the same name on some other object.
     fn is_recursion(&self, fragment: &Fragment, position: usize) -> bool {
         let near = |back| {
             position.checked_sub(back).map_or("", |it| self.spelling(fragment, &self.tokens(fragment)[it]))

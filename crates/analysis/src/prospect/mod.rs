@@ -9,9 +9,9 @@ pub mod convergence;
 mod design;
 mod frame;
 mod genealogy;
+mod judged;
 pub(crate) mod names;
 mod outside;
-mod sighted;
 pub(crate) mod stack;
 mod structure;
 mod symptoms;
@@ -24,8 +24,8 @@ use std::collections::BTreeMap;
 use arrears_model::{Facts, FileId, Friction, Stack, paths};
 
 pub use assessment::rank;
-pub use design::{Contest, Evidence, Proposal};
-pub use sighted::Sighted;
+pub use design::{Contest, HistoryQuery, Proposal};
+pub use judged::JudgedFriction;
 use structure::{ItemId, Structure};
 use timeline::Timeline;
 

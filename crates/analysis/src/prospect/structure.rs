@@ -28,7 +28,7 @@ pub struct Module {
     pub lines: usize,
 }
 
-/// A top-level declaration with all its pieces, a method of a large type, or the loose code of a file.
+/// A top-level declaration with all others of its name, a method of a large type, or the loose code of a file.
 pub struct Item {
     /// Empty for loose code.
     pub name: String,

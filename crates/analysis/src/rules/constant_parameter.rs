@@ -3,7 +3,7 @@
 use arrears_model::{ActionKind, Call, Given, Lens, Location, Parameter, Passing, Routine};
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, BRANCH, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SIBLINGS, SPREAD, TESTS};
+use crate::shape_checks::{self, BRANCH, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SIBLINGS, SPREAD, TESTS};
 use crate::survey::Survey;
 
 pub const RULE: Rule = Rule {
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Simplify,
     method: Method::Shape {
         noun: "constant parameter",
-        challenges: &[&BRANCH, &SIBLINGS, &SPREAD, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
+        checks: &[&BRANCH, &SIBLINGS, &SPREAD, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },
     about: "\
@@ -81,9 +81,9 @@ fn draft_one(survey: &Survey, routine: &Routine, parameter: &Parameter) -> Optio
             "Use `{value}` for `{name}` in `{function}` at {}, and remove it from the calls",
             facts.place(at)
         ))
-        .facing(challenges::spread(facts, &routine.calls, parameter))
+        .facing(shape_checks::spread(facts, &routine.calls, parameter))
         .facing(in_test)
-        .facing(challenges::siblings(survey, routine, parameter, |_, _| false))
-        .facing(challenges::only_names(parameter, Given::Literal(value)));
-    Some(draft.facing(challenges::on_signature(survey, routine)))
+        .facing(shape_checks::siblings(survey, routine, parameter, |_, _| false))
+        .facing(shape_checks::only_names(parameter, Given::Literal(value)));
+    Some(draft.facing(shape_checks::on_signature(survey, routine)))
 }

@@ -7,10 +7,10 @@ use arrears_model::{
 use rayon::prelude::*;
 
 use super::{Basis, Case, Draft, Method, Rule};
-use crate::challenges::{
-    self, DELIBERATE, DIFFERENCES, Objection, PURPOSE, SAVING, SEPARATE_PACKAGES, TWINS,
-};
 use crate::copies::{Fragment, Index, Size};
+use crate::shape_checks::{
+    self, DELIBERATE, DIFFERENCES, PURPOSE, SAVING, SEPARATE_PACKAGES, ShapeEvidence, TWINS,
+};
 use crate::survey::Survey;
 use crate::{action, sites};
 
@@ -18,7 +18,7 @@ pub const RULE: Rule = Rule {
     name: "duplicate-code",
     lens: Lens::Redundancy,
     action: ActionKind::Merge,
-    method: Method::Shape { noun: "copy", challenges: &[&DIFFERENCES, &SAVING, &PURPOSE, &DELIBERATE, &TWINS, &SEPARATE_PACKAGES], draft },
+    method: Method::Shape { noun: "copy", checks: &[&DIFFERENCES, &SAVING, &PURPOSE, &DELIBERATE, &TWINS, &SEPARATE_PACKAGES], draft },
     about: "\
 A function or a run of statements stands in more than one place.
 
@@ -67,7 +67,7 @@ const MOST_DIFFERENCES: usize = 50;
 /// Copies, and why they should not be merged if they should not.
 struct Group {
     copies: Vec<Fragment>,
-    objection: Option<Objection>,
+    evidence: Option<ShapeEvidence>,
 }
 
 fn draft(survey: &Survey) -> Vec<Draft> {
@@ -88,7 +88,7 @@ fn draft(survey: &Survey) -> Vec<Draft> {
         let is_new = family.iter().any(|copy| claimed.verdict(copy).is_none());
         if family.len() > 1 && (is_new || index.measures(&family[0], LARGE_BLOCK)) {
             for group in
-                divide(survey, &index, family).into_iter().filter(|it| is_new || it.objection.is_none())
+                divide(survey, &index, family).into_iter().filter(|it| is_new || it.evidence.is_none())
             {
                 claimed.add(&group);
                 groups.push(group);
@@ -97,7 +97,7 @@ fn draft(survey: &Survey) -> Vec<Draft> {
     }
     // To retain a whole and confirm most of it would read as a contradiction.
     groups.retain(|it| {
-        it.objection.is_none() || it.copies.iter().any(|copy| claimed.verdict(copy) != Some(true))
+        it.evidence.is_none() || it.copies.iter().any(|copy| claimed.verdict(copy) != Some(true))
     });
     groups.into_par_iter().filter_map(|group| draft_one(survey, &index, group)).collect()
 }
@@ -110,7 +110,7 @@ impl Claimed {
         for copy in &group.copies {
             self.0[copy.code][copy.tokens.clone()]
                 .iter_mut()
-                .for_each(|it| *it = Some(group.objection.is_none()).max(*it));
+                .for_each(|it| *it = Some(group.evidence.is_none()).max(*it));
         }
     }
 
@@ -123,7 +123,7 @@ impl Claimed {
     }
 }
 
-/// Splits a family into groups that can each be merged. If there is none, the first objection says why.
+/// Splits a family into groups that can each be merged. If there is none, the first evidence says why.
 fn divide(survey: &Survey, index: &Index, mut family: Vec<Fragment>) -> Vec<Group> {
     family.sort_by_cached_key(|copy| {
         (copy.tokens.len(), index.fingerprint(copy), place_key(survey.facts, copy))
@@ -132,12 +132,12 @@ fn divide(survey: &Survey, index: &Index, mut family: Vec<Fragment>) -> Vec<Grou
     'copies: for copy in family {
         for group in groups.iter_mut().rev().take(MOST_TRIES) {
             let Some(comparison) = index.compare(&group[0], &copy) else { continue };
-            let objection = challenges::on_pair(survey, index, [&group[0], &copy], &comparison);
-            if objection.is_none() {
+            let evidence = shape_checks::on_pair(survey, index, [&group[0], &copy], &comparison);
+            if evidence.is_none() {
                 group.push(copy);
                 continue 'copies;
             }
-            refuted.get_or_insert_with(|| Group { copies: vec![group[0].clone(), copy.clone()], objection });
+            refuted.get_or_insert_with(|| Group { copies: vec![group[0].clone(), copy.clone()], evidence });
         }
         groups.push(vec![copy]);
     }
@@ -148,7 +148,7 @@ fn divide(survey: &Survey, index: &Index, mut family: Vec<Fragment>) -> Vec<Grou
     let weigh = |copies: Vec<Fragment>| {
         let parameters =
             copies[1..].iter().filter_map(|it| index.compare(&copies[0], it)).map(|it| it.parameters()).max();
-        Group { objection: challenges::saving(survey, index, &copies, parameters.unwrap_or(0)), copies }
+        Group { evidence: shape_checks::saving(survey, index, &copies, parameters.unwrap_or(0)), copies }
     };
     groups.into_iter().map(weigh).collect()
 }
@@ -158,7 +158,7 @@ fn place_key(facts: &Facts, copy: &Fragment) -> (usize, Option<String>, usize) {
     (copy.code, copy.symbol.map(|it| facts.qualified_name(it)), copy.tokens.start)
 }
 
-fn draft_one(survey: &Survey, index: &Index, Group { mut copies, objection }: Group) -> Option<Draft> {
+fn draft_one(survey: &Survey, index: &Index, Group { mut copies, evidence }: Group) -> Option<Draft> {
     let facts = survey.facts;
     // The others were compared with the first, so only an equal one may take its place.
     let anchor = index.fingerprint(&copies[0]);
@@ -214,7 +214,7 @@ fn draft_one(survey: &Survey, index: &Index, Group { mut copies, objection }: Gr
         |copy: &Fragment| copy.symbol.map_or(facts.graph.file(index.file(copy)), |it| facts.graph.symbol(it));
     let case = Case {
         subject: Some(subject),
-        objections: objection.into_iter().chain(challenges::purpose(survey, index, &copies, real)).collect(),
+        evidence: evidence.into_iter().chain(shape_checks::purpose(survey, index, &copies, real)).collect(),
         steps: vec![step],
         others: copies[1..].iter().map(node).collect(),
         copies: Some(Copies { likeness, differences, co_change }),

@@ -7,7 +7,7 @@ use arrears_model::{
 use rustc_hash::FxHashMap;
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, Challenge, OUTSIDE_USE, Objection, SEPARATE_PACKAGES, TWINS, WORTH};
+use crate::shape_checks::{self, OUTSIDE_USE, SEPARATE_PACKAGES, ShapeCheck, ShapeEvidence, TWINS, WORTH};
 use crate::survey::Survey;
 use crate::{action, sites};
 
@@ -17,7 +17,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Merge,
     method: Method::Shape {
         noun: "copy",
-        challenges: &[&BEHAVIOUR, &TWINS, &SEPARATE_PACKAGES, &OUTSIDE_USE, &WORTH],
+        checks: &[&BEHAVIOUR, &TWINS, &SEPARATE_PACKAGES, &OUTSIDE_USE, &WORTH],
         draft,
     },
     about: "\
@@ -39,14 +39,14 @@ console.log(label);
 "#,
 };
 
-const BEHAVIOUR: Challenge = Challenge {
+const BEHAVIOUR: ShapeCheck = ShapeCheck {
     name: "behaviour",
     looks_for: "Different base types or decorators, methods that only one of the types has, or any methods if their names differ.",
     searched: "They have the same bases and the same methods.",
 };
 
 const FEWEST_MEMBERS: usize = 5;
-const FEWEST_FOR_NAMESAKES: usize = 4;
+const FEWEST_WITH_SAME_NAME: usize = 4;
 /// Such a type is the parameter list of one function, which is free to change alone.
 const PARAMETER_SUFFIXES: &[&str] = &["Args", "Options", "Opts", "Params", "Props"];
 /// How many groups a type is tried against.
@@ -79,7 +79,7 @@ fn draft(survey: &Survey) -> Vec<Draft> {
         .shapes
         .records
         .iter()
-        .filter(|it| it.members.len() >= FEWEST_FOR_NAMESAKES && survey.is_live_symbol(it.symbol));
+        .filter(|it| it.members.len() >= FEWEST_WITH_SAME_NAME && survey.is_live_symbol(it.symbol));
     let mut records: Vec<_> = records.map(|it| (key(it), it)).collect();
     records.sort_by_cached_key(|(key, it)| {
         (key.clone(), facts.symbol(it.symbol).file, facts.qualified_name(it.symbol))
@@ -91,13 +91,13 @@ fn draft(survey: &Survey) -> Vec<Draft> {
         'types: for &(_, record) in family {
             for group in groups.iter_mut().rev().take(MOST_TRIES) {
                 let places = [group[0], record].map(|it| (facts.symbol(it.symbol).file, Some(it.symbol)));
-                let Some(objection) = challenges::apart(survey, places)
+                let Some(evidence) = shape_checks::apart(survey, places)
                     .or_else(|| behaviour(facts, [group[0], record], &methods))
                 else {
                     group.push(record);
                     continue 'types;
                 };
-                refuted.get_or_insert_with(|| draft_one(survey, &[group[0], record]).facing([objection]));
+                refuted.get_or_insert_with(|| draft_one(survey, &[group[0], record]).facing([evidence]));
             }
             groups.push(vec![record]);
         }
@@ -113,7 +113,7 @@ fn behaviour(
     facts: &Facts,
     [one, other]: [&Record; 2],
     methods: &FxHashMap<SymbolId, Vec<&str>>,
-) -> Option<Objection> {
+) -> Option<ShapeEvidence> {
     if one.bases != other.bases {
         return Some(BEHAVIOUR.refutes("They have different base types or decorators.".to_owned()));
     }
@@ -145,7 +145,7 @@ fn draft_one(survey: &Survey, group: &[&Record]) -> Draft {
         burden += sites::burden(facts, symbol.file, symbol.extent.lines());
     }
     // One of them can stay as it is.
-    let exposed = group.iter().filter_map(|it| challenges::outside_use(survey, it.symbol)).nth(1);
+    let exposed = group.iter().filter_map(|it| shape_checks::outside_use(survey, it.symbol)).nth(1);
     let mut draft = Draft::on(&RULE, facts, group[0].symbol, statement)
         .step(format!("Make one type of {places}"))
         .facing(exposed);

@@ -8,7 +8,7 @@ use arrears_model::{
 };
 
 use super::{Draft, Method, Rule, single_product_factory};
-use crate::challenges::{self, CALLBACK, Challenge, FIXED_SIGNATURE, OUTSIDE_USE, Objection, WORTH};
+use crate::shape_checks::{self, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, ShapeCheck, ShapeEvidence, WORTH};
 use crate::survey::Survey;
 
 pub const RULE: Rule = Rule {
@@ -17,16 +17,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Inline,
     method: Method::Shape {
         noun: "forwarding wrapper",
-        challenges: &[
-            &ADAPTER,
-            &BOUNDARY,
-            &FAMILY,
-            &INTENT,
-            &FIXED_SIGNATURE,
-            &CALLBACK,
-            &OUTSIDE_USE,
-            &WORTH,
-        ],
+        checks: &[&ADAPTER, &BOUNDARY, &FAMILY, &INTENT, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE, &WORTH],
         draft,
     },
     about: "\
@@ -47,26 +38,26 @@ if __name__ == "__main__":
 "#,
 };
 
-const ADAPTER: Challenge = Challenge {
+const ADAPTER: ShapeCheck = ShapeCheck {
     name: "adapter",
     looks_for: "A callee from outside the repository, or types or defaults that differ from the callee's.",
     searched: "It forwards to the repository's own code, with the same types and defaults.",
 };
 
-const BOUNDARY: Challenge = Challenge {
+const BOUNDARY: ShapeCheck = ShapeCheck {
     name: "boundary",
     looks_for: "A callee that is less visible than the wrapper, or in a package that a caller does not use.",
     searched: "Its callers could reach the callee themselves.",
 };
 
-const FAMILY: Challenge = Challenge {
+const FAMILY: ShapeCheck = ShapeCheck {
     name: "family",
     looks_for: "A facade, in which four or more functions of one type or file forward to other files, or a \
                 namesake elsewhere.",
     searched: "It is not one of a set of functions that callers treat alike.",
 };
 
-const INTENT: Challenge = Challenge {
+const INTENT: ShapeCheck = ShapeCheck {
     name: "intent",
     looks_for: "A name that says something which the callee's does not, unless the wrapper only spares its own file a call to \
                 another; five or more calls; or a comment in its body. That is a doubt.",
@@ -135,7 +126,7 @@ fn forwarding(routine: &Routine) -> Option<Passage<Callee>> {
 fn on_function(survey: &Survey, wrapper: &Routine, forwarders: &Forwarders) -> Option<Draft> {
     let (facts, id) = (survey.facts, wrapper.symbol);
     let passage = forwarding(wrapper).filter(|it| matches!(it.receiver, Receiver::None | Receiver::Own))?;
-    let (target, objections) = match passage.callee {
+    let (target, evidence) = match passage.callee {
         _ if single_product_factory::covers(survey, wrapper) => return None,
         Callee::Ours(callee) if callee != id => {
             let callee = facts.shapes.routine(callee)?;
@@ -152,15 +143,15 @@ fn on_function(survey: &Survey, wrapper: &Routine, forwarders: &Forwarders) -> O
         Callee::Outside(name) => (name.to_string(), vec![Some(library(&name))]),
         Callee::Ours(_) | Callee::Unknown => return None,
     };
-    let objections: Vec<_> =
-        objections.into_iter().flatten().chain(challenges::on_signature(survey, wrapper)).collect();
+    let evidence: Vec<_> =
+        evidence.into_iter().flatten().chain(shape_checks::on_signature(survey, wrapper)).collect();
     let (name, place) = (facts.qualified_name(id), facts.place(facts.location(id)));
     let calls = wording::count(wrapper.calls.len(), "place");
     let draft = Draft::on(&RULE, facts, id, format!("`{name}` only forwards to `{target}`."))
         .removing(facts, id)
         .changing(facts, wrapper.calls.iter())
         .step(format!("Call `{target}` directly in {calls}, and remove `{name}` at {place}"));
-    (!objections.is_empty() || !wrapper.calls.is_empty()).then(|| draft.facing(objections))
+    (!evidence.is_empty() || !wrapper.calls.is_empty()).then(|| draft.facing(evidence))
 }
 
 fn family(
@@ -168,7 +159,7 @@ fn family(
     wrapper: &Routine,
     callee: &Routine,
     forwarders: &Forwarders,
-) -> Option<Objection> {
+) -> Option<ShapeEvidence> {
     let (facts, holder) = (survey.facts, survey.type_of(wrapper.symbol));
     let size = forwarders.get(&(facts.symbol(wrapper.symbol).file, holder)).copied().unwrap_or_default();
     let is_private = facts.symbol(wrapper.symbol).visibility == Visibility::Private;
@@ -182,7 +173,7 @@ fn family(
     Some(FAMILY.refutes(format!("It is the counterpart of its namesake at {}.", facts.place(at))).at(at))
 }
 
-fn intent(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Option<Objection> {
+fn intent(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Option<ShapeEvidence> {
     let [ours, theirs] = [wrapper, callee].map(|it| survey.facts.symbol(it.symbol));
     let same = |one: &str, other: &str| {
         let has = |set: &[&str], word: &str| set.iter().any(|it| it.eq_ignore_ascii_case(word));
@@ -193,24 +184,25 @@ fn intent(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Option<Object
         !FILLERS.contains(&word.to_lowercase().as_str()) && !known.iter().any(|it| same(it, word))
     };
     // What is left where some code stood before it moved out.
-    let is_leftover = ours.file != theirs.file && wrapper.calls.iter().all(|call| call.at.file == ours.file);
+    let is_left_behind =
+        ours.file != theirs.file && wrapper.calls.iter().all(|call| call.at.file == ours.file);
     let settled_by = format!(
         "Decide whether `{}` tells its callers something that `{}` would not.",
         ours.name, theirs.name
     );
     (survey.has_comment_inside(wrapper.symbol)
         || wrapper.calls.len() >= SHORTHAND
-        || !is_leftover && wording::words_of(&ours.name).iter().any(is_new))
+        || !is_left_behind && wording::words_of(&ours.name).iter().any(is_new))
     .then(|| {
         INTENT.questions("Its name or its comment may say what this use of the callee is for.", settled_by)
     })
 }
 
-fn library(name: &str) -> Objection {
+fn library(name: &str) -> ShapeEvidence {
     ADAPTER.refutes(format!("It adapts `{name}`, from outside the repository."))
 }
 
-fn adapter(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Option<Objection> {
+fn adapter(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Option<ShapeEvidence> {
     let (ours, theirs) = (&wrapper.signature, &callee.signature);
     // One type can be spelled with its path or without.
     let last_words = |it: Name| {
@@ -239,7 +231,7 @@ fn adapter(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Option<Objec
     )
 }
 
-fn boundary(survey: &Survey, wrapper: &Routine, callee: SymbolId) -> Option<Objection> {
+fn boundary(survey: &Survey, wrapper: &Routine, callee: SymbolId) -> Option<ShapeEvidence> {
     let (facts, hidden) = (survey.facts, survey.facts.symbol(callee));
     let is_less_visible = hidden.visibility < facts.symbol(wrapper.symbol).visibility
         || hidden.visibility == Visibility::Private;
@@ -274,9 +266,9 @@ fn on_class(survey: &Survey, class: SymbolId, methods: &[&Routine]) -> Option<Dr
     {
         return None;
     }
-    let mut objections: Vec<_> = Vec::from_iter(challenges::outside_use(survey, class));
+    let mut evidence: Vec<_> = Vec::from_iter(shape_checks::outside_use(survey, class));
     for (method, passage) in methods.iter().zip(&passages) {
-        objections.extend(match passage.callee {
+        evidence.extend(match passage.callee {
             Callee::Ours(callee) => facts
                 .shapes
                 .routine(callee)
@@ -287,13 +279,13 @@ fn on_class(survey: &Survey, class: SymbolId, methods: &[&Routine]) -> Option<Dr
             Callee::Unknown => None,
         });
         // The method that it forwards to is no rival to it.
-        let mut own = challenges::on_signature(survey, method);
+        let mut own = shape_checks::on_signature(survey, method);
         own.retain(|it| {
             it.at.is_none()
                 || it.at != method.stand_in.map(|rival| facts.location(rival))
                 || survey.overrides(method.symbol)
         });
-        objections.extend(own);
+        evidence.extend(own);
     }
     let (name, place) = (facts.qualified_name(class), facts.place(facts.location(class)));
     let draft = Draft::on(
@@ -304,5 +296,5 @@ fn on_class(survey: &Survey, class: SymbolId, methods: &[&Routine]) -> Option<Dr
     )
     .removing(facts, class)
     .step(format!("Use what `{name}` wraps directly, and remove it at {place}"));
-    Some(draft.facing(objections))
+    Some(draft.facing(evidence))
 }

@@ -6,18 +6,14 @@ use arrears_model::{
 };
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, Challenge, OUTSIDE_USE, Objection, TESTS};
+use crate::shape_checks::{self, OUTSIDE_USE, ShapeCheck, ShapeEvidence, TESTS};
 use crate::survey::Survey;
 
 pub const RULE: Rule = Rule {
     name: "idle-extension-point",
     lens: Lens::SpeculativeGeneralization,
     action: ActionKind::Simplify,
-    method: Method::Shape {
-        noun: "idle extension point",
-        challenges: &[&UNSEEN, &TESTS, &OUTSIDE_USE],
-        draft,
-    },
+    method: Method::Shape { noun: "idle extension point", checks: &[&UNSEEN, &TESTS, &OUTSIDE_USE], draft },
     about: "\
 Nothing implements an interface or an abstract class that is in use, or nothing overrides an empty
 method that its own class calls.
@@ -38,7 +34,7 @@ if __name__ == "__main__":
 "#,
 };
 
-const UNSEEN: Challenge = Challenge {
+const UNSEEN: ShapeCheck = ShapeCheck {
     name: "unseen-extensions",
     looks_for: "A local or anonymous class or a macro that extends it, or code that replaces the method. Where a lambda \
                 or a mock could, that is a doubt.",
@@ -50,10 +46,10 @@ fn draft(survey: &Survey) -> Vec<Draft> {
     abstractions.chain(survey.routines().filter_map(|it| on_hook(survey, it))).collect()
 }
 
-/// `None` if the product has one of the extensions. Otherwise the objection that a test has.
-fn in_tests(survey: &Survey, extensions: &[SymbolId]) -> Option<Option<Objection>> {
+/// `None` if the product has one of the extensions. Otherwise the evidence that a test has.
+fn in_tests(survey: &Survey, extensions: &[SymbolId]) -> Option<Option<ShapeEvidence>> {
     let facts = survey.facts;
-    let objection = extensions.first().map(|&it| {
+    let evidence = extensions.first().map(|&it| {
         TESTS
             .refutes(format!(
                 "`{}` at {} extends it.",
@@ -62,7 +58,7 @@ fn in_tests(survey: &Survey, extensions: &[SymbolId]) -> Option<Option<Objection
             ))
             .at(facts.location(it))
     });
-    extensions.iter().all(|&it| facts.is_test_code(facts.graph.symbol(it))).then_some(objection)
+    extensions.iter().all(|&it| facts.is_test_code(facts.graph.symbol(it))).then_some(evidence)
 }
 
 fn on_abstraction(survey: &Survey, abstraction: &Abstraction) -> Option<Draft> {
@@ -100,11 +96,9 @@ fn on_abstraction(survey: &Survey, abstraction: &Abstraction) -> Option<Draft> {
             "Remove `{name}` at {}, and the code that waits for one",
             facts.place(facts.location(id))
         ));
-    Some(
-        draft.facing(
-            [in_test, unnamed, challenges::outside_use_of_type(survey, id), open].into_iter().flatten(),
-        ),
-    )
+    Some(draft.facing(
+        [in_test, unnamed, shape_checks::outside_use_of_type(survey, id), open].into_iter().flatten(),
+    ))
 }
 
 fn on_hook(survey: &Survey, hook: &Routine) -> Option<Draft> {
@@ -147,5 +141,7 @@ fn on_hook(survey: &Survey, hook: &Routine) -> Option<Draft> {
         .removing(facts, id)
         .changing(facts, hook.calls.iter())
         .step(format!("Remove `{name}` at {}, and its {calls}", facts.place(facts.location(id))));
-    Some(draft.facing([in_test, replaced, rival, challenges::outside_use(survey, id)].into_iter().flatten()))
+    Some(
+        draft.facing([in_test, replaced, rival, shape_checks::outside_use(survey, id)].into_iter().flatten()),
+    )
 }

@@ -3,7 +3,7 @@
 use arrears_model::{ActionKind, EdgeKind, Generic, Lens, Location, SymbolKind};
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, CALLBACK, Challenge, FIXED_SIGNATURE, OUTSIDE_USE, Objection};
+use crate::shape_checks::{self, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, ShapeCheck, ShapeEvidence};
 use crate::sites;
 use crate::survey::Survey;
 
@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Simplify,
     method: Method::Shape {
         noun: "idle type parameter",
-        challenges: &[&MARKER, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
+        checks: &[&MARKER, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },
     about: "\
@@ -32,7 +32,7 @@ console.log(count([1, 2]));
 "#,
 };
 
-const MARKER: Challenge = Challenge {
+const MARKER: ShapeCheck = ShapeCheck {
     name: "marker",
     looks_for: "A type that is given different arguments, which can keep its values apart.",
     searched: "Its argument does not tell one use from another.",
@@ -56,11 +56,11 @@ fn draft(survey: &Survey) -> Vec<Draft> {
         for (position, parameter) in
             generic.parameters.iter().enumerate().filter(|(_, it)| !it.is_used && !it.name.starts_with('_'))
         {
-            let objections = match facts.shapes.routine(id) {
-                Some(routine) => challenges::on_signature(survey, routine),
+            let evidence = match facts.shapes.routine(id) {
+                Some(routine) => shape_checks::on_signature(survey, routine),
                 None => marker(generic, position)
                     .into_iter()
-                    .chain(challenges::outside_use_of_type(survey, id))
+                    .chain(shape_checks::outside_use_of_type(survey, id))
                     .collect(),
             };
             let (name, owner) = (parameter.name, facts.qualified_name(id));
@@ -76,13 +76,13 @@ fn draft(survey: &Survey) -> Vec<Draft> {
                 "Remove `{name}` from `{owner}` at {}, and its argument wherever one is given",
                 facts.place(at)
             ));
-            drafts.push(draft.facing(objections));
+            drafts.push(draft.facing(evidence));
         }
     }
     drafts
 }
 
-fn marker(generic: &Generic, position: usize) -> Option<Objection> {
+fn marker(generic: &Generic, position: usize) -> Option<ShapeEvidence> {
     let mut given = generic.uses.iter().filter_map(|it| Some((it.at, it.arguments.get(position)?)));
     let (_, first) = given.next()?;
     let (at, other) = given.find(|&(_, other)| other != first)?;

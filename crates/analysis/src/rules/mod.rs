@@ -1,4 +1,4 @@
-//! What arrears suspects. A rule only drafts claims; the gate decides what they are worth.
+//! What arrears suspects. A rule only drafts claims; grading decides what they are worth.
 //!
 //! A new rule is one file and one line in [`ALL`].
 
@@ -28,8 +28,8 @@ use arrears_model::{ActionKind, Burden, Cause, EdgeKind, Facts, Lens, Node, Node
 pub use shape::{Case, numbered};
 pub use unused_file::state as file_state;
 
-use crate::challenges::Challenge;
 use crate::liveness::{Liveness, Plain, State};
+use crate::shape_checks::ShapeCheck;
 use crate::sites;
 use crate::survey::Survey;
 
@@ -75,11 +75,11 @@ pub enum Method {
         scout: fn(&Facts, &Plain) -> Vec<Site>,
         draft: fn(&Liveness) -> Vec<Draft>,
     },
-    /// It claims that live code is more than it needs to be, and has to meet these challenges.
+    /// It claims that live code is more than it needs to be, and has to meet these checks.
     Shape {
         /// What a title calls one of its claims.
         noun: &'static str,
-        challenges: &'static [&'static Challenge],
+        checks: &'static [&'static ShapeCheck],
         draft: fn(&Survey) -> Vec<Draft>,
     },
 }
@@ -88,7 +88,7 @@ pub fn of(lenses: &[Lens]) -> impl Iterator<Item = &'static Rule> {
     ALL.iter().copied().filter(|rule| lenses.contains(&rule.lens))
 }
 
-/// A claim that has not been through the gate.
+/// A claim that has not been graded.
 pub struct Draft {
     pub rule: &'static Rule,
     /// The item that the checks' evidence is about.
@@ -114,7 +114,7 @@ pub enum Basis {
     OwnTestsOnly,
     /// Nothing changes it unseen. The code that depends on that stands `within` this node.
     Unchanged { within: NodeId },
-    /// The claim follows from the facts alone. Only a keep, or an objection in its case, can retain it.
+    /// The claim follows from the facts alone. Only a keep, or evidence in its case, can retain it.
     Evident,
 }
 

@@ -6,8 +6,8 @@ use arrears_model::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, Challenge, OUTSIDE_USE, Objection};
 use crate::liveness::State;
+use crate::shape_checks::{self, OUTSIDE_USE, ShapeCheck, ShapeEvidence};
 use crate::sites;
 use crate::survey::Survey;
 
@@ -15,11 +15,7 @@ pub const RULE: Rule = Rule {
     name: "needless-export",
     lens: Lens::SpeculativeGeneralization,
     action: ActionKind::DropExport,
-    method: Method::Shape {
-        noun: "needless export",
-        challenges: &[&SIGNATURES, &HABIT, &OUTSIDE_USE],
-        draft,
-    },
+    method: Method::Shape { noun: "needless export", checks: &[&SIGNATURES, &HABIT, &OUTSIDE_USE], draft },
     about: "\
 Only its own file uses something that is exported.
 
@@ -46,13 +42,13 @@ export const total = (prices) => prices.reduce(add, 0);
 "#,
 };
 
-const SIGNATURES: Challenge = Challenge {
+const SIGNATURES: ShapeCheck = ShapeCheck {
     name: "signatures",
     looks_for: "A type that another export names, so that other files can get its values.",
     searched: "No other export can hand it out.",
 };
 
-const HABIT: Challenge = Challenge {
+const HABIT: ShapeCheck = ShapeCheck {
     name: "habit",
     looks_for: "A constant in a file that exports three or more others, a helper under `scripts` or in a file such as `utils`, \
                 or the props of a component. That is a doubt: those are exported by habit.",
@@ -94,7 +90,7 @@ users.all(|edge| facts.file_of(edge.from) == home && survey.symbol_at(edge.from)
         let (name, place) = (facts.qualified_name(id), facts.place(facts.location(id)));
         Draft::on(&RULE, facts, id, format!("`{name}` is exported, but only its own file uses it."))
             .step(format!("Stop exporting `{name}` at {place}"))
-            .facing(challenges::outside_use(survey, id))
+            .facing(shape_checks::outside_use(survey, id))
             .facing(in_signature(survey, id, &exports))
             .facing(by_habit(facts, id, &constants))
     };
@@ -114,7 +110,7 @@ fn is_value(kind: SymbolKind) -> bool {
     matches!(kind, SymbolKind::Constant | SymbolKind::Variable)
 }
 
-fn by_habit(facts: &Facts, id: SymbolId, constants: &FxHashMap<FileId, usize>) -> Option<Objection> {
+fn by_habit(facts: &Facts, id: SymbolId, constants: &FxHashMap<FileId, usize>) -> Option<ShapeEvidence> {
     let symbol = facts.symbol(id);
     let path = &facts.file(symbol.file).path;
     let is_listed = is_value(symbol.kind) && constants[&symbol.file] > SMALLEST_FAMILY;
@@ -140,7 +136,7 @@ fn family_keys(facts: &Facts, id: SymbolId) -> [(FileId, SymbolKind, Option<&str
 }
 
 /// A result type may be inferred, so any mention of a type in an export counts.
-fn in_signature(survey: &Survey, id: SymbolId, exports: &FxHashSet<SymbolId>) -> Option<Objection> {
+fn in_signature(survey: &Survey, id: SymbolId, exports: &FxHashSet<SymbolId>) -> Option<ShapeEvidence> {
     let facts = survey.facts;
     if !facts.symbol(id).kind.is_type() && facts.symbol(id).kind != SymbolKind::Type {
         return None;

@@ -1,17 +1,17 @@
-//! What the rules about shape share: a draft that carries its own objections and steps.
+//! What the rules about shape share: a draft that carries its own evidence and steps.
 
 use arrears_model::{Burden, Call, Cause, Copies, Facts, Location, NodeId, Site, SymbolId};
 use rustc_hash::FxHashMap;
 
 use super::{Basis, Draft, MOST_RELATED, Rule};
-use crate::challenges::Objection;
+use crate::shape_checks::ShapeEvidence;
 use crate::sites;
 
 #[derive(Default)]
 pub struct Case {
     /// What a title calls the subject, if its symbol is not enough.
     pub subject: Option<String>,
-    pub objections: Vec<Objection>,
+    pub evidence: Vec<ShapeEvidence>,
     pub steps: Vec<String>,
     /// Other items that the action changes. A keep on one of them retains the claim too.
     pub others: Vec<NodeId>,
@@ -70,8 +70,8 @@ impl Draft {
         self
     }
 
-    pub(super) fn facing(mut self, objections: impl IntoIterator<Item = Objection>) -> Self {
-        self.case().objections.extend(objections);
+    pub(super) fn facing(mut self, evidence: impl IntoIterator<Item = ShapeEvidence>) -> Self {
+        self.case().evidence.extend(evidence);
         self
     }
 }

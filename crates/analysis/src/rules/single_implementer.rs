@@ -9,7 +9,7 @@ use arrears_model::{
 use rustc_hash::FxHashSet;
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, Challenge, OUTSIDE_USE, Objection};
+use crate::shape_checks::{self, OUTSIDE_USE, ShapeCheck, ShapeEvidence};
 use crate::survey::Survey;
 use crate::{checks, sites};
 
@@ -19,7 +19,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Inline,
     method: Method::Shape {
         noun: "single-implementer interface",
-        challenges: &[&DOUBLES, &OTHERS, &SEAM, &PURPOSE, &CYCLE, &ADAPTER, &OUTSIDE_USE],
+        checks: &[&DOUBLES, &OTHERS, &SEAM, &PURPOSE, &CYCLE, &ADAPTER, &OUTSIDE_USE],
         draft,
     },
     about: "\
@@ -47,40 +47,40 @@ if __name__ == "__main__":
 "#,
 };
 
-const DOUBLES: Challenge = Challenge {
+const DOUBLES: ShapeCheck = ShapeCheck {
     name: "test-doubles",
     looks_for: "An implementer in tests, samples or generated code, or one that is named as a fake. A test that names it, and so may mock it, is a doubt.",
     searched: "No test has a double for it.",
 };
 
-const OTHERS: Challenge = Challenge {
+const OTHERS: ShapeCheck = ShapeCheck {
     name: "other-implementers",
     looks_for: "A local or anonymous class, an object literal or a macro that implements it. Where a lambda could, or a \
                 library's type and the implementer does not claim it, that is a doubt.",
     searched: "Nothing without a name implements it.",
 };
 
-const SEAM: Challenge = Challenge {
+const SEAM: ShapeCheck = ShapeCheck {
     name: "seam",
     looks_for: "An implementer in another package, or one that is loaded by its name; an interface in an `api`, `spi` or \
                 `plugin` folder.",
     searched: "It is not where two parts of the product meet.",
 };
 
-const PURPOSE: Challenge = Challenge {
+const PURPOSE: ShapeCheck = ShapeCheck {
     name: "purpose",
     looks_for: "An interface that is documented, stands in another file than its implementer, or is more visible. That is a \
                 doubt: most of those mark a boundary on purpose.",
     searched: "It stands beside its implementer, and nothing says what it is for.",
 };
 
-const CYCLE: Challenge = Challenge {
+const CYCLE: ShapeCheck = ShapeCheck {
     name: "cycle",
     looks_for: "A user that could name the implementer only by making a cycle, or by depending on another package.",
     searched: "Its users could name the implementer without a cycle.",
 };
 
-const ADAPTER: Challenge = Challenge {
+const ADAPTER: ShapeCheck = ShapeCheck {
     name: "adapter",
     looks_for: "An implementer that is a library's type, or that wraps a library which the users do not import.",
     searched: "It does not stand between the product and a library.",
@@ -113,8 +113,8 @@ fn draft_one(survey: &Survey, abstraction: &Abstraction) -> Option<Draft> {
             .at(at)
     });
     let unnamed = abstraction.unnamed_implementer.map(|at| {
-        let challenge = if facts.file(at.file).is_test() { DOUBLES } else { OTHERS };
-        challenge.refutes(format!("The code at {} implements it too, or may.", facts.place(at))).at(at)
+        let check = if facts.file(at.file).is_test() { DOUBLES } else { OTHERS };
+        check.refutes(format!("The code at {} implements it too, or may.", facts.place(at))).at(at)
     });
     let (name, implementer) = (facts.qualified_name(id), facts.qualified_name(only));
     let mut draft = Draft::on(&RULE, facts, id, format!("Only `{implementer}` implements `{name}`."))
@@ -128,7 +128,7 @@ fn draft_one(survey: &Survey, abstraction: &Abstraction) -> Option<Draft> {
             [
                 double,
                 unnamed,
-                challenges::outside_use_of_type(survey, id),
+                shape_checks::outside_use_of_type(survey, id),
                 seam(survey, id, only),
                 cycle(survey, id, only),
                 adapter(survey, id, only),
@@ -141,7 +141,7 @@ fn draft_one(survey: &Survey, abstraction: &Abstraction) -> Option<Draft> {
     Some(draft)
 }
 
-fn opening(survey: &Survey, abstraction: &Abstraction, only: SymbolId) -> Option<Objection> {
+fn opening(survey: &Survey, abstraction: &Abstraction, only: SymbolId) -> Option<ShapeEvidence> {
     let (facts, name) = (survey.facts, survey.facts.symbol(abstraction.symbol).name);
     let look = format!("Check what is passed where a `{name}` is asked for.");
     // A function that returns the interface and makes the implementer ties them together too.
@@ -177,7 +177,7 @@ fn opening(survey: &Survey, abstraction: &Abstraction, only: SymbolId) -> Option
     })
 }
 
-fn on_purpose(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<Objection> {
+fn on_purpose(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<ShapeEvidence> {
     let [ours, theirs] = [id, only].map(|it| survey.facts.symbol(it));
     let settled_by =
         format!("Decide whether the users of `{}` gain from not knowing `{}`.", ours.name, theirs.name);
@@ -185,7 +185,7 @@ fn on_purpose(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<Objection
         .then(|| PURPOSE.questions("It may mark a boundary on purpose.", settled_by))
 }
 
-fn seam(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<Objection> {
+fn seam(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<ShapeEvidence> {
     let facts = survey.facts;
     let [ours, theirs] = [id, only].map(|it| facts.file(facts.symbol(it).file));
     let seen = survey.liveness.evidence_from_anywhere(facts.graph.symbol(only));
@@ -215,7 +215,7 @@ fn users(survey: &Survey, id: SymbolId) -> impl Iterator<Item = FileId> {
     uses.filter_map(|edge| facts.file_of(edge.from))
 }
 
-fn cycle(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<Objection> {
+fn cycle(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<ShapeEvidence> {
     let (facts, home) = (survey.facts, survey.facts.symbol(only).file);
     // Where an import is what makes a cycle, the one of the interface would go with it.
     let needs_more = |user: FileId| {
@@ -244,7 +244,7 @@ fn cycle(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<Objection> {
     })
 }
 
-fn adapter(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<Objection> {
+fn adapter(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<ShapeEvidence> {
     let (facts, graph, home) = (survey.facts, &survey.facts.graph, survey.facts.symbol(only).file);
     if facts.symbol(only).kind == SymbolKind::Extension {
         return Some(

@@ -5,7 +5,7 @@ use arrears_model::{
 };
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, CALLBACK, Challenge, FIXED_SIGNATURE, OUTSIDE_USE};
+use crate::shape_checks::{self, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, ShapeCheck};
 use crate::survey::Survey;
 
 pub const RULE: Rule = Rule {
@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Inline,
     method: Method::Shape {
         noun: "single-product factory",
-        challenges: &[&HIDDEN_PRODUCT, &PURPOSE, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
+        checks: &[&HIDDEN_PRODUCT, &PURPOSE, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },
     about: "\
@@ -40,13 +40,13 @@ console.log(createStore("orders").folder);
 "#,
 };
 
-const HIDDEN_PRODUCT: Challenge = Challenge {
+const HIDDEN_PRODUCT: ShapeCheck = ShapeCheck {
     name: "hidden-product",
     looks_for: "A product that a caller could not name, because of its visibility or its package.",
     searched: "Its callers could construct the product themselves.",
 };
 
-const PURPOSE: Challenge = Challenge {
+const PURPOSE: ShapeCheck = ShapeCheck {
     name: "purpose",
     looks_for: "A function beside its product, with callers in other files. That is a doubt: it \
                 may be how the module prefers to be used.",
@@ -125,14 +125,14 @@ fn draft_one(survey: &Survey, factory: &Routine) -> Option<Draft> {
             format!("Decide whether other files should name `{made_name}`."),
         )
     });
-    let objections: Vec<_> =
-        outsider.into_iter().chain(door).chain(challenges::on_signature(survey, factory)).collect();
+    let evidence: Vec<_> =
+        outsider.into_iter().chain(door).chain(shape_checks::on_signature(survey, factory)).collect();
     let (calls, place) = (wording::count(factory.calls.len(), "place"), facts.place(facts.location(id)));
     let draft = Draft::on(&RULE, facts, id, format!("`{name}` only ever makes a `{made_name}`."))
         .removing(facts, id)
         .changing(facts, factory.calls.iter())
         .step(format!("Construct `{made_name}` directly in {calls}, and remove `{name}` at {place}"));
-    (!objections.is_empty() || !factory.calls.is_empty()).then(|| draft.facing(objections))
+    (!evidence.is_empty() || !factory.calls.is_empty()).then(|| draft.facing(evidence))
 }
 
 /// Whether this rule has the claim on a routine, so that it needs none as a wrapper.

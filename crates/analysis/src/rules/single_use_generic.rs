@@ -5,7 +5,9 @@ use arrears_model::{
 };
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, CALLBACK, Challenge, FIXED_SIGNATURE, OUTSIDE_USE, Objection, TESTS, WORTH};
+use crate::shape_checks::{
+    self, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, ShapeCheck, ShapeEvidence, TESTS, WORTH,
+};
 use crate::survey::Survey;
 
 pub const RULE: Rule = Rule {
@@ -14,7 +16,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Simplify,
     method: Method::Shape {
         noun: "single-use generic",
-        challenges: &[&INFERENCE, &LAYERS, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE, &WORTH],
+        checks: &[&INFERENCE, &LAYERS, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE, &WORTH],
         draft,
     },
     about: "\
@@ -43,13 +45,13 @@ fn main() {
 "#,
 };
 
-const INFERENCE: Challenge = Challenge {
+const INFERENCE: ShapeCheck = ShapeCheck {
     name: "inference",
     looks_for: "A use that leaves the argument to the compiler, away from any that writes it out. That is a doubt.",
     searched: "Every use writes the argument out, or stands beside one that does.",
 };
 
-const LAYERS: Challenge = Challenge {
+const LAYERS: ShapeCheck = ShapeCheck {
     name: "layers",
     looks_for: "An argument from a package or a folder that the generic does not depend on.",
     searched: "It could name its argument without a new dependency.",
@@ -95,8 +97,8 @@ fn draft_one(survey: &Survey, generic: &Generic, position: usize) -> Option<Draf
         INFERENCE.doubts(SafetyFlag::HiddenConsumer, saw, settled_by).at(it.at)
     });
     let on_declaration = match facts.shapes.routine(id) {
-        Some(routine) => challenges::on_signature(survey, routine),
-        None => Vec::from_iter(challenges::outside_use_of_type(survey, id)),
+        Some(routine) => shape_checks::on_signature(survey, routine),
+        None => Vec::from_iter(shape_checks::outside_use_of_type(survey, id)),
     };
     let (name, owner) = (parameter.name, facts.qualified_name(id));
     let at = Location { file: facts.symbol(id).file, line: parameter.line };
@@ -151,7 +153,7 @@ fn named_by<'a>(
     named.map(|it| survey.facts.symbol(it)).filter(move |it| words(&argument).any(|word| it.name == word))
 }
 
-fn layers(survey: &Survey, generic: &Generic, used: &Instantiation, argument: Name) -> Option<Objection> {
+fn layers(survey: &Survey, generic: &Generic, used: &Instantiation, argument: Name) -> Option<ShapeEvidence> {
     let (facts, home) = (survey.facts, survey.facts.symbol(generic.symbol).file);
     let is_far =
         |it: &&Symbol| survey.folder(it.file) != survey.folder(home) && !survey.folder_uses(home, it.file);

@@ -7,7 +7,7 @@ use super::{Basis, Draft};
 use crate::liveness::{Liveness, State};
 use crate::sites;
 
-/// A tangle larger than this is a test library, not leftovers.
+/// A tangle larger than this is a test library, not dead code.
 const LARGEST_TANGLE: usize = 200;
 const UNDOUBTED: State = State::TestOnly { doubted: false };
 

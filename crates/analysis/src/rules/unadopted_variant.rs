@@ -4,8 +4,8 @@ use arrears_model::{ActionKind, Cause, Lens, SymbolId, SymbolKind};
 use rustc_hash::FxHashMap;
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, OUTSIDE_USE};
 use crate::liveness::State;
+use crate::shape_checks::{self, OUTSIDE_USE};
 use crate::sites;
 use crate::survey::Survey;
 
@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
     name: "unadopted-variant",
     lens: Lens::SpeculativeGeneralization,
     action: ActionKind::Merge,
-    method: Method::Shape { noun: "unadopted variant", challenges: &[&OUTSIDE_USE], draft },
+    method: Method::Shape { noun: "unadopted variant", checks: &[&OUTSIDE_USE], draft },
     about: "\
 A `V2` or `Next` variant stands beside its original, and the product uses only the original.
 
@@ -82,7 +82,7 @@ fn draft(survey: &Survey) -> Vec<Draft> {
 
 fn draft_one(survey: &Survey, variant: SymbolId, original: SymbolId) -> Option<Draft> {
     let (facts, node) = (survey.facts, survey.facts.graph.symbol(variant));
-    let (state, outside) = (survey.liveness.state(node), challenges::outside_use(survey, variant));
+    let (state, outside) = (survey.liveness.state(node), shape_checks::outside_use(survey, variant));
     let is_kept = || {
         survey
             .liveness

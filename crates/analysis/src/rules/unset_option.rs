@@ -6,7 +6,7 @@ use arrears_model::{
 };
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, BRANCH, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SPREAD, TESTS, WORTH};
+use crate::shape_checks::{self, BRANCH, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SPREAD, TESTS, WORTH};
 use crate::survey::Survey;
 
 pub const RULE: Rule = Rule {
@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Simplify,
     method: Method::Shape {
         noun: "unset option",
-        challenges: &[&BRANCH, &SPREAD, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE, &WORTH],
+        checks: &[&BRANCH, &SPREAD, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE, &WORTH],
         draft,
     },
     about: "\
@@ -93,10 +93,10 @@ fn on_parameter(survey: &Survey, routine: &Routine, parameter: &Parameter) -> Op
     let draft = Draft::on(&RULE, facts, routine.symbol, statement)
         .about_part(facts, at, "parameter", &name)
         .step(step)
-        .facing(challenges::spread(facts, &routine.calls, parameter))
+        .facing(shape_checks::spread(facts, &routine.calls, parameter))
         .facing(in_test)
-        .facing(challenges::only_names(parameter, parameter.default?));
-    Some(draft.facing(challenges::on_signature(survey, routine)))
+        .facing(shape_checks::only_names(parameter, parameter.default?));
+    Some(draft.facing(shape_checks::on_signature(survey, routine)))
 }
 
 fn on_field(survey: &Survey, record: &Record, unset: &Unset) -> Option<Draft> {
@@ -131,7 +131,7 @@ fn on_field(survey: &Survey, record: &Record, unset: &Unset) -> Option<Draft> {
                 facts.place(at)
             ))
             .facing(spread)
-            .facing(field.and_then(|it| challenges::outside_use(survey, it)))
-            .facing(challenges::outside_use_of_type(survey, record.symbol));
+            .facing(field.and_then(|it| shape_checks::outside_use(survey, it)))
+            .facing(shape_checks::outside_use_of_type(survey, record.symbol));
     Some(draft.facing(spelled))
 }

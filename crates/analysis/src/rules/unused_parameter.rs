@@ -3,7 +3,9 @@
 use arrears_model::{ActionKind, Body, Lens, Location, Parameter, Passing, Routine, wording};
 
 use super::{Draft, Method, Rule};
-use crate::challenges::{self, CALLBACK, Challenge, FIXED_SIGNATURE, OUTSIDE_USE, Objection, SIBLINGS};
+use crate::shape_checks::{
+    self, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SIBLINGS, ShapeCheck, ShapeEvidence,
+};
 use crate::survey::Survey;
 
 pub const RULE: Rule = Rule {
@@ -12,7 +14,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Simplify,
     method: Method::Shape {
         noun: "unused parameter",
-        challenges: &[&CONVENTION, &SIBLINGS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
+        checks: &[&CONVENTION, &SIBLINGS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },
     about: "\
@@ -30,7 +32,7 @@ if __name__ == "__main__":
 "#,
 };
 
-const CONVENTION: Challenge = Challenge {
+const CONVENTION: ShapeCheck = ShapeCheck {
     name: "convention",
     looks_for: "A function elsewhere with the same name and as many parameters, which reads this one.",
     searched: "No namesake with the same shape reads the parameter.",
@@ -42,10 +44,10 @@ fn draft(survey: &Survey) -> Vec<Draft> {
         let unread =
             routine.signature.parameters.iter().filter(|it| !it.is_read && it.passing != Passing::Rest);
         for parameter in unread.filter(|it| !is_meant(it)) {
-            let mut objections = challenges::on_signature(survey, routine);
-            objections.extend(convention(survey, routine, parameter));
-            // With no call in sight, something that we do not understand makes them.
-            if objections.is_empty() && routine.calls.is_empty() {
+            let mut evidence = shape_checks::on_signature(survey, routine);
+            evidence.extend(convention(survey, routine, parameter));
+            // With no known call, something that we do not understand makes them.
+            if evidence.is_empty() && routine.calls.is_empty() {
                 continue;
             }
             let (name, function) = (parameter.name, facts.qualified_name(routine.symbol));
@@ -64,7 +66,7 @@ fn draft(survey: &Survey) -> Vec<Draft> {
             .about_part(facts, at, "parameter", &name)
             .changing(facts, passing())
             .step(format!("Remove `{name}` from `{function}` at {}{calls}", facts.place(at)));
-            drafts.push(draft.facing(objections).facing(challenges::siblings(
+            drafts.push(draft.facing(evidence).facing(shape_checks::siblings(
                 survey,
                 routine,
                 parameter,
@@ -75,7 +77,7 @@ fn draft(survey: &Survey) -> Vec<Draft> {
     drafts
 }
 
-fn convention(survey: &Survey, routine: &Routine, parameter: &Parameter) -> Option<Objection> {
+fn convention(survey: &Survey, routine: &Routine, parameter: &Parameter) -> Option<ShapeEvidence> {
     let reads = |other: &&Routine| {
         other.signature.parameters.iter().any(|it| it.position == parameter.position && it.is_read)
     };

@@ -1,4 +1,4 @@
-//! The claims of `collect` that passed the gate.
+//! The claims of `collect` that passed grading.
 
 use arrears_model::{
     ActionKind, Category, FactKind, FileFact, Locus, Severity, SignalKind, SiteKind, Status,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::wording::{count, list_some};
 use arrears_model::{
-    ActionKind, Caution, Claim, FactKind, Factor, Facts, FileFact, FileId, LeftoverKind, Lens, SignalKind,
+    ActionKind, Caution, Claim, FactKind, Factor, Facts, FileFact, FileId, FollowUpKind, Lens, SignalKind,
     Site, paths,
 };
 
@@ -52,21 +52,21 @@ fn markers(work: &Work, harvest: &mut Harvest) {
                     continue;
                 }
                 SignalKind::FocusedTest => (
-                    LeftoverKind::FocusedTest,
+                    FollowUpKind::FocusedTest,
                     format!("Take the focus off {quoted}"),
                     "No test in the file is focused.",
                     Factor::new(3, "it keeps other tests from running"),
                     Factor::new(3, "it takes one word"),
                 ),
                 SignalKind::SkippedTest => (
-                    LeftoverKind::SkippedTest,
+                    FollowUpKind::SkippedTest,
                     format!("Run the skipped test: {quoted}"),
                     "The test runs, or is deleted.",
                     Factor::new(3, "a test is switched off"),
                     Factor::new(2, "it is one test"),
                 ),
                 _ => (
-                    LeftoverKind::Marker,
+                    FollowUpKind::Marker,
                     format!("Settle {quoted}"),
                     "The comment is gone, or is a `defer:` with a trigger.",
                     match signal {
@@ -93,14 +93,14 @@ fn markers(work: &Work, harvest: &mut Harvest) {
                 risk,
                 cheapness,
             };
-            let leftover = harvest.add(work, found);
-            if kind != LeftoverKind::FocusedTest && names_an_issue(&file_fact.text) {
-                postpone(leftover, "it points to an issue of its own");
+            let follow_up = harvest.add(work, found);
+            if kind != FollowUpKind::FocusedTest && names_an_issue(&file_fact.text) {
+                postpone(follow_up, "it points to an issue of its own");
             }
         }
         if let Some(first) = suppressions.first() {
             let found = Found {
-                kind: LeftoverKind::Suppression,
+                kind: FollowUpKind::Suppression,
                 path,
                 line: Some(first.line),
                 key: "",
@@ -187,7 +187,7 @@ fn dead_code(work: &Work, harvest: &mut Harvest) {
     });
     // What was put off stays apart, so that a patch for the rest does not take it along.
     for (claim, site) in dead.map(|it| (it, &it.sites[0])) {
-        let is_put_off = (work.is_put_off)(LeftoverKind::DeadCode, &site.file, name_of(site));
+        let is_put_off = (work.is_put_off)(FollowUpKind::DeadCode, &site.file, name_of(site));
         files.entry((site.file.as_str(), is_put_off)).or_default().push(claim);
     }
     for ((path, _), mut claims) in files {
@@ -219,7 +219,7 @@ fn dead_code(work: &Work, harvest: &mut Harvest) {
             format!(" Its tests in {} would go with it.", names(tests))
         };
         let found = Found {
-            kind: LeftoverKind::DeadCode,
+            kind: FollowUpKind::DeadCode,
             path,
             line: Some(claims[0].sites[0].start_line),
             key: &own.join("\n"),
@@ -229,14 +229,14 @@ fn dead_code(work: &Work, harvest: &mut Harvest) {
             risk,
             cheapness: Factor::new(3, "a patch does it"),
         };
-        let leftover = harvest.add(work, found);
-        leftover.blast_radius = Factor::new(1, "nothing in the product uses it");
-        leftover.claims = claims.iter().map(|it| it.id.clone()).collect();
+        let follow_up = harvest.add(work, found);
+        follow_up.blast_radius = Factor::new(1, "nothing in the product uses it");
+        follow_up.claims = claims.iter().map(|it| it.id.clone()).collect();
         if let Some(site) =
             claims.iter().flat_map(|it| &it.sites).find(|it| work.uncommitted.contains(&it.file))
         {
             set_apart(
-                leftover,
+                follow_up,
                 Caution::Destructive,
                 format!("the patch deletes from {}, which has changes that are not committed", site.file),
             );
@@ -254,7 +254,7 @@ fn shape(work: &Work, claim: &Claim, harvest: &mut Harvest) {
         claim.sites.iter().filter(|it| *it != site).map(|it| format!("{}:{}", it.file, it.start_line));
     let (kind, title, evidence, finish_line, risk) = match claim.rule.as_str() {
         _ if claim.copies.is_some() && changed.is_some() => (
-            LeftoverKind::Duplicate,
+            FollowUpKind::Duplicate,
             format!(
                 "Merge the code in `{}` with its {}",
                 name_of(site),
@@ -265,7 +265,7 @@ fn shape(work: &Work, claim: &Claim, harvest: &mut Harvest) {
             Factor::new(2, "a later fix may reach only one copy"),
         ),
         "dead-branch" | "constant-parameter" => (
-            LeftoverKind::ConstantFlag,
+            FollowUpKind::ConstantFlag,
             format!("Vary or fold the constant flag in `{}`", name_of(site)),
             claim.statement.clone(),
             "The flag can vary, or is gone with the code that it rules out.",

@@ -1,6 +1,6 @@
 //! Source 1: `defer:` markers that are due, or have no trigger.
 
-use arrears_model::{DeferState, Factor, LeftoverKind};
+use arrears_model::{DeferState, Factor, FollowUpKind};
 
 use super::{Found, Harvest, Work, brief, postpone};
 use crate::defers::defers;
@@ -32,7 +32,7 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
         };
         let (path, line, key) = (marker.path.as_str(), Some(marker.line), marker.ceiling.as_str());
         let found = Found {
-            kind: LeftoverKind::Defer,
+            kind: FollowUpKind::Defer,
             path,
             line,
             key,
@@ -42,11 +42,11 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
             risk,
             cheapness,
         };
-        let leftover = harvest.add(work, found);
+        let follow_up = harvest.add(work, found);
         let was_so =
             earlier.iter().any(|it| it.path == path && it.ceiling == key && it.state == marker.state);
         if was_so && work.diff_of(path).is_none() {
-            postpone(leftover, "this change did not cause it, nor touch its file");
+            postpone(follow_up, "this change did not cause it, nor touch its file");
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::wording::list;
 use arrears_model::{
-    EdgeKind, Factor, Facts, FileDiff, Graph, Language, LeftoverKind, Node, SymbolId, SymbolKind,
+    EdgeKind, Factor, Facts, FileDiff, FollowUpKind, Graph, Language, Node, SymbolId, SymbolKind,
     SymbolTraits, Visibility, paths,
 };
 
@@ -18,29 +18,29 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
     let (before, after) = (surface(work.before), surface(work.after));
     // By file: what was removed, changed and added.
     let mut files = BTreeMap::<&str, ([Vec<&str>; 3], Option<u32>)>::new();
-    for (key @ (_, name), pieces) in &after {
-        let symbol = pieces[0];
+    for (key @ (_, name), declarations) in &after {
+        let symbol = declarations[0];
         let Some(diff) = work.diff_of(&work.after.file(work.after.symbol(symbol).file).path) else {
             continue;
         };
         let is_in_new_type =
             || name.rsplit_once('.').is_some_and(|it| !before.contains_key(&(key.0, it.0.to_owned())));
         let is_new = !before.contains_key(key);
-        let is_changed = before
-            .get(key)
-            .is_some_and(|old| !signatures(work.before, old).is_subset(&signatures(work.after, pieces)));
+        let is_changed = before.get(key).is_some_and(|old| {
+            !signatures(work.before, old).is_subset(&signatures(work.after, declarations))
+        });
         if (is_changed || is_new && !is_in_new_type())
-            && !pieces.iter().any(|&it| has_new_comment(work.after, it, diff, is_new))
+            && !declarations.iter().any(|&it| has_new_comment(work.after, it, diff, is_new))
         {
             let (changes, line) = files.entry(&diff.path).or_default();
             changes[1 + usize::from(is_new)].push(name);
             line.get_or_insert(work.after.location(symbol).line);
         }
     }
-    for ((package, name), pieces) in before.iter().filter(|it| !after.contains_key(it.0)) {
+    for ((package, name), declarations) in before.iter().filter(|it| !after.contains_key(it.0)) {
         let is_in_gone_type =
             name.rsplit_once('.').is_some_and(|it| !after.contains_key(&(*package, it.0.to_owned())));
-        let diff = work.diff_from(&work.before.file(work.before.symbol(pieces[0]).file).path);
+        let diff = work.diff_from(&work.before.file(work.before.symbol(declarations[0]).file).path);
         // A file that no longer parses has not lost its names.
         let diff =
             diff.filter(|diff| !is_in_gone_type && work.after.gaps.iter().all(|it| it.file != diff.path));
@@ -53,7 +53,7 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
             ["removes", "alters the signature of", "adds"].iter().zip(&changes).filter(|it| !it.1.is_empty());
         let clauses = Vec::from_iter(verbs.map(|(verb, all)| format!("{verb} {}", names(all))));
         let found = Found {
-            kind: LeftoverKind::Undocumented,
+            kind: FollowUpKind::Undocumented,
             path,
             line,
             key: &changes.concat().join("\n"),
@@ -117,8 +117,8 @@ fn surface(facts: &Facts) -> BTreeMap<(&str, String), Vec<SymbolId>> {
 }
 
 /// The name of a parameter is left out where its type says what it is.
-fn signatures(facts: &Facts, pieces: &[SymbolId]) -> BTreeSet<Vec<(arrears_model::Name, bool)>> {
-    let routines = pieces.iter().filter_map(|&it| facts.shapes.routine(it));
+fn signatures(facts: &Facts, declarations: &[SymbolId]) -> BTreeSet<Vec<(arrears_model::Name, bool)>> {
+    let routines = declarations.iter().filter_map(|&it| facts.shapes.routine(it));
     routines
         .map(|it| {
             it.signature

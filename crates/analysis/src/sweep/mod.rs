@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 
 use arrears_model::wording::{count, list_some};
 use arrears_model::{
-    Caution, Claim, Factor, Facts, Fate, FileDiff, FileId, History, Leftover, LeftoverKind, Timing, paths,
+    Caution, Claim, Factor, Facts, Fate, FileDiff, FileId, FollowUp, FollowUpKind, History, Timing, paths,
 };
 use jiff::civil::Date;
 pub use notes::{Impact, Note};
@@ -41,14 +41,14 @@ pub struct Work<'a> {
     /// The plan and the notes, which are about the work and no part of it.
     pub papers: &'a [&'a str],
     /// Whether a part of some kind of item, in some file, has been put off.
-    pub is_put_off: &'a dyn Fn(LeftoverKind, &str, &str) -> bool,
+    pub is_put_off: &'a dyn Fn(FollowUpKind, &str, &str) -> bool,
     pub today: Date,
 }
 
 #[derive(Default)]
 pub struct Harvest {
     /// In order of rank.
-    pub leftovers: Vec<Leftover>,
+    pub follow_ups: Vec<FollowUp>,
     /// What could not be examined.
     pub notes: Vec<String>,
     /// The touched files in packages that no test refers to.
@@ -69,20 +69,20 @@ const SOURCES: &[fn(&Work, &mut Harvest)] = &[
 pub fn harvest(work: &Work) -> Harvest {
     let (mut harvest, mut seen) = (Harvest::default(), BTreeSet::new());
     SOURCES.iter().for_each(|source| source(work, &mut harvest));
-    harvest.leftovers.retain(|it| seen.insert(it.id.clone()));
+    harvest.follow_ups.retain(|it| seen.insert(it.id.clone()));
     harvest
-        .leftovers
+        .follow_ups
         .iter_mut()
         .for_each(|it| it.score = it.risk.points * it.blast_radius.points * it.cheapness.points);
     harvest
-        .leftovers
+        .follow_ups
         .sort_by_cached_key(|it| (it.timing, u8::MAX - it.score, it.kind, it.path.clone(), it.line));
     harvest
 }
 
-/// What a source knows of a leftover.
+/// What a source knows of a follow-up.
 struct Found<'a> {
-    kind: LeftoverKind,
+    kind: FollowUpKind,
     path: &'a str,
     line: Option<u32>,
     /// What tells it from others of its kind in its file: a line for each part.
@@ -96,22 +96,22 @@ struct Found<'a> {
 
 impl Harvest {
     /// Why an item could be missing here and yet not be finished, as a clause.
-    pub fn blindness(&self, kind: LeftoverKind, path: &str) -> Option<String> {
+    pub fn blindness(&self, kind: FollowUpKind, path: &str) -> Option<String> {
         let takes_the_graph = matches!(kind.source(), 3 | 4)
-            || matches!(kind, LeftoverKind::DeadCode | LeftoverKind::ConstantFlag | LeftoverKind::Duplicate);
+            || matches!(kind, FollowUpKind::DeadCode | FollowUpKind::ConstantFlag | FollowUpKind::Duplicate);
         let mut unparsed =
-            self.leftovers.iter().filter(|it| it.kind == LeftoverKind::Unparsed && kind != it.kind);
-        let has_no_tests = kind == LeftoverKind::Untested && self.beyond_tests.iter().any(|it| it == path);
+            self.follow_ups.iter().filter(|it| it.kind == FollowUpKind::Unparsed && kind != it.kind);
+        let has_no_tests = kind == FollowUpKind::Untested && self.beyond_tests.iter().any(|it| it == path);
         let unparsed = unparsed
             .find(|it| takes_the_graph || it.path == path)
             .map(|it| format!("{} does not parse", it.path));
         unparsed.or_else(|| has_no_tests.then(|| "no test refers to its package".to_owned()))
     }
 
-    fn add(&mut self, work: &Work, found: Found) -> &mut Leftover {
+    fn add(&mut self, work: &Work, found: Found) -> &mut FollowUp {
         let Found { kind, path, line, key, title, evidence, finish_line, risk, cheapness } = found;
         let id = format!("s-{:08x}", xxh3_64(format!("{kind}\0{path}\0{key}").as_bytes()) >> 32);
-        self.leftovers.push_mut(Leftover {
+        self.follow_ups.push_mut(FollowUp {
             check: format!("arrears sweep --verify {id}"),
             id,
             kind,
@@ -137,12 +137,12 @@ impl Harvest {
     }
 }
 
-fn postpone(leftover: &mut Leftover, why: impl Into<String>) {
-    (leftover.timing, leftover.caveat, leftover.caution) = (Timing::Later, Some(why.into()), None);
+fn postpone(follow_up: &mut FollowUp, why: impl Into<String>) {
+    (follow_up.timing, follow_up.caveat, follow_up.caution) = (Timing::Later, Some(why.into()), None);
 }
 
-fn set_apart(leftover: &mut Leftover, caution: Caution, why: impl Into<String>) {
-    (leftover.caution, leftover.caveat) = (Some(caution), Some(why.into()));
+fn set_apart(follow_up: &mut FollowUp, caution: Caution, why: impl Into<String>) {
+    (follow_up.caution, follow_up.caveat) = (Some(caution), Some(why.into()));
 }
 
 /// By how many things there are to do.

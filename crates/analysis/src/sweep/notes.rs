@@ -1,6 +1,6 @@
 //! What people wrote down: review notes (source 2), and the impacts of a plan's tasks (source 3).
 
-use arrears_model::{Caution, Factor, LeftoverKind, Timing, paths};
+use arrears_model::{Caution, Factor, FollowUpKind, Timing, paths};
 
 use super::{Found, Harvest, Work, brief, postpone, set_apart};
 
@@ -59,7 +59,7 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
         let Some((path, line)) = place_in(work, text) else { continue };
         if work.diff.iter().all(|it| !paths::is_within(&it.path, &path)) {
             let found = Found {
-                kind: LeftoverKind::OpenImpact,
+                kind: FollowUpKind::OpenImpact,
                 path: &path,
                 line,
                 key: task,
@@ -80,7 +80,7 @@ fn note(work: &Work, note: &Note, harvest: &mut Harvest) {
     let place = place_in(work, &note.text);
     let (path, line) = place.clone().unwrap_or((note.file.clone(), Some(note.line)));
     let found = Found {
-        kind: LeftoverKind::Note,
+        kind: FollowUpKind::Note,
         path: &path,
         line,
         key: &note.text,
@@ -93,7 +93,7 @@ fn note(work: &Work, note: &Note, harvest: &mut Harvest) {
         },
         cheapness: Factor::new(2, "its size is not known"),
     };
-    let leftover = harvest.add(work, found);
+    let follow_up = harvest.add(work, found);
     let words = note.text.to_lowercase().replace(|it: char| !it.is_alphanumeric(), " ");
     let words = format!(" {} ", Vec::from_iter(words.split_whitespace()).join(" "));
     let sign = CAUTIONS.iter().find_map(|(caution, signs)| {
@@ -101,11 +101,11 @@ fn note(work: &Work, note: &Note, harvest: &mut Harvest) {
     });
     let is_outside = place.is_some() && work.diff.iter().all(|it| !paths::is_within(&it.path, &path));
     match (note.timing, sign) {
-        (Some(Timing::Later), _) => postpone(leftover, "it is marked LATER"),
-        (None, _) if place.is_none() => postpone(leftover, "it names no file"),
-        (_, Some((caution, sign))) => set_apart(leftover, caution, format!("it says “{sign}”")),
+        (Some(Timing::Later), _) => postpone(follow_up, "it is marked LATER"),
+        (None, _) if place.is_none() => postpone(follow_up, "it names no file"),
+        (_, Some((caution, sign))) => set_apart(follow_up, caution, format!("it says “{sign}”")),
         (None, None) if is_outside => {
-            set_apart(leftover, Caution::ScopeExpanding, "the change does not touch that file")
+            set_apart(follow_up, Caution::ScopeExpanding, "the change does not touch that file")
         }
         _ => {}
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use arrears_model::{Factor, Facts, FileDiff, FileTraits, Hunk, LeftoverKind, Site, TokenKind, paths};
+use arrears_model::{Factor, Facts, FileDiff, FileTraits, FollowUpKind, Hunk, Site, TokenKind, paths};
 
 use super::{Found, Harvest, Work, brief, is_changelog};
 
@@ -68,7 +68,7 @@ fn untouched_copies(work: &Work, harvest: &mut Harvest) {
                 (None, None) => "changed".to_owned(),
             };
             let found = Found {
-                kind: LeftoverKind::UntouchedCopy,
+                kind: FollowUpKind::UntouchedCopy,
                 path: moved.map_or(&other.file, |it| &it.path),
                 line: Some(moved.map_or(other.start_line, |it| it.line_now(other.start_line))),
                 key: &format!("{} {}", name(other), name(site)),
@@ -147,7 +147,7 @@ fn companions(work: &Work, harvest: &mut Harvest) {
             [path, with].map(paths::file_name)
         };
         let found = Found {
-            kind: LeftoverKind::UsualCompanion,
+            kind: FollowUpKind::UsualCompanion,
             path,
             line: None,
             key: "",

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use arrears_model::wording::count;
 use arrears_model::{
-    Body, Code, EdgeKind, Factor, Facts, FileTraits, FunctionTokens, LeftoverKind, NodeId, SymbolId,
+    Body, Code, EdgeKind, Factor, Facts, FileTraits, FollowUpKind, FunctionTokens, NodeId, SymbolId,
 };
 
 use super::{Found, Harvest, Work, effort, names, postpone};
@@ -62,7 +62,7 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
         let lines = open.iter().map(lines_of).sum::<usize>();
         let listed = names(open.iter().map(|&it| facts.qualified_name(it)));
         let found = Found {
-            kind: LeftoverKind::Untested,
+            kind: FollowUpKind::Untested,
             path: &diff.path,
             line: Some(facts.location(first).line),
             key: &Vec::from_iter(open.iter().map(|&it| facts.qualified_name(it))).join("\n"),
@@ -78,10 +78,10 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
             ),
             cheapness: effort(open.len(), "test"),
         };
-        let (leftover, all) = (harvest.add(work, found), tested.len() + untested.len());
+        let (follow_up, all) = (harvest.add(work, found), tested.len() + untested.len());
         if tested.len() * LEAST_SHARE < all {
             postpone(
-                leftover,
+                follow_up,
                 format!(
                     "tests refer to only {} of its package's {all} functions, and may drive it from outside",
                     tested.len()

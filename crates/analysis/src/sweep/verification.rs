@@ -1,6 +1,6 @@
 //! Source 7: what has not been shown to work.
 
-use arrears_model::{Attempt, Factor, FileTraits, LeftoverKind};
+use arrears_model::{Attempt, Factor, FileTraits, FollowUpKind};
 
 use super::{Found, Harvest, Work, names};
 
@@ -18,7 +18,7 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
         let (found, check) = match gap {
             Unverified::Failed { attempt, file } => {
                 let found = Found {
-                    kind: LeftoverKind::FailedCheck,
+                    kind: FollowUpKind::FailedCheck,
                     path: file,
                     line: None,
                     key: &attempt.command,
@@ -38,7 +38,7 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
             }
             Unverified::NotRun { plan, tasks, command } => {
                 let found = Found {
-                    kind: LeftoverKind::CheckNotRun,
+                    kind: FollowUpKind::CheckNotRun,
                     path: plan,
                     line: None,
                     key: "",
@@ -53,7 +53,7 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
             }
             Unverified::NoEvidence { plan, task, line } => {
                 let found = Found {
-                    kind: LeftoverKind::UnprovenTask,
+                    kind: FollowUpKind::UnprovenTask,
                     path: plan,
                     line: Some(*line),
                     key: task,
@@ -66,10 +66,10 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
                 (found, None)
             }
         };
-        let leftover = harvest.add(work, found);
-        check.into_iter().for_each(|it| leftover.check.clone_from(it));
-        if leftover.kind == LeftoverKind::FailedCheck {
-            leftover.blast_radius = Factor::new(3, "it holds up everyone's work");
+        let follow_up = harvest.add(work, found);
+        check.into_iter().for_each(|it| follow_up.check.clone_from(it));
+        if follow_up.kind == FollowUpKind::FailedCheck {
+            follow_up.blast_radius = Factor::new(3, "it holds up everyone's work");
         }
     }
     for (file, diff) in work.touched() {
@@ -82,7 +82,7 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
             gap.filter(|_| is_broken(file) && !was_broken && file.traits.contains(FileTraits::MAINTAINED))
         {
             let found = Found {
-                kind: LeftoverKind::Unparsed,
+                kind: FollowUpKind::Unparsed,
                 path: &diff.path,
                 line: gap.line,
                 key: "",

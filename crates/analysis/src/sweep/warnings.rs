@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use arrears_model::wording::count;
-use arrears_model::{Factor, LeftoverKind};
+use arrears_model::{Factor, FollowUpKind};
 
 use super::{Found, Harvest, Work, brief, effort};
 
@@ -33,7 +33,7 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
             |it: &Warning| it.line.zip(work.diff_of(path)).is_some_and(|(line, diff)| diff.adds(line));
         let Some(first) = warnings.iter().rev().max_by_key(|it| (is_new(it), it.level)) else { continue };
         let found = Found {
-            kind: LeftoverKind::Warning,
+            kind: FollowUpKind::Warning,
             path,
             line: first.line,
             key: &format!("{tool} {rule}"),

@@ -46,7 +46,7 @@ pub fn print(bench: &Bench) -> Result<()> {
             language.chain(folder, size, false)
         })?;
         rows(format!("members of one name, {name}"), 10_000, &["collect"], &|folder, size| {
-            language.namesakes(folder, size)
+            language.same_name(folder, size)
         })?;
     }
     Ok(())

@@ -99,7 +99,7 @@ impl Language {
         )
     }
 
-    pub fn namesakes(&self, folder: &Path, count: usize) -> Result<()> {
+    pub fn same_name(&self, folder: &Path, count: usize) -> Result<()> {
         self.program(folder, &repeat(self.class, count), &repeat(self.hand, count))
     }
 

@@ -61,7 +61,7 @@ pub fn run(args: &AnalyzeArgs, format: Format, context: &Context<'_>, meter: &Me
     Ok(match analyze::analyze(context, request, &stage)? {
         Ending::Paused(pause) => stage.pause(pause, format),
         Ending::Done(result) if format == Format::Html => {
-            Reply { text: super::page(context.place, None, &result, html::analysis)?, ..Reply::default() }
+            Reply { text: super::page(context.folders, None, &result, html::analysis)?, ..Reply::default() }
         }
         Ending::Done(result) => Reply::of(&result, format == Format::Json, |result| match format {
             Format::Markdown if result.has_scores() => page::analysis(result),
@@ -69,7 +69,7 @@ pub fn run(args: &AnalyzeArgs, format: Format, context: &Context<'_>, meter: &Me
             _ => {
                 let is_on_screen = has_prompted.get() && std::io::stdout().is_terminal();
                 let body = if is_on_screen { String::new() } else { show::result(result) };
-                body + &show::files(result, |it| from_start(context.place, it))
+                body + &show::files(result, |it| from_start(context.folders, it))
             }
         }),
     })

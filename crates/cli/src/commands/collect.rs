@@ -56,12 +56,14 @@ pub fn run(args: &CollectArgs, format: Format, context: &Context<'_>) -> Result<
         if is_checked { collect::failing_findings(&collection, &args.fail_on)? } else { 0 };
     let text = match format {
         Format::Text => {
-            let report = report.map(|path| from_start(context.place, &path));
+            let report = report.map(|path| from_start(context.folders, &path));
             terminal::collection(&collection, top, report.as_deref())
         }
         Format::Json => json(&collection),
         Format::Markdown => markdown::report(&collection, top),
-        Format::Html => page(context.place, collection.scope.head.as_deref(), &collection, html::collection)?,
+        Format::Html => {
+            page(context.folders, collection.scope.head.as_deref(), &collection, html::collection)?
+        }
         Format::Sarif => annotations::sarif(&collection, &collect::rule_pages()),
         Format::Gitlab => annotations::gitlab(&collection),
         Format::Github => annotations::github(&collection),

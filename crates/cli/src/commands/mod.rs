@@ -15,7 +15,7 @@ use arrears_model::judge::DryRun;
 use arrears_render::{html, json, markdown, terminal};
 use arrears_workflows::gates::{Answers, Prompt};
 use arrears_workflows::runs::Start;
-use arrears_workflows::{Context, Error, Place, Result, defers, keep, report, runs, source_reader, why};
+use arrears_workflows::{Context, Error, Folders, Result, defers, keep, report, runs, source_reader, why};
 use clap::CommandFactory;
 use serde::Serialize;
 
@@ -84,9 +84,9 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
         Some(Command::Report { fix }) => {
             let made = report::report(context, *fix, &markdown::debt)?;
             match cli.format() {
-                Format::Text => terminal::debt(&made, &from_start(context.place, &made.report_file)),
+                Format::Text => terminal::debt(&made, &from_start(context.folders, &made.report_file)),
                 Format::Json => json(&made),
-                Format::Html => page(context.place, None, &made, html::debt)?,
+                Format::Html => page(context.folders, None, &made, html::debt)?,
                 _ => markdown::debt(&made),
             }
         }
@@ -113,7 +113,7 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
         Some(Command::Lesson(command)) => return knowledge::lesson(command, as_json, context, meter),
         Some(Command::Graph(command)) => return knowledge::graph(command, as_json, context),
         Some(Command::Mcp) => {
-            meter.suspend(|| crate::mcp::serve(cli, context.place))?;
+            meter.suspend(|| crate::mcp::serve(cli, context.folders))?;
             String::new()
         }
         Some(Command::Completions { shell }) => {
@@ -131,13 +131,13 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
 
 /// A result as HTML, with the source of `commit` or else of the working tree.
 fn page<T>(
-    place: &Place,
+    folders: &Folders,
     commit: Option<&str>,
     result: &T,
     write: fn(&str, &T, html::Read<'_>) -> String,
 ) -> Result<String> {
-    let repository = place.root.file_name().unwrap_or_default().to_string_lossy();
-    Ok(write(&repository, result, &source_reader(place, commit)?))
+    let repository = folders.root.file_name().unwrap_or_default().to_string_lossy();
+    Ok(write(&repository, result, &source_reader(folders, commit)?))
 }
 
 fn start(resume: &Option<Option<String>>) -> Start<'_> {
@@ -145,8 +145,8 @@ fn start(resume: &Option<Option<String>>) -> Start<'_> {
 }
 
 /// A path from the root, as it can be opened from the start folder.
-fn from_start(place: &Place, path: &str) -> String {
-    let depth = place.start.strip_prefix(&place.root).map_or(0, |inside| inside.components().count());
+fn from_start(folders: &Folders, path: &str) -> String {
+    let depth = folders.start.strip_prefix(&folders.root).map_or(0, |inside| inside.components().count());
     "../".repeat(depth) + path
 }
 

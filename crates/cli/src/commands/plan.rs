@@ -21,7 +21,7 @@ pub fn run(command: &PlanCommand, as_json: bool, context: &Context<'_>, meter: &
     Ok(match command {
         PlanCommand::Run { file, commands } => {
             let run = plan::run(context, file, commands.permission().as_ref())?;
-            let reply = Reply::of(&run, as_json, |run| show::run(run, |it| from_start(context.place, it)));
+            let reply = Reply::of(&run, as_json, |run| show::run(run, |it| from_start(context.folders, it)));
             Reply { is_rejected: run.tasks.iter().any(|it| it.status.is_failure()), ..reply }
         }
         PlanCommand::MarkDone { file, from, task } => {

@@ -34,11 +34,11 @@ pub fn run(args: &ProspectArgs, format: Format, context: &Context<'_>, meter: &M
     Ok(match prospect::prospect(context, request, &stage)? {
         Ending::Paused(pause) => stage.pause(pause, format),
         Ending::Done(result) if format == Format::Html => {
-            Reply { text: super::page(context.place, None, &result, html::prospect)?, ..Reply::default() }
+            Reply { text: super::page(context.folders, None, &result, html::prospect)?, ..Reply::default() }
         }
         Ending::Done(result) => Reply::of(&result, format == Format::Json, |result| match format {
             Format::Markdown => markdown::design(result),
-            _ => terminal::prospect::result(result, |it| from_start(context.place, it)),
+            _ => terminal::prospect::result(result, |it| from_start(context.folders, it)),
         }),
     })
 }

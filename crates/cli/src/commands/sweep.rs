@@ -66,7 +66,7 @@ pub fn run(args: &SweepArgs, format: Format, context: &Context<'_>, meter: &Mete
                 Format::Markdown => markdown::sweep(&sweep),
                 _ => {
                     recap.unwrap_or_else(|| show::recap(&sweep))
-                        + &show::result(&sweep, |it| from_start(context.place, it))
+                        + &show::result(&sweep, |it| from_start(context.folders, it))
                 }
             },
             ..Reply::default()

@@ -12,7 +12,7 @@ mod tools;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use arrears_workflows::{Error, ErrorReport, Place, Result};
+use arrears_workflows::{Error, ErrorReport, Folders, Result};
 use forms::Waiting;
 use paging::Shelf;
 use rmcp::model::{
@@ -40,7 +40,7 @@ struct Server {
     shelf: Mutex<Shelf>,
 }
 
-pub fn serve(cli: &Cli, place: &Place) -> Result<()> {
+pub fn serve(cli: &Cli, folders: &Folders) -> Result<()> {
     let failed = |error: &dyn std::fmt::Display| {
         Error::new(
             format!("The MCP server stopped: {error}."),
@@ -48,7 +48,7 @@ pub fn serve(cli: &Cli, place: &Place) -> Result<()> {
         )
     };
     let server =
-        Server { runner: Runner::new(cli, place).map_err(|it| failed(&it))?, shelf: Mutex::default() };
+        Server { runner: Runner::new(cli, folders).map_err(|it| failed(&it))?, shelf: Mutex::default() };
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|it| failed(&it))?;
     let ending = runtime.block_on(async {

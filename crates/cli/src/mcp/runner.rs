@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::Stdio;
 
-use arrears_workflows::{Error, Place, Result};
+use arrears_workflows::{Error, Folders, Result};
 use rmcp::model::JsonObject;
 use serde_json::Value;
 
@@ -26,10 +26,10 @@ pub struct Outcome {
 }
 
 impl Runner {
-    pub fn new(cli: &Cli, place: &Place) -> std::io::Result<Self> {
+    pub fn new(cli: &Cli, folders: &Folders) -> std::io::Result<Self> {
         let mut common = cli.judge.words();
         common.extend(cli.no_cache.then(|| "--no-cache".to_owned()));
-        Ok(Self { program: std::env::current_exe()?, folder: place.start.clone(), common })
+        Ok(Self { program: std::env::current_exe()?, folder: folders.start.clone(), common })
     }
 
     pub async fn run(&self, tool: &Offer, arguments: &JsonObject) -> Result<Outcome> {

@@ -118,7 +118,7 @@ fn telemetry_resolves_a_dynamic_caller_where_nothing_else_holds_the_code() {
 }
 
 #[test]
-fn a_function_that_can_run_unmeasured_is_not_idle_and_a_nested_namesake_is_no_mismatch() {
+fn a_function_that_can_run_unmeasured_is_not_idle_and_a_nested_one_of_its_name_is_no_mismatch() {
     let source = "def rows():\n    yield 1\ndef guard(x):\n    if x:  # pragma: no cover\n        return 1\n    return 2\n\
                   def inner():\n    \"Nothing.\"\ndef outer():\n    def inner():\n        return 1\n    return inner\nif __name__ == '__main__': outer()";
     let project = Project::new(&format!("-- a.py --\n{source}"));

@@ -128,7 +128,7 @@ fn no_program_in_the_git_settings_is_run() {
 }
 
 #[test]
-fn many_namesakes_change_no_last_caller() {
+fn many_items_of_the_same_name_change_no_last_caller() {
     let project = Project::new(APP);
     (0..150).for_each(|it| project.write(&format!("test/d{it}/a.test.js"), "// halve the coupon, legacy\n"));
     let without = project.read("src/main.js");

@@ -11,7 +11,7 @@ use super::{Ending, Fault, Reply, Tokens, complaint, ensure_success, run, scratc
 use crate::{Settings, schema};
 
 /// An answer and its cost. An error is what the agent said went wrong.
-type Reading = Result<(String, Option<Tokens>), String>;
+type Parsed = Result<(String, Option<Tokens>), String>;
 
 /// In the arguments, `{schema}` is the schema, `{schema file}` a file with it, and `{answer file}` where the
 /// answer is to go. The question goes to the standard input, unless `{pointer}` says which file has it: it
@@ -25,7 +25,7 @@ pub struct Agent {
     tail: &'static [&'static str],
     variables: &'static [(&'static str, &'static str)],
     /// From what it printed.
-    read: fn(&str) -> Reading,
+    read: fn(&str) -> Parsed,
 }
 
 #[rustfmt::skip]
@@ -138,7 +138,7 @@ fn text_of(value: &Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }
 
-fn result_object(printed: &str) -> Reading {
+fn result_object(printed: &str) -> Parsed {
     let whole = serde_json::from_str(printed).or_else(|_| schema::extract(printed)).unwrap_or_default();
     // With verbose output, it is the last of all the messages.
     let result = whole.as_array().and_then(|it| it.last()).unwrap_or(&whole);
@@ -154,7 +154,7 @@ fn result_object(printed: &str) -> Reading {
     Ok((text, tokens(&result["usage"], &input, &["output_tokens"])))
 }
 
-fn codex_events(printed: &str) -> Reading {
+fn codex_events(printed: &str) -> Parsed {
     let events = Vec::from_iter(printed.lines().filter_map(|it| serde_json::from_str::<Value>(it).ok()));
     // An `error` may be only a connection that it went on to make again.
     let is_end =
@@ -170,7 +170,7 @@ fn codex_events(printed: &str) -> Reading {
     }
 }
 
-fn gemini_object(printed: &str) -> Reading {
+fn gemini_object(printed: &str) -> Parsed {
     let result = schema::extract(printed).unwrap_or_default();
     if result["error"].is_object() {
         return Err(text_of(&result["error"]["message"]));

@@ -1,7 +1,7 @@
 //! The recap and the result of `arrears sweep`.
 
 use arrears_model::wording::{count, number};
-use arrears_model::{Fate, Leftover, Sweep, SweepCheck, Timing};
+use arrears_model::{Fate, FollowUp, Sweep, SweepCheck, Timing};
 
 use super::line::{Line, Screen};
 use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, heading, plan};
@@ -57,7 +57,7 @@ pub fn recap(sweep: &Sweep) -> String {
     screen.finish()
 }
 
-fn item(screen: &mut Screen, mark: Line, item: &Leftover) {
+fn item(screen: &mut Screen, mark: Line, item: &FollowUp) {
     screen.wrapped(mark.prose(STRONG, &item.title), 2);
     let facts = [Some(&item.place()), item.issue.as_ref(), item.result.as_ref()].map(|it| it.cloned());
     screen.paragraph(
@@ -122,7 +122,7 @@ pub fn check(check: &SweepCheck) -> String {
         Some(open) => item(
             &mut screen,
             Line::styled(DOUBT, "☆ "),
-            &Leftover { result: Some(open.evidence.clone()), ..open.clone() },
+            &FollowUp { result: Some(open.evidence.clone()), ..open.clone() },
         ),
         None => screen.line(Line::styled(GOOD, format!("★ {} is finished.", check.id))),
     }

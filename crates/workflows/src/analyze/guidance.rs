@@ -96,7 +96,7 @@ pub(super) fn blocks(text: &str) -> Vec<Block> {
 
 /// The Markdown files in a folder, in order. No link is followed.
 fn pages_in(context: &Context<'_>, folder: &str, depth: usize) -> Vec<String> {
-    let place = files::resolve_inside(&context.place.root, &context.place.root.join(folder));
+    let place = files::resolve_inside(&context.folders.root, &context.folders.root.join(folder));
     let mut pages = Vec::new();
     for entry in place.and_then(fs::read_dir).into_iter().flatten().flatten() {
         let path = format!("{folder}/{}", entry.file_name().to_string_lossy());
@@ -143,8 +143,8 @@ impl Documents {
                     "Make it a text file inside the repository, or remove it.",
                 )
             };
-            let bytes =
-                files::read_if_there(&context.place.root, &path).map_err(|it| unreadable(it.to_string()))?;
+            let bytes = files::read_if_there(&context.folders.root, &path)
+                .map_err(|it| unreadable(it.to_string()))?;
             let text =
                 arrears_facts::decode(bytes).ok_or_else(|| unreadable("it holds binary data".to_owned()))?;
             if !text.trim().is_empty() && all.iter().all(|it| it.path != path) {

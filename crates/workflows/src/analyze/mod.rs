@@ -161,14 +161,14 @@ pub fn analyze<'a>(
 
 /// With the run to go on with, if there is one.
 fn options(context: &Context<'_>, request: &Request) -> Result<(Option<SavedRun>, Options)> {
-    let subject = request.subject.map(|it| subject::from_root(context.place, it.trim()));
+    let subject = request.subject.map(|it| subject::from_root(context.folders, it.trim()));
     let Start::Continue(wanted) = request.start else {
         return Ok((
             None,
             Options { subject, mode: request.mode.unwrap_or(Mode::Full), no_record: request.no_record },
         ));
     };
-    let saved = Store::of(&context.place.root).find(WORKFLOW, wanted)?;
+    let saved = Store::of(&context.folders.root).find(WORKFLOW, wanted)?;
     let options = saved.invocation::<Options>()?.options;
     let is_same = |own: &String| {
         options.subject.as_ref().is_some_and(|it| it == own || it.ends_with(&format!("/{own}")))

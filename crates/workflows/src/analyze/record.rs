@@ -60,7 +60,7 @@ impl Recorder<'_> {
         // The tasks may have been edited since it was recorded.
         let earlier = stages.kept::<Recorded>("recording")?.map(|it| it.path);
         let is_copied = |folder: &str, name, text: &str| {
-            files::read_if_there(&self.context.place.root, &format!("{folder}/{name}"))
+            files::read_if_there(&self.context.folders.root, &format!("{folder}/{name}"))
                 .is_ok_and(|it| it == text.as_bytes())
         };
         if earlier.is_some_and(|folder| {
@@ -79,7 +79,7 @@ impl Recorder<'_> {
     fn record(&self, run: Option<String>, started: jiff::Timestamp) -> Result<Recorded> {
         let (context, conclusions, folder) = (self.context, self.conclusions, state::folder(self.context));
         // Where no lock can be had, a lone writer is still safe.
-        let _lock = Store::of(&context.place.root).lock("project");
+        let _lock = Store::of(&context.folders.root).lock("project");
         let state = State::load(context)?;
         let created_at = started.strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
         let is_own = |it: &&Value| {
@@ -149,13 +149,13 @@ impl Recorder<'_> {
         self.files.iter().any(|(name, text)| {
             let earlier = self.earlier_files.iter().filter(|it| it.0 == *name).map(|it| it.1.as_slice());
             let mut known = earlier.chain([text.as_bytes(), &[]]);
-            files::read_if_there(&self.context.place.root, &format!("{folder}/{name}"))
+            files::read_if_there(&self.context.folders.root, &format!("{folder}/{name}"))
                 .is_ok_and(|found| !known.any(|it| pages::is_same(it, &found)))
         })
     }
 
     fn copy(&self, path: &str) -> Result<()> {
-        let (root, folder) = (&self.context.place.root, state::folder(self.context));
+        let (root, folder) = (&self.context.folders.root, state::folder(self.context));
         self.files.iter().try_for_each(|(name, text)| {
             files::store(root, &format!("{folder}/{path}/{name}"), text.as_bytes())
         })
@@ -165,7 +165,7 @@ impl Recorder<'_> {
         let title = self.conclusions.matched.as_ref().and_then(|it| it.title.as_ref());
         let first =
             format!("analyses/{date}-{}", kebab(title.unwrap_or(&self.conclusions.subject), "analysis"));
-        let folder = self.context.place.root.join(state::folder(self.context));
+        let folder = self.context.folders.root.join(state::folder(self.context));
         let is_free = |path: &String| {
             folder.join(path).symlink_metadata().is_err() && state.artifacts().all(|it| it["path"] != *path)
         };
@@ -199,7 +199,7 @@ impl Recorder<'_> {
         artifact: &str,
         mut entries: Vec<(&str, String)>,
     ) -> Result<Option<String>> {
-        let (root, path) = (&self.context.place.root, format!("{}/{name}", state::folder(self.context)));
+        let (root, path) = (&self.context.folders.root, format!("{}/{name}", state::folder(self.context)));
         let read = files::read_if_there(root, &path).ok().and_then(Encoding::decode);
         let (text, encoding) = read.ok_or_else(|| {
             Error::new(format!("Cannot read {path}."), "Make it a text file, and go on with `--continue`.")

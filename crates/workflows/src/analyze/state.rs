@@ -52,14 +52,14 @@ pub(super) struct State {
 
 /// Where an analysis is recorded.
 pub(super) fn folder(context: &Context<'_>) -> &'static str {
-    paths::parent(context.place.project_file([".workflow/state.json", ".arrears/state.json"]))
+    paths::parent(context.folders.project_file([".workflow/state.json", ".arrears/state.json"]))
 }
 
 /// Where the project's own files are, starting with [`folder`].
 pub(super) fn folders(context: &Context<'_>) -> Vec<&'static str> {
     let first = folder(context);
     let others = [".workflow", ".arrears"].into_iter().filter(|it| *it != first);
-    [first].into_iter().chain(others.filter(|it| context.place.root.join(it).is_dir())).collect()
+    [first].into_iter().chain(others.filter(|it| context.folders.root.join(it).is_dir())).collect()
 }
 
 /// A name, however it is written.
@@ -84,7 +84,7 @@ impl State {
             Error::new(format!("Cannot read {file}: {why}."), "Correct it, or restore it from git.")
         };
         let bytes =
-            files::read_if_there(&context.place.root, &file).map_err(|it| unusable(it.to_string()))?;
+            files::read_if_there(&context.folders.root, &file).map_err(|it| unusable(it.to_string()))?;
         let mut text =
             arrears_facts::decode(bytes).ok_or_else(|| unusable("it holds binary data".to_owned()))?;
         if text.trim().is_empty() {
@@ -146,6 +146,6 @@ impl State {
         let earlier = fields.get("artifacts").and_then(Value::as_array).into_iter().flatten();
         let all = earlier.cloned().chain([serde_json::json!(artifact)]).collect();
         fields.insert("artifacts".to_owned(), all);
-        files::store(&context.place.root, &self.file, format!("{:#}\n", Value::Object(fields)).as_bytes())
+        files::store(&context.folders.root, &self.file, format!("{:#}\n", Value::Object(fields)).as_bytes())
     }
 }

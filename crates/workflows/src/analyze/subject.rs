@@ -9,7 +9,7 @@ use super::roadmap::{milestone, number, phase};
 use super::{Options, gaps};
 use crate::collect::Review;
 use crate::prospect::{self, Recalled};
-use crate::{Context, Error, Place, Result, why};
+use crate::{Context, Error, Folders, Result, why};
 
 pub(super) enum Asked {
     Gaps(Vec<Issue>),
@@ -26,9 +26,9 @@ pub(super) enum Asked {
 }
 
 /// A subject that starts with a path, with that as seen from the root.
-pub(super) fn from_root(place: &Place, subject: &str) -> String {
+pub(super) fn from_root(folders: &Folders, subject: &str) -> String {
     let (path, rest) = subject.split_at(subject.find(':').unwrap_or(subject.len()));
-    match place.locate(path).filter(|_| number(subject).is_none()) {
+    match folders.locate(path).filter(|_| number(subject).is_none()) {
         Some(path) if path.is_empty() => format!(".{rest}"),
         Some(path) => path + rest,
         None => subject.to_owned(),
@@ -139,7 +139,7 @@ fn text_subject(context: &Context<'_>, review: &Review, terrain: &Terrain, text:
     if let Some(path) = paths::join("", text).filter(|it| review.snapshot.holds(it)) {
         return Ok(terrain.folder(&path));
     }
-    let root = Place { start: context.place.root.clone(), root: context.place.root.clone() };
+    let root = Folders { start: context.folders.root.clone(), root: context.folders.root.clone() };
     let named = |text: &str| Vec::from_iter(why::named(review.facts, &root, text).into_values());
     let name = &text.replace('#', ".");
     let (mut nodes, is_one_word) = (named(name), !text.contains(' '));

@@ -24,9 +24,9 @@ pub(crate) struct Book {
 impl Book {
     /// What a merge of branches leaves is put right as it is read.
     pub fn open(context: &Context<'_>) -> Result<Self> {
-        let home = context.place.project_file(FILES);
+        let home = context.folders.project_file(FILES);
         let mut book = Self { home, lines: Vec::new(), stored: Vec::new() };
-        for file in FILES.into_iter().filter(|it| *it == home || context.place.root.join(it).exists()) {
+        for file in FILES.into_iter().filter(|it| *it == home || context.folders.root.join(it).exists()) {
             let lines = ledger::read::<Issue>(context, file, Issue::SCHEMA)?;
             ledger::report_damage(context, file, &lines);
             book.stored.push((file, lines.iter().map(|it| it.text.clone()).collect()));

@@ -81,7 +81,7 @@ pub(crate) fn set_status(context: &Context<'_>, issue: &mut Issue, status: Issue
 /// With whether an issue has changed. Nothing is written unless one has.
 pub(crate) fn edit<T>(context: &Context<'_>, edit: impl FnOnce(&mut Book) -> Result<T>) -> Result<(T, bool)> {
     // Where no lock can be had, a lone writer is still safe.
-    let _lock = Store::of(&context.place.root).lock("backlog");
+    let _lock = Store::of(&context.folders.root).lock("backlog");
     let mut book = Book::open(context)?;
     let before = Vec::from_iter(book.issues().cloned());
     let result = edit(&mut book)?;

@@ -55,7 +55,7 @@ pub(super) fn analyse(
     let has_scouted = run.has_finished(SCOUTING);
     run.start_stage(if has_scouted { VALIDATING } else { SCOUTING });
     let cache = match &context.cache_folder {
-        Some(folder) => Cache::open(folder, &context.place.root),
+        Some(folder) => Cache::open(folder, &context.folders.root),
         None if options.scope.base.is_some() => Cache::in_memory(),
         None => Cache::off(),
     };
@@ -69,7 +69,7 @@ pub(super) fn analyse(
     };
     let snapshot_at = |commit: &String| -> Result<Snapshot> {
         context.progress.begin("Listing files", None);
-        Ok(Snapshot::of_commit(scope::repository(context.place, "A comparison")?, commit)?)
+        Ok(Snapshot::of_commit(scope::repository(context.folders, "A comparison")?, commit)?)
     };
     let head = options.scope.head.as_ref().map(snapshot_at).transpose()?;
     let snapshot = head.as_ref().unwrap_or(&repository.snapshot);
@@ -77,11 +77,11 @@ pub(super) fn analyse(
     let resolved =
         Resolved::new(context, &repository.settings_for(options.closed_world), snapshot, commit, &cache);
     let settings = &resolved.settings;
-    let chronicle = Chronicle::new(&context.place.root, options, &cache);
+    let chronicle = Chronicle::new(&context.folders.root, options, &cache);
     let mut facts = chronicle.beside(shapes || options.history, || {
         read(context, snapshot, settings, &reading, &options.external_evidence)
     })?;
-    let fresh_sightings = facts.observations.seen.clone();
+    let fresh_observations = facts.observations.seen.clone();
     refutations::recall(context, snapshot, &mut facts);
     resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
     context.progress.begin("Scouting for leads", None);
@@ -116,7 +116,7 @@ pub(super) fn analyse(
 
     context.progress.begin("Trying to refute them", None);
     let list_tracked = || -> Result<BTreeSet<_>> {
-        Ok(scope::repository(context.place, "`--tracked`")?.tracked_files()?.into_iter().collect())
+        Ok(scope::repository(context.folders, "`--tracked`")?.tracked_files()?.into_iter().collect())
     };
     let tracked = options.tracked.then(list_tracked).transpose()?;
     let select = |claim: &mut Claim| {
@@ -129,7 +129,7 @@ pub(super) fn analyse(
     let prove =
         |permission| proof::prove(context, permission, &settings.prove, snapshot, &facts, &mut validation);
     let proof = arguments.prove.as_ref().map(prove).transpose()?;
-    refutations::record(context, snapshot, &facts, &validation, &fresh_sightings);
+    refutations::record(context, snapshot, &facts, &validation, &fresh_observations);
     validation.weigh_earlier_proofs();
     let mut findings = validation.rank(&settings.weights, options.order);
     let read_text = |path: &str| snapshot.read_text(path);
@@ -182,7 +182,7 @@ pub(super) fn read(
 ) -> Result<Facts> {
     let mut facts = arrears_facts::build(snapshot, settings, reading, context.progress)?;
     arrears_facts::add_observations(
-        &context.place.root,
+        &context.folders.root,
         external_evidence,
         snapshot,
         &mut facts,

@@ -63,7 +63,7 @@ pub fn collect(
     let repository = Repository::open(context)?;
     let (mut run, options, validated) = match start {
         Start::Afresh => {
-            let options = arguments.resolve(context.place, &repository)?;
+            let options = arguments.resolve(context.folders, &repository)?;
             (Run::start(context, WORKFLOW, &repository.fingerprint, &options), options, None)
         }
         Start::Continue(wanted) => resume(context, &repository, arguments, wanted)?,
@@ -94,10 +94,10 @@ fn resume<'a>(
     arguments: &Arguments,
     wanted: Option<&str>,
 ) -> Result<(Run<'a>, Options, Option<Collection>)> {
-    let saved = Store::of(&context.place.root).find(WORKFLOW, wanted)?;
+    let saved = Store::of(&context.folders.root).find(WORKFLOW, wanted)?;
     let invocation = saved.invocation::<Options>()?;
     let options = invocation.options;
-    arguments.ensure_agreement(&options, context.place, repository)?;
+    arguments.ensure_agreement(&options, context.folders, repository)?;
 
     if invocation.fingerprint == repository.fingerprint {
         // The fingerprint does not cover outside evidence, and a proof or a judge is used whenever it is asked for.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::repository::Repository;
 use super::scope;
-use crate::{Error, Permission, Place, Result};
+use crate::{Error, Folders, Permission, Result};
 
 /// What the user said. Whatever is empty was left out.
 #[derive(Debug, Default)]
@@ -47,15 +47,15 @@ pub struct Options {
 }
 
 impl Arguments {
-    pub(super) fn resolve(&self, place: &Place, repository: &Repository) -> Result<Options> {
+    pub(super) fn resolve(&self, folders: &Folders, repository: &Repository) -> Result<Options> {
         let is_wanted = |lens: &Lens| self.lenses.is_empty() || self.lenses.contains(lens);
         // Before the first commit, all that is tracked is new since `HEAD`.
-        let is_unborn = self.tracked && scope::repository(place, "`--tracked`")?.commit("HEAD")?.is_none();
+        let is_unborn = self.tracked && scope::repository(folders, "`--tracked`")?.commit("HEAD")?.is_none();
         Ok(Options {
             scope: scope::resolve(
                 self.scope.as_deref().unwrap_or("project"),
                 self.base.as_deref().filter(|&base| !(is_unborn && base == "HEAD")),
-                place,
+                folders,
                 &repository.snapshot,
             )?,
             lenses: Lens::ALL.iter().copied().filter(is_wanted).collect(),
@@ -65,9 +65,9 @@ impl Arguments {
             closed_world: self.closed_world,
             history: self.history,
             external_evidence: ExternalEvidence {
-                coverage: from_root(&self.external_evidence.coverage, "--coverage", place)?,
-                telemetry: from_root(&self.external_evidence.telemetry, "--telemetry", place)?,
-                consumers: from_root(&self.external_evidence.consumers, "--consumers", place)?,
+                coverage: from_root(&self.external_evidence.coverage, "--coverage", folders)?,
+                telemetry: from_root(&self.external_evidence.telemetry, "--telemetry", folders)?,
+                consumers: from_root(&self.external_evidence.consumers, "--consumers", folders)?,
             },
         })
     }
@@ -76,10 +76,10 @@ impl Arguments {
     pub(super) fn ensure_agreement(
         &self,
         saved: &Options,
-        place: &Place,
+        folders: &Folders,
         repository: &Repository,
     ) -> Result<()> {
-        let given = self.resolve(place, repository)?;
+        let given = self.resolve(folders, repository)?;
         let differences = [
             ("The scope", (self.scope.is_some() || self.base.is_some()) && given.scope != saved.scope),
             ("`--lens`", !self.lenses.is_empty() && given.lenses != saved.lenses),
@@ -104,7 +104,7 @@ impl Arguments {
     }
 }
 
-fn from_root(paths: &[String], option: &str, place: &Place) -> Result<Vec<String>> {
+fn from_root(paths: &[String], option: &str, folders: &Folders) -> Result<Vec<String>> {
     let wants_folder = option == "--consumers";
     let resolve = |given: &String| {
         let unusable = |why: &str| {
@@ -112,7 +112,7 @@ fn from_root(paths: &[String], option: &str, place: &Place) -> Result<Vec<String
                 if wants_folder { "the folder of another checkout" } else { "a file of coverage data" };
             Error::new(format!("`{option} {given}` {why}."), format!("Give it {wanted}."))
         };
-        let path = place
+        let path = folders
             .start
             .join(given)
             .canonicalize()
@@ -120,8 +120,8 @@ fn from_root(paths: &[String], option: &str, place: &Place) -> Result<Vec<String
         match () {
             _ if wants_folder && !path.is_dir() => Err(unusable("is not a folder")),
             _ if !wants_folder && !path.is_file() => Err(unusable("is not a file")),
-            _ if place.root.starts_with(&path) => Err(unusable("holds this repository")),
-            _ => Ok(path.strip_prefix(&place.root).unwrap_or(&path).to_string_lossy().into_owned()),
+            _ if folders.root.starts_with(&path) => Err(unusable("holds this repository")),
+            _ => Ok(path.strip_prefix(&folders.root).unwrap_or(&path).to_string_lossy().into_owned()),
         }
     };
     paths.iter().map(resolve).collect()

@@ -119,7 +119,7 @@ pub(super) fn record(
     }
     let save = || {
         // Where no lock can be had, a lone command is still safe.
-        let _lock = Store::of(&context.place.root).lock("refutations");
+        let _lock = Store::of(&context.folders.root).lock("refutations");
         let mut known = match load(context) {
             Err(Unreadable::Newer(_)) => return Err(io::Error::other("it has a newer format")),
             known => known.unwrap_or_default(),
@@ -134,7 +134,7 @@ pub(super) fn record(
         });
         known.extend(news);
         let json = serde_json::to_vec(&Stored { schema: SCHEMA.into(), refutations: known })?;
-        files::write_atomically(&files::unlinked(&context.place.root, FILE)?, &json)
+        files::write_atomically(&files::unlinked(&context.folders.root, FILE)?, &json)
     };
     if let Err(error) = save() {
         (context.warn)(&format!(
@@ -145,7 +145,7 @@ pub(super) fn record(
 
 fn load(context: &Context<'_>) -> Result<Vec<Refutation>, Unreadable> {
     // Nothing is saved through a link or under a plain file, and a run says so itself.
-    let Some(path) = files::unlinked(&context.place.root, FILE).ok().filter(|it| it.exists()) else {
+    let Some(path) = files::unlinked(&context.folders.root, FILE).ok().filter(|it| it.exists()) else {
         return Ok(Vec::new());
     };
     document::read::<Stored>(&path, SCHEMA).map(|it| it.refutations)

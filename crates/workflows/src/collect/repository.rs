@@ -17,10 +17,10 @@ pub(super) struct Repository {
 
 impl Repository {
     pub fn open(context: &Context<'_>) -> Result<Self> {
-        let settings = settings::load(&context.place.root)?;
+        let settings = settings::load(&context.folders.root)?;
         patch::warn_if_half_applied(context);
         context.progress.begin("Listing files", None);
-        let snapshot = Snapshot::working_tree(&context.place.root)?;
+        let snapshot = Snapshot::working_tree(&context.folders.root)?;
         let owners = Owners::load(&snapshot)?;
 
         // A verdict can also change while every listed file stays the same: git may ignore the

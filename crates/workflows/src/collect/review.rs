@@ -83,7 +83,7 @@ fn review_as<T>(
         cache: &cache,
     };
     let resolved = Resolved::new(context, &settings, &repository.snapshot, "HEAD", &cache);
-    let (root, settings) = (&context.place.root, &resolved.settings);
+    let (root, settings) = (&context.folders.root, &resolved.settings);
     let history = || Past::whole(Git::at(root), "HEAD").ok()?.history(COMMITS_READ, &cache).ok();
     let mut facts = beside(wants_history.then_some(&history), || {
         analysis::read(context, &repository.snapshot, settings, &reading, &external_evidence)
@@ -118,7 +118,7 @@ fn review_as<T>(
 fn earlier_sources(context: &Context<'_>, repository: &Repository) -> Vec<Sources> {
     let is_current =
         |run: &SavedRun| run.invocation::<Options>().is_ok_and(|it| it.fingerprint == repository.fingerprint);
-    let runs = Store::of(&context.place.root).runs().filter(is_current);
+    let runs = Store::of(&context.folders.root).runs().filter(is_current);
     runs.filter_map(|run| run.artifact::<Sources>(context, VALIDATING, SOURCES, Sources::SCHEMA).ok()?)
         .collect()
 }
@@ -156,7 +156,7 @@ fn recalled<'a>(context: &'a Context<'a>) -> impl Iterator<Item = Recalled> {
             fingerprint: invocation.fingerprint,
         })
     };
-    Store::of(&context.place.root).runs().filter(|run| run.id.workflow == WORKFLOW).filter_map(recall)
+    Store::of(&context.folders.root).runs().filter(|run| run.id.workflow == WORKFLOW).filter_map(recall)
 }
 
 impl Review<'_> {

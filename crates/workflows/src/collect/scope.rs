@@ -6,28 +6,36 @@ use arrears_facts::{Git, Snapshot};
 use arrears_model::{Scope, ScopeType, paths};
 
 use super::pull_request;
-use crate::{Error, Place, Result};
+use crate::{Error, Folders, Result};
 
 const FORMS: &str = "A scope is `project` (the default), a pull request (`PR 12`, `PR #12` or `pull/12/diff`), \
                      the path of a file or folder in the repository, or a git ref.";
 
 /// `base` is what to compare with, if the user named that.
-pub(super) fn resolve(text: &str, base: Option<&str>, place: &Place, snapshot: &Snapshot) -> Result<Scope> {
+pub(super) fn resolve(
+    text: &str,
+    base: Option<&str>,
+    folders: &Folders,
+    snapshot: &Snapshot,
+) -> Result<Scope> {
     if text != "project"
         && let Some(number) = pull_request::number(text)
     {
-        let git = repository(place, "A pull request")?;
-        let commits = pull_request::commits(git, &place.root, number)?;
+        let git = repository(folders, "A pull request")?;
+        let commits = pull_request::commits(git, &folders.root, number)?;
         let scope = Scope::new(ScopeType::PrDiff, format!("pull/{number}/diff"));
         return compare(git, scope, commits.head, base.unwrap_or(&commits.base));
     }
     // An empty argument is most likely an unset shell variable, and must not mean "everything".
-    let path =
-        if text == "project" { Some(place.root.clone()) } else { place.start.join(text).canonicalize().ok() };
-    let Some(path) = path.filter(|_| !text.is_empty()) else { return branch(text, base, place) };
-    let scope = at_path(text, &path, place, snapshot)?;
+    let path = if text == "project" {
+        Some(folders.root.clone())
+    } else {
+        folders.start.join(text).canonicalize().ok()
+    };
+    let Some(path) = path.filter(|_| !text.is_empty()) else { return branch(text, base, folders) };
+    let scope = at_path(text, &path, folders, snapshot)?;
     let Some(base) = base else { return Ok(scope) };
-    let git = repository(place, "`--base`")?;
+    let git = repository(folders, "`--base`")?;
 
     Ok(Scope {
         head: None,
@@ -42,16 +50,16 @@ pub fn head(git: Git) -> Result<String> {
     })
 }
 
-pub fn repository<'a>(place: &'a Place, what: &str) -> Result<Git<'a>> {
+pub fn repository<'a>(folders: &'a Folders, what: &str) -> Result<Git<'a>> {
     let cause =
-        || format!("{what} needs git history, and `{}` is not a git repository.", place.root.display());
-    Git::at(&place.root).ok_or_else(|| Error::new(cause(), FORMS))
+        || format!("{what} needs git history, and `{}` is not a git repository.", folders.root.display());
+    Git::at(&folders.root).ok_or_else(|| Error::new(cause(), FORMS))
 }
 
-fn branch(name: &str, base: Option<&str>, place: &Place) -> Result<Scope> {
+fn branch(name: &str, base: Option<&str>, folders: &Folders) -> Result<Scope> {
     let unknown =
         || Error::new(format!("Unknown scope `{name}`: there is no such file, folder or git ref."), FORMS);
-    let git = Git::at(&place.root).ok_or_else(unknown)?;
+    let git = Git::at(&folders.root).ok_or_else(unknown)?;
     let head = git.commit(name)?.ok_or_else(unknown)?;
     let no_default = || {
         Error::new(
@@ -82,9 +90,9 @@ pub fn merge_base(git: Git, head: &str, base: &str) -> Result<String> {
     })
 }
 
-fn at_path(text: &str, path: &Path, place: &Place, snapshot: &Snapshot) -> Result<Scope> {
-    let Ok(inside) = path.strip_prefix(&place.root) else {
-        let cause = format!("The scope `{text}` is outside the repository at `{}`.", place.root.display());
+fn at_path(text: &str, path: &Path, folders: &Folders, snapshot: &Snapshot) -> Result<Scope> {
+    let Ok(inside) = path.strip_prefix(&folders.root) else {
+        let cause = format!("The scope `{text}` is outside the repository at `{}`.", folders.root.display());
         return Err(Error::new(cause, format!("{FORMS} Use `-C DIR` for another repository.")));
     };
     let target = inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");

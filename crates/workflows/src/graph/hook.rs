@@ -11,7 +11,7 @@ const LINE: &str = "arrears graph sync </dev/null >/dev/null 2>&1 || true";
 
 /// Returns where it is. A hook that is there already gets one more line.
 pub fn install_hook(context: &Context<'_>) -> Result<String> {
-    let root = &context.place.root;
+    let root = &context.folders.root;
     let git =
         Git::at(root).ok_or_else(|| Error::new("A hook needs a git repository.", "Run `git init` first."))?;
     let path = git.hook("pre-commit")?;

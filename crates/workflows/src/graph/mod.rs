@@ -68,7 +68,7 @@ impl Builder<'_> {
 }
 
 fn build(context: &Context<'_>) -> Result<Knowledge> {
-    let (root, cache) = (&context.place.root, context.cache());
+    let (root, cache) = (&context.folders.root, context.cache());
     context.progress.begin("Listing files", None);
     let snapshot = Snapshot::working_tree(root)?;
     let reading = ReadOptions {
@@ -89,12 +89,12 @@ fn build(context: &Context<'_>) -> Result<Knowledge> {
 }
 
 pub(crate) fn exists(context: &Context<'_>) -> bool {
-    context.place.root.join(Knowledge::FILE).symlink_metadata().is_ok()
+    context.folders.root.join(Knowledge::FILE).symlink_metadata().is_ok()
 }
 
 /// `None` if it is missing or damaged, since it can be made again.
 pub(crate) fn stored(context: &Context<'_>) -> Result<Option<Knowledge>> {
-    let bytes = files::read_if_there(&context.place.root, Knowledge::FILE).map_err(|error| {
+    let bytes = files::read_if_there(&context.folders.root, Knowledge::FILE).map_err(|error| {
         Error::new(
             format!("Cannot read {}: {error}.", Knowledge::FILE),
             "Remove it, and run `arrears graph sync`.",
@@ -111,7 +111,7 @@ pub fn sync(context: &Context<'_>, only_check: bool) -> Result<GraphSync> {
     let (earlier, graph) = (stored(context)?, build(context)?);
     let was_stale = earlier.as_ref() != Some(&graph);
     if was_stale && !only_check {
-        files::store(&context.place.root, Knowledge::FILE, spelled(&graph).as_bytes())?;
+        files::store(&context.folders.root, Knowledge::FILE, spelled(&graph).as_bytes())?;
     }
     Ok(GraphSync { graph, was_stale })
 }

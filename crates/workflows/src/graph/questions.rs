@@ -86,7 +86,7 @@ fn shortest(graph: &Knowledge, from: &str, to: &str, goes_both_ways: bool) -> Op
 
 /// By its ID, its path from the start folder, its label or the end of its ID.
 fn find(context: &Context<'_>, graph: &Knowledge, name: &str) -> Result<String> {
-    let path = context.place.locate(name);
+    let path = context.folders.locate(name);
     let tests: [&dyn Fn(&KnowledgeNode) -> bool; 3] =
         [&|it| it.id == name || Some(&it.id) == path.as_ref(), &|it| it.label == name, &|it| {
             it.label.eq_ignore_ascii_case(name)

@@ -75,8 +75,8 @@ fn entry_for(claim: &Claim, reason: &str, until: Option<Date>) -> Option<Keep> {
 fn record(context: &Context<'_>, keeps: &[Keep]) -> Result<Vec<Change>> {
     // The lock stops two commands from losing each other's entries. Where none can be had, a lone
     // command is still safe.
-    let _lock = Store::of(&context.place.root).lock("settings");
-    let file = SettingsFile::read(&context.place.root)?;
+    let _lock = Store::of(&context.folders.root).lock("settings");
+    let file = SettingsFile::read(&context.folders.root)?;
     let (text, changes) = edit::apply(&file.text, keeps)?;
     if changes.iter().any(|&change| change != Change::Unchanged) {
         file.replace_text(&text)?;

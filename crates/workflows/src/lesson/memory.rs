@@ -68,7 +68,7 @@ impl<'a> Page<'a> {
 }
 
 fn pages_in_folder(context: &Context<'_>) -> Vec<String> {
-    let entries = fs::read_dir(context.place.root.join(FOLDER)).into_iter().flatten().flatten();
+    let entries = fs::read_dir(context.folders.root.join(FOLDER)).into_iter().flatten().flatten();
     let mut pages =
         Vec::from_iter(entries.map(|it| format!("{FOLDER}/{}", it.file_name().to_string_lossy())));
     pages.retain(|it| paths::extension(it) == "md");
@@ -78,7 +78,7 @@ fn pages_in_folder(context: &Context<'_>) -> Vec<String> {
 
 pub fn pages<'a>(context: &Context<'a>) -> Result<Vec<Page<'a>>> {
     let paths = pages_in_folder(context).into_iter().chain([SINGLE_PAGE.to_owned()]);
-    paths.map(|it| Page::open(&context.place.root, &it)).collect()
+    paths.map(|it| Page::open(&context.folders.root, &it)).collect()
 }
 
 pub fn page_for(context: &Context<'_>, topic: &str) -> Result<String> {
@@ -90,7 +90,7 @@ pub fn page_for(context: &Context<'_>, topic: &str) -> Result<String> {
             "Use a word or two, as in `release-steps`.",
         ));
     }
-    Ok(if context.place.root.join(FOLDER).is_dir() {
+    Ok(if context.folders.root.join(FOLDER).is_dir() {
         format!("{FOLDER}/{name}")
     } else {
         SINGLE_PAGE.to_owned()
@@ -103,7 +103,7 @@ fn heading(lesson: &Lesson) -> String {
 
 /// Writes a rule on its page, and the page in the index.
 pub fn keep(context: &Context<'_>, lesson: &Lesson) -> Result<()> {
-    let (root, path) = (&context.place.root, lesson.file.as_deref().unwrap_or(SINGLE_PAGE));
+    let (root, path) = (&context.folders.root, lesson.file.as_deref().unwrap_or(SINGLE_PAGE));
     let Lesson { rule, date, category, trigger, cost, .. } = lesson;
     let check = lesson.check.as_ref().map(|it| format!("\n- Proposed check: `{it}`")).unwrap_or_default();
     let entry = format!(
@@ -143,7 +143,7 @@ pub fn promote(context: &Context<'_>, lesson: &Lesson) -> Result<String> {
     })?;
     let page = Page::open(&folder, SINGLE_PAGE)?;
     if !page.text.contains(&lesson.fingerprint) {
-        let source = context.place.root.join(lesson.file.as_deref().unwrap_or_default());
+        let source = context.folders.root.join(lesson.file.as_deref().unwrap_or_default());
         let note = format!("To revert, delete this section. The rule stays in `{}`.", source.display());
         page.append("Memory", &format!("{}\n\n{}\n\n{note}", heading(lesson), lesson.rule))?;
     }

@@ -53,7 +53,7 @@ impl Draft<'_> {
         let words = text.split(|it: char| it.is_whitespace() || "`'\"(),;".contains(it));
         let words = words.map(|it| it.trim_end_matches('.')).filter(|it| it.contains(['/', '.']));
         let mut paths = Vec::from_iter(words.filter_map(|it| paths::join("", it)));
-        paths.retain(|it| !it.is_empty() && context.place.root.join(it).exists());
+        paths.retain(|it| !it.is_empty() && context.folders.root.join(it).exists());
         paths.sort();
         paths.dedup();
         Ok(Lesson {
@@ -131,7 +131,7 @@ pub fn add<'a>(
 
 /// A rule that is kept already keeps its ID, and its mistake is counted once more.
 fn record(context: &Context<'_>, mut lesson: Lesson, page: Option<String>) -> Result<Lesson> {
-    let _lock = Store::of(&context.place.root).lock("lessons");
+    let _lock = Store::of(&context.folders.root).lock("lessons");
     let mut lines = read(context)?;
     let texts = memory::pages(context)?.into_iter().map(|it| it.text);
     let mut last =
@@ -192,7 +192,7 @@ fn read(context: &Context<'_>) -> Result<Vec<Line<Lesson>>> {
 }
 
 fn is_kept(context: &Context<'_>, lesson: &Lesson) -> bool {
-    let page = lesson.file.as_ref().and_then(|it| Page::open(&context.place.root, it).ok());
+    let page = lesson.file.as_ref().and_then(|it| Page::open(&context.folders.root, it).ok());
     page.is_some_and(|it| it.rules().any(|(id, _)| Some(id) == lesson.id.as_deref()))
 }
 
@@ -225,7 +225,7 @@ pub fn audit(context: &Context<'_>) -> Result<LessonAudit> {
             let named =
                 std::collections::BTreeSet::from_iter(known.chain(code_spans(text).filter(looks_like_path)));
             let gone = Vec::from_iter(
-                named.into_iter().filter(|it| !context.place.root.join(it).exists()).map(str::to_owned),
+                named.into_iter().filter(|it| !context.folders.root.join(it).exists()).map(str::to_owned),
             );
             audit.rules += 1;
             audit.stale_rules.extend((!gone.is_empty()).then(|| StaleRule {

@@ -33,7 +33,7 @@ pub(super) fn edits(changes: &[Change]) -> Vec<Edit<'_>> {
 
 /// What is analysed meanwhile is neither the code before the patch nor the code after it.
 pub(crate) fn warn_if_half_applied(context: &Context<'_>) {
-    if let Some(Error { cause, remedy, .. }) = half_applied(&context.place.root) {
+    if let Some(Error { cause, remedy, .. }) = half_applied(&context.folders.root) {
         (context.warn)(&format!("{cause} {remedy}"));
     }
 }

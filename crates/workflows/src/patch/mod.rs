@@ -88,13 +88,13 @@ impl Undo {
 }
 
 pub fn undo(context: &Context<'_>) -> Result<Undo> {
-    let (backup, files) = Lock::wait(&context.place.root)?.undo()?;
+    let (backup, files) = Lock::wait(&context.folders.root)?.undo()?;
     Ok(Undo { schema: Undo::SCHEMA, backup, files })
 }
 
 pub fn patch(context: &Context<'_>, request: &Request) -> Result<Patch> {
     // Before the analysis, since another apply could change what is safe to take out.
-    let lock = request.apply.then(|| Lock::wait(&context.place.root));
+    let lock = request.apply.then(|| Lock::wait(&context.folders.root));
     collect::review(context, request.ids.first().map(String::as_str), request.closed_world, |review| {
         let (wanted, mut skipped) = choose(&review, request)?;
         context.progress.begin("Editing", None);
@@ -102,7 +102,7 @@ pub fn patch(context: &Context<'_>, request: &Request) -> Result<Patch> {
         let mut plan = Plan::new(&editor, review.validation.chains(|claim| wanted.contains(&claim.id)))?;
         if request.ids.is_empty() {
             review.run.iter().filter_map(|it| it.limits()).for_each(|limits| (context.tell)(&limits));
-            if let Some(git) = Git::at(&context.place.root) {
+            if let Some(git) = Git::at(&context.folders.root) {
                 for (chain, file) in uncommitted::set_aside(git, &editor, &mut plan)? {
                     let reason = format!(
                         "Git could not restore what it takes out of {file}. Commit that first, or patch it by its ID."
@@ -119,8 +119,9 @@ pub fn patch(context: &Context<'_>, request: &Request) -> Result<Patch> {
             skipped.extend(skip(chain, &reason));
         }
         ensure_fresh(context, &review, &plan.changes, request.apply)?;
-        let patch = describe(&context.place.root, &review, &plan, skipped);
-        let is_outside = |it: &Change| !context.place.root.join(&it.path).starts_with(&context.place.start);
+        let patch = describe(&context.folders.root, &review, &plan, skipped);
+        let is_outside =
+            |it: &Change| !context.folders.root.join(&it.path).starts_with(&context.folders.start);
         if !request.apply && plan.changes.iter().any(is_outside) {
             (context.warn)(
                 "In a subfolder, `git apply` silently skips the files outside it. Run it from the root, or use `--apply`.",

@@ -33,7 +33,7 @@ impl Resolved {
         commit: &str,
         cache: &Cache,
     ) -> Self {
-        let renames = LazyCell::new(|| renames::all(Git::at(&context.place.root), commit, cache));
+        let renames = LazyCell::new(|| renames::all(Git::at(&context.folders.root), commit, cache));
         let mut warnings = Vec::new();
         let mut follow = |what: &str, pattern: &str| {
             let (moved, patterns) = renames::follow(pattern, &renames, snapshot);

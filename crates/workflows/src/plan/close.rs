@@ -138,7 +138,7 @@ fn cost(context: &Context<'_>, plan: &str) -> String {
 
 /// Closes the linked issue, once the default branch has the plan as Complete.
 pub fn sync(context: &Context<'_>, file: &str) -> Result<PlanSync> {
-    let (plan, root) = (Plan::open(context, file)?, &context.place.root);
+    let (plan, root) = (Plan::open(context, file)?, &context.folders.root);
     let issue = plan.document.front.issue.as_deref().map(|it| it.trim_start_matches('#'));
     let issue =
         issue.filter(|it| it.parse::<u64>().is_ok() || it.starts_with("https://")).ok_or_else(|| {

@@ -62,14 +62,14 @@ pub(crate) struct Plan {
 impl Plan {
     /// `file` is from the start folder.
     pub fn open(context: &Context<'_>, file: &str) -> Result<Self> {
-        let path = context.place.locate(file).ok_or_else(|| {
+        let path = context.folders.locate(file).ok_or_else(|| {
             Error::new(format!("There is no plan `{file}` in this repository."), "Name its Markdown file.")
         })?;
         Self::at(context, &path)
     }
 
     pub fn at(context: &Context<'_>, path: &str) -> Result<Self> {
-        let bytes = files::read_if_there(&context.place.root, path);
+        let bytes = files::read_if_there(&context.folders.root, path);
         Self::of(path, bytes.map_err(|error| unreadable(path, &error.to_string()))?)
     }
 
@@ -94,13 +94,13 @@ impl Plan {
         context: &Context<'_>,
         edit: impl FnOnce(&mut Document) -> std::result::Result<T, yaml::Fault>,
     ) -> Result<T> {
-        let _lock = Store::of(&context.place.root).lock("plans");
+        let _lock = Store::of(&context.folders.root).lock("plans");
         *self = Self::at(context, &self.path)?;
         let before = self.document.text.clone();
         let result = edit(&mut self.document).map_err(|it| fault(&self.path, it))?;
         if self.document.text != before {
             let encoding = self.encoding.ok_or_else(|| unreadable(&self.path, "its encoding is damaged"))?;
-            files::store(&context.place.root, &self.path, &encoding.encode(&self.document.text))?;
+            files::store(&context.folders.root, &self.path, &encoding.encode(&self.document.text))?;
         }
         Ok(result)
     }

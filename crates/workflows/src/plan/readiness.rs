@@ -81,7 +81,7 @@ pub(super) fn check(
     let Some(permission) = checking.permission else {
         return Ok((TaskState::Unproven, format!("`{line}` runs only under `--execute`.")));
     };
-    if let Some(file) = missing_test(&context.place.root, line) {
+    if let Some(file) = missing_test(&context.folders.root, line) {
         return Ok((TaskState::Open, format!("Its check names the test file `{file}`, which is missing.")));
     }
     let attempt = permission.run(context, line, checking.timeout)?;

@@ -14,11 +14,11 @@ const FILE: &str = ".arrears/work.jsonl";
 /// Links a plan to the current branch. It is a side line, so a failure is a warning.
 pub fn record(context: &Context<'_>, plan: &str, pull_request: Option<u64>) {
     let record = || -> Result<()> {
-        let Some(git) = Git::at(&context.place.root) else { return Ok(()) };
+        let Some(git) = Git::at(&context.folders.root) else { return Ok(()) };
         let Some(branch) = git.current_branch()? else { return Ok(()) };
         let default = git.default_branch(&branch)?.filter(|it| it.trim_start_matches("origin/") != branch);
         let Some(default) = default else { return Ok(()) };
-        let _lock = Store::of(&context.place.root).lock("work");
+        let _lock = Store::of(&context.folders.root).lock("work");
         let lines = ledger::read::<Work>(context, FILE, Work::SCHEMA)?;
         let mut known =
             lines.iter().flat_map(|it| &it.record).filter(|it| it.plan == plan && it.branch == branch);
@@ -58,13 +58,13 @@ pub fn audit(context: &Context<'_>) -> Result<PlanAudit> {
         *known = if work.pull_request.is_some() { work } else { known };
     }
     let mut audit = PlanAudit { schema: PlanAudit::SCHEMA, registered: plans.len(), plans: Vec::new() };
-    let Some(git) = Git::at(&context.place.root) else { return Ok(audit) };
+    let Some(git) = Git::at(&context.folders.root) else { return Ok(audit) };
     let default =
         git.default_branch(&git.current_branch()?.unwrap_or_default())?.unwrap_or("HEAD".to_owned());
     let landed = git.file(&default, FILE)?.and_then(arrears_facts::decode).unwrap_or_default();
     let landed = Vec::from_iter(landed.lines().filter_map(|it| serde_json::from_str::<Work>(it).ok()));
     let state = |work: &Work| -> Result<BranchState> {
-        let pull = work.pull_request.and_then(|it| gh::pull_request(&context.place.root, Some(it)));
+        let pull = work.pull_request.and_then(|it| gh::pull_request(&context.folders.root, Some(it)));
         let tip = git.commit(&format!("refs/heads/{}", work.branch))?;
         let tip = tip.or(git.commit(&format!("refs/remotes/origin/{}", work.branch))?);
         Ok(match (pull.as_ref().map(|it| it.state.as_str()), tip) {
@@ -85,7 +85,7 @@ pub fn audit(context: &Context<'_>) -> Result<PlanAudit> {
             _ => BranchState::Open,
         })
     };
-    for (path, works) in plans.into_iter().filter(|it| context.place.root.join(it.0).exists()) {
+    for (path, works) in plans.into_iter().filter(|it| context.folders.root.join(it.0).exists()) {
         let plan = Plan::at(context, path).inspect_err(|it| (context.warn)(&it.cause));
         let status = plan.ok().map(|it| it.document.front.status);
         let Some(status) = status.filter(|&it| it != PlanStatus::Complete) else { continue };

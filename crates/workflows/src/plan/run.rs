@@ -43,7 +43,7 @@ pub fn run(context: &Context<'_>, file: &str, permission: Option<&Permission>) -
 
 /// Newest first.
 pub fn earlier_runs(context: &Context<'_>, plan: &str) -> Vec<PlanRun> {
-    let runs = Store::of(&context.place.root).runs().filter(|it| it.id.workflow == WORKFLOW);
+    let runs = Store::of(&context.folders.root).runs().filter(|it| it.id.workflow == WORKFLOW);
     let logs = runs.filter_map(|it| it.artifact::<PlanRun>(context, STAGE, LOG, PlanRun::SCHEMA).ok()?);
     logs.filter(|it| it.plan == plan).collect()
 }

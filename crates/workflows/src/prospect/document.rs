@@ -16,11 +16,11 @@ pub fn is_one(path: &str) -> bool {
 
 /// Each path with the ID of its candidate. `run` tells the run from any other.
 pub fn of_run(context: &Context<'_>, run: &str) -> Vec<(String, String)> {
-    let entries = fs::read_dir(context.place.root.join(FOLDER)).into_iter().flatten().flatten();
+    let entries = fs::read_dir(context.folders.root.join(FOLDER)).into_iter().flatten().flatten();
     let all =
         entries.map(|it| format!("{FOLDER}/{}", it.file_name().to_string_lossy())).filter(|it| is_one(it));
     let mut own = Vec::from_iter(all.filter_map(|path| {
-        let text = arrears_facts::decode(read_if_there(&context.place.root, &path).ok()?)?;
+        let text = arrears_facts::decode(read_if_there(&context.folders.root, &path).ok()?)?;
         let candidate = text.strip_prefix(&format!("{DESIGN_MARK} {run} "))?.split(' ').next()?.to_owned();
         Some((path, candidate))
     }));
@@ -34,7 +34,7 @@ pub fn write(context: &Context<'_>, run: &str, prospect: &Prospect, page: &str) 
         .chosen()
         .map(|(candidate, lead)| (candidate.id.as_str(), kebab(&lead.topic, "friction")))
         .unwrap_or_default();
-    let (root, text) = (&context.place.root, format!("{DESIGN_MARK} {run} {candidate} -->\n{page}"));
+    let (root, text) = (&context.folders.root, format!("{DESIGN_MARK} {run} {candidate} -->\n{page}"));
     let name = |count: u32| {
         let clash = if count == 1 { String::new() } else { format!("-{count}") };
         format!("{FOLDER}/{}-prospector-{topic}-design{clash}.md", prospect.date)

@@ -68,8 +68,8 @@ pub fn track(
     (context.tell)(&format!("$ {line}"));
     let title = prospect.chosen().map_or("", |it| &it.0.title);
     let mut command = shell::command(&line);
-    command.current_dir(&context.place.root).env("ARREARS_TITLE", title).env("ARREARS_DOCUMENT", path);
-    let page = files::read_if_there(&context.place.root, path)
+    command.current_dir(&context.folders.root).env("ARREARS_TITLE", title).env("ARREARS_DOCUMENT", path);
+    let page = files::read_if_there(&context.folders.root, path)
         .map_err(|it| failed(format!("cannot be given {path}: {it}")))?;
     let finished = arrears_process::run(&mut command, page, LIMITS).map_err(|it| failed(it.to_string()))?;
     let last_line = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().lines().last().map(str::to_owned);
@@ -104,7 +104,7 @@ pub fn plan(
         return Ok(None);
     };
     let path = format!("{}-plan.md", design.trim_end_matches(".md"));
-    if context.place.root.join(&path).symlink_metadata().is_ok() {
+    if context.folders.root.join(&path).symlink_metadata().is_ok() {
         return Ok(Some(path));
     }
     let mut tasks = Vec::from_iter(chosen.moves.iter().zip(1..).map(|(step, number)| NewTask {
@@ -117,7 +117,7 @@ pub fn plan(
     }));
     let package =
         candidate.files.iter().find_map(|it| facts.file_at(it)?.package).map(|it| facts.package(it));
-    let stated = settings::load(&context.place.root)?.prove.commands;
+    let stated = settings::load(&context.folders.root)?.prove.commands;
     let commands = [&stated].into_iter().chain(package.map(|it| &it.commands)).find(|it| !it.is_empty());
     tasks.push(NewTask {
         id: "verify".to_owned(),
@@ -137,7 +137,7 @@ pub fn plan(
     );
     let document =
         document.and_then(|mut it| tasks.iter().try_for_each(|task| it.add_task(task)).map(|()| it));
-    files::store(&context.place.root, &path, document.map_err(|it| fault(&path, it))?.text.as_bytes())?;
+    files::store(&context.folders.root, &path, document.map_err(|it| fault(&path, it))?.text.as_bytes())?;
     Ok(Some(path))
 }
 

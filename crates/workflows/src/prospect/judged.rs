@@ -1,6 +1,6 @@
 //! The stages of `prospect` that a judge deepens. Each starts from what was measured, and falls back to it.
 
-use arrears_analysis::prospect::{Ground, Proposal, Sighted, rank};
+use arrears_analysis::prospect::{Ground, JudgedFriction, Proposal, rank};
 use arrears_judge::answers::{self, Analysis, Explanation, FrictionSearch};
 use arrears_judge::{Packet, Session};
 use arrears_model::judge::Role;
@@ -43,7 +43,7 @@ impl Panel<'_> {
         self.context.consult(Role::Explorer);
         for point in self.session.ask::<FrictionSearch>(&packet).into_iter().flat_map(|it| it.points) {
             if self.session.upholds(&point.evidence, &[&point.title, &point.explanation]) {
-                let sighted = Sighted {
+                let judged = JudgedFriction {
                     kind: point.kind,
                     severity: point.severity,
                     title: self.session.mark(Role::Explorer, &point.title),
@@ -51,7 +51,7 @@ impl Panel<'_> {
                     evidence: self.session.mark_cited(Role::Explorer, &point.explanation, &point.evidence),
                     places: point.evidence.into_iter().map(|it| (it.path, it.line)).collect(),
                 };
-                self.session.keeps(self.ground.add_sighted(frictions, sighted, &options.path, options.focus));
+                self.session.keeps(self.ground.add_judged(frictions, judged, &options.path, options.focus));
             }
         }
     }

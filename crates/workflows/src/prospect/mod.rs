@@ -60,7 +60,7 @@ pub fn prospect<'a>(
     pages: &dyn Pages,
 ) -> Result<Ending<Prospect>> {
     request.answers.ensure_among(GATES)?;
-    let root = &context.place.root;
+    let root = &context.folders.root;
     let settings = settings::load(root)?;
     context.progress.begin("Listing files", None);
     let snapshot = Snapshot::working_tree(root)?;
@@ -142,7 +142,7 @@ pub(crate) struct Recalled {
 
 /// From the named run, or else from the newest that has candidates.
 pub(crate) fn candidate(context: &Context<'_>, run: Option<&str>, id: &str) -> Result<Recalled> {
-    let runs = Store::of(&context.place.root).runs();
+    let runs = Store::of(&context.folders.root).runs();
     for saved in runs.filter(|it| it.id.workflow == WORKFLOW && run.is_none_or(|run| it.id.answers_to(run))) {
         let Some(candidates) = saved.result_of::<Vec<Candidate>>(context, "analysis")? else { continue };
         let Some(candidate) = candidates.iter().find(|it| it.id == id) else {
@@ -187,7 +187,7 @@ fn open<'a>(
         (run, options, started)
     };
     let Start::Continue(wanted) = request.start else { return Ok(afresh(asked)) };
-    let saved = Store::of(&context.place.root).find(WORKFLOW, wanted)?;
+    let saved = Store::of(&context.folders.root).find(WORKFLOW, wanted)?;
     let invocation = saved.invocation::<Options>()?;
     let options = invocation.options;
     if request.path.is_some() && asked.path != options.path
@@ -218,7 +218,7 @@ fn open<'a>(
 
 /// A path from the start folder, as seen from the root.
 fn locate(context: &Context<'_>, snapshot: &Snapshot, path: &str) -> Result<String> {
-    ensure_held(snapshot, &context.place.locate(path).ok_or_else(|| unknown(path))?)
+    ensure_held(snapshot, &context.folders.locate(path).ok_or_else(|| unknown(path))?)
 }
 
 /// `path` is from the root.

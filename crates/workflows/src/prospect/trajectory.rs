@@ -65,7 +65,7 @@ impl Log<'_> {
             serde_json::to_string(&observation).expect("an observation has only string keys")
         };
         let (root, own) =
-            (&self.context.place.root, Vec::from_iter(prospect.frictions.iter().chain(pruned).map(line)));
+            (&self.context.folders.root, Vec::from_iter(prospect.frictions.iter().chain(pruned).map(line)));
         if own.is_empty() {
             return;
         }

@@ -22,14 +22,14 @@ pub fn init(context: &Context<'_>, install: Option<&str>, replaces: bool) -> Res
             "Make its folder a writable one inside the repository.",
         )
     };
-    let present = read_if_there(&context.place.root, FILE).map_err(unwritable)?;
+    let present = read_if_there(&context.folders.root, FILE).map_err(unwritable)?;
     if !present.is_empty() && present != workflow.as_bytes() && !replaces {
         return Err(Error::new(
             format!("{FILE} is there already, and differs."),
             "Pass `--force` to replace it.",
         ));
     }
-    files::write_inside(&context.place.root, FILE, workflow.as_bytes()).map_err(unwritable)?;
+    files::write_inside(&context.folders.root, FILE, workflow.as_bytes()).map_err(unwritable)?;
     let steps = [
         install.is_none().then_some("Set the repository variable `ARREARS_GIT_URL` to where arrears is cloned from, or pass `--install COMMAND`."),
         Some("Under Settings, Actions, General, allow GitHub Actions to create pull requests."),

@@ -42,7 +42,7 @@ pub struct Request {
 }
 
 pub fn run(context: &Context<'_>, request: &Request, pages: &dyn Pages) -> Result<LoopRun> {
-    let settings = settings::load(&context.place.root)?;
+    let settings = settings::load(&context.folders.root)?;
     let mut looping =
         Loop::open(context, &settings, if request.push { Keeping::Pushed } else { Keeping::Forget })?;
     let mut branches = looping.watched(request)?;
@@ -102,7 +102,7 @@ fn tend(
     request: &Request,
     each: impl Fn(&mut Loop, &str) -> Result<()>,
 ) -> Result<LoopStatus> {
-    let settings = settings::load(&context.place.root)?;
+    let settings = settings::load(&context.folders.root)?;
     let mut looping =
         Loop::open(context, &settings, if request.push { Keeping::Pushed } else { Keeping::Locally })?;
     let mut branches = looping.watched(request)?;
@@ -132,7 +132,7 @@ fn tend(
 
 /// Judges what the working tree has that `base` lacks, against a scan of `base`.
 pub fn check(context: &Context<'_>, base: Option<&str>) -> Result<LoopCheck> {
-    let (root, git) = (&context.place.root, repository(context)?);
+    let (root, git) = (&context.folders.root, repository(context)?);
     let settings = settings::load(root)?;
     let config = Config::new(&settings, context.clock.now())?;
     let name = base.unwrap_or("HEAD");
@@ -162,8 +162,9 @@ pub fn check(context: &Context<'_>, base: Option<&str>) -> Result<LoopCheck> {
 }
 
 fn repository<'a>(context: &'a Context<'_>) -> Result<Git<'a>> {
-    let cause = || format!("The loop needs git, and `{}` is not a repository.", context.place.root.display());
-    Git::at(&context.place.root).ok_or_else(|| Error::new(cause(), "`arrears report` works without it."))
+    let cause =
+        || format!("The loop needs git, and `{}` is not a repository.", context.folders.root.display());
+    Git::at(&context.folders.root).ok_or_else(|| Error::new(cause(), "`arrears report` works without it."))
 }
 
 /// The repository, its remote and the state.
@@ -247,7 +248,7 @@ impl<'a> Loop<'a> {
     }
 
     fn settle(&mut self, branch: &str) -> Result<()> {
-        let (pulls, now) = (pulls::list(&self.context.place.root, branch)?, self.context.clock.now());
+        let (pulls, now) = (pulls::list(&self.context.folders.root, branch)?, self.context.clock.now());
         self.keeper.update(&format!("Record the pull requests of {branch}"), |state| {
             if !pulls.is_empty() {
                 pulls::settle(state.target_mut(branch), &pulls, now);
@@ -257,7 +258,7 @@ impl<'a> Loop<'a> {
 
     /// From the working tree, or else from the state branch.
     fn budget(&self) -> Result<Budget> {
-        let own = read_if_there(&self.context.place.root, budget::FILE);
+        let own = read_if_there(&self.context.folders.root, budget::FILE);
         let own = own.map_err(|error| {
             Error::new(format!("Cannot read {}: {error}.", budget::FILE), "Make it a plain file.")
         })?;

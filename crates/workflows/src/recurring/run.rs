@@ -270,7 +270,7 @@ impl Runner<'_, '_> {
         head: Option<String>,
     ) -> Result<()> {
         let (branch, root, now) =
-            (&visit.branch.clone(), &self.looping.context.place.root, self.looping.context.clock.now());
+            (&visit.branch.clone(), &self.looping.context.folders.root, self.looping.context.clock.now());
         if let Some(theirs) = &head
             && !self.looping.git.is_own(theirs)?
         {

@@ -33,7 +33,7 @@ pub fn detect(context: &Context<'_>) -> Result<Detection> {
 
 /// Writes the report and its line of history, and with `repairs` the closed set of those.
 pub fn report(context: &Context<'_>, repairs: bool, page: Page) -> Result<Report> {
-    let root = &context.place.root;
+    let root = &context.folders.root;
     let (config, snapshot, scan) = scan_working_tree(context)?;
     let unwritable = |path: &str, error: io::Error| {
         Error::new(
@@ -91,10 +91,10 @@ pub fn report(context: &Context<'_>, repairs: bool, page: Page) -> Result<Report
 }
 
 fn scan_working_tree(context: &Context<'_>) -> Result<(Config, Snapshot, Scan)> {
-    let settings = settings::load(&context.place.root)?;
+    let settings = settings::load(&context.folders.root)?;
     let config = Config::new(&settings, context.clock.now())?;
     context.progress.begin("Listing files", None);
-    let snapshot = Snapshot::working_tree(&context.place.root)?;
+    let snapshot = Snapshot::working_tree(&context.folders.root)?;
     let scan = Scan::new(context, &snapshot, "HEAD", &settings, &config)?;
     Ok((config, snapshot, scan))
 }

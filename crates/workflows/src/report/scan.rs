@@ -41,7 +41,7 @@ impl Scan {
         settings: &Settings,
         config: &Config,
     ) -> Result<Self> {
-        let (root, now) = (&context.place.root, context.clock.now());
+        let (root, now) = (&context.folders.root, context.clock.now());
         let cache = context.cache();
         let resolved = Resolved::new(context, settings, snapshot, commit, &cache);
         let settings = &resolved.settings;
@@ -137,7 +137,7 @@ impl Scan {
     pub fn could_see(&self, kind: &str, path: &str, config: &Config) -> bool {
         let Some(&kind) = SignalKind::ALL.iter().find(|it| it.as_str() == kind) else { return false };
         let is_in_unread = |unread: &String| {
-            // A manifest is judged by the lockfile above it.
+            // A manifest is compared with the lockfile above it.
             paths::is_within(path, unread)
                 || kind == SignalKind::PinDrift
                     && unread.contains("lock")

@@ -38,7 +38,7 @@ pub struct RunSummary {
 }
 
 pub fn list(context: &Context<'_>) -> RunList {
-    let store = Store::of(&context.place.root);
+    let store = Store::of(&context.folders.root);
     let runs = store.runs().filter_map(|run| summarise(context, run)).collect();
     RunList { schema: RunList::SCHEMA, runs }
 }

@@ -53,7 +53,7 @@ impl<'a> Run<'a> {
         };
         let create = || {
             // The lock comes first, so that nobody takes the run for an interrupted one.
-            let writer = Writer::open(Store::of(&context.place.root).allocate(workflow)?)?;
+            let writer = Writer::open(Store::of(&context.folders.root).allocate(workflow)?)?;
             let json = serde_json::to_vec_pretty(&invocation)?;
             files::write_atomically(&writer.saved.folder.join(Invocation::FILE), &json)?;
             Ok(writer)
@@ -82,7 +82,7 @@ impl<'a> Run<'a> {
         match start {
             Start::Afresh => Ok(Self::start(context, workflow, "", options)),
             Start::Continue(wanted) => {
-                Self::resume(context, Store::of(&context.place.root).find(workflow, *wanted)?)
+                Self::resume(context, Store::of(&context.folders.root).find(workflow, *wanted)?)
             }
         }
     }
@@ -162,7 +162,7 @@ impl<'a> Run<'a> {
     fn close(&mut self) -> Option<String> {
         // Dropping the writer unlocks the run, so that pruning counts it by its final status.
         let id = self.writer.take().map(|writer| writer.saved.id)?;
-        Store::of(&self.context.place.root).prune(&id);
+        Store::of(&self.context.folders.root).prune(&id);
         Some(format!("{FOLDER}/{id}"))
     }
 

@@ -33,7 +33,7 @@ impl Permission {
         });
         let mut command = command(line);
         // With `CI`, test runners neither watch nor ask.
-        command.current_dir(&context.place.root).env_clear().env("CI", "true").envs(passed);
+        command.current_dir(&context.folders.root).env_clear().env("CI", "true").envs(passed);
         let start = Instant::now();
         let (ending, output) =
             Supervisor::new().and_then(|it| it.run(command, timeout)).map_err(|error| {

@@ -37,7 +37,7 @@ impl Change {
         base: Option<&str>,
         pull_request: Option<Option<u64>>,
     ) -> Result<Self> {
-        let root = &context.place.root;
+        let root = &context.folders.root;
         let history = Git::at(root).zip(base);
         let cache = context.cache_folder.as_ref().map_or_else(Cache::in_memory, |it| Cache::open(it, root));
         let change = std::thread::scope(|scope| -> Result<Self> {
@@ -67,9 +67,9 @@ impl Change {
     }
 
     fn compare(context: &Context<'_>, history: Option<(Git, &str)>, cache: &Cache) -> Result<Self> {
-        let settings = settings::load(&context.place.root)?;
+        let settings = settings::load(&context.folders.root)?;
         context.progress.begin("Listing files", None);
-        let present = Snapshot::working_tree(&context.place.root)?;
+        let present = Snapshot::working_tree(&context.folders.root)?;
         let resolved = Resolved::new(context, &settings, &present, "HEAD", cache);
         let settings = resolved.settings.clone();
         let reading = ReadOptions {
@@ -132,7 +132,7 @@ impl Change {
             unverified: &verification.gaps,
             papers: &papers.paths(),
             is_put_off: &|kind, path, part| {
-                settled.issue_for(&context.place.root, kind, path, part).is_some()
+                settled.issue_for(&context.folders.root, kind, path, part).is_some()
             },
             today: context.clock.today(),
         })

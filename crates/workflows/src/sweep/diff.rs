@@ -22,10 +22,10 @@ pub fn base(
     notes: &mut Vec<String>,
 ) -> Result<Option<String>> {
     if let Some(name) = named {
-        let git = scope::repository(context.place, "`--base`")?;
+        let git = scope::repository(context.folders, "`--base`")?;
         return scope::merge_base(git, &scope::head(git)?, name).map(Some);
     }
-    let git = Git::at(&context.place.root);
+    let git = Git::at(&context.folders.root);
     let Some((git, head)) = git.zip(git.map(|it| it.commit("HEAD")).transpose()?.flatten()) else {
         notes.push("There is no git history, so there is no diff to examine.".to_owned());
         return Ok(None);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use arrears_analysis::sweep::Harvest;
-use arrears_model::{Fate, IssueStatus, Leftover, LeftoverKind, Sweep, Timing};
+use arrears_model::{Fate, FollowUp, FollowUpKind, IssueStatus, Sweep, Timing};
 
 use super::WORKFLOW;
 use super::trace::{Standing, Trace, work_of};
@@ -35,11 +35,11 @@ impl Settled {
     }
 
     /// The issue that has a part of an item.
-    pub fn issue_for(&self, root: &Path, kind: LeftoverKind, path: &str, part: &str) -> Option<&String> {
+    pub fn issue_for(&self, root: &Path, kind: FollowUpKind, path: &str, part: &str) -> Option<&String> {
         self.0.iter().find(|it| it.0.has(root, kind, path, part)).map(|it| &it.1)
     }
 
-    pub fn mark(&self, root: &Path, item: &mut Leftover) {
+    pub fn mark(&self, root: &Path, item: &mut FollowUp) {
         let issues = item.parts.iter().map(|it| self.issue_for(root, item.kind, &item.path, it));
         if let Some(issues) = issues.collect::<Option<Vec<_>>>() {
             (item.fate, item.issue) = (Fate::Settled, issues.first().copied().cloned());
@@ -57,8 +57,8 @@ pub fn file(context: &Context<'_>, sweep: &mut Sweep, latest: &Harvest, has_exec
             // Other inputs would hide an item that is still there.
             let is_comparable = trace.inputs == sweep.inputs
                 && trace.branch == work_of(sweep)
-                && (has_executed || trace.kind != LeftoverKind::FailedCheck);
-            let note = match (fate_of(&trace.id), trace.standing(&context.place.root, latest)) {
+                && (has_executed || trace.kind != FollowUpKind::FailedCheck);
+            let note = match (fate_of(&trace.id), trace.standing(&context.folders.root, latest)) {
                 (Some(Fate::Closed), _) => CHECK_PASSES,
                 (None, Standing::Finished) if is_comparable => {
                     sweep.closed_since.push(issue.title.clone());
@@ -80,7 +80,7 @@ pub fn file(context: &Context<'_>, sweep: &mut Sweep, latest: &Harvest, has_exec
     .map(drop)
 }
 
-fn enter(context: &Context<'_>, book: &mut Book, (item, mut trace): (&mut Leftover, Trace)) {
+fn enter(context: &Context<'_>, book: &mut Book, (item, mut trace): (&mut FollowUp, Trace)) {
     let status = match (item.fate, item.timing) {
         (Fate::Open, _) => IssueStatus::InProgress,
         (Fate::Declined, _) | (_, Timing::Later) => IssueStatus::Deferred,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use arrears_analysis::sweep::Note;
 use arrears_facts::Editor;
 use arrears_model::wording::list_some;
-use arrears_model::{Fate, Leftover, LeftoverKind, Status, Timing};
+use arrears_model::{Fate, FollowUp, FollowUpKind, Status, Timing};
 
 use super::change::Change;
 use super::trace::{Standing, Trace};
@@ -48,7 +48,7 @@ impl Sweeper<'_> {
         let mut items = Vec::from_iter(self.sweep.candidates.iter_mut().filter(|it| ids.contains(&it.id)));
         let changes = collect::review(context, None, false, |review| {
             let editor = Editor::new(review.snapshot, review.facts, review.validation.files_in_use());
-            let plan_for = |items: &[&mut Leftover]| {
+            let plan_for = |items: &[&mut FollowUp]| {
                 let wanted = BTreeSet::from_iter(items.iter().flat_map(|it| &it.claims));
                 let chains =
                     review.validation.chains(|it| it.status == Status::Finding && wanted.contains(&it.id));
@@ -63,14 +63,14 @@ impl Sweeper<'_> {
             });
             Ok(plan_for(&items)?.changes)
         })?;
-        let Some(backup) = patch::apply(&context.place.root, &changes)? else { return Ok(false) };
+        let Some(backup) = patch::apply(&context.folders.root, &changes)? else { return Ok(false) };
         let permission = self.request.checking.permission;
         for (permission, command) in
             permission.iter().flat_map(|it| verification.passed.iter().map(move |own| (it, own)))
         {
             let attempt = permission.run(context, command, verification::timeout(change));
             if !attempt.as_ref().is_ok_and(|it| it.exit == Some(0)) {
-                let edited = patch::Lock::wait(&context.place.root)?.revert(&backup)?;
+                let edited = patch::Lock::wait(&context.folders.root)?.revert(&backup)?;
                 if !edited.is_empty() {
                     let edited = list_some(edited, 3);
                     return Err(Error::new(
@@ -95,7 +95,7 @@ impl Sweeper<'_> {
         self.latest = change.harvest(self.context, &self.papers, verification, &self.settled);
         change.release();
         let (root, mut fresh, traces) =
-            (&self.context.place.root, self.latest.leftovers.clone(), Trace::all(&self.sweep));
+            (&self.context.folders.root, self.latest.follow_ups.clone(), Trace::all(&self.sweep));
         for (item, trace) in self.sweep.candidates.iter_mut().zip(traces) {
             match trace.standing(root, &self.latest) {
                 Standing::Open(still) => fresh.retain(|it| it.id != still.id),
@@ -118,10 +118,10 @@ impl Sweeper<'_> {
             Vec::from_iter(self.papers.notes().into_iter().filter(is_now_row).map(|it| it.text.clone()));
         let Some(plan) = &mut self.papers.plan else { return };
         for item in &mut self.sweep.candidates {
-            let row = rows.iter().find(|it| item.kind == LeftoverKind::Note && item.evidence.ends_with(*it));
+            let row = rows.iter().find(|it| item.kind == FollowUpKind::Note && item.evidence.ends_with(*it));
             let edited = match (item.fate, row) {
                 (Fate::Declined, Some(row)) => plan.edit(self.context, |it| it.postpone(row)),
-                (Fate::Open, None) if item.kind != LeftoverKind::CheckNotRun => {
+                (Fate::Open, None) if item.kind != FollowUpKind::CheckNotRun => {
                     plan.edit(self.context, |document| {
                         let is_free = |id: &String| document.front.tasks.iter().all(|it| it.id != *id);
                         let id = (1..u32::MAX).map(|it| format!("F{it}")).find(is_free).unwrap_or_default();
@@ -141,7 +141,7 @@ impl Sweeper<'_> {
 }
 
 /// What the patch of one item does, or why it is not applied.
-fn vet(plan: &Plan, item: &Leftover, uncommitted: &[String]) -> std::result::Result<String, String> {
+fn vet(plan: &Plan, item: &FollowUp, uncommitted: &[String]) -> std::result::Result<String, String> {
     if let Some(obstacle) = plan.blocked.iter().find_map(|it| it.obstacle.as_ref()) {
         return Err(format!("It cannot be patched: {obstacle}."));
     }
@@ -159,7 +159,7 @@ fn vet(plan: &Plan, item: &Leftover, uncommitted: &[String]) -> std::result::Res
     }
 }
 
-fn task(id: &str, item: &Leftover) -> NewTask {
+fn task(id: &str, item: &FollowUp) -> NewTask {
     NewTask {
         id: id.to_owned(),
         title: item.title.clone(),

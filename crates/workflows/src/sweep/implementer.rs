@@ -7,7 +7,7 @@ use arrears_judge::Session;
 use arrears_judge::answers::{Edit, Implementation};
 use arrears_model::judge::Role;
 use arrears_model::wording::list_some;
-use arrears_model::{Edge, EdgeKind, Facts, Fate, Leftover, LeftoverKind, Node, SymbolId, paths};
+use arrears_model::{Edge, EdgeKind, Facts, Fate, FollowUp, FollowUpKind, Node, SymbolId, paths};
 
 use super::Sweeper;
 use super::change::Change;
@@ -39,7 +39,7 @@ impl Sweeper<'_> {
             // A deletion comes only from a patch, and no edit can run a check.
             if item.fate != Fate::Open
                 || !item.claims.is_empty()
-                || matches!(item.kind, LeftoverKind::CheckNotRun | LeftoverKind::UnprovenTask)
+                || matches!(item.kind, FollowUpKind::CheckNotRun | FollowUpKind::UnprovenTask)
             {
                 continue;
             }
@@ -58,12 +58,12 @@ impl Sweeper<'_> {
     /// What was done, or why nothing was. `None` if the judge gave no answer.
     fn attempt(
         &self,
-        item: &Leftover,
+        item: &FollowUp,
         permission: &Permission,
         change: &Change,
         verification: &Verification,
     ) -> Result<Option<std::result::Result<String, String>>> {
-        let (context, root) = (self.context, &self.context.place.root);
+        let (context, root) = (self.context, &self.context.folders.root);
         let snapshot = Snapshot::working_tree(root)?;
         let read = |path: &str| snapshot.read_text(path);
         let Some(session) = context.session(&snapshot, &read).filter(|it| !it.denies(&item.path)) else {
@@ -112,7 +112,7 @@ impl Sweeper<'_> {
         let objection = self.objection(item, &rewrites, permission, change, verification);
         if let Ok(None) = objection {
             let paths = list_some(rewrites.into_iter().map(|it| it.path).collect(), 5);
-            let is_tested = item.kind == LeftoverKind::FailedCheck || !verification.passed.is_empty();
+            let is_tested = item.kind == FollowUpKind::FailedCheck || !verification.passed.is_empty();
             let caveat = if is_tested { "" } else { " No command of the project has tested it." };
             return Ok(Some(Ok(format!(
                 "{summary} It changed {paths}. Read that before you commit it.{caveat}"
@@ -150,10 +150,10 @@ impl Sweeper<'_> {
                 return Err(format!("it may not write `{path}`"));
             }
             if all.iter().all(|it| it.path != *path) {
-                let (place, before) = (self.context.place.root.join(path), snapshot.read_bytes(path).ok());
+                let (place, before) = (self.context.folders.root.join(path), snapshot.read_bytes(path).ok());
                 // An ignored file or a link is there, and was never shown. A new hidden file could be some tool's hook.
                 let is_linked =
-                    paths::ancestors(path).any(|it| self.context.place.root.join(it).is_symlink());
+                    paths::ancestors(path).any(|it| self.context.folders.root.join(it).is_symlink());
                 if before.is_none()
                     && (is_linked || place.exists() || path.starts_with('.') || path.contains("/."))
                 {
@@ -183,7 +183,7 @@ impl Sweeper<'_> {
     /// Why edits that have been made cannot stay, as a clause.
     fn objection(
         &self,
-        item: &Leftover,
+        item: &FollowUp,
         rewrites: &[Rewrite],
         permission: &Permission,
         change: &Change,
@@ -196,7 +196,7 @@ impl Sweeper<'_> {
         let is_new_gap = |gap: &&arrears_model::Gap| {
             edited.contains(gap.file.as_str()) && change.after.gaps.iter().all(|it| it.file != gap.file)
         };
-        let objection = match Trace::new(item, &self.sweep).standing(&context.place.root, &harvest) {
+        let objection = match Trace::new(item, &self.sweep).standing(&context.folders.root, &harvest) {
             _ if let Some(gap) = fresh.after.gaps.iter().find(is_new_gap) => {
                 Some(format!("{} then had a fault: {}", gap.file, gap.reason))
             }
@@ -207,13 +207,13 @@ impl Sweeper<'_> {
                 Some(format!("they took out `{name}`, which is in use"))
             }
             // Its own command decides, below.
-            _ if item.kind == LeftoverKind::FailedCheck => None,
+            _ if item.kind == FollowUpKind::FailedCheck => None,
             Standing::Open(_) => Some("the item's check still failed".to_owned()),
             Standing::Unknown(why) => Some(why),
             Standing::Finished => None,
         };
         fresh.release();
-        let own = (item.kind == LeftoverKind::FailedCheck).then_some(&item.check);
+        let own = (item.kind == FollowUpKind::FailedCheck).then_some(&item.check);
         for command in own.into_iter().chain(&verification.passed).filter(|_| objection.is_none()) {
             let attempt = permission.run(context, command, verification::timeout(change))?;
             if attempt.exit != Some(0) {
@@ -243,7 +243,8 @@ fn lost(before: &Facts, after: &Facts, rewrites: &[Rewrite]) -> Option<String> {
     };
     let is_lost = |&id: &SymbolId| {
         let (name, own) = (before.qualified_name(id), before.symbol(id));
-        let heirs = Vec::from_iter(symbols(after).into_iter().filter(|&it| after.qualified_name(it) == name));
+        let same_name =
+            Vec::from_iter(symbols(after).into_iter().filter(|&it| after.qualified_name(it) == name));
         let mut words =
             rewrites.iter().flat_map(|it| it.text.split(|it: char| !it.is_alphanumeric() && it != '_'));
         let is_called_by_name = before
@@ -251,10 +252,10 @@ fn lost(before: &Facts, after: &Facts, rewrites: &[Rewrite]) -> Option<String> {
             .incoming(before.graph.symbol(id))
             .any(|it| before.graph.node(it.from) == Node::Group);
         match () {
-            _ if is_used_outside(before, id) => !heirs
+            _ if is_used_outside(before, id) => !same_name
                 .iter()
                 .any(|&it| is_used_outside(after, it) && after.symbol(it).visibility >= own.visibility),
-            _ => heirs.is_empty() && (is_called_by_name || words.any(|it| it == own.name.as_str())),
+            _ => same_name.is_empty() && (is_called_by_name || words.any(|it| it == own.name.as_str())),
         }
     };
     symbols(before).into_iter().find(is_lost).map(|it| before.qualified_name(it))

@@ -14,7 +14,7 @@ const FIX_UPS: &[&str] =
 
 /// Those that are recorded already are left out.
 pub fn proposals(context: &Context<'_>, inputs: &SweepInputs) -> Result<Vec<LessonProposal>> {
-    let history = Git::at(&context.place.root).zip(inputs.base.as_ref());
+    let history = Git::at(&context.folders.root).zip(inputs.base.as_ref());
     let commits =
         history.map(|(git, base)| git.commits_between(base, "HEAD")).transpose()?.unwrap_or_default();
     let starting = |starts: &'static [&str]| {

@@ -15,7 +15,7 @@ mod verification;
 use arrears_analysis::sweep::Harvest;
 use arrears_facts::Git;
 use arrears_model::{
-    Fate, Gate, LeftoverKind, PlanStatus, PlanVerdict, Readiness, Sweep, SweepCheck, SweepInputs,
+    Fate, FollowUpKind, Gate, PlanStatus, PlanVerdict, Readiness, Sweep, SweepCheck, SweepInputs,
 };
 use change::Change;
 use filing::Settled;
@@ -70,7 +70,7 @@ pub fn sweep<'a>(
     pages: &dyn Pages,
 ) -> Result<Ending<Sweep>> {
     answers.ensure_among(&[questions::FOLLOW_UPS, close::GATE, questions::GRAPH])?;
-    let root = &context.place.root;
+    let root = &context.folders.root;
     let earlier = match start {
         Start::Afresh => SweepInputs::default(),
         Start::Continue(wanted) => Store::of(root).find(WORKFLOW, wanted)?.invocation()?.options,
@@ -96,11 +96,11 @@ pub fn sweep<'a>(
 
 /// Looks for one item again, with the inputs of the sweep that found it. It runs no command.
 pub fn verify(context: &Context<'_>, id: &str) -> Result<SweepCheck> {
-    let (trace, root) = (Trace::find(context, id)?, &context.place.root);
+    let (trace, root) = (Trace::find(context, id)?, &context.folders.root);
     let unknown = |why: &str, remedy: String| {
         Error::new(format!("Whether {id} is finished cannot be told, since {why}."), remedy)
     };
-    if trace.kind == LeftoverKind::FailedCheck {
+    if trace.kind == FollowUpKind::FailedCheck {
         return Err(unknown("that takes a command", format!("Run `{}`.", trace.check)));
     }
     if Git::at(root).map(|it| trace.is_elsewhere(it)).transpose()? == Some(true) {
@@ -173,10 +173,10 @@ impl Sweeper<'_> {
         self.papers.plan.iter().for_each(|it| registry::record(context, &it.path, change.pull_request));
 
         self.latest = change.harvest(context, &self.papers, &verification, &self.settled);
-        self.sweep.candidates.clone_from(&self.latest.leftovers);
+        self.sweep.candidates.clone_from(&self.latest.follow_ups);
         self.sweep.notes.append(&mut self.latest.notes);
         self.sweep.lessons = mistakes::proposals(context, &self.sweep.inputs)?;
-        self.sweep.candidates.iter_mut().for_each(|it| self.settled.mark(&context.place.root, it));
+        self.sweep.candidates.iter_mut().for_each(|it| self.settled.mark(&context.folders.root, it));
         stages.reopen(HARVESTING);
         stages.stage(HARVESTING, |_| Ok(Trace::all(&self.sweep)))?;
 
@@ -238,7 +238,7 @@ impl Sweeper<'_> {
             .sweep
             .candidates
             .iter()
-            .filter(|it| it.fate == Fate::Open || it.kind == LeftoverKind::FailedCheck)
+            .filter(|it| it.fate == Fate::Open || it.kind == FollowUpKind::FailedCheck)
         {
             readiness.verdict = PlanVerdict::NotReady;
             readiness.remains.push(format!("A follow-up is open: {}", item.title));
@@ -252,7 +252,7 @@ impl Sweeper<'_> {
     fn tend_graph(&mut self, is_kept: bool) {
         let answer = self.sweep.answers.get(questions::GRAPH).map(|it| it.concat());
         let note = match answer.as_deref() {
-            Some(questions::NEVER) => settings::switch_off(&self.context.place.root, WORKFLOW, "graph")
+            Some(questions::NEVER) => settings::switch_off(&self.context.folders.root, WORKFLOW, "graph")
                 .map(|()| Some(format!("`graph = false` is saved under `[sweep]` in {}.", settings::FILE))),
             _ if is_kept || answer.as_deref() == Some(questions::REGISTER) => {
                 graph::sync(self.context, false)

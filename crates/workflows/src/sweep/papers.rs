@@ -34,14 +34,14 @@ pub struct Papers {
 /// A file that the user named, from the root if it is inside the repository.
 pub fn locate(context: &Context<'_>, file: &str) -> String {
     context
-        .place
+        .folders
         .locate(file)
-        .unwrap_or_else(|| context.place.start.join(file).to_string_lossy().into_owned())
+        .unwrap_or_else(|| context.folders.start.join(file).to_string_lossy().into_owned())
 }
 
 fn read(context: &Context<'_>, file: &str, wanted: &str) -> Result<String> {
     let unusable = |why: &str| Error::new(format!("Cannot read `{file}`: {why}."), format!("Name {wanted}."));
-    let bytes = fs::read(context.place.root.join(file)).map_err(|it| unusable(&it.to_string()))?;
+    let bytes = fs::read(context.folders.root.join(file)).map_err(|it| unusable(&it.to_string()))?;
     arrears_facts::decode(bytes).ok_or_else(|| unusable("it holds binary data"))
 }
 
@@ -66,7 +66,7 @@ impl Papers {
         }
         let mut warnings = Vec::new();
         for file in &inputs.diagnostics {
-            let found = sarif::warnings(&read(context, file, "a SARIF file")?, &context.place.root);
+            let found = sarif::warnings(&read(context, file, "a SARIF file")?, &context.folders.root);
             warnings.extend(found.map_err(|why| {
                 Error::new(
                     format!("`{file}` is not SARIF: {why}."),

@@ -1,6 +1,6 @@
 //! The one round of a sweep.
 
-use arrears_model::{Choice, Fate, Knowledge, Leftover, Question, Timing};
+use arrears_model::{Choice, Fate, FollowUp, Knowledge, Question, Timing};
 
 use crate::gates::Reply;
 
@@ -13,12 +13,12 @@ const MOST_OFFERED: usize = 5;
 const MOST_APART: usize = 3;
 
 /// Those that are offered together, or those that are each asked on their own.
-fn offered(candidates: &[Leftover], apart: bool) -> impl Iterator<Item = &Leftover> {
+fn offered(candidates: &[FollowUp], apart: bool) -> impl Iterator<Item = &FollowUp> {
     let open = candidates.iter().filter(|it| it.timing == Timing::Now && it.fate == Fate::Undecided);
     open.filter(move |it| it.caution.is_some() == apart).take(if apart { MOST_APART } else { MOST_OFFERED })
 }
 
-fn description(item: &Leftover) -> String {
+fn description(item: &FollowUp) -> String {
     let patch = if item.claims.is_empty() { "" } else { " Choosing it applies a patch that deletes it." };
     format!(
         "{} · {}{patch}\nDone when: {}\nCheck: `{}`",
@@ -29,13 +29,13 @@ fn description(item: &Leftover) -> String {
     )
 }
 
-pub fn own_question(item: &Leftover) -> String {
+pub fn own_question(item: &FollowUp) -> String {
     if item.caution.is_some() { format!("{FOLLOW_UPS}.{}", item.id) } else { FOLLOW_UPS.to_owned() }
 }
 
 /// At a prompt, what is recommended starts out ticked, and a patch waits for a tick of the person's own.
-pub fn follow_ups(candidates: &[Leftover], recommends_patches: bool) -> Vec<Question> {
-    let choice = |(at, item): (usize, &Leftover)| {
+pub fn follow_ups(candidates: &[FollowUp], recommends_patches: bool) -> Vec<Question> {
+    let choice = |(at, item): (usize, &FollowUp)| {
         let why = if at == 0 { item.why() + "\n" } else { String::new() };
         Choice::new(&item.id, &item.title).described(why + &description(item))
     };
@@ -61,7 +61,7 @@ pub fn follow_ups(candidates: &[Leftover], recommends_patches: bool) -> Vec<Ques
 }
 
 /// What was chosen is open until its check passes. "Nothing, close" outweighs any tick beside it.
-pub fn take_answers(candidates: &mut [Leftover], reply: &Reply) {
+pub fn take_answers(candidates: &mut [FollowUp], reply: &Reply) {
     let asked =
         Vec::from_iter(offered(candidates, false).chain(offered(candidates, true)).map(|it| it.id.clone()));
     for item in candidates.iter_mut().filter(|it| asked.contains(&it.id)) {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use arrears_analysis::sweep::Harvest;
 use arrears_facts::Git;
-use arrears_model::{Issue, Leftover, LeftoverKind, Sweep, SweepInputs};
+use arrears_model::{FollowUp, FollowUpKind, Issue, Sweep, SweepInputs};
 use serde::{Deserialize, Serialize};
 
 use super::{HARVESTING, WORKFLOW};
@@ -16,7 +16,7 @@ use crate::{Context, Error, Result};
 #[derive(Serialize, Deserialize)]
 pub struct Trace {
     pub id: String,
-    pub kind: LeftoverKind,
+    pub kind: FollowUpKind,
     path: String,
     parts: Vec<String>,
     pub check: String,
@@ -29,7 +29,7 @@ pub struct Trace {
 
 /// What a fresh harvest says of an item.
 pub enum Standing<'a> {
-    Open(&'a Leftover),
+    Open(&'a FollowUp),
     /// Why, as a clause.
     Unknown(String),
     Finished,
@@ -40,7 +40,7 @@ pub fn work_of(sweep: &Sweep) -> String {
 }
 
 impl Trace {
-    pub fn new(item: &Leftover, sweep: &Sweep) -> Self {
+    pub fn new(item: &FollowUp, sweep: &Sweep) -> Self {
         Self {
             id: item.id.clone(),
             kind: item.kind,
@@ -63,7 +63,7 @@ impl Trace {
 
     /// From the newest run that found the item, or else from the backlog, which other checkouts have too.
     pub fn find(context: &Context<'_>, id: &str) -> Result<Self> {
-        let runs = Store::of(&context.place.root).runs().filter(|it| it.id.workflow == WORKFLOW);
+        let runs = Store::of(&context.folders.root).runs().filter(|it| it.id.workflow == WORKFLOW);
         let saved = runs.filter_map(|it| it.result_of::<Vec<Self>>(context, HARVESTING).ok()?).flatten();
         let book = Book::open(context)?;
         let found = saved.chain(book.issues().filter_map(Self::of)).find(|it| it.id == id);
@@ -76,17 +76,17 @@ impl Trace {
     }
 
     /// A file that is gone may have moved, with the item in it.
-    pub fn has(&self, root: &Path, kind: LeftoverKind, path: &str, part: &str) -> bool {
+    pub fn has(&self, root: &Path, kind: FollowUpKind, path: &str, part: &str) -> bool {
         self.kind == kind
             && self.parts.iter().any(|it| it == part)
             && (self.path == path || !root.join(&self.path).exists())
     }
 
     pub fn standing<'a>(&self, root: &Path, harvest: &'a Harvest) -> Standing<'a> {
-        let is_it = |item: &&Leftover| item.parts.iter().any(|it| self.has(root, item.kind, &item.path, it));
+        let is_it = |item: &&FollowUp| item.parts.iter().any(|it| self.has(root, item.kind, &item.path, it));
         let unknown = || harvest.blindness(self.kind, &self.path).map(Standing::Unknown);
         harvest
-            .leftovers
+            .follow_ups
             .iter()
             .find(is_it)
             .map(Standing::Open)

@@ -8,7 +8,7 @@ use arrears_model::{
     Usage,
 };
 
-use super::simulation::{Layout, Link, Place, Step};
+use super::simulation::{Destination, Layout, Link, Step};
 use super::site::Site;
 use crate::prospect::frame::Read;
 use crate::prospect::structure::{ItemId, ModuleId};
@@ -101,10 +101,10 @@ impl Describer<'_> {
         }
     }
 
-    fn path(&self, place: &Place) -> String {
+    fn path(&self, place: &Destination) -> String {
         match place {
-            Place::Old(module) => self.today.paths[*module].clone(),
-            Place::New(path) => path.clone(),
+            Destination::Old(module) => self.today.paths[*module].clone(),
+            Destination::New(path) => path.clone(),
         }
     }
 
@@ -120,7 +120,7 @@ impl Describer<'_> {
         let homes = |items: &[ItemId]| paths(&commonest(items.iter().map(|&it| structure.home(it))));
         let (kind, symbols, from, to) = match step {
             Step::Move { items, to } => (
-                if matches!(to, Place::New(_)) { MoveKind::Split } else { MoveKind::Move },
+                if matches!(to, Destination::New(_)) { MoveKind::Split } else { MoveKind::Move },
                 keys(items),
                 homes(items),
                 Some(self.path(to)),

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::board::Board;
-use super::simulation::{Place, Step};
+use super::estimator::MoveEstimator;
+use super::simulation::{Destination, Step};
 use super::site::Site;
 use crate::prospect::structure::{ItemId, ModuleId};
 use crate::prospect::symptoms::shallow::forwarded;
@@ -134,9 +134,9 @@ impl Site<'_> {
             let open = places.into_iter().filter(is_open);
             options.extend(open.filter(|_| is_part).map(|to| (group.clone(), to)));
         }
-        let (mut board, mut moves) = (Board::new(self), BTreeMap::<_, Vec<_>>::new());
+        let (mut estimator, mut moves) = (MoveEstimator::new(self), BTreeMap::<_, Vec<_>>::new());
         for _ in 0..MOST_MOVES {
-            let weighed = options.iter().map(|option| (board.weigh(&option.0, option.1), option));
+            let weighed = options.iter().map(|option| (estimator.weigh(&option.0, option.1), option));
             let helpful = weighed
                 .filter(|(tension, _)| tension.cycles <= 0 && tension.edges <= 1 && tension.cost() < 0);
             let Some((_, (group, to))) =
@@ -145,11 +145,11 @@ impl Site<'_> {
                 break;
             };
             let (group, to) = (group.clone(), *to);
-            board.shift(&group, to);
+            estimator.shift(&group, to);
             options.retain(|(other, _)| !other.iter().any(|it| group.contains(it)));
             moves.entry(to).or_default().extend(group);
         }
-        moves.into_iter().map(|(to, items)| Step::Move { items, to: Place::Old(to) }).collect()
+        moves.into_iter().map(|(to, items)| Step::Move { items, to: Destination::Old(to) }).collect()
     }
 
     /// Drops the items that do nothing but forward.

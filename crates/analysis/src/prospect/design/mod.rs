@@ -1,7 +1,7 @@
 //! Three designs for a candidate, each a list of moves, and the choice between them.
 
-mod board;
 mod describe;
+mod estimator;
 mod gathering;
 mod groups;
 mod proposals;
@@ -25,7 +25,7 @@ use describe::Describer;
 pub(super) use groups::groups;
 pub use proposals::Proposal;
 use simulation::{Layout, Step};
-pub use site::Evidence;
+pub use site::HistoryQuery;
 use site::Site;
 use splitting::First;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use arrears_model::{Candidate, Frame, Friction, Language, Measure, Move, MoveKind, Touch, paths};
 use serde::Serialize;
 
-use super::simulation::{Layout, Place, Step};
+use super::simulation::{Destination, Layout, Step};
 use super::site::Site;
 use crate::prospect::structure::{ItemId, ModuleId};
 use crate::prospect::symptoms::shallow::forwarded;
@@ -96,7 +96,7 @@ impl Site<'_> {
             let is_into_a_gone_module = steps.iter().any(|earlier| match (earlier, &step) {
                 (
                     Step::Merge { from, .. },
-                    Step::Merge { into, .. } | Step::Move { to: Place::Old(into), .. },
+                    Step::Merge { into, .. } | Step::Move { to: Destination::Old(into), .. },
                 ) => from.contains(into),
                 _ => false,
             });
@@ -158,9 +158,9 @@ impl Site<'_> {
     }
 
     /// An existing module, or a free path for one in the language of `near`.
-    fn place_at(&self, path: &str, near: ModuleId) -> Option<Place> {
+    fn place_at(&self, path: &str, near: ModuleId) -> Option<Destination> {
         if let Some(module) = self.module_at(path) {
-            return self.structure.are_neighbours(near, module).then_some(Place::Old(module));
+            return self.structure.are_neighbours(near, module).then_some(Destination::Old(module));
         }
         let (near, path) = (&self.structure.modules[near], paths::join("", path).filter(|it| it == path)?);
         let fits = match near.language? {
@@ -174,7 +174,7 @@ impl Site<'_> {
             && paths::ancestors(&path).all(|it| {
                 self.structure.facts.file_id(it).is_none() && !paths::file_name(it).starts_with('.')
             });
-        (fits && is_free).then_some(Place::New(path))
+        (fits && is_free).then_some(Destination::New(path))
     }
 
     fn step_of(&self, step: &Move) -> Option<Step> {
@@ -208,19 +208,19 @@ impl Site<'_> {
             MoveKind::Move | MoveKind::Split => {
                 let to = self
                     .place_at(to, near)
-                    .filter(|to| items.iter().any(|&it| *to != Place::Old(structure.home(it))))?;
+                    .filter(|to| items.iter().any(|&it| *to != Destination::Old(structure.home(it))))?;
                 let are_alike = items.iter().all(|&it| structure.are_neighbours(near, structure.home(it)));
                 (can_move && are_alike).then_some(Step::Move { items, to })
             }
             MoveKind::Invert => {
                 let users = commonest(callers()?.into_iter().map(|it| structure.home(it)));
-                (users.len() == 1).then(|| Step::Invert { user: Place::Old(users[0]), items })
+                (users.len() == 1).then(|| Step::Invert { user: Destination::Old(users[0]), items })
             }
             MoveKind::Route => {
                 let users = commonest(callers()?.into_iter().map(|it| structure.home(it)));
                 let through = self
                     .place_at(to, near)
-                    .filter(|to| users.iter().chain([&near]).all(|&it| *to != Place::Old(it)))?;
+                    .filter(|to| users.iter().chain([&near]).all(|&it| *to != Destination::Old(it)))?;
                 Some(Step::Route { users, through, items })
             }
             MoveKind::Wrap => {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::{SymbolKind, Symptom, paths};
 
-use super::simulation::{Layout, Place, Step};
+use super::simulation::{Destination, Layout, Step};
 use super::site::Site;
 use crate::prospect::structure::{ItemId, ModuleId, Reference};
 use crate::prospect::symptoms::leaks::repeated;
@@ -61,7 +61,7 @@ impl Site<'_> {
         Vec::from_iter((!users.is_empty()).then(|| Step::Route {
             users,
             items,
-            through: Place::Old(self.centre()),
+            through: Destination::Old(self.centre()),
         }))
     }
 
@@ -125,7 +125,7 @@ impl Site<'_> {
             let items = Vec::from_iter(
                 chosen.iter().filter(|it| it.0 == user && is_lighter(user, it.1)).map(|it| it.1),
             );
-            (!items.is_empty()).then_some(Step::Invert { user: Place::Old(user), items })
+            (!items.is_empty()).then_some(Step::Invert { user: Destination::Old(user), items })
         };
         let today = Layout::of(self);
         let cycles = today.figures().cycles;

@@ -12,7 +12,7 @@ use crate::prospect::names::is_family;
 use crate::prospect::structure::{ItemId, ModuleId};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Place {
+pub enum Destination {
     Old(ModuleId),
     /// With its path.
     New(String),
@@ -22,7 +22,7 @@ pub enum Place {
 pub enum Step {
     Move {
         items: Vec<ItemId>,
-        to: Place,
+        to: Destination,
     },
     Merge {
         from: Vec<ModuleId>,
@@ -32,13 +32,13 @@ pub enum Step {
         items: Vec<ItemId>,
     },
     Invert {
-        user: Place,
+        user: Destination,
         items: Vec<ItemId>,
     },
     Route {
         users: Vec<ModuleId>,
         items: Vec<ItemId>,
-        through: Place,
+        through: Destination,
     },
     Wrap {
         callers: Vec<ItemId>,
@@ -105,10 +105,10 @@ impl<'a> Layout<'a> {
         layout
     }
 
-    fn module(&mut self, place: &Place) -> ModuleId {
+    fn module(&mut self, place: &Destination) -> ModuleId {
         match place {
-            Place::Old(module) => *module,
-            Place::New(path) => self.paths.iter().position(|it| it == path).unwrap_or_else(|| {
+            Destination::Old(module) => *module,
+            Destination::New(path) => self.paths.iter().position(|it| it == path).unwrap_or_else(|| {
                 self.paths.push(path.clone());
                 self.paths.len() - 1
             }),

@@ -10,7 +10,7 @@ use crate::prospect::structure::{ItemId, ModuleId, Structure};
 const MOST_REPLAYED: usize = 200;
 
 /// What to ask history before designing.
-pub struct Evidence<'a> {
+pub struct HistoryQuery<'a> {
     pub commits: Vec<&'a str>,
     pub paths: Vec<&'a str>,
 }
@@ -31,12 +31,12 @@ pub struct Site<'a> {
 }
 
 impl Ground<'_> {
-    pub fn evidence<'s>(&'s self, candidate: &'s Candidate) -> Evidence<'s> {
+    pub fn evidence<'s>(&'s self, candidate: &'s Candidate) -> HistoryQuery<'s> {
         let Some(timeline) = &self.timeline else {
-            return Evidence { commits: Vec::new(), paths: Vec::new() };
+            return HistoryQuery { commits: Vec::new(), paths: Vec::new() };
         };
         let changes = timeline.recent(&self.ids(&candidate.files));
-        Evidence {
+        HistoryQuery {
             commits: changes.iter().take(MOST_REPLAYED).map(|it| it.commit.id.as_str()).collect(),
             paths: candidate.files.iter().flat_map(|it| timeline.names_of(it)).collect(),
         }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use arrears_model::{Language, SymbolKind};
 
-use super::board::Board;
+use super::estimator::MoveEstimator;
 use super::groups::{FEWEST_LINES, groups};
-use super::simulation::{Place, Step};
+use super::simulation::{Destination, Step};
 use super::site::Site;
 use crate::prospect::names::concepts;
 use crate::prospect::structure::ItemId;
@@ -26,12 +26,12 @@ pub enum First {
 
 impl Site<'_> {
     /// A new module for some items, named for what they have in common.
-    pub fn new_place(&self, items: &[ItemId], word: Option<&str>, steps: &[Step]) -> Place {
+    pub fn new_place(&self, items: &[ItemId], word: Option<&str>, steps: &[Step]) -> Destination {
         let word = word.map(str::to_owned).or_else(|| self.ground.theme(items)).unwrap_or("core".to_owned());
         let is_taken = |path: &str| {
-            steps.iter().any(|it| matches!(it, Step::Move { to: Place::New(own), .. } if own == path))
+            steps.iter().any(|it| matches!(it, Step::Move { to: Destination::New(own), .. } if own == path))
         };
-        Place::New(
+        Destination::New(
             self.ground.new_path(
                 commonest(items.iter().map(|&it| self.structure.home(it)))
                     .first()
@@ -56,15 +56,18 @@ impl Site<'_> {
 
     /// As many of the seeds as can leave, each with what it needs, without a new cycle.
     fn extractable(&self, seeds: impl IntoIterator<Item = ItemId>, most_lines: usize) -> Vec<ItemId> {
-        let (mut board, mut taken, new) = (Board::new(self), Vec::new(), self.structure.modules.len());
+        let (mut estimator, mut taken, new) =
+            (MoveEstimator::new(self), Vec::new(), self.structure.modules.len());
         for seed in seeds {
             let is_near = taken.first().is_none_or(|&first| {
                 self.structure.are_neighbours(self.structure.home(first), self.structure.home(seed))
             });
             let Some(mut group) = self.with_needs(&[seed]).filter(|_| is_near) else { continue };
             group.retain(|it| !taken.contains(it));
-            if self.lines(&taken) + self.lines(&group) <= most_lines && board.weigh(&group, new).cycles <= 0 {
-                board.shift(&group, new);
+            if self.lines(&taken) + self.lines(&group) <= most_lines
+                && estimator.weigh(&group, new).cycles <= 0
+            {
+                estimator.shift(&group, new);
                 taken.extend(group);
             }
         }
@@ -137,7 +140,7 @@ impl Site<'_> {
         let own = Vec::from_iter(
             self.items.iter().copied().filter(|&it| structure.items[it].file == self.files[0]),
         );
-        let (mut board, mut steps, mut made) = (Board::new(self), Vec::new(), 0);
+        let (mut estimator, mut steps, mut made) = (MoveEstimator::new(self), Vec::new(), 0);
         // There the new module is a child, which may use its parent.
         let is_rust = structure.modules[self.centre()].language == Some(Language::Rust);
         let mut room = self.lines(&own) * 2 / 3;
@@ -157,7 +160,7 @@ impl Site<'_> {
         });
         for group in all.into_iter().skip(skipped) {
             let (new, stays) =
-                (structure.modules.len() + made, |it: &ItemId| board.home[*it] == self.centre());
+                (structure.modules.len() + made, |it: &ItemId| estimator.home[*it] == self.centre());
             let group = Vec::from_iter(group.into_iter().filter(|it| self.can_move(*it) && stays(it)));
             let whole = self
                 .with_needs(&group)
@@ -177,7 +180,7 @@ impl Site<'_> {
                 .into_iter()
                 .flatten()
                 .filter(fits)
-                .find(|it| board.weigh(it, new).cycles <= i64::from(is_rust));
+                .find(|it| estimator.weigh(it, new).cycles <= i64::from(is_rust));
             // Methods cannot leave their object behind, so they are handed the part of it that they use.
             let are_methods = group.iter().any(|&it| structure.items[it].owner.is_some()) && !is_rust;
             let Some(items) =
@@ -185,13 +188,13 @@ impl Site<'_> {
             else {
                 continue;
             };
-            board.shift(&items, new);
+            estimator.shift(&items, new);
             let needed = BTreeSet::from_iter(
                 items
                     .iter()
                     .flat_map(|&it| structure.uses_by(it))
                     .map(|it| it.to)
-                    .filter(|&it| board.home[it] == self.centre()),
+                    .filter(|&it| estimator.home[it] == self.centre()),
             );
             let to = self.new_place(&items, None, &steps);
             (room, made) = (room - self.lines(&items), made + 1);

@@ -46,7 +46,7 @@ pub fn find(ground: &Ground) -> Vec<Point> {
         if folders.len() < FEWEST_FOLDERS {
             return None;
         }
-        // Namesakes that never refer to each other follow a convention, and share no concept.
+        // Items of one name that never refer to each other follow a convention, and share no concept.
         let between = structure.references.iter().filter(|it| {
             structure.crosses(it) && files.contains(&it.file) && files.contains(&structure.items[it.to].file)
         });

@@ -39,7 +39,7 @@ pub(super) fn prove(
     let plan = Plan::new(&editor, validation.chains(|claim| claim.locus == Locus::DeadCode))?;
     let mut suites = BTreeMap::<_, Vec<_>>::new();
     for chain in &plan.chains {
-        suites.entry(Suite::of(chain, facts, settings, &context.place.root)).or_default().push(chain);
+        suites.entry(Suite::of(chain, facts, settings, &context.folders.root)).or_default().push(chain);
     }
     let in_use = validation
         .files_in_use()
@@ -150,7 +150,7 @@ impl Prover<'_> {
             none => {
                 context.progress.begin("Copying the project", None);
                 let supervisor = Supervisor::new().map_err(trouble)?;
-                none.insert((Scratch::of(&context.place.root, &supervisor).map_err(trouble)?, supervisor))
+                none.insert((Scratch::of(&context.folders.root, &supervisor).map_err(trouble)?, supervisor))
             }
         };
         if supervisor.is_interrupted() {

@@ -1,4 +1,4 @@
-//! The gate: from a draft and its evidence to a status and a tier.
+//! Grading: from a draft and its evidence to a status and a tier.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -7,10 +7,10 @@ use arrears_model::{
 };
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::challenges::{Challenge, Objection, WORTH};
 use crate::evidence::{Effect, Evidence};
 use crate::liveness::{Liveness, State};
 use crate::rules::{Basis, Case, Draft, Method, Rule};
+use crate::shape_checks::{ShapeCheck, ShapeEvidence, WORTH};
 use crate::{checks, second_source, sites};
 
 pub struct Graded {
@@ -56,16 +56,14 @@ pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
     };
     let mut case = draft.case.unwrap_or_default();
     claim.copies = case.copies.take();
-    let judged = catch_unwind(AssertUnwindSafe(|| match draft.rule.method {
+    let outcome = catch_unwind(AssertUnwindSafe(|| match draft.rule.method {
         Method::Reach { .. } => {
-            judge(liveness, draft.node, draft.basis, &mut claim);
+            grade_reach(liveness, draft.node, draft.basis, &mut claim);
             second_source::weigh_telemetry(liveness, draft.node, draft.basis, &mut claim);
         }
-        Method::Shape { challenges, .. } => {
-            judge_case(liveness, draft.node, challenges, &mut case, &mut claim)
-        }
+        Method::Shape { checks, .. } => grade_shape(liveness, draft.node, checks, &mut case, &mut claim),
     }));
-    if judged.is_err() {
+    if outcome.is_err() {
         (claim.status, claim.tier) = (Status::Unvalidated, None);
     }
     Graded {
@@ -78,44 +76,44 @@ pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
     }
 }
 
-fn judge_case(
+fn grade_shape(
     liveness: &Liveness,
     node: NodeId,
-    challenges: &[&Challenge],
+    checks: &[&ShapeCheck],
     case: &mut Case,
     claim: &mut Claim,
 ) {
     let facts = liveness.facts;
     let mut seen = case.others.iter().chain([&node]).flat_map(|&it| liveness.evidence_on(it));
     let kept = seen.find(|evidence| checks::ALL[evidence.check].name == checks::KEEP);
-    let kept = kept.map(|it| Objection { at: it.at, ..checks::KEEP_CHALLENGE.refutes(it.saw(facts)) });
-    let worth = challenges.iter().find(|it| it.name == WORTH.name).map(|it| {
+    let kept = kept.map(|it| ShapeEvidence { at: it.at, ..checks::KEEP_CHALLENGE.refutes(it.saw(facts)) });
+    let worth = checks.iter().find(|it| it.name == WORTH.name).map(|it| {
         let step = case.steps.first().map_or("", String::as_str);
         it.questions(
             "It holds, but code like this is often better left as it is.",
             format!("Decide whether this is worth doing: {step}."),
         )
     });
-    let mut objections: Vec<_> = kept.into_iter().chain(case.objections.drain(..)).chain(worth).collect();
-    objections.sort_by_key(|it| {
+    let mut evidence: Vec<_> = kept.into_iter().chain(case.evidence.drain(..)).chain(worth).collect();
+    evidence.sort_by_key(|it| {
         (it.effect != Effect::Refutes, it.effect != Effect::Blocks, it.effect == Effect::Questions)
     });
 
-    let record = |challenge: &Challenge| {
-        let (result, detail) = match objections.iter().find(|it| it.check == challenge.name) {
-            Some(objection) => (objection.effect.result(), objection.saw.clone()),
-            None => (CheckResult::Passed, challenge.searched.to_owned()),
+    let record = |check: &ShapeCheck| {
+        let (result, detail) = match evidence.iter().find(|it| it.check == check.name) {
+            Some(evidence) => (evidence.effect.result(), evidence.saw.clone()),
+            None => (CheckResult::Passed, check.searched.to_owned()),
         };
-        Check::new(challenge.name, result, detail)
+        Check::new(check.name, result, detail)
     };
     claim.checks =
-        std::iter::once(&checks::KEEP_CHALLENGE).chain(challenges.iter().copied()).map(record).collect();
+        std::iter::once(&checks::KEEP_CHALLENGE).chain(checks.iter().copied()).map(record).collect();
     claim.usage_evidence = match () {
         _ if claim.copies.is_some() => UsageEvidence::NotApplicable,
-        _ if objections.iter().any(|it| it.effect.is_a_gap()) => UsageEvidence::StaticPartial,
+        _ if evidence.iter().any(|it| it.effect.is_a_gap()) => UsageEvidence::StaticPartial,
         _ => UsageEvidence::StaticComplete,
     };
-    let Some(strongest) = objections.first() else {
+    let Some(strongest) = evidence.first() else {
         (claim.status, claim.tier) = (Status::Finding, Some(Tier::C3));
         claim.reason = format!("All {} checks ran, and none found a reason for it.", claim.checks.len());
         return;
@@ -129,7 +127,7 @@ fn judge_case(
     let tier = if strongest.effect == Effect::Blocks { Tier::C1 } else { Tier::C2 };
     (claim.status, claim.tier, claim.settled_by) =
         (Status::NeedsMeasurement, Some(tier), Some(strongest.settled_by.clone()));
-    claim.safety_flags = objections.iter().filter_map(|it| it.effect.flag()).collect();
+    claim.safety_flags = evidence.iter().filter_map(|it| it.effect.flag()).collect();
     claim.safety_flags.sort_unstable();
     claim.safety_flags.dedup();
 }
@@ -141,7 +139,7 @@ struct Point<'a> {
     saw: String,
 }
 
-fn judge(liveness: &Liveness, node: NodeId, basis: Basis, claim: &mut Claim) {
+fn grade_reach(liveness: &Liveness, node: NodeId, basis: Basis, claim: &mut Claim) {
     let facts = liveness.facts;
     let points = points(liveness, node, basis);
     claim.checks = record(facts, node, &points);

@@ -7,44 +7,44 @@ use arrears_model::{
 
 use rustc_hash::FxHashSet;
 
-use super::{Challenge, Objection};
+use super::{ShapeCheck, ShapeEvidence};
 use crate::checks;
 use crate::evidence::Effect;
 use crate::survey::Survey;
 
-pub const OUTSIDE_USE: Challenge = Challenge {
+pub const OUTSIDE_USE: ShapeCheck = ShapeCheck {
     name: "outside-use",
     looks_for: "Published API, an entry point, or a use by a string, a template, reflection, a macro or a library. \
                 What only may be such a use is a doubt.",
     searched: "It is not published API or an entry point, and no string, reflection or library could reach it.",
 };
 
-pub const FIXED_SIGNATURE: Challenge = Challenge {
+pub const FIXED_SIGNATURE: ShapeCheck = ShapeCheck {
     name: "fixed-signature",
     looks_for: "An interface, an override, an overload, a decorator, a declared function type, or a namesake that \
                 the same call could reach. Documentation that offers it as a hook is a doubt.",
     searched: "No interface, override, overload or decorator fixes its signature.",
 };
 
-pub const CALLBACK: Challenge = Challenge {
+pub const CALLBACK: ShapeCheck = ShapeCheck {
     name: "callback",
     looks_for: "A place where the function is named but not called, so that others may call it.",
     searched: "Wherever it is named, it is called.",
 };
 
-pub const SPREAD: Challenge = Challenge {
+pub const SPREAD: ShapeCheck = ShapeCheck {
     name: "spread",
     looks_for: "A caller that spreads its arguments, or passes an object that is built elsewhere.",
     searched: "Every call writes out its arguments.",
 };
 
-pub const TESTS: Challenge = Challenge {
+pub const TESTS: ShapeCheck = ShapeCheck {
     name: "tests",
     looks_for: "A test that uses what the product does not.",
     searched: "No test makes more use of it than the product does.",
 };
 
-pub const SIBLINGS: Challenge = Challenge {
+pub const SIBLINGS: ShapeCheck = ShapeCheck {
     name: "siblings",
     looks_for: "A function in the same file that has the parameter too, and a name with the same first word. That is a doubt: \
                 they may be kept alike on purpose.",
@@ -57,7 +57,7 @@ pub fn siblings(
     routine: &Routine,
     parameter: &Parameter,
     is_alike: impl Fn(&Routine, &Parameter) -> bool,
-) -> Option<Objection> {
+) -> Option<ShapeEvidence> {
     let (facts, own) = (survey.facts, survey.facts.symbol(routine.symbol));
     let first_word = |name: arrears_model::Name| wording::words_of(name.as_str()).first().copied();
     let others = facts
@@ -74,7 +74,7 @@ pub fn siblings(
     Some(SIBLINGS.questions(&format!("Its sibling `{sibling}` has the same parameter."), settled_by))
 }
 
-pub const BRANCH: Challenge = Challenge {
+pub const BRANCH: ShapeCheck = ShapeCheck {
     name: "branch",
     looks_for: "A number, a separator that decides no branch, a key into a table, or a default that is computed. That is a \
                 doubt: the parameter may only give it a name.",
@@ -82,7 +82,7 @@ pub const BRANCH: Challenge = Challenge {
 };
 
 /// Whether a parameter that always has this value leaves anything behind that is worth removing.
-pub fn only_names(parameter: &Parameter, value: Given) -> Option<Objection> {
+pub fn only_names(parameter: &Parameter, value: Given) -> Option<ShapeEvidence> {
     let settled_by = format!("Decide whether `{}` reads better than a constant would.", parameter.name);
     let decides = matches!(value, Given::Literal(text) if value.is_flag() || text.starts_with('"') && (parameter.is_tested || text.contains(char::is_alphabetic)));
     let is_key = parameter.declared.is_some_and(|it| it.starts_with("keyof"));
@@ -90,7 +90,7 @@ pub fn only_names(parameter: &Parameter, value: Given) -> Option<Objection> {
 }
 
 /// What the checks for unused code saw of a symbol. Each stands for a use that we cannot look into.
-pub fn outside_use(survey: &Survey, id: SymbolId) -> Option<Objection> {
+pub fn outside_use(survey: &Survey, id: SymbolId) -> Option<ShapeEvidence> {
     let (facts, node) = (survey.facts, survey.facts.graph.symbol(id));
     if let Some(reason) = survey.entered(id) {
         return Some(OUTSIDE_USE.refutes(format!("It is an entry point ({reason}).")));
@@ -98,7 +98,7 @@ pub fn outside_use(survey: &Survey, id: SymbolId) -> Option<Objection> {
     let mut seen = survey.liveness.evidence_from_anywhere(node);
     seen.retain(|evidence| checks::ALL[evidence.check].name != checks::KEEP);
     let best = seen.into_iter().min_by_key(|it| (it.meaning.effect != Effect::Refutes, it.check));
-    let checked = best.map(|evidence| Objection {
+    let checked = best.map(|evidence| ShapeEvidence {
         effect: evidence.meaning.effect,
         settled_by: evidence.settled_by(facts),
         at: evidence.at,
@@ -108,7 +108,7 @@ pub fn outside_use(survey: &Survey, id: SymbolId) -> Option<Objection> {
 }
 
 /// The same for a type, which outsiders can also meet in the API that names it, or names a type that does.
-pub fn outside_use_of_type(survey: &Survey, id: SymbolId) -> Option<Objection> {
+pub fn outside_use_of_type(survey: &Survey, id: SymbolId) -> Option<ShapeEvidence> {
     let (facts, own) = (survey.facts, outside_use(survey, id));
     if own.as_ref().is_some_and(|it| it.effect == Effect::Refutes) {
         return own;
@@ -138,15 +138,15 @@ pub fn outside_use_of_type(survey: &Survey, id: SymbolId) -> Option<Objection> {
                     "Users of a published package can meet it through `{}`.",
                     facts.qualified_name(user)
                 );
-                let objection = Objection {
+                let evidence = ShapeEvidence {
                     effect: promise.meaning.effect,
                     settled_by: promise.settled_by(facts),
                     ..OUTSIDE_USE.refutes(saw)
                 };
-                if objection.effect == Effect::Refutes {
-                    return Some(objection.at(facts.location(user)));
+                if evidence.effect == Effect::Refutes {
+                    return Some(evidence.at(facts.location(user)));
                 }
-                doubt = doubt.or(Some(objection));
+                doubt = doubt.or(Some(evidence));
             }
             pending.extend((kind.is_type() || kind == SymbolKind::Type).then_some(user));
         }
@@ -155,7 +155,7 @@ pub fn outside_use_of_type(survey: &Survey, id: SymbolId) -> Option<Objection> {
 }
 
 /// A macro or a script can mean a top-level name without resolving to it.
-fn by_name_alone(survey: &Survey, id: SymbolId) -> Option<Objection> {
+fn by_name_alone(survey: &Survey, id: SymbolId) -> Option<ShapeEvidence> {
     let (facts, graph) = (survey.facts, &survey.facts.graph);
     let node = graph.symbol(id);
     let groups = graph
@@ -179,8 +179,8 @@ fn by_name_alone(survey: &Survey, id: SymbolId) -> Option<Objection> {
     Some(OUTSIDE_USE.doubts(SafetyFlag::HiddenConsumer, saw, settled_by).at(at))
 }
 
-/// The objections to any change in how a routine is called.
-pub fn on_signature(survey: &Survey, routine: &Routine) -> Vec<Objection> {
+/// The evidence against any change in how a routine is called.
+pub fn on_signature(survey: &Survey, routine: &Routine) -> Vec<ShapeEvidence> {
     let callback = routine.as_value.map(|at| {
         CALLBACK
             .refutes(format!(
@@ -213,7 +213,7 @@ pub fn on_signature(survey: &Survey, routine: &Routine) -> Vec<Objection> {
 }
 
 /// An underscore keeps no outsider from overriding a method of a class that they can extend.
-fn overridable(survey: &Survey, routine: &Routine) -> Option<Objection> {
+fn overridable(survey: &Survey, routine: &Routine) -> Option<ShapeEvidence> {
     let (facts, method) = (survey.facts, survey.facts.symbol(routine.symbol));
     let class = method
         .container
@@ -229,7 +229,7 @@ fn overridable(survey: &Survey, routine: &Routine) -> Option<Objection> {
     })
 }
 
-fn fixed_signature(survey: &Survey, routine: &Routine) -> Option<Objection> {
+fn fixed_signature(survey: &Survey, routine: &Routine) -> Option<ShapeEvidence> {
     let (facts, graph) = (survey.facts, &survey.facts.graph);
     let (symbol, node) = (facts.symbol(routine.symbol), graph.symbol(routine.symbol));
     let overridden = graph.outgoing(node).filter(|edge| edge.kind == EdgeKind::Override).map(|edge| edge.to);
@@ -267,7 +267,7 @@ fn fixed_signature(survey: &Survey, routine: &Routine) -> Option<Objection> {
     Some(FIXED_SIGNATURE.refutes(saw))
 }
 
-pub fn spread(facts: &Facts, calls: &[Call], parameter: &Parameter) -> Option<Objection> {
+pub fn spread(facts: &Facts, calls: &[Call], parameter: &Parameter) -> Option<ShapeEvidence> {
     let call = calls.iter().find(|call| call.value_for(parameter) == Some(Given::Spread))?;
     let saw = format!("The call at {} passes arguments that it does not write out.", facts.place(call.at));
     Some(SPREAD.refutes(saw).at(call.at))

@@ -7,7 +7,7 @@ use arrears_model::{Degree, FileHeat, Focus, Friction, FrictionType, Symptom, Tr
 use super::symptoms::{MOST, standing};
 use super::{Ground, commonest};
 
-pub struct Sighted {
+pub struct JudgedFriction {
     pub kind: FrictionType,
     pub severity: Degree,
     pub title: String,
@@ -52,16 +52,16 @@ impl<'a> Ground<'a> {
     }
 
     /// It takes its rank, and may push the last point out. False unless it centres on the product's code within `path`.
-    pub fn add_sighted(
+    pub fn add_judged(
         &self,
         frictions: &mut Vec<Friction>,
-        sighted: Sighted,
+        judged: JudgedFriction,
         path: &str,
         focus: Option<Focus>,
     ) -> bool {
         let (structure, facts) = (&self.structure, self.structure.facts);
         let places = Vec::from_iter(
-            sighted.places.iter().filter_map(|(path, line)| Some((*self.ids(&[path]).first()?, *line))),
+            judged.places.iter().filter_map(|(path, line)| Some((*self.ids(&[path]).first()?, *line))),
         );
         let Some(&(centre, _)) = places.first().filter(|it| paths::is_within(structure.path(it.0), path))
         else {
@@ -77,14 +77,14 @@ impl<'a> Ground<'a> {
         });
         let friction = Friction {
             id: String::new(),
-            kind: sighted.kind,
+            kind: judged.kind,
             symptom: Symptom::Judged,
-            title: sighted.title,
-            topic: sighted.topic,
-            severity: sighted.severity,
+            title: judged.title,
+            topic: judged.topic,
+            severity: judged.severity,
             files: files.iter().map(|&it| structure.path(it).to_owned()).collect(),
             symbols: commonest(items).into_iter().map(|it| structure.key(it)).collect(),
-            evidence: vec![sighted.evidence],
+            evidence: vec![judged.evidence],
             heat: self.timeline.as_ref().and_then(|it| it.heat(structure, &files)),
             trajectory: Trajectory { status: Trend::New, runs: 1, was_track_only: false },
             genealogy: None,

@@ -23,20 +23,20 @@ impl Tension {
     }
 }
 
-pub struct Board<'a> {
+pub struct MoveEstimator<'a> {
     site: &'a Site<'a>,
     pub home: Vec<ModuleId>,
     pairs: FxHashMap<(ModuleId, ModuleId), u32>,
     pub tension: Tension,
 }
 
-impl<'a> Board<'a> {
+impl<'a> MoveEstimator<'a> {
     pub fn new(site: &'a Site<'a>) -> Self {
         let home = site.structure.items.iter().map(|it| it.module).collect();
-        let mut board = Self { site, home, pairs: FxHashMap::default(), tension: Tension::default() };
-        site.structure.references.iter().for_each(|it| board.count(it.from, it.to, true));
-        board.tension = Tension::default();
-        board
+        let mut estimator = Self { site, home, pairs: FxHashMap::default(), tension: Tension::default() };
+        site.structure.references.iter().for_each(|it| estimator.count(it.from, it.to, true));
+        estimator.tension = Tension::default();
+        estimator
     }
 
     /// What moving a group would do. Nothing moves.

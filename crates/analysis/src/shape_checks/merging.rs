@@ -3,18 +3,18 @@
 use arrears_model::{Difference, DifferenceKind, EdgeKind, SymbolId, SymbolKind, TokenKind, wording};
 use rustc_hash::FxHashSet;
 
-use super::{Challenge, Objection, apart};
+use super::{ShapeCheck, ShapeEvidence, apart};
 use crate::copies::{Comparison, Fragment, Index};
 use crate::survey::Survey;
 
-pub const DIFFERENCES: Challenge = Challenge {
+pub const DIFFERENCES: ShapeCheck = ShapeCheck {
     name: "differences",
     looks_for: "A difference that a parameter cannot cover: an operator, a member, a type or other logic; a callee, unless \
                 the copy is long; or a name that means other code in each copy.",
     searched: "A few parameters can cover all that differs between them.",
 };
 
-pub const SAVING: Challenge = Challenge {
+pub const SAVING: ShapeCheck = ShapeCheck {
     name: "saving",
     looks_for: "A merge that costs about what it saves. Each differing value or piece of extra code takes a parameter, a \
                 block has to hand back what it sets and where it jumps, and methods of two types need a common base. A \
@@ -22,14 +22,14 @@ pub const SAVING: Challenge = Challenge {
     searched: "One version would be clearly shorter than the copies.",
 };
 
-pub const PURPOSE: Challenge = Challenge {
+pub const PURPOSE: ShapeCheck = ShapeCheck {
     name: "purpose",
     looks_for: "Copies in different packages; two short ones in different packages of Go or Java; two short blocks that differ; \
                 functions in one file that differ in several places; blocks that are mostly arguments, fields, text or early exits. Each is a doubt: about half of those are better left.",
     searched: "They are logic, and one version has a natural home.",
 };
 
-pub const DELIBERATE: Challenge = Challenge {
+pub const DELIBERATE: ShapeCheck = ShapeCheck {
     name: "deliberate",
     looks_for: "A comment which says that the function is a copy, or is kept in sync.",
     searched: "No comment says that the copy is meant.",
@@ -56,7 +56,7 @@ pub fn on_pair(
     index: &Index,
     copies: [&Fragment; 2],
     comparison: &Comparison,
-) -> Option<Objection> {
+) -> Option<ShapeEvidence> {
     apart(survey, copies.map(|it| (index.file(it), it.symbol)))
         .or_else(|| real_difference(comparison, copies[0].tokens.len()))
         .or_else(|| too_many_parameters(index, copies[0], comparison))
@@ -64,7 +64,7 @@ pub fn on_pair(
         .or_else(|| deliberate(survey, copies))
 }
 
-fn real_difference(comparison: &Comparison, tokens: usize) -> Option<Objection> {
+fn real_difference(comparison: &Comparison, tokens: usize) -> Option<ShapeEvidence> {
     let is_real = |it: &&Difference| match it.kind {
         DifferenceKind::Name | DifferenceKind::Value | DifferenceKind::Extra => false,
         DifferenceKind::Callee => tokens < LONG || comparison.count(DifferenceKind::Callee) > 1,
@@ -85,15 +85,15 @@ fn named(survey: &Survey, index: &Index, copy: &Fragment) -> Vec<SymbolId> {
     symbols.filter(|&it| Some(it) != copy.symbol).filter(is_inside).collect()
 }
 
-fn other_meaning(survey: &Survey, index: &Index, copies: [&Fragment; 2]) -> Option<Objection> {
+fn other_meaning(survey: &Survey, index: &Index, copies: [&Fragment; 2]) -> Option<ShapeEvidence> {
     let facts = survey.facts;
     let [ours, theirs] = copies.map(|it| named(survey, index, it));
     let differs = |&&own: &&SymbolId| {
         let symbol = facts.symbol(own);
-        let namesake = theirs
+        let same_name = theirs
             .iter()
             .find(|&&it| facts.symbol(it).name == symbol.name && facts.symbol(it).kind == symbol.kind);
-        namesake.filter(|_| !theirs.contains(&own)).is_some_and(|&other| {
+        same_name.filter(|_| !theirs.contains(&own)).is_some_and(|&other| {
             match index.function(own).zip(index.function(other)) {
                 Some((one, other)) => index.fingerprint(&one) != index.fingerprint(&other),
                 None => {
@@ -117,7 +117,7 @@ fn other_meaning(survey: &Survey, index: &Index, copies: [&Fragment; 2]) -> Opti
     Some(DIFFERENCES.refutes(format!("`{name}` means something else in each.")))
 }
 
-fn too_many_parameters(index: &Index, copy: &Fragment, comparison: &Comparison) -> Option<Objection> {
+fn too_many_parameters(index: &Index, copy: &Fragment, comparison: &Comparison) -> Option<ShapeEvidence> {
     let most = match () {
         _ if index.is_declarative(copy) => 0,
         _ if index.size(copy).tokens < LONG => 2,
@@ -129,7 +129,12 @@ fn too_many_parameters(index: &Index, copy: &Fragment, comparison: &Comparison) 
 }
 
 /// Why copies that can be merged are not worth it. `parameters` is the most that any of them needs.
-pub fn saving(survey: &Survey, index: &Index, copies: &[Fragment], parameters: usize) -> Option<Objection> {
+pub fn saving(
+    survey: &Survey,
+    index: &Index,
+    copies: &[Fragment],
+    parameters: usize,
+) -> Option<ShapeEvidence> {
     let (first, others) = copies.split_first()?;
     let results =
         copies.iter().filter(|it| !it.is_function).take(2).map(|it| index.results(it)).max().unwrap_or(0);
@@ -157,7 +162,12 @@ pub fn saving(survey: &Survey, index: &Index, copies: &[Fragment], parameters: u
 }
 
 /// Why copies that would be shorter as one may still be better left. `differences` leaves out names.
-pub fn purpose(survey: &Survey, index: &Index, copies: &[Fragment], differences: usize) -> Option<Objection> {
+pub fn purpose(
+    survey: &Survey,
+    index: &Index,
+    copies: &[Fragment],
+    differences: usize,
+) -> Option<ShapeEvidence> {
     let is_short = index.size(&copies[0]).lines < SHORT;
     let is_pair_of_blocks = copies.len() == 2 && !copies[0].is_function;
     let is_in_one_file = copies.iter().all(|it| index.file(it) == index.file(&copies[0]));
@@ -208,7 +218,7 @@ fn needs_a_base(survey: &Survey, index: &Index, copies: [&Fragment; 2]) -> bool 
     one != other && has_object && uses_it
 }
 
-fn deliberate(survey: &Survey, copies: [&Fragment; 2]) -> Option<Objection> {
+fn deliberate(survey: &Survey, copies: [&Fragment; 2]) -> Option<ShapeEvidence> {
     let functions = copies.iter().filter(|it| it.is_function).filter_map(|it| it.symbol);
     let (id, phrase) = functions.filter_map(|it| Some((it, survey.says(it, ADMISSIONS)?))).next()?;
     let at = survey.facts.location(id);

@@ -16,7 +16,7 @@ pub use signatures::{
 
 use crate::evidence::Effect;
 
-pub struct Challenge {
+pub struct ShapeCheck {
     pub name: &'static str,
     /// What refutes the claim or puts it in doubt, for the manual.
     pub looks_for: &'static str,
@@ -24,16 +24,16 @@ pub struct Challenge {
     pub searched: &'static str,
 }
 
-/// The gate raises it against every claim of a rule that lists it.
-pub const WORTH: Challenge = Challenge {
+/// Grading raises it against every claim of a rule that lists it.
+pub const WORTH: ShapeCheck = ShapeCheck {
     name: "worth",
     looks_for: "Nothing: it is always a doubt. Fewer than nine in ten of this rule's claims on real repositories were worth \
                 acting on, so they stay at C2.",
     searched: "",
 };
 
-/// What a challenge found.
-pub struct Objection {
+/// What a shape check found.
+pub struct ShapeEvidence {
     pub check: &'static str,
     pub effect: Effect,
     pub saw: String,
@@ -41,22 +41,22 @@ pub struct Objection {
     pub at: Option<Location>,
 }
 
-impl Challenge {
-    pub fn refutes(&self, saw: String) -> Objection {
-        Objection { check: self.name, effect: Effect::Refutes, saw, settled_by: String::new(), at: None }
+impl ShapeCheck {
+    pub fn refutes(&self, saw: String) -> ShapeEvidence {
+        ShapeEvidence { check: self.name, effect: Effect::Refutes, saw, settled_by: String::new(), at: None }
     }
 
-    pub fn doubts(&self, flag: SafetyFlag, saw: String, settled_by: String) -> Objection {
-        Objection { effect: Effect::Flags(flag), settled_by, ..self.refutes(saw) }
+    pub fn doubts(&self, flag: SafetyFlag, saw: String, settled_by: String) -> ShapeEvidence {
+        ShapeEvidence { effect: Effect::Flags(flag), settled_by, ..self.refutes(saw) }
     }
 
     /// For a kind of claim that holds, but that too often has a reason which the code does not show.
-    pub fn questions(&self, saw: &str, settled_by: String) -> Objection {
-        Objection { effect: Effect::Questions, settled_by, ..self.refutes(saw.to_owned()) }
+    pub fn questions(&self, saw: &str, settled_by: String) -> ShapeEvidence {
+        ShapeEvidence { effect: Effect::Questions, settled_by, ..self.refutes(saw.to_owned()) }
     }
 }
 
-impl Objection {
+impl ShapeEvidence {
     pub fn at(self, at: Location) -> Self {
         Self { at: Some(at), ..self }
     }

@@ -2,17 +2,17 @@
 
 use arrears_model::{Facts, FileId, SymbolId};
 
-use super::{Challenge, Objection};
+use super::{ShapeCheck, ShapeEvidence};
 use crate::sites;
 use crate::survey::Survey;
 
-pub const TWINS: Challenge = Challenge {
+pub const TWINS: ShapeCheck = ShapeCheck {
     name: "twins",
     looks_for: "Copies for different platforms, builds or versions of an API.",
     searched: "They are not for different platforms or versions.",
 };
 
-pub const SEPARATE_PACKAGES: Challenge = Challenge {
+pub const SEPARATE_PACKAGES: ShapeCheck = ShapeCheck {
     name: "separate-packages",
     looks_for: "Copies in packages of which neither uses the other, and that use no third package of the repository.",
     searched: "One package is within reach of them all.",
@@ -25,7 +25,7 @@ const PLATFORMS: &[&str] = &[
 ];
 
 /// Each copy is a file, and the symbol that it is or stands in.
-pub fn apart(survey: &Survey, copies: [(FileId, Option<SymbolId>); 2]) -> Option<Objection> {
+pub fn apart(survey: &Survey, copies: [(FileId, Option<SymbolId>); 2]) -> Option<ShapeEvidence> {
     let (facts, [(one, _), (other, _)]) = (survey.facts, copies);
     if let Some(saw) = twins(facts, copies) {
         return Some(TWINS.refutes(saw));
