@@ -3,7 +3,8 @@
 use arrears_model::{Action, ActionKind, Claim, Facts, Package, SafetyFlag, Site, SiteKind, wording};
 use rustc_hash::FxHashSet;
 
-use crate::grading::Graded;
+use crate::graded::Graded;
+use crate::sites::lines_of;
 
 pub fn plan(facts: &Facts, cluster: &[&Graded]) -> Action {
     let claims = || cluster.iter().map(|graded| &graded.claim);
@@ -22,7 +23,7 @@ pub fn plan(facts: &Facts, cluster: &[&Graded]) -> Action {
             claims()
                 .flat_map(|claim| &claim.related)
                 .filter(|site| site.label == label && !is_removed(site))
-                .map(place),
+                .map(lines_of),
         )
     };
     let (imports, references) = (left("import"), left("dead reference"));
@@ -99,7 +100,7 @@ fn step(claim: &Claim, site: &Site) -> String {
     let name = site.symbol.as_deref().unwrap_or_default();
     match site.kind {
         SiteKind::File => format!("Delete {}", site.file),
-        SiteKind::Symbol => format!("Delete the {} `{name}` at {}", site.label, place(site)),
+        SiteKind::Symbol => format!("Delete the {} `{name}` at {}", site.label, lines_of(site)),
         SiteKind::Dependency if claim.action == ActionKind::MoveDependency => {
             format!(
                 "Move `{name}` from {} to {}",
@@ -107,17 +108,10 @@ fn step(claim: &Claim, site: &Site) -> String {
                 claim.related.first().map_or("", |home| &home.file)
             )
         }
-        SiteKind::Dependency => format!("Remove `{name}` from {}", place(site)),
+        SiteKind::Dependency => format!("Remove `{name}` from {}", lines_of(site)),
         SiteKind::Span => {
-            format!("Delete the {} at {}, keeping any alternative to it", site.label, place(site))
+            format!("Delete the {} at {}, keeping any alternative to it", site.label, lines_of(site))
         }
-    }
-}
-
-pub fn place(site: &Site) -> String {
-    match (site.start_line, site.end_line) {
-        (start, end) if start == end => format!("{}:{start}", site.file),
-        (start, end) => format!("{}:{start}-{end}", site.file),
     }
 }
 

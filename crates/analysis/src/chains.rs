@@ -6,7 +6,7 @@ use arrears_model::{ActionKind, Claim, EdgeKind, Facts, Node, NodeId, Removal, S
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::grading::Graded;
+use crate::graded::Graded;
 use crate::liveness::{Liveness, State};
 use crate::sites;
 

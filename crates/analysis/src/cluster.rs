@@ -9,7 +9,8 @@ use arrears_model::{
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
-use crate::grading::{Graded, fingerprint};
+use crate::graded::Graded;
+use crate::grading::fingerprint;
 use crate::rules::Method;
 use crate::{action, title};
 

@@ -8,21 +8,11 @@ use arrears_model::{
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::evidence::{Effect, Evidence};
+use crate::graded::Graded;
 use crate::liveness::{Liveness, State};
-use crate::rules::{Basis, Case, Draft, Method, Rule};
-use crate::shape_checks::{ShapeCheck, ShapeEvidence, WORTH};
+use crate::rules::{Basis, Case, Draft, Method};
+use crate::shape_checks::{self, ShapeCheck, ShapeEvidence, WORTH};
 use crate::{checks, second_source, sites};
-
-pub struct Graded {
-    pub rule: &'static Rule,
-    pub node: NodeId,
-    pub claim: Claim,
-    /// From the draft's case, if it had one.
-    pub subject: Option<String>,
-    pub steps: Vec<String>,
-    /// It is to be reported.
-    pub is_selected: bool,
-}
 
 pub fn fingerprint(prefix: char, parts: &[&str]) -> String {
     format!("{prefix}-{:016x}", xxh3_64(parts.join("\0").as_bytes()))
@@ -86,7 +76,7 @@ fn grade_shape(
     let facts = liveness.facts;
     let mut seen = case.others.iter().chain([&node]).flat_map(|&it| liveness.evidence_on(it));
     let kept = seen.find(|evidence| checks::ALL[evidence.check].name == checks::KEEP);
-    let kept = kept.map(|it| ShapeEvidence { at: it.at, ..checks::KEEP_CHALLENGE.refutes(it.saw(facts)) });
+    let kept = kept.map(|it| ShapeEvidence { at: it.at, ..shape_checks::KEEP.refutes(it.saw(facts)) });
     let worth = checks.iter().find(|it| it.name == WORTH.name).map(|it| {
         let step = case.steps.first().map_or("", String::as_str);
         it.questions(
@@ -106,8 +96,7 @@ fn grade_shape(
         };
         Check::new(check.name, result, detail)
     };
-    claim.checks =
-        std::iter::once(&checks::KEEP_CHALLENGE).chain(checks.iter().copied()).map(record).collect();
+    claim.checks = std::iter::once(&shape_checks::KEEP).chain(checks.iter().copied()).map(record).collect();
     claim.usage_evidence = match () {
         _ if claim.copies.is_some() => UsageEvidence::NotApplicable,
         _ if evidence.iter().any(|it| it.effect.is_a_gap()) => UsageEvidence::StaticPartial,

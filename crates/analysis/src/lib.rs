@@ -12,6 +12,8 @@ mod cluster;
 mod copies;
 pub mod defers;
 mod evidence;
+mod foreign;
+mod graded;
 mod grading;
 mod liveness;
 mod manual;
@@ -47,7 +49,7 @@ pub use manual::{RulePage, rule_pages};
 pub use opinions::Opinion;
 pub use path_pattern::PathPattern;
 
-use grading::Graded;
+use graded::Graded;
 use liveness::{Liveness, Plain};
 use rules::{Draft, Method, Rule};
 use survey::Survey;
@@ -72,7 +74,8 @@ pub struct Validation<'a> {
 }
 
 pub fn scout<'a>(facts: &'a Facts, request: &Request) -> Scouting<'a> {
-    let liveness = Liveness::new(facts, request, Plain::new(facts));
+    let mut liveness = Liveness::new(facts, request, Plain::new(facts));
+    liveness.cleared = telemetry::cleared(&liveness);
     let survey = Survey::new(&liveness, request.lenses);
     let draft = |rule: &'static Rule| match rule.method {
         Method::Reach { draft, .. } => (rule, draft(&liveness)),

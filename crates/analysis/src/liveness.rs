@@ -65,7 +65,7 @@ pub struct Liveness<'a> {
     importable: Reach,
     doubted_product: Reach,
     widest: Reach,
-    /// Doubted, but for telemetry.
+    /// Doubted, but for telemetry. It follows from the rest, so it is filled in afterwards.
     pub cleared: FxHashSet<NodeId>,
 }
 
@@ -150,7 +150,6 @@ impl<'a> Liveness<'a> {
             cleared: FxHashSet::default(),
         };
         liveness.spread_group_evidence();
-        liveness.cleared = crate::telemetry::cleared(&liveness);
         liveness
     }
 

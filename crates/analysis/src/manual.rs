@@ -2,8 +2,8 @@
 
 use arrears_model::{Lens, paths};
 
-use crate::checks;
 use crate::rules::{self, Method, Rule};
+use crate::{checks, shape_checks};
 
 pub struct RulePage {
     pub rule: &'static str,
@@ -45,7 +45,7 @@ fn markdown(rule: &Rule) -> String {
         }
         Method::Shape { checks, .. } => {
             page += "| Check | Looks for |\n|---|---|\n";
-            let all = std::iter::once(&checks::KEEP_CHALLENGE).chain(checks.iter().copied());
+            let all = std::iter::once(&shape_checks::KEEP).chain(checks.iter().copied());
             page.extend(all.map(|check| format!("| `{}` | {} |\n", check.name, check.looks_for)));
         }
     }

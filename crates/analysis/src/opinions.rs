@@ -9,7 +9,8 @@ use arrears_model::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::grading::{self, Graded};
+use crate::graded::Graded;
+use crate::grading;
 use crate::rules::{self, Draft};
 use crate::survey::Survey;
 use crate::{Validation, shape_checks, sites, trace};

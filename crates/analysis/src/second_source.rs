@@ -6,7 +6,7 @@ use arrears_model::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::grading::Graded;
+use crate::graded::Graded;
 use crate::liveness::Liveness;
 use crate::rules::Basis;
 use crate::{checks, sites};

@@ -104,3 +104,11 @@ pub fn co_change(facts: &Facts, copies: &[Site]) -> (Option<CoChange>, String) {
     };
     (Some(found), sentence)
 }
+
+/// `src/a.ts:3` or `src/a.ts:3-9`.
+pub fn lines_of(site: &Site) -> String {
+    match (site.start_line, site.end_line) {
+        (start, end) if start == end => format!("{}:{start}", site.file),
+        (start, end) => format!("{}:{start}-{end}", site.file),
+    }
+}

@@ -2,7 +2,7 @@
 
 use arrears_model::{ActionKind, Cause, Claim, Site, SiteKind, paths, wording};
 
-use crate::grading::Graded;
+use crate::graded::Graded;
 use crate::rules::Method;
 
 pub fn of(cluster: &[&Graded]) -> String {

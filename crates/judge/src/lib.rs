@@ -6,6 +6,7 @@ pub mod answers;
 mod backend;
 mod cache;
 mod denied;
+mod denylist;
 mod meter;
 mod packet;
 mod schema;
@@ -16,12 +17,13 @@ mod source;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use arrears_model::judge::{Backend, DryRun, JudgeUsage};
+pub use denylist::Denylist;
 use meter::Meter;
 pub use packet::Packet;
 pub use session::Session;
 pub use settings::{REDACTED, Settings, Tuning};
+pub use source::Read;
 use source::Source;
-pub use source::{Denylist, Read};
 
 /// One for each command, shared by all its threads.
 pub struct Judge {

@@ -9,7 +9,7 @@ use arrears_model::paths;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::Session;
+use crate::source::Source;
 
 const MOST_LINES: usize = 2000;
 const WIDEST_CODE: usize = 300;
@@ -22,7 +22,7 @@ const WITHHELD: &str = "[withheld: it names a file that you may not see]";
 /// What is added first is the last to be cut.
 #[derive(Clone)]
 pub struct Packet<'a> {
-    session: &'a Session<'a>,
+    source: &'a Source<'a>,
     lines: Vec<String>,
     shown: BTreeSet<(String, u32)>,
 }
@@ -40,8 +40,8 @@ fn shortened(mut data: Value) -> Value {
 }
 
 impl<'a> Packet<'a> {
-    pub(crate) fn new(session: &'a Session<'a>) -> Self {
-        Self { session, lines: Vec::new(), shown: BTreeSet::new() }
+    pub(crate) fn new(source: &'a Source<'a>) -> Self {
+        Self { source, lines: Vec::new(), shown: BTreeSet::new() }
     }
 
     fn section(&mut self, title: &str, lines: impl IntoIterator<Item = String>) {
@@ -69,8 +69,9 @@ impl<'a> Packet<'a> {
     }
 
     fn filtered(&self, data: Value) -> Option<Value> {
-        let is_denied = |key| data.get(key).and_then(Value::as_str).is_some_and(|it| self.session.denies(it));
-        let denied = &self.session.source.denied;
+        let is_denied =
+            |key| data.get(key).and_then(Value::as_str).is_some_and(|it| self.source.denylist.denies(it));
+        let denied = &self.source.denied;
         let is_place = |it: &Value| it.as_str().is_some_and(|it| denied.is_place(it));
         // The other fields of such an item would name its declarations.
         let is_about_one =
@@ -96,7 +97,7 @@ impl<'a> Packet<'a> {
 
     /// Some lines of a file, but for those that it has already.
     pub fn code(mut self, path: &str, lines: RangeInclusive<u32>) -> Self {
-        let text = self.session.source.text(path).unwrap_or_default();
+        let text = self.source.text(path).unwrap_or_default();
         let wanted = (1..)
             .zip(text.lines())
             .filter(|it| lines.contains(&it.0) && self.shown.insert((path.to_owned(), it.0)));
@@ -113,7 +114,7 @@ impl<'a> Packet<'a> {
 
     /// The paths of the repository, those nearest to `near` first.
     pub fn files(mut self, near: &str) -> Self {
-        let mut all = Vec::from_iter(self.session.source.paths.iter().copied());
+        let mut all = Vec::from_iter(self.source.paths.iter().copied());
         let distance =
             |path: &str| paths::ancestors(paths::parent(near)).position(|it| paths::is_within(path, it));
         all.sort_by_cached_key(|it| (distance(it), it.starts_with('.'), it.matches('/').count()));

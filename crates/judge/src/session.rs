@@ -20,7 +20,7 @@ const LINES_SENT: u32 = 400;
 /// The judge, with one state of a repository.
 pub struct Session<'a> {
     judge: &'a Judge,
-    pub(crate) source: Source<'a>,
+    source: Source<'a>,
 }
 
 impl<'a> Session<'a> {
@@ -35,7 +35,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn packet(&self) -> Packet<'_> {
-        Packet::new(self)
+        Packet::new(&self.source)
     }
 
     pub fn denies(&self, path: &str) -> bool {

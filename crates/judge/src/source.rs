@@ -6,49 +6,20 @@ use std::sync::OnceLock;
 use std::{fs, io};
 
 use arrears_model::{DESIGN_MARK, REPORT_MARK, paths};
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use tempfile::TempDir;
 
+use crate::Denylist;
 use crate::denied::DeniedNames;
 
-/// Each matches a file or a folder at any depth.
-#[rustfmt::skip]
-const SECRETS: &[&str] = &[
-    ".env*", "*.env", "credentials*", "secrets*", "*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.tfstate*", "*.tfvars",
-    "id_rsa*", "id_ecdsa*", "id_ed25519*", ".aws", ".ssh", ".git-credentials", ".htpasswd", ".netrc", ".npmrc", ".pypirc",
-];
-/// What an agent would load as its own hooks, settings or instructions.
-#[rustfmt::skip]
-const AGENT_FILES: &[&str] = &[
-    ".agents", ".claude", ".codex", ".copilot", ".cursor*", ".gemini*", ".mcp.json", ".vscode", "AGENTS*.md", "CLAUDE*.md", "GEMINI.md",
-    ".github/agents", ".github/copilot*", ".github/hooks", ".github/instructions", ".github/lsp.json", ".github/mcp.json", ".github/skills",
-];
 const LARGEST: usize = 1 << 20;
 
 /// The text of a file.
 pub type Read<'a> = &'a (dyn Fn(&str) -> Option<String> + Sync);
 
-pub struct Denylist(GlobSet);
-
-impl Denylist {
-    /// The built-in globs, and the user's.
-    pub fn new(more: &[String]) -> Result<Self, globset::Error> {
-        let mut all = GlobSetBuilder::new();
-        for glob in SECRETS.iter().chain(AGENT_FILES).copied().chain(more.iter().map(String::as_str)) {
-            let anywhere = format!("**/{}", glob.trim_start_matches("./").trim_matches('/'));
-            all.add(GlobBuilder::new(&anywhere).literal_separator(true).case_insensitive(true).build()?);
-        }
-        all.build().map(Self)
-    }
-
-    pub(crate) fn denies(&self, path: &str) -> bool {
-        paths::ancestors(path).any(|it| self.0.is_match(it))
-    }
-}
-
 pub(crate) struct Source<'a> {
     pub paths: BTreeSet<&'a str>,
     pub denied: DeniedNames<'a>,
+    pub denylist: &'a Denylist,
     digest: OnceLock<String>,
     read: Read<'a>,
     copy: OnceLock<io::Result<TempDir>>,
@@ -60,6 +31,7 @@ impl<'a> Source<'a> {
         let paths = BTreeSet::from_iter(allowed);
         Self {
             denied: DeniedNames::new(&denied, &paths, denylist),
+            denylist,
             paths,
             digest: OnceLock::new(),
             read,
@@ -124,26 +96,6 @@ mod tests {
         assert_eq!(
             source.text("report.md").unwrap(),
             format!("{REPORT_MARK}\n\n| `a.js:1` | no secrets |\n")
-        );
-    }
-
-    #[test]
-    fn a_denied_name_counts_at_any_depth_and_in_any_case() {
-        let denylist = Denylist::new(&["data/private/".to_owned()]).unwrap();
-        let denied = [
-            "a/.env.local",
-            "Secrets/db.py",
-            "k/tls.PEM",
-            ".claude/settings.json",
-            "x/AGENTS.md",
-            "data/private/a.py",
-        ];
-        assert_eq!(denied.iter().find(|it| !denylist.denies(it)), None);
-        assert_eq!(
-            ["src/environment.py", "keys.ts", ".github/workflows/ci.yml"]
-                .iter()
-                .find(|it| denylist.denies(it)),
-            None
         );
     }
 }

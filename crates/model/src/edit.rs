@@ -1,30 +1,8 @@
-//! What a patch takes out, and what it has to know in order to leave the rest whole.
+//! What a patch takes out, and what that does to a file.
 
 use std::collections::BTreeSet;
 
-use crate::{Facts, FileId, Name, NodeId, SymbolId};
-
-/// An import, or a name that a file offers.
-#[derive(Debug)]
-pub struct Binding {
-    pub file: FileId,
-    pub line: u32,
-    pub kind: BindingKind,
-    pub specifier: Option<Name>,
-    /// The name that it takes or offers, unless it takes a whole module.
-    pub name: Option<Name>,
-    /// The symbols and files that it stands for.
-    pub denotes: Vec<NodeId>,
-    pub loads: Vec<FileId>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BindingKind {
-    Import,
-    /// An import of every name.
-    Star,
-    Export,
-}
+use crate::{Facts, NodeId, SymbolId};
 
 #[derive(Clone, Debug, Default)]
 pub struct Removal {

@@ -4,6 +4,7 @@
 //! line, its JSON, its configuration and its stored files.
 
 pub mod analyze;
+mod binding;
 mod claim;
 mod code;
 mod collection;
@@ -37,6 +38,7 @@ mod sweep;
 mod vocabulary;
 pub mod wording;
 
+pub use binding::*;
 pub use claim::*;
 pub use code::*;
 pub use collection::*;

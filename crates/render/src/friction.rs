@@ -6,7 +6,7 @@ use arrears_model::{
 };
 use serde_json::{Value, json};
 
-use crate::terminal::short_id;
+use crate::phrases::short_id;
 
 /// `shallow modules` for `shallow_modules`.
 pub fn spaced(word: impl ToString) -> String {

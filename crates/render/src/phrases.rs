@@ -198,6 +198,11 @@ pub(crate) fn item_location(item: &Item) -> String {
     }
 }
 
+/// Enough of an ID to be unique in practice. Commands accept any unique prefix.
+pub(crate) fn short_id(id: &str) -> &str {
+    id.get(..10).unwrap_or(id)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use arrears_facts::Cache;
 use arrears_model::Progress;
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -25,12 +24,6 @@ pub struct Context<'a> {
     pub warn: &'a dyn Fn(&str),
     /// Hears what the user should know beside the result.
     pub tell: &'a dyn Fn(&str),
-}
-
-impl Context<'_> {
-    pub(crate) fn cache(&self) -> Cache {
-        self.cache_folder.as_ref().map_or_else(Cache::off, |it| Cache::open(it, &self.folders.root))
-    }
 }
 
 /// Where a command was started, and the repository around it. Both paths are canonical.

@@ -1,25 +1,19 @@
 //! `arrears defers`.
 
-use arrears_facts::{Frameworks, ReadOptions, Snapshot};
+use arrears_facts::Snapshot;
 use arrears_model::{Defers, FileTraits};
 
-use crate::{Context, Result, collect, settings};
+use crate::loader::{Loader, Wanted, drop_in_background};
+use crate::{Context, Result, settings};
 
 pub fn defers(context: &Context<'_>) -> Result<Defers> {
     let root = &context.folders.root;
     let settings = settings::load(root)?;
     context.progress.begin("Listing files", None);
     let snapshot = Snapshot::working_tree(root)?;
-    let cache = context.cache();
-    let reading = ReadOptions {
-        shapes: false,
-        bindings: false,
-        file_facts: true,
-        frameworks: Frameworks::On,
-        cache: &cache,
-    };
-    let facts = arrears_facts::build(&snapshot, &settings, &reading, context.progress)?;
-    collect::save(context, &cache);
+    let loader = Loader::new(context);
+    let facts = loader.facts(&snapshot, &settings, Wanted { file_facts: true, ..Wanted::default() })?;
+    loader.save();
     let markers = arrears_analysis::defers::defers(&facts, context.clock.today());
     let unparsed =
         facts.files.iter().filter(|it| it.language.is_some() && !it.traits.contains(FileTraits::PARSED));
@@ -30,6 +24,6 @@ pub fn defers(context: &Context<'_>) -> Result<Defers> {
         finds_sample: markers.is_empty().then(arrears_facts::finds_sample),
         markers,
     };
-    collect::drop_in_background(facts);
+    drop_in_background(facts);
     Ok(result)
 }

@@ -2,12 +2,12 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Error, Folders, Result};
+use crate::{Error, Result};
 
 /// Replaces `path` in one step, keeping its permissions. A link there is replaced, not followed.
 ///
@@ -122,28 +122,6 @@ pub(crate) fn remove_with_empty_folders(root: &Path, path: &str) -> io::Result<(
     let folders = Path::new(path).ancestors().skip(1).filter(|it| !it.as_os_str().is_empty());
     folders.take_while(|folder| fs::remove_dir(root.join(folder)).is_ok()).for_each(drop);
     Ok(())
-}
-
-/// Writes a result to the file that the user named, relative to the start folder.
-pub fn write_output(folders: &Folders, file: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        let mut path = folders.start.join(file);
-        let climbs = path.components().any(|part| part == Component::ParentDir);
-        if path.starts_with(&folders.root) && !climbs {
-            path = resolve_inside(&folders.root, &path)?;
-        }
-        match plain(&path) {
-            Ok(path) => write_atomically(path, bytes),
-            // A rename would destroy a device or a pipe.
-            Err(_) => fs::write(&path, bytes),
-        }
-    };
-    write().map_err(|error| {
-        Error::new(
-            format!("Cannot write `{}`: {error}.", file.display()),
-            "Give `-o` a file in a folder that exists and is writable, or leave it out to print the result.",
-        )
-    })
 }
 
 #[cfg(all(test, unix))]

@@ -8,6 +8,7 @@ mod decisions;
 mod diagnosis;
 mod explore;
 mod footprint;
+mod guidance;
 mod hazards;
 mod scores;
 mod search;
@@ -21,12 +22,12 @@ use arrears_model::{
     Claim, Facts, File, FileId, FileTraits, History, Language, Location, Node, NodeId, SymbolId, paths,
 };
 
-pub use alignment::{Guidance, Passage, Role, rules_out};
 pub use footprint::Footprint;
+pub use guidance::{Guidance, Passage, Role, rules_out};
 pub use subject::{Intent, Subject};
 
+use crate::foreign::foreign_language;
 use crate::promises::{Promise, promises};
-use crate::prospect::stack::foreign_language;
 use crate::sweep::testing::reached_by_tests;
 
 const LONGEST_CODE: usize = 160;

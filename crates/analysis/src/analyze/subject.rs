@@ -8,8 +8,9 @@ use arrears_model::{
     SymbolKind, paths,
 };
 
-use super::topic::MOST_CORE_FILES;
 use super::{Terrain, is_product};
+
+pub(super) const MOST_CORE_FILES: usize = 3;
 
 /// What the change is for, as far as the subject says.
 #[derive(Clone, Debug)]

@@ -4,12 +4,11 @@ use arrears_model::analyze::{MatchedFile, SubjectKind};
 use arrears_model::{Degree, NodeId, paths};
 
 use super::search::{Hit, Ranking, capitals, citations};
-use super::subject::extend_anew;
+use super::subject::{MOST_CORE_FILES, extend_anew};
 use super::terms::words;
 use super::{Intent, Subject, Terrain};
 
 const MOST_FILES: usize = 10;
-pub(super) const MOST_CORE_FILES: usize = 3;
 /// The share of the best file's score that puts another in the core.
 const NEAR_THE_BEST: f64 = 0.8;
 /// Words by which a topic says that it pays debt, and adds no feature.

@@ -5,7 +5,6 @@ use arrears_model::{EdgeKind, Facts, Keep, Node, NodeId, SafetyFlag, SymbolKind,
 use super::{Check, Context};
 use crate::PathPattern;
 use crate::evidence::{Evidence, Meaning};
-use crate::shape_checks::ShapeCheck;
 
 pub const NAME: &str = "keep";
 
@@ -17,12 +16,6 @@ pub const CHECK: Check = Check {
     refutes,
     doubts,
     ..Check::DEFAULT
-};
-
-pub const CHALLENGE: ShapeCheck = ShapeCheck {
-    name: NAME,
-    looks_for: "An `arrears: keep` comment, or a `[[keep]]` entry.",
-    searched: CHECK.searched,
 };
 
 const BY_COMMENT: Meaning = Meaning::refutes("Kept by the comment at {at}: {note}");

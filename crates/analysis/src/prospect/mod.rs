@@ -12,7 +12,7 @@ mod genealogy;
 mod judged;
 pub(crate) mod names;
 mod outside;
-pub(crate) mod stack;
+mod stack;
 mod structure;
 mod symptoms;
 mod timeline;

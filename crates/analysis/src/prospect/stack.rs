@@ -6,19 +6,7 @@ use arrears_model::{FactKind, Stack, Symptom, paths};
 
 use super::structure::Structure;
 use super::{ranked, tally};
-
-const FOREIGN: &[(&str, &[&str])] = &[
-    ("C", &["c"]),
-    ("C#", &["cs"]),
-    ("C++", &["cc", "cpp", "cxx"]),
-    ("Dart", &["dart"]),
-    ("Elixir", &["ex"]),
-    ("Kotlin", &["kt"]),
-    ("PHP", &["php"]),
-    ("Ruby", &["rb"]),
-    ("Scala", &["scala"]),
-    ("Swift", &["swift"]),
-];
+use crate::foreign::foreign_language;
 
 /// Each framework with the packages that stand for it. A `*` at the end of one matches any rest.
 type Known = &'static [(&'static str, &'static [&'static str])];
@@ -63,11 +51,6 @@ const FOR_STATE: &[(&str, &str)] = &[
 ];
 const FOR_EVENTS: &[(&str, &str)] =
     &[("Django", "signals"), ("Flask", "signals"), ("Laravel", "events"), ("Spring", "application events")];
-
-/// The language of a source file that has no front end.
-pub fn foreign_language(path: &str) -> Option<&'static str> {
-    FOREIGN.iter().find(|(_, extensions)| extensions.contains(&paths::extension(path))).map(|it| it.0)
-}
 
 /// Only the manifests at or above one of `files` count, and the languages of a twentieth of them.
 pub fn stack(structure: &Structure, files: &[&str]) -> Stack {

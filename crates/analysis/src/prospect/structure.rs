@@ -8,8 +8,7 @@ use arrears_model::{
 };
 use rustc_hash::FxHashMap;
 
-use super::stack::foreign_language;
-
+use crate::foreign::foreign_language;
 use crate::promises::{Promise, promises};
 
 pub type ItemId = usize;

@@ -11,8 +11,8 @@ use crate::copies::{Fragment, Index, Size};
 use crate::shape_checks::{
     self, DELIBERATE, DIFFERENCES, PURPOSE, SAVING, SEPARATE_PACKAGES, ShapeEvidence, TWINS,
 };
+use crate::sites;
 use crate::survey::Survey;
-use crate::{action, sites};
 
 pub const RULE: Rule = Rule {
     name: "duplicate-code",
@@ -203,7 +203,7 @@ fn draft_one(survey: &Survey, index: &Index, Group { mut copies, evidence }: Gro
     for (copy, site) in copies.iter().zip(&sites).skip(1) {
         burden += sites::burden(facts, index.file(copy), site.end_line - site.start_line + 1);
     }
-    let places = wording::list_some(sites.iter().map(action::place).collect(), 3);
+    let places = wording::list_some(sites.iter().map(sites::lines_of).collect(), 3);
     let with = if likeness == Likeness::Near { ", with a parameter for what differs" } else { "" };
     let step = format!("Make one function of {places}{with}");
     let mut distinction: Vec<_> =

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Draft, Method, Rule};
 use crate::shape_checks::{self, OUTSIDE_USE, SEPARATE_PACKAGES, ShapeCheck, ShapeEvidence, TWINS, WORTH};
+use crate::sites;
 use crate::survey::Survey;
-use crate::{action, sites};
 
 pub const RULE: Rule = Rule {
     name: "duplicate-type",
@@ -139,7 +139,7 @@ fn draft_one(survey: &Survey, group: &[&Record]) -> Draft {
     };
     let (co_change, history) = sites::co_change(facts, &sites);
     let statement = format!("{types} have the same {} members.{history}", group[0].members.len());
-    let places = wording::list_some(sites.iter().map(action::place).collect(), 3);
+    let places = wording::list_some(sites.iter().map(sites::lines_of).collect(), 3);
     let mut burden = Burden::default();
     for symbol in group[1..].iter().map(|it| facts.symbol(it.symbol)) {
         burden += sites::burden(facts, symbol.file, symbol.extent.lines());

@@ -14,6 +14,7 @@ pub use signatures::{
     outside_use, outside_use_of_type, siblings, spread,
 };
 
+use crate::checks;
 use crate::evidence::Effect;
 
 pub struct ShapeCheck {
@@ -23,6 +24,12 @@ pub struct ShapeCheck {
     /// What it reports when it finds nothing.
     pub searched: &'static str,
 }
+
+pub const KEEP: ShapeCheck = ShapeCheck {
+    name: checks::KEEP,
+    looks_for: "An `arrears: keep` comment, or a `[[keep]]` entry.",
+    searched: checks::KEEP_CHECK.searched,
+};
 
 /// Grading raises it against every claim of a rule that lists it.
 pub const WORTH: ShapeCheck = ShapeCheck {

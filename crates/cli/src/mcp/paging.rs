@@ -8,8 +8,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::runner::Outcome;
-
 /// Of compact JSON, for the document.
 const PAGE_BYTES: usize = 20_000;
 /// With less room than this, a part is left for a page of its own.
@@ -18,6 +16,13 @@ const LEAST_BYTES: usize = 1_500;
 const MAIN_FIELDS: &[&str] = &["findings", "designs", "items"];
 const RESULTS_KEPT: usize = 8;
 const MESSAGES_SHOWN: usize = 20;
+
+/// What a command printed, before it is cut.
+pub struct Outcome {
+    pub document: Value,
+    /// What went to stderr.
+    pub messages: Vec<String>,
+}
 
 /// A result, or as much of one of its parts as fits.
 #[derive(Serialize, JsonSchema)]

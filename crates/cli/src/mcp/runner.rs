@@ -7,6 +7,7 @@ use arrears_workflows::{Error, Folders, Result};
 use rmcp::model::JsonObject;
 use serde_json::Value;
 
+use super::paging::Outcome;
 use super::tools::{DIRECTORY, Offer};
 use crate::Exit;
 use crate::args::Cli;
@@ -17,12 +18,6 @@ pub struct Runner {
     folder: PathBuf,
     /// The server's own options, which hold for every call.
     common: Vec<String>,
-}
-
-pub struct Outcome {
-    pub document: Value,
-    /// What went to stderr.
-    pub messages: Vec<String>,
 }
 
 impl Runner {

@@ -8,7 +8,8 @@ use arrears_model::paths;
 use arrears_model::wording::{count, list, list_some};
 
 use super::line::{Line, Screen};
-use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, heading, short_id};
+use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, heading};
+use crate::phrases::short_id;
 
 const MOST_FILES: usize = 5;
 const MOST_RISKS: usize = 4;

@@ -6,7 +6,8 @@ use arrears_model::{
 };
 
 use super::line::{Line, Screen, WIDTH};
-use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, command_output, heading, short_id};
+use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, command_output, heading};
+use crate::phrases::short_id;
 use crate::{groups, phrases};
 
 const INDENT: usize = 4;

@@ -4,7 +4,8 @@ use arrears_model::wording::number;
 use arrears_workflows::keep::{Change, Kept};
 
 use super::line::{Line, Screen};
-use super::{CODE, FAINT, GOOD, PLAIN, STRONG, short_id};
+use super::{CODE, FAINT, GOOD, PLAIN, STRONG};
+use crate::phrases::short_id;
 
 const SHOWN: usize = 10;
 

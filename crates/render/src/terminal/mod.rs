@@ -38,11 +38,6 @@ const GOOD: Style = AnsiColor::Green.on_default();
 const DOUBT: Style = AnsiColor::Yellow.on_default();
 const BAD: Style = AnsiColor::Red.on_default();
 
-/// Enough of an ID to be unique in practice. Commands accept any unique prefix.
-pub(crate) fn short_id(id: &str) -> &str {
-    id.get(..10).unwrap_or(id)
-}
-
 /// The last lines that a command printed.
 fn command_output(screen: &mut Screen, output: &str, most: usize) {
     let lines = Vec::from_iter(output.lines().filter(|line| !line.trim().is_empty()));

@@ -4,7 +4,8 @@ use arrears_model::wording::{count, list};
 use arrears_workflows::patch::{Patch, Undo};
 
 use super::line::{Line, Screen, WIDTH};
-use super::{BAD, CODE, FAINT, GOOD, PLAIN, STRONG, short_id};
+use super::{BAD, CODE, FAINT, GOOD, PLAIN, STRONG};
+use crate::phrases::short_id;
 
 /// The diff for a person to read. Control characters are spelled out, so it is not for `git apply`.
 pub fn diff(patch: &Patch) -> String {

@@ -4,8 +4,9 @@ use arrears_model::wording::list_some;
 use arrears_model::{Check, CheckResult, Claim, Explanation, Lens, Site, Standing, Status};
 
 use super::line::{Line, Screen, WIDTH};
-use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, command_output, short_id};
+use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, command_output};
 use crate::phrases;
+use crate::phrases::short_id;
 
 /// Of a finding's many claims, the rest are shown without their checks.
 const SHOWN_IN_FULL: usize = 3;

@@ -8,10 +8,11 @@ use arrears_model::analyze::{
 };
 
 use super::guidance::Documents;
+use super::outcome::Outcome;
+use super::roadmap::Planned;
 use super::subject::Asked;
 use super::tasks::{Task, Tasks, Wave, among};
 use super::waves::Waves;
-use super::worker::Outcome;
 use super::{Discovery, Options, Pages};
 use crate::Context;
 use crate::runs::Run;
@@ -31,7 +32,7 @@ pub fn blank(context: &Context<'_>, options: &Options, asked: &Asked, documents:
         mode: options.mode,
         scope: asked.scope(milestone.is_some()),
         milestone,
-        phase: if let Asked::Planned { phase, .. } = asked { phase.clone() } else { None },
+        phase: if let Asked::Planned(Planned { phase, .. }) = asked { phase.clone() } else { None },
         recommendation: None,
         confidence: None,
         mean: None,

@@ -10,6 +10,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use super::state::{self, State, text_of};
 use crate::{Context, Error, Result, files};
 
+pub const CONSTRAINTS: &str = "specs/architecture-constraints.md";
 /// How deep folders of documents are searched.
 const DEEPEST: usize = 3;
 
@@ -188,7 +189,7 @@ impl Documents {
                 .filter(|it| it.1.starts_with("ANL-"));
             let (text, artifact) =
                 marked.map_or((block.text.as_str(), document.artifact.as_deref()), |it| (it.0, Some(it.1)));
-            let is_constraint = marked.is_some() && document.path.ends_with(super::record::CONSTRAINTS);
+            let is_constraint = marked.is_some() && document.path.ends_with(CONSTRAINTS);
             is_wanted.then(|| Passage {
                 role: if is_constraint { Role::Locked } else { document.role },
                 headings: block.headings.clone(),

@@ -9,8 +9,8 @@ use arrears_model::analyze::{
 use arrears_model::judge::Role;
 use serde_json::json;
 
+use super::outcome::Briefing;
 use super::tasks::Task;
-use super::worker::Briefing;
 
 const FILES_SHOWN: usize = 3;
 const MOST_DOCUMENTS: usize = 6;

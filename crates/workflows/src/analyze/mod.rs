@@ -5,6 +5,7 @@ mod conclusions;
 mod gaps;
 mod guidance;
 mod judged;
+mod outcome;
 mod record;
 mod roadmap;
 mod sheet;

@@ -6,13 +6,13 @@ use arrears_model::wording::{count, kebab};
 use arrears_model::{Choice, Question};
 use serde_json::Value;
 
+use super::guidance::{self, CONSTRAINTS};
 use super::state::{self, ProjectArtifact, State};
-use super::{Pages, Step, WORKFLOW, guidance};
+use super::{Pages, Step, WORKFLOW};
 use crate::backlog::{self, Draft};
 use crate::runs::{Stages, Store};
 use crate::{Context, Error, Result, files, pages};
 
-pub const CONSTRAINTS: &str = "specs/architecture-constraints.md";
 const CONVENTIONS: &str = "specs/coding-conventions.md";
 
 pub struct Recorder<'a> {

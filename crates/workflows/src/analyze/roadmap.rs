@@ -7,8 +7,14 @@ use arrears_model::analyze::Statement;
 
 use super::guidance::{Block, BlockKind, Documents};
 use super::state::text_of;
-use super::subject::Asked;
 use crate::{Error, Result};
+
+/// A phase, with its number, or else a milestone.
+pub struct Planned {
+    pub phase: Option<String>,
+    pub heading: Statement,
+    pub parts: Vec<(String, String)>,
+}
 
 struct Phase<'a> {
     number: String,
@@ -61,13 +67,13 @@ fn planned(
     line: u32,
     text: String,
     phases: &[&Phase],
-) -> Asked {
+) -> Planned {
     let parts =
         phases.iter().map(|it| (it.title.to_owned(), details(documents.roadmap(), it.heading))).collect();
-    Asked::Planned { phase, heading: Statement { file: documents.roadmap_file.clone(), line, text }, parts }
+    Planned { phase, heading: Statement { file: documents.roadmap_file.clone(), line, text }, parts }
 }
 
-pub fn phase(documents: &Documents, wanted: String) -> Result<Asked> {
+pub fn phase(documents: &Documents, wanted: String) -> Result<Planned> {
     let (all, file) = (phases(documents.roadmap()), &documents.roadmap_file);
     // Each milestone may count its phases from 1.
     let is_current = |phase: &&Phase| {
@@ -103,7 +109,7 @@ fn current<'d>(documents: &'d Documents, phases: &[Phase]) -> Option<&'d Block> 
     })
 }
 
-pub fn milestone(documents: &Documents) -> Result<Asked> {
+pub fn milestone(documents: &Documents) -> Result<Planned> {
     let (state, roadmap) = (&documents.state, documents.roadmap());
     let lack = |what: String| {
         Error::new(
@@ -134,9 +140,9 @@ pub fn milestone(documents: &Documents) -> Result<Asked> {
         None => true,
     };
     let (own, heading) = (Vec::from_iter(all.iter().filter(is_own)), heading.unwrap_or(first));
-    let mut asked = planned(documents, None, heading.line, format!("Milestone {name}"), &own);
-    if let (Asked::Planned { parts, .. }, true) = (&mut asked, own.is_empty()) {
-        parts.push((heading.text.clone(), details(roadmap, heading)));
+    let mut milestone = planned(documents, None, heading.line, format!("Milestone {name}"), &own);
+    if own.is_empty() {
+        milestone.parts.push((heading.text.clone(), details(roadmap, heading)));
     }
-    Ok(asked)
+    Ok(milestone)
 }

@@ -5,7 +5,7 @@ use arrears_model::analyze::{Mode, Statement, SubjectScope};
 use arrears_model::{Issue, paths};
 
 use super::guidance::Documents;
-use super::roadmap::{milestone, number, phase};
+use super::roadmap::{Planned, milestone, number, phase};
 use super::{Options, gaps};
 use crate::collect::Review;
 use crate::prospect::{self, Recalled};
@@ -13,12 +13,7 @@ use crate::{Context, Error, Folders, Result, why};
 
 pub(super) enum Asked {
     Gaps(Vec<Issue>),
-    /// A phase, with its number, or else a milestone.
-    Planned {
-        phase: Option<String>,
-        heading: Statement,
-        parts: Vec<(String, String)>,
-    },
+    Planned(Planned),
     Claim(String),
     Candidate(String, Recalled),
     /// A path, a symbol or a topic.
@@ -46,7 +41,7 @@ impl Asked {
             wanted if options.mode == Mode::Gaps => {
                 return Ok(Self::Gaps(gaps::issues(context, wanted, is_resumed)?));
             }
-            None => return milestone(documents),
+            None => return milestone(documents).map(Self::Planned),
             Some("") => {
                 return Err(Error::new("The subject is empty.", "Name a topic, a path, a symbol or an ID."));
             }
@@ -62,7 +57,7 @@ impl Asked {
                 format!("Run `arrears analyze --gaps={subject}`."),
             ))
         } else if let Some(wanted) = number(lower.trim_start_matches("phase ")) {
-            phase(documents, wanted)
+            phase(documents, wanted).map(Self::Planned)
         } else if subject
             .strip_prefix("c-")
             .or(subject.strip_prefix("f-"))
@@ -85,7 +80,7 @@ impl Asked {
     }
 
     pub fn planned(&self) -> Option<Statement> {
-        if let Self::Planned { heading, .. } = self { Some(heading.clone()) } else { None }
+        if let Self::Planned(Planned { heading, .. }) = self { Some(heading.clone()) } else { None }
     }
 
     /// How to name it so that it means the same after other runs, if what was typed would not.
@@ -96,8 +91,8 @@ impl Asked {
     pub fn scope(&self, has_milestone: bool) -> SubjectScope {
         match self {
             Self::Gaps(_) => SubjectScope::Gaps,
-            Self::Planned { phase: Some(_), .. } => SubjectScope::Phase,
-            Self::Planned { .. } => SubjectScope::Milestone,
+            Self::Planned(Planned { phase: Some(_), .. }) => SubjectScope::Phase,
+            Self::Planned(Planned { .. }) => SubjectScope::Milestone,
             _ if has_milestone => SubjectScope::Adhoc,
             _ => SubjectScope::Standalone,
         }
@@ -112,7 +107,7 @@ impl Asked {
     ) -> Result<Option<Subject>> {
         Ok(Some(match self {
             Self::Gaps(_) => return Ok(None),
-            Self::Planned { parts, .. } => {
+            Self::Planned(Planned { parts, .. }) => {
                 terrain.topic(&Vec::from_iter(parts.iter().map(|it| it.0.as_str())).join("; "), parts)
             }
             Self::Claim(id) => {

@@ -8,8 +8,9 @@ use arrears_model::analyze::{Pattern, TaskStatus};
 use rayon::prelude::*;
 
 use super::board::{self, Board, Discovery};
-use super::tasks::{LONGEST_FINDINGS, Task, Tasks, Wave};
-use super::worker::{Briefing, Outcome, Worker, reads_the_same};
+use super::outcome::{Briefing, Outcome, reads_the_same};
+use super::tasks::{Task, Tasks, Wave};
+use super::worker::Worker;
 use crate::Result;
 use crate::runs::Stages;
 
@@ -23,13 +24,6 @@ pub struct Waves {
     pub outcomes: Outcomes,
     /// What people and other programs put on the board.
     pub outside: Vec<Discovery>,
-}
-
-pub fn clipped(text: &str) -> String {
-    match text.char_indices().nth(LONGEST_FINDINGS) {
-        Some(_) => String::from_iter(text.chars().take(LONGEST_FINDINGS - 3)) + "...",
-        None => text.to_owned(),
-    }
 }
 
 impl Waves {

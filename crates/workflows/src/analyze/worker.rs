@@ -1,29 +1,15 @@
 //! What each kind of task does.
 
-use std::collections::BTreeMap;
-
 use arrears_analysis::analyze::{Footprint, Terrain};
 use arrears_model::Issue;
-use arrears_model::analyze::{
-    Anchor, Angle, Decision, Dimension, Exploration, IssueReport, Risk, Score, Statement, TaskStatus,
-};
-use arrears_model::wording::{count, list};
-use serde::{Deserialize, Serialize};
+use arrears_model::analyze::{Angle, Dimension, Exploration, IssueReport};
+use arrears_model::wording::list;
 use serde_json::{Value, json};
 
 use super::board::Discovery;
 use super::judged::Council;
+use super::outcome::{Briefing, Outcome};
 use super::tasks::{Task, Wave, among};
-use super::waves::clipped;
-
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    Explored(Exploration),
-    Diagnosed(IssueReport),
-    Scored { score: Score, risks: Vec<Risk> },
-    Decided { decisions: Vec<Decision>, settled: Vec<Statement> },
-}
 
 pub struct Worker<'a> {
     pub terrain: &'a Terrain<'a>,
@@ -32,74 +18,6 @@ pub struct Worker<'a> {
     pub issues: &'a [Issue],
     pub council: Option<Council<'a>>,
     pub now: &'a str,
-}
-
-/// What the waves before have left.
-pub struct Briefing<'a> {
-    pub tasks: &'a [Task],
-    pub outcomes: &'a BTreeMap<String, Outcome>,
-    /// What people and other programs put on the board.
-    pub outside: &'a [Discovery],
-}
-
-impl Briefing<'_> {
-    pub fn context_of<'t>(&'t self, task: &'t Task) -> impl Iterator<Item = (&'t Task, Option<&'t Outcome>)> {
-        let own = self
-            .tasks
-            .iter()
-            .filter(|it| it.status == TaskStatus::Completed && task.context_from.contains(&it.id));
-        own.map(|it| (it, self.outcomes.get(&it.id)))
-    }
-}
-
-impl Outcome {
-    pub fn score(&self) -> Option<u8> {
-        if let Self::Scored { score, .. } = self { score.score } else { None }
-    }
-
-    /// In full, as a cell has no room for.
-    pub fn findings(&self) -> Vec<String> {
-        match self {
-            Self::Explored(Exploration { findings, .. })
-            | Self::Scored { score: Score { findings, .. }, .. } => findings.clone(),
-            _ => vec![self.cells().0],
-        }
-    }
-
-    /// The newest first, which are a judge's.
-    pub fn anchors(&self) -> impl Iterator<Item = &Anchor> {
-        if let Self::Explored(exploration) = self { exploration.anchors.as_slice() } else { &[] }
-            .iter()
-            .rev()
-            .take(10)
-    }
-
-    /// Its findings and its recommendations.
-    pub fn cells(&self) -> (String, String) {
-        let (findings, recommendations) = match self {
-            Self::Explored(exploration) => (exploration.findings.join(" "), String::new()),
-            Self::Diagnosed(IssueReport { analysis, .. }) => {
-                (analysis.impact_scope.clone(), analysis.fix_direction.clone())
-            }
-            Self::Scored { score, .. } => (score.findings.join(" "), score.recommendations.join(" ")),
-            Self::Decided { decisions, .. } => {
-                let each = decisions.iter().map(|it| format!(" {} ({}).", it.title, it.classification));
-                (format!("{}.{}", count(decisions.len(), "decision"), String::from_iter(each)), String::new())
-            }
-        };
-        (clipped(&findings), recommendations)
-    }
-
-    pub fn is_reworded_in(&self, task: &Task) -> bool {
-        let (findings, recommendations) = self.cells();
-        !(reads_the_same(&findings, &task.findings)
-            && reads_the_same(&recommendations, &task.recommendations))
-    }
-}
-
-/// A spreadsheet may change the spacing, and any character that its encoding lacks.
-pub fn reads_the_same(one: &str, other: &str) -> bool {
-    one.chars().filter(char::is_ascii_alphanumeric).eq(other.chars().filter(char::is_ascii_alphanumeric))
 }
 
 fn unknown<T: ToString>(task: &Task, what: &str, known: &[T]) -> String {

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use arrears_analysis::Request;
-use arrears_facts::{Cache, Frameworks, ReadOptions, Snapshot};
+use arrears_facts::Snapshot;
 use arrears_model::{
-    Claim, Collection, ExternalEvidence, Facts, FileTraits, Finding, Lead, Lens, Method, Observation,
-    ObservationKind, Settings, Status, Summary, Unanalysed, Weights,
+    Claim, Collection, ExternalEvidence, Facts, FileTraits, Finding, Lead, Lens, Method, Status, Summary,
+    Unanalysed, Weights,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -19,6 +19,7 @@ use super::{
     Arguments, HYPOTHESES, LEADS, Options, Pages, RESULT, SCOUTING, SOURCES, Sources, VALIDATING, proof,
     refutations, scope,
 };
+use crate::loader::{Loader, Wanted, drop_in_background};
 use crate::owners::is_same_owner;
 use crate::patterns::Resolved;
 use crate::runs::Run;
@@ -54,18 +55,13 @@ pub(super) fn analyse(
     // Facts take less time to rebuild than to store, so a run that has scouted builds them too.
     let has_scouted = run.has_finished(SCOUTING);
     run.start_stage(if has_scouted { VALIDATING } else { SCOUTING });
-    let cache = match &context.cache_folder {
-        Some(folder) => Cache::open(folder, &context.folders.root),
-        None if options.scope.base.is_some() => Cache::in_memory(),
-        None => Cache::off(),
-    };
-    let shapes = options.lenses.iter().any(|&lens| lens != Lens::UnusedCode);
-    let reading = ReadOptions {
-        shapes,
+    let loader =
+        if options.scope.base.is_some() { Loader::for_a_comparison(context) } else { Loader::new(context) };
+    let wanted = Wanted {
+        shapes: options.lenses.iter().any(|&lens| lens != Lens::UnusedCode),
         bindings: arguments.prove.is_some(),
         file_facts: false,
-        frameworks: Frameworks::On,
-        cache: &cache,
+        external_evidence: Some(&options.external_evidence),
     };
     let snapshot_at = |commit: &String| -> Result<Snapshot> {
         context.progress.begin("Listing files", None);
@@ -74,13 +70,18 @@ pub(super) fn analyse(
     let head = options.scope.head.as_ref().map(snapshot_at).transpose()?;
     let snapshot = head.as_ref().unwrap_or(&repository.snapshot);
     let commit = options.scope.head.as_deref().unwrap_or("HEAD");
-    let resolved =
-        Resolved::new(context, &repository.settings_for(options.closed_world), snapshot, commit, &cache);
+    let resolved = Resolved::new(
+        context,
+        &repository.settings_for(options.closed_world),
+        snapshot,
+        commit,
+        &loader.cache,
+    );
     let settings = &resolved.settings;
-    let chronicle = Chronicle::new(&context.folders.root, options, &cache);
-    let mut facts = chronicle.beside(shapes || options.history, || {
-        read(context, snapshot, settings, &reading, &options.external_evidence)
-    })?;
+    let chronicle = Chronicle::new(&context.folders.root, options, &loader.cache);
+    let history = |_: &_| Ok((wanted.shapes || options.history).then(|| chronicle.history()).flatten());
+    // The chronicle keeps its own account of what was lacking.
+    let (mut facts, _) = loader.facts_and_history(snapshot, settings, wanted, history)?;
     let fresh_observations = facts.observations.seen.clone();
     refutations::recall(context, snapshot, &mut facts);
     resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
@@ -102,7 +103,7 @@ pub(super) fn analyse(
     };
     let facts_at = |commit| {
         let base = snapshot_at(commit)?.aligned_with(snapshot)?;
-        read(context, &base, settings, &reading, &earlier)
+        loader.facts(&base, settings, Wanted { external_evidence: Some(&earlier), ..wanted })
     };
     let baseline = options.scope.base.as_ref().map(facts_at).transpose()?.map(|before| {
         Baseline::new(&arrears_analysis::scout(&before, &request).validate().into_claims(), &before, &facts)
@@ -152,7 +153,7 @@ pub(super) fn analyse(
     }
     let mut gaps = std::mem::take(&mut facts.gaps);
     gaps.extend(chronicle.gap());
-    save(context, &cache);
+    loader.save();
     let collection = Collection {
         schema: Collection::SCHEMA.into(),
         scope: options.scope.clone(),
@@ -170,43 +171,6 @@ pub(super) fn analyse(
 
     drop_in_background(facts);
     Ok(collection)
-}
-
-/// The facts, with what external evidence adds.
-pub(super) fn read(
-    context: &Context<'_>,
-    snapshot: &Snapshot,
-    settings: &Settings,
-    reading: &ReadOptions,
-    external_evidence: &ExternalEvidence,
-) -> Result<Facts> {
-    let mut facts = arrears_facts::build(snapshot, settings, reading, context.progress)?;
-    arrears_facts::add_observations(
-        &context.folders.root,
-        external_evidence,
-        snapshot,
-        &mut facts,
-        reading,
-        context.progress,
-    )?;
-    for checkout in &external_evidence.consumers {
-        let is_use =
-            |it: &Observation| it.observed == ObservationKind::Used && it.source.starts_with(checkout);
-        if !facts.observations.seen.iter().any(is_use) {
-            (context.warn)(&format!(
-                "Nothing in `{checkout}` imports this repository. Is it the right checkout?"
-            ));
-        }
-    }
-    Ok(facts)
-}
-
-pub(crate) fn save(context: &Context<'_>, cache: &Cache) {
-    if let Err(error) = cache.save() {
-        (context.warn)(&format!(
-            "The cache could not be written: {error}. Set ARREARS_CACHE_DIR, or pass `--no-cache`."
-        ));
-    }
 }
 
 /// Gives the claim its owners, and says whether it is to be reported.
@@ -257,10 +221,4 @@ fn method(facts: &Facts, options: &Options, weights: Weights) -> Method {
         frameworks: facts.frameworks.clone(),
         external_evidence: options.external_evidence.clone(),
     }
-}
-
-/// Freeing large tables takes a noticeable share of a run, and exit does not wait for a thread.
-pub(crate) fn drop_in_background(facts: Facts) {
-    // If no thread can be started, the closure drops them here.
-    let _ = std::thread::Builder::new().spawn(move || drop(facts));
 }

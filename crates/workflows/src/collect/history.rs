@@ -11,29 +11,13 @@ use arrears_model::{
 use rayon::prelude::*;
 
 use super::Options;
-use crate::Result;
+use crate::loader::COMMITS_READ;
 
-/// Unless all of the history is asked for.
-pub(crate) const COMMITS_READ: usize = 2000;
 const USUAL_EFFORT: Effort = Effort { commits: 2000, stops: 4 };
 const FULL_EFFORT: Effort = Effort { commits: 1_000_000, stops: 100 };
 /// How many of a finding's claims are tried, until one has a name of its own.
 const CLAIMS_PER_FINDING: usize = 3;
 const NAMES_PER_FILE: usize = 8;
-
-/// Reads any history on a thread of its own, while the other facts are built.
-pub(super) fn beside(
-    read: Option<&(impl Fn() -> Option<History> + Sync)>,
-    build: impl FnOnce() -> Result<Facts>,
-) -> Result<Facts> {
-    std::thread::scope(|scope| {
-        let reader = read.map(|read| (read, std::thread::Builder::new().spawn_scoped(scope, read)));
-        let facts = build()?;
-        let history =
-            reader.and_then(|(read, thread)| thread.map_or_else(|_| read(), |it| it.join().ok().flatten()));
-        Ok(Facts { history, ..facts })
-    })
-}
 
 pub(super) struct Chronicle<'a> {
     root: &'a Path,
@@ -48,11 +32,9 @@ impl<'a> Chronicle<'a> {
         Self { root, options, cache, past: OnceLock::new(), shortfall: OnceLock::new() }
     }
 
-    /// Reads the history, if it is wanted, while the other facts are built.
-    pub fn beside(&self, is_wanted: bool, build: impl FnOnce() -> Result<Facts>) -> Result<Facts> {
+    pub fn history(&self) -> Option<History> {
         let limit = if self.options.history { FULL_EFFORT.commits } else { COMMITS_READ };
-        let read = || self.noting(self.past()?.history(limit, self.cache));
-        beside(is_wanted.then_some(&read), build)
+        self.noting(self.past()?.history(limit, self.cache))
     }
 
     /// `present` is the working tree, if that is what was analysed.
@@ -122,7 +104,7 @@ impl<'a> Chronicle<'a> {
         self.past.get_or_init(open).as_ref()
     }
 
-    fn noting<T>(&self, result: std::result::Result<T, GitError>) -> Option<T> {
+    fn noting<T>(&self, result: Result<T, GitError>) -> Option<T> {
         result.map_or_else(|error| self.lacking(&format!("no history: {error}")), Some)
     }
 

@@ -17,10 +17,8 @@ mod sources;
 use arrears_model::{Collection, ExternalEvidence, Lead};
 
 pub use analysis::Leads;
-pub(crate) use analysis::{drop_in_background, save};
 pub use arrears_analysis::{RulePage, rule_pages};
 pub use check::failing_findings;
-pub(crate) use history::COMMITS_READ;
 pub use options::{Arguments, Options};
 use repository::Repository;
 pub(crate) use review::{Review, find, review, review_with_history};

@@ -5,7 +5,7 @@ use arrears_model::{Published, Settings};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::owners::Owners;
-use crate::{Context, Result, patch, settings};
+use crate::{Context, Result, edits, settings};
 
 pub(super) struct Repository {
     pub snapshot: Snapshot,
@@ -18,7 +18,7 @@ pub(super) struct Repository {
 impl Repository {
     pub fn open(context: &Context<'_>) -> Result<Self> {
         let settings = settings::load(&context.folders.root)?;
-        patch::warn_if_half_applied(context);
+        edits::warn_if_half_applied(context);
         context.progress.begin("Listing files", None);
         let snapshot = Snapshot::working_tree(&context.folders.root)?;
         let owners = Owners::load(&snapshot)?;

@@ -4,15 +4,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_analysis::{Request, Validation};
-use arrears_facts::{Frameworks, Git, Past, ReadOptions, Snapshot};
+use arrears_facts::{Git, Past, Snapshot};
 use arrears_model::{
     Check, CheckResult, Claim, ClaimId, Collection, ExternalEvidence, Facts, Finding, Lens, Order, PROOF,
     ScopeType, Verdict, wording,
 };
 
-use super::history::{COMMITS_READ, beside};
 use super::repository::Repository;
-use super::{Options, RESULT, SOURCES, Sources, VALIDATING, WORKFLOW, analysis, refutations};
+use super::{Options, RESULT, SOURCES, Sources, VALIDATING, WORKFLOW, refutations};
+use crate::loader::{COMMITS_READ, Loader, Wanted, drop_in_background};
 use crate::lookup::{self, Target};
 use crate::patterns::Resolved;
 use crate::runs::{SavedRun, Store};
@@ -74,21 +74,20 @@ fn review_as<T>(
     let external_evidence = run.as_ref().map(|it| it.options.external_evidence.clone()).unwrap_or_default();
     run.iter().filter_map(Recalled::reminder).for_each(|reminder| (context.tell)(&reminder));
 
-    let cache = context.cache();
-    let reading = ReadOptions {
+    let loader = Loader::new(context);
+    let wanted = Wanted {
         shapes: true,
         bindings: true,
         file_facts: false,
-        frameworks: Frameworks::On,
-        cache: &cache,
+        external_evidence: Some(&external_evidence),
     };
-    let resolved = Resolved::new(context, &settings, &repository.snapshot, "HEAD", &cache);
+    let resolved = Resolved::new(context, &settings, &repository.snapshot, "HEAD", &loader.cache);
     let (root, settings) = (&context.folders.root, &resolved.settings);
-    let history = || Past::whole(Git::at(root), "HEAD").ok()?.history(COMMITS_READ, &cache).ok();
-    let mut facts = beside(wants_history.then_some(&history), || {
-        analysis::read(context, &repository.snapshot, settings, &reading, &external_evidence)
+    let history = |cache: &_| Past::whole(Git::at(root), "HEAD").ok()?.history(COMMITS_READ, cache).ok();
+    let (mut facts, _) = loader.facts_and_history(&repository.snapshot, settings, wanted, |cache| {
+        Ok(wants_history.then(|| history(cache)).flatten())
     })?;
-    analysis::save(context, &cache);
+    loader.save();
     refutations::recall(context, &repository.snapshot, &mut facts);
     resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
     context.progress.begin("Checking the claims", None);
@@ -110,7 +109,7 @@ fn review_as<T>(
     let findings = validation.rank(&settings.weights, Order::Materiality);
 
     let result = then(Review { snapshot: &repository.snapshot, facts: &facts, validation, findings, run });
-    analysis::drop_in_background(facts);
+    drop_in_background(facts);
     result
 }
 

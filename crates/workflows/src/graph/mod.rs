@@ -8,15 +8,16 @@ mod questions;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use arrears_facts::{Frameworks, ReadOptions, Snapshot};
+use arrears_facts::Snapshot;
 use arrears_model::{
     Confidence, GraphSync, Knowledge, KnowledgeLink, KnowledgeNode, Material, Relation, paths,
 };
 pub use hook::install_hook;
 pub use questions::{explain, path, query};
 
+use crate::loader::{Loader, Wanted, drop_in_background};
 use crate::runs::document::{self, Unreadable};
-use crate::{Context, Error, Result, collect, files, settings};
+use crate::{Context, Error, Result, files, settings};
 
 /// A graph that is being put together.
 struct Builder<'a> {
@@ -68,23 +69,16 @@ impl Builder<'_> {
 }
 
 fn build(context: &Context<'_>) -> Result<Knowledge> {
-    let (root, cache) = (&context.folders.root, context.cache());
+    let (root, loader) = (&context.folders.root, Loader::new(context));
     context.progress.begin("Listing files", None);
     let snapshot = Snapshot::working_tree(root)?;
-    let reading = ReadOptions {
-        shapes: false,
-        bindings: false,
-        file_facts: false,
-        frameworks: Frameworks::On,
-        cache: &cache,
-    };
-    let facts = arrears_facts::build(&snapshot, &settings::load(root)?, &reading, context.progress)?;
-    collect::save(context, &cache);
+    let facts = loader.facts(&snapshot, &settings::load(root)?, Wanted::default())?;
+    loader.save();
     let mut builder = Builder { snapshot: &snapshot, nodes: BTreeMap::new(), links: BTreeSet::new() };
     code::add(&mut builder, &facts);
     pages::add(&mut builder);
     ledgers::add(&mut builder, root);
-    collect::drop_in_background(facts);
+    drop_in_background(facts);
     Ok(Knowledge::new(Vec::new(), builder.nodes.into_values().collect(), builder.links.into_iter().collect()))
 }
 

@@ -1,9 +1,6 @@
 //! `arrears patch`: the exact edits that carry out findings.
 
-mod apply;
-mod backup;
 mod diff;
-pub(crate) mod plan;
 mod uncommitted;
 
 use std::collections::BTreeSet;
@@ -16,10 +13,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::collect::{self, Review};
+use crate::edits::{self, Lock, Plan};
 use crate::{Context, Error, Result};
-pub(crate) use apply::{Lock, apply, warn_if_half_applied};
-pub(crate) use backup::Edit;
-use plan::Plan;
 
 pub struct Request<'a> {
     /// Of findings or claims. None means all.
@@ -128,7 +123,7 @@ pub fn patch(context: &Context<'_>, request: &Request) -> Result<Patch> {
             );
         }
         let lock = lock.filter(|_| !plan.changes.is_empty());
-        let backup = lock.map(|lock| lock?.apply(&apply::edits(&plan.changes))).transpose()?;
+        let backup = lock.map(|lock| lock?.apply(&edits::edits(&plan.changes))).transpose()?;
         Ok(Patch { applied: request.apply, backup: backup.map(|it| it.name()), ..patch })
     })
 }

@@ -7,8 +7,8 @@ use arrears_facts::{Editor, Git, decode};
 use arrears_model::Change;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::plan::Plan;
 use crate::Result;
+use crate::edits::Plan;
 
 /// Takes the chains that would lose such lines out of the plan, and returns each with a file that has them.
 pub(super) fn set_aside(git: Git, editor: &Editor, plan: &mut Plan) -> Result<Vec<(Chain, String)>> {

@@ -6,7 +6,7 @@ use arrears_analysis::PathPattern;
 use arrears_facts::{Cache, Git, Past, Snapshot};
 use arrears_model::paths;
 
-use crate::collect::COMMITS_READ;
+use crate::loader::COMMITS_READ;
 
 /// The newest path of each file that had another. Where git cannot say, a pattern is left unmatched.
 pub(super) fn all(git: Option<Git>, commit: &str, cache: &Cache) -> BTreeMap<String, String> {

@@ -10,9 +10,9 @@ mod trajectory;
 
 use arrears_analysis::analyze::Intent;
 use arrears_analysis::prospect::Ground;
-use arrears_facts::{Frameworks, Git, Past, ReadOptions, Snapshot};
+use arrears_facts::{Git, Past, Snapshot};
 use arrears_model::{
-    Candidate, Comparison, Design, Facts, Focus, Frame, Friction, Move, Prospect, Unanalysed, paths, wording,
+    Candidate, Comparison, Design, Focus, Frame, Friction, Move, Prospect, Unanalysed, paths, wording,
 };
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -21,8 +21,9 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::gates::{Answers, Ending};
+use crate::loader::{Loader, Wanted, drop_in_background};
 use crate::runs::{Run, Stages, Start, Store};
-use crate::{Context, Error, Result, collect, graph, settings};
+use crate::{Context, Error, Result, graph, settings};
 use stages::Prospector;
 
 const WORKFLOW: &str = "prospect";
@@ -79,26 +80,17 @@ pub fn prospect<'a>(
         open(context, &request, asked, &format!("{:016x}", xxh3_64(inputs.to_string().as_bytes())))?;
     let mut stages = Stages { context, run, answers: request.answers };
 
-    let cache = context.cache();
-    let reading = ReadOptions {
-        shapes: true,
-        bindings: true,
-        file_facts: true,
-        frameworks: Frameworks::On,
-        cache: &cache,
-    };
-    let (facts, history) = std::thread::scope(|scope| {
-        let history = scope.spawn(|| {
-            past.as_ref().map_err(String::clone)?.history(MOST_COMMITS, &cache).map_err(|it| it.to_string())
-        });
-        (arrears_facts::build(&snapshot, &settings, &reading, context.progress), history.join())
+    let loader = Loader::new(context);
+    let wanted = Wanted { shapes: true, bindings: true, file_facts: true, external_evidence: None };
+    let loaded = loader.facts_and_history(&snapshot, &settings, wanted, |cache| {
+        let past = past.as_ref().map_err(String::clone)?;
+        past.history(MOST_COMMITS, cache).map(Some).map_err(|it| it.to_string())
     });
-    let history = history.unwrap_or_else(|_| Err("it could not be read".to_owned()));
-    let lack = history.as_ref().err().map(|why| format!("There is no history to go by, since {why}. Origins are Indeterminate, no commits are replayed, and the rank follows structure alone."));
-    let facts = match facts {
-        Ok(facts) => Facts { history: history.ok(), ..facts },
-        Err(error) => return stages.end(WORKFLOW, Err(Error::from(error).into())),
+    let (facts, lack) = match loaded {
+        Ok(loaded) => loaded,
+        Err(error) => return stages.end(WORKFLOW, Err(error.into())),
     };
+    let lack = lack.map(|why| format!("There is no history to go by, since {why}. Origins are Indeterminate, no commits are replayed, and the rank follows structure alone."));
     Unanalysed::sentence(&Unanalysed::in_project(&facts)).inspect(|it| (context.warn)(it));
     context.progress.begin("Prospecting", None);
     let ground = Ground::new(&facts);
@@ -115,7 +107,7 @@ pub fn prospect<'a>(
         ground: &ground,
         snapshot: &snapshot,
         past: past.as_ref().ok(),
-        cache: &cache,
+        cache: &loader.cache,
         pages,
         run_id,
         started,
@@ -123,8 +115,8 @@ pub fn prospect<'a>(
     let result =
         prospector.run(&mut stages, options, lack).map(|it| Prospect { judge: context.judge_usage(), ..it });
     drop(prospector);
-    collect::save(context, &cache);
-    collect::drop_in_background(facts);
+    loader.save();
+    drop_in_background(facts);
     if let Some(Err(error)) = (result.is_ok() && settings.sweep.graph && graph::exists(context))
         .then(|| graph::sync(context, false))
     {

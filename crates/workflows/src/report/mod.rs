@@ -22,7 +22,7 @@ use ledger::Ledger;
 pub(crate) use scan::Scan;
 
 use crate::runs::Store;
-use crate::{Context, Error, Result, files, pages, patch, settings};
+use crate::{Context, Error, Result, edits, files, pages, settings};
 
 /// Writes the Markdown of a report.
 pub type Page<'a> = &'a dyn Fn(&Report) -> String;
@@ -83,7 +83,7 @@ pub fn report(context: &Context<'_>, repairs: bool, page: Page) -> Result<Report
             config.report_file
         ));
     }
-    patch::apply(root, &made.repairs)?;
+    edits::apply(root, &made.repairs)?;
     for (path, bytes) in &made.records {
         files::write_inside(root, path, bytes).map_err(|error| unwritable(path, error))?;
     }

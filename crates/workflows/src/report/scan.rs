@@ -4,18 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_analysis::Request;
 use arrears_analysis::sensors::{self, Field};
-use arrears_facts::{Cache, Frameworks, Git, Past, ReadOptions, Snapshot};
+use arrears_facts::{Cache, Git, Past, Snapshot};
 use arrears_model::{
-    Detection, DetectionStatus, Facts, FileTraits, History, Lens, Settings, SignalKind, Status, Unanalysed,
-    paths, wording,
+    Detection, DetectionStatus, FileTraits, History, Lens, Settings, SignalKind, Status, Unanalysed, paths,
+    wording,
 };
 
 use super::Config;
+use crate::loader::{self, Loader, Wanted, drop_in_background};
 use crate::patterns::Resolved;
 use crate::{Context, Result, collect};
 
 /// As many as `collect` reads, so that they share the cache. More are read if those are too recent.
-const COMMITS_READ: [usize; 3] = [collect::COMMITS_READ, 10_000, 100_000];
+const COMMITS_READ: [usize; 3] = [loader::COMMITS_READ, 10_000, 100_000];
 const DAY: i64 = 24 * 60 * 60;
 
 pub(crate) struct Scan {
@@ -42,30 +43,18 @@ impl Scan {
         config: &Config,
     ) -> Result<Self> {
         let (root, now) = (&context.folders.root, context.clock.now());
-        let cache = context.cache();
-        let resolved = Resolved::new(context, settings, snapshot, commit, &cache);
+        let loader = Loader::new(context);
+        let resolved = Resolved::new(context, settings, snapshot, commit, &loader.cache);
         let settings = &resolved.settings;
-        let reading = ReadOptions {
-            shapes: true,
-            bindings: false,
-            file_facts: true,
-            frameworks: Frameworks::On,
-            cache: &cache,
-        };
+        let wanted = Wanted { shapes: true, file_facts: true, ..Wanted::default() };
         let since = now.as_second() - i64::from(config.settings.stale_days.max(config.churn.days)) * DAY;
-        let (facts, history) = std::thread::scope(|scope| {
-            let history = scope.spawn(|| history(Git::at(root), commit, since, &cache));
-            (arrears_facts::build(snapshot, settings, &reading, context.progress), history.join())
-        });
-        let history = history.unwrap_or_else(|_| Err("it could not be read".to_owned()));
+        let (mut facts, lack) = loader.facts_and_history(snapshot, settings, wanted, |cache| {
+            history(Git::at(root), commit, since, cache).map(Some)
+        })?;
+        loader.save();
         let mut warnings = Vec::from_iter(
-            history
-                .as_ref()
-                .err()
-                .map(|why| format!("history: skipped, with `stale_doc` and stale paths, since {why}.")),
+            lack.map(|why| format!("history: skipped, with `stale_doc` and stale paths, since {why}.")),
         );
-        let mut facts = Facts { history: history.ok(), ..facts? };
-        collect::save(context, &cache);
         warnings.extend(Unanalysed::sentence(&Unanalysed::in_project(&facts)));
         collect::refutations::recall(context, snapshot, &mut facts);
         resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
@@ -121,7 +110,7 @@ impl Scan {
             claims.iter().filter(|it| it.status == Status::NeedsMeasurement && !unread.is_empty());
         let doubted = held_back.flat_map(|it| &it.sites).map(|it| it.file.clone()).collect();
         let history = facts.history.take();
-        collect::drop_in_background(facts);
+        drop_in_background(facts);
         Ok(Self {
             detection,
             files,

@@ -7,8 +7,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::events::{self, Event, EventKind};
-use super::saved::LOCK;
-use super::store::FOLDER;
+use super::saved::{FOLDER, LOCK};
 use super::{Invocation, SavedRun, Store};
 use crate::{Context, Error, Result, files};
 

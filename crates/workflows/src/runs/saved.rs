@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::document::{self, Unreadable};
 use super::events::{self, History};
 use super::id::RunId;
-use super::store::FOLDER;
 use crate::{Context, Result, files};
 
+pub(super) const FOLDER: &str = ".arrears/runs";
 /// The process that works on a run holds a lock on this file, and a kill releases it.
 pub(super) const LOCK: &str = "lock";
 

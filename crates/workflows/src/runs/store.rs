@@ -9,10 +9,9 @@ use serde::de::IgnoredAny;
 
 use super::document::Unreadable;
 use super::id::RunId;
+use super::saved::FOLDER;
 use super::{Invocation, RunStatus, SavedRun};
 use crate::{Error, Result, files};
-
-pub(super) const FOLDER: &str = ".arrears/runs";
 
 /// How many runs of each status survive pruning. Those that are running or paused all do.
 const KEPT: usize = 20;

@@ -1,15 +1,15 @@
 //! The repository before a piece of work and after it.
 
 use arrears_analysis::Request;
-use arrears_analysis::sweep::{Harvest, Work, harvest};
-use arrears_facts::{Cache, Frameworks, Git, Past, ReadOptions, Snapshot};
+use arrears_analysis::sweep::{Harvest, Unverified, Work, harvest};
+use arrears_facts::{Git, Past, Snapshot};
 use arrears_model::{Claim, Facts, FileDiff, History, Lens, Settings, Status, Sweep};
 
 use super::diff;
 use super::filing::Settled;
 use super::papers::Papers;
-use super::verification::Verification;
 use crate::collect::comparison::{Baseline, moves};
+use crate::loader::{COMMITS_READ, Loader, Wanted, drop_in_background};
 use crate::patterns::Resolved;
 use crate::{Context, Result, collect, gh, settings};
 
@@ -38,12 +38,12 @@ impl Change {
         pull_request: Option<Option<u64>>,
     ) -> Result<Self> {
         let root = &context.folders.root;
-        let history = Git::at(root).zip(base);
-        let cache = context.cache_folder.as_ref().map_or_else(Cache::in_memory, |it| Cache::open(it, root));
+        let start = Git::at(root).zip(base);
+        let loader = Loader::for_a_comparison(context);
         let change = std::thread::scope(|scope| -> Result<Self> {
             let number = scope.spawn(|| {
                 pull_request?.or_else(|| {
-                    history?
+                    start?
                         .0
                         .has_remote("origin")
                         .ok()?
@@ -51,47 +51,39 @@ impl Change {
                         .map(|it| it.number)
                 })
             });
-            let past = scope.spawn(|| {
-                let (git, base) = history?;
-                Past::at(git, base).ok()??.history(collect::COMMITS_READ, &cache).ok()
-            });
-            let change = Self::compare(context, history, &cache)?;
-            Ok(Self {
-                history: past.join().ok().flatten(),
-                pull_request: number.join().ok().flatten(),
-                ..change
-            })
+            let change = Self::compare(context, start, &loader)?;
+            Ok(Self { pull_request: number.join().ok().flatten(), ..change })
         });
-        collect::save(context, &cache);
+        loader.save();
         change
     }
 
-    fn compare(context: &Context<'_>, history: Option<(Git, &str)>, cache: &Cache) -> Result<Self> {
+    fn compare(context: &Context<'_>, start: Option<(Git, &str)>, loader: &Loader) -> Result<Self> {
         let settings = settings::load(&context.folders.root)?;
         context.progress.begin("Listing files", None);
         let present = Snapshot::working_tree(&context.folders.root)?;
-        let resolved = Resolved::new(context, &settings, &present, "HEAD", cache);
+        let resolved = Resolved::new(context, &settings, &present, "HEAD", &loader.cache);
         let settings = resolved.settings.clone();
-        let reading = ReadOptions {
-            shapes: true,
-            bindings: false,
-            file_facts: true,
-            frameworks: Frameworks::On,
-            cache,
+        let wanted = Wanted { shapes: true, file_facts: true, ..Wanted::default() };
+        let read = |cache: &_| {
+            let (git, base) = start?;
+            Past::at(git, base).ok()??.history(COMMITS_READ, cache).ok()
         };
-        let build = |snapshot| arrears_facts::build(snapshot, &settings, &reading, context.progress);
-        let mut after = build(&present)?;
+        let (mut after, _) =
+            loader.facts_and_history(&present, &settings, wanted, |cache| Ok(read(cache)))?;
+        // It ends at the base, so it is not the history of these facts.
+        let history = after.history.take();
         collect::refutations::recall(context, &present, &mut after);
         // A sweep reads the change many times, so it leaves the warnings to `collect`.
         resolved.doubt_unmatched(&mut after);
-        let Some((git, base)) = history else { return Ok(Self { settings, after, ..Self::default() }) };
+        let Some((git, base)) = start else { return Ok(Self { settings, after, ..Self::default() }) };
         let (changed, uncommitted) =
             (diff::changed_paths(git, base)?, Some(diff::changed_paths(git, "HEAD")?));
         if changed.is_empty() {
-            return Ok(Self { settings, after, uncommitted, ..Self::default() });
+            return Ok(Self { settings, after, history, uncommitted, ..Self::default() });
         }
         let past = Snapshot::of_commit(git, base)?.aligned_with(&present)?;
-        let before = build(&past)?;
+        let before = loader.facts(&past, &settings, wanted)?;
 
         context.progress.begin("Comparing", None);
         let request = Request { lenses: LENSES, keeps: &settings.keep, today: context.clock.today() };
@@ -101,7 +93,17 @@ impl Change {
         new_claims.retain(|it| it.status == Status::Finding && baseline.lacks(it));
         let diff = diff::diff(&changed, &past, &present, &moves(&before, &after));
         let before = Some(before);
-        Ok(Self { settings, after, before, diff, earlier_claims, new_claims, uncommitted, ..Self::default() })
+        Ok(Self {
+            settings,
+            after,
+            before,
+            diff,
+            earlier_claims,
+            new_claims,
+            history,
+            uncommitted,
+            pull_request: None,
+        })
     }
 
     pub fn sum_up(&self, sweep: &mut Sweep) {
@@ -115,7 +117,7 @@ impl Change {
         &self,
         context: &Context<'_>,
         papers: &Papers,
-        verification: &Verification,
+        unverified: &[Unverified],
         settled: &Settled,
     ) -> Harvest {
         harvest(&Work {
@@ -129,7 +131,7 @@ impl Change {
             notes: &papers.notes(),
             impacts: &papers.impacts(),
             warnings: &papers.warnings,
-            unverified: &verification.gaps,
+            unverified,
             papers: &papers.paths(),
             is_put_off: &|kind, path, part| {
                 settled.issue_for(&context.folders.root, kind, path, part).is_some()
@@ -139,6 +141,6 @@ impl Change {
     }
 
     pub fn release(self) {
-        self.before.into_iter().chain([self.after]).for_each(collect::drop_in_background);
+        self.before.into_iter().chain([self.after]).for_each(drop_in_background);
     }
 }

@@ -11,10 +11,10 @@ use super::change::Change;
 use super::trace::{Standing, Trace};
 use super::verification::{self, Verification};
 use super::{Sweeper, questions};
+use crate::edits::Plan;
 use crate::gates::{Answers, Reply};
-use crate::patch::plan::Plan;
 use crate::plan::NewTask;
-use crate::{Error, Result, collect, patch};
+use crate::{Error, Result, collect, edits};
 
 impl Sweeper<'_> {
     pub(super) fn follow_up(
@@ -63,14 +63,14 @@ impl Sweeper<'_> {
             });
             Ok(plan_for(&items)?.changes)
         })?;
-        let Some(backup) = patch::apply(&context.folders.root, &changes)? else { return Ok(false) };
+        let Some(backup) = edits::apply(&context.folders.root, &changes)? else { return Ok(false) };
         let permission = self.request.checking.permission;
         for (permission, command) in
             permission.iter().flat_map(|it| verification.passed.iter().map(move |own| (it, own)))
         {
             let attempt = permission.run(context, command, verification::timeout(change));
             if !attempt.as_ref().is_ok_and(|it| it.exit == Some(0)) {
-                let edited = patch::Lock::wait(&context.folders.root)?.revert(&backup)?;
+                let edited = edits::Lock::wait(&context.folders.root)?.revert(&backup)?;
                 if !edited.is_empty() {
                     let edited = list_some(edited, 3);
                     return Err(Error::new(
@@ -92,7 +92,7 @@ impl Sweeper<'_> {
     /// An item is closed only when a fresh harvest no longer has it. There is one round, so what is new is filed.
     fn look_again(&mut self, verification: &Verification) -> Result<()> {
         let change = Change::read(self.context, self.sweep.inputs.base.as_deref(), None)?;
-        self.latest = change.harvest(self.context, &self.papers, verification, &self.settled);
+        self.latest = change.harvest(self.context, &self.papers, &verification.gaps, &self.settled);
         change.release();
         let (root, mut fresh, traces) =
             (&self.context.folders.root, self.latest.follow_ups.clone(), Trace::all(&self.sweep));

@@ -13,7 +13,7 @@ use super::Sweeper;
 use super::change::Change;
 use super::trace::{Standing, Trace};
 use super::verification::{self, Verification};
-use crate::{Permission, Result, patch, settings};
+use crate::{Permission, Result, edits, settings};
 
 /// Those that say how the work is checked, or that the project's tools own.
 const OFF_LIMITS: &[&str] =
@@ -103,12 +103,12 @@ impl Sweeper<'_> {
             }
         };
         let contents = Vec::from_iter(rewrites.iter().map(|it| it.encoding.encode(&it.text)));
-        let edits = Vec::from_iter(rewrites.iter().zip(&contents).map(|(it, after)| patch::Edit {
+        let edits = Vec::from_iter(rewrites.iter().zip(&contents).map(|(it, after)| edits::Edit {
             path: &it.path,
             before: it.before.as_deref(),
             after: Some(after),
         }));
-        let backup = patch::Lock::wait(root)?.apply(&edits)?;
+        let backup = edits::Lock::wait(root)?.apply(&edits)?;
         let objection = self.objection(item, &rewrites, permission, change, verification);
         if let Ok(None) = objection {
             let paths = list_some(rewrites.into_iter().map(|it| it.path).collect(), 5);
@@ -118,7 +118,7 @@ impl Sweeper<'_> {
                 "{summary} It changed {paths}. Read that before you commit it.{caveat}"
             ))));
         }
-        let edited = patch::Lock::wait(root)?.revert(&backup)?;
+        let edited = edits::Lock::wait(root)?.revert(&backup)?;
         let left = String::from_iter(
             edited
                 .iter()
@@ -192,7 +192,7 @@ impl Sweeper<'_> {
         let (context, edited) =
             (self.context, BTreeSet::from_iter(rewrites.iter().map(|it| it.path.as_str())));
         let fresh = Change::read(context, self.sweep.inputs.base.as_deref(), None)?;
-        let harvest = fresh.harvest(context, &self.papers, verification, &self.settled);
+        let harvest = fresh.harvest(context, &self.papers, &verification.gaps, &self.settled);
         let is_new_gap = |gap: &&arrears_model::Gap| {
             edited.contains(gap.file.as_str()) && change.after.gaps.iter().all(|it| it.file != gap.file)
         };

@@ -112,7 +112,7 @@ pub fn verify(context: &Context<'_>, id: &str) -> Result<SweepCheck> {
     let papers = Papers::read(context, &trace.inputs)?;
     let change = Change::read(context, trace.inputs.base.as_deref(), None)?;
     let verification = Verification::of(context, &papers, Checking::NEVER)?;
-    let harvest = change.harvest(context, &papers, &verification, &Settled::default());
+    let harvest = change.harvest(context, &papers, &verification.gaps, &Settled::default());
     change.release();
     let open = match trace.standing(root, &harvest) {
         Standing::Unknown(why) => return Err(unknown(&why, "Put that right first.".to_owned())),
@@ -172,7 +172,7 @@ impl Sweeper<'_> {
         }
         self.papers.plan.iter().for_each(|it| registry::record(context, &it.path, change.pull_request));
 
-        self.latest = change.harvest(context, &self.papers, &verification, &self.settled);
+        self.latest = change.harvest(context, &self.papers, &verification.gaps, &self.settled);
         self.sweep.candidates.clone_from(&self.latest.follow_ups);
         self.sweep.notes.append(&mut self.latest.notes);
         self.sweep.lessons = mistakes::proposals(context, &self.sweep.inputs)?;

@@ -17,7 +17,7 @@ use arrears_model::{
 use arrears_process::Supervisor;
 
 use crate::Permission;
-use crate::patch::plan::Plan;
+use crate::edits::Plan;
 use crate::{Context, Result};
 use bench::{Bench, Failure, interrupted, trouble};
 use environment::Environment;

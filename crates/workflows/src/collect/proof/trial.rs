@@ -8,7 +8,7 @@ use arrears_model::{ActionKind, Change, Claim, ClaimId, Removal, Verdict, wordin
 
 use super::bench::{Bench, Failure};
 use crate::Error;
-use crate::patch::plan::clash;
+use crate::edits::clash;
 
 /// No language takes this, and no template does.
 const BREAK: &str = "\n<script>)]} arrears broke this file on purpose\n";

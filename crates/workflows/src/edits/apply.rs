@@ -24,7 +24,7 @@ pub(crate) fn apply(root: &Path, changes: &[Change]) -> Result<Option<Backup>> {
     (!changes.is_empty()).then(|| Lock::wait(root)?.apply(&edits(changes))).transpose()
 }
 
-pub(super) fn edits(changes: &[Change]) -> Vec<Edit<'_>> {
+pub(crate) fn edits(changes: &[Change]) -> Vec<Edit<'_>> {
     changes
         .iter()
         .map(|it| Edit { path: &it.path, before: Some(&it.before), after: it.after.as_deref() })
@@ -116,7 +116,7 @@ impl<'a> Lock<'a> {
     }
 
     /// Takes the newest apply back, whole or not at all. Returns its backup's name and the files restored.
-    pub(super) fn undo(&self) -> Result<(String, Vec<String>)> {
+    pub(crate) fn undo(&self) -> Result<(String, Vec<String>)> {
         let backup = Backup::newest(self.root)?.ok_or_else(|| {
             Error::new(
                 "There is no patch to undo.",
