@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use args::{Cli, Command, Format};
-use arrears_model::Detection;
+use arrears_model::{Detection, with_mark};
 use arrears_render as render;
 use arrears_workflows::judge::{self, Judge};
 use arrears_workflows::{Clock, Context, Error, ErrorReport, Folders, Result, write_output};
@@ -48,7 +48,7 @@ fn main() -> ExitCode {
 
 fn run(cli: &Cli) -> Result<Exit> {
     let folders = Folders::discover(&cli.directory)?;
-    let reply = {
+    let mut reply = {
         // The bar must be gone before the result is printed.
         let meter = Meter::start();
         let warn = |message: &str| meter.suspend(|| output::to_stderr(&render::terminal::warning(message)));
@@ -82,6 +82,11 @@ fn run(cli: &Cli) -> Result<Exit> {
     };
     // A question is for the person at the terminal, and must not take the place of a report.
     let file = cli.output.as_ref().filter(|_| !reply.is_paused || cli.format() == Format::Json);
+    // The mark is of no use to a person at a terminal or a pager.
+    let is_saved = file.is_some() || output::stdout_is_a_file();
+    if is_saved && cli.format() == Format::Text && cli.writes_a_report() && !reply.is_paused {
+        reply.text = with_mark(&reply.text);
+    }
     match (file, &reply.exact) {
         (Some(file), Some(bytes)) => write_output(&folders, file, bytes)?,
         (Some(file), None) => output::to_file(&folders, file, cli.format(), &reply.text)?,

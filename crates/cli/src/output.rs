@@ -1,5 +1,6 @@
 //! Where text goes. Styles are stripped unless a terminal wants them; `NO_COLOR` says it does not.
 
+use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
@@ -18,6 +19,14 @@ pub fn to_stdout(format: Format, text: &str) -> Result<()> {
 
 pub fn bytes_to_stdout(bytes: &[u8]) -> Result<()> {
     explain(write(io::stdout().lock(), bytes))
+}
+
+pub fn stdout_is_a_file() -> bool {
+    #[cfg(unix)]
+    let stdout = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned();
+    #[cfg(windows)]
+    let stdout = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned();
+    stdout.and_then(|it| File::from(it).metadata()).is_ok_and(|it| it.is_file())
 }
 
 fn explain(written: io::Result<()>) -> Result<()> {

@@ -1,11 +1,12 @@
 //! Reports name code and use none. One that was saved in the repository must not keep alive what it condemns.
 
-use arrears_model::{DESIGN_MARK, REPORT_MARK};
+use arrears_model::is_marked;
 
 /// How a report starts, and what else stands near its start.
-const SIGNS: &[(&str, &[&str])] = &[
-    (REPORT_MARK, &[]),
-    (DESIGN_MARK, &[]),
+type Sign = (&'static str, &'static [&'static str]);
+
+/// The formats that have no room for the mark.
+const FORMATS: &[Sign] = &[
     ("<!doctype html>", &["<meta name=\"generator\" content=\"arrears "]),
     ("{", &["\"schema\": \"arrears."]),
     ("{", &["\"schema\":\"arrears."]),
@@ -14,7 +15,10 @@ const SIGNS: &[(&str, &[&str])] = &[
     ("[", &["\"check_name\"", "\"fingerprint\""]),
     ("::warning file=", &[]),
     ("::notice file=", &[]),
-    // Our text and Markdown, which carry no mark.
+];
+
+/// The text and Markdown of release 475e122, which had no mark. A new report needs no line here.
+const UNMARKED: &[Sign] = &[
     ("arrears on ", &[]),
     ("arrears prospect on ", &[]),
     ("Technical debt, ", &[" to watch"]),
@@ -30,7 +34,6 @@ const SIGNS: &[(&str, &[&str])] = &[
 
 pub fn is_one(text: &str) -> bool {
     let head = text[..text.floor_char_boundary(1000)].trim_start();
-    let fits =
-        |(start, more): &(&str, &[&str])| head.starts_with(start) && more.iter().all(|it| head.contains(it));
-    SIGNS.iter().any(fits) || crate::external::is_report(text)
+    let fits = |(start, more): &Sign| head.starts_with(start) && more.iter().all(|it| head.contains(it));
+    is_marked(head) || FORMATS.iter().chain(UNMARKED).any(fits) || crate::external::is_report(text)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::{fs, io};
 
-use arrears_model::{DESIGN_MARK, REPORT_MARK, paths};
+use arrears_model::{is_marked, paths};
 use tempfile::TempDir;
 
 use crate::Denylist;
@@ -43,8 +43,8 @@ impl<'a> Source<'a> {
         let text =
             (self.read)(self.paths.get(path)?).filter(|it| it.len() <= LARGEST && !it.contains('\0'))?;
         // What arrears wrote earlier names and quotes any file. The other lines keep their numbers.
-        let is_own = [REPORT_MARK, DESIGN_MARK].iter().any(|it| text.starts_with(it))
-            || [".arrears", ".workflow"].iter().any(|it| paths::is_within(path, it));
+        let is_own =
+            is_marked(&text) || [".arrears", ".workflow"].iter().any(|it| paths::is_within(path, it));
         let kept = |line| if self.denied.are_in(line) { "\n" } else { line };
         Some(if is_own { text.split_inclusive('\n').map(kept).collect() } else { text })
     }
@@ -84,6 +84,8 @@ impl<'a> Source<'a> {
 
 #[cfg(test)]
 mod tests {
+    use arrears_model::REPORT_MARK;
+
     use super::*;
 
     #[test]

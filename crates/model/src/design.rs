@@ -7,9 +7,6 @@ use serde::{Deserialize, Serialize};
 use crate::vocabulary::vocabulary;
 use crate::{Area, Degree, Focus, Friction, Stack, wording};
 
-/// How a design document starts.
-pub const DESIGN_MARK: &str = "<!-- arrears.design/1";
-
 vocabulary! {
     DependencyCategory {
         InProcess = "in-process",

@@ -5,9 +5,6 @@ use serde::Serialize;
 
 use crate::vocabulary::vocabulary;
 
-/// The first line of a report.
-pub const REPORT_MARK: &str = "<!-- arrears.report/1 -->";
-
 vocabulary! {
     /// Within a section of a report, the earlier kind comes first.
     SignalKind {

@@ -79,6 +79,11 @@ impl Cli {
         )
     }
 
+    pub fn writes_a_report(&self) -> bool {
+        use Command::*;
+        matches!(self.command, None | Some(Collect(_) | Report { .. } | Prospect(_) | Sweep(_) | Analyze(_)))
+    }
+
     pub fn ensure_format_fits(&self) -> Result<(), Error> {
         use Command::*;
         let cause = match (self.format(), &self.command) {

@@ -1,5 +1,8 @@
 //! Formats, colour, files, pipes and errors.
 
+use std::fs::File;
+
+use arrears_model::REPORT_MARK;
 use serde_json::Value;
 
 use crate::support::{APP, DEAD, Output, Project, condemned};
@@ -128,4 +131,42 @@ fn a_result_that_is_saved_in_the_repository_keeps_nothing_alive() {
             assert_eq!(condemned(&project.json(&["--lens=unused-code"])), DEAD, "{command:?} as {format}");
         }
     }
+}
+
+#[test]
+fn a_saved_report_is_known_by_its_mark_and_piped_text_has_none() {
+    let project = Project::new(APP);
+    project.commit("Open the shop");
+    let commands: [&[&str]; 5] = [
+        &["collect"],
+        &["report"],
+        &["prospect", "--yes"],
+        &["analyze", "src/coupon.js", "--yes", "--no-record"],
+        &["sweep", "--unattended"],
+    ];
+    for command in commands {
+        assert!(!project.run(command).exits(0).stdout.contains(REPORT_MARK), "{command:?}");
+        for format in ["text", "markdown"] {
+            project.run(&[command, &["--format", format, "-o", "saved.md"]].concat()).exits(0);
+            let saved = project.read("saved.md");
+            assert_eq!(
+                (saved.find(REPORT_MARK), saved.matches(REPORT_MARK).count()),
+                (Some(0), 1),
+                "{saved}"
+            );
+        }
+    }
+    let redirected = File::create(project.path("saved.out")).unwrap();
+    Output::of(project.command(&[]).stdout(redirected)).exits(0);
+    assert!(project.read("saved.out").starts_with(REPORT_MARK));
+
+    let dead = || condemned(&project.json(&["--lens=unused-code"])).len();
+    project.write("saved.out", format!("{REPORT_MARK}\nnode src/coupon.js\n"));
+    assert_eq!(dead(), DEAD.len());
+    project.write("saved.out", "node src/coupon.js\n");
+    assert_eq!(dead(), DEAD.len() - 1);
+    // As `tee` saves it.
+    project.write("saved.out", "");
+    project.write("saved.out", project.run(&[]).stdout);
+    assert_eq!(dead(), DEAD.len());
 }

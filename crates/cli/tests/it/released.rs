@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{Output, Project, claim_on, condemned, rows};
+use crate::support::{APP, DEAD, Output, Project, claim_on, condemned, rows};
 
 const PAGE: &str = "docs/report/tech-debt/2030-06-15.md";
 const LESSON: [&str; 8] = [
@@ -184,5 +184,31 @@ fn each_paused_run_goes_on_to_its_end() {
         );
         opened(&project, &[command, &[&format!("--continue={id}")]].concat());
         assert_eq!(runs(&project), expected);
+    }
+}
+
+#[test]
+fn its_unmarked_reports_keep_nothing_alive() {
+    let (stored, project) = (stored(), Project::new(APP));
+    let is_passed_over = |report: &str| {
+        project.write("saved.out", format!("{report}\nnode src/coupon.js\n"));
+        condemned(&project.json(&["--lens=unused-code"])) == DEAD
+    };
+    assert!(!is_passed_over("# Notes"));
+    for page in ["0001-collect/report.md", "0004-analyze/context.md", "0007-sweep/record.md"] {
+        assert!(is_passed_over(&stored.read(&format!(".arrears/runs/{page}"))), "{page}");
+    }
+    // The fixture lacks the others, so their openings stand for them.
+    for opening in [
+        "arrears on the whole project · 5 source files · 11 symbols · 1 entry point",
+        "Technical debt, 2030-06-15: 0 critical, 2 high-priority and 1 to watch",
+        "arrears prospect on the whole project: 1 friction point",
+        "Analysis of fee · standalone",
+        "Sweep of work · 1 file changed since d5920d26, +2 −0",
+        "# Architectural friction, 2030-06-15",
+        "# `cart.js` and `price.js` use each other\n\nA redesign, proposed on 2030-06-15",
+        "# Analysis: fee\n\n## Summary\n\n**Go**. The scope is standalone, as of 2030-06-15T12:00:00Z.",
+    ] {
+        assert!(is_passed_over(opening), "{opening}");
     }
 }

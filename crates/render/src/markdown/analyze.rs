@@ -3,7 +3,7 @@
 use arrears_model::analyze::{Classification, Conclusions};
 use serde_json::json;
 
-use super::{escape, fill};
+use super::{escape, fill_page};
 
 /// An item of a list of constraints or conventions. A later run knows it by its title.
 pub fn entry(title: &str, text: &str) -> String {
@@ -21,7 +21,7 @@ pub fn context(conclusions: &Conclusions) -> String {
         "classes": Vec::from_iter(classes),
         "issues": conclusions.issues.as_deref().unwrap_or_default(),
     });
-    fill(include_str!("../../templates/context.md"), view)
+    fill_page(include_str!("../../templates/context.md"), view)
 }
 
 pub fn analysis(conclusions: &Conclusions) -> String {
@@ -30,5 +30,5 @@ pub fn analysis(conclusions: &Conclusions) -> String {
         "verdict": conclusions.recommendation.map(|it| it.title()),
         "matrix": crate::groups::risk_matrix(&conclusions.risk_matrix),
     });
-    fill(include_str!("../../templates/analysis.md"), view)
+    fill_page(include_str!("../../templates/analysis.md"), view)
 }

@@ -2,14 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use arrears_model::{
-    Hotspot, Item, Metric, REPORT_MARK, Report, ResolvedItem, Severity, SignalKind, TrendPoint, paths,
-};
+use arrears_model::{Hotspot, Item, Metric, Report, ResolvedItem, Severity, SignalKind, TrendPoint, paths};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
-use super::{Capped, fill};
+use super::{Capped, fill, fill_page};
 use crate::{groups, phrases};
 
 const WATCH_SHOWN: usize = 15;
@@ -20,7 +18,7 @@ const IN_A_PULL_REQUEST: usize = 5;
 const IN_A_LINK: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-');
 
 pub fn debt(report: &Report) -> String {
-    format!("{REPORT_MARK}\n{}", fill(include_str!("../../templates/debt.md"), View::new(report)))
+    fill_page(include_str!("../../templates/debt.md"), View::new(report))
 }
 
 pub fn debt_pull_request(report: &Report) -> String {

@@ -3,7 +3,7 @@
 use arrears_model::{Arrow, Design, Prospect};
 use serde_json::{Value, json};
 
-use super::fill;
+use super::fill_page;
 use crate::friction as words;
 use crate::untrusted::visible;
 
@@ -12,7 +12,7 @@ pub fn design(prospect: &Prospect) -> String {
         let titles = Vec::from_iter(
             prospect.candidates.iter().map(|it| json!([it.title, words::degrees(it), it.why_coupled])),
         );
-        return fill(
+        return fill_page(
             include_str!("../../templates/candidates.md"),
             json!({"prospect": prospect, "candidates": titles}),
         );
@@ -35,7 +35,7 @@ pub fn design(prospect: &Prospect) -> String {
         "measure": comparison.deciding_measure.title(),
         "target": chosen.first().map(|it| [it.before, it.after].map(|it| it.show(comparison.deciding_measure))),
     });
-    fill(include_str!("../../templates/design.md"), view)
+    fill_page(include_str!("../../templates/design.md"), view)
 }
 
 fn proposal(design: &Design, most: Option<usize>) -> Value {

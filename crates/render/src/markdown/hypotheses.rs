@@ -6,7 +6,7 @@ use arrears_model::Lead;
 use serde::Serialize;
 
 use super::report::SiteView;
-use super::{Capped, fill};
+use super::{Capped, fill_page};
 
 const LEADS_PER_RULE: usize = 50;
 
@@ -33,7 +33,10 @@ pub fn hypotheses(leads: &[Lead]) -> String {
         total: sites.len(),
         sites: Capped::new(&sites, LEADS_PER_RULE, |site| SiteView::new(site)),
     });
-    fill(include_str!("../../templates/hypotheses.md"), View { total: leads.len(), rules: rules.collect() })
+    fill_page(
+        include_str!("../../templates/hypotheses.md"),
+        View { total: leads.len(), rules: rules.collect() },
+    )
 }
 
 #[cfg(test)]

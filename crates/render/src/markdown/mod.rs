@@ -9,7 +9,7 @@ mod escape;
 mod hypotheses;
 mod report;
 
-use arrears_model::wording;
+use arrears_model::{with_mark, wording};
 pub use debt::{debt, debt_pull_request};
 pub use design::design;
 pub use hypotheses::hypotheses;
@@ -23,7 +23,7 @@ use crate::untrusted::visible;
 
 /// The record of a sweep.
 pub fn sweep(sweep: &arrears_model::Sweep) -> String {
-    fill(include_str!("../../templates/sweep.md"), sweep)
+    fill_page(include_str!("../../templates/sweep.md"), sweep)
 }
 
 /// The first items of a list, and how many are left out.
@@ -37,6 +37,11 @@ impl<T> Capped<T> {
     fn new<Item>(items: &[Item], limit: usize, view: impl FnMut(&Item) -> T) -> Self {
         Self { shown: items.iter().take(limit).map(view).collect(), more: items.len().saturating_sub(limit) }
     }
+}
+
+/// For whatever can end up in a file.
+fn fill_page(template: &str, view: impl Serialize) -> String {
+    with_mark(&fill(template, view))
 }
 
 fn fill(template: &str, view: impl Serialize) -> String {

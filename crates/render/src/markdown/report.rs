@@ -3,7 +3,7 @@
 use arrears_model::{Check, Claim, Collection, Finding, Method, Site, Status, Summary, Tier, Trial};
 use serde::Serialize;
 
-use super::{Capped, fill};
+use super::{Capped, fill_page};
 use crate::{groups, phrases};
 
 const REASONS_SHOWN: usize = 20;
@@ -35,7 +35,7 @@ pub fn report(collection: &Collection, top: usize) -> String {
         external_evidence: phrases::external_evidence(&collection.method),
         proof: collection.proof.as_ref().map(|trials| ProofView::new(trials, &collection.claims)),
     };
-    fill(include_str!("../../templates/report.md"), view)
+    fill_page(include_str!("../../templates/report.md"), view)
 }
 
 /// Groups of claims with one reason.

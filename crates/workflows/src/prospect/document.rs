@@ -3,7 +3,7 @@
 use std::fs;
 
 use arrears_model::wording::kebab;
-use arrears_model::{DESIGN_MARK, Prospect, paths};
+use arrears_model::{DESIGN_MARK, Prospect, REPORT_MARK, paths};
 
 use crate::files::read_if_there;
 use crate::{Context, Error, Result, files};
@@ -34,6 +34,7 @@ pub fn write(context: &Context<'_>, run: &str, prospect: &Prospect, page: &str) 
         .chosen()
         .map(|(candidate, lead)| (candidate.id.as_str(), kebab(&lead.topic, "friction")))
         .unwrap_or_default();
+    let page = page.strip_prefix(REPORT_MARK).map_or(page, str::trim_start);
     let (root, text) = (&context.folders.root, format!("{DESIGN_MARK} {run} {candidate} -->\n{page}"));
     let name = |count: u32| {
         let clash = if count == 1 { String::new() } else { format!("-{count}") };

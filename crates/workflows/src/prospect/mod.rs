@@ -47,7 +47,7 @@ pub struct Request<'a> {
 
 /// Shows a run to a person.
 pub trait Pages {
-    /// The design document, without its first line.
+    /// The design document. When it is stored, a mark that names the run replaces its own.
     fn document(&self, prospect: &Prospect) -> String;
     /// A move as a sentence, with at most so many names in each list.
     fn step(&self, step: &Move, most: Option<usize>) -> String;
