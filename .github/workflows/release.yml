@@ -28,7 +28,7 @@ jobs:
         with: { python-version: "3.13" }
       - uses: PyO3/maturin-action@v1
         with:
-          args: --release --out dist
+          args: --profile dist --out dist
           manylinux: "2_28"
           rust-toolchain: "1.95"
       - name: Try the wheel, and take its binary for the other packages

@@ -1,4 +1,4 @@
-//! Times the release binary. `docs/speed.md` has the method and the latest figures.
+//! Times the binary as it is packaged. `docs/speed.md` has the method and the latest figures.
 
 mod budgets;
 mod growth;

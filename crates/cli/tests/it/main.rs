@@ -2,6 +2,7 @@
 
 mod analyze;
 mod annotations;
+mod architecture;
 mod backlog;
 mod cache;
 mod cases;

@@ -1,6 +1,7 @@
 //! A POST that is tried again when the server says that may help.
 
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -16,6 +17,15 @@ const PAUSES: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(1
 /// It is all that messages show of an address, since the rest may hold a key.
 pub fn host(url: &str) -> String {
     url.parse::<Uri>().ok().and_then(|it| it.host().map(str::to_owned)).unwrap_or_default()
+}
+
+#[expect(deprecated, reason = "`ring` has no post-quantum key exchange, but aws-lc is slow to build")]
+fn tls() -> TlsConfig {
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(provider)
+        .build()
 }
 
 pub fn post(
@@ -35,7 +45,7 @@ pub fn post(
             // A redirect could carry the key and the code to another host.
             .max_redirects(0)
             .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+            .tls_config(tls())
             .timeout_global(Some(deadline.saturating_duration_since(Instant::now())));
         let request =
             config.build().new_agent().post(format!("{base}{path}{query}")).content_type("application/json");
