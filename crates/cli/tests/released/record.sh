@@ -10,6 +10,7 @@ exits() { local status=0; "$binary" "${@:2}" </dev/null >/dev/null || status=$?;
 commit() { git add --all && git commit --quiet --message "$1"; }
 
 mkdir "$top/bin" "$top/shop" && cd "$top/shop"
+# shellcheck disable=SC2016 # The stand-in expands its own argument.
 printf '#!/bin/sh\nif [ "$2" = list ]; then echo "[]"; else cat >/dev/null; echo https://example.test/pull/1; fi\n' >../bin/gh
 chmod +x ../bin/gh
 git init --quiet --bare --initial-branch stable ../remote.git
