@@ -170,6 +170,7 @@ mod tests {
     fn hostile_text_makes_no_markup() {
         for text in ["<img src=x> [a](b) |\n\n<hr>", "`<b>", "a` <b> `c", "\\`<b>`", "``<b>`` ![a](b)"] {
             let page = report(&fixtures::with_every_text(text), 5);
+            let page = page.strip_prefix(arrears_model::REPORT_MARK).unwrap();
             let is_injected = |event: &Event<'_>| {
                 matches!(
                     event,
@@ -178,7 +179,7 @@ mod tests {
                         | Event::Start(Tag::Link { .. } | Tag::Image { .. })
                 )
             };
-            assert_eq!(Parser::new_ext(&page, Options::ENABLE_TABLES).find(is_injected), None, "{text}");
+            assert_eq!(Parser::new_ext(page, Options::ENABLE_TABLES).find(is_injected), None, "{text}");
         }
     }
 
