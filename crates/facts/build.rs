@@ -5,13 +5,15 @@ use std::path::Path;
 use std::{fs, io};
 
 /// Whatever decides what a file is lowered to. The workspace's manifest pins the parsers.
-const EXTRACTOR: &[&str] = &["src", "../model/src", "../../Cargo.toml"];
+const EXTRACTOR: &[&str] = &["src", "../cst", "../git", "../ir", "../model", "../../Cargo.toml"];
 
 fn main() -> io::Result<()> {
-    // The data files are compiled in, and Cargo would not notice a new one.
-    println!("cargo::rerun-if-changed=data");
+    let crates = fs::read_dir("..")?.map(|entry| Ok(format!("../{}", entry?.file_name().display())));
+    let mut languages = crates.collect::<io::Result<Vec<_>>>()?;
+    languages.retain(|it| it.starts_with("../lang-"));
+    languages.sort();
     let mut version = DefaultHasher::new();
-    for path in EXTRACTOR {
+    for path in EXTRACTOR.iter().copied().chain(languages.iter().map(String::as_str)) {
         println!("cargo::rerun-if-changed={path}");
         digest(Path::new(path), &mut version)?;
     }

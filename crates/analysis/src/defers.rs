@@ -6,7 +6,7 @@ use arrears_model::wording::count;
 use arrears_model::{DeferState, Deferral, EdgeKind, FactKind, Facts, FileId, Lock, SignalKind, paths};
 use jiff::civil::Date;
 
-use crate::sensors::ranges::numbers;
+use arrears_model::version_numbers as numbers;
 
 struct Marker<'a> {
     facts: &'a Facts,

@@ -12,7 +12,6 @@ mod cluster;
 mod copies;
 pub mod defers;
 mod evidence;
-mod foreign;
 mod graded;
 mod grading;
 mod liveness;

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::sync::OnceLock;
 
 use arrears_model::{
-    EdgeKind, Facts, FileId, Language, Lens, Name, NodeId, PackageId, Routine, SymbolId, SymbolKind,
+    EdgeKind, Facts, FileId, LanguageId, Lens, Name, NodeId, PackageId, Routine, SymbolId, SymbolKind,
     SymbolTraits, paths,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,7 +15,7 @@ use crate::liveness::{Liveness, State};
 const OPENING: usize = 700;
 
 /// A language, a name and a number of parameters.
-type Likeness = (Option<Language>, Name, usize);
+type Likeness = (Option<LanguageId>, Name, usize);
 
 pub struct Survey<'a> {
     pub facts: &'a Facts,

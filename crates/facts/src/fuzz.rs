@@ -1,6 +1,12 @@
 //! Ways in to this crate's own parsers, for a fuzzer. Each panics if a parser does.
 
-use crate::{Cache, Frameworks, ReadOptions, classify, decode, external, history, read};
+use arrears_git::log;
+use arrears_ir::classify;
+use arrears_vfs::decode;
+
+use crate::languages::{USUAL_FOLDERS, registry};
+use crate::read::{ReadOptions, Reader};
+use crate::{Cache, Frameworks, coverage};
 
 /// The first line is the path of a file, and the rest its contents.
 pub fn file(input: &[u8]) {
@@ -13,17 +19,21 @@ pub fn file(input: &[u8]) {
         frameworks: Frameworks::Off,
         cache: &Cache::off(),
     };
-    read::lower(path, classify::kind_of(path), text, &options);
+    Reader { classifier: &USUAL_FOLDERS, options: &options }.lower(
+        path,
+        classify::kind_of(registry(), path),
+        text,
+    );
 }
 
 pub fn git(input: &[u8]) {
-    _ = history::follow(&mut &*input, 100);
-    _ = history::touches::read_patches(&mut &*input);
-    let entries = crate::git::tree_entries(input);
-    let places = crate::git::places(input, entries.len() + 3);
+    _ = log::follow(&mut &*input, 100);
+    _ = log::read_patches(&mut &*input);
+    let entries = arrears_git::tree_entries(input);
+    let places = arrears_git::places(input, entries.len() + 3);
     assert!(places.into_iter().flatten().all(|it| input.get(it).is_some()));
 }
 
 pub fn coverage(input: &[u8]) {
-    _ = decode(input.to_vec()).map(|it| external::formats::parse(&it));
+    _ = decode(input.to_vec()).map(|it| coverage::parse(&it));
 }

@@ -35,5 +35,5 @@ const UNMARKED: &[Sign] = &[
 pub fn is_one(text: &str) -> bool {
     let head = text[..text.floor_char_boundary(1000)].trim_start();
     let fits = |(start, more): &Sign| head.starts_with(start) && more.iter().all(|it| head.contains(it));
-    is_marked(head) || FORMATS.iter().chain(UNMARKED).any(fits) || crate::external::is_report(text)
+    is_marked(head) || FORMATS.iter().chain(UNMARKED).any(fits) || crate::coverage::is_report(text)
 }

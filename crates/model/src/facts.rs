@@ -6,12 +6,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Binding, DependencyId, FileFact, FileId, Graph, History, Name, Node, NodeId, Observations, PackageId,
-    Shapes, Site, SiteKind, SymbolId,
+    Binding, DependencyId, EcosystemId, EcosystemProfile, FileFact, FileId, Graph, History, LanguageId,
+    LanguageProfile, Location, Name, Node, NodeId, Observations, PackageId, Shapes, Site, SiteKind, SymbolId,
 };
 
 #[derive(Debug, Default)]
 pub struct Facts {
+    /// All that arrears reads, by their IDs, whether or not the repository has them.
+    pub languages: Vec<&'static LanguageProfile>,
+    pub ecosystems: Vec<&'static EcosystemProfile>,
     pub files: Vec<File>,
     pub symbols: Vec<Symbol>,
     pub packages: Vec<Package>,
@@ -38,6 +41,18 @@ pub struct Facts {
 impl Facts {
     pub fn file(&self, id: FileId) -> &File {
         &self.files[id.index()]
+    }
+
+    pub fn language(&self, id: LanguageId) -> &'static LanguageProfile {
+        self.languages[id.index()]
+    }
+
+    pub fn language_of(&self, file: FileId) -> Option<&'static LanguageProfile> {
+        self.file(file).language.map(|it| self.language(it))
+    }
+
+    pub fn ecosystem(&self, id: EcosystemId) -> &'static EcosystemProfile {
+        self.ecosystems[id.index()]
     }
 
     pub fn file_id(&self, path: &str) -> Option<FileId> {
@@ -145,33 +160,11 @@ impl Facts {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Language {
-    /// With JavaScript, Vue, Svelte and Astro.
-    TypeScript,
-    Python,
-    Rust,
-    Go,
-    Java,
-}
-
-impl Language {
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::TypeScript => "TypeScript/JavaScript",
-            Self::Python => "Python",
-            Self::Rust => "Rust",
-            Self::Go => "Go",
-            Self::Java => "Java",
-        }
-    }
-}
-
 #[derive(Debug)]
 pub struct File {
     pub path: String,
     /// Set for a source file, whether or not it could be parsed.
-    pub language: Option<Language>,
+    pub language: Option<LanguageId>,
     /// The name of its programming language, if no front end reads that.
     pub other_language: Option<&'static str>,
     pub package: Option<PackageId>,
@@ -365,23 +358,12 @@ bitflags::bitflags! {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Ecosystem {
-    Npm,
-    Pypi,
-    Cargo,
-    Go,
-    /// With Gradle.
-    Maven,
-}
-
 /// A folder with a manifest, or the part of a repository that has none.
 #[derive(Debug)]
 pub struct Package {
     pub name: String,
     pub root: String,
-    pub ecosystem: Ecosystem,
+    pub ecosystem: EcosystemId,
     pub manifest: Option<FileId>,
     /// Code outside the repository may import it.
     pub published: bool,
@@ -401,12 +383,6 @@ pub struct Package {
 pub struct Tool {
     pub name: Name,
     pub at: Location,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Location {
-    pub file: FileId,
-    pub line: u32,
 }
 
 #[derive(Debug)]

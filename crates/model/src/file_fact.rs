@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Ecosystem, SignalKind};
+use crate::SignalKind;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FileFact {
@@ -18,6 +18,14 @@ impl FileFact {
     pub fn new(line: u32, text: &str, what: FactKind) -> Self {
         let text = text.trim();
         Self { line, text: text[..text.floor_char_boundary(Self::LONGEST)].to_owned(), what }
+    }
+
+    pub fn runtime(line: u32, text: &str, product: &str, version: &str, is_minimum: bool) -> Self {
+        Self::new(
+            line,
+            text,
+            FactKind::Runtime { product: product.to_owned(), version: version.to_owned(), is_minimum },
+        )
     }
 }
 
@@ -81,15 +89,27 @@ pub enum FactKind {
 /// A dependency, as its manifest asks for it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Requirement {
-    pub ecosystem: Ecosystem,
     pub name: String,
     pub range: String,
+    pub reach: RangeReach,
     /// The product needs it, and not only its development.
     pub is_runtime: bool,
     /// It is a promise about what others install, or comes from this repository.
     pub is_peer: bool,
     pub is_in_library: bool,
     pub lock: Lock,
+}
+
+/// What a range of versions lets in.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RangeReach {
+    pub is_exact: bool,
+    /// It takes every major version that is still to come.
+    pub is_unbounded: bool,
+    /// Without a lockfile, two installs can differ.
+    pub floats: bool,
+    /// In its ecosystem, only an application with no lockfile is expected to give an upper bound.
+    pub may_be_open: bool,
 }
 
 /// What the lockfile says of a requirement.
@@ -104,5 +124,9 @@ pub enum Lock {
         versions: Vec<String>,
         /// The ranges that it was made for, where a frozen install insists on one of them.
         ranges: Option<Vec<String>>,
+        /// The requirement allows one of the versions, or cannot be compared with it.
+        is_allowed: bool,
+        /// For a pin that is lower than what is locked, the pin that would match.
+        catch_up: Option<String>,
     },
 }

@@ -29,3 +29,9 @@ index_type!(
 index_type!(PackageId);
 index_type!(DependencyId);
 index_type!(NodeId);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub file: FileId,
+    pub line: u32,
+}

@@ -22,6 +22,8 @@ pub struct Settings {
     pub generated: Vec<String>,
     /// Test files, beyond those that the usual names give away.
     pub tests: Vec<String>,
+    #[serde(skip_serializing_if = "Folders::is_empty")]
+    pub folders: Folders,
     /// Whether code outside the repository imports it. Unset, each manifest decides.
     pub published: Option<Published>,
     pub keep: Vec<Keep>,
@@ -31,6 +33,31 @@ pub struct Settings {
     #[serde(rename = "loop")]
     pub recurring: LoopSettings,
     pub sweep: SweepSettings,
+}
+
+/// Folder names that say what the files in them are for. Each name is added to those that arrears ships, and
+/// `!name` takes one away.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Folders {
+    /// Tests, which no package offers to others.
+    pub tests: Vec<String>,
+    /// Tests or their helpers, which a package may also offer to others.
+    pub test_support: Vec<String>,
+    /// Data for tests, which is read by its path.
+    pub fixtures: Vec<String>,
+    /// Files that people read, copy or run one by one.
+    pub samples: Vec<String>,
+    /// Copies of other projects.
+    pub vendored: Vec<String>,
+    /// Words in the name of a folder whose code only tries the product out. Its design is not judged.
+    pub auxiliary: Vec<String>,
+}
+
+impl Folders {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -1,6 +1,5 @@
 //! `arrears defers`.
 
-use arrears_facts::Snapshot;
 use arrears_model::{Defers, FileTraits};
 
 use crate::loader::{Loader, Wanted, drop_in_background};
@@ -10,7 +9,7 @@ pub fn defers(context: &Context<'_>) -> Result<Defers> {
     let root = &context.folders.root;
     let settings = settings::load(root)?;
     context.progress.begin("Listing files", None);
-    let snapshot = Snapshot::working_tree(root)?;
+    let snapshot = arrears_facts::working_tree(root)?;
     let loader = Loader::new(context);
     let facts = loader.facts(&snapshot, &settings, Wanted { file_facts: true, ..Wanted::default() })?;
     loader.save();

@@ -26,7 +26,7 @@ impl Error {
 impl From<arrears_facts::Error> for Error {
     fn from(error: arrears_facts::Error) -> Self {
         let remedy = match &error {
-            arrears_facts::Error::NotFetched { commit, .. } => &format!(
+            arrears_facts::Error::Snapshot(arrears_vfs::Error::NotFetched { commit, .. }) => &format!(
                 "Run `git diff --shortstat {commit}`, which fetches what it needs, and then this command again."
             ),
             arrears_facts::Error::Data { .. } => {
@@ -38,8 +38,14 @@ impl From<arrears_facts::Error> for Error {
     }
 }
 
-impl From<arrears_facts::GitError> for Error {
-    fn from(error: arrears_facts::GitError) -> Self {
+impl From<arrears_vfs::Error> for Error {
+    fn from(error: arrears_vfs::Error) -> Self {
+        arrears_facts::Error::from(error).into()
+    }
+}
+
+impl From<arrears_git::GitError> for Error {
+    fn from(error: arrears_git::GitError) -> Self {
         Self::new(
             format!("This needs git, and {error}."),
             "Check that git works in the repository, and can reach any remote that is needed.",

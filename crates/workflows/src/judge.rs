@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;
 
-use arrears_facts::Snapshot;
 pub use arrears_judge::Judge;
 use arrears_judge::{Denylist, Read, Session, Settings, Tuning};
 use arrears_model::judge::{Backend, JudgeUsage, Role};
 use arrears_model::wording::list;
+use arrears_vfs::Snapshot;
 use serde::Deserialize;
 
 use crate::context::variable;

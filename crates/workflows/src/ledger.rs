@@ -17,9 +17,9 @@ pub(crate) struct Line<T> {
 /// Line by line, so that one stray byte does not make Latin-1 of the whole file. `None` for binary data.
 pub(crate) fn decode(bytes: Vec<u8>) -> Option<String> {
     if bytes.contains(&0) {
-        return arrears_facts::decode(bytes);
+        return arrears_vfs::decode(bytes);
     }
-    bytes.split_inclusive(|&it| it == b'\n').map(|line| arrears_facts::decode(line.to_vec())).collect()
+    bytes.split_inclusive(|&it| it == b'\n').map(|line| arrears_vfs::decode(line.to_vec())).collect()
 }
 
 /// A line with no `schema` was written by hand or by another tool, and is taken for the current one.

@@ -2,8 +2,9 @@
 
 use std::thread;
 
-use arrears_facts::{Cache, Frameworks, ReadOptions, Snapshot};
+use arrears_facts::{Cache, Frameworks, ReadOptions};
 use arrears_model::{ExternalEvidence, Facts, History, Observation, ObservationKind, Settings};
+use arrears_vfs::Snapshot;
 
 use crate::{Context, Result};
 

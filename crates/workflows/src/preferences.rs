@@ -22,7 +22,7 @@ fn read(context: &Context<'_>) -> Result<DocumentMut> {
         Some(Err(error)) if error.kind() != io::ErrorKind::NotFound => return Err(unusable(context, error)),
         read => read.and_then(io::Result::ok).unwrap_or_default(),
     };
-    let text = arrears_facts::decode(bytes).ok_or_else(|| unusable(context, "it holds binary data"))?;
+    let text = arrears_vfs::decode(bytes).ok_or_else(|| unusable(context, "it holds binary data"))?;
     text.parse().map_err(|it: toml_edit::TomlError| unusable(context, it.message().trim()))
 }
 

@@ -1,7 +1,5 @@
 //! The source that a page quotes beside a result.
 
-use arrears_facts::Snapshot;
-
 use crate::collect::scope;
 use crate::{Folders, Result};
 
@@ -11,8 +9,8 @@ pub fn source_reader(
     commit: Option<&str>,
 ) -> Result<impl Fn(&str) -> Option<String> + use<>> {
     let snapshot = match commit {
-        Some(commit) => Snapshot::of_commit(scope::repository(folders, "A comparison")?, commit)?,
-        None => Snapshot::working_tree(&folders.root)?,
+        Some(commit) => arrears_facts::commit(scope::repository(folders, "A comparison")?, commit)?,
+        None => arrears_facts::working_tree(&folders.root)?,
     };
     Ok(move |path: &str| snapshot.read_text(path))
 }

@@ -5,8 +5,8 @@ use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use arrears_facts::Encoding;
 use arrears_model::{Settings, Weights};
+use arrears_vfs::Encoding;
 use toml_edit::{Document, Item};
 
 use crate::{Error, Result, files};

@@ -19,14 +19,13 @@ pub mod verdict;
 
 use arrears_model::analyze::Anchor;
 use arrears_model::{
-    Claim, Facts, File, FileId, FileTraits, History, Language, Location, Node, NodeId, SymbolId, paths,
+    Claim, Facts, File, FileId, FileTraits, History, Location, ModuleLayout, Node, NodeId, SymbolId, paths,
 };
 
 pub use footprint::Footprint;
 pub use guidance::{Guidance, Passage, Role, rules_out};
 pub use subject::{Intent, Subject};
 
-use crate::foreign::foreign_language;
 use crate::promises::{Promise, promises};
 use crate::sweep::testing::reached_by_tests;
 
@@ -60,10 +59,10 @@ impl<'a> Terrain<'a> {
         &self.facts.file(file).path
     }
 
-    /// What the language imports: a file, or in Go and Java a package.
+    /// What the language imports: a file, or a folder.
     fn module(&self, file: FileId) -> &'a str {
-        match self.facts.file(file).language {
-            Some(Language::Go | Language::Java) => {
+        match self.facts.language_of(file).map(|it| it.modules) {
+            Some(ModuleLayout::Folder) => {
                 Some(paths::parent(self.path(file))).filter(|it| !it.is_empty()).unwrap_or(".")
             }
             _ => self.path(file),
@@ -110,7 +109,7 @@ impl<'a> Terrain<'a> {
 
 /// Code that the project writes, in any language, and that is not a test.
 fn is_product(file: &File) -> bool {
-    let is_code = file.language.is_some() || foreign_language(&file.path).is_some();
+    let is_code = file.language.is_some() || file.other_language.is_some();
     is_code && file.traits.contains(FileTraits::MAINTAINED) && !file.is_test()
 }
 

@@ -3,7 +3,7 @@
 use arrears_model::Constraint::*;
 use arrears_model::wording::count;
 use arrears_model::{
-    Candidate, CauseType, Constraint, Excerpt, Frame, Friction, FrictionType, Language, Location, RootCause,
+    Candidate, CauseType, Constraint, Excerpt, Frame, Friction, FrictionType, Location, RootCause,
 };
 
 use super::Ground;
@@ -38,8 +38,8 @@ impl Ground<'_> {
                 .then(|| format!("Tests that patch {} have to change with it.", self.some_of(patched))),
             files
                 .iter()
-                .any(|&it| structure.facts.file(it).language == Some(Language::Go))
-                .then(|| "Go allows no import cycle.".to_owned()),
+                .find_map(|&it| structure.facts.language_of(it).filter(|it| it.forbids_import_cycles))
+                .map(|it| format!("{} allows no import cycle.", it.title)),
         ];
         let mut shown = Vec::new();
         self.heart_of(lead)

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use arrears_model::wording::{list_some, words_of};
-use arrears_model::{FileId, Language, paths};
+use arrears_model::{FileId, ModuleLayout, paths};
 
 use super::structure::{ItemId, ModuleId};
 use super::{Ground, ranked, tally};
@@ -101,11 +101,13 @@ impl Ground<'_> {
     pub(super) fn new_path(&self, near: ModuleId, word: &str, is_taken: impl Fn(&str) -> bool) -> String {
         let module = &self.structure.modules[near];
         let (stem, extension) = (self.word_for(module.files[0]), paths::extension(&module.path));
-        let spell = |word: String| match module.language {
-            Some(Language::Go | Language::Java) => paths::join(&module.path, &word),
-            Some(Language::Rust) => paths::join(nursery(&module.path), &format!("{word}.rs")),
-            _ => {
-                let joint = if matches!(module.language, Some(Language::TypeScript)) { '-' } else { '_' };
+        let layout = module
+            .language
+            .map_or(ModuleLayout::Sibling('_'), |it| self.structure.facts.language(it).modules);
+        let spell = |word: String| match layout {
+            ModuleLayout::Folder => paths::join(&module.path, &word),
+            ModuleLayout::Child => paths::join(nursery(&module.path), &format!("{word}.{extension}")),
+            ModuleLayout::Sibling(joint) => {
                 let name = if stem.to_lowercase().contains(&word) {
                     format!("{word}{joint}core")
                 } else {

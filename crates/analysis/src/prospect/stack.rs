@@ -6,7 +6,6 @@ use arrears_model::{FactKind, Stack, Symptom, paths};
 
 use super::structure::Structure;
 use super::{ranked, tally};
-use crate::foreign::foreign_language;
 
 /// Each framework with the packages that stand for it. A `*` at the end of one matches any rest.
 type Known = &'static [(&'static str, &'static [&'static str])];
@@ -83,8 +82,8 @@ pub fn stack(structure: &Structure, files: &[&str]) -> Stack {
         )
     };
     Stack {
-        languages: commonest(&|it| Some(facts.file_at(it)?.language?.title())),
-        history_only: commonest(&foreign_language),
+        languages: commonest(&|it| Some(facts.language(facts.file_at(it)?.language?).title)),
+        history_only: commonest(&|it| facts.file_at(it)?.other_language),
         runtimes: BTreeMap::from_iter(runtimes.rev())
             .into_iter()
             .map(|(product, version)| format!("{product} {version}"))

@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::{
-    BindingKind, EdgeKind, FactKind, Facts, FileId, FileTraits, Language, Location, Node, NodeId, SymbolId,
-    SymbolKind, SymbolTraits, Visibility, paths,
+    BindingKind, EdgeKind, FactKind, Facts, FileId, FileTraits, LanguageId, Location, ModuleLayout, Node,
+    NodeId, SymbolId, SymbolKind, SymbolTraits, Visibility, paths,
 };
 use rustc_hash::FxHashMap;
 
-use crate::foreign::foreign_language;
 use crate::promises::{Promise, promises};
 
 pub type ItemId = usize;
@@ -17,11 +16,11 @@ pub type ModuleId = usize;
 /// The methods of a type with this many lines are items of their own.
 const LARGE_TYPE: u32 = 800;
 
-/// What the language imports: a file, or in Go and Java a package.
+/// What the language imports: a file, or a folder.
 pub struct Module {
     pub path: String,
     /// `None` if it has no front end.
-    pub language: Option<Language>,
+    pub language: Option<LanguageId>,
     pub files: Vec<FileId>,
     pub items: Vec<ItemId>,
     pub lines: usize,
@@ -87,10 +86,9 @@ impl<'a> Structure<'a> {
         let described = BTreeSet::from_iter(facts.shapes.code.iter().map(|it| it.file));
         let mut homes = BTreeMap::<_, Vec<_>>::new();
         for (id, file) in (0..).map(FileId).zip(&facts.files) {
-            let is_foreign =
-                file.traits.contains(FileTraits::MAINTAINED) && foreign_language(&file.path).is_some();
+            let is_foreign = file.traits.contains(FileTraits::MAINTAINED) && file.other_language.is_some();
             if (described.contains(&id) && file.is_subject() || is_foreign) && !file.is_test() {
-                let is_package = matches!(file.language, Some(Language::Go | Language::Java));
+                let is_package = facts.language_of(id).is_some_and(|it| it.modules == ModuleLayout::Folder);
                 let path = if is_package { paths::parent(&file.path) } else { &file.path };
                 homes.entry((path, file.language)).or_default().push(id);
             }
@@ -100,7 +98,7 @@ impl<'a> Structure<'a> {
         structure
     }
 
-    fn add_module(&mut self, path: &str, language: Option<Language>, files: Vec<FileId>) {
+    fn add_module(&mut self, path: &str, language: Option<LanguageId>, files: Vec<FileId>) {
         let (facts, module, first) = (self.facts, self.modules.len(), self.items.len());
         let symbols =
             || files.iter().flat_map(|&it| facts.file(it).symbol_ids()).map(|it| (it, facts.symbol(it)));
@@ -129,12 +127,12 @@ impl<'a> Structure<'a> {
             let outer = symbol.container.map(|it| (facts.symbol(it), self.of_symbol[it.index()]));
             let owner = match outer {
                 None => None,
-                // Go cannot have a method in another package than its type.
+
                 Some((outer, Some(item)))
                     if symbol.kind == SymbolKind::Method
                         && outer.container.is_none()
                         && sizes[&outer.name] >= LARGE_TYPE
-                        && language != Some(Language::Go)
+                        && language.is_none_or(|it| !facts.language(it).methods_stay_with_type)
                         && !symbol.traits.intersects(SymbolTraits::WITH_OWNER | SymbolTraits::OVERRIDES) =>
                 {
                     Some(item)

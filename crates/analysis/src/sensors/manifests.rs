@@ -1,22 +1,16 @@
 //! A manifest that its lockfile does not match, and versions that nothing holds still.
 
-use arrears_model::{
-    Ecosystem, FactKind, FileFact, Fix, Lock, Requirement, Severity, SignalKind, paths, wording,
-};
+use arrears_model::{FactKind, FileFact, Fix, Lock, Requirement, Severity, SignalKind, paths, wording};
 use rustc_hash::FxHashSet;
 
-use super::{Field, Sink, code, ranges};
+use super::{Field, Sink, code};
 
 pub fn sense(field: &Field, sink: &mut Sink) {
     let mut unlocked = FxHashSet::default();
-    // A Python requirement can be written once for each interpreter.
+    // Such a requirement can be written once for each interpreter.
     let pinned =
         FxHashSet::from_iter(field.file_facts().filter_map(|(path, file_fact)| match &file_fact.what {
-            FactKind::Requirement(it)
-                if it.ecosystem == Ecosystem::Pypi && ranges::is_exact(it.ecosystem, &it.range) =>
-            {
-                Some((path, &it.name))
-            }
+            FactKind::Requirement(it) if it.reach.may_be_open && it.reach.is_exact => Some((path, &it.name)),
             _ => None,
         }));
     for place @ (path, file_fact) in field.file_facts() {
@@ -29,24 +23,14 @@ pub fn sense(field: &Field, sink: &mut Sink) {
 
         let is_loose =
             it.lock == Lock::NoLockfile && !it.is_in_library && !pinned.contains(&(path, &it.name));
-        // Python's libraries are meant to leave the upper end open, and so is what a lockfile holds.
-        if ranges::is_unbounded(it.ecosystem, &it.range)
-            && (it.ecosystem != Ecosystem::Pypi || is_loose && it.is_runtime)
-        {
+        // Some ecosystems' libraries are meant to leave the upper end open, and so is what a lockfile holds.
+        if it.reach.is_unbounded && (!it.reach.may_be_open || is_loose && it.is_runtime) {
             let detail = format!("{} takes any future major version.", code(&file_fact.text));
             sink.add(SignalKind::VersionRange, place, detail, "Give it an upper bound.")
                 .key
                 .clone_from(&it.name);
         }
-        let floats = match it.ecosystem {
-            Ecosystem::Npm => {
-                !ranges::is_exact(it.ecosystem, &it.range) && ranges::is_from_registry(&it.range)
-            }
-            Ecosystem::Pypi | Ecosystem::Cargo => !ranges::is_exact(it.ecosystem, &it.range),
-            Ecosystem::Go => true,
-            Ecosystem::Maven => false,
-        };
-        if is_loose && floats && it.is_runtime && unlocked.insert(path) {
+        if is_loose && it.reach.floats && it.is_runtime && unlocked.insert(path) {
             let detail = format!(
                 "This application has no lockfile, so two installs can differ, as in {}.",
                 code(&file_fact.text)
@@ -58,19 +42,14 @@ pub fn sense(field: &Field, sink: &mut Sink) {
 }
 
 fn drift(field: &Field, sink: &mut Sink, place: (&str, &FileFact), it: &Requirement) {
-    let Lock::Known { lockfile, versions, ranges: made_for } = &it.lock else { return };
-    let verdicts =
-        Vec::from_iter(versions.iter().map(|version| ranges::allows(it.ecosystem, &it.range, version)));
-    let is_allowed = verdicts.iter().any(|it| *it != Some(false));
-    // Yarn spells some ranges its own way, such as a patch or an alias.
-    let is_plain = it.ecosystem != Ecosystem::Npm || ranges::is_from_registry(&it.range);
-    if !is_plain || is_allowed && made_for.as_ref().is_none_or(|known| known.contains(&it.range)) {
+    let Lock::Known { lockfile, versions, ranges: made_for, is_allowed, catch_up } = &it.lock else { return };
+    if *is_allowed && made_for.as_ref().is_none_or(|known| known.contains(&it.range)) {
         return;
     }
     let shown = |items: &[String]| wording::list_some(items.iter().map(|it| code(it)).collect(), 3);
     let has = match made_for {
         _ if versions.is_empty() => "does not have it".to_owned(),
-        Some(known) if is_allowed => format!("was made for {}", shown(known)),
+        Some(known) if *is_allowed => format!("was made for {}", shown(known)),
         _ => format!("has {}", shown(versions)),
     };
     let detail = format!("It asks for {}, and {} {has}.", code(&place.1.text), paths::file_name(lockfile));
@@ -86,13 +65,7 @@ fn drift(field: &Field, sink: &mut Sink, place: (&str, &FileFact), it: &Requirem
     let changed = |path: &str| field.facts.history.as_ref()?.changes.get(path)?.first().copied();
     let is_left_behind =
         changed(lockfile).zip(changed(place.0)).is_some_and(|(lock, manifest)| lock < manifest);
-    if let ([locked], Ecosystem::Npm | Ecosystem::Go) = (&versions[..], it.ecosystem)
-        && is_left_behind
-        && ranges::is_exact(it.ecosystem, &it.range)
-        && ranges::numbers(locked) > ranges::numbers(&it.range)
-        && let [to] = made_for.as_deref().unwrap_or(versions)
-        && ranges::allows(it.ecosystem, to, locked) == Some(true)
-    {
+    if let Some(to) = catch_up.as_ref().filter(|_| is_left_behind) {
         signal.recommendation = format!("Set it to {}, which is what is locked.", code(to));
         signal.fix = Some(Fix { from: it.range.clone(), to: to.clone(), is_in_code: false });
     }
@@ -102,7 +75,8 @@ fn end_of_life(field: &Field, sink: &mut Sink, place: (&str, &FileFact), it: &Re
     let is_it = |entry: &&String| match entry.rsplit_once('@').filter(|(name, _)| !name.is_empty()) {
         Some((name, version)) => {
             name.eq_ignore_ascii_case(&it.name)
-                && ranges::numbers(&it.range).starts_with(&ranges::numbers(version))
+                && arrears_model::version_numbers(&it.range)
+                    .starts_with(&arrears_model::version_numbers(version))
         }
         None => entry.eq_ignore_ascii_case(&it.name),
     };

@@ -5,7 +5,7 @@ use jiff::civil::{Date, date};
 use jiff::tz::TimeZone;
 use rustc_hash::FxHashSet;
 
-use super::{Field, Sink, code, ranges};
+use super::{Field, Sink, code};
 
 struct Product {
     title: &'static str,
@@ -37,7 +37,7 @@ const PRODUCTS: &[Product] = &[
     Product { title: "Debian", names: &["debian"], ends: &[("10", date(2024, 6, 30)), ("11", date(2026, 8, 31))] },
 ];
 
-pub fn sense(field: &Field, sink: &mut Sink) {
+pub(super) fn sense(field: &Field, sink: &mut Sink) {
     let (today, mut seen) = (field.now.to_zoned_datetime(TimeZone::UTC).date(), FxHashSet::default());
     for place @ (path, file_fact) in field.file_facts() {
         let (name, version, is_minimum) = match &file_fact.what {
@@ -73,12 +73,12 @@ pub fn sense(field: &Field, sink: &mut Sink) {
 
 impl Product {
     fn end_of(&self, version: &str) -> Option<(String, Date)> {
-        let oldest = ranges::numbers(self.ends[0].0);
-        let release = ranges::numbers(version).get(..oldest.len())?.to_vec();
+        let oldest = arrears_model::version_numbers(self.ends[0].0);
+        let release = arrears_model::version_numbers(version).get(..oldest.len())?.to_vec();
         let listed = self
             .ends
             .iter()
-            .find(|(own, _)| ranges::numbers(own) == release)
+            .find(|(own, _)| arrears_model::version_numbers(own) == release)
             .map(|&(own, end)| (own.to_owned(), end));
         let name = || Vec::from_iter(release.iter().map(u32::to_string)).join(".");
         listed.or_else(|| (release < oldest).then(|| (name(), self.ends[0].1)))

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::wording::list;
 use arrears_model::{
-    EdgeKind, Factor, Facts, FileDiff, FollowUpKind, Graph, Language, Node, SymbolId, SymbolKind,
-    SymbolTraits, Visibility, paths,
+    EdgeKind, Factor, Facts, FileDiff, FollowUpKind, Graph, Node, SymbolId, SymbolKind, SymbolTraits,
+    Visibility, paths,
 };
 
 use super::{Found, Harvest, Work, effort, is_changelog, is_page, names};
@@ -80,8 +80,9 @@ fn surface(facts: &Facts) -> BTreeMap<(&str, String), Vec<SymbolId>> {
     // A wildcard in `exports` lays every file open, and says nothing of what is meant to be used.
     let entries = BTreeSet::from_iter(facts.entries.iter().map(|it| it.node));
     let is_by_wildcard = |node| {
-        let is_script =
-            facts.file_of(node).is_some_and(|it| facts.file(it).language == Some(Language::TypeScript));
+        let is_script = facts
+            .file_of(node)
+            .is_some_and(|it| facts.language_of(it).is_some_and(|it| it.has_wildcard_exports));
         matches!(graph.node(node), Node::Surface(file) if is_script && !entries.contains(&file))
     };
     let offered = graph.outgoing(Graph::OUTSIDE).filter(|it| it.kind == EdgeKind::Declared).map(|it| it.to);

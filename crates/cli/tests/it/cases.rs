@@ -5,7 +5,7 @@
 //! `manifest::name` a dependency. `CASE=text` runs only the cases with that text in their name.
 
 use arrears_analysis::Request;
-use arrears_facts::{Cache, Frameworks, ReadOptions, Snapshot};
+use arrears_facts::{Cache, Frameworks, ReadOptions};
 use arrears_model::{Claim, Lens, Locus, Settings, Silent, Site, SiteKind, Status};
 
 use crate::support::{Project, case_files, labels};
@@ -52,7 +52,7 @@ fn mistakes(frameworks: Frameworks, kinds: &[&str]) -> String {
 }
 
 fn claims(project: &Project, frameworks: Frameworks) -> Vec<Claim> {
-    let (snapshot, settings) = (Snapshot::working_tree(&project.path("")).unwrap(), Settings::default());
+    let (snapshot, settings) = (arrears_facts::working_tree(&project.path("")).unwrap(), Settings::default());
     let reading =
         ReadOptions { shapes: false, bindings: false, file_facts: false, frameworks, cache: &Cache::off() };
     let facts = arrears_facts::build(&snapshot, &settings, &reading, &Silent).unwrap();

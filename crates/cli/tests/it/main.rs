@@ -11,6 +11,7 @@ mod collect;
 mod comparisons;
 mod copies;
 mod defers;
+mod ecosystems;
 mod external_evidence;
 #[cfg(unix)]
 mod github;

@@ -52,7 +52,7 @@ fn a_sensor_that_could_not_look_resolves_nothing() {
     let blind = report(&project, 1);
     assert_eq!(
         (blind["resolved"].as_array().unwrap().len(), blind["warnings"].as_array().unwrap().len()),
-        (0, 2)
+        (0, 3)
     );
     std::fs::rename(project.cache.path().join("git"), project.path(".git")).unwrap();
     project.write("main.tf", "provider \"aws\" {}");

@@ -275,12 +275,12 @@ const price = halve(;
 }
 
 #[test]
-fn a_file_that_cannot_be_read_stops_the_checks_for_its_package() {
+fn a_binary_source_file_is_a_gap_that_stops_no_check() {
     let project = Project::new(APP);
     project.write("src/blob.js", b"\xFF\0\0\0\x01");
     let collection = project.json(&[]);
     assert_eq!(collection["gaps"][0]["reason"], "not text");
-    assert_eq!(claim_on(&collection, "lib/legacy.js")["tier"], "C1");
+    assert_eq!(claim_on(&collection, "lib/legacy.js")["tier"], "C3");
 }
 
 #[test]

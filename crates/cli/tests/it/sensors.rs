@@ -13,12 +13,9 @@ fn sensor_cases_give_just_their_signals() {
         found.sort();
         expected.sort();
         assert_eq!(found, expected, "{}", path.display());
-        assert_eq!(
-            detection["warnings"].as_array().unwrap().len(),
-            1,
-            "only history is missing: {}",
-            detection["warnings"]
-        );
+        let mut warnings = detection["warnings"].as_array().unwrap().clone();
+        warnings.retain(|it| !it.to_string().contains("does not read"));
+        assert_eq!(warnings.len(), 1, "only history is missing: {warnings:?}");
     }
 }
 

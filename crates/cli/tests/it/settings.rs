@@ -49,3 +49,12 @@ fn settings_are_not_read_from_outside_the_repository() {
     std::os::unix::fs::symlink(outside.path("other.toml"), project.path("arrears.toml")).unwrap();
     project.run(&[]).exits(2).complains("leads out of the repository");
 }
+
+#[test]
+fn folder_names_can_be_added_and_taken_away() {
+    let project = Project::new(APP);
+    project.write("demo/old.js", "export const OLD = 1;\n");
+    assert_eq!(condemned(&project.json(&[])), ["lib/legacy.js", "src/coupon.js"]);
+    project.write("arrears.toml", "[folders]\nsamples = ['lib', '!demo']\n");
+    assert_eq!(condemned(&project.json(&[])), ["demo/old.js", "src/coupon.js"]);
+}

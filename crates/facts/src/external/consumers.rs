@@ -6,7 +6,7 @@ use arrears_model::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::link::UNSEEN_HOST;
+use arrears_ir::UNSEEN_HOST;
 
 /// `joint` has the repository's files where `own` has them, and a checkout under `folder`, which the user
 /// knows as `name`.

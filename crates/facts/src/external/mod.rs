@@ -1,7 +1,7 @@
 //! Evidence from beyond the repository: coverage, telemetry and other checkouts.
 
 mod consumers;
-pub(crate) mod formats;
+
 mod runtime;
 
 use std::path::Path;
@@ -11,9 +11,9 @@ use arrears_model::{
     Settings, paths,
 };
 
-pub use formats::is_report;
+use arrears_vfs::{Snapshot, decode};
 
-use crate::{Error, ReadOptions, Snapshot, decode};
+use crate::{Error, ReadOptions};
 
 /// Where another checkout stands among the repository's files.
 const MOUNT: &str = "arrears-consumer";
@@ -64,7 +64,7 @@ pub fn add_observations(
     }
     let settings = Settings { published: Some(Published::Everything(false)), ..Settings::default() };
     for checkout in &external_evidence.consumers {
-        let joint = snapshot.with(MOUNT, Snapshot::working_tree(&root.join(checkout))?);
+        let joint = snapshot.with(MOUNT, crate::working_tree(&root.join(checkout))?);
         let joint = crate::build(&joint, &settings, options, progress)?;
         observations.seen.extend(consumers::observations(facts, &joint, MOUNT, checkout));
     }

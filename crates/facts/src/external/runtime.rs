@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use arrears_model::{
-    Ecosystem, Facts, FileId, FileTraits, Language, NodeId, Symbol, SymbolId, SymbolKind, paths,
-};
+use arrears_model::{Facts, FileId, FileTraits, NodeId, Symbol, SymbolId, SymbolKind, paths};
 use rustc_hash::FxHashMap;
 
-use super::formats::{self, Record};
-use crate::{Snapshot, text};
+use crate::coverage::{self, Record};
+use arrears_ir::text;
+use arrears_vfs::Snapshot;
 
 /// What one data file says.
 #[derive(Default)]
@@ -21,7 +20,7 @@ pub struct Executed {
 
 /// `folder` holds the data file. An error is a clause.
 pub fn read(data: &str, folder: &str, snapshot: &Snapshot, facts: &Facts) -> Result<Executed, String> {
-    let (records, finder) = (formats::parse(data)?, Finder::new(facts));
+    let (records, finder) = (coverage::parse(data)?, Finder::new(facts));
     let mut files = BTreeMap::<_, Vec<_>>::new();
     for record in &records {
         finder
@@ -71,7 +70,7 @@ impl<'a> Finder<'a> {
         let same_name =
             self.by_name.get(paths::file_name(path)).filter(|_| !path.contains("node_modules/"))?;
         let installed = path.rsplit_once("-packages/").map(|(_, module)| module);
-        let modules = facts.packages.iter().filter(|it| it.ecosystem == Ecosystem::Go);
+        let modules = facts.packages.iter().filter(|it| facts.ecosystem(it.ecosystem).name_is_import_path);
         let imported = modules.filter_map(|it| paths::join(&it.root, paths::relative_to(path, &it.name)?));
         let beside = paths::ancestors(folder)
             .filter_map(|it| paths::join(it, path))
@@ -122,7 +121,7 @@ impl Source<'_> {
         })
     }
 
-    fn measured(&self) -> impl Iterator<Item = &formats::Function> {
+    fn measured(&self) -> impl Iterator<Item = &coverage::Function> {
         self.records.iter().flat_map(|it| &it.functions)
     }
 
@@ -146,7 +145,7 @@ impl Source<'_> {
         // Tools that list every line measure blank ones too, and so does LLVM. Others do only by a slip of a source map.
         let skips_blanks = |it: &&&Record| {
             it.lines.len() < self.lines.len() * 9 / 10
-                && self.facts.file(self.file).language != Some(Language::Rust)
+                && self.facts.language_of(self.file).is_none_or(|it| !it.coverage_has_blank_lines)
         };
         for record in self.records.iter().filter(skips_blanks) {
             let blank = Vec::from_iter(
@@ -207,8 +206,8 @@ impl Source<'_> {
             return;
         }
         executed.ran.push(self.facts.graph.file(self.file));
-        // Python's tools infer a call from lines, and take a `def` that holds its body for one.
-        let counts_calls = self.facts.file(self.file).language != Some(Language::Python);
+        // Some tools infer a call from lines, and take a `def` that holds its body for one.
+        let counts_calls = self.facts.language_of(self.file).is_none_or(|it| it.coverage_counts_calls);
         for (id, symbol) in self.functions() {
             let lines = self
                 .body(symbol)

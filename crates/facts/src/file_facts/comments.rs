@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use arrears_model::{FileFact, paths};
 
-use super::markers::{self, Region};
+use arrears_ir::markers::{self, Region};
 
 #[derive(Clone, Copy)]
 pub struct Syntax {

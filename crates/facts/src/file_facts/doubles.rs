@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 use arrears_model::{FactKind, FileFact};
 
-use crate::ir::Lines;
+use arrears_ir::Lines;
 
 const SIGNS: &[&str] = &[
     ".doMock(",

@@ -4,8 +4,8 @@ use arrears_model::{FactKind, FileFact, paths};
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::comments::MARKUP;
-use crate::ir::Lines;
-use crate::text::template;
+use arrears_ir::Lines;
+use arrears_ir::text::template;
 
 /// How site generators take one page into another, or make headings of their own.
 const INCLUSIONS: &[&str] =

@@ -4,24 +4,30 @@ mod comments;
 pub mod doubles;
 mod libraries;
 mod markdown;
-pub mod markers;
+
 mod requirements;
 mod runtimes;
 mod shell;
 mod terraform;
 mod yaml;
 
-use arrears_model::{FactKind, Facts, FileFact, FileTraits, Gap, Language, SignalKind, paths};
+use arrears_model::{FactKind, Facts, FileFact, FileTraits, Gap, SignalKind, paths};
 
-use crate::ir::{Depth, Problem};
-use crate::project::Project;
-use crate::read::Source;
+use crate::languages::{USUAL_FOLDERS, registry};
+use arrears_ir::project::Project;
+use arrears_ir::{Depth, Problem};
 
 const SAMPLE: &str = "# defer: one user, after 2030-01-01\nnote = '# defer: only text'\n";
 
 /// A front end finds the markers in its own language.
 pub fn read(path: &str, text: &str) -> Result<Vec<FileFact>, Problem> {
     let mut file_facts = [runtimes::read(path, text), libraries::read(path, text)].concat();
+    file_facts.extend(
+        registry()
+            .manifest_of(path)
+            .into_iter()
+            .flat_map(|(it, _)| registry().ecosystem(it).file_facts(path, text)),
+    );
     file_facts.extend(comments::syntax_of(path, text).into_iter().flat_map(|syntax| syntax.markers(text)));
     file_facts.extend(match paths::extension(path) {
         "md" | "markdown" | "mdx" => markdown::read(text),
@@ -36,16 +42,18 @@ pub fn read(path: &str, text: &str) -> Result<Vec<FileFact>, Problem> {
 /// Whether both kinds of scanner, a front end and the plain one, find the marker in a sample and pass over
 /// its double in a string.
 pub fn finds_sample() -> bool {
-    let parsed =
-        crate::read::parse(Language::Python, "sample.py", SAMPLE, Depth::References).map(|it| it.markers);
+    let parsed = registry()
+        .language_of("sample.py")
+        .and_then(|it| registry().lower(it, USUAL_FOLDERS.input("sample.py", SAMPLE, Depth::References)).ok())
+        .map(|it| it.markers);
     let is_found = |file_facts: Vec<FileFact>| {
         matches!(&file_facts[..], [FileFact { line: 1, what: FactKind::Marker(SignalKind::Defer), .. }])
     };
-    parsed.is_ok_and(is_found) && read("sample.rb", SAMPLE).is_ok_and(is_found)
+    parsed.is_some_and(is_found) && read("sample.rb", SAMPLE).is_ok_and(is_found)
 }
 
-pub fn gather(facts: &mut Facts, project: &Project, sources: &[Source]) {
-    for ((file, path), source) in project.tree.files().zip(sources) {
+pub fn gather(facts: &mut Facts, project: &Project) {
+    for ((file, path), source) in project.tree.files().zip(project.sources) {
         let is_maintained = facts.file(file).traits.contains(FileTraits::MAINTAINED);
         if let Some(problem) =
             source.file_facts.as_ref().and_then(|it| it.as_ref().err()).filter(|_| is_maintained)
@@ -60,7 +68,7 @@ pub fn gather(facts: &mut Facts, project: &Project, sources: &[Source]) {
             .manifest
             .iter()
             .filter(|_| is_maintained)
-            .flat_map(|it| requirements::of(project, sources, file, it));
+            .flat_map(|it| requirements::of(project, file, it));
         let mut file_facts = Vec::from_iter(
             source
                 .ir

@@ -1,9 +1,10 @@
 //! Shell scripts, and the commands in workflows and Dockerfiles.
 
+use arrears_ir::markers::Region;
+use arrears_ir::text::shell::{self, Command};
 use arrears_model::{FactKind, FileFact, paths};
 
 use super::comments::SHELL;
-use super::markers::Region;
 
 const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh"];
 const INTERPRETERS: &[&str] = &["python", "python3", "perl", "ruby", "node"];
@@ -15,7 +16,7 @@ pub fn is_script(path: &str, text: &str) -> bool {
 }
 
 pub fn read(text: &str) -> Vec<FileFact> {
-    let commands = commands(text);
+    let commands = lines(text);
     let words = || {
         commands
             .iter()
@@ -49,45 +50,37 @@ pub fn piped_downloads(text: &str, first: u32) -> Vec<FileFact> {
     if !text.contains("curl") && !text.contains("wget") {
         return Vec::new();
     }
-    let piped = commands(text).into_iter().filter(|(_, code, written)| is_piped(code, written));
+    let piped = lines(text).into_iter().filter(|(_, code, written)| is_piped(code, written));
     piped.map(|(line, _, written)| FileFact::new(first + line, &written, FactKind::PipedDownload)).collect()
 }
 
 fn is_piped(code: &str, written: &str) -> bool {
-    // Past `sudo`, `env`, their options, and a Dockerfile's `RUN`.
-    fn program(stage: &str) -> Vec<&str> {
-        let is_prefix = |word: &&str| {
-            matches!(*word, "sudo" | "env" | "RUN" | "then" | "do" | "if")
-                || word.starts_with('-')
-                || word.contains('=')
-        };
-        stage.split_whitespace().skip_while(is_prefix).map(paths::file_name).collect()
-    }
-    let downloads = |stage: &str| {
-        program(stage.rsplit(['&', ';', '(']).next().unwrap_or(stage))
-            .first()
-            .is_some_and(|it| matches!(*it, "curl" | "wget"))
+    let runs = |command: Command, programs: &[&str]| {
+        command.invocation().first().is_some_and(|it| programs.contains(&paths::file_name(it)))
     };
-    let runs_input = |stage: &str| match program(stage.split(['&', ';', ')']).next().unwrap_or(stage))[..] {
-        [name, ref options @ ..] if SHELLS.contains(&name) => {
+    let downloads = |command| runs(command, &["curl", "wget"]);
+    let runs_input = |command: Command| match command.invocation()[..] {
+        [_, ref options @ ..] if runs(command, SHELLS) => {
             options.first().is_none_or(|it| it.starts_with('-') && *it != "-c")
         }
-        [name] | [name, "-", ..] => INTERPRETERS.contains(&name),
+        [_] | [_, "-", ..] => runs(command, INTERPRETERS),
         _ => false,
     };
     let is_substituted =
         ["<(", "$("].iter().flat_map(|open| written.split_once(open)).any(|(before, inside)| {
-            downloads(inside.split(['|', ')']).next().unwrap_or_default())
-                && program(before.rsplit(['&', ';']).next().unwrap_or(before))
-                    .first()
-                    .is_some_and(|it| SHELLS.contains(it) || matches!(*it, "source" | "eval"))
+            shell::commands(inside).next().is_some_and(downloads)
+                && shell::commands(before)
+                    .last()
+                    .is_some_and(|it| runs(it, SHELLS) || runs(it, &["source", "eval"]))
         });
+    let code = code.replace(['(', ')'], ";");
+    let commands = Vec::from_iter(shell::commands(&code));
     is_substituted
-        || Vec::from_iter(code.split('|')).windows(2).any(|pair| downloads(pair[0]) && runs_input(pair[1]))
+        || commands.windows(2).any(|it| it[0].end == Some('|') && downloads(it[0]) && runs_input(it[1]))
 }
 
 /// Each command line with its continuations: its offset in lines, its code without strings, and as it is written.
-fn commands(text: &str) -> Vec<(u32, String, String)> {
+fn lines(text: &str) -> Vec<(u32, String, String)> {
     let (mut code, mut written) = (text.to_owned(), text.to_owned());
     for (span, region) in SHELL.regions(text) {
         let blank =

@@ -4,11 +4,14 @@ use arrears_model::{FactKind, FileFact};
 use hcl_edit::Span;
 use hcl_edit::structure::Block;
 
-use crate::ir::{Lines, Problem};
+use arrears_ir::{Lines, Problem, depth};
 
 pub fn read(text: &str) -> Result<Vec<FileFact>, Problem> {
-    // Its brackets, strings and comments are near enough to those of Go.
-    crate::nesting::check(arrears_model::Language::Go, text)?;
+    depth::check(text)?;
+    depth::with_stack_for(text, || parse(text))
+}
+
+fn parse(text: &str) -> Result<Vec<FileFact>, Problem> {
     let body = hcl_edit::parser::parse_body(text).map_err(|error| Problem {
         line: Some(error.location().line() as u32),
         reason: format!("not valid HCL: {}", error.message()),

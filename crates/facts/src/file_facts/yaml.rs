@@ -1,10 +1,13 @@
 //! GitHub workflows and actions, and Compose files.
 
+use std::rc::Rc;
+
+use arrears_ir::Problem;
+use arrears_ir::yaml::{self, Node, Value};
 use arrears_model::{FactKind, FileFact, paths};
-use yaml_rust2::parser::{Event, Parser};
+use rustc_hash::FxHashSet;
 
 use super::shell;
-use crate::ir::Problem;
 
 const VERSION_KEYS: &[(&str, &str)] = &[
     ("node-version", "node"),
@@ -23,11 +26,13 @@ pub fn is_read(path: &str) -> bool {
 
 pub fn read(text: &str) -> Result<Vec<FileFact>, Problem> {
     let mut file_facts = Vec::new();
-    let scalars = scalars(text)?;
+    let documents = yaml::parse(text, 1).map_err(|(line, what)| Problem {
+        line: Some(line as u32),
+        reason: format!("not valid YAML: {what}"),
+    })?;
+    let scalars = scalars(&documents);
     for Scalar { keys, value, line } in &scalars {
-        let (keys, mut note) = (Vec::from_iter(keys.iter().map(String::as_str)), |text: &str, what| {
-            file_facts.push(FileFact::new(*line, text, what))
-        });
+        let mut note = |text: &str, what| file_facts.push(FileFact::new(*line, text, what));
         // A service that is built here only names its image.
         let is_built = |service: &str| {
             scalars.iter().any(|it| it.keys.len() > 2 && it.keys[1] == service && it.keys[2] == "build")
@@ -55,7 +60,7 @@ pub fn read(text: &str) -> Result<Vec<FileFact>, Problem> {
                     &format!("{key}: {value}"),
                     FactKind::Runtime {
                         product: (*product).to_owned(),
-                        version: value.clone(),
+                        version: (*value).to_owned(),
                         is_minimum: false,
                     },
                 );
@@ -77,45 +82,30 @@ pub fn read(text: &str) -> Result<Vec<FileFact>, Problem> {
     Ok(file_facts)
 }
 
-struct Scalar {
+struct Scalar<'a> {
     /// Those of the mappings around it. Sequences add none.
-    keys: Vec<String>,
-    value: String,
+    keys: Vec<&'a str>,
+    value: &'a str,
     line: u32,
 }
 
-fn scalars(text: &str) -> Result<Vec<Scalar>, Problem> {
-    enum Open {
-        Sequence,
-        /// With the key whose value is being read.
-        Mapping(Option<String>),
-    }
-    let (mut parser, mut open, mut scalars) = (Parser::new_from_str(text), Vec::new(), Vec::new());
-    loop {
-        let (event, mark) = parser.next_token().map_err(|error| Problem {
-            line: Some(error.marker().line() as u32),
-            reason: format!("not valid YAML: {}", error.info()),
-        })?;
-        let ends_a_value =
-            matches!(event, Event::Scalar(..) | Event::Alias(_) | Event::SequenceEnd | Event::MappingEnd);
-        match event {
-            Event::StreamEnd => return Ok(scalars),
-            Event::SequenceStart(..) => open.push(Open::Sequence),
-            Event::MappingStart(..) => open.push(Open::Mapping(None)),
-            Event::SequenceEnd | Event::MappingEnd => _ = open.pop(),
-            Event::Scalar(word, ..) if let Some(Open::Mapping(key @ None)) = open.last_mut() => {
-                *key = Some(word);
-                continue;
-            }
-            Event::Scalar(value, ..) => {
-                let keys =
-                    open.iter().filter_map(|it| if let Open::Mapping(key) = it { key.clone() } else { None });
-                scalars.push(Scalar { keys: keys.collect(), value, line: mark.line() as u32 });
-            }
-            _ => {}
-        }
-        if let (true, Some(Open::Mapping(key))) = (ends_a_value, open.last_mut()) {
-            *key = None;
+/// In the order of the text. What an alias repeats is taken once.
+fn scalars(documents: &[Rc<Node>]) -> Vec<Scalar<'_>> {
+    let mut pending = Vec::from_iter(documents.iter().rev().map(|it| (Vec::new(), it)));
+    let (mut seen, mut scalars) = (FxHashSet::default(), Vec::new());
+    while let Some((keys, node)) = pending.pop() {
+        match &node.value {
+            _ if !seen.insert(Rc::as_ptr(node)) => {}
+            Value::Null => {}
+            Value::Text(value) => scalars.push(Scalar { keys, value, line: node.line as u32 }),
+            Value::List(items) => pending.extend(items.iter().rev().map(|it| (keys.clone(), it))),
+            Value::Map(entries) => pending.extend(
+                entries
+                    .iter()
+                    .rev()
+                    .map(|(key, value)| (keys.iter().copied().chain(key.text()).collect(), value)),
+            ),
         }
     }
+    scalars
 }

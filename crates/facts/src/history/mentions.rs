@@ -13,8 +13,13 @@ use arrears_model::{Commit, LastCaller, Trace, paths};
 use memchr::memmem;
 use serde::Serialize;
 
-use super::{HEADER, Past, read_log};
-use crate::{Cache, GitError, Snapshot, classify};
+use arrears_git::GitError;
+use arrears_git::log::{HEADER, read_log};
+use arrears_vfs::Snapshot;
+
+use super::Past;
+use crate::Cache;
+use crate::languages::USUAL_FOLDERS;
 
 const MOST_LOOKED_UP: usize = 100;
 
@@ -225,7 +230,7 @@ impl Search {
         path == self.file
             || (is_code
                 && (is_namesake || !self.is_private)
-                && (self.counts_tests || !classify::is_test(path)))
+                && (self.counts_tests || !USUAL_FOLDERS.is_test(path)))
     }
 
     /// A whole file counts as one mention of itself, wherever it has moved.

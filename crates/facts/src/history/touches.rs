@@ -1,24 +1,16 @@
 //! Which declarations some commits changed. Each version of a file is parsed, so the answer holds across
 //! merges, and however far a declaration has moved since.
 
-use std::io::{self, BufRead};
-use std::ops::RangeInclusive;
-
+use arrears_git::GitError;
+use arrears_git::log::{Version, read_patches};
+use arrears_ir::{Declaration, Depth};
 use arrears_model::Touch;
+use arrears_vfs::decode;
 use rayon::prelude::*;
 
 use super::Past;
-use crate::ir::{Declaration, Depth};
-use crate::{Cache, GitError, classify, decode, on_deep_stacks, read};
-
-/// A file, as a commit left it.
-#[derive(Default)]
-pub(crate) struct Version {
-    commit: String,
-    path: String,
-    object: String,
-    changed: Vec<RangeInclusive<u32>>,
-}
+use crate::Cache;
+use crate::languages::{USUAL_FOLDERS, registry};
 
 impl Past<'_> {
     /// `paths` has every name that the files had in those commits.
@@ -54,7 +46,7 @@ impl Past<'_> {
                     name,
                 })
             });
-            Ok(on_deep_stacks(|| each.collect()))
+            Ok(each.collect())
         })
     }
 
@@ -67,44 +59,12 @@ impl Past<'_> {
     }
 }
 
-pub(crate) fn read_patches(log: &mut dyn BufRead) -> io::Result<Vec<Version>> {
-    let (mut versions, mut commit, mut is_in_header) = (Vec::<Version>::new(), String::new(), false);
-    for line in log.split(b'\n') {
-        let line = line?;
-        // Every line of a file's text has a sign before it, so it can pass for none of these.
-        let line = String::from_utf8_lossy(&line);
-        let line = line.trim_start_matches('\0');
-        if let Some(id) = line.strip_prefix('\x01') {
-            id.trim_end_matches('\0').clone_into(&mut commit);
-        } else if line.starts_with("diff --git ") {
-            versions.push(Version { commit: commit.clone(), ..Version::default() });
-            is_in_header = true;
-        } else if let Some(version) = versions.last_mut() {
-            if let Some(hunk) = line.strip_prefix("@@ ") {
-                version.changed.extend(lines_of(hunk));
-                is_in_header = false;
-            } else if let Some((_, object)) = line.strip_prefix("index ").and_then(|it| it.split_once("..")) {
-                object.split(' ').next().unwrap_or_default().clone_into(&mut version.object);
-            } else if let Some(path) = line.strip_prefix("+++ ").filter(|_| is_in_header) {
-                path.trim_end_matches('\t').clone_into(&mut version.path);
-            }
-        }
-    }
-    versions.retain(|it| !it.changed.is_empty() && it.path != "/dev/null");
-    Ok(versions)
-}
-
-/// The new lines of a hunk, or the one before a deletion.
-fn lines_of(hunk: &str) -> Option<RangeInclusive<u32>> {
-    let new = hunk.split(' ').nth(1)?.strip_prefix('+')?;
-    let (start, count) = new.split_once(',').unwrap_or((new, "1"));
-    let start: u32 = start.parse().ok()?;
-    Some(start..=start.saturating_add(count.parse::<u32>().ok()?.max(1) - 1))
-}
-
 fn names_in(version: &Version, bytes: Vec<u8>) -> Option<Vec<String>> {
-    let language = classify::language_of(&version.path)?;
-    let all = read::parse(language, &version.path, &decode(bytes)?, Depth::References).ok()?.declarations;
+    let (language, text) = (registry().language_of(&version.path)?, decode(bytes)?);
+    let all = registry()
+        .lower(language, USUAL_FOLDERS.input(&version.path, &text, Depth::References))
+        .ok()?
+        .declarations;
     let is_changed = |it: &&Declaration| {
         version
             .changed

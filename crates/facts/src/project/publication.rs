@@ -2,48 +2,46 @@
 
 use arrears_model::{Published, Settings};
 
-use super::{PackageInfo, Project};
-use crate::Error;
-use crate::manifest::Manifest;
-use crate::read::Source;
+use arrears_ir::manifest::Manifest;
+use arrears_ir::project::{PackageInfo, Project};
 
-impl Project<'_> {
-    pub(super) fn settle_publication(&mut self, sources: &[Source], settings: &Settings) {
-        for ((file, path), source) in self.tree.files().zip(sources) {
-            let inherited = |manifest: &Manifest| {
-                let around =
-                    self.enclosing(manifest.ecosystem, file).filter_map(|it| self.package(it).manifest);
-                around.filter_map(|it| sources[it.index()].manifest.as_ref()?.private_members).next()
-            };
-            let is_private =
-                |it: &Manifest| it.private || (it.inherits_privacy && inherited(it) == Some(true));
-            let private = source.manifest.as_ref().filter(|it| it.defines_package && is_private(it));
-            if let Some(package) = private.and_then(|manifest| self.package_at(manifest.ecosystem, path)) {
-                self.packages[package.index()].library = false;
-            }
-        }
-        for package in &mut self.packages {
-            package.published = match &settings.published {
-                None => package.library,
-                Some(Published::Everything(published)) => *published,
-                Some(Published::Packages(listed)) => listed
-                    .iter()
-                    .find(|(name, _)| names(package, name))
-                    .map_or(package.library, |(_, &published)| published),
-            };
+use crate::Error;
+
+pub fn settle(project: &mut Project, settings: &Settings) {
+    let sources = project.sources;
+    for ((file, path), source) in project.tree.files().zip(sources) {
+        let inherited = |manifest: &Manifest| {
+            let around =
+                project.enclosing(manifest.ecosystem, file).filter_map(|it| project.package(it).manifest);
+            around.filter_map(|it| sources[it.index()].manifest.as_ref()?.private_members).next()
+        };
+        let is_private = |it: &Manifest| it.private || (it.inherits_privacy && inherited(it) == Some(true));
+        let private = source.manifest.as_ref().filter(|it| it.defines_package && is_private(it));
+        if let Some(package) = private.and_then(|manifest| project.package_at(manifest.ecosystem, path)) {
+            project.packages[package.index()].library = false;
         }
     }
+    for package in &mut project.packages {
+        package.published = match &settings.published {
+            None => package.library,
+            Some(Published::Everything(published)) => *published,
+            Some(Published::Packages(listed)) => listed
+                .iter()
+                .find(|(name, _)| names(package, name))
+                .map_or(package.library, |(_, &published)| published),
+        };
+    }
+}
 
-    pub fn ensure_packages_exist(&self, settings: &Settings) -> Result<(), Error> {
-        let Some(Published::Packages(listed)) = &settings.published else { return Ok(()) };
-        match listed.keys().find(|name| !self.packages.iter().any(|package| names(package, name))) {
-            Some(name) => {
-                let known: Vec<_> =
-                    self.packages.iter().take(20).map(|package| format!("`{}`", package.name)).collect();
-                Err(Error::UnknownPackage { name: name.clone(), known: arrears_model::wording::list(&known) })
-            }
-            None => Ok(()),
+pub fn ensure_packages_exist(project: &Project, settings: &Settings) -> Result<(), Error> {
+    let Some(Published::Packages(listed)) = &settings.published else { return Ok(()) };
+    match listed.keys().find(|name| !project.packages.iter().any(|package| names(package, name))) {
+        Some(name) => {
+            let known: Vec<_> =
+                project.packages.iter().take(20).map(|package| format!("`{}`", package.name)).collect();
+            Err(Error::UnknownPackage { name: name.clone(), known: arrears_model::wording::list(&known) })
         }
+        None => Ok(()),
     }
 }
 

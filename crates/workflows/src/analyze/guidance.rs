@@ -147,7 +147,7 @@ impl Documents {
             let bytes = files::read_if_there(&context.folders.root, &path)
                 .map_err(|it| unreadable(it.to_string()))?;
             let text =
-                arrears_facts::decode(bytes).ok_or_else(|| unreadable("it holds binary data".to_owned()))?;
+                arrears_vfs::decode(bytes).ok_or_else(|| unreadable("it holds binary data".to_owned()))?;
             if !text.trim().is_empty() && all.iter().all(|it| it.path != path) {
                 all.push(Document { path, role, blocks: blocks(&text), text, artifact });
             }

@@ -1,9 +1,9 @@
 //! What a run leaves among the project's files, if the gate `record` agrees.
 
-use arrears_facts::Encoding;
 use arrears_model::analyze::{Classification, Conclusions, Decision, Pattern, Recorded};
 use arrears_model::wording::{count, kebab};
 use arrears_model::{Choice, Question};
+use arrears_vfs::Encoding;
 use serde_json::Value;
 
 use super::guidance::{self, CONSTRAINTS};

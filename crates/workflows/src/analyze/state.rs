@@ -86,7 +86,7 @@ impl State {
         let bytes =
             files::read_if_there(&context.folders.root, &file).map_err(|it| unusable(it.to_string()))?;
         let mut text =
-            arrears_facts::decode(bytes).ok_or_else(|| unusable("it holds binary data".to_owned()))?;
+            arrears_vfs::decode(bytes).ok_or_else(|| unusable("it holds binary data".to_owned()))?;
         if text.trim().is_empty() {
             let blank = ProjectState {
                 schema: ProjectState::SCHEMA,

@@ -180,7 +180,7 @@ impl Tasks {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             read => read.map_err(|it| unreadable(it.to_string()))?,
         };
-        let text = arrears_facts::decode(bytes).ok_or_else(|| unreadable("it is not CSV text".to_owned()))?;
+        let text = arrears_vfs::decode(bytes).ok_or_else(|| unreadable("it is not CSV text".to_owned()))?;
         Self::parse(&text)
             .map(Some)
             .map_err(|(line, why)| Error::new(format!("Line {line} of {path}: {why}."), remedy))

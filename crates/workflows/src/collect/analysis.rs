@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use arrears_analysis::Request;
-use arrears_facts::Snapshot;
 use arrears_model::{
     Claim, Collection, ExternalEvidence, Facts, FileTraits, Finding, Lead, Lens, Method, Status, Summary,
     Unanalysed, Weights,
 };
+use arrears_vfs::Snapshot;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -65,7 +65,7 @@ pub(super) fn analyse(
     };
     let snapshot_at = |commit: &String| -> Result<Snapshot> {
         context.progress.begin("Listing files", None);
-        Ok(Snapshot::of_commit(scope::repository(context.folders, "A comparison")?, commit)?)
+        Ok(arrears_facts::commit(scope::repository(context.folders, "A comparison")?, commit)?)
     };
     let head = options.scope.head.as_ref().map(snapshot_at).transpose()?;
     let snapshot = head.as_ref().unwrap_or(&repository.snapshot);
@@ -217,7 +217,7 @@ fn method(facts: &Facts, options: &Options, weights: Weights) -> Method {
         owner: options.owner.clone(),
         order: options.order,
         weights,
-        languages: languages.into_iter().map(|language| language.title().to_owned()).collect(),
+        languages: languages.into_iter().map(|language| facts.language(language).title.to_owned()).collect(),
         frameworks: facts.frameworks.clone(),
         external_evidence: options.external_evidence.clone(),
     }

@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use arrears_facts::{Cache, Effort, Git, GitError, Past, Search, Snapshot};
+use arrears_facts::{Cache, Effort, Past, Search};
+use arrears_git::{Git, GitError};
 use arrears_model::{
     Cause, Claim, Facts, Finding, Gap, History, Locus, SiteKind, SymbolKind, Trace, Visibility, paths,
 };
+use arrears_vfs::Snapshot;
 use rayon::prelude::*;
 
 use super::Options;

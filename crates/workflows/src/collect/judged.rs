@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use arrears_analysis::{Opinion, Validation};
-use arrears_facts::Snapshot;
 use arrears_judge::answers::{Refutation, Scouting, Stance};
 use arrears_judge::{Packet, Session};
 use arrears_model::judge::Role;
 use arrears_model::{Claim, Facts, FileId, Finding, paths};
+use arrears_vfs::Snapshot;
 use serde_json::json;
 
 use super::{Options, scope};

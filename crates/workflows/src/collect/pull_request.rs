@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use arrears_facts::Git;
+use arrears_git::Git;
 use serde::Deserialize;
 
 use crate::{Error, Result, gh};

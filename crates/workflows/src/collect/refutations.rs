@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io;
 
 use arrears_analysis::Validation;
-use arrears_facts::Snapshot;
 use arrears_model::{
     Check, CheckResult, DependencyId, Facts, FileId, Name, Node, NodeId, Observation, ObservationKind, PROOF,
     SymbolId,
 };
+use arrears_vfs::Snapshot;
 use serde::{Deserialize, Serialize};
 
 use crate::runs::Store;

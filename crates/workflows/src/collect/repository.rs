@@ -1,7 +1,7 @@
 //! Everything on disk that a result depends on.
 
-use arrears_facts::Snapshot;
 use arrears_model::{Published, Settings};
+use arrears_vfs::Snapshot;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::owners::Owners;
@@ -20,7 +20,7 @@ impl Repository {
         let settings = settings::load(&context.folders.root)?;
         edits::warn_if_half_applied(context);
         context.progress.begin("Listing files", None);
-        let snapshot = Snapshot::working_tree(&context.folders.root)?;
+        let snapshot = arrears_facts::working_tree(&context.folders.root)?;
         let owners = Owners::load(&snapshot)?;
 
         // A verdict can also change while every listed file stays the same: git may ignore the

@@ -4,11 +4,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_analysis::{Request, Validation};
-use arrears_facts::{Git, Past, Snapshot};
+use arrears_facts::Past;
+use arrears_git::Git;
 use arrears_model::{
     Check, CheckResult, Claim, ClaimId, Collection, ExternalEvidence, Facts, Finding, Lens, Order, PROOF,
     ScopeType, Verdict, wording,
 };
+use arrears_vfs::Snapshot;
 
 use super::repository::Repository;
 use super::{Options, RESULT, SOURCES, Sources, VALIDATING, WORKFLOW, refutations};

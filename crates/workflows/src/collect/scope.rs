@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use arrears_facts::{Git, Snapshot};
+use arrears_git::Git;
 use arrears_model::{Scope, ScopeType, paths};
+use arrears_vfs::Snapshot;
 
 use super::pull_request;
 use crate::{Error, Folders, Result};

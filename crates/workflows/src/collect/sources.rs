@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use arrears_facts::Snapshot;
 use arrears_model::{Change, Check, CheckResult, Claim, ClaimId, PROOF, Status, judge};
+use arrears_vfs::Snapshot;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

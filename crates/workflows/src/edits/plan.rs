@@ -1,7 +1,7 @@
 //! Sorts chains into those that can be carried out and those that cannot.
 
 use arrears_analysis::Chain;
-use arrears_facts::{Editor, Refusal};
+use arrears_fix::{Editor, Refusal};
 use arrears_model::{Change, Removal};
 
 use crate::{Error, Result};

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use arrears_facts::Git;
+use arrears_git::Git;
 use arrears_model::paths;
 
 use crate::{Context, Error, Result, files};

@@ -18,7 +18,7 @@ pub fn add(builder: &mut Builder, root: &Path) {
         let entries = fs::read_dir(root.join(folder)).into_iter().flatten().flatten();
         let files = entries.map(|it| format!("{folder}/{}", it.file_name().to_string_lossy()));
         for file in files.filter(|it| it.ends_with(".jsonl")) {
-            let text = read_if_there(root, &file).ok().and_then(arrears_facts::decode).unwrap_or_default();
+            let text = read_if_there(root, &file).ok().and_then(arrears_vfs::decode).unwrap_or_default();
             builder.file(&file, Material::Ledger);
             let records =
                 (1..).zip(text.lines()).filter_map(|(line, it)| Some((line, serde_json::from_str(it).ok()?)));

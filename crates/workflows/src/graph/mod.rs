@@ -8,10 +8,10 @@ mod questions;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use arrears_facts::Snapshot;
 use arrears_model::{
     Confidence, GraphSync, Knowledge, KnowledgeLink, KnowledgeNode, Material, Relation, paths,
 };
+use arrears_vfs::Snapshot;
 pub use hook::install_hook;
 pub use questions::{explain, path, query};
 
@@ -71,7 +71,7 @@ impl Builder<'_> {
 fn build(context: &Context<'_>) -> Result<Knowledge> {
     let (root, loader) = (&context.folders.root, Loader::new(context));
     context.progress.begin("Listing files", None);
-    let snapshot = Snapshot::working_tree(root)?;
+    let snapshot = arrears_facts::working_tree(root)?;
     let facts = loader.facts(&snapshot, &settings::load(root)?, Wanted::default())?;
     loader.save();
     let mut builder = Builder { snapshot: &snapshot, nodes: BTreeMap::new(), links: BTreeSet::new() };

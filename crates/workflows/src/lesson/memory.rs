@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use arrears_facts::Encoding;
 use arrears_model::{Lesson, paths};
+use arrears_vfs::Encoding;
 
 use crate::{Context, Error, Result, files};
 

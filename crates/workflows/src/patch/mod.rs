@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use arrears_analysis::Chain;
-use arrears_facts::{Editor, Git};
+use arrears_fix::Editor;
+use arrears_git::Git;
 use arrears_model::{Change, Claim, ClaimId, SiteKind, Status, wording};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -93,7 +94,12 @@ pub fn patch(context: &Context<'_>, request: &Request) -> Result<Patch> {
     collect::review(context, request.ids.first().map(String::as_str), request.closed_world, |review| {
         let (wanted, mut skipped) = choose(&review, request)?;
         context.progress.begin("Editing", None);
-        let editor = Editor::new(review.snapshot, review.facts, review.validation.files_in_use());
+        let editor = Editor::new(
+            arrears_facts::registry(),
+            review.snapshot,
+            review.facts,
+            review.validation.files_in_use(),
+        );
         let mut plan = Plan::new(&editor, review.validation.chains(|claim| wanted.contains(&claim.id)))?;
         if request.ids.is_empty() {
             review.run.iter().filter_map(|it| it.limits()).for_each(|limits| (context.tell)(&limits));

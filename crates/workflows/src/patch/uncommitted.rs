@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use arrears_analysis::Chain;
-use arrears_facts::{Editor, Git, decode};
+use arrears_fix::Editor;
+use arrears_git::Git;
 use arrears_model::Change;
+use arrears_vfs::decode;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::Result;

@@ -9,8 +9,10 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use arrears_analysis::{PathPattern, kept_by};
-use arrears_facts::{Cache, Git, Snapshot};
+use arrears_facts::Cache;
+use arrears_git::Git;
 use arrears_model::{Facts, Keep, Name, Settings, wording};
+use arrears_vfs::Snapshot;
 
 use crate::Context;
 use crate::settings::FILE;

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use arrears_analysis::PathPattern;
-use arrears_facts::{Cache, Git, Past, Snapshot};
+use arrears_facts::{Cache, Past};
+use arrears_git::Git;
 use arrears_model::paths;
+use arrears_vfs::Snapshot;
 
 use crate::loader::COMMITS_READ;
 

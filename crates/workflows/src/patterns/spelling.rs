@@ -1,7 +1,7 @@
 //! The other ways in which people write a path.
 
-use arrears_facts::Snapshot;
 use arrears_model::{Keep, paths};
+use arrears_vfs::Snapshot;
 
 use super::matches_any;
 

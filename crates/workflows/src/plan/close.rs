@@ -1,6 +1,6 @@
 //! `arrears plan close`: the decision to close a plan, and its record in the plan.
 
-use arrears_facts::Git;
+use arrears_git::Git;
 use arrears_model::wording::count;
 use arrears_model::{
     Choice, Closeout, Decision, Gate, PlanStatus, PlanSync, PlanVerdict, Question, Readiness,

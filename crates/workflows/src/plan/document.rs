@@ -7,7 +7,7 @@ use arrears_model::PlanStatus;
 
 use super::body::{self, Body, Label};
 use super::front::{self, Front};
-use super::yaml::{self, Fault, Node, Value};
+use arrears_ir::yaml::{self, Fault, Node, Value};
 
 pub struct Document {
     pub text: String,
@@ -43,7 +43,9 @@ impl Document {
             opening.ok_or((1, "a plan starts with front matter between two `---` lines".to_owned()))?;
         let closing = (opening + 1..lines.len()).find(|&it| ["---", "..."].contains(&lines[it].trim_end()));
         let closing = closing.ok_or((opening + 1, "no `---` line ends the front matter".to_owned()))?;
-        let root = yaml::parse(&lines[opening + 1..closing].concat(), opening + 2)?;
+        let documents = yaml::parse(&lines[opening + 1..closing].concat(), opening + 2)?;
+        let root =
+            documents.into_iter().next().ok_or((opening + 2, "the front matter is empty".to_owned()))?;
         let front = front::read(&root)?;
         let ids = Vec::from_iter(front.tasks.iter().map(|it| it.id.as_str()));
         let body = body::read(&text, lines[..=closing].iter().map(|it| it.len()).sum(), &ids);

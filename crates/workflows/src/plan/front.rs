@@ -6,7 +6,7 @@ use std::time::Duration;
 use arrears_model::PlanStatus;
 use arrears_model::wording::list;
 
-use super::yaml::{Fault, Node, Value};
+use arrears_ir::yaml::{Fault, Node, Value};
 
 pub const SCHEMA: &str = "ultra-plan/v1";
 pub const USUAL_TIMEOUT: u32 = 300;

@@ -51,7 +51,7 @@ fn read_log(context: &Context<'_>, log: &str, plan: &Plan) -> Result<Vec<(String
     };
     let bytes =
         fs::read(context.folders.start.join(log)).map_err(|it| unusable(&format!("cannot be read: {it}")))?;
-    let text = arrears_facts::decode(bytes).ok_or_else(|| unusable("holds binary data"))?;
+    let text = arrears_vfs::decode(bytes).ok_or_else(|| unusable("holds binary data"))?;
     let statuses = match serde_json::from_str::<PlanRun>(&text) {
         Ok(run) if run.plan_id != plan.id() => {
             return Err(unusable(&format!("is of the plan `{}`", run.plan_id)));

@@ -9,12 +9,11 @@ mod outline;
 mod readiness;
 pub(crate) mod registry;
 mod run;
-mod yaml;
 
 use std::time::Duration;
 
-use arrears_facts::Encoding;
 use arrears_model::paths;
+use arrears_vfs::Encoding;
 pub use close::{close, sync};
 pub(crate) use document::{Document, NewTask};
 pub use front::USUAL_TIMEOUT;
@@ -92,7 +91,7 @@ impl Plan {
     pub fn edit<T>(
         &mut self,
         context: &Context<'_>,
-        edit: impl FnOnce(&mut Document) -> std::result::Result<T, yaml::Fault>,
+        edit: impl FnOnce(&mut Document) -> std::result::Result<T, arrears_ir::yaml::Fault>,
     ) -> Result<T> {
         let _lock = Store::of(&context.folders.root).lock("plans");
         *self = Self::at(context, &self.path)?;
@@ -110,6 +109,6 @@ fn unreadable(path: &str, why: &str) -> Error {
     Error::new(format!("Cannot read the plan {path}: {why}."), "Name a Markdown file, saved as UTF-8.")
 }
 
-pub(crate) fn fault(path: &str, (line, what): yaml::Fault) -> Error {
+pub(crate) fn fault(path: &str, (line, what): arrears_ir::yaml::Fault) -> Error {
     Error::new(format!("{path}:{line}: {what}."), "Correct that line of the plan.")
 }

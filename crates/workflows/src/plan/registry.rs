@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use arrears_facts::Git;
+use arrears_git::Git;
 use arrears_model::{BranchState, OverduePlan, PlanAudit, PlanBranch, PlanStatus, Work};
 
 use super::Plan;
@@ -61,7 +61,7 @@ pub fn audit(context: &Context<'_>) -> Result<PlanAudit> {
     let Some(git) = Git::at(&context.folders.root) else { return Ok(audit) };
     let default =
         git.default_branch(&git.current_branch()?.unwrap_or_default())?.unwrap_or("HEAD".to_owned());
-    let landed = git.file(&default, FILE)?.and_then(arrears_facts::decode).unwrap_or_default();
+    let landed = git.file(&default, FILE)?.and_then(arrears_vfs::decode).unwrap_or_default();
     let landed = Vec::from_iter(landed.lines().filter_map(|it| serde_json::from_str::<Work>(it).ok()));
     let state = |work: &Work| -> Result<BranchState> {
         let pull = work.pull_request.and_then(|it| gh::pull_request(&context.folders.root, Some(it)));

@@ -20,7 +20,7 @@ pub fn of_run(context: &Context<'_>, run: &str) -> Vec<(String, String)> {
     let all =
         entries.map(|it| format!("{FOLDER}/{}", it.file_name().to_string_lossy())).filter(|it| is_one(it));
     let mut own = Vec::from_iter(all.filter_map(|path| {
-        let text = arrears_facts::decode(read_if_there(&context.folders.root, &path).ok()?)?;
+        let text = arrears_vfs::decode(read_if_there(&context.folders.root, &path).ok()?)?;
         let candidate = text.strip_prefix(&format!("{DESIGN_MARK} {run} "))?.split(' ').next()?.to_owned();
         Some((path, candidate))
     }));

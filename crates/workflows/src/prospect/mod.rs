@@ -10,10 +10,12 @@ mod trajectory;
 
 use arrears_analysis::analyze::Intent;
 use arrears_analysis::prospect::Ground;
-use arrears_facts::{Git, Past, Snapshot};
+use arrears_facts::Past;
+use arrears_git::Git;
 use arrears_model::{
     Candidate, Comparison, Design, Focus, Frame, Friction, Move, Prospect, Unanalysed, paths, wording,
 };
+use arrears_vfs::Snapshot;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::de::IgnoredAny;
@@ -64,7 +66,7 @@ pub fn prospect<'a>(
     let root = &context.folders.root;
     let settings = settings::load(root)?;
     context.progress.begin("Listing files", None);
-    let snapshot = Snapshot::working_tree(root)?;
+    let snapshot = arrears_facts::working_tree(root)?;
     let asked = Options {
         path: request.path.map(|it| locate(context, &snapshot, it)).transpose()?.unwrap_or_default(),
         focus: request.focus,

@@ -1,9 +1,10 @@
 //! The stages, in order.
 
 use arrears_analysis::prospect::{Ground, convergence, trajectory::trajectory};
-use arrears_facts::{Cache, Past, Snapshot};
+use arrears_facts::{Cache, Past};
 use arrears_model::wording::{count, list, list_some};
 use arrears_model::{Candidate, Coverage, Degree, Facts, Friction, Origin, Prospect};
+use arrears_vfs::Snapshot;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 

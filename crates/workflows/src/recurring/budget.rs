@@ -1,6 +1,6 @@
 //! What the loop may spend in a day.
 
-use arrears_facts::decode;
+use arrears_vfs::decode;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;

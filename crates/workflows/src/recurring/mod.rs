@@ -9,7 +9,7 @@ mod results;
 mod run;
 mod state;
 
-use arrears_facts::{Git, Snapshot};
+use arrears_git::Git;
 use arrears_model::{Level, Report, Settings};
 
 pub use crate::report::checker::{Fault, Objection};
@@ -143,7 +143,7 @@ pub fn check(context: &Context<'_>, base: Option<&str>) -> Result<LoopCheck> {
             "Commit the code, or name another `--base`.",
         )
     })?;
-    let scan = Scan::new(context, &Snapshot::of_commit(git, &base)?, &base, &settings, &config)?;
+    let scan = Scan::new(context, &arrears_facts::commit(git, &base)?, &base, &settings, &config)?;
     let difference = |path: String| {
         let after = read_if_there(root, &path).ok().filter(|_| root.join(&path).exists());
         Difference { before: git.file(&base, &path).ok().flatten(), after, path }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use arrears_facts::Snapshot;
 use arrears_model::{Level, Report};
 use jiff::SignedDuration;
 
@@ -176,7 +175,7 @@ impl Runner<'_, '_> {
     fn make(&mut self, visit: &mut Visit, source: String) -> Result<Option<Parcel>> {
         let Loop { context, git, settings, config, .. } = &*self.looping;
         context.progress.begin("Listing files", None);
-        let snapshot = Snapshot::of_commit(*git, &source)?;
+        let snapshot = arrears_facts::commit(*git, &source)?;
         let scan = Scan::new(context, &snapshot, &source, settings, config)?;
         let history = git.file(&source, ledger::FILE)?.unwrap_or_default();
         let page = |it: &Report| self.pages.report(it);

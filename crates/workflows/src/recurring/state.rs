@@ -3,7 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use arrears_facts::{Git, decode};
+use arrears_git::Git;
+use arrears_vfs::decode;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use arrears_facts::decode;
 use arrears_model::{Metric, Severity, Signal, SignalKind};
+use arrears_vfs::decode;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use arrears_facts::{Encoding, Snapshot};
 use arrears_model::{Change, Fix, Signal, SignalKind};
+use arrears_vfs::{Encoding, Snapshot};
 
 use super::Config;
 

@@ -1,7 +1,7 @@
 //! Makes a report until the checkers pass it. Without a judge, a second attempt would give the same.
 
 use arrears_analysis::triage::triage;
-use arrears_facts::Snapshot;
+use arrears_vfs::Snapshot;
 
 use super::checker::{Checker, Difference, Fault, Objection};
 use super::judged::{ATTEMPTS, Desk, Draft};

@@ -13,8 +13,8 @@ mod scan;
 use std::io;
 
 use arrears_analysis::triage::triage;
-use arrears_facts::Snapshot;
 use arrears_model::{Change, Detection, Report, TrendPoint};
+use arrears_vfs::Snapshot;
 
 pub(crate) use config::Config;
 use judged::Draft;
@@ -94,7 +94,7 @@ fn scan_working_tree(context: &Context<'_>) -> Result<(Config, Snapshot, Scan)> 
     let settings = settings::load(&context.folders.root)?;
     let config = Config::new(&settings, context.clock.now())?;
     context.progress.begin("Listing files", None);
-    let snapshot = Snapshot::working_tree(&context.folders.root)?;
+    let snapshot = arrears_facts::working_tree(&context.folders.root)?;
     let scan = Scan::new(context, &snapshot, "HEAD", &settings, &config)?;
     Ok((config, snapshot, scan))
 }

@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_analysis::Request;
 use arrears_analysis::sensors::{self, Field};
-use arrears_facts::{Cache, Git, Past, Snapshot};
+use arrears_facts::{Cache, Past};
+use arrears_git::Git;
 use arrears_model::{
     Detection, DetectionStatus, FileTraits, History, Lens, Settings, SignalKind, Status, Unanalysed, paths,
     wording,
 };
+use arrears_vfs::Snapshot;
 
 use super::Config;
 use crate::loader::{self, Loader, Wanted, drop_in_background};

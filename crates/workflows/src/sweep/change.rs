@@ -2,7 +2,8 @@
 
 use arrears_analysis::Request;
 use arrears_analysis::sweep::{Harvest, Unverified, Work, harvest};
-use arrears_facts::{Git, Past, Snapshot};
+use arrears_facts::Past;
+use arrears_git::Git;
 use arrears_model::{Claim, Facts, FileDiff, History, Lens, Settings, Status, Sweep};
 
 use super::diff;
@@ -61,7 +62,7 @@ impl Change {
     fn compare(context: &Context<'_>, start: Option<(Git, &str)>, loader: &Loader) -> Result<Self> {
         let settings = settings::load(&context.folders.root)?;
         context.progress.begin("Listing files", None);
-        let present = Snapshot::working_tree(&context.folders.root)?;
+        let present = arrears_facts::working_tree(&context.folders.root)?;
         let resolved = Resolved::new(context, &settings, &present, "HEAD", &loader.cache);
         let settings = resolved.settings.clone();
         let wanted = Wanted { shapes: true, file_facts: true, ..Wanted::default() };
@@ -82,7 +83,7 @@ impl Change {
         if changed.is_empty() {
             return Ok(Self { settings, after, history, uncommitted, ..Self::default() });
         }
-        let past = Snapshot::of_commit(git, base)?.aligned_with(&present)?;
+        let past = arrears_facts::commit(git, base)?.aligned_with(&present)?;
         let before = loader.facts(&past, &settings, wanted)?;
 
         context.progress.begin("Comparing", None);

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use arrears_facts::{Git, Snapshot};
+use arrears_git::Git;
 use arrears_model::{FileDiff, Hunk, paths};
+use arrears_vfs::Snapshot;
 use rayon::prelude::*;
 use similar::{Algorithm, DiffTag};
 

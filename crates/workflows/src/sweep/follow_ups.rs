@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use arrears_analysis::sweep::Note;
-use arrears_facts::Editor;
+use arrears_fix::Editor;
 use arrears_model::wording::list_some;
 use arrears_model::{Fate, FollowUp, FollowUpKind, Status, Timing};
 
@@ -47,7 +47,12 @@ impl Sweeper<'_> {
         let (context, uncommitted) = (self.context, change.uncommitted.as_deref().unwrap_or_default());
         let mut items = Vec::from_iter(self.sweep.candidates.iter_mut().filter(|it| ids.contains(&it.id)));
         let changes = collect::review(context, None, false, |review| {
-            let editor = Editor::new(review.snapshot, review.facts, review.validation.files_in_use());
+            let editor = Editor::new(
+                arrears_facts::registry(),
+                review.snapshot,
+                review.facts,
+                review.validation.files_in_use(),
+            );
             let plan_for = |items: &[&mut FollowUp]| {
                 let wanted = BTreeSet::from_iter(items.iter().flat_map(|it| &it.claims));
                 let chains =

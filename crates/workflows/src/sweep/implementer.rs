@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use arrears_facts::{Encoding, Snapshot};
 use arrears_judge::Session;
 use arrears_judge::answers::{Edit, Implementation};
 use arrears_model::judge::Role;
 use arrears_model::wording::list_some;
 use arrears_model::{Edge, EdgeKind, Facts, Fate, FollowUp, FollowUpKind, Node, SymbolId, paths};
+use arrears_vfs::{Encoding, Snapshot};
 
 use super::Sweeper;
 use super::change::Change;
@@ -64,7 +64,7 @@ impl Sweeper<'_> {
         verification: &Verification,
     ) -> Result<Option<std::result::Result<String, String>>> {
         let (context, root) = (self.context, &self.context.folders.root);
-        let snapshot = Snapshot::working_tree(root)?;
+        let snapshot = arrears_facts::working_tree(root)?;
         let read = |path: &str| snapshot.read_text(path);
         let Some(session) = context.session(&snapshot, &read).filter(|it| !it.denies(&item.path)) else {
             return Ok(None);

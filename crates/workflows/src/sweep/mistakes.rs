@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use arrears_facts::Git;
+use arrears_git::Git;
 use arrears_model::wording::{count, list_some};
 use arrears_model::{LessonProposal, Mistake, SweepInputs};
 

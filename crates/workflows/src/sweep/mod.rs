@@ -13,7 +13,7 @@ mod trace;
 mod verification;
 
 use arrears_analysis::sweep::Harvest;
-use arrears_facts::Git;
+use arrears_git::Git;
 use arrears_model::{
     Fate, FollowUpKind, Gate, PlanStatus, PlanVerdict, Readiness, Sweep, SweepCheck, SweepInputs,
 };

@@ -42,7 +42,7 @@ pub fn locate(context: &Context<'_>, file: &str) -> String {
 fn read(context: &Context<'_>, file: &str, wanted: &str) -> Result<String> {
     let unusable = |why: &str| Error::new(format!("Cannot read `{file}`: {why}."), format!("Name {wanted}."));
     let bytes = fs::read(context.folders.root.join(file)).map_err(|it| unusable(&it.to_string()))?;
-    arrears_facts::decode(bytes).ok_or_else(|| unusable("it holds binary data"))
+    arrears_vfs::decode(bytes).ok_or_else(|| unusable("it holds binary data"))
 }
 
 fn notes_of(file: &str, text: &str, rows: &[Row]) -> Vec<(Note, Option<Label>)> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use arrears_analysis::sweep::Harvest;
-use arrears_facts::Git;
+use arrears_git::Git;
 use arrears_model::{FollowUp, FollowUpKind, Issue, Sweep, SweepInputs};
 use serde::{Deserialize, Serialize};
 

@@ -182,8 +182,9 @@ impl Terrain<'_> {
     /// The languages and frameworks of the repository.
     pub fn tech_stack(&self) -> Option<String> {
         let languages = commonest(self.product_files().filter_map(|it| self.facts.file(it).language));
-        let languages =
-            list(&Vec::from_iter(languages.into_iter().take(MOST_SHOWN).map(|it| it.title().to_owned())));
+        let languages = list(&Vec::from_iter(
+            languages.into_iter().take(MOST_SHOWN).map(|it| self.facts.language(it).title.to_owned()),
+        ));
         let tools =
             Some(list(&self.facts.frameworks)).filter(|it| !it.is_empty()).map(|it| format!(", with {it}"));
         (!languages.is_empty()).then(|| languages + &tools.unwrap_or_default())

@@ -15,8 +15,8 @@ use std::cmp::Reverse;
 use arrears_model::Constraint::{self, *};
 use arrears_model::wording::count;
 use arrears_model::{
-    Candidate, CauseType, Comparison, Design, Frame, Friction, FrictionType, Language, Measure, MoveKind,
-    Symptom, Touch,
+    Candidate, CauseType, Comparison, Design, Frame, Friction, FrictionType, Measure, MoveKind, Symptom,
+    Touch,
 };
 
 use super::Ground;
@@ -133,8 +133,11 @@ impl Ground<'_> {
             cause: lead.root_cause.as_ref().map(|it| it.kind),
             read,
         };
-        let is_go = site.structure.modules[site.centre()].language == Some(Language::Go);
-        let can_be_built = |design: &Design| !is_go || !design.worsens.contains(&Measure::ModulesInCycles);
+        let forbids_cycles = site.structure.modules[site.centre()]
+            .language
+            .is_some_and(|it| site.structure.facts.language(it).forbids_import_cycles);
+        let can_be_built =
+            |design: &Design| !forbids_cycles || !design.worsens.contains(&Measure::ModulesInCycles);
 
         let attempt = |constraint: Constraint, taken: &[Option<(Vec<Step>, Design)>]| {
             let is_thorough = matches!(constraint, SmallestInterface | HideTheMost);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use arrears_model::{Candidate, Frame, Friction, Language, Measure, Move, MoveKind, Touch, paths};
+use arrears_model::{Candidate, Frame, Friction, Measure, ModuleLayout, Move, MoveKind, Touch, paths};
 use serde::Serialize;
 
 use super::simulation::{Destination, Layout, Step};
@@ -163,12 +163,11 @@ impl Site<'_> {
             return self.structure.are_neighbours(near, module).then_some(Destination::Old(module));
         }
         let (near, path) = (&self.structure.modules[near], paths::join("", path).filter(|it| it == path)?);
-        let fits = match near.language? {
-            Language::Go | Language::Java => paths::extension(&path).is_empty(),
-            Language::TypeScript => {
-                matches!(paths::extension(&path), "ts" | "tsx" | "js" | "jsx" | "mjs" | "mts" | "cjs" | "cts")
-            }
-            Language::Python | Language::Rust => paths::extension(&path) == paths::extension(&near.path),
+        let (language, extension) = (self.structure.facts.language(near.language?), paths::extension(&path));
+        let fits = match language.module_extensions {
+            _ if language.modules == ModuleLayout::Folder => extension.is_empty(),
+            [] => extension == paths::extension(&near.path),
+            allowed => allowed.contains(&extension),
         };
         let is_free = !path.is_empty()
             && paths::ancestors(&path).all(|it| {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use arrears_model::{Language, SymbolKind};
+use arrears_model::{ModuleLayout, SymbolKind};
 
 use super::estimator::MoveEstimator;
 use super::groups::{FEWEST_LINES, groups};
@@ -142,7 +142,9 @@ impl Site<'_> {
         );
         let (mut estimator, mut steps, mut made) = (MoveEstimator::new(self), Vec::new(), 0);
         // There the new module is a child, which may use its parent.
-        let is_rust = structure.modules[self.centre()].language == Some(Language::Rust);
+        let is_child = structure.modules[self.centre()]
+            .language
+            .is_some_and(|it| structure.facts.language(it).modules == ModuleLayout::Child);
         let mut room = self.lines(&own) * 2 / 3;
         let (mut all, fewest) =
             (groups(structure, &own, &self.replay), (self.lines(&own) / 20).clamp(FEWEST_LINES, 250));
@@ -180,9 +182,9 @@ impl Site<'_> {
                 .into_iter()
                 .flatten()
                 .filter(fits)
-                .find(|it| estimator.weigh(it, new).cycles <= i64::from(is_rust));
+                .find(|it| estimator.weigh(it, new).cycles <= i64::from(is_child));
             // Methods cannot leave their object behind, so they are handed the part of it that they use.
-            let are_methods = group.iter().any(|&it| structure.items[it].owner.is_some()) && !is_rust;
+            let are_methods = group.iter().any(|&it| structure.items[it].owner.is_some()) && !is_child;
             let Some(items) =
                 clean.clone().or(Some(group).filter(|it| (are_methods || most == 1) && fits(it)))
             else {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::wording::{count, list, list_some};
-use arrears_model::{Language, SymbolId, SymbolKind, Symptom, Visibility, paths};
+use arrears_model::{SymbolId, SymbolKind, Symptom, Visibility, paths};
 
 use super::{Point, excess};
 use crate::prospect::structure::{ModuleId, Reference, Structure};
@@ -47,7 +47,7 @@ pub fn reaching_in(ground: &Ground) -> Vec<Point> {
             .is_some_and(|own| structure.facts.symbol(own).kind == SymbolKind::Class)
             && symbol.container.is_some()
             || structure.items[it.from].owner.is_some();
-        structure.facts.file(it.file).language == Some(Language::Python)
+        structure.facts.language_of(it.file).is_some_and(|it| it.privacy_is_convention)
             && symbol.visibility != Visibility::Public
             && !is_inherited
     };

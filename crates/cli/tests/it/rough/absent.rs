@@ -135,6 +135,7 @@ fn a_known_generator_imports_only_its_own_runtime() {
         r#"}, "dependencies": { "@prisma/client": "7", "left-pad": "1" } }"#,
     );
     project.append("src/main.js", "import { Client } from './generated/db/client';\nnew Client();\n");
+    project.append("src/main.js", "import '../generated/prisma/client.js';\n");
     assert_eq!(removed(&project), [DEAD[0], "package.json::left-pad", DEAD[1]]);
 }
 
@@ -212,11 +213,11 @@ fn a_file_that_cannot_be_parsed_hides_only_what_it_names() {
         project.append("src/main.js", "import './named.js';\n");
         assert_eq!(dead(&project, &[], &[]), [DEAD[0], "src/cart.js", "src/unnamed.js"], "{path}");
     }
-    let project = Project::new("-- cart.py --\ndef total(): ...\ndef idle(): ...\n");
+    let project = Project::new("-- cart.py --\ndef total(): ...\n-- coupon.py --\ndef halve(): ...\n");
     let rows = "[\n".repeat(3000) + &"]\n".repeat(3000);
     project
         .write("main.py", format!("from cart import total\nif __name__ == '__main__':\n    total({rows})\n"));
-    assert_eq!(removed(&project), ["cart.py::idle"]);
+    assert_eq!(removed(&project), ["coupon.py"]);
 }
 
 #[test]

@@ -35,41 +35,51 @@ const NESTINGS: &[(&str, &str, &[[&str; 3]])] = &[
     ),
 ];
 
-/// A project with each way to nest at one depth, and how many files that makes.
-fn nested(depth: usize) -> (Project, usize) {
+/// A project with each way to nest at one depth.
+fn nested(depth: usize) -> Project {
     let project = Project::new(APP);
     // With long lines alone, a file would be taken for minified.
     let lines = "\n".repeat(depth);
     let each =
         NESTINGS.iter().flat_map(|(name, frame, forms)| forms.iter().map(move |form| (name, frame, form)));
-    for (at, (name, frame, [before, middle, after])) in each.clone().enumerate() {
+    for (at, (name, frame, [before, middle, after])) in each.enumerate() {
         project.write(
             &format!("p{at}/{name}"),
             frame.replace('§', &(before.repeat(depth) + middle + &after.repeat(depth))) + &lines,
         );
     }
-    (project, each.count())
+    project
 }
 
 #[test]
 fn nesting_past_a_limit_is_a_gap_in_each_language() {
-    let (project, mut count) = nested(50_000);
+    let project = Project::new(APP);
+    let chains =
+        ["(".repeat(110_000) + "a" + &")".repeat(110_000), "-".repeat(110_000).replace('-', "- ") + "a"];
     for (name, frame, _) in NESTINGS {
-        // A bracket in a string closes nothing.
-        project
-            .write(&format!("q/{name}"), frame.replace('§', &("(\")\",\n".repeat(3000) + &")".repeat(3000))));
-        count += 1;
+        for (at, chain) in chains.iter().enumerate() {
+            // With long lines alone, a file would be taken for minified.
+            project.write(&format!("p{at}/{name}"), frame.replace('§', chain) + &"\n".repeat(1000));
+        }
     }
     project.write("pom.xml", "<a>".repeat(100_000) + &"</a>".repeat(100_000));
     let collection = project.json(&[]);
     let too_deep =
         rows(&collection["gaps"], &["reason"]).iter().filter(|it| it.contains("nested deeper")).count();
-    assert_eq!((too_deep, condemned(&collection)), (count + 1, DEAD.into()));
+    assert_eq!((too_deep, condemned(&collection)), (NESTINGS.len() * chains.len() + 1, DEAD.into()));
 }
 
 #[test]
 fn long_chains_within_the_limit_are_read() {
-    assert_eq!(gaps_in_files(&nested(1500).0.json(&[])), 0);
+    assert_eq!(gaps_in_files(&nested(1500).json(&[])), 0);
+}
+
+#[test]
+fn nesting_that_no_limit_sees_overflows_no_stack() {
+    let project = Project::new(APP);
+    project.write("vendor/a.ts", format!("let x = {}a{};", "f(')',\n".repeat(60_000), ")".repeat(60_000)));
+    project.write("vendor/a.py", format!("x = ({}a)", "not\n".repeat(200_000)));
+    assert_eq!(dead(&project, &[], &[]), DEAD);
 }
 
 #[test]

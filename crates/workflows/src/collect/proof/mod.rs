@@ -10,11 +10,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use arrears_analysis::{Chain, Validation};
-use arrears_facts::{Editor, Snapshot};
+use arrears_fix::Editor;
 use arrears_model::{
     Claim, ClaimId, Facts, Locus, Prove, SiteKind, Trial, TrialOutcome, Verdict, paths, wording,
 };
 use arrears_process::Supervisor;
+use arrears_vfs::Snapshot;
 
 use crate::Permission;
 use crate::edits::Plan;
@@ -35,7 +36,7 @@ pub(super) fn prove(
     facts: &Facts,
     validation: &mut Validation,
 ) -> Result<Vec<Trial>> {
-    let editor = Editor::new(snapshot, facts, validation.files_in_use());
+    let editor = Editor::new(arrears_facts::registry(), snapshot, facts, validation.files_in_use());
     let plan = Plan::new(&editor, validation.chains(|claim| claim.locus == Locus::DeadCode))?;
     let mut suites = BTreeMap::<_, Vec<_>>::new();
     for chain in &plan.chains {

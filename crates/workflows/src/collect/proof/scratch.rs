@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use arrears_facts::Git;
+use arrears_git::Git;
 use arrears_model::Change;
 use arrears_process::Supervisor;
 use rayon::prelude::*;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use arrears_analysis::Chain;
-use arrears_model::{ActionKind, Ecosystem, Facts, Package, Prove, paths};
+use arrears_model::{ActionKind, Facts, Package, Prove, paths};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Suite {
@@ -15,7 +15,7 @@ pub struct Suite {
     pub install: Option<Vec<String>>,
     pub commands: Vec<String>,
     pub is_detected: bool,
-    /// The folders of its Python packages.
+    /// The folders of its packages that are found by a search path.
     pub python: BTreeSet<String>,
 }
 
@@ -29,7 +29,7 @@ impl Suite {
             packages.iter().filter(|it| is_fresh || is_detected && lacks_dependencies(it, facts, root));
         let setups: Option<Vec<_>> = lacking.map(|it| it.setup.as_ref()).collect();
         let python = facts.packages.iter().filter(|it| {
-            it.ecosystem == Ecosystem::Pypi
+            facts.ecosystem(it.ecosystem).installs_project
                 && (!is_detected || packages.iter().any(|own| std::ptr::eq(*own, *it)))
         });
         Self {
@@ -50,12 +50,9 @@ fn lacks_dependencies(package: &Package, facts: &Facts, root: &Path) -> bool {
     let has = |name| paths::ancestors(&package.root).any(|folder| root.join(folder).join(name).is_dir());
     let is_needed =
         || facts.dependencies.iter().any(|it| facts.package(it.package).ecosystem == package.ecosystem);
+    let profile = facts.ecosystem(package.ecosystem);
     package.setup.is_some()
-        && match package.ecosystem {
-            Ecosystem::Npm => !has("node_modules") && is_needed(),
-            Ecosystem::Pypi => !has(".venv"),
-            Ecosystem::Cargo | Ecosystem::Go | Ecosystem::Maven => false,
-        }
+        && profile.install_folder.is_some_and(|it| !has(it) && (profile.installs_project || is_needed()))
 }
 
 fn distinct<'a>(commands: impl Iterator<Item = &'a String>) -> Vec<String> {

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_analysis::Chain;
-use arrears_facts::{Editor, Snapshot};
+use arrears_fix::Editor;
 use arrears_model::{ActionKind, Change, Claim, ClaimId, Removal, Verdict, wording};
+use arrears_vfs::Snapshot;
 
 use super::bench::{Bench, Failure};
 use crate::Error;

@@ -1,0 +1,64 @@
+//! The comments that belong to a declaration.
+
+use std::ops::Range;
+
+/// Where a declaration starts once the comments directly above it are counted in.
+pub fn start_with_comments(text: &str, comments: &[Range<u32>], mut start: u32) -> u32 {
+    let above = comments.partition_point(|comment| comment.end <= start);
+    for comment in comments[..above].iter().rev() {
+        let between = &text[comment.end as usize..start as usize];
+        let adjacent = between.trim_start().is_empty() && between.matches('\n').count() <= 1;
+        let before = text[..comment.start as usize].trim_end_matches([' ', '\t']);
+        let on_own_line = before.is_empty() || before.ends_with('\n');
+        if !adjacent || !on_own_line || is_file_header(&text[comment.start as usize..comment.end as usize]) {
+            break;
+        }
+        start = comment.start;
+    }
+    start
+}
+
+/// Whether a comment concerns the whole file, and not the declaration below it.
+fn is_file_header(comment: &str) -> bool {
+    const NOTICES: &[&str] = &["Copyright", "SPDX-", "coding:", "<reference "];
+    const TAGS: &[&str] = &[
+        "license",
+        "ts-nocheck",
+        "ts-check",
+        "jsx",
+        "flow",
+        "typedef",
+        "callback",
+        "import ",
+        "jest-environment",
+        "vitest-environment",
+    ];
+    comment.starts_with("#!")
+        || NOTICES.iter().any(|word| comment.contains(word))
+        || comment.split('@').skip(1).any(|rest| TAGS.iter().any(|tag| rest.starts_with(tag)))
+}
+
+/// The reason in an `arrears: keep <reason>` comment. The words must open a line of the comment, so
+/// that prose about the feature keeps nothing.
+pub fn keep_reason(comment: &str) -> Option<&str> {
+    comment.lines().find_map(|line| {
+        let rest =
+            line.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '`').strip_prefix("arrears:")?;
+        let reason = rest.trim_start().strip_prefix("keep")?;
+        let is_whole_word = !reason.starts_with(char::is_alphanumeric);
+        is_whole_word.then(|| reason.trim_end().trim_end_matches("*/").trim_matches([' ', ':', '-', '\t']))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_keep_comment_gives_its_reason() {
+        assert_eq!(keep_reason("/* arrears: keep called by the kiosk */"), Some("called by the kiosk"));
+        assert_eq!(keep_reason("#arrears:keep"), Some(""));
+        assert_eq!(keep_reason("// arrears: keeps going"), None);
+        assert_eq!(keep_reason("// write `arrears: keep` above it"), None);
+    }
+}

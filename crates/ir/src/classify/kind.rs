@@ -1,0 +1,150 @@
+//! How a file is read, going by its name.
+
+use arrears_model::{EcosystemId, LanguageId, paths};
+
+use crate::Registry;
+use crate::search::Style;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Source(LanguageId),
+    Manifest,
+    Lockfile(EcosystemId),
+    Text(Style),
+    /// Images, data and the like, which are never opened.
+    Inert,
+}
+
+const INERT_EXTENSIONS: &[&str] = &[
+    "png", "jpg", "jpeg", "gif", "ico", "icns", "webp", "avif", "bmp", "tif", "tiff", "svg", "psd", "pdf",
+    "woff", "woff2", "ttf", "otf", "eot", "mp3", "mp4", "wav", "ogg", "webm", "mov", "zip", "gz", "tgz",
+    "bz2", "xz", "tar", "whl", "egg", "jar", "wasm", "so", "dll", "dylib", "exe", "bin", "pyc", "class",
+    "db", "sqlite", "sqlite3", "po", "pot", "mo", "csv", "tsv", "map", "snap", "log", "patch", "diff",
+    "lock", "lockb", "sum", "pem", "crt", "key", "geojson", "jsonl", "golden",
+];
+/// Files that record the past or grant rights. Whatever they name, they use none of it.
+const RECORDS: &[&str] = &[
+    "changelog",
+    "changes",
+    "history",
+    "news",
+    "releases",
+    "license",
+    "licence",
+    "copying",
+    "notice",
+    "authors",
+];
+const OTHER_TEMPLATES: &[&str] = &["pug", "haml", "slim", "cshtml", "razor", "vm", "mako", "templ", "eta"];
+const OTHER_LANGUAGES: &[(&str, &[&str])] = &[
+    ("C", &["c"]),
+    ("C#", &["cs"]),
+    ("C++", &["cc", "cpp", "cxx", "hpp"]),
+    ("Clojure", &["clj", "cljs", "cljc"]),
+    ("CoffeeScript", &["coffee"]),
+    ("Dart", &["dart"]),
+    ("Elixir", &["ex", "exs"]),
+    ("Elm", &["elm"]),
+    ("Erlang", &["erl"]),
+    ("F#", &["fs"]),
+    ("Fortran", &["f90", "f95"]),
+    ("Groovy", &["groovy"]),
+    ("Haskell", &["hs"]),
+    ("Julia", &["jl"]),
+    ("Kotlin", &["kt", "kts"]),
+    ("Lua", &["lua"]),
+    ("OCaml", &["ml"]),
+    ("Objective-C", &["m", "mm"]),
+    ("PHP", &["php"]),
+    ("Perl", &["pl", "pm"]),
+    ("R", &["R", "r"]),
+    ("Ruby", &["rb"]),
+    ("Scala", &["scala"]),
+    ("Solidity", &["sol"]),
+    ("Swift", &["swift"]),
+    ("Visual Basic", &["vb"]),
+    ("Zig", &["zig"]),
+];
+
+pub fn kind_of(registry: &Registry, path: &str) -> Kind {
+    let (name, extension) = (paths::file_name(path), paths::extension(path));
+    if is_leftover_copy(name) {
+        return Kind::Inert;
+    }
+    if let Some(language) = registry.language_of(path) {
+        return Kind::Source(language);
+    }
+    if let Some(ecosystem) = registry.lockfile_of(path) {
+        return Kind::Lockfile(ecosystem);
+    }
+    if registry.manifest_of(path).is_some() {
+        return Kind::Manifest;
+    }
+    let is_template = || paths::parent(path).split('/').any(|it| it == "templates");
+    let names_a_record =
+        |part: &str| RECORDS.iter().any(|record| paths::stem(part).eq_ignore_ascii_case(record));
+    let is_record = match extension {
+        "" => names_a_record(name),
+        "md" | "rst" | "txt" => {
+            path.split('/').any(names_a_record) && !is_template() && name != "CMakeLists.txt"
+        }
+        _ => false,
+    };
+    let uses_nothing = name == "arrears.toml" || name == "PKG-INFO" || path.contains(".egg-info/");
+    if is_record || uses_nothing || INERT_EXTENSIONS.iter().any(|inert| extension.eq_ignore_ascii_case(inert))
+    {
+        return Kind::Inert;
+    }
+    let lower = name.to_ascii_lowercase();
+    let is_script = ["dockerfile", "containerfile", "makefile", "procfile", "justfile", "jenkinsfile"]
+        .iter()
+        .any(|known| lower.contains(known));
+    Kind::Text(match extension {
+        _ if is_script => Style::Commands,
+        "sh" | "bash" | "zsh" | "fish" | "mk" | "bat" | "cmd" | "ps1" | "cron" => Style::Commands,
+        "" if !name.starts_with('.') => Style::Commands,
+        "xml" | "fxml" | "tld" | "plist" | "ui" => Style::Xml,
+        "html" | "htm" | "xhtml" | "jinja" | "jinja2" | "j2" | "njk" | "hbs" | "handlebars" | "mustache"
+        | "ejs" | "erb" | "liquid" | "twig" | "tmpl" | "tpl" | "gohtml" | "jsp" | "ftl" => Style::Template,
+        "txt" | "md" | "rst" if is_template() => Style::Template,
+        "css" | "scss" | "sass" | "less" | "styl" | "pcss" => Style::Stylesheet,
+        "md" | "markdown" => Style::Markdown,
+        "mdx" | "svx" => Style::Mdx,
+        "txt" | "rst" | "adoc" if name != "CMakeLists.txt" => Style::Prose,
+        "json" | "jsonc" | "json5" | "yaml" | "yml" | "toml" | "ini" | "cfg" | "conf" | "env"
+        | "properties" | "service" | "tf" | "hcl" | "webmanifest" | "" => Style::Settings,
+        "kt" | "kts" | "groovy" | "scala" => Style::JvmCode,
+        _ if name.starts_with(".env") => Style::Settings,
+        _ => Style::Code,
+    })
+}
+
+/// What an editor, a merge or an interrupted patch leaves beside a file.
+fn is_leftover_copy(name: &str) -> bool {
+    matches!(
+        paths::extension(name),
+        "orig" | "rej" | "bak" | "backup" | "old" | "save" | "swp" | "swo" | "tmp"
+    ) || name.ends_with('~')
+        || name.starts_with('#') && name.ends_with('#')
+        || name.starts_with(".arrears-")
+}
+
+/// The programming language of a file that no front end reads. Build scripts are not counted.
+pub fn other_language_of(path: &str) -> Option<&'static str> {
+    let extension = paths::extension(path);
+    let known = OTHER_LANGUAGES.iter().find(|(_, extensions)| extensions.contains(&extension));
+    known.filter(|_| !path.ends_with(".gradle.kts")).map(|(name, _)| *name)
+}
+
+/// Whether a file's name shows it to be more than data or prose.
+pub fn can_hold_code(registry: &Registry, path: &str) -> bool {
+    match kind_of(registry, path) {
+        Kind::Source(_) | Kind::Manifest | Kind::Lockfile(_) => true,
+        Kind::Text(Style::Template | Style::Mdx | Style::JvmCode) => true,
+        Kind::Text(Style::Commands) => !paths::extension(path).is_empty(),
+        Kind::Text(_) => {
+            other_language_of(path).is_some() || OTHER_TEMPLATES.contains(&paths::extension(path))
+        }
+        Kind::Inert => false,
+    }
+}

@@ -1,0 +1,170 @@
+//! The format of the data files under `data/`.
+//!
+//! A *qualified name* is the imported module, then the names that follow it, joined by dots and
+//! without calls: after `app = Flask()`, `@app.route("/")` is `flask.Flask.route`. A default import
+//! adds nothing (`styled-components.div`), and a built-in stands alone (`Object.freeze`, `property`).
+//! A method of a value of unknown type is `?.name`. Rust paths have dots for `::`, a Go name starts with
+//! its import path (`net/http.Get`), and the names of `java.lang` stand alone. Annotations, attributes
+//! and derives are all decorators.
+//!
+//! In names, `*` matches any text. File globs are relative to the package's folder; there `*` stops
+//! at `/`, and `**` and `{a,b}` work as usual.
+
+use std::collections::BTreeMap;
+
+use arrears_model::Role;
+use serde::Deserialize;
+
+use super::Names;
+
+/// A file under `data/frameworks/`, or `data/language.toml`, which is always in force.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FrameworkFile {
+    pub name: String,
+    /// It is in force in a package that depends on, imports or is one of these, and in the packages
+    /// below that one.
+    #[serde(default)]
+    pub packages: Names,
+    /// It is also in force in a package that has one of these files.
+    #[serde(default)]
+    pub markers: Vec<String>,
+    /// Programs that load no source file beyond their arguments, their settings and `entry`.
+    #[serde(default)]
+    pub commands: Names,
+    /// Dependencies that it loads with no import in the project.
+    #[serde(default)]
+    pub loads: Names,
+    /// File names of settings whose paths and globs select files without loading them.
+    #[serde(default)]
+    pub inert_files: Names,
+    /// Settings that move its conventions, after which `entry` is no longer the whole story.
+    #[serde(default)]
+    pub moved_by: Names,
+    /// Import prefixes that it provides, and the folders that each may stand for.
+    #[serde(default)]
+    pub aliases: BTreeMap<String, Vec<String>>,
+    /// Import specifiers that it answers itself.
+    #[serde(default)]
+    pub virtual_modules: Names,
+    /// Files whose exports, or whose component, other files use without an import.
+    #[serde(default)]
+    pub auto_imports: Vec<String>,
+    /// Fixtures that it asks for by name, and that a project may define or override.
+    #[serde(default)]
+    pub fixtures: Names,
+    /// Qualified names of calls that change nothing when their result is dropped.
+    #[serde(default)]
+    pub pure_calls: Names,
+    /// Qualified names of calls that never call an ordinary method of their arguments.
+    #[serde(default)]
+    pub blind_calls: Names,
+    /// Names of methods that the platform calls on any object that has them.
+    #[serde(default)]
+    pub protocol_methods: Names,
+    #[serde(default)]
+    pub entry: Vec<EntryRule>,
+    #[serde(default)]
+    pub decorator: Vec<DecoratorRule>,
+    #[serde(default)]
+    pub base: Vec<BaseRule>,
+    #[serde(default)]
+    pub generator: Vec<GeneratorRule>,
+}
+
+/// A generator whose output imports nothing of the project's own.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GeneratorRule {
+    /// The files that give the folder which it writes to.
+    pub inputs: Vec<String>,
+    /// Where its output usually stands, from the root of the repository.
+    pub outputs: Vec<String>,
+    /// The dependencies that its output may import.
+    pub imports: Names,
+}
+
+/// Files that are loaded by convention.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EntryRule {
+    pub files: Vec<String>,
+    /// The top-level names that are read from them; `default` is the default export. Unset, every
+    /// public name.
+    pub names: Option<Names>,
+    /// The members that are called on the classes among those names.
+    #[serde(default)]
+    pub members: Names,
+    #[serde(default)]
+    pub role: Role,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DecoratorRule {
+    /// Qualified names.
+    pub names: Names,
+    pub effect: DecoratorEffect,
+    /// On a class: the members that the framework then calls. Unset, a class that is registered may
+    /// have any of its non-private members called, and one with an inert decorator none.
+    pub hooks: Option<Names>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DecoratorEffect {
+    /// The item is still used only through its name.
+    Inert,
+    /// The item is in use as soon as its file is loaded, or its class is in use.
+    Registers,
+    /// The item is a fixture: a parameter or a string with its name asks for it.
+    Fixture,
+    /// A member is in use with its class, but a class is still used only through its name.
+    Member,
+    /// The item is an entry point, even if nothing refers to its class.
+    Starts,
+    /// A test runner calls the item.
+    Test,
+}
+
+/// A base class outside the repository.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BaseRule {
+    /// Qualified names.
+    pub names: Names,
+    /// Whether a subclass is in use as soon as its file is loaded.
+    pub registers: bool,
+    /// *Every* member that the base or its framework may call or read on a subclass. Unset, any
+    /// member that can be overridden is flagged.
+    pub hooks: Option<Names>,
+}
+
+/// `data/packages.toml`: what is known of one ecosystem's packages. PyPI names are in
+/// lower case with `-` between words.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PackageTable {
+    /// Packages whose only import name is their own name, with `_` for `-`.
+    pub plain: Names,
+    /// Import names of the others. A dotted name is part of a namespace package.
+    pub imports: BTreeMap<String, Vec<String>>,
+    /// The same for Maven artifacts that can be needed with no import, which `imports` rules out.
+    pub also_imports: BTreeMap<String, Vec<String>>,
+    /// The programs that a package installs, where they are not just its name.
+    pub commands: BTreeMap<String, Vec<String>>,
+    /// Packages, and the packages that may load them with no import in the project. Both may hold `*`.
+    pub loaded_by: BTreeMap<String, Names>,
+    /// Packages that work by being installed, or that people and editors run by hand. May hold `*`.
+    pub tools: Names,
+    /// Packages that the macros of others often expand to.
+    pub expanded_to: Vec<String>,
+    /// Packages that mostly arrive through others, so that a manifest lists them to pin a version.
+    pub transitive: Names,
+    /// Small libraries that other packages depend on outright, and never ask the project for.
+    pub never_peers: Names,
+    /// The fixtures that a package gives a test runner, where they are not named after it.
+    pub fixtures: BTreeMap<String, Vec<String>>,
+    /// How a string in a tool's settings becomes a package name: `eslint-plugin-{}`.
+    pub short_names: Vec<String>,
+}

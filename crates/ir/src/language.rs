@@ -1,0 +1,165 @@
+//! What a language has to provide.
+
+use std::any::Any;
+
+use arrears_model::{EcosystemId, LanguageId, LanguageProfile};
+use include_dir::Dir;
+
+use crate::edit::EditSyntax;
+use crate::project::Project;
+use crate::resolver::Resolve;
+use crate::text::Vocabulary;
+use crate::{DeclarationId, Depth, FileIr, Problem};
+
+pub trait Language: Sync {
+    fn profile(&self) -> &'static LanguageProfile;
+
+    fn conventions(&self) -> &'static Conventions;
+
+    fn semantics(&self) -> &'static Semantics;
+
+    /// `language.toml`, and the files under `frameworks`. The format is [`crate::knowledge::FrameworkFile`].
+    fn data(&self) -> &'static Dir<'static>;
+
+    /// What the path of one of its files says of it.
+    fn classify(&self, path: &str) -> FileRole;
+
+    /// The result may depend on nothing but the input, since it is cached.
+    fn lower(&self, input: Input) -> Result<FileIr, Problem>;
+
+    /// The settings in a file for which [`Conventions::is_config`] holds. Only its own resolver reads them.
+    fn read_config(&self, _path: &str, _text: &str) -> Result<Box<dyn Any + Send + Sync>, Problem> {
+        Ok(Box::new(()))
+    }
+
+    fn resolver<'a>(&self, project: &'a Project<'a>, own: OwnIds) -> Box<dyn Resolve + 'a>;
+
+    /// What a patch has to know of a file.
+    fn edit_syntax(&self, input: Input) -> Result<EditSyntax, Problem>;
+
+    /// The declarations that are marked for other files in a way that could simply be taken off.
+    fn removable_exports(&self, ir: &FileIr) -> Vec<DeclarationId>;
+}
+
+/// How a language finds its own files and packages.
+#[derive(Clone, Copy)]
+pub struct OwnIds {
+    pub language: LanguageId,
+    pub ecosystem: EcosystemId,
+}
+
+/// One file, on its way to a front end.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub path: &'a str,
+    pub text: &'a str,
+    pub depth: Depth,
+    pub is_test: bool,
+    pub is_tool_settings: bool,
+    pub vocabulary: &'a Vocabulary,
+}
+
+/// How a language shows in paths, commands and pages.
+pub struct Conventions {
+    /// The [`crate::Ecosystem::name`] of its packages.
+    pub ecosystem: &'static str,
+    /// Languages with the same one see each other's members.
+    pub runtime: &'static str,
+    pub extensions: &'static [&'static str],
+    /// With their dot: those of the files that a sentence may ask someone to run.
+    pub script_extensions: &'static [&'static str],
+    /// The names, without extension, of a file that stands for its folder.
+    pub index_stems: &'static [&'static str],
+    /// Whether a word of a shebang makes a script with no extension one of its files.
+    pub is_shebang: fn(&str) -> bool,
+    /// Programs that run their first operand as the main module, and call nothing in it.
+    pub interpreters: &'static [&'static str],
+    /// Programs whose next word is a script of the project or a program of a dependency.
+    pub launchers: &'static [&'static str],
+    /// Programs that fetch and run the one that follows them.
+    pub runners: &'static [&'static str],
+    /// Whether its tools could compile a fenced block, given the words after the fence and the code.
+    pub compiles_example: fn(&str, &str) -> bool,
+    /// Whether a file holds settings that decide where imports lead.
+    pub is_config: fn(&str) -> bool,
+    /// The files that its compiler would turn into this one, beside it.
+    pub compiled_from: fn(&str) -> Vec<String>,
+}
+
+/// What a file's path says of it in its own language. Folder names are weighed besides.
+#[derive(Default)]
+pub struct FileRole {
+    /// A test runner picks it up by its name, and takes all that it offers.
+    pub is_test_program: bool,
+    /// It is a test, which no package offers to others.
+    pub is_test: bool,
+    pub is_test_support: bool,
+    /// It is settings written as code, which a tool loads by their name.
+    pub is_tool_settings: bool,
+    /// The toolchain passes it over.
+    pub is_sample: bool,
+    /// It only describes other code.
+    pub is_stub: bool,
+    /// A server could hand it to a browser as it is.
+    pub can_be_served: bool,
+    /// It has markup around its code.
+    pub has_markup: bool,
+    /// Markup can use it by its name, with no import.
+    pub is_global_component: bool,
+    /// Why its name makes it an entry point.
+    pub entry: Option<&'static str>,
+    /// Where its folders start to spell a package's name, and so no longer say what it is for.
+    pub package_start: Option<usize>,
+}
+
+/// How a language behaves, as far as linking has to know. There are no defaults: a language answers each.
+pub struct Semantics {
+    /// A compiler holds each value to its declared type, and each name to its visibility.
+    pub is_static: bool,
+    /// An import loads a file. Otherwise a file is only where its declarations happen to stand.
+    pub loads_files: bool,
+    /// A base class or a scanner can find the subtypes of a type.
+    pub finds_subtypes: bool,
+    pub reflection: Reflection,
+    /// A type satisfies an interface without naming it, so a library may ask for any of its public methods.
+    pub has_implicit_interfaces: bool,
+    /// A name is public if it starts with a capital, and no other package can supply one that does not.
+    pub exports_by_capital: bool,
+    /// A field and a method of one type can have the same name.
+    pub fields_hide_no_methods: bool,
+    /// A class inherits the nested types of its bases.
+    pub inherits_nested_types: bool,
+    /// A lambda can implement an interface that has one method.
+    pub has_lambdas: bool,
+    /// A test can make a double of an interface without declaring a type.
+    pub mocks_freely: bool,
+    /// A member of an enum is a bare number or string.
+    pub has_plain_enums: bool,
+    /// How the qualified names of the classes start whose subclasses are enums.
+    pub enum_bases: &'static [&'static str],
+    /// The static methods of an enum that reach all its members.
+    pub enum_listers: &'static [&'static str],
+    /// The properties of an object literal are read as members.
+    pub has_object_literals: bool,
+    /// A module can be replaced by a class or an instance.
+    pub module_may_be_object: bool,
+    /// A script's top-level names are members of a global object. Among tests, such a script is a test.
+    pub has_classic_scripts: bool,
+    /// A word in a string may be a module for an interpreter, its own or one that it embeds.
+    pub words_name_modules: bool,
+    /// Decorators that neither call a function nor change it.
+    pub marker_decorators: &'static [&'static str],
+    /// Those of them after which a method's receiver is its class.
+    pub class_method_decorators: &'static [&'static str],
+    /// Suffixes of a type's name by which only libraries find it, and not the platform.
+    pub library_suffixes: &'static [&'static str],
+}
+
+/// What a running program can find by a name in a string.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reflection {
+    Anything,
+    /// Public members. The linker can also be told to set a variable.
+    PublicMembers,
+    Nothing,
+}

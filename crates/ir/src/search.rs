@@ -1,0 +1,102 @@
+//! Searching a whole file that has no front end for the names in it.
+
+use arrears_model::FileTraits;
+
+use crate::text::{Sink, Vocabulary, code, command, identifiers, prose, settings, template, words};
+use crate::{Builder, FileIr, Form};
+
+/// How a file without a front end is searched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Settings,
+    Commands,
+    Template,
+    Xml,
+    Stylesheet,
+    Markdown,
+    /// Markdown that is also a module.
+    Mdx,
+    /// reStructuredText and plain text.
+    Prose,
+    /// A programming language with no front end.
+    Code,
+    /// The same on the JVM, where operators call methods that Java can declare.
+    JvmCode,
+    /// A source file that its front end rejected.
+    Unparsed,
+}
+
+/// The methods that Kotlin, Groovy and Scala call for a piece of syntax.
+const OPERATORS: &[(&str, &str)] = &[
+    ("+", "plus plusAssign unaryPlus positive inc next"),
+    ("-", "minus minusAssign unaryMinus negative dec previous"),
+    ("*", "times timesAssign multiply power"),
+    (" / ", "div divAssign"),
+    ("%", "rem mod remainder"),
+    ("<<", "leftShift"),
+    (">>", "rightShift"),
+    ("[", "get set getAt putAt"),
+    ("(", "invoke call apply update unapply component1 component2 component3"),
+    ("..", "rangeTo rangeUntil"),
+    (" in ", "contains iterator hasNext next isCase"),
+    (" by ", "getValue setValue"),
+    (" as ", "asType"),
+    ("!", "not asBoolean"),
+    (" & ", "and"),
+    (" | ", "or"),
+    (" ^ ", "xor"),
+];
+
+pub fn search(known: &Vocabulary, text: &str, style: Style) -> FileIr {
+    let mut builder = Builder::new(text, known, Vec::new());
+    let sink: Sink = &mut |word, form| builder.mention(word, form, builder.offset_of(word));
+    match style {
+        Style::Settings => settings::scan(known, text, sink),
+        Style::Commands => command::scan_script(known, text, sink),
+        Style::Template => template::scan(text, sink),
+        Style::Xml => xml(known, text, sink),
+        Style::Stylesheet => stylesheet(known, text, sink),
+        Style::Markdown => prose::scan_markdown(known, text, false, sink),
+        Style::Mdx => prose::scan_markdown(known, text, true, sink),
+        Style::Prose => prose::scan_plain(text, sink),
+        Style::Code | Style::JvmCode => {
+            text.lines().filter(|line| !is_comment(line)).for_each(|line| code(line, sink))
+        }
+        Style::Unparsed => {
+            identifiers(text).chain(words(text)).for_each(|word| sink(word, Form::Unparsed));
+        }
+    }
+    for (operator, methods) in OPERATORS.iter().filter(|_| style == Style::JvmCode) {
+        if let Some(at) = text.find(operator) {
+            methods.split(' ').for_each(|method| builder.mention(method, Form::Code, at as u32));
+        }
+    }
+    FileIr { traits: FileTraits::SEARCHED, ..builder.finish() }
+}
+
+fn stylesheet<'a>(known: &Vocabulary, text: &'a str, sink: Sink<'_, 'a>) {
+    let loads =
+        |line: &&str| line.trim_start().starts_with('@') || line.contains("url(") || line.contains(" from ");
+    for word in text.lines().filter(loads).flat_map(words) {
+        // `@source "../src"` selects files to read class names from, and loads none of them.
+        sink(
+            word.trim_start_matches('~'),
+            if known.is_source_path(word) { Form::String } else { Form::Package },
+        );
+    }
+}
+
+fn is_comment(line: &str) -> bool {
+    let line = line.trim_start();
+    ["//", "/*", "* ", "# ", "-- "].iter().any(|opener| line.starts_with(opener))
+}
+
+/// XML is also configuration, whose values stand between its tags.
+fn xml<'a>(known: &Vocabulary, text: &'a str, sink: Sink<'_, 'a>) {
+    template::scan(text, sink);
+    let contents =
+        text.split('>').filter_map(|after| after.split_once("</")).map(|(content, _)| content.trim());
+    for content in contents.filter(|content| !content.contains('<')) {
+        settings::scan_string(known, content, sink);
+    }
+}

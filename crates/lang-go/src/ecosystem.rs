@@ -1,0 +1,128 @@
+//! Go's modules.
+
+use arrears_ir::edit::Cuts;
+use arrears_ir::lockfile::{Format, Lockfile};
+use arrears_ir::manifest::{Declared, Manifest, Reader};
+use arrears_ir::project::Project;
+use arrears_ir::{
+    Commands, Ecosystem, ImportNames, ManifestKind, Offer, PackageFile, PackageRules, PackageView, Problem,
+    Undeclared, in_folder,
+};
+use arrears_model::{EcosystemId, EcosystemProfile, EdgeKind, FileFact, Name, PackageId, RangeReach, paths};
+
+use arrears_ir::SelfEntry;
+use rustc_hash::FxHashSet;
+
+use crate::manifest;
+use crate::resolve::{acts, is_in_main};
+
+pub struct GoModules;
+
+impl Ecosystem for GoModules {
+    fn name(&self) -> &'static str {
+        "go"
+    }
+
+    fn profile(&self) -> &'static EcosystemProfile {
+        &EcosystemProfile { install_folder: None, installs_project: false, name_is_import_path: true }
+    }
+
+    fn rules(&self) -> &'static PackageRules {
+        &PackageRules {
+            lockfiles: &["go.sum"],
+            unread_lockfiles: &["go.work.sum", "vendor/modules.txt"],
+            is_dynamic: false,
+            has_peers: false,
+            has_scripts: false,
+            passes_on_needs: true,
+            import_names: ImportNames::Exact,
+            separator: Some('/'),
+            undeclared: Undeclared::Shared,
+            build_variables: None,
+            other_sources: &[],
+            pins_can_catch_up: true,
+        }
+    }
+
+    fn package_table(&self) -> &'static str {
+        ""
+    }
+
+    fn manifest_kind(&self, path: &str) -> Option<ManifestKind> {
+        (paths::file_name(path) == "go.mod").then_some(ManifestKind::Package)
+    }
+
+    fn read_manifest(&self, _: &str, reader: &mut Reader) -> Result<Option<Manifest>, Problem> {
+        Ok(Some(manifest::parse(reader)))
+    }
+
+    /// A `go.mod` line stands for a version that was only compared.
+    fn read_lockfile(&self, lockfile: &mut Lockfile, text: &str) -> Result<(), Problem> {
+        (lockfile.manager, lockfile.format) = ("go", Format::Checksums);
+        for line in text.lines().filter(|line| !line.contains("/go.mod ")) {
+            if let [module, version, _] = Vec::from_iter(line.split_whitespace())[..] {
+                lockfile.add_version(module, version);
+            }
+        }
+        Ok(())
+    }
+
+    fn file_facts(&self, _: &str, text: &str) -> Vec<FileFact> {
+        manifest::file_facts(text)
+    }
+
+    fn key(&self, declared: &Declared) -> Name {
+        Name::from(&declared.name)
+    }
+
+    fn import_names(&self, _: &Project, _: EcosystemId, key: Name, _: &str) -> Vec<Name> {
+        vec![key]
+    }
+
+    fn public_api(&self, view: &PackageView) -> Vec<Offer> {
+        let ir = |file: &PackageFile| view.project.ir(file.id);
+        let programs = || view.files.iter().filter(|it| ir(it).entry == Some(SelfEntry::Program));
+        let started = FxHashSet::from_iter(programs().map(|it| ir(it).namespace));
+        // A module with a program may never have meant its packages for others.
+        let kind = if programs().any(|it| it.is_subject) { EdgeKind::Importable } else { EdgeKind::Declared };
+        let mut offers = Vec::new();
+        for file in view.files.iter().filter(|it| !it.inside.ends_with("_test.go")) {
+            let is_hidden = file.inside.split('/').any(|it| matches!(it, "internal" | "testdata"));
+            if is_in_main(ir(file)) {
+                offers.extend(
+                    (!started.contains(&ir(file).namespace)).then_some(Offer::Hosted(file.id, "a plugin")),
+                );
+            } else if view.project.package(view.id).published && !is_hidden {
+                offers.push(Offer::Exports(file.id, kind));
+                // It may be imported for what it registers, and for nothing else.
+                offers.extend(acts(ir(file)).then_some(Offer::File(file.id, kind)));
+            }
+        }
+        offers
+    }
+
+    fn commands(&self, project: &Project, id: PackageId) -> Commands {
+        let package = project.package(id);
+        let all = |commands: &[&str]| {
+            package.manifest.map(|_| Vec::from_iter(commands.iter().map(|it| in_folder(&package.root, it))))
+        };
+        Commands {
+            checks: all(&["go build ./...", "go test ./..."]).unwrap_or_default(),
+            install: Some(in_folder(&package.root, "go mod tidy")),
+            setup: all(&["go mod tidy"]),
+        }
+    }
+
+    fn allows(&self, range: &str, version: &str) -> Option<bool> {
+        Some(range == version)
+    }
+
+    /// A version is exact, and only the checksums hold its contents still.
+    fn reach_of(&self, _: &str) -> RangeReach {
+        RangeReach { is_exact: true, is_unbounded: false, floats: true, may_be_open: false }
+    }
+
+    fn remove_dependency(&self, _: &str, text: &str, name: &str, lines: &[u32]) -> Option<Cuts> {
+        Some(manifest::without(text, name, lines))
+    }
+}

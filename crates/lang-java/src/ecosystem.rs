@@ -1,0 +1,127 @@
+//! The artifacts of Maven and Gradle.
+
+use arrears_ir::edit::Cuts;
+use arrears_ir::lockfile::Lockfile;
+use arrears_ir::manifest::{Declared, Manifest, Reader};
+use arrears_ir::project::Project;
+use arrears_ir::{
+    Commands, Ecosystem, ImportNames, ManifestKind, Offer, PackageFile, PackageRules, PackageView, Problem,
+    Undeclared, in_folder,
+};
+use arrears_model::{EcosystemId, EcosystemProfile, EdgeKind, Name, PackageId, RangeReach, paths};
+
+use crate::manifest;
+
+pub struct Maven;
+
+impl Ecosystem for Maven {
+    fn name(&self) -> &'static str {
+        "maven"
+    }
+
+    fn profile(&self) -> &'static EcosystemProfile {
+        &EcosystemProfile { install_folder: None, installs_project: false, name_is_import_path: false }
+    }
+
+    fn rules(&self) -> &'static PackageRules {
+        &PackageRules {
+            lockfiles: &[],
+            unread_lockfiles: &["gradle.lockfile"],
+            is_dynamic: false,
+            has_peers: false,
+            has_scripts: false,
+            passes_on_needs: false,
+            import_names: ImportNames::Namespaces,
+            separator: Some('.'),
+            undeclared: Undeclared::Shared,
+            build_variables: None,
+            other_sources: &["kt", "kts", "groovy", "scala"],
+            pins_can_catch_up: false,
+        }
+    }
+
+    fn package_table(&self) -> &'static str {
+        include_str!("../data/packages.toml")
+    }
+
+    fn manifest_kind(&self, path: &str) -> Option<ManifestKind> {
+        let is_manifest = matches!(paths::file_name(path), "pom.xml" | "build.gradle" | "build.gradle.kts");
+        (is_manifest && !arrears_ir::classify::is_embedded_project(path)).then_some(ManifestKind::Package)
+    }
+
+    fn read_manifest(&self, path: &str, reader: &mut Reader) -> Result<Option<Manifest>, Problem> {
+        Ok(Some(if is_pom(path) { manifest::parse_pom(reader)? } else { manifest::parse_gradle(reader) }))
+    }
+
+    fn read_lockfile(&self, _: &mut Lockfile, _: &str) -> Result<(), Problem> {
+        Err(Problem::new("is a kind of lockfile that is not read"))
+    }
+
+    fn key(&self, declared: &Declared) -> Name {
+        Name::from(&format!("{}:{}", declared.group.as_deref().unwrap_or_default(), declared.name))
+    }
+
+    /// Unless a table says otherwise, its packages are taken to start with its group.
+    fn import_names(&self, project: &Project, own: EcosystemId, key: Name, _: &str) -> Vec<Name> {
+        let table = project.knowledge.packages(own);
+        match table.imports.get(key.as_str()).or(table.also_imports.get(key.as_str())) {
+            Some(listed) => listed.iter().map(Name::from).collect(),
+            None => key.split(':').take(1).map(Name::from).collect(),
+        }
+    }
+
+    fn public_api(&self, view: &PackageView) -> Vec<Offer> {
+        // A library of helpers for tests may well stand in a folder with such a name.
+        let is_shipped = |file: &&PackageFile| {
+            !file.is_test || !file.is_fixture && view.project.tree.path(file.id).contains("src/main/")
+        };
+        let files = view.files.iter().filter(|_| view.project.package(view.id).published).filter(is_shipped);
+        files.map(|it| Offer::Exports(it.id, EdgeKind::Declared)).collect()
+    }
+
+    fn commands(&self, project: &Project, id: PackageId) -> Commands {
+        // A build is checked whole, since any module may be the one that breaks.
+        let (package, outermost) = (project.package(id), &project.outermost(id).root);
+        let has = |folder: &str, file| project.tree.file_in(folder, file).is_some();
+        let check = match paths::ancestors(&package.root).find(|it| has(it, "gradlew")) {
+            _ if has(outermost, "pom.xml") => {
+                in_folder(outermost, if has(outermost, "mvnw") { "./mvnw verify" } else { "mvn verify" })
+            }
+            Some(wrapper) => in_folder(wrapper, "./gradlew build"),
+            None => in_folder(outermost, "gradle build"),
+        };
+        Commands {
+            checks: Vec::from_iter(package.manifest.map(|_| check)),
+            install: None,
+            setup: Some(Vec::new()),
+        }
+    }
+
+    fn allows(&self, _: &str, _: &str) -> Option<bool> {
+        None
+    }
+
+    fn reach_of(&self, range: &str) -> RangeReach {
+        let is_unbounded = matches!(range, "+" | "LATEST" | "RELEASE")
+            || range.starts_with("latest.")
+            || range.ends_with(",)");
+        RangeReach {
+            is_exact: !range.contains(['+', ',']) && !is_unbounded,
+            is_unbounded,
+            floats: false,
+            may_be_open: false,
+        }
+    }
+
+    fn remove_dependency(&self, path: &str, text: &str, name: &str, lines: &[u32]) -> Option<Cuts> {
+        if is_pom(path) {
+            manifest::without_in_pom(text, lines, name)
+        } else {
+            manifest::without_in_gradle(text, lines, name)
+        }
+    }
+}
+
+fn is_pom(path: &str) -> bool {
+    paths::file_name(path) == "pom.xml"
+}

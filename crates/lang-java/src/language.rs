@@ -1,0 +1,105 @@
+//! How Java behaves, and what its paths say.
+
+use arrears_ir::edit::EditSyntax;
+use arrears_ir::project::Project;
+use arrears_ir::resolver::Resolve;
+use arrears_ir::{
+    Conventions, DeclarationId, FileIr, FileRole, Input, Language, OwnIds, Problem, Reflection, Semantics,
+};
+use arrears_model::{LanguageProfile, ModuleLayout};
+use include_dir::{Dir, include_dir};
+
+use crate::resolve::Resolver;
+
+static DATA: Dir = include_dir!("$CARGO_MANIFEST_DIR/data");
+
+pub struct Java;
+
+impl Language for Java {
+    fn profile(&self) -> &'static LanguageProfile {
+        &LanguageProfile {
+            title: "Java",
+            modules: ModuleLayout::Folder,
+            module_extensions: &[],
+            forbids_import_cycles: false,
+            methods_stay_with_type: false,
+            privacy_is_convention: false,
+            has_wildcard_exports: false,
+            coverage_has_blank_lines: false,
+            coverage_counts_calls: true,
+        }
+    }
+
+    fn conventions(&self) -> &'static Conventions {
+        &Conventions {
+            ecosystem: "maven",
+            runtime: "jvm",
+            extensions: &["java"],
+            script_extensions: &[],
+            index_stems: &[],
+            is_shebang: |_| false,
+            interpreters: &[],
+            launchers: &[],
+            runners: &[],
+            compiles_example: |_, _| false,
+            is_config: |_| false,
+            compiled_from: |_| Vec::new(),
+        }
+    }
+
+    fn semantics(&self) -> &'static Semantics {
+        &Semantics {
+            is_static: true,
+            loads_files: false,
+            finds_subtypes: true,
+            reflection: Reflection::Anything,
+            has_implicit_interfaces: false,
+            exports_by_capital: false,
+            fields_hide_no_methods: true,
+            inherits_nested_types: true,
+            has_lambdas: true,
+            mocks_freely: true,
+            has_plain_enums: false,
+            enum_bases: &[],
+            enum_listers: &["values", "valueOf"],
+            has_object_literals: false,
+            module_may_be_object: false,
+            has_classic_scripts: false,
+            words_name_modules: true,
+            marker_decorators: &["SuppressWarnings", "Nullable", "Nonnull", "NonNull", "NotNull"],
+            class_method_decorators: &[],
+            library_suffixes: &["Impl", "Builder"],
+        }
+    }
+
+    fn data(&self) -> &'static Dir<'static> {
+        &DATA
+    }
+
+    fn classify(&self, path: &str) -> FileRole {
+        let starts =
+            ["/java/", "/com/", "/org/", "/net/", "/io/"].iter().filter_map(|start| path.find(start));
+        // Resources are not compiled.
+        FileRole {
+            is_sample: path.contains("/resources/"),
+            package_start: starts.min(),
+            ..FileRole::default()
+        }
+    }
+
+    fn lower(&self, input: Input) -> Result<FileIr, Problem> {
+        crate::extract(input)
+    }
+
+    fn resolver<'a>(&self, project: &'a Project<'a>, own: OwnIds) -> Box<dyn Resolve + 'a> {
+        Box::new(Resolver::new(project, own))
+    }
+
+    fn edit_syntax(&self, input: Input) -> Result<EditSyntax, Problem> {
+        crate::edit_syntax::edit_syntax(input.text)
+    }
+
+    fn removable_exports(&self, ir: &FileIr) -> Vec<DeclarationId> {
+        crate::outline::exports(ir)
+    }
+}

@@ -1,0 +1,309 @@
+//! Expressions and annotations, lowered to expressions.
+
+use arrears_model::Name;
+use ruff_python_ast::visitor::{Visitor, walk_expr};
+use ruff_python_ast::{self as ast, Expr as PyExpr};
+
+use super::calls::{affixes, is_own_module, last_name};
+use super::outline::items;
+use super::scope::{Local, Scope};
+use super::statements::is_name;
+use super::{Lowering, Position};
+use arrears_ir::text;
+use arrears_ir::{Affixes, Computed, Expr, ExprId, Usage};
+
+impl Lowering<'_> {
+    /// Lowers an expression whose value meets `usage`.
+    pub(super) fn consume(&mut self, expression: &PyExpr, usage: Usage) -> ExprId {
+        let alternatives = match expression {
+            PyExpr::BoolOp(either) => either.values.iter().collect(),
+            PyExpr::If(choice) => {
+                self.lower(&choice.test);
+                vec![&*choice.orelse, &choice.body]
+            }
+            _ => {
+                let expr = self.lower(expression);
+                self.out.refer(expr, usage, self.at(expression));
+                return expr;
+            }
+        };
+        let exprs: Vec<_> = alternatives.into_iter().map(|it| self.consume(it, usage)).collect();
+        exprs.into_iter().rfold(ExprId::UNKNOWN, |later, expr| self.out.either(later, expr))
+    }
+
+    fn collection<'e>(&mut self, items: impl Iterator<Item = &'e PyExpr>) -> ExprId {
+        let items = items.map(|item| self.consume(item, Usage::Escapes)).collect();
+        self.out.holding(items)
+    }
+
+    /// Records every name that an expression reads. What becomes of its value is the caller's to say.
+    pub(super) fn lower(&mut self, expression: &PyExpr) -> ExprId {
+        let offset = self.at(expression);
+        match expression {
+            PyExpr::Name(name) if name.ctx.is_store() => self.store(expression, ExprId::UNKNOWN),
+            PyExpr::Name(name) => return self.name(&name.id, offset),
+            PyExpr::Attribute(attribute) => return self.attribute(attribute),
+            PyExpr::Call(call) => {
+                self.computed_string(expression);
+                let result = self.call(call);
+                return self.outline_call(result, call);
+            }
+            PyExpr::Await(awaited) => return self.lower(&awaited.value),
+            PyExpr::Subscript(item) => return self.subscript(item),
+            PyExpr::If(_) | PyExpr::BoolOp(_) => return self.consume(expression, Usage::Escapes),
+            PyExpr::List(ast::ExprList { elts, .. })
+            | PyExpr::Tuple(ast::ExprTuple { elts, .. })
+            | PyExpr::Set(ast::ExprSet { elts, .. }) => {
+                return self.collection(elts.iter());
+            }
+            PyExpr::Dict(dict) => {
+                return self
+                    .collection(dict.items.iter().flat_map(|item| item.key.iter().chain([&item.value])));
+            }
+            PyExpr::Starred(starred) => return self.lower(&starred.value),
+            PyExpr::StringLiteral(string) => self.out.string(string.value.to_str(), offset),
+            PyExpr::Named(named) => {
+                let value = self.consume(&named.value, Usage::Escapes);
+                // Only statements were counted as bindings.
+                if let Some(local) = self.local(&named.target) {
+                    local.bindings += 1;
+                } else if let (Some(scope), Some(name)) = (self.scopes.last_mut(), last_name(&named.target)) {
+                    scope.bind(name).bindings += 1;
+                }
+                self.store(&named.target, value);
+                return value;
+            }
+            PyExpr::Lambda(lambda) => return self.lambda(lambda),
+            PyExpr::ListComp(ast::ExprListComp { elt, generators, .. })
+            | PyExpr::SetComp(ast::ExprSetComp { elt, generators, .. })
+            | PyExpr::Generator(ast::ExprGenerator { elt, generators, .. }) => {
+                return self.comprehension(generators, [Some(elt), None]);
+            }
+            PyExpr::DictComp(dict) => {
+                return self.comprehension(&dict.generators, [dict.key.as_deref(), Some(&dict.value)]);
+            }
+            PyExpr::FString(string) => {
+                self.computed_string(expression);
+                let literals = string.value.elements().filter_map(|element| element.as_literal());
+                // A fragment is no whole string, but it can still hold a command or end a path.
+                for fragment in literals.filter(|it| it.value.contains(['/', '.'])) {
+                    self.out.string(&fragment.value, offset);
+                }
+                walk_expr(self, expression);
+            }
+            PyExpr::BinOp(_) => {
+                self.computed_string(expression);
+                self.operands(expression);
+            }
+            _ => walk_expr(self, expression),
+        }
+        ExprId::UNKNOWN
+    }
+
+    /// Walks a chain such as `a + b + c` in a loop, since it can be as long as the file.
+    fn operands(&mut self, mut expression: &PyExpr) {
+        while let PyExpr::BinOp(operation) = expression {
+            if operation.op == ast::Operator::Div {
+                self.path_part(&operation.right);
+            }
+            self.visit_expr(&operation.right);
+            expression = &operation.left;
+        }
+        self.visit_expr(expression);
+    }
+
+    /// A literal that is joined to a path is a path, even if it is one word.
+    pub(super) fn path_part(&mut self, part: &PyExpr) {
+        if let PyExpr::StringLiteral(literal) = part {
+            self.out.string(&format!("./{}", literal.value), self.at(part));
+        }
+    }
+
+    /// `"shop.plugins." + name` is a module name in the making, wherever it ends up.
+    fn computed_string(&mut self, expression: &PyExpr) {
+        let is_module_name =
+            |text: &str| text.contains('.') && text.split('.').next().is_some_and(text::is_identifier);
+        if let Some(ends) = affixes(expression).filter(|ends| is_module_name(&ends.prefix)) {
+            self.out.import_computed(Computed::Between(ends), self.at(expression));
+        }
+    }
+
+    pub(super) fn local(&mut self, expression: &PyExpr) -> Option<&mut Local> {
+        self.local_named(expression.as_name_expr()?.id.as_str().into())
+    }
+
+    pub(super) fn is_local(&mut self, expression: &PyExpr) -> bool {
+        self.local(expression).is_some()
+    }
+
+    fn local_named(&mut self, name: Name) -> Option<&mut Local> {
+        let scope = self
+            .scopes
+            .iter_mut()
+            .rev()
+            .find(|it| it.locals.contains_key(&name) || it.shared.contains(&name))?;
+        scope.locals.get_mut(&name)
+    }
+
+    pub(super) fn name(&mut self, text: &str, offset: u32) -> ExprId {
+        let name = Name::from(text);
+        if let Some(local) = self.local_named(name) {
+            local.read_early |= local.value == ExprId::UNKNOWN;
+            let (value, is_rebound) = (local.value, local.bindings > 1);
+            return if is_rebound { self.out.expr(Expr::Perhaps(value)) } else { value };
+        }
+        self.list_is_computed |= text == "__all__";
+        if text == "__path__" {
+            let module = self.out.expr(Expr::Module);
+            self.out.refer(module, Usage::Submodules, offset);
+        }
+        if let Position::Class(class) = self.place
+            && let Some(&member) = self.declared.get(&(Some(class), name))
+            // In `limit = limit`, the right side is still the module's.
+            && Some(member) != self.out.owner
+        {
+            // An annotation or a comprehension here may mean the module's name instead.
+            self.out.read(Expr::Scoped(name), offset);
+            return self.out.read(Expr::Declaration(member), offset);
+        }
+        self.out.read(Expr::Scoped(name), offset)
+    }
+
+    fn attribute(&mut self, attribute: &ast::ExprAttribute) -> ExprId {
+        let object = self.lower(&attribute.value);
+        let offset = self.at(&attribute.attr);
+        match attribute.attr.as_str() {
+            "__class__" => return object,
+            "__subclasses__" => self.out.refer(object, Usage::Subclasses, offset),
+            "__path__" => self.out.refer(object, Usage::Submodules, offset),
+            // An instance's own dictionary holds no methods.
+            "__dict__" if !is_name(&attribute.value, "self") => {
+                self.out.refer(object, Usage::Computed(Affixes::default()), offset);
+            }
+            // `_Cart__total` is how `__total` is spelled from outside its class.
+            name if name.starts_with('_') && !name.ends_with("__") => {
+                if let Some(at) = name[1..].find("__").filter(|&at| at > 0) {
+                    self.out.member(ExprId::UNKNOWN, &name[at + 1..], offset);
+                }
+            }
+            _ => {}
+        }
+        self.out.member(object, &attribute.attr, offset)
+    }
+
+    fn subscript(&mut self, item: &ast::ExprSubscript) -> ExprId {
+        if is_own_module(&item.value, &item.slice) {
+            self.lower(&item.value);
+            return self.out.expr(Expr::Module);
+        }
+        if item.value.is_call_expr() && last_name(&item.value) == Some("globals") {
+            let module = self.out.expr(Expr::Module);
+            return self.select(module, &item.slice);
+        }
+        let whole = self.consume(&item.value, Usage::Escapes);
+        if last_name(&item.value).is_some_and(|name| name.starts_with(char::is_uppercase)) {
+            self.outline_types(whole, item);
+        }
+        self.visit_expr(&item.slice);
+        self.out.expr(Expr::Item(whole))
+    }
+
+    /// Whoever gets a function can get what it returns.
+    fn lambda(&mut self, lambda: &ast::ExprLambda) -> ExprId {
+        let mut scope = Scope::default();
+        lambda
+            .parameters
+            .iter()
+            .for_each(|parameters| self.parameters(parameters, &mut scope, Usage::Signature));
+        let outer = (self.out.deferred, self.place);
+        self.out.deferred |= self.place != Position::Function;
+        self.place = Position::Function;
+        self.scopes.push(scope);
+        let result = self.collection(std::iter::once(&*lambda.body));
+        self.scopes.pop();
+        (self.out.deferred, self.place) = outer;
+        result
+    }
+
+    fn comprehension(&mut self, generators: &[ast::Comprehension], results: [Option<&PyExpr>; 2]) -> ExprId {
+        let depth = self.scopes.len();
+        for generator in generators {
+            let item = self.item_of(&generator.iter);
+            let mut scope = Scope::default();
+            scope.bind_target(&generator.target);
+            self.scopes.push(scope);
+            self.store(&generator.target, item);
+            generator.ifs.iter().for_each(|condition| self.visit_expr(condition));
+        }
+        let made = self.collection(results.into_iter().flatten());
+        self.scopes.truncate(depth);
+        made
+    }
+
+    pub(super) fn item_of(&mut self, collection: &PyExpr) -> ExprId {
+        let whole = self.consume(collection, Usage::Escapes);
+        self.out.expr(Expr::Item(whole))
+    }
+
+    /// Reads the types in an annotation, and returns a value of the main one.
+    pub(super) fn annotation(&mut self, annotation: &PyExpr, usage: Usage) -> ExprId {
+        match annotation {
+            PyExpr::Name(_) | PyExpr::Attribute(_) => {
+                let named = self.lower(annotation);
+                self.out.refer(named, usage, self.at(annotation));
+                self.out.expr(Expr::Instance(named))
+            }
+            PyExpr::StringLiteral(quoted) => {
+                let (text, offset) = (quoted.value.to_str(), self.at(quoted));
+                let Ok(parsed) = ruff_python_parser::parse_expression(text.trim()) else {
+                    self.read_words(text, offset);
+                    return ExprId::UNKNOWN;
+                };
+                // A library may resolve the name elsewhere, as SQLAlchemy does with `Mapped["Order"]`.
+                if usage == Usage::Reflected && matches!(self.place, Position::Class(_)) {
+                    self.out.string(text, offset);
+                }
+                let outer = self.anchor.replace(offset);
+                let value = self.annotation(parsed.expr(), usage);
+                self.anchor = outer;
+                value
+            }
+            PyExpr::BinOp(union) => {
+                let right = self.annotation(&union.right, usage);
+                let left = self.annotation(&union.left, usage);
+                self.out.either(left, right)
+            }
+            PyExpr::Subscript(generic) => {
+                let outer = self.annotation(&generic.value, usage);
+                if let Expr::Instance(named) = self.out.ir.expr(outer) {
+                    self.outline_types(named, generic);
+                }
+                let arguments = items(&generic.slice);
+                let constructor = last_name(&generic.value).unwrap_or_default();
+                let mut first = ExprId::UNKNOWN;
+                for (position, argument) in arguments.iter().enumerate() {
+                    if constructor == "Literal" || (constructor == "Annotated" && position > 0) {
+                        self.visit_expr(argument);
+                    } else if position == 0 {
+                        first = self.annotation(argument, usage);
+                    } else {
+                        self.annotation(argument, usage);
+                    }
+                }
+                if matches!(constructor, "Optional" | "Annotated" | "Final" | "ClassVar" | "type" | "Type") {
+                    first
+                } else {
+                    outer
+                }
+            }
+            PyExpr::List(ast::ExprList { elts, .. }) | PyExpr::Tuple(ast::ExprTuple { elts, .. }) => {
+                elts.iter().for_each(|item| _ = self.annotation(item, usage));
+                ExprId::UNKNOWN
+            }
+            _ => {
+                self.visit_expr(annotation);
+                ExprId::UNKNOWN
+            }
+        }
+    }
+}

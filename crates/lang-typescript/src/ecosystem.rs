@@ -1,0 +1,223 @@
+//! npm's packages, whichever program installs them.
+
+use arrears_ir::edit::Cuts;
+use arrears_ir::lockfile::Lockfile;
+use arrears_ir::manifest::{Declared, Manifest, Reader};
+use arrears_ir::project::{DependencyInfo, PackageInfo, Project};
+use arrears_ir::{
+    Commands, Ecosystem, ImportNames, ManifestKind, Offer, PackageRules, PackageView, Problem, Tree,
+    UNSEEN_HOST, Undeclared, in_folder, spelling,
+};
+use arrears_model::{
+    EcosystemId, EcosystemProfile, EdgeKind, FileFact, FileId, Name, PackageId, RangeReach, Role, paths,
+    version_numbers,
+};
+
+use crate::manifest::{self, NpmFields};
+use crate::tsconfig::TsConfig;
+
+/// Scripts that would notice a bad deletion, in the order in which to run them.
+const CHECKING_SCRIPTS: &[&[&str]] =
+    &[&["typecheck", "type-check", "test:typecheck", "check", "tsc"], &["build"], &["test"]];
+
+pub struct Npm;
+
+impl Ecosystem for Npm {
+    fn name(&self) -> &'static str {
+        "npm"
+    }
+
+    fn profile(&self) -> &'static EcosystemProfile {
+        &EcosystemProfile {
+            install_folder: Some("node_modules"),
+            installs_project: false,
+            name_is_import_path: false,
+        }
+    }
+
+    fn rules(&self) -> &'static PackageRules {
+        &PackageRules {
+            lockfiles: &[
+                "package-lock.json",
+                "npm-shrinkwrap.json",
+                "pnpm-lock.yaml",
+                "yarn.lock",
+                "bun.lock",
+            ],
+            unread_lockfiles: &["bun.lockb", "deno.lock"],
+            is_dynamic: true,
+            has_peers: true,
+            has_scripts: true,
+            passes_on_needs: true,
+            import_names: ImportNames::Exact,
+            separator: None,
+            undeclared: Undeclared::Hoisted,
+            build_variables: None,
+            other_sources: &[],
+            pins_can_catch_up: true,
+        }
+    }
+
+    fn package_table(&self) -> &'static str {
+        include_str!("../data/packages.toml")
+    }
+
+    fn manifest_kind(&self, path: &str) -> Option<ManifestKind> {
+        (paths::file_name(path) == "package.json").then_some(ManifestKind::Package)
+    }
+
+    fn read_manifest(&self, _: &str, reader: &mut Reader) -> Result<Option<Manifest>, Problem> {
+        manifest::parse(reader).map(Some)
+    }
+
+    /// With no `main`, Node looks for this file.
+    fn complete(&self, package: &mut PackageInfo, tree: &Tree) {
+        let fields = NpmFields::of(package);
+        if fields.exports.is_empty() && tree.file_in(&package.root, "index.js").is_some() {
+            let exports = vec![(".".to_owned(), "index.js".to_owned())];
+            package.details = Some(std::sync::Arc::new(NpmFields { exports, ..fields.clone() }));
+            package.library = true;
+        }
+    }
+
+    fn read_lockfile(&self, lockfile: &mut Lockfile, text: &str) -> Result<(), Problem> {
+        crate::lockfile::read(lockfile, text)
+    }
+
+    fn file_facts(&self, _: &str, text: &str) -> Vec<FileFact> {
+        arrears_ir::minimum_runtime(text, "node", "\"node\"", "\"engines\"")
+    }
+
+    fn key(&self, declared: &Declared) -> Name {
+        Name::from(&declared.name)
+    }
+
+    fn import_names(&self, _: &Project, _: EcosystemId, key: Name, _: &str) -> Vec<Name> {
+        std::iter::once(key).chain(described_by(&key).map(|it| Name::from(&it))).collect()
+    }
+
+    fn framework_name(&self, name: &str) -> String {
+        spelling::split_package(name).0.to_owned()
+    }
+
+    fn is_builtin(&self, name: &str) -> bool {
+        name.contains(':')
+            || name.starts_with(['#', '~', '$', '/'])
+            || name.starts_with("@/")
+            || nodejs_built_in_modules::is_nodejs_builtin_module(name)
+    }
+
+    fn stubs_for(&self, key: &str) -> Option<Name> {
+        Some(Name::from(&format!("@types/{}", key.trim_start_matches('@').replace('/', "__"))))
+    }
+
+    fn is_stubs(&self, key: &str) -> bool {
+        key.starts_with("@types/")
+    }
+
+    fn reason_to_keep(
+        &self,
+        project: &Project,
+        dependency: &DependencyInfo,
+    ) -> Option<(EdgeKind, &'static str)> {
+        let mut configs =
+            project.sources.iter().filter_map(|it| it.config.as_ref()?.downcast_ref::<TsConfig>());
+        if dependency.key == "tslib" && configs.any(|it| it.imports_helpers) {
+            return Some((EdgeKind::Required, "the compiler option importHelpers"));
+        }
+        let is_described =
+            project.declares(project.package(dependency.package).ecosystem, &described_by(&dependency.key)?);
+        (!is_described)
+            .then_some((EdgeKind::Optional, "the compiler loads it unasked, and it may declare globals"))
+    }
+
+    fn public_api(&self, view: &PackageView) -> Vec<Offer> {
+        let package = view.project.package(view.id);
+        let (fields, files) = (NpmFields::of(package), |target| view.resolver.package_files(view.id, target));
+        let bins = fields.bins.iter().flat_map(|(_, target)| files(Some(target)));
+        let mut offers =
+            Vec::from_iter(bins.map(|it| Offer::Entry(it, Role::Production, "`bin` in package.json")));
+        let mut exported: Vec<(FileId, bool)> = (fields.exports.iter())
+            .flat_map(|(_, target)| files(Some(target)).into_iter().map(|file| (file, target.contains('*'))))
+            .filter(|&(file, by_pattern)| {
+                view.project.sources[file.index()].language.is_some()
+                    && !(by_pattern && (view.is_private_test)(file))
+            })
+            .collect();
+        if fields.exports.iter().any(|(subpath, _)| subpath == ".") {
+            exported.extend(files(None).into_iter().map(|file| (file, false)));
+        }
+        exported.sort_unstable();
+        exported.dedup_by_key(|(file, _)| *file);
+        for &(file, by_pattern) in &exported {
+            if !by_pattern {
+                offers.push(Offer::Entry(file, Role::Production, "`main` or `exports` in package.json"));
+            }
+            if package.published {
+                offers.push(Offer::Surface(file, EdgeKind::Declared));
+            } else if !view.is_imported {
+                // If nothing here imports the package by its name, some host that we cannot see must load it.
+                offers.push(Offer::Hosted(file, UNSEEN_HOST));
+            }
+        }
+        if package.published && (!fields.is_sealed || exported.is_empty()) {
+            let shipped = view.files.iter().filter(|it| !(view.is_private_test)(it.id));
+            offers.extend(shipped.map(|it| Offer::Surface(it.id, EdgeKind::Importable)));
+        }
+        offers
+    }
+
+    fn commands(&self, project: &Project, id: PackageId) -> Commands {
+        let package = project.package(id);
+        let locked = package.lockfile.map(|(folder, lockfile)| (folder, lockfile.manager));
+        let (folder, manager) = locked.unwrap_or((&project.outermost(id).root, "npm"));
+        // A package with no script of its own for a job leaves that to the workspace.
+        let scripts = CHECKING_SCRIPTS.iter().filter_map(|names| {
+            project.around(id).find_map(|it| {
+                Some((it, names.iter().find(|name| it.scripts.iter().any(|own| own == *name))?))
+            })
+        });
+        let install = format!("{manager} install");
+        // Where `CI` is set, pnpm would refuse to update its lockfile.
+        let setup = if manager == "pnpm" { "pnpm install --no-frozen-lockfile" } else { &install };
+        Commands {
+            checks: scripts
+                .map(|(home, script)| in_folder(&home.root, &format!("{manager} run {script}")))
+                .collect(),
+            install: locked.map(|_| in_folder(folder, &install)),
+            setup: package.manifest.map(|_| vec![in_folder(folder, setup)]),
+        }
+    }
+
+    fn allows(&self, range: &str, version: &str) -> Option<bool> {
+        let version = nodejs_semver::Version::parse(version).ok().filter(|_| self.is_comparable(range))?;
+        // Any release will do for `*`, and a tag may have brought one that is early.
+        Some(matches!(range, "" | "*") || nodejs_semver::Range::parse(range).ok()?.satisfies(&version))
+    }
+
+    fn reach_of(&self, range: &str) -> RangeReach {
+        let is_exact = nodejs_semver::Version::parse(range).is_ok() && version_numbers(range).len() == 3;
+        RangeReach {
+            is_exact,
+            is_unbounded: arrears_ir::is_unbounded(range),
+            floats: !is_exact && self.is_comparable(range),
+            may_be_open: false,
+        }
+    }
+
+    /// A path, a tag, a patch or an alias is none.
+    fn is_comparable(&self, range: &str) -> bool {
+        !range.contains([':', '/'])
+            && !range.starts_with(|it: char| it.is_alphabetic() && !matches!(it, 'v' | 'x'))
+    }
+
+    fn remove_dependency(&self, _: &str, text: &str, name: &str, _: &[u32]) -> Option<Cuts> {
+        manifest::without(text, name)
+    }
+}
+
+/// `@types/babel__core` describes `@babel/core`.
+fn described_by(key: &str) -> Option<String> {
+    let name = key.strip_prefix("@types/")?;
+    Some(if name.contains("__") { format!("@{}", name.replace("__", "/")) } else { name.to_owned() })
+}

@@ -1,0 +1,82 @@
+//! Types: what they name, and which members they need.
+
+use oxc_ast::ast::*;
+use oxc_ast_visit::Visit;
+use oxc_span::GetSpan;
+
+use super::Lowering;
+use arrears_ir::text;
+use arrears_ir::{Expr, ExprId, Takes, Usage};
+
+impl Lowering<'_> {
+    /// Reads the types in an annotation, and returns a value of the declared type.
+    pub(super) fn annotation(&mut self, annotation: Option<&TSTypeAnnotation>) -> ExprId {
+        let Some(annotation) = annotation else { return ExprId::UNKNOWN };
+        self.visit_ts_type(&annotation.type_annotation);
+        self.value_of(&annotation.type_annotation)
+    }
+
+    fn value_of(&mut self, declared: &TSType) -> ExprId {
+        match declared {
+            TSType::TSUnionType(union) => union.types.iter().fold(ExprId::UNKNOWN, |earlier, member| {
+                let value = self.value_of(member);
+                match [earlier, value] {
+                    [ExprId::UNKNOWN, only] | [only, ExprId::UNKNOWN] => only,
+                    _ => self.out.either(earlier, value),
+                }
+            }),
+            TSType::TSTypeReference(reference) => {
+                let named = self.type_name(&reference.type_name);
+                self.out.refer(named, Usage::Signature, reference.span.start);
+                self.out.expr(Expr::Instance(named))
+            }
+            _ => ExprId::UNKNOWN,
+        }
+    }
+
+    /// An enum that gives the keys of a type makes a property of each member.
+    pub(super) fn keys(&mut self, keys: &TSType) {
+        match keys {
+            TSType::TSTypeReference(reference) => {
+                let named = self.type_name(&reference.type_name);
+                self.out.refer(named, Usage::Stored, reference.span.start);
+                reference.type_arguments.iter().flat_map(|it| &it.params).for_each(|it| self.keys(it));
+            }
+            TSType::TSUnionType(union) => union.types.iter().for_each(|it| self.keys(it)),
+            _ => {}
+        }
+    }
+
+    /// A literal compiles only while its declared type has the members, or the number, that it spells.
+    pub(super) fn fit(&mut self, literal: &Expression, declared: ExprId) {
+        let Expr::Instance(named) = self.out.ir.expr(declared) else { return };
+        match literal {
+            Expression::NumericLiteral(number) => self.out.refer(named, Usage::Stored, number.span.start),
+            Expression::ObjectExpression(object) if !matches!(self.out.ir.expr(named), Expr::Global(_)) => {
+                let keys = object.properties.iter().filter_map(|it| it.as_property()?.key.static_name());
+                keys.for_each(|key| _ = self.out.member(named, &key, object.span.start));
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn type_name(&mut self, name: &TSTypeName) -> ExprId {
+        match name {
+            TSTypeName::IdentifierReference(name) => self.identifier(name),
+            TSTypeName::QualifiedName(name) => self.qualified_type_name(name),
+            TSTypeName::ThisExpression(_) => self.this,
+        }
+    }
+
+    pub(super) fn qualified_type_name(&mut self, name: &TSQualifiedName) -> ExprId {
+        let left = self.type_name(&name.left);
+        self.out.member(left, &name.right.name, name.span.start)
+    }
+
+    pub(super) fn imported_type(&mut self, import: &TSImportType) -> ExprId {
+        import.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
+        let module = self.out.import(&import.source.value, Takes::Module, import.span.start);
+        let path = import.qualifier.as_ref().map_or("", |path| path.span().source_text(self.out.text));
+        text::identifiers(path).fold(module, |expr, name| self.out.member(expr, name, import.span.start))
+    }
+}

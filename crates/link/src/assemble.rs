@@ -1,0 +1,91 @@
+//! The last step of linking: from what was found to [`Facts`].
+
+use arrears_model::{Dependency, Facts, Name, Package, PackageId, SymbolKind};
+use rustc_hash::FxHashMap;
+
+use super::{Found, Linker};
+use arrears_ir::Commands;
+use arrears_ir::project::{DependencyInfo, PackageInfo};
+
+impl Linker<'_> {
+    pub(super) fn assemble(self, found: Found) -> Facts {
+        let mut packages: Vec<_> =
+            self.project.all_packages().map(|(id, package)| self.describe(id, package)).collect();
+        found
+            .tools
+            .into_iter()
+            .for_each(|(package, tool)| packages[package.index()].unknown_tools.push(tool));
+        let in_force =
+            self.project.packages.iter().flat_map(|package| &package.frameworks).filter(|it| !it.is_language);
+        let mut frameworks: Vec<_> = in_force.map(|framework| framework.data.name.clone()).collect();
+        frameworks.sort_by_key(|name| name.to_lowercase());
+        frameworks.dedup();
+        let mut gaps = found.gaps;
+        gaps.sort();
+        gaps.dedup();
+
+        // Freeing these would keep the one thread busy that all the rest waits for.
+        let tables = (self.symbols, self.resolutions, self.imported, self.hierarchy, self.groups);
+        rayon::spawn(move || drop(tables));
+        let mut graph_edges = found.edges;
+        graph_edges.retain(|edge| edge.from != edge.to);
+        let project = self.project;
+        let mut facts = self.facts;
+        let (dependencies, ()) = rayon::join(|| dependencies(project), || facts.graph.connect(graph_edges));
+        found
+            .fixtures
+            .iter()
+            .for_each(|(_, fixture)| facts.symbols[fixture.index()].kind = SymbolKind::Fixture);
+        found.tests.iter().for_each(|test| facts.symbols[test.index()].kind = SymbolKind::Test);
+        Facts {
+            packages,
+            dependencies,
+            entries: found.entries,
+            constant_branches: found.branches,
+            gaps,
+            frameworks,
+            ..facts
+        }
+    }
+
+    fn describe(&self, id: PackageId, package: &PackageInfo) -> Package {
+        let Commands { checks, install, setup } =
+            self.registry.ecosystem(package.ecosystem).commands(self.project, id);
+        Package {
+            name: package.name.clone(),
+            root: package.root.clone(),
+            ecosystem: package.ecosystem,
+            manifest: package.manifest,
+            published: package.published,
+            library: package.library,
+            unknown_tools: Vec::new(),
+            commands: checks,
+            install,
+            setup,
+        }
+    }
+}
+
+fn dependencies(project: &arrears_ir::project::Project) -> Vec<Dependency> {
+    let lockfile_of = |dependency: &DependencyInfo| project.package(dependency.package).lockfile;
+    // For each lockfile: what every direct dependency brings, and how many declarations bring each package.
+    let mut closures = FxHashMap::default();
+    let mut bringers: FxHashMap<(&str, Name), u32> = FxHashMap::default();
+    for dependency in &project.dependencies {
+        let Some((folder, lockfile)) = lockfile_of(dependency) else { continue };
+        let closure =
+            closures.entry((folder, dependency.key)).or_insert_with(|| lockfile.closure(dependency.key));
+        closure.iter().for_each(|&name| *bringers.entry((folder, name)).or_default() += 1);
+    }
+    let describe = |dependency: &DependencyInfo| Dependency {
+        name: dependency.name,
+        package: dependency.package,
+        manifest: dependency.manifest,
+        line: dependency.line,
+        exclusive_packages: lockfile_of(dependency).map(|(folder, _)| {
+            closures[&(folder, dependency.key)].iter().filter(|&&name| bringers[&(folder, name)] == 1).count()
+                as u32
+        }),
+    };
+    project.dependencies.iter().map(describe).collect()
+}

@@ -1,0 +1,200 @@
+//! Which types extend which, inside the repository and out.
+
+use arrears_model::{Name, SymbolId, SymbolKind};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Linker;
+use super::value::{Value, Values};
+use arrears_ir::Relation;
+
+#[derive(Default)]
+pub struct Hierarchy {
+    types: FxHashMap<SymbolId, Relatives>,
+}
+
+/// What one declaration says of its supertypes.
+#[derive(Default)]
+struct Supertypes {
+    parents: Vec<SymbolId>,
+    outside: Vec<OutsideBase>,
+    augmented: Vec<SymbolId>,
+}
+
+#[derive(Default)]
+struct Relatives {
+    /// An extension is a parent of the types that it augments.
+    parents: Vec<SymbolId>,
+    augmented: Vec<SymbolId>,
+    ancestors: Vec<SymbolId>,
+    descendants: Vec<SymbolId>,
+    /// Its own and its ancestors'.
+    outside: Vec<OutsideBase>,
+    /// Those, and the ones that a descendant mixes it with.
+    joined: Vec<OutsideBase>,
+}
+
+/// A supertype whose code we cannot see, or a metaclass, whose code sees everything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OutsideBase {
+    pub name: Name,
+    pub relation: Relation,
+}
+
+impl Hierarchy {
+    pub(super) fn new(linker: &Linker) -> Self {
+        let subtypes = (0..linker.facts.symbols.len()).into_par_iter().map(SymbolId::new);
+        let subtypes = subtypes.filter(|&symbol| !linker.declaration(symbol).supertypes.is_empty());
+        let direct: Vec<_> =
+            subtypes.map(|it| (linker.symbols.first_declaration(it), linker.supertypes(it))).collect();
+
+        let mut own: FxHashMap<SymbolId, Vec<OutsideBase>> = FxHashMap::default();
+        let mut hierarchy = Self::default();
+        let mut classes: Vec<_> = direct.iter().map(|(class, _)| *class).collect();
+        for (class, Supertypes { parents, outside, augmented }) in &direct {
+            for &target in augmented {
+                hierarchy.types.entry(target).or_default().parents.push(*class);
+            }
+            classes.extend(augmented);
+            hierarchy.types.entry(*class).or_default().augmented.extend(augmented);
+            hierarchy
+                .types
+                .entry(*class)
+                .or_default()
+                .parents
+                .extend(parents.iter().filter(|&parent| parent != class));
+            own.entry(*class).or_default().extend(outside);
+        }
+        classes.sort_unstable();
+        classes.dedup();
+        for class in classes {
+            let mut line = vec![class];
+            let mut next = 0;
+            while let Some(&current) = line.get(next) {
+                add_new(&mut line, hierarchy.parents(current));
+                next += 1;
+            }
+            let mut outside = Vec::new();
+            line.iter().filter_map(|member| own.get(member)).for_each(|bases| add_new(&mut outside, bases));
+            for &member in &line {
+                let relatives = hierarchy.types.entry(member).or_default();
+                add_new(&mut relatives.joined, &outside);
+                relatives.descendants.extend((member != class).then_some(class));
+            }
+            let relatives = hierarchy.types.entry(class).or_default();
+            (relatives.ancestors, relatives.outside) = (line.split_off(1), outside);
+        }
+        hierarchy
+    }
+
+    fn list<T>(&self, class: SymbolId, pick: fn(&Relatives) -> &Vec<T>) -> &[T] {
+        self.types.get(&class).map_or(&[], |relatives| pick(relatives))
+    }
+
+    pub fn parents(&self, class: SymbolId) -> &[SymbolId] {
+        self.list(class, |it| &it.parents)
+    }
+
+    pub fn augmented(&self, extension: SymbolId) -> &[SymbolId] {
+        self.list(extension, |it| &it.augmented)
+    }
+
+    /// Nearest first.
+    pub fn ancestors(&self, class: SymbolId) -> &[SymbolId] {
+        self.list(class, |it| &it.ancestors)
+    }
+
+    pub fn descendants(&self, class: SymbolId) -> &[SymbolId] {
+        self.list(class, |it| &it.descendants)
+    }
+
+    pub fn outside_bases(&self, class: SymbolId) -> &[OutsideBase] {
+        self.list(class, |it| &it.outside)
+    }
+
+    /// Every outside base that may call a member of this class.
+    pub fn joined_bases(&self, class: SymbolId) -> &[OutsideBase] {
+        self.list(class, |it| &it.joined)
+    }
+
+    /// Every class whose members an instance of this one may have.
+    pub fn family(&self, class: SymbolId) -> Vec<SymbolId> {
+        let subclasses = std::iter::once(&class).chain(self.descendants(class));
+        let mut family: Vec<_> = subclasses
+            .flat_map(|subclass| std::iter::once(subclass).chain(self.ancestors(*subclass)))
+            .copied()
+            .collect();
+        family.sort_unstable();
+        family.dedup();
+        family
+    }
+}
+
+fn add_new<T: Copy + PartialEq>(list: &mut Vec<T>, items: &[T]) {
+    for item in items {
+        if !list.contains(item) {
+            list.push(*item);
+        }
+    }
+}
+
+impl Linker<'_> {
+    fn supertypes(&self, class: SymbolId) -> Supertypes {
+        let file = self.facts.symbol(class).file;
+        let Supertypes { mut parents, mut outside, mut augmented } = Supertypes::default();
+        let is_extension = self.facts.symbol(class).kind == SymbolKind::Extension;
+        for supertype in
+            self.declaration(class).supertypes.iter().filter(|it| it.relation != Relation::NamedAfter)
+        {
+            let relation = supertype.relation;
+            let values = self.held(&self.evaluate(file, supertype.expr));
+            let has_name = values.iter().any(|value| value.outside_name().is_some());
+            for value in values.iter().flat_map(|&value| self.unaliased(value)) {
+                let name = match value {
+                    Value::Symbol(target) if self.is_type(target) && relation == Relation::Augments => {
+                        augmented.push(target);
+                        continue;
+                    }
+                    Value::Symbol(parent) if self.is_type(parent) && relation != Relation::Metaclass => {
+                        parents.push(parent);
+                        continue;
+                    }
+                    // An outside trait says nothing of the other members of the type.
+                    _ if is_extension => continue,
+                    // The members that a type alias asks for are kept by name.
+                    Value::Symbol(alias)
+                        if self.facts.symbol(alias).kind == SymbolKind::Type
+                            && self.is_plain_shape(alias) =>
+                    {
+                        continue;
+                    }
+                    Value::Outside(name) | Value::OutsideModule(name) => name,
+                    Value::Unknown | Value::Unbound(..) if has_name => continue,
+                    _ => Name::from(&self.spell(file, supertype.expr)),
+                };
+                add_new(&mut outside, &[OutsideBase { name, relation }]);
+            }
+        }
+        Supertypes { parents, outside, augmented }
+    }
+
+    /// In a static language, the type that an alias stands for.
+    fn unaliased(&self, value: Value) -> Values {
+        let is_alias = |it: &SymbolId| {
+            self.facts.symbol(*it).kind == SymbolKind::Type
+                && self.semantics(self.facts.symbol(*it).file).is_static
+        };
+        let Some(alias) = value.symbol().filter(is_alias) else { return Values::from_slice(&[value]) };
+        let meant = self.evaluate(self.facts.symbol(alias).file, self.declaration(alias).value).into_iter();
+        meant.map(|it| if let Value::Instance(class) = it { Value::Symbol(class) } else { it }).collect()
+    }
+
+    /// Whether a type alias refers to nothing from outside, which could add members that we cannot see.
+    fn is_plain_shape(&self, alias: SymbolId) -> bool {
+        let file = self.facts.symbol(alias).file;
+        let inside =
+            self.ir(file).references.iter().filter(|it| self.owner_symbol(file, it.owner) == Some(alias));
+        let mut values = inside.flat_map(|reference| self.evaluate(file, reference.expr));
+        !values.any(|value| matches!(value, Value::Outside(name) if name.contains('.')))
+    }
+}

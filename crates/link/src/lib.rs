@@ -1,0 +1,304 @@
+//! Joins the files into one graph. Nothing here parses, or names a language.
+//!
+//! [`Linker::new`] builds the tables that say what a name means. After that they are only read, so
+//! the files find their edges in parallel.
+//!
+//! **Internal.** This API changes without notice.
+
+mod absent;
+mod api;
+mod assemble;
+mod bindings;
+mod declarations;
+mod decorators;
+mod dependencies;
+mod entries;
+mod escapes;
+mod evaluate;
+mod files;
+mod found;
+mod groups;
+mod hierarchy;
+mod ignore_rules;
+mod imports;
+mod indirect;
+mod installed;
+mod lookup;
+mod mentions;
+mod names;
+mod overrides;
+mod purity;
+mod references;
+mod reflection;
+mod shapes;
+mod symbols;
+mod types;
+mod value;
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use arrears_ir::project::{Project, Source};
+use arrears_ir::resolver::{Resolution, Resolve};
+use arrears_ir::{
+    Classifier, Declaration, Expr, FileIr, Owner, PackageRules, Reflection, Registry, Semantics,
+};
+use arrears_model::{
+    EcosystemId, Facts, FileId, FileTraits, Gap, LanguageId, Name, NodeId, RuntimeId, SymbolId,
+};
+use found::{Found, Origin};
+pub use overrides::{BadGlob, Overrides};
+use rayon::prelude::*;
+pub use shapes::take_code;
+
+const WAVE: usize = 1024;
+
+/// What is known of a repository besides the contents of its files.
+pub struct Repository<'a> {
+    pub classifier: &'a Classifier<'a>,
+    pub overrides: &'a Overrides,
+    /// Submodules and other repositories inside it.
+    pub nested_repositories: &'a [String],
+    pub absent_submodules: &'a [String],
+    /// Where its symbolic links lead.
+    pub link_targets: &'a [String],
+    /// What could not be listed.
+    pub gaps: &'a [Gap],
+    /// For its `.gitignore` files.
+    pub read: &'a (dyn Fn(&str) -> Option<String> + Sync),
+}
+
+pub struct Linker<'a> {
+    project: &'a Project<'a>,
+    sources: &'a [Source],
+    repository: &'a Repository<'a>,
+    classifier: &'a Classifier<'a>,
+    registry: &'a Registry,
+    /// Its files, symbols and nodes are final; the rest comes at the end.
+    facts: Facts,
+    /// By language.
+    resolvers: Vec<Box<dyn Resolve + 'a>>,
+    /// By file.
+    semantics: Vec<&'static Semantics>,
+    symbols: symbols::SymbolTable,
+    /// By file and import, where each specifier leads and what the import binds.
+    resolutions: Vec<Vec<Resolution>>,
+    imported: Vec<Vec<value::Values>>,
+    hierarchy: hierarchy::Hierarchy,
+    /// By symbol, what a variable holds. It is filled on demand, once the hierarchy stands.
+    contents: Vec<OnceLock<Box<[value::Value]>>>,
+    groups: groups::GroupNodes,
+    aliases: dependencies::Aliases,
+    absent: Vec<absent::AbsentModule>,
+    /// The languages that the repository has, and whether the product imports a library in each.
+    languages: BTreeMap<LanguageId, bool>,
+}
+
+/// A file that is only searched declares nothing and imports nothing.
+struct Searched;
+
+impl Searched {
+    const SEMANTICS: Semantics = Semantics {
+        is_static: false,
+        loads_files: true,
+        finds_subtypes: false,
+        reflection: Reflection::Nothing,
+        has_implicit_interfaces: false,
+        exports_by_capital: false,
+        fields_hide_no_methods: false,
+        inherits_nested_types: false,
+        has_lambdas: false,
+        mocks_freely: false,
+        has_plain_enums: false,
+        enum_bases: &[],
+        enum_listers: &[],
+        has_object_literals: false,
+        module_may_be_object: false,
+        has_classic_scripts: false,
+        words_name_modules: false,
+        marker_decorators: &[],
+        class_method_decorators: &[],
+        library_suffixes: &[],
+    };
+}
+
+impl Resolve for Searched {
+    fn resolve(&self, _: FileId, _: &str) -> Resolution {
+        Resolution::default()
+    }
+
+    fn expected_paths(&self, _: FileId, _: &str, _: Option<Name>) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+impl<'a> Linker<'a> {
+    pub fn new(repository: &'a Repository<'a>, project: &'a Project<'a>) -> Self {
+        let (classifier, sources) = (repository.classifier, project.sources);
+        let registry = classifier.registry;
+        let semantics_of =
+            |it: &Source| it.language.map_or(&Searched::SEMANTICS, |it| registry.language(it).semantics());
+        let semantics = Vec::from_iter(sources.iter().map(semantics_of));
+        let tables = || {
+            let mut facts = files::list(repository, project);
+            let symbols = symbols::SymbolTable::new(&facts, sources, &semantics);
+            let groups = groups::GroupNodes::new(&mut facts, classifier, project, &symbols);
+            (facts, symbols, groups)
+        };
+        let resolvers =
+            || registry.languages().map(|(id, it)| it.resolver(project, registry.own_ids(id))).collect();
+        let ((facts, symbols, groups), resolvers) = rayon::join(tables, resolvers);
+        let mut linker = Self {
+            project,
+            sources,
+            repository,
+            classifier,
+            registry,
+            contents: vec![OnceLock::new(); facts.symbols.len()],
+            facts,
+            resolvers,
+            semantics,
+            symbols,
+            resolutions: Vec::new(),
+            imported: Vec::new(),
+            hierarchy: hierarchy::Hierarchy::default(),
+            groups,
+            aliases: dependencies::Aliases::new(registry, project),
+            absent: Vec::new(),
+            languages: BTreeMap::new(),
+        };
+        linker.resolutions = linker.each_file(|file| linker.resolve_specifiers(file));
+        linker.survey_imports();
+        linker.imported = linker.each_file(|file| linker.evaluate_imports(file));
+        // A base can be a nested class that is itself inherited, which takes a hierarchy to find.
+        for _ in 0..=usize::from(linker.semantics.iter().any(|it| it.inherits_nested_types)) {
+            linker.hierarchy = hierarchy::Hierarchy::new(&linker);
+        }
+        linker.absent = linker.find_absent_modules();
+        linker
+    }
+
+    pub fn link(self, with_bindings: bool) -> Facts {
+        let mut found = self.link_files();
+        let shapes = self.shapes(std::mem::take(&mut found.uses));
+        self.link_groups(&mut found);
+        self.link_escapes(&mut found);
+        self.link_fixtures(&mut found);
+        self.link_likely_interfaces(&mut found);
+        self.link_api(&mut found);
+        self.link_dependencies(&mut found);
+        self.link_symbolic_links(&mut found);
+        self.link_absent_code(&mut found);
+        let bindings = if with_bindings { self.each_file(|file| self.bindings(file)) } else { Vec::new() };
+        Facts { shapes, bindings: bindings.into_iter().flatten().collect(), ..self.assemble(found) }
+    }
+
+    /// A wave of files at a time, so that the lists of one use the memory that those of the last gave back.
+    fn link_files(&self) -> Found {
+        let link = |index| {
+            let (file, mut found) = (FileId::new(index), Found::default());
+            self.link_entries(file, &mut found);
+            self.link_imports(file, &mut found);
+            self.link_declarations(file, &mut found);
+            self.link_references(file, &mut found);
+            self.link_mentions(file, &mut found);
+            found
+        };
+        let (mut all, mut parts) = (Found::with_room_for(self.sources), Vec::new());
+        for start in (0..self.sources.len()).step_by(WAVE) {
+            let wave = (start..self.sources.len().min(start + WAVE)).into_par_iter().with_max_len(8);
+            ((), parts) = rayon::join(|| all.absorb(parts), || wave.map(link).collect());
+        }
+        all.absorb(parts);
+        all
+    }
+
+    /// What follows once imports are resolved: the names that they bind unasked, the files that only
+    /// tests compile, and the languages that use libraries.
+    fn survey_imports(&mut self) {
+        for (file, _) in self.project.tree.files() {
+            let (ir, Some(language)) = (self.ir(file), self.language(file)) else { continue };
+            let resolutions = &self.resolutions[file.index()];
+            let imports_library = resolutions.iter().any(|it| it.package.is_some() && it.modules.is_empty());
+            if self.resolver(file).is_test_only(file) {
+                self.facts.files[file.index()].traits |= FileTraits::TEST;
+            }
+            *self.languages.entry(language).or_default() |=
+                imports_library && !self.facts.file(file).is_test();
+            for &expr in &ir.unnamed_imports {
+                let Expr::Import(index) = ir.expr(expr) else { continue };
+                for name in self.resolver(file).names_bound(&resolutions[index as usize]) {
+                    self.symbols.bind(file, name, expr);
+                }
+            }
+        }
+    }
+
+    fn uses_libraries(&self, file: FileId) -> bool {
+        self.language(file).is_some_and(|language| self.languages[&language])
+    }
+
+    fn semantics(&self, file: FileId) -> &'static Semantics {
+        self.semantics[file.index()]
+    }
+
+    fn package_rules(&self, ecosystem: EcosystemId) -> &'static PackageRules {
+        self.registry.ecosystem(ecosystem).rules()
+    }
+
+    fn each_file<T: Send>(&self, work: impl Fn(FileId) -> T + Sync) -> Vec<T> {
+        (0..self.sources.len()).into_par_iter().map(|index| work(FileId::new(index))).collect()
+    }
+
+    fn ir(&self, file: FileId) -> &'a FileIr {
+        self.project.ir(file)
+    }
+
+    fn path(&self, file: FileId) -> &'a str {
+        self.project.tree.path(file)
+    }
+
+    fn language(&self, file: FileId) -> Option<LanguageId> {
+        self.sources[file.index()].language
+    }
+
+    fn runtime(&self, file: FileId) -> Option<RuntimeId> {
+        self.language(file).map(|it| self.registry.runtime_of(it))
+    }
+
+    fn ecosystem(&self, file: FileId) -> Option<EcosystemId> {
+        self.language(file).map(|it| self.registry.ecosystem_of(it))
+    }
+
+    fn resolver(&self, file: FileId) -> &dyn Resolve {
+        self.language(file).map_or(&Searched, |it| self.resolver_of(it))
+    }
+
+    fn resolver_of(&self, language: LanguageId) -> &dyn Resolve {
+        &*self.resolvers[language.index()]
+    }
+
+    /// Those of the languages that the repository has.
+    fn resolvers_in_use(&self) -> impl Iterator<Item = (LanguageId, &dyn Resolve)> {
+        self.languages.keys().map(|&it| (it, self.resolver_of(it)))
+    }
+
+    fn is_published(&self, file: FileId) -> bool {
+        let file = self.facts.file(file);
+        !file.is_test() && file.package.is_some_and(|package| self.project.package(package).published)
+    }
+
+    fn declaration(&self, symbol: SymbolId) -> &'a Declaration {
+        let file = self.facts.symbol(symbol).file;
+        &self.ir(file).declarations[(symbol.0 - self.facts.file(file).symbols.start) as usize]
+    }
+
+    fn owner_symbol(&self, file: FileId, owner: Owner) -> Option<SymbolId> {
+        owner.map(|declaration| SymbolId(self.facts.file(file).symbols.start + declaration.0))
+    }
+
+    fn owner_node(&self, file: FileId, owner: Owner) -> NodeId {
+        self.owner_symbol(file, owner)
+            .map_or(self.facts.graph.file(file), |symbol| self.facts.graph.symbol(symbol))
+    }
+}

@@ -1,0 +1,105 @@
+//! What the words in strings, settings, commands and templates may name.
+
+use arrears_model::{EdgeKind, FileId, Location, Tool, paths};
+
+use super::names::MentionLinker;
+use super::{Found, Linker, Origin};
+use arrears_ir::{Form, Mention};
+
+impl Linker<'_> {
+    pub(super) fn link_mentions(&self, file: FileId, found: &mut Found) {
+        let (path, mentions) = (self.path(file), &self.ir(file).mentions);
+        if mentions.is_empty() {
+            return;
+        }
+        let is_inert = self.project.knowledge.any_lists(|data| &data.inert_files, paths::file_name(path));
+        let in_settings = self.language(file).is_none() || self.classifier.is_tool_settings(path);
+        let is_config = self.registry.config_of(path).is_some();
+        let is_compiled = self.resolvers_in_use().any(|(_, it)| it.compiles_examples(file));
+        for mention in mentions {
+            let mention = &match mention.form {
+                Form::Example if is_compiled => Mention { form: Form::Code, ..*mention },
+                Form::Example | Form::Parameter => continue,
+                _ => *mention,
+            };
+            let origin = Origin::at(self.owner_node(file, mention.owner), mention.line).noting(mention.text);
+            if mention.form != Form::Documented && (in_settings || mention.form != Form::Embedded) {
+                self.link_dependency_mention(file, mention, origin, in_settings, found);
+            }
+            if in_settings {
+                self.note_tool(file, mention, found);
+            }
+            // Settings that only select files may still load a plugin by its path, or name a JSX factory.
+            let is_plugin = match is_config {
+                true => mention.form == Form::Code,
+                false => mention.text.starts_with("./") && !mention.text.contains('*'),
+            };
+            if !matches!(mention.form, Form::Package | Form::Expanded) && (!is_inert || is_plugin) {
+                MentionLinker { linker: self, file, form: mention.form, origin, in_settings, found }
+                    .read(&mention.text);
+            }
+        }
+    }
+
+    /// Notes a program that no data file describes, or a setting that moves a framework's conventions.
+    fn note_tool(&self, file: FileId, mention: &Mention, found: &mut Found) {
+        let knowledge = self.project.knowledge;
+        let tool = || Tool { name: mention.text, at: Location { file, line: mention.line } };
+        if matches!(mention.form, Form::String | Form::Package) {
+            for framework in knowledge.frameworks.iter().filter(|it| it.data.moved_by.lists(&mention.text)) {
+                let Some(package) = self.project.package_at(framework.ecosystem, self.path(file)) else {
+                    continue;
+                };
+                found.tools.push((package, tool()));
+                let origin = Origin::at(self.facts.graph.file(file), mention.line).noting(mention.text);
+                let files = self.project.tree.under(&self.project.package(package).root);
+                let by_convention = files
+                    .filter(|(_, inside)| framework.globs().entries.iter().any(|it| it.is_match(inside)));
+                found.add_all(
+                    origin,
+                    EdgeKind::Whole,
+                    by_convention.filter_map(|(file, _)| self.file_surface(file)),
+                );
+            }
+        }
+        // `COPY` and `Files.copy` open a line of a script too, but are no programs.
+        let is_program =
+            mention.form == Form::Program && !mention.text.contains(|c: char| c.is_uppercase() || c == '.');
+        if !is_program || knowledge.any_lists(|data| &data.commands, &mention.text) {
+            return;
+        }
+        // A package's own script runs it, or else it is a dependency that some other file runs.
+        let is_own_script = self.sources[file.index()]
+            .manifest
+            .as_ref()
+            .is_some_and(|it| self.package_rules(it.ecosystem).has_scripts);
+        let own = self
+            .facts
+            .file(file)
+            .package
+            .filter(|&it| is_own_script && !self.runs_own_code(it, &mention.text));
+        let providers =
+            self.dependencies_named(file, &mention.text, true).into_iter().filter(|_| !is_own_script);
+        let packages =
+            own.into_iter().chain(providers.map(|it| self.project.dependencies[it.index()].package));
+        found.tools.extend(packages.map(|package| (package, tool())));
+    }
+
+    fn runs_own_code(&self, package: arrears_model::PackageId, program: &str) -> bool {
+        let package = self.project.package(package);
+        let mut programs = self.project.packages_of(package.ecosystem).flat_map(|(_, it)| &it.programs);
+        package.scripts.iter().any(|it| it == program) || programs.any(|it| it == program)
+    }
+
+    /// The folders of source files that `text` may be a path to, from `file` or any folder above it.
+    pub(super) fn folders_named(&self, file: FileId, text: &str) -> Vec<String> {
+        if text.starts_with('/') && !text[1..].contains(char::is_alphabetic) {
+            return Vec::new();
+        }
+        let bases = paths::ancestors(self.project.tree.folder_of(file));
+        bases
+            .filter_map(|base| paths::join(base, text))
+            .filter(|folder| self.groups.folder(folder).is_some())
+            .collect()
+    }
+}

@@ -1,0 +1,300 @@
+//! Edges for what the code does with each value.
+
+use arrears_model::{ConstantBranch, EdgeKind, FileId, RuntimeId, SymbolId, SymbolKind, SymbolTraits, paths};
+
+use super::value::{FUEL, Value, Values, distinct, items};
+use super::{Found, Linker, Origin};
+use arrears_ir::resolver::Module;
+use arrears_ir::{Affixes, Branch, Expr, ExprId, Reference, Usage};
+
+/// The references of one file, with the value of each expression worked out once.
+pub(super) struct FileLinker<'l, 'a> {
+    pub linker: &'l Linker<'a>,
+    pub file: FileId,
+    pub runtime: RuntimeId,
+    values: Vec<Option<Values>>,
+    pub found: &'l mut Found,
+}
+
+impl Linker<'_> {
+    pub(super) fn link_references(&self, file: FileId, found: &mut Found) {
+        let (ir, Some(runtime)) = (self.ir(file), self.runtime(file)) else { return };
+        let mut linker =
+            FileLinker { linker: self, file, runtime, values: vec![None; ir.exprs.len()], found };
+        ir.references.iter().for_each(|reference| linker.link(reference));
+        ir.branches.iter().for_each(|branch| linker.branch(branch));
+        linker.find_uses();
+    }
+}
+
+impl FileLinker<'_, '_> {
+    pub(super) fn values(&mut self, expr: ExprId) -> Values {
+        if let Some(known) = &self.values[expr.0 as usize] {
+            return known.clone();
+        }
+        let (linker, ir) = (self.linker, self.linker.ir(self.file));
+        // Chains share their starts, so each step builds on the one before.
+        let values = match ir.expr(expr) {
+            Expr::Member(inner, name) if !matches!(ir.expr(inner), Expr::Holding(..)) => {
+                distinct(self.values(inner).into_iter().flat_map(|it| linker.member_of(it, name)))
+            }
+            Expr::Call(inner) => {
+                distinct(self.values(inner).into_iter().flat_map(|it| linker.result(it, FUEL)))
+            }
+            Expr::Perhaps(inner) => distinct(self.values(inner).into_iter().chain([Value::Unknown])),
+            Expr::Either(first, second) => {
+                distinct(self.values(first).into_iter().chain(self.values(second)).chain([Value::Unknown]))
+            }
+            Expr::Item(collection) => items(self.held(collection)),
+            Expr::Holding(left, right) => linker.holding(self.held(left).into_iter().chain(self.held(right))),
+            _ => linker.evaluate(self.file, expr),
+        };
+        self.values[expr.0 as usize].insert(values).clone()
+    }
+
+    /// The values of an expression, with each variable replaced by what it holds.
+    pub(super) fn held(&mut self, expr: ExprId) -> Values {
+        let linker = self.linker;
+        let mut held = Values::new();
+        for value in self.values(expr) {
+            match value.symbol().filter(|&it| linker.is_variable(it)) {
+                Some(variable) => held.extend_from_slice(
+                    linker.contents[variable.index()]
+                        .get_or_init(|| linker.held(&[value]).into_boxed_slice()),
+                ),
+                None => held.push(value),
+            }
+        }
+        if held.len() > 1 { distinct(held) } else { held }
+    }
+
+    fn link(&mut self, reference: &Reference) {
+        let linker = self.linker;
+        let origin = Origin::at(linker.owner_node(self.file, reference.owner), reference.line);
+        let owner =
+            linker.owner_symbol(self.file, reference.owner).map(|it| linker.symbols.first_declaration(it));
+        let expr = linker.ir(self.file).expr(reference.expr);
+        let is_collection = matches!(expr, Expr::Holding(..));
+        // A collection's items have each escaped already. What is left is where the whole goes.
+        if is_collection && !matches!(reference.usage, Usage::Argument(_) | Usage::AssignedTo(_)) {
+            return;
+        }
+        // What a local got from a call or a choice was read where it was named.
+        if reference.usage == Usage::Read && matches!(expr, Expr::Call(_) | Expr::Either(..)) {
+            return;
+        }
+        let values = self.values(reference.expr);
+        match reference.usage {
+            Usage::Read => return self.read(origin, reference.expr, &values),
+            Usage::Key(literal) => {
+                let is_struct = |it: &Value| matches!(*it, Value::Instance(it) if linker.facts.symbol(it).kind == SymbolKind::Struct);
+                if !self.values(literal).iter().all(is_struct) {
+                    self.read(origin, reference.expr, &values);
+                }
+                return;
+            }
+            Usage::Imported => {
+                let named = values.iter().filter_map(|value| value.symbol());
+                return self.found.add_all(
+                    origin,
+                    EdgeKind::Import,
+                    named.map(|it| linker.facts.graph.symbol(it)),
+                );
+            }
+            Usage::Pasted(ends) => {
+                let groups = linker
+                    .groups
+                    .members_like(self.runtime, ends)
+                    .chain(linker.groups.items_like(self.runtime, ends));
+                return self.found.add_all(origin.noting(ends.pattern()), EdgeKind::ComputedMember, groups);
+            }
+            Usage::Write => {
+                let variables = values
+                    .iter()
+                    .filter_map(|value| value.symbol())
+                    .filter(|&it| linker.facts.symbol(it).kind != SymbolKind::Field);
+                return self.found.add_all(
+                    origin,
+                    EdgeKind::Write,
+                    variables.map(|it| linker.facts.graph.symbol(it)),
+                );
+            }
+            _ => {}
+        }
+        let is_this = matches!(expr, Expr::This(_));
+        let mut held = self.held(reference.expr);
+        if let Usage::Argument(_) = reference.usage {
+            held.extend(self.passed_along(reference.expr));
+        }
+        let is_unknown = held.iter().all(|it| matches!(it, Value::Unknown | Value::Parameter));
+        for &value in &held {
+            // Inside an enum, `cls` is the enum.
+            let value = match value {
+                Value::Instance(class) if is_this && linker.facts.symbol(class).kind == SymbolKind::Enum => {
+                    Value::Symbol(class)
+                }
+                _ => value,
+            };
+            match reference.usage {
+                Usage::Run | Usage::Call if !matches!(value, Value::Module(_)) => {
+                    self.enumerate(origin, value)
+                }
+                Usage::Stored => self.enumerate(origin, value),
+                Usage::Reified => {
+                    self.enumerate(origin, value);
+                    self.inspect_fixture(origin, value);
+                }
+                Usage::Escapes => self.escape(origin, value),
+                Usage::Accepted => self.accept(owner, value),
+                // A parameter that was stored in a field is the field's to pass on.
+                Usage::Argument(callee) if value == Value::Parameter => {
+                    let fields = values.iter().filter_map(|it| it.symbol());
+                    let fields = fields.filter(|&it| linker.facts.symbol(it).kind == SymbolKind::Field);
+                    fields
+                        .chain(owner)
+                        .for_each(|holder| self.pass(origin, Some(holder), value, callee, false));
+                }
+                Usage::Argument(callee) => {
+                    self.pass(origin, owner, value, callee, is_this || held.contains(&Value::Unknown))
+                }
+                Usage::AssignedTo(target) => self.assign(origin, owner, value, target),
+                Usage::Signature | Usage::Reflected => {
+                    self.declare_type(origin, owner, value, reference.usage)
+                }
+                Usage::Computed(ends) => {
+                    self.compute(origin, owner, value, ends, is_unknown || held.len() == 1)
+                }
+                Usage::Indexed if matches!(value, Value::Unknown | Value::Parameter) => {}
+                Usage::Indexed => self.compute(origin, owner, value, Affixes::default(), false),
+                Usage::Subclasses => self.list_subclasses(origin, owner, value),
+                Usage::Submodules => self.list_submodules(origin, value),
+                _ => {}
+            }
+        }
+    }
+
+    fn read(&mut self, origin: Origin, expr: ExprId, values: &[Value]) {
+        let (linker, graph) = (self.linker, &self.linker.facts.graph);
+        let expr = linker.ir(self.file).expr(expr);
+        for &value in values {
+            match (value, expr) {
+                (Value::Symbol(symbol), _) => self.found.add(origin, EdgeKind::Use, graph.symbol(symbol)),
+                (Value::Module(Module::File(file)), Expr::Member(..)) => {
+                    self.found.add(origin, EdgeKind::Load, graph.file(file))
+                }
+                (Value::Unknown, Expr::Member(_, name) | Expr::Within(_, name, _)) => {
+                    self.found.add_all(origin, EdgeKind::Maybe, linker.members_named(self.file, name))
+                }
+                (_, Expr::Anywhere(name)) => {
+                    self.found.add_all(origin, EdgeKind::Maybe, linker.items_named(self.file, name))
+                }
+                (Value::Unbound(_, name), Expr::Global(_)) => self.unbound(origin, name, true),
+                (Value::Unbound(_, name), _) => {
+                    self.unbound(origin, name, false);
+                    // In CommonJS it may be a member of the class or the instance that is the module.
+                    if linker.semantics(self.file).module_may_be_object {
+                        self.found.add_all(origin, EdgeKind::Maybe, linker.members_named(self.file, name));
+                    }
+                }
+                _ => {}
+            }
+        }
+        // Where a field and a method can share a name, finding only the field does not rule out a call.
+        let semantics = linker.semantics(self.file);
+        let is_field = |value: &Value| {
+            value.symbol().is_some_and(|it| linker.facts.symbol(it).kind == SymbolKind::Field)
+        };
+        if let Expr::Member(_, name) = expr
+            && semantics.fields_hide_no_methods
+            && values.iter().all(is_field)
+        {
+            self.found.add_all(origin, EdgeKind::Maybe, linker.members_named(self.file, name));
+        }
+        if let Expr::Within(class, name, _) = expr
+            && semantics.enum_listers.contains(&name.as_str())
+        {
+            let around = linker
+                .owner_symbol(self.file, Some(class))
+                .into_iter()
+                .flat_map(|it| linker.facts.outwards(it));
+            around.for_each(|class| self.enumerate(origin, Value::Symbol(class)));
+            // It may also be imported from an enum.
+            for &opened in &linker.ir(self.file).opened_types {
+                self.values(opened).into_iter().for_each(|it| self.enumerate(origin, it));
+            }
+        }
+        // `Color.__members__` and its like reach every member.
+        if let Expr::Member(object, name) = expr
+            && values.contains(&Value::Unknown)
+            && !matches!(name.as_str(), "name" | "value")
+        {
+            for value in self.held(object) {
+                let is_this = matches!(linker.ir(self.file).expr(object), Expr::This(_));
+                match value {
+                    Value::Instance(class) if is_this => self.enumerate(origin, Value::Symbol(class)),
+                    Value::Symbol(_) => self.enumerate(origin, value),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// A name with no binding: a global of some script, an auto-import, or an export that we lost.
+    fn unbound(&mut self, origin: Origin, name: arrears_model::Name, is_global: bool) {
+        let linker = self.linker;
+        self.found.add_all(origin.noting(name), EdgeKind::Unresolved, linker.items_named(self.file, name));
+        for file in linker.groups.components(&name).into_iter().filter(|&file| is_global && file != self.file)
+        {
+            let kind =
+                if linker.groups.is_auto_imported(file) { EdgeKind::Maybe } else { EdgeKind::Unresolved };
+            let default = linker.member_of(Value::Module(Module::File(file)), "default".into());
+            let symbols =
+                default.iter().filter_map(|value| value.symbol()).map(|it| linker.facts.graph.symbol(it));
+            self.found.add_all(origin.noting(name), kind, symbols.chain([linker.facts.graph.file(file)]));
+        }
+    }
+
+    /// Whoever holds a module, an enum or a namespace can reach all of it.
+    pub(super) fn enumerate(&mut self, origin: Origin, value: Value) {
+        let linker = self.linker;
+        let enum_bases = linker.semantics(self.file).enum_bases;
+        let is_namespace = |part: &SymbolId| {
+            matches!(linker.facts.symbol(*part).kind, SymbolKind::Enum | SymbolKind::Namespace)
+                // An enum may come by way of a base class of ours.
+                || linker.hierarchy.outside_bases(*part).iter().any(|base| enum_bases.iter().any(|it| base.name.starts_with(it)))
+        };
+        let (surface, name) = match value {
+            Value::Module(Module::File(file)) => {
+                (linker.module_values(file), paths::file_name(linker.path(file)).into())
+            }
+            Value::Symbol(symbol)
+                if linker.surface(symbol).is_some()
+                    && linker.symbols.declarations(&linker.facts, &symbol).iter().any(is_namespace) =>
+            {
+                (linker.surface(symbol), linker.facts.symbol(symbol).name)
+            }
+            _ => return,
+        };
+        self.found.add_all(origin.noting(name), EdgeKind::Enumerated, surface);
+    }
+
+    fn branch(&mut self, branch: &Branch) {
+        let linker = self.linker;
+        let [Value::Symbol(flag)] = self.values(branch.condition)[..] else { return };
+        let symbol = linker.facts.symbol(flag);
+        let is_fixed = symbol.kind == SymbolKind::Constant
+            && (symbol.container.is_none() || !linker.semantics(self.file).loads_files)
+            && !symbol.traits.contains(SymbolTraits::REASSIGNED)
+            && linker.symbols.declarations(&linker.facts, &flag).len() == 1;
+        if let Some(value) = linker.declaration(flag).flag.filter(|_| is_fixed)
+            && let Some(extent) = if value { branch.when_false } else { branch.when_true }
+        {
+            self.found.branches.push(ConstantBranch {
+                owner: linker.owner_node(self.file, branch.owner),
+                flag,
+                value,
+                extent,
+            });
+        }
+    }
+}

@@ -1,0 +1,309 @@
+//! Edges between a type, its members and its relatives.
+
+use arrears_model::{
+    EcosystemId, EdgeKind, FileId, Name, Symbol, SymbolId, SymbolKind, SymbolTraits, Visibility,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::hierarchy::OutsideBase;
+use super::value::Value;
+use super::{Found, Linker, Origin};
+use arrears_ir::knowledge::Names;
+use arrears_ir::{Expr, Relation};
+
+impl Linker<'_> {
+    pub(super) fn link_container(&self, ecosystem: EcosystemId, class: SymbolId, found: &mut Found) {
+        let graph = &self.facts.graph;
+        let origin = Origin::at(graph.symbol(class), self.facts.symbol(class).extent.start_line);
+        if let Some(surface) = self.surface(class) {
+            if matches!(self.facts.symbol(class).kind, SymbolKind::Enum | SymbolKind::Namespace) {
+                found.join(surface, EdgeKind::Part, origin.from);
+                let nested = self
+                    .symbols
+                    .members(class)
+                    .iter()
+                    .filter(|&&it| self.facts.symbol(it).kind == SymbolKind::Namespace);
+                found.add_all(
+                    Origin::at(surface, 0),
+                    EdgeKind::Includes,
+                    nested.filter_map(|&it| self.surface(it)),
+                );
+            }
+            let visible = self
+                .symbols
+                .members(class)
+                .iter()
+                .filter(|&&it| self.facts.symbol(it).visibility == Visibility::Public);
+            found.add_all(Origin::at(surface, 0), EdgeKind::Candidate, visible.map(|&it| graph.symbol(it)));
+            found.add_all(
+                Origin::at(surface, 0),
+                EdgeKind::Includes,
+                self.hierarchy.parents(class).iter().filter_map(|&it| self.surface(it)),
+            );
+        }
+        if self.facts.symbol(class).kind == SymbolKind::Extension {
+            self.link_extension(class, found);
+        } else if !self.is_type(class) {
+            return;
+        }
+        self.link_overrides(class, found);
+        self.symbols
+            .members(class)
+            .iter()
+            .for_each(|&member| self.link_member(ecosystem, class, member, found));
+        self.link_test_class(class, found);
+        for base in self.hierarchy.joined_bases(class) {
+            let hooks =
+                self.project.knowledge.base(ecosystem, &base.name).and_then(|rule| rule.hooks.as_ref());
+            self.link_hooks(class, origin.noting(base.name), hooks, EdgeKind::OutsideBase, found);
+        }
+        self.hierarchy
+            .outside_bases(class)
+            .iter()
+            .for_each(|base| self.link_registration(ecosystem, class, base, found));
+        let registrar = self.hierarchy.ancestors(class).iter().find(|&&base| {
+            self.symbols
+                .members(base)
+                .iter()
+                .any(|&it| self.facts.symbol(it).traits.contains(SymbolTraits::SEES_SUBCLASSES))
+        });
+        if let Some(&base) = registrar {
+            let loading =
+                Origin { from: self.container_node(class), ..origin.noting(self.facts.symbol(base).name) };
+            found.add(loading, EdgeKind::Effect, graph.symbol(class));
+        }
+    }
+
+    /// A test runner also runs the tests that a class inherits.
+    fn link_test_class(&self, class: SymbolId, found: &mut Found) {
+        let mut inherited =
+            self.hierarchy.ancestors(class).iter().flat_map(|&base| self.symbols.members(base));
+        let is_marked = |it: &SymbolId| {
+            self.facts.symbol(*it).kind == SymbolKind::Test
+                && self.facts.symbol(*it).traits.contains(SymbolTraits::TEST)
+        };
+        if self.facts.file(self.facts.symbol(class).file).is_test() && inherited.any(is_marked) {
+            found.enter(self.facts.graph.symbol(class), arrears_model::Role::Test, "a test");
+        }
+    }
+
+    /// Members with one name in related classes stand in for each other.
+    fn link_overrides(&self, class: SymbolId, found: &mut Found) {
+        let graph = &self.facts.graph;
+        let ancestors = self.hierarchy.ancestors(class);
+        for &member in self.symbols.members(class).iter().filter(|&&it| {
+            !self.is_constructor(it) && self.symbols.member(class, self.facts.symbol(it).name) == Some(it)
+        }) {
+            let name = self.facts.symbol(member).name;
+            for overridden in ancestors.iter().filter_map(|&base| self.symbols.member(base, name)) {
+                found.join(graph.symbol(member), EdgeKind::Override, graph.symbol(overridden));
+                found.join(graph.symbol(overridden), EdgeKind::Candidate, graph.symbol(member));
+                // So do the members of nested classes.
+                for &inner in self.symbols.members(member) {
+                    let twin = self.symbols.member(overridden, self.facts.symbol(inner).name);
+                    twin.into_iter().for_each(|it| {
+                        found.join(graph.symbol(it), EdgeKind::Candidate, graph.symbol(inner))
+                    });
+                }
+            }
+        }
+        // With several bases, one may override a member of another that it has never heard of.
+        let is_base = |it: &SymbolId| self.facts.symbol(*it).kind != SymbolKind::Extension;
+        let parents: Vec<_> = self.hierarchy.parents(class).iter().copied().filter(is_base).collect();
+        let [first, others @ ..] = &parents[..] else { return };
+        let mut earlier = vec![*first];
+        for &parent in others {
+            let line = |class: SymbolId| {
+                std::iter::once(class).chain(self.hierarchy.ancestors(class).iter().copied())
+            };
+            for mixin in
+                earlier.iter().flat_map(|&it| line(it)).filter(|it| !line(parent).any(|shared| shared == *it))
+            {
+                for &member in self.symbols.members(mixin) {
+                    if let Some(twin) = line(parent)
+                        .find_map(|base| self.symbols.member(base, self.facts.symbol(member).name))
+                    {
+                        found.join(graph.symbol(member), EdgeKind::Candidate, graph.symbol(twin));
+                        found.join(graph.symbol(twin), EdgeKind::Candidate, graph.symbol(member));
+                    }
+                }
+            }
+            earlier.push(parent);
+        }
+    }
+
+    pub(super) fn is_constructor(&self, member: SymbolId) -> bool {
+        self.facts.symbol(member).traits.contains(SymbolTraits::CONSTRUCTOR)
+    }
+
+    /// Outside code calls the members in `hooks`. With no such list, it may call any that it can see.
+    pub(super) fn link_hooks(
+        &self,
+        class: SymbolId,
+        origin: Origin,
+        hooks: Option<&Names>,
+        doubt: EdgeKind,
+        found: &mut Found,
+    ) {
+        for &member in self.symbols.members(class) {
+            let symbol = self.facts.symbol(member);
+            let kind = match hooks {
+                _ if symbol.traits.contains(SymbolTraits::WITH_OWNER)
+                    || symbol.visibility == Visibility::Private =>
+                {
+                    continue;
+                }
+                Some(hooks) if hooks.matches(&symbol.name) => self.certain(symbol.file, EdgeKind::Convention),
+                Some(_) => continue,
+                None if doubt == EdgeKind::OutsideBase && !self.can_override(symbol) => continue,
+                None => doubt,
+            };
+            found.add(origin, kind, self.facts.graph.symbol(member));
+            // A nested class such as `Meta` is read whole.
+            found.add_all(origin, kind, self.surface(member));
+        }
+    }
+
+    /// Whether a member could stand in for one that another package declares.
+    fn can_override(&self, member: &Symbol) -> bool {
+        let is_ruled_out = member.traits.contains(SymbolTraits::STATIC)
+            || member.kind.is_type()
+            || member.visibility != Visibility::Public;
+        !(is_ruled_out && self.semantics(member.file).is_static)
+    }
+
+    /// In a test, what a framework calls is simply part of the test, and no lead.
+    pub(super) fn certain(&self, file: FileId, kind: EdgeKind) -> EdgeKind {
+        if self.facts.file(file).is_test() { EdgeKind::Hook } else { kind }
+    }
+
+    fn link_registration(
+        &self,
+        ecosystem: EcosystemId,
+        class: SymbolId,
+        base: &OutsideBase,
+        found: &mut Found,
+    ) {
+        let (symbol, node) = (self.facts.symbol(class), self.facts.graph.symbol(class));
+        let loading = Origin::at(self.container_node(class), symbol.extent.start_line).noting(base.name);
+        match self.project.knowledge.base(ecosystem, &base.name) {
+            _ if base.relation == Relation::Implements || !self.semantics(symbol.file).finds_subtypes => {}
+            Some(rule) if rule.registers => self.register(class, loading, found),
+            Some(_) => {}
+            None => found.add(self.unconditional(class, loading), EdgeKind::UnknownBase, node),
+        }
+    }
+
+    /// An extension lives as long as its type or, failing that, its trait or its file.
+    fn link_extension(&self, extension: SymbolId, found: &mut Found) {
+        let (graph, file) = (&self.facts.graph, self.facts.symbol(extension).file);
+        let (node, traits) = (graph.symbol(extension), self.hierarchy.parents(extension));
+        let anchors = Some(self.hierarchy.augmented(extension)).filter(|it| !it.is_empty()).unwrap_or(traits);
+        if anchors.is_empty() || !self.resolver(file).is_built(file) {
+            found.join(self.container_node(extension), EdgeKind::Hook, node);
+        } else {
+            for &anchor in anchors {
+                found.join(graph.symbol(anchor), EdgeKind::Hook, node);
+                found.join(node, EdgeKind::Part, graph.symbol(anchor));
+            }
+        }
+        // An outside trait needs every member. If it is one of ours that we lost track of, they need it too.
+        let implemented =
+            self.declaration(extension).supertypes.iter().find(|it| it.relation == Relation::Implements);
+        let Some(implemented) = implemented.filter(|_| traits.is_empty()) else { return };
+        let is_lost = self.evaluate(file, implemented.expr).iter().any(|value| {
+        matches!(*value, Value::Outside(name) | Value::Unbound(_, name) if self.items_named(file, name).is_some())
+    });
+        for &member in self.symbols.members(extension) {
+            found.join(node, EdgeKind::Hook, graph.symbol(member));
+            let same_name = self.members_named(file, self.facts.symbol(member).name).filter(|_| is_lost);
+            found.add_all(Origin::at(graph.symbol(member), 0), EdgeKind::Maybe, same_name);
+        }
+    }
+
+    /// What a platform or a library may do with a member, going by its name and its marks.
+    fn link_member(&self, ecosystem: EcosystemId, class: SymbolId, member: SymbolId, found: &mut Found) {
+        let (graph, symbol) = (&self.facts.graph, self.facts.symbol(member));
+        let (origin, node) = (
+            Origin::at(graph.symbol(class), self.facts.symbol(class).extent.start_line),
+            graph.symbol(member),
+        );
+        let has = |wanted| {
+            self.symbols
+                .declarations(&self.facts, &member)
+                .iter()
+                .any(|&it| self.facts.symbol(it).traits.contains(wanted))
+        };
+        let is_inherited = || {
+            self.hierarchy.ancestors(class).iter().any(|&it| self.symbols.member(it, symbol.name).is_some())
+        };
+        if has(SymbolTraits::OVERRIDES) && !is_inherited() {
+            found.add(origin, EdgeKind::Hook, node);
+        }
+        if has(SymbolTraits::ACCESSOR) && self.uses_libraries(symbol.file) {
+            found.add(origin, EdgeKind::Accessor, node);
+        }
+        if self.project.knowledge.lists(ecosystem, |data| &data.protocol_methods, &symbol.name) {
+            match self.semantics(symbol.file).has_implicit_interfaces {
+                true => found.add(origin, EdgeKind::WellKnown, node),
+                false => found.add(origin, EdgeKind::Protocol, node),
+            }
+        }
+        // Whoever can read a field can reach the members of its type.
+        if symbol.kind == SymbolKind::Field
+            && symbol.visibility == Visibility::Public
+            && self.semantics(symbol.file).has_implicit_interfaces
+        {
+            let inner = self.offered(Value::Symbol(member)).into_iter().filter(|&it| graph.is_group(it));
+            self.surface(class)
+                .into_iter()
+                .for_each(|it| found.add_all(Origin::at(it, 0), EdgeKind::Includes, inner.clone()));
+        }
+    }
+
+    /// Where types satisfy interfaces unasked, we do not see every conversion. A public method that
+    /// nobody calls is suspect if its name is spread over several types, or if its type has no other use.
+    pub(super) fn link_likely_interfaces(&self, found: &mut Found) {
+        let files: Vec<_> = self
+            .project
+            .tree
+            .files()
+            .map(|(file, _)| file)
+            .filter(|&it| self.semantics(it).has_implicit_interfaces && self.uses_libraries(it))
+            .collect();
+        let exprs = files.iter().flat_map(|&file| &self.ir(file).exprs);
+        let called: FxHashSet<Name> = exprs
+            .filter_map(|expr| if let Expr::Member(_, name) = expr { Some(*name) } else { None })
+            .collect();
+        let mut methods: FxHashMap<SymbolId, Vec<SymbolId>> = FxHashMap::default();
+        let mut owners: FxHashMap<Name, FxHashSet<Name>> = FxHashMap::default();
+        let mut public = Vec::new();
+        for method in files.iter().flat_map(|&file| self.facts.file(file).symbol_ids()) {
+            let symbol = self.facts.symbol(method);
+            let Some(holder) = symbol.container.filter(|_| symbol.visibility == Visibility::Public) else {
+                continue;
+            };
+            for &class in self.hierarchy.augmented(holder) {
+                methods.entry(class).or_default().push(method);
+                owners.entry(symbol.name).or_default().insert(self.facts.symbol(class).name);
+                public.push((class, method));
+            }
+        }
+        for (class, method) in public {
+            let (symbol, origin) = (
+                self.facts.symbol(method),
+                Origin::at(self.facts.graph.symbol(class), self.facts.symbol(class).extent.start_line),
+            );
+            let reason = match () {
+                _ if owners[&symbol.name].len() > 1 && !called.contains(&symbol.name) => {
+                    "several types have it"
+                }
+                _ if !methods[&class].iter().any(|&it| called.contains(&self.facts.symbol(it).name)) => {
+                    "no public method of its type is called by name"
+                }
+                _ => continue,
+            };
+            found.add(origin.noting(reason), EdgeKind::Satisfies, self.facts.graph.symbol(method));
+        }
+    }
+}

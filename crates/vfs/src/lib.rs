@@ -1,0 +1,203 @@
+//! The one way in to a repository's files.
+
+mod commit;
+mod encoding;
+mod ignored;
+mod walk;
+mod working;
+
+use std::fs;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::UNIX_EPOCH;
+
+use arrears_model::{Gap, paths};
+pub use encoding::{Encoding, SNIFF, decode, is_binary};
+
+use xxhash_rust::xxh3::Xxh3;
+
+/// Folders of installed or cached files, which must not change a result even where nothing ignores them.
+const NEVER_LISTED: &[&str] = &[
+    ".git",
+    ".hg",
+    ".svn",
+    ".jj",
+    ".arrears",
+    "node_modules",
+    "__pycache__",
+    "site-packages",
+    ".tox",
+    ".nox",
+];
+const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read the folder {}: {source}", path.display())]
+    Root { path: PathBuf, source: io::Error },
+    #[error("this partial clone lacks {file} as it was at {commit}, so the two sides cannot be compared")]
+    NotFetched { file: String, commit: String },
+}
+
+/// Whether anything will ask for the contents of a file with this path and size. Git is asked for no others.
+pub type Wanted = fn(&str, u64) -> bool;
+
+/// The files of a repository at one moment, in path order.
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot {
+    root: PathBuf,
+    /// `None` for the working tree.
+    commit: Option<String>,
+    pub files: Vec<Listed>,
+    /// Files that git ignores, in folders that it does not. They can keep code alive, but no method that
+    /// takes a path gives them out, so that nothing quotes them.
+    pub ignored_files: Vec<Listed>,
+    /// The outermost folders that git ignores. They are not listed until an import leads into one.
+    pub ignored_folders: Vec<String>,
+    /// A folder that stands for another checkout, and the root of that.
+    mounted: Option<(&'static str, PathBuf)>,
+    /// Where the symbolic links that stay inside the repository lead. Links are never read through.
+    pub link_targets: Vec<String>,
+    /// The links themselves, and submodules whether or not they are checked out.
+    pub opaque_paths: Vec<String>,
+    /// Submodules and other repositories inside this one.
+    pub nested_repositories: Vec<String>,
+    /// Submodules whose files are not to be had.
+    pub absent_submodules: Vec<String>,
+    /// Folders that could not be listed, and `.git` if git could not say what is tracked.
+    pub gaps: Vec<Gap>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub path: String,
+    pub size: u64,
+    /// Changes with the contents.
+    stamp: u128,
+    storage: Storage,
+}
+
+#[derive(Clone, Debug)]
+enum Storage {
+    Disk,
+    /// A blob, in a buffer that it shares with others.
+    Blob(Arc<Vec<u8>>, Range<usize>),
+    /// A blob that nothing will ask for.
+    Skipped,
+    /// One that is wanted, and that a partial clone lacks.
+    NotFetched,
+}
+
+impl Listed {
+    fn on_disk(path: String, metadata: Option<fs::Metadata>) -> Self {
+        let modified =
+            metadata.as_ref().and_then(|data| data.modified().ok()?.duration_since(UNIX_EPOCH).ok());
+        Self {
+            path,
+            size: metadata.map_or(0, |data| data.len()),
+            stamp: modified.map_or(0, |time| time.as_nanos()),
+            storage: Storage::Disk,
+        }
+    }
+
+    fn under(self, folder: &str) -> Self {
+        Self { path: format!("{folder}/{}", self.path), ..self }
+    }
+}
+
+/// Whether these bytes only stand for a file that Git LFS holds.
+pub fn is_lfs_pointer(bytes: &[u8]) -> bool {
+    bytes.starts_with(LFS_POINTER)
+}
+
+impl Snapshot {
+    /// These files, and those of a working tree as if it stood in `folder`.
+    pub fn with(&self, folder: &'static str, other: Self) -> Self {
+        let mut joint = Self { mounted: Some((folder, other.root)), ..self.clone() };
+        joint.files.extend(other.files.into_iter().map(|it| it.under(folder)));
+        joint.ignored_files.extend(other.ignored_files.into_iter().map(|it| it.under(folder)));
+        joint.sort();
+        joint
+    }
+
+    fn sort(&mut self) {
+        self.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    }
+
+    fn file(&self, path: &str) -> Option<&Listed> {
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|at| &self.files[at])
+    }
+
+    pub fn is_working_tree(&self) -> bool {
+        self.commit.is_none()
+    }
+
+    /// Changes whenever a file is added, removed or written.
+    pub fn fingerprint(&self) -> String {
+        self.fingerprint_of(|_| true)
+    }
+
+    pub fn fingerprint_of(&self, counts: impl Fn(&str) -> bool) -> String {
+        let mut hash = Xxh3::new();
+        for file in self.files.iter().filter(|it| counts(&it.path)) {
+            hash.update(file.path.as_bytes());
+            hash.update(&file.size.to_le_bytes());
+            hash.update(&file.stamp.to_le_bytes());
+        }
+        format!("{:016x}", hash.digest())
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|it| it.path.as_str())
+    }
+
+    pub fn lists(&self, path: &str) -> bool {
+        self.file(path).is_some()
+    }
+
+    /// Whether a sparse checkout leaves the file out, so that it is read from git and cannot be edited.
+    pub fn is_left_out(&self, path: &str) -> bool {
+        self.is_working_tree() && self.file(path).is_some_and(|it| !matches!(it.storage, Storage::Disk))
+    }
+
+    /// Whether `path` is a listed file, or a folder with one.
+    pub fn holds(&self, path: &str) -> bool {
+        self.files.iter().any(|file| paths::is_within(&file.path, path))
+    }
+
+    pub fn read_text(&self, path: &str) -> Option<String> {
+        decode(self.read_bytes(path).ok()?)
+    }
+
+    pub fn read_bytes(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.read(self.file(path).ok_or(io::ErrorKind::NotFound)?, u64::MAX)
+    }
+
+    /// The first `most` bytes of a file.
+    pub fn read(&self, file: &Listed, most: u64) -> io::Result<Vec<u8>> {
+        let length = file.size.min(most) as usize;
+        match &file.storage {
+            Storage::Blob(buffer, range) => Ok(buffer[range.clone()][..length].to_vec()),
+            Storage::Skipped => Err(io::ErrorKind::NotFound.into()),
+            Storage::NotFetched => Err(io::Error::other("this partial clone has not fetched it")),
+            Storage::Disk => {
+                let mut bytes = Vec::with_capacity(length + 1);
+                // `take` also spares the system calls with which `File` would ask for the size again.
+                fs::File::open(self.on_disk(&file.path))?.take(most).read_to_end(&mut bytes)?;
+                Ok(bytes)
+            }
+        }
+    }
+
+    fn on_disk(&self, path: &str) -> PathBuf {
+        let mounted = self.mounted.as_ref();
+        let mounted = mounted.and_then(|(folder, root)| Some(root.join(paths::relative_to(path, folder)?)));
+        mounted.unwrap_or_else(|| self.root.join(path))
+    }
+}
+
+fn can_be_listed(path: &str) -> bool {
+    !path.split('/').any(|part| NEVER_LISTED.contains(&part))
+}
