@@ -7,10 +7,9 @@ use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, Expr as PyExpr, Stmt};
 use ruff_text_size::Ranged;
 
-use super::calls::{affixes, last_name};
 use super::outline::span;
 use super::scope::Scope;
-use super::statements::is_name;
+use super::syntax::{affixes, is_name, last_name};
 use super::{Lowering, Position};
 use arrears_ir::text;
 use arrears_ir::{DeclarationId, Decorator, Exposure, Expr, ExprId, Owner, Relation, Supertype, Usage};

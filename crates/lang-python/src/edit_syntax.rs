@@ -6,7 +6,7 @@ use ruff_python_ast::{self as ast, Expr as PyExpr, Stmt};
 use ruff_text_size::Ranged;
 use rustc_hash::FxHashSet;
 
-use super::statements::is_name;
+use super::syntax::is_name;
 use arrears_ir::edit::{EditSyntax, Group, Import, Separator, Span, TextEdit};
 use arrears_ir::{Expr, Form, Input, Problem};
 

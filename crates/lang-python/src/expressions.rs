@@ -4,10 +4,10 @@ use arrears_model::Name;
 use ruff_python_ast::visitor::{Visitor, walk_expr};
 use ruff_python_ast::{self as ast, Expr as PyExpr};
 
-use super::calls::{affixes, is_own_module, last_name};
 use super::outline::items;
 use super::scope::{Local, Scope};
-use super::statements::is_name;
+use super::syntax::is_name;
+use super::syntax::{affixes, is_own_module, last_name};
 use super::{Lowering, Position};
 use arrears_ir::text;
 use arrears_ir::{Affixes, Computed, Expr, ExprId, Usage};

@@ -15,6 +15,7 @@ mod requirement;
 mod resolve;
 mod scope;
 mod statements;
+mod syntax;
 
 use arrears_model::{FileTraits, Name, SymbolTraits, paths};
 use ruff_python_ast::token::TokenKind;

@@ -206,7 +206,7 @@ pub fn parse_setup_py(reader: &Reader) -> Option<Manifest> {
     }
     impl Visitor<'_> for Finder<'_, '_> {
         fn visit_expr(&mut self, expression: &PyExpr) {
-            let is_setup = |call: &&ast::ExprCall| crate::calls::last_name(&call.func) == Some("setup");
+            let is_setup = |call: &&ast::ExprCall| crate::syntax::last_name(&call.func) == Some("setup");
             let Some(call) = expression.as_call_expr().filter(is_setup) else {
                 return walk_expr(self, expression);
             };

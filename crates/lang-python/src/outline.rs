@@ -5,7 +5,7 @@ use ruff_python_ast::token::{Token, TokenKind as Kind};
 use ruff_python_ast::{self as ast, Expr as PyExpr, Stmt};
 use ruff_text_size::Ranged;
 
-use super::calls::last_name;
+use super::syntax::last_name;
 use super::{Lowering, Position};
 use arrears_ir::{Actual, DeclarationId, ExprId, FileIr, Formal, Function, Span};
 

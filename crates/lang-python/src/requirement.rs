@@ -34,7 +34,8 @@ pub fn requirement(text: &str, line: u32, purpose: Purpose) -> Option<Declared> 
 pub fn allows(range: &str, version: &str) -> Option<bool> {
     let version = version.parse().ok()?;
     let choices = range.split('|').filter(|it| !it.is_empty() || range.is_empty());
-    let each = choices.map(|it| Some(standard(it)?.parse::<pep440_rs::VersionSpecifiers>().ok()?.contains(&version)));
+    let each = choices
+        .map(|it| Some(standard(it)?.parse::<pep440_rs::VersionSpecifiers>().ok()?.contains(&version)));
     Some(each.collect::<Option<Vec<_>>>()?.contains(&true))
 }
 

@@ -7,6 +7,7 @@ use ruff_python_ast::visitor::{Visitor, walk_stmt};
 use ruff_python_ast::{self as ast, Expr as PyExpr, Stmt};
 use ruff_text_size::Ranged;
 
+use super::syntax::is_name;
 use super::{Lowering, Position};
 use arrears_ir::text;
 use arrears_ir::{Exposure, Expr, ExprId, Form, SelfEntry, Takes, Usage};
@@ -231,10 +232,6 @@ impl Lowering<'_> {
             self.out.mention(parameter.name(), Form::Parameter, self.at(&parameter));
         }
     }
-}
-
-pub fn is_name(expression: &PyExpr, wanted: &str) -> bool {
-    expression.as_name_expr().is_some_and(|name| name.id == wanted)
 }
 
 fn is_main_guard(test: &PyExpr) -> bool {

@@ -4,12 +4,12 @@ use oxc_allocator::Allocator;
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
 use oxc_semantic::{Scoping, SemanticBuilder};
-use oxc_span::GetSpan;
 use rustc_hash::FxHashSet;
 
 use super::calls::required_module;
 use super::commonjs::is_module_exports;
 use super::component::Component;
+use super::spans::span;
 use super::{JSX_FACTORIES, dialects, fields, parse};
 use arrears_ir::edit::{EditSyntax, Group, Import, Marker, Span, TextEdit};
 use arrears_ir::{Depth, Problem};
@@ -55,10 +55,6 @@ struct SyntaxReader<'s> {
     scoping: &'s Scoping,
     /// Names that are used with no reference to show for it, squashed.
     spelled: FxHashSet<String>,
-}
-
-pub(super) fn span(node: &impl GetSpan) -> Span {
-    node.span().start as usize..node.span().end as usize
 }
 
 impl SyntaxReader<'_> {

@@ -2,7 +2,7 @@
 
 use oxc_ast::ast::*;
 
-use super::edit_syntax::span;
+use super::spans::span;
 use arrears_ir::edit::{Field, TextEdit};
 use arrears_ir::text;
 

@@ -18,6 +18,7 @@ mod manifest;
 mod modules;
 mod outline;
 mod resolve;
+mod spans;
 mod stores;
 mod tsconfig;
 mod types;

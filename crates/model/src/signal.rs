@@ -20,7 +20,7 @@ vocabulary! {
         LatestImage = "latest_image",
         EolHint = "eol_hint",
         VersionRange = "version_range",
-        /// A claim of `collect` that passed the gate.
+        /// A finding of `collect`.
         Finding = "finding",
         Fixme = "fixme",
         Hack = "hack",

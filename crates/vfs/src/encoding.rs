@@ -78,8 +78,8 @@ fn has_cr_lines(text: &str) -> bool {
     !body.contains('\n') && body.contains('\r')
 }
 
-fn utf16(bytes: &[u8], ir: fn([u8; 2]) -> u16) -> String {
-    let units = bytes.chunks_exact(2).map(|pair| ir([pair[0], pair[1]]));
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
+    let units = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]]));
     char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
 }
 
@@ -90,7 +90,7 @@ mod tests {
     #[test]
     fn every_encoding_gives_the_same_text() {
         let text = "café = 1 + 2\r\n";
-        let wide = |ir: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(ir).collect::<Vec<_>>();
+        let wide = |unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<_>>();
         let saved = [
             text.as_bytes().to_vec(),
             [&[0xEF, 0xBB, 0xBF], text.as_bytes()].concat(),

@@ -246,7 +246,7 @@ impl Output {
     }
 }
 
-/// The files of the claims that passed the gate, in path order.
+/// The files of the claims that were graded as findings, in path order.
 pub fn condemned(collection: &Value) -> Vec<&str> {
     let confirmed = claims(collection).filter(|claim| claim["status"] == "finding");
     let mut files: Vec<_> = confirmed.map(|claim| claim["sites"][0]["file"].as_str().unwrap()).collect();
