@@ -137,10 +137,10 @@ pub struct Semantics {
     pub has_plain_enums: bool,
     /// How the qualified names of the classes start whose subclasses are enums.
     pub enum_bases: &'static [&'static str],
+    /// The bases that make a class a mere list of members, which any object may satisfy.
+    pub structural_bases: &'static [&'static str],
     /// The static methods of an enum that reach all its members.
     pub enum_listers: &'static [&'static str],
-    /// The properties of an object literal are read as members.
-    pub has_object_literals: bool,
     /// A module can be replaced by a class or an instance.
     pub module_may_be_object: bool,
     /// A script's top-level names are members of a global object. Among tests, such a script is a test.

@@ -26,7 +26,7 @@ mod tree;
 pub mod xml;
 pub mod yaml;
 
-pub use builder::{Actual, Builder, Formal, Function, Locals, Span, is_word_byte};
+pub use builder::{Actual, Arguments, Builder, Formal, Function, Locals, Span, is_word_byte};
 pub use classify::Classifier;
 pub use ecosystem::*;
 pub use file_ir::*;

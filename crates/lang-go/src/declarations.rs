@@ -56,7 +56,9 @@ impl<'a> Lowering<'a> {
             self.out.ir.traits |= FileTraits::EFFECTS;
         }
 
-        self.out.declaration(id).value = self.signature_and_body(node);
+        let (result, code) = self.signature_and_body(node);
+        self.out.declaration(id).value = result;
+        node.field("body").into_iter().for_each(|_| self.out.define(id, code));
         self.outline_function(id, node);
         self.out.owner = None;
         self.locals.unwind(mark);
@@ -124,7 +126,10 @@ impl<'a> Lowering<'a> {
             self.out.ir.traits |= FileTraits::EFFECTS;
         }
         let calls_before = self.out.ir.references.len();
-        let value = self.initial_values(spec).first().copied().unwrap_or(ExprId::UNKNOWN);
+        let values = self.initial_values(spec);
+        let named = names.iter().zip(&values).filter(|it| self.text(*it.0) != "_").collect::<Vec<_>>();
+        declared.iter().zip(named).for_each(|(&id, (_, &(_, held)))| self.out.initialise(id, held));
+        let value = values.first().map_or(ExprId::UNKNOWN, |it| it.0);
         if self.out.ir.references[calls_before..].iter().any(|it| it.usage == Usage::Run) {
             self.out.ir.traits |= FileTraits::INITIALISES;
         }
@@ -146,7 +151,7 @@ impl<'a> Lowering<'a> {
             _ => SymbolKind::Newtype,
         };
         let id = self.declare(self.text(name), kind, None, Some(range));
-        spec.field("type_parameters").into_iter().for_each(|it| self.type_parameters(it));
+        spec.field("type_parameters").into_iter().for_each(|it| _ = self.type_parameters(it));
         self.outline_generics(id, spec);
         self.out.declaration(id).traits.set(SymbolTraits::STRUCTURAL, kind == SymbolKind::Interface);
         match kind {
@@ -179,7 +184,11 @@ impl<'a> Lowering<'a> {
         }
         for name in names {
             let id = self.declare(name, SymbolKind::Field, Some(owner), None);
-            self.out.declaration(id).value = self.declared_type(declared);
+            let (known, field) = (self.declared_type(declared), self.out.expr(Expr::Declaration(id)));
+            self.out.declaration(id).value = known;
+            let zero = self.zero(declared, known);
+            self.out.initialise(id, zero);
+            self.note_conversion(field, known, declared);
         }
     }
 
@@ -192,6 +201,8 @@ impl<'a> Lowering<'a> {
                     self.declare(self.text(name), SymbolKind::Method, Some(interface), Some(element.span()));
                 self.out.mark(id, SymbolTraits::WITH_OWNER);
                 self.out.declaration(id).value = self.required_method(element);
+                // A struct that embeds the interface leaves the call to a value that we do not follow.
+                self.out.initialise(id, ExprId::UNKNOWN);
                 self.outline_function(id, element);
                 self.out.note_member(interface, name.span(), element.span(), false, true);
             }

@@ -2,15 +2,18 @@
 //!
 //! **Internal.** This API changes without notice.
 
+mod calls;
 mod declarations;
 mod directives;
 mod ecosystem;
 mod edit_syntax;
 mod expressions;
+mod functions;
 mod language;
 mod manifest;
 mod outline;
 mod resolve;
+mod statements;
 
 use arrears_model::{FileTraits, Name, SymbolKind, paths};
 use rustc_hash::FxHashMap;
@@ -156,10 +159,37 @@ fn namespace(folder: &str, package: &str) -> Name {
     Name::from(&format!("{folder}#{package}"))
 }
 
+const BASIC_TYPES: &[&str] = &[
+    "bool",
+    "byte",
+    "complex64",
+    "complex128",
+    "error",
+    "float32",
+    "float64",
+    "int",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "rune",
+    "string",
+    "uint",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "uintptr",
+];
+
+fn is_basic(name: &str) -> bool {
+    BASIC_TYPES.contains(&name)
+}
+
 fn is_predeclared(name: &str) -> bool {
     const NAMES: &str = "_ C any append cap clear close comparable complex copy delete false imag iota len make \
         max min new New nil panic print println real recover true";
-    expressions::BASIC_TYPES.contains(&name) || NAMES.split(' ').any(|it| it == name)
+    is_basic(name) || NAMES.split(' ').any(|it| it == name)
 }
 
 fn is_exported(name: &str) -> bool {

@@ -56,7 +56,8 @@ impl Lowering<'_> {
     pub(super) fn outline_call(&mut self, result: ExprId, call: Node, function: Node, arguments: &[Node]) {
         if let (Expr::Call(mut callee), true) = (self.out.ir.expr(result), self.out.notes_uses()) {
             // The grammar cannot tell one type argument from an index.
-            if let (Expr::Perhaps(generic), Some(index)) = (self.out.ir.expr(callee), function.field("index"))
+            if let (Expr::Typed(known, _), Some(index)) = (self.out.ir.expr(callee), function.field("index"))
+                && let Expr::Perhaps(generic) = self.out.ir.expr(known)
             {
                 self.out.note_type_arguments(generic, function.span(), std::iter::once(index.span()));
                 callee = generic;

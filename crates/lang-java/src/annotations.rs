@@ -97,6 +97,7 @@ impl<'a> Lowering<'a> {
             }
             _ => {}
         }
-        self.pass(value, annotation);
+        let given = self.pass(value, annotation);
+        self.out.apply(annotation, std::iter::once(given).collect(), value.at());
     }
 }

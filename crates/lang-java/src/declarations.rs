@@ -6,7 +6,7 @@ use tree_sitter::Node;
 use super::Lowering;
 use super::annotations::Modifiers;
 use arrears_cst::Syntax;
-use arrears_ir::{DeclarationId, Exposure, Expr, ExprId, Relation, Supertype, Usage};
+use arrears_ir::{DeclarationId, Exposure, Expr, ExprId, Receives, Relation, Supertype, Usage};
 
 /// Members that the platform finds by name, even when they are private.
 const HOOKS: &[&str] = &[
@@ -101,8 +101,11 @@ impl Lowering<'_> {
         }
         let outer = self.class.replace(id);
         node.field("permits").into_iter().for_each(|list| _ = self.lower(list));
-        for component in node.field("parameters").iter().flat_map(Syntax::operands) {
-            self.component(component);
+        if let Some(components) = node.field("parameters") {
+            self.out.enter_function(Receives::Nothing);
+            components.operands().into_iter().for_each(|it| self.component(it));
+            let constructor = self.out.leave_function();
+            self.out.define(id, constructor);
             self.out.owner = Some(id);
         }
         let first = self.out.ir.declarations.len();
@@ -162,6 +165,18 @@ impl Lowering<'_> {
             self.out.declare(self.text(name), SymbolKind::Method, self.class, Visibility::Public, None);
         self.out.mark(accessor, SymbolTraits::WITH_OWNER);
         self.out.declaration(accessor).value = self.out.declaration(id).value;
+        let (field, mut given) =
+            (self.out.expr(Expr::Declaration(id)), self.out.param("", node.kind() == "spread_parameter"));
+        if node.kind() == "spread_parameter" {
+            given = self.out.collection([given]);
+        }
+        let known = self.out.declaration(id).value;
+        let held = self.out.typed(known, given);
+        self.out.initialise(id, held);
+        self.out.enter_function(Receives::Nothing);
+        self.out.give_back(field, 0);
+        let code = self.out.leave_function();
+        self.out.define(accessor, code);
     }
 
     fn enum_constant(&mut self, node: Node, modifiers: Modifiers) {
@@ -169,7 +184,8 @@ impl Lowering<'_> {
         let id = self.declare(name, SymbolKind::EnumMember, node, Modifiers::constant(modifiers));
         let enumeration = self.out.expr(Expr::Declaration(class));
         self.out.declaration(id).value = self.out.expr(Expr::This(class));
-        self.arguments(node, enumeration);
+        let arguments = self.arguments(node, enumeration);
+        self.out.apply(enumeration, arguments.into_iter().collect(), node.at());
         node.field("body").into_iter().for_each(|body| self.local_class(body));
     }
 
@@ -184,7 +200,10 @@ impl Lowering<'_> {
             let Some(name) = declarator.field("name") else { continue };
             let id = self.declare(name, kind, node, modifiers);
             let usage = if kind == SymbolKind::Field { Usage::Reflected } else { Usage::Signature };
-            self.out.declaration(id).value = self.variable(node, declarator, usage);
+            let (known, initial) = self.variable(node, declarator, usage);
+            self.out.declaration(id).value = known;
+            let held = self.out.typed(known, initial);
+            self.out.initialise(id, held);
             self.out.declaration(id).flag =
                 declarator.field("value").and_then(|it| self.text(it).parse().ok());
             // Several names in one declaration go only together.
@@ -221,8 +240,14 @@ impl Lowering<'_> {
             self.annotate(id, Modifiers::of(*parameter, false));
         }
         let is_bound = !self.out.declaration(id).decorators.is_empty() || !traits.is_empty();
-        self.out.declaration(id).value =
-            self.routine(node, if is_bound { Usage::Reflected } else { Usage::Signature });
+        let (result, code) = self.routine(node, if is_bound { Usage::Reflected } else { Usage::Signature });
+        self.out.declaration(id).value = result;
+        // With no body it still says what type the code that stands in for it gives.
+        if node.field("body").is_some() {
+            self.out.define(id, code)
+        } else {
+            self.out.initialise(id, code)
+        }
         if node.kind() != "annotation_type_element_declaration" {
             self.outline_method(id, node, modifiers);
         }

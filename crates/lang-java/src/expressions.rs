@@ -1,4 +1,4 @@
-//! Statements, expressions and types, lowered to expressions.
+//! Expressions and types.
 
 use tree_sitter::Node;
 
@@ -20,15 +20,22 @@ impl Lowering<'_> {
             "field_access" | "scoped_identifier" | "scoped_type_identifier" => self.selection(node),
             "method_invocation" => self.invocation(node),
             "object_creation_expression" => self.creation(node),
-            "method_reference" => {
-                self.out.note_lambda(node.at());
-                let parts = node.operands();
-                let object = parts.first().map_or(ExprId::UNKNOWN, |&object| self.lower(object));
-                match parts.get(1..).and_then(<[_]>::last).filter(|name| name.kind() == "identifier") {
-                    Some(&name) => _ = self.out.member(object, self.text(name), name.at()),
-                    None => _ = self.out.call(object, node.at()),
-                }
-                ExprId::UNKNOWN
+            "method_reference" => self.method_reference(node),
+            "switch_expression" => self.switch(node),
+            "lambda_expression" => self.lambda(node),
+            "ternary_expression" => self.conditional(node),
+            "assignment_expression" | "update_expression" => self.assignment(node),
+            "string_literal" => {
+                self.out.string(self.text(node).trim_matches('"'), node.at());
+                ExprId::PLAIN
+            }
+            "binary_expression" => {
+                self.operation(node);
+                ExprId::PLAIN
+            }
+            "array_initializer" => {
+                let items = Vec::from_iter(node.operands().into_iter().map(|it| self.lower(it)));
+                self.out.collection(items)
             }
             "class_literal" => {
                 let class = self.first_of(node);
@@ -36,14 +43,15 @@ impl Lowering<'_> {
                 class
             }
             "cast_expression" => {
-                node.field("value").into_iter().for_each(|value| _ = self.lower(value));
-                match node.fields("type")[..] {
+                let value = node.field("value").map_or(ExprId::UNKNOWN, |value| self.lower(value));
+                let declared = match node.fields("type")[..] {
                     [declared] => self.declared_type(declared, Usage::Read),
                     ref several => {
                         several.iter().for_each(|&declared| _ = self.lower(declared));
                         ExprId::UNKNOWN
                     }
-                }
+                };
+                self.out.typed(declared, value)
             }
             "parenthesized_expression" => self.first_of(node),
             "generic_type" => {
@@ -51,10 +59,23 @@ impl Lowering<'_> {
                 self.outline_types(generic, node);
                 generic
             }
-            "array_access" | "array_type" | "array_creation_expression" => {
+            "array_type" => {
                 let whole = self.first_of(node);
                 self.out.expr(Expr::Perhaps(whole))
             }
+            "array_access" => {
+                let whole = self.first_of(node);
+                let (known, item) = (self.out.expr(Expr::Perhaps(whole)), self.out.item(whole));
+                self.out.typed(known, item)
+            }
+            "array_creation_expression" => {
+                let parts = Vec::from_iter(node.operands().into_iter().map(|it| self.lower(it)));
+                let known = self.out.expr(Expr::Perhaps(parts.first().copied().unwrap_or(ExprId::UNKNOWN)));
+                let filled = node.field("value").and(parts.last().copied());
+                let array = filled.unwrap_or_else(|| self.out.collection([]));
+                self.out.typed(known, array)
+            }
+            kind if kind.ends_with("_literal") || matches!(kind, "true" | "false") => ExprId::PLAIN,
             "annotation" | "marker_annotation" => self.annotation(node),
             _ => {
                 self.statement(node);
@@ -63,110 +84,8 @@ impl Lowering<'_> {
         }
     }
 
-    fn statement(&mut self, node: Node) {
-        match node.kind() {
-            "string_literal" => self.out.string(self.text(node).trim_matches('"'), node.at()),
-            "binary_expression" => self.operation(node),
-            "assignment_expression" | "update_expression" => {
-                let target = node.operands().first().map_or("", |&target| self.text(target));
-                if self.locals.get(target).is_none() {
-                    self.out.changes_this();
-                }
-                self.first_of(node);
-            }
-            "if_statement" | "ternary_expression" => self.conditional(node),
-            "local_variable_declaration" | "field_declaration" | "resource"
-                if node.field("type").is_some() =>
-            {
-                let declarators = node.fields("declarator");
-                for declarator in declarators.iter().copied().chain(declarators.is_empty().then_some(node)) {
-                    let value = self.variable(node, declarator, Usage::Read);
-                    self.bind(declarator, value);
-                }
-                self.annotations_of(node);
-            }
-            "formal_parameter" | "spread_parameter" | "catch_formal_parameter" => {
-                self.parameter(node, Usage::Read)
-            }
-            "enhanced_for_statement" => {
-                let mark = self.locals.mark();
-                self.annotations_of(node);
-                let value = self.variable(node, node, Usage::Read);
-                let is_inferred = node.field("type").is_some_and(|it| self.text(it) == "var");
-                self.bind(node, if is_inferred { ExprId::UNKNOWN } else { value });
-                node.field("body").into_iter().for_each(|body| _ = self.lower(body));
-                self.locals.unwind(mark);
-            }
-            "lambda_expression" => self.lambda(node),
-            kind @ ("block" | "for_statement" | "catch_clause" | "switch_block" | "constructor_body") => {
-                let statements = matches!(kind, "block" | "constructor_body")
-                    .then_some(node)
-                    .into_iter()
-                    .flat_map(|it| it.operands());
-                self.out.note_block(statements.map(|it| it.span()));
-                let mark = self.locals.mark();
-                self.first_of(node);
-                self.locals.unwind(mark);
-            }
-            // A resource is not in scope for the `catch` and `finally` clauses.
-            "try_with_resources_statement" => {
-                let (mark, parts) = (self.locals.mark(), node.operands());
-                parts.iter().take(2).for_each(|&part| _ = self.lower(part));
-                self.locals.unwind(mark);
-                parts.iter().skip(2).for_each(|&part| _ = self.lower(part));
-            }
-            // The constants of the enum that is switched on need no import.
-            "switch_label" => {
-                for label in node.operands() {
-                    if label.kind() == "identifier" {
-                        self.out.member(ExprId::UNKNOWN, self.text(label), label.at());
-                    }
-                    self.lower(label);
-                }
-            }
-            "explicit_constructor_invocation" => {
-                let class = self.class.filter(|_| !self.in_local_class).map(|it| self.out.declaration(it));
-                let base = class.and_then(|it| it.supertypes.first()).map_or(ExprId::UNKNOWN, |it| it.expr);
-                let before = ["object", "type_arguments"].into_iter().filter_map(|it| node.field(it));
-                before.for_each(|part| _ = self.lower(part));
-                self.arguments(node, base);
-            }
-            "method_declaration" | "constructor_declaration" => self.local_method(node),
-            "class_declaration" | "record_declaration" | "enum_declaration" | "interface_declaration" => {
-                self.bind(node, ExprId::UNKNOWN);
-                self.outline_local_class(node);
-                let parts = node.operands().into_iter().filter(|part| part.kind() != "identifier");
-                let (mark, body) = (self.locals.mark(), node.field("body"));
-                parts.for_each(|part| {
-                    if Some(part) == body { self.local_class(part) } else { _ = self.lower(part) }
-                });
-                self.locals.unwind(mark);
-            }
-            "break_statement" | "continue_statement" => {}
-            // A pattern's variable is left unbound, since its scope follows the flow of control. If
-            // it hides a field, it must not take on that field's type.
-            "instanceof_expression" | "type_pattern" | "record_pattern_component" => {
-                for part in node.operands() {
-                    let is_binding = part.kind() == "identifier" && Some(part) != node.field("left");
-                    match is_binding {
-                        true => self.shadow(part),
-                        false => _ = self.lower(part),
-                    }
-                }
-            }
-            _ => _ = self.first_of(node),
-        }
-    }
-
-    /// Makes a name mean what it did before, or anything else.
-    fn shadow(&mut self, name: Node) {
-        let hidden = self.name(self.text(name), name.at());
-        let either = self.out.expr(Expr::Perhaps(hidden));
-        self.locals.bind(self.text(name), either);
-    }
-
     /// Lowers all the parts of a node, and returns the first.
-    fn first_of(&mut self, node: Node) -> ExprId {
+    pub(super) fn first_of(&mut self, node: Node) -> ExprId {
         let mut exprs = node.operands().into_iter().map(|part| self.lower(part));
         let first = exprs.next().unwrap_or(ExprId::UNKNOWN);
         exprs.for_each(drop);
@@ -261,14 +180,16 @@ impl Lowering<'_> {
             {
                 arguments.iter().for_each(|&it| self.list_constants(it, offset));
             }
-            // A collection stands for what is in it, so that handing it on hands on its items.
-            ("of" | "asList" | "singletonList", _) => {
-                let result = self.out.call(callee, offset);
-                return self.out.holding([arguments, vec![result]].concat());
+            // `EnumSet.of` names the enum through its constants.
+            ("of", _) if node.field("object").is_some_and(|it| self.text(it).ends_with("EnumSet")) => {
+                let first =
+                    self.out.expr(Expr::Perhaps(arguments.first().copied().unwrap_or(ExprId::UNKNOWN)));
+                let result = self.out.call_with(callee, arguments.into_iter().collect(), offset);
+                return self.out.typed(first, result);
             }
             _ => {}
         }
-        let result = self.out.call(callee, offset);
+        let result = self.out.call_with(callee, arguments.into_iter().collect(), offset);
         self.outline_call(result, node)
     }
 
@@ -276,12 +197,8 @@ impl Lowering<'_> {
     fn list_constants(&mut self, value: ExprId, offset: u32) {
         self.out.refer(value, Usage::Stored, offset);
         match self.out.ir.expr(value) {
-            Expr::Member(inner, _) | Expr::Instance(inner) | Expr::Perhaps(inner) => {
+            Expr::Member(inner, _) | Expr::Instance(inner) | Expr::Perhaps(inner) | Expr::Typed(inner, _) => {
                 self.list_constants(inner, offset)
-            }
-            Expr::Holding(left, right) if left == right => self.list_constants(left, offset),
-            Expr::Holding(left, right) => {
-                [left, right].into_iter().for_each(|it| self.list_constants(it, offset))
             }
             _ => {}
         }
@@ -295,6 +212,7 @@ impl Lowering<'_> {
             if part.kind() == "class_body" {
                 is_anonymous = true;
                 self.out.note_local_base(declared.span());
+                self.out.refer(class, Usage::Extended, declared.at());
                 self.local_class(part);
             } else if part.end_byte() < declared.start_byte() && !part.kind().contains("annotation") {
                 // In `outer.new Inner()`, the class is a member of the object.
@@ -305,8 +223,8 @@ impl Lowering<'_> {
                 self.lower(part);
             }
         }
-        self.arguments(node, class);
-        let made = self.out.call(class, node.at());
+        let arguments = self.arguments(node, class);
+        let made = self.out.call_with(class, arguments.into_iter().collect(), node.at());
         if is_anonymous { self.out.expr(Expr::Perhaps(made)) } else { self.outline_call(made, node) }
     }
 
@@ -346,110 +264,10 @@ impl Lowering<'_> {
         Affixes::new(literal(first), literal(string.field("right")))
     }
 
-    fn conditional(&mut self, node: Node) {
-        let condition = node.field("condition");
-        for part in node.operands() {
-            let test = self.text(part).trim_start_matches('(').trim_end_matches(')');
-            let names: Vec<_> = test.strip_prefix('!').unwrap_or(test).split('.').take(4).collect();
-            let is_name = names.len() <= 3
-                && names.iter().all(|name| text::is_identifier(name))
-                && !matches!(names[0], "this" | "super" | "true" | "false");
-            if Some(part) != condition || !is_name {
-                self.lower(part);
-                continue;
-            }
-            let expr = self.qualified(&names, part.at());
-            let start = |body: &Node| if node.kind() == "if_statement" { node.at() } else { body.at() };
-            let taken = node.field("consequence").map(|body| start(&body)..body.span().end);
-            self.out.conditional(
-                expr,
-                test.starts_with('!'),
-                taken,
-                node.field("alternative").map(|it| it.span()),
-            );
-        }
-    }
-
-    fn lambda(&mut self, node: Node) {
-        self.out.note_lambda(node.at());
-        let (mark, outer) = (self.locals.mark(), std::mem::replace(&mut self.out.deferred, true));
-        let parameters = node.field("parameters").into_iter();
-        for parameter in
-            parameters.flat_map(|it| if it.kind() == "identifier" { [it][..].into() } else { it.operands() })
-        {
-            match parameter.kind() {
-                "identifier" => self.locals.bind(self.text(parameter), ExprId::UNKNOWN),
-                _ => self.parameter(parameter, Usage::Read),
-            }
-        }
-        node.field("body").into_iter().for_each(|body| _ = self.lower(body));
-        self.out.deferred = outer;
-        self.locals.unwind(mark);
-    }
-
-    /// The body of a class that is no symbol.
-    pub(super) fn local_class(&mut self, body: Node) {
-        let (mark, outer) = (self.locals.mark(), (self.in_local_class, self.out.deferred));
-        (self.in_local_class, self.out.deferred) = (true, true);
-        self.first_of(body);
-        (self.in_local_class, self.out.deferred) = outer;
-        self.locals.unwind(mark);
-    }
-
-    /// It may override a method of ours, which then has to stay.
-    fn local_method(&mut self, node: Node) {
-        let mark = self.locals.mark();
-        node.field("name")
-            .into_iter()
-            .for_each(|it| _ = self.out.member(ExprId::UNKNOWN, self.text(it), it.at()));
-        self.annotations_of(node);
-        self.routine(node, Usage::Read);
-        self.locals.unwind(mark);
-    }
-
-    /// Lowers a signature and its body in the current scope, and returns a value of the result type.
-    pub(super) fn routine(&mut self, node: Node, usage: Usage) -> ExprId {
-        node.field("type_parameters").into_iter().for_each(|it| self.type_parameters(it));
-        let declared = node.field("type");
-        let result = declared.map_or(ExprId::UNKNOWN, |declared| self.declared_type(declared, usage));
-        for part in node.operands().into_iter().filter(|&part| Some(part) != declared) {
-            match part.kind() {
-                "modifiers" | "type_parameters" => {}
-                "identifier" if Some(part) == node.field("name") => {}
-                "formal_parameters" => part.operands().into_iter().for_each(|it| self.parameter(it, usage)),
-                _ => _ = self.lower(part),
-            }
-        }
-        result
-    }
-
-    fn parameter(&mut self, node: Node, usage: Usage) {
-        self.annotations_of(node);
-        let value = self.type_of_parameter(node, usage);
-        let declarator = node.operands().into_iter().find(|it| it.kind() == "variable_declarator");
-        self.bind(declarator.unwrap_or(node), value);
-    }
-
-    pub(super) fn type_of_parameter(&mut self, node: Node, usage: Usage) -> ExprId {
-        let is_type =
-            |part: &Node| part.kind().ends_with("_type") || part.kind().ends_with("type_identifier");
-        let Some(declared) = node.operands().into_iter().find(is_type) else { return ExprId::UNKNOWN };
-        let value = self.declared_type(declared, usage);
-        // A parameter that can be anything may be on its way to a library.
-        let is_generic = self.locals.get(self.text(declared)).is_some();
-        match self.text(declared) {
-            name if is_generic || name == "Object" || name.starts_with("Class<") => {
-                self.out.expr(Expr::Parameter)
-            }
-            _ if node.kind() == "formal_parameter" && node.field("dimensions").is_none() => value,
-            _ => self.out.expr(Expr::Perhaps(value)),
-        }
-    }
-
-    /// What a variable holds: a value of its declared type, or else its initial value.
-    pub(super) fn variable(&mut self, declaration: Node, declarator: Node, usage: Usage) -> ExprId {
-        let initial = declarator.field("value").map_or(ExprId::UNKNOWN, |value| self.lower(value));
-        match declaration.field("type") {
+    /// What to look a variable's members up on, and its initial value.
+    pub(super) fn variable(&mut self, declaration: Node, declarator: Node, usage: Usage) -> (ExprId, ExprId) {
+        let initial = declarator.field("value").map_or(ExprId::PLAIN, |value| self.lower(value));
+        let known = match declaration.field("type") {
             Some(declared) if self.text(declared) != "var" => {
                 let value = self.declared_type(declared, usage);
                 let is_loose = self.text(declared) == "Object" || self.text(declared).starts_with("Class<");
@@ -460,14 +278,15 @@ impl Lowering<'_> {
                 }
             }
             _ => initial,
-        }
+        };
+        (known, initial)
     }
 
-    fn bind(&mut self, declarator: Node, value: ExprId) {
+    pub(super) fn bind(&mut self, declarator: Node, value: ExprId) {
         declarator.field("name").into_iter().for_each(|name| self.locals.bind(self.text(name), value));
     }
 
-    fn annotations_of(&mut self, node: Node) {
+    pub(super) fn annotations_of(&mut self, node: Node) {
         node.named_child(0)
             .filter(|it| it.kind() == "modifiers")
             .into_iter()

@@ -7,10 +7,12 @@ mod declarations;
 mod ecosystem;
 mod edit_syntax;
 mod expressions;
+mod functions;
 mod language;
 mod manifest;
 mod outline;
 mod resolve;
+mod statements;
 
 use arrears_model::{FileTraits, Name, paths};
 use tree_sitter::Node;
@@ -31,6 +33,8 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
         locals: Locals::default(),
         class: None,
         in_local_class: false,
+        subject: ExprId::UNKNOWN,
+        chosen: ExprId::UNKNOWN,
         is_test: input.is_test,
     };
     lowering.out.ir.namespace = Some(Name::from(""));
@@ -53,6 +57,10 @@ struct Lowering<'a> {
     class: Option<DeclarationId>,
     /// Inside an anonymous or local class, whose members are no symbols and whose bases we do not follow.
     in_local_class: bool,
+    /// What the patterns that are being lowered are matched against.
+    subject: ExprId,
+    /// The value of the innermost switch.
+    chosen: ExprId,
     is_test: bool,
 }
 

@@ -5,13 +5,12 @@ use ruff_python_ast::{self as ast, Expr as PyExpr};
 
 use super::syntax::{affixes, is_name, is_own_module, last_name};
 use super::{Lowering, Position};
-use arrears_ir::{Affixes, Computed, Expr, ExprId, Form, Takes, Usage};
+use arrears_ir::{Affixes, Arguments, Computed, Expr, ExprId, Form, Takes, Usage};
 
 impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &ast::ExprCall) -> ExprId {
         let offset = self.at(call);
         let callee = self.lower(&call.func);
-        let result = self.out.call(callee, offset);
         let is_builtin = call.func.is_name_expr();
         let name = if call.func.is_call_expr() { None } else { last_name(&call.func) };
 
@@ -19,88 +18,108 @@ impl Lowering<'_> {
 
         // Some calls take their first arguments in a way that we follow exactly.
         let mut receiver = callee;
-        let (followed, result) = match (name.unwrap_or_default(), &*call.arguments.args) {
+        let (followed, known) = match (name.unwrap_or_default(), &*call.arguments.args) {
             ("super", arguments) if is_builtin => {
                 arguments.iter().for_each(|it| _ = self.lower(it));
-                (arguments.len(), self.parent_of_this())
+                (arguments.len(), Some(self.parent_of_this()))
             }
-            ("type", [object]) if is_builtin => (1, self.lower(object)),
+            ("type", [object]) if is_builtin => (1, Some(self.lower(object))),
             ("type", [_, _, _]) if is_builtin => {
                 receiver = self.class_builder();
-                (0, result)
+                (0, None)
             }
             ("get", [key]) if object.is_some_and(|it| is_own_module(it, key)) => {
-                (1, self.out.expr(Expr::Module))
-            }
-            ("get" | "pop" | "popleft", _) if let Some(whole) = self.collection_of(callee) => {
-                let item = self.out.expr(Expr::Item(whole));
-                (0, self.out.either(result, item))
-            }
-            ("items" | "values", []) if let Some(whole) = self.collection_of(callee) => {
-                (0, self.out.either(result, whole))
-            }
-            ("add" | "append" | "extend", [added])
-                if let (Some(object), Expr::Member(whole, _)) = (object, self.out.ir.expr(callee)) =>
-            {
-                let added = self.consume(added, Usage::Argument(callee));
-                self.fill(object, whole, added);
-                (1, result)
+                (1, Some(self.out.expr(Expr::Module)))
             }
             ("cast", [declared, value]) => {
                 self.annotation(declared, Usage::Signature);
-                (2, self.lower(value))
+                (2, Some(self.lower(value)))
             }
             ("getattr" | "hasattr", [object, member, ..]) if is_builtin => {
-                (2, self.reflect(object, member, Usage::Read))
+                (2, Some(self.reflect(object, member, Usage::Read)))
             }
             // These also cover `patch.object`, `monkeypatch.setattr` and `mocker.spy`.
             ("setattr" | "delattr" | "object" | "spy", [object, member, ..])
                 if !object.is_string_literal_expr() =>
             {
-                (2, self.reflect(object, member, Usage::Write))
+                (2, Some(self.reflect(object, member, Usage::Write)))
             }
             ("dir" | "vars" | "getmembers", [object, ..])
                 if name != Some("vars") || !is_name(object, "self") =>
             {
                 let object = self.lower(object);
                 self.out.refer(object, Usage::Computed(Affixes::default()), offset);
-                (1, result)
+                (1, None)
             }
-            ("globals" | "eval" | "exec", _) if is_builtin => (0, self.reflect_on_module(offset)),
+            ("globals" | "eval" | "exec", _) if is_builtin => (0, Some(self.reflect_on_module(offset))),
             ("locals" | "vars" | "dir", []) if is_builtin && self.place == Position::Module => {
-                (0, self.reflect_on_module(offset))
+                (0, Some(self.reflect_on_module(offset)))
             }
             ("import_module" | "__import__" | "run_module", [module, ..]) => {
                 let package = call
                     .arguments
                     .find_argument_value("package", 1)
                     .filter(|_| name == Some("import_module"));
-                (0, self.import_by_name(module, package))
+                (0, Some(self.import_by_name(module, package)))
             }
             ("iter_modules" | "walk_packages" | "spec_from_file_location", arguments) => {
                 if !arguments.iter().any(|it| last_name(it) == Some("__path__")) {
                     self.out.import_computed(Computed::Between(Affixes::default()), offset);
                 }
-                (0, result)
+                (0, None)
             }
             ("join" | "joinpath" | "listdir" | "Path", parts) => {
                 parts.iter().for_each(|part| self.path_part(part));
-                (0, result)
+                (0, None)
+            }
+            ("locals" | "vars", []) if is_builtin => {
+                self.scopes.last_mut().into_iter().for_each(|scope| scope.is_listed = true);
+                (0, None)
             }
             // The other arguments are for the function that comes first.
             ("partial" | "submit" | "to_thread", [function, ..]) => {
                 receiver = self.consume(function, Usage::Escapes);
-                (1, if name == Some("partial") { self.out.either(result, receiver) } else { result })
+                (
+                    1,
+                    Some(self.out.expr(Expr::Perhaps(if name == Some("partial") {
+                        receiver
+                    } else {
+                        ExprId::UNKNOWN
+                    }))),
+                )
             }
-            _ => (0, result),
+            _ => (0, None),
         };
+        // A method of ours may have one of those names, and then the arguments keep their positions.
+        let skipped = if receiver == callee { followed } else { 0 };
+        let mut arguments = Arguments::from_iter(std::iter::repeat_n(ExprId::PLAIN, skipped));
         for argument in call.arguments.args.iter().skip(followed) {
-            self.consume(argument, Usage::Argument(receiver));
+            let value = self.consume(argument, Usage::Argument(receiver));
+            if argument.is_starred_expr() { arguments.spread(value) } else { arguments.push(value) }
         }
         for keyword in &call.arguments.keywords {
-            self.consume(&keyword.value, Usage::Argument(receiver));
+            let value = self.consume(&keyword.value, Usage::Argument(receiver));
+            match &keyword.arg {
+                Some(name) => arguments.name(name, value),
+                None => arguments.spread(self.out.item(value)),
+            }
         }
-        result
+        if known.is_none() && receiver == callee {
+            return self.out.call_with(callee, arguments, offset);
+        }
+        self.out.call(callee, offset);
+        let last = arguments.values().last().filter(|_| call.arguments.len() == 3);
+        match (name, known, last) {
+            (Some("getattr"), Some(member), Some(default)) if is_builtin => self.out.either(member, default),
+            (Some("setattr"), Some(member), Some(value)) if is_builtin => {
+                self.out.assign(member, value, offset);
+                ExprId::PLAIN
+            }
+            _ => {
+                let result = self.out.apply(receiver, arguments, offset);
+                known.unwrap_or(result)
+            }
+        }
     }
 
     /// Whatever joins bases into a class that we do not follow. One of them may call the others' members.
@@ -121,7 +140,7 @@ impl Lowering<'_> {
         // Setting an attribute of an instance under a computed name reads no member.
         if usage == Usage::Write
             && !member.is_string_literal_expr()
-            && matches!(self.out.ir.expr(object), Expr::This(_) | Expr::Parameter)
+            && matches!(self.out.ir.expr(object), Expr::This(_) | Expr::Place)
         {
             self.visit_expr(member);
             return ExprId::UNKNOWN;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use arrears_model::{Name, SymbolKind, SymbolTraits, Visibility};
+use arrears_model::{SymbolKind, SymbolTraits, Visibility};
 use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, Expr as PyExpr, Stmt};
 use ruff_text_size::Ranged;
@@ -12,16 +12,29 @@ use super::scope::Scope;
 use super::syntax::{affixes, is_name, last_name};
 use super::{Lowering, Position};
 use arrears_ir::text;
-use arrears_ir::{DeclarationId, Decorator, Exposure, Expr, ExprId, Owner, Relation, Supertype, Usage};
+use arrears_ir::{
+    Arguments, DeclarationId, Decorator, Exposure, Expr, ExprId, Owner, Receives, Relation, Supertype, Usage,
+};
 
-const PLAIN_TYPES: &[&str] = &[
-    "Dict", "List", "None", "Optional", "Path", "Sequence", "Set", "Tuple", "Union", "bool", "bytes", "dict",
-    "float", "int", "list", "set", "str", "tuple",
+const PLAIN_TYPES: &[&str] = &["None", "Optional", "Union", "bool", "bytes", "float", "int", "str"];
+/// Decorators after which a call still runs the function, with the same arguments and result.
+const TRANSPARENT: &[&str] = &[
+    "abstractmethod",
+    "cache",
+    "classmethod",
+    "final",
+    "lru_cache",
+    "overload",
+    "override",
+    "staticmethod",
+    "wraps",
 ];
+const ACCESSORS: &[&str] =
+    &["abstractproperty", "cached_property", "deleter", "getter", "property", "setter"];
 
 impl Lowering<'_> {
     /// The container that a binding here would have, if it makes a symbol at all.
-    fn container(&self) -> Option<Owner> {
+    pub(super) fn container(&self) -> Option<Owner> {
         match self.place {
             Position::Module => Some(None),
             Position::Class(class) => Some(Some(class)),
@@ -29,7 +42,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn declare(
+    pub(super) fn declare(
         &mut self,
         name: &str,
         kind: SymbolKind,
@@ -79,7 +92,7 @@ impl Lowering<'_> {
             self.declare(&function.name, kind, container, Some(span(function)))
         });
         self.out.owner = id.or(outer.0);
-        self.decorate(id, &function.decorator_list);
+        let decorators = self.decorate(id, &function.decorator_list);
         let is_decorated_by =
             |name| function.decorator_list.iter().any(|it| last_name(&it.expression) == Some(name));
         let is_decorated = !function.decorator_list.is_empty();
@@ -90,17 +103,22 @@ impl Lowering<'_> {
         // A decorator may read the annotations, as FastAPI and Typer do.
         let in_signature = if is_decorated { Usage::Reflected } else { Usage::Signature };
         let mut scope = Scope::of_body(&function.body);
-        self.parameters(&function.parameters, &mut scope, in_signature);
-        if let (Position::Class(class), Some(first)) = (self.place, function.parameters.iter().next())
-            && !is_decorated_by("staticmethod")
-            && !first.is_variadic()
-            && let Some(receiver) = scope.locals.get_mut(&Name::from(first.name().as_str()))
-        {
-            receiver.value = self.out.expr(Expr::This(class));
-        }
+        let has_receiver = !is_decorated_by("staticmethod")
+            && function.parameters.iter().next().is_some_and(|it| !it.is_variadic());
+        let receiver = match self.place {
+            Position::Class(class) if has_receiver => Some(self.out.expr(Expr::This(class))),
+            _ => None,
+        };
+        self.out.enter_function(if receiver.is_some() && !is_decorated_by("classmethod") {
+            Receives::First
+        } else {
+            Receives::Nothing
+        });
+        self.parameters(&function.parameters, receiver, &mut scope, in_signature);
         function.type_params.iter().for_each(|parameters| self.visit_type_params(parameters));
         if let Some(returns) = &function.returns {
             let value = self.annotation(returns, in_signature);
+            self.out.declare_result(value);
             id.into_iter().for_each(|id| self.out.yields(id, value));
         }
 
@@ -110,35 +128,74 @@ impl Lowering<'_> {
         self.place = Position::Function;
         self.scopes.push(scope);
         self.visit_body(&function.body);
-        self.scopes.pop();
+        self.leave_scope();
+        let code = self.out.leave_function();
         id.into_iter().for_each(|id| self.outline_function(id, function, outer.2));
+        let code = self.decorated(code, function, &decorators);
+        let is_stub =
+            matches!(&function.body[..], [.., Stmt::Expr(last)] if last.value.is_ellipsis_literal_expr());
         (self.out.owner, self.out.deferred, self.place) = outer;
-    }
-
-    /// Lowers defaults and annotations where the function stands, and binds the names in `scope`.
-    pub(super) fn parameters(&mut self, parameters: &ast::Parameters, scope: &mut Scope, usage: Usage) {
-        for parameter in parameters {
-            let default = parameter.default().map_or(ExprId::UNKNOWN, |it| self.consume(it, Usage::Escapes));
-            let declared = parameter.annotation().map_or(ExprId::UNKNOWN, |it| self.annotation(it, usage));
-            scope.bind(parameter.name()).value = self.passed(parameter.annotation(), declared, default);
+        match id {
+            Some(_) if is_stub => {}
+            Some(id) if ACCESSORS.iter().any(|it| is_decorated_by(it)) => self.out.define_accessor(id, code),
+            Some(id) => self.out.define(id, code),
+            None => self.store_name(&function.name, code, self.at(function)),
         }
     }
 
-    /// What a caller gives. Under some annotations, that is no object of ours.
-    fn passed(&mut self, annotation: Option<&PyExpr>, declared: ExprId, default: ExprId) -> ExprId {
-        let is_plain = |it: &PyExpr| {
-            text::identifiers(&self.out.text[it.range()]).all(|name| PLAIN_TYPES.contains(&name))
-        };
-        if annotation.is_some_and(is_plain) { declared } else { self.out.passed(declared, default) }
+    /// What a function's name holds. Most decorators put something else there, which calls the function.
+    fn decorated(&mut self, code: ExprId, function: &ast::StmtFunctionDef, decorators: &[ExprId]) -> ExprId {
+        let mut value = code;
+        for (decorator, &expr) in function.decorator_list.iter().zip(decorators) {
+            if !last_name(&decorator.expression)
+                .is_some_and(|it| TRANSPARENT.contains(&it) || ACCESSORS.contains(&it))
+            {
+                let wrapper = self.out.apply(expr, Arguments::from_iter([code]), self.at(decorator));
+                [code, wrapper]
+                    .into_iter()
+                    .for_each(|it| self.out.refer(it, Usage::Escapes, self.at(decorator)));
+                value = self.out.expr(Expr::Perhaps(code));
+            }
+        }
+        value
     }
 
-    fn decorate(&mut self, id: Owner, decorators: &[ast::Decorator]) {
+    /// Lowers defaults and annotations where the function stands, and binds the names in `scope`.
+    pub(super) fn parameters(
+        &mut self,
+        parameters: &ast::Parameters,
+        mut receiver: Option<ExprId>,
+        scope: &mut Scope,
+        usage: Usage,
+    ) {
+        for parameter in parameters {
+            let default = parameter.default().map_or(ExprId::PLAIN, |it| self.follow(it));
+            let declared = parameter.annotation().map_or(ExprId::UNKNOWN, |it| self.annotation(it, usage));
+            let value = receiver.take().unwrap_or_else(|| {
+                let place = self.out.param(parameter.name(), parameter.is_variadic());
+                self.out.assign(place, default, 0);
+                let is_plain = |it: &PyExpr| {
+                    text::identifiers(&self.out.text[it.range()]).all(|name| PLAIN_TYPES.contains(&name))
+                };
+                let given = if parameter.annotation().is_some_and(is_plain) { ExprId::PLAIN } else { place };
+                let known =
+                    if self.out.is_nameless(default) { declared } else { self.out.either(declared, default) };
+                let value = self.out.annotated(known, given);
+                if parameter.is_variadic() { self.out.collection([value]) } else { value }
+            });
+            scope.bind_parameter(parameter.name(), value);
+        }
+    }
+
+    fn decorate(&mut self, id: Owner, decorators: &[ast::Decorator]) -> Vec<ExprId> {
+        let mut exprs = Vec::new();
         for decorator in decorators {
             let call = decorator.expression.as_call_expr();
             let keyword =
                 |name| call.and_then(|call| call.arguments.find_keyword(name)).map(|found| &found.value);
             let expr = self.lower(&decorator.expression);
             self.out.call(expr, self.at(decorator));
+            exprs.push(expr);
             let Some(id) = id else { continue };
             match last_name(&decorator.expression) {
                 Some("setter" | "getter" | "deleter") if call.is_none() => continue,
@@ -155,6 +212,7 @@ impl Lowering<'_> {
             let automatic = keyword("autouse").is_some_and(|value| boolean(value) != Some(false));
             self.out.declaration(id).decorators.push(Decorator { expr, alias, automatic });
         }
+        exprs
     }
 
     pub(super) fn class(&mut self, class: &ast::StmtClassDef) {
@@ -176,6 +234,7 @@ impl Lowering<'_> {
             let is_metaclass = keyword.arg.as_ref().is_some_and(|name| name == "metaclass");
             (&keyword.value, is_metaclass.then_some(Relation::Metaclass))
         });
+        let mut local_value = ExprId::UNKNOWN;
         for (base, relation) in bases.chain(keywords) {
             let generic = base.as_subscript_expr();
             generic.into_iter().for_each(|generic| _ = self.annotation(&generic.slice, Usage::Reflected));
@@ -189,6 +248,12 @@ impl Lowering<'_> {
                 (None, _) if class.bases().len() > 1 => {
                     let builder = self.class_builder();
                     self.out.refer(expr, Usage::Argument(builder), self.at(base));
+                    self.out.apply(builder, Arguments::from_iter([expr]), self.at(base));
+                }
+                (None, Some(Relation::Extends)) => {
+                    self.out.refer(expr, Usage::Extended, self.at(base));
+                    let made = self.out.expr(Expr::Perhaps(expr));
+                    local_value = self.out.typed(ExprId::UNKNOWN, made);
                 }
                 _ => self.out.refer(expr, Usage::Escapes, self.at(base)),
             }
@@ -198,6 +263,9 @@ impl Lowering<'_> {
         self.visit_body(&class.body);
         (self.out.owner, self.place) = outer;
         self.outline_class(id, class);
+        if id.is_none() {
+            self.store_name(&class.name, local_value, self.at(class));
+        }
         let has_new = |id: &DeclarationId| self.declared.contains_key(&(Some(*id), "__new__".into()));
         if let Some(id) = id.filter(|id| class.bases().iter().any(is_protocol) || has_new(id)) {
             self.require_members(id, class);
@@ -245,9 +313,10 @@ impl Lowering<'_> {
             }
             _ => {
                 let declared = annotation.map_or(ExprId::UNKNOWN, |it| self.annotation(it, Usage::Signature));
-                let expr = value.map_or(ExprId::UNKNOWN, |value| self.lower(value));
+                let expr = value.map_or(ExprId::PLAIN, |value| self.lower(value));
+                let expr = if self.out.is_nameless(expr) { self.out.annotated(declared, expr) } else { expr };
                 for target in targets {
-                    self.store(target, if expr == ExprId::UNKNOWN { declared } else { expr });
+                    self.store(target, expr);
                     if let (Some(local), Some(value)) = (self.local(target), value) {
                         local.affixes = affixes(value).filter(|_| local.bindings == 1).unwrap_or_default();
                     }
@@ -281,126 +350,34 @@ impl Lowering<'_> {
         let expr = match value {
             Some(value) if is_alias => self.annotation(value, Usage::Reflected),
             Some(value) => self.lower(value),
-            None => ExprId::UNKNOWN,
+            None => ExprId::PLAIN,
         };
-        let usage = if container.is_some() {
-            Usage::AssignedTo(self.out.expr(Expr::Declaration(id)))
-        } else {
-            Usage::Stored
-        };
-        self.out.refer(expr, usage, offset);
+        self.out.refer(
+            expr,
+            if container.is_some() && !name.starts_with('_') { Usage::Followed } else { Usage::Stored },
+            offset,
+        );
+        let mut held = self.out.annotated(declared, expr);
+        // In a class a function becomes a method, whose parameters are one further along.
+        if container.is_some() && value.is_some_and(PyExpr::is_lambda_expr) {
+            self.out.refer(expr, Usage::Escapes, offset);
+            held = ExprId::UNKNOWN;
+        }
+        self.out.initialise(id, held);
         self.out.owner = outer;
 
         // Type checkers take these names to be true, whatever they are set to.
         self.out.declaration(id).flag =
             value.and_then(boolean).filter(|_| !matches!(name, "TYPE_CHECKING" | "MYPY"));
-        if container.is_none() && expr != ExprId::UNKNOWN {
+        if container.is_none() && !self.out.is_nameless(expr) {
             self.out.declaration(id).value = expr;
         } else {
             self.out.yields(id, expr);
-            // A dataclass or a model takes it as an argument.
-            let is_passed = kind == SymbolKind::Field && annotation.is_some();
-            let declared =
-                if is_passed { self.passed(annotation, declared, ExprId::UNKNOWN) } else { declared };
             self.out.yields(id, declared);
         }
         if kind == SymbolKind::EnumMember && value.and_then(last_name) == Some("auto") {
             self.out.mark_earlier_members(id, SymbolTraits::ORDINAL);
         }
-    }
-
-    /// Assigns a value to a target that makes no symbol worth reporting.
-    pub(super) fn store(&mut self, target: &PyExpr, value: ExprId) {
-        let offset = self.at(target);
-        match target {
-            PyExpr::Name(name) => self.store_name(target, &name.id, value),
-            PyExpr::Attribute(attribute) => {
-                let object = self.lower(&attribute.value);
-                let member = self.out.member(object, &attribute.attr, offset);
-                self.out.refer(member, Usage::Write, offset);
-                self.out.refer(value, Usage::AssignedTo(member), offset);
-                match self.out.ir.expr(object) {
-                    Expr::This(class) => self.field(class, &attribute.attr, value),
-                    _ => self.out.effect(),
-                }
-            }
-            PyExpr::Subscript(item) => {
-                let collection = self.lower(&item.value);
-                self.visit_expr(&item.slice);
-                self.fill(&item.value, collection, value);
-                self.out.refer(value, Usage::Escapes, offset);
-                self.out.effect();
-            }
-            PyExpr::Tuple(ast::ExprTuple { elts, .. }) | PyExpr::List(ast::ExprList { elts, .. }) => {
-                self.out.refer(value, Usage::Escapes, offset);
-                let part = self.out.expr(Expr::Item(value));
-                elts.iter().for_each(|item| self.store(item, part));
-            }
-            PyExpr::Starred(starred) => self.store(&starred.value, ExprId::UNKNOWN),
-            _ => self.visit_expr(target),
-        }
-    }
-
-    fn store_name(&mut self, target: &PyExpr, name: &str, value: ExprId) {
-        let perhaps = self.out.expr(Expr::Perhaps(value));
-        let in_class = self.place == Position::LocalClass;
-        if let Some(&mut known) = self.local(target).filter(|_| !in_class) {
-            let held = if known.bindings == 1 { value } else { self.out.either(value, known.value) };
-            self.local(target).into_iter().for_each(|local| local.value = held);
-            if known.bindings == 1 && !known.read_early {
-                return;
-            }
-        } else if let Some(container) = self.container() {
-            // A loop variable, one of several targets, or a script's own state.
-            let id = self.declare(name, SymbolKind::Variable, container, None);
-            self.out.mark(id, SymbolTraits::WITH_OWNER);
-            self.out.declaration(id).value = perhaps;
-        } else if !in_class {
-            let variable = self.out.read(Expr::Scoped(name.into()), self.at(target));
-            self.out.refer(value, Usage::AssignedTo(variable), self.at(target));
-            self.rebound.insert(name.into());
-            self.out.effect();
-        }
-        self.out.refer(value, Usage::Escapes, self.at(target));
-    }
-
-    /// The field or the module's variable that an expression names, if this file has declared it.
-    fn variable_named(&self, expr: ExprId) -> Option<DeclarationId> {
-        let key = match self.out.ir.expr(expr) {
-            Expr::Scoped(name) => (None, name),
-            Expr::Member(object, name) if let Expr::This(class) = self.out.ir.expr(object) => {
-                (Some(class), name)
-            }
-            _ => return None,
-        };
-        let kinds = [SymbolKind::Constant, SymbolKind::Variable, SymbolKind::Field];
-        self.declared.get(&key).copied().filter(|&id| kinds.contains(&self.out.ir.declaration(id).kind))
-    }
-
-    /// The receiver of a method, if it may be a plain collection.
-    pub(super) fn collection_of(&self, method: ExprId) -> Option<ExprId> {
-        let Expr::Member(whole, _) = self.out.ir.expr(method) else { return None };
-        let value = self.variable_named(whole).map_or(whole, |id| self.out.ir.declaration(id).value);
-        self.out.may_collect(value).then_some(whole)
-    }
-
-    /// Notes that an item is put into `collection`, which has been lowered to `whole`.
-    pub(super) fn fill(&mut self, collection: &PyExpr, whole: ExprId, item: ExprId) {
-        if self.is_local(collection) {
-            let filled = self.out.filled(whole, vec![item]);
-            self.local(collection).into_iter().for_each(|local| local.value = filled);
-        } else if let Some(id) = self.variable_named(whole) {
-            let known = self.out.declaration(id).value;
-            self.out.declaration(id).value = self.out.filled(known, vec![item]);
-        }
-    }
-
-    /// `self.name = value` declares a field, unless the class already has that name.
-    fn field(&mut self, class: DeclarationId, name: &str, value: ExprId) {
-        self.out.changes_this();
-        let known = self.declared.get(&(Some(class), Name::from(name))).copied();
-        let id = known.unwrap_or_else(|| self.declare(name, SymbolKind::Field, Some(class), None));
-        self.out.yields(id, value);
     }
 }
 

@@ -10,7 +10,7 @@ use super::syntax::is_name;
 use super::syntax::{affixes, is_own_module, last_name};
 use super::{Lowering, Position};
 use arrears_ir::text;
-use arrears_ir::{Affixes, Computed, Expr, ExprId, Usage};
+use arrears_ir::{Affixes, Computed, Expr, ExprId, Receives, Usage};
 
 impl Lowering<'_> {
     /// Lowers an expression whose value meets `usage`.
@@ -28,12 +28,17 @@ impl Lowering<'_> {
             }
         };
         let exprs: Vec<_> = alternatives.into_iter().map(|it| self.consume(it, usage)).collect();
-        exprs.into_iter().rfold(ExprId::UNKNOWN, |later, expr| self.out.either(later, expr))
+        exprs.into_iter().rev().reduce(|later, expr| self.out.either(later, expr)).unwrap_or(ExprId::UNKNOWN)
+    }
+
+    /// Lowers an expression whose value the caller puts somewhere, or only looks at.
+    pub(super) fn follow(&mut self, expression: &PyExpr) -> ExprId {
+        self.consume(expression, Usage::Followed)
     }
 
     fn collection<'e>(&mut self, items: impl Iterator<Item = &'e PyExpr>) -> ExprId {
-        let items = items.map(|item| self.consume(item, Usage::Escapes)).collect();
-        self.out.holding(items)
+        let items = Vec::from_iter(items.map(|item| self.follow(item)));
+        self.out.collection(items)
     }
 
     /// Records every name that an expression reads. What becomes of its value is the caller's to say.
@@ -50,20 +55,57 @@ impl Lowering<'_> {
             }
             PyExpr::Await(awaited) => return self.lower(&awaited.value),
             PyExpr::Subscript(item) => return self.subscript(item),
-            PyExpr::If(_) | PyExpr::BoolOp(_) => return self.consume(expression, Usage::Escapes),
+            PyExpr::If(_) | PyExpr::BoolOp(_) => return self.follow(expression),
             PyExpr::List(ast::ExprList { elts, .. })
             | PyExpr::Tuple(ast::ExprTuple { elts, .. })
             | PyExpr::Set(ast::ExprSet { elts, .. }) => {
                 return self.collection(elts.iter());
             }
             PyExpr::Dict(dict) => {
-                return self
-                    .collection(dict.items.iter().flat_map(|item| item.key.iter().chain([&item.value])));
+                let mut items = Vec::new();
+                for item in &dict.items {
+                    items.extend(item.key.as_ref().map(|key| self.follow(key)));
+                    items.push(if item.key.is_some() {
+                        self.follow(&item.value)
+                    } else {
+                        self.item_of(&item.value)
+                    });
+                }
+                return self.out.collection(items);
             }
-            PyExpr::Starred(starred) => return self.lower(&starred.value),
+            PyExpr::Starred(starred) => {
+                let whole = self.lower(&starred.value);
+                self.out.refer(whole, Usage::Followed, offset);
+                return self.out.item(whole);
+            }
+            PyExpr::Yield(ast::ExprYield { value, .. }) => {
+                let item = value.as_ref().map_or(ExprId::PLAIN, |it| self.follow(it));
+                return self.out.generate(item, offset);
+            }
+            PyExpr::YieldFrom(ast::ExprYieldFrom { value, .. }) => {
+                let item = self.item_of(value);
+                return self.out.generate(item, offset);
+            }
             PyExpr::StringLiteral(string) => self.out.string(string.value.to_str(), offset),
+            PyExpr::BooleanLiteral(_)
+            | PyExpr::BytesLiteral(_)
+            | PyExpr::EllipsisLiteral(_)
+            | PyExpr::NoneLiteral(_)
+            | PyExpr::NumberLiteral(_) => {}
+            PyExpr::Compare(compare) => {
+                std::iter::once(&*compare.left).chain(&compare.comparators).for_each(|it| _ = self.follow(it))
+            }
+            PyExpr::UnaryOp(unary) if unary.op == ast::UnaryOp::Not => _ = self.follow(&unary.operand),
+            PyExpr::UnaryOp(unary) => {
+                let operand = self.follow(&unary.operand);
+                return if operand == ExprId::PLAIN {
+                    operand
+                } else {
+                    self.out.typed(ExprId::UNKNOWN, operand)
+                };
+            }
             PyExpr::Named(named) => {
-                let value = self.consume(&named.value, Usage::Escapes);
+                let value = self.follow(&named.value);
                 // Only statements were counted as bindings.
                 if let Some(local) = self.local(&named.target) {
                     local.bindings += 1;
@@ -89,27 +131,62 @@ impl Lowering<'_> {
                 for fragment in literals.filter(|it| it.value.contains(['/', '.'])) {
                     self.out.string(&fragment.value, offset);
                 }
-                walk_expr(self, expression);
+                for part in string.value.elements().filter_map(|element| element.as_interpolation()) {
+                    self.follow(&part.expression);
+                    part.format_spec
+                        .iter()
+                        .flat_map(|it| &it.elements)
+                        .for_each(|it| self.visit_interpolated_string_element(it));
+                }
             }
             PyExpr::BinOp(_) => {
                 self.computed_string(expression);
-                self.operands(expression);
+                return self.operands(expression);
             }
-            _ => walk_expr(self, expression),
+            _ => {
+                walk_expr(self, expression);
+                return ExprId::UNKNOWN;
+            }
         }
-        ExprId::UNKNOWN
+        ExprId::PLAIN
     }
 
     /// Walks a chain such as `a + b + c` in a loop, since it can be as long as the file.
-    fn operands(&mut self, mut expression: &PyExpr) {
+    fn operands(&mut self, mut expression: &PyExpr) -> ExprId {
+        let mut steps = Vec::new();
         while let PyExpr::BinOp(operation) = expression {
             if operation.op == ast::Operator::Div {
                 self.path_part(&operation.right);
             }
-            self.visit_expr(&operation.right);
+            steps.push((operation.op, self.follow(&operation.right), self.at(operation)));
             expression = &operation.left;
         }
-        self.visit_expr(expression);
+        let first = self.follow(expression);
+        steps
+            .into_iter()
+            .rfold(first, |left, (operator, right, offset)| self.operate(left, operator, right, offset))
+    }
+
+    /// An operator is a method of its left side or, failing that, of its right.
+    pub(super) fn operate(
+        &mut self,
+        left: ExprId,
+        operator: ast::Operator,
+        right: ExprId,
+        offset: u32,
+    ) -> ExprId {
+        use ast::Operator::{BitOr, MatMult, Mult, RShift};
+        match (left, right) {
+            (ExprId::PLAIN, _) if operator != Mult || right == ExprId::PLAIN => left,
+            (ExprId::PLAIN, _) => self.out.apply_method(right, operator.reflected_dunder(), [left], offset),
+            _ => {
+                // Libraries build pipelines with these.
+                if matches!(operator, BitOr | MatMult | RShift) && right != ExprId::PLAIN {
+                    self.out.apply_method(right, operator.reflected_dunder(), [left], offset);
+                }
+                self.out.apply_method(left, operator.dunder(), [right], offset)
+            }
+        }
     }
 
     /// A literal that is joined to a path is a path, even if it is one word.
@@ -136,7 +213,7 @@ impl Lowering<'_> {
         self.local(expression).is_some()
     }
 
-    fn local_named(&mut self, name: Name) -> Option<&mut Local> {
+    pub(super) fn local_named(&mut self, name: Name) -> Option<&mut Local> {
         let scope = self
             .scopes
             .iter_mut()
@@ -145,12 +222,41 @@ impl Lowering<'_> {
         scope.locals.get_mut(&name)
     }
 
+    /// Where all the values of a local meet. One that is bound once, before it is read, needs no such place.
+    pub(super) fn place_of(&mut self, name: Name) -> ExprId {
+        let Some(&mut Local { place, value, stores, .. }) = self.local_named(name) else {
+            return ExprId::UNKNOWN;
+        };
+        let place =
+            place.unwrap_or_else(|| self.out.place_with(if stores == 0 { ExprId::PLAIN } else { value }));
+        self.local_named(name).into_iter().for_each(|local| local.place = Some(place));
+        place
+    }
+
+    /// Ends the innermost scope. A name that was bound in a way that we do not follow may hold anything.
+    pub(super) fn leave_scope(&mut self) {
+        let Some(scope) = self.scopes.pop() else { return };
+        let mut locals =
+            Vec::from_iter(scope.locals.into_values().filter(|it| it.place.is_some() || scope.is_listed));
+        locals.sort_unstable_by_key(|it| it.place.unwrap_or(it.value).0);
+        for local in locals {
+            if let Some(place) = local.place.filter(|_| local.stores < local.bindings) {
+                self.out.assign(place, ExprId::UNKNOWN, 0);
+            }
+            if scope.is_listed {
+                self.out.refer(local.place.unwrap_or(local.value), Usage::Escapes, 0);
+            }
+        }
+    }
+
     pub(super) fn name(&mut self, text: &str, offset: u32) -> ExprId {
         let name = Name::from(text);
-        if let Some(local) = self.local_named(name) {
-            local.read_early |= local.value == ExprId::UNKNOWN;
-            let (value, is_rebound) = (local.value, local.bindings > 1);
-            return if is_rebound { self.out.expr(Expr::Perhaps(value)) } else { value };
+        if let Some(&mut Local { value, bindings, stores, .. }) = self.local_named(name) {
+            if bindings == 1 && stores == 1 {
+                return value;
+            }
+            let (known, place) = (self.out.expr(Expr::Perhaps(value)), self.place_of(name));
+            return self.out.typed(known, place);
         }
         self.list_is_computed |= text == "__all__";
         if text == "__path__" {
@@ -180,6 +286,12 @@ impl Lowering<'_> {
             "__dict__" if !is_name(&attribute.value, "self") => {
                 self.out.refer(object, Usage::Computed(Affixes::default()), offset);
             }
+            "__dict__" => {
+                let fields = self.out.item(object);
+                let (known, whole) =
+                    (self.out.member(object, "__dict__", offset), self.out.collection([fields]));
+                return self.out.either(known, whole);
+            }
             // `_Cart__total` is how `__total` is spelled from outside its class.
             name if name.starts_with('_') && !name.ends_with("__") => {
                 if let Some(at) = name[1..].find("__").filter(|&at| at > 0) {
@@ -200,49 +312,49 @@ impl Lowering<'_> {
             let module = self.out.expr(Expr::Module);
             return self.select(module, &item.slice);
         }
-        let whole = self.consume(&item.value, Usage::Escapes);
+        let whole = self.follow(&item.value);
         if last_name(&item.value).is_some_and(|name| name.starts_with(char::is_uppercase)) {
             self.outline_types(whole, item);
         }
-        self.visit_expr(&item.slice);
-        self.out.expr(Expr::Item(whole))
+        self.follow(&item.slice);
+        if item.slice.is_slice_expr() { self.out.typed(ExprId::UNKNOWN, whole) } else { self.out.item(whole) }
     }
 
-    /// Whoever gets a function can get what it returns.
     fn lambda(&mut self, lambda: &ast::ExprLambda) -> ExprId {
         let mut scope = Scope::default();
+        self.out.enter_function(Receives::Nothing);
         lambda
             .parameters
             .iter()
-            .for_each(|parameters| self.parameters(parameters, &mut scope, Usage::Signature));
+            .for_each(|parameters| self.parameters(parameters, None, &mut scope, Usage::Signature));
         let outer = (self.out.deferred, self.place);
         self.out.deferred |= self.place != Position::Function;
         self.place = Position::Function;
         self.scopes.push(scope);
-        let result = self.collection(std::iter::once(&*lambda.body));
-        self.scopes.pop();
+        let result = self.follow(&lambda.body);
+        self.out.give_back(result, self.at(lambda));
+        self.leave_scope();
         (self.out.deferred, self.place) = outer;
-        result
+        self.out.leave_function()
     }
 
     fn comprehension(&mut self, generators: &[ast::Comprehension], results: [Option<&PyExpr>; 2]) -> ExprId {
-        let depth = self.scopes.len();
         for generator in generators {
             let item = self.item_of(&generator.iter);
             let mut scope = Scope::default();
             scope.bind_target(&generator.target);
             self.scopes.push(scope);
             self.store(&generator.target, item);
-            generator.ifs.iter().for_each(|condition| self.visit_expr(condition));
+            generator.ifs.iter().for_each(|condition| _ = self.follow(condition));
         }
         let made = self.collection(results.into_iter().flatten());
-        self.scopes.truncate(depth);
+        generators.iter().for_each(|_| self.leave_scope());
         made
     }
 
     pub(super) fn item_of(&mut self, collection: &PyExpr) -> ExprId {
-        let whole = self.consume(collection, Usage::Escapes);
-        self.out.expr(Expr::Item(whole))
+        let whole = self.follow(collection);
+        self.out.item(whole)
     }
 
     /// Reads the types in an annotation, and returns a value of the main one.
@@ -271,7 +383,7 @@ impl Lowering<'_> {
             PyExpr::BinOp(union) => {
                 let right = self.annotation(&union.right, usage);
                 let left = self.annotation(&union.left, usage);
-                self.out.either(left, right)
+                if union.right.is_none_literal_expr() { left } else { self.out.either(left, right) }
             }
             PyExpr::Subscript(generic) => {
                 let outer = self.annotation(&generic.value, usage);

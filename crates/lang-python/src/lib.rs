@@ -15,6 +15,7 @@ mod requirement;
 mod resolve;
 mod scope;
 mod statements;
+mod stores;
 mod syntax;
 
 use arrears_model::{FileTraits, Name, SymbolTraits, paths};
@@ -56,6 +57,7 @@ fn lower(input: Input) -> Result<FileIr, Problem> {
         in_main_guard: false,
         in_try: false,
         anchor: None,
+        subject: ExprId::UNKNOWN,
     };
     lowering.outline_tokens(parsed.tokens());
     lowering.visit_body(parsed.suite());
@@ -102,6 +104,8 @@ struct Lowering<'a> {
     in_try: bool,
     /// While a quoted annotation is lowered, where it stands in the file.
     anchor: Option<u32>,
+    /// What the pattern that is being lowered can capture.
+    subject: ExprId,
 }
 
 impl Lowering<'_> {

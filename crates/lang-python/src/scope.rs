@@ -13,6 +13,10 @@ pub struct Scope {
     pub locals: FxHashMap<Name, Local>,
     /// Names that mean the module's binding here: those declared `global`, and those imported.
     pub shared: Vec<Name>,
+    /// Names that an inner function assigns to.
+    rebound: Vec<Name>,
+    /// The code lists its own locals.
+    pub is_listed: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -21,28 +25,42 @@ pub struct Local {
     pub value: ExprId,
     /// The shape of the string that it holds.
     pub affixes: Affixes,
-    /// A closure or a loop read it before its value was known.
-    pub read_early: bool,
+    /// How many of the bindings have been lowered.
+    pub stores: u32,
+    pub place: Option<ExprId>,
 }
 
 impl Scope {
     /// Python makes a name local to the whole function if any statement in it binds the name.
     pub fn of_body(body: &[Stmt]) -> Self {
-        let mut finder = Bindings { scope: Self::default(), nested: false };
+        let mut finder = Bindings { scope: Self::default(), nested: false, outer: Vec::new() };
         finder.visit_body(body);
         let mut scope = finder.scope;
-        for name in &scope.shared {
+        scope.locals.iter_mut().filter(|it| scope.rebound.contains(it.0)).for_each(|it| it.1.bindings += 1);
+        for name in scope.shared.iter().chain(&finder.outer) {
             scope.locals.remove(name);
         }
         scope
     }
 
     pub fn bind(&mut self, name: &str) -> &mut Local {
-        let unbound =
-            Local { bindings: 0, value: ExprId::UNKNOWN, affixes: Affixes::default(), read_early: false };
+        let unbound = Local {
+            bindings: 0,
+            value: ExprId::UNKNOWN,
+            affixes: Affixes::default(),
+            stores: 0,
+            place: None,
+        };
         let local = self.locals.entry(name.into()).or_insert(unbound);
         local.bindings += 1;
         local
+    }
+
+    pub fn bind_parameter(&mut self, name: &str, value: ExprId) {
+        let is_rebound = self.rebound.contains(&name.into());
+        let local = self.bind(name);
+        (local.value, local.stores) = (value, 1);
+        local.bindings += u32::from(is_rebound);
     }
 
     pub fn bind_target(&mut self, target: &PyExpr) {
@@ -60,6 +78,8 @@ struct Bindings {
     scope: Scope,
     /// Inside an inner function or class, whose own bindings are not ours.
     nested: bool,
+    /// The names that belong to a function around this one.
+    outer: Vec<Name>,
 }
 
 impl Bindings {
@@ -79,7 +99,10 @@ impl StatementVisitor<'_> for Bindings {
         match statement {
             Stmt::FunctionDef(function) => return self.nest(&function.name, &function.body),
             Stmt::ClassDef(class) => return self.nest(&class.name, &class.body),
-            Stmt::Nonlocal(outer) => outer.names.iter().for_each(|name| scope.bind(name).bindings += 1),
+            Stmt::Nonlocal(outer) => {
+                let list = if self.nested { &mut scope.rebound } else { &mut self.outer };
+                list.extend(outer.names.iter().map(|name| Name::from(name.as_str())));
+            }
             _ if self.nested => {}
             Stmt::Global(global) => {
                 scope.shared.extend(global.names.iter().map(|name| Name::from(name.as_str())))
@@ -119,13 +142,18 @@ struct Captures<'a>(&'a mut Scope);
 
 impl Visitor<'_> for Captures<'_> {
     fn visit_pattern(&mut self, pattern: &Pattern) {
-        let name = match pattern {
-            Pattern::MatchAs(it) => &it.name,
-            Pattern::MatchStar(it) => &it.name,
-            Pattern::MatchMapping(it) => &it.rest,
-            _ => &None,
-        };
-        name.iter().for_each(|name| _ = self.0.bind(name));
+        captured(pattern).into_iter().for_each(|name| _ = self.0.bind(name));
         walk_pattern(self, pattern);
     }
+}
+
+/// The name that a pattern binds, apart from those of its parts.
+pub fn captured(pattern: &Pattern) -> Option<&str> {
+    let name = match pattern {
+        Pattern::MatchAs(it) => &it.name,
+        Pattern::MatchStar(it) => &it.name,
+        Pattern::MatchMapping(it) => &it.rest,
+        _ => &None,
+    };
+    name.as_deref()
 }

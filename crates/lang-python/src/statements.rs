@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use arrears_model::FileTraits;
-use ruff_python_ast::visitor::{Visitor, walk_stmt};
+use ruff_python_ast::visitor::{Visitor, walk_pattern, walk_stmt};
 use ruff_python_ast::{self as ast, Expr as PyExpr, Stmt};
 use ruff_text_size::Ranged;
 
+use super::scope::captured;
 use super::syntax::is_name;
 use super::{Lowering, Position};
 use arrears_ir::text;
@@ -24,19 +25,26 @@ impl Visitor<'_> for Lowering<'_> {
             }
             Stmt::AugAssign(assign) if is_name(&assign.target, "__all__") => self.list_names(&assign.value),
             Stmt::AugAssign(assign) => {
-                if let PyExpr::Name(name) = &*assign.target {
-                    self.name(&name.id, self.at(name));
+                let offset = self.at(assign);
+                let target = match &*assign.target {
+                    PyExpr::Name(name) => self.name(&name.id, offset),
+                    target => self.lower(target),
+                };
+                let value = self.follow(&assign.value);
+                // A list or a set changes in place.
+                if matches!(assign.op, ast::Operator::Add | ast::Operator::BitOr) && value != ExprId::PLAIN {
+                    self.out.apply_method(target, assign.op.in_place_dunder(), [value], offset);
                 }
-                self.lower(&assign.target);
-                self.visit_expr(&assign.value);
-                self.store(&assign.target, ExprId::UNKNOWN);
+                let result = self.operate(target, assign.op, value, offset);
+                self.store(&assign.target, result);
             }
             Stmt::TypeAlias(alias) => self.type_alias(alias),
             Stmt::Import(import) => import.names.iter().for_each(|alias| self.import_module(alias)),
             Stmt::ImportFrom(import) => self.import_names(import),
             Stmt::If(conditional) => self.conditional(conditional),
             Stmt::Return(ast::StmtReturn { value: Some(value), .. }) => {
-                let value = self.consume(value, Usage::Escapes);
+                let value = self.follow(value);
+                self.out.give_back(value, self.at(statement));
                 if let Some(function) = self.out.owner {
                     self.out.yields(function, value);
                 }
@@ -49,9 +57,16 @@ impl Visitor<'_> for Lowering<'_> {
             }
             Stmt::With(with) => {
                 for item in &with.items {
-                    let value = self.consume(&item.context_expr, Usage::Escapes);
-                    let entered = self.out.expr(Expr::Perhaps(value));
-                    item.optional_vars.iter().for_each(|target| self.store(target, entered));
+                    let value = self.follow(&item.context_expr);
+                    let Some(target) = &item.optional_vars else { continue };
+                    let entered = self.out.apply_method(
+                        value,
+                        if with.is_async { "__aenter__" } else { "__enter__" },
+                        [],
+                        self.at(item),
+                    );
+                    let entered = self.out.either(value, entered);
+                    self.store(target, entered);
                 }
                 self.effect_outside_functions();
                 self.visit_body(&with.body);
@@ -63,10 +78,29 @@ impl Visitor<'_> for Lowering<'_> {
                 self.visit_body(&each.body);
                 self.visit_body(&each.orelse);
             }
-            Stmt::While(_) => {
+            Stmt::While(each) => {
                 self.effect_outside_functions();
-                walk_stmt(self, statement);
+                self.follow(&each.test);
+                self.visit_body(&each.body);
+                self.visit_body(&each.orelse);
             }
+            Stmt::Match(choice) => {
+                // A pattern may capture the subject, or anything at any depth in it.
+                let subject = self.follow(&choice.subject);
+                let parts = self.out.place_with(subject);
+                let deeper = self.out.item(parts);
+                self.out.assign(parts, deeper, 0);
+                for case in &choice.cases {
+                    self.subject = parts;
+                    self.visit_pattern(&case.pattern);
+                    case.guard.iter().for_each(|it| _ = self.follow(it));
+                    self.visit_body(&case.body);
+                }
+            }
+            Stmt::Assert(check) => {
+                std::iter::once(&check.test).chain(&check.msg).for_each(|it| _ = self.follow(it))
+            }
+            Stmt::Delete(deleted) => deleted.targets.iter().for_each(|it| _ = self.follow(it)),
             _ => walk_stmt(self, statement),
         }
     }
@@ -80,6 +114,28 @@ impl Visitor<'_> for Lowering<'_> {
 
     fn visit_expr(&mut self, expression: &PyExpr) {
         self.consume(expression, Usage::Escapes);
+    }
+
+    fn visit_except_handler(&mut self, ast::ExceptHandler::ExceptHandler(handler): &ast::ExceptHandler) {
+        handler.type_.iter().for_each(|it| _ = self.follow(it));
+        self.visit_body(&handler.body);
+    }
+
+    fn visit_elif_else_clause(&mut self, clause: &ast::ElifElseClause) {
+        clause.test.iter().for_each(|it| _ = self.follow(it));
+        self.visit_body(&clause.body);
+    }
+
+    fn visit_pattern(&mut self, pattern: &ast::Pattern) {
+        captured(pattern).into_iter().for_each(|name| self.store_name(name, self.subject, self.at(pattern)));
+        match pattern {
+            ast::Pattern::MatchClass(class) => {
+                self.follow(&class.cls);
+                self.visit_pattern_arguments(&class.arguments);
+            }
+            ast::Pattern::MatchValue(constant) => _ = self.follow(&constant.value),
+            _ => walk_pattern(self, pattern),
+        }
     }
 
     fn visit_pattern_keyword(&mut self, keyword: &ast::PatternKeyword) {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::Lowering;
 use super::outline::span;
-use arrears_ir::{Affixes, Computed, Expr, ExprId, Form, Takes, Usage};
+use arrears_ir::{Affixes, Arguments, Computed, Expr, ExprId, Form, Takes, Usage};
 
 impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &CallExpression) -> ExprId {
@@ -120,19 +120,48 @@ impl Lowering<'_> {
             Expr::Member(object, _) => !matches!(self.out.ir.expr(object), Expr::Import(_)),
             _ => false,
         };
-        let passed: SmallVec<[_; 4]> = self.running_closures(runs_callbacks, |this| {
-            let values = arguments.iter().map(|argument| match argument {
-                Argument::SpreadElement(spread) => &spread.argument,
-                _ => argument.to_expression(),
-            });
-            values.map(|value| this.consume(value, Usage::Argument(callee))).collect()
+        let mut passed = Arguments::default();
+        self.running_closures(runs_callbacks, |this| {
+            for argument in arguments {
+                match argument {
+                    Argument::SpreadElement(spread) => {
+                        let whole = this.consume(&spread.argument, Usage::Argument(callee));
+                        passed.spread(this.out.item(whole));
+                    }
+                    _ => passed.push(this.consume(argument.to_expression(), Usage::Argument(callee))),
+                }
+            }
         });
-        if let Expression::StaticMemberExpression(method) = function
-            && matches!(method.property.name.as_str(), "add" | "push" | "set" | "unshift")
-        {
-            self.fill(&method.object, passed.into_vec());
+        if function.is_function() {
+            let result = self.out.apply(callee, passed, offset);
+            return self.out.typed(ExprId::UNKNOWN, result);
         }
-        if function.is_function() { ExprId::UNKNOWN } else { self.out.call(callee, offset) }
+        match self.built_in_method(callee, &passed, offset) {
+            Some(value) => {
+                let known = self.out.call(callee, offset);
+                self.out.typed(known, value)
+            }
+            None => self.out.call_with(callee, passed, offset),
+        }
+    }
+
+    /// The result of a method of a function or of a promise. A promise is taken for the value that it gives.
+    fn built_in_method(&mut self, callee: ExprId, arguments: &Arguments, offset: u32) -> Option<ExprId> {
+        let Expr::Member(receiver, name) = self.out.ir.expr(callee) else { return None };
+        let arguments = SmallVec::<[_; 2]>::from_iter(arguments.values());
+        let (outcome, handlers) = match (name.as_str(), &arguments[..]) {
+            ("bind", &[this]) if matches!(self.out.ir.expr(this), Expr::This(_)) => return Some(receiver),
+            ("then", [on_value, on_error @ ..]) if on_error.len() < 2 => {
+                let value = self.out.expr(Expr::Perhaps(receiver));
+                (self.out.apply(*on_value, Arguments::from_iter([value]), offset), on_error)
+            }
+            ("catch" | "finally", [_]) => (receiver, &arguments[..]),
+            _ => return None,
+        };
+        Some(handlers.iter().fold(outcome, |outcome, &handler| {
+            let handled = self.out.apply(handler, Arguments::from_iter([ExprId::UNKNOWN]), offset);
+            self.out.either(outcome, handled)
+        }))
     }
 
     /// Whether an expression is a call, or makes an object of any but a built-in class.

@@ -65,7 +65,12 @@ impl Lowering<'_> {
                 }
                 self.within(id, |this| {
                     this.decorate(id, &method.decorators);
-                    this.function(&method.value, this.this);
+                    let code = this.function(&method.value, this.this);
+                    match method.value.body {
+                        Some(_) if method.kind.is_accessor() => this.out.define_accessor(id, code),
+                        Some(_) => this.out.define(id, code),
+                        None => {}
+                    }
                 });
                 // The language fixes the signature of an accessor.
                 self.outline_function(id, &method.value, method.kind.is_accessor());
@@ -148,8 +153,7 @@ impl Lowering<'_> {
             let field = self.out.declare(&name, SymbolKind::Field, Some(class), visibility, None);
             self.within(field, |this| {
                 let declared = this.annotation(parameter.type_annotation.as_deref());
-                let passed = this.out.passed(declared, ExprId::UNKNOWN);
-                this.out.yields(field, passed);
+                this.out.yields(field, declared);
             });
         }
     }

@@ -112,7 +112,10 @@ impl Lowering<'_> {
     pub(super) fn function_declaration(&mut self, function: &Function, place: Placement) -> DeclarationId {
         let name = function.id.as_ref().map_or("default", |id| id.name.as_str());
         let id = self.declare_named(function.id.as_ref(), self.kind_of_function(name), place);
-        self.within(id, |this| this.function(function, ExprId::UNKNOWN));
+        self.within(id, |this| {
+            let code = this.function(function, ExprId::UNKNOWN);
+            function.body.iter().for_each(|_| this.out.define(id, code));
+        });
         self.outline_function(id, function, false);
         id
     }
@@ -183,25 +186,31 @@ impl Lowering<'_> {
         );
         match value {
             Some(Expression::ArrowFunctionExpression(arrow)) if holds_code => {
-                self.arrow(arrow);
+                let code = self.arrow(arrow);
+                self.out.define(id, code);
                 self.outline_arrow(id, arrow, is_typed);
             }
             Some(Expression::FunctionExpression(function)) if holds_code => {
-                self.function(function, self.this);
+                let code = self.function(function, self.this);
+                function.id.iter().for_each(|name| self.bind(name, code));
+                self.out.define(id, code);
                 self.outline_function(id, function, is_typed);
             }
             Some(value) => {
                 self.fit(value, declared);
                 let expr = self.lower(value);
-                let is_field = self.out.declaration(id).kind == SymbolKind::Field;
-                let usage = if is_field {
-                    Usage::AssignedTo(self.out.expr(Expr::Declaration(id)))
-                } else {
-                    Usage::Stored
-                };
-                self.out.refer(expr, usage, value.span().start);
                 let declaration = self.out.declaration(id);
-                if declaration.kind == SymbolKind::Constant {
+                let is_offered =
+                    declaration.kind == SymbolKind::Field && declaration.visibility == Visibility::Public;
+                self.out.refer(
+                    expr,
+                    if is_offered { Usage::Followed } else { Usage::Stored },
+                    value.span().start,
+                );
+                let (held, is_nameless) = (self.out.annotated(declared, expr), self.out.is_nameless(expr));
+                self.out.initialise(id, held);
+                let declaration = self.out.declaration(id);
+                if declaration.kind == SymbolKind::Constant && !is_nameless {
                     declaration.value = expr;
                 } else {
                     self.out.yields(id, expr);
@@ -210,7 +219,10 @@ impl Lowering<'_> {
                     self.out.declaration(id).flag = Some(literal.value);
                 }
             }
-            None => {}
+            None => {
+                let held = self.out.annotated(declared, ExprId::PLAIN);
+                self.out.initialise(id, held);
+            }
         }
         if !holds_code {
             self.out.yields(id, declared);

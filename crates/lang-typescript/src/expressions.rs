@@ -1,5 +1,6 @@
 //! Expressions and binding patterns, lowered to expressions.
 
+use arrears_model::Name;
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::GetSpan;
@@ -23,7 +24,7 @@ impl Lowering<'_> {
             Expression::LogicalExpression(logic) => {
                 let left = if logic.operator == LogicalOperator::And {
                     self.condition(&logic.left, Some(logic.right.span()), None);
-                    ExprId::UNKNOWN
+                    ExprId::PLAIN
                 } else {
                     self.consume(&logic.left, usage)
                 };
@@ -38,7 +39,28 @@ impl Lowering<'_> {
         }
     }
 
-    fn property(&mut self, property: &ObjectPropertyKind) -> ExprId {
+    /// Lowers an expression whose value the caller puts somewhere, or only looks at.
+    pub(super) fn follow(&mut self, expression: &Expression) -> ExprId {
+        self.consume(expression, Usage::Followed)
+    }
+
+    pub(super) fn item_of(&mut self, collection: &Expression) -> ExprId {
+        let whole = self.follow(collection);
+        self.out.item(whole)
+    }
+
+    fn object(&mut self, object: &ObjectExpression) -> ExprId {
+        let properties = object.properties.iter().map(|property| self.property(property)).collect();
+        let whole = self.out.record(properties);
+        // An accessor runs unasked, on the whole object.
+        if object.properties.iter().filter_map(|it| it.as_property()).any(|it| it.kind != PropertyKind::Init)
+        {
+            self.out.refer(whole, Usage::Escapes, object.span.start);
+        }
+        whole
+    }
+
+    fn property(&mut self, property: &ObjectPropertyKind) -> (Option<Name>, ExprId) {
         match property {
             ObjectPropertyKind::ObjectProperty(property) => {
                 self.visit_property_key(&property.key);
@@ -47,20 +69,20 @@ impl Lowering<'_> {
                 if let (PropertyKey::StaticIdentifier(key), true) = (&property.key, self.is_settings) {
                     self.out.mention(&key.name, Form::Package, key.span.start);
                 }
-                self.consume(&property.value, Usage::Escapes)
+                (property.key.static_name().map(|it| it.as_ref().into()), self.follow(&property.value))
             }
             ObjectPropertyKind::SpreadProperty(spread) if self.in_mock => {
                 self.lower(&spread.argument);
-                ExprId::UNKNOWN
+                (None, ExprId::UNKNOWN)
             }
-            ObjectPropertyKind::SpreadProperty(spread) => self.consume(&spread.argument, Usage::Escapes),
+            ObjectPropertyKind::SpreadProperty(spread) => (None, self.item_of(&spread.argument)),
         }
     }
 
     fn item(&mut self, item: &ArrayExpressionElement) -> ExprId {
         match item {
-            ArrayExpressionElement::SpreadElement(spread) => self.consume(&spread.argument, Usage::Escapes),
-            _ => item.as_expression().map_or(ExprId::UNKNOWN, |value| self.consume(value, Usage::Escapes)),
+            ArrayExpressionElement::SpreadElement(spread) => self.item_of(&spread.argument),
+            _ => item.as_expression().map_or(ExprId::PLAIN, |value| self.follow(value)),
         }
     }
 
@@ -74,7 +96,10 @@ impl Lowering<'_> {
                 self.out.expr(Expr::Module)
             }
             Expression::Identifier(name) => self.identifier(name),
-            Expression::ThisExpression(_) => self.this,
+            Expression::ThisExpression(_) => {
+                self.uses_this = true;
+                self.this
+            }
             Expression::Super(_) => self.parent_of_this(),
             Expression::CallExpression(call) => self.call(call),
             Expression::NewExpression(new) => {
@@ -92,8 +117,10 @@ impl Lowering<'_> {
                 self.template_text(&tagged.quasi);
                 let result = self.invoke(&tagged.tag, &[]);
                 let tag = if let Expr::Call(tag) = self.out.ir.expr(result) { tag } else { ExprId::UNKNOWN };
-                tagged.quasi.expressions.iter().for_each(|part| _ = self.consume(part, Usage::Argument(tag)));
-                result
+                let parts =
+                    tagged.quasi.expressions.iter().map(|part| self.consume(part, Usage::Argument(tag)));
+                let arguments = std::iter::once(ExprId::PLAIN).chain(parts).collect();
+                self.out.apply(tag, arguments, tagged.span.start)
             }
             Expression::AwaitExpression(awaited) => match &awaited.argument {
                 Expression::ImportExpression(import) => self.load_import(import),
@@ -121,34 +148,43 @@ impl Lowering<'_> {
             Expression::TSTypeAssertion(cast) => self.cast(&cast.expression, &cast.type_annotation),
             Expression::AssignmentExpression(assignment) => self.assign(assignment),
             Expression::ConditionalExpression(_) | Expression::LogicalExpression(_) => {
-                self.consume(expression, Usage::Escapes)
+                self.follow(expression)
             }
-            Expression::ObjectExpression(object) => {
-                let values = object.properties.iter().map(|property| self.property(property)).collect();
-                self.out.holding(values)
-            }
+            Expression::ObjectExpression(object) => self.object(object),
             Expression::ArrayExpression(array) => {
-                let items = array.elements.iter().map(|item| self.item(item)).collect();
-                self.out.holding(items)
+                let items = Vec::from_iter(array.elements.iter().map(|item| self.item(item)));
+                self.out.collection(items)
+            }
+            Expression::SequenceExpression(list) => {
+                list.expressions.iter().fold(ExprId::PLAIN, |_, it| self.follow(it))
+            }
+            Expression::YieldExpression(step) => {
+                let item = step.argument.as_ref().map_or(ExprId::PLAIN, |it| {
+                    if step.delegate { self.item_of(it) } else { self.follow(it) }
+                });
+                self.out.generate(item, step.span.start)
             }
             Expression::BinaryExpression(_) => self.operands(expression),
             Expression::PrivateInExpression(test) => {
                 self.out.member(ExprId::UNKNOWN, &format!("#{}", test.left.name), test.span.start);
-                self.visit_expression(&test.right);
-                ExprId::UNKNOWN
+                self.follow(&test.right);
+                ExprId::PLAIN
             }
-            // Whoever gets a function can get what it returns.
-            Expression::ArrowFunctionExpression(_) | Expression::FunctionExpression(_) => {
-                let outer = self.results.len();
-                walk::walk_expression(self, expression);
-                let results = self.results.split_off(outer);
-                self.out.holding(results)
+            Expression::ArrowFunctionExpression(arrow) => {
+                self.closure(&arrow.params, |this| this.arrow(arrow))
             }
+            Expression::FunctionExpression(function) => self.local_function(function),
             _ => match expression.as_member_expression() {
                 Some(member) => self.access(member),
                 None => {
                     walk::walk_expression(self, expression);
-                    ExprId::UNKNOWN
+                    let is_computed = matches!(
+                        expression,
+                        Expression::TemplateLiteral(_)
+                            | Expression::UnaryExpression(_)
+                            | Expression::UpdateExpression(_)
+                    );
+                    if is_computed || expression.is_literal() { ExprId::PLAIN } else { ExprId::UNKNOWN }
                 }
             },
         }
@@ -158,11 +194,11 @@ impl Lowering<'_> {
     fn operands(&mut self, mut expression: &Expression) -> ExprId {
         self.computed_path(affixes(expression), expression.span().start);
         while let Expression::BinaryExpression(operation) = expression {
-            self.visit_expression(&operation.right);
+            self.follow(&operation.right);
             expression = &operation.left;
         }
-        self.visit_expression(expression);
-        ExprId::UNKNOWN
+        self.follow(expression);
+        ExprId::PLAIN
     }
 
     fn cast(&mut self, value: &Expression, declared: &TSType) -> ExprId {
@@ -187,7 +223,7 @@ impl Lowering<'_> {
                     }
                     _ if matches!(name, "prototype" | "constructor") => object,
                     // In a function that is called as a member of the exports, `this` is the module.
-                    Expr::Unknown if matches!(member.object, Expression::ThisExpression(_)) => {
+                    Expr::Unknown | Expr::Place if matches!(member.object, Expression::ThisExpression(_)) => {
                         self.out.read(Expr::Scoped(name.into()), offset);
                         self.out.member(object, name, offset)
                     }
@@ -211,7 +247,7 @@ impl Lowering<'_> {
         if let Some(name) = literal(key) {
             return self.out.member(object, name, offset);
         }
-        self.visit_expression(key);
+        self.follow(key);
         let ends = self.shape_of(key);
         let usage = match key {
             Expression::NumericLiteral(_) => Usage::Stored,
@@ -219,7 +255,7 @@ impl Lowering<'_> {
             _ => Usage::Indexed,
         };
         self.out.refer(object, usage, offset);
-        self.out.expr(Expr::Item(object))
+        self.out.item(object)
     }
 
     pub(super) fn shape_of(&self, string: &Expression) -> Affixes {

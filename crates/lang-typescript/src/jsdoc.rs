@@ -40,7 +40,7 @@ impl Lowering<'_> {
     fn reference(&mut self, directive: &str, offset: u32) {
         if let Some(path) = template::attribute(directive, "path") {
             let module = self.out.import_optional(&format!("./{path}"), Takes::Module, offset);
-            self.out.refer(module, Usage::Escapes, offset);
+            self.out.refer(module, Usage::Followed, offset);
         }
         template::attribute(directive, "types")
             .into_iter()
@@ -98,7 +98,7 @@ impl Lowering<'_> {
             text::identifiers(names).for_each(|name| _ = self.out.member(module, name, offset));
         }
         if !names.trim_start().starts_with('{') {
-            self.out.refer(module, Usage::Escapes, offset);
+            self.out.refer(module, Usage::Followed, offset);
         }
         self.out.owner = owner;
     }
@@ -111,7 +111,7 @@ impl Lowering<'_> {
                 Some(path) => {
                     _ = text::identifiers(path).fold(module, |expr, name| self.out.member(expr, name, offset))
                 }
-                None => self.out.refer(module, Usage::Escapes, offset),
+                None => self.out.refer(module, Usage::Followed, offset),
             }
         }
         for chain in dotted_chains(braces) {
@@ -125,7 +125,10 @@ impl Lowering<'_> {
         let head = names.next().and_then(|head| self.read_top_level(head, offset));
         let last =
             names.fold(head.unwrap_or(ExprId::UNKNOWN), |expr, name| self.out.member(expr, name, offset));
-        self.out.refer(last, Usage::Escapes, offset);
+        // Markup may pass it anywhere, unless it goes on to a member.
+        let rest = self.out.text.get(offset as usize + chain.len()..).unwrap_or_default();
+        let is_passed = self.in_markup && !rest.starts_with("?.") && !rest.starts_with("!.");
+        self.out.refer(last, if is_passed { Usage::Escapes } else { Usage::Followed }, offset);
         head.is_some()
     }
 }

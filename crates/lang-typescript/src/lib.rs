@@ -11,6 +11,7 @@ mod ecosystem;
 mod edit_syntax;
 mod expressions;
 mod fields;
+mod functions;
 mod jsdoc;
 mod language;
 mod lockfile;
@@ -73,11 +74,13 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
             is_module: component.is_some() || matches!(paths::extension(path), "mjs" | "mts" | "cjs" | "cts"),
             has_jsx: false,
             in_mock: false,
+            in_markup: false,
             is_settings: input.is_tool_settings,
             runs_closures: false,
             shapes: FxHashMap::default(),
             fields: Vec::new(),
-            results: Vec::new(),
+            uses_this: false,
+            uses_arguments: false,
             templates: Vec::new(),
         };
         lowering.outline_tokens(&tokens);
@@ -85,6 +88,7 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
         lowering.comments(&program);
         lowering.templates.sort_by_key(|it| it.start);
         lowering.out.find_markers(&lowering.templates);
+        lowering.in_markup = true;
         component.iter().for_each(|component| lowering.markup(component));
         Ok(lowering.finish(path, &program))
     })
@@ -137,6 +141,7 @@ struct Lowering<'s> {
     has_jsx: bool,
     /// In the factory of a mocked module, where copying the real exports uses none of them.
     in_mock: bool,
+    in_markup: bool,
     is_settings: bool,
     /// Whether a function that is made here is taken to run at once.
     runs_closures: bool,
@@ -144,8 +149,9 @@ struct Lowering<'s> {
     shapes: FxHashMap<SymbolId, Affixes>,
     /// Assignments to `this.name`, which may come before the field's declaration.
     fields: Vec<(DeclarationId, Name, ExprId)>,
-    /// What the functions that are being lowered return.
-    results: Vec<ExprId>,
+    /// What the innermost function that is no arrow has read so far.
+    uses_this: bool,
+    uses_arguments: bool,
     /// The text of template literals.
     templates: Vec<Range<u32>>,
 }
@@ -189,12 +195,14 @@ impl Lowering<'_> {
         match self.symbol_of(name) {
             Some(symbol) => self.binding(symbol),
             None if self.read_store(&name.name, name.span.start) => ExprId::UNKNOWN,
+            None if name.name == "undefined" => ExprId::PLAIN,
             None => self.out.expr(Expr::Global(name.name.as_str().into())),
         }
     }
 
     fn identifier(&mut self, name: &IdentifierReference) -> ExprId {
         let expr = self.meaning(name);
+        self.uses_arguments |= name.name == "arguments";
         self.out.refer(expr, Usage::Read, name.span.start);
         expr
     }

@@ -1,4 +1,4 @@
-//! Where values are put: assignments, binding patterns and collections.
+//! Where values are put: assignments and binding patterns.
 
 use arrears_model::SymbolKind;
 use oxc_ast::ast::*;
@@ -6,47 +6,68 @@ use oxc_ast_visit::Visit;
 use oxc_span::GetSpan;
 
 use super::Lowering;
-use arrears_ir::{Builder, Expr, ExprId, Usage};
+use arrears_ir::{Expr, ExprId, Usage};
 
 impl Lowering<'_> {
     pub(super) fn assign(&mut self, assignment: &AssignmentExpression) -> ExprId {
         let offset = assignment.span.start;
         let Some(member) = assignment.left.as_member_expression() else {
             if let AssignmentTarget::AssignmentTargetIdentifier(name) = &assignment.left {
-                self.identifier(name);
+                let variable = self.identifier(name);
                 self.changes(name);
-                let value = self.consume(&assignment.right, Usage::Escapes);
-                self.update(name, |out, known| out.either(known, value));
-                return value;
+                let value = self.follow(&assignment.right);
+                self.out.assign(variable, value, offset);
+                self.update(name, value);
+                return self.assigned(assignment, variable, value);
             }
             self.visit_assignment_target(&assignment.left);
             return self.consume(&assignment.right, Usage::Escapes);
         };
         let target = self.access(member);
         self.out.refer(target, Usage::Write, offset);
-        let value = self.consume(&assignment.right, Usage::AssignedTo(target));
-        self.fill(member.object(), vec![value]);
+        let value = self.consume(
+            &assignment.right,
+            if matches!(member, MemberExpression::PrivateFieldExpression(_)) {
+                Usage::Stored
+            } else {
+                Usage::Followed
+            },
+        );
+        self.out.assign(target, value, offset);
         match self.out.ir.expr(target) {
             Expr::Member(object, name) if object == self.this && object != ExprId::UNKNOWN => {
                 self.store_in_field(name, value)
             }
             _ => self.out.effect(),
         }
-        value
+        self.assigned(assignment, target, value)
+    }
+
+    /// `a ??= b` may leave, and give, what was there.
+    fn assigned(&mut self, assignment: &AssignmentExpression, target: ExprId, value: ExprId) -> ExprId {
+        if assignment.operator.is_logical() { self.out.either(value, target) } else { value }
+    }
+
+    pub(super) fn bind_variable(&mut self, name: &BindingIdentifier, value: ExprId) {
+        let Some(symbol) =
+            name.symbol_id.get().filter(|_| self.is_reassigned(name) || self.is_redeclared(name))
+        else {
+            return self.bind(name, value);
+        };
+        self.out.refer(value, Usage::Followed, name.span.start);
+        let (known, place) = (self.out.expr(Expr::Perhaps(value)), self.out.place());
+        let variable = self.out.typed(known, place);
+        self.bind(name, variable);
+        // An earlier declaration of the name may have bound it.
+        let variable = self.binding(symbol);
+        self.out.assign(variable, value, name.span.start);
     }
 
     /// Binds the names in a pattern to the parts of `value`.
     pub(super) fn destructure(&mut self, pattern: &BindingPattern, value: ExprId) {
         let offset = pattern.span().start;
         match pattern {
-            BindingPattern::BindingIdentifier(name)
-                if self.is_reassigned(name) || self.is_redeclared(name) =>
-            {
-                self.out.refer(value, Usage::Escapes, offset);
-                let perhaps = self.out.expr(Expr::Perhaps(value));
-                self.bind(name, perhaps);
-            }
-            BindingPattern::BindingIdentifier(name) => self.bind(name, value),
+            BindingPattern::BindingIdentifier(name) => self.bind_variable(name, value),
             BindingPattern::ObjectPattern(object) => {
                 for property in &object.properties {
                     let part = match (property.key.static_name(), property.key.as_expression()) {
@@ -56,18 +77,23 @@ impl Lowering<'_> {
                     self.destructure(&property.value, part);
                 }
                 if let Some(rest) = &object.rest {
-                    self.out.refer(value, Usage::Escapes, offset);
-                    self.destructure(&rest.argument, ExprId::UNKNOWN);
+                    self.out.refer(value, Usage::Followed, offset);
+                    let part = self.out.item(value);
+                    let others = self.out.record(vec![(None, part)]);
+                    self.destructure(&rest.argument, others);
                 }
             }
             BindingPattern::ArrayPattern(array) => {
-                self.out.refer(value, Usage::Escapes, offset);
-                let (part, rest) =
-                    (self.out.expr(Expr::Item(value)), array.rest.iter().map(|rest| &rest.argument));
-                array.elements.iter().flatten().chain(rest).for_each(|item| self.destructure(item, part));
+                self.out.refer(value, Usage::Followed, offset);
+                let part = self.out.item(value);
+                array.elements.iter().flatten().for_each(|item| self.destructure(item, part));
+                if let Some(rest) = &array.rest {
+                    let others = self.out.collection([part]);
+                    self.destructure(&rest.argument, others);
+                }
             }
             BindingPattern::AssignmentPattern(defaulted) => {
-                let default = self.consume(&defaulted.right, Usage::Escapes);
+                let default = self.follow(&defaulted.right);
                 let either = self.out.either(value, default);
                 self.destructure(&defaulted.left, either);
             }
@@ -82,31 +108,19 @@ impl Lowering<'_> {
         }
     }
 
-    /// Notes that items are put into a collection that a variable holds.
-    pub(super) fn fill(&mut self, collection: &Expression, items: Vec<ExprId>) {
-        if let Expression::Identifier(variable) = collection {
-            self.update(variable, |out, known| out.filled(known, items));
-        }
-    }
-
-    /// Changes what a variable is known to hold. For a local, that counts from here on.
-    fn update(
-        &mut self,
-        variable: &IdentifierReference,
-        change: impl FnOnce(&mut Builder, ExprId) -> ExprId,
-    ) {
-        let Some(symbol) = self.symbol_of(variable) else { return };
-        let known = self.binding(symbol);
-        match self.out.ir.expr(known) {
-            Expr::Declaration(id) => {
-                let declared = self.out.ir.declaration(id);
-                if let (SymbolKind::Constant | SymbolKind::Variable, value) = (declared.kind, declared.value)
-                {
-                    self.out.declaration(id).value = change(&mut self.out, value);
-                }
+    /// Adds a value on which to look up a variable's members. For a local, that counts from here on.
+    fn update(&mut self, variable: &IdentifierReference, value: ExprId) {
+        let Some(symbol) = self.symbol_of(variable).filter(|_| !self.out.is_nameless(value)) else { return };
+        let variable = self.binding(symbol);
+        let (known, place) = match self.out.ir.expr(variable) {
+            Expr::Declaration(id) if self.out.ir.declaration(id).kind == SymbolKind::Variable => {
+                return self.out.yields(id, value);
             }
-            Expr::Same(_) | Expr::Import(_) => {}
-            _ => self.bindings[symbol.index()] = Some(change(&mut self.out, known)),
-        }
+            Expr::Typed(known, place) => (known, place),
+            Expr::Place => (ExprId::UNKNOWN, variable),
+            _ => return,
+        };
+        let known = self.out.either(known, value);
+        self.bindings[symbol.index()] = Some(self.out.typed(known, place));
     }
 }

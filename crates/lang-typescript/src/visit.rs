@@ -1,4 +1,4 @@
-//! The walk through everything inside a declaration: functions, statements, types and JSX.
+//! The walk through everything inside a declaration: statements, types and JSX.
 
 use arrears_model::{Name, SymbolKind, Visibility};
 use oxc_ast::ast::*;
@@ -9,7 +9,7 @@ use oxc_syntax::scope::ScopeFlags;
 use super::Lowering;
 use super::calls::{affixes, literal, template_affixes};
 use super::outline::span;
-use arrears_ir::{Expr, ExprId, Takes, Usage};
+use arrears_ir::{Arguments, Expr, ExprId, Takes, Usage};
 
 impl<'a> Visit<'a> for Lowering<'_> {
     fn visit_expression(&mut self, expression: &Expression<'a>) {
@@ -36,14 +36,29 @@ impl<'a> Visit<'a> for Lowering<'_> {
             AssignmentTargetProperty::AssignmentTargetPropertyProperty(it) => it.name.static_name(),
         };
         name.into_iter().for_each(|name| _ = self.out.member(ExprId::UNKNOWN, &name, property.span().start));
+        if let AssignmentTargetProperty::AssignmentTargetPropertyIdentifier(it) = property {
+            let variable = self.meaning(&it.binding);
+            self.out.assign(variable, ExprId::UNKNOWN, it.span.start);
+        }
         walk::walk_assignment_target_property(self, property);
+    }
+
+    /// A target in a pattern or a loop, which gets a value that has escaped.
+    fn visit_simple_assignment_target(&mut self, target: &SimpleAssignmentTarget<'a>) {
+        let variable = match (target, target.as_member_expression()) {
+            (SimpleAssignmentTarget::AssignmentTargetIdentifier(name), _) => self.identifier(name),
+            (_, Some(member)) => self.access(member),
+            _ => return walk::walk_simple_assignment_target(self, target),
+        };
+        self.out.assign(variable, ExprId::UNKNOWN, target.span().start);
     }
 
     fn visit_variable_declarator(&mut self, variable: &VariableDeclarator<'a>) {
         let declared = self.annotation(variable.type_annotation.as_deref());
         variable.init.iter().for_each(|value| self.fit(value, declared));
-        let value = variable.init.as_ref().map_or(ExprId::UNKNOWN, |value| self.lower(value));
-        self.destructure(&variable.id, if value == ExprId::UNKNOWN { declared } else { value });
+        let value = variable.init.as_ref().map_or(ExprId::PLAIN, |value| self.lower(value));
+        let value = if self.out.is_nameless(value) { self.out.annotated(declared, value) } else { value };
+        self.destructure(&variable.id, value);
         if let (BindingPattern::BindingIdentifier(name), Some(value)) = (&variable.id, &variable.init)
             && let Some(ends) = affixes(value.get_inner_expression()).filter(|_| !self.is_reassigned(name))
         {
@@ -52,12 +67,11 @@ impl<'a> Visit<'a> for Lowering<'_> {
     }
 
     fn visit_function(&mut self, function: &Function<'a>, _: ScopeFlags) {
-        function.id.iter().for_each(|name| self.bind(name, ExprId::UNKNOWN));
-        self.closure(&function.params, |this| this.function(function, ExprId::UNKNOWN));
-    }
-
-    fn visit_arrow_function_expression(&mut self, arrow: &ArrowFunctionExpression<'a>) {
-        self.closure(&arrow.params, |this| this.arrow(arrow));
+        let code = self.local_function(function);
+        // It is a method of a class that we do not follow.
+        if function.id.is_none() {
+            self.out.refer(code, Usage::Escapes, function.span.start);
+        }
     }
 
     /// A class that is not at the top level. Its members are not symbols, so `this` is unknown.
@@ -85,14 +99,47 @@ impl<'a> Visit<'a> for Lowering<'_> {
     }
 
     fn visit_for_of_statement(&mut self, each: &ForOfStatement<'a>) {
-        let whole = self.consume(&each.right, Usage::Escapes);
+        let item = self.item_of(&each.right);
         if let ForStatementLeft::VariableDeclaration(variables) = &each.left {
-            let item = self.out.expr(Expr::Item(whole));
             variables.declarations.iter().for_each(|it| self.destructure(&it.id, item));
         } else {
+            self.out.refer(item, Usage::Escapes, each.span.start);
             self.visit_for_statement_left(&each.left);
         }
         self.visit_statement(&each.body);
+    }
+
+    fn visit_for_in_statement(&mut self, each: &ForInStatement<'a>) {
+        self.follow(&each.right);
+        self.visit_for_statement_left(&each.left);
+        self.visit_statement(&each.body);
+    }
+
+    fn visit_for_statement(&mut self, each: &ForStatement<'a>) {
+        match each.init.as_ref().and_then(|it| it.as_expression()) {
+            Some(first) => _ = self.follow(first),
+            None => each.init.iter().for_each(|it| self.visit_for_statement_init(it)),
+        }
+        each.test.iter().chain(&each.update).for_each(|it| _ = self.follow(it));
+        self.visit_statement(&each.body);
+    }
+
+    fn visit_while_statement(&mut self, each: &WhileStatement<'a>) {
+        self.follow(&each.test);
+        self.visit_statement(&each.body);
+    }
+
+    fn visit_do_while_statement(&mut self, each: &DoWhileStatement<'a>) {
+        self.visit_statement(&each.body);
+        self.follow(&each.test);
+    }
+
+    fn visit_switch_statement(&mut self, switch: &SwitchStatement<'a>) {
+        self.follow(&switch.discriminant);
+        for case in &switch.cases {
+            case.test.iter().for_each(|it| _ = self.follow(it));
+            self.visit_statements(&case.consequent);
+        }
     }
 
     fn visit_update_expression(&mut self, update: &UpdateExpression<'a>) {
@@ -107,7 +154,7 @@ impl<'a> Visit<'a> for Lowering<'_> {
         if unary.operator == UnaryOperator::Delete {
             self.out.effect();
         }
-        self.visit_expression(&unary.argument);
+        self.follow(&unary.argument);
     }
 
     fn visit_if_statement(&mut self, statement: &IfStatement<'a>) {
@@ -134,7 +181,7 @@ impl<'a> Visit<'a> for Lowering<'_> {
 
     fn visit_template_literal(&mut self, template: &TemplateLiteral<'a>) {
         self.template_text(template);
-        template.expressions.iter().for_each(|part| self.visit_expression(part));
+        template.expressions.iter().for_each(|part| _ = self.follow(part));
     }
 
     fn visit_import_declaration(&mut self, import: &ImportDeclaration<'a>) {
@@ -238,20 +285,35 @@ impl<'a> Visit<'a> for Lowering<'_> {
         };
         element.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
         self.outline_element(component, element);
+        let mut props = vec![(Some("children".into()), ExprId::UNKNOWN)];
         for item in &element.attributes {
             let attribute = item.as_attribute();
             // Solid's `use:name` calls a function of that name.
             if let Some(JSXAttributeName::NamespacedName(directive)) = attribute.map(|it| &it.name) {
                 self.read_top_level(&directive.name.name, directive.span.start);
             }
-            match attribute.and_then(|it| it.value.as_ref()) {
-                Some(JSXAttributeValue::ExpressionContainer(braces)) => {
-                    let value = braces.expression.as_expression();
-                    value.into_iter().for_each(|value| _ = self.consume(value, Usage::Argument(component)));
+            match (item, attribute.and_then(|it| it.value.as_ref())) {
+                (JSXAttributeItem::Attribute(it), Some(JSXAttributeValue::ExpressionContainer(braces))) => {
+                    let value = braces
+                        .expression
+                        .as_expression()
+                        .map(|value| self.consume(value, Usage::Argument(component)));
+                    props.extend(
+                        value.map(|value| (it.name.as_identifier().map(|it| it.name.as_str().into()), value)),
+                    );
+                }
+                (JSXAttributeItem::SpreadAttribute(spread), _) => {
+                    props.push((None, self.item_of(&spread.argument)))
                 }
                 _ => self.visit_jsx_attribute_item(item),
             }
         }
+        let offset = element.span.start;
+        if component == ExprId::UNKNOWN {
+            return props.into_iter().for_each(|(_, value)| self.out.refer(value, Usage::Escapes, offset));
+        }
+        let props = self.out.record(props);
+        self.out.apply(component, Arguments::from_iter([props]), offset);
     }
 
     fn visit_jsx_closing_element(&mut self, _: &JSXClosingElement<'a>) {}
@@ -274,80 +336,11 @@ impl Lowering<'_> {
         }
     }
 
-    /// A function that the owner makes. It counts as running now if the owner is itself a function
-    /// (a decorator's inner function registers), unless it has the look of a forwarding wrapper.
-    fn closure(&mut self, parameters: &FormalParameters, lower: impl FnOnce(&mut Self)) {
-        let outer = self.out.deferred;
-        self.out.deferred |= !self.runs_closures || parameters.rest.is_some();
-        lower(self);
-        self.out.deferred = outer;
-    }
-
-    pub(super) fn function(&mut self, function: &Function, this: ExprId) {
-        let outer =
-            (std::mem::replace(&mut self.this, this), std::mem::replace(&mut self.runs_closures, true));
-        function.this_param.iter().for_each(|it| self.visit_ts_this_parameter(it));
-        self.signature(
-            function.type_parameters.as_deref(),
-            &function.params,
-            function.return_type.as_deref(),
-        );
-        function.body.iter().for_each(|body| self.visit_statements(&body.statements));
-        (self.this, self.runs_closures) = outer;
-    }
-
-    pub(super) fn arrow(&mut self, arrow: &ArrowFunctionExpression) {
-        let outer = std::mem::replace(&mut self.runs_closures, true);
-        self.signature(arrow.type_parameters.as_deref(), &arrow.params, arrow.return_type.as_deref());
-        match &arrow.body {
-            ArrowFunctionBody::FunctionBody(body) => self.visit_statements(&body.statements),
-            value => self.give_back(value.to_expression()),
-        }
-        self.runs_closures = outer;
-    }
-
-    fn signature(
-        &mut self,
-        generics: Option<&TSTypeParameterDeclaration>,
-        parameters: &FormalParameters,
-        returns: Option<&TSTypeAnnotation>,
-    ) {
-        generics.into_iter().for_each(|it| self.visit_ts_type_parameter_declaration(it));
-        for parameter in &parameters.items {
-            self.visit_decorators(&parameter.decorators);
-            let declared = self.annotation(parameter.type_annotation.as_deref());
-            let default = parameter.initializer.as_ref().map(|it| self.consume(it, Usage::Escapes));
-            let value = match parameter.type_annotation.as_ref().map(|it| &it.type_annotation) {
-                Some(
-                    TSType::TSStringKeyword(_) | TSType::TSNumberKeyword(_) | TSType::TSBooleanKeyword(_),
-                ) => ExprId::UNKNOWN,
-                _ => self.out.passed(declared, default.unwrap_or(ExprId::UNKNOWN)),
-            };
-            self.destructure(&parameter.pattern, value);
-        }
-        parameters.rest.iter().for_each(|rest| self.visit_formal_parameter_rest(rest));
-        let result = self.annotation(returns);
-        self.note_result(result);
-    }
-
-    fn give_back(&mut self, value: &Expression) {
-        let value = self.consume(value, Usage::Escapes);
-        self.results.push(value);
-        self.note_result(value);
-    }
-
-    fn note_result(&mut self, value: ExprId) {
-        let is_function = |kind| matches!(kind, SymbolKind::Function | SymbolKind::Method);
-        if let Some(owner) = self.out.owner.filter(|&owner| is_function(self.out.declaration(owner).kind)) {
-            self.out.yields(owner, value);
-        }
-    }
-
     /// `this.name = value`, in a class.
     pub(super) fn store_in_field(&mut self, name: Name, value: ExprId) {
         let Expr::This(class) = self.out.ir.expr(self.this) else { return self.out.effect() };
         self.out.changes_this();
-        if value != ExprId::UNKNOWN {
+        if !matches!(value, ExprId::UNKNOWN | ExprId::PLAIN) {
             self.fields.push((class, name, value));
         }
     }

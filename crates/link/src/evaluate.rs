@@ -5,7 +5,7 @@ use arrears_model::{FileId, Name, SymbolId, SymbolKind, SymbolTraits};
 use smallvec::{SmallVec, smallvec};
 
 use super::Linker;
-use super::value::{Access, FUEL, Value, Values, distinct, items, qualified};
+use super::value::{Access, FUEL, Value, Values, distinct, qualified};
 use arrears_ir::resolver::Module;
 use arrears_ir::{Expr, ExprId, Takes};
 
@@ -15,21 +15,29 @@ impl Linker<'_> {
     }
 
     pub(super) fn evaluate_with(&self, file: FileId, expr: ExprId, fuel: u8) -> Values {
+        self.evaluate_step(file, expr, fuel, &mut |part| self.evaluate_with(file, part, fuel))
+    }
+
+    /// `part` evaluates what the expression is made of, which a caller may know already.
+    pub(super) fn evaluate_step(
+        &self,
+        file: FileId,
+        expr: ExprId,
+        fuel: u8,
+        part: &mut dyn FnMut(ExprId) -> Values,
+    ) -> Values {
         let symbol = |id| self.symbols.first_declaration(SymbolId(self.facts.file(file).symbols.start + id));
-        let each = |inner, step: &dyn Fn(Value) -> Values| {
-            distinct(self.evaluate_with(file, inner, fuel).into_iter().flat_map(step))
-        };
+        let mut each =
+            |inner, step: &dyn Fn(Value) -> Values| distinct(part(inner).into_iter().flat_map(step));
         match self.ir(file).expr(expr) {
-            Expr::Unknown => smallvec![Value::Unknown],
-            Expr::Parameter => smallvec![Value::Parameter],
-            Expr::Passed(declared) => {
-                let mut values = self.evaluate_with(file, declared, fuel);
-                let is_class = |it: &Value| matches!(*it, Value::Instance(it) if self.facts.symbol(it).kind == SymbolKind::Class);
-                if !values.iter().any(is_class) || values.iter().any(|it| it.outside_name().is_some()) {
-                    values.push(Value::Parameter);
-                }
-                values
-            }
+            Expr::Unknown
+            | Expr::Plain
+            | Expr::Place
+            | Expr::Collection
+            | Expr::Record
+            | Expr::Closure(_)
+            | Expr::Item(_) => smallvec![Value::Unknown],
+            Expr::Typed(known, _) => part(known),
             Expr::Module => smallvec![Value::Module(Module::File(file))],
             Expr::Declaration(id) => smallvec![Value::Symbol(symbol(id.0))],
             Expr::This(class) => smallvec![Value::Instance(symbol(class.0))],
@@ -48,29 +56,12 @@ impl Linker<'_> {
             Expr::Same(inner) if fuel > 0 => self.evaluate_with(file, inner, fuel - 1),
             Expr::Same(_) => smallvec![Value::Unknown],
             Expr::Perhaps(inner) => each(inner, &|value| smallvec![value, Value::Unknown]),
-            // Only an object's way out matters here, and that is not worth following far.
-            Expr::Holding(..) | Expr::Item(_) if fuel + 2 < FUEL => smallvec![Value::Unknown],
             Expr::Either(first, second) => {
+                // Choices multiply along a chain of variables, so only the nearest are looked at whole.
                 let sides = [first, second].into_iter().take(if fuel + 2 < FUEL { 1 } else { 2 });
-                distinct(sides.flat_map(|side| self.evaluate_with(file, side, fuel)).chain([Value::Unknown]))
+                distinct(sides.flat_map(part).chain([Value::Unknown]))
             }
-            Expr::Item(collection) => {
-                items(self.held_with(&self.evaluate_with(file, collection, fuel), fuel))
-            }
-            Expr::Holding(left, right) => {
-                let sides = [left, right].into_iter().take(if left == right { 1 } else { 2 });
-                let items = sides.flat_map(|side| self.evaluate_with(file, side, fuel));
-                self.holding(items.flat_map(|item| self.held_with(&[item], fuel - 1)))
-            }
-            Expr::Member(inner, name) => {
-                // What a collection holds says nothing of its members, and would be costly to work out.
-                let inner = if matches!(self.ir(file).expr(inner), Expr::Holding(..)) {
-                    ExprId::UNKNOWN
-                } else {
-                    inner
-                };
-                each(inner, &|value| self.member(value, name, fuel))
-            }
+            Expr::Member(inner, name) => each(inner, &|value| self.member(value, name, fuel)),
             Expr::Call(inner) => each(inner, &|value| self.result(value, fuel)),
             Expr::Instance(inner) => each(inner, &|value| match value {
                 Value::Symbol(symbol) if self.semantics(file).is_static && self.is_type(symbol) => {
@@ -100,19 +91,10 @@ impl Linker<'_> {
         }
     }
 
-    /// A collection of these values.
-    pub(super) fn holding(&self, items: impl Iterator<Item = Value>) -> Values {
-        let classes = items.filter_map(|item| match item {
-            Value::Parameter => Some(item),
-            _ => self.class_of(item).map(Value::Holding),
-        });
-        distinct(classes.chain([Value::Unknown]))
-    }
-
     /// The class of an instance, or a class itself.
     pub(super) fn class_of(&self, value: Value) -> Option<SymbolId> {
         match value {
-            Value::Instance(class) | Value::Holding(class) => Some(class),
+            Value::Instance(class) => Some(class),
             Value::Symbol(class) if self.is_type(class) => Some(class),
             _ => None,
         }
@@ -165,7 +147,7 @@ impl Linker<'_> {
             }
             Value::Instance(class) => self.member_in_hierarchy(class, name, true),
             Value::Super(class) => self.member_in_hierarchy(class, name, false),
-            Value::Symbol(symbol) if fuel > 0 && !self.is_collection(symbol) => distinct(
+            Value::Symbol(symbol) if fuel > 0 => distinct(
                 self.content(symbol, fuel - 1).into_iter().flat_map(|held| self.member(held, name, fuel - 1)),
             ),
             Value::OutsideModule(module) => smallvec![qualified(module, name)],
@@ -210,8 +192,8 @@ impl Linker<'_> {
                     self.content(symbol, fuel - 1).into_iter().flat_map(|held| self.result(held, fuel - 1)),
                 )
             }
-            // `cls()` makes an instance, a mock's importer gives the module, and a closure what it holds.
-            Value::Instance(_) | Value::Module(_) | Value::Holding(_) => smallvec![callee, Value::Unknown],
+            // `cls()` makes an instance, and a mock's importer gives the module.
+            Value::Instance(_) | Value::Module(_) => smallvec![callee, Value::Unknown],
             Value::Outside(name) | Value::OutsideModule(name) => {
                 smallvec![Value::Outside(name), Value::Unknown]
             }
@@ -247,12 +229,8 @@ impl Linker<'_> {
 
     /// The values, with each variable replaced by what it holds.
     pub(super) fn held(&self, values: &[Value]) -> Values {
-        self.held_with(values, FUEL)
-    }
-
-    fn held_with(&self, values: &[Value], fuel: u8) -> Values {
         let mut held: Values = values.into();
-        for fuel in (fuel.saturating_sub(3)..fuel).rev() {
+        for fuel in (FUEL - 3..FUEL).rev() {
             let is_variable = |value: &Value| value.symbol().is_some_and(|it| self.is_variable(it));
             if !held.iter().any(is_variable) {
                 break;
@@ -264,13 +242,6 @@ impl Linker<'_> {
                 }));
         }
         held
-    }
-
-    fn is_collection(&self, symbol: SymbolId) -> bool {
-        matches!(
-            self.ir(self.facts.symbol(symbol).file).expr(self.declaration(symbol).value),
-            Expr::Holding(..)
-        )
     }
 
     pub(super) fn is_variable(&self, symbol: SymbolId) -> bool {
@@ -320,9 +291,11 @@ impl Linker<'_> {
                 import => import.specifier.to_string(),
             },
             Expr::Member(inner, name) => format!("{}.{name}", self.spell(file, inner)),
-            Expr::Call(inner) | Expr::Instance(inner) | Expr::Perhaps(inner) | Expr::Either(inner, _) => {
-                self.spell(file, inner)
-            }
+            Expr::Call(inner)
+            | Expr::Instance(inner)
+            | Expr::Perhaps(inner)
+            | Expr::Either(inner, _)
+            | Expr::Typed(inner, _) => self.spell(file, inner),
             Expr::Same(inner) if matches!(ir.expr(inner), Expr::Declaration(_) | Expr::Import(_)) => {
                 self.spell(file, inner)
             }

@@ -7,8 +7,10 @@ use arrears_model::{
 
 use rustc_hash::FxHashSet;
 
+use arrears_ir::FileIr;
 use arrears_ir::project::Source;
-use arrears_ir::{ExprId, FileIr};
+
+use super::flow_graph::FileFlow;
 
 #[derive(Default)]
 pub struct Found {
@@ -17,7 +19,10 @@ pub struct Found {
     pub branches: Vec<ConstantBranch>,
     pub gaps: Vec<Gap>,
     pub tools: Vec<(PackageId, Tool)>,
-    pub escapes: Escapes,
+    /// For each file, in order, the rules by which its values flow.
+    pub flows: Vec<FileFlow>,
+    /// Methods that are taken from their class.
+    pub borrowed_methods: Vec<SymbolId>,
     /// Types in signatures that may be API, by the symbol that has the signature.
     pub signatures: Vec<(SymbolId, SymbolId)>,
     /// Package names that imports spell.
@@ -53,7 +58,8 @@ impl Found {
             self.branches.extend(part.branches);
             self.gaps.extend(part.gaps);
             self.tools.extend(part.tools);
-            self.escapes.absorb(part.escapes);
+            self.flows.extend(part.flows);
+            self.borrowed_methods.extend(part.borrowed_methods);
             self.signatures.extend(part.signatures);
             self.imported_packages.extend(part.imported_packages);
             self.needed.extend(part.needed);
@@ -131,43 +137,5 @@ pub struct Use {
 impl Use {
     pub fn as_call(&self) -> Option<Call> {
         Some(Call { caller: self.user, at: self.at, arguments: self.arguments.clone()? })
-    }
-}
-
-/// A value *escapes* if it may reach code that we cannot see into. Whether a function lets its arguments do
-/// that is only known once every file is linked, so the calls that pass on our objects wait here.
-#[derive(Default)]
-pub struct Escapes {
-    pub escaping: Vec<SymbolId>,
-    /// The second function passes one of its parameters to the first. Either may also be a field.
-    pub forwards: Vec<(SymbolId, SymbolId)>,
-    /// What is handed over if this function lets values escape. With no function, it is for certain.
-    pub waiting: Vec<(Option<SymbolId>, Escape)>,
-    /// A function, and the class of one of its parameters. Such an object is followed inside it.
-    pub accepted: Vec<(SymbolId, SymbolId)>,
-    /// Functions that list the subclasses of some class, and the calls that pass a class to a function.
-    pub listing: Vec<SymbolId>,
-    pub classes: Vec<(SymbolId, Origin, SymbolId)>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Escape {
-    pub origin: Origin,
-    pub file: FileId,
-    pub callee: ExprId,
-    pub surface: NodeId,
-    /// The class of the object, if it is one.
-    pub class: Option<SymbolId>,
-    pub with_subclasses: bool,
-}
-
-impl Escapes {
-    pub fn absorb(&mut self, other: Self) {
-        self.escaping.extend(other.escaping);
-        self.forwards.extend(other.forwards);
-        self.waiting.extend(other.waiting);
-        self.accepted.extend(other.accepted);
-        self.listing.extend(other.listing);
-        self.classes.extend(other.classes);
     }
 }

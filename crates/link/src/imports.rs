@@ -212,9 +212,7 @@ impl Linker<'_> {
         let mut nodes = SmallVec::from_iter(value.symbol().map(|symbol| self.facts.graph.symbol(symbol)));
         for held in self.held(&[value]).into_iter().chain(self.returned_by(value)) {
             nodes.extend(match held {
-                Value::Symbol(container) | Value::Instance(container) | Value::Holding(container) => {
-                    self.surface(container)
-                }
+                Value::Symbol(container) | Value::Instance(container) => self.surface(container),
                 Value::Module(Module::File(file)) => self.file_surface(file),
                 Value::Unbound(language, name) => self.groups.group(SameName::Anywhere(language), name),
                 _ => None,

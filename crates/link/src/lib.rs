@@ -13,9 +13,11 @@ mod declarations;
 mod decorators;
 mod dependencies;
 mod entries;
-mod escapes;
 mod evaluate;
+mod exposure;
 mod files;
+mod flow;
+mod flow_graph;
 mod found;
 mod groups;
 mod hierarchy;
@@ -87,6 +89,7 @@ pub struct Linker<'a> {
     hierarchy: hierarchy::Hierarchy,
     /// By symbol, what a variable holds. It is filled on demand, once the hierarchy stands.
     contents: Vec<OnceLock<Box<[value::Value]>>>,
+    layout: flow::Layout,
     groups: groups::GroupNodes,
     aliases: dependencies::Aliases,
     absent: Vec<absent::AbsentModule>,
@@ -111,8 +114,8 @@ impl Searched {
         mocks_freely: false,
         has_plain_enums: false,
         enum_bases: &[],
+        structural_bases: &[],
         enum_listers: &[],
-        has_object_literals: false,
         module_may_be_object: false,
         has_classic_scripts: false,
         words_name_modules: false,
@@ -162,6 +165,7 @@ impl<'a> Linker<'a> {
             resolutions: Vec::new(),
             imported: Vec::new(),
             hierarchy: hierarchy::Hierarchy::default(),
+            layout: flow::Layout::default(),
             groups,
             aliases: dependencies::Aliases::new(registry, project),
             absent: Vec::new(),
@@ -174,7 +178,8 @@ impl<'a> Linker<'a> {
         for _ in 0..=usize::from(linker.semantics.iter().any(|it| it.inherits_nested_types)) {
             linker.hierarchy = hierarchy::Hierarchy::new(&linker);
         }
-        linker.absent = linker.find_absent_modules();
+        (linker.absent, linker.layout) =
+            rayon::join(|| linker.find_absent_modules(), || flow::Layout::new(&linker));
         linker
     }
 
@@ -182,13 +187,14 @@ impl<'a> Linker<'a> {
         let mut found = self.link_files();
         let shapes = self.shapes(std::mem::take(&mut found.uses));
         self.link_groups(&mut found);
-        self.link_escapes(&mut found);
+        self.link_borrowed_methods(&mut found);
         self.link_fixtures(&mut found);
         self.link_likely_interfaces(&mut found);
         self.link_api(&mut found);
         self.link_dependencies(&mut found);
         self.link_symbolic_links(&mut found);
         self.link_absent_code(&mut found);
+        self.link_escapes(&mut found);
         let bindings = if with_bindings { self.each_file(|file| self.bindings(file)) } else { Vec::new() };
         Facts { shapes, bindings: bindings.into_iter().flatten().collect(), ..self.assemble(found) }
     }

@@ -2,7 +2,7 @@
 
 use arrears_model::{ConstantBranch, EdgeKind, FileId, RuntimeId, SymbolId, SymbolKind, SymbolTraits, paths};
 
-use super::value::{FUEL, Value, Values, distinct, items};
+use super::value::{FUEL, Value, Values, distinct};
 use super::{Found, Linker, Origin};
 use arrears_ir::resolver::Module;
 use arrears_ir::{Affixes, Branch, Expr, ExprId, Reference, Usage};
@@ -24,6 +24,7 @@ impl Linker<'_> {
         ir.references.iter().for_each(|reference| linker.link(reference));
         ir.branches.iter().for_each(|branch| linker.branch(branch));
         linker.find_uses();
+        linker.describe_flow();
     }
 }
 
@@ -32,23 +33,7 @@ impl FileLinker<'_, '_> {
         if let Some(known) = &self.values[expr.0 as usize] {
             return known.clone();
         }
-        let (linker, ir) = (self.linker, self.linker.ir(self.file));
-        // Chains share their starts, so each step builds on the one before.
-        let values = match ir.expr(expr) {
-            Expr::Member(inner, name) if !matches!(ir.expr(inner), Expr::Holding(..)) => {
-                distinct(self.values(inner).into_iter().flat_map(|it| linker.member_of(it, name)))
-            }
-            Expr::Call(inner) => {
-                distinct(self.values(inner).into_iter().flat_map(|it| linker.result(it, FUEL)))
-            }
-            Expr::Perhaps(inner) => distinct(self.values(inner).into_iter().chain([Value::Unknown])),
-            Expr::Either(first, second) => {
-                distinct(self.values(first).into_iter().chain(self.values(second)).chain([Value::Unknown]))
-            }
-            Expr::Item(collection) => items(self.held(collection)),
-            Expr::Holding(left, right) => linker.holding(self.held(left).into_iter().chain(self.held(right))),
-            _ => linker.evaluate(self.file, expr),
-        };
+        let values = self.linker.evaluate_step(self.file, expr, FUEL, &mut |part| self.values(part));
         self.values[expr.0 as usize].insert(values).clone()
     }
 
@@ -74,13 +59,10 @@ impl FileLinker<'_, '_> {
         let owner =
             linker.owner_symbol(self.file, reference.owner).map(|it| linker.symbols.first_declaration(it));
         let expr = linker.ir(self.file).expr(reference.expr);
-        let is_collection = matches!(expr, Expr::Holding(..));
-        // A collection's items have each escaped already. What is left is where the whole goes.
-        if is_collection && !matches!(reference.usage, Usage::Argument(_) | Usage::AssignedTo(_)) {
-            return;
-        }
         // What a local got from a call or a choice was read where it was named.
-        if reference.usage == Usage::Read && matches!(expr, Expr::Call(_) | Expr::Either(..)) {
+        if reference.usage == Usage::Read
+            && matches!(expr, Expr::Call(_) | Expr::Either(..) | Expr::Typed(..))
+        {
             return;
         }
         let values = self.values(reference.expr);
@@ -122,11 +104,8 @@ impl FileLinker<'_, '_> {
             _ => {}
         }
         let is_this = matches!(expr, Expr::This(_));
-        let mut held = self.held(reference.expr);
-        if let Usage::Argument(_) = reference.usage {
-            held.extend(self.passed_along(reference.expr));
-        }
-        let is_unknown = held.iter().all(|it| matches!(it, Value::Unknown | Value::Parameter));
+        let held = self.held(reference.expr);
+
         for &value in &held {
             // Inside an enum, `cls` is the enum.
             let value = match value {
@@ -144,29 +123,20 @@ impl FileLinker<'_, '_> {
                     self.enumerate(origin, value);
                     self.inspect_fixture(origin, value);
                 }
-                Usage::Escapes => self.escape(origin, value),
-                Usage::Accepted => self.accept(owner, value),
-                // A parameter that was stored in a field is the field's to pass on.
-                Usage::Argument(callee) if value == Value::Parameter => {
-                    let fields = values.iter().filter_map(|it| it.symbol());
-                    let fields = fields.filter(|&it| linker.facts.symbol(it).kind == SymbolKind::Field);
-                    fields
-                        .chain(owner)
-                        .for_each(|holder| self.pass(origin, Some(holder), value, callee, false));
-                }
-                Usage::Argument(callee) => {
-                    self.pass(origin, owner, value, callee, is_this || held.contains(&Value::Unknown))
-                }
-                Usage::AssignedTo(target) => self.assign(origin, owner, value, target),
+                Usage::Escapes
+                | Usage::Followed
+                | Usage::Extended
+                | Usage::Argument(_)
+                | Usage::Converted(_) => self.pass_on(origin, value),
                 Usage::Signature | Usage::Reflected => {
                     self.declare_type(origin, owner, value, reference.usage)
                 }
-                Usage::Computed(ends) => {
-                    self.compute(origin, owner, value, ends, is_unknown || held.len() == 1)
-                }
-                Usage::Indexed if matches!(value, Value::Unknown | Value::Parameter) => {}
-                Usage::Indexed => self.compute(origin, owner, value, Affixes::default(), false),
-                Usage::Subclasses => self.list_subclasses(origin, owner, value),
+                Usage::Computed(ends) => self.compute(origin, value, ends),
+                Usage::Indexed => self.compute(origin, value, Affixes::default()),
+                Usage::Subclasses => linker
+                    .class_of(value)
+                    .into_iter()
+                    .for_each(|class| linker.link_subclasses(origin, class, self.found)),
                 Usage::Submodules => self.list_submodules(origin, value),
                 _ => {}
             }
@@ -222,6 +192,11 @@ impl FileLinker<'_, '_> {
             for &opened in &linker.ir(self.file).opened_types {
                 self.values(opened).into_iter().for_each(|it| self.enumerate(origin, it));
             }
+        }
+        if let Expr::Member(object, _) = expr
+            && !semantics.is_static
+        {
+            self.borrow(origin, object, values);
         }
         // `Color.__members__` and its like reach every member.
         if let Expr::Member(object, name) = expr

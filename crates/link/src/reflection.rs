@@ -1,22 +1,49 @@
 //! Edges for members, subclasses and submodules that code finds by a computed name.
 
-use arrears_model::{EdgeKind, SymbolId, SymbolTraits};
+use arrears_model::{EdgeKind, SymbolId, SymbolKind, SymbolTraits};
 
-use super::Origin;
 use super::references::FileLinker;
 use super::value::Value;
-use arrears_ir::Affixes;
+use super::{Found, Linker, Origin};
 use arrears_ir::resolver::Module;
+use arrears_ir::{Affixes, Expr, ExprId};
+
+impl Linker<'_> {
+    pub(super) fn link_subclasses(&self, origin: Origin, class: SymbolId, found: &mut Found) {
+        let subclasses =
+            self.hierarchy.descendants(class).iter().map(|&subclass| self.facts.graph.symbol(subclass));
+        // Where nothing loads files, listing them is a search that may also leave some out.
+        let kind = if self.semantics(self.facts.symbol(class).file).loads_files {
+            EdgeKind::Subclass
+        } else {
+            EdgeKind::ComputedImport
+        };
+        found.add_all(origin.noting(self.facts.symbol(class).name), kind, subclasses);
+    }
+
+    pub(super) fn link_borrowed_methods(&self, found: &mut Found) {
+        let mut methods = std::mem::take(&mut found.borrowed_methods);
+        methods.sort_unstable();
+        methods.dedup();
+        for method in methods {
+            let file = self.facts.symbol(method).file;
+            let ir = self.ir(file);
+            for reference in
+                ir.references.iter().filter(|it| self.owner_symbol(file, it.owner) == Some(method))
+            {
+                if let Expr::Member(object, name) = ir.expr(reference.expr)
+                    && let Expr::This(_) = ir.expr(object)
+                {
+                    let origin = Origin::at(self.facts.graph.symbol(method), reference.line);
+                    found.add_all(origin, EdgeKind::Maybe, self.members_named(file, name));
+                }
+            }
+        }
+    }
+}
 
 impl FileLinker<'_, '_> {
-    pub(super) fn compute(
-        &mut self,
-        origin: Origin,
-        owner: Option<SymbolId>,
-        value: Value,
-        ends: Affixes,
-        is_only_value: bool,
-    ) {
+    pub(super) fn compute(&mut self, origin: Origin, value: Value, ends: Affixes) {
         let (linker, graph) = (self.linker, &self.linker.facts.graph);
         let origin = origin.noting(ends.pattern());
         let matching = |symbol: &SymbolId| {
@@ -56,7 +83,7 @@ impl FileLinker<'_, '_> {
                 for whole in
                     whole.into_iter().filter(|it| matches!(it, Value::Symbol(_) | Value::Instance(_)))
                 {
-                    self.compute(origin, owner, whole, ends, false);
+                    self.compute(origin, whole, ends);
                 }
             }
             Value::Symbol(class) | Value::Instance(class) | Value::Super(class)
@@ -74,24 +101,12 @@ impl FileLinker<'_, '_> {
                     members.copied().filter(matching).map(|it| graph.symbol(it)),
                 );
             }
-            Value::Unknown | Value::Parameter if !ends.is_open() => {
+            Value::Unknown if !ends.is_open() => {
                 self.found.add_all(
                     origin,
                     EdgeKind::ComputedMember,
                     linker.groups.members_like(self.runtime, ends),
                 );
-            }
-            Value::Unknown | Value::Parameter => {
-                self.reflects_on_anything(owner);
-                // With no other clue to the receiver, the other classes beside this code are the likely ones.
-                let own_class = owner.and_then(|owner| linker.facts.symbol(owner).container);
-                let classes = linker
-                    .facts
-                    .file(self.file)
-                    .symbol_ids()
-                    .filter(|&it| is_only_value && Some(it) != own_class)
-                    .filter_map(|it| linker.surface(it));
-                self.found.add_all(origin, EdgeKind::ComputedMember, classes);
             }
             _ => {}
         }
@@ -112,16 +127,24 @@ impl FileLinker<'_, '_> {
         );
     }
 
-    /// The owner inspects some value. That may be an argument, or one that its constructor stored.
-    fn reflects_on_anything(&mut self, owner: Option<SymbolId>) {
-        let class = owner.and_then(|owner| self.linker.facts.symbol(owner).container);
-        self.found.escapes.escaping.extend(owner.into_iter().chain(class));
-    }
-
-    pub(super) fn list_subclasses(&mut self, origin: Origin, owner: Option<SymbolId>, value: Value) {
-        match self.linker.class_of(value) {
-            Some(class) => self.linker.link_subclasses(origin, class, self.found),
-            None => self.found.escapes.listing.extend(owner),
+    /// A method that is taken from its class can be run on any object, so its receiver's members go by name.
+    pub(super) fn borrow(&mut self, origin: Origin, object: ExprId, members: &[Value]) {
+        let (linker, facts) = (self.linker, &self.linker.facts);
+        let is_method = |it: &SymbolId| {
+            facts.symbol(*it).kind == SymbolKind::Method
+                && !facts.symbol(*it).traits.contains(SymbolTraits::STATIC)
+                && linker.declaration(*it).decorators.is_empty()
+        };
+        for method in members.iter().filter_map(|it| it.symbol()).filter(is_method) {
+            let Some(class) =
+                self.values(object).iter().filter_map(|it| it.symbol()).find(|&it| linker.is_type(it))
+            else {
+                return;
+            };
+            let mut around = facts.graph.symbol_at(origin.from).into_iter().flat_map(|it| facts.outwards(it));
+            if !around.any(|it| it == class || linker.hierarchy.ancestors(it).contains(&class)) {
+                self.found.borrowed_methods.push(method);
+            }
         }
     }
 

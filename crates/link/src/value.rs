@@ -1,17 +1,16 @@
-//! What an expression can denote.
+//! Which items an expression can denote. Which objects it can hold is a question for [`flow`](super::flow).
 
 use arrears_ir::resolver::Module;
 use arrears_model::{Name, RuntimeId, SymbolId};
 use smallvec::SmallVec;
 
-/// How many variables, aliases and return values are followed before the answer is "unknown".
+/// How many variables, aliases and return values are followed before a member is looked up by its name alone.
 pub const FUEL: u8 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Value {
     /// Anything. Beside other values, it means that they are not the only ones.
     Unknown,
-    Parameter,
     Module(Module),
     /// Always the first declaration.
     Symbol(SymbolId),
@@ -19,8 +18,6 @@ pub enum Value {
     Instance(SymbolId),
     /// An instance seen as its base classes.
     Super(SymbolId),
-    /// A collection with this class, or an instance of it, somewhere inside.
-    Holding(SymbolId),
     OutsideModule(Name),
     /// Something from outside the repository, by its qualified name.
     Outside(Name),
@@ -48,15 +45,6 @@ pub fn distinct(values: impl IntoIterator<Item = Value>) -> Values {
         }
     }
     kept
-}
-
-/// What may be taken out of these collections.
-pub fn items(collections: Values) -> Values {
-    let items = collections.into_iter().filter_map(|it| match it {
-        Value::Holding(class) => Some(Value::Instance(class)),
-        _ => (it == Value::Parameter).then_some(it),
-    });
-    distinct(items.chain([Value::Unknown]))
 }
 
 pub fn qualified(outer: Name, name: Name) -> Value {

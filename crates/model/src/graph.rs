@@ -70,6 +70,8 @@ pub enum EdgeKind {
     Enumerated,
     /// A value is handed to code that we cannot see into.
     Handed,
+    /// The same, by way of a collection, a field, a result or a construct that is not followed.
+    Escaped,
     /// An annotation names this enum, and a library may parse values into it.
     Reflected,
     /// The platform calls a method of this name on any object that has one.

@@ -30,6 +30,14 @@ pub const CHECK: Check = Check {
             ),
         ),
         (
+            EdgeKind::Escaped,
+            Meaning::flags(
+                DynamicDispatch,
+                "Its class or an instance can reach {note}, which may call it.",
+                "Check which members are used by {note}.",
+            ),
+        ),
+        (
             EdgeKind::Reflected,
             Meaning::flags(
                 DynamicDispatch,

@@ -40,6 +40,7 @@ mod released;
 mod report;
 #[cfg(unix)]
 mod rough;
+mod routes;
 mod rule_cases;
 mod rules;
 mod runs;

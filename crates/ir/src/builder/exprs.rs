@@ -1,8 +1,8 @@
 //! Making expressions, and keeping them small enough to evaluate.
 
-use super::{Builder, DeclarationId, Expr, ExprId, Usage};
+use super::{Builder, DeclarationId, Expr, ExprId};
 
-/// A chain of accesses longer than this is cut off as unknown, which bounds all later recursion.
+/// A longer chain of accesses goes on from a place, which bounds all later recursion.
 const LONGEST_CHAIN: u8 = 24;
 
 #[derive(Clone, Copy)]
@@ -18,39 +18,48 @@ impl Size {
 
 impl Builder<'_> {
     pub fn expr(&mut self, expr: Expr) -> ExprId {
-        let size = match expr {
+        let expr = match expr {
             Expr::Call(ExprId::UNKNOWN)
             | Expr::Instance(ExprId::UNKNOWN)
             | Expr::Perhaps(ExprId::UNKNOWN)
             | Expr::Item(ExprId::UNKNOWN) => return ExprId::UNKNOWN,
-            Expr::Perhaps(inner) if matches!(self.ir.expr(inner), Expr::Either(..) | Expr::Item(_)) => {
-                return inner;
+            Expr::Item(ExprId::PLAIN) => return ExprId::PLAIN,
+            Expr::Typed(ExprId::UNKNOWN | ExprId::PLAIN, value) if self.ir.expr(value) == Expr::Place => {
+                return value;
             }
-            // An item may be anything, so its members are found by name.
-            Expr::Member(inner, name) if matches!(self.ir.expr(inner), Expr::Item(_)) => {
-                return self.expr(Expr::Member(ExprId::UNKNOWN, name));
-            }
+            Expr::Member(inner, name) => Expr::Member(self.shortened(inner), name),
+            Expr::Call(inner) => Expr::Call(self.shortened(inner)),
+            Expr::Instance(inner) => Expr::Instance(self.shortened(inner)),
+            Expr::Perhaps(inner) => Expr::Perhaps(self.shortened(inner)),
+            Expr::Item(inner) => Expr::Item(self.shortened(inner)),
+            Expr::Typed(known, value) => Expr::Typed(self.shortened(known), self.shortened(value)),
+            _ => expr,
+        };
+        self.expr_ids.get(&expr).copied().unwrap_or_else(|| {
+            let id = self.fresh(expr);
+            self.expr_ids.insert(expr, id);
+            id
+        })
+    }
+
+    /// An expression that is distinct from all others.
+    pub(super) fn fresh(&mut self, expr: Expr) -> ExprId {
+        let size = match expr {
             Expr::Member(inner, _)
             | Expr::Call(inner)
             | Expr::Instance(inner)
             | Expr::Perhaps(inner)
-            | Expr::Passed(inner)
-            | Expr::Item(inner) => {
-                let inner = self.expr_sizes[inner.0 as usize];
-                Size { depth: inner.depth + 1, ..inner }
-            }
-            Expr::Holding(left, right) | Expr::Either(left, right) => self.size_of_pair(left, right),
+            | Expr::Item(inner) => self.size_of_pair(inner, inner),
+            Expr::Either(left, right) | Expr::Typed(left, right) => self.size_of_pair(left, right),
             _ => Size::LEAF,
         };
-        match expr {
-            _ if size.depth <= LONGEST_CHAIN => *self.expr_ids.entry(expr).or_insert_with(|| {
-                self.ir.exprs.push(expr);
-                self.expr_sizes.push(size);
-                ExprId(self.ir.exprs.len() as u32 - 1)
-            }),
-            Expr::Member(_, name) => self.expr(Expr::Member(ExprId::UNKNOWN, name)),
-            _ => ExprId::UNKNOWN,
-        }
+        self.ir.exprs.push(expr);
+        self.expr_sizes.push(size);
+        ExprId(self.ir.exprs.len() as u32 - 1)
+    }
+
+    pub(super) fn shortened(&mut self, expr: ExprId) -> ExprId {
+        if self.expr_sizes[expr.0 as usize].depth < LONGEST_CHAIN { expr } else { self.place_with(expr) }
     }
 
     fn size_of_pair(&self, left: ExprId, right: ExprId) -> Size {
@@ -59,74 +68,69 @@ impl Builder<'_> {
         Size { depth: first.depth.max(second.depth) + 1, leaves }
     }
 
-    /// One of two values, or some other. If both would be too much to follow, the first stays.
+    /// One of two values. If both would be too much to look names up on, only their flow is kept.
     pub fn either(&mut self, first: ExprId, second: ExprId) -> ExprId {
+        // The first is the one that messages spell, and that is looked at when the rest would be too far.
+        let (first, second) = if self.is_nameless(first) { (second, first) } else { (first, second) };
         let size = self.size_of_pair(first, second);
-        let has_room = size.depth <= LONGEST_CHAIN * 2 / 3 && size.leaves < u8::MAX;
-        let expr = match self.ir.expr(first) {
-            Expr::Unknown => Expr::Perhaps(second),
-            Expr::Perhaps(only) => return self.either(only, second),
-            Expr::Either(left, right) if left == second || right == second => return first,
-            _ if has_room && second != first && second != ExprId::UNKNOWN => Expr::Either(first, second),
-            _ => Expr::Perhaps(first),
-        };
-        self.expr(expr)
+        match self.ir.expr(first) {
+            Expr::Unknown | Expr::Plain if first == second => first,
+            Expr::Either(left, right) if left == second || right == second => first,
+            _ if size.depth <= LONGEST_CHAIN * 2 / 3 && size.leaves < u8::MAX => {
+                self.expr(Expr::Either(first, second))
+            }
+            _ => {
+                let both = self.place_with(first);
+                self.assign(both, second, 0);
+                both
+            }
+        }
     }
 
-    /// What a parameter holds, given a value of its declared type and its default.
-    pub fn passed(&mut self, declared: ExprId, default: ExprId) -> ExprId {
-        self.refer(declared, Usage::Accepted, 0);
-        let typed =
-            self.expr(if declared == ExprId::UNKNOWN { Expr::Parameter } else { Expr::Passed(declared) });
-        if default == ExprId::UNKNOWN { typed } else { self.either(typed, default) }
+    /// `value`, with its members looked up on `known`.
+    pub fn typed(&mut self, known: ExprId, value: ExprId) -> ExprId {
+        let known = if let Expr::Typed(known, _) = self.ir.expr(known) { known } else { known };
+        if known == value { value } else { self.expr(Expr::Typed(known, value)) }
     }
 
-    /// Notes one of the values that a variable holds or a function returns.
+    /// The same, if there is an annotation.
+    pub fn annotated(&mut self, declared: ExprId, value: ExprId) -> ExprId {
+        if declared == ExprId::UNKNOWN { value } else { self.typed(declared, value) }
+    }
+
+    /// Whether a value says nothing of which items its members are.
+    pub fn is_nameless(&self, value: ExprId) -> bool {
+        match self.ir.expr(value) {
+            Expr::Typed(known, _) => self.is_nameless(known),
+            expr => matches!(
+                expr,
+                Expr::Unknown
+                    | Expr::Plain
+                    | Expr::Place
+                    | Expr::Collection
+                    | Expr::Record
+                    | Expr::Closure(_)
+            ),
+        }
+    }
+
+    /// Notes one of the values on which to look up the members of a variable, or of a function's result.
     pub fn yields(&mut self, id: DeclarationId, value: ExprId) {
         let known = self.ir.declaration(id).value;
-        // A constant's own value is exact, and stays so.
-        if matches!(self.ir.expr(known), Expr::Unknown | Expr::Perhaps(_) | Expr::Either(..)) {
-            self.declaration(id).value = self.either(known, value);
-        }
-    }
-
-    /// A collection of these items, as a balanced tree so that a long one stays shallow.
-    pub fn holding(&mut self, mut items: Vec<ExprId>) -> ExprId {
-        items.retain(|&item| item != ExprId::UNKNOWN);
-        items.dedup();
-        while let [_, ..] = items[..] {
-            items =
-                items.chunks(2).map(|pair| self.expr(Expr::Holding(pair[0], pair[pair.len() - 1]))).collect();
-            if let [whole] = items[..] {
-                return whole;
-            }
-        }
-        ExprId::UNKNOWN
-    }
-
-    /// Whether a value may be a plain collection, and no object of a class that we know for certain.
-    pub fn may_collect(&self, value: ExprId) -> bool {
-        match self.ir.expr(value) {
-            Expr::Call(callee) => matches!(self.ir.expr(callee), Expr::Global(_)),
-            expr => matches!(expr, Expr::Unknown | Expr::Holding(..) | Expr::Perhaps(_) | Expr::Either(..)),
-        }
-    }
-
-    /// A value once these items are put into it.
-    pub fn filled(&mut self, collection: ExprId, items: Vec<ExprId>) -> ExprId {
-        match self.holding(items) {
-            added if added != ExprId::UNKNOWN && self.may_collect(collection) => {
-                self.either(collection, added)
-            }
-            _ => collection,
-        }
+        let is_nameless = self.is_nameless(value);
+        self.declaration(id).value = match self.ir.expr(known) {
+            _ if is_nameless => known,
+            Expr::Unknown => self.expr(Expr::Perhaps(value)),
+            Expr::Perhaps(only) => self.either(only, value),
+            Expr::Either(..) => self.either(known, value),
+            // A constant's own value is exact, and stays so.
+            _ => known,
+        };
     }
 
     /// An expression for a binding that is still to come. It is unknown until [`Self::settle`] is called.
     pub fn reserve(&mut self) -> ExprId {
-        self.ir.exprs.push(Expr::Same(ExprId::UNKNOWN));
-        self.expr_sizes.push(Size::LEAF);
-        ExprId(self.ir.exprs.len() as u32 - 1)
+        self.fresh(Expr::Same(ExprId::UNKNOWN))
     }
 
     pub fn settle(&mut self, reserved: ExprId, value: ExprId) {

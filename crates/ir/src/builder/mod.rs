@@ -1,6 +1,7 @@
 //! What every front end uses to fill a [`FileIr`].
 
 mod exprs;
+mod flow;
 mod layout;
 mod locals;
 mod recorder;
@@ -13,6 +14,8 @@ use arrears_model::{Extent, FileTraits, Name, SymbolKind, SymbolTraits, Visibili
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use exprs::Size;
+pub use flow::Arguments;
+use flow::Frame;
 use layout::{keep_reason, start_with_comments};
 pub use locals::Locals;
 use recorder::Recording;
@@ -36,6 +39,8 @@ pub struct Builder<'a> {
     pub deferred: bool,
     pub depth: Depth,
     recording: Recording,
+    /// Innermost last.
+    frames: Vec<Frame>,
     lines: Lines,
     comments: Vec<Range<u32>>,
     expr_ids: FxHashMap<Expr, ExprId>,
@@ -51,15 +56,16 @@ impl<'a> Builder<'a> {
         Self {
             text,
             vocabulary,
-            ir: FileIr { lines: lines.count(), exprs: vec![Expr::Unknown], ..FileIr::default() },
+            ir: FileIr { lines: lines.count(), exprs: vec![Expr::Unknown, Expr::Plain], ..FileIr::default() },
             owner: None,
             deferred: false,
             depth: Depth::References,
             recording: Recording::default(),
+            frames: Vec::new(),
             lines,
             comments,
-            expr_ids: FxHashMap::from_iter([(Expr::Unknown, ExprId::UNKNOWN)]),
-            expr_sizes: vec![Size::LEAF],
+            expr_ids: FxHashMap::from_iter([(Expr::Unknown, ExprId::UNKNOWN), (Expr::Plain, ExprId::PLAIN)]),
+            expr_sizes: vec![Size::LEAF; 2],
             references: FxHashSet::default(),
             mentions: FxHashSet::default(),
         }
@@ -193,8 +199,12 @@ impl<'a> Builder<'a> {
         // Calling the unknown still matters: it may do anything.
         let matters = match self.ir.expr(expr) {
             Expr::Unknown => matches!(usage, Usage::Run | Usage::Computed(_) | Usage::Pasted(_)),
-            // It was read, and escaped, on its way into the collection.
-            Expr::Item(_) => !matches!(usage, Usage::Read | Usage::Call | Usage::Stored | Usage::Escapes),
+            Expr::Plain => false,
+            // What these hold was read, and passed on, on its way there.
+            Expr::Item(_) | Expr::Place | Expr::Collection | Expr::Record | Expr::Closure(_) => !matches!(
+                usage,
+                Usage::Read | Usage::Call | Usage::Stored | Usage::Followed | Usage::Argument(_)
+            ),
             _ => true,
         };
         if usage == Usage::Read && matters && self.notes_uses() {
@@ -223,7 +233,7 @@ impl<'a> Builder<'a> {
         self.read(Expr::Member(of, name.into()), offset)
     }
 
-    /// Records a call, and returns its result.
+    /// Records a call whose arguments and result are not followed.
     pub fn call(&mut self, callee: ExprId, offset: u32) -> ExprId {
         self.refer(callee, if self.deferred { Usage::Call } else { Usage::Run }, offset);
         self.expr(Expr::Call(callee))
@@ -346,6 +356,9 @@ impl<'a> Builder<'a> {
         // The IR outlives the parse by the whole run, so their slack would be most of the peak memory.
         self.ir.references.shrink_to_fit();
         self.ir.exprs.shrink_to_fit();
+        self.ir.flow.assignments.shrink_to_fit();
+        self.ir.flow.calls.shrink_to_fit();
+        self.ir.flow.arguments.shrink_to_fit();
         self.ir.mentions.shrink_to_fit();
         self.ir.declarations.shrink_to_fit();
         self.ir

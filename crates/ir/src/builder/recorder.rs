@@ -100,7 +100,7 @@ impl<'a> Builder<'a> {
         self.text.get(span.start as usize..span.end as usize).unwrap_or_default()
     }
 
-    fn place(&self, expr: ExprId, offset: u32) -> Occurrence {
+    fn occurrence(&self, expr: ExprId, offset: u32) -> Occurrence {
         Occurrence { owner: self.owner, expr, line: self.line(offset) }
     }
 
@@ -120,7 +120,7 @@ impl<'a> Builder<'a> {
             self.recording.arguments.push(value);
         }
         let arguments = first..self.ir.outline.arguments.len() as u32;
-        let place = self.place(callee, head.end.saturating_sub(1));
+        let place = self.occurrence(callee, head.end.saturating_sub(1));
         self.ir.outline.calls.push(Call { callee: place, arguments });
         self.recording.heads.push((callee, head.clone()));
         self.recording.calls.push((head, whole));
@@ -137,7 +137,7 @@ impl<'a> Builder<'a> {
         }
         let arguments: Vec<_> = arguments.map(|span| self.squeezed(&span)).collect();
         if !arguments.is_empty() {
-            let place = self.place(generic, head.start);
+            let place = self.occurrence(generic, head.start);
             self.ir.outline.instantiations.push((place, arguments));
             self.recording.heads.push((generic, head));
         }

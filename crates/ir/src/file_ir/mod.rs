@@ -3,9 +3,11 @@
 //! A front end lowers its syntax tree to a [`FileIr`] and drops the tree. Nothing after this point
 //! sees syntax.
 
+mod flow;
 mod outline;
 
 use arrears_model::{Extent, FileFact, FileTraits, Name, SymbolKind, SymbolTraits, Visibility};
+pub use flow::*;
 pub use outline::*;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +28,7 @@ pub struct FileIr {
     pub opened_types: Vec<ExprId>,
     pub exprs: Vec<Expr>,
     pub references: Vec<Reference>,
+    pub flow: Flow,
     pub computed_imports: Vec<ComputedImport>,
     pub branches: Vec<Branch>,
     pub mentions: Vec<Mention>,
@@ -184,16 +187,26 @@ pub struct ExprId(pub u32);
 
 impl ExprId {
     pub const UNKNOWN: Self = Self(0);
+    pub const PLAIN: Self = Self(1);
 }
 
-/// An expression, reduced to what decides which items it can denote.
+/// An expression, reduced to what decides which items it can denote and which objects it can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Expr {
+    /// Any value from code that we do not follow. What is given to it escapes.
     Unknown,
-    /// Whatever the caller passed.
-    Parameter,
-    /// The same, given a value of its declared type. If that is a class of ours, it stands for the rest.
-    Passed(ExprId),
+    /// A number, a string or nothing: no object of ours, and none that could keep one.
+    Plain,
+    /// A local variable, a parameter or a result: whatever is assigned to it. Each one is distinct.
+    Place,
+    /// A list, a set or a map that is made here. Each one is distinct.
+    Collection,
+    /// The same, with items that are read as its members.
+    Record,
+    /// The function with this index in [`Flow::closures`].
+    Closure(u32),
+    /// The second value, whose members are looked up on the first.
+    Typed(ExprId, ExprId),
     Declaration(DeclarationId),
     /// What the import with this index takes.
     Import(u32),
@@ -216,12 +229,10 @@ pub enum Expr {
     Instance(ExprId),
     /// That value, or some other.
     Perhaps(ExprId),
-    /// One of these two values, or some other.
+    /// One of these two values. Its members are also looked up by name alone.
     Either(ExprId, ExprId),
     /// One of the things that this collection holds.
     Item(ExprId),
-    /// A collection that holds these two values, or what they hold.
-    Holding(ExprId, ExprId),
     /// A name that was read before its binding was seen.
     Same(ExprId),
 }
@@ -259,15 +270,18 @@ pub enum Usage {
     Stored,
     /// A type is made into a value that describes it.
     Reified,
-    /// It goes somewhere that we do not follow.
+    /// It goes on, and the file's [`Flow`] says where; or it is only compared, tested or printed.
+    Followed,
+    /// It goes somewhere that we do not follow. That is the usage of whatever no rule accounts for.
     Escapes,
+    /// It is given the type of this value, which may be an interface from outside.
+    Converted(ExprId),
+    /// A class that is no symbol extends it.
+    Extended,
     /// It is passed to this callee.
     Argument(ExprId),
-    AssignedTo(ExprId),
     /// It is a key in a literal of this value, and so is read unless that makes it the name of a field.
     Key(ExprId),
-    /// It is what the owner declares that one of its parameters holds.
-    Accepted,
     /// It is a type in the owner's signature.
     Signature,
     /// It is a type that a library may read at run time, to parse values into it.

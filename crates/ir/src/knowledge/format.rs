@@ -56,9 +56,11 @@ pub struct FrameworkFile {
     /// Qualified names of calls that change nothing when their result is dropped.
     #[serde(default)]
     pub pure_calls: Names,
-    /// Qualified names of calls that never call an ordinary method of their arguments.
+    /// Qualified names of calls that neither call an ordinary method of their arguments nor give them back.
     #[serde(default)]
     pub blind_calls: Names,
+    #[serde(default)]
+    pub carriers: Carriers,
     /// Names of methods that the platform calls on any object that has them.
     #[serde(default)]
     pub protocol_methods: Names,
@@ -70,6 +72,27 @@ pub struct FrameworkFile {
     pub base: Vec<BaseRule>,
     #[serde(default)]
     pub generator: Vec<GeneratorRule>,
+}
+
+/// Calls that hold objects and pass them on, and call no ordinary method of theirs. Their *items* are those of
+/// the receiver or, if there is none, of the arguments. `?.name` is a method of any collection.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Carriers {
+    /// They add their arguments to the receiver.
+    pub adds: Names,
+    /// They give an item, or a default that follows the first argument.
+    pub picks: Names,
+    /// They give a new collection of the items.
+    pub copies: Names,
+    /// They give a new collection of what a function makes of the items.
+    pub maps: Names,
+    /// They may do any of that, at any depth.
+    pub mixes: Names,
+    /// Those of the above that call an argument with the items.
+    pub visits: Names,
+    /// Methods that run the function that they are called on.
+    pub applies: Names,
 }
 
 /// A generator whose output imports nothing of the project's own.

@@ -2,6 +2,7 @@
 //!
 //! Framework files turn doubts into answers. Safety never depends on them.
 
+mod behaviour;
 mod format;
 mod patterns;
 
@@ -13,6 +14,7 @@ use include_dir::Dir;
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 
+pub use behaviour::{Behaviour, Carry};
 pub use format::*;
 pub use patterns::*;
 

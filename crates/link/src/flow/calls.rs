@@ -1,0 +1,235 @@
+//! Calls of our own functions, methods and classes.
+
+use arrears_ir::knowledge::Carry;
+use arrears_ir::{Closure, Param, Position, Receives};
+use arrears_model::{FileId, SymbolId};
+
+use super::solver::Solver;
+use crate::flow_graph::{Call, Cause, Index, Node, Object, Rule, Source};
+
+impl<'s> Solver<'s, '_> {
+    /// A call, with its arguments and its site.
+    pub fn call_at(&self, index: Index) -> (&'s Call, &'s [(Position, Source)], Index) {
+        let flow = self.flow(index);
+        let call = &flow.calls[index.1 as usize];
+        (
+            call,
+            &flow.arguments[call.arguments.start as usize..call.arguments.end as usize],
+            Index(index.0, call.site),
+        )
+    }
+
+    pub fn closure(&self, file: FileId, index: u32) -> (&'s Closure, &'s [Param]) {
+        let flow = &self.linker.ir(file).flow;
+        let closure = &flow.closures[index as usize];
+        (closure, &flow.params[closure.params.start as usize..closure.params.end as usize])
+    }
+
+    pub fn invoke(&mut self, receiver: Object, index: Index) {
+        let (call, ..) = self.call_at(index);
+        let Some((_, name)) = call.receiver else { return };
+        match receiver {
+            Object::Class(_) => self.member(receiver, name, true, Rule::CallUnbound(index)),
+            Object::Instance(class) | Object::Family(class) => {
+                self.member(receiver, name, true, Rule::Call(index));
+                // Every object can be copied.
+                if call.behaviour.carry == Carry::Copies && self.layout.member(class, name, true).is_none() {
+                    self.insert(call.result, receiver);
+                }
+            }
+            Object::Record(items) => {
+                let property = self.property(items, name);
+                self.on(property, Rule::Call(index));
+            }
+            Object::Collection(items) => self.invoke_on_collection(items, name, index),
+            Object::Function(..) if call.behaviour.applies => self.call(receiver, index, false),
+            Object::Function(..) | Object::Foreign | Object::Module(_) => {
+                self.ask(name);
+                if let Object::Function(..) = receiver {
+                    self.escape(receiver, Cause::At(Index(index.0, call.site)));
+                }
+                self.call(Object::Foreign, index, false);
+            }
+        }
+    }
+
+    pub fn call(&mut self, callee: Object, index: Index, is_unbound: bool) {
+        let (call, arguments, site) = self.call_at(index);
+        match callee {
+            Object::Function(file, closure) => {
+                let (closure, params) = self.closure(file, closure);
+                let skipped = u16::from(is_unbound && closure.receiver == Receives::First);
+                for &(position, value) in arguments {
+                    if let (
+                        Position::At(0) | Position::From(0),
+                        1,
+                        Some((Source::Object(Object::Class(class)), _)),
+                    ) = (position, skipped, call.receiver)
+                    {
+                        self.attach(value, Rule::Receive(class, site));
+                    } else if let (Position::At(0) | Position::From(0), 1) = (position, skipped) {
+                        self.attach(value, Rule::Escape(Cause::At(site)));
+                    }
+                    for param in takers(params, position, skipped) {
+                        self.attach(value, Rule::Copy(self.layout.expr(file, param.place)));
+                    }
+                }
+                if let Receives::In(place) = closure.receiver {
+                    self.attach(
+                        call.receiver.map_or(Source::FOREIGN, |it| it.0),
+                        Rule::Copy(self.layout.expr(file, place)),
+                    );
+                }
+                self.on(self.layout.expr(file, closure.result), Rule::Copy(call.result));
+            }
+            Object::Class(class) => {
+                self.insert(call.result, Object::Instance(class));
+                self.construct(class, index);
+            }
+            // An object stands for its class too, as in `cls()`.
+            Object::Instance(class) | Object::Family(class) => {
+                let subclasses = self
+                    .linker
+                    .hierarchy
+                    .descendants(class)
+                    .iter()
+                    .filter(|_| callee == Object::Family(class));
+                subclasses.chain([&class]).for_each(|&it| self.construct(it, index));
+                self.insert(call.result, callee);
+                self.on(self.layout.rest(class), Rule::Copy(call.result));
+                if self.has_hooks(callee) {
+                    self.on(self.layout.rest(class), Rule::Escape(Cause::Within(site)));
+                    self.give_away(index);
+                }
+            }
+            // A carrier can give a function that sets what it holds, or gets it.
+            Object::Collection(items) => {
+                arguments.iter().for_each(|it| self.attach(it.1, Rule::Copy(items)));
+                self.on(items, Rule::Copy(call.result));
+            }
+            Object::Record(_) => {}
+            Object::Module(_) => self.give_away(index),
+            Object::Foreign => match call.behaviour.carry {
+                Carry::Unknown => self.give_away(index),
+                Carry::Blind => {
+                    self.insert(call.result, Object::Foreign);
+                    arguments.iter().for_each(|it| self.attach(it.1, Rule::Show(site)));
+                }
+                // What is kept in a foreign collection is within reach of its owner.
+                Carry::Adds => self.give_away(index),
+                _ if call.receiver.is_some()
+                    && (call.behaviour.carry == Carry::Mixes || !call.behaviour.visits) =>
+                {
+                    self.give_away(index)
+                }
+                _ => self.carry(call.receiver.map(|_| Source::FOREIGN), index),
+            },
+        }
+    }
+
+    pub fn give_away(&mut self, index: Index) {
+        let (call, arguments, site) = self.call_at(index);
+        self.insert(call.result, Object::Foreign);
+        arguments.iter().for_each(|it| self.attach(it.1, Rule::Escape(Cause::At(site))));
+    }
+
+    /// Whether the language may run code of an object that is called.
+    fn has_hooks(&self, object: Object) -> bool {
+        let linker = self.linker;
+        object.class().is_some_and(|it| {
+            linker.semantics(linker.facts.symbol(it).file).is_static || linker.has_unknown_base(it)
+        }) || linker.members_of(object).into_iter().any(|it| linker.is_hook(it))
+    }
+
+    fn construct(&mut self, class: SymbolId, index: Index) {
+        let (linker, (_, arguments, site)) = (self.linker, self.call_at(index));
+        let has_constructor =
+            |it: &SymbolId| linker.symbols.members(*it).iter().any(|&it| linker.is_constructor(it));
+        self.on(self.layout.constructor(class), Rule::Call(index));
+        if has_constructor(&class) {
+            return;
+        }
+        let mut is_inherited = false;
+        for base in linker.line_of(class).filter(has_constructor) {
+            self.on(self.layout.constructor(base), Rule::Call(index));
+            is_inherited = true;
+        }
+        if linker.has_unknown_base(class) {
+            return arguments.iter().for_each(|it| self.attach(it.1, Rule::Escape(Cause::At(site))));
+        }
+        // A decorator, a base or the language writes a constructor that sets the fields.
+        if is_inherited && linker.declaration(class).decorators.is_empty() {
+            return;
+        }
+        for &(position, value) in arguments {
+            if let Position::Named(name) = position {
+                self.store(Object::Instance(class), Some(name), value, site);
+                continue;
+            }
+            let fields =
+                linker.members_of(Object::Instance(class)).into_iter().filter(|&it| linker.is_variable(it));
+            fields.for_each(|it| self.attach(value, Rule::Copy(self.layout.symbol(it))));
+            self.attach(value, Rule::Copy(self.layout.rest(class)));
+        }
+    }
+
+    /// A method finds the members of its receiver through its own class.
+    pub fn receive(&mut self, receiver: Object, class: SymbolId, site: Index) {
+        if receiver.class().is_none_or(|it| self.layout.tree(it) != self.layout.tree(class)) {
+            self.escape(receiver, Cause::At(site));
+        }
+    }
+
+    /// Calls a function with any of the objects at `input` for each parameter.
+    pub fn visit(&mut self, callee: Object, input: Node, output: Node, cause: Option<Cause>) {
+        match (callee, cause) {
+            (Object::Function(file, index), _) => {
+                let (closure, params) = self.closure(file, index);
+                params.iter().for_each(|it| self.on(input, Rule::Copy(self.layout.expr(file, it.place))));
+                if let Receives::In(place) = closure.receiver {
+                    self.insert(self.layout.expr(file, place), Object::Foreign);
+                }
+                self.on(self.layout.expr(file, closure.result), Rule::Copy(output));
+            }
+            (Object::Class(class), _) => {
+                self.insert(output, Object::Instance(class));
+                let linker = self.linker;
+                linker
+                    .line_of(class)
+                    .for_each(|it| self.on(self.layout.constructor(it), Rule::Visit(input, output, cause)));
+                for field in linker.members_of(callee).into_iter().filter(|&it| linker.is_variable(it)) {
+                    self.on(input, Rule::Copy(self.layout.symbol(field)));
+                }
+            }
+            (Object::Collection(_) | Object::Record(_), _) | (_, None) => {}
+            (_, Some(cause)) => {
+                self.on(input, Rule::Escape(cause));
+                self.insert(output, Object::Foreign);
+                if let Some(class) = callee.class() {
+                    self.on(self.layout.rest(class), Rule::Copy(output));
+                }
+            }
+        }
+    }
+}
+
+/// The parameters that an argument may be for, once `skipped` arguments are left out.
+fn takers(params: &[Param], position: Position, skipped: u16) -> impl Iterator<Item = &Param> {
+    let first_rest = params.iter().position(|it| it.is_rest).unwrap_or(usize::MAX);
+    let is_named =
+        matches!(position, Position::Named(name) if params.iter().any(|it| it.name == name && !it.is_rest));
+    let takes = move |&(at, param): &(usize, &Param)| match position {
+        Position::At(given) => {
+            given.checked_sub(skipped).is_some_and(|it| usize::from(it).min(first_rest) == at)
+        }
+        Position::From(first) => at >= usize::from(first.saturating_sub(skipped)).min(first_rest),
+        Position::Named(name) => {
+            if is_named {
+                param.name == name
+            } else {
+                param.is_rest
+            }
+        }
+    };
+    params.iter().enumerate().filter(takes).map(|it| it.1)
+}

@@ -1,0 +1,103 @@
+//! Calls of the platform's collections, as the data files describe them.
+
+use arrears_ir::Position;
+use arrears_ir::knowledge::Carry;
+use arrears_model::Name;
+
+use super::solver::Solver;
+use crate::flow_graph::{Cause, Index, Node, Object, Rule, Source};
+
+impl Solver<'_, '_> {
+    /// A method that is not called here, or a property such as a reference's `current`.
+    pub fn load_from_collection(&mut self, items: Node, name: Name, to: Node) {
+        let linker = self.linker;
+        let mut ecosystems = linker.languages.keys().map(|&it| linker.registry.ecosystem_of(it));
+        // As a function, a collection takes items and gives them.
+        if ecosystems.any(|it| {
+            !matches!(
+                linker.project.knowledge.behaviour(it, None, Some(name)).carry,
+                Carry::Unknown | Carry::Blind
+            )
+        }) {
+            self.insert(to, Object::Collection(items));
+            self.on(items, Rule::Copy(to));
+        }
+        let property = self.property(items, name);
+        self.on(property, Rule::Copy(to));
+    }
+
+    pub fn invoke_on_collection(&mut self, items: Node, name: Name, index: Index) {
+        let (call, arguments, site) = self.call_at(index);
+        match call.behaviour.carry {
+            Carry::Blind => self.call(Object::Foreign, index, false),
+            // A carrier that may give a collection or its items leaves both where one of ours is expected.
+            Carry::Unknown if call.is_ours => {
+                let property = self.property(items, name);
+                self.on(property, Rule::Call(index));
+            }
+            Carry::Unknown => {
+                self.escape(Object::Collection(items), Cause::At(site));
+                self.give_away(index);
+            }
+            Carry::Adds => {
+                arguments.iter().for_each(|it| self.attach(it.1, Rule::Copy(items)));
+                self.insert(call.result, Object::Collection(items));
+                self.on(items, Rule::Copy(call.result));
+            }
+            _ => self.carry(Some(Source::Object(Object::Collection(items))), index),
+        }
+    }
+
+    pub fn carry(&mut self, receiver: Option<Source>, index: Index) {
+        let (items, kept) = self.carried.get(&index).copied().unwrap_or_else(|| self.set_up(index));
+        receiver.into_iter().for_each(|it| self.attach(it, Rule::Items(items)));
+        if let Some(Source::Object(Object::Collection(own))) = receiver {
+            self.on(kept, Rule::Copy(own));
+        }
+    }
+
+    /// Returns the node of the items that the call works on, and that of what it may add to its receiver.
+    fn set_up(&mut self, index: Index) -> (Node, Node) {
+        let (call, arguments, site) = self.call_at(index);
+        let (carry, [items, made, kept]) = (call.behaviour.carry, [(); 3].map(|()| self.new_node()));
+        self.carried.insert(index, (items, kept));
+        let visits = call.behaviour.visits && (call.receiver.is_some() || arguments.len() > 1);
+        for &(position, value) in arguments {
+            if visits || carry == Carry::Mixes {
+                self.attach(value, Rule::Visit(items, made, visits.then_some(Cause::Within(site))));
+            }
+            match carry {
+                Carry::Mixes if visits && position == Position::At(0) => {}
+                Carry::Mixes => {
+                    [Rule::Copy(kept), Rule::Unpack(kept)].into_iter().for_each(|it| self.attach(value, it))
+                }
+                Carry::Picks if position != Position::At(0) => self.attach(value, Rule::Copy(call.result)),
+                _ if call.receiver.is_none() || (carry == Carry::Copies && !visits) => {
+                    self.attach(value, Rule::Items(items))
+                }
+                _ => {}
+            }
+        }
+        let copy = match carry {
+            Carry::Picks => {
+                self.on(items, Rule::Copy(call.result));
+                return (items, kept);
+            }
+            Carry::Maps => {
+                self.on(made, Rule::Unpack(made));
+                made
+            }
+            Carry::Mixes => {
+                self.on(made, Rule::Copy(kept));
+                self.on(kept, Rule::Copy(items));
+                self.on(kept, Rule::Unpack(items));
+                self.insert(items, Object::Collection(items));
+                self.on(items, Rule::Copy(call.result));
+                items
+            }
+            _ => items,
+        };
+        self.insert(call.result, Object::Collection(copy));
+        (items, kept)
+    }
+}

@@ -1,0 +1,404 @@
+//! From what a file says to the rules by which its values flow.
+
+use arrears_ir::knowledge::{Behaviour, Carry};
+use arrears_ir::resolver::Module;
+use arrears_ir::{Assignment, CallSite, Expr, ExprId, FileIr, Owner, Reference, Reflection, Usage};
+use arrears_model::{Name, SymbolId, SymbolKind};
+
+use crate::Linker;
+use crate::flow_graph::{Call, Cause, FileFlow, Index, Node, Object, Rule, Site, Source};
+use crate::references::FileLinker;
+use crate::value::Value;
+
+impl FileLinker<'_, '_> {
+    pub(crate) fn describe_flow(&mut self) {
+        let (linker, file) = (self.linker, self.file);
+        // With no reflection, a library reaches a member only through a trait, which the source names.
+        if linker.semantics(file).reflection == Reflection::Nothing {
+            return;
+        }
+        let ir = linker.ir(file);
+        let (flow, sources) = (FileFlow { file: file.0, ..FileFlow::default() }, vec![None; ir.exprs.len()]);
+        let mut it = Describer { linker, ir, names: self, flow, sources, pending: Vec::new() };
+        it.describe();
+        let flow = it.flow;
+        self.found.flows.push(flow);
+    }
+}
+
+struct Describer<'d, 'l, 'a> {
+    linker: &'l Linker<'a>,
+    ir: &'a FileIr,
+    names: &'d mut FileLinker<'l, 'a>,
+    flow: FileFlow,
+    sources: Vec<Option<Source>>,
+    /// Names that were read before they were bound. They wait here, since they can form a circle.
+    pending: Vec<(ExprId, Node)>,
+}
+
+impl Describer<'_, '_, '_> {
+    fn describe(&mut self) {
+        let (ir, linker, file) = (self.ir, self.linker, self.names.file);
+        for call in &ir.flow.calls {
+            self.sources[call.result.0 as usize] = Some(Source::Node(self.node(call.result)));
+        }
+        ir.flow.calls.iter().for_each(|it| self.call(it));
+        ir.flow.assignments.iter().for_each(|it| self.assignment(it));
+        ir.references.iter().for_each(|it| self.reference(it));
+        for &(id, value) in &ir.flow.definitions {
+            let Some(symbol) = linker.owner_symbol(file, Some(id)) else { continue };
+            let node = match linker.facts.symbol(symbol).kind.is_type() {
+                true => linker.layout.constructor(linker.symbols.first_declaration(symbol)),
+                false => linker.layout.symbol(symbol),
+            };
+            self.add(value, Rule::Copy(node));
+        }
+        // Another file finds an export through its symbol, and nothing else.
+        for export in &ir.exports {
+            let settled = if let Expr::Same(it) = ir.expr(export.expr) { it } else { export.expr };
+            if !self.is_name(settled) {
+                let site = self.site(None, export.line, None);
+                self.add(settled, Rule::Escape(Cause::At(site)));
+            }
+        }
+        while let Some((value, node)) = self.pending.pop() {
+            self.add(value, Rule::Copy(node));
+        }
+    }
+
+    fn node(&self, expr: ExprId) -> Node {
+        self.linker.layout.expr(self.names.file, expr)
+    }
+
+    fn site(&mut self, owner: Owner, line: u32, target: Option<ExprId>) -> Index {
+        self.flow.sites.push(Site { owner: self.linker.owner_node(self.names.file, owner), line, target });
+        Index(self.names.file, self.flow.sites.len() as u32 - 1)
+    }
+
+    fn add(&mut self, expr: ExprId, rule: Rule) {
+        let source = self.source(expr);
+        self.attach(source, rule);
+    }
+
+    fn attach(&mut self, source: Source, rule: Rule) {
+        if source != Source::Nothing {
+            self.flow.rules.push((source, rule));
+        }
+    }
+
+    fn source(&mut self, expr: ExprId) -> Source {
+        if let Some(known) = self.sources[expr.0 as usize] {
+            return known;
+        }
+        let (node, linker, file) = (self.node(expr), self.linker, self.names.file);
+        let source = match self.ir.expr(expr) {
+            Expr::Plain => Source::Nothing,
+            Expr::Place => Source::Node(node),
+            Expr::Collection => Source::Object(Object::Collection(node)),
+            Expr::Record => Source::Object(Object::Record(node)),
+            Expr::Closure(index) => Source::Object(Object::Function(file, index)),
+            Expr::Unknown | Expr::Call(_) | Expr::Anywhere(_) => Source::FOREIGN,
+            Expr::This(class) | Expr::Super(class) => {
+                let class =
+                    linker.owner_symbol(file, Some(class)).map(|it| linker.symbols.first_declaration(it));
+                class.map_or(Source::FOREIGN, |it| Source::Object(Object::Family(it)))
+            }
+            Expr::Instance(named) => match self.declared_class(expr) {
+                Some(class) => Source::Object(Object::Family(class)),
+                // A type parameter holds values of the types that are given for it.
+                None if self.ir.expr(named) == Expr::Place => {
+                    self.union(node, &[Source::Node(self.node(named)), Source::FOREIGN])
+                }
+                None => Source::FOREIGN,
+            },
+            Expr::Typed(known, value) => self.typed(known, value, node),
+            Expr::Perhaps(inner) => {
+                let sides = [self.source(inner), Source::FOREIGN];
+                self.union(node, &sides)
+            }
+            Expr::Either(first, second) => {
+                let sides = [self.source(first), self.source(second)];
+                self.union(node, &sides)
+            }
+            Expr::Item(whole) => self.derived(whole, Rule::Items(node), node),
+            Expr::Same(inner) if !self.is_name(inner) => {
+                self.pending.push((inner, node));
+                Source::Node(node)
+            }
+            Expr::Same(inner) => self.source(inner),
+            Expr::Member(object, name) if let Expr::Super(_) = self.ir.expr(object) => {
+                self.inherited(object, Some(name), node)
+            }
+            Expr::Member(object, name) if !self.is_name(expr) => {
+                self.derived(object, Rule::Load(name, node), node)
+            }
+            _ => self.named(expr, node),
+        };
+        *self.sources[expr.0 as usize].insert(source)
+    }
+
+    fn derived(&mut self, whole: ExprId, rule: Rule, node: Node) -> Source {
+        match self.source(whole) {
+            Source::Nothing => Source::Nothing,
+            whole => {
+                self.attach(whole, rule);
+                Source::Node(node)
+            }
+        }
+    }
+
+    fn union(&mut self, node: Node, sources: &[Source]) -> Source {
+        let mut some = sources.iter().copied().filter(|it| *it != Source::Nothing);
+        let first = some.next().unwrap_or(Source::Nothing);
+        if some.all(|it| it == first) {
+            return first;
+        }
+        sources.iter().for_each(|&it| self.attach(it, Rule::Copy(node)));
+        Source::Node(node)
+    }
+
+    /// Whether it is a name, or a path of them through modules, whose meaning no value decides.
+    fn is_name(&mut self, expr: ExprId) -> bool {
+        match self.ir.expr(expr) {
+            Expr::Declaration(_)
+            | Expr::Import(_)
+            | Expr::Scoped(_)
+            | Expr::Global(_)
+            | Expr::Within(..)
+            | Expr::Module => true,
+            Expr::Member(outer, _) => {
+                let outer = if let Expr::Same(it) = self.ir.expr(outer) { it } else { outer };
+                if !self.is_name(outer) {
+                    return false;
+                }
+                let (linker, values) = (self.linker, self.names.values(outer));
+                let is_object = |it: &Value| match *it {
+                    Value::Symbol(it) => linker.facts.symbol(it).kind != SymbolKind::Namespace,
+                    _ => matches!(it, Value::Instance(_)),
+                };
+                // What a module lacks may be a member of the object that has replaced it.
+                let is_lost = values.iter().any(|it| matches!(it, Value::Module(_)))
+                    && self.names.values(expr).iter().any(|it| matches!(it, Value::Unbound(..)));
+                !values.iter().any(is_object) && !is_lost
+            }
+            _ => false,
+        }
+    }
+
+    fn named(&mut self, expr: ExprId, node: Node) -> Source {
+        let (linker, mut values) = (self.linker, self.names.values(expr));
+        let mut sources = smallvec::SmallVec::<[_; 4]>::new();
+        for index in 0..values.len() {
+            if let Value::Module(module @ Module::File(file)) = values[index]
+                && linker.semantics(file).module_may_be_object
+            {
+                values.extend(
+                    linker
+                        .member_of(Value::Module(module), "default".into())
+                        .into_iter()
+                        .filter(|it| it.symbol().is_some()),
+                );
+            }
+        }
+        for value in values {
+            sources.push(match value {
+                Value::Symbol(class) if linker.is_type(class) => Source::Object(Object::Class(class)),
+                Value::Symbol(symbol) => Source::Node(linker.layout.symbol(symbol)),
+                Value::Module(Module::File(file)) => Source::Object(Object::Module(file)),
+                _ => Source::FOREIGN,
+            });
+        }
+        if sources.is_empty() { Source::FOREIGN } else { self.union(node, &sources) }
+    }
+
+    /// What `super` gives under a name, or the constructors that it calls.
+    fn inherited(&mut self, this: ExprId, name: Option<Name>, node: Node) -> Source {
+        let (linker, [Value::Super(class)]) = (self.linker, &self.names.values(this)[..]) else {
+            return Source::FOREIGN;
+        };
+        // With several bases, the next class in line may be one that a subclass mixes in.
+        let others = linker
+            .hierarchy
+            .family(*class)
+            .into_iter()
+            .filter(|it| it != class && !linker.hierarchy.ancestors(*it).contains(class));
+        let members = others.flat_map(|it| linker.symbols.members(it)).copied();
+        let wanted = members.filter(|&it| {
+            name.map_or(linker.is_constructor(it), |name| linker.facts.symbol(it).name == name)
+        });
+        let mut sources = Vec::from_iter(wanted.map(|it| Source::Node(linker.layout.symbol(it))));
+        if sources.is_empty() || linker.has_unknown_base(*class) {
+            sources.push(Source::FOREIGN);
+        }
+        self.union(node, &sources)
+    }
+
+    /// The type that an annotation gives, if it is ours and a value has to name it to be of it.
+    fn declared_class(&mut self, annotation: ExprId) -> Option<SymbolId> {
+        let (linker, Expr::Instance(_)) = (self.linker, self.ir.expr(annotation)) else { return None };
+        let semantics = linker.semantics(self.names.file);
+        let ([Value::Instance(class)] | [Value::Instance(class), Value::Unknown]) =
+            self.names.values(annotation)[..]
+        else {
+            return None;
+        };
+        let is_structural = match linker.facts.symbol(class).kind {
+            SymbolKind::Interface => semantics.has_implicit_interfaces || !semantics.is_static,
+            _ => {
+                !semantics.is_static
+                    && linker
+                        .hierarchy
+                        .outside_bases(class)
+                        .iter()
+                        .any(|it| semantics.structural_bases.contains(&it.name.as_str()))
+            }
+        };
+        (!is_structural).then_some(class)
+    }
+
+    /// The same, if no other kind of value can have that type. All objects of a class share the nodes of their
+    /// members, so the name then says all that there is to know.
+    fn exact_class(&mut self, annotation: ExprId) -> Option<SymbolId> {
+        let linker = self.linker;
+        let is_exact = |it: &SymbolId| {
+            matches!(linker.facts.symbol(*it).kind, SymbolKind::Class | SymbolKind::Struct | SymbolKind::Enum)
+        };
+        linker.semantics(self.names.file).is_static.then(|| self.declared_class(annotation))?.filter(is_exact)
+    }
+
+    fn typed(&mut self, known: ExprId, value: ExprId, node: Node) -> Source {
+        let Some(class) = self.declared_class(known) else { return self.source(value) };
+        let family = Source::Object(Object::Family(class));
+        if self.exact_class(known).is_some() {
+            return family;
+        }
+        self.attach(family, Rule::Copy(node));
+        self.add(value, Rule::Narrow(class, node));
+        Source::Node(node)
+    }
+
+    fn assignment(&mut self, &Assignment { owner, line, target, value }: &Assignment) {
+        let value = self.source(value);
+        if value == Source::Nothing {
+            return;
+        }
+        let target = if let Expr::Same(settled) = self.ir.expr(target) { settled } else { target };
+        let target = match self.ir.expr(target) {
+            Expr::Typed(known, _) if self.exact_class(known).is_some() => return,
+            Expr::Typed(_, place) => place,
+            _ => target,
+        };
+        let (whole, name) = match self.ir.expr(target) {
+            Expr::Plain => return,
+            Expr::Place => return self.attach(value, Rule::Copy(self.node(target))),
+            _ if self.is_name(target) => {
+                let (linker, targets) = (self.linker, self.names.values(target));
+                for symbol in targets.iter().filter_map(|it| it.symbol()) {
+                    self.attach(value, Rule::Copy(linker.layout.symbol(symbol)));
+                }
+                if targets.iter().all(|it| it.symbol().is_some_and(|it| !linker.is_type(it))) {
+                    return;
+                }
+                (Source::FOREIGN, None)
+            }
+            Expr::Member(whole, name) => (self.source(whole), Some(name)),
+            Expr::Item(whole) => (self.source(whole), None),
+            _ => (Source::FOREIGN, None),
+        };
+        if let (Source::Object(Object::Collection(items)), None) = (whole, name) {
+            return self.attach(value, Rule::Copy(items));
+        }
+        let site = self.site(owner, line, Some(target));
+        self.attach(whole, Rule::Store(name, value, site));
+    }
+
+    fn reference(&mut self, &Reference { owner, expr, usage, line }: &Reference) {
+        let (rule, target): (&dyn Fn(Index) -> Rule, _) = match usage {
+            Usage::Escapes => (&|site| Rule::Escape(Cause::At(site)), None),
+            Usage::Converted(target) if self.is_outside_type(target) => {
+                (&|site| Rule::Escape(Cause::At(site)), Some(target))
+            }
+            Usage::Computed(ends) => (&move |site| Rule::Reflect(Some(ends), site), None),
+            Usage::Indexed => (&|site| Rule::Reflect(None, site), None),
+            Usage::Subclasses => (&Rule::ListSubclasses, None),
+            Usage::Extended => (&Rule::Extend, None),
+            _ => return,
+        };
+        let source = self.source(expr);
+        if source != Source::FOREIGN || matches!(usage, Usage::Computed(_)) {
+            let site = self.site(owner, line, target);
+            self.attach(source, rule(site));
+        }
+    }
+
+    /// Whether a value of this type is one whose methods a library may ask for.
+    fn is_outside_type(&mut self, declared: ExprId) -> bool {
+        let (linker, values) = (self.linker, self.names.held(declared));
+        let embeds_one = |it: &Value| matches!(*it, Value::Instance(it) if linker.facts.symbol(it).kind == SymbolKind::Interface && linker.has_unknown_base(it));
+        let name = values.iter().find_map(|it| it.outside_name());
+        values.iter().any(embeds_one) || name.is_some() && self.behaviour(name, None).carry == Carry::Unknown
+    }
+
+    fn call(&mut self, call: &CallSite) {
+        let (ir, linker, file) = (self.ir, self.linker, self.names.file);
+        let Expr::Call(callee) = ir.expr(call.result) else { return };
+        let (method, receiver) = match ir.expr(callee) {
+            Expr::Member(object, name) if matches!(ir.expr(object), Expr::Super(_)) => (Some(name), None),
+            Expr::Member(object, name) if !self.is_name(callee) => (Some(name), Some(self.source(object))),
+            _ => (None, None),
+        };
+        let outside = self.names.held(callee).iter().find_map(|it| it.outside_name());
+        let behaviour = self.behaviour(outside, method);
+        let first = self.flow.arguments.len() as u32;
+        for &(position, value) in
+            &ir.flow.arguments[call.arguments.start as usize..call.arguments.end as usize]
+        {
+            let source = self.argument(value, behaviour);
+            self.flow.arguments.extend((source != Source::Nothing).then_some((position, source)));
+        }
+        let (index, arguments) =
+            (Index(file, self.flow.calls.len() as u32), first..self.flow.arguments.len() as u32);
+        let (source, rule) = match (receiver, ir.expr(callee)) {
+            (Some(Source::Nothing), _) => (Source::FOREIGN, Rule::Copy(self.node(call.result))),
+            (Some(receiver), _) => (receiver, Rule::Invoke(index)),
+            (None, Expr::Super(_)) => (self.inherited(callee, None, self.node(callee)), Rule::Call(index)),
+            (None, _) => (self.source(callee), Rule::Call(index)),
+        };
+        let Index(_, site) = self.site(call.owner, call.line, Some(callee));
+        let is_ours = method.is_some_and(|it| linker.members_named(file, it).next().is_some());
+        self.flow.calls.push(Call {
+            site,
+            arguments,
+            result: self.node(call.result),
+            receiver: receiver.zip(method),
+            is_ours,
+            behaviour,
+        });
+        self.attach(source, rule);
+    }
+
+    /// A function of the platform that is passed on, as in `filter(Boolean)`, does no more than when it is called.
+    fn argument(&mut self, value: ExprId, callee: Behaviour) -> Source {
+        let source = self.source(value);
+        if source != Source::FOREIGN || !matches!(self.ir.expr(value), Expr::Scoped(_) | Expr::Global(_)) {
+            return source;
+        }
+        let name = self.names.values(value).iter().find_map(|it| it.outside_name());
+        match self.behaviour(name, None).carry {
+            Carry::Blind if callee.visits => Source::Nothing,
+            Carry::Unknown | Carry::Blind => source,
+            // A factory of collections, as in `defaultdict(list)`.
+            _ if callee.carry == Carry::Mixes && !callee.visits => {
+                Source::Object(Object::Collection(self.node(value)))
+            }
+            _ => source,
+        }
+    }
+
+    /// What the data files say of a callee from outside, by its qualified name and as a method.
+    fn behaviour(&self, qualified: Option<Name>, method: Option<Name>) -> Behaviour {
+        let ecosystem = self.linker.ecosystem(self.names.file).filter(|_| qualified.or(method).is_some());
+        ecosystem
+            .map_or(Behaviour::UNKNOWN, |it| self.linker.project.knowledge.behaviour(it, qualified, method))
+    }
+}

@@ -1,0 +1,87 @@
+//! Which node stands for each symbol and expression.
+
+use arrears_ir::ExprId;
+use arrears_model::{FileId, Name, SymbolId, SymbolKind};
+use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
+
+use crate::Linker;
+use crate::flow_graph::Node;
+
+/// Classes that inheritance connects form one *tree*, whose members share a node for each name. A member is
+/// thus found through any of them, whichever overrides it.
+#[derive(Default)]
+pub struct Layout {
+    symbols: u32,
+    trees: Vec<u32>,
+    of_symbol: Vec<Node>,
+    /// By tree, name, and whether it is a field that stands apart from a method of its name.
+    members: FxHashMap<(u32, Name, bool), Node>,
+    /// By file, the node of its first expression.
+    first_exprs: Vec<u32>,
+    pub len: u32,
+}
+
+impl Layout {
+    pub fn new(linker: &Linker) -> Self {
+        let (facts, count) = (&linker.facts, linker.facts.symbols.len());
+        let mut trees = UnionFind::<u32>::new(count);
+        for class in (0..count).map(SymbolId::new).filter(|&it| facts.symbol(it).kind.has_members()) {
+            let class = linker.symbols.first_declaration(class);
+            linker.hierarchy.parents(class).iter().for_each(|parent| _ = trees.union(class.0, parent.0));
+        }
+        let mut layout = Self {
+            symbols: count as u32,
+            trees: trees.into_labeling(),
+            len: 3 * count as u32,
+            ..Self::default()
+        };
+        for id in (0..count).map(SymbolId::new) {
+            let (symbol, own) = (facts.symbol(id), Node(linker.symbols.first_declaration(id).0));
+            let class = symbol.container.filter(|&it| facts.symbol(it).kind.has_members());
+            let node = match class.map(|it| linker.symbols.first_declaration(it)) {
+                Some(class) if linker.is_constructor(id) => layout.constructor(class),
+                Some(class) => {
+                    let is_apart = symbol.kind != SymbolKind::Method
+                        && linker.semantics(symbol.file).fields_hide_no_methods;
+                    *layout.members.entry((layout.tree(class), symbol.name, is_apart)).or_insert(own)
+                }
+                None => own,
+            };
+            layout.of_symbol.push(node);
+        }
+        for source in linker.sources {
+            layout.first_exprs.push(layout.len);
+            layout.len += source.ir.exprs.len() as u32;
+        }
+        layout
+    }
+
+    pub fn tree(&self, class: SymbolId) -> u32 {
+        self.trees[class.index()]
+    }
+
+    pub fn symbol(&self, symbol: SymbolId) -> Node {
+        self.of_symbol[symbol.index()]
+    }
+
+    pub fn constructor(&self, class: SymbolId) -> Node {
+        Node(self.symbols + class.0)
+    }
+
+    /// What is stored in an object under no declared name, and what its hooks give back.
+    pub fn rest(&self, class: SymbolId) -> Node {
+        Node(2 * self.symbols + self.tree(class))
+    }
+
+    /// A call prefers a method to a field of the same name, and any other access the field.
+    pub fn member(&self, class: SymbolId, name: Name, is_called: bool) -> Option<Node> {
+        [!is_called, is_called]
+            .iter()
+            .find_map(|&it| self.members.get(&(self.tree(class), name, it)).copied())
+    }
+
+    pub fn expr(&self, file: FileId, expr: ExprId) -> Node {
+        Node(self.first_exprs[file.index()] + expr.0)
+    }
+}

@@ -1,0 +1,237 @@
+//! Reading and writing the members and items of objects.
+
+use arrears_ir::{Affixes, Receives, Relation};
+use arrears_model::{EdgeKind, Name, SymbolId, SymbolKind, SymbolTraits};
+
+use super::solver::Solver;
+use crate::flow_graph::{Cause, Index, Node, Object, Rule, Source};
+use crate::{Linker, Origin};
+
+impl Linker<'_> {
+    /// Whether it extends a class from outside that no data file describes.
+    pub(super) fn has_unknown_base(&self, class: SymbolId) -> bool {
+        let Some(ecosystem) = self.ecosystem(self.facts.symbol(class).file) else { return false };
+        let is_unknown =
+            |name| self.project.knowledge.base(ecosystem, name).is_none_or(|rule| rule.hooks.is_none());
+        self.hierarchy
+            .joined_bases(class)
+            .iter()
+            .any(|base| base.relation != Relation::Implements && is_unknown(&base.name))
+    }
+
+    /// Whether a base from outside, a decorator or the language gives it members that the source does not show.
+    fn has_unseen_members(&self, class: SymbolId) -> bool {
+        !self.hierarchy.joined_bases(class).is_empty()
+            || self.facts.symbol(class).kind == SymbolKind::Enum
+            || self.line_of(class).any(|it| !self.declaration(it).decorators.is_empty())
+    }
+
+    /// The class and its ancestors.
+    pub(super) fn line_of(&self, class: SymbolId) -> impl Iterator<Item = SymbolId> {
+        std::iter::once(class).chain(self.hierarchy.ancestors(class).iter().copied())
+    }
+
+    /// Every member that the object may have.
+    pub(super) fn members_of(&self, object: Object) -> Vec<SymbolId> {
+        let classes = match object {
+            Object::Family(class) => self.hierarchy.family(class),
+            _ => object.class().into_iter().flat_map(|it| self.line_of(it)).collect(),
+        };
+        classes.into_iter().flat_map(|it| self.symbols.members(it)).copied().collect()
+    }
+}
+
+impl Solver<'_, '_> {
+    pub fn origin(&self, site: Index) -> Origin {
+        let site = self.flow(site).sites[site.1 as usize];
+        Origin::at(site.owner, site.line)
+    }
+
+    pub fn narrow(&mut self, object: Object, class: SymbolId, to: Node) {
+        let symbol = self.linker.facts.symbol(class);
+        match object {
+            Object::Foreign if symbol.kind == SymbolKind::Class => {}
+            // Its methods see what it was made from.
+            Object::Collection(_) | Object::Function(..) if symbol.kind == SymbolKind::Newtype => {
+                self.insert(self.layout.rest(class), object);
+                self.items(object, self.layout.rest(class));
+                self.insert(to, object);
+            }
+            // A lambda stands in for the interface's method, whoever calls that.
+            Object::Function(..) if symbol.kind == SymbolKind::Interface => {
+                self.escape(object, Cause::UseOf(class));
+                self.extend(Object::Class(class), Cause::UseOf(class));
+            }
+            _ => self.insert(to, object),
+        }
+    }
+
+    /// Gives the rule all that the object has under the name.
+    pub fn member(&mut self, object: Object, name: Name, is_called: bool, rule: Rule) {
+        let (linker, Some(class)) = (self.linker, object.class()) else { return };
+        let declared = self.layout.member(class, name, is_called);
+        declared.into_iter().for_each(|it| self.on(it, rule));
+        let is_own = || linker.line_of(class).any(|it| linker.symbols.same_name(it, name).next().is_some());
+        if !linker.has_unseen_members(class) {
+            // It is set from elsewhere or made up by a hook, or else no such object gets here at run time.
+            return declared.is_none().then(|| self.on(self.layout.rest(class), rule)).unwrap_or_default();
+        }
+        if declared.is_none() || !is_own() {
+            self.on(self.layout.rest(class), rule);
+            self.attach(Source::FOREIGN, rule);
+            // A method that we cannot see may give out any field.
+            if let Rule::Call(call) = rule {
+                self.attach(Source::Object(object), Rule::Items(self.call_at(call).0.result));
+            }
+        }
+    }
+
+    /// The member of a record, or of a collection that is used as one.
+    pub fn property(&mut self, items: Node, name: Name) -> Node {
+        if let Some(&known) = self.properties.get(&(items, name)) {
+            return known;
+        }
+        let node = self.new_node();
+        self.properties.insert((items, name), node);
+        self.attach_first(Source::Node(node), Rule::Copy(items));
+        if !name.is_empty() {
+            let any = self.property(items, Name::default());
+            self.attach_first(Source::Node(any), Rule::Copy(node));
+        }
+        node
+    }
+
+    pub fn load(&mut self, object: Object, name: Name, to: Node) {
+        match object {
+            Object::Class(_) => self.member(object, name, false, Rule::Detach(to)),
+            Object::Instance(_) | Object::Family(_) => self.member(object, name, false, Rule::Copy(to)),
+            Object::Record(items) => {
+                let property = self.property(items, name);
+                self.on(property, Rule::Copy(to));
+            }
+            Object::Collection(items) => self.load_from_collection(items, name, to),
+            Object::Function(file, _) => {
+                self.escape(object, Cause::Code(file));
+                self.insert(to, Object::Foreign);
+            }
+            Object::Foreign | Object::Module(_) => {
+                self.ask(name);
+                self.insert(to, Object::Foreign);
+            }
+        }
+    }
+
+    /// Whoever calls a method that was taken from its class also chooses its receiver.
+    pub fn detach(&mut self, object: Object, to: Node) {
+        match object {
+            Object::Function(file, index)
+                if self.linker.ir(file).flow.closures[index as usize].receiver == Receives::First =>
+            {
+                self.escape(object, Cause::Code(file));
+                self.insert(to, Object::Foreign);
+            }
+            _ => self.insert(to, object),
+        }
+    }
+
+    /// What iterating, indexing or spreading an object can give.
+    pub fn items(&mut self, object: Object, to: Node) {
+        let linker = self.linker;
+        match object {
+            Object::Collection(items) | Object::Record(items) => self.on(items, Rule::Copy(to)),
+            // A generic class with its type arguments is written like an item.
+            Object::Class(class) if linker.facts.symbol(class).kind != SymbolKind::Enum => {
+                self.insert(to, object)
+            }
+            Object::Class(class) | Object::Instance(class) | Object::Family(class) => {
+                for field in linker.members_of(object).into_iter().filter(|&it| linker.is_variable(it)) {
+                    self.on(self.layout.symbol(field), Rule::Copy(to));
+                }
+                self.on(self.layout.rest(class), Rule::Copy(to));
+                if linker.facts.symbol(class).kind != SymbolKind::Class
+                    || !linker.hierarchy.joined_bases(class).is_empty()
+                {
+                    self.insert(to, Object::Foreign);
+                }
+            }
+            // A generic function with its type arguments is written like an item.
+            Object::Function(file, _) if linker.semantics(file).has_implicit_interfaces => {
+                self.insert(to, object)
+            }
+            Object::Function(..) => {}
+            Object::Foreign | Object::Module(_) => self.insert(to, Object::Foreign),
+        }
+    }
+
+    pub fn store(&mut self, object: Object, name: Option<Name>, value: Source, site: Index) {
+        let to = match (object, object.class(), name) {
+            (Object::Collection(items), _, None) => items,
+            (Object::Collection(items) | Object::Record(items), ..) => {
+                self.property(items, name.unwrap_or_default())
+            }
+            (_, Some(class), Some(name)) => match self.layout.member(class, name, false) {
+                Some(member) => member,
+                // A base from outside may have a setter of that name.
+                None if self.linker.has_unknown_base(class) => {
+                    return self.attach(value, Rule::Escape(Cause::At(site)));
+                }
+                None => self.layout.rest(class),
+            },
+            (_, Some(_), None) => {
+                self.open_fields(object);
+                return self.attach(value, Rule::Escape(Cause::At(site)));
+            }
+            _ => {
+                name.into_iter().for_each(|name| self.ask(name));
+                return self.attach(value, Rule::Escape(Cause::At(site)));
+            }
+        };
+        self.attach(value, Rule::Copy(to));
+    }
+
+    /// Any of its fields may be given a value that has escaped.
+    fn open_fields(&mut self, object: Object) {
+        let linker = self.linker;
+        for field in linker.members_of(object).into_iter().filter(|&it| linker.is_variable(it)) {
+            self.insert(self.layout.symbol(field), Object::Foreign);
+        }
+        object.class().into_iter().for_each(|class| self.insert(self.layout.rest(class), Object::Foreign));
+    }
+
+    /// With no affixes, it is an index, which is most often that of a plain collection.
+    pub fn reflect(&mut self, object: Object, ends: Option<Affixes>, site: Index) {
+        if object == Object::Foreign && ends.is_some_and(Affixes::is_open) {
+            self.reflect_on_anything(site);
+        }
+        let (linker, ends, Some(class)) = (self.linker, ends.unwrap_or_default(), object.class()) else {
+            return;
+        };
+        let origin = self.origin(site).noting(ends.pattern());
+        for member in
+            linker.members_of(object).into_iter().filter(|&it| ends.matches(&linker.facts.symbol(it).name))
+        {
+            if !linker.facts.symbol(member).traits.intersects(SymbolTraits::WITH_OWNER | SymbolTraits::SEALED)
+            {
+                self.found.add(origin, EdgeKind::ComputedMember, linker.facts.graph.symbol(member));
+            }
+            self.open(member, Cause::Within(site));
+        }
+        self.on(self.layout.rest(class), Rule::Escape(Cause::Within(site)));
+    }
+
+    /// With no other clue to the receiver, the other classes beside this code are the likely ones.
+    fn reflect_on_anything(&mut self, site: Index) {
+        let (linker, origin) = (self.linker, self.origin(site).noting("*"));
+        let own = linker.facts.graph.symbol_at(origin.from).and_then(|it| linker.facts.symbol(it).container);
+        let classes = linker.facts.file(site.0).symbol_ids().filter(|&it| Some(it) != own);
+        self.found.add_all(origin, EdgeKind::ComputedMember, classes.filter_map(|it| linker.surface(it)));
+    }
+
+    pub fn list_subclasses(&mut self, object: Object, site: Index) {
+        let Some(class) = object.class() else { return };
+        self.linker.link_subclasses(self.origin(site), class, self.found);
+        for &subclass in self.linker.hierarchy.descendants(class) {
+            self.escape(Object::Class(subclass), Cause::Within(site));
+        }
+    }
+}
