@@ -131,6 +131,13 @@ pub struct Semantics {
     pub inherits_nested_types: bool,
     /// A lambda can implement an interface that has one method.
     pub has_lambdas: bool,
+    /// The methods that every object has, which a lambda therefore need not implement.
+    pub universal_methods: &'static [&'static str],
+    /// Methods can share a name, and a call chooses among them by its arguments.
+    pub has_overloads: bool,
+    /// The methods and decorators by which a type hands on the calls that none of its own methods takes.
+    /// Where there are any, a trait's method may take such a call too.
+    pub forwarding_names: &'static [&'static str],
     /// A test can make a double of an interface without declaring a type.
     pub mocks_freely: bool,
     /// A member of an enum is a bare number or string.

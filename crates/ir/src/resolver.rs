@@ -99,6 +99,11 @@ pub trait Resolve: Send + Sync {
         &[]
     }
 
+    /// Whether the file is part of a program that writes code while the project is built.
+    fn writes_code(&self, _file: FileId) -> bool {
+        false
+    }
+
     /// Whether the examples in a page are compiled.
     fn compiles_examples(&self, _page: FileId) -> bool {
         false

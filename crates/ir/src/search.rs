@@ -2,7 +2,9 @@
 
 use arrears_model::FileTraits;
 
-use crate::text::{Sink, Vocabulary, code, command, identifiers, prose, settings, template, words};
+use crate::text::{
+    Sink, Vocabulary, code, command, identifiers, prose, settings, stylesheet, template, words,
+};
 use crate::{Builder, FileIr, Form};
 
 /// How a file without a front end is searched.
@@ -55,7 +57,7 @@ pub fn search(known: &Vocabulary, text: &str, style: Style) -> FileIr {
         Style::Commands => command::scan_script(known, text, sink),
         Style::Template => template::scan(text, sink),
         Style::Xml => xml(known, text, sink),
-        Style::Stylesheet => stylesheet(known, text, sink),
+        Style::Stylesheet => stylesheet::scan(known, text, sink),
         Style::Markdown => prose::scan_markdown(known, text, false, sink),
         Style::Mdx => prose::scan_markdown(known, text, true, sink),
         Style::Prose => prose::scan_plain(text, sink),
@@ -66,24 +68,17 @@ pub fn search(known: &Vocabulary, text: &str, style: Style) -> FileIr {
             identifiers(text).chain(words(text)).for_each(|word| sink(word, Form::Unparsed));
         }
     }
+    if style == Style::Stylesheet {
+        for (written, path) in stylesheet::scripts(text) {
+            builder.mention(&path, Form::String, builder.offset_of(written));
+        }
+    }
     for (operator, methods) in OPERATORS.iter().filter(|_| style == Style::JvmCode) {
         if let Some(at) = text.find(operator) {
             methods.split(' ').for_each(|method| builder.mention(method, Form::Code, at as u32));
         }
     }
     FileIr { traits: FileTraits::SEARCHED, ..builder.finish() }
-}
-
-fn stylesheet<'a>(known: &Vocabulary, text: &'a str, sink: Sink<'_, 'a>) {
-    let loads =
-        |line: &&str| line.trim_start().starts_with('@') || line.contains("url(") || line.contains(" from ");
-    for word in text.lines().filter(loads).flat_map(words) {
-        // `@source "../src"` selects files to read class names from, and loads none of them.
-        sink(
-            word.trim_start_matches('~'),
-            if known.is_source_path(word) { Form::String } else { Form::Package },
-        );
-    }
 }
 
 fn is_comment(line: &str) -> bool {

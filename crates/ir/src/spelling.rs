@@ -24,6 +24,19 @@ pub fn squashed(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// The words of a name in any case style, in lower case.
+pub fn words(name: &str) -> Vec<String> {
+    let (mut spaced, mut previous) = (String::new(), ' ');
+    for c in name.chars() {
+        if c.is_uppercase() && (previous.is_lowercase() || previous.is_numeric()) {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphanumeric() { c } else { ' ' });
+        previous = c;
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}
+
 /// In lower case, with `-` for `_` and `.`.
 pub fn kebab_case(name: &str) -> String {
     name.to_lowercase().replace(['_', '.'], "-")

@@ -235,6 +235,9 @@ impl Lowering<'_> {
             _ => SymbolTraits::WITH_OWNER | SymbolTraits::CONSTRUCTOR,
         };
         self.out.mark(id, traits);
+        if modifiers.visibility == Visibility::Public && node.field("body").is_some() {
+            self.note_handler(node, name);
+        }
         // An annotation on a parameter, such as `@Observes`, can be what has the method called.
         for parameter in parameters.iter().filter(|_| node.kind() == "method_declaration") {
             self.annotate(id, Modifiers::of(*parameter, false));

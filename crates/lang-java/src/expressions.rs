@@ -10,10 +10,11 @@ use arrears_ir::{Affixes, Computed, Expr, ExprId, Sort, Usage};
 impl Lowering<'_> {
     pub(super) fn lower(&mut self, node: Node) -> ExprId {
         match node.kind() {
-            "type_identifier" if self.locals.get(self.text(node)).is_none() => {
-                self.unqualified(self.text(node), Sort::Type, node.at())
+            "type_identifier" => self.type_name(self.text(node), node.at()),
+            "scoped_type_identifier" if let Some(names) = self.dotted(node) => {
+                self.qualified_type(&names, node.at())
             }
-            "identifier" | "type_identifier" => self.name(self.text(node), node.at()),
+            "identifier" => self.name(self.text(node), node.at()),
             "this" | "super" if self.in_local_class => ExprId::UNKNOWN,
             "this" => self.class.map_or(ExprId::UNKNOWN, |class| self.out.expr(Expr::This(class))),
             "super" => self.class.map_or(ExprId::UNKNOWN, |class| self.out.expr(Expr::Super(class))),
@@ -40,6 +41,7 @@ impl Lowering<'_> {
             "class_literal" => {
                 let class = self.first_of(node);
                 self.out.refer(class, Usage::Reified, node.at());
+                self.note_scan(node, class);
                 class
             }
             "cast_expression" => {
@@ -106,7 +108,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn unqualified(&mut self, name: &str, sort: Sort, offset: u32) -> ExprId {
+    pub(super) fn unqualified(&mut self, name: &str, sort: Sort, offset: u32) -> ExprId {
         let expr =
             self.class.map_or(Expr::Scoped(name.into()), |class| Expr::Within(class, name.into(), sort));
         let expr = self.out.read(expr, offset);

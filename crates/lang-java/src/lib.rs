@@ -8,6 +8,7 @@ mod ecosystem;
 mod edit_syntax;
 mod expressions;
 mod functions;
+mod implicit;
 mod language;
 mod manifest;
 mod outline;
@@ -19,8 +20,8 @@ use tree_sitter::Node;
 
 use arrears_cst::Syntax;
 use arrears_ir::{
-    Builder, DeclarationId, Exposure, Expr, ExprId, FileIr, Form, Input, Locals, Problem, SelfEntry, Support,
-    Takes, Usage,
+    Builder, DeclarationId, Exposure, Expr, ExprId, FileIr, Form, Input, Locals, Problem, SelfEntry, Sort,
+    Support, Takes, Usage,
 };
 
 pub const SUPPORT: Support = Support { language: &language::Java, ecosystem: Some(&ecosystem::Maven) };
@@ -35,6 +36,7 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
         in_local_class: false,
         subject: ExprId::UNKNOWN,
         chosen: ExprId::UNKNOWN,
+        local_supertypes: Vec::new(),
         is_test: input.is_test,
     };
     lowering.out.ir.namespace = Some(Name::from(""));
@@ -61,6 +63,8 @@ struct Lowering<'a> {
     subject: ExprId,
     /// The value of the innermost switch.
     chosen: ExprId,
+    /// The name of each such class so far, with each of its supertypes.
+    local_supertypes: Vec<(&'a str, ExprId)>,
     is_test: bool,
 }
 
@@ -146,20 +150,43 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// A simple name where a type must stand. A variable hides no class, though a local type does.
+    fn type_name(&mut self, name: &str, offset: u32) -> ExprId {
+        let class = self.unqualified(name, Sort::Type, offset);
+        if self.locals.get(name) == Some(ExprId::UNKNOWN) { self.name(name, offset) } else { class }
+    }
+
+    /// A qualified name where a type must stand.
+    fn qualified_type(&mut self, names: &[&str], offset: u32) -> ExprId {
+        let [outer @ .., last] = names else { return ExprId::UNKNOWN };
+        if is_class_name(names[0]) {
+            let first = self.type_name(names[0], offset);
+            return names[1..].iter().fold(first, |it, name| self.out.member(it, name, offset));
+        }
+        if names.iter().any(|it| is_class_name(it)) {
+            return self.qualified(names, offset);
+        }
+        let nested = self.qualified(names, offset);
+        let imported = self.out.import_optional(&outer.join("."), Takes::Name((*last).into()), offset);
+        self.out.refer(imported, Usage::Read, offset);
+        self.out.either(nested, imported)
+    }
+
     /// `Outer.Inner.NAME`, `variable.field`, or a class with its package before it.
     fn qualified(&mut self, names: &[&str], offset: u32) -> ExprId {
         let class = names.iter().position(|name| is_class_name(name)).unwrap_or(0);
         let mut expr = self.name(names[0], offset);
-        let may_be_package = class > 0 && self.locals.get(names[0]).is_none();
+        // A variable hides a package in an expression, but not where a type must stand.
+        let is_hidden = self.locals.get(names[0]).is_some();
         for (position, &name) in names.iter().enumerate().skip(1) {
             expr = self.out.member(expr, name, offset);
-            if position == class && may_be_package {
+            if position == class {
                 let imported =
                     self.out.import_optional(&names[..class].join("."), Takes::Name(name.into()), offset);
                 self.out.refer(imported, Usage::Read, offset);
                 // One word before it is more likely a field, as in `config.DEFAULT`.
                 if class > 1 || name.contains(char::is_lowercase) {
-                    expr = imported;
+                    expr = if is_hidden { self.out.either(expr, imported) } else { imported };
                 }
             }
         }

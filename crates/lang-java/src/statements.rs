@@ -120,6 +120,7 @@ impl Lowering<'_> {
             "class_declaration" | "record_declaration" | "enum_declaration" | "interface_declaration" => {
                 self.bind(node, ExprId::UNKNOWN);
                 self.outline_local_class(node);
+                self.note_local_supertypes(node);
                 let parts = node.operands().into_iter().filter(|part| part.kind() != "identifier");
                 let (mark, body) = (self.locals.mark(), node.field("body"));
                 parts.for_each(|part| {

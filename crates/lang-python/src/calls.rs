@@ -13,6 +13,7 @@ impl Lowering<'_> {
         let callee = self.lower(&call.func);
         let is_builtin = call.func.is_name_expr();
         let name = if call.func.is_call_expr() { None } else { last_name(&call.func) };
+        self.note_loader(name.unwrap_or_default(), call);
 
         let object = call.func.as_attribute_expr().map(|method| &*method.value);
 
@@ -188,6 +189,9 @@ impl Lowering<'_> {
             return expr;
         }
         let ends = self.shape_of(module);
+        if ends.is_open() {
+            self.out.clue(arrears_ir::Sign::LoadsByName, offset);
+        }
         self.out
             .import_computed(Computed::Between(Affixes::new(&within(&ends.prefix), &ends.suffix)), offset);
         ExprId::UNKNOWN

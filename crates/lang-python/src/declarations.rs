@@ -92,6 +92,9 @@ impl Lowering<'_> {
             self.declare(&function.name, kind, container, Some(span(function)))
         });
         self.out.owner = id.or(outer.0);
+        if self.place == Position::Module {
+            self.note_handler(function);
+        }
         let decorators = self.decorate(id, &function.decorator_list);
         let is_decorated_by =
             |name| function.decorator_list.iter().any(|it| last_name(&it.expression) == Some(name));

@@ -7,6 +7,7 @@ mod declarations;
 mod ecosystem;
 mod edit_syntax;
 mod expressions;
+mod hosting;
 mod language;
 mod manifest;
 mod notebook;
@@ -47,6 +48,7 @@ fn lower(input: Input) -> Result<FileIr, Problem> {
     let mut lowering = Lowering {
         out: Builder::new(text, input.vocabulary, comments.clone()).at_depth(depth),
         is_package: paths::stem(path) == "__init__",
+        is_main_module: paths::stem(path) == "main",
         is_test: input.is_test,
         place: Position::Module,
         scopes: Vec::new(),
@@ -89,6 +91,7 @@ enum Position {
 struct Lowering<'a> {
     out: Builder<'a>,
     is_package: bool,
+    is_main_module: bool,
     is_test: bool,
     place: Position,
     /// The enclosing functions and comprehensions, innermost last.
@@ -127,6 +130,7 @@ impl Lowering<'_> {
                 self.out.mark(id, SymbolTraits::REASSIGNED);
             }
         }
+        self.note_adapted_handlers();
         let mut ir = self.out.finish();
         ir.star_names =
             Some(self.listed.clone()).filter(|listed| !listed.is_empty() && !self.list_is_computed);

@@ -210,6 +210,9 @@ impl Lowering<'_> {
         if !value.contains(char::is_whitespace) || text::command::looks_like_one(self.out.vocabulary, value) {
             self.out.string(value, offset);
         }
+        if !self.in_test {
+            super::generators::note_string(&mut self.out, value, offset);
+        }
         if !self.in_test && (value.contains("::") || value.contains("fn ") || value.contains(");")) {
             let mut rest = value;
             while let Some(at) = rest.find(['(', ':']) {

@@ -47,6 +47,8 @@ impl<'a> Lowering<'a> {
             (STRUCT | UNION | ENUM, Some(id)) => self.data_type(node, id),
             _ => self.function_or_value(node, declared),
         }
+        self.note_raw_bytes(node, declared);
+        declared.into_iter().for_each(|id| self.note_applicability(node, id));
         declared.into_iter().for_each(|id| self.outline_item(id, node));
         self.generics.truncate(outer.2);
         (self.out.owner, self.in_test, self.locals) = (outer.0, outer.1, outer.3);

@@ -10,13 +10,16 @@ mod doctests;
 mod ecosystem;
 mod edit_syntax;
 mod expressions;
+mod generators;
 mod items;
 mod language;
 mod macros;
 mod manifest;
+mod methods;
 mod modules;
 mod outline;
 mod paths;
+mod raw_bytes;
 mod resolve;
 
 use arrears_model::{FileTraits, Name};
@@ -50,10 +53,12 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
         in_test: input.is_test,
         imported_names: FxHashSet::default(),
         path_imports: FxHashMap::default(),
+        reinterpreters: FxHashSet::default(),
     };
     // Nothing runs when a module is compiled.
     lowering.out.deferred = true;
     lowering.outline_tokens(&root);
+    lowering.find_reinterpreters(&root);
     match root.kind() {
         SyntaxKind::SOURCE_FILE => lowering.items(&root),
         _ => _ = lowering.lower(&root),
@@ -128,6 +133,8 @@ struct Lowering<'a> {
     imported_names: FxHashSet<&'a str>,
     /// Each path with a module in it is an import, made once for each owner.
     path_imports: FxHashMap<(Owner, Name, Name), ExprId>,
+    /// The functions and macros that give raw bytes a type.
+    reinterpreters: FxHashSet<&'a str>,
 }
 
 impl<'a> Lowering<'a> {

@@ -9,7 +9,7 @@ use super::modules::Link;
 use super::paths::Segments;
 use super::{Lowering, at, child, unquote};
 use arrears_ir::text;
-use arrears_ir::{Affixes, Computed, Exposure, Expr, ExprId, Form, Takes, Usage};
+use arrears_ir::{Affixes, Computed, Exposure, Expr, ExprId, Form, Sign, Takes, Usage};
 
 /// Macros that take expressions and patterns, and use them where they stand.
 const PLAIN: &[&str] = &[
@@ -101,6 +101,7 @@ impl<'a> Lowering<'a> {
             Some(self.text(arguments)).filter(|text| text.matches('"').count() == 2 && !text.contains('!'));
         match (name, literal.map(unquote)) {
             ("write" | "writeln", _) => _ = self.out.member(ExprId::UNKNOWN, "write_fmt", offset),
+            _ if name.starts_with("concat_id") => self.out.clue(Sign::JoinsWords, offset),
             ("include", Some(path)) => {
                 self.out.import(&Link::Include(path).specifier(&[]), Takes::Everything, offset);
             }
@@ -134,6 +135,9 @@ impl<'a> Lowering<'a> {
         let kinds: Vec<_> = elements.iter().map(SyntaxElement::kind).collect();
         if reach != Reach::Here && matches!(kinds[..], [L_BRACK, L_ANGLE, .., R_ANGLE, R_BRACK]) {
             self.pasted_name(self.text(tree), at(tree));
+        }
+        if reach != Reach::Here && self.text(tree).starts_with("{concat(") {
+            self.out.clue(Sign::JoinsWords, at(tree));
         }
         let mut position = 0;
         while let Some(element) = elements.get(position) {
@@ -259,6 +263,8 @@ impl<'a> Lowering<'a> {
         let ends = Affixes::new(&fixed(parts.first()), &fixed(parts.last()));
         if !ends.is_open() {
             self.out.refer(ExprId::UNKNOWN, Usage::Pasted(ends), offset);
+        } else {
+            self.out.clue(Sign::JoinsWords, offset);
         }
     }
 

@@ -25,6 +25,10 @@ pub struct CargoFields {
     library_path: Option<String>,
     /// The library is built for a linker or the compiler to load.
     pub is_loaded: bool,
+    pub is_macro: bool,
+    pub build_script: Option<String>,
+    /// By the names of their packages.
+    pub build_dependencies: Vec<String>,
     /// Crate roots that may exist, and folders in which more are discovered.
     roots: Vec<(String, Role)>,
     folders: Vec<(&'static str, Role)>,
@@ -79,6 +83,10 @@ pub fn parse(reader: &mut Reader) -> Result<Manifest, Problem> {
             let declared = json::fields(table).map(|(name, details)| dependency(reader, key, name, details));
             manifest.dependencies.extend(declared);
             fields.renames.extend(renames(table));
+            let for_build = json::fields(table).filter(|_| key.starts_with("build"));
+            fields
+                .build_dependencies
+                .extend(for_build.map(|(name, it)| it["package"].as_str().unwrap_or(name).to_owned()));
         }
     }
     fields.renames.extend(renames(&workspace["dependencies"]));
@@ -140,11 +148,14 @@ fn targets(document: &Value) -> CargoFields {
         library_name: library["name"].as_str().map(str::to_owned),
         library_path: Some(library["path"].as_str().unwrap_or("src/lib.rs").to_owned()),
         is_loaded: library["proc-macro"] == true || kinds.any(|kind| !matches!(kind, "lib" | "rlib")),
+        is_macro: library["proc-macro"] == true || library["proc_macro"] == true,
         roots: vec![("src/main.rs".to_owned(), Role::Production)],
         ..CargoFields::default()
     };
     if package["build"] != false {
-        fields.roots.push((package["build"].as_str().unwrap_or("build.rs").to_owned(), Role::Support));
+        let script = package["build"].as_str().unwrap_or("build.rs");
+        fields.roots.push((script.to_owned(), Role::Support));
+        fields.build_script = Some(script.to_owned());
     }
     for &(table, discovery, folder, role) in TARGETS {
         fields.folders.extend((package[discovery] != false).then_some((folder, role)));

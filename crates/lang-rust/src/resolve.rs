@@ -24,6 +24,8 @@ pub struct Resolver<'a> {
     libraries: FxHashMap<Name, Vec<FileId>>,
     /// The names under which dependencies may be known.
     dependencies: FxHashSet<Name>,
+    /// The roots of the crates that write code.
+    generators: FxHashSet<FileId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,6 +54,7 @@ impl<'a> Resolver<'a> {
             stars: FxHashMap::default(),
             libraries: FxHashMap::default(),
             dependencies: FxHashSet::default(),
+            generators: super::generators::roots(project, own),
         };
         for ((file, _), source) in
             project.tree.files().zip(sources).filter(|(_, it)| it.language == Some(own.language))
@@ -240,6 +243,10 @@ impl Resolve for Resolver<'_> {
 
     fn roots_of(&self, file: FileId) -> &[FileId] {
         self.modules.place(file).map_or(&[], |place| &place.roots)
+    }
+
+    fn writes_code(&self, file: FileId) -> bool {
+        self.roots_of(file).iter().any(|it| self.generators.contains(it))
     }
 
     fn compiles_examples(&self, page: FileId) -> bool {

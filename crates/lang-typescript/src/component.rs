@@ -98,6 +98,9 @@ impl Lowering<'_> {
             }
         }
         for markup in &component.markup {
+            for (written, path) in markup.split("<style").skip(1).flat_map(text::stylesheet::scripts) {
+                self.out.mention(&path, Form::String, self.out.offset_of(written));
+            }
             // Pug has no tags to tell code from prose.
             let is_pug = markup.contains("\"pug\"") || markup.contains("'pug'");
             let pieces = if is_pug { vec![*markup] } else { template::code_pieces(markup) };

@@ -12,6 +12,7 @@ mod edit_syntax;
 mod expressions;
 mod fields;
 mod functions;
+mod hosting;
 mod jsdoc;
 mod language;
 mod lockfile;
@@ -90,7 +91,11 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
         lowering.out.find_markers(&lowering.templates);
         lowering.in_markup = true;
         component.iter().for_each(|component| lowering.markup(component));
-        Ok(lowering.finish(path, &program))
+        let mut ir = lowering.finish(path, &program);
+        if component.is_none() && !input.is_test {
+            hosting::note_handlers(&mut ir, path, &program);
+        }
+        Ok(ir)
     })
 }
 

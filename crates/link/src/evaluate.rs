@@ -143,9 +143,11 @@ impl Linker<'_> {
             Value::Symbol(symbol)
                 if self.surface(symbol).is_some() && self.facts.symbol(symbol).kind != SymbolKind::Module =>
             {
-                self.member_in_hierarchy(symbol, name, true)
+                self.with_rivals(value, name, self.member_in_hierarchy(symbol, name, true))
             }
-            Value::Instance(class) => self.member_in_hierarchy(class, name, true),
+            Value::Instance(class) => {
+                self.with_rivals(value, name, self.member_in_hierarchy(class, name, true))
+            }
             Value::Super(class) => self.member_in_hierarchy(class, name, false),
             Value::Symbol(symbol) if fuel > 0 => distinct(
                 self.content(symbol, fuel - 1).into_iter().flat_map(|held| self.member(held, name, fuel - 1)),
@@ -184,9 +186,11 @@ impl Linker<'_> {
                 if matches!(declared.kind, SymbolKind::Function | SymbolKind::Method | SymbolKind::Component)
                 {
                     let overloads = self.symbols.declarations(&self.facts, &symbol).iter();
-                    return distinct(overloads.flat_map(|&it| {
+                    let unseen = declared.container.filter(|&it| self.has_unseen_overloads(it));
+                    let results = overloads.flat_map(|&it| {
                         self.evaluate_with(declared.file, self.declaration(it).value, fuel - 1)
-                    }));
+                    });
+                    return distinct(results.chain(unseen.map(|_| Value::Unknown)));
                 }
                 distinct(
                     self.content(symbol, fuel - 1).into_iter().flat_map(|held| self.result(held, fuel - 1)),

@@ -8,7 +8,9 @@
 mod absent;
 mod api;
 mod assemble;
+mod assembled;
 mod bindings;
+mod clues;
 mod declarations;
 mod decorators;
 mod dependencies;
@@ -30,8 +32,10 @@ mod mentions;
 mod names;
 mod overrides;
 mod purity;
+mod raw_bytes;
 mod references;
 mod reflection;
+mod rivals;
 mod shapes;
 mod symbols;
 mod types;
@@ -91,6 +95,7 @@ pub struct Linker<'a> {
     contents: Vec<OnceLock<Box<[value::Value]>>>,
     layout: flow::Layout,
     groups: groups::GroupNodes,
+    rivals: rivals::Rivals,
     aliases: dependencies::Aliases,
     absent: Vec<absent::AbsentModule>,
     /// The languages that the repository has, and whether the product imports a library in each.
@@ -111,6 +116,9 @@ impl Searched {
         fields_hide_no_methods: false,
         inherits_nested_types: false,
         has_lambdas: false,
+        universal_methods: &[],
+        has_overloads: false,
+        forwarding_names: &[],
         mocks_freely: false,
         has_plain_enums: false,
         enum_bases: &[],
@@ -167,6 +175,7 @@ impl<'a> Linker<'a> {
             hierarchy: hierarchy::Hierarchy::default(),
             layout: flow::Layout::default(),
             groups,
+            rivals: rivals::Rivals::default(),
             aliases: dependencies::Aliases::new(registry, project),
             absent: Vec::new(),
             languages: BTreeMap::new(),
@@ -178,8 +187,10 @@ impl<'a> Linker<'a> {
         for _ in 0..=usize::from(linker.semantics.iter().any(|it| it.inherits_nested_types)) {
             linker.hierarchy = hierarchy::Hierarchy::new(&linker);
         }
-        (linker.absent, linker.layout) =
+        linker.rivals = linker.find_rivals();
+(linker.absent, linker.layout) =
             rayon::join(|| linker.find_absent_modules(), || flow::Layout::new(&linker));
+        
         linker
     }
 
@@ -190,6 +201,9 @@ impl<'a> Linker<'a> {
         self.link_borrowed_methods(&mut found);
         self.link_fixtures(&mut found);
         self.link_likely_interfaces(&mut found);
+        self.link_clues(&mut found);
+        self.link_raw_bytes(&mut found);
+        self.link_assembled_names(&mut found);
         self.link_api(&mut found);
         self.link_dependencies(&mut found);
         self.link_symbolic_links(&mut found);

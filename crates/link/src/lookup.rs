@@ -111,7 +111,9 @@ impl Linker<'_> {
                 values.extend(self.resolver(file).submodules(module, &name).into_iter().map(Value::Module));
             }
             let is_default = name == "default" && !self.semantics(file).is_static;
-            if !is_default && (exports.is_empty() || self.resolver(file).stars_can_replace()) {
+            // An imported member hides no type of its name.
+            let is_member = |&it| ir.namespace.is_some() && matches!(ir.expr(it), Expr::Member(..));
+            if !is_default && (exports.iter().all(is_member) || self.resolver(file).stars_can_replace()) {
                 let in_package = ir.namespace.is_some_and(|it| !self.symbols.in_package(it, name).is_empty());
                 let stars = self.symbols.stars(file).iter().filter(|_| !in_package);
                 stars.for_each(|&index| follow(index, name, Access::Star, &mut values));
@@ -173,7 +175,7 @@ impl Linker<'_> {
                 Sort::Named => true,
             })
         };
-        let mut values = Values::new();
+        let (mut values, mut unseen) = (Values::new(), None);
         for class in self.facts.outwards(class) {
             let line = std::iter::once(&class).chain(self.hierarchy.ancestors(class));
             let found = line.flat_map(|&holder| self.symbols.same_name(holder, name)).filter(fits);
@@ -185,7 +187,12 @@ impl Linker<'_> {
                 values.push(Value::Symbol(member));
             }
             if hides {
+                values.extend(unseen);
                 return values;
+            }
+            // A method of an outside base would hide those further out.
+            if sort == Sort::Callee && self.has_unseen_overloads(class) {
+                unseen = Some(Value::Unknown);
             }
         }
         if sort != Sort::Named {
@@ -194,6 +201,7 @@ impl Linker<'_> {
                 return smallvec![self.outside_value(file, name), Value::Unknown];
             }
         }
+        values.extend(unseen);
         values
     }
 }

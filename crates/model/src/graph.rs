@@ -84,6 +84,12 @@ pub enum EdgeKind {
     Satisfies,
     /// Its name is that of a type in use, with a suffix that a platform may look for.
     Suffixed,
+    /// A value of its enum is made out of raw bytes.
+    FromBytes,
+    /// Outside code is handed one of its supertypes, and may search for the subtypes.
+    Scanned,
+    /// It has the shape of what a hosting service calls.
+    Hosted,
     /// A module is loaded whole, by a string or a convention.
     Whole,
     /// A framework or a known base class calls it by name.

@@ -54,6 +54,31 @@ pub const CHECK: Check = Check {
             ),
         ),
         (
+            EdgeKind::FromBytes,
+            Meaning::flags(
+                DynamicDispatch,
+                "The code at {at} may make a `{note}` out of raw bytes.",
+                "Check whether the bytes at {at} can hold this value.",
+            )
+            .in_a_live_container(),
+        ),
+        (
+            EdgeKind::Scanned,
+            Meaning::flags(
+                DynamicDispatch,
+                "Outside code is handed `{note}` at {at}, and may search for its subtypes.",
+                "Check whether the code at {at} scans for classes.",
+            ),
+        ),
+        (
+            EdgeKind::Hosted,
+            Meaning::flags(
+                HiddenConsumer,
+                "It has the shape of a handler, which a hosting service calls by a name in its own settings.",
+                "Check whether a deployed function names it.",
+            ),
+        ),
+        (
             EdgeKind::Suffixed,
             Meaning::flags(
                 HiddenConsumer,

@@ -47,6 +47,7 @@ pub struct Builder<'a> {
     expr_sizes: Vec<Size>,
     references: FxHashSet<(Owner, ExprId, Usage)>,
     mentions: FxHashSet<(Owner, Name, Form)>,
+    clues: FxHashSet<(Owner, Sign)>,
 }
 
 impl<'a> Builder<'a> {
@@ -68,6 +69,7 @@ impl<'a> Builder<'a> {
             expr_sizes: vec![Size::LEAF; 2],
             references: FxHashSet::default(),
             mentions: FxHashSet::default(),
+            clues: FxHashSet::default(),
         }
     }
 
@@ -326,6 +328,12 @@ impl<'a> Builder<'a> {
             if self.mentions.insert((self.owner, text, form)) {
                 self.ir.mentions.push(Mention { owner: self.owner, text, form, line: self.lines.of(offset) });
             }
+        }
+    }
+
+    pub fn clue(&mut self, sign: Sign, offset: u32) {
+        if self.clues.insert((self.owner, sign)) {
+            self.ir.clues.push(Clue { owner: self.owner, sign, line: self.lines.of(offset) });
         }
     }
 

@@ -3,10 +3,12 @@
 //! A front end lowers its syntax tree to a [`FileIr`] and drops the tree. Nothing after this point
 //! sees syntax.
 
+mod clues;
 mod flow;
 mod outline;
 
 use arrears_model::{Extent, FileFact, FileTraits, Name, SymbolKind, SymbolTraits, Visibility};
+pub use clues::{Clue, Sign};
 pub use flow::*;
 pub use outline::*;
 use serde::{Deserialize, Serialize};
@@ -33,6 +35,7 @@ pub struct FileIr {
     pub branches: Vec<Branch>,
     pub mentions: Vec<Mention>,
     pub keeps: Vec<KeepComment>,
+    pub clues: Vec<Clue>,
     pub markers: Vec<FileFact>,
     /// Empty unless the file was read to the depth of shapes.
     pub outline: Outline,

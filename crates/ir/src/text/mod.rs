@@ -6,6 +6,7 @@ pub mod command;
 pub mod prose;
 pub mod settings;
 pub mod shell;
+pub mod stylesheet;
 pub mod template;
 mod vocabulary;
 

@@ -27,7 +27,7 @@ impl Linker<'_> {
     }
 
     /// The class and its ancestors.
-    pub(super) fn line_of(&self, class: SymbolId) -> impl Iterator<Item = SymbolId> {
+    pub(crate) fn line_of(&self, class: SymbolId) -> impl Iterator<Item = SymbolId> {
         std::iter::once(class).chain(self.hierarchy.ancestors(class).iter().copied())
     }
 

@@ -1,0 +1,37 @@
+//! Signs that something is used where no reference shows it.
+
+use arrears_model::Name;
+use serde::{Deserialize, Serialize};
+
+use super::{ExprId, Owner};
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Clue {
+    pub owner: Owner,
+    pub sign: Sign,
+    pub line: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Sign {
+    /// The owner has the shape of what a hosting service calls, by a name in the service's own settings.
+    Hosted,
+    /// It loads a module that no import shows: one with this stem, or any.
+    LoadsByPath(Option<Name>),
+    /// The same, by a name of which nothing is fixed.
+    LoadsByName,
+    /// A type that is no symbol has both of these supertypes.
+    Combines(ExprId, ExprId),
+    /// It makes a value out of raw bytes, and this name may decide the value's type.
+    BytesAs(Name),
+    /// It does that for whichever type its caller wants.
+    BytesAsAny,
+    /// Its callers choose some of its types.
+    Generic,
+    /// A string that may become a name, if the file writes code. `*` stands for what is filled in.
+    Spells(Name),
+    /// The same, for any name in the module or type that has this one.
+    SpellsWithin(Name),
+    /// It joins the words that it has, and those that it is given, into names.
+    JoinsWords,
+}

@@ -1,0 +1,182 @@
+//! Edges for what a front end took as a sign of use, where no reference shows one.
+
+use arrears_ir::{Expr, ExprId, Sign, Usage};
+use arrears_model::{EdgeKind, FileId, Name, Node, SymbolId, SymbolKind, SymbolTraits};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::value::Value;
+use super::{Found, Linker, Origin};
+
+impl Linker<'_> {
+    /// Call it once the escapes are linked.
+    pub(super) fn link_clues(&self, found: &mut Found) {
+        let mut accessed = FxHashMap::default();
+        for (file, _) in self.project.tree.files() {
+            for clue in &self.ir(file).clues {
+                let origin = Origin::at(self.owner_node(file, clue.owner), clue.line);
+                let (stem, kind) = match clue.sign {
+                    Sign::LoadsByPath(stem) => (stem, EdgeKind::ComputedImport),
+                    // Which files it loads is for the computed import to say.
+                    Sign::LoadsByName => (None, EdgeKind::ComputedMember),
+                    Sign::Hosted if !self.facts.file(file).is_test() => {
+                        found.add(
+                            Origin { from: Origin::OUTSIDE.from, ..origin },
+                            EdgeKind::Hosted,
+                            origin.from,
+                        );
+                        continue;
+                    }
+                    Sign::Combines(first, second) => {
+                        self.link_combination(file, origin, [first, second], found);
+                        continue;
+                    }
+                    _ => continue,
+                };
+                let items = accessed
+                    .entry((self.runtime(file), self.facts.file(file).is_test()))
+                    .or_insert_with(|| self.items_accessed_blindly(file));
+                for &(module, name, item) in items.iter().filter(|it| it.0 != file) {
+                    if stem.is_none_or(|it| self.groups.with_stem(&it).contains(&module)) {
+                        found.add(origin.noting(name), kind, self.facts.graph.symbol(item));
+                    }
+                }
+            }
+            if self.semantics(file).has_lambdas {
+                self.facts.file(file).symbol_ids().for_each(|it| self.link_lambda_method(it, found));
+            }
+        }
+        self.link_scans(found);
+    }
+
+    /// What each module offers under a name that is read from a value which may be the loader's result.
+    fn items_accessed_blindly(&self, loader: FileId) -> Vec<(FileId, Name, SymbolId)> {
+        let files = || {
+            self.project.tree.files().map(|it| it.0).filter(|&it| self.runtime(it) == self.runtime(loader))
+        };
+        let offered: FxHashSet<Name> =
+            files().flat_map(|it| &self.ir(it).exports).map(|it| it.name).collect();
+        let (mut names, mut shapes) = (FxHashSet::default(), FxHashSet::default());
+        for file in files().filter(|&it| self.facts.file(it).is_test() || !self.facts.file(loader).is_test())
+        {
+            let ir = self.ir(file);
+            let is_blind = |object: ExprId| {
+                self.held(&self.evaluate(file, object))
+                    .iter()
+                    .any(|it| *it == Value::Unknown)
+            };
+            for reference in &ir.references {
+                match (reference.usage, ir.expr(reference.expr)) {
+                    (Usage::Computed(ends), _) if !ends.is_open() && is_blind(reference.expr) => {
+                        _ = shapes.insert(ends)
+                    }
+                    (Usage::Read, Expr::Member(object, name))
+                        if offered.contains(&name) && !names.contains(&name) && is_blind(object) =>
+                    {
+                        names.insert(name);
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let mut items = Vec::new();
+        for file in files() {
+            for export in &self.ir(file).exports {
+                if names.contains(&export.name) || shapes.iter().any(|it| it.matches(&export.name)) {
+                    let values = self.evaluate(file, export.expr);
+                    items.extend(values.iter().filter_map(|it| Some((file, export.name, it.symbol()?))));
+                }
+            }
+        }
+        items
+    }
+
+    /// A member that a type inherits from the first supertype may be what the second asks for.
+    fn link_combination(&self, file: FileId, origin: Origin, supertypes: [ExprId; 2], found: &mut Found) {
+        let (graph, Some(ecosystem)) = (&self.facts.graph, self.ecosystem(file)) else { return };
+        let [first, second] = supertypes.map(|it| self.evaluate(file, it));
+        let lines = |values: &[Value]| -> Vec<SymbolId> {
+            values.iter().filter_map(|it| it.symbol()).flat_map(|it| self.line_of(it)).collect()
+        };
+        let askers = lines(&second);
+        let mut outside: Vec<Name> = second.iter().filter_map(|it| it.outside_name()).collect();
+        outside.extend(askers.iter().flat_map(|&it| self.hierarchy.outside_bases(it)).map(|it| it.name));
+        if askers.is_empty() && outside.is_empty() {
+            outside.push(self.spell(file, supertypes[1]).into());
+        }
+        for class in lines(&first) {
+            for &member in self.symbols.members(class) {
+                let name = self.facts.symbol(member).name;
+                for twin in askers.iter().filter_map(|&it| self.symbols.member(it, name)) {
+                    found.join(graph.symbol(twin), EdgeKind::Candidate, graph.symbol(member));
+                }
+            }
+            for &base in &outside {
+                let hooks = self.project.knowledge.base(ecosystem, &base).and_then(|it| it.hooks.as_ref());
+                self.link_hooks(class, origin.noting(base), hooks, EdgeKind::OutsideBase, found);
+            }
+        }
+    }
+
+    /// A lambda implements the one method that an interface leaves abstract, wherever that is declared.
+    fn link_lambda_method(&self, interface: SymbolId, found: &mut Found) {
+        if self.facts.symbol(interface).kind != SymbolKind::Interface {
+            return;
+        }
+        let count = |member: &SymbolId, wanted| {
+            let parts = self.symbols.declarations(&self.facts, member).iter();
+            parts.filter(|&&it| self.facts.symbol(it).traits.contains(wanted)).count()
+        };
+        let (mut certain, mut possible) = (FxHashSet::default(), Vec::new());
+        for holder in self.line_of(interface) {
+            for member in
+                self.symbols.members(holder).iter().filter(|it| count(it, SymbolTraits::ABSTRACT) > 0)
+            {
+                let name = self.facts.symbol(*member).name;
+                let below =
+                    self.line_of(interface).filter(|&it| self.hierarchy.ancestors(it).contains(&holder));
+                let namesakes = Vec::from_iter(below.filter_map(|it| self.symbols.member(it, name)));
+                // A namesake that does not say that it overrides may be an overload.
+                let overloads = self.symbols.declarations(&self.facts, member).len();
+                if !namesakes.iter().any(|it| count(it, SymbolTraits::OVERRIDES) >= overloads) {
+                    possible.push(*member);
+                }
+                if namesakes.is_empty()
+                    && !self
+                        .semantics(self.facts.symbol(holder).file)
+                        .universal_methods
+                        .contains(&name.as_str())
+                {
+                    certain.insert(name);
+                }
+            }
+        }
+        for member in possible.into_iter().filter(|_| certain.len() <= 1) {
+            found.join(self.facts.graph.symbol(interface), EdgeKind::Hook, self.facts.graph.symbol(member));
+        }
+    }
+
+    /// Outside code that is handed the description of a type may search for the type's subtypes.
+    fn link_scans(&self, found: &mut Found) {
+        let graph = &self.facts.graph;
+        let mut described = FxHashSet::default();
+        for (file, _) in self.project.tree.files() {
+            if self.semantics(file).finds_subtypes && !self.semantics(file).loads_files {
+                let literals = self.ir(file).references.iter().filter(|it| it.usage == Usage::Reified);
+                described
+                    .extend(literals.flat_map(|it| self.evaluate(file, it.expr)).filter_map(Value::symbol));
+            }
+        }
+        if described.is_empty() {
+            return;
+        }
+        let classes: FxHashMap<_, _> = described.into_iter().map(|it| (graph.symbol(it), it)).collect();
+        let handed = found.edges.iter().filter(|it| it.kind == EdgeKind::Handed).filter_map(|edge| {
+            let Node::Surface(class) = graph.node(edge.to) else { return None };
+            Some((Origin::at(edge.from, edge.line), *classes.get(&class)?))
+        });
+        for (origin, class) in Vec::from_iter(handed) {
+            let subtypes = self.hierarchy.descendants(class).iter().map(|&it| graph.symbol(it));
+            found.add_all(origin.noting(self.facts.symbol(class).name), EdgeKind::Scanned, subtypes);
+        }
+    }
+}
