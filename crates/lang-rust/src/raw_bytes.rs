@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Lowering, at, child, has_token};
 
-/// Functions that give bytes a type, or a pointer another one.
+/// Functions that give bytes a type.
 const REINTERPRETING: &[&str] = &[
     "align_to",
     "align_to_mut",
@@ -16,7 +16,6 @@ const REINTERPRETING: &[&str] = &[
     "assume_init_mut",
     "assume_init_read",
     "assume_init_ref",
-    "cast",
     "transmute",
     "transmute_copy",
     "uninitialized",
@@ -64,6 +63,13 @@ impl<'a> Lowering<'a> {
         let mut previous = EOF;
         tokens(node).any(|token| match (std::mem::replace(&mut previous, token.kind()), token.kind()) {
             (AS_KW, STAR) => true,
+            // A pointer's takes no argument, unlike most functions of that name.
+            (DOT, IDENT) if token.text() == "cast" => {
+                let after = &self.out.text[usize::from(token.text_range().end())..];
+                after.split_once('(').is_some_and(|(_, it)| it.starts_with(')'))
+                    || after.starts_with("::<(")
+                    || self.reinterpreters.contains("cast")
+            }
             (before, IDENT) => before != FN_KW && self.reinterpreters.contains(self.token_text(&token)),
             _ => false,
         })

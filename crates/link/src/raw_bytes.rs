@@ -1,12 +1,15 @@
 //! Variants that no code names, because their values are made out of raw bytes.
 
 use arrears_ir::resolver::Module;
-use arrears_ir::{Expr, Owner, Sign, Takes, Usage};
+use arrears_ir::{Expr, ExprId, Owner, Sign, Takes, Usage};
 use arrears_model::{EdgeKind, FileId, Name, SymbolId, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::value::Value;
 use super::{Found, Linker, Origin};
+
+/// Past this many makers, the rest are followed together and count whether or not they are in use.
+const MOST_FOLLOWED_APART: usize = 256;
 
 /// Code that makes such a value, and the names that may decide its type.
 struct Maker {
@@ -57,13 +60,21 @@ impl Linker<'_> {
                 parts.entry(self.symbols.first_declaration(owner)).or_default().extend(types);
             }
         }
-        for Maker { file, owner, line, names } in makers {
+        let mut seen = FxHashSet::default();
+        for (position, Maker { file, owner, line, names }) in makers.into_iter().enumerate() {
+            if position <= MOST_FOLLOWED_APART {
+                seen.clear();
+            }
+            let origin = if position < MOST_FOLLOWED_APART {
+                Origin::at(self.owner_node(file, owner), line)
+            } else {
+                Origin::OUTSIDE
+            };
             let mut pending: Vec<SymbolId> =
                 names.iter().filter_map(|it| by_name.get(it)).flatten().copied().collect();
             // An import may have given it another name.
             let imported = names.iter().flat_map(|&it| self.member_of(Value::Module(Module::File(file)), it));
             pending.extend(imported.filter_map(Value::symbol));
-            let mut seen = FxHashSet::default();
             while let Some(id) = pending.pop() {
                 if !seen.insert(id) {
                     continue;
@@ -73,8 +84,7 @@ impl Linker<'_> {
                     (self.facts.symbol(id).kind, self.facts.symbol(id).container)
                 {
                     pending.push(holder);
-                    let origin =
-                        Origin::at(self.owner_node(file, owner), line).noting(self.facts.symbol(holder).name);
+                    let origin = origin.noting(self.facts.symbol(holder).name);
                     found.add(origin, EdgeKind::FromBytes, self.facts.graph.symbol(id));
                 }
             }
@@ -82,54 +92,50 @@ impl Linker<'_> {
     }
 
     /// Whoever uses a generic maker chooses the type. A front end follows that within one file.
-    fn add_callers(&self, files: &[FileId], mut generic: Vec<SymbolId>, makers: &mut Vec<Maker>) {
-        let mut homes: FxHashMap<Name, FxHashSet<Option<FileId>>> = FxHashMap::default();
-        let (mut callers, mut is_first_round) = (FxHashSet::default(), true);
-        while !generic.is_empty() {
-            for symbol in generic.drain(..).map(|it| self.facts.symbol(it)) {
-                homes.entry(symbol.name).or_default().insert(is_first_round.then_some(symbol.file));
-            }
-            is_first_round = false;
-            for &file in files {
-                let ir = self.ir(file);
-                let names_in = |expr| -> Vec<Name> {
-                    match ir.expr(expr) {
-                        Expr::Member(_, name) => vec![name],
-                        Expr::Anywhere(name) => vec![name.trim_end_matches('!').into()],
-                        Expr::Import(index) if let Takes::Name(name) = ir.imports[index as usize].takes => {
-                            vec![name]
-                        }
-                        Expr::Scoped(_) => {
-                            let symbols = self.evaluate(file, expr).into_iter().filter_map(Value::symbol);
-                            symbols.map(|it| self.facts.symbol(it).name).collect()
-                        }
-                        _ => Vec::new(),
-                    }
-                };
-                let reads = || ir.references.iter().filter(|it| it.usage == Usage::Read);
-                for call in reads() {
-                    let is_maker = |name: &Name| {
-                        homes.get(name).is_some_and(|it| it.iter().any(|&home| home != Some(file)))
-                    };
-                    if !names_in(call.expr).iter().any(is_maker) || !callers.insert((file, call.owner)) {
-                        continue;
-                    }
-                    let mut names = Vec::from_iter(
-                        reads().filter(|it| it.owner == call.owner).flat_map(|it| names_in(it.expr)),
-                    );
-                    let caller = self.owner_symbol(file, call.owner);
-                    names.extend(
-                        caller
-                            .iter()
-                            .flat_map(|&it| self.facts.outwards(it))
-                            .map(|it| self.facts.symbol(it).name),
-                    );
-                    makers.push(Maker { file, owner: call.owner, line: call.line, names });
-                    let is_generic =
-                        ir.clues.iter().any(|it| it.owner == call.owner && it.sign == Sign::Generic);
-                    generic.extend(caller.filter(|_| is_generic));
+    fn add_callers(&self, files: &[FileId], generic: Vec<SymbolId>, makers: &mut Vec<Maker>) {
+        let mut readers: FxHashMap<Name, Vec<(FileId, Owner, u32)>> = FxHashMap::default();
+        let mut read: FxHashMap<(FileId, Owner), Vec<Name>> = FxHashMap::default();
+        for &file in files.iter().filter(|_| !generic.is_empty()) {
+            for reference in self.ir(file).references.iter().filter(|it| it.usage == Usage::Read) {
+                for name in self.names_of(file, reference.expr) {
+                    readers.entry(name).or_default().push((file, reference.owner, reference.line));
+                    read.entry((file, reference.owner)).or_default().push(name);
                 }
             }
+        }
+        let mut pending =
+            Vec::from_iter(generic.into_iter().map(|it| (it, Some(self.facts.symbol(it).file))));
+        while let Some((function, followed)) = pending.pop() {
+            let calls = readers.get(&self.facts.symbol(function).name).into_iter().flatten();
+            for &(file, owner, line) in calls.filter(|it| Some(it.0) != followed) {
+                let Some(mut names) = read.remove(&(file, owner)) else { continue };
+                let caller = self.owner_symbol(file, owner);
+                let around = caller.iter().flat_map(|&it| self.facts.outwards(it));
+                names.extend(around.map(|it| self.facts.symbol(it).name));
+                makers.push(Maker { file, owner, line, names });
+                let is_generic =
+                    self.ir(file).clues.iter().any(|it| it.owner == owner && it.sign == Sign::Generic);
+                pending.extend(caller.filter(|_| is_generic).map(|it| (it, None)));
+            }
+        }
+    }
+
+    /// The names under which what an expression reads may be declared.
+    fn names_of(&self, file: FileId, expr: ExprId) -> Vec<Name> {
+        let ir = self.ir(file);
+        match ir.expr(expr) {
+            Expr::Member(_, name) => vec![name],
+            Expr::Anywhere(name) => vec![name.trim_end_matches('!').into()],
+            Expr::Import(index) if let Takes::Name(name) = ir.imports[index as usize].takes => vec![name],
+            Expr::Scoped(name) => {
+                let imports = self
+                    .symbols
+                    .exports(file, name)
+                    .iter()
+                    .filter(|&&it| matches!(ir.expr(it), Expr::Import(_)));
+                imports.flat_map(|&it| self.names_of(file, it)).chain([name]).collect()
+            }
+            _ => Vec::new(),
         }
     }
 }
