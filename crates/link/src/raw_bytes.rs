@@ -9,7 +9,7 @@ use super::value::Value;
 use super::{Found, Linker, Origin};
 
 /// Past this many makers, the rest are followed together and count whether or not they are in use.
-const MOST_FOLLOWED_APART: usize = 256;
+const MOST_FOLLOWED_APART: usize = 32;
 
 /// Code that makes such a value, and the names that may decide its type.
 struct Maker {
@@ -60,18 +60,25 @@ impl Linker<'_> {
                 parts.entry(self.symbols.first_declaration(owner)).or_default().extend(types);
             }
         }
-        let mut seen = FxHashSet::default();
-        for (position, Maker { file, owner, line, names }) in makers.into_iter().enumerate() {
+        let (mut seen, mut asked) = (FxHashSet::default(), FxHashSet::default());
+        for (position, Maker { file, owner, line, mut names }) in makers.into_iter().enumerate() {
             if position <= MOST_FOLLOWED_APART {
                 seen.clear();
+                asked.clear();
             }
             let origin = if position < MOST_FOLLOWED_APART {
                 Origin::at(self.owner_node(file, owner), line)
             } else {
                 Origin::OUTSIDE
             };
-            let mut pending: Vec<SymbolId> =
-                names.iter().filter_map(|it| by_name.get(it)).flatten().copied().collect();
+            names.retain(|&it| asked.insert((file, it)));
+            let mut pending: Vec<SymbolId> = names
+                .iter()
+                .filter_map(|it| by_name.get(it))
+                .filter(|it| !it.iter().all(|it| seen.contains(it)))
+                .flatten()
+                .copied()
+                .collect();
             // An import may have given it another name.
             let imported = names.iter().flat_map(|&it| self.member_of(Value::Module(Module::File(file)), it));
             pending.extend(imported.filter_map(Value::symbol));
