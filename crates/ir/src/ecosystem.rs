@@ -124,6 +124,8 @@ pub struct PackageRules {
     pub unread_lockfiles: &'static [&'static str],
     /// Packages find one another by name as they run, can be bundled, and can import what another brought in.
     pub is_dynamic: bool,
+    /// A repository inside a package is a package of its own, and uses this one only as any outsider does.
+    pub submodules_stand_alone: bool,
     /// A package can ask the project to install another for it.
     pub has_peers: bool,
     /// A manifest has scripts, which run the programs of its dependencies.

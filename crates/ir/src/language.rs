@@ -146,6 +146,8 @@ pub struct Semantics {
     pub enum_bases: &'static [&'static str],
     /// The bases that make a class a mere list of members, which any object may satisfy.
     pub structural_bases: &'static [&'static str],
+    /// The methods through which an object takes over the assignments to a member.
+    pub store_hooks: &'static [&'static str],
     /// The static methods of an enum that reach all its members.
     pub enum_listers: &'static [&'static str],
     /// A module can be replaced by a class or an instance.

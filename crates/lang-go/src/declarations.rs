@@ -69,7 +69,13 @@ impl<'a> Lowering<'a> {
         let declared = self.text(receiver.operands().first()?.field("type")?);
         let mut names = arrears_ir::text::identifiers(declared);
         let name = names.next()?;
-        names.for_each(|parameter| self.locals.bind(parameter, ExprId::UNKNOWN));
+        for parameter in names {
+            let named = self.out.expr(Expr::Scoped(name.into()));
+            let object = self.out.expr(Expr::Instance(named));
+            let given = self.out.expr(Expr::Member(object, super::calls::TYPES.into()));
+            let types = self.out.place_with(given);
+            self.locals.bind(parameter, types);
+        }
         if let Some(&known) = self.extensions.get(name) {
             return Some(known);
         }

@@ -32,6 +32,7 @@ impl Ecosystem for GoModules {
             lockfiles: &["go.sum"],
             unread_lockfiles: &["go.work.sum", "vendor/modules.txt"],
             is_dynamic: false,
+            submodules_stand_alone: true,
             has_peers: false,
             has_scripts: false,
             passes_on_needs: true,

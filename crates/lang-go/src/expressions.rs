@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::calls::TYPES;
 use super::{Lowering, is_basic, is_predeclared};
 use arrears_cst::Syntax;
 use arrears_ir::{Arguments, Expr, ExprId, Usage};
@@ -115,9 +116,9 @@ impl Lowering<'_> {
     }
 
     /// The inside of a composite literal that makes `made`.
-    fn literal(&mut self, body: Node, made: ExprId) -> ExprId {
+    fn elements(&mut self, body: Node, made: ExprId, is_outermost: bool) -> Vec<(Option<Name>, ExprId)> {
         let shape = self.out.ir.expr(made);
-        let mut items = Vec::new();
+        let (mut items, mut rows) = (Vec::new(), Vec::new());
         for element in body.operands() {
             let (key, value) = (element.field("key"), element.field("value").unwrap_or(element));
             let (mut name, mut target) = (None, made);
@@ -125,19 +126,43 @@ impl Lowering<'_> {
                 Some(key) if key.kind() == "identifier" && !matches!(shape, Expr::Perhaps(_)) => {
                     name = Some(Name::from(self.text(key)));
                     if made == ExprId::UNKNOWN {
-                        // It may be a map, and this a variable.
-                        items.push((None, self.lower(key)));
+                        // It may be a map, and this a variable. A field's name is most often nothing else.
+                        let key = self.lower(key);
+                        items.extend(
+                            (is_outermost || !matches!(self.out.ir.expr(key), Expr::Scoped(_)))
+                                .then_some((None, key)),
+                        );
                     } else {
                         let constant = self.out.expr(Expr::Scoped(self.text(key).into()));
                         self.out.refer(constant, Usage::Key(made), key.at());
+                        // In a named map, it is a variable.
+                        items.extend(
+                            self.locals
+                                .get(self.text(key))
+                                .filter(|_| self.text(key) != self.text(value))
+                                .map(|it| (Some(TYPES.into()), it)),
+                        );
                         target = self.out.expr(Expr::Member(made, self.text(key).into()));
                     }
                 }
                 key => items.extend(key.map(|key| (None, self.element(key, made)))),
             }
-            items.extend(value.operands().into_iter().map(|value| (name, self.element(value, target))));
+            for value in value.operands() {
+                // The rows of a table are followed as one.
+                if made == ExprId::UNKNOWN && value.kind() == "literal_value" {
+                    rows.extend(self.elements(value, made, false));
+                } else {
+                    items.push((name, self.element(value, target)));
+                }
+            }
         }
-        let value = match shape {
+        items.extend((!rows.is_empty()).then(|| (None, self.out.record(rows))));
+        items
+    }
+
+    fn literal(&mut self, body: Node, made: ExprId) -> ExprId {
+        let items = self.elements(body, made, true);
+        let value = match self.out.ir.expr(made) {
             Expr::Instance(named) => {
                 let mut arguments = Arguments::default();
                 for (name, value) in items {
@@ -207,11 +232,17 @@ impl Lowering<'_> {
                 self.out.expr(Expr::Instance(any))
             }
             "pointer_type" | "parenthesized_type" | "generic_type" | "type_elem" | "type_constraint" => {
-                let parts: Vec<_> =
-                    node.operands().into_iter().map(|part| self.value_of(part, usage)).collect();
+                let own = node.operands().into_iter().filter(|it| it.kind() != "type_arguments");
+                let parts: Vec<_> = own.map(|part| self.value_of(part, usage)).collect();
                 let first = parts.first().copied().unwrap_or(ExprId::UNKNOWN);
                 if let (Expr::Instance(generic), Some(name)) = (self.out.ir.expr(first), node.field("type")) {
                     self.outline_types(generic, name, node);
+                }
+                // Its methods can make values of the types that it is given.
+                for argument in node.field("type_arguments").iter().flat_map(Syntax::operands) {
+                    let given = self.out.expr(Expr::Member(first, TYPES.into()));
+                    let value = self.value_of(argument, usage);
+                    self.out.assign(given, value, argument.at());
                 }
                 first
             }

@@ -189,19 +189,15 @@ impl Lowering<'_> {
             self.out.effect();
         }
         let target = self.lower(node);
-        match node
-            .field("index")
-            .filter(|it| it.kind() == "identifier")
-            .and_then(|it| self.locals.get(self.text(it)))
-        {
-            _ if name == "_" => ExprId::PLAIN,
+        if let Some(index) = node.field("index") {
+            let key = self.lower(index);
+            self.out.assign(target, key, node.at());
+        }
+        match name {
+            "_" => ExprId::PLAIN,
             // We do not follow what else a pointer to a variable leads to.
             _ if name.starts_with('*') => self.out.typed(target, ExprId::UNKNOWN),
-            Some(key) => {
-                self.out.assign(target, key, node.at());
-                target
-            }
-            None => target,
+            _ => target,
         }
     }
 

@@ -28,6 +28,7 @@ impl Ecosystem for Maven {
             lockfiles: &[],
             unread_lockfiles: &["gradle.lockfile"],
             is_dynamic: false,
+            submodules_stand_alone: false,
             has_peers: false,
             has_scripts: false,
             passes_on_needs: false,

@@ -10,12 +10,19 @@ use arrears_ir::{Affixes, Computed, Expr, ExprId, Sort, Usage};
 impl Lowering<'_> {
     pub(super) fn lower(&mut self, node: Node) -> ExprId {
         match node.kind() {
+            "type_identifier" | "identifier"
+                if self.local_supertypes.iter().any(|it| it.0 == self.text(node)) =>
+            {
+                let known = self.type_name(self.text(node), node.at());
+                let object = self.local_object(Some(self.text(node)));
+                self.out.typed(known, object)
+            }
             "type_identifier" => self.type_name(self.text(node), node.at()),
             "scoped_type_identifier" if let Some(names) = self.dotted(node) => {
                 self.qualified_type(&names, node.at())
             }
             "identifier" => self.name(self.text(node), node.at()),
-            "this" | "super" if self.in_local_class => ExprId::UNKNOWN,
+            "this" | "super" if self.in_local_class => self.local_object(None),
             "this" => self.class.map_or(ExprId::UNKNOWN, |class| self.out.expr(Expr::This(class))),
             "super" => self.class.map_or(ExprId::UNKNOWN, |class| self.out.expr(Expr::Super(class))),
             "field_access" | "scoped_identifier" | "scoped_type_identifier" => self.selection(node),
@@ -84,6 +91,16 @@ impl Lowering<'_> {
                 ExprId::UNKNOWN
             }
         }
+    }
+
+    /// A class that is no symbol, or an object of one, stands for the classes that it extends. With no name, it
+    /// may be any such class so far.
+    fn local_object(&mut self, name: Option<&str>) -> ExprId {
+        let object = self.out.place_with(ExprId::UNKNOWN);
+        for &(_, base) in self.local_supertypes.iter().filter(|it| name.is_none_or(|name| it.0 == name)) {
+            self.out.assign(object, base, 0);
+        }
+        object
     }
 
     /// Lowers all the parts of a node, and returns the first.
@@ -215,7 +232,13 @@ impl Lowering<'_> {
                 is_anonymous = true;
                 self.out.note_local_base(declared.span());
                 self.out.refer(class, Usage::Extended, declared.at());
+                // With no members, it is only there to carry its type arguments to run time.
+                if part.operands().is_empty() && declared.kind() == "generic_type" {
+                    self.declared_type(declared, Usage::Escapes);
+                }
+                self.local_supertypes.push(("", class));
                 self.local_class(part);
+                self.local_supertypes.retain(|it| *it != ("", class));
             } else if part.end_byte() < declared.start_byte() && !part.kind().contains("annotation") {
                 // In `outer.new Inner()`, the class is a member of the object.
                 let outer = self.lower(part);

@@ -37,7 +37,9 @@ impl Lowering<'_> {
                 let local = self.local_supertypes.iter().filter(|it| it.0 == name).map(|it| it.1);
                 supertypes.extend(local);
                 let value = self.declared_type(named, Usage::Read);
-                if let Expr::Instance(named) = self.out.ir.expr(value) {
+                if let Expr::Instance(named) = self.out.ir.expr(value)
+                    && !self.out.is_nameless(named)
+                {
                     supertypes.push(named);
                 }
             }

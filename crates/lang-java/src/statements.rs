@@ -15,16 +15,26 @@ impl Lowering<'_> {
                 let value = self.first_of(node);
                 node.operands().iter().for_each(|_| self.out.give_back(value, node.at()));
             }
-            "expression_statement" | "yield_statement"
-                if node.kind() == "yield_statement"
-                    || node.parent().is_some_and(|it| it.kind() == "switch_rule") =>
-            {
+            "yield_statement" => {
                 let value = self.first_of(node);
                 self.out.assign(self.chosen, value, node.at());
             }
+            "switch_rule" => {
+                for part in node.operands() {
+                    let value = if part.kind() == "expression_statement" {
+                        self.first_of(part)
+                    } else {
+                        self.lower(part)
+                    };
+                    self.out.assign(
+                        if part.kind() == "expression_statement" { self.chosen } else { ExprId::PLAIN },
+                        value,
+                        part.at(),
+                    );
+                }
+            }
             "assert_statement"
             | "switch_block_statement_group"
-            | "switch_rule"
             | "dimensions_expr"
             | "do_statement"
             | "expression_statement"
@@ -133,7 +143,7 @@ impl Lowering<'_> {
             {
                 for base in node.operands() {
                     let named = self.lower(base);
-                    self.out.refer(named, Usage::Escapes, base.at());
+                    self.out.refer(named, Usage::Extended, base.at());
                 }
             }
             "break_statement" | "continue_statement" => {}

@@ -40,8 +40,9 @@ impl Lowering<'_> {
                 (2, Some(self.reflect(object, member, Usage::Read)))
             }
             // These also cover `patch.object`, `monkeypatch.setattr` and `mocker.spy`.
-            ("setattr" | "delattr" | "object" | "spy", [object, member, ..])
-                if !object.is_string_literal_expr() =>
+            ("setattr" | "__setattr__" | "delattr" | "object" | "spy", [object, member, ..])
+                if !object.is_string_literal_expr()
+                    && (name != Some("__setattr__") || call.arguments.len() == 3) =>
             {
                 (2, Some(self.reflect(object, member, Usage::Write)))
             }
@@ -52,7 +53,10 @@ impl Lowering<'_> {
                 self.out.refer(object, Usage::Computed(Affixes::default()), offset);
                 (1, None)
             }
-            ("globals" | "eval" | "exec", _) if is_builtin => (0, Some(self.reflect_on_module(offset))),
+            ("globals" | "eval" | "exec", _) if is_builtin => {
+                self.scopes.iter_mut().for_each(|scope| scope.is_listed |= name != Some("globals"));
+                (0, Some(self.reflect_on_module(offset)))
+            }
             ("locals" | "vars" | "dir", []) if is_builtin && self.place == Position::Module => {
                 (0, Some(self.reflect_on_module(offset)))
             }
@@ -112,7 +116,9 @@ impl Lowering<'_> {
         let last = arguments.values().last().filter(|_| call.arguments.len() == 3);
         match (name, known, last) {
             (Some("getattr"), Some(member), Some(default)) if is_builtin => self.out.either(member, default),
-            (Some("setattr"), Some(member), Some(value)) if is_builtin => {
+            (Some("setattr" | "__setattr__"), Some(member), Some(value))
+                if is_builtin || name != Some("setattr") =>
+            {
                 self.out.assign(member, value, offset);
                 ExprId::PLAIN
             }

@@ -38,7 +38,7 @@ impl Lowering<'_> {
         match self.place {
             Position::Module => Some(None),
             Position::Class(class) => Some(Some(class)),
-            Position::Function | Position::LocalClass => None,
+            Position::Function | Position::LocalClass(_) => None,
         }
     }
 
@@ -118,6 +118,12 @@ impl Lowering<'_> {
             Receives::Nothing
         });
         self.parameters(&function.parameters, receiver, &mut scope, in_signature);
+        // An object of a class that is no symbol stands for its base.
+        if let Position::LocalClass(base) = self.place
+            && let Some(&first) = self.out.params().first()
+        {
+            self.out.assign(first, base, 0);
+        }
         function.type_params.iter().for_each(|parameters| self.visit_type_params(parameters));
         if let Some(returns) = &function.returns {
             let value = self.annotation(returns, in_signature);
@@ -134,7 +140,7 @@ impl Lowering<'_> {
         self.leave_scope();
         let code = self.out.leave_function();
         id.into_iter().for_each(|id| self.outline_function(id, function, outer.2));
-        let code = self.decorated(code, function, &decorators);
+        let code = self.decorated(code, function, &decorators, receiver.is_some());
         let is_stub =
             matches!(&function.body[..], [.., Stmt::Expr(last)] if last.value.is_ellipsis_literal_expr());
         (self.out.owner, self.out.deferred, self.place) = outer;
@@ -147,7 +153,13 @@ impl Lowering<'_> {
     }
 
     /// What a function's name holds. Most decorators put something else there, which calls the function.
-    fn decorated(&mut self, code: ExprId, function: &ast::StmtFunctionDef, decorators: &[ExprId]) -> ExprId {
+    fn decorated(
+        &mut self,
+        code: ExprId,
+        function: &ast::StmtFunctionDef,
+        decorators: &[ExprId],
+        is_method: bool,
+    ) -> ExprId {
         let mut value = code;
         for (decorator, &expr) in function.decorator_list.iter().zip(decorators) {
             if !last_name(&decorator.expression)
@@ -157,6 +169,9 @@ impl Lowering<'_> {
                 [code, wrapper]
                     .into_iter()
                     .for_each(|it| self.out.refer(it, Usage::Escapes, self.at(decorator)));
+                if is_method {
+                    self.out.refer(wrapper, Usage::Bound, self.at(decorator));
+                }
                 value = self.out.expr(Expr::Perhaps(code));
             }
         }
@@ -262,7 +277,7 @@ impl Lowering<'_> {
             }
         }
 
-        self.place = id.map_or(Position::LocalClass, Position::Class);
+        self.place = id.map_or(Position::LocalClass(local_value), Position::Class);
         self.visit_body(&class.body);
         (self.out.owner, self.place) = outer;
         self.outline_class(id, class);
@@ -360,12 +375,8 @@ impl Lowering<'_> {
             if container.is_some() && !name.starts_with('_') { Usage::Followed } else { Usage::Stored },
             offset,
         );
-        let mut held = self.out.annotated(declared, expr);
-        // In a class a function becomes a method, whose parameters are one further along.
-        if container.is_some() && value.is_some_and(PyExpr::is_lambda_expr) {
-            self.out.refer(expr, Usage::Escapes, offset);
-            held = ExprId::UNKNOWN;
-        }
+        let held = self.out.annotated(declared, expr);
+        container.into_iter().for_each(|_| self.out.refer(expr, Usage::Bound, offset));
         self.out.initialise(id, held);
         self.out.owner = outer;
 

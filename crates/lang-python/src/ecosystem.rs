@@ -40,6 +40,7 @@ impl Ecosystem for Pypi {
             lockfiles: &["uv.lock", "poetry.lock"],
             unread_lockfiles: &["Pipfile.lock", "pdm.lock", "pylock.toml", "requirements.lock"],
             is_dynamic: true,
+            submodules_stand_alone: false,
             has_peers: false,
             has_scripts: false,
             passes_on_needs: true,

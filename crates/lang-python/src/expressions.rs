@@ -12,6 +12,12 @@ use super::{Lowering, Position};
 use arrears_ir::text;
 use arrears_ir::{Affixes, Computed, Expr, ExprId, Receives, Usage};
 
+/// They make a type of the types in their brackets, and do nothing else with them.
+const TYPE_FORMS: &[&str] = &[
+    "Callable", "Dict", "Iterable", "List", "Mapping", "Optional", "Sequence", "Tuple", "Type", "Union",
+    "dict", "list", "set", "tuple", "type",
+];
+
 impl Lowering<'_> {
     /// Lowers an expression whose value meets `usage`.
     pub(super) fn consume(&mut self, expression: &PyExpr, usage: Usage) -> ExprId {
@@ -92,9 +98,7 @@ impl Lowering<'_> {
             | PyExpr::EllipsisLiteral(_)
             | PyExpr::NoneLiteral(_)
             | PyExpr::NumberLiteral(_) => {}
-            PyExpr::Compare(compare) => {
-                std::iter::once(&*compare.left).chain(&compare.comparators).for_each(|it| _ = self.follow(it))
-            }
+            PyExpr::Compare(compare) => self.compare(compare),
             PyExpr::UnaryOp(unary) if unary.op == ast::UnaryOp::Not => _ = self.follow(&unary.operand),
             PyExpr::UnaryOp(unary) => {
                 let operand = self.follow(&unary.operand);
@@ -105,12 +109,17 @@ impl Lowering<'_> {
                 };
             }
             PyExpr::Named(named) => {
-                let value = self.follow(&named.value);
+                // In a loop, the name may have been read before we knew of this binding.
+                let value =
+                    self.consume(&named.value, if self.loops > 0 { Usage::Escapes } else { Usage::Followed });
                 // Only statements were counted as bindings.
                 if let Some(local) = self.local(&named.target) {
                     local.bindings += 1;
                 } else if let (Some(scope), Some(name)) = (self.scopes.last_mut(), last_name(&named.target)) {
                     scope.bind(name).bindings += 1;
+                }
+                if self.scopes.last().is_some_and(|it| it.is_comprehension) {
+                    self.out.refer(value, Usage::Escapes, offset);
                 }
                 self.store(&named.target, value);
                 return value;
@@ -167,6 +176,24 @@ impl Lowering<'_> {
             .rfold(first, |left, (operator, right, offset)| self.operate(left, operator, right, offset))
     }
 
+    fn compare(&mut self, compare: &ast::ExprCompare) {
+        let mut left = self.follow(&compare.left);
+        for (operator, operand) in compare.ops.iter().zip(&compare.comparators) {
+            let right = self.follow(operand);
+            match operator {
+                _ if left == ExprId::PLAIN || right == ExprId::PLAIN => {}
+                ast::CmpOp::Eq | ast::CmpOp::NotEq => {
+                    _ = self.out.apply_method(left, "__eq__", [right], self.at(compare))
+                }
+                ast::CmpOp::In | ast::CmpOp::NotIn => {
+                    _ = self.out.apply_method(right, "__contains__", [left], self.at(compare))
+                }
+                _ => {}
+            }
+            left = right;
+        }
+    }
+
     /// An operator is a method of its left side or, failing that, of its right.
     pub(super) fn operate(
         &mut self,
@@ -175,9 +202,9 @@ impl Lowering<'_> {
         right: ExprId,
         offset: u32,
     ) -> ExprId {
-        use ast::Operator::{BitOr, MatMult, Mult, RShift};
+        use ast::Operator::{BitOr, MatMult, Mod, RShift};
         match (left, right) {
-            (ExprId::PLAIN, _) if operator != Mult || right == ExprId::PLAIN => left,
+            (ExprId::PLAIN, _) if operator == Mod || right == ExprId::PLAIN => left,
             (ExprId::PLAIN, _) => self.out.apply_method(right, operator.reflected_dunder(), [left], offset),
             _ => {
                 // Libraries build pipelines with these.
@@ -290,6 +317,7 @@ impl Lowering<'_> {
                 let fields = self.out.item(object);
                 let (known, whole) =
                     (self.out.member(object, "__dict__", offset), self.out.collection([fields]));
+                let whole = self.out.expr(Expr::Perhaps(whole));
                 return self.out.either(known, whole);
             }
             // `_Cart__total` is how `__total` is spelled from outside its class.
@@ -316,7 +344,12 @@ impl Lowering<'_> {
         if last_name(&item.value).is_some_and(|name| name.starts_with(char::is_uppercase)) {
             self.outline_types(whole, item);
         }
-        self.follow(&item.slice);
+        let key = self.follow(&item.slice);
+        if !matches!(key, ExprId::PLAIN | ExprId::UNKNOWN)
+            && !last_name(&item.value).is_some_and(|it| TYPE_FORMS.contains(&it))
+        {
+            self.out.apply_method(whole, "__getitem__", [key], self.at(item));
+        }
         if item.slice.is_slice_expr() { self.out.typed(ExprId::UNKNOWN, whole) } else { self.out.item(whole) }
     }
 
@@ -342,6 +375,7 @@ impl Lowering<'_> {
         for generator in generators {
             let item = self.item_of(&generator.iter);
             let mut scope = Scope::default();
+            scope.is_comprehension = true;
             scope.bind_target(&generator.target);
             self.scopes.push(scope);
             self.store(&generator.target, item);

@@ -70,6 +70,7 @@ impl Language for Python {
                 "typing.TypedDict",
                 "typing_extensions.TypedDict",
             ],
+            store_hooks: &["__set__", "__setattr__"],
             enum_listers: &[],
             module_may_be_object: false,
             has_classic_scripts: false,

@@ -59,6 +59,7 @@ fn lower(input: Input) -> Result<FileIr, Problem> {
         in_main_guard: false,
         in_try: false,
         anchor: None,
+        loops: 0,
         subject: ExprId::UNKNOWN,
     };
     lowering.outline_tokens(parsed.tokens());
@@ -84,8 +85,8 @@ enum Position {
     Module,
     Class(DeclarationId),
     Function,
-    /// The body of a class inside a function. Nothing there is a symbol.
-    LocalClass,
+    /// The body of a class inside a function. Nothing there is a symbol. It has the value of its base.
+    LocalClass(ExprId),
 }
 
 struct Lowering<'a> {
@@ -107,6 +108,8 @@ struct Lowering<'a> {
     in_try: bool,
     /// While a quoted annotation is lowered, where it stands in the file.
     anchor: Option<u32>,
+    /// How many loops stand around the code.
+    loops: u32,
     /// What the pattern that is being lowered can capture.
     subject: ExprId,
 }

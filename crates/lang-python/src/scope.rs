@@ -17,6 +17,7 @@ pub struct Scope {
     rebound: Vec<Name>,
     /// The code lists its own locals.
     pub is_listed: bool,
+    pub is_comprehension: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -75,13 +75,13 @@ impl Visitor<'_> for Lowering<'_> {
                 self.effect_outside_functions();
                 let item = self.item_of(&each.iter);
                 self.store(&each.target, item);
-                self.visit_body(&each.body);
+                self.loop_body(&each.body);
                 self.visit_body(&each.orelse);
             }
             Stmt::While(each) => {
                 self.effect_outside_functions();
                 self.follow(&each.test);
-                self.visit_body(&each.body);
+                self.loop_body(&each.body);
                 self.visit_body(&each.orelse);
             }
             Stmt::Match(choice) => {
@@ -150,6 +150,12 @@ impl Lowering<'_> {
         if matches!(self.place, Position::Module | Position::Class(_)) {
             self.out.effect();
         }
+    }
+
+    fn loop_body(&mut self, body: &[Stmt]) {
+        self.loops += 1;
+        self.visit_body(body);
+        self.loops -= 1;
     }
 
     fn expression_statement(&mut self, expression: &PyExpr) {
@@ -275,7 +281,7 @@ impl Lowering<'_> {
 
     /// An import inside a function joins the module's names, which can only keep more alive.
     fn bind_import(&mut self, name: &str, expr: ExprId, exposure: Exposure) {
-        if matches!(self.place, Position::Class(_) | Position::LocalClass) {
+        if matches!(self.place, Position::Class(_) | Position::LocalClass(_)) {
             // It becomes an attribute, which we do not follow.
             self.out.refer(expr, Usage::Read, 0);
             self.out.refer(expr, Usage::Escapes, 0);

@@ -52,7 +52,7 @@ impl Lowering<'_> {
 
     pub(super) fn store_name(&mut self, text: &str, value: ExprId, offset: u32) {
         let name = Name::from(text);
-        if self.place == Position::LocalClass {
+        if let Position::LocalClass(_) = self.place {
             return self.out.refer(value, Usage::Escapes, offset);
         }
         if let Some(&mut known) = self.local_named(name) {

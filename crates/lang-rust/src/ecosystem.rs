@@ -31,6 +31,7 @@ impl Ecosystem for Cargo {
             lockfiles: &["Cargo.lock"],
             unread_lockfiles: &[],
             is_dynamic: false,
+            submodules_stand_alone: false,
             has_peers: false,
             has_scripts: false,
             passes_on_needs: false,

@@ -65,6 +65,7 @@ impl Language for Rust {
             has_plain_enums: false,
             enum_bases: &[],
             structural_bases: &[],
+            store_hooks: &[],
             enum_listers: &[],
             module_may_be_object: false,
             has_classic_scripts: false,

@@ -145,7 +145,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// The result of a method of a function or of a promise. A promise is taken for the value that it gives.
+    /// The result of a built-in method that the data files cannot describe. A promise is taken for the value that it gives.
     fn built_in_method(&mut self, callee: ExprId, arguments: &Arguments, offset: u32) -> Option<ExprId> {
         let Expr::Member(receiver, name) = self.out.ir.expr(callee) else { return None };
         let arguments = SmallVec::<[_; 2]>::from_iter(arguments.values());
@@ -155,9 +155,22 @@ impl Lowering<'_> {
                 let value = self.out.expr(Expr::Perhaps(receiver));
                 (self.out.apply(*on_value, Arguments::from_iter([value]), offset), on_error)
             }
+            ("from", &[items, convert, ..]) if self.out.ir.expr(receiver) == Expr::Global("Array".into()) => {
+                let items = self.out.item(items);
+                let items = self.out.collection([items]);
+                return Some(self.out.apply_method(items, "map", [convert], offset));
+            }
+            ("stringify", &[value, replacer, ..]) if replacer != ExprId::PLAIN => {
+                self.out.refer(value, Usage::Escapes, offset);
+                return None;
+            }
             ("catch" | "finally", [_]) => (receiver, &arguments[..]),
             _ => return None,
         };
+        // It may be a method of ours, which takes something else.
+        if arguments.iter().any(|&it| !matches!(self.out.ir.expr(it), Expr::Closure(_) | Expr::Plain)) {
+            self.out.apply(callee, arguments.iter().copied().collect(), offset);
+        }
         Some(handlers.iter().fold(outcome, |outcome, &handler| {
             let handled = self.out.apply(handler, Arguments::from_iter([ExprId::UNKNOWN]), offset);
             self.out.either(outcome, handled)

@@ -46,6 +46,7 @@ impl Ecosystem for Npm {
             ],
             unread_lockfiles: &["bun.lockb", "deno.lock"],
             is_dynamic: true,
+            submodules_stand_alone: false,
             has_peers: true,
             has_scripts: true,
             passes_on_needs: true,

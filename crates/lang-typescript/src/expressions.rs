@@ -69,7 +69,10 @@ impl Lowering<'_> {
                 if let (PropertyKey::StaticIdentifier(key), true) = (&property.key, self.is_settings) {
                     self.out.mention(&key.name, Form::Package, key.span.start);
                 }
-                (property.key.static_name().map(|it| it.as_ref().into()), self.follow(&property.value))
+                match property.key.static_name() {
+                    Some(name) if name == "__proto__" => (None, self.item_of(&property.value)),
+                    name => (name.map(|it| it.as_ref().into()), self.follow(&property.value)),
+                }
             }
             ObjectPropertyKind::SpreadProperty(spread) if self.in_mock => {
                 self.lower(&spread.argument);

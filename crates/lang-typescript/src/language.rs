@@ -76,6 +76,7 @@ impl Language for TypeScript {
             has_plain_enums: true,
             enum_bases: &[],
             structural_bases: &[],
+            store_hooks: &[],
             enum_listers: &[],
             module_may_be_object: true,
             has_classic_scripts: true,

@@ -34,6 +34,13 @@ impl Lowering<'_> {
             },
         );
         self.out.assign(target, value, offset);
+        // A method that is borrowed takes the class's objects for those of its own.
+        if let Expr::Member(class, _) = self.out.ir.expr(target)
+            && matches!(member.object(), Expression::StaticMemberExpression(it) if it.property.name == "prototype")
+            && assignment.right.is_member_expression()
+        {
+            self.out.refer(class, Usage::Escapes, offset);
+        }
         match self.out.ir.expr(target) {
             Expr::Member(object, name) if object == self.this && object != ExprId::UNKNOWN => {
                 self.store_in_field(name, value)

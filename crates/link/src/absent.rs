@@ -136,7 +136,9 @@ impl Linker<'_> {
         for folder in self.repository.absent_submodules {
             let reason = "is a submodule that is not checked out; `git submodule update --init` gets it";
             found.gaps.push(Gap { file: folder.clone(), line: None, reason: reason.to_owned() });
-            let (inside, packages) = (format!("{folder}/"), self.packages_around(folder));
+            let (inside, mut packages) = (format!("{folder}/"), self.packages_around(folder));
+            packages
+                .retain(|&it| !self.package_rules(self.project.package(it).ecosystem).submodules_stand_alone);
             // A library of others knows nothing of the project, but may count on its dependencies.
             let targets = match () {
                 _ if self.classifier.is_fixture(&inside) => Vec::new(),

@@ -1,14 +1,13 @@
 //! Edges for what a front end took as a sign of use, where no reference shows one.
 
 use arrears_ir::{Expr, ExprId, Sign, Usage};
-use arrears_model::{EdgeKind, FileId, Name, Node, SymbolId, SymbolKind, SymbolTraits};
+use arrears_model::{EdgeKind, FileId, Name, SymbolId, SymbolKind, SymbolTraits};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::value::Value;
 use super::{Found, Linker, Origin};
 
 impl Linker<'_> {
-    /// Call it once the escapes are linked.
     pub(super) fn link_clues(&self, found: &mut Found) {
         let mut accessed = FxHashMap::default();
         for (file, _) in self.project.tree.files() {
@@ -45,7 +44,6 @@ impl Linker<'_> {
                 self.facts.file(file).symbol_ids().for_each(|it| self.link_lambda_method(it, found));
             }
         }
-        self.link_scans(found);
     }
 
     /// What each module offers under a name that is read from a value which may be the loader's result.
@@ -60,9 +58,7 @@ impl Linker<'_> {
         {
             let ir = self.ir(file);
             let is_blind = |object: ExprId| {
-                self.held(&self.evaluate(file, object))
-                    .iter()
-                    .any(|it| *it == Value::Unknown)
+                self.held(&self.evaluate(file, object)).iter().any(|it| *it == Value::Unknown)
             };
             for reference in &ir.references {
                 match (reference.usage, ir.expr(reference.expr)) {
@@ -152,31 +148,6 @@ impl Linker<'_> {
         }
         for member in possible.into_iter().filter(|_| certain.len() <= 1) {
             found.join(self.facts.graph.symbol(interface), EdgeKind::Hook, self.facts.graph.symbol(member));
-        }
-    }
-
-    /// Outside code that is handed the description of a type may search for the type's subtypes.
-    fn link_scans(&self, found: &mut Found) {
-        let graph = &self.facts.graph;
-        let mut described = FxHashSet::default();
-        for (file, _) in self.project.tree.files() {
-            if self.semantics(file).finds_subtypes && !self.semantics(file).loads_files {
-                let literals = self.ir(file).references.iter().filter(|it| it.usage == Usage::Reified);
-                described
-                    .extend(literals.flat_map(|it| self.evaluate(file, it.expr)).filter_map(Value::symbol));
-            }
-        }
-        if described.is_empty() {
-            return;
-        }
-        let classes: FxHashMap<_, _> = described.into_iter().map(|it| (graph.symbol(it), it)).collect();
-        let handed = found.edges.iter().filter(|it| it.kind == EdgeKind::Handed).filter_map(|edge| {
-            let Node::Surface(class) = graph.node(edge.to) else { return None };
-            Some((Origin::at(edge.from, edge.line), *classes.get(&class)?))
-        });
-        for (origin, class) in Vec::from_iter(handed) {
-            let subtypes = self.hierarchy.descendants(class).iter().map(|&it| graph.symbol(it));
-            found.add_all(origin.noting(self.facts.symbol(class).name), EdgeKind::Scanned, subtypes);
         }
     }
 }

@@ -7,8 +7,15 @@ use arrears_ir::{Affixes, ExprId, Position};
 use arrears_model::{FileId, Name, NodeId, SymbolId};
 
 /// A variable, a member, an expression or the inside of a collection.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Node(pub u32);
+
+impl Node {
+    /// Given the node of a collection's items, that of those which may be any of its members.
+    pub fn unnamed(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
 
 /// All the values that are made in one way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -108,6 +115,8 @@ pub enum Rule {
     ListSubclasses(Index),
     /// Code that is not followed overrides its methods.
     Extend(Index),
+    /// It is what this member of a class is set to.
+    Bind(SymbolId),
     /// The language calls it, and may give the result to whoever uses an object of this class.
     Hook(SymbolId),
     /// Code from outside gives it arguments.
@@ -128,6 +137,8 @@ pub struct Call {
     pub receiver: Option<(Source, Name)>,
     /// Whether we have a member by that name.
     pub is_ours: bool,
+    /// The callee is the class of the method that calls it.
+    pub is_on_own_class: bool,
     /// If the callee is not ours.
     pub behaviour: Behaviour,
 }
@@ -135,8 +146,27 @@ pub struct Call {
 #[derive(Default)]
 pub struct FileFlow {
     pub file: u32,
+    /// The rules that copy, which are most.
+    pub copies: Vec<(Source, Node)>,
     pub rules: Vec<(Source, Rule)>,
+    /// A record, with a member that its literal gives it, in the order of the first.
+    pub members: Vec<(Node, Name, Source)>,
+    /// The names of our members that it reads from an object which is foreign for certain.
+    pub asked: Vec<Name>,
     pub sites: Vec<Site>,
     pub calls: Vec<Call>,
     pub arguments: Vec<(Position, Source)>,
+}
+
+impl FileFlow {
+    /// Those of all files are held at once.
+    pub fn shrink(&mut self) {
+        self.copies.shrink_to_fit();
+        self.rules.shrink_to_fit();
+        self.members.shrink_to_fit();
+        self.asked.shrink_to_fit();
+        self.sites.shrink_to_fit();
+        self.calls.shrink_to_fit();
+        self.arguments.shrink_to_fit();
+    }
 }

@@ -50,7 +50,7 @@ use arrears_ir::{
     Classifier, Declaration, Expr, FileIr, Owner, PackageRules, Reflection, Registry, Semantics,
 };
 use arrears_model::{
-    EcosystemId, Facts, FileId, FileTraits, Gap, LanguageId, Name, NodeId, RuntimeId, SymbolId,
+    EcosystemId, Facts, FileId, FileTraits, Gap, LanguageId, Name, NodeId, RuntimeId, Shapes, SymbolId,
 };
 use found::{Found, Origin};
 pub use overrides::{BadGlob, Overrides};
@@ -123,6 +123,7 @@ impl Searched {
         has_plain_enums: false,
         enum_bases: &[],
         structural_bases: &[],
+        store_hooks: &[],
         enum_listers: &[],
         module_may_be_object: false,
         has_classic_scripts: false,
@@ -188,27 +189,29 @@ impl<'a> Linker<'a> {
             linker.hierarchy = hierarchy::Hierarchy::new(&linker);
         }
         linker.rivals = linker.find_rivals();
-(linker.absent, linker.layout) =
+        (linker.absent, linker.layout) =
             rayon::join(|| linker.find_absent_modules(), || flow::Layout::new(&linker));
-        
+
         linker
     }
 
     pub fn link(self, with_bindings: bool) -> Facts {
         let mut found = self.link_files();
-        let shapes = self.shapes(std::mem::take(&mut found.uses));
-        self.link_groups(&mut found);
-        self.link_borrowed_methods(&mut found);
-        self.link_fixtures(&mut found);
-        self.link_likely_interfaces(&mut found);
-        self.link_clues(&mut found);
-        self.link_raw_bytes(&mut found);
-        self.link_assembled_names(&mut found);
-        self.link_api(&mut found);
-        self.link_dependencies(&mut found);
-        self.link_symbolic_links(&mut found);
-        self.link_absent_code(&mut found);
-        self.link_escapes(&mut found);
+        let mut shapes = Shapes::default();
+        self.link_escapes(&mut found, |found| {
+            shapes = self.shapes(std::mem::take(&mut found.uses));
+            self.link_groups(found);
+            self.link_borrowed_methods(found);
+            self.link_fixtures(found);
+            self.link_likely_interfaces(found);
+            self.link_clues(found);
+            self.link_raw_bytes(found);
+            self.link_assembled_names(found);
+            self.link_api(found);
+            self.link_dependencies(found);
+            self.link_symbolic_links(found);
+            self.link_absent_code(found);
+        });
         let bindings = if with_bindings { self.each_file(|file| self.bindings(file)) } else { Vec::new() };
         Facts { shapes, bindings: bindings.into_iter().flatten().collect(), ..self.assemble(found) }
     }

@@ -5,22 +5,32 @@ use arrears_model::{ConstantBranch, EdgeKind, FileId, RuntimeId, SymbolId, Symbo
 use super::value::{FUEL, Value, Values, distinct};
 use super::{Found, Linker, Origin};
 use arrears_ir::resolver::Module;
-use arrears_ir::{Affixes, Branch, Expr, ExprId, Reference, Usage};
+use arrears_ir::{Affixes, Branch, Expr, ExprId, FileIr, Reference, Usage};
 
 /// The references of one file, with the value of each expression worked out once.
 pub(super) struct FileLinker<'l, 'a> {
     pub linker: &'l Linker<'a>,
     pub file: FileId,
     pub runtime: RuntimeId,
-    values: Vec<Option<Values>>,
+    ir: &'a FileIr,
+    /// By expression, the index of its values, counting from 1.
+    indices: Vec<u32>,
+    values: Vec<Values>,
     pub found: &'l mut Found,
 }
 
 impl Linker<'_> {
     pub(super) fn link_references(&self, file: FileId, found: &mut Found) {
         let (ir, Some(runtime)) = (self.ir(file), self.runtime(file)) else { return };
-        let mut linker =
-            FileLinker { linker: self, file, runtime, values: vec![None; ir.exprs.len()], found };
+        let mut linker = FileLinker {
+            linker: self,
+            file,
+            runtime,
+            ir,
+            indices: vec![0; ir.exprs.len()],
+            values: Vec::new(),
+            found,
+        };
         ir.references.iter().for_each(|reference| linker.link(reference));
         ir.branches.iter().for_each(|branch| linker.branch(branch));
         linker.find_uses();
@@ -30,11 +40,14 @@ impl Linker<'_> {
 
 impl FileLinker<'_, '_> {
     pub(super) fn values(&mut self, expr: ExprId) -> Values {
-        if let Some(known) = &self.values[expr.0 as usize] {
+        let expr = self.ir.simplest(expr);
+        if let Some(known) = self.values.get((self.indices[expr.0 as usize] as usize).wrapping_sub(1)) {
             return known.clone();
         }
         let values = self.linker.evaluate_step(self.file, expr, FUEL, &mut |part| self.values(part));
-        self.values[expr.0 as usize].insert(values).clone()
+        self.values.push(values.clone());
+        self.indices[expr.0 as usize] = self.values.len() as u32;
+        values
     }
 
     /// The values of an expression, with each variable replaced by what it holds.
@@ -60,9 +73,7 @@ impl FileLinker<'_, '_> {
             linker.owner_symbol(self.file, reference.owner).map(|it| linker.symbols.first_declaration(it));
         let expr = linker.ir(self.file).expr(reference.expr);
         // What a local got from a call or a choice was read where it was named.
-        if reference.usage == Usage::Read
-            && matches!(expr, Expr::Call(_) | Expr::Either(..) | Expr::Typed(..))
-        {
+        if reference.usage == Usage::Read && matches!(expr, Expr::Call(_) | Expr::Either(..)) {
             return;
         }
         let values = self.values(reference.expr);

@@ -39,7 +39,11 @@ fn edit(
     (file, line): (Index, Index),
     change: impl FnOnce(&mut Vec<String>, usize),
 ) {
-    let path = *file.get(&source_files(case));
+    let files = source_files(case);
+    if files.is_empty() {
+        return;
+    }
+    let path = *file.get(&files);
     let mut lines: Vec<_> = project.read(path).lines().map(str::to_owned).collect();
     if !lines.is_empty() {
         let at = line.index(lines.len());

@@ -36,7 +36,7 @@ impl Builder<'_> {
             _ => expr,
         };
         self.expr_ids.get(&expr).copied().unwrap_or_else(|| {
-            let id = self.fresh(expr);
+            let id = self.push(expr, false);
             self.expr_ids.insert(expr, id);
             id
         })
@@ -44,6 +44,29 @@ impl Builder<'_> {
 
     /// An expression that is distinct from all others.
     pub(super) fn fresh(&mut self, expr: Expr) -> ExprId {
+        self.push(expr, true)
+    }
+
+    /// The same without what only matters to the flow of values, if it has any of that.
+    fn simplified(&mut self, expr: Expr, is_distinct: bool) -> Option<ExprId> {
+        let of = |part| self.ir.simplest(part);
+        let simpler = match expr {
+            Expr::Place | Expr::Collection | Expr::Record | Expr::Closure(_) | Expr::Item(_) => {
+                return Some(ExprId::UNKNOWN);
+            }
+            Expr::Typed(known, _) => return Some(of(known)),
+            Expr::Member(inner, name) => Expr::Member(of(inner), name),
+            Expr::Call(inner) => Expr::Call(of(inner)),
+            Expr::Instance(inner) => Expr::Instance(of(inner)),
+            Expr::Perhaps(inner) => Expr::Perhaps(of(inner)),
+            Expr::Either(first, second) => Expr::Either(of(first), of(second)),
+            _ => return None,
+        };
+        (is_distinct || simpler != expr).then(|| self.expr(simpler))
+    }
+
+    fn push(&mut self, expr: Expr, is_distinct: bool) -> ExprId {
+        let simpler = self.simplified(expr, is_distinct);
         let size = match expr {
             Expr::Member(inner, _)
             | Expr::Call(inner)
@@ -55,7 +78,9 @@ impl Builder<'_> {
         };
         self.ir.exprs.push(expr);
         self.expr_sizes.push(size);
-        ExprId(self.ir.exprs.len() as u32 - 1)
+        let id = ExprId(self.ir.exprs.len() as u32 - 1);
+        self.ir.simplest.push(simpler.unwrap_or(id));
+        id
     }
 
     pub(super) fn shortened(&mut self, expr: ExprId) -> ExprId {

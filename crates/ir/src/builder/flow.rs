@@ -112,11 +112,19 @@ impl Builder<'_> {
             return ExprId::UNKNOWN;
         }
         let whole = self.fresh(kind);
+        self.place();
         items.dedup();
-        for (name, item) in items.into_iter().filter(|it| it.1 != ExprId::PLAIN) {
-            let target = self.expr(name.map_or(Expr::Item(whole), |name| Expr::Member(whole, name)));
-            self.assign(target, item, 0);
+        // A method of a literal may be run on it in any way.
+        for &(_, item) in items.iter().filter(|_| kind == Expr::Record) {
+            if let Expr::Closure(index) = self.ir.expr(item)
+                && let Receives::In(this) = self.ir.flow.closures[index as usize].receiver
+            {
+                self.assign(this, whole, 0);
+            }
         }
+        self.ir.flow.items.extend(
+            items.into_iter().filter(|it| it.1 != ExprId::PLAIN).map(|(name, item)| (whole, name, item)),
+        );
         whole
     }
 
@@ -131,10 +139,15 @@ impl Builder<'_> {
         let (callee, first) = (self.shortened(callee), self.ir.flow.arguments.len() as u32);
         self.ir.flow.arguments.extend(arguments.given.into_iter().filter(|it| it.1 != ExprId::PLAIN));
         let arguments = first..self.ir.flow.arguments.len() as u32;
-        if callee == ExprId::UNKNOWN && arguments.is_empty() {
-            return callee;
+        // Only arguments can tell two calls of one callee apart.
+        let shared = self.plain_calls.get(&callee).filter(|_| arguments.is_empty());
+        if let Some(&known) =
+            shared.or((callee == ExprId::UNKNOWN && arguments.is_empty()).then_some(&callee))
+        {
+            return known;
         }
         let result = self.fresh(Expr::Call(callee));
+        self.plain_calls.extend(arguments.is_empty().then_some((callee, result)));
         self.ir.flow.calls.push(CallSite { owner: self.owner, line: self.line(offset), result, arguments });
         result
     }

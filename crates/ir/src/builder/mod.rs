@@ -45,6 +45,8 @@ pub struct Builder<'a> {
     comments: Vec<Range<u32>>,
     expr_ids: FxHashMap<Expr, ExprId>,
     expr_sizes: Vec<Size>,
+    /// By callee, the result of a call that passes no object.
+    plain_calls: FxHashMap<ExprId, ExprId>,
     references: FxHashSet<(Owner, ExprId, Usage)>,
     mentions: FxHashSet<(Owner, Name, Form)>,
     clues: FxHashSet<(Owner, Sign)>,
@@ -57,12 +59,18 @@ impl<'a> Builder<'a> {
         Self {
             text,
             vocabulary,
-            ir: FileIr { lines: lines.count(), exprs: vec![Expr::Unknown, Expr::Plain], ..FileIr::default() },
+            ir: FileIr {
+                lines: lines.count(),
+                exprs: vec![Expr::Unknown, Expr::Plain],
+                simplest: vec![ExprId::UNKNOWN; 2],
+                ..FileIr::default()
+            },
             owner: None,
             deferred: false,
             depth: Depth::References,
             recording: Recording::default(),
             frames: Vec::new(),
+            plain_calls: FxHashMap::default(),
             lines,
             comments,
             expr_ids: FxHashMap::from_iter([(Expr::Unknown, ExprId::UNKNOWN), (Expr::Plain, ExprId::PLAIN)]),
@@ -198,16 +206,23 @@ impl<'a> Builder<'a> {
     }
 
     pub fn refer(&mut self, expr: ExprId, usage: Usage, offset: u32) {
+        let (expr, usage) = match usage {
+            // These say where objects go, and the others only which items are named.
+            Usage::Escapes
+            | Usage::Converted(_)
+            | Usage::Computed(_)
+            | Usage::Indexed
+            | Usage::Subclasses
+            | Usage::Submodules
+            | Usage::Extended
+            | Usage::Bound => (expr, usage),
+            Usage::Argument(callee) => (self.ir.simplest(expr), Usage::Argument(self.ir.simplest(callee))),
+            _ => (self.ir.simplest(expr), usage),
+        };
         // Calling the unknown still matters: it may do anything.
-        let matters = match self.ir.expr(expr) {
-            Expr::Unknown => matches!(usage, Usage::Run | Usage::Computed(_) | Usage::Pasted(_)),
-            Expr::Plain => false,
-            // What these hold was read, and passed on, on its way there.
-            Expr::Item(_) | Expr::Place | Expr::Collection | Expr::Record | Expr::Closure(_) => !matches!(
-                usage,
-                Usage::Read | Usage::Call | Usage::Stored | Usage::Followed | Usage::Argument(_)
-            ),
-            _ => true,
+        let matters = match expr {
+            ExprId::UNKNOWN => matches!(usage, Usage::Run | Usage::Computed(_) | Usage::Pasted(_)),
+            _ => expr != ExprId::PLAIN,
         };
         if usage == Usage::Read && matters && self.notes_uses() {
             self.recording
@@ -364,8 +379,12 @@ impl<'a> Builder<'a> {
         // The IR outlives the parse by the whole run, so their slack would be most of the peak memory.
         self.ir.references.shrink_to_fit();
         self.ir.exprs.shrink_to_fit();
+        self.ir.simplest.shrink_to_fit();
         self.ir.flow.assignments.shrink_to_fit();
         self.ir.flow.calls.shrink_to_fit();
+        self.ir.flow.items.shrink_to_fit();
+        self.ir.flow.params.shrink_to_fit();
+        self.ir.flow.closures.shrink_to_fit();
         self.ir.flow.arguments.shrink_to_fit();
         self.ir.mentions.shrink_to_fit();
         self.ir.declarations.shrink_to_fit();

@@ -101,7 +101,7 @@ impl<'a> Builder<'a> {
     }
 
     fn occurrence(&self, expr: ExprId, offset: u32) -> Occurrence {
-        Occurrence { owner: self.owner, expr, line: self.line(offset) }
+        Occurrence { owner: self.owner, expr: self.ir.simplest(expr), line: self.line(offset) }
     }
 
     /// `result` is the expression of the call, and `head` the span of its callee.
@@ -122,7 +122,7 @@ impl<'a> Builder<'a> {
         let arguments = first..self.ir.outline.arguments.len() as u32;
         let place = self.occurrence(callee, head.end.saturating_sub(1));
         self.ir.outline.calls.push(Call { callee: place, arguments });
-        self.recording.heads.push((callee, head.clone()));
+        self.recording.heads.push((place.expr, head.clone()));
         self.recording.calls.push((head, whole));
     }
 
@@ -139,7 +139,7 @@ impl<'a> Builder<'a> {
         if !arguments.is_empty() {
             let place = self.occurrence(generic, head.start);
             self.ir.outline.instantiations.push((place, arguments));
-            self.recording.heads.push((generic, head));
+            self.recording.heads.push((place.expr, head));
         }
     }
 

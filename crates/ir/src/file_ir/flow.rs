@@ -10,6 +10,8 @@ use super::{DeclarationId, ExprId, Owner};
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Flow {
     pub assignments: Vec<Assignment>,
+    /// A collection or a record, with an item that its literal gives it, in the order of the first.
+    pub items: Vec<(ExprId, Option<Name>, ExprId)>,
     pub calls: Vec<CallSite>,
     pub arguments: Vec<(Position, ExprId)>,
     pub closures: Vec<Closure>,

@@ -29,6 +29,8 @@ pub struct FileIr {
     /// Types whose members can be named without them.
     pub opened_types: Vec<ExprId>,
     pub exprs: Vec<Expr>,
+    /// By expression, a simpler one that denotes the same items. Many share one, and are looked up once.
+    pub simplest: Vec<ExprId>,
     pub references: Vec<Reference>,
     pub flow: Flow,
     pub computed_imports: Vec<ComputedImport>,
@@ -50,6 +52,10 @@ pub struct FileIr {
 impl FileIr {
     pub fn expr(&self, id: ExprId) -> Expr {
         self.exprs[id.0 as usize]
+    }
+
+    pub fn simplest(&self, id: ExprId) -> ExprId {
+        self.simplest.get(id.0 as usize).copied().unwrap_or(id)
     }
 
     pub fn declaration(&self, id: DeclarationId) -> &Declaration {
@@ -202,7 +208,8 @@ pub enum Expr {
     Plain,
     /// A local variable, a parameter or a result: whatever is assigned to it. Each one is distinct.
     Place,
-    /// A list, a set or a map that is made here. Each one is distinct.
+    /// A list, a set or a map that is made here. Each one is distinct, and is followed by a place for what is
+    /// put into it under no name.
     Collection,
     /// The same, with items that are read as its members.
     Record,
@@ -279,6 +286,8 @@ pub enum Usage {
     Escapes,
     /// It is given the type of this value, which may be an interface from outside.
     Converted(ExprId),
+    /// It stands in a class as the owner. If it is a function, the language gives it a receiver as a first argument.
+    Bound,
     /// A class that is no symbol extends it.
     Extended,
     /// It is passed to this callee.

@@ -79,7 +79,7 @@ pub struct FrameworkFile {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Carriers {
-    /// They add their arguments to the receiver.
+    /// They add their arguments to the receiver. With none, the arguments escape.
     pub adds: Names,
     /// They give an item, or a default that follows the first argument.
     pub picks: Names,

@@ -2,7 +2,7 @@
 
 use arrears_ir::knowledge::Carry;
 use arrears_ir::{Closure, Param, Position, Receives};
-use arrears_model::{FileId, SymbolId};
+use arrears_model::{FileId, SymbolId, SymbolKind};
 
 use super::solver::Solver;
 use crate::flow_graph::{Call, Cause, Index, Node, Object, Rule, Source};
@@ -43,6 +43,7 @@ impl<'s> Solver<'s, '_> {
             }
             Object::Collection(items) => self.invoke_on_collection(items, name, index),
             Object::Function(..) if call.behaviour.applies => self.call(receiver, index, false),
+            Object::Function(file, _) if self.linker.semantics(file).has_implicit_interfaces => {}
             Object::Function(..) | Object::Foreign | Object::Module(_) => {
                 self.ask(name);
                 if let Object::Function(..) = receiver {
@@ -87,18 +88,22 @@ impl<'s> Solver<'s, '_> {
                 self.construct(class, index);
             }
             // An object stands for its class too, as in `cls()`.
-            Object::Instance(class) | Object::Family(class) => {
-                let subclasses = self
-                    .linker
+            Object::Instance(class) | Object::Family(class) if call.is_on_own_class => {
+                self.linker
                     .hierarchy
                     .descendants(class)
                     .iter()
-                    .filter(|_| callee == Object::Family(class));
-                subclasses.chain([&class]).for_each(|&it| self.construct(it, index));
+                    .chain([&class])
+                    .for_each(|&it| self.construct(it, index));
                 self.insert(call.result, callee);
                 self.on(self.layout.rest(class), Rule::Copy(call.result));
-                if self.has_hooks(callee) {
-                    self.on(self.layout.rest(class), Rule::Escape(Cause::Within(site)));
+            }
+            Object::Instance(class) | Object::Family(class) => {
+                let symbol = self.linker.facts.symbol(class);
+                if !self.linker.semantics(symbol.file).is_static || symbol.kind == SymbolKind::Newtype {
+                    self.on(self.layout.constructor(class), Rule::Enter);
+                    self.insert(call.result, callee);
+                    self.open_node(self.layout.rest(class), Cause::Within(site));
                     self.give_away(index);
                 }
             }
@@ -131,14 +136,6 @@ impl<'s> Solver<'s, '_> {
         let (call, arguments, site) = self.call_at(index);
         self.insert(call.result, Object::Foreign);
         arguments.iter().for_each(|it| self.attach(it.1, Rule::Escape(Cause::At(site))));
-    }
-
-    /// Whether the language may run code of an object that is called.
-    fn has_hooks(&self, object: Object) -> bool {
-        let linker = self.linker;
-        object.class().is_some_and(|it| {
-            linker.semantics(linker.facts.symbol(it).file).is_static || linker.has_unknown_base(it)
-        }) || linker.members_of(object).into_iter().any(|it| linker.is_hook(it))
     }
 
     fn construct(&mut self, class: SymbolId, index: Index) {
@@ -188,6 +185,7 @@ impl<'s> Solver<'s, '_> {
                 params.iter().for_each(|it| self.on(input, Rule::Copy(self.layout.expr(file, it.place))));
                 if let Receives::In(place) = closure.receiver {
                     self.insert(self.layout.expr(file, place), Object::Foreign);
+                    self.on(input, Rule::Copy(self.layout.expr(file, place)));
                 }
                 self.on(self.layout.expr(file, closure.result), Rule::Copy(output));
             }

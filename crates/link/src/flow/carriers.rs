@@ -59,12 +59,17 @@ impl Solver<'_, '_> {
     /// Returns the node of the items that the call works on, and that of what it may add to its receiver.
     fn set_up(&mut self, index: Index) -> (Node, Node) {
         let (call, arguments, site) = self.call_at(index);
-        let (carry, [items, made, kept]) = (call.behaviour.carry, [(); 3].map(|()| self.new_node()));
+        let (carry, [items, made, kept]) =
+            (call.behaviour.carry, [self.new_items(), self.new_items(), self.new_node()]);
         self.carried.insert(index, (items, kept));
         let visits = call.behaviour.visits && (call.receiver.is_some() || arguments.len() > 1);
         for &(position, value) in arguments {
             if visits || carry == Carry::Mixes {
                 self.attach(value, Rule::Visit(items, made, visits.then_some(Cause::Within(site))));
+            }
+            // What follows a callback may be its receiver, or the value that it starts from.
+            if visits && call.receiver.is_some() && position == Position::At(1) {
+                self.attach(value, Rule::Copy(items));
             }
             match carry {
                 Carry::Mixes if visits && position == Position::At(0) => {}

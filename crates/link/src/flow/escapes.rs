@@ -2,12 +2,12 @@
 
 use arrears_ir::knowledge::Carry;
 use arrears_ir::{Receives, Reflection};
-use arrears_model::{EdgeKind, FileId, Name, Node, NodeId, SymbolId, SymbolKind, SymbolTraits, Visibility};
+use arrears_model::{EdgeKind, FileId, Name, NodeId, SymbolId, SymbolKind, SymbolTraits, Visibility};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::solver::Solver;
-use crate::flow_graph::{Cause, Index, Object, Rule};
-use crate::{Linker, Origin};
+use crate::flow_graph::{Cause, Index, Node, Object, Rule, Source};
+use crate::{Found, Linker, Origin};
 
 impl Linker<'_> {
     fn is_code(&self, symbol: SymbolId) -> bool {
@@ -124,11 +124,11 @@ impl Solver<'_, '_> {
     }
 
     /// Any edge but a plain reference stands for a use that the flow graph does not have.
-    pub fn seed_unseen_users(&mut self) {
+    pub fn seed_unseen_users(&mut self, found: &Found) {
         let (linker, graph) = (self.linker, &self.linker.facts.graph);
-        let mut pending = Vec::from_iter(self.found.entries.iter().map(|it| (it.node, Unseen::Users)));
+        let mut pending = Vec::from_iter(found.entries.iter().map(|it| (it.node, Unseen::Users)));
         let mut inside: FxHashMap<NodeId, Vec<NodeId>> = FxHashMap::default();
-        for edge in &self.found.edges {
+        for edge in &found.edges {
             if graph.is_group(edge.from) && matches!(edge.kind, EdgeKind::Candidate | EdgeKind::Includes) {
                 inside.entry(edge.from).or_default().push(edge.to);
             }
@@ -145,7 +145,7 @@ impl Solver<'_, '_> {
             }
         }
         for (node, unseen) in (0..).map(NodeId::new).zip(reached).filter(|it| it.1 != Unseen::No) {
-            let Node::Symbol(id) = graph.node(node) else { continue };
+            let Some(id) = graph.symbol_at(node) else { continue };
             match unseen {
                 Unseen::Holders => self.open(id, Cause::UseOf(id)),
                 _ if linker.is_type(id) => self.share(linker.symbols.first_declaration(id)),
@@ -177,22 +177,31 @@ impl Solver<'_, '_> {
     }
 
     pub fn escape(&mut self, object: Object, cause: Cause) {
-        let is_new = self.escaped.insert(object);
-        if matches!(object, Object::Class(_) | Object::Instance(_) | Object::Family(_) | Object::Module(_)) {
-            self.ways_out.push((object, cause));
+        if object == Object::Foreign {
+            return;
         }
+        // What a site gives away is in doubt only while that site is live, so each such site counts.
+        let is_reported = object.class().is_some() || matches!(object, Object::Module(_));
+        let is_final = !is_reported
+            || !matches!(cause, Cause::At(site) if self.flow(site).sites[site.1 as usize].target.is_some());
+        if is_final && !self.lost.insert(object) {
+            return;
+        }
+        self.ways_out.extend(is_reported.then_some((object, cause)));
+        let is_new = !is_reported || self.escaped.insert(object);
         let (linker, inner) = (self.linker, cause.inner());
         match object {
             _ if !is_new => {}
             Object::Foreign | Object::Module(_) => {}
             Object::Collection(items) | Object::Record(items) => {
-                self.on(items, Rule::Escape(inner));
-                let any = self.property(items, Name::default());
-                self.insert(any, Object::Foreign);
+                self.attach_first(Source::Node(items), Rule::Escape(inner));
+                self.insert(items, Object::Foreign);
+                self.insert(items.unnamed(), Object::Foreign);
             }
             Object::Function(file, index) => {
                 self.enter(object);
-                self.on(self.layout.expr(file, self.closure(file, index).0.result), Rule::Escape(inner));
+                let result = self.layout.expr(file, self.closure(file, index).0.result);
+                self.attach_first(Source::Node(result), Rule::Escape(inner));
             }
             Object::Class(class) | Object::Instance(class) | Object::Family(class) => {
                 let subclasses =
@@ -223,9 +232,15 @@ impl Solver<'_, '_> {
     /// Code that we do not follow reads the symbol, calls it or sets it.
     pub fn open(&mut self, symbol: SymbolId, cause: Cause) {
         let node = self.layout.symbol(symbol);
-        self.on(node, Rule::Escape(cause));
+        self.open_node(node, cause);
         if self.linker.is_variable(symbol) {
             self.insert(node, Object::Foreign);
+        }
+    }
+
+    pub fn open_node(&mut self, node: Node, cause: Cause) {
+        if !std::mem::replace(&mut self.is_open[node.0 as usize], true) {
+            self.attach_first(Source::Node(node), Rule::Escape(cause));
         }
     }
 
@@ -237,7 +252,7 @@ impl Solver<'_, '_> {
             }
         }
         if let Some(rest) = object.class().map(|class| self.layout.rest(class)) {
-            self.on(rest, Rule::Escape(cause));
+            self.open_node(rest, cause);
             self.insert(rest, Object::Foreign);
         }
     }
@@ -286,6 +301,7 @@ impl Solver<'_, '_> {
             let subclasses =
                 if let Object::Family(class) = object { linker.hierarchy.descendants(class) } else { &[] };
             let classes = object.class().into_iter().chain(subclasses.iter().copied());
+            self.report_scan(object, cause);
             if let Cause::At(site) = cause
                 && let Some(target) = self.target(site)
             {
@@ -304,6 +320,24 @@ impl Solver<'_, '_> {
                 let origin = origin.noting(self.describe(cause).as_str());
                 self.found.add_all(origin, EdgeKind::Escaped, linker.surface(class));
             }
+        }
+    }
+
+    /// Outside code that gets the description of a type may search for its subtypes.
+    fn report_scan(&mut self, object: Object, cause: Cause) {
+        let (linker, Object::Class(class)) = (self.linker, object) else { return };
+        let (symbol, graph) = (linker.facts.symbol(class), &linker.facts.graph);
+        if linker.semantics(symbol.file).finds_subtypes
+            && !linker.semantics(symbol.file).loads_files
+            && let Cause::At(site) | Cause::Within(site) = cause
+        {
+            let origin = if cause == Cause::At(site) {
+                self.origin(site)
+            } else {
+                Origin::at(graph.symbol(class), symbol.extent.start_line)
+            };
+            let subtypes = linker.hierarchy.descendants(class).iter().map(|&it| graph.symbol(it));
+            self.found.add_all(origin.noting(symbol.name), EdgeKind::Scanned, subtypes);
         }
     }
 

@@ -81,6 +81,12 @@ impl Layout {
             .find_map(|&it| self.members.get(&(self.tree(class), name, it)).copied())
     }
 
+    /// The file of an expression's node.
+    pub fn file(&self, node: Node) -> Option<FileId> {
+        let after = self.first_exprs.partition_point(|&it| it <= node.0);
+        after.checked_sub(1).filter(|_| node.0 < self.len).map(FileId::new)
+    }
+
     pub fn expr(&self, file: FileId, expr: ExprId) -> Node {
         Node(self.first_exprs[file.index()] + expr.0)
     }

@@ -26,6 +26,11 @@ impl Linker<'_> {
             || self.line_of(class).any(|it| !self.declaration(it).decorators.is_empty())
     }
 
+    fn intercepts_stores(&self, class: SymbolId) -> bool {
+        let hooks = self.semantics(self.facts.symbol(class).file).store_hooks;
+        hooks.iter().any(|&name| self.layout.member(class, name.into(), true).is_some())
+    }
+
     /// The class and its ancestors.
     pub(crate) fn line_of(&self, class: SymbolId) -> impl Iterator<Item = SymbolId> {
         std::iter::once(class).chain(self.hierarchy.ancestors(class).iter().copied())
@@ -93,10 +98,9 @@ impl Solver<'_, '_> {
         }
         let node = self.new_node();
         self.properties.insert((items, name), node);
-        self.attach_first(Source::Node(node), Rule::Copy(items));
-        if !name.is_empty() {
-            let any = self.property(items, Name::default());
-            self.attach_first(Source::Node(any), Rule::Copy(node));
+        self.copy_first(Source::Node(items.unnamed()), node);
+        for &(_, _, value) in self.members_at_start(items).iter().filter(|it| it.1 == name) {
+            self.copy_first(value, node);
         }
         node
     }
@@ -110,6 +114,8 @@ impl Solver<'_, '_> {
                 self.on(property, Rule::Copy(to));
             }
             Object::Collection(items) => self.load_from_collection(items, name, to),
+            // Only in a dynamic language can a function have members.
+            Object::Function(file, _) if self.linker.semantics(file).is_static => {}
             Object::Function(file, _) => {
                 self.escape(object, Cause::Code(file));
                 self.insert(to, Object::Foreign);
@@ -130,7 +136,35 @@ impl Solver<'_, '_> {
                 self.escape(object, Cause::Code(file));
                 self.insert(to, Object::Foreign);
             }
-            _ => self.insert(to, object),
+            _ => {}
+        }
+        self.insert(to, object);
+    }
+
+    /// A function becomes a method, and an object with a setter's hook takes what is assigned to the member.
+    pub fn bind(&mut self, object: Object, member: SymbolId) {
+        let (linker, cause) = (self.linker, Cause::UseOf(member));
+        let Some(class) =
+            linker.facts.symbol(member).container.map(|it| linker.symbols.first_declaration(it))
+        else {
+            return;
+        };
+        match object {
+            Object::Function(file, index) => {
+                match self.closure(file, index) {
+                    (closure, [first, ..]) if closure.receiver == Receives::Nothing => {
+                        self.insert(self.layout.expr(file, first.place), Object::Family(class))
+                    }
+                    (closure, _) if closure.receiver == Receives::First => {
+                        self.escape(Object::Family(class), cause)
+                    }
+                    _ => {}
+                }
+                self.escape(object, cause);
+                self.insert(self.layout.symbol(member), Object::Foreign);
+            }
+            _ if object.class().is_some_and(|it| linker.intercepts_stores(it)) => self.open(member, cause),
+            _ => {}
         }
     }
 
@@ -144,10 +178,8 @@ impl Solver<'_, '_> {
                 self.insert(to, object)
             }
             Object::Class(class) | Object::Instance(class) | Object::Family(class) => {
-                for field in linker.members_of(object).into_iter().filter(|&it| linker.is_variable(it)) {
-                    self.on(self.layout.symbol(field), Rule::Copy(to));
-                }
-                self.on(self.layout.rest(class), Rule::Copy(to));
+                let fields = self.fields_of(object, class);
+                self.on(fields, Rule::Copy(to));
                 if linker.facts.symbol(class).kind != SymbolKind::Class
                     || !linker.hierarchy.joined_bases(class).is_empty()
                 {
@@ -163,11 +195,32 @@ impl Solver<'_, '_> {
         }
     }
 
+    fn fields_of(&mut self, object: Object, class: SymbolId) -> Node {
+        if let Some(&known) = self.fields.get(&object) {
+            return known;
+        }
+        let (linker, all) = (self.linker, self.new_node());
+        self.fields.insert(object, all);
+        let fields = linker
+            .members_of(object)
+            .into_iter()
+            .filter(|&it| linker.is_variable(it))
+            .map(|it| self.layout.symbol(it));
+        Vec::from_iter(fields.chain([self.layout.rest(class)]))
+            .into_iter()
+            .for_each(|it| self.on(it, Rule::Copy(all)));
+        all
+    }
+
     pub fn store(&mut self, object: Object, name: Option<Name>, value: Source, site: Index) {
+        if object.class().is_some_and(|it| self.linker.intercepts_stores(it)) {
+            self.attach(value, Rule::Escape(Cause::At(site)));
+        }
         let to = match (object, object.class(), name) {
             (Object::Collection(items), _, None) => items,
             (Object::Collection(items) | Object::Record(items), ..) => {
-                self.property(items, name.unwrap_or_default())
+                self.attach(value, Rule::Copy(items));
+                name.map_or(items.unnamed(), |name| self.property(items, name))
             }
             (_, Some(class), Some(name)) => match self.layout.member(class, name, false) {
                 Some(member) => member,
@@ -216,7 +269,7 @@ impl Solver<'_, '_> {
             }
             self.open(member, Cause::Within(site));
         }
-        self.on(self.layout.rest(class), Rule::Escape(Cause::Within(site)));
+        self.open_node(self.layout.rest(class), Cause::Within(site));
     }
 
     /// With no other clue to the receiver, the other classes beside this code are the likely ones.

@@ -20,17 +20,19 @@ use solver::Solver;
 use super::{Found, Linker};
 
 impl Linker<'_> {
-    /// It comes last, since any other edge can show that a symbol has users whom we do not follow.
-    pub(super) fn link_escapes(&self, found: &mut Found) {
-        let flows = std::mem::take(&mut found.flows);
-        let mut solver = Solver::new(self, &flows, found);
-        solver.seed_members();
-        solver.seed_unseen_users();
-        for flow in &flows {
-            flow.rules.iter().for_each(|&(source, rule)| solver.attach_first(source, rule));
-            solver.run();
-        }
+    /// Runs `link_rest` meanwhile. Any edge that it adds can show that a symbol has users whom we do not follow.
+    pub(super) fn link_escapes(&self, found: &mut Found, link_rest: impl FnOnce(&mut Found) + Send) {
+        let (flows, mut own) = (std::mem::take(&mut found.flows), Found::default());
+        let mut solver = Solver::new(self, &flows, &mut own);
+        let solve = || {
+            solver.seed_members();
+            flows.iter().for_each(|it| solver.add_file(it));
+        };
+        rayon::join(solve, || link_rest(found));
+        solver.seed_unseen_users(found);
+        solver.run();
         solver.fill_voids(&flows);
         solver.report();
+        found.absorb(vec![own]);
     }
 }

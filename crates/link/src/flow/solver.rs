@@ -9,14 +9,14 @@ use crate::flow_graph::{Cause, FileFlow, Index, Node, Object, Rule, Source};
 use crate::{Found, Linker};
 
 /// Any further object that reaches a node escapes, and the node holds a foreign one in its stead.
-const MOST_OBJECTS: usize = 64;
+const MOST_OBJECTS: usize = 16;
+/// Among more objects than this, one that has escaped anyway is not worth telling from a foreign one.
+const FEW_OBJECTS: usize = 3;
 
-/// Indices count from 1, so that a node starts as zeros.
-#[derive(Clone, Copy, Default)]
-struct State {
-    objects: u32,
-    last_rule: u32,
-}
+/// The parts of a node's state. Each is an index that counts from 1, so that all nodes start as zeroed memory.
+const OBJECTS: usize = 0;
+const LAST_COPY: usize = 1;
+const LAST_RULE: usize = 2;
 
 pub struct Solver<'s, 'a> {
     pub linker: &'s Linker<'a>,
@@ -24,20 +24,31 @@ pub struct Solver<'s, 'a> {
     pub found: &'s mut Found,
     /// By file.
     flows: Vec<Option<&'s FileFlow>>,
-    nodes: Vec<State>,
+    nodes: Vec<[u32; 3]>,
+    /// The nodes that solving has added.
+    made: Vec<[u32; 3]>,
     objects: Vec<SmallVec<[Object; 2]>>,
-    /// Each with the one before it at its node.
+    /// Each with the one before it at its node. Copies stand apart, since they are most and are small.
+    copies: Vec<(Node, u32)>,
     rules: Vec<(Rule, u32)>,
-    /// The rules that solving has added.
-    derived: FxHashSet<(Source, Rule)>,
+    /// What solving has added.
+    derived_copies: FxHashSet<(Node, Node)>,
+    derived_rules: FxHashSet<(Source, Rule)>,
+    pending_copies: Vec<(Node, Object)>,
     pending: Vec<(Rule, Object)>,
 
-    /// The members of each record. The one with no name is in all the others.
+    /// The members of each record, once they are asked for.
     pub properties: FxHashMap<(Node, Name), Node>,
     /// The calls whose carrier has been set up, with the nodes of its items and of what it keeps.
     pub carried: FxHashMap<Index, (Node, Node)>,
-    /// The `Escaped` node.
+    /// The classes and their objects that reach the `Escaped` node by any way.
     pub escaped: FxHashSet<Object>,
+    /// The objects that reach it whichever code is live.
+    pub lost: FxHashSet<Object>,
+    /// For an object of a class, the node in which all its fields meet.
+    pub fields: FxHashMap<Object, Node>,
+    /// By the node of a symbol, whether all that it holds escapes.
+    pub is_open: Vec<bool>,
     /// How each class or module gets there, in the order of discovery.
     pub ways_out: Vec<(Object, Cause)>,
     /// The classes whose objects may come back as foreign ones.
@@ -55,14 +66,21 @@ impl<'s, 'a> Solver<'s, 'a> {
             layout: &linker.layout,
             found,
             flows: by_file,
-            nodes: vec![State::default(); linker.layout.len as usize],
+            nodes: vec![[0; 3]; linker.layout.len as usize],
+            made: Vec::new(),
             objects: vec![SmallVec::new(), SmallVec::from_slice(&[Object::Foreign])],
+            copies: Vec::with_capacity(flows.iter().map(|it| it.copies.len() * 3).sum()),
             rules: Vec::with_capacity(flows.iter().map(|it| it.rules.len() * 2).sum()),
-            derived: FxHashSet::default(),
+            derived_copies: FxHashSet::default(),
+            derived_rules: FxHashSet::default(),
+            pending_copies: Vec::new(),
             pending: Vec::new(),
             properties: FxHashMap::default(),
             carried: FxHashMap::default(),
             escaped: FxHashSet::default(),
+            lost: FxHashSet::default(),
+            fields: FxHashMap::default(),
+            is_open: vec![false; 3 * linker.facts.symbols.len()],
             ways_out: Vec::new(),
             shared: FxHashSet::default(),
             unasked: FxHashMap::default(),
@@ -73,60 +91,103 @@ impl<'s, 'a> Solver<'s, 'a> {
         self.flows[of.0.index()].expect("an index comes from a described file")
     }
 
+    pub fn members_at_start(&self, items: Node) -> &'s [(Node, Name, Source)] {
+        let all =
+            self.layout.file(items).and_then(|it| self.flows[it.index()]).map_or(&[][..], |it| &it.members);
+        &all[all.partition_point(|it| it.0 < items)..all.partition_point(|it| it.0 <= items)]
+    }
+
     pub fn new_node(&mut self) -> Node {
-        self.nodes.push(State::default());
-        Node(self.nodes.len() as u32 - 1)
+        let index = self.layout.len as usize + self.made.len();
+        self.made.push([0; 3]);
+        Node(index as u32)
+    }
+
+    /// A node that can hold the items of a collection.
+    pub fn new_items(&mut self) -> Node {
+        [self.new_node(), self.new_node()][0]
+    }
+
+    fn state(&mut self, node: Node) -> &mut [u32; 3] {
+        let given = self.nodes.len();
+        self.nodes.get_mut(node.0 as usize).unwrap_or_else(|| &mut self.made[node.0 as usize - given])
+    }
+
+    pub fn add_file(&mut self, flow: &FileFlow) {
+        flow.asked.iter().for_each(|&name| self.ask(name));
+        flow.copies.iter().for_each(|&(source, to)| self.copy_first(source, to));
+        flow.rules.iter().for_each(|&(source, rule)| self.attach_first(source, rule));
+        self.run();
     }
 
     pub fn insert(&mut self, node: Node, object: Object) {
-        let state = &mut self.nodes[node.0 as usize];
-        let known = &self.objects[state.objects as usize];
+        let [list, mut copy, mut rule] = *self.state(node);
+        let known = &self.objects[list as usize];
         if known.contains(&object) {
             return;
         }
-        // All that an escaped collection holds has escaped too, so nothing is gained by telling it apart.
-        let is_lost =
-            matches!(object, Object::Collection(_) | Object::Record(_)) && self.escaped.contains(&object);
-        if is_lost || (known.len() >= MOST_OBJECTS && object != Object::Foreign) {
-            self.pending.push((Rule::Escape(Cause::Cap), object));
-            return self.insert(node, Object::Foreign);
+        if object != Object::Foreign && known.len() >= FEW_OBJECTS {
+            let is_lost = self.lost.contains(&object);
+            if is_lost || known.len() >= MOST_OBJECTS {
+                self.pending.extend((!is_lost).then_some((Rule::Escape(Cause::Cap), object)));
+                return self.insert(node, Object::Foreign);
+            }
         }
         // Most nodes hold nothing, or only a foreign object, and share those two lists.
-        match state.objects {
-            0 if object == Object::Foreign => state.objects = 1,
+        match list {
+            0 if object == Object::Foreign => self.state(node)[OBJECTS] = 1,
             0 | 1 => {
                 let own = known.iter().copied().chain([object]).collect();
-                state.objects = self.objects.len() as u32;
+                self.state(node)[OBJECTS] = self.objects.len() as u32;
                 self.objects.push(own);
             }
             own => self.objects[own as usize].push(object),
         }
-        let mut next = state.last_rule;
-        while let Some(&(rule, earlier)) = self.rules.get((next as usize).wrapping_sub(1)) {
-            self.pending.push((rule, object));
-            next = earlier;
+        while let Some(&(to, earlier)) = self.copies.get((copy as usize).wrapping_sub(1)) {
+            self.pending_copies.push((to, object));
+            copy = earlier;
+        }
+        while let Some(&(next, earlier)) = self.rules.get((rule as usize).wrapping_sub(1)) {
+            self.pending.push((next, object));
+            rule = earlier;
         }
     }
 
-    /// For a rule that cannot be there already.
+    /// For a copy that cannot be there already.
+    pub fn copy_first(&mut self, source: Source, to: Node) {
+        match source {
+            Source::Nothing => {}
+            Source::Object(object) => self.insert(to, object),
+            Source::Node(node) => {
+                let [list, earlier, _] = *self.state(node);
+                self.copies.push((to, earlier));
+                self.state(node)[LAST_COPY] = self.copies.len() as u32;
+                self.pending_copies.extend(self.objects[list as usize].iter().map(|&it| (to, it)));
+            }
+        }
+    }
+
+    /// The same for any other rule.
     pub fn attach_first(&mut self, source: Source, rule: Rule) {
         match source {
             Source::Nothing => {}
             Source::Object(object) => self.pending.push((rule, object)),
             Source::Node(node) => {
-                let state = &mut self.nodes[node.0 as usize];
-                self.rules.push((rule, state.last_rule));
-                state.last_rule = self.rules.len() as u32;
-                self.pending.extend(self.objects[state.objects as usize].iter().map(|&it| (rule, it)));
+                let [list, _, earlier] = *self.state(node);
+                self.rules.push((rule, earlier));
+                self.state(node)[LAST_RULE] = self.rules.len() as u32;
+                self.pending.extend(self.objects[list as usize].iter().map(|&it| (rule, it)));
             }
         }
     }
 
     pub fn attach(&mut self, source: Source, rule: Rule) {
         match (source, rule) {
-            (Source::Nothing, _) | (Source::FOREIGN, Rule::Escape(_)) => {}
-            (Source::Object(object), Rule::Copy(node)) => self.insert(node, object),
-            _ if self.derived.insert((source, rule)) => self.attach_first(source, rule),
+            (Source::Nothing, _) | (Source::FOREIGN, Rule::Escape(_) | Rule::Show(_)) => {}
+            (Source::Node(from), Rule::Copy(to)) if from == to || !self.derived_copies.insert((from, to)) => {
+            }
+            (_, Rule::Copy(to)) => self.copy_first(source, to),
+            _ if self.derived_rules.insert((source, rule)) => self.attach_first(source, rule),
             _ => {}
         }
     }
@@ -140,7 +201,7 @@ impl<'s, 'a> Solver<'s, 'a> {
         for &(source, rule) in flows.iter().flat_map(|it| &it.rules) {
             if let (Source::Node(node), Rule::Call(_) | Rule::Invoke(_) | Rule::Store(..) | Rule::Reflect(..)) =
                 (source, rule)
-                && self.nodes[node.0 as usize].objects == 0
+                && self.state(node)[OBJECTS] == 0
             {
                 self.pending.push((rule, Object::Foreign));
             }
@@ -149,7 +210,11 @@ impl<'s, 'a> Solver<'s, 'a> {
     }
 
     pub fn run(&mut self) {
-        while let Some((rule, object)) = self.pending.pop() {
+        loop {
+            while let Some((to, object)) = self.pending_copies.pop() {
+                self.insert(to, object);
+            }
+            let Some((rule, object)) = self.pending.pop() else { return };
             match rule {
                 Rule::Copy(node) => self.insert(node, object),
                 Rule::Narrow(class, node) => self.narrow(object, class, node),
@@ -169,6 +234,7 @@ impl<'s, 'a> Solver<'s, 'a> {
                 Rule::Reflect(ends, site) => self.reflect(object, ends, site),
                 Rule::ListSubclasses(site) => self.list_subclasses(object, site),
                 Rule::Extend(site) => self.extend(object, Cause::Within(site)),
+                Rule::Bind(member) => self.bind(object, member),
                 Rule::Hook(class) => self.hook(object, class),
                 Rule::Enter => self.enter(object),
                 Rule::Show(site) if matches!(object, Object::Function(..)) => {

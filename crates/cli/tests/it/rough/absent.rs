@@ -140,6 +140,16 @@ fn a_known_generator_imports_only_its_own_runtime() {
 }
 
 #[test]
+fn a_submodule_in_a_go_module_is_an_outsider() {
+    let project = Project::new(
+        "-- go.mod --\nmodule shop\n-- main.go --\npackage main\n\nimport \"shop/till\"\n\nfunc main() { till.Open() }\n-- till/till.go --\npackage till\n\nfunc Open() {}\n\nfunc Idle() {}\n-- .gitmodules --\n[submodule \"engine\"]\npath = engine\nurl = ../engine\n",
+    );
+    fs::create_dir(project.path("engine")).unwrap();
+    project.run(&[]).prints("git submodule update --init");
+    assert_eq!(removed(&project), ["till/till.go::Idle"]);
+}
+
+#[test]
 fn a_submodule_that_is_not_checked_out_could_use_any_export() {
     let (project, inner) = (Project::new(APP), Project::new(&format!("-- use.js --\n{USER}")));
     project.append("src/cart.js", "function idle() {}\n");

@@ -1,12 +1,16 @@
 //! From what a file says to the rules by which its values flow.
 
-use arrears_ir::knowledge::{Behaviour, Carry};
+mod calls;
+
+use arrears_ir::knowledge::Carry;
 use arrears_ir::resolver::Module;
-use arrears_ir::{Assignment, CallSite, Expr, ExprId, FileIr, Owner, Reference, Reflection, Usage};
+use arrears_ir::{Assignment, Expr, ExprId, FileIr, Owner, Reference, Reflection, Usage};
 use arrears_model::{Name, SymbolId, SymbolKind};
 
+use rustc_hash::FxHashSet;
+
 use crate::Linker;
-use crate::flow_graph::{Call, Cause, FileFlow, Index, Node, Object, Rule, Site, Source};
+use crate::flow_graph::{Cause, FileFlow, Index, Node, Object, Rule, Site, Source};
 use crate::references::FileLinker;
 use crate::value::Value;
 
@@ -19,9 +23,22 @@ impl FileLinker<'_, '_> {
         }
         let ir = linker.ir(file);
         let (flow, sources) = (FileFlow { file: file.0, ..FileFlow::default() }, vec![None; ir.exprs.len()]);
-        let mut it = Describer { linker, ir, names: self, flow, sources, pending: Vec::new() };
+        let mut it = Describer {
+            linker,
+            ir,
+            names: self,
+            flow,
+            sources,
+            pending: Vec::new(),
+            unfilled: Vec::new(),
+            given: Vec::new(),
+            seen: FxHashSet::default(),
+        };
         it.describe();
-        let flow = it.flow;
+        let mut flow = it.flow;
+        let mut seen = FxHashSet::default();
+        flow.asked.retain(|&name| seen.insert(name) && linker.members_named(file, name).next().is_some());
+        flow.shrink();
         self.found.flows.push(flow);
     }
 }
@@ -34,14 +51,17 @@ struct Describer<'d, 'l, 'a> {
     sources: Vec<Option<Source>>,
     /// Names that were read before they were bound. They wait here, since they can form a circle.
     pending: Vec<(ExprId, Node)>,
+    /// Literals that are needed as objects, and still lack their items.
+    unfilled: Vec<ExprId>,
+    /// Literals that escape, and all that ever did.
+    given: Vec<(ExprId, Cause)>,
+    seen: FxHashSet<ExprId>,
 }
 
-impl Describer<'_, '_, '_> {
+impl<'a> Describer<'_, '_, 'a> {
     fn describe(&mut self) {
         let (ir, linker, file) = (self.ir, self.linker, self.names.file);
-        for call in &ir.flow.calls {
-            self.sources[call.result.0 as usize] = Some(Source::Node(self.node(call.result)));
-        }
+        // An expression is made of earlier ones, so each result is known before it is used.
         ir.flow.calls.iter().for_each(|it| self.call(it));
         ir.flow.assignments.iter().for_each(|it| self.assignment(it));
         ir.references.iter().for_each(|it| self.reference(it));
@@ -53,6 +73,16 @@ impl Describer<'_, '_, '_> {
             };
             self.add(value, Rule::Copy(node));
         }
+        // A decorator of ours gets the class that it stands on.
+        let classes = linker
+            .facts
+            .file(file)
+            .symbol_ids()
+            .filter(|&it| !linker.semantics(file).is_static && linker.facts.symbol(it).kind.is_type());
+        for class in classes {
+            let rule = Rule::Visit(linker.layout.symbol(class), self.node(ExprId::PLAIN), None);
+            linker.declaration(class).decorators.iter().for_each(|it| self.add(it.expr, rule));
+        }
         // Another file finds an export through its symbol, and nothing else.
         for export in &ir.exports {
             let settled = if let Expr::Same(it) = ir.expr(export.expr) { it } else { export.expr };
@@ -61,8 +91,56 @@ impl Describer<'_, '_, '_> {
                 self.add(settled, Rule::Escape(Cause::At(site)));
             }
         }
-        while let Some((value, node)) = self.pending.pop() {
-            self.add(value, Rule::Copy(node));
+        self.finish();
+    }
+
+    /// Most literals are only given away, and are never made into objects.
+    fn finish(&mut self) {
+        let mut given = Vec::new();
+        loop {
+            if let Some((value, node)) = self.pending.pop() {
+                self.add(value, Rule::Copy(node));
+            } else if let Some(literal) = self.unfilled.pop() {
+                self.fill(literal);
+            } else if let Some((literal, cause)) = self.given.pop() {
+                given.push((literal, cause));
+                self.items_of(literal).iter().for_each(|it| self.give(it.2, cause.inner()));
+            } else {
+                break;
+            }
+        }
+        for (literal, cause) in given {
+            self.sources[literal.0 as usize].into_iter().for_each(|it| self.attach(it, Rule::Escape(cause)));
+        }
+        self.flow.members.sort_by_key(|it| it.0);
+    }
+
+    fn items_of(&self, literal: ExprId) -> &'a [(ExprId, Option<Name>, ExprId)] {
+        let all = &self.ir.flow.items;
+        &all[all.partition_point(|it| it.0.0 < literal.0)..all.partition_point(|it| it.0.0 <= literal.0)]
+    }
+
+    fn fill(&mut self, literal: ExprId) {
+        for &(_, name, item) in self.items_of(literal) {
+            let (items, item) = (self.node(literal), self.source(item));
+            self.attach(item, Rule::Copy(items));
+            match name {
+                Some(name) => self.flow.members.push((items, name, item)),
+                None if self.ir.expr(literal) == Expr::Record => {
+                    self.attach(item, Rule::Copy(items.unnamed()))
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// The value escapes.
+    fn give(&mut self, value: ExprId, cause: Cause) {
+        match self.ir.expr(value) {
+            Expr::Collection | Expr::Record => {
+                self.given.extend(self.seen.insert(value).then_some((value, cause)))
+            }
+            _ => self.add(value, Rule::Escape(cause)),
         }
     }
 
@@ -81,8 +159,10 @@ impl Describer<'_, '_, '_> {
     }
 
     fn attach(&mut self, source: Source, rule: Rule) {
-        if source != Source::Nothing {
-            self.flow.rules.push((source, rule));
+        match (source, rule) {
+            (Source::Nothing, _) | (Source::FOREIGN, Rule::Escape(_) | Rule::Show(_)) => {}
+            (_, Rule::Copy(to)) => self.flow.copies.push((source, to)),
+            _ => self.flow.rules.push((source, rule)),
         }
     }
 
@@ -94,8 +174,14 @@ impl Describer<'_, '_, '_> {
         let source = match self.ir.expr(expr) {
             Expr::Plain => Source::Nothing,
             Expr::Place => Source::Node(node),
-            Expr::Collection => Source::Object(Object::Collection(node)),
-            Expr::Record => Source::Object(Object::Record(node)),
+            kind @ (Expr::Collection | Expr::Record) => {
+                self.unfilled.push(expr);
+                Source::Object(if kind == Expr::Record {
+                    Object::Record(node)
+                } else {
+                    Object::Collection(node)
+                })
+            }
             Expr::Closure(index) => Source::Object(Object::Function(file, index)),
             Expr::Unknown | Expr::Call(_) | Expr::Anywhere(_) => Source::FOREIGN,
             Expr::This(class) | Expr::Super(class) => {
@@ -105,6 +191,12 @@ impl Describer<'_, '_, '_> {
             }
             Expr::Instance(named) => match self.declared_class(expr) {
                 Some(class) => Source::Object(Object::Family(class)),
+                // An interface that nothing is assigned to holds no object.
+                None if linker.semantics(file).is_static
+                    && matches!(self.names.values(expr)[..], [Value::Instance(_)]) =>
+                {
+                    Source::Nothing
+                }
                 // A type parameter holds values of the types that are given for it.
                 None if self.ir.expr(named) == Expr::Place => {
                     self.union(node, &[Source::Node(self.node(named)), Source::FOREIGN])
@@ -140,6 +232,12 @@ impl Describer<'_, '_, '_> {
     fn derived(&mut self, whole: ExprId, rule: Rule, node: Node) -> Source {
         match self.source(whole) {
             Source::Nothing => Source::Nothing,
+            Source::FOREIGN => {
+                if let Rule::Load(name, _) = rule {
+                    self.flow.asked.push(name);
+                }
+                Source::FOREIGN
+            }
             whole => {
                 self.attach(whole, rule);
                 Source::Node(node)
@@ -322,6 +420,13 @@ impl Describer<'_, '_, '_> {
             Usage::Indexed => (&|site| Rule::Reflect(None, site), None),
             Usage::Subclasses => (&Rule::ListSubclasses, None),
             Usage::Extended => (&Rule::Extend, None),
+            Usage::Bound => {
+                return self
+                    .linker
+                    .owner_symbol(self.names.file, owner)
+                    .into_iter()
+                    .for_each(|it| self.add(expr, Rule::Bind(it)));
+            }
             _ => return,
         };
         let source = self.source(expr);
@@ -337,68 +442,5 @@ impl Describer<'_, '_, '_> {
         let embeds_one = |it: &Value| matches!(*it, Value::Instance(it) if linker.facts.symbol(it).kind == SymbolKind::Interface && linker.has_unknown_base(it));
         let name = values.iter().find_map(|it| it.outside_name());
         values.iter().any(embeds_one) || name.is_some() && self.behaviour(name, None).carry == Carry::Unknown
-    }
-
-    fn call(&mut self, call: &CallSite) {
-        let (ir, linker, file) = (self.ir, self.linker, self.names.file);
-        let Expr::Call(callee) = ir.expr(call.result) else { return };
-        let (method, receiver) = match ir.expr(callee) {
-            Expr::Member(object, name) if matches!(ir.expr(object), Expr::Super(_)) => (Some(name), None),
-            Expr::Member(object, name) if !self.is_name(callee) => (Some(name), Some(self.source(object))),
-            _ => (None, None),
-        };
-        let outside = self.names.held(callee).iter().find_map(|it| it.outside_name());
-        let behaviour = self.behaviour(outside, method);
-        let first = self.flow.arguments.len() as u32;
-        for &(position, value) in
-            &ir.flow.arguments[call.arguments.start as usize..call.arguments.end as usize]
-        {
-            let source = self.argument(value, behaviour);
-            self.flow.arguments.extend((source != Source::Nothing).then_some((position, source)));
-        }
-        let (index, arguments) =
-            (Index(file, self.flow.calls.len() as u32), first..self.flow.arguments.len() as u32);
-        let (source, rule) = match (receiver, ir.expr(callee)) {
-            (Some(Source::Nothing), _) => (Source::FOREIGN, Rule::Copy(self.node(call.result))),
-            (Some(receiver), _) => (receiver, Rule::Invoke(index)),
-            (None, Expr::Super(_)) => (self.inherited(callee, None, self.node(callee)), Rule::Call(index)),
-            (None, _) => (self.source(callee), Rule::Call(index)),
-        };
-        let Index(_, site) = self.site(call.owner, call.line, Some(callee));
-        let is_ours = method.is_some_and(|it| linker.members_named(file, it).next().is_some());
-        self.flow.calls.push(Call {
-            site,
-            arguments,
-            result: self.node(call.result),
-            receiver: receiver.zip(method),
-            is_ours,
-            behaviour,
-        });
-        self.attach(source, rule);
-    }
-
-    /// A function of the platform that is passed on, as in `filter(Boolean)`, does no more than when it is called.
-    fn argument(&mut self, value: ExprId, callee: Behaviour) -> Source {
-        let source = self.source(value);
-        if source != Source::FOREIGN || !matches!(self.ir.expr(value), Expr::Scoped(_) | Expr::Global(_)) {
-            return source;
-        }
-        let name = self.names.values(value).iter().find_map(|it| it.outside_name());
-        match self.behaviour(name, None).carry {
-            Carry::Blind if callee.visits => Source::Nothing,
-            Carry::Unknown | Carry::Blind => source,
-            // A factory of collections, as in `defaultdict(list)`.
-            _ if callee.carry == Carry::Mixes && !callee.visits => {
-                Source::Object(Object::Collection(self.node(value)))
-            }
-            _ => source,
-        }
-    }
-
-    /// What the data files say of a callee from outside, by its qualified name and as a method.
-    fn behaviour(&self, qualified: Option<Name>, method: Option<Name>) -> Behaviour {
-        let ecosystem = self.linker.ecosystem(self.names.file).filter(|_| qualified.or(method).is_some());
-        ecosystem
-            .map_or(Behaviour::UNKNOWN, |it| self.linker.project.knowledge.behaviour(it, qualified, method))
     }
 }
