@@ -57,9 +57,7 @@ impl Linker<'_> {
         for file in files().filter(|&it| self.facts.file(it).is_test() || !self.facts.file(loader).is_test())
         {
             let ir = self.ir(file);
-            let is_blind = |object: ExprId| {
-                self.held(&self.evaluate(file, object)).iter().any(|it| *it == Value::Unknown)
-            };
+            let is_blind = |object: ExprId| self.held(&self.evaluate(file, object)).contains(&Value::Unknown);
             for reference in &ir.references {
                 match (reference.usage, ir.expr(reference.expr)) {
                     (Usage::Computed(ends), _) if !ends.is_open() && is_blind(reference.expr) => {

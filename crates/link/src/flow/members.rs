@@ -79,7 +79,10 @@ impl Solver<'_, '_> {
         let is_own = || linker.line_of(class).any(|it| linker.symbols.same_name(it, name).next().is_some());
         if !linker.has_unseen_members(class) {
             // It is set from elsewhere or made up by a hook, or else no such object gets here at run time.
-            return declared.is_none().then(|| self.on(self.layout.rest(class), rule)).unwrap_or_default();
+            if declared.is_none() {
+                self.on(self.layout.rest(class), rule);
+            }
+            return;
         }
         if declared.is_none() || !is_own() {
             self.on(self.layout.rest(class), rule);
