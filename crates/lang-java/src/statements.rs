@@ -21,16 +21,12 @@ impl Lowering<'_> {
             }
             "switch_rule" => {
                 for part in node.operands() {
-                    let value = if part.kind() == "expression_statement" {
-                        self.first_of(part)
+                    if part.kind() == "expression_statement" {
+                        let value = self.first_of(part);
+                        self.out.assign(self.chosen, value, part.at());
                     } else {
-                        self.lower(part)
-                    };
-                    self.out.assign(
-                        if part.kind() == "expression_statement" { self.chosen } else { ExprId::PLAIN },
-                        value,
-                        part.at(),
-                    );
+                        self.lower(part);
+                    }
                 }
             }
             "assert_statement"

@@ -89,7 +89,7 @@ impl Linker<'_> {
         let (graph, Some(ecosystem)) = (&self.facts.graph, self.ecosystem(file)) else { return };
         let [first, second] = supertypes.map(|it| self.evaluate(file, it));
         let lines = |values: &[Value]| -> Vec<SymbolId> {
-            values.iter().filter_map(|it| it.symbol()).flat_map(|it| self.line_of(it)).collect()
+            values.iter().filter_map(|it| it.symbol()).flat_map(|it| self.hierarchy.line(it)).collect()
         };
         let askers = lines(&second);
         let mut outside: Vec<Name> = second.iter().filter_map(|it| it.outside_name()).collect();
@@ -121,13 +121,15 @@ impl Linker<'_> {
             parts.filter(|&&it| self.facts.symbol(it).traits.contains(wanted)).count()
         };
         let (mut certain, mut possible) = (FxHashSet::default(), Vec::new());
-        for holder in self.line_of(interface) {
+        for holder in self.hierarchy.line(interface) {
             for member in
                 self.symbols.members(holder).iter().filter(|it| count(it, SymbolTraits::ABSTRACT) > 0)
             {
                 let name = self.facts.symbol(*member).name;
-                let below =
-                    self.line_of(interface).filter(|&it| self.hierarchy.ancestors(it).contains(&holder));
+                let below = self
+                    .hierarchy
+                    .line(interface)
+                    .filter(|&it| self.hierarchy.ancestors(it).contains(&holder));
                 let namesakes = Vec::from_iter(below.filter_map(|it| self.symbols.member(it, name)));
                 // A namesake that does not say that it overrides may be an overload.
                 let overloads = self.symbols.declarations(&self.facts, member).len();

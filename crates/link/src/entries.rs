@@ -119,7 +119,7 @@ impl Linker<'_> {
                 continue;
             };
             found.add(origin, EdgeKind::Hook, graph.symbol(symbol));
-            for &class in std::iter::once(&symbol).chain(self.hierarchy.ancestors(symbol)) {
+            for class in self.hierarchy.line(symbol) {
                 let called = self
                     .symbols
                     .members(class)

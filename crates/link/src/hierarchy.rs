@@ -104,6 +104,11 @@ impl Hierarchy {
         self.list(class, |it| &it.ancestors)
     }
 
+    /// The class, and then its ancestors.
+    pub fn line(&self, class: SymbolId) -> impl Iterator<Item = SymbolId> + Clone {
+        std::iter::once(class).chain(self.ancestors(class).iter().copied())
+    }
+
     pub fn descendants(&self, class: SymbolId) -> &[SymbolId] {
         self.list(class, |it| &it.descendants)
     }

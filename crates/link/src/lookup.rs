@@ -177,8 +177,11 @@ impl Linker<'_> {
         };
         let (mut values, mut unseen) = (Values::new(), None);
         for class in self.facts.outwards(class) {
-            let line = std::iter::once(&class).chain(self.hierarchy.ancestors(class));
-            let found = line.flat_map(|&holder| self.symbols.same_name(holder, name)).filter(fits);
+            let found = self
+                .hierarchy
+                .line(class)
+                .flat_map(|holder| self.symbols.same_name(holder, name))
+                .filter(fits);
             // A member that may not be inherited does not hide what is further out.
             let mut hides = false;
             for member in found {

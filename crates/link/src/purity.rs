@@ -83,10 +83,10 @@ impl Linker<'_> {
         let Some(ecosystem) = self.ecosystem(self.facts.symbol(symbol).file) else { return false };
         let is_known =
             |name| self.project.knowledge.base(ecosystem, name).is_some_and(|rule| rule.hooks.is_some());
-        let classes = std::iter::once(&symbol).chain(self.hierarchy.ancestors(symbol));
+        let classes = self.hierarchy.line(symbol);
         // Fields are initialised, and hooks such as `__call__` or `__set_name__` run, without being named.
         let mut implicit = classes
-            .flat_map(|&class| self.symbols.members(class))
+            .flat_map(|class| self.symbols.members(class))
             .filter(|&&member| self.facts.symbol(member).traits.contains(SymbolTraits::WITH_OWNER));
         self.hierarchy.outside_bases(symbol).iter().all(|base| is_known(&base.name)) && implicit.all(is_quiet)
     }

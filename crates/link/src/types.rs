@@ -113,9 +113,7 @@ impl Linker<'_> {
         let [first, others @ ..] = &parents[..] else { return };
         let mut earlier = vec![*first];
         for &parent in others {
-            let line = |class: SymbolId| {
-                std::iter::once(class).chain(self.hierarchy.ancestors(class).iter().copied())
-            };
+            let line = |class| self.hierarchy.line(class);
             for mixin in
                 earlier.iter().flat_map(|&it| line(it)).filter(|it| !line(parent).any(|shared| shared == *it))
             {

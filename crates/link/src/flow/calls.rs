@@ -61,15 +61,12 @@ impl<'s> Solver<'s, '_> {
                 let (closure, params) = self.closure(file, closure);
                 let skipped = u16::from(is_unbound && closure.receiver == Receives::First);
                 for &(position, value) in arguments {
-                    if let (
-                        Position::At(0) | Position::From(0),
-                        1,
-                        Some((Source::Object(Object::Class(class)), _)),
-                    ) = (position, skipped, call.receiver)
-                    {
-                        self.attach(value, Rule::Receive(class, site));
-                    } else if let (Position::At(0) | Position::From(0), 1) = (position, skipped) {
-                        self.attach(value, Rule::Escape(Cause::At(site)));
+                    if skipped == 1 && matches!(position, Position::At(0) | Position::From(0)) {
+                        let rule = match call.receiver {
+                            Some((Source::Object(Object::Class(class)), _)) => Rule::Receive(class, site),
+                            _ => Rule::Escape(Cause::At(site)),
+                        };
+                        self.attach(value, rule);
                     }
                     for param in takers(params, position, skipped) {
                         self.attach(value, Rule::Copy(self.layout.expr(file, param.place)));
@@ -147,7 +144,7 @@ impl<'s> Solver<'s, '_> {
             return;
         }
         let mut is_inherited = false;
-        for base in linker.line_of(class).filter(has_constructor) {
+        for base in linker.hierarchy.line(class).filter(has_constructor) {
             self.on(self.layout.constructor(base), Rule::Call(index));
             is_inherited = true;
         }
@@ -193,7 +190,8 @@ impl<'s> Solver<'s, '_> {
                 self.insert(output, Object::Instance(class));
                 let linker = self.linker;
                 linker
-                    .line_of(class)
+                    .hierarchy
+                    .line(class)
                     .for_each(|it| self.on(self.layout.constructor(it), Rule::Visit(input, output, cause)));
                 for field in linker.members_of(callee).into_iter().filter(|&it| linker.is_variable(it)) {
                     self.on(input, Rule::Copy(self.layout.symbol(field)));

@@ -273,7 +273,7 @@ impl Solver<'_, '_> {
     /// Code from outside makes or holds objects of the class, so our own code may meet them as foreign ones.
     fn share(&mut self, class: SymbolId) {
         let linker = self.linker;
-        for class in linker.line_of(class) {
+        for class in linker.hierarchy.line(class) {
             if !self.shared.insert(class) {
                 continue;
             }

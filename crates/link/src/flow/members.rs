@@ -23,7 +23,7 @@ impl Linker<'_> {
     fn has_unseen_members(&self, class: SymbolId) -> bool {
         !self.hierarchy.joined_bases(class).is_empty()
             || self.facts.symbol(class).kind == SymbolKind::Enum
-            || self.line_of(class).any(|it| !self.declaration(it).decorators.is_empty())
+            || self.hierarchy.line(class).any(|it| !self.declaration(it).decorators.is_empty())
     }
 
     fn intercepts_stores(&self, class: SymbolId) -> bool {
@@ -31,16 +31,11 @@ impl Linker<'_> {
         hooks.iter().any(|&name| self.layout.member(class, name.into(), true).is_some())
     }
 
-    /// The class and its ancestors.
-    pub(crate) fn line_of(&self, class: SymbolId) -> impl Iterator<Item = SymbolId> {
-        std::iter::once(class).chain(self.hierarchy.ancestors(class).iter().copied())
-    }
-
     /// Every member that the object may have.
     pub(super) fn members_of(&self, object: Object) -> Vec<SymbolId> {
         let classes = match object {
             Object::Family(class) => self.hierarchy.family(class),
-            _ => object.class().into_iter().flat_map(|it| self.line_of(it)).collect(),
+            _ => object.class().into_iter().flat_map(|it| self.hierarchy.line(it)).collect(),
         };
         classes.into_iter().flat_map(|it| self.symbols.members(it)).copied().collect()
     }
@@ -76,7 +71,8 @@ impl Solver<'_, '_> {
         let (linker, Some(class)) = (self.linker, object.class()) else { return };
         let declared = self.layout.member(class, name, is_called);
         declared.into_iter().for_each(|it| self.on(it, rule));
-        let is_own = || linker.line_of(class).any(|it| linker.symbols.same_name(it, name).next().is_some());
+        let is_own =
+            || linker.hierarchy.line(class).any(|it| linker.symbols.same_name(it, name).next().is_some());
         if !linker.has_unseen_members(class) {
             // It is set from elsewhere or made up by a hook, or else no such object gets here at run time.
             if declared.is_none() {
