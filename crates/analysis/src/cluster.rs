@@ -10,7 +10,7 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use crate::graded::Graded;
-use crate::grading::fingerprint;
+use crate::ids::fingerprint;
 use crate::rules::Method;
 use crate::{action, title};
 

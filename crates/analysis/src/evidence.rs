@@ -2,6 +2,8 @@
 
 use arrears_model::{CheckResult, Edge, Facts, Graph, Location, Name, NodeId, SafetyFlag};
 
+use crate::topics::Topic;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
     /// The item has a consumer or an obligation.
@@ -48,6 +50,8 @@ pub struct Meaning {
     pub settled_by: &'static str,
     /// It holds only once the item's container is in use.
     pub needs_container: bool,
+    /// What it asks as a doubt, if not what its check does.
+    pub topic: Option<&'static Topic>,
 }
 
 impl Meaning {
@@ -60,7 +64,11 @@ impl Meaning {
     }
 
     pub const fn new(effect: Effect, saw: &'static str, settled_by: &'static str) -> Self {
-        Self { effect, saw, settled_by, needs_container: false }
+        Self { effect, saw, settled_by, needs_container: false, topic: None }
+    }
+
+    pub const fn asking(self, topic: &'static Topic) -> Self {
+        Self { topic: Some(topic), ..self }
     }
 
     pub const fn in_a_live_container(self) -> Self {

@@ -2,6 +2,7 @@
 
 use arrears_model::{Claim, NodeId};
 
+use crate::question::Question;
 use crate::rules::Rule;
 
 pub struct Graded {
@@ -11,6 +12,10 @@ pub struct Graded {
     /// From the draft's case, if it had one.
     pub subject: Option<String>,
     pub steps: Vec<String>,
+    /// What an item that may be unused waits for.
+    pub question: Option<Question>,
+    /// The code that uses it, if it is in doubt only because that is.
+    pub user: Option<NodeId>,
     /// It is to be reported.
     pub is_selected: bool,
 }

@@ -5,24 +5,28 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use arrears_model::{
     Check, CheckResult, Claim, ClaimId, Facts, Node, NodeId, SafetyFlag, Status, Tier, UsageEvidence,
 };
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::evidence::{Effect, Evidence};
 use crate::graded::Graded;
+use crate::ids::fingerprint;
 use crate::liveness::{Liveness, State};
+use crate::question::Question;
 use crate::rules::{Basis, Case, Draft, Method};
 use crate::shape_checks::{self, ShapeCheck, ShapeEvidence, WORTH};
-use crate::{checks, second_source, sites};
+use crate::{answers, checks, second_source, sites, topics};
 
-pub fn fingerprint(prefix: char, parts: &[&str]) -> String {
-    format!("{prefix}-{:016x}", xxh3_64(parts.join("\0").as_bytes()))
+/// The check that a person's answer is recorded as.
+const SETTLED: &str = "settled";
+
+pub fn id(draft: &Draft) -> ClaimId {
+    let subject =
+        draft.sites.first().map_or(["", ""], |site| [&site.file, site.symbol.as_deref().unwrap_or_default()]);
+    ClaimId(fingerprint('c', &[draft.rule.name, subject[0], subject[1], &draft.distinction]))
 }
 
 pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
-    let subject =
-        draft.sites.first().map_or(["", ""], |site| [&site.file, site.symbol.as_deref().unwrap_or_default()]);
     let mut claim = Claim {
-        id: ClaimId(fingerprint('c', &[draft.rule.name, subject[0], subject[1], &draft.distinction])),
+        id: id(&draft),
         rule: draft.rule.name.to_owned(),
         lens: draft.rule.lens,
         locus: draft.rule.lens.locus(),
@@ -46,9 +50,10 @@ pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
     };
     let mut case = draft.case.unwrap_or_default();
     claim.copies = case.copies.take();
+    let mut waiting = None;
     let outcome = catch_unwind(AssertUnwindSafe(|| match draft.rule.method {
         Method::Reach { .. } => {
-            grade_reach(liveness, draft.node, draft.basis, &mut claim);
+            waiting = grade_reach(liveness, draft.node, draft.basis, &mut claim);
             second_source::weigh_telemetry(liveness, draft.node, draft.basis, &mut claim);
         }
         Method::Shape { checks, .. } => grade_shape(liveness, draft.node, checks, &mut case, &mut claim),
@@ -62,6 +67,8 @@ pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
         claim,
         subject: case.subject,
         steps: case.steps,
+        user: waiting.as_ref().and_then(|it| it.1),
+        question: waiting.map(|it| it.0),
         is_selected: true,
     }
 }
@@ -126,9 +133,17 @@ struct Point<'a> {
     evidence: &'a Evidence,
     effect: Effect,
     saw: String,
+    /// The code that it is about, if that is not the item but uses it.
+    user: Option<NodeId>,
 }
 
-fn grade_reach(liveness: &Liveness, node: NodeId, basis: Basis, claim: &mut Claim) {
+/// For an item that may be unused: the question that it waits for, and the user through which it does so.
+fn grade_reach(
+    liveness: &Liveness,
+    node: NodeId,
+    basis: Basis,
+    claim: &mut Claim,
+) -> Option<(Question, Option<NodeId>)> {
     let facts = liveness.facts;
     let points = points(liveness, node, basis);
     claim.checks = record(facts, node, &points);
@@ -140,7 +155,7 @@ fn grade_reach(liveness: &Liveness, node: NodeId, basis: Basis, claim: &mut Clai
     if let Some(refutation) = points.iter().find(|point| point.effect == Effect::Refutes) {
         claim.related.extend(place(facts, refutation.evidence));
         (claim.status, claim.reason) = (Status::Retained, refutation.saw.clone());
-        return;
+        return None;
     }
 
     claim.safety_flags = points.iter().filter_map(|it| it.effect.flag()).collect();
@@ -156,12 +171,15 @@ fn grade_reach(liveness: &Liveness, node: NodeId, basis: Basis, claim: &mut Clai
     if let Some(doubt) = blocker.or(points.first()) {
         claim.related.extend(place(facts, doubt.evidence));
         (claim.reason, claim.settled_by) = (doubt.saw.clone(), Some(doubt.evidence.settled_by(facts)));
+        let question = || (Question::raised_by(facts, doubt.evidence, node), points[0].user);
+        return matches!(basis, Basis::Unused(_)).then(question);
     } else if is_test_only {
         claim.reason =
             "Only tests reach it, but they also exercise other code, so they cannot simply go with it."
                 .to_owned();
         claim.settled_by =
             Some("Decide whether the tests need it. If they do, move it among them.".to_owned());
+        return Some((Question::of(&topics::TESTS), liveness.test_only_user(node)));
     } else if matches!(basis, Basis::Unused(State::Refuted | State::Doubted)) {
         // Reachability says that it may be in use, so the lack of a reason must not make it a finding.
         (claim.tier, claim.reason) =
@@ -179,7 +197,15 @@ fn grade_reach(liveness: &Liveness, node: NodeId, basis: Basis, claim: &mut Clai
             }
             Basis::Unused(_) => format!("All {} checks ran, and none found a consumer.", claim.checks.len()),
         };
+        let mut items = std::iter::once(node).chain(facts.contents(node));
+        let freed = &liveness.settled.freed;
+        if let Some(answer) = (!freed.is_empty()).then(|| items.find_map(|it| freed.get(&it))).flatten() {
+            claim.reason =
+                format!("No check found a consumer, and what was in doubt is settled {}", answer.word());
+            claim.checks.push(Check::new(SETTLED, CheckResult::Passed, format!("Unused {}", answer.word())));
+        }
     }
+    None
 }
 
 /// The evidence that bears on a claim, best first, one piece for each meaning.
@@ -187,6 +213,11 @@ fn points<'a>(liveness: &'a Liveness, node: NodeId, basis: Basis) -> Vec<Point<'
     let facts = liveness.facts;
     let is_keep = |evidence: &Evidence| checks::ALL[evidence.check].name == checks::KEEP;
     let mut found = liveness.evidence_on(node);
+    if matches!(basis, Basis::Unused(State::Doubted | State::TestOnly { doubted: true })) {
+        answers::leave_open(liveness, node, &mut found);
+        // Code that is in doubt still uses it.
+        found.retain(|_| !liveness.settled.unused.contains(&node));
+    }
     if let Basis::Unchanged { within } = basis {
         found.extend(liveness.evidence_on(within).into_iter().filter(|it| is_keep(it)));
     }
@@ -214,7 +245,7 @@ fn points<'a>(liveness: &'a Liveness, node: NodeId, basis: Basis) -> Vec<Point<'
     for evidence in found {
         let is_new = !points.iter().any(|point| std::ptr::eq(point.evidence.meaning, evidence.meaning));
         if let Some(effect) = effect_of(evidence).filter(|_| is_new) {
-            points.push(Point { evidence, effect, saw: evidence.saw(facts) });
+            points.push(Point { evidence, effect, saw: evidence.saw(facts), user: None });
         }
     }
     let is_doubted = matches!(basis, Basis::Unused(State::Doubted | State::TestOnly { doubted: true }));
@@ -227,7 +258,7 @@ fn points<'a>(liveness: &'a Liveness, node: NodeId, basis: Basis) -> Vec<Point<'
 }
 
 fn inherited<'a>(facts: &Facts, node: NodeId, referrer: NodeId, origin: &'a Evidence) -> Vec<Point<'a>> {
-    let doubt = Point { evidence: origin, effect: origin.meaning.effect, saw: origin.saw(facts) };
+    let doubt = Point { evidence: origin, effect: origin.meaning.effect, saw: origin.saw(facts), user: None };
     // A doubt about a file is a doubt about what is in it, and the other way round.
     let is_same_item = referrer == origin.source
         || facts.file_of(origin.subject) == facts.file_of(node)
@@ -235,7 +266,15 @@ fn inherited<'a>(facts: &Facts, node: NodeId, referrer: NodeId, origin: &'a Evid
     let Some(site) = sites::of(facts, referrer).filter(|_| !is_same_item) else { return vec![doubt] };
     let user = site.symbol.map_or(site.file, |symbol| format!("`{symbol}`"));
     let saw = format!("Only code that is itself in doubt uses it, such as {user}.");
-    vec![Point { evidence: origin, effect: Effect::Flags(SafetyFlag::IndirectConsumer), saw }, doubt]
+    vec![
+        Point {
+            evidence: origin,
+            effect: Effect::Flags(SafetyFlag::IndirectConsumer),
+            saw,
+            user: Some(referrer),
+        },
+        doubt,
+    ]
 }
 
 /// What each check that applies saw, or else what it searched.

@@ -6,38 +6,44 @@
 
 mod action;
 pub mod analyze;
+mod answers;
 mod chains;
 mod checks;
 mod cluster;
 mod copies;
 pub mod defers;
+mod doubts;
 mod evidence;
 mod graded;
 mod grading;
+mod ids;
 mod liveness;
 mod manual;
 mod opinions;
 mod path_pattern;
 mod promises;
 pub mod prospect;
+mod question;
 mod reach;
 mod rules;
 mod second_source;
 pub mod sensors;
+mod settled;
 mod shape_checks;
 mod sites;
 mod survey;
 pub mod sweep;
 mod telemetry;
 mod title;
+mod topics;
 mod trace;
 pub mod triage;
 
 use std::collections::BTreeMap;
 
 use arrears_model::{
-    Claim, ClaimId, Explanation, Facts, FileId, Finding, Keep, Lead, Lens, NodeId, Observation,
-    ObservationKind, Order, Site, Standing, Verdict, Weights,
+    Answer, Claim, ClaimId, Doubt, Explanation, Facts, FileId, Finding, Keep, Lead, Lens, NodeId,
+    Observation, ObservationKind, Order, Site, Standing, Verdict, Weights,
 };
 use jiff::civil::Date;
 use rayon::prelude::*;
@@ -50,12 +56,14 @@ pub use path_pattern::PathPattern;
 
 use graded::Graded;
 use liveness::{Liveness, Plain};
-use rules::{Draft, Method, Rule};
+use rules::{Basis, Draft, Method, Rule};
+use settled::Settled;
 use survey::Survey;
 
 pub struct Request<'a> {
     pub lenses: &'a [Lens],
     pub keeps: &'a [Keep],
+    pub answers: &'a [Answer],
     /// Decides which keeps have expired.
     pub today: Date,
 }
@@ -72,8 +80,19 @@ pub struct Validation<'a> {
     graded: Vec<Graded>,
 }
 
-pub fn scout<'a>(facts: &'a Facts, request: &Request) -> Scouting<'a> {
-    let mut liveness = Liveness::new(facts, request, Plain::new(facts));
+pub fn scout<'a>(facts: &'a Facts, request: &Request<'a>) -> Scouting<'a> {
+    let mut liveness = Liveness::new(facts, request, Plain::new(facts), Settled::default());
+    if !request.answers.is_empty() {
+        // An answer names claims, so it takes the claims without it to tell which items it is about.
+        let drafts = rules::of(&[Lens::UnusedCode]).flat_map(|rule| match rule.method {
+            Method::Reach { draft, .. } => draft(&liveness),
+            Method::Shape { .. } => Vec::new(),
+        });
+        let unused = drafts.filter(|it| matches!(it.basis, Basis::Unused(_) | Basis::OwnTestsOnly));
+        let settled =
+            answers::settle(&liveness, unused.map(|it| (grading::id(&it), it.node)), request.answers);
+        liveness = Liveness::new(facts, request, liveness.plain, settled);
+    }
     liveness.cleared = telemetry::cleared(&liveness);
     let survey = Survey::new(&liveness, request.lenses);
     let draft = |rule: &'static Rule| match rule.method {
@@ -195,6 +214,18 @@ impl Validation<'_> {
         let weight = |graded: &Graded| cluster::materiality(&graded.claim.burden, weights);
         self.graded.sort_by(|a, b| a.claim.status.cmp(&b.claim.status).then(weight(b).total_cmp(&weight(a))));
         cluster::findings(self.liveness.facts, &self.graded, weights, order)
+    }
+
+    /// The questions behind the selected claims.
+    pub fn doubts(&self) -> Vec<Doubt> {
+        doubts::of(self.liveness.facts, &self.graded)
+    }
+
+    /// Leaves out the claims that are in doubt only through another, which stands for them in `doubts`.
+    pub fn hide_chains(&mut self, doubts: &[Doubt]) {
+        let listed = rustc_hash::FxHashSet::from_iter(doubts.iter().flat_map(|it| &it.claims));
+        let waiting = self.graded.iter_mut().filter(|it| doubts::is_waiting(it));
+        waiting.for_each(|it| it.is_selected = listed.contains(&it.claim.id));
     }
 
     /// The selected claims.

@@ -3,13 +3,14 @@
 //! Reachability is widened in steps: plain uses, then what the checks refute, then what they only
 //! doubt, each without and with the tests. An item is dead only if the widest step misses it.
 
-use arrears_model::{Adjacency, Facts, Node, NodeId, Role, SafetyFlag};
+use arrears_model::{Adjacency, EdgeKind, Facts, Node, NodeId, Role, SafetyFlag};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Request;
 use crate::checks::{self, Context};
 use crate::evidence::{Effect, Evidence};
 use crate::reach::{Beyond, Reach};
+use crate::settled::Settled;
 
 /// What plain references reach, before any check has run.
 pub struct Plain {
@@ -55,6 +56,7 @@ pub enum State {
 pub struct Liveness<'a> {
     pub facts: &'a Facts,
     pub plain: Plain,
+    pub settled: Settled<'a>,
     evidence: Vec<Evidence>,
     by_subject: Adjacency,
     /// The evidence that reaches each surface and group, one of each meaning.
@@ -70,7 +72,7 @@ pub struct Liveness<'a> {
 }
 
 impl<'a> Liveness<'a> {
-    pub fn new(facts: &'a Facts, request: &Request, plain: Plain) -> Self {
+    pub fn new(facts: &'a Facts, request: &Request, plain: Plain, settled: Settled<'a>) -> Self {
         let nodes = facts.graph.node_count();
         let mut surfaces = vec![None; facts.files.len() + 1];
         for id in (0..nodes).map(NodeId::new) {
@@ -84,37 +86,47 @@ impl<'a> Liveness<'a> {
                      evidence: &[Evidence],
                      by_source,
                      with_tests: bool,
-                     follows: &dyn Fn(Effect) -> bool| {
+                     follows: &dyn Fn(Effect) -> bool,
+                     spared: &FxHashSet<NodeId>| {
             let follows =
                 |it: &Evidence| follows(it.meaning.effect) && (with_tests || !facts.is_test_code(it.subject));
             let surface_if_unloaded =
                 |file: NodeId| *surfaces.get(file.index()).filter(|_| !from.contains(file))?;
-            let beyond =
-                Beyond { evidence, by_source, follows: &follows, surface_if_unloaded: &surface_if_unloaded };
+            let beyond = Beyond {
+                evidence,
+                by_source,
+                follows: &follows,
+                surface_if_unloaded: &surface_if_unloaded,
+                spared,
+            };
             from.spread(facts, entries(facts, true).filter(|_| with_tests), Some(&beyond))
         };
 
+        let (nothing, unused) = (FxHashSet::default(), &settled.unused);
         let mut evidence = checks::refutations(&Context {
             facts,
             request,
+            settled: &settled,
             product: &plain.product,
             with_tests: &plain.with_tests,
         });
         let refutations = Adjacency::new(nodes, &evidence, |it| it.source);
-        let product = widen(&plain.product, &evidence, &refutations, false, &|_| true);
-        let with_tests = widen(&product, &evidence, &refutations, true, &|_| true);
+        let product = widen(&plain.product, &evidence, &refutations, false, &|_| true, &nothing);
+        let with_tests = widen(&product, &evidence, &refutations, true, &|_| true, &nothing);
 
         evidence.extend(checks::doubts(&Context {
             facts,
             request,
+            settled: &settled,
             product: &product,
             with_tests: &with_tests,
         }));
         let doubts = Adjacency::new(nodes, &evidence, |it| it.source);
-        let doubted = widen(&with_tests, &evidence, &doubts, true, &|_| true);
+        let doubted = widen(&with_tests, &evidence, &doubts, true, &|_| true, unused);
         evidence.extend(checks::suspicions(&Context {
             facts,
             request,
+            settled: &settled,
             product: &product,
             with_tests: &doubted,
         }));
@@ -124,13 +136,13 @@ impl<'a> Liveness<'a> {
         let ((importable, doubted_product), (widest, by_subject)) = rayon::join(
             || {
                 (
-                    widen(&product, &evidence, &all, false, &is_api),
-                    widen(&product, &evidence, &all, false, &|_| true),
+                    widen(&product, &evidence, &all, false, &is_api, unused),
+                    widen(&product, &evidence, &all, false, &|_| true, unused),
                 )
             },
             || {
                 (
-                    widen(&with_tests, &evidence, &all, true, &|_| true),
+                    widen(&with_tests, &evidence, &all, true, &|_| true, unused),
                     Adjacency::new(nodes, &evidence, |it| it.subject),
                 )
             },
@@ -139,6 +151,7 @@ impl<'a> Liveness<'a> {
         let mut liveness = Self {
             facts,
             plain,
+            settled,
             evidence,
             by_subject,
             by_group,
@@ -201,12 +214,33 @@ impl<'a> Liveness<'a> {
         self.evidence_from(if is_test_only { &self.doubted_product } else { &self.widest }, node)
     }
 
+    /// As [`Self::evidence_on`], with all the evidence on the groups that hold it, however alike.
+    pub fn every_evidence_on(&self, node: NodeId) -> Vec<&Evidence> {
+        let graph = &self.facts.graph;
+        let is_test_only = matches!(self.state(node), State::TestOnly { .. });
+        let reach = if is_test_only { &self.doubted_product } else { &self.widest };
+        let (mut seen, mut pending, mut found) = (FxHashSet::default(), vec![node], Vec::new());
+        while let Some(node) = pending.pop() {
+            found.extend(self.evidence_about(node).filter(|it| reach.contains(it.source)));
+            let holders =
+                graph.incoming(node).filter(|edge| edge.kind.is_use() && edge.kind != EdgeKind::Part);
+            pending.extend(holders.map(|edge| edge.from).filter(|&it| graph.is_group(it) && seen.insert(it)));
+        }
+        found
+    }
+
+    /// The code by way of which tests reach the node, if only they use that too.
+    pub fn test_only_user(&self, node: NodeId) -> Option<NodeId> {
+        let is_another = |user: NodeId| {
+            matches!(self.state(user), State::TestOnly { .. })
+                && !self.facts.holders(user).any(|it| it == node)
+        };
+        self.with_tests.arrival(node).map(|it| it.from).filter(|&it| is_another(it))
+    }
+
     fn evidence_from(&self, reach: &Reach, node: NodeId) -> Vec<&Evidence> {
-        let groups = self
-            .facts
-            .graph
-            .incoming(node)
-            .filter(|edge| edge.kind.is_use() && edge.kind != arrears_model::EdgeKind::Part);
+        let groups =
+            self.facts.graph.incoming(node).filter(|edge| edge.kind.is_use() && edge.kind != EdgeKind::Part);
         let by_group = groups.filter_map(|edge| self.by_group.get(&edge.from)).flatten();
         let mut positions: Vec<u32> = self.by_subject.of(node).iter().chain(by_group).copied().collect();
         positions.sort_unstable();

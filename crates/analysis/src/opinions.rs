@@ -127,7 +127,7 @@ impl Validation<'_> {
         let subject =
             claim.sites.first().map(|it| format!("{} {:?}", it.file, it.symbol)).unwrap_or_default();
         (claim.id, claim.rule) =
-            (ClaimId(grading::fingerprint('c', &[SCOUTED, lens.as_str(), &subject])), SCOUTED.to_owned());
+            (ClaimId(crate::ids::fingerprint('c', &[SCOUTED, lens.as_str(), &subject])), SCOUTED.to_owned());
         (claim.lens, claim.locus) = (lens, lens.locus());
         (claim.cause, claim.action) = match (lens, facts.graph.node(node)) {
             (Lens::UnusedCode, Node::File(_)) => (Cause::NeverUsed, ActionKind::DeleteFile),

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use arrears_model::{Adjacency, EdgeKind, Facts, Graph, Node, NodeId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::evidence::{Effect, Evidence};
 
@@ -31,6 +31,8 @@ pub struct Beyond<'a> {
     /// The surface of a file that nothing is known to load. A doubt that reaches such a file reaches
     /// all its public names, since whatever loads it may use any of them.
     pub surface_if_unloaded: &'a dyn Fn(NodeId) -> Option<NodeId>,
+    /// Items that only a plain reference reaches, since someone has said that nothing else does.
+    pub spared: &'a FxHashSet<NodeId>,
 }
 
 impl Reach {
@@ -85,7 +87,7 @@ impl Walk<'_> {
             }
             let (Some(beyond), Some(position)) = (beyond, self.observations.pop_front()) else { return };
             let evidence = &beyond.evidence[position as usize];
-            if (beyond.follows)(evidence) {
+            if (beyond.follows)(evidence) && !beyond.spared.contains(&evidence.subject) {
                 let before = self.reach.arrival(evidence.source).and_then(|arrival| arrival.evidence);
                 let doubt = before
                     .filter(|&before| beyond.evidence[before as usize].meaning.effect != Effect::Refutes);
@@ -104,7 +106,9 @@ impl Walk<'_> {
         if !graph.is_group(node) {
             arrival.from = node;
         }
-        for edge in graph.outgoing(node).filter(|edge| edge.kind.is_use()) {
+        let spared = beyond.filter(|_| graph.is_group(node)).map(|it| it.spared);
+        let is_spared = |node| spared.is_some_and(|it| it.contains(&node));
+        for edge in graph.outgoing(node).filter(|edge| edge.kind.is_use() && !is_spared(edge.to)) {
             self.arrive(edge.to, arrival, edge.kind == EdgeKind::Candidate);
             if let Some(beyond) =
                 beyond.filter(|_| graph.node(node) == Node::Group && edge.kind == EdgeKind::Includes)

@@ -16,6 +16,10 @@ use crate::{Error, file_facts, project};
 /// It spares all but the largest files a stack of their own. Only the pages that are touched cost memory.
 const WORKER_STACK: usize = 256 << 20;
 
+pub fn workers() -> Result<rayon::ThreadPool, Error> {
+    Ok(rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK).build()?)
+}
+
 pub fn build(
     snapshot: &Snapshot,
     settings: &Settings,
@@ -23,6 +27,7 @@ pub fn build(
     progress: &dyn Progress,
 ) -> Result<Facts, Error> {
     let classifier = &Classifier::new(registry(), &settings.folders);
+    let has_summaries = snapshot.has_state(arrears_ir::SUMMARIES);
     let repository = Repository {
         classifier,
         overrides: &Overrides::new(settings)?,
@@ -31,9 +36,10 @@ pub fn build(
         link_targets: &snapshot.link_targets,
         gaps: &snapshot.gaps,
         read: &|path| snapshot.read_text(path),
+        read_summary: &|path| has_summaries.then(|| snapshot.read_state(path)).flatten(),
     };
     let reader = Reader { classifier, options };
-    rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK).build()?.install(|| {
+    workers()?.install(|| {
         progress.begin("Reading", Some(snapshot.files.len() as u64));
         let read = |file: &Listed| reader.read(snapshot, file);
         let read_all = || -> Vec<_> {

@@ -21,7 +21,7 @@ const MIB: u64 = 1 << 20;
 /// A larger file is not read past its start if that shows it to be binary.
 const LARGEST_UNCHECKED: u64 = MIB;
 /// A larger file that can hold code is a gap, and is only searched for names. Any other is data.
-const LARGEST_PARSED: u64 = 16 * MIB;
+pub const LARGEST_PARSED: u64 = 16 * MIB;
 /// A larger one could use anything.
 const LARGEST_SEARCHED: u64 = 256 * MIB;
 

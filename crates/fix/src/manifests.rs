@@ -27,7 +27,13 @@ fn without_one(registry: &Registry, path: &str, text: &str, target: &Declared) -
     let ecosystem = registry.ecosystem(registry.manifest_of(path)?.0);
     // With a classifier, or as a processor, the same coordinates serve a use that no import shows.
     let is_other_use = |it: &Declared| it.purpose == Purpose::Loaded && target.purpose != Purpose::Loaded;
-    let goes = |it: &Declared| ecosystem.key(it) == ecosystem.key(target) && !is_other_use(it);
+    // A workspace's table may have the name twice, and its root package may declare it too.
+    let is_apart = |it: &Declared| match target.purpose {
+        Purpose::Shared => it.purpose != Purpose::Shared || it.group != target.group,
+        _ => it.purpose == Purpose::Shared,
+    };
+    let goes =
+        |it: &Declared| ecosystem.key(it) == ecosystem.key(target) && !is_other_use(it) && !is_apart(it);
     let (going, staying): (Vec<_>, Vec<_>) = declared(registry, path, text)?.into_iter().partition(goes);
     let lines = Vec::from_iter(going.iter().map(|it| it.line));
     let cuts = depth::with_stack_for(text, || ecosystem.remove_dependency(path, text, &target.name, &lines))?;
@@ -37,5 +43,7 @@ fn without_one(registry: &Registry, path: &str, text: &str, target: &Declared) -
 }
 
 fn declared(registry: &Registry, path: &str, text: &str) -> Option<Vec<Declared>> {
-    Some(registry.read_manifest(path, text).ok()??.0.dependencies)
+    let manifest = registry.read_manifest(path, text).ok()??.0;
+    let shared = manifest.shared.into_iter().map(|it| Declared { purpose: Purpose::Shared, ..it });
+    Some(manifest.dependencies.into_iter().chain(shared).collect())
 }

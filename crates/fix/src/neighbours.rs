@@ -89,7 +89,10 @@ impl<'a> Neighbours<'a> {
         let mut uses = surfaces.flat_map(|edge| graph.incoming(edge.from));
         is_published && self.registry.is_index(&file.path)
             || uses.any(|edge| {
-                matches!(edge.kind, EdgeKind::Whole | EdgeKind::Enumerated | EdgeKind::ComputedMember)
+                matches!(
+                    edge.kind,
+                    EdgeKind::Whole | EdgeKind::Enumerated | EdgeKind::ComputedMember | EdgeKind::Chosen
+                )
             })
     }
 

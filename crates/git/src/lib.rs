@@ -150,6 +150,11 @@ impl<'a> Git<'a> {
         Ok(name.map(|it| it.strip_prefix("refs/heads/").unwrap_or(&it).to_owned()))
     }
 
+    /// The name that commits would be made under.
+    pub fn user_name(self) -> Result<Option<String>> {
+        self.answer(&["config", "user.name"])
+    }
+
     /// Where git looks for a hook.
     pub fn hook(self, name: &str) -> Result<std::path::PathBuf> {
         Ok(self.root.join(self.answer(&["rev-parse", "--git-path", "hooks"])?.unwrap_or_default()).join(name))

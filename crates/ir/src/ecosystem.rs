@@ -5,6 +5,7 @@ use arrears_model::{
 };
 
 use crate::edit::Cuts;
+use crate::installed::Installs;
 use crate::lockfile::Lockfile;
 use crate::manifest::{Declared, Manifest, Reader};
 use crate::project::{DependencyInfo, PackageInfo, Project};
@@ -78,12 +79,26 @@ pub trait Ecosystem: Sync {
         false
     }
 
+    /// Whether a member of the workspace takes an entry of its table.
+    fn is_inherited(&self, project: &Project, entry: &Declared) -> bool {
+        let manifests = project.sources.iter().filter_map(|it| it.manifest.as_deref());
+        manifests.into_iter().any(|manifest| {
+            manifest.dependencies.iter().any(|it| it.inherits && it.name == entry.name)
+                || manifest.overridden.iter().any(|it| it.contains(&entry.name))
+        })
+    }
+
     /// A reason to keep a dependency that holds in this ecosystem alone, with the kind of edge that it makes.
     fn reason_to_keep(
         &self,
         _project: &Project,
         _dependency: &DependencyInfo,
     ) -> Option<(EdgeKind, &'static str)> {
+        None
+    }
+
+    /// `None` if libraries come without their source, or need no summary.
+    fn installs(&self) -> Option<&dyn Installs> {
         None
     }
 

@@ -34,6 +34,8 @@ pub struct Project<'a> {
     /// By file.
     pub sources: &'a [Source],
     pub knowledge: &'a Knowledge,
+    /// The user has said that nothing outside the repository imports any of it.
+    pub is_closed: bool,
     pub packages: Vec<PackageInfo<'a>>,
     pub dependencies: Vec<DependencyInfo>,
     pub by_root: FxHashMap<(EcosystemId, &'a str), PackageId>,
@@ -75,6 +77,8 @@ pub struct DependencyInfo {
     pub package: PackageId,
     pub manifest: FileId,
     pub line: u32,
+    /// The versions that it allows.
+    pub range: Option<Name>,
     /// The names under which code may import it.
     pub import_names: Vec<Name>,
     pub purpose: Purpose,

@@ -6,13 +6,15 @@ use arrears_model::{EcosystemId, FileTraits, LanguageId, RuntimeId, paths};
 use rustc_hash::FxHashMap;
 
 use crate::edit::EditSyntax;
-use crate::knowledge::{Frameworks, Knowledge};
+use crate::knowledge::{Frameworks, Knowledge, Summary};
 use crate::manifest::{Manifest, Reader};
 use crate::text::Vocabulary;
 use crate::{
     Conventions, Ecosystem, FileIr, Form, Input, Language, ManifestKind, Mention, OwnIds, Problem, SelfEntry,
     depth,
 };
+
+pub const SUMMARIES: &str = ".arrears/libraries";
 
 /// What one crate adds.
 #[derive(Clone, Copy)]
@@ -131,6 +133,11 @@ impl Registry {
     /// The name that a file is imported by.
     pub fn module_stem<'p>(&self, path: &'p str) -> &'p str {
         if self.is_index(path) { paths::file_name(paths::parent(path)) } else { paths::stem(path) }
+    }
+
+    /// Where a repository keeps what it has learned of a module.
+    pub fn summary_path(&self, ecosystem: EcosystemId, module: &str) -> String {
+        format!("{SUMMARIES}/{}/{}", self.ecosystem(ecosystem).name(), Summary::file_name(module))
     }
 
     pub fn load_knowledge(&self, frameworks: Frameworks) -> Knowledge {

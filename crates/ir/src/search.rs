@@ -11,6 +11,8 @@ use crate::{Builder, FileIr, Form};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
     Settings,
+    /// Translations, which use nothing but the values that they are filled with.
+    Messages,
     Commands,
     Template,
     Xml,
@@ -20,6 +22,7 @@ pub enum Style {
     Mdx,
     /// reStructuredText and plain text.
     Prose,
+    Sql,
     /// A programming language with no front end.
     Code,
     /// The same on the JVM, where operators call methods that Java can declare.
@@ -54,6 +57,11 @@ pub fn search(known: &Vocabulary, text: &str, style: Style) -> FileIr {
     let sink: Sink = &mut |word, form| builder.mention(word, form, builder.offset_of(word));
     match style {
         Style::Settings => settings::scan(known, text, sink),
+        Style::Messages => {
+            let holes = text.split('{').skip(1).filter_map(|it| it.split_once('}')).map(|it| it.0);
+            let members = holes.filter(|it| !it.contains('"')).flat_map(|it| it.split('.').skip(1));
+            members.filter_map(|it| identifiers(it).next()).for_each(|name| sink(name, Form::Code));
+        }
         Style::Commands => command::scan_script(known, text, sink),
         Style::Template => template::scan(text, sink),
         Style::Xml => xml(known, text, sink),
@@ -64,6 +72,7 @@ pub fn search(known: &Vocabulary, text: &str, style: Style) -> FileIr {
         Style::Code | Style::JvmCode => {
             text.lines().filter(|line| !is_comment(line)).for_each(|line| code(line, sink))
         }
+        Style::Sql => text.lines().filter(|line| !is_comment(line)).for_each(|line| sql(known, line, sink)),
         Style::Unparsed => {
             identifiers(text).chain(words(text)).for_each(|word| sink(word, Form::Unparsed));
         }
@@ -84,6 +93,16 @@ pub fn search(known: &Vocabulary, text: &str, style: Style) -> FileIr {
 fn is_comment(line: &str) -> bool {
     let line = line.trim_start();
     ["//", "/*", "* ", "# ", "-- "].iter().any(|opener| line.starts_with(opener))
+}
+
+/// The text in a row of data is a string, and no code.
+fn sql<'a>(known: &Vocabulary, line: &'a str, sink: Sink<'_, 'a>) {
+    if !line.trim_start().get(..7).is_some_and(|it| it.eq_ignore_ascii_case("insert ")) {
+        return code(line, sink);
+    }
+    for (piece, is_quoted) in line.split('\'').zip([false, true].into_iter().cycle()) {
+        if is_quoted { settings::scan_string(known, piece, sink) } else { code(piece, sink) }
+    }
 }
 
 /// XML is also configuration, whose values stand between its tags.

@@ -182,6 +182,11 @@ impl<'a> Lowering<'a> {
         for name in named.iter().chain(named.is_empty().then_some(&declared)) {
             self.out.note_member(owner, name.span(), declared.at()..field.span().end, is_optional, false);
         }
+        // Padding, locks and guards do their work by being there.
+        let is_spare = matches!(named[..], [only] if is_optional && !self.is_test && {
+            let (name, kind) = (self.text(only), self.text(field).to_lowercase());
+            name.starts_with(char::is_lowercase) && !["pad", "align", "nocopy", "sync.", "[0]"].iter().any(|it| kind.contains(it))
+        });
         let mut names: Vec<_> = named.into_iter().map(|name| self.text(name)).collect();
         if names.is_empty() {
             self.embed(owner, declared);
@@ -189,7 +194,10 @@ impl<'a> Lowering<'a> {
             names.extend(unqualified);
         }
         for name in names {
-            let id = self.declare(name, SymbolKind::Field, Some(owner), None);
+            let id = self.declare(name, SymbolKind::Field, Some(owner), is_spare.then(|| field.span()));
+            if is_spare {
+                self.out.mark_spare(id);
+            }
             let (known, field) = (self.declared_type(declared), self.out.expr(Expr::Declaration(id)));
             self.out.declaration(id).value = known;
             let zero = self.zero(declared, known);
@@ -205,7 +213,13 @@ impl<'a> Lowering<'a> {
             (Some(name), _) => {
                 let id =
                     self.declare(self.text(name), SymbolKind::Method, Some(interface), Some(element.span()));
-                self.out.mark(id, SymbolTraits::WITH_OWNER);
+                // A marker is never called, and the only method of an interface is all that it says.
+                let is_marker = !is_exported(self.text(name)) || self.text(element).ends_with("()");
+                let is_alone = element.parent().is_none_or(|it| it.operands().len() == 1);
+                self.out.mark(
+                    id,
+                    if is_marker || is_alone { SymbolTraits::WITH_OWNER } else { SymbolTraits::SPARE },
+                );
                 self.out.declaration(id).value = self.required_method(element);
                 // A struct that embeds the interface leaves the call to a value that we do not follow.
                 self.out.initialise(id, ExprId::UNKNOWN);

@@ -1,6 +1,7 @@
 //! Go's modules.
 
 use arrears_ir::edit::Cuts;
+use arrears_ir::installed::Installs;
 use arrears_ir::lockfile::{Format, Lockfile};
 use arrears_ir::manifest::{Declared, Manifest, Reader};
 use arrears_ir::project::Project;
@@ -15,6 +16,10 @@ use rustc_hash::FxHashSet;
 
 use crate::manifest;
 use crate::resolve::{acts, is_in_main};
+
+/// The top folders in which even an application keeps what it means for others.
+const FOR_OTHERS: &[&str] =
+    &["api", "apis", "client", "clients", "lib", "pkg", "plugin", "plugins", "proto", "sdk", "types"];
 
 pub struct GoModules;
 
@@ -80,15 +85,21 @@ impl Ecosystem for GoModules {
         vec![key]
     }
 
+    fn installs(&self) -> Option<&dyn Installs> {
+        Some(&crate::installs::ModuleCache)
+    }
+
     fn public_api(&self, view: &PackageView) -> Vec<Offer> {
         let ir = |file: &PackageFile| view.project.ir(file.id);
         let programs = || view.files.iter().filter(|it| ir(it).entry == Some(SelfEntry::Program));
         let started = FxHashSet::from_iter(programs().map(|it| ir(it).namespace));
         // A module with a program may never have meant its packages for others.
         let kind = if programs().any(|it| it.is_subject) { EdgeKind::Importable } else { EdgeKind::Declared };
+        let is_application = kind == EdgeKind::Importable && is_deployed(view);
         let mut offers = Vec::new();
         for file in view.files.iter().filter(|it| !it.inside.ends_with("_test.go")) {
-            let is_hidden = file.inside.split('/').any(|it| matches!(it, "internal" | "testdata"));
+            let is_hidden = file.inside.split('/').any(|it| matches!(it, "internal" | "testdata"))
+                || is_application && !file.inside.split('/').take(1).any(|it| FOR_OTHERS.contains(&it));
             if is_in_main(ir(file)) {
                 offers.extend(
                     (!started.contains(&ir(file).namespace)).then_some(Offer::Hosted(file.id, "a plugin")),
@@ -126,4 +137,17 @@ impl Ecosystem for GoModules {
     fn remove_dependency(&self, _: &str, text: &str, name: &str, lines: &[u32]) -> Option<Cuts> {
         Some(manifest::without(text, name, lines))
     }
+}
+
+/// A module that is built into an image, and has no package to import at its root, is an application.
+fn is_deployed(view: &PackageView) -> bool {
+    let (project, root) = (view.project, &view.project.package(view.id).root);
+    let is_recipe = |inside: &str| {
+        inside.matches('/').count() <= 2
+            && !inside.starts_with('.')
+            && paths::file_name(inside).starts_with("Dockerfile")
+    };
+    let is_library =
+        |it: &PackageFile| !it.inside.contains('/') && !it.is_test && !is_in_main(project.ir(it.id));
+    project.tree.under(root).any(|(_, inside)| is_recipe(inside)) && !view.files.iter().any(is_library)
 }

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::calls::TYPES;
 use super::{Lowering, is_basic, is_predeclared};
 use arrears_cst::Syntax;
-use arrears_ir::{Arguments, Expr, ExprId, Usage};
+use arrears_ir::{Arguments, Expr, ExprId, Sign, Usage};
 use arrears_model::Name;
 
 impl Lowering<'_> {
@@ -23,6 +23,7 @@ impl Lowering<'_> {
             }
             "type_assertion_expression" | "type_conversion_expression" => {
                 let made = node.field("type").map_or(ExprId::UNKNOWN, |it| self.value_of(it, Usage::Read));
+                node.field("type").into_iter().for_each(|it| self.note_assertion(it));
                 let value =
                     node.field("operand").map_or(ExprId::UNKNOWN, |operand| self.convert(operand, made));
                 self.outline_conversion(made, node);
@@ -63,11 +64,27 @@ impl Lowering<'_> {
             "method_elem" => _ = self.required_method(node),
             // The names in a function type, or of a struct's fields, bind nothing.
             "parameter_declaration" | "variadic_parameter_declaration" | "field_declaration" => {
+                // A struct with no name converts to any that has the same fields.
+                for name in node.fields("name").into_iter().filter(|_| node.kind() == "field_declaration") {
+                    self.spell_field(ExprId::UNKNOWN, name);
+                }
                 node.field("type").into_iter().for_each(|declared| _ = self.lower(declared));
             }
             _ => self.statement(node),
         }
         ExprId::UNKNOWN
+    }
+
+    pub(super) fn note_assertion(&mut self, asserted: Node) {
+        let name = self.text(asserted).split('[').next().and_then(|it| it.rsplit('.').next());
+        self.out.clue(Sign::Asserts(name.unwrap_or_default().into()), asserted.at());
+    }
+
+    /// Only a field that other packages cannot see can be reported.
+    fn spell_field(&mut self, of: ExprId, name: Node) {
+        if !super::is_exported(self.text(name)) {
+            self.out.member(of, self.text(name), name.at());
+        }
     }
 
     /// Lowers all the parts of a node, and returns the first.
@@ -119,12 +136,17 @@ impl Lowering<'_> {
     fn elements(&mut self, body: Node, made: ExprId, is_outermost: bool) -> Vec<(Option<Name>, ExprId)> {
         let shape = self.out.ir.expr(made);
         let (mut items, mut rows) = (Vec::new(), Vec::new());
-        for element in body.operands() {
+        let elements = body.operands();
+        if !matches!(shape, Expr::Perhaps(_)) && elements.iter().any(|it| it.field("key").is_none()) {
+            self.out.clue(Sign::Positional(elements.len() as u16), body.at());
+        }
+        for element in elements {
             let (key, value) = (element.field("key"), element.field("value").unwrap_or(element));
             let (mut name, mut target) = (None, made);
             match key.and_then(|key| key.operands().first().copied()) {
                 Some(key) if key.kind() == "identifier" && !matches!(shape, Expr::Perhaps(_)) => {
                     name = Some(Name::from(self.text(key)));
+                    self.spell_field(made, key);
                     if made == ExprId::UNKNOWN {
                         // It may be a map, and this a variable. A field's name is most often nothing else.
                         let key = self.lower(key);

@@ -9,6 +9,7 @@ mod ecosystem;
 mod edit_syntax;
 mod expressions;
 mod functions;
+mod installs;
 mod language;
 mod manifest;
 mod outline;
@@ -108,6 +109,11 @@ impl<'a> Lowering<'a> {
 
     fn import(&mut self, spec: Node) {
         let path = spec.field("path").map_or("", |path| self.text(path).trim_matches(['"', '`']));
+        if matches!(path, "C" | "encoding/binary" | "syscall" | "unsafe")
+            || path.starts_with("golang.org/x/sys/")
+        {
+            self.out.clue(arrears_ir::Sign::UsesLayout, spec.at());
+        }
         match spec.field("name").map(|name| self.text(name)) {
             _ if path == "C" => self.c_preamble(),
             Some("_") => {

@@ -32,6 +32,7 @@ impl Lowering<'_> {
                 // The variable is not in scope for the types that the cases list.
                 let types = node.operands().into_iter().filter(|it| it.kind() == "type_case");
                 for listed in types.flat_map(|it| it.fields("type")) {
+                    self.note_assertion(listed);
                     if alias.is_some_and(|name| {
                         arrears_ir::text::identifiers(self.text(listed)).any(|it| it == self.text(name))
                     }) {

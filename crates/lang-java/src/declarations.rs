@@ -9,7 +9,7 @@ use arrears_cst::Syntax;
 use arrears_ir::{DeclarationId, Exposure, Expr, ExprId, Receives, Relation, Supertype, Usage};
 
 /// Members that the platform finds by name, even when they are private.
-const HOOKS: &[&str] = &[
+pub const HOOKS: &[&str] = &[
     "readObject",
     "readObjectNoData",
     "readResolve",
@@ -209,8 +209,20 @@ impl Lowering<'_> {
             // Several names in one declaration go only together.
             if declarators.len() > 1 {
                 self.out.mark(id, SymbolTraits::WITH_OWNER);
+            } else if kind == SymbolKind::Field && self.is_inert_field(node, modifiers) {
+                self.out.mark_spare(id);
             }
         }
+    }
+
+    /// A private field with one name, no annotation, and nothing that runs for its first value.
+    pub(super) fn is_inert_field(&self, node: Node, modifiers: Modifiers) -> bool {
+        let is_inert = |it: Node| it.kind().ends_with("_literal") || matches!(it.kind(), "true" | "false");
+        let [declarator] = node.fields("declarator")[..] else { return false };
+        modifiers.visibility == Visibility::Private
+            && modifiers.annotations().next().is_none()
+            && declarator.field("value").is_none_or(is_inert)
+            && !self.out.text.contains(" native ")
     }
 
     fn method(&mut self, node: Node, modifiers: Modifiers) {
@@ -235,6 +247,14 @@ impl Lowering<'_> {
             _ => SymbolTraits::WITH_OWNER | SymbolTraits::CONSTRUCTOR,
         };
         self.out.mark(id, traits);
+        if modifiers.visibility == Visibility::Private
+            && modifiers.annotations().next().is_none()
+            && !(modifiers.is_native || HOOKS.contains(&name))
+            && self.is_idle_overload(node, name, &parameters)
+        {
+            self.out.mark_spare(id);
+            self.out.mark(id, SymbolTraits::ALONE);
+        }
         if modifiers.visibility == Visibility::Public && node.field("body").is_some() {
             self.note_handler(node, name);
         }

@@ -2,6 +2,7 @@
 
 use arrears_ir::edit::Cuts;
 use arrears_ir::lockfile::Lockfile;
+use arrears_ir::manifest::cuts::{self, TomlLayout};
 use arrears_ir::manifest::{Declared, Manifest, Reader};
 use arrears_ir::project::Project;
 use arrears_ir::{
@@ -10,7 +11,7 @@ use arrears_ir::{
 };
 use arrears_model::{EcosystemId, EcosystemProfile, EdgeKind, Name, PackageId, RangeReach, paths};
 
-use crate::manifest;
+use crate::{catalog, manifest};
 
 pub struct Maven;
 
@@ -46,12 +47,19 @@ impl Ecosystem for Maven {
     }
 
     fn manifest_kind(&self, path: &str) -> Option<ManifestKind> {
+        if catalog::is_one(path) {
+            return Some(ManifestKind::Part);
+        }
         let is_manifest = matches!(paths::file_name(path), "pom.xml" | "build.gradle" | "build.gradle.kts");
         (is_manifest && !arrears_ir::classify::is_embedded_project(path)).then_some(ManifestKind::Package)
     }
 
     fn read_manifest(&self, path: &str, reader: &mut Reader) -> Result<Option<Manifest>, Problem> {
-        Ok(Some(if is_pom(path) { manifest::parse_pom(reader)? } else { manifest::parse_gradle(reader) }))
+        Ok(Some(match path {
+            _ if catalog::is_one(path) => catalog::parse(reader)?,
+            _ if is_pom(path) => manifest::parse_pom(reader)?,
+            _ => manifest::parse_gradle(reader),
+        }))
     }
 
     fn read_lockfile(&self, _: &mut Lockfile, _: &str) -> Result<(), Problem> {
@@ -69,6 +77,10 @@ impl Ecosystem for Maven {
             Some(listed) => listed.iter().map(Name::from).collect(),
             None => key.split(':').take(1).map(Name::from).collect(),
         }
+    }
+
+    fn is_inherited(&self, project: &Project, entry: &Declared) -> bool {
+        catalog::is_taken(project, entry)
     }
 
     fn public_api(&self, view: &PackageView) -> Vec<Offer> {
@@ -115,7 +127,13 @@ impl Ecosystem for Maven {
     }
 
     fn remove_dependency(&self, path: &str, text: &str, name: &str, lines: &[u32]) -> Option<Cuts> {
-        if is_pom(path) {
+        if catalog::is_one(path) {
+            let is_table = |path: &[&str]| path == ["libraries"];
+            cuts::in_toml(
+                text,
+                &TomlLayout { is_table, is_key: &|it| it == name, is_list: |_| false, is_item: &|_| false },
+            )
+        } else if is_pom(path) {
             manifest::without_in_pom(text, lines, name)
         } else {
             manifest::without_in_gradle(text, lines, name)

@@ -9,7 +9,7 @@ use arrears_ir::edit::{EditSyntax, Group, Import, Marker, TextEdit};
 use arrears_ir::text;
 
 pub fn edit_syntax(text: &str) -> Result<EditSyntax, Problem> {
-    let tree = arrears_cst::parse(&tree_sitter_java::LANGUAGE.into(), text)?;
+    let tree = crate::syntax::parse(text)?;
     let (imports, others): (Vec<_>, Vec<_>) =
         tree.root_node().parts().into_iter().partition(|it| it.kind() == "import_declaration");
     let (mut out, mut used) = (EditSyntax { comment: "//", ..EditSyntax::default() }, FxHashSet::default());

@@ -3,8 +3,11 @@
 use tree_sitter::Node;
 
 use super::Lowering;
+use super::annotations::Modifiers;
+use super::declarations::HOOKS;
 use arrears_cst::Syntax;
-use arrears_ir::{Arguments, Expr, ExprId, Receives, Usage};
+use arrears_ir::{Arguments, DeclarationId, Expr, ExprId, Receives, Usage};
+use arrears_model::{SymbolKind, Visibility};
 
 impl Lowering<'_> {
     pub(super) fn lambda(&mut self, node: Node) -> ExprId {
@@ -34,9 +37,35 @@ impl Lowering<'_> {
     pub(super) fn local_class(&mut self, body: Node) {
         let (mark, outer) = (self.locals.mark(), (self.in_local_class, self.out.deferred));
         (self.in_local_class, self.out.deferred) = (true, true);
-        self.first_of(body);
+        for member in body.operands() {
+            let owner = self.out.owner;
+            self.out.owner = self.unnamed_member(body, member).or(owner);
+            self.lower(member);
+            self.out.owner = owner;
+        }
         (self.in_local_class, self.out.deferred) = outer;
         self.locals.unwind(mark);
+    }
+
+    /// Declares a private member of an anonymous class, if its name stands nowhere else in the file.
+    fn unnamed_member(&mut self, body: Node, member: Node) -> Option<DeclarationId> {
+        let modifiers = Modifiers::of(member, false);
+        let (named, kind) = match member.kind() {
+            "method_declaration" if !modifiers.is_native => (member, SymbolKind::Method),
+            "field_declaration" if self.is_inert_field(member, modifiers) => {
+                (member.field("declarator")?, SymbolKind::Field)
+            }
+            _ => return None,
+        };
+        let name = self.text(named.field("name")?);
+        let is_unnamed = modifiers.visibility == Visibility::Private
+            && modifiers.annotations().next().is_none()
+            && matches!(body.parent()?.kind(), "object_creation_expression" | "enum_constant")
+            && !HOOKS.contains(&name)
+            && !self.is_test
+            && self.out.owner.is_some()
+            && self.out.stands_once(name, 0..self.out.text.len() as u32);
+        is_unnamed.then(|| self.out.declare_unnamed(name, kind, member.span()))
     }
 
     /// It may override a method of ours, which then has to stay.

@@ -3,6 +3,7 @@
 //! **Internal.** This API changes without notice.
 
 mod annotations;
+mod catalog;
 mod declarations;
 mod ecosystem;
 mod edit_syntax;
@@ -12,8 +13,10 @@ mod implicit;
 mod language;
 mod manifest;
 mod outline;
+mod overloads;
 mod resolve;
 mod statements;
+mod syntax;
 
 use arrears_model::{FileTraits, Name, paths};
 use tree_sitter::Node;
@@ -28,7 +31,7 @@ pub const SUPPORT: Support = Support { language: &language::Java, ecosystem: Som
 
 fn extract(input: Input) -> Result<FileIr, Problem> {
     let Input { path, text, .. } = input;
-    let tree = arrears_cst::parse(&tree_sitter_java::LANGUAGE.into(), text)?;
+    let tree = syntax::parse(text)?;
     let mut lowering = Lowering {
         out: arrears_cst::builder(input, &tree),
         locals: Locals::default(),
@@ -41,6 +44,11 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
     };
     lowering.out.ir.namespace = Some(Name::from(""));
     tree.root_node().parts().into_iter().for_each(|node| lowering.top_level(node));
+    for annotation in syntax::annotations_of_dots(text) {
+        let names = Vec::from_iter(text[annotation.start + 1..annotation.end].split('.'));
+        lowering.out.owner = lowering.out.declaration_at(annotation.start as u32);
+        lowering.qualified_type(&names, annotation.start as u32);
+    }
     let mut ir = lowering.out.finish();
     if paths::stem(path).ends_with("-info") {
         ir.entry = Some(SelfEntry::Toolchain);

@@ -11,6 +11,7 @@ impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &ast::ExprCall) -> ExprId {
         let offset = self.at(call);
         let callee = self.lower(&call.func);
+        self.pass_on_lookup(callee, offset);
         let is_builtin = call.func.is_name_expr();
         let name = if call.func.is_call_expr() { None } else { last_name(&call.func) };
         self.note_loader(name.unwrap_or_default(), call);
@@ -98,12 +99,18 @@ impl Lowering<'_> {
         // A method of ours may have one of those names, and then the arguments keep their positions.
         let skipped = if receiver == callee { followed } else { 0 };
         let mut arguments = Arguments::from_iter(std::iter::repeat_n(ExprId::PLAIN, skipped));
-        for argument in call.arguments.args.iter().skip(followed) {
-            let value = self.consume(argument, Usage::Argument(receiver));
+        for (position, argument) in call.arguments.args.iter().enumerate().skip(followed) {
+            let value =
+                self.argument(name.unwrap_or_default(), position, argument, Usage::Argument(receiver));
             if argument.is_starred_expr() { arguments.spread(value) } else { arguments.push(value) }
         }
         for keyword in &call.arguments.keywords {
-            let value = self.consume(&keyword.value, Usage::Argument(receiver));
+            let value = self.argument(
+                name.unwrap_or_default(),
+                usize::MAX,
+                &keyword.value,
+                Usage::Argument(receiver),
+            );
             match &keyword.arg {
                 Some(name) => arguments.name(name, value),
                 None => arguments.spread(self.out.item(value)),
@@ -115,7 +122,11 @@ impl Lowering<'_> {
         self.out.call(callee, offset);
         let last = arguments.values().last().filter(|_| call.arguments.len() == 3);
         match (name, known, last) {
-            (Some("getattr"), Some(member), Some(default)) if is_builtin => self.out.either(member, default),
+            (Some("getattr"), Some(member), Some(default)) if is_builtin => {
+                self.pass_on_lookup(member, offset);
+                self.out.either(member, default)
+            }
+            (Some("hasattr"), Some(_), _) if is_builtin => ExprId::PLAIN,
             (Some("setattr" | "__setattr__"), Some(member), Some(value))
                 if is_builtin || name != Some("setattr") =>
             {
@@ -176,9 +187,29 @@ impl Lowering<'_> {
             return self.out.member(object, literal.value.to_str(), self.at(name));
         }
         let ends = self.shape_of(name);
-        self.out.refer(object, Usage::Computed(ends), self.at(name));
         self.visit_expr(name);
-        ExprId::UNKNOWN
+        if !ends.is_telling() {
+            let is_open = ends.is_open() && self.out.ir.expr(object) != Expr::Module;
+            self.out.refer(
+                object,
+                if is_open { Usage::Indexed } else { Usage::Computed(ends) },
+                self.at(name),
+            );
+            let member = self.out.place_with(ExprId::UNKNOWN);
+            let field = self.out.item(object);
+            self.out.assign(member, field, 0);
+            self.looked_up.push((member, object));
+            return member;
+        }
+        self.out.refer(object, Usage::Chosen(ends), self.at(name));
+        self.out.expr(Expr::Chosen(object, ends.pattern()))
+    }
+
+    /// A member that is only looked into is data. One that is called or handed on may be a method.
+    pub(super) fn pass_on_lookup(&mut self, value: ExprId, offset: u32) {
+        if let Some(&(_, object)) = self.looked_up.iter().rfind(|it| it.0 == value) {
+            self.out.refer(object, Usage::Computed(Affixes::default()), offset);
+        }
     }
 
     fn shape_of(&mut self, string: &PyExpr) -> Affixes {

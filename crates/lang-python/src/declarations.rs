@@ -91,7 +91,7 @@ impl Lowering<'_> {
             };
             self.declare(&function.name, kind, container, Some(span(function)))
         });
-        self.out.owner = id.or(outer.0);
+        self.out.owner = id.or_else(|| self.unnamed_function(function)).or(outer.0);
         if self.place == Position::Module {
             self.note_handler(function);
         }
@@ -146,10 +146,24 @@ impl Lowering<'_> {
         (self.out.owner, self.out.deferred, self.place) = outer;
         match id {
             Some(_) if is_stub => {}
-            Some(id) if ACCESSORS.iter().any(|it| is_decorated_by(it)) => self.out.define_accessor(id, code),
+            Some(id) if ACCESSORS.iter().any(|it| is_decorated_by(it)) => {
+                self.out.define_accessor(id, code, is_decorated_by("setter"))
+            }
             Some(id) => self.out.define(id, code),
             None => self.store_name(&function.name, code, self.at(function)),
         }
+    }
+
+    /// Declares a function inside another, if nothing there can get at it.
+    fn unnamed_function(&mut self, function: &ast::StmtFunctionDef) -> Option<DeclarationId> {
+        let around = self.out.declaration(self.out.owner?).extent;
+        let text = &self.out.text[around.start as usize..around.end as usize];
+        let is_unnamed = self.place == Position::Function
+            && !self.is_test
+            && function.decorator_list.is_empty()
+            && self.out.stands_once(&function.name, around.start..around.end)
+            && !["locals", "vars(", "eval(", "exec(", "frame"].iter().any(|it| text.contains(it));
+        is_unnamed.then(|| self.out.declare_unnamed(&function.name, SymbolKind::Function, span(function)))
     }
 
     /// What a function's name holds. Most decorators put something else there, which calls the function.
@@ -161,18 +175,19 @@ impl Lowering<'_> {
         is_method: bool,
     ) -> ExprId {
         let mut value = code;
-        for (decorator, &expr) in function.decorator_list.iter().zip(decorators) {
+        for (decorator, &expr) in function.decorator_list.iter().zip(decorators).rev() {
             if !last_name(&decorator.expression)
                 .is_some_and(|it| TRANSPARENT.contains(&it) || ACCESSORS.contains(&it))
             {
-                let wrapper = self.out.apply(expr, Arguments::from_iter([code]), self.at(decorator));
-                [code, wrapper]
-                    .into_iter()
-                    .for_each(|it| self.out.refer(it, Usage::Escapes, self.at(decorator)));
+                // A wrapper passes a method its receiver as one more argument, which moves the others.
+                let given = if is_method { self.out.expr(Expr::Perhaps(value)) } else { value };
+                let wrapper = self.out.apply(expr, Arguments::from_iter([given]), self.at(decorator));
                 if is_method {
+                    self.out.refer(code, Usage::Wrapped(expr), self.at(decorator));
                     self.out.refer(wrapper, Usage::Bound, self.at(decorator));
                 }
-                value = self.out.expr(Expr::Perhaps(code));
+                value = self.out.place_with(value);
+                self.out.assign(value, wrapper, 0);
             }
         }
         value
@@ -331,7 +346,11 @@ impl Lowering<'_> {
             }
             _ => {
                 let declared = annotation.map_or(ExprId::UNKNOWN, |it| self.annotation(it, Usage::Signature));
+                let mark = self.out.ir.computed_imports.len();
                 let expr = value.map_or(ExprId::PLAIN, |value| self.lower(value));
+                if let ([target], Some(value)) = (targets, value) {
+                    self.hold_computed_name(target, value, mark);
+                }
                 let expr = if self.out.is_nameless(expr) { self.out.annotated(declared, expr) } else { expr };
                 for target in targets {
                     self.store(target, expr);
@@ -363,6 +382,15 @@ impl Lowering<'_> {
         };
         let offset = range.start;
         let id = self.declare(name, kind, container, Some(range));
+        let is_literal = value.is_some_and(PyExpr::is_literal_expr);
+        if kind == SymbolKind::Field
+            && is_literal
+            && annotation.is_none()
+            && !name.starts_with('_')
+            && !self.is_test
+        {
+            self.out.mark_spare(id);
+        }
         let outer = self.out.owner.replace(id);
         let declared = annotation.map_or(ExprId::UNKNOWN, |it| self.annotation(it, Usage::Reflected));
         let expr = match value {
@@ -375,6 +403,7 @@ impl Lowering<'_> {
             if container.is_some() && !name.starts_with('_') { Usage::Followed } else { Usage::Stored },
             offset,
         );
+        self.pass_on_lookup(expr, offset);
         let held = self.out.annotated(declared, expr);
         container.into_iter().for_each(|_| self.out.refer(expr, Usage::Bound, offset));
         self.out.initialise(id, held);

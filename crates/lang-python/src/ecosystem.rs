@@ -1,6 +1,7 @@
 //! Python's distributions.
 
 use arrears_ir::edit::Cuts;
+use arrears_ir::installed::Installs;
 use arrears_ir::lockfile::{Format, Lockfile};
 use arrears_ir::manifest::{Declared, Manifest, Reader};
 use arrears_ir::project::{DependencyInfo, Project};
@@ -150,19 +151,37 @@ impl Ecosystem for Pypi {
         spelling::kebab_case(name.split('.').next().unwrap_or_default())
     }
 
+    fn is_stubs(&self, key: &str) -> bool {
+        described_by(key).is_some()
+    }
+
     /// A list with several packages that mostly arrive through others was frozen from an environment.
     fn reason_to_keep(
         &self,
         project: &Project,
         dependency: &DependencyInfo,
     ) -> Option<(EdgeKind, &'static str)> {
-        let table = project.knowledge.packages(project.package(dependency.package).ecosystem);
+        let package = project.package(dependency.package);
+        if let Some(described) = described_by(&dependency.key) {
+            let names = self.import_names(project, package.ecosystem, described.into(), described);
+            let mut imports = project.sources.iter().flat_map(|it| &it.ir.imports);
+            let is_there = project.declares(package.ecosystem, described)
+                || imports.any(|it| names.contains(&top_module(&it.specifier)))
+                || package.lockfile.is_some_and(|(_, it)| it.versions.contains_key(&described.into()));
+            return is_there
+                .then_some((EdgeKind::Required, "the type checker, for a library that is in use"));
+        }
+        let table = project.knowledge.packages(package.ecosystem);
         let siblings = project
             .dependencies
             .iter()
             .filter(|it| it.manifest == dependency.manifest && it.key != dependency.key);
         let is_frozen = siblings.filter(|it| table.transitive.matches(&it.key)).count() >= 3;
         is_frozen.then_some((EdgeKind::Optional, "it may be listed to pin what another dependency needs"))
+    }
+
+    fn installs(&self) -> Option<&dyn Installs> {
+        Some(&crate::installs::SitePackages)
     }
 
     fn public_api(&self, view: &PackageView) -> Vec<Offer> {
@@ -242,6 +261,11 @@ impl Ecosystem for Pypi {
             _ => Some(cuts::in_lines(text, lines, name, "#")),
         }
     }
+}
+
+/// `types-requests` and `lxml-stubs` hold the types of another distribution.
+fn described_by(key: &str) -> Option<&str> {
+    key.strip_prefix("types-").or(key.strip_suffix("-stubs"))
 }
 
 /// A name as the index compares it.

@@ -7,10 +7,9 @@ use ruff_python_ast::{self as ast, Expr as PyExpr};
 use super::outline::items;
 use super::scope::{Local, Scope};
 use super::syntax::is_name;
-use super::syntax::{affixes, is_own_module, last_name};
+use super::syntax::{is_own_module, last_name};
 use super::{Lowering, Position};
-use arrears_ir::text;
-use arrears_ir::{Affixes, Computed, Expr, ExprId, Receives, Usage};
+use arrears_ir::{Affixes, Expr, ExprId, Receives, Usage};
 
 /// They make a type of the types in their brackets, and do nothing else with them.
 const TYPE_FORMS: &[&str] = &[
@@ -30,6 +29,7 @@ impl Lowering<'_> {
             _ => {
                 let expr = self.lower(expression);
                 self.out.refer(expr, usage, self.at(expression));
+                self.pass_on_lookup(expr, self.at(expression));
                 return expr;
             }
         };
@@ -137,7 +137,9 @@ impl Lowering<'_> {
                 self.computed_string(expression);
                 let literals = string.value.elements().filter_map(|element| element.as_literal());
                 // A fragment is no whole string, but it can still hold a command or end a path.
-                for fragment in literals.filter(|it| it.value.contains(['/', '.'])) {
+                for fragment in
+                    literals.filter(|it| it.value.contains(['/', '.']) && !it.value.ends_with('.'))
+                {
                     self.out.string(&fragment.value, offset);
                 }
                 for part in string.value.elements().filter_map(|element| element.as_interpolation()) {
@@ -223,15 +225,6 @@ impl Lowering<'_> {
         }
     }
 
-    /// `"shop.plugins." + name` is a module name in the making, wherever it ends up.
-    fn computed_string(&mut self, expression: &PyExpr) {
-        let is_module_name =
-            |text: &str| text.contains('.') && text.split('.').next().is_some_and(text::is_identifier);
-        if let Some(ends) = affixes(expression).filter(|ends| is_module_name(&ends.prefix)) {
-            self.out.import_computed(Computed::Between(ends), self.at(expression));
-        }
-    }
-
     pub(super) fn local(&mut self, expression: &PyExpr) -> Option<&mut Local> {
         self.local_named(expression.as_name_expr()?.id.as_str().into())
     }
@@ -278,7 +271,9 @@ impl Lowering<'_> {
 
     pub(super) fn name(&mut self, text: &str, offset: u32) -> ExprId {
         let name = Name::from(text);
-        if let Some(&mut Local { value, bindings, stores, .. }) = self.local_named(name) {
+        if let Some(Local { value, bindings, stores, module_name, .. }) = self.local_named(name) {
+            let (value, bindings, stores, module_name) = (*value, *bindings, *stores, module_name.take());
+            self.out.ir.computed_imports.extend(module_name);
             if bindings == 1 && stores == 1 {
                 return value;
             }

@@ -8,6 +8,7 @@ mod ecosystem;
 mod edit_syntax;
 mod expressions;
 mod hosting;
+mod installs;
 mod language;
 mod manifest;
 mod notebook;
@@ -17,6 +18,7 @@ mod resolve;
 mod scope;
 mod statements;
 mod stores;
+mod strings;
 mod syntax;
 
 use arrears_model::{FileTraits, Name, SymbolTraits, paths};
@@ -61,6 +63,7 @@ fn lower(input: Input) -> Result<FileIr, Problem> {
         anchor: None,
         loops: 0,
         subject: ExprId::UNKNOWN,
+        looked_up: Vec::new(),
     };
     lowering.outline_tokens(parsed.tokens());
     lowering.visit_body(parsed.suite());
@@ -112,6 +115,8 @@ struct Lowering<'a> {
     loops: u32,
     /// What the pattern that is being lowered can capture.
     subject: ExprId,
+    /// What `getattr` gave for a name of which nothing is fixed, each with the object that it is from.
+    looked_up: Vec<(ExprId, ExprId)>,
 }
 
 impl Lowering<'_> {

@@ -256,7 +256,7 @@ impl Resolve for Resolver<'_> {
     }
 }
 
-fn is_standard(module: &str) -> bool {
+pub fn is_standard(module: &str) -> bool {
     // Between them, these minor versions have every module that was ever in Python 3's library.
     [8, 14].iter().any(|&minor| ruff_python_stdlib::sys::is_known_standard_library(minor, module))
 }

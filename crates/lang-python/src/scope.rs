@@ -6,7 +6,7 @@ use ruff_python_ast::visitor::{Visitor, walk_pattern};
 use ruff_python_ast::{Expr as PyExpr, MatchCase, Pattern, Stmt, StmtImport, StmtImportFrom};
 use rustc_hash::FxHashMap;
 
-use arrears_ir::{Affixes, ExprId};
+use arrears_ir::{Affixes, ComputedImport, ExprId};
 
 #[derive(Default)]
 pub struct Scope {
@@ -26,6 +26,8 @@ pub struct Local {
     pub value: ExprId,
     /// The shape of the string that it holds.
     pub affixes: Affixes,
+    /// What that string may load, unless it is only ever used as a label.
+    pub module_name: Option<ComputedImport>,
     /// How many of the bindings have been lowered.
     pub stores: u32,
     pub place: Option<ExprId>,
@@ -49,6 +51,7 @@ impl Scope {
             bindings: 0,
             value: ExprId::UNKNOWN,
             affixes: Affixes::default(),
+            module_name: None,
             stores: 0,
             place: None,
         };

@@ -259,6 +259,12 @@ impl Lowering<'_> {
                 continue;
             }
             let name = alias.asname.as_ref().unwrap_or(&alias.name);
+            // A linter is told to leave it alone, so it is there for what loading does.
+            let lines = self.out.text[usize::from(import.range.start())..].lines();
+            let count = self.out.line(import.range.end().into()) - self.out.line(import.range.start().into());
+            if lines.take(count as usize + 1).any(|it| it.contains("noqa") || it.contains("pylint")) {
+                self.out.clue(arrears_ir::Sign::ImportsForEffect, self.at(alias));
+            }
             let expr = self.import(&specifier, Takes::Name(alias.name.as_str().into()), alias);
             let passes_on = self.is_package || alias.asname.as_ref().is_some_and(|to| to.id == alias.name.id);
             let exposure = match () {

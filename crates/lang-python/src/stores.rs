@@ -10,6 +10,9 @@ use arrears_ir::{DeclarationId, Expr, ExprId, Usage};
 impl Lowering<'_> {
     pub(super) fn store(&mut self, target: &PyExpr, value: ExprId) {
         let offset = self.at(target);
+        if self.local(target).is_none_or(|it| it.bindings > 1 || it.place.is_some()) {
+            self.pass_on_lookup(value, offset);
+        }
         match target {
             PyExpr::Name(name) => self.store_name(&name.id, value, offset),
             PyExpr::Attribute(attribute) => {

@@ -128,10 +128,16 @@ impl Ecosystem for Cargo {
         }
     }
 
-    fn remove_dependency(&self, _: &str, text: &str, name: &str, _: &[u32]) -> Option<Cuts> {
-        let is_table = |path: &[&str]| {
-            !matches!(path, ["workspace" | "package", ..])
-                && path.last().is_some_and(|it| it.ends_with("dependencies"))
+    fn remove_dependency(&self, _: &str, text: &str, name: &str, lines: &[u32]) -> Option<Cuts> {
+        let above = Vec::from_iter(text.lines().take(*lines.first()? as usize));
+        let is_shared =
+            above.iter().rfind(|it| it.starts_with('[')).is_some_and(|it| it.starts_with("[workspace"));
+        let is_table: fn(&[&str]) -> bool = match is_shared {
+            true => |path| path == ["workspace", "dependencies"],
+            false => |path| {
+                !matches!(path, ["workspace" | "package", ..])
+                    && path.last().is_some_and(|it| it.ends_with("dependencies"))
+            },
         };
         cuts::in_toml(
             text,

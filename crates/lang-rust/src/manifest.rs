@@ -92,7 +92,7 @@ pub fn parse(reader: &mut Reader) -> Result<Manifest, Problem> {
     fields.renames.extend(renames(&workspace["dependencies"]));
     let shared = json::fields(&workspace["dependencies"]);
     manifest.shared =
-        shared.map(|(name, details)| dependency(reader, "dependencies", name, details)).collect();
+        shared.map(|(name, details)| dependency(reader, "workspace.dependencies", name, details)).collect();
 
     // A feature that names a dependency stops the manifest from loading without it.
     let section = reader.find("[features]", 0);
@@ -114,8 +114,11 @@ fn dependency(reader: &Reader, table: &str, name: &str, details: &Value) -> Decl
         _ if table.starts_with("dev") => Purpose::Development,
         _ => Purpose::Runtime,
     };
-    let is_header =
-        |line: &str| line.starts_with('[') && line.contains(table) && !line.starts_with("[workspace");
+    let is_header = |line: &str| {
+        line.starts_with('[')
+            && line.contains(table)
+            && line.starts_with("[workspace") == table.starts_with("workspace")
+    };
     let (mut in_table, mut place) = (false, None);
     for (line, number) in reader.out.text.lines().map(str::trim).zip(1..) {
         in_table = if line.starts_with('[') { is_header(line) } else { in_table };

@@ -67,7 +67,9 @@ impl Lowering<'_> {
                     this.decorate(id, &method.decorators);
                     let code = this.function(&method.value, this.this);
                     match method.value.body {
-                        Some(_) if method.kind.is_accessor() => this.out.define_accessor(id, code),
+                        Some(_) if method.kind.is_accessor() => {
+                            this.out.define_accessor(id, code, method.kind.is_set())
+                        }
                         Some(_) => this.out.define(id, code),
                         None => {}
                     }
@@ -85,6 +87,21 @@ impl Lowering<'_> {
                 let id = self.member(class, element, &property.key, kind);
                 self.within(id, |this| this.decorate(id, &property.decorators));
                 self.initialise(id, property.type_annotation.as_deref(), value);
+                // Any other field shows in what an object is turned into.
+                let is_unseen = property.key.is_private_identifier()
+                    || property.r#static
+                    || (property.accessibility == Some(TSAccessibility::Private) && value.is_none());
+                let is_inert = value.is_none_or(Expression::is_literal) && property.decorators.is_empty();
+                // A private field with no value may be there to make the type nominal.
+                let is_brand =
+                    value.is_none() && self.out.declaration(id).name.to_lowercase().contains("brand");
+                if kind == SymbolKind::Field
+                    && is_unseen
+                    && is_inert
+                    && !(is_brand || property.computed || property.declare || self.is_test)
+                {
+                    self.out.mark_spare(id);
+                }
                 if kind == SymbolKind::Field {
                     let is_optional = (property.optional || value.is_some())
                         && !property.readonly

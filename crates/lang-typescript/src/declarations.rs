@@ -198,7 +198,14 @@ impl Lowering<'_> {
             }
             Some(value) => {
                 self.fit(value, declared);
-                let expr = self.lower(value);
+                let is_constant = self.out.declaration(id).kind == SymbolKind::Constant;
+                let is_top = is_constant && !is_typed && self.out.declaration(id).container.is_none();
+                let expr = match value {
+                    Expression::ObjectExpression(it) if is_top && self.has_members(it) => {
+                        self.object(it, Some(id))
+                    }
+                    _ => self.lower(value),
+                };
                 let declaration = self.out.declaration(id);
                 let is_offered =
                     declaration.kind == SymbolKind::Field && declaration.visibility == Visibility::Public;

@@ -1,8 +1,9 @@
 //! npm's packages, whichever program installs them.
 
 use arrears_ir::edit::Cuts;
+use arrears_ir::installed::Installs;
 use arrears_ir::lockfile::Lockfile;
-use arrears_ir::manifest::{Declared, Manifest, Reader};
+use arrears_ir::manifest::{Declared, Manifest, Reader, cuts};
 use arrears_ir::project::{DependencyInfo, PackageInfo, Project};
 use arrears_ir::{
     Commands, Ecosystem, ImportNames, ManifestKind, Offer, PackageRules, PackageView, Problem, Tree,
@@ -13,6 +14,7 @@ use arrears_model::{
     version_numbers,
 };
 
+use crate::catalogs;
 use crate::manifest::{self, NpmFields};
 use crate::tsconfig::TsConfig;
 
@@ -64,11 +66,15 @@ impl Ecosystem for Npm {
     }
 
     fn manifest_kind(&self, path: &str) -> Option<ManifestKind> {
-        (paths::file_name(path) == "package.json").then_some(ManifestKind::Package)
+        match paths::file_name(path) {
+            "package.json" => Some(ManifestKind::Package),
+            name => (name == catalogs::FILE).then_some(ManifestKind::Part),
+        }
     }
 
-    fn read_manifest(&self, _: &str, reader: &mut Reader) -> Result<Option<Manifest>, Problem> {
-        manifest::parse(reader).map(Some)
+    fn read_manifest(&self, path: &str, reader: &mut Reader) -> Result<Option<Manifest>, Problem> {
+        if path.ends_with(catalogs::FILE) { catalogs::parse(reader) } else { manifest::parse(reader) }
+            .map(Some)
     }
 
     /// With no `main`, Node looks for this file.
@@ -130,6 +136,10 @@ impl Ecosystem for Npm {
             project.declares(project.package(dependency.package).ecosystem, &described_by(&dependency.key)?);
         (!is_described)
             .then_some((EdgeKind::Optional, "the compiler loads it unasked, and it may declare globals"))
+    }
+
+    fn installs(&self) -> Option<&dyn Installs> {
+        Some(&crate::installs::NodeModules)
     }
 
     fn public_api(&self, view: &PackageView) -> Vec<Offer> {
@@ -212,8 +222,12 @@ impl Ecosystem for Npm {
             && !range.starts_with(|it: char| it.is_alphabetic() && !matches!(it, 'v' | 'x'))
     }
 
-    fn remove_dependency(&self, _: &str, text: &str, name: &str, _: &[u32]) -> Option<Cuts> {
-        manifest::without(text, name)
+    fn remove_dependency(&self, path: &str, text: &str, name: &str, lines: &[u32]) -> Option<Cuts> {
+        if path.ends_with(catalogs::FILE) {
+            Some(cuts::in_lines(text, lines, name, "#"))
+        } else {
+            manifest::without(text, name)
+        }
     }
 }
 

@@ -1,6 +1,5 @@
 //! Expressions and binding patterns, lowered to expressions.
 
-use arrears_model::Name;
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::GetSpan;
@@ -9,7 +8,7 @@ use super::Lowering;
 use super::calls::{affixes, literal};
 use super::commonjs::is_module_exports;
 use super::outline::span;
-use arrears_ir::{Affixes, Expr, ExprId, Form, Usage};
+use arrears_ir::{Affixes, Expr, ExprId, Usage};
 
 impl Lowering<'_> {
     /// Lowers an expression whose value meets `usage`.
@@ -47,39 +46,6 @@ impl Lowering<'_> {
     pub(super) fn item_of(&mut self, collection: &Expression) -> ExprId {
         let whole = self.follow(collection);
         self.out.item(whole)
-    }
-
-    fn object(&mut self, object: &ObjectExpression) -> ExprId {
-        let properties = object.properties.iter().map(|property| self.property(property)).collect();
-        let whole = self.out.record(properties);
-        // An accessor runs unasked, on the whole object.
-        if object.properties.iter().filter_map(|it| it.as_property()).any(|it| it.kind != PropertyKind::Init)
-        {
-            self.out.refer(whole, Usage::Escapes, object.span.start);
-        }
-        whole
-    }
-
-    fn property(&mut self, property: &ObjectPropertyKind) -> (Option<Name>, ExprId) {
-        match property {
-            ObjectPropertyKind::ObjectProperty(property) => {
-                self.visit_property_key(&property.key);
-                self.outline_key(&property.key);
-                // Settings name their plugins with keys: `{ plugins: { autoprefixer: {} } }`.
-                if let (PropertyKey::StaticIdentifier(key), true) = (&property.key, self.is_settings) {
-                    self.out.mention(&key.name, Form::Package, key.span.start);
-                }
-                match property.key.static_name() {
-                    Some(name) if name == "__proto__" => (None, self.item_of(&property.value)),
-                    name => (name.map(|it| it.as_ref().into()), self.follow(&property.value)),
-                }
-            }
-            ObjectPropertyKind::SpreadProperty(spread) if self.in_mock => {
-                self.lower(&spread.argument);
-                (None, ExprId::UNKNOWN)
-            }
-            ObjectPropertyKind::SpreadProperty(spread) => (None, self.item_of(&spread.argument)),
-        }
     }
 
     fn item(&mut self, item: &ArrayExpressionElement) -> ExprId {
@@ -153,7 +119,7 @@ impl Lowering<'_> {
             Expression::ConditionalExpression(_) | Expression::LogicalExpression(_) => {
                 self.follow(expression)
             }
-            Expression::ObjectExpression(object) => self.object(object),
+            Expression::ObjectExpression(object) => self.object(object, None),
             Expression::ArrayExpression(array) => {
                 let items = Vec::from_iter(array.elements.iter().map(|item| self.item(item)));
                 self.out.collection(items)

@@ -6,7 +6,7 @@ use oxc_ast_visit::Visit;
 use oxc_span::GetSpan;
 
 use super::Lowering;
-use arrears_ir::{Expr, ExprId, Receives, Usage};
+use arrears_ir::{DeclarationId, Expr, ExprId, Receives, Usage};
 
 impl Lowering<'_> {
     /// A function that the owner makes. It counts as running now if the owner is itself a function
@@ -24,13 +24,30 @@ impl Lowering<'_> {
     }
 
     pub(super) fn local_function(&mut self, function: &Function) -> ExprId {
+        let owner = self.out.owner;
+        self.out.owner = self.unnamed_function(function).or(owner);
         let code = self.closure(&function.params, |this| this.function(function, ExprId::UNKNOWN));
+        self.out.owner = owner;
         function
             .id
             .iter()
             .filter(|_| function.body.is_some())
             .for_each(|name| self.bind_variable(name, code));
         code
+    }
+
+    /// Declares a function inside another, if nothing there can get at it.
+    fn unnamed_function(&mut self, function: &Function) -> Option<DeclarationId> {
+        let (name, around) = (function.id.as_ref()?, self.out.declaration(self.out.owner?).extent);
+        let is_unnamed = function.is_declaration()
+            && !self.is_test
+            && self.scoping.get_resolved_reference_ids(name.symbol_id.get()?).is_empty()
+            && (around.start..around.end).contains(&function.span.start)
+            && self.out.stands_once(&name.name, 0..self.out.text.len() as u32)
+            && !self.out.text.contains("eval(");
+        is_unnamed.then(|| {
+            self.out.declare_unnamed(&name.name, SymbolKind::Function, function.span.start..function.span.end)
+        })
     }
 
     /// With an unknown `this`, it is whatever the function is called on.

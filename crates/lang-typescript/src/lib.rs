@@ -3,6 +3,7 @@
 //! **Internal.** This API changes without notice.
 
 mod calls;
+mod catalogs;
 mod classes;
 mod commonjs;
 mod component;
@@ -13,8 +14,10 @@ mod expressions;
 mod fields;
 mod functions;
 mod hosting;
+mod installs;
 mod jsdoc;
 mod language;
+mod literals;
 mod lockfile;
 mod manifest;
 mod modules;

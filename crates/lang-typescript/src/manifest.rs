@@ -92,6 +92,7 @@ pub fn parse(reader: &mut Reader) -> Result<Manifest, Problem> {
         if let Some(&(_, purpose)) = DEPENDENCY_TABLES.iter().find(|(table, _)| *table == key) {
             manifest.dependencies.extend(json::fields(value).map(|(name, range)| Declared {
                 alias_of: range.as_str().and_then(aliased),
+                inherits: range.as_str().is_some_and(|it| it.starts_with("catalog:")),
                 ..reader.declare(name, section, purpose).allowing(range.as_str())
             }));
         } else if key == "scripts" {

@@ -17,7 +17,7 @@ use globset::GlobSet;
 
 /// A module that some code needs, and that is not there.
 pub struct AbsentModule {
-    importer: FileId,
+    pub importer: FileId,
     owner: Owner,
     line: u32,
     name: Name,
@@ -172,6 +172,8 @@ impl Linker<'_> {
         let mut taken = self.ir(file).imports.iter().filter(|it| it.specifier == absent.name).peekable();
         let is_constants = taken.peek().is_some()
             && taken.all(|it| matches!(it.takes, Takes::Name(name) if !name.contains(char::is_lowercase)));
+        let last = absent.name.rsplit(['.', '/']).next().unwrap_or_default();
+        let is_constants = is_constants || matches!(last, "version" | "_version");
         let home = absent.paths.first().map_or(self.path(file), String::as_str);
         let package = self.ecosystem(file).and_then(|it| self.project.package_at(it, home));
         let Some(package) = package.or(self.facts.file(file).package).filter(|_| !is_constants) else {
@@ -180,7 +182,13 @@ impl Linker<'_> {
 
         let origin = Origin::at(self.owner_node(file, absent.owner), absent.line).noting(absent.name);
         let generator = self.generator_of(package, &absent.paths);
-        if generator.is_some() || self.facts.file(file).is_test() {
+        // One machine's own settings may name a dependency, and read the settings that they override.
+        let is_local = last.split(['_', '-']).any(|it| it == "local")
+            && [&*absent.name, self.path(file)]
+                .iter()
+                .any(|it| it.contains("settings") || it.contains("config"));
+        found.add_all(origin, EdgeKind::MissingModule, self.file_surface(file).filter(|_| is_local));
+        if generator.is_some() || is_local || self.facts.file(file).is_test() {
             let installed = self.installed_in(package);
             let needed =
                 installed.filter(|&it| generator.is_none_or(|rule| rule.imports.matches(&self.info(it).key)));

@@ -43,6 +43,7 @@ impl Linker<'_> {
             entries: found.entries,
             constant_branches: found.branches,
             gaps,
+            libraries: found.libraries.into_iter().collect(),
             frameworks,
             ..facts
         }

@@ -32,10 +32,21 @@ impl Linker<'_> {
             let submodules = values
                 .iter()
                 .filter_map(|it| if let Value::Module(Module::File(it)) = it { Some(*it) } else { None });
+            // One that nothing reads is left to go with its dependency.
+            let providers = self
+                .providers(file, import, resolution)
+                .into_iter()
+                .filter(|_| import.idle && modules.is_empty());
+            let own = binding(kind, import.line, name, values);
             Binding {
+                denotes: own
+                    .denotes
+                    .into_iter()
+                    .chain(providers.map(|it| self.facts.graph.dependency(it)))
+                    .collect(),
                 specifier: Some(import.specifier),
                 loads: self.loaded_by(file, import, resolution).into_iter().chain(submodules).collect(),
-                ..binding(kind, import.line, name, values)
+                ..own
             }
         });
         // The rest of a path in an import, such as the variant in `use Colour::Red`.

@@ -60,7 +60,9 @@ impl Linker<'_> {
             let is_blind = |object: ExprId| self.held(&self.evaluate(file, object)).contains(&Value::Unknown);
             for reference in &ir.references {
                 match (reference.usage, ir.expr(reference.expr)) {
-                    (Usage::Computed(ends), _) if !ends.is_open() && is_blind(reference.expr) => {
+                    (Usage::Computed(ends) | Usage::Chosen(ends), _)
+                        if !ends.is_open() && is_blind(reference.expr) =>
+                    {
                         _ = shapes.insert(ends)
                     }
                     (Usage::Read, Expr::Member(object, name))

@@ -72,6 +72,9 @@ impl Linker<'_> {
             } else {
                 found.add(self.unconditional(id, loading), EdgeKind::UnknownDecorator, node);
                 self.link_expansion(ecosystem, id, loading, found);
+                found.libraries.extend(
+                    origin.note.zip(names.iter().find_map(|&it| self.stranger_behind(symbol.file, it))),
+                );
             }
             return self.link_hooks(id, on_members, None, EdgeKind::UnknownDecorator, found);
         };

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::found::Stray;
 use super::{Found, Linker, Origin};
+use arrears_ir::manifest::Purpose;
 use arrears_ir::project::{DependencyInfo, Project};
 use arrears_ir::{Form, Import, ImportNames, Mention, Registry, Takes, Undeclared};
 
@@ -42,7 +43,9 @@ impl Aliases {
                 provided.entry(&project.package(module).name).or_default().insert(name);
             }
         }
-        for (index, dependency) in project.dependencies.iter().enumerate() {
+        for (index, dependency) in
+            project.dependencies.iter().enumerate().filter(|it| it.1.purpose != Purpose::Shared)
+        {
             let (id, package) = (DependencyId::new(index), project.package(dependency.package));
             let ecosystem = registry.ecosystem(package.ecosystem);
             aliases.separators.extend(ecosystem.rules().separator.map(|it| (package.ecosystem, it)));
@@ -232,13 +235,21 @@ impl Linker<'_> {
         let mut spellings: SmallVec<[&str; 6]> =
             SmallVec::from_slice(&[text, package, first_word, versionless]);
         spellings.dedup();
+        let as_written = spellings.len();
         spellings.extend(lowered.iter().flatten().map(String::as_str));
 
         let mut candidates = Dependencies::new();
-        for name in spellings {
+        for (position, name) in spellings.into_iter().enumerate() {
             candidates.extend(self.aliases.names.get(name).into_iter().flatten().copied());
-            candidates
-                .extend(self.aliases.words.get(name).filter(|_| in_settings).into_iter().flatten().copied());
+            candidates.extend(
+                self.aliases
+                    .words
+                    .get(name)
+                    .filter(|_| in_settings && position < as_written)
+                    .into_iter()
+                    .flatten()
+                    .copied(),
+            );
         }
         // A path or a qualified name may go on past the module or the package.
         for &ecosystem in self.aliases.separators.keys() {
@@ -279,7 +290,10 @@ impl Linker<'_> {
             Form::Unparsed => EdgeKind::Unparsed,
             Form::Package if mention.line == 0 => EdgeKind::Load,
             Form::Package | Form::Script | Form::Argument | Form::Imported => EdgeKind::Named,
-            Form::String if in_settings => EdgeKind::Named,
+            Form::String | Form::Key if in_settings => EdgeKind::Named,
+            Form::Replaced => EdgeKind::Named,
+            // A framework's settings list what it is to load.
+            Form::String if self.holds_settings(file) => EdgeKind::Named,
             _ => EdgeKind::Spelled,
         };
         let is_command = in_settings || mention.form != Form::String;

@@ -30,7 +30,13 @@ impl Linker<'_> {
 
         if !info.is_subject() && (self.resolver(file).is_built(file) || !self.classifier.is_fixture(path)) {
             let reason = self.sources[file.index()].consumer_only.unwrap_or("a file that is not reported on");
-            found.enter(surface, role(Role::Support), reason);
+            // The uses that a sample or generated code makes of other files are in the graph.
+            let is_seen = self.sources[file.index()].consumer_only.is_some() && ir.problem.is_none();
+            found.enter(
+                self.module_values(file).filter(|_| is_seen).unwrap_or(surface),
+                role(Role::Support),
+                reason,
+            );
         }
         if self.repository.overrides.entry.matches(path) {
             found.enter(surface, role(Role::Production), "`entry` in arrears.toml");
@@ -82,6 +88,10 @@ impl Linker<'_> {
         })
     }
 
+    pub(super) fn holds_settings(&self, file: FileId) -> bool {
+        self.path(file).contains("settings") && self.entry_rules(file).any(|(_, rule)| rule.holds_settings)
+    }
+
     /// Whether a framework says which names are read from the file, so that loading it raises no doubt.
     pub(super) fn has_known_names(&self, file: FileId) -> bool {
         self.entry_rules(file).any(|(framework, rule)| {
@@ -100,6 +110,19 @@ impl Linker<'_> {
         let graph = &self.facts.graph;
         found.enter(graph.file(file), role, framework);
         let origin = Origin::at(graph.file(file), 0).noting(framework);
+        let ecosystem =
+            self.ecosystem(file).filter(|_| rule.holds_settings && self.is_known_framework(framework.into()));
+        if let Some(ecosystem) =
+            ecosystem.filter(|&it| !self.has_unknown_dependency(it) && self.symbols.stars(file).is_empty())
+        {
+            let exports = &self.ir(file).exports;
+            let settings = exports.iter().map(|it| it.name).filter(|it| !it.contains(char::is_lowercase));
+            let unread = self.unread_settings(ecosystem, settings.collect());
+            let read =
+                exports.iter().filter(|it| it.exposure != Exposure::Hidden && !unread.contains(&it.name));
+            let values = read.flat_map(|it| self.evaluate(file, it.expr)).filter(|it| it.symbol().is_some());
+            return found.add_all(origin, EdgeKind::Hook, values.flat_map(|it| self.offered(it)));
+        }
         let Some(names) = &rule.names else {
             return found.add_all(origin, EdgeKind::Hook, self.file_surface(file));
         };

@@ -36,6 +36,7 @@ impl Linker<'_> {
             | Expr::Collection
             | Expr::Record
             | Expr::Closure(_)
+            | Expr::Chosen(..)
             | Expr::Item(_) => smallvec![Value::Unknown],
             Expr::Typed(known, _) => part(known),
             Expr::Module => smallvec![Value::Module(Module::File(file))],
@@ -235,7 +236,7 @@ impl Linker<'_> {
     pub(super) fn held(&self, values: &[Value]) -> Values {
         let mut held: Values = values.into();
         for fuel in (FUEL - 3..FUEL).rev() {
-            let is_variable = |value: &Value| value.symbol().is_some_and(|it| self.is_variable(it));
+            let is_variable = |value: &Value| value.symbol().is_some_and(|it| self.stands_for_content(it));
             if !held.iter().any(is_variable) {
                 break;
             }
@@ -246,6 +247,19 @@ impl Linker<'_> {
                 }));
         }
         held
+    }
+
+    /// A constant that has members of its own stands for itself.
+    pub(super) fn stands_for_content(&self, symbol: SymbolId) -> bool {
+        self.is_variable(symbol) && self.surface(symbol).is_none()
+    }
+
+    /// Whether whoever holds it can list its members.
+    pub(super) fn is_namespace(&self, symbol: SymbolId) -> bool {
+        match self.facts.symbol(symbol).kind {
+            SymbolKind::Constant => self.surface(symbol).is_some(),
+            kind => matches!(kind, SymbolKind::Enum | SymbolKind::Namespace),
+        }
     }
 
     pub(super) fn is_variable(&self, symbol: SymbolId) -> bool {

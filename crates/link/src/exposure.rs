@@ -29,7 +29,8 @@ impl FileLinker<'_, '_> {
         if let (Value::Outside(name), Some(method), true) = (value, owner, semantics.has_implicit_interfaces)
         {
             let symbol = linker.facts.symbol(method);
-            let is_foreign = linker.resolver(self.file).is_library_name(&name);
+            let is_foreign =
+                linker.resolver(self.file).is_library_name(&name) && linker.export(self.file, name).is_none();
             if is_foreign && symbol.kind == SymbolKind::Method && symbol.visibility == Visibility::Public {
                 let holder = Origin { from: linker.container_node(method), ..origin };
                 self.found.add(
@@ -43,6 +44,9 @@ impl FileLinker<'_, '_> {
             |it: &SymbolId| semantics.is_static && linker.facts.symbol(*it).kind == SymbolKind::Type;
         let Some(named) = linker.class_of(value).or(value.symbol().filter(is_alias)) else { return };
         let symbol = self.linker.facts.symbol(named);
+        if usage == Usage::Reflected && symbol.kind == SymbolKind::Class {
+            self.found.described.extend(linker.hierarchy.family(named));
+        }
         if usage == Usage::Reflected
             && symbol.kind == SymbolKind::Enum
             && (!semantics.is_static || linker.uses_libraries(self.file))

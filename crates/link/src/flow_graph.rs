@@ -4,7 +4,22 @@ use std::ops::Range;
 
 use arrears_ir::knowledge::Behaviour;
 use arrears_ir::{Affixes, ExprId, Position};
-use arrears_model::{FileId, Name, NodeId, SymbolId};
+use arrears_model::{FileId, Name, NodeId, RuntimeId, SymbolId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LibraryId(pub u16);
+
+/// Something that known code offers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Export {
+    /// What is given to anything under this name may come back from anything else under it.
+    pub root: Name,
+    pub library: Option<LibraryId>,
+    /// It is a function or a class that keeps its arguments, if at all, in its result.
+    pub is_stateless: bool,
+    /// Code may use its objects with no word of their class.
+    pub is_untyped_class: bool,
+}
 
 /// A variable, a member, an expression or the inside of a collection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,11 +32,23 @@ impl Node {
     }
 }
 
+/// Where an object that is not ours comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Foreign {
+    /// From anywhere. It may be any object that has escaped.
+    Unknown,
+    /// From a library that may reach any member.
+    Stranger,
+    /// From known code.
+    Known,
+    /// The same, and it may be or hold what was given to the keeper with this node.
+    Holding(Node),
+}
+
 /// All the values that are made in one way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Object {
-    /// Anything from code that we cannot see, which includes all that has escaped.
-    Foreign,
+    Foreign(Foreign),
     Class(SymbolId),
     Instance(SymbolId),
     /// An instance of the class or of a subclass.
@@ -34,6 +61,15 @@ pub enum Object {
 }
 
 impl Object {
+    pub const UNKNOWN: Self = Self::Foreign(Foreign::Unknown);
+    pub const STRANGER: Self = Self::Foreign(Foreign::Stranger);
+    pub const KNOWN: Self = Self::Foreign(Foreign::Known);
+
+    /// Whether it is foreign, and stands for none of ours that could still escape.
+    pub fn is_bare(self) -> bool {
+        matches!(self, Self::UNKNOWN | Self::STRANGER | Self::KNOWN)
+    }
+
     pub fn class(self) -> Option<SymbolId> {
         if let Self::Class(it) | Self::Instance(it) | Self::Family(it) = self { Some(it) } else { None }
     }
@@ -45,10 +81,33 @@ pub enum Source {
     Nothing,
     Object(Object),
     Node(Node),
+    /// What known code gives under this [`Export::root`], and whether that is a class of containers.
+    Library(Name, bool),
+    /// What the members with this name hold, in the classes whose objects can come back as foreign ones.
+    Members(RuntimeId, Name),
 }
 
 impl Source {
-    pub const FOREIGN: Self = Self::Object(Object::Foreign);
+    pub const UNKNOWN: Self = Self::Object(Object::UNKNOWN);
+    pub const STRANGER: Self = Self::Object(Object::STRANGER);
+    pub const KNOWN: Self = Self::Object(Object::KNOWN);
+
+    /// Whether the rule has nothing to do with it.
+    pub fn is_idle_under(self, rule: Rule) -> bool {
+        match (self, rule) {
+            (Self::Nothing, _) => true,
+            (Self::STRANGER, Rule::Keep(..)) => false,
+            (Self::Object(it), Rule::Escape(_) | Rule::Show | Rule::Release | Rule::Keep(..)) => it.is_bare(),
+            (Self::Library(..), Rule::Show | Rule::Release) => true,
+            _ => false,
+        }
+    }
+}
+
+impl Export {
+    pub fn source(self) -> Source {
+        Source::Library(self.root, self.is_untyped_class)
+    }
 }
 
 /// A line of code, with what it calls or assigns to.
@@ -112,19 +171,33 @@ pub enum Rule {
     Receive(SymbolId, Index),
     /// A member is chosen by a computed name.
     Reflect(Option<Affixes>, Index),
+    /// The same, and it goes to this node.
+    Choose(Affixes, Node, Index),
     ListSubclasses(Index),
     /// Code that is not followed overrides its methods.
     Extend(Index),
     /// It is what this member of a class is set to.
     Bind(SymbolId),
     /// The language calls it, and may give the result to whoever uses an object of this class.
-    Hook(SymbolId),
+    Hook(SymbolId, Foreign),
     /// Code from outside gives it arguments.
-    Enter,
+    Enter(Foreign),
     /// It is given to a blind call, which may still run it if it is a function.
-    Show(Index),
+    Show,
+    /// Known code holds it.
+    Release,
+    /// The same, and may give it back among what comes from this *keeper*.
+    Keep(Source, Option<LibraryId>),
     /// The one way into the `Escaped` node.
     Escape(Cause),
+}
+
+/// What the names in the source say of a callee, if it is not ours.
+#[derive(Clone, Copy)]
+pub enum Callee {
+    Unsaid,
+    Stranger,
+    Known(Export),
 }
 
 pub struct Call {
@@ -141,6 +214,7 @@ pub struct Call {
     pub is_on_own_class: bool,
     /// If the callee is not ours.
     pub behaviour: Behaviour,
+    pub callee: Callee,
 }
 
 #[derive(Default)]
@@ -151,8 +225,8 @@ pub struct FileFlow {
     pub rules: Vec<(Source, Rule)>,
     /// A record, with a member that its literal gives it, in the order of the first.
     pub members: Vec<(Node, Name, Source)>,
-    /// The names of our members that it reads from an object which is foreign for certain.
-    pub asked: Vec<Name>,
+    /// It names outside code that may reach any member.
+    pub meets_strangers: bool,
     pub sites: Vec<Site>,
     pub calls: Vec<Call>,
     pub arguments: Vec<(Position, Source)>,
@@ -164,7 +238,7 @@ impl FileFlow {
         self.copies.shrink_to_fit();
         self.rules.shrink_to_fit();
         self.members.shrink_to_fit();
-        self.asked.shrink_to_fit();
+
         self.sites.shrink_to_fit();
         self.calls.shrink_to_fit();
         self.arguments.shrink_to_fit();

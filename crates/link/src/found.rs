@@ -25,6 +25,12 @@ pub struct Found {
     pub borrowed_methods: Vec<SymbolId>,
     /// Types in signatures that may be API, by the symbol that has the signature.
     pub signatures: Vec<(SymbolId, SymbolId)>,
+    /// Types that are the type of a field, or are handed over as a description or to code from outside.
+    pub described: Vec<SymbolId>,
+    /// A class in an annotation, with a member that is read from such a value.
+    pub narrowed: Vec<(SymbolId, SymbolId)>,
+    /// For [`arrears_model::Facts::libraries`].
+    pub libraries: Vec<(Name, Name)>,
     /// Package names that imports spell.
     pub imported_packages: FxHashSet<(EcosystemId, Name)>,
     /// A package, and an outside package that its code imports.
@@ -61,6 +67,9 @@ impl Found {
             self.flows.extend(part.flows);
             self.borrowed_methods.extend(part.borrowed_methods);
             self.signatures.extend(part.signatures);
+            self.described.extend(part.described);
+            self.narrowed.extend(part.narrowed);
+            self.libraries.extend(part.libraries);
             self.imported_packages.extend(part.imported_packages);
             self.needed.extend(part.needed);
             self.borrowed.extend(part.borrowed);

@@ -71,7 +71,8 @@ impl GroupNodes {
             (0..facts.symbols.len()).map(SymbolId::new).filter(|&id| symbols.first_declaration(id) == id)
         {
             let node = facts.graph.symbol(id);
-            if !symbols.members(id).is_empty() || facts.symbol(id).kind.has_members() {
+            let is_on_offer = |it: &SymbolId| !facts.symbol(*it).traits.contains(SymbolTraits::ALONE);
+            if symbols.members(id).iter().any(is_on_offer) || facts.symbol(id).kind.has_members() {
                 groups.surfaces[node.index()] = Some(facts.graph.add(Node::Surface(node)));
             }
             let package = project.ir(facts.symbol(id).file).namespace;
@@ -141,7 +142,8 @@ impl GroupNodes {
         let (semantics, holder) =
             (registry.language(language).semantics(), symbol.container.map(|it| facts.symbol(it).kind));
         let runtime = registry.runtime_of(language);
-        let in_type = holder.is_some_and(SymbolKind::has_members);
+        let in_literal = holder == Some(SymbolKind::Constant) && symbol.visibility == Visibility::Public;
+        let in_type = holder.is_some_and(SymbolKind::has_members) || in_literal;
         let is_nameless =
             matches!(symbol.kind, SymbolKind::Test | SymbolKind::Extension | SymbolKind::Module);
         if is_nameless || (!in_type && symbol.visibility == Visibility::Private) {

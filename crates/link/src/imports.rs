@@ -195,9 +195,7 @@ impl Linker<'_> {
             {
                 None
             }
-            Value::Symbol(symbol)
-                if matches!(self.facts.symbol(symbol).kind, SymbolKind::Enum | SymbolKind::Namespace) =>
-            {
+            Value::Symbol(symbol) if self.is_namespace(symbol) => {
                 self.surface(symbol).or(Some(self.facts.graph.symbol(symbol)))
             }
             Value::Symbol(symbol) => Some(self.facts.graph.symbol(symbol)),

@@ -55,7 +55,9 @@ impl Linker<'_> {
                 .into_iter()
                 .for_each(|peer| peers.entry(peer).or_default().push(DependencyId::new(index)));
         }
-        for (index, dependency) in self.project.dependencies.iter().enumerate() {
+        for (index, dependency) in
+            self.project.dependencies.iter().enumerate().filter(|it| it.1.purpose != Purpose::Shared)
+        {
             let node = self.facts.graph.dependency(DependencyId::new(index));
             let package = self.project.package(dependency.package);
             let from_host = |host: DependencyId| {
@@ -93,8 +95,11 @@ impl Linker<'_> {
                 });
                 for host in host {
                     found.add(
-                        from_host(host).noting(format!("`{}` may load it", self.info(host).name).as_str()),
-                        EdgeKind::Optional,
+                        from_host(host).noting(
+                            format!("`{}`, which loads it once it is installed", self.info(host).name)
+                                .as_str(),
+                        ),
+                        EdgeKind::Required,
                         node,
                     );
                 }
@@ -308,19 +313,25 @@ impl Linker<'_> {
         if dependency.purpose == Purpose::Pinned || table.transitive.matches(&key) {
             return optional("it may be listed to pin what another dependency needs");
         }
-        if table.tools.matches(&key)
-            || (dependency.purpose == Purpose::Development
-                && (!is_known || locked.is_some_and(|it| it.has_commands)))
+        if table.tools.matches(&key) {
+            return Some((EdgeKind::Required, "the people, hooks and editors that run it".to_owned()));
+        }
+        // What it describes is not there.
+        if self.registry.ecosystem(package.ecosystem).is_stubs(&key)
+            && !self.package_rules(package.ecosystem).has_peers
+        {
+            return None;
+        }
+        if dependency.purpose == Purpose::Development
+            && (!is_known || locked.is_some_and(|it| it.has_commands))
         {
             return optional("it may be a tool that people, hooks or editors run");
         }
         let extends = |host: &DependencyInfo| {
             key.strip_prefix(host.key.as_str()).is_some_and(|rest| rest.starts_with('-'))
         };
-        if key
-            .split(['-', '/'])
-            .skip(1)
-            .any(|word| PLUGIN_WORDS.contains(&word) && (word != "parser" || key.starts_with('@')))
+        let is_telling = |word| PLUGIN_WORDS.contains(&word) && (word != "parser" || key.starts_with('@'));
+        if (key.split(['-', '/']).skip(1).any(is_telling) && !table.imported_plugins.matches(&key))
             || (!is_known && siblings().any(extends))
         {
             return optional("its name suggests a plugin that another package finds by itself");

@@ -24,9 +24,11 @@ mod found;
 mod groups;
 mod hierarchy;
 mod ignore_rules;
+mod importers;
 mod imports;
 mod indirect;
 mod installed;
+mod libraries;
 mod lookup;
 mod mentions;
 mod names;
@@ -37,6 +39,7 @@ mod references;
 mod reflection;
 mod rivals;
 mod shapes;
+mod spare;
 mod symbols;
 mod types;
 mod value;
@@ -72,6 +75,8 @@ pub struct Repository<'a> {
     pub gaps: &'a [Gap],
     /// For its `.gitignore` files.
     pub read: &'a (dyn Fn(&str) -> Option<String> + Sync),
+    /// For what it has learned of its libraries.
+    pub read_summary: &'a (dyn Fn(&str) -> Option<String> + Sync),
 }
 
 pub struct Linker<'a> {
@@ -95,6 +100,7 @@ pub struct Linker<'a> {
     contents: Vec<OnceLock<Box<[value::Value]>>>,
     layout: flow::Layout,
     groups: groups::GroupNodes,
+    libraries: libraries::Libraries,
     rivals: rivals::Rivals,
     aliases: dependencies::Aliases,
     absent: Vec<absent::AbsentModule>,
@@ -176,6 +182,7 @@ impl<'a> Linker<'a> {
             hierarchy: hierarchy::Hierarchy::default(),
             layout: flow::Layout::default(),
             groups,
+            libraries: libraries::Libraries::default(),
             rivals: rivals::Rivals::default(),
             aliases: dependencies::Aliases::new(registry, project),
             absent: Vec::new(),
@@ -189,9 +196,8 @@ impl<'a> Linker<'a> {
             linker.hierarchy = hierarchy::Hierarchy::new(&linker);
         }
         linker.rivals = linker.find_rivals();
-        (linker.absent, linker.layout) =
-            rayon::join(|| linker.find_absent_modules(), || flow::Layout::new(&linker));
-
+        let tables = || rayon::join(|| linker.find_absent_modules(), || flow::Layout::new(&linker));
+        (linker.libraries, (linker.absent, linker.layout)) = rayon::join(|| linker.find_libraries(), tables);
         linker
     }
 
@@ -203,12 +209,14 @@ impl<'a> Linker<'a> {
             self.link_groups(found);
             self.link_borrowed_methods(found);
             self.link_fixtures(found);
-            self.link_likely_interfaces(found);
+
             self.link_clues(found);
             self.link_raw_bytes(found);
             self.link_assembled_names(found);
             self.link_api(found);
             self.link_dependencies(found);
+            self.link_importers(found);
+            self.link_libraries(found);
             self.link_symbolic_links(found);
             self.link_absent_code(found);
         });

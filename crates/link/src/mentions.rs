@@ -16,6 +16,7 @@ impl Linker<'_> {
         let in_settings = self.language(file).is_none() || self.classifier.is_tool_settings(path);
         let is_config = self.registry.config_of(path).is_some();
         let is_compiled = self.resolvers_in_use().any(|(_, it)| it.compiles_examples(file));
+
         for mention in mentions {
             let mention = &match mention.form {
                 Form::Example if is_compiled => Mention { form: Form::Code, ..*mention },
@@ -45,7 +46,7 @@ impl Linker<'_> {
     fn note_tool(&self, file: FileId, mention: &Mention, found: &mut Found) {
         let knowledge = self.project.knowledge;
         let tool = || Tool { name: mention.text, at: Location { file, line: mention.line } };
-        if matches!(mention.form, Form::String | Form::Package) {
+        if matches!(mention.form, Form::String | Form::Key | Form::Package) {
             for framework in knowledge.frameworks.iter().filter(|it| it.data.moved_by.lists(&mention.text)) {
                 let Some(package) = self.project.package_at(framework.ecosystem, self.path(file)) else {
                     continue;
@@ -63,8 +64,8 @@ impl Linker<'_> {
             }
         }
         // `COPY` and `Files.copy` open a line of a script too, but are no programs.
-        let is_program =
-            mention.form == Form::Program && !mention.text.contains(|c: char| c.is_uppercase() || c == '.');
+        let is_program = mention.form == Form::Program
+            && !mention.text.contains(|c: char| c.is_uppercase() || matches!(c, '.' | '$'));
         if !is_program || knowledge.any_lists(|data| &data.commands, &mention.text) {
             return;
         }

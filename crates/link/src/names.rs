@@ -1,6 +1,6 @@
 //! What one mention may be: a name, a path, a qualified name or a glob.
 
-use arrears_model::{EdgeKind, FileId, Name, NodeId, Role, SymbolTraits, paths};
+use arrears_model::{EdgeKind, FileId, FileTraits, Name, NodeId, Role, SymbolKind, SymbolTraits, paths};
 
 use super::groups::SameName;
 use super::value::Value;
@@ -31,7 +31,9 @@ impl MentionLinker<'_, '_> {
             }
             return;
         }
-        if text.contains("://") && !text.starts_with("file:") {
+        let is_pointer =
+            ["#/$", "#/definitions/", "#/components/schemas/"].iter().any(|it| text.starts_with(it));
+        if is_pointer || (text.contains("://") && !text.starts_with("file:")) {
             return;
         }
         // It may be a path on Windows.
@@ -53,6 +55,9 @@ impl MentionLinker<'_, '_> {
         self.linker_variable(path);
         let target =
             path.rsplit('=').next().filter(|_| !path.contains('?')).unwrap_or(path).trim_end_matches("()");
+        if self.form != Form::EntryPoint && !self.in_settings && text::is_identifier(target) {
+            return self.read(target);
+        }
         if self.path(target)
             || self.qualified_name(target)
             || self.class_name(target)
@@ -87,7 +92,20 @@ impl MentionLinker<'_, '_> {
             Form::Embedded => EdgeKind::Spelled,
             _ => kind,
         };
-        self.found.add_all(self.origin, kind, targets);
+        let (facts, own) = (&self.linker.facts, self.linker.facts.graph.file(self.file));
+        let home = self.linker.project.tree.folder_of(self.file);
+        // A page that stands beside some code describes it, and would go with it.
+        let is_own_page = |it: NodeId| {
+            let file = facts.file_of(it).filter(|_| kind == EdgeKind::Documented && !home.is_empty());
+            // It may tell people to run a script.
+            let may_be_run = |file| facts.graph.file(file) == it && !self.linker.semantics(file).is_static;
+            file.is_some_and(|it| !may_be_run(it) && paths::parent(self.linker.path(it)) == home)
+        };
+        self.found.add_all(
+            self.origin,
+            kind,
+            targets.into_iter().filter(|&it| it != own && !is_own_page(it)),
+        );
     }
 
     /// A name, and the others that a toolchain or a binding derives from it.
@@ -105,6 +123,15 @@ impl MentionLinker<'_, '_> {
         let known = self.origin.note.filter(|it| *it == name).or_else(|| Name::from_existing(name));
         let (linker, nodes, Some(name)) = (self.linker, &self.linker.groups, known) else { return };
         let is_code = matches!(self.form, Form::Code | Form::Unparsed);
+        // In a class, the name of one of its own members is there to be looked up.
+        let owner = linker.facts.graph.symbol_at(self.origin.from).filter(|_| self.form == Form::String);
+        let field = owner
+            .filter(|&it| linker.is_variable(it))
+            .into_iter()
+            .flat_map(|it| linker.facts.outwards(it).skip(1));
+        let members = field.filter(|&it| linker.is_type(it)).filter_map(|it| linker.symbols.member(it, name));
+        let methods = members.filter(|&it| linker.facts.symbol(it).kind == SymbolKind::Method);
+        self.add(EdgeKind::Named, methods.map(|it| linker.facts.graph.symbol(it)));
         let linked = nodes.group(SameName::Linked, name).filter(|_| is_code);
         self.add(
             if self.form == Form::Code { EdgeKind::Template } else { EdgeKind::Spelled },
@@ -137,7 +164,9 @@ impl MentionLinker<'_, '_> {
         self.folders(word);
         if self.may_name_any_file() {
             self.files_with_stem(word);
-        } else if linker.semantics(self.file).words_name_modules {
+        } else if linker.semantics(self.file).words_name_modules
+            || (self.form == Form::Key && self.in_settings)
+        {
             let modules = Vec::from_iter(self.modules_named(word).map(|file| linker.facts.graph.file(file)));
             self.add(EdgeKind::Spelled, modules);
         }
@@ -148,12 +177,17 @@ impl MentionLinker<'_, '_> {
     }
 
     fn may_name_any_file(&self) -> bool {
-        self.in_settings || matches!(self.form, Form::Unparsed | Form::Imported)
+        // A key is a word of the tool's own, and neither a workflow nor a test's data loads a module by a word.
+        let path = self.linker.path(self.file);
+        let is_value = self.form != Form::Key && !path.starts_with(".github/workflows/");
+        (self.in_settings && is_value && !self.linker.classifier.is_fixture(path))
+            || matches!(self.form, Form::Unparsed | Form::Imported)
     }
 
     fn files_with_stem(&mut self, stem: &str) {
         let linker = self.linker;
-        let files = linker.groups.with_stem(stem).iter().filter(|_| self.may_name_any_file());
+        let is_package = !linker.dependencies_named(self.file, stem, false).is_empty();
+        let files = linker.groups.with_stem(stem).iter().filter(|_| !is_package && self.may_name_any_file());
         let files: Vec<_> = files.map(|&file| linker.facts.graph.file(file)).collect();
         self.add(EdgeKind::Spelled, files);
     }
@@ -219,6 +253,16 @@ impl MentionLinker<'_, '_> {
         for &file in &files {
             // What follows the path may be no name in it, but a query or the far side of a volume.
             let module = Value::Module(Module::File(file));
+            // A folder is named to be written to, watched or run in, far more often than to be loaded.
+            let is_folder = !has_extension && paths::stem(linker.path(file)) != paths::file_name(path);
+            if is_folder
+                && self.form == Form::String
+                && !self.in_settings
+                && linker.ir(self.file).computed_imports.is_empty()
+            {
+                self.add(EdgeKind::Named, [linker.facts.graph.file(file)]);
+                continue;
+            }
             _ = self.item(module, name) || self.item(module, "");
         }
         if files.is_empty() && has_extension {
@@ -258,6 +302,9 @@ impl MentionLinker<'_, '_> {
         }) {
             let (module, name) = (&text[..end], text[end..].trim_start_matches(['.', ':']));
             let mut files: Vec<_> = self.modules_named(module).collect();
+            // In another language's code, a word with a full stop ends a sentence.
+            let own = linker.language(self.file).filter(|_| text.ends_with('.'));
+            files.retain(|&it| own.is_none() || linker.language(it) == own);
             if self.in_settings && !name.is_empty() {
                 let handlers = linker
                     .groups
@@ -350,7 +397,7 @@ impl MentionLinker<'_, '_> {
                 Value::Module(Module::File(file))
                     if matches!(
                         self.form,
-                        Form::String | Form::Argument | Form::Program | Form::EntryPoint
+                        Form::String | Form::Key | Form::Argument | Form::Program | Form::EntryPoint
                     ) =>
                 {
                     self.load_whole(file);
@@ -363,6 +410,7 @@ impl MentionLinker<'_, '_> {
                     );
                 }
                 Value::Module(_) => {}
+                _ if matches!(self.form, Form::Replaced | Form::Documented) => {}
                 // A class with a main method is named in order to be run.
                 Value::Symbol(class)
                     if linker
@@ -388,13 +436,25 @@ impl MentionLinker<'_, '_> {
             let symbols = linker.facts.file(file).symbol_ids().filter(|_| is_compiled_apart);
             return self.add(
                 EdgeKind::Whole,
-                symbols
-                    .map(|it| linker.facts.graph.symbol(it))
-                    .chain(linker.file_surface(file).filter(|_| !linker.semantics(file).loads_files)),
+                symbols.map(|it| linker.facts.graph.symbol(it)).chain(
+                    linker
+                        .file_surface(file)
+                        .filter(|_| is_compiled_apart || linker.semantics(file).finds_subtypes),
+                ),
             );
         }
-        if linker.has_known_names(file) {
+        if linker.has_known_names(file) || linker.holds_settings(file) {
             return;
+        }
+        let is_bundled = linker
+            .project
+            .knowledge
+            .any_lists(|data| &data.bundler_settings, paths::file_name(linker.path(self.file)));
+        if is_bundled
+            && linker.registry.is_index(linker.path(file))
+            && linker.ir(file).traits.contains(FileTraits::REEXPORTS)
+        {
+            return self.bundle(file);
         }
         // A build tool may publish the file's types too; a running program has no use for them.
         if self.in_settings {
@@ -406,6 +466,15 @@ impl MentionLinker<'_, '_> {
             EdgeKind::Whole,
             offered.filter(|&node| linker.facts.graph.is_group(node)).chain(linker.module_values(file)),
         );
+    }
+
+    /// What the front of a bundle passes on is API for the bundle's users. A host may call what it declares itself.
+    fn bundle(&mut self, file: FileId) {
+        let linker = self.linker;
+        let own =
+            linker.ir(file).declared_exports().filter_map(|(it, _)| linker.owner_symbol(file, Some(it)));
+        self.add(EdgeKind::Whole, own.flat_map(|it| linker.offered(Value::Symbol(it))));
+        self.add(EdgeKind::Bundled, linker.file_surface(file).filter(|_| !linker.project.is_closed));
     }
 
     fn glob(&mut self, pattern: &str) {

@@ -16,6 +16,8 @@ pub(super) struct FileLinker<'l, 'a> {
     /// By expression, the index of its values, counting from 1.
     indices: Vec<u32>,
     values: Vec<Values>,
+    /// The annotations that stand in for a lookup by name.
+    pub narrowed: Vec<ExprId>,
     pub found: &'l mut Found,
 }
 
@@ -29,6 +31,7 @@ impl Linker<'_> {
             ir,
             indices: vec![0; ir.exprs.len()],
             values: Vec::new(),
+            narrowed: Vec::new(),
             found,
         };
         ir.references.iter().for_each(|reference| linker.link(reference));
@@ -55,7 +58,7 @@ impl FileLinker<'_, '_> {
         let linker = self.linker;
         let mut held = Values::new();
         for value in self.values(expr) {
-            match value.symbol().filter(|&it| linker.is_variable(it)) {
+            match value.symbol().filter(|&it| linker.stands_for_content(it)) {
                 Some(variable) => held.extend_from_slice(
                     linker.contents[variable.index()]
                         .get_or_init(|| linker.held(&[value]).into_boxed_slice()),
@@ -133,16 +136,20 @@ impl FileLinker<'_, '_> {
                 Usage::Reified => {
                     self.enumerate(origin, value);
                     self.inspect_fixture(origin, value);
+                    self.found.described.extend(value.symbol());
                 }
                 Usage::Escapes
                 | Usage::Followed
                 | Usage::Extended
                 | Usage::Argument(_)
-                | Usage::Converted(_) => self.pass_on(origin, value),
+                | Usage::Converted(_) => {
+                    self.pass_on(origin, value);
+                    self.note_interface(reference.usage, value);
+                }
                 Usage::Signature | Usage::Reflected => {
                     self.declare_type(origin, owner, value, reference.usage)
                 }
-                Usage::Computed(ends) => self.compute(origin, value, ends),
+                Usage::Computed(ends) | Usage::Chosen(ends) => self.compute(origin, value, ends),
                 Usage::Indexed => self.compute(origin, value, Affixes::default()),
                 Usage::Subclasses => linker
                     .class_of(value)
@@ -163,6 +170,7 @@ impl FileLinker<'_, '_> {
                 (Value::Module(Module::File(file)), Expr::Member(..)) => {
                     self.found.add(origin, EdgeKind::Load, graph.file(file))
                 }
+                (Value::Unknown, Expr::Member(object, _)) if self.narrow(object, values) => {}
                 (Value::Unknown, Expr::Member(_, name) | Expr::Within(_, name, _)) => {
                     self.found.add_all(origin, EdgeKind::Maybe, linker.members_named(self.file, name))
                 }
@@ -225,6 +233,36 @@ impl FileLinker<'_, '_> {
         }
     }
 
+    /// Whether the receiver's annotation gives a class that has the member. Which other classes can stand in for it
+    /// is then for the flow of values to say.
+    fn narrow(&mut self, object: ExprId, members: &[Value]) -> bool {
+        let linker = self.linker;
+        let (&[Value::Symbol(member), Value::Unknown], Expr::Instance(_)) = (members, self.ir.expr(object))
+        else {
+            return false;
+        };
+        let [Value::Instance(class), Value::Unknown] = self.values(object)[..] else { return false };
+        let is_plain = linker.facts.symbol(class).kind == SymbolKind::Class
+            && !linker.semantics(self.file).is_static
+            && linker.hierarchy.outside_bases(class).is_empty();
+        if is_plain {
+            self.narrowed.extend((!self.narrowed.contains(&object)).then_some(object));
+            self.found.narrowed.push((class, member));
+        }
+        is_plain
+    }
+
+    /// A value of our interface may have to be one of a library's too.
+    fn note_interface(&mut self, usage: Usage, value: Value) {
+        if let (Usage::Argument(target) | Usage::Converted(target), Value::Instance(class)) = (usage, value)
+            && self.linker.facts.symbol(class).kind == SymbolKind::Interface
+            && self.linker.semantics(self.file).has_implicit_interfaces
+            && self.held(target).iter().all(|it| !matches!(it, Value::Symbol(_) | Value::Instance(_)))
+        {
+            self.found.described.extend(self.linker.hierarchy.line(class));
+        }
+    }
+
     /// A name with no binding: a global of some script, an auto-import, or an export that we lost.
     fn unbound(&mut self, origin: Origin, name: arrears_model::Name, is_global: bool) {
         let linker = self.linker;
@@ -245,7 +283,7 @@ impl FileLinker<'_, '_> {
         let linker = self.linker;
         let enum_bases = linker.semantics(self.file).enum_bases;
         let is_namespace = |part: &SymbolId| {
-            matches!(linker.facts.symbol(*part).kind, SymbolKind::Enum | SymbolKind::Namespace)
+            linker.is_namespace(*part)
                 // An enum may come by way of a base class of ours.
                 || linker.hierarchy.outside_bases(*part).iter().any(|base| enum_bases.iter().any(|it| base.name.starts_with(it)))
         };

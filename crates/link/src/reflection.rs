@@ -8,6 +8,11 @@ use super::{Found, Linker, Origin};
 use arrears_ir::resolver::Module;
 use arrears_ir::{Affixes, Expr, ExprId};
 
+/// The edge to a member that a computed name fits, on a receiver that is known to be of its class.
+pub fn chosen_by(ends: Affixes) -> EdgeKind {
+    if ends.is_telling() { EdgeKind::Chosen } else { EdgeKind::ComputedMember }
+}
+
 impl Linker<'_> {
     pub(super) fn link_subclasses(&self, origin: Origin, class: SymbolId, found: &mut Found) {
         let subclasses =
@@ -97,7 +102,7 @@ impl FileLinker<'_, '_> {
                     .flat_map(|class| linker.symbols.members(class));
                 self.found.add_all(
                     origin,
-                    EdgeKind::ComputedMember,
+                    chosen_by(ends),
                     members.copied().filter(matching).map(|it| graph.symbol(it)),
                 );
             }

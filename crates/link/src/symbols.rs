@@ -1,6 +1,6 @@
 //! Finding symbols and exports by name.
 
-use arrears_model::{Facts, FileId, Name, SymbolId, SymbolKind};
+use arrears_model::{Facts, FileId, Name, SymbolId, SymbolKind, SymbolTraits};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -130,6 +130,7 @@ impl FileTable {
             let container = symbol.container.map(|it| table.firsts[(it.0 - file.symbols.start) as usize]);
             // A test that is titled like a function is not a declaration of it.
             let is_alone = symbol.kind == SymbolKind::Extension
+                || symbol.traits.contains(SymbolTraits::ALONE)
                 || (symbol.kind == SymbolKind::Test && !is_static && container.is_none());
             let is_field = symbol.kind == SymbolKind::Field && is_static;
             if is_alone || is_field {

@@ -1,22 +1,19 @@
 //! Edges between a type, its members and its relatives.
 
-use arrears_model::{
-    EcosystemId, EdgeKind, FileId, Name, Symbol, SymbolId, SymbolKind, SymbolTraits, Visibility,
-};
-use rustc_hash::{FxHashMap, FxHashSet};
+use arrears_model::{EcosystemId, EdgeKind, FileId, Symbol, SymbolId, SymbolKind, SymbolTraits, Visibility};
 
 use super::hierarchy::OutsideBase;
 use super::value::Value;
 use super::{Found, Linker, Origin};
+use arrears_ir::Relation;
 use arrears_ir::knowledge::Names;
-use arrears_ir::{Expr, Relation};
 
 impl Linker<'_> {
     pub(super) fn link_container(&self, ecosystem: EcosystemId, class: SymbolId, found: &mut Found) {
         let graph = &self.facts.graph;
         let origin = Origin::at(graph.symbol(class), self.facts.symbol(class).extent.start_line);
         if let Some(surface) = self.surface(class) {
-            if matches!(self.facts.symbol(class).kind, SymbolKind::Enum | SymbolKind::Namespace) {
+            if self.is_namespace(class) {
                 found.join(surface, EdgeKind::Part, origin.from);
                 let nested = self
                     .symbols
@@ -55,7 +52,14 @@ impl Linker<'_> {
         for base in self.hierarchy.joined_bases(class) {
             let hooks =
                 self.project.knowledge.base(ecosystem, &base.name).and_then(|rule| rule.hooks.as_ref());
-            self.link_hooks(class, origin.noting(base.name), hooks, EdgeKind::OutsideBase, found);
+            let library = self.summarised_base(class, base.name);
+            found.libraries.extend(
+                self.stranger_behind(self.facts.symbol(class).file, base.name).map(|it| (base.name, it)),
+            );
+            library.into_iter().for_each(|it| self.link_subclass(class, it, found));
+            if library.is_none() || hooks.is_some() {
+                self.link_hooks(class, origin.noting(base.name), hooks, EdgeKind::OutsideBase, found);
+            }
         }
         self.hierarchy
             .outside_bases(class)
@@ -188,6 +192,7 @@ impl Linker<'_> {
             _ if base.relation == Relation::Implements || !self.semantics(symbol.file).finds_subtypes => {}
             Some(rule) if rule.registers => self.register(class, loading, found),
             Some(_) => {}
+            None if self.is_plain_base(class, base.name) => {}
             None => found.add(self.unconditional(class, loading), EdgeKind::UnknownBase, node),
         }
     }
@@ -243,9 +248,14 @@ impl Linker<'_> {
         }
         if self.project.knowledge.lists(ecosystem, |data| &data.protocol_methods, &symbol.name) {
             match self.semantics(symbol.file).has_implicit_interfaces {
+                true if symbol.kind == SymbolKind::Field => {}
                 true => found.add(origin, EdgeKind::WellKnown, node),
                 false => found.add(origin, EdgeKind::Protocol, node),
             }
+        }
+        // A type satisfies a library's interface wherever it meets one.
+        if self.semantics(symbol.file).has_implicit_interfaces {
+            self.link_summarised(member, None, found);
         }
         // Whoever can read a field can reach the members of its type.
         if symbol.kind == SymbolKind::Field
@@ -256,52 +266,6 @@ impl Linker<'_> {
             self.surface(class)
                 .into_iter()
                 .for_each(|it| found.add_all(Origin::at(it, 0), EdgeKind::Includes, inner.clone()));
-        }
-    }
-
-    /// Where types satisfy interfaces unasked, we do not see every conversion. A public method that
-    /// nobody calls is suspect if its name is spread over several types, or if its type has no other use.
-    pub(super) fn link_likely_interfaces(&self, found: &mut Found) {
-        let files: Vec<_> = self
-            .project
-            .tree
-            .files()
-            .map(|(file, _)| file)
-            .filter(|&it| self.semantics(it).has_implicit_interfaces && self.uses_libraries(it))
-            .collect();
-        let exprs = files.iter().flat_map(|&file| &self.ir(file).exprs);
-        let called: FxHashSet<Name> = exprs
-            .filter_map(|expr| if let Expr::Member(_, name) = expr { Some(*name) } else { None })
-            .collect();
-        let mut methods: FxHashMap<SymbolId, Vec<SymbolId>> = FxHashMap::default();
-        let mut owners: FxHashMap<Name, FxHashSet<Name>> = FxHashMap::default();
-        let mut public = Vec::new();
-        for method in files.iter().flat_map(|&file| self.facts.file(file).symbol_ids()) {
-            let symbol = self.facts.symbol(method);
-            let Some(holder) = symbol.container.filter(|_| symbol.visibility == Visibility::Public) else {
-                continue;
-            };
-            for &class in self.hierarchy.augmented(holder) {
-                methods.entry(class).or_default().push(method);
-                owners.entry(symbol.name).or_default().insert(self.facts.symbol(class).name);
-                public.push((class, method));
-            }
-        }
-        for (class, method) in public {
-            let (symbol, origin) = (
-                self.facts.symbol(method),
-                Origin::at(self.facts.graph.symbol(class), self.facts.symbol(class).extent.start_line),
-            );
-            let reason = match () {
-                _ if owners[&symbol.name].len() > 1 && !called.contains(&symbol.name) => {
-                    "several types have it"
-                }
-                _ if !methods[&class].iter().any(|&it| called.contains(&self.facts.symbol(it).name)) => {
-                    "no public method of its type is called by name"
-                }
-                _ => continue,
-            };
-            found.add(origin.noting(reason), EdgeKind::Satisfies, self.facts.graph.symbol(method));
         }
     }
 }

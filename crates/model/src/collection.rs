@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::vocabulary::vocabulary;
-use crate::{Claim, Facts, FileTraits, Finding, Gap, Lens, Trial, Weights, wording};
+use crate::{Claim, Doubt, Facts, FileTraits, Finding, Gap, Lens, Trial, Weights, wording};
 
 vocabulary! {
     ScopeType {
@@ -158,6 +158,9 @@ pub struct Collection {
     pub findings: Vec<Finding>,
     /// By status, then the heaviest first.
     pub claims: Vec<Claim>,
+    /// The questions behind the claims of dead code that need measurement, the most lines first.
+    #[serde(default)]
+    pub doubts: Vec<Doubt>,
     pub gaps: Vec<Gap>,
     /// What `--prove` did, if it was given.
     #[serde(default, skip_serializing_if = "Option::is_none")]

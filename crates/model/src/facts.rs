@@ -34,6 +34,8 @@ pub struct Facts {
     pub observations: Observations,
     /// Empty unless they were asked for. They are in the order of their files.
     pub file_facts: Vec<(FileId, FileFact)>,
+    /// For a note on an edge that names outside code, the library that it is from.
+    pub libraries: std::collections::BTreeMap<Name, Name>,
     /// Links and submodules: paths that exist, and are not looked into.
     pub opaque_paths: Vec<String>,
 }
@@ -268,7 +270,7 @@ pub enum SymbolKind {
     Macro,
     Constant,
     Variable,
-    /// Data that an instance carries. It may be serialised, so it lives with its owner.
+    /// Data that an instance carries. It may be serialised, so it lives with its owner unless it is `SPARE`.
     Field,
     Fixture,
     Test,
@@ -324,7 +326,7 @@ pub enum Visibility {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-    pub struct SymbolTraits: u16 {
+    pub struct SymbolTraits: u32 {
         /// It lives as long as its container does: a constructor, a language hook, a field.
         const WITH_OWNER = 1;
         /// Removing it would renumber the members after it.
@@ -355,6 +357,14 @@ bitflags::bitflags! {
         const ABSTRACT = 1 << 14;
         /// A type satisfies it by having its members, without naming it.
         const STRUCTURAL = 1 << 15;
+        /// A field or a constructor that can go, unless something lists the members of its class.
+        const SPARE = 1 << 16;
+        /// It is no declaration of the other symbols with its name.
+        const ALONE = 1 << 17;
+        /// Its code runs when it is read.
+        const GETTER = 1 << 18;
+        /// Its code runs when it is assigned to.
+        const SETTER = 1 << 19;
     }
 }
 

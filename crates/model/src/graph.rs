@@ -56,6 +56,8 @@ pub enum EdgeKind {
     ComputedImport,
     /// A member access whose name is computed could reach it.
     ComputedMember,
+    /// The same, with a fixed part that it fits, on a receiver that may be of its class.
+    Chosen,
     /// A name that resolves to nothing could be this item.
     Unresolved,
     /// The subclasses of one of its bases are listed.
@@ -95,6 +97,13 @@ pub enum EdgeKind {
     /// A framework or a known base class calls it by name.
     Convention,
 
+    /// Its objects reach libraries, and the summary of one has its name.
+    Summarised,
+    /// A library imports modules with the name of this one.
+    Autoloaded,
+    /// A library puts together names of its shape.
+    Shaped,
+
     // Side effects.
     /// A known decorator or base class registers it when its file loads.
     Registered,
@@ -106,6 +115,8 @@ pub enum EdgeKind {
     // Obligations.
     /// It is declared API of a published package.
     Declared,
+    /// The front of a bundle passes it on.
+    Bundled,
     /// Outsiders could import it.
     Importable,
     /// An instance of this type may reach outsiders.
@@ -115,6 +126,8 @@ pub enum EdgeKind {
     UnknownDecorator,
     /// A base class outside the repository may call this member.
     OutsideBase,
+    /// A plugin of its base's library has no summary, and may call this member.
+    Plugin,
     /// A base class outside the repository may register this class.
     UnknownBase,
 

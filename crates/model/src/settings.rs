@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Answer;
 use crate::vocabulary::vocabulary;
 
 /// The settings in `arrears.toml`. Globs are relative to the root, and one that matches a folder
@@ -27,6 +28,9 @@ pub struct Settings {
     /// Whether code outside the repository imports it. Unset, each manifest decides.
     pub published: Option<Published>,
     pub keep: Vec<Keep>,
+    /// What `arrears settle` recorded.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub settle: Vec<Answer>,
     pub weights: Weights,
     pub prove: Prove,
     pub report: ReportSettings,

@@ -122,6 +122,13 @@ pub fn collection() -> Collection {
             frameworks: vec!["Django".into(), "pytest".into()],
             external_evidence: Default::default(),
         },
+        doubts: vec![Doubt {
+            id: "q-7d41be0295c3a6f8".into(),
+            question: "Does a name that src/shop/hooks.py computes ever stand for these?".into(),
+            origin: "src/shop/hooks.py".into(),
+            claims: claims[13..53].iter().map(|it| it.id.clone()).collect(),
+            lines: claims[13..53].iter().map(|it| it.burden.lines).sum(),
+        }],
         findings: clusters.into_iter().zip(1..).map(|(range, rank)| finding(rank, &claims[range])).collect(),
         claims,
         gaps: (1..4).map(gap).collect(),
@@ -137,6 +144,7 @@ pub fn with_every_text(text: &str) -> Collection {
     let text = || text.to_owned();
     collection.scope = Scope::new(ScopeType::File, text());
     collection.method.owner = Some(text());
+    collection.doubts[0].question = text();
     collection.gaps = vec![Gap { file: text(), line: None, reason: text() }];
     collection.method.external_evidence.coverage = vec![text()];
     let (install, commands, output) = (vec![], vec![text()], Some(text()));

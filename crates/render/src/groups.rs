@@ -1,20 +1,24 @@
 //! How results are grouped, in every format.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use arrears_model::analyze::Risk;
 use arrears_model::{
-    Check, CheckResult, Claim, Collection, Degree, Finding, Item, PROOF, Report, Severity, Status, Trial,
+    Check, CheckResult, Claim, Collection, Degree, Doubt, Finding, Item, PROOF, Report, Severity, Status,
+    Trial,
 };
 
 use crate::untrusted::{Piece, pieces};
 
 /// Claims with one status, by reason: the largest group first, and none empty.
-pub(crate) fn by_reason(claims: &[Claim], status: Status) -> Vec<Vec<&Claim>> {
+pub(crate) fn by_reason<'a>(
+    claims: impl IntoIterator<Item = &'a Claim>,
+    status: Status,
+) -> Vec<Vec<&'a Claim>> {
     let mut groups: Vec<Vec<&Claim>> = Vec::new();
     let mut places = HashMap::new();
-    for claim in claims.iter().filter(|claim| claim.status == status) {
+    for claim in claims.into_iter().filter(|claim| claim.status == status) {
         let place = *places.entry((claim.tier, wording_of(&claim.reason))).or_insert_with(|| {
             groups.push(Vec::new());
             groups.len() - 1
@@ -23,6 +27,19 @@ pub(crate) fn by_reason(claims: &[Claim], status: Status) -> Vec<Vec<&Claim>> {
     }
     groups.sort_by_key(|group| Reverse(group.len()));
     groups
+}
+
+/// Each question with its claims.
+pub(crate) fn questions(collection: &Collection) -> Vec<(&Doubt, Vec<&Claim>)> {
+    let by_id: HashMap<_, _> = collection.claims.iter().map(|claim| (&claim.id, claim)).collect();
+    let claims_of = |doubt: &Doubt| doubt.claims.iter().filter_map(|id| by_id.get(id).copied()).collect();
+    collection.doubts.iter().map(|doubt| (doubt, claims_of(doubt))).collect()
+}
+
+/// The claims that are part of no question.
+pub(crate) fn unasked(collection: &Collection) -> Vec<&Claim> {
+    let asked: HashSet<_> = collection.doubts.iter().flat_map(|it| &it.claims).collect();
+    collection.claims.iter().filter(|claim| !asked.contains(&claim.id)).collect()
 }
 
 /// A reason without the names, paths and numbers that make it about one claim.

@@ -167,6 +167,19 @@ impl Snapshot {
         self.files.iter().any(|file| paths::is_within(&file.path, path))
     }
 
+    pub fn has_state(&self, path: &str) -> bool {
+        self.state(path).is_some()
+    }
+
+    /// A file that arrears keeps in the repository. Like the settings, it is today's whichever commit is read.
+    pub fn read_state(&self, path: &str) -> Option<String> {
+        decode(fs::read(self.state(path).filter(|it| it.is_file())?).ok()?)
+    }
+
+    fn state(&self, path: &str) -> Option<PathBuf> {
+        self.root.join(path).canonicalize().ok().filter(|it| it.starts_with(&self.root))
+    }
+
     pub fn read_text(&self, path: &str) -> Option<String> {
         decode(self.read_bytes(path).ok()?)
     }

@@ -1,24 +1,30 @@
 //! Finds the claims that an ID stands for.
 
-use arrears_model::{Claim, Finding, wording};
+use arrears_model::{Claim, Doubt, Finding, wording};
 
 use crate::{Error, Result};
 
 pub(crate) struct Target {
     pub id: String,
     pub claims: Vec<Claim>,
+    /// Its text, if the ID is a question's.
+    pub question: Option<String>,
 }
 
 pub(crate) fn find<'a>(
     findings: &'a [Finding],
+    doubts: &'a [Doubt],
     claims: impl Iterator<Item = &'a Claim> + Clone,
     prefix: &str,
 ) -> Result<Option<Target>> {
-    let ids = findings.iter().map(|finding| &finding.id.0).chain(claims.clone().map(|claim| &claim.id.0));
+    let findings = findings.iter().map(|it| (&it.id.0, &it.claims));
+    let mut groups = findings.chain(doubts.iter().map(|it| (&it.id, &it.claims)));
+    let ids = groups.clone().map(|it| it.0).chain(claims.clone().map(|claim| &claim.id.0));
     let Some(id) = only_match(ids.map(String::as_str), prefix)? else { return Ok(None) };
-    let finding = findings.iter().find(|finding| finding.id.0 == id);
-    let is_meant = |claim: &&Claim| finding.map_or(claim.id.0 == id, |it| it.claims.contains(&claim.id));
-    Ok(Some(Target { id: id.to_owned(), claims: claims.filter(is_meant).cloned().collect() }))
+    let group = groups.find(|it| it.0 == id);
+    let is_meant = |claim: &&Claim| group.map_or(claim.id.0 == id, |it| it.1.contains(&claim.id));
+    let question = doubts.iter().find(|it| it.id == id).map(|it| it.question.clone());
+    Ok(Some(Target { id: id.to_owned(), claims: claims.filter(is_meant).cloned().collect(), question }))
 }
 
 pub(crate) fn unknown(prefix: &str) -> Error {
@@ -28,7 +34,7 @@ pub(crate) fn unknown(prefix: &str) -> Error {
     )
 }
 
-/// The `c-` or `f-` may be left off.
+/// The `c-`, `f-` or `q-` may be left off.
 fn only_match<'a>(ids: impl Iterator<Item = &'a str>, prefix: &str) -> Result<Option<&'a str>> {
     let starts = |text: &str| !prefix.is_empty() && text.starts_with(prefix);
     let matches: Vec<_> = ids.filter(|id| starts(id) || id.get(2..).is_some_and(starts)).collect();

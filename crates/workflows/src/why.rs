@@ -9,11 +9,10 @@ use arrears_model::{
 use crate::collect::{self, Review};
 use crate::{Context, Error, Folders, Result};
 
-const FORMS: &str =
-    "A target is a name, `path::name`, `path:line`, a path, a dependency, or the ID of a claim or a finding.";
+const FORMS: &str = "A target is a name, `path::name`, `path:line`, a path, a dependency, or the ID of a claim, finding or question.";
 
 pub fn why(context: &Context<'_>, target: &str, closed_world: bool) -> Result<Explanation> {
-    let digits = target.strip_prefix("c-").or(target.strip_prefix("f-"));
+    let digits = ["c-", "f-", "q-"].iter().find_map(|it| target.strip_prefix(it));
     let may_be_id = !target.is_empty() && digits.unwrap_or(target).chars().all(|it| it.is_ascii_hexdigit());
     collect::review(context, digits.filter(|_| may_be_id).and(Some(target)), closed_world, |review| {
         let mut matches = named(review.facts, context.folders, target);

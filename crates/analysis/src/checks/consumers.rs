@@ -4,10 +4,12 @@ use arrears_model::{ObservationKind, SafetyFlag};
 
 use super::{Check, Context};
 use crate::evidence::{Evidence, Meaning};
+use crate::topics;
 
 pub const CHECK: Check = Check {
     name: "consumers",
     searched: "No checkout that `--consumers` names refers to it.",
+    topic: &topics::CONSUMERS,
     applies_to: |_| false,
     refutes: |context| seen(context, &REFUTATIONS),
     doubts: |context| seen(context, &DOUBTS),

@@ -5,10 +5,12 @@ use arrears_model::{EdgeKind, Node};
 
 use super::Check;
 use crate::evidence::Meaning;
+use crate::topics;
 
 pub const CHECK: Check = Check {
     name: "dependency-use",
     searched: "No script runs it, and no framework, compiler option or other dependency is known to load it.",
+    topic: &topics::DEPENDENCIES,
     applies_to: |node| matches!(node, Node::Dependency(_)),
     reads: &[
         (EdgeKind::Program, Meaning::refutes("The command at {at} runs `{note}`.")),

@@ -5,15 +5,21 @@ use arrears_model::SafetyFlag::DynamicDispatch;
 
 use super::Check;
 use crate::evidence::Meaning;
+use crate::topics;
 
 pub const CHECK: Check = Check {
     name: "dynamic-use",
     searched: "No reflection, computed import or glob in use could reach it.",
+    topic: &topics::COMPUTED,
     reads: &[
         (EdgeKind::Glob, Meaning::refutes("The import of `{note}` at {at} matches it.")),
         (
             EdgeKind::Subclass,
             Meaning::refutes("The code at {at} lists the subclasses of `{note}`.").in_a_live_container(),
+        ),
+        (
+            EdgeKind::Chosen,
+            Meaning::refutes("The code at {at} looks up members named `{note}`.").in_a_live_container(),
         ),
         (
             EdgeKind::ComputedImport,

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Check, Context};
 use crate::evidence::{Evidence, Meaning};
+use crate::topics;
 
 const NAME_THE_ENTRY: &str = "If something runs or loads it, add it to `entry` in arrears.toml.";
 /// Fewer files than this say nothing about their folder.
@@ -14,6 +15,7 @@ const TELLING_FOLDER: usize = 3;
 pub const CHECK: Check = Check {
     name: "entry-points",
     searched: "No path leads to it from a manifest, script, CI file, shebang or framework convention.",
+    topic: &topics::STARTED,
     suspects,
     ..Check::DEFAULT
 };
@@ -27,7 +29,8 @@ static UNKNOWN_TOOL: Meaning = Meaning::flags(
     HiddenConsumer,
     "Its package uses `{note}` ({at}), which may load files by convention.",
     NAME_THE_ENTRY,
-);
+)
+.asking(&topics::TOOL);
 static MOSTLY_UNREACHED: Meaning = Meaning::flags(
     HiddenConsumer,
     "{note} look unreachable, which suggests a loader that arrears does not know.",

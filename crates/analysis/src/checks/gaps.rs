@@ -4,10 +4,12 @@ use arrears_model::EdgeKind;
 
 use super::Check;
 use crate::evidence::{Effect, Meaning};
+use crate::topics;
 
 pub const CHECK: Check = Check {
     name: "gaps",
     searched: "No file that could not be parsed, and no unresolved name, could refer to it.",
+    topic: &topics::GAPS,
     applies_to: |_| true,
     reads: &[
         (

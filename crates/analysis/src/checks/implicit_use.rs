@@ -5,6 +5,7 @@ use arrears_model::SafetyFlag::{DynamicDispatch, HiddenConsumer};
 
 use super::Check;
 use crate::evidence::Meaning;
+use crate::topics;
 
 pub const CHECK: Check = Check {
     name: "implicit-use",
@@ -14,12 +15,34 @@ pub const CHECK: Check = Check {
         (EdgeKind::WellKnown, Meaning::refutes("A well-known interface has a method of this name.")),
         (EdgeKind::Convention, Meaning::refutes("`{note}` calls it by name.")),
         (
+            EdgeKind::Summarised,
+            Meaning::refutes("Its objects reach libraries, and {note} uses a member of this name."),
+        ),
+        (
+            EdgeKind::Autoloaded,
+            Meaning::flags(
+                HiddenConsumer,
+                "`{note}` imports modules with the name of this one.",
+                "Check whether `{note}` is pointed at its package.",
+            )
+            .asking(&topics::TOOL),
+        ),
+        (
+            EdgeKind::Shaped,
+            Meaning::flags(
+                DynamicDispatch,
+                "Its objects reach {note}, which could be its name.",
+                "Check whether it is one that is looked up by {note}.",
+            ),
+        ),
+        (
             EdgeKind::Whole,
             Meaning::flags(
                 HiddenConsumer,
                 "What holds it is loaded by name (`{note}`), and the loader may use any public name in it.",
                 "Check which names are read from `{note}`.",
-            ),
+            )
+            .asking(&topics::LOADED),
         ),
         (
             EdgeKind::Handed,
@@ -27,7 +50,8 @@ pub const CHECK: Check = Check {
                 DynamicDispatch,
                 "Its class or an instance is handed to `{note}` at {at}, which may call it.",
                 "Check which members `{note}` uses.",
-            ),
+            )
+            .asking(&topics::LIBRARY),
         ),
         (
             EdgeKind::Escaped,
@@ -35,7 +59,8 @@ pub const CHECK: Check = Check {
                 DynamicDispatch,
                 "Its class or an instance can reach {note}, which may call it.",
                 "Check which members are used by {note}.",
-            ),
+            )
+            .asking(&topics::LIBRARY),
         ),
         (
             EdgeKind::Reflected,
@@ -76,7 +101,8 @@ pub const CHECK: Check = Check {
                 HiddenConsumer,
                 "It has the shape of a handler, which a hosting service calls by a name in its own settings.",
                 "Check whether a deployed function names it.",
-            ),
+            )
+            .asking(&topics::STARTED),
         ),
         (
             EdgeKind::Suffixed,

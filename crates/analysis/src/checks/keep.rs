@@ -1,16 +1,18 @@
 //! A person has said that the item stays.
 
-use arrears_model::{EdgeKind, Facts, Keep, Node, NodeId, SafetyFlag, SymbolKind, paths};
+use arrears_model::{Answer, EdgeKind, Facts, Keep, Node, NodeId, SafetyFlag, SymbolKind, paths};
 
 use super::{Check, Context};
 use crate::PathPattern;
 use crate::evidence::{Evidence, Meaning};
+use crate::topics;
 
 pub const NAME: &str = "keep";
 
 pub const CHECK: Check = Check {
     name: NAME,
     searched: "No keep comment or `[[keep]]` entry covers it.",
+    topic: &topics::SETTINGS,
     applies_to: |_| true,
     reads: &[(EdgeKind::KeepComment, BY_COMMENT)],
     refutes,
@@ -21,6 +23,7 @@ pub const CHECK: Check = Check {
 const BY_COMMENT: Meaning = Meaning::refutes("Kept by the comment at {at}: {note}");
 static BY_COMMENT_ABOVE: Meaning = BY_COMMENT;
 static BY_SETTING: Meaning = Meaning::refutes("Kept in arrears.toml: {note}");
+static BY_ANSWER: Meaning = Meaning::refutes("{note}");
 static BY_LIKENESS: Meaning = Meaning::flags(
     SafetyFlag::ProtectedObligation,
     "{note} in arrears.toml matches nothing, and may mean this.",
@@ -45,6 +48,13 @@ fn refutes(context: &Context) -> Vec<Evidence> {
             .into_iter()
             .flat_map(|node| std::iter::once(node).chain(contents(facts, node)));
         found.extend(nodes.map(|node| Evidence::about(node, &BY_SETTING).noting(&reason)));
+    }
+    for &(item, answer) in &context.settled.used {
+        let (nodes, word) = (
+            std::iter::once(item).chain(contents(facts, item)),
+            format!("{} {}", Answer::USED, answer.word()),
+        );
+        found.extend(nodes.map(|node| Evidence::about(node, &BY_ANSWER).noting(&word)));
     }
     found
 }

@@ -26,6 +26,8 @@ pub use text::NAME as TEXT;
 use crate::Request;
 use crate::evidence::{Effect, Evidence, Meaning};
 use crate::reach::Reach;
+use crate::settled::Settled;
+use crate::topics::{self, Topic};
 
 /// In the order in which their evidence makes the best explanation.
 pub const ALL: &[&Check] = &[
@@ -48,6 +50,8 @@ pub struct Check {
     /// What it reports when it finds nothing.
     pub searched: &'static str,
     pub applies_to: fn(Node) -> bool,
+    /// What its doubts ask.
+    pub topic: &'static Topic,
     /// What each kind of edge means.
     pub reads: &'static [(EdgeKind, Meaning)],
     /// Whether a doubtful edge is worth a flag, given what is known to be in use.
@@ -64,6 +68,7 @@ impl Check {
         name: "",
         searched: "",
         applies_to: |node| !matches!(node, Node::Dependency(_)),
+        topic: &topics::OUTSIDE,
         reads: &[],
         heeds: |_, _| true,
         refutes: |_| Vec::new(),
@@ -75,6 +80,7 @@ impl Check {
 pub struct Context<'a> {
     pub facts: &'a Facts,
     pub request: &'a Request<'a>,
+    pub settled: &'a Settled<'a>,
     /// What is known or suspected so far to be in use.
     pub product: &'a Reach,
     pub with_tests: &'a Reach,

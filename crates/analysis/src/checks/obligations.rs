@@ -5,6 +5,7 @@ use arrears_model::{EdgeKind, SymbolId, SymbolTraits, Visibility};
 
 use super::{Check, Context};
 use crate::evidence::{Evidence, Meaning};
+use crate::topics;
 
 const CLOSE_THE_WORLD: &str =
     "If nothing outside imports `{note}`, pass `--closed-world` or set `published = false`.";
@@ -14,8 +15,13 @@ pub const NAME: &str = "obligations";
 pub const CHECK: Check = Check {
     name: NAME,
     searched: "It is not published API, and overrides nothing that is in use.",
+    topic: &topics::PUBLISHED,
     reads: &[
         (EdgeKind::Declared, Meaning::refutes("It is declared API of the published package `{note}`.")),
+        (
+            EdgeKind::Bundled,
+            Meaning::refutes("`{note}` at {at} is bundled or aliased, and exports it to its users."),
+        ),
         (
             EdgeKind::Importable,
             Meaning::flags(

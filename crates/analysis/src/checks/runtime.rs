@@ -4,12 +4,14 @@ use arrears_model::{EdgeKind, Node, ObservationKind, SafetyFlag};
 
 use super::{Check, Context};
 use crate::evidence::{Evidence, Meaning};
+use crate::topics;
 
 pub const NAME: &str = "runtime";
 
 pub const CHECK: Check = Check {
     name: NAME,
     searched: "No `--coverage` or `--telemetry` data shows that it ran.",
+    topic: &topics::STARTED,
     // Without data, there is nothing to record.
     applies_to: |_| false,
     refutes,

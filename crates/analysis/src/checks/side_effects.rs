@@ -5,10 +5,12 @@ use arrears_model::SafetyFlag::HiddenConsumer;
 
 use super::Check;
 use crate::evidence::Meaning;
+use crate::topics;
 
 pub const CHECK: Check = Check {
     name: "side-effects",
     searched: "No initialiser, decorator or base class registers it when its file loads.",
+    topic: &topics::EFFECTS,
     reads: &[
         (EdgeKind::Registered, Meaning::refutes("`{note}` registers it when its file loads.")),
         (EdgeKind::Ordinal, Meaning::refutes("Removing it would renumber the members after it.")),

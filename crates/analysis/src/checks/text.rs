@@ -5,6 +5,7 @@ use arrears_model::{Edge, EdgeKind, Node, NodeId};
 
 use super::{Check, Context};
 use crate::evidence::Meaning;
+use crate::topics;
 
 const READ_IT: &str = "Check whether `{note}` at {at} refers to it.";
 
@@ -13,13 +14,15 @@ pub const NAME: &str = "text-search";
 pub const CHECK: Check = Check {
     name: NAME,
     searched: "No string, setting, command or template in use gives its name or path.",
+    topic: &topics::LOADED,
     applies_to: |_| true,
     reads: &[
         (EdgeKind::Named, Meaning::refutes("`{note}` at {at} names it.")),
         (EdgeKind::Template, Meaning::refutes("The code at {at} uses the name `{note}`.")),
         (
             EdgeKind::Spelled,
-            Meaning::flags(HiddenConsumer, "The string `{note}` at {at} could name it.", READ_IT),
+            Meaning::flags(HiddenConsumer, "The string `{note}` at {at} could name it.", READ_IT)
+                .asking(&topics::STRINGS),
         ),
         (
             EdgeKind::Folder,
@@ -39,7 +42,8 @@ pub const CHECK: Check = Check {
                 HiddenConsumer,
                 "Code in the documentation at {at} names `{note}`.",
                 "Check whether people still follow {at}.",
-            ),
+            )
+            .asking(&topics::DOCUMENTS),
         ),
     ],
     heeds,

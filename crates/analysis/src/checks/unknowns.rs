@@ -5,10 +5,12 @@ use arrears_model::SafetyFlag::{HiddenConsumer, ProtectedObligation};
 
 use super::Check;
 use crate::evidence::Meaning;
+use crate::topics;
 
 pub const CHECK: Check = Check {
     name: "outside-code",
     searched: "It has no unknown decorator, and no unknown base class could call or register it.",
+    topic: &topics::LIBRARY,
     reads: &[
         (
             EdgeKind::UnknownDecorator,
@@ -25,6 +27,15 @@ pub const CHECK: Check = Check {
                 "It may override a member of `{note}`, which we cannot see into.",
                 "Check whether `{note}` has or looks up this name.",
             ),
+        ),
+        (
+            EdgeKind::Plugin,
+            Meaning::flags(
+                HiddenConsumer,
+                "`{note}` extends the library of its base, has no summary, and may call it.",
+                "Install `{note}`, and run `arrears learn`.",
+            )
+            .asking(&topics::PLUGIN),
         ),
         (
             EdgeKind::UnknownBase,

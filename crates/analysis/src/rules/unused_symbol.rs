@@ -15,10 +15,11 @@ pub const RULE: Rule = Rule {
     action: ActionKind::DeleteSymbol,
     method: Method::Reach { scout, draft },
     about: "\
-Nothing reaches a function, method, type, macro, constant, variable, enum member or fixture.
+Nothing reaches a function, method, type, macro, constant, variable, field, enum member or fixture.
 
 Use means a path from an entry point over resolved references, so whole chains and cycles are found at
-once. Unused imports, locals and instance fields are not reported.",
+once. Unused imports and local variables are not reported. Nor is a field that is assigned somewhere, or
+whose objects may be serialised.",
     example: r#"
 -- shop.py --
 def total(prices):
@@ -81,10 +82,13 @@ fn draft_one(liveness: &Liveness, id: SymbolId, file_state: State) -> Option<Dra
     }
     let described = match symbol.name.as_str() {
         "default" => format!("The default export of {}", facts.file(symbol.file).path),
+        _ if symbol.traits.contains(SymbolTraits::ALONE | SymbolTraits::SPARE) => {
+            format!("This overload of `{}`", facts.qualified_name(id))
+        }
         _ => format!("The {} `{}`", symbol.kind.label(), facts.qualified_name(id)),
     };
     let mut draft = Draft::unused(&RULE, liveness, node, state, &described)?;
-    if symbol.kind == SymbolKind::Extension {
+    if symbol.kind == SymbolKind::Extension || symbol.traits.contains(SymbolTraits::ALONE) {
         let is_earlier = |it: &SymbolId| *it < id && facts.symbol(*it).name == symbol.name;
         draft.distinction = facts.file(symbol.file).symbol_ids().filter(is_earlier).count().to_string();
     }

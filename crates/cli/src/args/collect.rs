@@ -123,6 +123,29 @@ pub struct KeepArgs {
     pub until: Option<Date>,
 }
 
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("verdict").required(true))]
+pub struct SettleArgs {
+    /// The ID of a question or a claim, or any unique prefix of it
+    pub id: String,
+
+    /// The code is used: retain it
+    #[arg(long, group = "verdict")]
+    pub used: bool,
+
+    /// The code is not used: let it be patched
+    #[arg(long, group = "verdict")]
+    pub unused: bool,
+
+    /// How you know
+    #[arg(long, value_name = "TEXT")]
+    pub reason: String,
+
+    /// Whose word it is [default: git's user.name]
+    #[arg(long, value_name = "NAME")]
+    pub by: Option<String>,
+}
+
 fn date(text: &str) -> Result<Date, &'static str> {
     text.parse().map_err(|_| "expected a date such as 2030-12-31")
 }

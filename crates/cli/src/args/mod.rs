@@ -122,6 +122,14 @@ pub enum Command {
     Patch(PatchArgs),
     /// Retain a claim or a finding, by recording a reason in arrears.toml
     Keep(KeepArgs),
+    /// Answer a question or a claim that needs measurement, in arrears.toml
+    Settle(SettleArgs),
+    /// Summarise the installed libraries, so that what is given to them is no longer in doubt
+    Learn {
+        /// Where they are installed, if not in the usual places
+        #[arg(long, value_name = "DIR")]
+        from: Vec<PathBuf>,
+    },
     /// Print the signals of debt that the sensors find, with no judgement
     Detect,
     /// Write today's debt report, compared with the earlier ones

@@ -15,7 +15,9 @@ use arrears_model::judge::DryRun;
 use arrears_render::{html, json, markdown, terminal};
 use arrears_workflows::gates::{Answers, Prompt};
 use arrears_workflows::runs::Start;
-use arrears_workflows::{Context, Error, Folders, Result, defers, keep, report, runs, source_reader, why};
+use arrears_workflows::{
+    Context, Error, Folders, Result, defers, keep, learn, report, runs, settle, source_reader, why,
+};
 use clap::CommandFactory;
 use serde::Serialize;
 
@@ -98,6 +100,14 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
         Some(Command::Keep(args)) => {
             let kept = keep::keep(context, &args.id, &args.reason, args.until)?;
             if as_json { json(&kept) } else { terminal::kept(&kept) }
+        }
+        Some(Command::Settle(args)) => {
+            let settled = settle::settle(context, &args.id, args.used, &args.reason, args.by.as_deref())?;
+            if as_json { json(&settled) } else { terminal::settled(&settled) }
+        }
+        Some(Command::Learn { from }) => {
+            let learning = learn::learn(context, from)?;
+            if as_json { json(&learning) } else { terminal::learning(&learning) }
         }
         Some(Command::Detect) => {
             let detection = report::detect(context)?;

@@ -54,6 +54,14 @@ const OFFERS: &[Offer] = &[
         effect: Effect::Reads,
     },
     Offer {
+        name: "settle",
+        about: "Record in arrears.toml whether the code behind one of the `doubts` of `collect`, or one claim, is \
+            `used` or `unused`. After `unused`, `patch` deletes it on that word alone, so give it only when you \
+            have checked, or the user has told you. `by` says whose word it is.",
+        options: &["id", "used", "unused", "reason", "by"],
+        effect: Effect::Records,
+    },
+    Offer {
         name: "report",
         about: "Write today's debt report, compared with the earlier ones: findings, markers, version drift, stale \
             docs, workflows and hotspots. It adds a Markdown file and a ledger line to the repository.",

@@ -56,7 +56,8 @@ fn claims(project: &Project, frameworks: Frameworks) -> Vec<Claim> {
     let reading =
         ReadOptions { shapes: false, bindings: false, file_facts: false, frameworks, cache: &Cache::off() };
     let facts = arrears_facts::build(&snapshot, &settings, &reading, &Silent).unwrap();
-    let request = Request { lenses: &[Lens::UnusedCode], keeps: &[], today: jiff::civil::Date::ZERO };
+    let request =
+        Request { lenses: &[Lens::UnusedCode], keeps: &[], answers: &[], today: jiff::civil::Date::ZERO };
     arrears_analysis::scout(&facts, &request).validate().into_claims()
 }
 

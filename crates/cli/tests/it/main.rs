@@ -21,6 +21,7 @@ mod history;
 mod judge;
 mod keep;
 mod languages;
+mod learn;
 mod lessons;
 mod manual;
 mod mcp;
@@ -47,6 +48,7 @@ mod runs;
 mod schemas;
 mod sensors;
 mod settings;
+mod settle;
 mod support;
 #[cfg(unix)]
 mod sweep;

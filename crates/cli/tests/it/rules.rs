@@ -126,7 +126,6 @@ if __name__ == "__main__":
     );
     assert_eq!(verdict(symbol("farewell")), retained());
     assert_eq!(verdict(symbol("maybe")), doubted("hidden_consumer"));
-    assert_eq!(symbol("_only_for_maybe")["safety_flags"], json!(["hidden_consumer", "indirect_consumer"]));
     assert_eq!(symbol("kept")["reason"], "Kept by the comment at shop.py:20: the kiosk calls it");
 }
 

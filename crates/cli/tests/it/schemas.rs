@@ -11,10 +11,12 @@ use arrears_workflows::ErrorReport;
 use arrears_workflows::analyze::{Discovery, ProjectState};
 use arrears_workflows::collect::{Leads, Options, Sources};
 use arrears_workflows::keep::Kept;
+use arrears_workflows::learn::Learning;
 use arrears_workflows::patch::{Patch, Undo};
 use arrears_workflows::recurring::{LoopCheck, LoopInit, LoopRun, LoopStatus, State};
 use arrears_workflows::report::ledger::Entry;
 use arrears_workflows::runs::{Artifact, Event, Invocation, RunList};
+use arrears_workflows::settle::Settled;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, schema_for};
 use serde_json::Value;
@@ -41,6 +43,8 @@ fn the_published_schemas_are_current() {
         ("error.json", document::<ErrorReport>(ErrorReport::SCHEMA)),
         ("event.json", written::<Event>()),
         ("keep.json", document::<Kept>(Kept::SCHEMA)),
+        ("settle.json", document::<Settled>(Settled::SCHEMA)),
+        ("learn.json", document::<Learning>(Learning::SCHEMA)),
         ("patch.json", document::<Patch>(Patch::SCHEMA)),
         ("undo.json", document::<Undo>(Undo::SCHEMA)),
         ("sources.json", document::<Sources>(Sources::SCHEMA)),

@@ -38,7 +38,7 @@ fn live_code_gets_its_shortest_path() {
         assert_eq!(project.json(&["why", target]), round);
     }
     project.run(&["why", "round"]).exits(0).prints("It is used at src/cart.js:3.");
-    assert_eq!(path(&project.json(&["why", "ms"])), ["src/main.js", "src/cart.js", "ms"]);
+    assert_eq!(path(&project.json(&["why", "ms"])), ["src/main.js", "total", "round", "ms"]);
     assert_eq!(path(&project.json(&["-C", "src", "why", "./cart.js"])), ["src/main.js", "src/cart.js"]);
     let rebate = project.json(&["why", "rebate"]);
     assert_eq!(

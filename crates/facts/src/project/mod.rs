@@ -8,7 +8,7 @@ use arrears_ir::knowledge::Knowledge;
 use arrears_ir::lockfile::{Format, Lockfile};
 use arrears_ir::manifest::{Declared, Manifest, Purpose};
 use arrears_ir::project::{DependencyInfo, PackageInfo, Project, Source};
-use arrears_model::{DependencyId, EcosystemId, FileId, Name, PackageId, Settings, paths};
+use arrears_model::{DependencyId, EcosystemId, FileId, Name, PackageId, Published, Settings, paths};
 pub use publication::ensure_packages_exist;
 use rustc_hash::FxHashMap;
 
@@ -24,6 +24,7 @@ pub fn assemble<'a>(
         tree,
         sources,
         knowledge,
+        is_closed: matches!(settings.published, Some(Published::Everything(false))),
         packages: Vec::new(),
         dependencies: Vec::new(),
         by_root: FxHashMap::default(),
@@ -47,6 +48,14 @@ pub fn assemble<'a>(
             .filter_map(|it| Some(&sources[it.index()].manifest.as_ref()?.shared))
             .find(|it| !it.is_empty());
         declare(&mut project, package, file, manifest, shared.map_or(&[], Vec::as_slice));
+    }
+    // A manifest that cannot be read may take any entry.
+    let is_broken = |(_, path, source): (_, _, &Source)| {
+        source.ir.problem.is_some() && registry().manifest_of(path).is_some()
+    };
+    for (file, path, manifest) in manifests().filter(|it| !it.2.shared.is_empty() && !files().any(is_broken))
+    {
+        declare_idle_entries(&mut project, file, path, manifest);
     }
     for (_, path, source) in files() {
         // A manifest that cannot be read may well publish its package.
@@ -146,11 +155,31 @@ fn declare(
             package,
             manifest: file,
             line: declared.line,
+            range: source.range.as_ref().map(Name::from),
             purpose,
             alias_of: source.alias_of.as_ref().map(Name::from),
             drops_defaults: source.drops_defaults,
         });
     }
+}
+
+/// They provide nothing, so no import or name leads to them.
+fn declare_idle_entries(project: &mut Project, file: FileId, path: &str, manifest: &Manifest) {
+    let ecosystem = registry().ecosystem(manifest.ecosystem);
+    let Some(package) = project.package_at(manifest.ecosystem, path) else { return };
+    let idle = Vec::from_iter(manifest.shared.iter().filter(|it| !ecosystem.is_inherited(project, it)));
+    project.dependencies.extend(idle.into_iter().map(|entry| DependencyInfo {
+        name: Name::from(&entry.name),
+        key: ecosystem.key(entry),
+        package,
+        manifest: file,
+        line: entry.line,
+        range: None,
+        import_names: Vec::new(),
+        purpose: Purpose::Shared,
+        alias_of: None,
+        drops_defaults: false,
+    }));
 }
 
 fn attach<'a>(project: &mut Project<'a>, folder: &'a str, lockfile: &'a Lockfile) {

@@ -32,6 +32,7 @@ impl Builder<'_> {
             Expr::Instance(inner) => Expr::Instance(self.shortened(inner)),
             Expr::Perhaps(inner) => Expr::Perhaps(self.shortened(inner)),
             Expr::Item(inner) => Expr::Item(self.shortened(inner)),
+            Expr::Chosen(inner, pattern) => Expr::Chosen(self.shortened(inner), pattern),
             Expr::Typed(known, value) => Expr::Typed(self.shortened(known), self.shortened(value)),
             _ => expr,
         };
@@ -51,7 +52,12 @@ impl Builder<'_> {
     fn simplified(&mut self, expr: Expr, is_distinct: bool) -> Option<ExprId> {
         let of = |part| self.ir.simplest(part);
         let simpler = match expr {
-            Expr::Place | Expr::Collection | Expr::Record | Expr::Closure(_) | Expr::Item(_) => {
+            Expr::Place
+            | Expr::Collection
+            | Expr::Record
+            | Expr::Closure(_)
+            | Expr::Item(_)
+            | Expr::Chosen(..) => {
                 return Some(ExprId::UNKNOWN);
             }
             Expr::Typed(known, _) => return Some(of(known)),
@@ -72,6 +78,7 @@ impl Builder<'_> {
             | Expr::Call(inner)
             | Expr::Instance(inner)
             | Expr::Perhaps(inner)
+            | Expr::Chosen(inner, _)
             | Expr::Item(inner) => self.size_of_pair(inner, inner),
             Expr::Either(left, right) | Expr::Typed(left, right) => self.size_of_pair(left, right),
             _ => Size::LEAF,

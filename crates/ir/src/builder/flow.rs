@@ -1,6 +1,6 @@
 //! Recording where values go.
 
-use arrears_model::Name;
+use arrears_model::{Name, SymbolTraits};
 
 use super::{
     Assignment, Builder, CallSite, Closure, DeclarationId, Expr, ExprId, Param, Position, Receives, Usage,
@@ -102,7 +102,12 @@ impl Builder<'_> {
 
     /// An item with no name may be any of its members.
     pub fn record(&mut self, items: Vec<(Option<Name>, ExprId)>) -> ExprId {
+        items.iter().filter_map(|it| it.0).for_each(|it| self.list_key(it));
         self.literal(Expr::Record, items)
+    }
+
+    fn list_key(&mut self, key: Name) {
+        self.ir.flow.keys.extend(self.keys.insert(key).then_some(key));
     }
 
     fn literal(&mut self, kind: Expr, mut items: Vec<(Option<Name>, ExprId)>) -> ExprId {
@@ -137,6 +142,11 @@ impl Builder<'_> {
     /// The same for a call that the source only implies. It moves values, and is no use of the callee.
     pub fn apply(&mut self, callee: ExprId, arguments: Arguments, offset: u32) -> ExprId {
         let (callee, first) = (self.shortened(callee), self.ir.flow.arguments.len() as u32);
+        for &(position, _) in &arguments.given {
+            if let Position::Named(name) = position {
+                self.list_key(name);
+            }
+        }
         self.ir.flow.arguments.extend(arguments.given.into_iter().filter(|it| it.1 != ExprId::PLAIN));
         let arguments = first..self.ir.flow.arguments.len() as u32;
         // Only arguments can tell two calls of one callee apart.
@@ -239,7 +249,8 @@ impl Builder<'_> {
     }
 
     /// The function runs when the member is read or written. It gets what is written, and gives what is read.
-    pub fn define_accessor(&mut self, id: DeclarationId, function: ExprId) {
+    pub fn define_accessor(&mut self, id: DeclarationId, function: ExprId, is_setter: bool) {
+        self.mark(id, if is_setter { SymbolTraits::SETTER } else { SymbolTraits::GETTER });
         let member = self.expr(Expr::Declaration(id));
         let written = self.expr(Expr::Perhaps(member));
         let read = self.apply(function, Arguments::from_iter([written]), 0);

@@ -25,7 +25,7 @@ pub use spelling::is_word_byte;
 use crate::Lines;
 use crate::file_ir::*;
 use crate::markers::{self, Region};
-use crate::text::Vocabulary;
+use crate::text::{Vocabulary, is_identifier_char};
 
 const LONGEST_MENTION: usize = 200;
 
@@ -50,6 +50,7 @@ pub struct Builder<'a> {
     references: FxHashSet<(Owner, ExprId, Usage)>,
     mentions: FxHashSet<(Owner, Name, Form)>,
     clues: FxHashSet<(Owner, Sign)>,
+    keys: FxHashSet<Name>,
 }
 
 impl<'a> Builder<'a> {
@@ -78,6 +79,7 @@ impl<'a> Builder<'a> {
             references: FxHashSet::default(),
             mentions: FxHashSet::default(),
             clues: FxHashSet::default(),
+            keys: FxHashSet::default(),
         }
     }
 
@@ -151,6 +153,30 @@ impl<'a> Builder<'a> {
         DeclarationId(self.ir.declarations.len() as u32 - 1)
     }
 
+    /// Declares something inside the owner's code that nothing names. Were it named, it would be no symbol.
+    pub fn declare_unnamed(&mut self, name: &str, kind: SymbolKind, range: Range<u32>) -> DeclarationId {
+        let id = self.declare(name, kind, self.owner, Visibility::Private, Some(range));
+        self.declaration(id).traits = SymbolTraits::ALONE | SymbolTraits::SEALED;
+        id
+    }
+
+    /// Whether a word stands only once in a stretch of the text.
+    pub fn stands_once(&self, word: &str, within: Range<u32>) -> bool {
+        let text = &self.text[within.start as usize..within.end as usize];
+        let is_whole = |&at: &usize| {
+            !text[..at].ends_with(is_identifier_char)
+                && !text[at + word.len()..].starts_with(is_identifier_char)
+        };
+        memchr::memmem::find_iter(text.as_bytes(), word).filter(is_whole).nth(1).is_none()
+    }
+
+    /// Lets a member be reported, unless something can list the members of its class.
+    pub fn mark_spare(&mut self, id: DeclarationId) {
+        let traits = &mut self.declaration(id).traits;
+        *traits =
+            traits.difference(SymbolTraits::WITH_OWNER | SymbolTraits::CONSTRUCTOR) | SymbolTraits::SPARE;
+    }
+
     pub fn declaration(&mut self, id: DeclarationId) -> &mut Declaration {
         &mut self.ir.declarations[id.0 as usize]
     }
@@ -215,13 +241,16 @@ impl<'a> Builder<'a> {
             | Usage::Subclasses
             | Usage::Submodules
             | Usage::Extended
+            | Usage::Wrapped(_)
             | Usage::Bound => (expr, usage),
             Usage::Argument(callee) => (self.ir.simplest(expr), Usage::Argument(self.ir.simplest(callee))),
             _ => (self.ir.simplest(expr), usage),
         };
         // Calling the unknown still matters: it may do anything.
         let matters = match expr {
-            ExprId::UNKNOWN => matches!(usage, Usage::Run | Usage::Computed(_) | Usage::Pasted(_)),
+            ExprId::UNKNOWN => {
+                matches!(usage, Usage::Run | Usage::Computed(_) | Usage::Chosen(_) | Usage::Pasted(_))
+            }
             _ => expr != ExprId::PLAIN,
         };
         if usage == Usage::Read && matters && self.notes_uses() {

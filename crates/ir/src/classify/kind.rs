@@ -20,8 +20,11 @@ const INERT_EXTENSIONS: &[&str] = &[
     "woff", "woff2", "ttf", "otf", "eot", "mp3", "mp4", "wav", "ogg", "webm", "mov", "zip", "gz", "tgz",
     "bz2", "xz", "tar", "whl", "egg", "jar", "wasm", "so", "dll", "dylib", "exe", "bin", "pyc", "class",
     "db", "sqlite", "sqlite3", "po", "pot", "mo", "csv", "tsv", "map", "snap", "log", "patch", "diff",
-    "lock", "lockb", "sum", "pem", "crt", "key", "geojson", "jsonl", "golden",
+    "lock", "lockb", "sum", "pem", "crt", "key", "geojson", "jsonl", "golden", "xlf", "xliff", "arb", "resx",
+    "strings",
 ];
+/// Folders whose settings files are messages for people.
+const TRANSLATIONS: &[&str] = &["i18n", "intl", "l10n", "lang", "langs", "locale", "locales", "translations"];
 /// Files that record the past or grant rights. Whatever they name, they use none of it.
 const RECORDS: &[&str] = &[
     "changelog",
@@ -108,15 +111,26 @@ pub fn kind_of(registry: &Registry, path: &str) -> Kind {
         | "ejs" | "erb" | "liquid" | "twig" | "tmpl" | "tpl" | "gohtml" | "jsp" | "ftl" => Style::Template,
         "txt" | "md" | "rst" if is_template() => Style::Template,
         "css" | "scss" | "sass" | "less" | "styl" | "pcss" => Style::Stylesheet,
+        "sql" => Style::Sql,
         "md" | "markdown" => Style::Markdown,
         "mdx" | "svx" => Style::Mdx,
         "txt" | "rst" | "adoc" if name != "CMakeLists.txt" => Style::Prose,
+        "json" | "yaml" | "yml" | "toml" | "properties" if is_translation(path) => Style::Messages,
         "json" | "jsonc" | "json5" | "yaml" | "yml" | "toml" | "ini" | "cfg" | "conf" | "env"
         | "properties" | "service" | "tf" | "hcl" | "webmanifest" | "" => Style::Settings,
         "kt" | "kts" | "groovy" | "scala" => Style::JvmCode,
         _ if name.starts_with(".env") => Style::Settings,
         _ => Style::Code,
     })
+}
+
+/// Its name, or that of a folder between, is a language's code.
+fn is_translation(path: &str) -> bool {
+    let is_code = |part: &str| {
+        let language = part.split(['-', '_', '.']).next().unwrap_or_default();
+        (2..=3).contains(&language.len()) && language.bytes().all(|it| it.is_ascii_lowercase())
+    };
+    path.split('/').skip_while(|it| !TRANSLATIONS.contains(it)).skip(1).any(is_code)
 }
 
 /// What an editor, a merge or an interrupted patch leaves beside a file.

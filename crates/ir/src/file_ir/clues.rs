@@ -32,6 +32,14 @@ pub enum Sign {
     Spells(Name),
     /// The same, for any name in the module or type that has this one.
     SpellsWithin(Name),
+    /// Some import of the file is there for what loading does, though it binds a name.
+    ImportsForEffect,
+    /// It makes a record out of this many values, with no names for them.
+    Positional(u16),
+    /// It depends on how records lie in memory.
+    UsesLayout,
+    /// It asks whether a value is of the type with this name.
+    Asserts(Name),
     /// It joins the words that it has, and those that it is given, into names.
     JoinsWords,
 }

@@ -12,6 +12,8 @@ pub struct Flow {
     pub assignments: Vec<Assignment>,
     /// A collection or a record, with an item that its literal gives it, in the order of the first.
     pub items: Vec<(ExprId, Option<Name>, ExprId)>,
+    /// The keys of its records and the names of its arguments, whatever their values.
+    pub keys: Vec<Name>,
     pub calls: Vec<CallSite>,
     pub arguments: Vec<(Position, ExprId)>,
     pub closures: Vec<Closure>,

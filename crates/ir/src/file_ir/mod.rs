@@ -62,6 +62,24 @@ impl FileIr {
         &self.declarations[id.0 as usize]
     }
 
+    /// Each `table` of a `table[key](…)`, also by way of a local or of `apply`.
+    pub fn called_tables(&self) -> impl Iterator<Item = ExprId> {
+        self.flow.calls.iter().filter_map(|call| {
+            let step = |&it: &ExprId| match self.expr(it) {
+                Expr::Call(inner) if it == call.result => Some(inner),
+                Expr::Typed(_, inner) | Expr::Same(inner) | Expr::Perhaps(inner) | Expr::Either(inner, _) => {
+                    Some(inner)
+                }
+                Expr::Member(inner, name) if matches!(name.as_str(), "apply" | "bind" | "call") => {
+                    Some(inner)
+                }
+                _ => None,
+            };
+            let mut parts = std::iter::successors(Some(call.result), step).take(16);
+            parts.find_map(|it| if let Expr::Item(table) = self.expr(it) { Some(table) } else { None })
+        })
+    }
+
     /// The names that it looks up in its own scope.
     pub fn scoped_names(&self) -> impl Iterator<Item = Name> {
         self.exprs.iter().filter_map(|expr| if let Expr::Scoped(name) = expr { Some(*name) } else { None })
@@ -243,6 +261,8 @@ pub enum Expr {
     Either(ExprId, ExprId),
     /// One of the things that this collection holds.
     Item(ExprId),
+    /// A member whose name fits this pattern, in which `*` is computed.
+    Chosen(ExprId, Name),
     /// A name that was read before its binding was seen.
     Same(ExprId),
 }
@@ -288,6 +308,8 @@ pub enum Usage {
     Converted(ExprId),
     /// It stands in a class as the owner. If it is a function, the language gives it a receiver as a first argument.
     Bound,
+    /// This decorator puts something else in its place, which may call it in any way.
+    Wrapped(ExprId),
     /// A class that is no symbol extends it.
     Extended,
     /// It is passed to this callee.
@@ -300,6 +322,8 @@ pub enum Usage {
     Reflected,
     /// One of its members is chosen by a name of this shape.
     Computed(Affixes),
+    /// The same, where an [`Expr::Chosen`] says what becomes of the member.
+    Chosen(Affixes),
     /// `items[key]`. That is everywhere, so it counts as `Computed` only where the receiver is known.
     Indexed,
     /// A macro makes a name of this shape, which may be that of any item.
@@ -320,6 +344,17 @@ pub struct Affixes {
 impl Affixes {
     pub fn new(prefix: &str, suffix: &str) -> Self {
         Self { prefix: prefix.into(), suffix: suffix.into() }
+    }
+
+    /// The reverse of [`Self::pattern`].
+    pub fn of_pattern(pattern: &str) -> Self {
+        let (prefix, suffix) = pattern.split_once('*').unwrap_or((pattern, ""));
+        Self::new(prefix, suffix)
+    }
+
+    /// Whether so much is fixed that a name which fits was chosen to.
+    pub fn is_telling(self) -> bool {
+        self.prefix.chars().chain(self.suffix.chars()).filter(|it| it.is_alphabetic()).count() > 1
     }
 
     pub fn is_open(self) -> bool {
@@ -371,8 +406,12 @@ pub struct Mention {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Form {
-    /// A whole string, or a key or value in a settings file.
+    /// A whole string, or a value in a settings file.
     String,
+    /// A key in a settings file.
+    Key,
+    /// The path of what a test replaces or a command writes. Nothing in it is used for that.
+    Replaced,
     /// The first word of a command.
     Program,
     /// The file or module that a command or a page runs.

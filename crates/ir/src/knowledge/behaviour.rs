@@ -22,9 +22,20 @@ pub enum Carry {
     Mixes,
 }
 
+/// The data files describe each under `known_calls`, `open_calls` and `relays`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trust {
+    /// It depends on whether its library has a summary.
+    Unsaid,
+    Known,
+    Open,
+    Relay,
+}
+
 #[derive(Clone, Copy)]
 pub struct Behaviour {
     pub carry: Carry,
+    pub trust: Trust,
     /// It calls an argument with the items.
     pub visits: bool,
     /// It runs the function that it is called on.
@@ -32,7 +43,18 @@ pub struct Behaviour {
 }
 
 impl Behaviour {
-    pub const UNKNOWN: Self = Self { carry: Carry::Unknown, visits: false, applies: false };
+    pub const UNKNOWN: Self =
+        Self { carry: Carry::Unknown, trust: Trust::Unsaid, visits: false, applies: false };
+
+    /// Whether a foreign callee takes its arguments for good. What is put into a foreign collection is within
+    /// reach of its owner.
+    pub fn gives_away(self, has_receiver: bool) -> bool {
+        match self.carry {
+            Carry::Unknown | Carry::Adds => true,
+            Carry::Blind => false,
+            carry => has_receiver && (carry == Carry::Mixes || !self.visits),
+        }
+    }
 }
 
 type List = fn(&FrameworkFile) -> &Names;
@@ -70,6 +92,12 @@ impl Knowledge {
             let has = |list: List| names().any(|name| self.lists(ecosystem, list, name));
             Behaviour {
                 carry: names().find_map(carry).unwrap_or(Carry::Unknown),
+                trust: match () {
+                    _ if has(|it| &it.open_calls) => Trust::Open,
+                    _ if has(|it| &it.relays) => Trust::Relay,
+                    _ if has(|it| &it.known_calls) => Trust::Known,
+                    _ => Trust::Unsaid,
+                },
                 visits: has(|it| &it.carriers.visits),
                 applies: has(|it| &it.carriers.applies),
             }

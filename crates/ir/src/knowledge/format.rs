@@ -38,6 +38,9 @@ pub struct FrameworkFile {
     /// File names of settings whose paths and globs select files without loading them.
     #[serde(default)]
     pub inert_files: Names,
+    /// File names of settings that name a module only to bundle it, or to give it an alias.
+    #[serde(default)]
+    pub bundler_settings: Names,
     /// Settings that move its conventions, after which `entry` is no longer the whole story.
     #[serde(default)]
     pub moved_by: Names,
@@ -59,6 +62,22 @@ pub struct FrameworkFile {
     /// Qualified names of calls that neither call an ordinary method of their arguments nor give them back.
     #[serde(default)]
     pub blind_calls: Names,
+    /// Qualified names of code that needs no summary. It reaches a member only through a supertype, a mark such
+    /// as an annotation, a name in a string, or the lists below. The platform's modules count unlisted.
+    #[serde(default)]
+    pub known_calls: Names,
+    /// Those of the platform, or of a library with a summary, that may reach any member all the same.
+    #[serde(default)]
+    pub open_calls: Names,
+    /// Calls that hand values to one another, though they are of different names.
+    #[serde(default)]
+    pub relays: Names,
+    /// The members that those with no source to summarise use on what they are given.
+    #[serde(default)]
+    pub known_members: Names,
+    /// The methods and modules whose use shows that a library lists the members of a value.
+    #[serde(default)]
+    pub member_listers: Names,
     #[serde(default)]
     pub carriers: Carriers,
     /// Names of methods that the platform calls on any object that has them.
@@ -120,6 +139,9 @@ pub struct EntryRule {
     pub members: Names,
     #[serde(default)]
     pub role: Role,
+    /// Their constants are settings, which any library may read by name.
+    #[serde(default)]
+    pub holds_settings: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -170,6 +192,8 @@ pub struct BaseRule {
 pub struct PackageTable {
     /// Packages whose only import name is their own name, with `_` for `-`.
     pub plain: Names,
+    /// Plugins that their host never finds by itself.
+    pub imported_plugins: Names,
     /// Import names of the others. A dotted name is part of a namespace package.
     pub imports: BTreeMap<String, Vec<String>>,
     /// The same for Maven artifacts that can be needed with no import, which `imports` rules out.
@@ -188,6 +212,8 @@ pub struct PackageTable {
     pub never_peers: Names,
     /// The fixtures that a package gives a test runner, where they are not named after it.
     pub fixtures: BTreeMap<String, Vec<String>>,
+    /// The words by which a framework's plugins are named, besides its own name.
+    pub plugin_words: BTreeMap<String, Vec<String>>,
     /// How a string in a tool's settings becomes a package name: `eslint-plugin-{}`.
     pub short_names: Vec<String>,
 }

@@ -5,6 +5,7 @@
 mod behaviour;
 mod format;
 mod patterns;
+mod summary;
 
 use std::sync::OnceLock;
 
@@ -12,11 +13,13 @@ use arrears_model::EcosystemId;
 use globset::GlobSet;
 use include_dir::Dir;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 
-pub use behaviour::{Behaviour, Carry};
+pub use behaviour::{Behaviour, Carry, Trust};
 pub use format::*;
 pub use patterns::*;
+pub use summary::{LONGEST_UNLISTED, Summary};
 
 /// Whether the files under `data/frameworks/` are used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +34,8 @@ pub struct Knowledge {
     pub frameworks: Vec<Framework>,
     /// By ecosystem.
     packages: Vec<PackageTable>,
+    /// The summaries that arrears ships, by the name of their file. Few are ever parsed.
+    summaries: FxHashMap<(EcosystemId, &'static str), &'static [u8]>,
 }
 
 pub struct Framework {
@@ -68,7 +73,7 @@ impl Framework {
 
 impl Knowledge {
     pub(crate) fn load(
-        folders: impl Iterator<Item = (EcosystemId, &'static Dir<'static>)>,
+        folders: impl Iterator<Item = (EcosystemId, &'static Dir<'static>)> + Clone,
         tables: &[&str],
         frameworks: Frameworks,
     ) -> Self {
@@ -77,6 +82,13 @@ impl Knowledge {
             let files = described.into_iter().flat_map(Dir::files).chain(folder.get_file("language.toml"));
             files.map(move |file| (ecosystem, file))
         };
+        let summaries =
+            folders.clone().filter(|_| frameworks == Frameworks::On).flat_map(|(ecosystem, folder)| {
+                let files = folder.get_dir("libraries").into_iter().flat_map(Dir::files);
+                files.filter_map(move |it| {
+                    Some(((ecosystem, it.path().file_name()?.to_str()?), it.contents()))
+                })
+            });
         let mut files = Vec::from_iter(folders.flat_map(files_in));
         files.sort_by_key(|(ecosystem, file)| (*ecosystem, file.path()));
         let framework = |(ecosystem, file): (EcosystemId, &include_dir::File)| Framework {
@@ -89,7 +101,17 @@ impl Knowledge {
         Self {
             frameworks: files.into_par_iter().map(framework).collect(),
             packages: tables.iter().map(|it| parse(it.as_bytes(), "packages.toml")).collect(),
+            summaries: summaries.collect(),
         }
+    }
+
+    /// A library is shipped only if its reflection goes by names in strings, or by marks such as decorators.
+    pub fn ships(&self, ecosystem: EcosystemId, module: &str) -> bool {
+        self.summaries.contains_key(&(ecosystem, &Summary::file_name(module)))
+    }
+
+    pub fn summary(&self, ecosystem: EcosystemId, module: &str) -> Option<Summary> {
+        self.summaries.get(&(ecosystem, &Summary::file_name(module))).map(|it| parse(it, module))
     }
 
     pub fn packages(&self, ecosystem: EcosystemId) -> &PackageTable {

@@ -100,6 +100,8 @@ pub enum Purpose {
     Configures,
     /// It is declared for the running program or for users, and not for this code to import.
     Loaded,
+    /// It stands in a workspace's table, and no member takes it from there.
+    Shared,
 }
 
 impl Purpose {

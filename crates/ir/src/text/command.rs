@@ -6,6 +6,8 @@ use super::shell::{self, Command};
 use super::{Sink, Vocabulary, code, identifiers, words};
 use crate::Form;
 
+const FILE_COMMANDS: &[&str] =
+    &["ADD", "COPY", "WORKDIR", "cd", "chmod", "chown", "cp", "ls", "mkdir", "mv", "rm"];
 /// Options that make an interpreter load a module and use its exports.
 const PRELOADS: &[&str] =
     &["-r", "--require", "--import", "--loader", "--experimental-loader", "--test-reporter"];
@@ -24,14 +26,34 @@ pub fn looks_like_one(known: &Vocabulary, text: &str) -> bool {
 
 /// A file of commands, one per line.
 pub fn scan_script<'a>(known: &Vocabulary, text: &'a str, sink: Sink<'_, 'a>) {
+    let mut first = Form::Program;
     for line in text.lines().map(str::trim).filter(|line| !line.starts_with('#')) {
         // A Procfile or a Makefile puts a label first.
         let labelled = line.split_once(": ").filter(|(label, _)| !label.contains(' '));
-        scan(known, labelled.map_or(line, |(_, command)| command).trim_start_matches(['@', '-']), sink);
+        let command = labelled.map_or(line, |(_, command)| command);
+        scan_from(
+            known,
+            if first == Form::Program { command.trim_start_matches(['@', '-']) } else { command },
+            first,
+            sink,
+        );
+        // After a backslash, the last command goes on.
+        let last =
+            line.strip_suffix('\\').and_then(|it| shell::commands(it).last()).filter(|it| it.end.is_none());
+        let program = last.and_then(|it| it.invocation().last().copied());
+        let runs_next = |it: &str| {
+            known.is_interpreter(it) || known.runners.contains(&it) || known.launchers.contains(&it)
+        };
+        first = if program.is_some_and(|it| !runs_next(it)) { Form::Argument } else { Form::Program };
     }
 }
 
 pub fn scan<'a>(known: &Vocabulary, text: &'a str, sink: Sink<'_, 'a>) {
+    scan_from(known, text, Form::Program, sink);
+}
+
+/// `first` is the form of the first word.
+fn scan_from<'a>(known: &Vocabulary, text: &'a str, mut first: Form, sink: Sink<'_, 'a>) {
     // A program can be given inline: `python -c "from app import seed; seed()"`, or a here-document.
     if text.contains("import ") || text.contains("require(") {
         code(text, sink);
@@ -47,15 +69,24 @@ pub fn scan<'a>(known: &Vocabulary, text: &'a str, sink: Sink<'_, 'a>) {
         identifiers(call).for_each(|name| sink(name, Form::Code));
     }
     for command in shell::commands(text) {
-        scan_one(known, command, sink);
+        scan_one(known, command, std::mem::replace(&mut first, Form::Program), sink);
     }
 }
 
-fn scan_one<'a>(known: &Vocabulary, command: Command<'a>, sink: Sink<'_, 'a>) {
-    let mut expecting = Form::Program;
+fn scan_one<'a>(known: &Vocabulary, command: Command<'a>, mut expecting: Form, sink: Sink<'_, 'a>) {
     let mut previous = "";
+    let mut program = command.words().filter(|it| !shell::is_prefix(it)).take(1);
+    let handles_files = expecting == Form::Program && program.any(|it| FILE_COMMANDS.contains(&it));
     for token in command.words() {
-        if shell::is_setting(token) {
+        // A folder that is written to, copied or entered is not loaded.
+        let is_place = handles_files
+            && expecting == Form::Argument
+            && token.contains('/')
+            && !token.contains(['*', '='])
+            && !known.is_source_path(token);
+        if is_place || matches!(previous, "--out-dir" | "--outdir" | "--outDir" | "--output-dir") {
+            words(token).for_each(|word| sink(word, Form::Replaced));
+        } else if shell::is_setting(token) {
             let value = token.split_once('=').map_or("", |(_, value)| value);
             words(value).for_each(|word| sink(word, Form::Argument));
         } else if token.contains('*') {

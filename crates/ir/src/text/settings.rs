@@ -38,7 +38,7 @@ pub fn scan<'a>(known: &Vocabulary, text: &'a str, sink: Sink<'_, 'a>) {
         } else if command_block.is_some() {
             command::scan(known, content, sink);
         } else if !is_key(PROSE_KEYS) {
-            sink(key, Form::String);
+            sink(key, Form::Key);
             scan_value(known, value, sink);
         }
     }
@@ -90,7 +90,8 @@ mod tests {
     fn keys_and_values_count_and_comments_do_not() {
         let yaml = "# old: jobs.retire\nhandlers:\n  - class: app.log.Handler # not app.gone\n  plugins: [a-b, 'c']\n";
         let found = collect(yaml, scan, Form::String);
-        assert_eq!(found, ["handlers", "class", "app.log.Handler", "plugins", "a-b", "c"]);
+        assert_eq!(found, ["app.log.Handler", "a-b", "c"]);
+        assert_eq!(collect(yaml, scan, Form::Key), ["handlers", "class", "plugins"]);
     }
 
     #[test]

@@ -32,7 +32,17 @@ pub struct Command<'a> {
 /// Quotes hide no operator, since a quoted argument is often a command itself.
 pub fn commands(text: &str) -> impl Iterator<Item = Command<'_>> {
     const OPERATORS: [char; 5] = ['&', '|', ';', '\n', '`'];
-    text.split_inclusive(OPERATORS).map(|it| match it.strip_suffix(OPERATORS) {
+    // In `(js|jsx)` the bar is part of a pattern. A `(` after a `$` or a space opens commands.
+    let (mut previous, mut in_pattern) = (' ', false);
+    let is_operator = move |it: char| {
+        in_pattern = match it {
+            '(' => previous != '$' && !previous.is_whitespace(),
+            _ => in_pattern && it != ')' && !it.is_whitespace(),
+        };
+        previous = it;
+        OPERATORS.contains(&it) && !(in_pattern && it == '|')
+    };
+    text.split_inclusive(is_operator).map(|it| match it.strip_suffix(OPERATORS) {
         Some(text) => Command { text, end: it.chars().next_back() },
         None => Command { text: it, end: None },
     })

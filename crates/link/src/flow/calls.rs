@@ -5,7 +5,7 @@ use arrears_ir::{Closure, Param, Position, Receives};
 use arrears_model::{FileId, SymbolId, SymbolKind};
 
 use super::solver::Solver;
-use crate::flow_graph::{Call, Cause, Index, Node, Object, Rule, Source};
+use crate::flow_graph::{Call, Cause, Foreign, Index, Node, Object, Rule, Source};
 
 impl<'s> Solver<'s, '_> {
     /// A call, with its arguments and its site.
@@ -44,12 +44,16 @@ impl<'s> Solver<'s, '_> {
             Object::Collection(items) => self.invoke_on_collection(items, name, index),
             Object::Function(..) if call.behaviour.applies => self.call(receiver, index, false),
             Object::Function(file, _) if self.linker.semantics(file).has_implicit_interfaces => {}
-            Object::Function(..) | Object::Foreign | Object::Module(_) => {
-                self.ask(name);
+            Object::Function(..) | Object::Foreign(_) | Object::Module(_) => {
+                self.attach(self.members_named(call.is_ours.then_some(index.0), name), Rule::Call(index));
                 if let Object::Function(..) = receiver {
                     self.escape(receiver, Cause::At(Index(index.0, call.site)));
                 }
-                self.call(Object::Foreign, index, false);
+                self.call(
+                    if let Object::Foreign(_) = receiver { receiver } else { Object::UNKNOWN },
+                    index,
+                    false,
+                );
             }
         }
     }
@@ -74,7 +78,7 @@ impl<'s> Solver<'s, '_> {
                 }
                 if let Receives::In(place) = closure.receiver {
                     self.attach(
-                        call.receiver.map_or(Source::FOREIGN, |it| it.0),
+                        call.receiver.map_or(Source::UNKNOWN, |it| it.0),
                         Rule::Copy(self.layout.expr(file, place)),
                     );
                 }
@@ -98,10 +102,10 @@ impl<'s> Solver<'s, '_> {
             Object::Instance(class) | Object::Family(class) => {
                 let symbol = self.linker.facts.symbol(class);
                 if !self.linker.semantics(symbol.file).is_static || symbol.kind == SymbolKind::Newtype {
-                    self.on(self.layout.constructor(class), Rule::Enter);
+                    self.on(self.layout.constructor(class), Rule::Enter(Foreign::Unknown));
                     self.insert(call.result, callee);
                     self.open_node(self.layout.rest(class), Cause::Within(site));
-                    self.give_away(index);
+                    self.give_away(Foreign::Unknown, index);
                 }
             }
             // A carrier can give a function that sets what it holds, or gets it.
@@ -110,29 +114,16 @@ impl<'s> Solver<'s, '_> {
                 self.on(items, Rule::Copy(call.result));
             }
             Object::Record(_) => {}
-            Object::Module(_) => self.give_away(index),
-            Object::Foreign => match call.behaviour.carry {
-                Carry::Unknown => self.give_away(index),
+            Object::Module(_) => self.give_away(Foreign::Unknown, index),
+            Object::Foreign(from) => match call.behaviour.carry {
                 Carry::Blind => {
-                    self.insert(call.result, Object::Foreign);
-                    arguments.iter().for_each(|it| self.attach(it.1, Rule::Show(site)));
+                    self.insert(call.result, callee);
+                    arguments.iter().for_each(|it| self.attach(it.1, Rule::Show));
                 }
-                // What is kept in a foreign collection is within reach of its owner.
-                Carry::Adds => self.give_away(index),
-                _ if call.receiver.is_some()
-                    && (call.behaviour.carry == Carry::Mixes || !call.behaviour.visits) =>
-                {
-                    self.give_away(index)
-                }
-                _ => self.carry(call.receiver.map(|_| Source::FOREIGN), index),
+                _ if call.behaviour.gives_away(call.receiver.is_some()) => self.give_away(from, index),
+                _ => self.carry(call.receiver.map(|_| Source::Object(callee)), index),
             },
         }
-    }
-
-    pub fn give_away(&mut self, index: Index) {
-        let (call, arguments, site) = self.call_at(index);
-        self.insert(call.result, Object::Foreign);
-        arguments.iter().for_each(|it| self.attach(it.1, Rule::Escape(Cause::At(site))));
     }
 
     fn construct(&mut self, class: SymbolId, index: Index) {
@@ -150,6 +141,9 @@ impl<'s> Solver<'s, '_> {
         }
         if linker.has_unknown_base(class) {
             return arguments.iter().for_each(|it| self.attach(it.1, Rule::Escape(Cause::At(site))));
+        }
+        if !linker.hierarchy.joined_bases(class).is_empty() {
+            arguments.iter().for_each(|it| self.attach(it.1, Rule::Release));
         }
         // A decorator, a base or the language writes a constructor that sets the fields.
         if is_inherited && linker.declaration(class).decorators.is_empty() {
@@ -181,7 +175,7 @@ impl<'s> Solver<'s, '_> {
                 let (closure, params) = self.closure(file, index);
                 params.iter().for_each(|it| self.on(input, Rule::Copy(self.layout.expr(file, it.place))));
                 if let Receives::In(place) = closure.receiver {
-                    self.insert(self.layout.expr(file, place), Object::Foreign);
+                    self.insert(self.layout.expr(file, place), Object::UNKNOWN);
                     self.on(input, Rule::Copy(self.layout.expr(file, place)));
                 }
                 self.on(self.layout.expr(file, closure.result), Rule::Copy(output));
@@ -198,9 +192,14 @@ impl<'s> Solver<'s, '_> {
                 }
             }
             (Object::Collection(_) | Object::Record(_), _) | (_, None) => {}
+            (Object::Foreign(from), Some(cause)) => {
+                self.on(input, Self::rule_for(from, cause));
+                self.on(input, Rule::Copy(output));
+                self.insert(output, callee);
+            }
             (_, Some(cause)) => {
                 self.on(input, Rule::Escape(cause));
-                self.insert(output, Object::Foreign);
+                self.insert(output, Object::UNKNOWN);
                 if let Some(class) = callee.class() {
                     self.on(self.layout.rest(class), Rule::Copy(output));
                 }

@@ -5,7 +5,7 @@ use arrears_ir::knowledge::Carry;
 use arrears_model::Name;
 
 use super::solver::Solver;
-use crate::flow_graph::{Cause, Index, Node, Object, Rule, Source};
+use crate::flow_graph::{Cause, Foreign, Index, Node, Object, Rule, Source};
 
 impl Solver<'_, '_> {
     /// A method that is not called here, or a property such as a reference's `current`.
@@ -27,17 +27,18 @@ impl Solver<'_, '_> {
     }
 
     pub fn invoke_on_collection(&mut self, items: Node, name: Name, index: Index) {
-        let (call, arguments, site) = self.call_at(index);
+        let (call, arguments, _) = self.call_at(index);
         match call.behaviour.carry {
-            Carry::Blind => self.call(Object::Foreign, index, false),
+            Carry::Blind => self.call(Object::KNOWN, index, false),
             // A carrier that may give a collection or its items leaves both where one of ours is expected.
             Carry::Unknown if call.is_ours => {
                 let property = self.property(items, name);
                 self.on(property, Rule::Call(index));
             }
+            // Whatever it is, it is the platform's.
             Carry::Unknown => {
-                self.escape(Object::Collection(items), Cause::At(site));
-                self.give_away(index);
+                self.keep(Object::Collection(items), Source::Node(call.result), None);
+                self.give_away(Foreign::Known, index);
             }
             Carry::Adds => {
                 arguments.iter().for_each(|it| self.attach(it.1, Rule::Copy(items)));

@@ -1,12 +1,15 @@
 //! Which node stands for each symbol and expression.
 
+use std::sync::OnceLock;
+
 use arrears_ir::ExprId;
 use arrears_model::{FileId, Name, SymbolId, SymbolKind};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::Linker;
-use crate::flow_graph::Node;
+use crate::flow_graph::{Foreign, Node};
 
 /// Classes that inheritance connects form one *tree*, whose members share a node for each name. A member is
 /// thus found through any of them, whichever overrides it.
@@ -17,6 +20,9 @@ pub struct Layout {
     of_symbol: Vec<Node>,
     /// By tree, name, and whether it is a field that stands apart from a method of its name.
     members: FxHashMap<(u32, Name, bool), Node>,
+    /// By class, on demand.
+    pub builders: Vec<OnceLock<Foreign>>,
+    namesakes: FxHashMap<Name, SmallVec<[SymbolId; 2]>>,
     /// By file, the node of its first expression.
     first_exprs: Vec<u32>,
     pub len: u32,
@@ -34,6 +40,7 @@ impl Layout {
             symbols: count as u32,
             trees: trees.into_labeling(),
             len: 3 * count as u32,
+            builders: vec![OnceLock::new(); count],
             ..Self::default()
         };
         for id in (0..count).map(SymbolId::new) {
@@ -44,6 +51,7 @@ impl Layout {
                 Some(class) => {
                     let is_apart = symbol.kind != SymbolKind::Method
                         && linker.semantics(symbol.file).fields_hide_no_methods;
+                    layout.namesakes.entry(symbol.name).or_default().push(id);
                     *layout.members.entry((layout.tree(class), symbol.name, is_apart)).or_insert(own)
                 }
                 None => own,
@@ -55,6 +63,11 @@ impl Layout {
             layout.len += source.ir.exprs.len() as u32;
         }
         layout
+    }
+
+    /// The members of any class that have this name.
+    pub fn namesakes(&self, name: Name) -> &[SymbolId] {
+        self.namesakes.get(&name).map_or(&[], |it| it)
     }
 
     pub fn tree(&self, class: SymbolId) -> u32 {

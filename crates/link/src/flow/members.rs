@@ -4,19 +4,28 @@ use arrears_ir::{Affixes, Receives, Relation};
 use arrears_model::{EdgeKind, Name, SymbolId, SymbolKind, SymbolTraits};
 
 use super::solver::Solver;
-use crate::flow_graph::{Cause, Index, Node, Object, Rule, Source};
+use crate::flow_graph::{Cause, Foreign, Index, Node, Object, Rule, Source};
+use crate::reflection::chosen_by;
 use crate::{Linker, Origin};
 
 impl Linker<'_> {
-    /// Whether it extends a class from outside that no data file describes.
+    /// Whether it extends a class from outside that neither a data file nor a summary describes.
     pub(super) fn has_unknown_base(&self, class: SymbolId) -> bool {
         let Some(ecosystem) = self.ecosystem(self.facts.symbol(class).file) else { return false };
         let is_unknown =
             |name| self.project.knowledge.base(ecosystem, name).is_none_or(|rule| rule.hooks.is_none());
-        self.hierarchy
-            .joined_bases(class)
-            .iter()
-            .any(|base| base.relation != Relation::Implements && is_unknown(&base.name))
+        let is_stranger = |name| self.export(self.facts.symbol(class).file, name).is_none();
+        let mut bases = self.hierarchy.joined_bases(class).iter();
+        bases.any(|base| {
+            base.relation != Relation::Implements && is_unknown(&base.name) && is_stranger(base.name)
+        })
+    }
+
+    /// Where that which the class has from outside comes from.
+    pub(super) fn builder_of(&self, class: SymbolId) -> Foreign {
+        let is_known = || self.hierarchy.line(class).all(|it| self.is_built_by_known_code(it));
+        *self.layout.builders[class.index()]
+            .get_or_init(|| if is_known() { Foreign::Known } else { Foreign::Unknown })
     }
 
     /// Whether a base from outside, a decorator or the language gives it members that the source does not show.
@@ -50,7 +59,7 @@ impl Solver<'_, '_> {
     pub fn narrow(&mut self, object: Object, class: SymbolId, to: Node) {
         let symbol = self.linker.facts.symbol(class);
         match object {
-            Object::Foreign if symbol.kind == SymbolKind::Class => {}
+            Object::Foreign(_) if symbol.kind == SymbolKind::Class => {}
             // Its methods see what it was made from.
             Object::Collection(_) | Object::Function(..) if symbol.kind == SymbolKind::Newtype => {
                 self.insert(self.layout.rest(class), object);
@@ -62,7 +71,11 @@ impl Solver<'_, '_> {
                 self.escape(object, Cause::UseOf(class));
                 self.extend(Object::Class(class), Cause::UseOf(class));
             }
-            _ => self.insert(to, object),
+            _ => {
+                let impostor = object.class().filter(|&it| self.layout.tree(it) != self.layout.tree(class));
+                self.impostors.extend(impostor.map(|it| (class, it)));
+                self.insert(to, object)
+            }
         }
     }
 
@@ -82,7 +95,7 @@ impl Solver<'_, '_> {
         }
         if declared.is_none() || !is_own() {
             self.on(self.layout.rest(class), rule);
-            self.attach(Source::FOREIGN, rule);
+            self.attach(Source::Object(Object::Foreign(linker.builder_of(class))), rule);
             // A method that we cannot see may give out any field.
             if let Rule::Call(call) = rule {
                 self.attach(Source::Object(object), Rule::Items(self.call_at(call).0.result));
@@ -117,11 +130,11 @@ impl Solver<'_, '_> {
             Object::Function(file, _) if self.linker.semantics(file).is_static => {}
             Object::Function(file, _) => {
                 self.escape(object, Cause::Code(file));
-                self.insert(to, Object::Foreign);
+                self.insert(to, Object::UNKNOWN);
             }
-            Object::Foreign | Object::Module(_) => {
-                self.ask(name);
-                self.insert(to, Object::Foreign);
+            Object::Foreign(_) | Object::Module(_) => {
+                self.attach(self.members_named(self.layout.file(to), name), Rule::Copy(to));
+                self.items(object, to);
             }
         }
     }
@@ -133,7 +146,7 @@ impl Solver<'_, '_> {
                 if self.linker.ir(file).flow.closures[index as usize].receiver == Receives::First =>
             {
                 self.escape(object, Cause::Code(file));
-                self.insert(to, Object::Foreign);
+                self.insert(to, Object::UNKNOWN);
             }
             _ => {}
         }
@@ -160,7 +173,7 @@ impl Solver<'_, '_> {
                     _ => {}
                 }
                 self.escape(object, cause);
-                self.insert(self.layout.symbol(member), Object::Foreign);
+                self.insert(self.layout.symbol(member), Object::UNKNOWN);
             }
             _ if object.class().is_some_and(|it| linker.intercepts_stores(it)) => self.open(member, cause),
             _ => {}
@@ -182,7 +195,7 @@ impl Solver<'_, '_> {
                 if linker.facts.symbol(class).kind != SymbolKind::Class
                     || !linker.hierarchy.joined_bases(class).is_empty()
                 {
-                    self.insert(to, Object::Foreign);
+                    self.insert(to, Object::Foreign(linker.builder_of(class)));
                 }
             }
             // A generic function with its type arguments is written like an item.
@@ -190,7 +203,8 @@ impl Solver<'_, '_> {
                 self.insert(to, object)
             }
             Object::Function(..) => {}
-            Object::Foreign | Object::Module(_) => self.insert(to, Object::Foreign),
+            Object::Foreign(_) => self.insert(to, object),
+            Object::Module(_) => self.insert(to, Object::UNKNOWN),
         }
     }
 
@@ -227,15 +241,26 @@ impl Solver<'_, '_> {
                 None if self.linker.has_unknown_base(class) => {
                     return self.attach(value, Rule::Escape(Cause::At(site)));
                 }
-                None => self.layout.rest(class),
+                None => {
+                    self.attach(
+                        if self.linker.has_unseen_members(class) { value } else { Source::Nothing },
+                        Rule::Release,
+                    );
+                    self.layout.rest(class)
+                }
             },
             (_, Some(_), None) => {
                 self.open_fields(object);
                 return self.attach(value, Rule::Escape(Cause::At(site)));
             }
             _ => {
-                name.into_iter().for_each(|name| self.ask(name));
-                return self.attach(value, Rule::Escape(Cause::At(site)));
+                if let Some(all) =
+                    name.zip(self.linker.runtime(site.0)).and_then(|(name, runtime)| self.ask(runtime, name))
+                {
+                    self.attach(value, Rule::Copy(all.unnamed()));
+                }
+                let holder = if let Object::Foreign(it) = object { it } else { Foreign::Unknown };
+                return self.attach(value, Self::rule_for(holder, Cause::At(site)));
             }
         };
         self.attach(value, Rule::Copy(to));
@@ -245,30 +270,44 @@ impl Solver<'_, '_> {
     fn open_fields(&mut self, object: Object) {
         let linker = self.linker;
         for field in linker.members_of(object).into_iter().filter(|&it| linker.is_variable(it)) {
-            self.insert(self.layout.symbol(field), Object::Foreign);
+            self.insert(self.layout.symbol(field), Object::UNKNOWN);
         }
-        object.class().into_iter().for_each(|class| self.insert(self.layout.rest(class), Object::Foreign));
+        object.class().into_iter().for_each(|class| self.insert(self.layout.rest(class), Object::UNKNOWN));
     }
 
     /// With no affixes, it is an index, which is most often that of a plain collection.
     pub fn reflect(&mut self, object: Object, ends: Option<Affixes>, site: Index) {
-        if object == Object::Foreign && ends.is_some_and(Affixes::is_open) {
+        if matches!(object, Object::Foreign(_)) && ends.is_some_and(Affixes::is_open) {
             self.reflect_on_anything(site);
         }
-        let (linker, ends, Some(class)) = (self.linker, ends.unwrap_or_default(), object.class()) else {
-            return;
-        };
-        let origin = self.origin(site).noting(ends.pattern());
-        for member in
-            linker.members_of(object).into_iter().filter(|&it| ends.matches(&linker.facts.symbol(it).name))
-        {
-            if !linker.facts.symbol(member).traits.intersects(SymbolTraits::WITH_OWNER | SymbolTraits::SEALED)
-            {
-                self.found.add(origin, EdgeKind::ComputedMember, linker.facts.graph.symbol(member));
-            }
+        let Some(class) = object.class() else { return };
+        for member in self.link_fitting(object, ends.unwrap_or_default(), site) {
             self.open(member, Cause::Within(site));
         }
         self.open_node(self.layout.rest(class), Cause::Within(site));
+    }
+
+    pub fn choose(&mut self, object: Object, ends: Affixes, to: Node, site: Index) {
+        let Some(class) = object.class() else { return self.insert(to, Object::UNKNOWN) };
+        let rule = if let Object::Class(_) = object { Rule::Detach(to) } else { Rule::Copy(to) };
+        for member in self.link_fitting(object, ends, site) {
+            self.on(self.layout.symbol(member), rule);
+        }
+        self.on(self.layout.rest(class), rule);
+        if self.linker.has_unseen_members(class) {
+            self.insert(to, Object::Foreign(self.linker.builder_of(class)));
+        }
+    }
+
+    /// Links the members that a computed name fits, and returns them.
+    fn link_fitting(&mut self, object: Object, ends: Affixes, site: Index) -> Vec<SymbolId> {
+        let (facts, origin) = (&self.linker.facts, self.origin(site).noting(ends.pattern()));
+        let mut members = self.linker.members_of(object);
+        members.retain(|&it| ends.matches(&facts.symbol(it).name));
+        let unreachable = SymbolTraits::WITH_OWNER | SymbolTraits::SEALED;
+        let reached = members.iter().filter(|&&it| !facts.symbol(it).traits.intersects(unreachable));
+        self.found.add_all(origin, chosen_by(ends), reached.map(|&it| facts.graph.symbol(it)));
+        members
     }
 
     /// With no other clue to the receiver, the other classes beside this code are the likely ones.

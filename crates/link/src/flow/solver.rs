@@ -1,17 +1,19 @@
 //! The worklist, which gives each object at a node to each rule of that node, once.
 
-use arrears_model::{Name, SymbolId};
+use arrears_model::{FileId, Name, RuntimeId, SymbolId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::keepers::Known;
 use super::layout::Layout;
 use crate::flow_graph::{Cause, FileFlow, Index, Node, Object, Rule, Source};
 use crate::{Found, Linker};
 
 /// Any further object that reaches a node escapes, and the node holds a foreign one in its stead.
-const MOST_OBJECTS: usize = 16;
-/// Among more objects than this, one that has escaped anyway is not worth telling from a foreign one.
-const FEW_OBJECTS: usize = 3;
+const MOST_OBJECTS: usize = 8;
+
+/// Most nodes hold nothing, or only a foreign object, and share these lists.
+const SHARED_LISTS: [&[Object]; 4] = [&[], &[Object::UNKNOWN], &[Object::KNOWN], &[Object::STRANGER]];
 
 /// The parts of a node's state. Each is an index that counts from 1, so that all nodes start as zeroed memory.
 const OBJECTS: usize = 0;
@@ -53,8 +55,13 @@ pub struct Solver<'s, 'a> {
     pub ways_out: Vec<(Object, Cause)>,
     /// The classes whose objects may come back as foreign ones.
     pub shared: FxHashSet<SymbolId>,
-    /// By name, the members of those classes. `None` once that name is read from a foreign object.
-    pub unasked: FxHashMap<Name, Option<Vec<SymbolId>>>,
+    /// By name, the members of those classes, until that name is used on a foreign object.
+    pub unasked: FxHashMap<(RuntimeId, Name), Vec<SymbolId>>,
+    /// From then on, the node of what they hold. It is followed by that of what is stored under the name.
+    pub asked: FxHashMap<(RuntimeId, Name), Node>,
+    pub known: Known,
+    /// A class in an annotation, and another whose objects are given that type.
+    pub impostors: FxHashSet<(SymbolId, SymbolId)>,
 }
 
 impl<'s, 'a> Solver<'s, 'a> {
@@ -68,7 +75,7 @@ impl<'s, 'a> Solver<'s, 'a> {
             flows: by_file,
             nodes: vec![[0; 3]; linker.layout.len as usize],
             made: Vec::new(),
-            objects: vec![SmallVec::new(), SmallVec::from_slice(&[Object::Foreign])],
+            objects: SHARED_LISTS.map(SmallVec::from_slice).into(),
             copies: Vec::with_capacity(flows.iter().map(|it| it.copies.len() * 3).sum()),
             rules: Vec::with_capacity(flows.iter().map(|it| it.rules.len() * 2).sum()),
             derived_copies: FxHashSet::default(),
@@ -84,6 +91,9 @@ impl<'s, 'a> Solver<'s, 'a> {
             ways_out: Vec::new(),
             shared: FxHashSet::default(),
             unasked: FxHashMap::default(),
+            asked: FxHashMap::default(),
+            impostors: FxHashSet::default(),
+            known: Known::new(linker.facts.symbols.len()),
         }
     }
 
@@ -114,7 +124,6 @@ impl<'s, 'a> Solver<'s, 'a> {
     }
 
     pub fn add_file(&mut self, flow: &FileFlow) {
-        flow.asked.iter().for_each(|&name| self.ask(name));
         flow.copies.iter().for_each(|&(source, to)| self.copy_first(source, to));
         flow.rules.iter().for_each(|&(source, rule)| self.attach_first(source, rule));
         self.run();
@@ -123,25 +132,26 @@ impl<'s, 'a> Solver<'s, 'a> {
     pub fn insert(&mut self, node: Node, object: Object) {
         let [list, mut copy, mut rule] = *self.state(node);
         let known = &self.objects[list as usize];
-        if known.contains(&object) {
+        if known.contains(&object) || (object == Object::KNOWN && known.contains(&Object::UNKNOWN)) {
             return;
         }
-        if object != Object::Foreign && known.len() >= FEW_OBJECTS {
+        if !object.is_bare() && !known.is_empty() {
+            // Among other objects, one that has escaped anyway is not worth telling from a foreign one.
             let is_lost = self.lost.contains(&object);
             if is_lost || known.len() >= MOST_OBJECTS {
                 self.pending.extend((!is_lost).then_some((Rule::Escape(Cause::Cap), object)));
-                return self.insert(node, Object::Foreign);
+                return self.insert(node, Object::UNKNOWN);
             }
         }
-        // Most nodes hold nothing, or only a foreign object, and share those two lists.
-        match list {
-            0 if object == Object::Foreign => self.state(node)[OBJECTS] = 1,
-            0 | 1 => {
+        let shared = SHARED_LISTS.iter().position(|it| *it == [object]);
+        match (list as usize, shared) {
+            (0, Some(shared)) | (2, Some(shared @ 1)) => self.state(node)[OBJECTS] = shared as u32,
+            (list, _) if list < SHARED_LISTS.len() => {
                 let own = known.iter().copied().chain([object]).collect();
                 self.state(node)[OBJECTS] = self.objects.len() as u32;
                 self.objects.push(own);
             }
-            own => self.objects[own as usize].push(object),
+            (own, _) => self.objects[own].push(object),
         }
         while let Some(&(to, earlier)) = self.copies.get((copy as usize).wrapping_sub(1)) {
             self.pending_copies.push((to, object));
@@ -153,10 +163,24 @@ impl<'s, 'a> Solver<'s, 'a> {
         }
     }
 
+    /// The members with a name, for the code in a file.
+    pub fn members_named(&self, file: Option<FileId>, name: Name) -> Source {
+        file.and_then(|it| self.linker.runtime(it)).map_or(Source::Nothing, |it| Source::Members(it, name))
+    }
+
+    /// Some nodes go by a name, and are made when they are first needed.
+    pub fn located(&mut self, source: Source) -> Source {
+        match source {
+            Source::Library(root, is_class) => Source::Node(self.library_node(root, is_class)),
+            Source::Members(runtime, name) => self.ask(runtime, name).map_or(Source::Nothing, Source::Node),
+            _ => source,
+        }
+    }
+
     /// For a copy that cannot be there already.
     pub fn copy_first(&mut self, source: Source, to: Node) {
-        match source {
-            Source::Nothing => {}
+        match self.located(source) {
+            Source::Nothing | Source::Library(..) | Source::Members(..) => {}
             Source::Object(object) => self.insert(to, object),
             Source::Node(node) => {
                 let [list, earlier, _] = *self.state(node);
@@ -169,8 +193,8 @@ impl<'s, 'a> Solver<'s, 'a> {
 
     /// The same for any other rule.
     pub fn attach_first(&mut self, source: Source, rule: Rule) {
-        match source {
-            Source::Nothing => {}
+        match self.located(source) {
+            Source::Nothing | Source::Library(..) | Source::Members(..) => {}
             Source::Object(object) => self.pending.push((rule, object)),
             Source::Node(node) => {
                 let [list, _, earlier] = *self.state(node);
@@ -182,8 +206,12 @@ impl<'s, 'a> Solver<'s, 'a> {
     }
 
     pub fn attach(&mut self, source: Source, rule: Rule) {
+        let source = self.located(source);
         match (source, rule) {
-            (Source::Nothing, _) | (Source::FOREIGN, Rule::Escape(_) | Rule::Show(_)) => {}
+            _ if source.is_idle_under(rule) => {}
+            (Source::Object(object), Rule::Escape(_) | Rule::Release | Rule::Keep(..) | Rule::Show) => {
+                self.pending.push((rule, object))
+            }
             (Source::Node(from), Rule::Copy(to)) if from == to || !self.derived_copies.insert((from, to)) => {
             }
             (_, Rule::Copy(to)) => self.copy_first(source, to),
@@ -199,11 +227,13 @@ impl<'s, 'a> Solver<'s, 'a> {
     /// What is called, or stored into, is some object at run time. If none has arrived, it is a foreign one.
     pub fn fill_voids(&mut self, flows: &[FileFlow]) {
         for &(source, rule) in flows.iter().flat_map(|it| &it.rules) {
-            if let (Source::Node(node), Rule::Call(_) | Rule::Invoke(_) | Rule::Store(..) | Rule::Reflect(..)) =
-                (source, rule)
+            if let (
+                Source::Node(node),
+                Rule::Call(_) | Rule::Invoke(_) | Rule::Store(..) | Rule::Reflect(..) | Rule::Choose(..),
+            ) = (source, rule)
                 && self.state(node)[OBJECTS] == 0
             {
-                self.pending.push((rule, Object::Foreign));
+                self.pending.push((rule, Object::UNKNOWN));
             }
         }
         self.run();
@@ -235,12 +265,12 @@ impl<'s, 'a> Solver<'s, 'a> {
                 Rule::ListSubclasses(site) => self.list_subclasses(object, site),
                 Rule::Extend(site) => self.extend(object, Cause::Within(site)),
                 Rule::Bind(member) => self.bind(object, member),
-                Rule::Hook(class) => self.hook(object, class),
-                Rule::Enter => self.enter(object),
-                Rule::Show(site) if matches!(object, Object::Function(..)) => {
-                    self.escape(object, Cause::At(site))
-                }
-                Rule::Show(_) => {}
+                Rule::Hook(class, from) => self.hook(object, class, from),
+                Rule::Choose(ends, to, site) => self.choose(object, ends, to, site),
+                Rule::Enter(from) => self.enter(object, from),
+                Rule::Show => self.show(object),
+                Rule::Release => self.release(object, None),
+                Rule::Keep(keeper, library) => self.keep(object, keeper, library),
                 Rule::Escape(cause) => self.escape(object, cause),
             }
         }

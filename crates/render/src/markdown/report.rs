@@ -1,6 +1,6 @@
 //! The full report of `arrears collect`.
 
-use arrears_model::{Check, Claim, Collection, Finding, Method, Site, Status, Summary, Tier, Trial};
+use arrears_model::{Check, Claim, Collection, Doubt, Finding, Method, Site, Status, Summary, Tier, Trial};
 use serde::Serialize;
 
 use super::{Capped, fill_page};
@@ -12,8 +12,9 @@ const GAPS_SHOWN: usize = 50;
 const DIFFERENCES_SHOWN: usize = 10;
 
 pub fn report(collection: &Collection, top: usize) -> String {
+    let unasked = groups::unasked(collection);
     let section = |status| {
-        let groups = groups::by_reason(&collection.claims, status);
+        let groups = groups::by_reason(unasked.iter().copied(), status);
         Capped::new(&groups, REASONS_SHOWN, |group| {
             Capped::new(group, CLAIMS_PER_REASON, |claim| ClaimView::new(claim))
         })
@@ -25,6 +26,9 @@ pub fn report(collection: &Collection, top: usize) -> String {
         not_analysed: arrears_model::Unanalysed::sentence(&collection.summary.not_analysed),
         findings: Capped { shown: findings, more: collection.findings.len().saturating_sub(top) },
         no_findings: collection.findings.is_empty().then(|| phrases::no_findings(collection)),
+        questions: Capped::new(&groups::questions(collection), REASONS_SHOWN, |(doubt, claims)| {
+            (*doubt, Capped::new(claims, CLAIMS_PER_REASON, |claim| ClaimView::new(claim)))
+        }),
         needs_measurement: section(Status::NeedsMeasurement),
         retained: section(Status::Retained),
         unvalidated: section(Status::Unvalidated),
@@ -48,6 +52,7 @@ struct View<'a> {
     not_analysed: Option<String>,
     findings: Capped<FindingView<'a>>,
     no_findings: Option<&'static str>,
+    questions: Capped<(&'a Doubt, Capped<ClaimView<'a>>)>,
     needs_measurement: Section<'a>,
     retained: Section<'a>,
     unvalidated: Section<'a>,
@@ -185,8 +190,13 @@ mod tests {
 
     #[test]
     fn empty_sections_are_left_out() {
-        let collection =
-            Collection { findings: vec![], claims: vec![], gaps: vec![], ..fixtures::collection() };
+        let collection = Collection {
+            findings: vec![],
+            claims: vec![],
+            doubts: vec![],
+            gaps: vec![],
+            ..fixtures::collection()
+        };
         let page = report(&collection, 5);
         let headings: Vec<_> = page.lines().filter(|line| line.starts_with("## ")).collect();
         assert_eq!(headings, ["## Summary", "## Findings", "## Method"]);

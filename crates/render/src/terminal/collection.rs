@@ -27,8 +27,13 @@ pub fn collection(collection: &Collection, top: usize, report: Option<&str>) -> 
     }
     findings(&mut screen, collection, top);
     collection.proof.iter().for_each(|trials| proof(&mut screen, trials, &collection.claims, rows));
-    for section in [NEEDS_MEASUREMENT, RETAINED, UNVALIDATED] {
-        section.show(&mut screen, &collection.claims, rows);
+    let unasked = groups::unasked(collection);
+    match collection.doubts.is_empty() {
+        true => NEEDS_MEASUREMENT.show(&mut screen, &unasked, rows),
+        false => questions(&mut screen, collection, &unasked, rows),
+    }
+    for section in [RETAINED, UNVALIDATED] {
+        section.show(&mut screen, &unasked, rows);
     }
     gaps(&mut screen, &collection.gaps, rows);
     screen.blank();
@@ -158,6 +163,30 @@ fn proof(screen: &mut Screen, trials: &[Trial], claims: &[Claim], rows: usize) {
     }
 }
 
+/// The largest questions, and the commonest reason among the other claims that need measurement.
+fn questions(screen: &mut Screen, collection: &Collection, unasked: &[&Claim], rows: usize) {
+    let claims = count(collection.summary.needs_measurement, "claim");
+    let mut note = format!("{claims} {}", NEEDS_MEASUREMENT.meaning);
+    if collection.doubts.len() > rows {
+        note += &format!("; the largest {rows} of {} questions", number(collection.doubts.len()));
+    }
+    heading(screen, NEEDS_MEASUREMENT.title, &note);
+    for (doubt, first) in groups::questions(collection).into_iter().take(rows) {
+        screen.wrapped(Line::styled(DOUBT, "  ? ").prose(PLAIN, &doubt.question), INDENT);
+        let size = [count(doubt.claims.len(), "claim"), count(doubt.lines as usize, "line")].join(DOT);
+        let tail = Line::styled(FAINT, format!("{DOT}{size}{DOT}{}", short_id(&doubt.id)));
+        let subject = first.first().and_then(|it| it.sites.first());
+        let subject = subject.map(|it| site(it, WIDTH - INDENT - tail.width()));
+        screen.line(Line::indented(INDENT).then(subject.unwrap_or_default()).then(tail));
+    }
+    let next = "`arrears why ID` has the evidence. Answer with `arrears settle ID --used|--unused`.";
+    screen.wrapped(Line::indented(INDENT).text(DOUBT, "→ ").prose(PLAIN, next), INDENT + 2);
+    let others = groups::by_reason(unasked.iter().copied(), Status::NeedsMeasurement);
+    for group in others.iter().take(rows / 2) {
+        example(screen, group[0], &group[0].reason, group.len() - 1);
+    }
+}
+
 /// The claims of one status that are not findings: an example for each of the commonest reasons.
 struct Section {
     status: Status,
@@ -176,8 +205,8 @@ const UNVALIDATED: Section =
     Section { status: Status::Unvalidated, title: "Unvalidated", meaning: "on which the checks failed" };
 
 impl Section {
-    fn show(&self, screen: &mut Screen, claims: &[Claim], rows: usize) {
-        let groups = groups::by_reason(claims, self.status);
+    fn show(&self, screen: &mut Screen, claims: &[&Claim], rows: usize) {
+        let groups = groups::by_reason(claims.iter().copied(), self.status);
         if groups.is_empty() {
             return;
         }

@@ -9,6 +9,7 @@ pub mod gate;
 pub mod graph;
 pub mod judge;
 mod keep;
+mod learn;
 pub mod lesson;
 mod line;
 mod messages;
@@ -17,6 +18,7 @@ pub mod plan;
 pub mod prospect;
 pub mod recurring;
 mod runs;
+mod settle;
 pub mod sweep;
 mod why;
 
@@ -25,9 +27,11 @@ pub use collection::collection;
 pub use debt::{debt, detection};
 pub use defers::defers;
 pub use keep::kept;
+pub use learn::learning;
 use line::{Line, Screen};
 pub use messages::{check_failed, error, note, warning};
 pub use runs::runs;
+pub use settle::settled;
 pub use why::explanation;
 
 const PLAIN: Style = Style::new();

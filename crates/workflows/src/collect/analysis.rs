@@ -86,7 +86,12 @@ pub(super) fn analyse(
     refutations::recall(context, snapshot, &mut facts);
     resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
     context.progress.begin("Scouting for leads", None);
-    let request = Request { lenses: &options.lenses, keeps: &settings.keep, today: context.clock.today() };
+    let request = Request {
+        lenses: &options.lenses,
+        keeps: &settings.keep,
+        answers: &settings.settle,
+        today: context.clock.today(),
+    };
     let scouting = arrears_analysis::scout(&facts, &request);
     if !has_scouted {
         let leads = Leads { schema: Leads::SCHEMA, leads: scouting.leads() };
@@ -144,6 +149,8 @@ pub(super) fn analyse(
             .map(|it| it.lens)
             .collect()
     });
+    let doubts = validation.doubts();
+    validation.hide_chains(&doubts);
     let mut claims = validation.into_claims();
     run.save_json(SOURCES, &Sources::of(&claims, snapshot));
     if shown > 0 {
@@ -161,6 +168,7 @@ pub(super) fn analyse(
         method: method(&facts, options, settings.weights),
         findings,
         claims,
+        doubts,
         gaps,
         proof,
         judge: context.judge_usage(),

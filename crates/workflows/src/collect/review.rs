@@ -93,7 +93,12 @@ fn review_as<T>(
     refutations::recall(context, &repository.snapshot, &mut facts);
     resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
     context.progress.begin("Checking the claims", None);
-    let request = Request { lenses: Lens::ALL, keeps: &settings.keep, today: context.clock.today() };
+    let request = Request {
+        lenses: Lens::ALL,
+        keeps: &settings.keep,
+        answers: &settings.settle,
+        today: context.clock.today(),
+    };
     let mut validation = arrears_analysis::scout(&facts, &request).validate();
     let earlier = earlier_sources(context, &repository);
     // A later proof that could not decide leaves an earlier failure standing.
@@ -163,7 +168,10 @@ fn recalled<'a>(context: &'a Context<'a>) -> impl Iterator<Item = Recalled> {
 impl Review<'_> {
     /// The claims are as they were in the run, if they are from there.
     pub fn find(&self, prefix: &str) -> Result<Target> {
-        let fresh = || lookup::find(&self.findings, self.validation.claims(), prefix).transpose();
+        let fresh = || {
+            lookup::find(&self.findings, &self.validation.doubts(), self.validation.claims(), prefix)
+                .transpose()
+        };
         let seen = self.run.as_ref().and_then(|run| run.find(prefix).transpose());
         seen.or_else(fresh).unwrap_or_else(|| Err(lookup::unknown(prefix)))
     }
@@ -183,7 +191,12 @@ impl Review<'_> {
 
 impl Recalled {
     fn find(&self, prefix: &str) -> Result<Option<Target>> {
-        lookup::find(&self.collection.findings, self.collection.claims.iter(), prefix)
+        lookup::find(
+            &self.collection.findings,
+            &self.collection.doubts,
+            self.collection.claims.iter(),
+            prefix,
+        )
     }
 
     pub fn has(&self, claim: &Claim) -> bool {

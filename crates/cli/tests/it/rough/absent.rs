@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::dead;
 use super::repositories::from;
-use crate::support::{APP, DEAD, Project, claim_named, claim_on, claims, condemned, gaps_in_files, rows};
+use crate::support::{APP, DEAD, Project, claim_on, claims, condemned, gaps_in_files, rows};
 
 const USER: &str = "import { halve } from '../src/coupon.js';\nhalve(2);\n";
 const POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n";
@@ -309,7 +309,7 @@ fn a_claim_in_doubt_is_not_stated_as_a_fact() {
     );
     let collection = project.json(&[]);
     assert_eq!(
-        claim_named(&collection, "Sink")["statement"],
+        project.json(&["why", "Sink"])["claims"][0]["statement"],
         "The class `Sink` is reached by tests, and may be by the product."
     );
     assert_eq!(claim_on(&collection, "job.py")["statement"], "The file job.py may be unused.");

@@ -2,44 +2,57 @@
 
 use arrears_ir::knowledge::{Behaviour, Carry};
 use arrears_ir::{CallSite, Expr, ExprId, Position};
-use arrears_model::Name;
 
-use super::Describer;
-use crate::flow_graph::{Call, Cause, Index, Rule, Source};
+use super::{Describer, is_foreign};
+use crate::flow_graph::{Call, Callee, Cause, Export, Index, Rule, Source};
 
-impl Describer<'_, '_, '_> {
+impl<'a> Describer<'_, '_, 'a> {
+    fn arguments_of(&self, call: &CallSite) -> &'a [(Position, ExprId)] {
+        &self.ir.flow.arguments[call.arguments.start as usize..call.arguments.end as usize]
+    }
+
     pub(super) fn call(&mut self, call: &CallSite) {
-        let (ir, linker, file) = (self.ir, self.linker, self.names.file);
+        let (ir, file) = (self.ir, self.names.file);
         let Expr::Call(callee) = ir.expr(call.result) else { return };
-        let given = &ir.flow.arguments[call.arguments.start as usize..call.arguments.end as usize];
         let (method, receiver) = match ir.expr(callee) {
             Expr::Member(object, name) if matches!(ir.expr(object), Expr::Super(_)) => (Some(name), None),
             Expr::Member(object, name) if !self.is_name(callee) => (Some(name), Some(self.source(object))),
             _ => (None, None),
         };
-        let source = match (receiver, ir.expr(callee)) {
+        let is_path = receiver.is_none() && self.is_name(callee);
+        let outside = self.outside_name(callee);
+        let source = match (receiver, ir.expr(callee), outside) {
             // A method of a string or a number keeps no argument.
-            (Some(Source::Nothing), _) => {
-                self.sources[call.result.0 as usize] = Some(Source::FOREIGN);
-                return self.call_library(call, callee, given, true);
-            }
-            (Some(receiver), _) => receiver,
-            (None, Expr::Super(_)) => self.inherited(callee, None, self.node(callee)),
-            (None, _) => self.source(callee),
+            (Some(Source::Nothing), ..) => return self.call_blindly(call, Source::KNOWN),
+            (Some(receiver), ..) => receiver,
+            (None, Expr::Super(_), _) => self.inherited(callee, None, self.node(callee)),
+            (None, _, Some(name)) if is_path && self.is_only_outside(callee) => self.of_outside(name),
+            (None, ..) => self.source(callee),
         };
-        let outside = self.names.held(callee).iter().find_map(|it| it.outside_name());
-        let behaviour = self.behaviour(outside, method);
+        let (behaviour, named) = (self.behaviour(outside, method), self.callee(outside));
+        let is_ours = method.is_some_and(|it| self.is_ours(it));
         // Most calls are plainly of a library, and need no solving.
-        if source == Source::FOREIGN
-            && (matches!(behaviour.carry, Carry::Unknown | Carry::Blind)
-                || (receiver.is_some() && !behaviour.visits))
-        {
-            self.flow.asked.extend(method);
-            self.sources[call.result.0 as usize] = Some(Source::FOREIGN);
-            return self.call_library(call, callee, given, behaviour.carry == Carry::Blind);
+        if is_foreign(source) && !is_ours {
+            match (source, named) {
+                _ if behaviour.carry == Carry::Blind => {
+                    return self.call_blindly(call, if is_path { Source::KNOWN } else { source });
+                }
+                _ if !behaviour.gives_away(receiver.is_some()) => {}
+                (Source::UNKNOWN | Source::STRANGER, _) => return self.call_stranger(call, callee, source),
+                (_, Callee::Known(export)) if is_path => {
+                    let keeper =
+                        if export.is_stateless { Source::Node(self.node(call.result)) } else { source };
+                    return self.call_known(call, source, keeper, export);
+                }
+                _ if self.arguments_of(call).iter().all(|it| self.is_idle(it.1)) => {
+                    self.sources[call.result.0 as usize] = Some(source);
+                    return;
+                }
+                _ => {}
+            }
         }
         let first = self.flow.arguments.len() as u32;
-        for &(position, value) in given {
+        for &(position, value) in self.arguments_of(call) {
             let source = self.argument(value, behaviour);
             self.flow.arguments.extend((source != Source::Nothing).then_some((position, source)));
         }
@@ -51,40 +64,68 @@ impl Describer<'_, '_, '_> {
             arguments: first..self.flow.arguments.len() as u32,
             result,
             receiver: receiver.zip(method),
-            is_ours: method.is_some_and(|it| linker.members_named(file, it).next().is_some()),
+            is_ours,
             is_on_own_class: matches!(ir.expr(callee), Expr::This(_)),
             behaviour,
+            callee: named,
         });
         self.attach(source, if receiver.is_some() { Rule::Invoke(index) } else { Rule::Call(index) });
     }
 
-    fn call_library(
-        &mut self,
-        call: &CallSite,
-        callee: ExprId,
-        given: &[(Position, ExprId)],
-        is_blind: bool,
-    ) {
-        let mut site = None;
-        for &(_, value) in given {
-            let is_literal = matches!(self.ir.expr(value), Expr::Collection | Expr::Record);
-            let is_idle = if is_literal {
-                is_blind
-            } else {
-                matches!(self.source(value), Source::Nothing | Source::FOREIGN)
-            };
-            if is_idle {
-                continue;
+    /// Whether a path means nothing of ours. What a library has under its own name is no member of our objects.
+    fn is_only_outside(&mut self, path: ExprId) -> bool {
+        let is_member = matches!(self.ir.expr(path), Expr::Member(..));
+        is_member && self.names.values(path).iter().all(|it| it.symbol().is_none())
+    }
+
+    /// Whether it is certain to hold nothing that a callee could use or give back.
+    fn is_idle(&mut self, value: ExprId) -> bool {
+        !matches!(self.ir.expr(value), Expr::Collection | Expr::Record)
+            && matches!(self.source(value), Source::Nothing | Source::UNKNOWN | Source::KNOWN)
+    }
+
+    /// An injector is blind too, and gives an object of the class that it is asked for.
+    fn call_blindly(&mut self, call: &CallSite, mut result: Source) {
+        for &(_, value) in self.arguments_of(call) {
+            if !matches!(self.ir.expr(value), Expr::Collection | Expr::Record) {
+                let source = self.source(value);
+                self.attach(source, Rule::Show);
+                result = if source == Source::STRANGER && self.is_name(value) { source } else { result };
             }
-            let site = *site.get_or_insert_with(|| self.site(call.owner, call.line, Some(callee)));
-            if is_blind { self.add(value, Rule::Show(site)) } else { self.give(value, Cause::At(site)) }
+        }
+        self.sources[call.result.0 as usize] = Some(result);
+    }
+
+    fn call_stranger(&mut self, call: &CallSite, callee: ExprId, result: Source) {
+        self.sources[call.result.0 as usize] = Some(result);
+        let mut site = None;
+        for &(_, value) in self.arguments_of(call) {
+            if !self.is_idle(value) {
+                let site = *site.get_or_insert_with(|| self.site(call.owner, call.line, Some(callee)));
+                self.give(value, Rule::Escape(Cause::At(site)));
+            }
+        }
+    }
+
+    fn call_known(&mut self, call: &CallSite, library: Source, keeper: Source, export: Export) {
+        let mut keeps = false;
+        for &(_, value) in self.arguments_of(call) {
+            if !self.is_idle(value) {
+                self.give(value, Rule::Keep(keeper, export.library));
+                keeps = true;
+            }
+        }
+        if keeps && keeper != library {
+            self.unused_results.insert(call.result, library);
+        } else {
+            self.sources[call.result.0 as usize] = Some(library);
         }
     }
 
     /// A function of the platform that is passed on, as in `filter(Boolean)`, does no more than when it is called.
     fn argument(&mut self, value: ExprId, callee: Behaviour) -> Source {
         let source = self.source(value);
-        if source != Source::FOREIGN || !matches!(self.ir.expr(value), Expr::Scoped(_) | Expr::Global(_)) {
+        if !is_foreign(source) || !matches!(self.ir.expr(value), Expr::Scoped(_) | Expr::Global(_)) {
             return source;
         }
         let name = self.names.values(value).iter().find_map(|it| it.outside_name());
@@ -95,12 +136,5 @@ impl Describer<'_, '_, '_> {
             _ if callee.carry == Carry::Mixes && !callee.visits => Source::Nothing,
             _ => source,
         }
-    }
-
-    /// What the data files say of a callee from outside, by its qualified name and as a method.
-    pub(super) fn behaviour(&self, qualified: Option<Name>, method: Option<Name>) -> Behaviour {
-        let ecosystem = self.linker.ecosystem(self.names.file).filter(|_| qualified.or(method).is_some());
-        ecosystem
-            .map_or(Behaviour::UNKNOWN, |it| self.linker.project.knowledge.behaviour(it, qualified, method))
     }
 }

@@ -1,16 +1,16 @@
 //! From what a file says to the rules by which its values flow.
 
 mod calls;
+mod outside;
 
-use arrears_ir::knowledge::Carry;
 use arrears_ir::resolver::Module;
-use arrears_ir::{Assignment, Expr, ExprId, FileIr, Owner, Reference, Reflection, Usage};
+use arrears_ir::{Affixes, Assignment, Expr, ExprId, FileIr, Owner, Reference, Reflection, Usage};
 use arrears_model::{Name, SymbolId, SymbolKind};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Linker;
-use crate::flow_graph::{Cause, FileFlow, Index, Node, Object, Rule, Site, Source};
+use crate::flow_graph::{Callee, Cause, FileFlow, Index, Node, Object, Rule, Site, Source};
 use crate::references::FileLinker;
 use crate::value::Value;
 
@@ -33,11 +33,12 @@ impl FileLinker<'_, '_> {
             unfilled: Vec::new(),
             given: Vec::new(),
             seen: FxHashSet::default(),
+            callees: FxHashMap::default(),
+            called_tables: None,
+            unused_results: FxHashMap::default(),
         };
         it.describe();
         let mut flow = it.flow;
-        let mut seen = FxHashSet::default();
-        flow.asked.retain(|&name| seen.insert(name) && linker.members_named(file, name).next().is_some());
         flow.shrink();
         self.found.flows.push(flow);
     }
@@ -53,9 +54,13 @@ struct Describer<'d, 'l, 'a> {
     pending: Vec<(ExprId, Node)>,
     /// Literals that are needed as objects, and still lack their items.
     unfilled: Vec<ExprId>,
-    /// Literals that escape, and all that ever did.
-    given: Vec<(ExprId, Cause)>,
-    seen: FxHashSet<ExprId>,
+    /// Literals that leave our code under a rule, and all that ever did.
+    given: Vec<(ExprId, Rule)>,
+    seen: FxHashSet<(ExprId, Rule)>,
+    callees: FxHashMap<Name, Callee>,
+    called_tables: Option<FxHashSet<ExprId>>,
+    /// The results of known calls that keep their arguments, with what else they give. Most are never used.
+    unused_results: FxHashMap<ExprId, Source>,
 }
 
 impl<'a> Describer<'_, '_, 'a> {
@@ -72,6 +77,15 @@ impl<'a> Describer<'_, '_, 'a> {
                 false => linker.layout.symbol(symbol),
             };
             self.add(value, Rule::Copy(node));
+        }
+        // What flows into an annotation decides which members an access on it can reach.
+        for index in
+            (0..ir.exprs.len() as u32).filter(|_| !self.names.narrowed.is_empty()).collect::<Vec<_>>()
+        {
+            if matches!(ir.expr(ExprId(index)), Expr::Typed(known, _) if self.names.narrowed.contains(&ir.simplest(known)))
+            {
+                self.source(ExprId(index));
+            }
         }
         // A decorator of ours gets the class that it stands on.
         let classes = linker
@@ -102,15 +116,16 @@ impl<'a> Describer<'_, '_, 'a> {
                 self.add(value, Rule::Copy(node));
             } else if let Some(literal) = self.unfilled.pop() {
                 self.fill(literal);
-            } else if let Some((literal, cause)) = self.given.pop() {
-                given.push((literal, cause));
-                self.items_of(literal).iter().for_each(|it| self.give(it.2, cause.inner()));
+            } else if let Some((literal, rule)) = self.given.pop() {
+                given.push((literal, rule));
+                let inner = if let Rule::Escape(cause) = rule { Rule::Escape(cause.inner()) } else { rule };
+                self.items_of(literal).iter().for_each(|it| self.give(it.2, inner));
             } else {
                 break;
             }
         }
-        for (literal, cause) in given {
-            self.sources[literal.0 as usize].into_iter().for_each(|it| self.attach(it, Rule::Escape(cause)));
+        for (literal, rule) in given {
+            self.sources[literal.0 as usize].into_iter().for_each(|it| self.attach(it, rule));
         }
         self.flow.members.sort_by_key(|it| it.0);
     }
@@ -134,13 +149,15 @@ impl<'a> Describer<'_, '_, 'a> {
         }
     }
 
-    /// The value escapes.
-    fn give(&mut self, value: ExprId, cause: Cause) {
+    /// The value leaves our code.
+    fn give(&mut self, value: ExprId, rule: Rule) {
         match self.ir.expr(value) {
             Expr::Collection | Expr::Record => {
-                self.given.extend(self.seen.insert(value).then_some((value, cause)))
+                // One way out is enough for the rest.
+                let key = if let Rule::Escape(_) = rule { Rule::Escape(Cause::Cap) } else { rule };
+                self.given.extend(self.seen.insert((value, key)).then_some((value, rule)))
             }
-            _ => self.add(value, Rule::Escape(cause)),
+            _ => self.add(value, rule),
         }
     }
 
@@ -160,7 +177,7 @@ impl<'a> Describer<'_, '_, 'a> {
 
     fn attach(&mut self, source: Source, rule: Rule) {
         match (source, rule) {
-            (Source::Nothing, _) | (Source::FOREIGN, Rule::Escape(_) | Rule::Show(_)) => {}
+            _ if source.is_idle_under(rule) => {}
             (_, Rule::Copy(to)) => self.flow.copies.push((source, to)),
             _ => self.flow.rules.push((source, rule)),
         }
@@ -183,11 +200,24 @@ impl<'a> Describer<'_, '_, 'a> {
                 })
             }
             Expr::Closure(index) => Source::Object(Object::Function(file, index)),
-            Expr::Unknown | Expr::Call(_) | Expr::Anywhere(_) => Source::FOREIGN,
+            Expr::Call(_) if let Some(other) = self.unused_results.remove(&expr) => {
+                self.attach(other, Rule::Copy(node));
+                Source::Node(node)
+            }
+            Expr::Chosen(whole, pattern) => {
+                let is_it =
+                    |it: &&Reference| matches!(it.usage, Usage::Chosen(ends) if ends.pattern() == pattern);
+                let (owner, line) =
+                    self.ir.references.iter().find(is_it).map_or((None, 0), |it| (it.owner, it.line));
+                let site = self.site(owner, line, None);
+                self.add(whole, Rule::Choose(Affixes::of_pattern(&pattern), node, site));
+                Source::Node(node)
+            }
+            Expr::Unknown | Expr::Call(_) | Expr::Anywhere(_) => Source::UNKNOWN,
             Expr::This(class) | Expr::Super(class) => {
                 let class =
                     linker.owner_symbol(file, Some(class)).map(|it| linker.symbols.first_declaration(it));
-                class.map_or(Source::FOREIGN, |it| Source::Object(Object::Family(it)))
+                class.map_or(Source::UNKNOWN, |it| Source::Object(Object::Family(it)))
             }
             Expr::Instance(named) => match self.declared_class(expr) {
                 Some(class) => Source::Object(Object::Family(class)),
@@ -199,13 +229,13 @@ impl<'a> Describer<'_, '_, 'a> {
                 }
                 // A type parameter holds values of the types that are given for it.
                 None if self.ir.expr(named) == Expr::Place => {
-                    self.union(node, &[Source::Node(self.node(named)), Source::FOREIGN])
+                    self.union(node, &[Source::Node(self.node(named)), Source::UNKNOWN])
                 }
-                None => Source::FOREIGN,
+                None => self.of_outside_type(expr),
             },
             Expr::Typed(known, value) => self.typed(known, value, node),
             Expr::Perhaps(inner) => {
-                let sides = [self.source(inner), Source::FOREIGN];
+                let sides = [self.source(inner), Source::UNKNOWN];
                 self.union(node, &sides)
             }
             Expr::Either(first, second) => {
@@ -232,12 +262,12 @@ impl<'a> Describer<'_, '_, 'a> {
     fn derived(&mut self, whole: ExprId, rule: Rule, node: Node) -> Source {
         match self.source(whole) {
             Source::Nothing => Source::Nothing,
-            Source::FOREIGN => {
-                if let Rule::Load(name, _) = rule {
-                    self.flow.asked.push(name);
+            whole if is_foreign(whole) => match rule {
+                Rule::Load(name, _) if self.is_ours(name) => {
+                    self.union(node, &[whole, Source::Members(self.names.runtime, name)])
                 }
-                Source::FOREIGN
-            }
+                _ => whole,
+            },
             whole => {
                 self.attach(whole, rule);
                 Source::Node(node)
@@ -298,21 +328,35 @@ impl<'a> Describer<'_, '_, 'a> {
                 );
             }
         }
+        let is_outside = values.iter().any(|it| it.outside_name().is_some());
         for value in values {
             sources.push(match value {
+                Value::Outside(name) | Value::OutsideModule(name) => self.of_outside(name),
+                // These stand beside a name from outside in case it is ours after all.
+                Value::Unbound(_, name)
+                    if is_outside && linker.items_named(self.names.file, name).is_none() =>
+                {
+                    continue;
+                }
+                Value::Unknown if is_outside => match self.ir.expr(expr) {
+                    Expr::Member(_, name) | Expr::Within(_, name, _) if self.is_ours(name) => {
+                        Source::Members(self.names.runtime, name)
+                    }
+                    _ => continue,
+                },
                 Value::Symbol(class) if linker.is_type(class) => Source::Object(Object::Class(class)),
                 Value::Symbol(symbol) => Source::Node(linker.layout.symbol(symbol)),
                 Value::Module(Module::File(file)) => Source::Object(Object::Module(file)),
-                _ => Source::FOREIGN,
+                _ => Source::UNKNOWN,
             });
         }
-        if sources.is_empty() { Source::FOREIGN } else { self.union(node, &sources) }
+        if sources.is_empty() { Source::UNKNOWN } else { self.union(node, &sources) }
     }
 
     /// What `super` gives under a name, or the constructors that it calls.
     fn inherited(&mut self, this: ExprId, name: Option<Name>, node: Node) -> Source {
         let (linker, [Value::Super(class)]) = (self.linker, &self.names.values(this)[..]) else {
-            return Source::FOREIGN;
+            return Source::UNKNOWN;
         };
         // With several bases, the next class in line may be one that a subclass mixes in.
         let others = linker
@@ -325,8 +369,8 @@ impl<'a> Describer<'_, '_, 'a> {
             name.map_or(linker.is_constructor(it), |name| linker.facts.symbol(it).name == name)
         });
         let mut sources = Vec::from_iter(wanted.map(|it| Source::Node(linker.layout.symbol(it))));
-        if sources.is_empty() || linker.has_unknown_base(*class) {
-            sources.push(Source::FOREIGN);
+        if sources.is_empty() || !linker.hierarchy.joined_bases(*class).is_empty() {
+            sources.push(Source::Object(Object::Foreign(linker.builder_of(*class))));
         }
         self.union(node, &sources)
     }
@@ -397,27 +441,45 @@ impl<'a> Describer<'_, '_, 'a> {
                 if targets.iter().all(|it| it.symbol().is_some_and(|it| !linker.is_type(it))) {
                     return;
                 }
-                (Source::FOREIGN, None)
+                match self.ir.expr(target) {
+                    Expr::Member(whole, name) if targets.iter().any(|it| it.outside_name().is_some()) => {
+                        (self.source(whole), Some(name))
+                    }
+                    _ => (Source::UNKNOWN, None),
+                }
             }
             Expr::Member(whole, name) => (self.source(whole), Some(name)),
             Expr::Item(whole) => (self.source(whole), None),
-            _ => (Source::FOREIGN, None),
+            _ => (Source::UNKNOWN, None),
         };
         if let (Source::Object(Object::Collection(items)), None) = (whole, name) {
             return self.attach(value, Rule::Copy(items));
+        }
+        if let Source::Library(..) = whole {
+            self.attach(value, Rule::Keep(whole, None));
         }
         let site = self.site(owner, line, Some(target));
         self.attach(whole, Rule::Store(name, value, site));
     }
 
+    fn is_called_table(&mut self, table: ExprId) -> bool {
+        self.called_tables.get_or_insert_with(|| self.ir.called_tables().collect()).contains(&table)
+    }
+
     fn reference(&mut self, &Reference { owner, expr, usage, line }: &Reference) {
         let (rule, target): (&dyn Fn(Index) -> Rule, _) = match usage {
             Usage::Escapes => (&|site| Rule::Escape(Cause::At(site)), None),
-            Usage::Converted(target) if self.is_outside_type(target) => {
-                (&|site| Rule::Escape(Cause::At(site)), Some(target))
+            Usage::Converted(target) => match self.owner_of_type(target) {
+                Callee::Unsaid => return,
+                Callee::Known(_) => return self.add(expr, Rule::Release),
+                Callee::Stranger => (&|site| Rule::Escape(Cause::At(site)), Some(target)),
+            },
+            Usage::Wrapped(decorator) if !self.is_known(decorator) => {
+                (&|site| Rule::Escape(Cause::At(site)), None)
             }
             Usage::Computed(ends) => (&move |site| Rule::Reflect(Some(ends), site), None),
-            Usage::Indexed => (&|site| Rule::Reflect(None, site), None),
+            // Its fields are among its items, so only a call can reach more.
+            Usage::Indexed if self.is_called_table(expr) => (&|site| Rule::Reflect(None, site), None),
             Usage::Subclasses => (&Rule::ListSubclasses, None),
             Usage::Extended => (&Rule::Extend, None),
             Usage::Bound => {
@@ -430,17 +492,14 @@ impl<'a> Describer<'_, '_, 'a> {
             _ => return,
         };
         let source = self.source(expr);
-        if source != Source::FOREIGN || matches!(usage, Usage::Computed(_)) {
+        if !matches!(source, Source::Object(Object::Foreign(_))) || matches!(usage, Usage::Computed(_)) {
             let site = self.site(owner, line, target);
             self.attach(source, rule(site));
         }
     }
+}
 
-    /// Whether a value of this type is one whose methods a library may ask for.
-    fn is_outside_type(&mut self, declared: ExprId) -> bool {
-        let (linker, values) = (self.linker, self.names.held(declared));
-        let embeds_one = |it: &Value| matches!(*it, Value::Instance(it) if linker.facts.symbol(it).kind == SymbolKind::Interface && linker.has_unknown_base(it));
-        let name = values.iter().find_map(|it| it.outside_name());
-        values.iter().any(embeds_one) || name.is_some() && self.behaviour(name, None).carry == Carry::Unknown
-    }
+/// Whether it holds foreign objects alone, so that its members and results can be told with no solving.
+fn is_foreign(source: Source) -> bool {
+    matches!(source, Source::Object(Object::Foreign(_)) | Source::Library(..))
 }

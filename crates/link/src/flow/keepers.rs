@@ -1,0 +1,31 @@
+//! What known code has been given so far.
+
+use arrears_model::Name;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::flow_graph::{Cause, LibraryId, Node, Object};
+
+#[derive(Default)]
+pub struct Known {
+    pub roots: FxHashMap<Name, Node>,
+    pub keepers: FxHashMap<Node, Keeper>,
+    pub kept: FxHashSet<(Node, Object)>,
+    pub shown: FxHashSet<Object>,
+    pub released: FxHashSet<(Object, Option<LibraryId>)>,
+    /// By the node of a symbol, whether all that it holds is released.
+    pub is_released: Vec<bool>,
+    /// By symbol, whether a summary has been found to name it.
+    pub is_summarised: Vec<bool>,
+}
+
+#[derive(Default)]
+pub struct Keeper {
+    pub held: Vec<Object>,
+    pub escaped: Option<Cause>,
+}
+
+impl Known {
+    pub fn new(symbols: usize) -> Self {
+        Self { is_released: vec![false; 3 * symbols], is_summarised: vec![false; symbols], ..Self::default() }
+    }
+}
