@@ -10,6 +10,12 @@ use arrears_ir::Usage;
 impl FileLinker<'_, '_> {
     pub(super) fn pass_on(&mut self, origin: Origin, value: Value) {
         self.enumerate(origin, value);
+        // A class that is used as a value can be spread, with its static fields.
+        self.found.described.extend(
+            value
+                .symbol()
+                .filter(|&it| self.linker.is_type(it) && !self.linker.semantics(self.file).is_static),
+        );
         // In a published package, an object that is passed on may end up with an outsider.
         // A static language shows that in its signatures.
         let can_stray = self.linker.is_published(self.file) && !self.linker.semantics(self.file).is_static;

@@ -13,22 +13,32 @@ impl Linker<'_> {
         let signs =
             self.sources.iter().flat_map(|it| it.ir.clues.iter().map(|clue| (it.ir.namespace, clue.sign)));
         let signs = FxHashSet::from_iter(signs.flat_map(|(package, sign)| [(package, sign), (None, sign)]));
-        let is_spare = |it: &SymbolId| facts.symbol(*it).traits.contains(SymbolTraits::SPARE);
-        for member in (0..facts.symbols.len()).map(SymbolId::new).filter(is_spare) {
+        let is_spare = |it: SymbolId| facts.symbol(it).traits.contains(SymbolTraits::SPARE);
+        // There a library may read the constants of a class as settings.
+        let is_setting = |it: SymbolId| {
+            let symbol = facts.symbol(it);
+            symbol.container.is_some_and(|it| facts.symbol(it).kind == SymbolKind::Class)
+                && self.is_variable(it)
+                && !symbol.traits.contains(SymbolTraits::WITH_OWNER)
+                && !self.semantics(symbol.file).is_static
+        };
+        for member in (0..facts.symbols.len()).map(SymbolId::new).filter(|&it| is_spare(it) || is_setting(it))
+        {
             let Some(class) = facts.symbol(member).container.map(|it| self.symbols.first_declaration(it))
             else {
                 continue;
             };
             let is_kept = described.contains(&class)
                 || is_listed(class)
-                || match facts.symbol(class).kind {
-                    SymbolKind::Interface => {
-                        !self.link_implementations(member, found)
-                            || signs.contains(&(None, Sign::Asserts(facts.symbol(class).name)))
-                    }
-                    SymbolKind::Struct => self.has_fixed_layout(class, member, &signs),
-                    _ => self.is_built_by_reflection(class),
-                };
+                || is_spare(member)
+                    && match facts.symbol(class).kind {
+                        SymbolKind::Interface => {
+                            !self.link_implementations(member, found)
+                                || signs.contains(&(None, Sign::Asserts(facts.symbol(class).name)))
+                        }
+                        SymbolKind::Struct => self.has_fixed_layout(class, member, &signs),
+                        _ => self.is_built_by_reflection(class),
+                    };
             if is_kept {
                 found.join(facts.graph.symbol(class), EdgeKind::Hook, facts.graph.symbol(member));
             }

@@ -96,9 +96,11 @@ impl Solver<'_, '_> {
         if declared.is_none() || !is_own() {
             self.on(self.layout.rest(class), rule);
             self.attach(Source::Object(Object::Foreign(linker.builder_of(class))), rule);
-            // A method that we cannot see may give out any field.
+            // A method that we cannot see may keep any argument, and give out any field.
             if let Rule::Call(call) = rule {
-                self.attach(Source::Object(object), Rule::Items(self.call_at(call).0.result));
+                let (call, arguments, _) = self.call_at(call);
+                arguments.iter().for_each(|it| self.attach(it.1, Rule::Copy(self.layout.rest(class))));
+                self.attach(Source::Object(object), Rule::Items(call.result));
             }
         }
     }
@@ -175,6 +177,8 @@ impl Solver<'_, '_> {
                 self.escape(object, cause);
                 self.insert(self.layout.symbol(member), Object::UNKNOWN);
             }
+            // It may be a function that has escaped.
+            Object::UNKNOWN => self.escape(Object::Family(class), cause),
             _ if object.class().is_some_and(|it| linker.intercepts_stores(it)) => self.open(member, cause),
             _ => {}
         }
@@ -183,6 +187,7 @@ impl Solver<'_, '_> {
     /// What iterating, indexing or spreading an object can give.
     pub fn items(&mut self, object: Object, to: Node) {
         let linker = self.linker;
+        self.listed.extend(object.class().map(|_| object));
         match object {
             Object::Collection(items) | Object::Record(items) => self.on(items, Rule::Copy(to)),
             // A generic class with its type arguments is written like an item.

@@ -100,7 +100,9 @@ impl Solver<'_, '_> {
         if self.linker.semantics(symbol.file).has_implicit_interfaces || symbol.kind == SymbolKind::Enum {
             return has_escaped && symbol.kind != SymbolKind::Enum;
         }
-        self.shared.contains(&class) || objects.iter().any(|it| self.fields.contains_key(it))
+        let as_bases = self.linker.hierarchy.line(class).map(Object::Family);
+        self.shared.contains(&class)
+            || objects.into_iter().chain(as_bases).any(|it| self.listed.contains(&it))
     }
 
     /// Outside code that gets the description of a type may search for its subtypes. `site` gives it first-hand.

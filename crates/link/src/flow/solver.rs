@@ -49,6 +49,8 @@ pub struct Solver<'s, 'a> {
     pub lost: FxHashSet<Object>,
     /// For an object of a class, the node in which all its fields meet.
     pub fields: FxHashMap<Object, Node>,
+    /// The classes and their objects that are iterated or spread.
+    pub listed: FxHashSet<Object>,
     /// By the node of a symbol, whether all that it holds escapes.
     pub is_open: Vec<bool>,
     /// How each class or module gets there, in the order of discovery.
@@ -87,6 +89,7 @@ impl<'s, 'a> Solver<'s, 'a> {
             escaped: FxHashSet::default(),
             lost: FxHashSet::default(),
             fields: FxHashMap::default(),
+            listed: FxHashSet::default(),
             is_open: vec![false; 3 * linker.facts.symbols.len()],
             ways_out: Vec::new(),
             shared: FxHashSet::default(),
@@ -252,7 +255,10 @@ impl<'s, 'a> Solver<'s, 'a> {
                 Rule::Detach(node) => self.detach(object, node),
                 Rule::Items(node) => self.items(object, node),
                 Rule::Unpack(node) => match object.class() {
-                    Some(class) => self.on(self.layout.rest(class), Rule::Copy(node)),
+                    Some(class) => {
+                        self.listed.insert(object);
+                        self.on(self.layout.rest(class), Rule::Copy(node));
+                    }
                     None => self.items(object, node),
                 },
                 Rule::Store(name, value, site) => self.store(object, name, value, site),

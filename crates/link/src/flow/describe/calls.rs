@@ -29,7 +29,13 @@ impl<'a> Describer<'_, '_, 'a> {
             (None, _, Some(name)) if is_path && self.is_only_outside(callee) => self.of_outside(name),
             (None, ..) => self.source(callee),
         };
-        let (behaviour, named) = (self.behaviour(outside, method), self.callee(outside));
+        // Known code that is given a stranger's function may call it with the other arguments.
+        let meets_a_stranger = self
+            .arguments_of(call)
+            .iter()
+            .any(|it| self.is_name(it.1) && self.source(it.1) == Source::STRANGER);
+        let named = if meets_a_stranger { Callee::Stranger } else { self.callee(outside) };
+        let behaviour = self.behaviour(outside, method);
         let is_ours = method.is_some_and(|it| self.is_ours(it));
         // Most calls are plainly of a library, and need no solving.
         if is_foreign(source) && !is_ours {
