@@ -43,7 +43,7 @@ use std::collections::BTreeMap;
 
 use arrears_model::{
     Answer, Claim, ClaimId, Doubt, Explanation, Facts, FileId, Finding, Keep, Lead, Lens, NodeId,
-    Observation, ObservationKind, Order, Site, Standing, Verdict, Weights,
+    Observation, ObservationKind, Order, Settings, Site, Standing, Verdict, Weights,
 };
 use jiff::civil::Date;
 use rayon::prelude::*;
@@ -66,6 +66,12 @@ pub struct Request<'a> {
     pub answers: &'a [Answer],
     /// Decides which keeps have expired.
     pub today: Date,
+}
+
+impl<'a> Request<'a> {
+    pub fn new(lenses: &'a [Lens], settings: &'a Settings, today: Date) -> Self {
+        Self { lenses, keeps: &settings.keep, answers: &settings.settle, today }
+    }
 }
 
 /// What the rules suspect.

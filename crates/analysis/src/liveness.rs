@@ -209,22 +209,28 @@ impl<'a> Liveness<'a> {
 
     /// What the checks saw of a node itself, from code that is or may be in use.
     pub fn evidence_on(&self, node: NodeId) -> Vec<&Evidence> {
-        // For code that tests reach, the question is what else does.
-        let is_test_only = matches!(self.state(node), State::TestOnly { .. });
-        self.evidence_from(if is_test_only { &self.doubted_product } else { &self.widest }, node)
+        self.evidence_from(self.possible_users(node), node)
+    }
+
+    /// For code that tests reach, the question is what else does.
+    fn possible_users(&self, node: NodeId) -> &Reach {
+        if matches!(self.state(node), State::TestOnly { .. }) { &self.doubted_product } else { &self.widest }
+    }
+
+    /// The surfaces and groups that have the node as a member.
+    fn groups_with(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        let graph = &self.facts.graph;
+        let uses = graph.incoming(node).filter(|edge| edge.kind.is_use() && edge.kind != EdgeKind::Part);
+        uses.map(|edge| edge.from).filter(|&it| graph.is_group(it))
     }
 
     /// As [`Self::evidence_on`], with all the evidence on the groups that hold it, however alike.
     pub fn every_evidence_on(&self, node: NodeId) -> Vec<&Evidence> {
-        let graph = &self.facts.graph;
-        let is_test_only = matches!(self.state(node), State::TestOnly { .. });
-        let reach = if is_test_only { &self.doubted_product } else { &self.widest };
+        let reach = self.possible_users(node);
         let (mut seen, mut pending, mut found) = (FxHashSet::default(), vec![node], Vec::new());
         while let Some(node) = pending.pop() {
             found.extend(self.evidence_about(node).filter(|it| reach.contains(it.source)));
-            let holders =
-                graph.incoming(node).filter(|edge| edge.kind.is_use() && edge.kind != EdgeKind::Part);
-            pending.extend(holders.map(|edge| edge.from).filter(|&it| graph.is_group(it) && seen.insert(it)));
+            pending.extend(self.groups_with(node).filter(|&it| seen.insert(it)));
         }
         found
     }
@@ -239,9 +245,7 @@ impl<'a> Liveness<'a> {
     }
 
     fn evidence_from(&self, reach: &Reach, node: NodeId) -> Vec<&Evidence> {
-        let groups =
-            self.facts.graph.incoming(node).filter(|edge| edge.kind.is_use() && edge.kind != EdgeKind::Part);
-        let by_group = groups.filter_map(|edge| self.by_group.get(&edge.from)).flatten();
+        let by_group = self.groups_with(node).filter_map(|it| self.by_group.get(&it)).flatten();
         let mut positions: Vec<u32> = self.by_subject.of(node).iter().chain(by_group).copied().collect();
         positions.sort_unstable();
         let in_force = positions

@@ -44,17 +44,12 @@ fn refutes(context: &Context) -> Vec<Evidence> {
         .filter(|keep| keep.until.is_none_or(|last| context.request.today <= last))
     {
         let reason = keep.until.map_or(keep.reason.clone(), |last| format!("{} (until {last})", keep.reason));
-        let nodes = kept_by(facts, keep)
-            .into_iter()
-            .flat_map(|node| std::iter::once(node).chain(contents(facts, node)));
+        let nodes = kept_by(facts, keep).into_iter().flat_map(|node| with_contents(facts, node));
         found.extend(nodes.map(|node| Evidence::about(node, &BY_SETTING).noting(&reason)));
     }
     for &(item, answer) in &context.settled.used {
-        let (nodes, word) = (
-            std::iter::once(item).chain(contents(facts, item)),
-            format!("{} {}", Answer::USED, answer.word()),
-        );
-        found.extend(nodes.map(|node| Evidence::about(node, &BY_ANSWER).noting(&word)));
+        let word = format!("{} {}", Answer::USED, answer.word());
+        found.extend(with_contents(facts, item).map(|node| Evidence::about(node, &BY_ANSWER).noting(&word)));
     }
     found
 }
@@ -62,10 +57,13 @@ fn refutes(context: &Context) -> Vec<Evidence> {
 fn doubts(context: &Context) -> Vec<Evidence> {
     let facts = context.facts;
     let each = facts.observations.maybe_kept.iter().flat_map(|(outer, setting)| {
-        let nodes = std::iter::once(*outer).chain(contents(facts, *outer));
-        nodes.map(|node| Evidence::about(node, &BY_LIKENESS).noting(setting))
+        with_contents(facts, *outer).map(|node| Evidence::about(node, &BY_LIKENESS).noting(setting))
     });
     each.collect()
+}
+
+fn with_contents(facts: &Facts, outer: NodeId) -> impl Iterator<Item = NodeId> {
+    std::iter::once(outer).chain(contents(facts, outer))
 }
 
 /// The symbols inside a file, a symbol or that symbol's extensions, which are kept with it.

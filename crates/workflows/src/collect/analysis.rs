@@ -86,12 +86,7 @@ pub(super) fn analyse(
     refutations::recall(context, snapshot, &mut facts);
     resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
     context.progress.begin("Scouting for leads", None);
-    let request = Request {
-        lenses: &options.lenses,
-        keeps: &settings.keep,
-        answers: &settings.settle,
-        today: context.clock.today(),
-    };
+    let request = Request::new(&options.lenses, settings, context.clock.today());
     let scouting = arrears_analysis::scout(&facts, &request);
     if !has_scouted {
         let leads = Leads { schema: Leads::SCHEMA, leads: scouting.leads() };

@@ -93,12 +93,7 @@ fn review_as<T>(
     refutations::recall(context, &repository.snapshot, &mut facts);
     resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
     context.progress.begin("Checking the claims", None);
-    let request = Request {
-        lenses: Lens::ALL,
-        keeps: &settings.keep,
-        answers: &settings.settle,
-        today: context.clock.today(),
-    };
+    let request = Request::new(Lens::ALL, settings, context.clock.today());
     let mut validation = arrears_analysis::scout(&facts, &request).validate();
     let earlier = earlier_sources(context, &repository);
     // A later proof that could not decide leaves an earlier failure standing.

@@ -62,12 +62,7 @@ impl Scan {
         resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
 
         context.progress.begin("Sensing", None);
-        let request = Request {
-            lenses: Lens::ALL,
-            keeps: &settings.keep,
-            answers: &settings.settle,
-            today: context.clock.today(),
-        };
+        let request = Request::new(Lens::ALL, settings, context.clock.today());
         let claims = arrears_analysis::scout(&facts, &request).validate().into_claims();
         let (signals, hotspots) = sensors::detect(&Field {
             facts: &facts,

@@ -87,12 +87,7 @@ impl Change {
         let before = loader.facts(&past, &settings, wanted)?;
 
         context.progress.begin("Comparing", None);
-        let request = Request {
-            lenses: LENSES,
-            keeps: &settings.keep,
-            answers: &settings.settle,
-            today: context.clock.today(),
-        };
+        let request = Request::new(LENSES, &settings, context.clock.today());
         let claims = |facts| arrears_analysis::scout(facts, &request).validate().into_claims();
         let (earlier_claims, mut new_claims) = rayon::join(|| claims(&before), || claims(&after));
         let baseline = Baseline::new(&earlier_claims, &before, &after);

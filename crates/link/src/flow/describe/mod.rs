@@ -79,9 +79,8 @@ impl<'a> Describer<'_, '_, 'a> {
             self.add(value, Rule::Copy(node));
         }
         // What flows into an annotation decides which members an access on it can reach.
-        for index in
-            (0..ir.exprs.len() as u32).filter(|_| !self.names.narrowed.is_empty()).collect::<Vec<_>>()
-        {
+        let count = if self.names.narrowed.is_empty() { 0 } else { ir.exprs.len() as u32 };
+        for index in 0..count {
             if matches!(ir.expr(ExprId(index)), Expr::Typed(known, _) if self.names.narrowed.contains(&ir.simplest(known)))
             {
                 self.source(ExprId(index));
