@@ -91,10 +91,14 @@ impl Lowering<'_> {
                 let (whole, grown) = (self.lower(*first), self.out.collection([]));
                 let both = self.out.place_with(whole);
                 self.out.assign(both, grown, 0);
+                // What is added may land in the slice's own array, unless nothing looks at that again.
+                let statement = function.parent().and_then(|it| it.parent()?.parent());
+                let is_replaced =
+                    statement.and_then(|it| it.field("left")).is_some_and(|it| self.text(it) == self.text(*first));
                 for &added in rest {
                     let value = self.convert(added, whole);
                     let item = if added.kind() == "variadic_argument" { self.out.item(value) } else { value };
-                    self.out.put(grown, item, added.at());
+                    self.out.put(if is_replaced { grown } else { both }, item, added.at());
                 }
                 (whole, both)
             }

@@ -187,18 +187,28 @@ impl Lowering<'_> {
         let value = match self.out.ir.expr(made) {
             Expr::Instance(named) => {
                 let mut arguments = Arguments::default();
-                for (name, value) in items {
+                for &(name, value) in &items {
                     match name {
                         Some(name) => arguments.name(&name, value),
                         None => arguments.push(value),
                     }
                 }
-                self.out.apply(named, arguments, body.at())
+                let made = self.out.apply(named, arguments, body.at());
+self.with_fields(named, made, items)
             }
             Expr::Perhaps(_) => self.out.collection(items.into_iter().map(|it| it.1)),
             _ => self.out.record(items),
         };
         self.out.typed(made, value)
+    }
+
+    /// No rule follows the fields of another module's struct, so a record holds them beside it.
+    fn with_fields(&mut self, named: ExprId, made: ExprId, fields: Vec<(Option<Name>, ExprId)>) -> ExprId {
+        if !matches!(self.out.ir.expr(named), Expr::Member(..)) {
+            return made;
+        }
+        let fields = self.out.record(fields);
+        self.out.either(made, fields)
     }
 
     fn element(&mut self, value: Node, target: ExprId) -> ExprId {
@@ -227,6 +237,10 @@ impl Lowering<'_> {
                 self.out.collection([item])
             }
             ("struct_type", _) => self.out.record(Vec::new()),
+            ("qualified_type", Expr::Instance(named)) => {
+let value = self.with_fields(named, known, Vec::new());
+self.out.typed(known, value)
+}
             ("generic_type" | "qualified_type" | "type_identifier", _)
                 if !is_predeclared(self.text(declared)) =>
             {

@@ -190,6 +190,13 @@ impl Lowering<'_> {
             ("getSubTypesOf" | "getSubclasses" | "getClassesImplementing" | "findSubtypes", _) => {
                 arguments.iter().for_each(|&base| self.out.refer(base, Usage::Subclasses, offset));
             }
+            // These fill their argument.
+            ("toArray" | "copyInto" | "drainTo", _)
+                if first.is_some_and(|it| matches!(it.kind(), "identifier" | "field_access")) =>
+            {
+                let item = self.out.item(receiver);
+                arguments.iter().take(1).for_each(|&it| self.out.put(it, item, offset));
+            }
             // An enum's own overload may stand beside the one that it is given.
             ("valueOf" | "getDeclaringClass" | "getEnumConstants", _) => {
                 self.list_constants(receiver, offset)

@@ -111,6 +111,10 @@ impl Lowering<'_> {
                 &keyword.value,
                 Usage::Argument(receiver),
             );
+            // A logger gives these to every handler.
+            if keyword.arg.as_ref().is_some_and(|it| it == "extra") {
+                self.out.refer(value, Usage::Escapes, offset);
+            }
             match &keyword.arg {
                 Some(name) => arguments.name(name, value),
                 None => arguments.spread(self.out.item(value)),

@@ -5,18 +5,15 @@ use std::ops::Range;
 use arrears_model::{SymbolKind, SymbolTraits, Visibility};
 use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, Expr as PyExpr, Stmt};
-use ruff_text_size::Ranged;
 
 use super::outline::span;
 use super::scope::Scope;
 use super::syntax::{affixes, is_name, last_name};
 use super::{Lowering, Position};
-use arrears_ir::text;
 use arrears_ir::{
     Arguments, DeclarationId, Decorator, Exposure, Expr, ExprId, Owner, Receives, Relation, Supertype, Usage,
 };
 
-const PLAIN_TYPES: &[&str] = &["None", "Optional", "Union", "bool", "bytes", "float", "int", "str"];
 /// Decorators after which a call still runs the function, with the same arguments and result.
 const TRANSPARENT: &[&str] = &[
     "abstractmethod",
@@ -207,13 +204,10 @@ impl Lowering<'_> {
             let value = receiver.take().unwrap_or_else(|| {
                 let place = self.out.param(parameter.name(), parameter.is_variadic());
                 self.out.assign(place, default, 0);
-                let is_plain = |it: &PyExpr| {
-                    text::identifiers(&self.out.text[it.range()]).all(|name| PLAIN_TYPES.contains(&name))
-                };
-                let given = if parameter.annotation().is_some_and(is_plain) { ExprId::PLAIN } else { place };
-                let known =
+                [default, declared].into_iter().for_each(|it| self.out.show_in_signature(it));
+let known =
                     if self.out.is_nameless(default) { declared } else { self.out.either(declared, default) };
-                let value = self.out.annotated(known, given);
+                let value = self.out.annotated(known, place);
                 if parameter.is_variadic() { self.out.collection([value]) } else { value }
             });
             scope.bind_parameter(parameter.name(), value);

@@ -115,17 +115,9 @@ impl Lowering<'_> {
             (self.annotation(parameter.type_annotation.as_deref()), self.out.param("", false));
         let default = parameter.initializer.as_ref().map_or(ExprId::PLAIN, |it| self.follow(it));
         self.out.assign(place, default, 0);
-        let value = match parameter.type_annotation.as_ref().map(|it| &it.type_annotation) {
-            Some(TSType::TSStringKeyword(_) | TSType::TSNumberKeyword(_) | TSType::TSBooleanKeyword(_)) => {
-                ExprId::PLAIN
-            }
-            _ => {
-                let known =
-                    if self.out.is_nameless(default) { declared } else { self.out.either(declared, default) };
-                self.out.annotated(known, place)
-            }
-        };
-        if let Some(name) = parameter
+        let known = if self.out.is_nameless(default) { declared } else { self.out.either(declared, default) };
+let value = self.out.annotated(known, place);
+if let Some(name) = parameter
             .pattern
             .get_identifier_name()
             .filter(|_| parameter.accessibility.is_some() || parameter.readonly)

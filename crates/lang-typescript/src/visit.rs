@@ -241,13 +241,16 @@ impl<'a> Visit<'a> for Lowering<'_> {
     }
 
     fn visit_ts_type_operator(&mut self, operation: &TSTypeOperator<'a>) {
-        if let (TSTypeOperatorOperator::Keyof, TSType::TSTypeReference(class)) =
-            (operation.operator, &operation.type_annotation)
-        {
-            let named = self.type_name(&class.type_name);
-            self.out.refer(named, Usage::Indexed, operation.span.start);
-        }
-        walk::walk_ts_type_operator(self, operation);
+        let listed = match &operation.type_annotation {
+TSType::TSTypeReference(class) => Some(&class.type_name),
+TSType::TSTypeQuery(value) => value.expr_name.as_ts_type_name(),
+_ => None,
+};
+if let Some(name) = listed.filter(|_| operation.operator == TSTypeOperatorOperator::Keyof) {
+let named = self.type_name(name);
+self.out.refer(named, Usage::Indexed, operation.span.start);
+}
+walk::walk_ts_type_operator(self, operation);
     }
 
     fn visit_ts_type_query(&mut self, query: &TSTypeQuery<'a>) {

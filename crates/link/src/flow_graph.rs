@@ -82,7 +82,9 @@ pub enum Source {
     Object(Object),
     Node(Node),
     /// What known code gives under this [`Export::root`], and whether that is a class of containers.
-    Library(Name, bool),
+    Library(Name, Option<LibraryId>, bool),
+    /// What a library has been given for nothing in return, and so may give back from any of its exports.
+    State(LibraryId),
     /// What the members with this name hold, in the classes whose objects can come back as foreign ones.
     Members(RuntimeId, Name),
 }
@@ -106,7 +108,7 @@ impl Source {
 
 impl Export {
     pub fn source(self) -> Source {
-        Source::Library(self.root, self.is_untyped_class)
+        Source::Library(self.root, self.library, self.is_untyped_class)
     }
 }
 

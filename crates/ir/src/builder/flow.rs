@@ -17,6 +17,7 @@ pub(super) struct Frame {
     declared: ExprId,
     receiver: Receives,
     yielded: Option<ExprId>,
+    signature: Option<ExprId>,
 }
 
 /// The arguments of a call, as they are lowered.
@@ -183,6 +184,7 @@ impl Builder<'_> {
             declared: ExprId::UNKNOWN,
             receiver,
             yielded: None,
+            signature: None,
         });
     }
 
@@ -199,6 +201,16 @@ impl Builder<'_> {
     /// The places of its parameters so far.
     pub fn params(&self) -> Vec<ExprId> {
         self.frames.last().map(|it| it.params.iter().map(|it| it.place).collect()).unwrap_or_default()
+    }
+
+    /// Whoever holds the function can read this value from its signature.
+    pub fn show_in_signature(&mut self, value: ExprId) {
+        let Some(frame) = self.frames.last() else { return };
+        if !matches!(value, ExprId::UNKNOWN | ExprId::PLAIN) {
+            let place = frame.signature.unwrap_or_else(|| self.place());
+            self.frames.last_mut().into_iter().for_each(|it| it.signature = Some(place));
+            self.assign(place, value, 0);
+        }
     }
 
     /// Says how it gets its receiver.
@@ -235,11 +247,11 @@ impl Builder<'_> {
     }
 
     pub fn leave_function(&mut self) -> ExprId {
-        let Some(Frame { params, result, receiver, .. }) = self.frames.pop() else { return ExprId::UNKNOWN };
+        let Some(Frame { params, result, receiver, signature, .. }) = self.frames.pop() else { return ExprId::UNKNOWN };
         let flow = &mut self.ir.flow;
         let first = flow.params.len() as u32;
         flow.params.extend(params);
-        flow.closures.push(Closure { params: first..flow.params.len() as u32, result, receiver });
+        flow.closures.push(Closure { params: first..flow.params.len() as u32, result, receiver, signature });
         self.fresh(Expr::Closure(self.ir.flow.closures.len() as u32 - 1))
     }
 

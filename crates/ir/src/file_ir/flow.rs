@@ -57,6 +57,8 @@ pub struct Closure {
     pub params: Range<u32>,
     pub result: ExprId,
     pub receiver: Receives,
+    /// The place of what can be read from its signature at run time, such as defaults.
+    pub signature: Option<ExprId>,
 }
 
 /// How a function gets the object that it is called on.

@@ -1,7 +1,7 @@
 //! The `Escaped` node, and what follows an object there.
 
 use arrears_ir::Receives;
-use arrears_model::{Name, RuntimeId, SymbolId, Visibility};
+use arrears_model::{Name, RuntimeId, SymbolId, SymbolTraits, Visibility};
 
 use super::solver::Solver;
 use crate::flow_graph::{Cause, Foreign, Node, Object, Rule, Source};
@@ -10,6 +10,9 @@ impl Solver<'_, '_> {
     pub fn escape(&mut self, object: Object, cause: Cause) {
         if object.is_bare() {
             return;
+        }
+        if let Cause::At(_) = cause {
+            self.read_signature(object, cause.inner());
         }
         // What a site gives away is in doubt only while that site is live, so each such site counts.
         let is_reported = object.class().is_some() || matches!(object, Object::Module(_));
@@ -42,6 +45,13 @@ impl Solver<'_, '_> {
                 self.open_members(object, inner);
             }
         }
+    }
+
+    /// Code that we do not follow looks into a function.
+    pub fn read_signature(&mut self, function: Object, cause: Cause) {
+        let Object::Function(file, index) = function else { return };
+        let place = self.closure(file, index).0.signature;
+        place.into_iter().for_each(|it| self.on(self.layout.expr(file, it), Rule::Escape(cause)));
     }
 
     pub fn enter(&mut self, function: Object, from: Foreign) {
@@ -79,8 +89,11 @@ impl Solver<'_, '_> {
     pub fn open_members(&mut self, object: Object, cause: Cause) {
         let linker = self.linker;
         for member in linker.members_of(object) {
-            let is_public = linker.facts.symbol(member).visibility == Visibility::Public;
-            if (self.summarise(member, None) || is_public) && !linker.is_type(member) {
+            let symbol = linker.facts.symbol(member);
+// In a dynamic language, only the type checker hides a private field.
+let is_visible = symbol.visibility == Visibility::Public
+    || (linker.is_variable(member) && !linker.semantics(symbol.file).is_static && !symbol.traits.contains(SymbolTraits::SEALED));
+            if (self.summarise(member, None) || is_visible) && !linker.is_type(member) {
                 self.open(member, cause);
             }
         }

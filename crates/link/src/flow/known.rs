@@ -10,7 +10,7 @@ use crate::Origin;
 use crate::flow_graph::{Callee, Cause, Export, Foreign, Index, LibraryId, Node, Object, Rule, Source};
 
 impl Solver<'_, '_> {
-    pub fn library_node(&mut self, root: Name, is_class: bool) -> Node {
+    pub fn library_node(&mut self, root: Name, library: Option<LibraryId>, is_class: bool) -> Node {
         if let Some(&node) = self.known.roots.get(&root) {
             return node;
         }
@@ -18,7 +18,13 @@ impl Solver<'_, '_> {
         self.known.roots.insert(root, node);
         // An object of a library's class may be given more later, by code that does not say whose it is.
         self.insert(node, Object::Foreign(if is_class { Foreign::Holding(node) } else { Foreign::Known }));
+        library.into_iter().for_each(|it| self.copy_first(Source::State(it), node));
         node
+    }
+
+    pub fn state_node(&mut self, library: LibraryId) -> Node {
+        let node = self.known.states.get(&library).copied().unwrap_or_else(|| self.new_node());
+        *self.known.states.entry(library).or_insert(node)
     }
 
     /// A call of a foreign object.

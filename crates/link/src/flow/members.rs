@@ -1,7 +1,7 @@
 //! Reading and writing the members and items of objects.
 
-use arrears_ir::{Affixes, Receives, Relation};
-use arrears_model::{EdgeKind, Name, SymbolId, SymbolKind, SymbolTraits};
+use arrears_ir::{Affixes, Expr, Receives, Relation};
+use arrears_model::{EdgeKind, FileId, Name, SymbolId, SymbolKind, SymbolTraits};
 
 use super::solver::Solver;
 use crate::flow_graph::{Cause, Foreign, Index, Node, Object, Rule, Source};
@@ -40,6 +40,15 @@ impl Linker<'_> {
         hooks.iter().any(|&name| self.layout.member(class, name.into(), true).is_some())
     }
 
+    /// The class of a method that remembers the object that it was taken from.
+    fn class_of_method(&self, file: FileId, closure: u32) -> Option<SymbolId> {
+        let ir = self.ir(file);
+        (ir.flow.closures[closure as usize].receiver == Receives::First).then_some(())?;
+        let &(method, _) = ir.flow.definitions.iter().find(|it| ir.expr(it.1) == Expr::Closure(closure))?;
+        let class = self.facts.symbol(self.owner_symbol(file, Some(method))?).container?;
+        Some(self.symbols.first_declaration(class))
+    }
+
     /// Every member that the object may have.
     pub(super) fn members_of(&self, object: Object) -> Vec<SymbolId> {
         let classes = match object {
@@ -59,6 +68,12 @@ impl Solver<'_, '_> {
     pub fn narrow(&mut self, object: Object, class: SymbolId, to: Node) {
         let symbol = self.linker.facts.symbol(class);
         match object {
+            // Where an annotation is not enforced, it may have members that the class lacks.
+            Object::UNKNOWN | Object::STRANGER
+                if symbol.kind == SymbolKind::Class && !self.linker.semantics(symbol.file).is_static =>
+            {
+                self.insert(self.layout.rest(class), object)
+            }
             Object::Foreign(_) if symbol.kind == SymbolKind::Class => {}
             // Its methods see what it was made from.
             Object::Collection(_) | Object::Function(..) if symbol.kind == SymbolKind::Newtype => {
@@ -130,8 +145,11 @@ impl Solver<'_, '_> {
             Object::Collection(items) => self.load_from_collection(items, name, to),
             // Only in a dynamic language can a function have members.
             Object::Function(file, _) if self.linker.semantics(file).is_static => {}
-            Object::Function(file, _) => {
+            Object::Function(file, index) => {
                 self.escape(object, Cause::Code(file));
+                self.read_signature(object, Cause::Code(file));
+                let receiver = self.linker.class_of_method(file, index).map(Object::Family);
+                receiver.into_iter().for_each(|it| self.insert(to, it));
                 self.insert(to, Object::UNKNOWN);
             }
             Object::Foreign(_) | Object::Module(_) => {

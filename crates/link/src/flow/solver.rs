@@ -174,7 +174,8 @@ impl<'s, 'a> Solver<'s, 'a> {
     /// Some nodes go by a name, and are made when they are first needed.
     pub fn located(&mut self, source: Source) -> Source {
         match source {
-            Source::Library(root, is_class) => Source::Node(self.library_node(root, is_class)),
+            Source::Library(root, library, is_class) => Source::Node(self.library_node(root, library, is_class)),
+Source::State(library) => Source::Node(self.state_node(library)),
             Source::Members(runtime, name) => self.ask(runtime, name).map_or(Source::Nothing, Source::Node),
             _ => source,
         }
@@ -183,7 +184,7 @@ impl<'s, 'a> Solver<'s, 'a> {
     /// For a copy that cannot be there already.
     pub fn copy_first(&mut self, source: Source, to: Node) {
         match self.located(source) {
-            Source::Nothing | Source::Library(..) | Source::Members(..) => {}
+            Source::Nothing | Source::Library(..) | Source::State(_) | Source::Members(..) => {}
             Source::Object(object) => self.insert(to, object),
             Source::Node(node) => {
                 let [list, earlier, _] = *self.state(node);
@@ -197,7 +198,7 @@ impl<'s, 'a> Solver<'s, 'a> {
     /// The same for any other rule.
     pub fn attach_first(&mut self, source: Source, rule: Rule) {
         match self.located(source) {
-            Source::Nothing | Source::Library(..) | Source::Members(..) => {}
+            Source::Nothing | Source::Library(..) | Source::State(_) | Source::Members(..) => {}
             Source::Object(object) => self.pending.push((rule, object)),
             Source::Node(node) => {
                 let [list, _, earlier] = *self.state(node);

@@ -122,7 +122,7 @@ impl<'a> Describer<'_, '_, 'a> {
             }
         }
         if keeps && keeper != library {
-            self.unused_results.insert(call.result, library);
+            self.unused_results.insert(call.result, export);
         } else {
             self.sources[call.result.0 as usize] = Some(library);
         }

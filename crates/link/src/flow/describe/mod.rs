@@ -10,7 +10,7 @@ use arrears_model::{Name, SymbolId, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Linker;
-use crate::flow_graph::{Callee, Cause, FileFlow, Index, Node, Object, Rule, Site, Source};
+use crate::flow_graph::{Callee, Cause, Export, FileFlow, Index, Node, Object, Rule, Site, Source};
 use crate::references::FileLinker;
 use crate::value::Value;
 
@@ -59,8 +59,8 @@ struct Describer<'d, 'l, 'a> {
     seen: FxHashSet<(ExprId, Rule)>,
     callees: FxHashMap<Name, Callee>,
     called_tables: Option<FxHashSet<ExprId>>,
-    /// The results of known calls that keep their arguments, with what else they give. Most are never used.
-    unused_results: FxHashMap<ExprId, Source>,
+    /// The results of known calls that keep their arguments, with their callees. Most are never used.
+    unused_results: FxHashMap<ExprId, Export>,
 }
 
 impl<'a> Describer<'_, '_, 'a> {
@@ -125,6 +125,11 @@ impl<'a> Describer<'_, '_, 'a> {
         }
         for (literal, rule) in given {
             self.sources[literal.0 as usize].into_iter().for_each(|it| self.attach(it, rule));
+        }
+        for (result, export) in std::mem::take(&mut self.unused_results) {
+            if let Some(library) = export.library {
+                self.attach(Source::Node(self.node(result)), Rule::Keep(Source::State(library), None));
+            }
         }
         self.flow.members.sort_by_key(|it| it.0);
     }
@@ -199,8 +204,8 @@ impl<'a> Describer<'_, '_, 'a> {
                 })
             }
             Expr::Closure(index) => Source::Object(Object::Function(file, index)),
-            Expr::Call(_) if let Some(other) = self.unused_results.remove(&expr) => {
-                self.attach(other, Rule::Copy(node));
+            Expr::Call(_) if let Some(export) = self.unused_results.remove(&expr) => {
+                self.attach(export.source(), Rule::Copy(node));
                 Source::Node(node)
             }
             Expr::Chosen(whole, pattern) => {
