@@ -43,7 +43,7 @@ pub fn plan(facts: &Facts, cluster: &[&Graded]) -> Action {
         distinct(packages.iter().filter(|_| edits_manifest).filter_map(|package| package.install.clone()));
     steps.extend(installs.iter().map(|command| format!("Update the lockfile with `{command}`")));
 
-    let mut side_effects = Vec::new();
+    let mut side_effects = distinct(claims().flat_map(|claim| claim.cautions.iter().cloned()));
     let tests = distinct(
         claims()
             .filter(|claim| claim.resolved_flags.contains(&SafetyFlag::TestOnly))

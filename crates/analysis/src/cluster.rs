@@ -34,7 +34,7 @@ pub fn findings(facts: &Facts, graded: &[Graded], weights: &Weights, order: Orde
     let mut clusters: BTreeMap<_, Vec<&Graded>> = BTreeMap::new();
     for (position, graded) in passed.iter().enumerate() {
         let claim = &graded.claim;
-        let own = (claim.locus, claim.cause, root_cause(graded));
+        let own = (claim.locus, claim.cause, root_cause(facts, graded));
         clusters.entry(homes.entry(chains.find(position)).or_insert(own).clone()).or_default().push(graded);
     }
 
@@ -54,11 +54,16 @@ pub fn findings(facts: &Facts, graded: &[Graded], weights: &Weights, order: Orde
 
 /// What claims of one locus and cause must share to be one finding: a kind of action, and some places.
 /// Copies go by the files that they join, since those in one folder may have nothing to do with each other.
-fn root_cause(graded: &Graded) -> (&str, BTreeSet<&str>) {
+fn root_cause<'a>(facts: &'a Facts, graded: &'a Graded) -> (&'a str, BTreeSet<&'a str>) {
     let claim = &graded.claim;
     let folder = BTreeSet::from([paths::parent(&claim.sites[0].file)]);
     match graded.rule.method {
         _ if claim.copies.is_some() => ("", claim.sites.iter().map(|site| site.file.as_str()).collect()),
+        // Each is a trifle, so those of a whole package go together.
+        _ if claim.action == ActionKind::DropExport => (
+            graded.rule.name,
+            facts.package_of(&claim.sites[0]).map(|it| it.root.as_str()).into_iter().collect(),
+        ),
         Method::Reach { .. } if claim.action != ActionKind::RemoveDependency => ("", folder),
         _ => (graded.rule.name, folder),
     }

@@ -12,8 +12,8 @@ pub enum Effect {
     Flags(SafetyFlag),
     /// It might be used from something that is a gap, so the search was partial.
     Obscures,
-    /// The claim holds, but acting on it may not be worth the trouble.
-    Questions,
+    /// The claim holds, but acting on it is a matter of taste.
+    Hints,
     /// The check could not run.
     Blocks,
 }
@@ -28,7 +28,7 @@ impl Effect {
         match self {
             Self::Flags(flag) => Some(flag),
             Self::Obscures | Self::Blocks => Some(SafetyFlag::HiddenConsumer),
-            Self::Refutes | Self::Questions => None,
+            Self::Refutes | Self::Hints => None,
         }
     }
 
@@ -36,7 +36,7 @@ impl Effect {
         match self {
             Self::Refutes => CheckResult::Refuted,
             Self::Blocks => CheckResult::Skipped,
-            Self::Flags(_) | Self::Obscures | Self::Questions => CheckResult::Flagged,
+            Self::Flags(_) | Self::Obscures | Self::Hints => CheckResult::Flagged,
         }
     }
 }

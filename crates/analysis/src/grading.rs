@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use arrears_model::{
-    Check, CheckResult, Claim, ClaimId, Facts, Node, NodeId, SafetyFlag, Status, Tier, UsageEvidence,
+    Check, CheckResult, Claim, ClaimId, Facts, Lens, Node, NodeId, SafetyFlag, Status, Tier, UsageEvidence,
 };
 
 use crate::evidence::{Effect, Evidence};
@@ -13,7 +13,7 @@ use crate::liveness::{Liveness, State};
 use crate::question::Question;
 use crate::rules::{Basis, Case, Draft, Method};
 use crate::shape_checks::{self, ShapeCheck, ShapeEvidence, WORTH};
-use crate::{answers, checks, second_source, sites, topics};
+use crate::{answers, cautions, checks, second_source, sites, topics};
 
 /// The check that a person's answer is recorded as.
 const SETTLED: &str = "settled";
@@ -45,6 +45,7 @@ pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
         usage_evidence: UsageEvidence::None,
         checks: Vec::new(),
         owners: Vec::new(),
+        cautions: Vec::new(),
         copies: None,
         last_caller: None,
     };
@@ -60,6 +61,14 @@ pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
     }));
     if outcome.is_err() {
         (claim.status, claim.tier) = (Status::Unvalidated, None);
+    }
+    if let Some(reason) =
+        case.others.iter().chain([&draft.node]).find_map(|&it| liveness.kept.get(&(claim.lens, it)))
+    {
+        claim.retain(checks::KEEP, reason.clone());
+    }
+    if claim.status == Status::Finding && claim.lens == Lens::UnusedCode && claim.is_mechanical() {
+        claim.cautions = cautions::on_deleting(liveness, draft.node);
     }
     Graded {
         rule: draft.rule,
@@ -82,18 +91,15 @@ fn grade_shape(
 ) {
     let facts = liveness.facts;
     let mut seen = case.others.iter().chain([&node]).flat_map(|&it| liveness.evidence_on(it));
-    let kept = seen.find(|evidence| checks::ALL[evidence.check].name == checks::KEEP);
+    let kept = seen.find(|it| checks::ALL[it.check].name == checks::KEEP && checks::covers_every_lens(it));
     let kept = kept.map(|it| ShapeEvidence { at: it.at, ..shape_checks::KEEP.refutes(it.saw(facts)) });
     let worth = checks.iter().find(|it| it.name == WORTH.name).map(|it| {
         let step = case.steps.first().map_or("", String::as_str);
-        it.questions(
-            "It holds, but code like this is often better left as it is.",
-            format!("Decide whether this is worth doing: {step}."),
-        )
+        it.hints("Code like this is often better left as it is.", format!("{step}."))
     });
     let mut evidence: Vec<_> = kept.into_iter().chain(case.evidence.drain(..)).chain(worth).collect();
     evidence.sort_by_key(|it| {
-        (it.effect != Effect::Refutes, it.effect != Effect::Blocks, it.effect == Effect::Questions)
+        (it.effect != Effect::Refutes, it.effect != Effect::Hints, it.effect != Effect::Blocks)
     });
 
     let record = |check: &ShapeCheck| {
@@ -120,9 +126,13 @@ fn grade_shape(
         claim.status = Status::Retained;
         return;
     }
-    let tier = if strongest.effect == Effect::Blocks { Tier::C1 } else { Tier::C2 };
-    (claim.status, claim.tier, claim.settled_by) =
-        (Status::NeedsMeasurement, Some(tier), Some(strongest.settled_by.clone()));
+    (claim.status, claim.tier) = match strongest.effect {
+        // Evidence would not settle it, so its doubts are not worth anyone's time.
+        Effect::Hints => (Status::Hint, None),
+        Effect::Blocks => (Status::NeedsMeasurement, Some(Tier::C1)),
+        _ => (Status::NeedsMeasurement, Some(Tier::C2)),
+    };
+    claim.settled_by = Some(strongest.settled_by.clone());
     claim.safety_flags = evidence.iter().filter_map(|it| it.effect.flag()).collect();
     claim.safety_flags.sort_unstable();
     claim.safety_flags.dedup();
@@ -222,6 +232,7 @@ fn points<'a>(liveness: &'a Liveness, node: NodeId, basis: Basis) -> Vec<Point<'
         found.extend(liveness.evidence_on(within).into_iter().filter(|it| is_keep(it)));
     }
     let effect_of = |evidence: &Evidence| match (basis, evidence.meaning.effect) {
+        (Basis::Evident, _) if !checks::covers_every_lens(evidence) => None,
         (Basis::Evident | Basis::Unchanged { .. }, _) if is_keep(evidence) => Some(Effect::Refutes),
         // What would be a use of the flag is here a chance to change it.
         (Basis::Unchanged { .. }, Effect::Refutes) => Some(Effect::Flags(SafetyFlag::HiddenConsumer)),

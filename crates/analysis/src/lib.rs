@@ -7,6 +7,7 @@
 mod action;
 pub mod analyze;
 mod answers;
+mod cautions;
 mod chains;
 mod checks;
 mod cluster;

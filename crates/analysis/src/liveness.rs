@@ -3,7 +3,7 @@
 //! Reachability is widened in steps: plain uses, then what the checks refute, then what they only
 //! doubt, each without and with the tests. An item is dead only if the widest step misses it.
 
-use arrears_model::{Adjacency, EdgeKind, Facts, Node, NodeId, Role, SafetyFlag};
+use arrears_model::{Adjacency, EdgeKind, Facts, Lens, Node, NodeId, Role, SafetyFlag};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Request;
@@ -57,6 +57,8 @@ pub struct Liveness<'a> {
     pub facts: &'a Facts,
     pub plain: Plain,
     pub settled: Settled<'a>,
+    /// Why an item is kept from one lens alone.
+    pub kept: FxHashMap<(Lens, NodeId), String>,
     evidence: Vec<Evidence>,
     by_subject: Adjacency,
     /// The evidence that reaches each surface and group, one of each meaning.
@@ -152,6 +154,7 @@ impl<'a> Liveness<'a> {
             facts,
             plain,
             settled,
+            kept: checks::kept_from_one_lens(facts, request),
             evidence,
             by_subject,
             by_group,

@@ -94,14 +94,14 @@ fn run(cli: &Cli) -> Result<Exit> {
         (None, _) => output::to_stdout(cli.format(), &reply.text)?,
     }
     reply.remarks.iter().for_each(|remark| output::to_stderr(&render::terminal::note(remark)));
-    if reply.failing_findings == 0 {
+    if reply.failures == Default::default() {
         return Ok(match () {
             _ if reply.is_paused || reply.needs_human => Exit::Paused,
             _ if reply.is_rejected => Exit::CheckFailed,
             _ => Exit::Done,
         });
     }
-    output::to_stderr(&render::terminal::check_failed(reply.failing_findings));
+    output::to_stderr(&render::terminal::check_failed(reply.failures));
     Ok(Exit::CheckFailed)
 }
 

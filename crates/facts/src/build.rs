@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use crate::languages::registry;
 use crate::read::{self, ReadOptions, Reader};
-use crate::{Error, file_facts, project};
+use crate::{Error, file_facts, project, readmes};
 
 /// It spares all but the largest files a stack of their own. Only the pages that are touched cost memory.
 const WORKER_STACK: usize = 256 << 20;
@@ -86,6 +86,7 @@ pub fn build(
             ignored = wanted.iter().flat_map(|folder| snapshot.list_ignored(folder)).collect();
         };
         facts.opaque_paths.clone_from(&snapshot.opaque_paths);
+        facts.advertised = readmes::advertised(&facts, snapshot);
         facts.shapes.code = arrears_link::take_code(&facts, &mut sources);
         // Nothing waits for this memory, and freeing it takes as long as linking a small project.
         rayon::spawn(move || drop(sources));

@@ -15,6 +15,7 @@ mod languages;
 mod learn;
 mod project;
 mod read;
+mod readmes;
 mod reports;
 
 pub use arrears_ir::knowledge::Frameworks;

@@ -93,8 +93,9 @@ impl Lowering<'_> {
                 self.out.assign(both, grown, 0);
                 // What is added may land in the slice's own array, unless nothing looks at that again.
                 let statement = function.parent().and_then(|it| it.parent()?.parent());
-                let is_replaced =
-                    statement.and_then(|it| it.field("left")).is_some_and(|it| self.text(it) == self.text(*first));
+                let is_replaced = statement
+                    .and_then(|it| it.field("left"))
+                    .is_some_and(|it| self.text(it) == self.text(*first));
                 for &added in rest {
                     let value = self.convert(added, whole);
                     let item = if added.kind() == "variadic_argument" { self.out.item(value) } else { value };

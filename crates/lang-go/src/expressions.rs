@@ -194,7 +194,7 @@ impl Lowering<'_> {
                     }
                 }
                 let made = self.out.apply(named, arguments, body.at());
-self.with_fields(named, made, items)
+                self.with_fields(named, made, items)
             }
             Expr::Perhaps(_) => self.out.collection(items.into_iter().map(|it| it.1)),
             _ => self.out.record(items),
@@ -238,9 +238,9 @@ self.with_fields(named, made, items)
             }
             ("struct_type", _) => self.out.record(Vec::new()),
             ("qualified_type", Expr::Instance(named)) => {
-let value = self.with_fields(named, known, Vec::new());
-self.out.typed(known, value)
-}
+                let value = self.with_fields(named, known, Vec::new());
+                self.out.typed(known, value)
+            }
             ("generic_type" | "qualified_type" | "type_identifier", _)
                 if !is_predeclared(self.text(declared)) =>
             {

@@ -205,7 +205,7 @@ impl Lowering<'_> {
                 let place = self.out.param(parameter.name(), parameter.is_variadic());
                 self.out.assign(place, default, 0);
                 [default, declared].into_iter().for_each(|it| self.out.show_in_signature(it));
-let known =
+                let known =
                     if self.out.is_nameless(default) { declared } else { self.out.either(declared, default) };
                 let value = self.out.annotated(known, place);
                 if parameter.is_variadic() { self.out.collection([value]) } else { value }

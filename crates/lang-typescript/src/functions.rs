@@ -116,8 +116,8 @@ impl Lowering<'_> {
         let default = parameter.initializer.as_ref().map_or(ExprId::PLAIN, |it| self.follow(it));
         self.out.assign(place, default, 0);
         let known = if self.out.is_nameless(default) { declared } else { self.out.either(declared, default) };
-let value = self.out.annotated(known, place);
-if let Some(name) = parameter
+        let value = self.out.annotated(known, place);
+        if let Some(name) = parameter
             .pattern
             .get_identifier_name()
             .filter(|_| parameter.accessibility.is_some() || parameter.readonly)

@@ -242,15 +242,15 @@ impl<'a> Visit<'a> for Lowering<'_> {
 
     fn visit_ts_type_operator(&mut self, operation: &TSTypeOperator<'a>) {
         let listed = match &operation.type_annotation {
-TSType::TSTypeReference(class) => Some(&class.type_name),
-TSType::TSTypeQuery(value) => value.expr_name.as_ts_type_name(),
-_ => None,
-};
-if let Some(name) = listed.filter(|_| operation.operator == TSTypeOperatorOperator::Keyof) {
-let named = self.type_name(name);
-self.out.refer(named, Usage::Indexed, operation.span.start);
-}
-walk::walk_ts_type_operator(self, operation);
+            TSType::TSTypeReference(class) => Some(&class.type_name),
+            TSType::TSTypeQuery(value) => value.expr_name.as_ts_type_name(),
+            _ => None,
+        };
+        if let Some(name) = listed.filter(|_| operation.operator == TSTypeOperatorOperator::Keyof) {
+            let named = self.type_name(name);
+            self.out.refer(named, Usage::Indexed, operation.span.start);
+        }
+        walk::walk_ts_type_operator(self, operation);
     }
 
     fn visit_ts_type_query(&mut self, query: &TSTypeQuery<'a>) {

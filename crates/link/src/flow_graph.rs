@@ -83,8 +83,8 @@ pub enum Source {
     Node(Node),
     /// What known code gives under this [`Export::root`], and whether that is a class of containers.
     Library(Name, Option<LibraryId>, bool),
-    /// What a library has been given for nothing in return, and so may give back from any of its exports.
-    State(LibraryId),
+    /// What this module has been given for nothing in return, and so may give back from any of its exports.
+    State(Name),
     /// What the members with this name hold, in the classes whose objects can come back as foreign ones.
     Members(RuntimeId, Name),
 }

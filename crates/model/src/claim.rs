@@ -53,6 +53,8 @@ vocabulary! {
     Status {
         Finding = "finding",
         NeedsMeasurement = "needs_measurement",
+        /// It holds, and whether to act on it is a matter of taste.
+        Hint = "hint",
         Retained = "retained",
         /// The checks themselves failed on this lead.
         Unvalidated = "unvalidated",
@@ -214,11 +216,11 @@ pub struct Claim {
     pub cause: Cause,
     pub statement: String,
     pub status: Status,
-    /// Null for a retained or unvalidated claim.
+    /// Null for a hint, and for a retained or unvalidated claim.
     pub tier: Option<Tier>,
     /// Why it has this status: the refuting evidence, the open doubt, or why none is left.
     pub reason: String,
-    /// For a claim that needs measurement, the command or fact that would settle it.
+    /// For a claim that needs measurement, the command or fact that would settle it. For a hint, what to decide.
     pub settled_by: Option<String>,
     pub action: ActionKind,
     /// What the action removes or changes. The first is the subject of the claim.
@@ -234,6 +236,9 @@ pub struct Claim {
     pub checks: Vec<Check>,
     /// From CODEOWNERS.
     pub owners: Vec<String>,
+    /// What to know before acting on a finding, though it is no reason to doubt it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cautions: Vec<String>,
     /// For a claim of redundancy.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub copies: Option<Copies>,
@@ -247,6 +252,21 @@ impl Claim {
     pub fn is_mechanical(&self) -> bool {
         use ActionKind::*;
         matches!(self.action, DeleteFile | DeleteSymbol | RemoveDependency | DropExport)
+    }
+
+    /// A check has refuted it.
+    pub fn retain(&mut self, check: &str, reason: String) {
+        self.record(Check::new(check, CheckResult::Refuted, &reason));
+        (self.status, self.tier, self.reason, self.settled_by) = (Status::Retained, None, reason, None);
+        self.safety_flags.clear();
+    }
+
+    /// Takes the place of the check with that name, if there is one.
+    pub fn record(&mut self, check: Check) {
+        match self.checks.iter_mut().find(|it| it.name == check.name) {
+            Some(known) => *known = check,
+            None => self.checks.push(check),
+        }
     }
 
     /// The sites that the claim is about: the first, or all of them if they are copies.

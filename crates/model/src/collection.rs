@@ -60,10 +60,12 @@ pub struct Summary {
     pub symbols: usize,
     /// Files that hold an entry point.
     pub entry_points: usize,
-    /// All claims: the sum of the next four counts.
+    /// All claims: the sum of the next five counts.
     pub leads: usize,
     pub retained: usize,
     pub needs_measurement: usize,
+    #[serde(default)]
+    pub hints: usize,
     pub unvalidated: usize,
     /// Claims that passed grading.
     pub confirmed: usize,

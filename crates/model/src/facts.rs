@@ -36,6 +36,8 @@ pub struct Facts {
     pub file_facts: Vec<(FileId, FileFact)>,
     /// For a note on an edge that names outside code, the library that it is from.
     pub libraries: std::collections::BTreeMap<Name, Name>,
+    /// The names that a README tells its reader to call, each with the first place where one does.
+    pub advertised: std::collections::BTreeMap<Name, Location>,
     /// Links and submodules: paths that exist, and are not looked into.
     pub opaque_paths: Vec<String>,
 }

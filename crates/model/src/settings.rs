@@ -200,6 +200,9 @@ pub struct Keep {
     pub path: String,
     /// A symbol qualified by its containers, or a dependency. Unset, everything at `path`.
     pub symbol: Option<String>,
+    /// The only lens whose claims it retains. Unset, all of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lens: Option<crate::Lens>,
     pub reason: String,
     /// The last day on which this holds.
     #[schemars(with = "Option<String>")]

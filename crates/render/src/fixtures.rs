@@ -48,6 +48,7 @@ pub fn claim(number: usize, status: Status, reason: &str) -> Claim {
         usage_evidence: UsageEvidence::StaticComplete,
         checks: vec![Check::new("text-search", CheckResult::Passed, "Searched 310 files for the name.")],
         owners: vec![],
+        cautions: vec![],
         copies: None,
         last_caller: None,
     }
@@ -108,6 +109,7 @@ pub fn collection() -> Collection {
             leads: 1260,
             retained: 1204,
             needs_measurement: 43,
+            hints: 0,
             unvalidated: 0,
             confirmed: 13,
             findings: 7,

@@ -1,11 +1,11 @@
 //! A person has said that the item stays.
 
-use arrears_model::{Answer, EdgeKind, Facts, Keep, Node, NodeId, SafetyFlag, SymbolKind, paths};
+use arrears_model::{Answer, EdgeKind, Facts, Keep, Lens, Node, NodeId, SafetyFlag, SymbolKind, paths};
+use rustc_hash::FxHashMap;
 
 use super::{Check, Context};
-use crate::PathPattern;
 use crate::evidence::{Evidence, Meaning};
-use crate::topics;
+use crate::{PathPattern, Request, topics};
 
 pub const NAME: &str = "keep";
 
@@ -23,6 +23,7 @@ pub const CHECK: Check = Check {
 const BY_COMMENT: Meaning = Meaning::refutes("Kept by the comment at {at}: {note}");
 static BY_COMMENT_ABOVE: Meaning = BY_COMMENT;
 static BY_SETTING: Meaning = Meaning::refutes("Kept in arrears.toml: {note}");
+static AS_USED: Meaning = Meaning::refutes("Kept as used in arrears.toml: {note}");
 static BY_ANSWER: Meaning = Meaning::refutes("{note}");
 static BY_LIKENESS: Meaning = Meaning::flags(
     SafetyFlag::ProtectedObligation,
@@ -37,21 +38,44 @@ fn refutes(context: &Context) -> Vec<Evidence> {
         let evidence = Evidence::from_edge(facts, edge, &BY_COMMENT_ABOVE);
         found.extend(contents(facts, edge.to).map(|subject| Evidence { subject, ..evidence }));
     }
-    for keep in context
-        .request
-        .keeps
-        .iter()
-        .filter(|keep| keep.until.is_none_or(|last| context.request.today <= last))
-    {
-        let reason = keep.until.map_or(keep.reason.clone(), |last| format!("{} (until {last})", keep.reason));
-        let nodes = kept_by(facts, keep).into_iter().flat_map(|node| with_contents(facts, node));
-        found.extend(nodes.map(|node| Evidence::about(node, &BY_SETTING).noting(&reason)));
+    for keep in in_force(context.request).filter(|it| it.lens.is_none_or(|lens| lens == Lens::UnusedCode)) {
+        let meaning = if keep.lens.is_some() { &AS_USED } else { &BY_SETTING };
+        let reason = terms(keep);
+        found.extend(covered(facts, keep).map(|node| Evidence::about(node, meaning).noting(&reason)));
     }
     for &(item, answer) in &context.settled.used {
         let word = format!("{} {}", Answer::USED, answer.word());
         found.extend(with_contents(facts, item).map(|node| Evidence::about(node, &BY_ANSWER).noting(&word)));
     }
     found
+}
+
+/// Whether evidence of this check holds for the lenses about shape too.
+pub fn covers_every_lens(evidence: &Evidence) -> bool {
+    !std::ptr::eq(evidence.meaning, &AS_USED)
+}
+
+/// The items that are kept from one of the lenses about shape, each with the reason. They do not count as used.
+pub fn kept_from_one_lens(facts: &Facts, request: &Request) -> FxHashMap<(Lens, NodeId), String> {
+    let mut kept = FxHashMap::default();
+    for keep in in_force(request) {
+        let Some(lens) = keep.lens.filter(|&it| it != Lens::UnusedCode) else { continue };
+        let saw = BY_SETTING.saw.replace("{note}", &terms(keep));
+        kept.extend(covered(facts, keep).map(|node| ((lens, node), saw.clone())));
+    }
+    kept
+}
+
+fn in_force<'a>(request: &Request<'a>) -> impl Iterator<Item = &'a Keep> {
+    request.keeps.iter().filter(|keep| keep.until.is_none_or(|last| request.today <= last))
+}
+
+fn terms(keep: &Keep) -> String {
+    keep.until.map_or(keep.reason.clone(), |last| format!("{} (until {last})", keep.reason))
+}
+
+fn covered(facts: &Facts, keep: &Keep) -> impl Iterator<Item = NodeId> {
+    kept_by(facts, keep).into_iter().flat_map(|node| with_contents(facts, node))
 }
 
 fn doubts(context: &Context) -> Vec<Evidence> {

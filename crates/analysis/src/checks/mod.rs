@@ -18,7 +18,7 @@ mod unknowns;
 use arrears_model::{Edge, EdgeKind, Facts, Node};
 
 pub use consumers::CHECK as CONSUMERS;
-pub use keep::{CHECK as KEEP_CHECK, NAME as KEEP, kept_by};
+pub use keep::{CHECK as KEEP_CHECK, NAME as KEEP, covers_every_lens, kept_by, kept_from_one_lens};
 pub use obligations::NAME as OBLIGATIONS;
 pub use runtime::NAME as RUNTIME;
 pub use text::NAME as TEXT;

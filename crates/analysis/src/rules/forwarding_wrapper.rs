@@ -60,7 +60,7 @@ const FAMILY: ShapeCheck = ShapeCheck {
 const INTENT: ShapeCheck = ShapeCheck {
     name: "intent",
     looks_for: "A name that says something which the callee's does not, unless the wrapper only spares its own file a call to \
-                another; five or more calls; or a comment in its body. That is a doubt.",
+                another; five or more calls; or a comment in its body. That makes it a hint.",
     searched: "Its name adds nothing, or it only stands in for a call to another file.",
 };
 
@@ -193,9 +193,7 @@ fn intent(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Option<ShapeE
     (survey.has_comment_inside(wrapper.symbol)
         || wrapper.calls.len() >= SHORTHAND
         || !is_left_behind && wording::words_of(&ours.name).iter().any(is_new))
-    .then(|| {
-        INTENT.questions("Its name or its comment may say what this use of the callee is for.", settled_by)
-    })
+    .then(|| INTENT.hints("Its name or its comment may say what this use of the callee is for.", settled_by))
 }
 
 fn library(name: &str) -> ShapeEvidence {

@@ -51,7 +51,7 @@ const SIGNATURES: ShapeCheck = ShapeCheck {
 const HABIT: ShapeCheck = ShapeCheck {
     name: "habit",
     looks_for: "A constant in a file that exports three or more others, a helper under `scripts` or in a file such as `utils`, \
-                or the props of a component. That is a doubt: those are exported by habit.",
+                or the props of a component. That makes it a hint: those are exported by habit.",
     searched: "Its file chooses what to export.",
 };
 
@@ -118,7 +118,7 @@ fn by_habit(facts: &Facts, id: SymbolId, constants: &FxHashMap<FileId, usize>) -
     let is_helper =
         path.split('/').any(|it| it == "scripts") || stem.is_some_and(|it| TOOLBOXES.contains(&it));
     (is_listed || is_helper || symbol.name.ends_with("Props")).then(|| {
-        HABIT.questions(
+        HABIT.hints(
             "Its file may export everything by habit.",
             format!("Decide whether {path} should go on doing so."),
         )

@@ -182,7 +182,7 @@ fn on_purpose(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<ShapeEvid
     let settled_by =
         format!("Decide whether the users of `{}` gain from not knowing `{}`.", ours.name, theirs.name);
     (ours.file != theirs.file || theirs.visibility < ours.visibility || survey.is_documented(id))
-        .then(|| PURPOSE.questions("It may mark a boundary on purpose.", settled_by))
+        .then(|| PURPOSE.hints("It may mark a boundary on purpose.", settled_by))
 }
 
 fn seam(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<ShapeEvidence> {

@@ -48,7 +48,7 @@ const HIDDEN_PRODUCT: ShapeCheck = ShapeCheck {
 
 const PURPOSE: ShapeCheck = ShapeCheck {
     name: "purpose",
-    looks_for: "A function beside its product, with callers in other files. That is a doubt: it \
+    looks_for: "A function beside its product, with callers in other files. That makes it a hint: it \
                 may be how the module prefers to be used.",
     searched: "It is not the only door to its product.",
 };
@@ -120,7 +120,7 @@ fn draft_one(survey: &Survey, factory: &Routine) -> Option<Draft> {
     let is_door =
         home == hidden.file && holder.is_none() && factory.calls.iter().any(|call| call.at.file != home);
     let door = is_door.then(|| {
-        PURPOSE.questions(
+        PURPOSE.hints(
             "It may be how its module prefers to be used.",
             format!("Decide whether other files should name `{made_name}`."),
         )

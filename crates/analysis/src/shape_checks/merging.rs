@@ -25,7 +25,7 @@ pub const SAVING: ShapeCheck = ShapeCheck {
 pub const PURPOSE: ShapeCheck = ShapeCheck {
     name: "purpose",
     looks_for: "Copies in different packages; two short ones in different packages of Go or Java; two short blocks that differ; \
-                functions in one file that differ in several places; blocks that are mostly arguments, fields, text or early exits. Each is a doubt: about half of those are better left.",
+                functions in one file that differ in several places; blocks that are mostly arguments, fields, text or early exits. Each makes it a hint: about half of those are better left.",
     searched: "They are logic, and one version has a natural home.",
 };
 
@@ -199,7 +199,7 @@ pub fn purpose(
         }
         _ => return None,
     };
-    Some(PURPOSE.questions(saw, settled_by))
+    Some(PURPOSE.hints(saw, settled_by))
 }
 
 /// They stand in different types, and work on their own objects.

@@ -34,8 +34,8 @@ pub const KEEP: ShapeCheck = ShapeCheck {
 /// Grading raises it against every claim of a rule that lists it.
 pub const WORTH: ShapeCheck = ShapeCheck {
     name: "worth",
-    looks_for: "Nothing: it is always a doubt. Fewer than nine in ten of this rule's claims on real repositories were worth \
-                acting on, so they stay at C2.",
+    looks_for: "Nothing: it always makes the claim a hint. Fewer than nine in ten of this rule's claims on real repositories were worth \
+                acting on.",
     searched: "",
 };
 
@@ -58,8 +58,8 @@ impl ShapeCheck {
     }
 
     /// For a kind of claim that holds, but that too often has a reason which the code does not show.
-    pub fn questions(&self, saw: &str, settled_by: String) -> ShapeEvidence {
-        ShapeEvidence { effect: Effect::Questions, settled_by, ..self.refutes(saw.to_owned()) }
+    pub fn hints(&self, saw: &str, settled_by: String) -> ShapeEvidence {
+        ShapeEvidence { effect: Effect::Hints, settled_by, ..self.refutes(saw.to_owned()) }
     }
 }
 

@@ -46,7 +46,7 @@ pub const TESTS: ShapeCheck = ShapeCheck {
 
 pub const SIBLINGS: ShapeCheck = ShapeCheck {
     name: "siblings",
-    looks_for: "A function in the same file that has the parameter too, and a name with the same first word. That is a doubt: \
+    looks_for: "A function in the same file that has the parameter too, and a name with the same first word. That makes it a hint: \
                 they may be kept alike on purpose.",
     searched: "No sibling function has the same parameter.",
 };
@@ -71,13 +71,13 @@ pub fn siblings(
     };
     let sibling = facts.symbol(others.filter_map(|it| facts.shapes.routine(it)).find(has_it)?.symbol).name;
     let settled_by = format!("Decide whether it should stay like `{sibling}`.");
-    Some(SIBLINGS.questions(&format!("Its sibling `{sibling}` has the same parameter."), settled_by))
+    Some(SIBLINGS.hints(&format!("Its sibling `{sibling}` has the same parameter."), settled_by))
 }
 
 pub const BRANCH: ShapeCheck = ShapeCheck {
     name: "branch",
-    looks_for: "A number, a separator that decides no branch, a key into a table, or a default that is computed. That is a \
-                doubt: the parameter may only give it a name.",
+    looks_for: "A number, a separator that decides no branch, a key into a table, or a default that is computed. That makes it \
+                a hint: the parameter may only give it a name.",
     searched: "The value is a flag or a word, or decides a branch.",
 };
 
@@ -86,7 +86,7 @@ pub fn only_names(parameter: &Parameter, value: Given) -> Option<ShapeEvidence> 
     let settled_by = format!("Decide whether `{}` reads better than a constant would.", parameter.name);
     let decides = matches!(value, Given::Literal(text) if value.is_flag() || text.starts_with('"') && (parameter.is_tested || text.contains(char::is_alphabetic)));
     let is_key = parameter.declared.is_some_and(|it| it.starts_with("keyof"));
-    (is_key || !decides).then(|| BRANCH.questions("It may be there to give the value a name.", settled_by))
+    (is_key || !decides).then(|| BRANCH.hints("It may be there to give the value a name.", settled_by))
 }
 
 /// What the checks for unused code saw of a symbol. Each stands for a use that we cannot look into.

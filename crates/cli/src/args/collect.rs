@@ -67,6 +67,10 @@ pub struct CollectArgs {
     #[arg(long)]
     pub check: bool,
 
+    /// Like --check, and also fail on code that looks unused where arrears cannot tell
+    #[arg(long)]
+    pub strict: bool,
+
     /// Like --check, and also fail on findings of these lenses
     #[arg(long, value_name = "LENS", value_delimiter = ',', value_parser = one_of(Lens::ALL, Lens::as_str))]
     pub fail_on: Vec<Lens>,
@@ -111,8 +115,13 @@ pub struct PatchArgs {
 
 #[derive(Args)]
 pub struct KeepArgs {
-    /// The ID of a claim or a finding, or any unique prefix of it
-    pub id: String,
+    /// A file, folder or quoted glob; or the ID of a claim or a finding, or any unique prefix of it
+    #[arg(value_name = "ID|PATH")]
+    pub target: String,
+
+    /// Keep it from these lenses only
+    #[arg(long, value_delimiter = ',', value_parser = one_of(Lens::ALL, Lens::as_str))]
+    pub lens: Vec<Lens>,
 
     /// Why the code must stay
     #[arg(long, value_name = "TEXT")]

@@ -120,9 +120,9 @@ pub enum Command {
     Why(WhyArgs),
     /// Print the diff that carries out findings, or apply it
     Patch(PatchArgs),
-    /// Retain a claim or a finding, by recording a reason in arrears.toml
+    /// Keep a finding, or all the code at a path, by recording a reason in arrears.toml
     Keep(KeepArgs),
-    /// Answer a question or a claim that needs measurement, in arrears.toml
+    /// Say whether code is used where arrears cannot tell, in arrears.toml
     Settle(SettleArgs),
     /// Summarise the installed libraries, so that what is given to them is no longer in doubt
     Learn {

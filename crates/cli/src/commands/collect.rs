@@ -51,9 +51,9 @@ pub fn run(args: &CollectArgs, format: Format, context: &Context<'_>) -> Result<
     let Outcome { collection, report } =
         collect::collect(context, start(&args.resume), &arguments, &MarkdownPages { top })?;
 
-    let is_checked = args.check || !args.fail_on.is_empty();
-    let failing_findings =
-        if is_checked { collect::failing_findings(&collection, &args.fail_on)? } else { 0 };
+    let is_checked = args.check || args.strict || !args.fail_on.is_empty();
+    let failures = is_checked.then(|| collect::failures(&collection, &args.fail_on, args.strict));
+    let failures = failures.transpose()?.unwrap_or_default();
     let text = match format {
         Format::Text => {
             let report = report.map(|path| from_start(context.folders, &path));
@@ -68,7 +68,7 @@ pub fn run(args: &CollectArgs, format: Format, context: &Context<'_>) -> Result<
         Format::Gitlab => annotations::gitlab(&collection),
         Format::Github => annotations::github(&collection),
     };
-    Ok(Reply { text, failing_findings, ..Reply::default() })
+    Ok(Reply { text, failures, ..Reply::default() })
 }
 
 struct MarkdownPages {

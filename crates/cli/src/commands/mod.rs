@@ -32,8 +32,8 @@ pub struct Reply {
     pub exact: Option<Vec<u8>>,
     /// For stderr, after the result.
     pub remarks: Vec<String>,
-    /// How many findings fail the check, if one was asked for.
-    pub failing_findings: usize,
+    /// What fails the check, if one was asked for.
+    pub failures: arrears_workflows::collect::Failures,
     pub is_rejected: bool,
     pub needs_human: bool,
     /// The text is a question.
@@ -98,7 +98,7 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
         }
         Some(Command::Patch(args)) => return collect::patch(args, as_json, context),
         Some(Command::Keep(args)) => {
-            let kept = keep::keep(context, &args.id, &args.reason, args.until)?;
+            let kept = keep::keep(context, &args.target, &args.lens, &args.reason, args.until)?;
             if as_json { json(&kept) } else { terminal::kept(&kept) }
         }
         Some(Command::Settle(args)) => {

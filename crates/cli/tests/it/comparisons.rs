@@ -126,3 +126,26 @@ fn gh_gives_the_commits_of_a_pull_request() {
     ask("PR 7", &commits(&"1".repeat(40))).exits(2).prints("git fetch origin pull/7/head");
     ask("PR 7", "exit 4").exits(2).prints("gh auth login");
 }
+
+#[test]
+fn a_strict_check_fails_on_the_doubts_that_a_change_introduces() {
+    let hooks = |methods: &str| {
+        format!(
+            "import relay\nclass Hooks:\n{methods}if __name__ == '__main__':\n    relay.attach(Hooks())\n"
+        )
+    };
+    let (old, new) = ("    def on_open(self): pass\n", "    def on_close(self): pass\n");
+    let project = Project::new("");
+    project.write("main.py", hooks(old));
+    project.commit("Start");
+    project.run(&["--base", "HEAD", "--check", "--strict"]).exits(0);
+
+    project.write("main.py", hooks(&format!("{old}{new}")));
+    project.run(&["--base", "HEAD", "--check"]).exits(0);
+    let failed = project.run(&["--base", "HEAD", "--check", "--strict"]).exits(1);
+    failed.prints("Hooks.on_close").complains("1 item that may be unused");
+
+    let question = project.json(&["--base", "HEAD"])["doubts"][0]["id"].as_str().unwrap().to_owned();
+    project.run(&["settle", &question, "--used", "--reason", "relay calls it"]).exits(0);
+    project.run(&["--base", "HEAD", "--check", "--strict"]).exits(0);
+}

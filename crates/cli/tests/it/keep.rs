@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{APP, Project, claim_on, condemned};
+use crate::support::{APP, Project, claim_on, condemned, rows};
 
 fn id_of_claim_on(project: &Project, file: &str) -> String {
     claim_on(&project.json(&[]), file)["id"].as_str().unwrap().to_owned()
@@ -258,4 +258,65 @@ fn what_matches_nothing_is_reported_and_what_it_may_mean_is_not_patched() {
     let claim = claim_on(&collection, "jobs/nightly.py");
     assert_eq!(claim["status"], "needs_measurement");
     project.run(&["patch", claim["id"].as_str().unwrap()]).exits(2).complains("may mean this");
+}
+
+const VENDORED: &str = "\
+-- main.py --
+from imported.maths import add
+if __name__ == '__main__':
+    print(add(1, 2, 3))
+-- imported/maths.py --
+def add(a, b, unread):
+    return a + b
+
+def halve(a):
+    return a / 2
+-- own.py --
+def idle():
+    return 1
+";
+
+fn findings(project: &Project) -> Vec<String> {
+    let mut titles = rows(&project.json(&[])["findings"], &["title"]);
+    titles.sort();
+    titles
+}
+
+#[test]
+fn a_folder_or_a_glob_takes_one_entry() {
+    for (start, path, written) in [
+        (".", "imported/", "imported"),
+        ("imported", ".", "imported"),
+        ("imported", "*.py", "imported/*.py"),
+        (".", "**/math?.py", "**/math?.py"),
+    ] {
+        let project = Project::new(VENDORED);
+        project.commit("Start");
+        assert_eq!(findings(&project).len(), 3);
+        project.run(&["-C", start, "keep", path, "--reason", "Upstream's"]).exits(0).prints(written);
+        assert_eq!(
+            project.read("arrears.toml"),
+            format!("[[keep]]\npath = \"{written}\"\nreason = \"Upstream's\"\n")
+        );
+        assert_eq!(findings(&project), ["Unused file own.py"]);
+    }
+}
+
+#[test]
+fn a_keep_for_one_lens_leaves_the_others_alone() {
+    for (lens, left) in [("unused-code", "`unread`"), ("speculative-generalization", "`halve`")] {
+        let project = Project::new(VENDORED);
+        let kept = project.json(&["keep", "imported", "--lens", lens, "--reason", "Upstream's"]);
+        assert_eq!(kept["entries"][0]["keep"]["lens"], lens);
+        let left_there = Vec::from_iter(findings(&project).into_iter().filter(|it| it.contains("imported")));
+        assert!(matches!(&left_there[..], [only] if only.contains(left)), "{lens}: {left_there:?}");
+    }
+}
+
+#[test]
+fn a_path_that_covers_nothing_is_refused() {
+    let project = Project::new(VENDORED);
+    project.run(&["keep", "exported", "--reason", "x"]).exits(2).complains("matches no file");
+    project.run(&["keep", "..", "--reason", "x"]).exits(2).complains("outside the repository");
+    assert!(!project.path("arrears.toml").exists());
 }

@@ -6,6 +6,7 @@ mod architecture;
 mod backlog;
 mod cache;
 mod cases;
+mod cautions;
 mod checker;
 mod collect;
 mod comparisons;

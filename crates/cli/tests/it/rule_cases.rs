@@ -1,7 +1,7 @@
 //! For each rule, small projects in which it fires, is refuted, is doubted and abstains.
 //!
 //! A label is `VERDICT: RULE path::symbol`. The verdict is `fires`, `refuted` or `doubted` if the rule has
-//! such a claim with a site there, and `abstains` if it has none.
+//! such a claim with a site there, and `abstains` if it has none. A hint counts as doubted.
 
 use serde_json::Value;
 
@@ -11,7 +11,7 @@ use crate::support::{Project, case_files, claims, labels};
 pub fn fires(claim: &Value) -> bool {
     let checks = claim["checks"].as_array().unwrap();
     let is_capped = checks.iter().any(|it| it["name"] == "worth");
-    claim["tier"] == if is_capped { "C2" } else { "C3" }
+    claim["status"] == if is_capped { "hint" } else { "finding" }
         && checks.iter().all(|it| it["result"] == "passed" || it["name"] == "worth")
 }
 
@@ -39,7 +39,7 @@ fn each_label_holds() {
             let has = |status| found.iter().any(|claim| claim["status"] == status);
             let actual = match () {
                 _ if found.iter().any(|claim| fires(claim)) => "fires",
-                _ if has("needs_measurement") => "doubted",
+                _ if has("needs_measurement") || has("hint") => "doubted",
                 _ if has("retained") => "refuted",
                 _ if found.is_empty() => "abstains",
                 _ => "fails",

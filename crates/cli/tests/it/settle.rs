@@ -131,7 +131,7 @@ fn used_retains_and_the_later_answer_holds() {
     project.git(&["config", "user.name", "release-bot"]);
     let id = id_of(&project, "Hooks.on_open");
     for _ in 0..2 {
-        project.run(&["settle", &id, "--used", "--reason", "It is in the logs"]).exits(0).prints("retained");
+        project.run(&["settle", &id, "--used", "--reason", "It is in the logs"]).exits(0).prints("stays");
     }
     assert_eq!(project.read("arrears.toml").matches("[[settle]]").count(), 1);
     assert_eq!(

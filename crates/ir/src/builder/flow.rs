@@ -247,7 +247,9 @@ impl Builder<'_> {
     }
 
     pub fn leave_function(&mut self) -> ExprId {
-        let Some(Frame { params, result, receiver, signature, .. }) = self.frames.pop() else { return ExprId::UNKNOWN };
+        let Some(Frame { params, result, receiver, signature, .. }) = self.frames.pop() else {
+            return ExprId::UNKNOWN;
+        };
         let flow = &mut self.ir.flow;
         let first = flow.params.len() as u32;
         flow.params.extend(params);

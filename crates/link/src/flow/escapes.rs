@@ -90,9 +90,11 @@ impl Solver<'_, '_> {
         let linker = self.linker;
         for member in linker.members_of(object) {
             let symbol = linker.facts.symbol(member);
-// In a dynamic language, only the type checker hides a private field.
-let is_visible = symbol.visibility == Visibility::Public
-    || (linker.is_variable(member) && !linker.semantics(symbol.file).is_static && !symbol.traits.contains(SymbolTraits::SEALED));
+            // In a dynamic language, only the type checker hides a private field.
+            let is_visible = symbol.visibility == Visibility::Public
+                || (linker.is_variable(member)
+                    && !linker.semantics(symbol.file).is_static
+                    && !symbol.traits.contains(SymbolTraits::SEALED));
             if (self.summarise(member, None) || is_visible) && !linker.is_type(member) {
                 self.open(member, cause);
             }

@@ -8,7 +8,7 @@ use crate::flow_graph::{Cause, LibraryId, Node, Object};
 #[derive(Default)]
 pub struct Known {
     pub roots: FxHashMap<Name, Node>,
-    pub states: FxHashMap<LibraryId, Node>,
+    pub states: FxHashMap<Name, Node>,
     pub keepers: FxHashMap<Node, Keeper>,
     pub kept: FxHashSet<(Node, Object)>,
     pub shown: FxHashSet<Object>,

@@ -18,13 +18,16 @@ impl Solver<'_, '_> {
         self.known.roots.insert(root, node);
         // An object of a library's class may be given more later, by code that does not say whose it is.
         self.insert(node, Object::Foreign(if is_class { Foreign::Holding(node) } else { Foreign::Known }));
-        library.into_iter().for_each(|it| self.copy_first(Source::State(it), node));
+        self.linker
+            .module_of(root, library)
+            .into_iter()
+            .for_each(|it| self.copy_first(Source::State(it), node));
         node
     }
 
-    pub fn state_node(&mut self, library: LibraryId) -> Node {
-        let node = self.known.states.get(&library).copied().unwrap_or_else(|| self.new_node());
-        *self.known.states.entry(library).or_insert(node)
+    pub fn state_node(&mut self, module: Name) -> Node {
+        let node = self.known.states.get(&module).copied().unwrap_or_else(|| self.new_node());
+        *self.known.states.entry(module).or_insert(node)
     }
 
     /// A call of a foreign object.

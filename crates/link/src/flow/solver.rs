@@ -174,8 +174,10 @@ impl<'s, 'a> Solver<'s, 'a> {
     /// Some nodes go by a name, and are made when they are first needed.
     pub fn located(&mut self, source: Source) -> Source {
         match source {
-            Source::Library(root, library, is_class) => Source::Node(self.library_node(root, library, is_class)),
-Source::State(library) => Source::Node(self.state_node(library)),
+            Source::Library(root, library, is_class) => {
+                Source::Node(self.library_node(root, library, is_class))
+            }
+            Source::State(module) => Source::Node(self.state_node(module)),
             Source::Members(runtime, name) => self.ask(runtime, name).map_or(Source::Nothing, Source::Node),
             _ => source,
         }

@@ -92,6 +92,11 @@ impl Linker<'_> {
         Some(Export { root, library, is_stateless: root == name, is_untyped_class })
     }
 
+    /// The module that an export may share state with. A global has none.
+    pub(crate) fn module_of(&self, root: Name, library: Option<LibraryId>) -> Option<Name> {
+        library.map(|it| self.libraries.get(it).module).or_else(|| Some(root.rsplit_once('.')?.0.into()))
+    }
+
     pub(crate) fn is_known_framework(&self, name: Name) -> bool {
         self.libraries.frameworks.contains(&name)
     }

@@ -5,6 +5,7 @@ use arrears_workflows::Error;
 
 use super::line::Line;
 use super::{BAD, CODE, DOUBT, FAINT, PLAIN, STRONG};
+use arrears_workflows::collect::Failures;
 
 const MATCHES_SHOWN: usize = 30;
 
@@ -28,8 +29,16 @@ pub fn note(message: &str) -> String {
     Line::styled(STRONG, "note: ").prose(PLAIN, message).to_string()
 }
 
-pub fn check_failed(findings: usize) -> String {
-    let advice = "Act on each, or retain it with `arrears keep ID --reason TEXT`.";
-    let message = format!("{}. {advice}", count(findings, "finding"));
+pub fn check_failed(Failures { findings, doubts }: Failures) -> String {
+    let sure = format!(
+        "{}. Act on each, or keep it with `arrears keep ID --reason TEXT`.",
+        count(findings, "finding")
+    );
+    let unsure = format!(
+        "{} that may be unused. Delete each, or answer with `arrears settle ID --used --reason TEXT`.",
+        count(doubts, "item")
+    );
+    let parts = [(findings, sure), (doubts, unsure)].into_iter().filter(|it| it.0 > 0).map(|it| it.1);
+    let message = Vec::from_iter(parts).join(" ");
     Line::styled(BAD.bold(), "check failed: ").prose(PLAIN, message).to_string()
 }

@@ -49,6 +49,7 @@ pub fn undone(undo: &Undo) -> String {
 pub fn remarks(patch: &Patch) -> Vec<String> {
     let (blocked, others): (Vec<_>, Vec<_>) = patch.skipped.iter().partition(|it| it.is_mechanical);
     let mut remarks = Vec::from_iter(patch.files.is_empty().then(|| "There is nothing to patch.".to_owned()));
+    remarks.extend(patch.cautions.iter().cloned());
     remarks.extend(blocked.iter().map(|it| format!("{} is left out. {}", short_id(&it.claim.0), it.reason)));
     remarks.extend((!others.is_empty()).then(|| {
         format!("Left to a person: {} to merge, inline, move or simplify.", count(others.len(), "claim"))

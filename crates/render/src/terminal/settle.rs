@@ -21,7 +21,8 @@ pub fn settled(settled: &Settled) -> String {
     for (claim, site) in claims.iter().take(SHOWN).filter_map(|it| Some((it, it.sites.first()?))) {
         let (style, standing) = match claim.status {
             Status::Finding => (GOOD, "finding"),
-            Status::Retained => (FAINT, "retained"),
+            Status::Retained => (FAINT, "stays"),
+            Status::Hint => (FAINT, "hint"),
             Status::NeedsMeasurement | Status::Unvalidated => (DOUBT, "in doubt"),
         };
         let symbol = site.symbol.as_ref().map(|it| format!(" {it}")).unwrap_or_default();

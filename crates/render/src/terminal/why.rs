@@ -67,6 +67,7 @@ fn verdict(screen: &mut Screen, claim: &Claim) {
     let (style, status) = match claim.status {
         Status::Finding => (GOOD, "Finding"),
         Status::NeedsMeasurement => (DOUBT, "Needs measurement"),
+        Status::Hint => (FAINT, "Hint"),
         Status::Retained => (BAD, "Retained"),
         Status::Unvalidated => (BAD, "Unvalidated"),
     };

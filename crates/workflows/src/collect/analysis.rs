@@ -205,6 +205,7 @@ fn summarise(facts: &Facts, findings: &[Finding], claims: &[Claim]) -> Summary {
         leads: claims.len(),
         retained: with_status(Status::Retained),
         needs_measurement: with_status(Status::NeedsMeasurement),
+        hints: with_status(Status::Hint),
         unvalidated: with_status(Status::Unvalidated),
         confirmed: with_status(Status::Finding),
         findings: findings.len(),

@@ -1,12 +1,20 @@
 //! `--check`: whether a result should fail a build.
 
-use arrears_model::{Collection, Lens};
+use arrears_model::{Claim, Collection, Lens, Status, judge};
 
 use crate::{Error, Result};
 
-/// How many findings are of the `unused-code` lens or of one in `fail_on`. A check that could not
-/// have failed is an error, because passing it would prove nothing.
-pub fn failing_findings(collection: &Collection, fail_on: &[Lens]) -> Result<usize> {
+/// What fails a check.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Failures {
+    pub findings: usize,
+    /// Claims that code is unused, which cannot be told.
+    pub doubts: usize,
+}
+
+/// The findings of the `unused-code` lens or of one in `fail_on`, and if `is_strict` the former's doubts. A check
+/// that could not have failed is an error, because passing it would prove nothing.
+pub fn failures(collection: &Collection, fail_on: &[Lens], is_strict: bool) -> Result<Failures> {
     if collection.summary.source_files == 0 {
         return Err(Error::new(
             "`--check` has nothing to check: no source file could be analysed.",
@@ -14,8 +22,8 @@ pub fn failing_findings(collection: &Collection, fail_on: &[Lens]) -> Result<usi
              Without `--check`, the report lists any files that could not be parsed.",
         ));
     }
-    let required = if fail_on.is_empty() { &[Lens::UnusedCode] } else { fail_on };
-    if let Some(lens) = required.iter().find(|lens| !collection.method.lenses.contains(lens)) {
+    let unused = (fail_on.is_empty() || is_strict).then_some(&Lens::UnusedCode);
+    if let Some(lens) = fail_on.iter().chain(unused).find(|lens| !collection.method.lenses.contains(lens)) {
         return Err(Error::new(
             format!("The check is on the `{lens}` lens, which did not run."),
             format!("Add `--lens {lens}`, or name the lenses that did run with `--fail-on`."),
@@ -26,5 +34,14 @@ pub fn failing_findings(collection: &Collection, fail_on: &[Lens]) -> Result<usi
         .measured_findings
         .clone()
         .unwrap_or_else(|| collection.findings.iter().map(|it| it.lens).collect());
-    Ok(lenses.into_iter().filter(|&it| fails(it)).count())
+    // What a judge has proposed or put in doubt changes no result.
+    let is_doubted = |it: &&Claim| {
+        (it.lens, it.status) == (Lens::UnusedCode, Status::NeedsMeasurement)
+            && it.rule != judge::SCOUTED
+            && it.checks.iter().all(|check| check.name != judge::CHECK)
+    };
+    Ok(Failures {
+        findings: lenses.into_iter().filter(|&it| fails(it)).count(),
+        doubts: collection.claims.iter().filter(|it| is_strict && is_doubted(it)).count(),
+    })
 }

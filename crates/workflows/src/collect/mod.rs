@@ -18,7 +18,7 @@ use arrears_model::{Collection, ExternalEvidence, Lead};
 
 pub use analysis::Leads;
 pub use arrears_analysis::{RulePage, rule_pages};
-pub use check::failing_findings;
+pub use check::{Failures, failures};
 pub use options::{Arguments, Options};
 use repository::Repository;
 pub(crate) use review::{Review, find, review, review_with_history};

@@ -18,7 +18,8 @@ pub(super) fn apply(text: &str, keeps: &[Keep]) -> Result<(String, Vec<Change>)>
 
     let mut changes = Vec::new();
     for keep in keeps {
-        let same_item = |old: &Keep| old.path == keep.path && old.symbol == keep.symbol;
+        let same_item =
+            |old: &Keep| (&old.path, &old.symbol, old.lens) == (&keep.path, &keep.symbol, keep.lens);
         changes.push(match present.iter().position(same_item) {
             Some(at) if present[at] == *keep => Change::Unchanged,
             Some(at) => {
@@ -62,6 +63,7 @@ fn table_for(keep: &Keep) -> Table {
     if let Some(symbol) = &keep.symbol {
         set(&mut table, "symbol", symbol.into());
     }
+    keep.lens.into_iter().for_each(|lens| set(&mut table, "lens", lens.as_str().into()));
     set_terms(&mut table, keep);
     table
 }
@@ -97,7 +99,7 @@ mod tests {
     use super::*;
 
     fn keep(path: &str, reason: &str) -> Keep {
-        Keep { path: path.into(), symbol: None, reason: reason.into(), until: None }
+        Keep { path: path.into(), symbol: None, lens: None, reason: reason.into(), until: None }
     }
 
     #[test]

@@ -1,8 +1,9 @@
-//! `arrears keep`: retains a claim, or all the claims of a finding, in `arrears.toml`.
+//! `arrears keep`: retains a claim, the claims of a finding, or all the code at a path, in `arrears.toml`.
 
 mod edit;
+mod path;
 
-use arrears_model::{Claim, ClaimId, Keep};
+use arrears_model::{Claim, ClaimId, Keep, Lens};
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -15,11 +16,11 @@ use crate::{Context, Error, Result, collect};
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Kept {
     pub schema: &'static str,
-    /// The claim or finding, in full.
+    /// The claim or finding, in full. For a path, that path from the root.
     pub id: String,
     /// The file that holds the entries.
     pub file: &'static str,
-    /// One for each claim.
+    /// One for each claim, or one for the path. With `--lens`, that many for each lens.
     pub entries: Vec<KeptEntry>,
 }
 
@@ -29,7 +30,9 @@ impl Kept {
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct KeptEntry {
-    pub claim: ClaimId,
+    /// Left out for a path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub claim: Option<ClaimId>,
     pub change: Change,
     pub keep: Keep,
 }
@@ -43,7 +46,14 @@ pub enum Change {
     Unchanged,
 }
 
-pub fn keep(context: &Context<'_>, id: &str, reason: &str, until: Option<Date>) -> Result<Kept> {
+/// `target` is a path or an ID. With no `lenses`, the code is kept from all of them.
+pub fn keep(
+    context: &Context<'_>,
+    target: &str,
+    lenses: &[Lens],
+    reason: &str,
+    until: Option<Date>,
+) -> Result<Kept> {
     let reason = reason.trim();
     if reason.is_empty() {
         return Err(Error::new("The reason is empty.", "Say why the code must stay, with `--reason TEXT`."));
@@ -56,20 +66,34 @@ pub fn keep(context: &Context<'_>, id: &str, reason: &str, until: Option<Date>) 
         ));
     }
 
-    let target = collect::find(context, id)?;
-    let (claims, keeps): (Vec<_>, Vec<_>) =
-        target.claims.iter().filter_map(|claim| Some((&claim.id, entry_for(claim, reason, until)?))).unzip();
+    let (id, items) = match path::from_root(context, target)? {
+        Some(path) => (path.clone(), vec![(None, path, None)]),
+        None => {
+            let target = collect::find(context, target)?;
+            (target.id, target.claims.iter().filter_map(item_of).collect())
+        }
+    };
+    let lenses = if lenses.is_empty() { vec![None] } else { lenses.iter().copied().map(Some).collect() };
+    let each = items.iter().flat_map(|(claim, path, symbol)| {
+        lenses.iter().map(|&lens| {
+            (
+                claim.clone(),
+                Keep { path: path.clone(), symbol: symbol.clone(), lens, reason: reason.to_owned(), until },
+            )
+        })
+    });
+    let (claims, keeps): (Vec<_>, Vec<_>) = each.unzip();
     let changes = record(context, &keeps)?;
     let entries = claims.into_iter().zip(changes).zip(keeps);
-    let entries = entries.map(|((claim, change), keep)| KeptEntry { claim: claim.clone(), change, keep });
-    Ok(Kept { schema: Kept::SCHEMA, id: target.id, file: settings::FILE, entries: entries.collect() })
+    let entries = entries.map(|((claim, change), keep)| KeptEntry { claim, change, keep });
+    Ok(Kept { schema: Kept::SCHEMA, id, file: settings::FILE, entries: entries.collect() })
 }
 
-fn entry_for(claim: &Claim, reason: &str, until: Option<Date>) -> Option<Keep> {
+/// The claim's ID, with the path and the symbol that a keep for it has.
+fn item_of(claim: &Claim) -> Option<(Option<ClaimId>, String, Option<String>)> {
     let subject = claim.sites.first()?;
     // `path` is a glob, and route files have names like `[id].tsx`.
-    let path = globset::escape(&subject.file);
-    Some(Keep { path, symbol: subject.symbol.clone(), reason: reason.to_owned(), until })
+    Some((Some(claim.id.clone()), globset::escape(&subject.file), subject.symbol.clone()))
 }
 
 fn record(context: &Context<'_>, keeps: &[Keep]) -> Result<Vec<Change>> {

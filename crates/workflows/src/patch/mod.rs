@@ -37,6 +37,8 @@ pub struct Patch {
     pub files: Vec<PatchedFile>,
     /// The findings that `--all` leaves to a person.
     pub skipped: Vec<Skipped>,
+    /// What to know before applying it.
+    pub cautions: Vec<String>,
     /// What brings the lockfiles up to date afterwards.
     pub follow_up: Vec<String>,
     /// For `git apply`. Null if some file is not UTF-8; the text format has it all the same.
@@ -219,6 +221,9 @@ fn describe(root: &Path, review: &Review, plan: &Plan, skipped: Vec<Skipped>) ->
         claims: claims().map(|claim| claim.id.clone()).collect(),
         files: Vec::new(),
         skipped,
+        cautions: BTreeSet::from_iter(claims().flat_map(|it| it.cautions.iter().cloned()))
+            .into_iter()
+            .collect(),
         follow_up: BTreeSet::from_iter(follow_up).into_iter().collect(),
         diff: Vec::new(),
     };

@@ -127,8 +127,8 @@ impl<'a> Describer<'_, '_, 'a> {
             self.sources[literal.0 as usize].into_iter().for_each(|it| self.attach(it, rule));
         }
         for (result, export) in std::mem::take(&mut self.unused_results) {
-            if let Some(library) = export.library {
-                self.attach(Source::Node(self.node(result)), Rule::Keep(Source::State(library), None));
+            if let Some(module) = self.linker.module_of(export.root, export.library) {
+                self.attach(Source::Node(self.node(result)), Rule::Keep(Source::State(module), None));
             }
         }
         self.flow.members.sort_by_key(|it| it.0);

@@ -1,0 +1,50 @@
+//! What is said before code is deleted that people may still count on.
+
+use crate::support::{Project, claim_named};
+
+const SHOP: &str = r#"
+-- package.json --
+{ "private": true, "scripts": { "start": "tsx main.ts" } }
+-- README.md --
+# Shop
+
+After a deploy, call `resetCache()` in the console. `total(prices)` adds up.
+-- main.ts --
+import { Status, total } from "./shop";
+console.log(total([1]), Status.Paid);
+-- shop.ts --
+export enum Status {
+  Paid = "paid",
+  Refunded = "refunded",
+}
+export const total = (prices: number[]) => prices.length;
+export function resetCache() {}
+export function idle() {}
+export class Old {
+  total() {}
+}
+-- old.ts --
+export function total() {}
+"#;
+
+#[test]
+fn a_readme_and_an_enum_are_named_wherever_the_deletion_is_offered() {
+    let project = Project::new(SHOP);
+    let (readme, list) =
+        ("README.md:3 tells its readers to use `resetCache`.", "The enum `Status` at shop.ts:1");
+    let collection = project.json(&[]);
+    for (symbol, caution) in [("resetCache", readme), ("Status.Refunded", list)] {
+        let claim = claim_named(&collection, symbol);
+        assert_eq!(claim["status"], "finding");
+        assert!(claim["cautions"][0].as_str().unwrap().starts_with(caution), "{claim:#}");
+    }
+    project.run(&["--format", "markdown"]).prints(readme).prints(list);
+    project.run(&["patch", "--all"]).exits(0).complains(readme).complains(list);
+}
+
+#[test]
+fn a_readme_that_may_mean_live_code_says_nothing_of_its_namesake() {
+    let collection = Project::new(SHOP).json(&[]);
+    let warned = crate::support::claims(&collection).filter(|it| it.get("cautions").is_some());
+    assert_eq!(warned.count(), 2);
+}

@@ -1,0 +1,34 @@
+//! From a path or glob on the command line to the `path` of a keep.
+
+use std::path::Path;
+
+use arrears_analysis::PathPattern;
+use arrears_model::paths;
+
+use crate::{Context, Error, Result};
+
+const FORMS: &str =
+    "Give a file, a folder or a quoted glob in the repository, or the ID of a claim or a finding.";
+
+/// `None` if the text is an ID.
+pub(super) fn from_root(context: &Context<'_>, text: &str) -> Result<Option<String>> {
+    let (root, start) = (&context.folders.root, &context.folders.start);
+    let existing = start.join(text).canonicalize().ok().filter(|_| !text.is_empty());
+    let is_id = ["c-", "f-", "q-"].iter().any(|it| text.starts_with(it))
+        || text.chars().all(|it| it.is_ascii_hexdigit());
+    if existing.is_none() && is_id && !text.contains(['/', '*']) {
+        return Ok(None);
+    }
+    // A name like `app/[id]` is no glob.
+    let literal = |path: &Path| {
+        let parts = path.strip_prefix(root).ok()?.iter().map(|it| globset::escape(&it.to_string_lossy()));
+        Some(Vec::from_iter(parts).join("/"))
+    };
+    let pattern = existing.map_or_else(|| paths::join(&literal(start)?, text), |it| literal(&it));
+    let pattern = pattern.ok_or_else(|| Error::new(format!("`{text}` is outside the repository."), FORMS))?;
+    let matcher = PathPattern::new(&pattern);
+    if !arrears_facts::working_tree(root)?.paths().any(|it| matcher.covers(it)) {
+        return Err(Error::new(format!("`{text}` matches no file that arrears reads."), FORMS));
+    }
+    Ok(Some(if pattern.is_empty() { ".".to_owned() } else { pattern }))
+}
