@@ -155,7 +155,13 @@ pub fn parse_gradle(reader: &mut Reader) -> Manifest {
     let applies = |id: &str| plugins().any(|word| word == id);
     manifest.generator = plugins().find(|it| !it.contains(':') && shows_generating(it)).map(str::to_owned);
     let applications = ["application", "war", "com.android.application", "org.springframework.boot"];
-    manifest.private = applications.into_iter().any(applies) && !script.contains("ublish");
+    // A version catalog gives a plugin a name of the project's choosing.
+    let is_alias = |word: &str| {
+        let name = word.to_lowercase().replace('.', "");
+        word.contains(".plugins.") && ["androidapplication", "springboot"].iter().any(|it| name.ends_with(it))
+    };
+    manifest.private =
+        (applications.into_iter().any(applies) || plugins().any(is_alias)) && !script.contains("ublish");
     // Classes that are taken from another project come without what they depend on.
     let borrows_classes = script.contains("sourceSets") && script.contains(".output");
     for (line, number) in script.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.starts_with("//")) {

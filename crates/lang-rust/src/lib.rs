@@ -104,12 +104,14 @@ fn parse(text: &str) -> Result<SyntaxNode, Problem> {
         let Some(error) = parsed.errors().into_iter().next() else { return Ok(parsed.syntax_node()) };
         first_problem.get_or_insert_with(|| Problem::syntax(text, error.range().start().into(), error));
     }
-    // A file for `include!` may be one expression.
-    let expression = ast::Expr::parse(text, Edition::Edition2021);
-    match ast::Expr::cast(expression.syntax_node()).filter(|_| expression.errors().is_empty()) {
-        Some(expression) => Ok(expression.syntax().clone()),
-        None => Err(first_problem.unwrap_or_else(|| Problem::new("could not be parsed"))),
-    }
+    // A file for `include!` may be one expression. The parser for those panics on some text that is none.
+    let is_expression =
+        SourceFile::parse(&format!("const _: () = {text}\n;"), Edition::Edition2021).errors().is_empty();
+    let parsed = is_expression
+        .then(|| ast::Expr::parse(text, Edition::Edition2021))
+        .filter(|it| it.errors().is_empty());
+    let expression = parsed.and_then(|it| ast::Expr::cast(it.syntax_node())).map(|it| it.syntax().clone());
+    expression.ok_or_else(|| first_problem.unwrap_or_else(|| Problem::new("could not be parsed")))
 }
 
 struct Lowering<'a> {

@@ -98,7 +98,7 @@ pub fn parse(reader: &mut Reader) -> Result<Manifest, Problem> {
     let section = reader.find("[features]", 0);
     for feature in json::strings(&document["features"]) {
         let name = feature.trim_start_matches("dep:").split(['?', '/']).next().unwrap_or_default();
-        reader.mention(name, section, Form::Package);
+        reader.out.mention(name, Form::Package, reader.find(feature, section));
     }
     for metadata in [&package["metadata"], &workspace["metadata"]] {
         reader.scan_settings(metadata, reader.find("metadata", 0));
