@@ -61,9 +61,9 @@ test("collect: the filters, the treemap and a finding work by keyboard", async (
     assert.ok((await body.innerText()).includes(`: Drop ${MARKUP}`));
 
     await page.getByRole("button", { name: "Clear" }).click();
-    await page.getByLabel("Tier").selectOption("retained");
+    await page.getByLabel("Verdict").selectOption("staying");
     assert.deepEqual((await titles(page)).map((it) => it.endsWith("Wanted")), [true, true]);
-    await page.getByLabel("Tier").selectOption("");
+    await page.getByLabel("Verdict").selectOption("");
     await page.getByLabel("Lens").selectOption("redundancy");
     assert.deepEqual([await titles(page), await page.locator("output").innerText()], [[], "0 matches"]);
     await page.getByLabel("Lens").selectOption("");
@@ -82,6 +82,20 @@ test("collect: the filters, the treemap and a finding work by keyboard", async (
     assert.notEqual(await background(), light);
     await page.getByRole("button", { name: "Light or dark" }).click();
     assert.equal(await background(), light);
+  });
+});
+
+test("collect: the treemap zooms into a folder and out again, and tells files with one name apart", async () => {
+  const drivers = ["mysql", "postgres", "sqlite"].map((it) => [`store/${it}/user.js`, `export const ${it} = 1;\n`]);
+  await inPage(new Project({ ...SHOP, ...Object.fromEntries(drivers), "src/coupon.js": DEAD }), ["collect"], async (page) => {
+    const labels = async () => (await page.locator(".file:visible b").allTextContents()).sort();
+    const inStore = ["mysql/user.js", "postgres/user.js", "sqlite/user.js"];
+    assert.deepEqual(await labels(), ["coupon.js", ...inStore]);
+    await page.getByRole("button", { name: "store/: 3 files" }).press("Enter");
+    assert.deepEqual(await labels(), inStore);
+    assert.deepEqual(await page.locator(".zoomed").boundingBox(), await page.locator(".treemap").boundingBox());
+    await page.keyboard.press("Enter");
+    assert.deepEqual(await labels(), ["coupon.js", ...inStore]);
   });
 });
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::{
     ActionKind, Burden, Claim, EdgeKind, Facts, Finding, FindingId, Locus, Node, NodeId, Order, Status, Tier,
-    Weights, paths,
+    Upkeep, Weights, paths,
 };
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use crate::graded::Graded;
 use crate::ids::fingerprint;
 use crate::rules::Method;
-use crate::{action, title};
+use crate::{action, payoff, title};
 
 const YEAR: i64 = 365 * 24 * 60 * 60;
 
@@ -40,13 +40,13 @@ pub fn findings(facts: &Facts, graded: &[Graded], weights: &Weights, order: Orde
 
     let mut findings: Vec<_> = clusters.values().map(|cluster| finding(facts, cluster, weights)).collect();
     findings.sort_by(|a, b| {
-        let by_lines = if order == Order::Lines {
-            b.burden.lines.cmp(&a.burden.lines)
-        } else {
-            std::cmp::Ordering::Equal
+        let first = match order {
+            Order::Payoff => b.payoff.total_cmp(&a.payoff),
+            Order::Lines => b.burden.lines.cmp(&a.burden.lines),
+            Order::Materiality => std::cmp::Ordering::Equal,
         };
         let ties = |finding: &Finding| (finding.resolved_flags.len(), finding.locus);
-        by_lines.then(b.materiality.total_cmp(&a.materiality)).then(ties(a).cmp(&ties(b)))
+        first.then(b.materiality.total_cmp(&a.materiality)).then(ties(a).cmp(&ties(b)))
     });
     findings.iter_mut().zip(1..).for_each(|(finding, rank)| finding.rank = rank);
     findings
@@ -58,6 +58,8 @@ fn root_cause<'a>(facts: &'a Facts, graded: &'a Graded) -> (&'a str, BTreeSet<&'
     let claim = &graded.claim;
     let folder = BTreeSet::from([paths::parent(&claim.sites[0].file)]);
     match graded.rule.method {
+        // It is a possible bug, which no other claim should hide.
+        _ if claim.copies.as_ref().is_some_and(|it| it.missed_fix.is_some()) => (&claim.id.0, folder),
         _ if claim.copies.is_some() => ("", claim.sites.iter().map(|site| site.file.as_str()).collect()),
         // Each is a trifle, so those of a whole package go together.
         _ if claim.action == ActionKind::DropExport => (
@@ -118,6 +120,8 @@ fn finding(facts: &Facts, cluster: &[&Graded], weights: &Weights) -> Finding {
     ids.sort_unstable();
     let mut burden = Burden::default();
     claims.iter().for_each(|claim| burden += claim.burden);
+    let upkeep =
+        Upkeep::of(claims.iter().flat_map(|it| &it.upkeep).flat_map(|it| it.commits.iter().cloned()));
     Finding {
         id: FindingId(fingerprint('f', &ids)),
         rank: 0,
@@ -127,6 +131,8 @@ fn finding(facts: &Facts, cluster: &[&Graded], weights: &Weights) -> Finding {
         cause: first.cause,
         tier: weakest.tier.unwrap_or(Tier::C3),
         reason: weakest.reason.clone(),
+        payoff: payoff::of(facts, &claims, upkeep.as_ref()),
+        upkeep,
         materiality: materiality(&burden, weights),
         burden,
         claims: claims.iter().map(|claim| claim.id.clone()).collect(),

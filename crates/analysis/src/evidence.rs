@@ -1,6 +1,6 @@
 //! What a check saw, and what that means for an item.
 
-use arrears_model::{CheckResult, Edge, Facts, Graph, Location, Name, NodeId, SafetyFlag};
+use arrears_model::{CheckResult, Edge, Facts, Graph, Location, Name, NodeId, SafetyFlag, wording};
 
 use crate::topics::Topic;
 
@@ -42,6 +42,7 @@ impl Effect {
 }
 
 /// A kind of observation. In its sentences, `{note}` is the name or string concerned and `{at}` the place.
+/// `{shape}` is the note as a pattern, unless it fits any name.
 #[derive(Debug)]
 pub struct Meaning {
     pub effect: Effect,
@@ -105,17 +106,47 @@ impl Evidence {
         Self { note: Some(note.into()), ..self }
     }
 
+    /// It ends in a place, if the sentence has none and there is one to give.
     pub fn saw(&self, facts: &Facts) -> String {
-        self.fill(facts, self.meaning.saw)
+        let sentence = self.fill(facts, self.meaning.saw);
+        match self.elsewhere(facts).filter(|_| !self.meaning.saw.contains("{at}")) {
+            Some(at) => wording::with_place(sentence, &facts.place(at)),
+            None => sentence,
+        }
     }
 
     pub fn settled_by(&self, facts: &Facts) -> String {
         self.fill(facts, self.meaning.settled_by)
     }
 
+    /// Where a person can check it, other than at the item itself.
+    fn elsewhere(&self, facts: &Facts) -> Option<Location> {
+        let symbol = facts.graph.symbol_at(self.subject);
+        let own = symbol.map(|it| facts.location(it));
+        let note = self.note.map_or("", |it| it.as_str());
+        let is_named = |name: &str| note == name || note.split('`').nth(1) == Some(name);
+        let dependency = || {
+            let named = facts.dependencies.iter().find(|it| is_named(&it.name))?;
+            Some(Location { file: named.manifest, line: named.line })
+        };
+        let manifest = || {
+            let package = facts.package(facts.file(facts.file_of(self.subject)?).package?);
+            Some(Location { file: package.manifest.filter(|_| is_named(&package.name))?, line: 1 })
+        };
+        let class = || Some(facts.location(facts.symbol(symbol?).container?)).filter(|it| it.line > 0);
+        let seen = self.at.filter(|&it| it.line > 0 && Some(it) != own);
+        seen.or_else(manifest).or_else(dependency).or_else(|| self.at.and_then(|_| class()))
+    }
+
     fn fill(&self, facts: &Facts, sentence: &str) -> String {
+        let note = self.note.map_or("…", |note| note.as_str());
+        let sentence = match self.at {
+            Some(_) => sentence.to_owned(),
+            None => sentence.replace(" at {at}", ""),
+        };
+        let sentence = sentence.replace("{shape}", if note == "*" { "" } else { " like `{note}`" });
         let place = self.at.map_or_else(|| "an unknown place".to_owned(), |at| facts.place(at));
         let parts: Vec<_> = sentence.split("{note}").map(|part| part.replace("{at}", &place)).collect();
-        parts.join(self.note.map_or("…", |note| note.as_str()))
+        parts.join(note)
     }
 }

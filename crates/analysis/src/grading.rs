@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use arrears_model::{
     Check, CheckResult, Claim, ClaimId, Facts, Lens, Node, NodeId, SafetyFlag, Status, Tier, UsageEvidence,
+    wording,
 };
 
 use crate::evidence::{Effect, Evidence};
@@ -34,7 +35,7 @@ pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
         statement: draft.statement,
         status: Status::Unvalidated,
         tier: None,
-        reason: "The checks failed on this lead, which is a fault in arrears.".to_owned(),
+        reason: "The checks failed on it, which is a fault in arrears.".to_owned(),
         settled_by: None,
         action: draft.rule.action,
         sites: draft.sites,
@@ -48,6 +49,7 @@ pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
         cautions: Vec::new(),
         copies: None,
         last_caller: None,
+        upkeep: None,
     };
     let mut case = draft.case.unwrap_or_default();
     claim.copies = case.copies.take();
@@ -121,7 +123,11 @@ fn grade_shape(
         return;
     };
     claim.related.extend(strongest.at.map(|at| sites::line(facts, at.file, at.line, "evidence")));
-    claim.reason = strongest.saw.clone();
+    let other = claim.sites.get(1).filter(|_| claim.copies.is_some()).map(sites::lines_of);
+    claim.reason = match strongest.at.map(|at| facts.place(at)).or(other) {
+        Some(place) => wording::with_place(strongest.saw.clone(), &place),
+        None => strongest.saw.clone(),
+    };
     if strongest.effect == Effect::Refutes {
         claim.status = Status::Retained;
         return;
@@ -184,9 +190,11 @@ fn grade_reach(
         let question = || (Question::raised_by(facts, doubt.evidence, node), points[0].user);
         return matches!(basis, Basis::Unused(_)).then(question);
     } else if is_test_only {
-        claim.reason =
-            "Only tests reach it, but they also exercise other code, so they cannot simply go with it."
-                .to_owned();
+        let test =
+            liveness.test_of(node).map(|at| format!(", as at {}", facts.place(at))).unwrap_or_default();
+        claim.reason = format!(
+            "Only tests reach it{test}. They also exercise other code, so they cannot simply go with it."
+        );
         claim.settled_by =
             Some("Decide whether the tests need it. If they do, move it among them.".to_owned());
         return Some((Question::of(&topics::TESTS), liveness.test_only_user(node)));
@@ -272,10 +280,14 @@ fn inherited<'a>(facts: &Facts, node: NodeId, referrer: NodeId, origin: &'a Evid
     let doubt = Point { evidence: origin, effect: origin.meaning.effect, saw: origin.saw(facts), user: None };
     // A doubt about a file is a doubt about what is in it, and the other way round.
     let is_same_item = referrer == origin.source
+        || facts.holders(referrer).any(|it| it == node)
         || facts.file_of(origin.subject) == facts.file_of(node)
             && !matches!(facts.graph.node(node), Node::Symbol(_));
     let Some(site) = sites::of(facts, referrer).filter(|_| !is_same_item) else { return vec![doubt] };
-    let user = site.symbol.map_or(site.file, |symbol| format!("`{symbol}`"));
+    let user = site
+        .symbol
+        .as_ref()
+        .map_or(site.file.clone(), |name| format!("`{name}` at {}:{}", site.file, site.start_line));
     let saw = format!("Only code that is itself in doubt uses it, such as {user}.");
     vec![
         Point {

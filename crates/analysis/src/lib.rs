@@ -11,6 +11,7 @@ mod cautions;
 mod chains;
 mod checks;
 mod cluster;
+mod co_evolution;
 mod copies;
 pub mod defers;
 mod doubts;
@@ -22,6 +23,7 @@ mod liveness;
 mod manual;
 mod opinions;
 mod path_pattern;
+mod payoff;
 mod promises;
 pub mod prospect;
 mod question;
@@ -139,6 +141,11 @@ impl<'a> Scouting<'a> {
 impl Validation<'_> {
     pub fn claims(&self) -> impl Iterator<Item = &Claim> + Clone {
         self.graded.iter().map(|graded| &graded.claim)
+    }
+
+    /// For what history adds to claims, which cannot change their status.
+    pub fn annotate(&mut self, each: impl FnMut(&mut Claim)) {
+        self.graded.iter_mut().map(|it| &mut it.claim).for_each(each);
     }
 
     /// Narrows the claims to those that `select` accepts. It may also fill in their owners.

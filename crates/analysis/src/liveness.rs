@@ -3,7 +3,7 @@
 //! Reachability is widened in steps: plain uses, then what the checks refute, then what they only
 //! doubt, each without and with the tests. An item is dead only if the widest step misses it.
 
-use arrears_model::{Adjacency, EdgeKind, Facts, Lens, Node, NodeId, Role, SafetyFlag};
+use arrears_model::{Adjacency, EdgeKind, Facts, Lens, Location, Node, NodeId, Role, SafetyFlag};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Request;
@@ -210,9 +210,11 @@ impl<'a> Liveness<'a> {
         self.evidence_from(&self.widest, node)
     }
 
-    /// What the checks saw of a node itself, from code that is or may be in use.
+    /// What the checks saw of a node itself, from other code that is or may be in use.
     pub fn evidence_on(&self, node: NodeId) -> Vec<&Evidence> {
-        self.evidence_from(self.possible_users(node), node)
+        let mut found = self.evidence_from(self.possible_users(node), node);
+        found.retain(|it| self.facts.holders(it.source).all(|holder| holder != node));
+        found
     }
 
     /// For code that tests reach, the question is what else does.
@@ -245,6 +247,16 @@ impl<'a> Liveness<'a> {
                 && !self.facts.holders(user).any(|it| it == node)
         };
         self.with_tests.arrival(node).map(|it| it.from).filter(|&it| is_another(it))
+    }
+
+    /// The test, or the test file, by way of which the node is reached.
+    pub fn test_of(&self, node: NodeId) -> Option<Location> {
+        let facts = self.facts;
+        let before = |it: &NodeId| Some(self.with_tests.arrival(*it)?.from).filter(|from| from != it);
+        let mut path = std::iter::successors(Some(node), before).take(facts.graph.node_count());
+        let test = path.find(|&it| facts.is_test_code(it))?;
+        let whole = Location { file: facts.file_of(test)?, line: 1 };
+        Some(facts.graph.symbol_at(test).map_or(whole, |it| facts.location(it)))
     }
 
     fn evidence_from(&self, reach: &Reach, node: NodeId) -> Vec<&Evidence> {

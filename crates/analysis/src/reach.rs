@@ -116,8 +116,8 @@ impl Walk<'_> {
                 self.open(edge.to, arrival, beyond);
             }
         }
-        for (member, arrival) in self.reach.waiting.remove(&node).unwrap_or_default() {
-            self.arrive(member, arrival, false);
+        for (member, own) in self.reach.waiting.remove(&node).unwrap_or_default() {
+            self.arrive(member, Arrival { evidence: own.evidence.or(arrival.evidence), ..own }, false);
         }
         self.observations.extend(beyond.into_iter().flat_map(|beyond| beyond.by_source.of(node)));
     }

@@ -2,11 +2,7 @@
 
 use arrears_model::{
     Burden, CoChange, DependencyId, EdgeKind, Extent, Facts, FileId, Node, NodeId, Site, SiteKind, SymbolId,
-    wording,
 };
-
-/// Fewer commits say nothing of how files change.
-const FEWEST_TELLING: usize = 2;
 
 pub fn of(facts: &Facts, node: NodeId) -> Option<Site> {
     Some(match facts.graph.node(node) {
@@ -87,22 +83,10 @@ pub fn burden(facts: &Facts, file: FileId, lines: u32) -> Burden {
     Burden { files, lines, ..Burden::default() }
 }
 
-/// How the files of some copies have changed, and a sentence on that to follow another.
-pub fn co_change(facts: &Facts, copies: &[Site]) -> (Option<CoChange>, String) {
-    let Some(history) = facts.history.as_ref().filter(|_| copies.iter().any(|it| it.file != copies[0].file))
-    else {
-        return (None, String::new());
-    };
-    let found = history.co_change(copies.iter().map(|site| site.file.as_str()));
-    let recent = if history.is_cut_off { "recent commit" } else { "commit" };
-    let sentence = match (found.together, found.together + found.apart) {
-        (_, ..FEWEST_TELLING) => String::new(),
-        (0, all) => format!(" Their files never changed together, in {}.", wording::count(all, recent)),
-        (together, all) => {
-            format!(" Their files changed together in {together} of {}.", wording::count(all, recent))
-        }
-    };
-    (Some(found), sentence)
+/// How the files of some copies have changed.
+pub fn co_change(facts: &Facts, copies: &[Site]) -> Option<CoChange> {
+    let history = facts.history.as_ref().filter(|_| copies.iter().any(|it| it.file != copies[0].file))?;
+    Some(history.co_change(copies.iter().map(|site| site.file.as_str())))
 }
 
 /// `src/a.ts:3` or `src/a.ts:3-9`.

@@ -12,10 +12,15 @@ pub fn of(cluster: &[&Graded]) -> String {
     let named = || sites[0].symbol.as_ref().map(|symbol| format!("`{symbol}`"));
     let subject = cluster[0].subject.clone().or_else(named).unwrap_or_default();
     let what = match claims[..] {
+        [only] if let Some(fix) = only.copies.as_ref().and_then(|it| it.missed_fix.as_ref()) => {
+            let name =
+                only.sites[fix.fixed].symbol.as_ref().map_or("a block".to_owned(), |it| format!("`{it}`"));
+            format!("A fix to {name} missed its copy")
+        }
         [only] if only.copies.is_some() => format!("{} copies of {subject}", only.sites.len()),
         [_] => format!("{} {subject}", capitalised(noun)),
         [first, ..] if first.copies.is_some() => {
-            format!("Copies of {subject}, and of {}", wording::count(claims.len() - 1, "other piece"))
+            format!("Copies of {subject}, and of {} more", claims.len() - 1)
         }
         _ => wording::count(claims.len(), noun),
     };

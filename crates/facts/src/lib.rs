@@ -24,7 +24,7 @@ pub use cache::Cache;
 pub use error::Error;
 pub use external::add_observations;
 pub use file_facts::finds_sample;
-pub use history::{Effort, Past, Search};
+pub use history::{Effort, Past, Region, Search};
 pub use languages::registry;
 pub use learn::{Learned, LearnedModule, learn};
 pub use read::{ReadOptions, commit, working_tree};

@@ -98,6 +98,8 @@ pub struct Change {
     pub path: String,
     pub renamed_from: Option<String>,
     pub is_added: bool,
+    /// Before and after, if the log was asked for `--raw`.
+    pub objects: [String; 2],
 }
 
 /// Calls `each` with every commit in a log that was asked for with [`HEADER`].
@@ -117,8 +119,12 @@ pub fn read_log(log: &mut dyn BufRead, mut each: impl FnMut(Commit, Vec<Change>)
                 current.replace((Commit { id: id.to_owned(), time, author, subject, width: 0 }, Vec::new())),
             );
         } else if let Some((_, changes)) = current.as_mut().filter(|_| !first.is_empty()) {
-            let renamed_from = first.starts_with('R').then(&mut next).transpose()?;
-            changes.push(Change { path: next()?, renamed_from, is_added: first == "A" });
+            // A raw line has two modes and two objects before the status.
+            let mut parts = first.rsplit(' ');
+            let [status, after, before] = [(); 3].map(|()| parts.next().unwrap_or_default());
+            let renamed_from = status.starts_with('R').then(&mut next).transpose()?;
+            let objects = [before, after].map(str::to_owned);
+            changes.push(Change { path: next()?, renamed_from, is_added: status == "A", objects });
         }
     }
     finish(current);
@@ -135,11 +141,12 @@ pub fn follow(log: &mut dyn BufRead, limit: usize) -> io::Result<History> {
             return;
         }
         let mut renames = Vec::new();
-        for Change { path: then, renamed_from, is_added } in changes {
+        for Change { path: then, renamed_from, is_added, objects } in changes {
             let path = history.renames.get(&then).unwrap_or(&then).clone();
             // What had this name before the file was added is another file.
             renames.extend(renamed_from.filter(|_| !added.contains(&then)).map(|old| (old, path.clone())));
             added.extend(is_added.then_some(then));
+            history.objects.entry(path.clone()).or_default().push(objects);
             history.changes.entry(path).or_default().push(history.commits.len() as u32);
         }
         history.renames.extend(renames);

@@ -14,12 +14,24 @@ pub struct Component<'a> {
     pub markup: Vec<&'a str>,
     /// The opening tags of its scripts.
     script_tags: Vec<&'a str>,
+    /// The types that its compiler looks for by name.
+    implied: &'static [&'static str],
 }
 
 impl<'a> Component<'a> {
     pub fn split(path: &str, text: &'a str) -> Option<Self> {
-        let mut component =
-            Self { script: String::with_capacity(text.len()), markup: Vec::new(), script_tags: Vec::new() };
+        let implied: &[_] = match paths::extension(path) {
+            "astro" => &["Props"],
+            "svelte" => &["$$Events", "$$Props", "$$Slots"],
+            "vue" => &[],
+            _ => return None,
+        };
+        let mut component = Self {
+            script: String::with_capacity(text.len()),
+            markup: Vec::new(),
+            script_tags: Vec::new(),
+            implied,
+        };
         let mut rest = text;
         match paths::extension(path) {
             "astro" => {
@@ -29,7 +41,7 @@ impl<'a> Component<'a> {
                     rest = component.take(text, start, text[start..].find("\n---"));
                 }
             }
-            "vue" | "svelte" => {
+            _ => {
                 while let Some(open) = script_tag(rest) {
                     let start = open + template::tag_length(&rest[open..]);
                     let tag = &rest[open..start];
@@ -42,7 +54,6 @@ impl<'a> Component<'a> {
                     );
                 }
             }
-            _ => return None,
         }
         component.markup.push(rest);
         Some(component)
@@ -90,6 +101,7 @@ impl Lowering<'_> {
         // The file is the component, so it has content of its own even with no symbols.
         self.out.effect();
 
+        component.implied.iter().for_each(|name| _ = self.read_top_level(name, 0));
         for tag in &component.script_tags {
             if let Some(source) = template::attribute(tag, "src") {
                 let offset = self.out.offset_of(tag);

@@ -17,6 +17,7 @@ mod hosting;
 mod installs;
 mod jsdoc;
 mod language;
+mod lints;
 mod literals;
 mod lockfile;
 mod manifest;
@@ -95,6 +96,7 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
         lowering.in_markup = true;
         component.iter().for_each(|component| lowering.markup(component));
         let mut ir = lowering.finish(path, &program);
+        lints::note_excused(&mut ir, &program);
         if component.is_none() && !input.is_test {
             hosting::note_handlers(&mut ir, path, &program);
         }

@@ -25,6 +25,14 @@ impl Linker<'_> {
                         );
                         continue;
                     }
+                    Sign::Excused => {
+                        found.add(
+                            Origin { from: self.facts.graph.file(file), ..origin },
+                            EdgeKind::Excused,
+                            origin.from,
+                        );
+                        continue;
+                    }
                     Sign::Combines(first, second) => {
                         self.link_combination(file, origin, [first, second], found);
                         continue;

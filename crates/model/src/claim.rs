@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::vocabulary::vocabulary;
-use crate::{Activity, CoChange, LastCaller};
+use crate::{Activity, CoChange, CommitSummary, LastCaller, Upkeep};
 
 vocabulary! {
     /// A family of rules.
@@ -245,6 +245,9 @@ pub struct Claim {
     /// For unused code, where it was looked up.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub last_caller: Option<LastCaller>,
+    /// What it has cost to keep, where that was looked up and is more than nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upkeep: Option<Upkeep>,
 }
 
 impl Claim {
@@ -310,6 +313,20 @@ pub struct Copies {
     pub differences: Vec<Difference>,
     /// Of their files. Null without history, or if they are all in one file.
     pub co_change: Option<CoChange>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub missed_fix: Option<MissedFix>,
+}
+
+/// A fix that one copy got, and that another still lacks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct MissedFix {
+    pub commit: CommitSummary,
+    /// The positions of the two among the sites.
+    pub fixed: usize,
+    pub missed: usize,
+    /// The lines that the fix took out, and those that it put in.
+    pub removed: Vec<String>,
+    pub added: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -358,8 +375,14 @@ pub struct Finding {
     pub tier: Tier,
     /// Why it has that tier.
     pub reason: String,
+    /// What the default order goes by: what goes away, its upkeep, and how easy the change is.
+    #[serde(default)]
+    pub payoff: f64,
     pub materiality: f64,
     pub burden: Burden,
+    /// That of its claims together.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upkeep: Option<Upkeep>,
     /// The heaviest first.
     pub claims: Vec<ClaimId>,
     pub resolved_flags: Vec<SafetyFlag>,

@@ -25,6 +25,7 @@ vocabulary! {
 vocabulary! {
     /// What findings are ranked by.
     Order {
+        Payoff = "payoff",
         Materiality = "materiality",
         Lines = "lines",
     }

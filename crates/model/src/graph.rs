@@ -92,6 +92,8 @@ pub enum EdgeKind {
     Scanned,
     /// It has the shape of what a hosting service calls.
     Hosted,
+    /// A comment tells a linter that it is unused on purpose.
+    Excused,
     /// A module is loaded whole, by a string or a convention.
     Whole,
     /// A framework or a known base class calls it by name.

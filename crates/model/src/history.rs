@@ -20,6 +20,8 @@ pub struct History {
     pub commits: Vec<Commit>,
     /// The positions of the commits that changed each file, by its path at the newest.
     pub changes: BTreeMap<String, Vec<u32>>,
+    /// For each of those changes, git's objects for the file before and after it.
+    pub objects: BTreeMap<String, Vec<[String; 2]>>,
     /// The newest path of each file that had another.
     pub renames: BTreeMap<String, String>,
     /// There are older commits than these.
@@ -45,8 +47,53 @@ impl Commit {
     }
 
     pub fn is_bug_fix(&self) -> bool {
-        let mut words = self.subject.split(|c: char| !c.is_alphanumeric());
-        words.any(|word| FIX_WORDS.iter().any(|it| word.eq_ignore_ascii_case(it)))
+        names_a_fix(&self.subject)
+    }
+
+    pub fn is_a_sweep(&self) -> bool {
+        self.width > WIDEST_RELATED
+    }
+}
+
+fn names_a_fix(subject: &str) -> bool {
+    let mut words = subject.split(|c: char| !c.is_alphanumeric());
+    words.any(|word| FIX_WORDS.iter().any(|it| word.eq_ignore_ascii_case(it)))
+}
+
+/// The past of some lines of a file. Commits are given by their positions in the [`History`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Lineage {
+    /// The commit that wrote them, or the oldest that was searched. `None` if they are not committed.
+    pub since: Option<u32>,
+    /// The later commits that changed more than their layout and comments, newest first.
+    pub revisions: Vec<Revision>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Revision {
+    pub commit: u32,
+    pub before: String,
+    pub after: String,
+}
+
+/// The work that went into code while it was unused, or that had to be done in more than one copy.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Upkeep {
+    pub edits: usize,
+    /// Those of the edits whose subject has a word such as `fix` or `bug`.
+    pub fixes: usize,
+    /// The edits, newest first.
+    pub commits: Vec<CommitSummary>,
+}
+
+impl Upkeep {
+    /// `None` if there was none.
+    pub fn of(commits: impl IntoIterator<Item = CommitSummary>) -> Option<Self> {
+        let mut seen = BTreeSet::new();
+        let mut commits = Vec::from_iter(commits.into_iter().filter(|it| seen.insert(it.id.clone())));
+        commits.sort_by(|a, b| b.date.cmp(&a.date));
+        let fixes = commits.iter().filter(|it| names_a_fix(&it.subject)).count();
+        (!commits.is_empty()).then_some(Self { edits: commits.len(), fixes, commits })
     }
 }
 
@@ -114,6 +161,18 @@ pub struct CommitSummary {
     pub subject: String,
 }
 
+impl CommitSummary {
+    pub fn short_id(&self) -> &str {
+        self.id.get(..8).unwrap_or(&self.id)
+    }
+}
+
+impl std::fmt::Display for CommitSummary {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} ({}): {}", self.short_id(), self.date, self.subject)
+    }
+}
+
 impl From<&Commit> for CommitSummary {
     fn from(commit: &Commit) -> Self {
         let time = jiff::Timestamp::from_second(commit.time).unwrap_or_default();
@@ -141,7 +200,7 @@ impl History {
 
     pub fn co_change<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> CoChange {
         let mut touching = self.touching(paths);
-        touching.retain(|&commit, _| self.commits[commit as usize].width <= WIDEST_RELATED);
+        touching.retain(|&commit, _| !self.commits[commit as usize].is_a_sweep());
         let together = touching.values().filter(|&&files| files > 1).count();
         CoChange { together, apart: touching.len() - together }
     }

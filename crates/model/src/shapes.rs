@@ -103,6 +103,8 @@ pub enum Receiver {
     /// The caller's own object.
     Own,
     Field(Name),
+    /// The caller's first parameter, which then counts as passed on.
+    Parameter,
     Other,
 }
 

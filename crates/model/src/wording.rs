@@ -64,6 +64,31 @@ pub fn kebab(topic: &str, otherwise: &str) -> String {
     Some(whole.trim_end_matches('-')).filter(|it| !it.is_empty()).unwrap_or(otherwise).to_owned()
 }
 
+/// Adds a place to the end of a sentence, unless that names a file and a line already.
+pub fn with_place(sentence: String, place: &str) -> String {
+    let is_place = |word: &str| {
+        word.rsplit_once(':')
+            .is_some_and(|(file, line)| !file.is_empty() && line.starts_with(|it: char| it.is_ascii_digit()))
+    };
+    match sentence.strip_suffix('.').filter(|_| !sentence.split(' ').any(is_place)) {
+        Some(words) => format!("{words} ({place})."),
+        None => sentence,
+    }
+}
+
+/// The words and operators of some code, without the comments, brackets and quotes that a formatter may change.
+pub fn code_words(code: &str) -> impl Iterator<Item = &str> {
+    let is_comment = |line: &&str| ["//", "/*", "* ", "*/", "# "].iter().any(|it| line.starts_with(it));
+    let lines = code.lines().map(str::trim).filter(move |it| !is_comment(it));
+    let lines = lines
+        .map(|it| [" // ", "  # "].iter().fold(it, |line, mark| line.split(mark).next().unwrap_or(line)));
+    let is_in_word = |it: char| it.is_alphanumeric() || it == '_';
+    lines.flat_map(move |line| {
+        let operators = line.matches(|it| "+-*/%<>=!&|^~?".contains(it));
+        line.split(move |it| !is_in_word(it)).filter(|it| !it.is_empty()).chain(operators)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -51,6 +51,7 @@ pub fn claim(number: usize, status: Status, reason: &str) -> Claim {
         cautions: vec![],
         copies: None,
         last_caller: None,
+        upkeep: None,
     }
 }
 
@@ -66,6 +67,8 @@ fn finding(rank: usize, claims: &[Claim]) -> Finding {
         cause: Cause::NeverUsed,
         tier: Tier::C3,
         reason: "All 8 checks ran and none found a consumer.".into(),
+        payoff: 12.0 * size as f64,
+        upkeep: None,
         materiality: 10.12 * size as f64,
         burden: Burden { files: 0.1 * size as f64, lines: 12 * size as u32, ..Burden::default() },
         claims: claims.iter().map(|claim| claim.id.clone()).collect(),
@@ -92,6 +95,7 @@ pub fn collection() -> Collection {
         (1200, Status::Retained, "It is declared API of the package `shop`."),
         (3, Status::Retained, "It is named at templates/cart.html:7."),
         (1, Status::Retained, "Kept: the billing job calls it."),
+        (2, Status::Hint, "Code like this is often better left as it is."),
     ];
     let each = kinds.iter().flat_map(|&(count, status, reason)| std::iter::repeat_n((status, reason), count));
     let claims: Vec<_> = each.enumerate().map(|(n, (status, reason))| claim(n, status, reason)).collect();
@@ -106,10 +110,10 @@ pub fn collection() -> Collection {
             text_files: 310,
             symbols: 41_200,
             entry_points: 96,
-            leads: 1260,
+            leads: 1262,
             retained: 1204,
             needs_measurement: 43,
-            hints: 0,
+            hints: 2,
             unvalidated: 0,
             confirmed: 13,
             findings: 7,
@@ -118,7 +122,7 @@ pub fn collection() -> Collection {
             lenses: vec![Lens::UnusedCode],
             closed_world: false,
             owner: None,
-            order: Order::Materiality,
+            order: Order::Payoff,
             weights: Weights::default(),
             languages: vec!["Python".into()],
             frameworks: vec!["Django".into(), "pytest".into()],
@@ -165,6 +169,7 @@ pub fn with_every_text(text: &str) -> Collection {
     for claim in &mut collection.claims {
         claim.checks.push(Check { output: Some(text()), ..Check::new(PROOF, CheckResult::Refuted, text()) });
         (claim.statement, claim.reason, claim.settled_by) = (text(), text(), Some(text()));
+        claim.cautions = vec![text()];
         (claim.sites[0].file, claim.sites[0].symbol, claim.checks[0].detail) = (text(), Some(text()), text());
     }
     for Finding { title, reason, owners, action, .. } in &mut collection.findings {

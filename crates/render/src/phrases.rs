@@ -2,8 +2,9 @@
 
 use arrears_model::wording::{count, number};
 use arrears_model::{
-    Activity, Burden, Claim, Collection, Counts, Difference, ExternalEvidence, Gap, Item, LastCaller, Method,
-    Recurrence, ScopeType, Severity, SignalKind, Site, SiteKind, Trace, Trial,
+    ActionKind, Activity, Burden, Claim, Collection, Counts, Difference, ExternalEvidence, Finding, Gap,
+    Item, LastCaller, Method, Recurrence, ScopeType, Severity, SignalKind, Site, SiteKind, Status, Tier,
+    Trace, Trial, Upkeep,
 };
 
 /// `src/a.ts` for a whole file, `src/a.ts:3-9` for a part of one.
@@ -19,37 +20,48 @@ pub(crate) fn gap_location(gap: &Gap) -> String {
     gap.line.map_or_else(|| gap.file.clone(), |line| format!("{}:{line}", gap.file))
 }
 
-/// `2.5 files, 120 lines`, leaving out what is zero.
-pub(crate) fn burden(burden: &Burden) -> String {
-    let measure = |value: f64, noun: &str| match decimal(value).as_str() {
-        "0" => None,
-        "1" => Some(format!("1 {noun}")),
-        text => Some(format!("{text} {noun}s")),
+/// What a finding takes away, and what it has cost to keep.
+pub(crate) fn payoff(finding: &Finding, claims: &[&Claim]) -> String {
+    let Burden { lines, dependencies, .. } = finding.burden;
+    let (lines, packages) = (count(lines as usize, "line"), count(dependencies as usize, "package"));
+    let gain = match finding.action.kind {
+        ActionKind::RemoveDependency if dependencies > 0 => format!("{packages} less to install"),
+        _ if dependencies > 0 => format!("{lines}, and {packages} less to install"),
+        ActionKind::DeleteFile | ActionKind::DeleteSymbol | ActionKind::RemoveDependency => lines,
+        ActionKind::Merge => format!("{lines} repeated"),
+        _ => format!("{lines} to edit"),
     };
-    let parts = [
-        measure(burden.files, "file"),
-        (burden.dependencies > 0).then(|| count(burden.dependencies as usize, "dependency")),
-        Some(count(burden.lines as usize, "line")),
-        measure(burden.ci_minutes, "CI minute"),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    let Some(Upkeep { edits, fixes, .. }) = finding.upkeep else { return gain };
+    let times = if edits == 1 { "once".to_owned() } else { count(edits, "time") };
+    let fixes = if fixes > 0 { format!(" ({})", count(fixes, "bug fix")) } else { String::new() };
+    match finding.action.kind {
+        ActionKind::Merge => format!("{gain}, changed together {times}{fixes}"),
+        _ if claims
+            .iter()
+            .filter(|it| it.upkeep.is_some())
+            .all(|it| it.last_caller.as_ref().is_some_and(|it| it.trace == Trace::Removed)) =>
+        {
+            format!("{gain}, edited {times}{fixes} since its last caller went")
+        }
+        _ => format!("{gain}, edited {times}{fixes} with no caller"),
+    }
 }
 
-/// To one decimal place, without a trailing `.0`.
-pub(crate) fn decimal(value: f64) -> String {
-    let tenths = (value * 10.0).round() as usize;
-    match tenths % 10 {
-        0 => number(tenths / 10),
-        last => format!("{}.{last}", number(tenths / 10)),
+/// What a view calls a claim's status, with its tier.
+pub(crate) fn verdict(status: Status, tier: Option<Tier>) -> &'static str {
+    match status {
+        Status::Finding if tier == Some(Tier::C4) => "tested",
+        Status::Finding => "checked",
+        Status::NeedsMeasurement => "cannot tell",
+        Status::Hint => "hint",
+        Status::Retained => "staying",
+        Status::Unvalidated => "not checked",
     }
 }
 
 /// What history says of a claim's last caller. `subject` is what to call the unused code.
 pub(crate) fn last_caller(found: &LastCaller, subject: &str) -> String {
-    let commit = found
-        .commit
-        .as_ref()
-        .map(|it| format!("{} ({}): {}", it.id.get(..8).unwrap_or(&it.id), it.date, it.subject));
+    let commit = found.commit.as_ref().map(ToString::to_string);
     match (found.trace, commit) {
         (Trace::Removed, commit) => {
             format!("The last caller of {subject} went in {}", commit.unwrap_or_default())
@@ -67,11 +79,32 @@ pub(crate) fn last_caller(found: &LastCaller, subject: &str) -> String {
 /// The one sentence that says most about a finding, beyond its title.
 pub(crate) fn insight(claims: &[&Claim]) -> Option<String> {
     let first = claims.first()?;
+    if let Some(fix) = first.copies.as_ref().and_then(|it| it.missed_fix.as_ref()) {
+        return Some(match ["first", "second"].get(fix.missed).filter(|_| first.sites.len() == 2) {
+            Some(missed) => format!("The {missed} lacks the fix in {}", fix.commit),
+            None => first.reason.clone(),
+        });
+    }
+    if first.action == ActionKind::DropExport && claims.len() > 1 {
+        return None;
+    }
     if first.locus != arrears_model::Locus::DeadCode {
         return Some(first.statement.clone());
     }
-    let (claim, found) = claims.iter().find_map(|claim| Some((claim, claim.last_caller.as_ref()?)))?;
+    let traced = claims.iter().filter_map(|claim| Some((claim, claim.last_caller.as_ref()?)));
+    let known = traced.filter(|it| !matches!(it.1.trace, Trace::NameIsShared | Trace::NotFound));
+    let (claim, found) = known.min_by_key(|it| it.0.upkeep.is_none())?;
     Some(last_caller(found, &name_of(claim)))
+}
+
+/// The commits behind a claim's upkeep, and what a missed fix changed.
+pub(crate) fn history(claim: &Claim) -> Vec<String> {
+    let fix = claim.copies.iter().flat_map(|it| &it.missed_fix);
+    let lines = fix.flat_map(|it| [("removed", &it.removed), ("added", &it.added)]);
+    let quoted = lines.flat_map(|(verb, lines)| {
+        lines.iter().map(move |it| format!("The fix {verb} `{}`", it.replace('`', "'")))
+    });
+    quoted.chain(claim.upkeep.iter().flat_map(|it| &it.commits).map(|it| format!("Edited in {it}"))).collect()
 }
 
 pub(crate) fn name_of(claim: &Claim) -> String {
@@ -123,9 +156,9 @@ pub(crate) fn no_findings(collection: &Collection) -> &'static str {
         (0, _) => {
             "No source file could be analysed. arrears reads TypeScript, JavaScript, Python, Rust, Go and Java."
         }
-        (_, 0) if collection.scope.base.is_some() => "No findings: the change introduced no lead.",
-        (_, 0) => "No findings: no rule has a lead here.",
-        _ => "No findings: no lead passed every check.",
+        (_, 0) if collection.scope.base.is_some() => "No findings: the change introduced nothing suspect.",
+        (_, 0) => "No findings: nothing here looks like debt.",
+        _ => "No findings: nothing passed every check.",
     }
 }
 
@@ -208,10 +241,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_burden_names_only_what_it_has() {
-        let of = |files, dependencies, lines| burden(&Burden { files, dependencies, lines, ci_minutes: 0.0 });
-        assert_eq!(of(2.54, 0, 1200), "2.5 files, 1,200 lines");
-        assert_eq!(of(0.98, 0, 1), "1 file, 1 line");
-        assert_eq!(of(0.01, 3, 1), "3 dependencies, 1 line");
+    fn a_payoff_tells_dependencies_from_the_packages_that_they_bring() {
+        let mut finding = crate::fixtures::collection().findings.remove(0);
+        (finding.action.kind, finding.burden.dependencies) = (ActionKind::RemoveDependency, 18);
+        assert_eq!(payoff(&finding, &[]), "18 packages less to install");
     }
 }

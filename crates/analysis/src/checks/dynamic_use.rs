@@ -33,7 +33,7 @@ pub const CHECK: Check = Check {
             EdgeKind::ComputedMember,
             Meaning::flags(
                 DynamicDispatch,
-                "The computed name `{note}` at {at} could be its name.",
+                "The code at {at} puts together a name{shape} at run time, which could be this one.",
                 "Find out which names {at} looks up in production.",
             )
             .in_a_live_container(),

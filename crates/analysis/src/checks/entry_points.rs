@@ -38,7 +38,11 @@ static MOSTLY_UNREACHED: Meaning = Meaning::flags(
 );
 static SCRIPT: Meaning =
     Meaning::flags(HiddenConsumer, "It reads like a script, which someone may run by hand.", NAME_THE_ENTRY);
-
+static SETTINGS: Meaning = Meaning::flags(
+    HiddenConsumer,
+    "It is named like the settings of a tool, which may find it by that.",
+    NAME_THE_ENTRY,
+);
 fn suspects(context: &Context) -> Vec<Evidence> {
     let (facts, graph) = (context.facts, &context.facts.graph);
     let is_unreached = |file: FileId| !context.with_tests.contains(graph.file(file));
@@ -73,6 +77,9 @@ fn suspects(context: &Context) -> Vec<Evidence> {
                 at: Some(tool.at),
                 ..Evidence::about(node, &UNKNOWN_TOOL).noting(&tool.name)
             });
+        }
+        if paths::file_name(&file.path).contains(".config.") {
+            found.push(Evidence::about(node, &SETTINGS));
         }
         if file.traits.contains(FileTraits::SCRIPT) {
             found.push(Evidence::about(node, &SCRIPT));

@@ -39,7 +39,7 @@ pub const CHECK: Check = Check {
             EdgeKind::Whole,
             Meaning::flags(
                 HiddenConsumer,
-                "What holds it is loaded by name (`{note}`), and the loader may use any public name in it.",
+                "Its module or class is loaded through `{note}` at {at}, so any public name in it may be used.",
                 "Check which names are read from `{note}`.",
             )
             .asking(&topics::LOADED),
@@ -99,11 +99,14 @@ pub const CHECK: Check = Check {
             EdgeKind::Hosted,
             Meaning::flags(
                 HiddenConsumer,
-                "It has the shape of a handler, which a hosting service calls by a name in its own settings.",
+                "Its declaration at {at} has the shape of a handler, which a hosting service calls by a name in its own settings.",
                 "Check whether a deployed function names it.",
             )
             .asking(&topics::STARTED),
         ),
+        (EdgeKind::Excused, Meaning::flags(HiddenConsumer,
+"The comment at {at} tells a linter that it is unused on purpose, as when a tool reads the source as text.",
+"Check why {at} is there.").asking(&topics::STARTED)),
         (
             EdgeKind::Suffixed,
             Meaning::flags(

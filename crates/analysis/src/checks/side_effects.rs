@@ -12,13 +12,13 @@ pub const CHECK: Check = Check {
     searched: "No initialiser, decorator or base class registers it when its file loads.",
     topic: &topics::EFFECTS,
     reads: &[
-        (EdgeKind::Registered, Meaning::refutes("`{note}` registers it when its file loads.")),
+        (EdgeKind::Registered, Meaning::refutes("`{note}` at {at} registers it when its file loads.")),
         (EdgeKind::Ordinal, Meaning::refutes("Removing it would renumber the members after it.")),
         (
             EdgeKind::Effect,
             Meaning::flags(
                 HiddenConsumer,
-                "Declaring it runs `{note}`, which may register it or have another effect.",
+                "Declaring it runs `{note}` at {at}, which may register it or have another effect.",
                 "Check whether anything depends on what `{note}` does at {at}.",
             ),
         ),

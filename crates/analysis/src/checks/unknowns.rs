@@ -16,7 +16,7 @@ pub const CHECK: Check = Check {
             EdgeKind::UnknownDecorator,
             Meaning::flags(
                 HiddenConsumer,
-                "The decorator `{note}` is unknown, and may register it.",
+                "The decorator `{note}` at {at} is unknown, and may register it.",
                 "Check what `{note}` does with what it decorates.",
             ),
         ),
@@ -41,7 +41,7 @@ pub const CHECK: Check = Check {
             EdgeKind::UnknownBase,
             Meaning::flags(
                 HiddenConsumer,
-                "Its base `{note}` is unknown, and may register subclasses.",
+                "Its base `{note}` at {at} is unknown, and may register subclasses.",
                 "Check whether `{note}` finds its subclasses by itself.",
             ),
         ),

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use super::{Basis, Case, Draft, Method, Rule};
 use crate::copies::{Fragment, Index, Size};
 use crate::shape_checks::{
-    self, DELIBERATE, DIFFERENCES, PURPOSE, SAVING, SEPARATE_PACKAGES, ShapeEvidence, TWINS,
+    self, DELIBERATE, DIFFERENCES, HISTORY, PARALLEL, PURPOSE, SAVING, SEPARATE_PACKAGES, ShapeEvidence,
+    TWINS,
 };
 use crate::sites;
 use crate::survey::Survey;
@@ -18,7 +19,7 @@ pub const RULE: Rule = Rule {
     name: "duplicate-code",
     lens: Lens::Redundancy,
     action: ActionKind::Merge,
-    method: Method::Shape { noun: "copy", checks: &[&DIFFERENCES, &SAVING, &PURPOSE, &DELIBERATE, &TWINS, &SEPARATE_PACKAGES], draft },
+    method: Method::Shape { noun: "copy", checks: &[&DIFFERENCES, &SAVING, &PURPOSE, &DELIBERATE, &TWINS, &PARALLEL, &HISTORY, &SEPARATE_PACKAGES], draft },
     about: "\
 A function or a run of statements stands in more than one place.
 
@@ -27,8 +28,9 @@ their variables differ, or *near* if they also differ in a few values, or one ha
 The body of a function needs 30 tokens on 5 lines, and a run of statements 60 tokens on 10 lines. Lines with only
 brackets do not count.
 
-All the copies make one claim, which lists what differs and says how often their files changed
-together. Its burden is every copy but the first. Tests and generated code are not compared.",
+All the copies make one claim, which lists what differs. Their history then decides: copies that keep
+changing together are a finding, and so is a fix that one got and another lacks. Copies that never had to change
+together stay. Its burden is every copy but the first. Tests and generated code are not compared.",
     example: r#"
 -- shop.py --
 def invoice_total(lines, customer):
@@ -123,7 +125,7 @@ impl Claimed {
     }
 }
 
-/// Splits a family into groups that can each be merged. If there is none, the first evidence says why.
+/// Splits a family into groups that can each be merged. The first pair that cannot comes last, with why.
 fn divide(survey: &Survey, index: &Index, mut family: Vec<Fragment>) -> Vec<Group> {
     family.sort_by_cached_key(|copy| {
         (copy.tokens.len(), index.fingerprint(copy), place_key(survey.facts, copy))
@@ -142,15 +144,15 @@ fn divide(survey: &Survey, index: &Index, mut family: Vec<Fragment>) -> Vec<Grou
         groups.push(vec![copy]);
     }
     groups.retain(|copies| copies.len() > 1);
-    if groups.is_empty() {
-        return Vec::from_iter(refuted);
-    }
     let weigh = |copies: Vec<Fragment>| {
         let parameters =
             copies[1..].iter().filter_map(|it| index.compare(&copies[0], it)).map(|it| it.parameters()).max();
         Group { evidence: shape_checks::saving(survey, index, &copies, parameters.unwrap_or(0)), copies }
     };
-    groups.into_iter().map(weigh).collect()
+    // A copy that is in no group may have left one by a fix.
+    let is_alone = |copy: &Fragment| groups.iter().all(|it| !it.contains(copy));
+    let refuted = refuted.filter(|it| it.copies.iter().any(is_alone));
+    groups.into_iter().map(weigh).chain(refuted).collect()
 }
 
 /// An order that does not depend on where in its file a function stands.
@@ -197,8 +199,8 @@ fn draft_one(survey: &Survey, index: &Index, Group { mut copies, evidence }: Gro
         (true, _) => wording::list_some(names, 3),
         (false, _) => format!("{} blocks in {}", sites.len(), wording::list_some(names, 3)),
     };
-    let (co_change, history) = sites::co_change(facts, &sites);
-    let statement = format!("{copies_are} are {how}.{history}");
+    let co_change = sites::co_change(facts, &sites);
+    let statement = format!("{copies_are} are {how}.");
     let mut burden = Burden::default();
     for (copy, site) in copies.iter().zip(&sites).skip(1) {
         burden += sites::burden(facts, index.file(copy), site.end_line - site.start_line + 1);
@@ -217,7 +219,7 @@ fn draft_one(survey: &Survey, index: &Index, Group { mut copies, evidence }: Gro
         evidence: evidence.into_iter().chain(shape_checks::purpose(survey, index, &copies, real)).collect(),
         steps: vec![step],
         others: copies[1..].iter().map(node).collect(),
-        copies: Some(Copies { likeness, differences, co_change }),
+        copies: Some(Copies { likeness, differences, co_change, missed_fix: None }),
     };
     Some(Draft {
         rule: &RULE,

@@ -7,7 +7,9 @@ use arrears_model::{
 use rustc_hash::FxHashMap;
 
 use super::{Draft, Method, Rule};
-use crate::shape_checks::{self, OUTSIDE_USE, SEPARATE_PACKAGES, ShapeCheck, ShapeEvidence, TWINS, WORTH};
+use crate::shape_checks::{
+    self, HISTORY, OUTSIDE_USE, PARALLEL, SEPARATE_PACKAGES, ShapeCheck, ShapeEvidence, TWINS, WORTH,
+};
 use crate::sites;
 use crate::survey::Survey;
 
@@ -17,7 +19,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Merge,
     method: Method::Shape {
         noun: "copy",
-        checks: &[&BEHAVIOUR, &TWINS, &SEPARATE_PACKAGES, &OUTSIDE_USE, &WORTH],
+        checks: &[&BEHAVIOUR, &TWINS, &PARALLEL, &HISTORY, &SEPARATE_PACKAGES, &OUTSIDE_USE, &WORTH],
         draft,
     },
     about: "\
@@ -137,8 +139,8 @@ fn draft_one(survey: &Survey, group: &[&Record]) -> Draft {
         [name] => (Likeness::Exact, format!("The {} types named {name}", group.len())),
         _ => (Likeness::Renamed, wording::list_some(names.clone(), 3)),
     };
-    let (co_change, history) = sites::co_change(facts, &sites);
-    let statement = format!("{types} have the same {} members.{history}", group[0].members.len());
+    let co_change = sites::co_change(facts, &sites);
+    let statement = format!("{types} have the same {} members.", group[0].members.len());
     let places = wording::list_some(sites.iter().map(sites::lines_of).collect(), 3);
     let mut burden = Burden::default();
     for symbol in group[1..].iter().map(|it| facts.symbol(it.symbol)) {
@@ -150,6 +152,6 @@ fn draft_one(survey: &Survey, group: &[&Record]) -> Draft {
         .step(format!("Make one type of {places}"))
         .facing(exposed);
     draft.case().others = nodes[1..].to_vec();
-    draft.case().copies = Some(Copies { likeness, differences: Vec::new(), co_change });
+    draft.case().copies = Some(Copies { likeness, differences: Vec::new(), co_change, missed_fix: None });
     Draft { cause: Cause::DuplicatedLogic, distinction, sites, burden, ..draft }
 }

@@ -8,7 +8,7 @@ use arrears_model::{
 };
 
 use super::{Draft, Method, Rule, single_product_factory};
-use crate::shape_checks::{self, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, ShapeCheck, ShapeEvidence, WORTH};
+use crate::shape_checks::{self, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, ShapeCheck, ShapeEvidence};
 use crate::survey::Survey;
 
 pub const RULE: Rule = Rule {
@@ -17,14 +17,14 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Inline,
     method: Method::Shape {
         noun: "forwarding wrapper",
-        checks: &[&ADAPTER, &BOUNDARY, &FAMILY, &INTENT, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE, &WORTH],
+        checks: &[&ADAPTER, &BOUNDARY, &FAMILY, &INTENT, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },
     about: "\
-A function only passes its parameters on, in order, to one other. Or all the methods of a class do that
+A function only passes its parameters on, in order, to one other, or to a method of the first. Or all the methods of a class do that
 to one of its fields.
 
-A single method that forwards to a field hides that field, which is a job, so it gets no claim.",
+If nothing else calls a private callee, the two can become one. A single method that forwards to a field hides that field, which is a job, so it gets no claim.",
     example: r#"
 -- shop.py --
 def total(prices, discount):
@@ -53,14 +53,14 @@ const BOUNDARY: ShapeCheck = ShapeCheck {
 const FAMILY: ShapeCheck = ShapeCheck {
     name: "family",
     looks_for: "A facade, in which four or more functions of one type or file forward to other files, or a \
-                namesake elsewhere.",
+                namesake of a wrapper that is not private.",
     searched: "It is not one of a set of functions that callers treat alike.",
 };
 
 const INTENT: ShapeCheck = ShapeCheck {
     name: "intent",
     looks_for: "A name that says something which the callee's does not, unless the wrapper only spares its own file a call to \
-                another; five or more calls; or a comment in its body. That makes it a hint.",
+                another; five or more calls; a comment in its body; or a whole class. That makes it a hint.",
     searched: "Its name adds nothing, or it only stands in for a call to another file.",
 };
 
@@ -81,6 +81,9 @@ const FILLERS: &[&str] = &[
     "get",
     "handle",
     "helper",
+    "impl",
+    "inner",
+    "internal",
     "process",
     "run",
     "wrap",
@@ -125,20 +128,23 @@ fn forwarding(routine: &Routine) -> Option<Passage<Callee>> {
 
 fn on_function(survey: &Survey, wrapper: &Routine, forwarders: &Forwarders) -> Option<Draft> {
     let (facts, id) = (survey.facts, wrapper.symbol);
-    let passage = forwarding(wrapper).filter(|it| matches!(it.receiver, Receiver::None | Receiver::Own))?;
+    let passage = forwarding(wrapper)
+        .filter(|it| matches!(it.receiver, Receiver::None | Receiver::Own | Receiver::Parameter))?;
     let (target, evidence) = match passage.callee {
         _ if single_product_factory::covers(survey, wrapper) => return None,
         Callee::Ours(callee) if callee != id => {
             let callee = facts.shapes.routine(callee)?;
-            (
-                facts.qualified_name(callee.symbol),
-                vec![
-                    adapter(survey, wrapper, callee),
-                    boundary(survey, wrapper, callee.symbol),
-                    family(survey, wrapper, callee, forwarders),
-                    intent(survey, wrapper, callee),
-                ],
-            )
+            if is_its_body(survey, wrapper, callee) {
+                return Some(on_front(survey, wrapper, callee));
+            }
+            let target = facts.qualified_name(callee.symbol);
+            let evidence = vec![
+                adapter(survey, wrapper, callee),
+                boundary(survey, wrapper, callee.symbol),
+                family(survey, wrapper, callee, forwarders),
+                intent(survey, wrapper, &target, facts.symbol(callee.symbol).file != facts.symbol(id).file),
+            ];
+            (target, evidence)
         }
         Callee::Outside(name) => (name.to_string(), vec![Some(library(&name))]),
         Callee::Ours(_) | Callee::Unknown => return None,
@@ -154,6 +160,32 @@ fn on_function(survey: &Survey, wrapper: &Routine, forwarders: &Forwarders) -> O
     (!evidence.is_empty() || !wrapper.calls.is_empty()).then(|| draft.facing(evidence))
 }
 
+/// Whether the callee is hidden behind the wrapper, which alone calls it.
+fn is_its_body(survey: &Survey, wrapper: &Routine, callee: &Routine) -> bool {
+    let [ours, theirs] = [wrapper, callee].map(|it| survey.facts.symbol(it.symbol));
+    ours.file == theirs.file
+        && theirs.visibility < ours.visibility
+        && callee.calls.len() == 1
+        && survey.type_of(wrapper.symbol) == survey.type_of(callee.symbol)
+}
+
+/// The wrapper keeps its name and its callers, so it is the callee that must be free to go.
+fn on_front(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Draft {
+    let (facts, id) = (survey.facts, wrapper.symbol);
+    let [name, target] = [id, callee.symbol].map(|it| facts.qualified_name(it));
+    let place = facts.place(facts.location(callee.symbol));
+    let says_more = adds_words(&target, &name) || survey.has_comment_inside(id);
+    let step = format!("Move the body of `{target}` at {place} into `{name}`");
+    let hint = says_more.then(|| {
+        INTENT.hints(&format!("The name at {place} may say what the code does."), format!("{step}."))
+    });
+    Draft::on(&RULE, facts, id, format!("`{name}` only forwards to `{target}`, which nothing else calls."))
+        .removing(facts, id)
+        .step(step)
+        .facing(adapter(survey, wrapper, callee).into_iter().chain(hint))
+        .facing(shape_checks::on_signature(survey, callee))
+}
+
 fn family(
     survey: &Survey,
     wrapper: &Routine,
@@ -167,33 +199,36 @@ fn family(
     if size >= SMALLEST_FACADE && !is_private && is_shared {
         return Some(FAMILY.refutes(format!("It is one of {size} functions that make a facade.")));
     }
-    let is_kin =
-        |it: &&Routine| it.symbol != callee.symbol && survey.type_of(it.symbol).is_some() == holder.is_some();
+    let is_kin = |it: &&Routine| {
+        !is_private && it.symbol != callee.symbol && survey.type_of(it.symbol).is_some() == holder.is_some()
+    };
     let at = facts.location(survey.same_name(wrapper).find(is_kin)?.symbol);
     Some(FAMILY.refutes(format!("It is the counterpart of its namesake at {}.", facts.place(at))).at(at))
 }
 
-fn intent(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Option<ShapeEvidence> {
-    let [ours, theirs] = [wrapper, callee].map(|it| survey.facts.symbol(it.symbol));
+/// `target` is the callee's qualified name.
+fn intent(survey: &Survey, wrapper: &Routine, target: &str, is_elsewhere: bool) -> Option<ShapeEvidence> {
+    let own = survey.facts.symbol(wrapper.symbol);
+    // What is left where some code stood before it moved out.
+    let is_left_behind = is_elsewhere && wrapper.calls.iter().all(|call| call.at.file == own.file);
+    let settled_by =
+        format!("Decide whether `{}` tells its callers something that `{target}` would not.", own.name);
+    (survey.has_comment_inside(wrapper.symbol)
+        || wrapper.calls.len() >= SHORTHAND
+        || !is_left_behind && adds_words(&own.name, target))
+    .then(|| INTENT.hints("Its name or its comment may say what this use of the callee is for.", settled_by))
+}
+
+fn adds_words(name: &str, other: &str) -> bool {
     let same = |one: &str, other: &str| {
         let has = |set: &[&str], word: &str| set.iter().any(|it| it.eq_ignore_ascii_case(word));
         one.eq_ignore_ascii_case(other) || SYNONYMS.iter().any(|set| has(set, one) && has(set, other))
     };
-    let known = wording::words_of(&theirs.name);
+    let known = Vec::from_iter(other.split(['.', ':', '/']).flat_map(wording::words_of));
     let is_new = |word: &&str| {
         !FILLERS.contains(&word.to_lowercase().as_str()) && !known.iter().any(|it| same(it, word))
     };
-    // What is left where some code stood before it moved out.
-    let is_left_behind =
-        ours.file != theirs.file && wrapper.calls.iter().all(|call| call.at.file == ours.file);
-    let settled_by = format!(
-        "Decide whether `{}` tells its callers something that `{}` would not.",
-        ours.name, theirs.name
-    );
-    (survey.has_comment_inside(wrapper.symbol)
-        || wrapper.calls.len() >= SHORTHAND
-        || !is_left_behind && wording::words_of(&ours.name).iter().any(is_new))
-    .then(|| INTENT.hints("Its name or its comment may say what this use of the callee is for.", settled_by))
+    wording::words_of(name).iter().any(is_new)
 }
 
 fn library(name: &str) -> ShapeEvidence {
@@ -213,10 +248,17 @@ fn adapter(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Option<Shape
     let differs = |one: Option<Name>, other: Option<Name>| {
         one.is_some() && one.map(last_words) != other.map(last_words)
     };
-    let mut pairs = ours.parameters.iter().zip(&theirs.parameters);
+    // A callee that takes a union takes each of its members.
+    let is_narrower = |one: Option<Name>, other: Option<Name>| {
+        one.zip(other).is_some_and(|(one, other)| other.split('|').any(|it| it.trim() == one.as_str()))
+    };
+    let is_receiver = forwarding(wrapper).is_some_and(|it| it.receiver == Receiver::Parameter);
+    let mut pairs = ours.parameters.iter().skip(usize::from(is_receiver)).zip(&theirs.parameters);
     let what = match () {
         _ if differs(ours.result, theirs.result)
-            || pairs.clone().any(|(one, other)| differs(one.declared, other.declared)) =>
+            || pairs.clone().any(|(one, other)| {
+                differs(one.declared, other.declared) && !is_narrower(one.declared, other.declared)
+            }) =>
         {
             "types"
         }
@@ -264,7 +306,11 @@ fn on_class(survey: &Survey, class: SymbolId, methods: &[&Routine]) -> Option<Dr
     {
         return None;
     }
-    let mut evidence: Vec<_> = Vec::from_iter(shape_checks::outside_use(survey, class));
+    let hides = INTENT.hints(
+        "It may be there to offer less than what it wraps.",
+        format!("Decide whether `{field}` should stay hidden."),
+    );
+    let mut evidence = Vec::from_iter(shape_checks::outside_use(survey, class).into_iter().chain([hides]));
     for (method, passage) in methods.iter().zip(&passages) {
         evidence.extend(match passage.callee {
             Callee::Ours(callee) => facts

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use arrears_model::{
     Abstraction, ActionKind, Body, Callee, EdgeKind, FileId, Lens, Node, Opening, Passage, Routine,
-    SafetyFlag, SymbolId, SymbolKind, paths,
+    SafetyFlag, SymbolId, SymbolKind, Visibility, paths, wording,
 };
 use rustc_hash::FxHashSet;
 
@@ -69,9 +69,10 @@ const SEAM: ShapeCheck = ShapeCheck {
 
 const PURPOSE: ShapeCheck = ShapeCheck {
     name: "purpose",
-    looks_for: "An interface that is documented, stands in another file than its implementer, or is more visible. That is a \
-                doubt: most of those mark a boundary on purpose.",
-    searched: "It stands beside its implementer, and nothing says what it is for.",
+    looks_for: "An interface that is documented, stands in another file than its implementer, or is more visible. That makes \
+                it a hint: it may mark a boundary on purpose. One that only repeats its implementer's name, as in `Store` and \
+                `StoreImpl`, marks none, unless four or more such pairs make that the project's style.",
+    searched: "It has no role apart from its implementer.",
 };
 
 const CYCLE: ShapeCheck = ShapeCheck {
@@ -86,14 +87,34 @@ const ADAPTER: ShapeCheck = ShapeCheck {
     searched: "It does not stand between the product and a library.",
 };
 
+/// What people add to one name to get another for its interface, or for its implementer.
+const AFFIXES: &[&str] =
+    &["abstract", "base", "default", "impl", "implementation", "interface", "protocol", "trait"];
+const SMALLEST_STYLE: usize = 4;
 const DOUBLE_PREFIXES: &[&str] = &["dummy", "fake", "mock", "stub"];
 
 fn draft(survey: &Survey) -> Vec<Draft> {
     let live = survey.facts.shapes.abstractions.iter().filter(|it| survey.is_live_symbol(it.symbol));
-    live.filter_map(|abstraction| draft_one(survey, abstraction)).collect()
+    let is_pair = |it: &&Abstraction| it.implementers.iter().any(|&other| mirrors(survey, it.symbol, other));
+    let is_the_style = live.clone().filter(is_pair).count() >= SMALLEST_STYLE;
+    live.filter_map(|abstraction| draft_one(survey, abstraction, is_the_style)).collect()
 }
 
-fn draft_one(survey: &Survey, abstraction: &Abstraction) -> Option<Draft> {
+/// Whether two types have one name, but for its case, plurals and words such as `Impl`.
+fn mirrors(survey: &Survey, one: SymbolId, other: SymbolId) -> bool {
+    let core = |id| {
+        let name = survey.facts.symbol(id).name.as_str();
+        let name = name.strip_prefix('I').filter(|it| it.starts_with(char::is_uppercase)).unwrap_or(name);
+        let words = wording::words_of(name).into_iter().map(str::to_lowercase);
+        Vec::from_iter(
+            words.filter(|it| !AFFIXES.contains(&it.as_str())).map(|it| it.trim_end_matches('s').to_owned()),
+        )
+    };
+    // With the very same name, it is their packages that say how they differ.
+    survey.facts.symbol(one).name != survey.facts.symbol(other).name && core(one) == core(other)
+}
+
+fn draft_one(survey: &Survey, abstraction: &Abstraction, is_the_style: bool) -> Option<Draft> {
     let (facts, id) = (survey.facts, abstraction.symbol);
     let is_product = |it: &&SymbolId| {
         let name = facts.symbol(**it).name.to_lowercase();
@@ -117,13 +138,14 @@ fn draft_one(survey: &Survey, abstraction: &Abstraction) -> Option<Draft> {
         check.refutes(format!("The code at {} implements it too, or may.", facts.place(at))).at(at)
     });
     let (name, implementer) = (facts.qualified_name(id), facts.qualified_name(only));
+    let has_a_role = is_the_style || !mirrors(survey, id, only);
     let mut draft = Draft::on(&RULE, facts, id, format!("Only `{implementer}` implements `{name}`."))
         .removing(facts, id)
         .step(format!(
             "Use `{implementer}` in place of `{name}`, and remove that at {}",
             facts.place(facts.location(id))
         ))
-        .facing(on_purpose(survey, id, only))
+        .facing(on_purpose(survey, id, only).filter(|_| has_a_role))
         .facing(
             [
                 double,
@@ -131,7 +153,8 @@ fn draft_one(survey: &Survey, abstraction: &Abstraction) -> Option<Draft> {
                 shape_checks::outside_use_of_type(survey, id),
                 seam(survey, id, only),
                 cycle(survey, id, only),
-                adapter(survey, id, only),
+                adapter(survey, id, only)
+                    .filter(|_| has_a_role || facts.symbol(only).kind == SymbolKind::Extension),
                 opening(survey, abstraction, only),
             ]
             .into_iter()
@@ -143,6 +166,7 @@ fn draft_one(survey: &Survey, abstraction: &Abstraction) -> Option<Draft> {
 
 fn opening(survey: &Survey, abstraction: &Abstraction, only: SymbolId) -> Option<ShapeEvidence> {
     let (facts, name) = (survey.facts, survey.facts.symbol(abstraction.symbol).name);
+    let own = survey.facts.symbol(abstraction.symbol);
     let look = format!("Check what is passed where a `{name}` is asked for.");
     // A function that returns the interface and makes the implementer ties them together too.
     let ties = |edge: &arrears_model::Edge| {
@@ -160,6 +184,10 @@ fn opening(survey: &Survey, abstraction: &Abstraction, only: SymbolId) -> Option
             let saw =
                 format!("It has one method, so a lambda may implement it, as near {}.", facts.place(at));
             OTHERS.doubts(SafetyFlag::HiddenConsumer, saw, look).at(at)
+        }
+        // Nothing but its own package can name it, and the two were written together.
+        Opening::AnyType if own.visibility != Visibility::Public && own.file == facts.symbol(only).file => {
+            return None;
         }
         Opening::AnyType
             if facts

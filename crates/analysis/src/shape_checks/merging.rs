@@ -35,6 +35,13 @@ pub const DELIBERATE: ShapeCheck = ShapeCheck {
     searched: "No comment says that the copy is meant.",
 };
 
+pub const HISTORY: ShapeCheck = ShapeCheck {
+    name: "history",
+    looks_for: "Copies that have stood for 90 days, or through three commits to their files, with no commit that changed two of \
+                them. With one such commit, blocks and near copies are a hint. Two, or a fix that one copy lacks, make a finding.",
+    searched: "There is no history to say that they change apart.",
+};
+
 /// With this many tokens, a copy is worth more parameters, and even one that is a function.
 const LONG: usize = 150;
 /// In lines.
@@ -59,6 +66,7 @@ pub fn on_pair(
 ) -> Option<ShapeEvidence> {
     apart(survey, copies.map(|it| (index.file(it), it.symbol)))
         .or_else(|| real_difference(comparison, copies[0].tokens.len()))
+        .or_else(|| other_types(survey, copies))
         .or_else(|| too_many_parameters(index, copies[0], comparison))
         .or_else(|| other_meaning(survey, index, copies))
         .or_else(|| deliberate(survey, copies))
@@ -72,6 +80,15 @@ fn real_difference(comparison: &Comparison, tokens: usize) -> Option<ShapeEviden
     };
     let real = comparison.differences.iter().find(is_real)?;
     Some(DIFFERENCES.refutes(format!("They differ in more than a parameter can cover: {real}.")))
+}
+
+/// One body can mean two things, if its parameters have other types.
+fn other_types(survey: &Survey, copies: [&Fragment; 2]) -> Option<ShapeEvidence> {
+    let [one, other] = copies.map(|it| survey.facts.shapes.routine(it.symbol.filter(|_| it.is_function)?));
+    let pairs = one?.signature.parameters.iter().zip(&other?.signature.parameters);
+    let (ours, theirs) =
+        pairs.filter_map(|(one, other)| one.declared.zip(other.declared)).find(|it| it.0 != it.1)?;
+    Some(DIFFERENCES.refutes(format!("They take different types: `{ours}` against `{theirs}`.")))
 }
 
 /// The symbols that a copy names.

@@ -7,8 +7,8 @@ mod signatures;
 
 use arrears_model::{Location, SafetyFlag};
 
-pub use merging::{DELIBERATE, DIFFERENCES, PURPOSE, SAVING, on_pair, purpose, saving};
-pub use places::{SEPARATE_PACKAGES, TWINS, apart};
+pub use merging::{DELIBERATE, DIFFERENCES, HISTORY, PURPOSE, SAVING, on_pair, purpose, saving};
+pub use places::{PARALLEL, SEPARATE_PACKAGES, TWINS, apart};
 pub use signatures::{
     BRANCH, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SIBLINGS, SPREAD, TESTS, on_signature, only_names,
     outside_use, outside_use_of_type, siblings, spread,

@@ -23,7 +23,11 @@ pub struct CollectArgs {
     #[arg(long, value_name = "N")]
     pub top: Option<usize>,
 
-    /// What to rank findings by [default: materiality]
+    /// List the hints too: changes that are a matter of taste
+    #[arg(long)]
+    pub hints: bool,
+
+    /// What to rank findings by [default: payoff]
     #[arg(long, value_name = "ORDER", value_parser = one_of(Order::ALL, Order::as_str))]
     pub sort: Option<Order>,
 

@@ -57,7 +57,7 @@ pub fn run(args: &CollectArgs, format: Format, context: &Context<'_>) -> Result<
     let text = match format {
         Format::Text => {
             let report = report.map(|path| from_start(context.folders, &path));
-            terminal::collection(&collection, top, report.as_deref())
+            terminal::collection(&collection, top, args.hints, report.as_deref())
         }
         Format::Json => json(&collection),
         Format::Markdown => markdown::report(&collection, top),

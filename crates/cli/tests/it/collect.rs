@@ -37,7 +37,7 @@ fn from_a_subfolder_the_root_is_found_and_a_scope_is_relative() {
     assert_eq!(condemned(&project.json(&["-C", "src"])), DEAD);
     assert_eq!(condemned(&project.json(&["-C", "src", "collect", "."])), ["src/coupon.js"]);
     assert_eq!(condemned(&project.json(&["collect", "-C", "src", "../lib"])), ["lib/legacy.js"]);
-    project.run(&["-C", "src"]).exits(0).prints("Report: ../.arrears/runs/0004-collect/report.md");
+    project.run(&["-C", "src"]).exits(0).prints("Full report: ../.arrears/runs/0004-collect/report.md");
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn an_unknown_scope_lists_the_forms_and_starts_no_run() {
 #[test]
 fn top_limits_the_human_views_only() {
     let project = Project::new(APP);
-    project.run(&["--top", "1"]).exits(0).prints("and 1 more (`--top 2` shows all)");
+    project.run(&["--top", "1"]).exits(0).prints("the top 1 of 2, by payoff (`--top 2` shows all)");
     project.run(&["--top", "1", "--format", "markdown"]).exits(0).prints("Not shown: 1 finding.");
     assert_eq!(project.json(&["--top", "1"])["findings"].as_array().unwrap().len(), 2);
 }

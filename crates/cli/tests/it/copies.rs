@@ -1,8 +1,8 @@
-//! What a claim of redundancy shows, and how scopes treat it.
+//! What a claim of redundancy shows, and how scopes and history treat it.
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, claims};
+use crate::support::{Project, claims, rows};
 
 fn total(name: &str, item: &str, rate: &str) -> String {
     format!(
@@ -59,11 +59,7 @@ fn a_claim_shows_what_differs_and_whether_the_files_changed_together() {
         (&copies["likeness"], &copies["co_change"]),
         (&json!("near"), &json!({"together": 1, "apart": 1}))
     );
-    project
-        .run(&["--format", "markdown"])
-        .exits(0)
-        .prints("changed together in 1 of 2 commits")
-        .prints(".py:6` has `0.1");
+    project.run(&["--format", "markdown"]).exits(0).prints(".py:6` has `0.1");
 }
 
 #[test]
@@ -105,4 +101,99 @@ fn a_thousand_copies_are_one_claim() {
         String::from_iter((0..1000).map(|it| total(&format!("total_{it}"), "line", "0.1"))),
     );
     assert_eq!(only_claim(&project.json(&[]))["sites"].as_array().unwrap().len(), 1000);
+}
+
+const BOTH: [&str; 2] = ["invoice.py", "sales/quote.py"];
+
+fn verdict(project: &Project) -> Value {
+    let collection = project.json(&["--lens", "redundancy"]);
+    json!([only_claim(&collection)["status"], only_claim(&collection)["upkeep"]["edits"]])
+}
+
+#[test]
+fn copies_that_keep_changing_together_are_a_finding() {
+    let project = shop();
+    project.commit_ago(300, "Add both");
+    BOTH.iter().for_each(|it| project.replace(it, "customer.limit", "customer.credit"));
+    project.commit_ago(200, "Go by credit");
+    assert_eq!(verdict(&project), json!(["hint", 1]));
+
+    BOTH.iter().for_each(|it| project.replace(it, "shipping, 2", "shipping, 3"));
+    project.commit_ago(100, "Fix rounding");
+    // Neither layout nor other code in the files is a change to the copies.
+    BOTH.iter().for_each(|it| project.replace(it, "total = 0", "total=0  # In cents."));
+    BOTH.iter().for_each(|it| project.append(it, "print('done')\n"));
+    project.commit_ago(50, "Tidy up");
+    assert_eq!(verdict(&project), json!(["finding", 2]));
+    project.run(&[]).exits(0).prints("9 lines repeated, changed together 2 times (1 bug fix)");
+}
+
+#[test]
+fn copies_that_never_had_to_change_together_stay_in_every_command() {
+    let project = shop();
+    project.commit_ago(100, "Add both");
+    assert_eq!(verdict(&project), json!(["finding", null]));
+
+    project.write("notes.txt", "Nothing new.\n");
+    project.commit_ago(1, "Take notes");
+    assert_eq!(verdict(&project), json!(["retained", null]));
+    project.run(&["why", "invoice_total"]).exits(0).prints("It stays: No commit since");
+    assert!(!project.json(&["detect"]).to_string().contains("invoice_total"));
+
+    project.write("credit.py", total("credit_total", "line", "0.1"));
+    project.run(&["--base", "HEAD", "--fail-on", "redundancy"]).exits(1);
+}
+
+#[test]
+fn an_edit_on_a_merged_branch_counts() {
+    let project = shop();
+    project.commit_ago(300, "Add both");
+    project.git(&["switch", "--quiet", "--create", "side"]);
+    BOTH.iter().for_each(|it| project.replace(it, "total = 0", "total = 1"));
+    project.commit_ago(200, "Start at one");
+    project.git(&["switch", "--quiet", "stable"]);
+    BOTH.iter().for_each(|it| project.replace(it, "shipping, 2", "shipping, 3"));
+    project.commit_ago(100, "Round finer");
+    project.git(&["merge", "--quiet", "--no-edit", "side"]);
+    assert_eq!(verdict(&project), json!(["finding", 2]));
+}
+
+/// The copies, with one commit that changes how the first compares.
+fn drifted(subject: &str) -> (Project, String) {
+    let project = shop();
+    project.write("legacy.py", "def unused():\n".to_owned() + &"    print(1)\n".repeat(200));
+    project.commit_ago(300, "Add both");
+    project.replace("invoice.py", "total > customer", "total >= customer");
+    let commit = project.commit_ago(100, subject);
+    (project, commit)
+}
+
+#[test]
+fn a_fix_that_missed_a_copy_comes_first_with_its_commit() {
+    let (project, commit) = drifted("Fix the limit");
+    let collection = project.json(&[]);
+    assert_eq!(
+        rows(&collection["findings"], &["title"]),
+        ["A fix to `invoice_total` missed its copy", "Unused file legacy.py"]
+    );
+    let claim = claims(&collection).find(|it| it["rule"] == "duplicate-code").unwrap();
+    let fix = &claim["copies"]["missed_fix"];
+    assert_eq!(
+        (&fix["commit"]["id"], &fix["added"]),
+        (&json!(commit), &json!(["if total >= customer.limit:"]))
+    );
+    assert_eq!(claim["sites"][fix["missed"].as_u64().unwrap() as usize]["file"], "sales/quote.py");
+    project
+        .run(&[])
+        .prints(&format!("lacks the fix in {}", &commit[..8]))
+        .prints("- if total > customer.limit:");
+
+    project.replace("sales/quote.py", "total > customer", "total >= customer");
+    project.commit_ago(50, "Fix the other limit");
+    assert_eq!(verdict(&project), json!(["retained", null]));
+}
+
+#[test]
+fn a_difference_that_no_fix_made_is_meant() {
+    assert_eq!(verdict(&drifted("Let invoices reach the limit").0), json!(["retained", null]));
 }

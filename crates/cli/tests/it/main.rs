@@ -30,6 +30,7 @@ mod output;
 mod patch;
 mod patch_cases;
 #[cfg(unix)]
+mod payoff;
 mod plans;
 #[cfg(unix)]
 mod proof;
@@ -56,3 +57,4 @@ mod sweep;
 mod undo;
 mod verdicts;
 mod why;
+mod words;

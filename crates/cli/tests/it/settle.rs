@@ -60,7 +60,11 @@ fn doubts_are_grouped_by_origin_and_a_chain_shows_only_its_root() {
     );
     let chained = &project.json(&["why", "banner"])["claims"][0];
     assert_eq!(chained["safety_flags"], json!(["dynamic_dispatch", "indirect_consumer"]));
-    project.run(&[]).exits(0).prints("Does `relay` call or register these?").prints("2 claims · 6 lines");
+    project
+        .run(&[])
+        .exits(0)
+        .prints("Does `relay` call or register these?")
+        .prints("Hooks.on_open and 1 more · 6 lines");
 }
 
 #[test]

@@ -97,6 +97,22 @@ impl Past<'_> {
         Ok(if found.trace == Trace::Never && !is_complete { Trace::NotFound.into() } else { found })
     }
 
+    /// Whether the words stood in more places at a commit than they do now. It takes one search, not a trace.
+    pub fn was_named_at(
+        &self,
+        commit: &str,
+        search: &Search,
+        read: &dyn Fn(&str) -> Option<String>,
+        cache: &Cache,
+    ) -> Result<bool> {
+        let detail = postcard::to_stdvec(&(commit, search)).unwrap_or_default();
+        let then = cache.remember(&self.key("named", &detail), || {
+            self.texts_with(search, commit).map(|it| search.total(&it))
+        })?;
+        let now = search.expected_in.iter().filter_map(|it| Some((it.clone(), read(it)?.into_bytes())));
+        Ok(then > search.total(&now.filter(|it| search.covers(&it.0)).collect()))
+    }
+
     fn follow(&self, search: &Search, committed: &Texts, effort: Effort) -> Result<LastCaller> {
         let (mut tip, mut left) = (self.head.clone(), search.total(committed));
         if left == 0 {

@@ -1,5 +1,6 @@
 //! Questions about the past, with their answers kept in the cache.
 
+mod lineage;
 mod mentions;
 mod touches;
 
@@ -7,6 +8,7 @@ use arrears_git::log::{HEADER, follow};
 use arrears_git::{Git, GitError};
 use arrears_model::History;
 
+pub use lineage::Region;
 pub use mentions::{Effort, Search};
 
 use crate::Cache;
@@ -48,7 +50,7 @@ impl<'a> Past<'a> {
     pub fn history(&self, limit: usize, cache: &Cache) -> Result<History, GitError> {
         let count = format!("--max-count={}", limit + 1);
         let read = |renames| {
-            let arguments = [HEADER, "--name-status", renames, "-l1000", &count, &self.head, "--"];
+            let arguments = [HEADER, "--raw", renames, "-l1000", &count, &self.head, "--"];
             self.git.log(&arguments, move |log| follow(log, limit))
         };
         // A partial clone lacks the contents by which a rename with edits is known.

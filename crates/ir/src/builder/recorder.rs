@@ -322,6 +322,9 @@ impl<'a> Builder<'a> {
         let path: Vec<_> = self.slice(&callee).split('.').map(str::trim).collect();
         let is_own = |name: &str| Some(name) == function.receiver;
         let receiver = match path[..] {
+            [object, method] if own.first() == Some(&object) && text::is_identifier(method) => {
+                Receiver::Parameter
+            }
             [first, ..]
                 if own.contains(&first) || path.iter().any(|it| it.contains(['(', '[', '<', '?'])) =>
             {
@@ -332,7 +335,8 @@ impl<'a> Builder<'a> {
             [object, ..] if is_own(object) => Receiver::Other,
             _ => Receiver::None,
         };
-        let is_whole = passed == own && function.parameters.iter().all(|it| it.passing != Passing::Property);
+        let is_whole = passed == own[usize::from(receiver == Receiver::Parameter)..]
+            && function.parameters.iter().all(|it| it.passing != Passing::Property);
         let passage = Passage { callee: call.callee.expr, receiver, is_whole, is_guarded: false };
         passed.iter().all(|it| own.contains(it)).then_some(passage)
     }

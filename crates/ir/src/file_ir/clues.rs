@@ -16,6 +16,8 @@ pub struct Clue {
 pub enum Sign {
     /// The owner has the shape of what a hosting service calls, by a name in the service's own settings.
     Hosted,
+    /// A comment tells a linter that the owner is unused on purpose.
+    Excused,
     /// It loads a module that no import shows: one with this stem, or any.
     LoadsByPath(Option<Name>),
     /// The same, by a name of which nothing is fixed.

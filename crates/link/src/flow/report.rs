@@ -134,9 +134,9 @@ impl Solver<'_, '_> {
                 }
             }
             Cause::UseOf(id) => format!(
-                "outside code that uses `{}` in {}",
+                "outside code that uses `{}` at {}",
                 linker.facts.symbol(id).name,
-                linker.path(linker.facts.symbol(id).file)
+                linker.facts.place(linker.facts.location(id))
             ),
             Cause::Code(file) => format!("whatever calls a function that {} passes on", linker.path(file)),
             Cause::Cap => "code that handles too many kinds of value to follow".to_owned(),

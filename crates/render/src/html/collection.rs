@@ -26,6 +26,8 @@ struct View<'a> {
     findings: Vec<FindingView<'a>>,
     no_findings: &'static str,
     open: Vec<ClaimView<'a>>,
+    hints: Vec<ClaimView<'a>>,
+    questions: &'a [arrears_model::Doubt],
     retained: Vec<ClaimView<'a>>,
     unvalidated: Vec<ClaimView<'a>>,
     gaps: Vec<(String, &'a str)>,
@@ -36,8 +38,8 @@ struct View<'a> {
 #[derive(Serialize)]
 struct FindingView<'a> {
     finding: &'a Finding,
-    materiality: String,
-    burden: String,
+    verdict: &'static str,
+    payoff: String,
     activity: Option<String>,
     paths: Vec<&'a str>,
     is_mechanical: bool,
@@ -50,6 +52,8 @@ struct ClaimView<'a> {
     sites: Vec<(String, Option<Excerpt>)>,
     differences: Vec<(String, String)>,
     last_caller: Option<String>,
+    history: Vec<String>,
+    verdict: &'static str,
 }
 
 pub fn collection(repository: &str, collection: &Collection, read: Read<'_>) -> String {
@@ -59,7 +63,10 @@ pub fn collection(repository: &str, collection: &Collection, read: Read<'_>) -> 
         all.iter().map(|(finding, claims)| FindingView::new(finding, claims, &mut excerpts)).collect();
     let mut section = |status| {
         let own = collection.claims.iter().filter(|it| it.status == status);
-        own.map(|it| ClaimView::new(it, status == Status::NeedsMeasurement, &mut excerpts)).collect()
+        own.map(|it| {
+            ClaimView::new(it, matches!(status, Status::NeedsMeasurement | Status::Hint), &mut excerpts)
+        })
+        .collect()
     };
     let view = View {
         repository,
@@ -71,6 +78,8 @@ pub fn collection(repository: &str, collection: &Collection, read: Read<'_>) -> 
         findings,
         no_findings: phrases::no_findings(collection),
         open: section(Status::NeedsMeasurement),
+        hints: section(Status::Hint),
+        questions: &collection.doubts,
         retained: section(Status::Retained),
         unvalidated: section(Status::Unvalidated),
         gaps: collection.gaps.iter().map(|it| (phrases::gap_location(it), it.reason.as_str())).collect(),
@@ -105,8 +114,8 @@ impl<'a> FindingView<'a> {
             |(at, claim): (usize, &&'a Claim)| ClaimView::new(claim, at < CLAIMS_WITH_SOURCE, excerpts);
         Self {
             finding,
-            materiality: phrases::decimal(finding.materiality),
-            burden: phrases::burden(&finding.burden),
+            verdict: phrases::verdict(Status::Finding, Some(finding.tier)),
+            payoff: phrases::payoff(finding, claims),
             activity: finding.activity.as_ref().map(phrases::activity),
             paths,
             is_mechanical: claims.iter().all(|it| it.is_mechanical()),
@@ -131,6 +140,8 @@ impl<'a> ClaimView<'a> {
             claim,
             sites: sites.collect(),
             differences: differences.map(|it| phrases::difference(claim, it)).collect(),
+            history: phrases::history(claim),
+            verdict: phrases::verdict(claim.status, claim.tier),
             last_caller: claim
                 .last_caller
                 .as_ref()

@@ -1,6 +1,6 @@
 //! The full report of `arrears collect`.
 
-use arrears_model::{Check, Claim, Collection, Doubt, Finding, Method, Site, Status, Summary, Tier, Trial};
+use arrears_model::{Check, Claim, Collection, Doubt, Finding, Method, Site, Status, Summary, Trial};
 use serde::Serialize;
 
 use super::{Capped, fill_page};
@@ -8,6 +8,7 @@ use crate::{groups, phrases};
 
 const REASONS_SHOWN: usize = 20;
 const CLAIMS_PER_REASON: usize = 5;
+const HINTS_SHOWN: usize = 100;
 const GAPS_SHOWN: usize = 50;
 const DIFFERENCES_SHOWN: usize = 10;
 
@@ -30,6 +31,11 @@ pub fn report(collection: &Collection, top: usize) -> String {
             (*doubt, Capped::new(claims, CLAIMS_PER_REASON, |claim| ClaimView::new(claim)))
         }),
         needs_measurement: section(Status::NeedsMeasurement),
+        hints: Capped::new(
+            &Vec::from_iter(unasked.iter().filter(|it| it.status == Status::Hint)),
+            HINTS_SHOWN,
+            |it| ClaimView::new(it),
+        ),
         retained: section(Status::Retained),
         unvalidated: section(Status::Unvalidated),
         gaps: Capped::new(&collection.gaps, GAPS_SHOWN, |gap| {
@@ -54,6 +60,7 @@ struct View<'a> {
     no_findings: Option<&'static str>,
     questions: Capped<(&'a Doubt, Capped<ClaimView<'a>>)>,
     needs_measurement: Section<'a>,
+    hints: Capped<ClaimView<'a>>,
     retained: Section<'a>,
     unvalidated: Section<'a>,
     gaps: Capped<(String, String)>,
@@ -91,8 +98,8 @@ impl<'a> ProofView<'a> {
 #[derive(Serialize)]
 struct FindingView<'a> {
     finding: &'a Finding,
-    materiality: String,
-    burden: String,
+    verdict: &'static str,
+    payoff: String,
     activity: Option<String>,
     claims: Vec<ClaimView<'a>>,
     /// Those of the heaviest claim.
@@ -103,8 +110,8 @@ impl<'a> FindingView<'a> {
     fn new((finding, claims): (&'a Finding, Vec<&'a Claim>)) -> Self {
         Self {
             finding,
-            materiality: phrases::decimal(finding.materiality),
-            burden: phrases::burden(&finding.burden),
+            verdict: phrases::verdict(Status::Finding, Some(finding.tier)),
+            payoff: phrases::payoff(finding, &claims),
             activity: finding.activity.as_ref().map(phrases::activity),
             checks: claims.first().map_or(&[], |claim| &claim.checks),
             claims: claims.into_iter().map(ClaimView::new).collect(),
@@ -116,12 +123,12 @@ impl<'a> FindingView<'a> {
 struct ClaimView<'a> {
     id: &'a str,
     statement: &'a str,
-    tier: Option<Tier>,
     reason: &'a str,
     settled_by: Option<&'a str>,
     sites: Vec<SiteView<'a>>,
     differences: Capped<(String, String)>,
     last_caller: Option<String>,
+    history: Vec<String>,
 }
 
 impl<'a> ClaimView<'a> {
@@ -129,7 +136,6 @@ impl<'a> ClaimView<'a> {
         Self {
             id: &claim.id.0,
             statement: &claim.statement,
-            tier: claim.tier,
             reason: &claim.reason,
             settled_by: claim.settled_by.as_deref(),
             sites: claim.sites.iter().map(SiteView::new).collect(),
@@ -138,6 +144,7 @@ impl<'a> ClaimView<'a> {
                 DIFFERENCES_SHOWN,
                 |it| phrases::difference(claim, it),
             ),
+            history: phrases::history(claim),
             last_caller: claim
                 .last_caller
                 .as_ref()
@@ -176,6 +183,8 @@ mod tests {
         for text in ["<img src=x> [a](b) |\n\n<hr>", "`<b>", "a` <b> `c", "\\`<b>`", "``<b>`` ![a](b)"] {
             let page = report(&fixtures::with_every_text(text), 5);
             let page = page.strip_prefix(arrears_model::REPORT_MARK).unwrap();
+            let page =
+                &page.replacen("<details><summary>Show them</summary>", "", 1).replacen("</details>", "", 1);
             let is_injected = |event: &Event<'_>| {
                 matches!(
                     event,

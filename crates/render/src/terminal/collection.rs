@@ -1,22 +1,19 @@
 //! The result of `arrears collect`, on about one screen.
 
 use arrears_model::wording::{count, number};
-use arrears_model::{
-    Action, Claim, Collection, Finding, Gap, Site, Status, Summary, Trial, TrialOutcome, Unanalysed,
-};
+use arrears_model::{CheckResult, Claim, Collection, Gap, Status, Summary, Trial, TrialOutcome, Unanalysed};
 
-use super::line::{Line, Screen, WIDTH};
-use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, command_output, heading};
+use super::finding::{INDENT, finding, site};
+use super::line::{Line, Screen};
+use super::{BAD, DOT, DOUBT, FAINT, GOOD, PLAIN, STRONG, command_output, heading};
 use crate::phrases::short_id;
 use crate::{groups, phrases};
 
-const INDENT: usize = 4;
-const SITES_SHOWN: usize = 3;
 const OUTPUT_SHOWN: usize = 6;
-const DOT: &str = " · ";
+const FRAMEWORKS_SHOWN: usize = 4;
 
 /// `report` is where the full report was saved, if it was.
-pub fn collection(collection: &Collection, top: usize, report: Option<&str>) -> String {
+pub fn collection(collection: &Collection, top: usize, with_hints: bool, report: Option<&str>) -> String {
     let mut screen = Screen::default();
     // The lists below the findings get the room that the findings leave.
     let rows = if collection.findings.len().min(top) > 3 { 2 } else { 4 };
@@ -29,51 +26,50 @@ pub fn collection(collection: &Collection, top: usize, report: Option<&str>) -> 
     collection.proof.iter().for_each(|trials| proof(&mut screen, trials, &collection.claims, rows));
     let unasked = groups::unasked(collection);
     match collection.doubts.is_empty() {
-        true => NEEDS_MEASUREMENT.show(&mut screen, &unasked, rows),
+        true => CANNOT_TELL.show(&mut screen, &unasked, rows),
         false => questions(&mut screen, collection, &unasked, rows),
     }
-    for section in [RETAINED, UNVALIDATED] {
+    hints(&mut screen, &collection.claims, with_hints);
+    for section in [STAYING, NOT_CHECKED] {
         section.show(&mut screen, &unasked, rows);
     }
     gaps(&mut screen, &collection.gaps, rows);
     screen.blank();
     method(&mut screen, collection);
     if let Some(report) = report {
-        screen.line(Line::styled(FAINT, format!("Report: {report}")));
+        screen.line(Line::styled(FAINT, format!("Full report: {report}")));
     }
     screen.finish()
 }
 
 fn summary(screen: &mut Screen, collection: &Collection) {
-    let Summary { source_files, symbols, entry_points, leads, .. } = collection.summary;
-    let Summary { retained, needs_measurement, unvalidated, confirmed, findings, .. } = collection.summary;
-    let read =
-        [count(source_files, "source file"), count(symbols, "symbol"), count(entry_points, "entry point")];
+    let Summary { source_files, leads, retained, needs_measurement, hints, unvalidated, findings, .. } =
+        collection.summary;
     let title = Line::styled(STRONG, "arrears").prose(PLAIN, format!(" on {}", phrases::subject(collection)));
-    screen.wrapped(title.text(FAINT, format!("{DOT}{}", read.join(DOT))), 2);
+    screen.paragraph(title.text(FAINT, format!("{DOT}{}", count(source_files, "source file"))), 2);
     if leads == 0 {
         return;
     }
-
-    let mut stages = Line::styled(PLAIN, format!("{} → {} retained", count(leads, "lead"), number(retained)))
-        .text(FAINT, DOT)
-        .text(DOUBT, format!("{} to measure", number(needs_measurement)));
-    if unvalidated > 0 {
-        stages = stages.text(FAINT, DOT).text(BAD, format!("{} unvalidated", number(unvalidated)));
-    }
-    let result = format!("{} confirmed → {}", number(confirmed), count(findings, "finding"));
-    screen.line(stages.text(FAINT, DOT).text(GOOD.bold(), result));
+    let others = [
+        (needs_measurement, DOUBT, format!("cannot tell about {}", count(needs_measurement, "item"))),
+        (hints, PLAIN, count(hints, "hint")),
+        (retained, PLAIN, format!("{} ruled out", count(retained, "suspect"))),
+        (unvalidated, BAD, format!("{} not checked", number(unvalidated))),
+    ];
+    let first = Line::styled(GOOD.bold(), count(findings, "finding"));
+    let others = others.into_iter().filter(|it| it.0 > 0);
+    screen.paragraph(others.fold(first, |line, (_, style, text)| line.text(FAINT, DOT).text(style, text)), 2);
 }
 
 fn findings(screen: &mut Screen, collection: &Collection, top: usize) {
     let (total, order) = (collection.findings.len(), collection.method.order);
     if total == 0 {
         screen.blank();
-        return screen.line(Line::styled(STRONG, phrases::no_findings(collection)));
+        return screen.paragraph(Line::styled(STRONG, phrases::no_findings(collection)), 0);
     }
-    let note = match total.saturating_sub(top) {
-        0 => format!("by {order}"),
-        more => format!("the top {top} by {order}, and {} more (`--top {total}` shows all)", number(more)),
+    let note = match total > top {
+        false => format!("by {order}"),
+        true => format!("the top {top} of {}, by {order} (`--top {total}` shows all)", number(total)),
     };
     heading(screen, "Findings", &note);
     for (index, (shown, claims)) in groups::top_findings(collection, top).iter().enumerate() {
@@ -84,68 +80,20 @@ fn findings(screen: &mut Screen, collection: &Collection, top: usize) {
     }
 }
 
-fn finding(screen: &mut Screen, finding: &Finding, claims: &[&Claim]) {
-    let title = Line::styled(STRONG, format!("{:>2}. ", finding.rank)).prose(STRONG, &finding.title);
-    screen.wrapped(title, INDENT);
-
-    let mut facts = vec![
-        phrases::burden(&finding.burden),
-        format!("materiality {}", phrases::decimal(finding.materiality)),
-        short_id(&finding.id.0).to_owned(),
-    ];
-    facts.extend((!finding.owners.is_empty()).then(|| finding.owners.join(" ")));
-    let tier = Line::indented(INDENT).text(GOOD, finding.tier.as_str());
-    screen.line(tier.text(FAINT, format!("{DOT}{}", facts.join(DOT))));
-
-    screen.line(sites(&claims.iter().flat_map(|claim| &claim.sites).collect::<Vec<_>>()));
-    if let Some(insight) = phrases::insight(claims) {
-        screen.wrapped(Line::indented(INDENT).prose(PLAIN, insight), INDENT);
+fn hints(screen: &mut Screen, claims: &[Claim], is_open: bool) {
+    let hints = Vec::from_iter(claims.iter().filter(|it| it.status == Status::Hint));
+    if hints.is_empty() {
+        return;
     }
-    action(screen, &finding.action);
-}
-
-/// As many whole sites as fit on a line, and at least one.
-fn sites(sites: &[&Site]) -> Line {
-    let more = |shown: usize| match sites.len().saturating_sub(shown) {
-        0 => Line::default(),
-        more => Line::styled(FAINT, format!(" and {} more", number(more))),
-    };
-    let room = |shown| WIDTH - INDENT - more(shown).width();
-    let mut line = sites.first().map(|first| site(first, room(1))).unwrap_or_default();
-    let mut shown = 1;
-    for next in sites.iter().take(SITES_SHOWN).skip(1) {
-        let longer = line.clone().text(FAINT, ", ").then(site(next, WIDTH));
-        if longer.width() > room(shown + 1) {
-            break;
-        }
-        (line, shown) = (longer, shown + 1);
+    let opener = if is_open { "" } else { " (`--hints` lists them)" };
+    heading(
+        screen,
+        "Hints",
+        &format!("{} that may be a matter of taste{opener}", count(hints.len(), "change")),
+    );
+    for hint in hints.into_iter().filter(|_| is_open) {
+        example(screen, hint, &format!("{} {}", hint.statement, hint.reason), 0);
     }
-    Line::indented(INDENT).then(line).then(more(shown))
-}
-
-fn site(site: &Site, width: usize) -> Line {
-    let symbol = site.symbol.as_ref().map(|symbol| format!(" {symbol}")).unwrap_or_default();
-    let symbol = Line::styled(CODE, symbol).clip(width / 2);
-    Line::styled(PLAIN, phrases::location(site)).clip_start(width - symbol.width()).then(symbol)
-}
-
-fn action(screen: &mut Screen, action: &Action) {
-    let Some((first, others)) = action.steps.split_first() else { return };
-    let mut line = Line::indented(INDENT).text(GOOD, "→ ").prose(PLAIN, first.trim_end_matches('.'));
-    if !others.is_empty() {
-        line = line.text(FAINT, format!(" (+{})", count(others.len(), "step")));
-    }
-    if let Some(command) = action.validation.first() {
-        let check = Line::styled(PLAIN, "then run ").text(CODE, format!("`{command}`"));
-        line = line.text(PLAIN, ",");
-        // A command is for copying, so it starts a row rather than break across two.
-        if line.width() + 1 + check.width() > WIDTH {
-            screen.wrapped(line, INDENT + 2);
-            line = Line::indented(INDENT + 1);
-        }
-        line = line.text(PLAIN, " ").then(check);
-    }
-    screen.wrapped(line, INDENT + 2);
 }
 
 fn proof(screen: &mut Screen, trials: &[Trial], claims: &[Claim], rows: usize) {
@@ -163,27 +111,26 @@ fn proof(screen: &mut Screen, trials: &[Trial], claims: &[Claim], rows: usize) {
     }
 }
 
-/// The largest questions, and the commonest reason among the other claims that need measurement.
+/// The largest questions, and the commonest reason among the other claims that are in doubt.
 fn questions(screen: &mut Screen, collection: &Collection, unasked: &[&Claim], rows: usize) {
-    let claims = count(collection.summary.needs_measurement, "claim");
-    let mut note = format!("{claims} {}", NEEDS_MEASUREMENT.meaning);
+    let mut note = format!("{} {}", count(collection.summary.needs_measurement, "item"), CANNOT_TELL.meaning);
     if collection.doubts.len() > rows {
         note += &format!("; the largest {rows} of {} questions", number(collection.doubts.len()));
     }
-    heading(screen, NEEDS_MEASUREMENT.title, &note);
-    for (doubt, first) in groups::questions(collection).into_iter().take(rows) {
-        screen.wrapped(Line::styled(DOUBT, "  ? ").prose(PLAIN, &doubt.question), INDENT);
-        let size = [count(doubt.claims.len(), "claim"), count(doubt.lines as usize, "line")].join(DOT);
-        let tail = Line::styled(FAINT, format!("{DOT}{size}{DOT}{}", short_id(&doubt.id)));
-        let subject = first.first().and_then(|it| it.sites.first());
-        let subject = subject.map(|it| site(it, WIDTH - INDENT - tail.width()));
-        screen.line(Line::indented(INDENT).then(subject.unwrap_or_default()).then(tail));
+    heading(screen, CANNOT_TELL.title, &note);
+    for (doubt, claims) in groups::questions(collection).into_iter().take(rows) {
+        screen.paragraph(Line::styled(DOUBT, "  ? ").prose(PLAIN, &doubt.question), INDENT);
+        let more =
+            (claims.len() > 1).then(|| format!(" and {} more", number(claims.len() - 1))).unwrap_or_default();
+        let tail = format!("{more}{DOT}{}{DOT}{}", count(doubt.lines as usize, "line"), short_id(&doubt.id));
+        let subject = claims.first().and_then(|it| it.sites.first()).map(site).unwrap_or_default();
+        screen.paragraph(Line::indented(INDENT).then(subject).text(FAINT, tail), INDENT + 2);
     }
     let next = "`arrears why ID` has the evidence. Answer with `arrears settle ID --used|--unused`.";
-    screen.wrapped(Line::indented(INDENT).text(DOUBT, "→ ").prose(PLAIN, next), INDENT + 2);
+    screen.paragraph(Line::indented(INDENT).text(DOUBT, "→ ").prose(PLAIN, next), INDENT + 2);
     let others = groups::by_reason(unasked.iter().copied(), Status::NeedsMeasurement);
-    for group in others.iter().take(rows / 2) {
-        example(screen, group[0], &group[0].reason, group.len() - 1);
+    for group in others.iter().take(rows / 4) {
+        example(screen, group[0], &format!("{} {}", group[0].statement, group[0].reason), group.len() - 1);
     }
 }
 
@@ -194,15 +141,12 @@ struct Section {
     meaning: &'static str,
 }
 
-const NEEDS_MEASUREMENT: Section = Section {
-    status: Status::NeedsMeasurement,
-    title: "Needs Measurement",
-    meaning: "not yet safe to act on",
-};
-const RETAINED: Section =
-    Section { status: Status::Retained, title: "Retain Register", meaning: "refuted or kept" };
-const UNVALIDATED: Section =
-    Section { status: Status::Unvalidated, title: "Unvalidated", meaning: "on which the checks failed" };
+const CANNOT_TELL: Section =
+    Section { status: Status::NeedsMeasurement, title: "Cannot tell", meaning: "not yet safe to act on" };
+const STAYING: Section =
+    Section { status: Status::Retained, title: "Staying", meaning: "that only looked like debt" };
+const NOT_CHECKED: Section =
+    Section { status: Status::Unvalidated, title: "Not checked", meaning: "on which arrears failed" };
 
 impl Section {
     fn show(&self, screen: &mut Screen, claims: &[&Claim], rows: usize) {
@@ -210,7 +154,7 @@ impl Section {
         if groups.is_empty() {
             return;
         }
-        let mut note = format!("{} {}", count(groups.iter().map(Vec::len).sum(), "claim"), self.meaning);
+        let mut note = format!("{} {}", count(groups.iter().map(Vec::len).sum(), "item"), self.meaning);
         if groups.len() > rows {
             note += &format!("; the commonest {rows} of {} reasons", number(groups.len()));
         }
@@ -222,19 +166,21 @@ impl Section {
 }
 
 fn example(screen: &mut Screen, claim: &Claim, reason: &str, others: usize) {
-    let lead = match claim.tier {
-        Some(tier) => Line::styled(DOUBT, format!(" {tier} ")),
-        None => Line::styled(FAINT, "  - "),
+    let mark = match claim.status {
+        Status::NeedsMeasurement => Line::styled(DOUBT, "  ? "),
+        _ => Line::styled(FAINT, "  - "),
     };
-    let mut tail = Line::styled(FAINT, format!("{DOT}{}", short_id(&claim.id.0)));
-    if others > 0 {
-        tail = tail.text(FAINT, format!("{DOT}{} more like it", number(others)));
-    }
-    let subject = claim.sites.first().map(|first| site(first, WIDTH - INDENT - tail.width()));
-    screen.line(lead.then(subject.unwrap_or_default()).then(tail));
-    screen.wrapped(Line::indented(INDENT).prose(PLAIN, reason), INDENT);
-    if let Some(remedy) = &claim.settled_by {
-        screen.wrapped(Line::indented(INDENT).text(DOUBT, "→ ").prose(PLAIN, remedy), INDENT + 2);
+    let like_it = (others > 0).then(|| format!(" and {} like it", number(others))).unwrap_or_default();
+    let subject = claim.sites.first().map(site).unwrap_or_default();
+    screen.paragraph(
+        mark.then(subject).text(FAINT, format!("{like_it}{DOT}{}", short_id(&claim.id.0))),
+        INDENT + 2,
+    );
+    screen.paragraph(Line::indented(INDENT).prose(PLAIN, reason), INDENT);
+    let is_api = claim.checks.iter().any(|it| it.name == "obligations" && it.result == CheckResult::Refuted);
+    let opening = is_api.then_some("If nothing outside the repository uses it, pass `--closed-world`.");
+    if let Some(remedy) = claim.settled_by.as_deref().or(opening) {
+        screen.paragraph(Line::indented(INDENT).text(DOUBT, "→ ").prose(PLAIN, remedy), INDENT + 2);
     }
 }
 
@@ -248,19 +194,22 @@ fn gaps(screen: &mut Screen, gaps: &[Gap], rows: usize) {
     }
     heading(screen, "Gaps", &note);
     for gap in gaps.iter().take(rows) {
-        let place = Line::styled(PLAIN, phrases::gap_location(gap)).clip_start(WIDTH / 2);
-        screen.line(Line::styled(FAINT, "  - ").then(place).prose(FAINT, format!("  {}", gap.reason)));
+        let place = Line::styled(FAINT, "  - ").text(PLAIN, phrases::gap_location(gap));
+        screen.paragraph(place.prose(FAINT, format!("  {}", gap.reason)), INDENT);
     }
 }
 
 fn method(screen: &mut Screen, collection: &Collection) {
     let method = &collection.method;
-    let mut parts = vec![phrases::lenses(method)];
-    parts.extend(method.closed_world.then(|| "closed world".to_owned()));
+    let mut parts = vec![method.languages.join(", ")];
+    parts.extend(
+        (method.lenses != arrears_model::Lens::ALL).then(|| format!("only {}", phrases::lenses(method))),
+    );
+    parts.extend(method.closed_world.then(|| "no outside users".to_owned()));
     parts.extend(phrases::external_evidence(method));
-    parts.extend([&method.languages, &method.frameworks].map(|names| names.join(", ")));
+    parts.push(arrears_model::wording::list_some(method.frameworks.clone(), FRAMEWORKS_SHOWN));
     parts.retain(|part| !part.is_empty());
-    screen.line(Line::styled(FAINT, format!("Method: {}", parts.join(DOT))));
+    screen.paragraph(Line::styled(FAINT, format!("Method: {}", parts.join(DOT))), 2);
 }
 
 #[cfg(test)]
@@ -271,7 +220,7 @@ mod tests {
     use crate::fixtures;
 
     fn plain(collection: &arrears_model::Collection, top: usize) -> String {
-        strip_str(&super::collection(collection, top, Some(".arrears/runs/0001-collect/report.md")))
+        strip_str(&super::collection(collection, top, false, Some(".arrears/runs/0001-collect/report.md")))
             .to_string()
     }
 
@@ -288,18 +237,18 @@ mod tests {
 
     #[test]
     fn hostile_text_stays_text_and_inside_the_margin() {
-        let collection = fixtures::with_every_text(&"\x1b]0;x\x07\n日本語/".repeat(30));
-        let styled = super::collection(&collection, 5, None);
+        let collection = fixtures::with_every_text(&"\x1b]0;x\x07\n日本語.".repeat(30));
+        let styled = super::collection(&collection, 5, true, None);
         assert!(!styled.contains("\x1b]") && !styled.contains('\x07'));
         let text = plain(&collection, 5);
-        assert!(text.lines().all(|line| line.width() <= super::WIDTH), "{text}");
+        assert!(text.lines().all(|line| line.width() <= crate::terminal::line::WIDTH), "{text}");
     }
 
     #[test]
     fn no_findings_is_a_result() {
         let mut collection = fixtures::collection();
         collection.findings.clear();
-        assert!(plain(&collection, 5).contains("No findings: no lead passed every check."));
+        assert!(plain(&collection, 5).contains("No findings: nothing passed every check."));
         collection.summary.source_files = 0;
         assert!(plain(&collection, 5).contains("No source file could be analysed."));
     }

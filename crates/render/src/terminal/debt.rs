@@ -3,7 +3,7 @@
 use arrears_model::wording::{count, number};
 use arrears_model::{Detection, Item, Recurrence, Report, Severity};
 
-use super::line::{Line, Screen, WIDTH};
+use super::line::{Line, Screen};
 use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, heading};
 use crate::{groups, phrases};
 
@@ -75,10 +75,6 @@ pub fn debt(report: &Report, path: &str) -> String {
 fn item(screen: &mut Screen, item: &Item) {
     let style = if item.status == Recurrence::Regression { BAD } else { FAINT };
     let tail = Line::styled(CODE, format!(" {}", item.kind)).text(style, format!(" · {}", item.status));
-    screen.line(
-        Line::indented(2)
-            .then(Line::styled(PLAIN, phrases::item_location(item)).clip_start(WIDTH - 2 - tail.width()))
-            .then(tail),
-    );
+    screen.paragraph(Line::indented(2).text(PLAIN, phrases::item_location(item)).then(tail), 4);
     screen.wrapped(Line::indented(4).prose(PLAIN, &item.evidence), 4);
 }

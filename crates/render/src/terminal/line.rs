@@ -1,6 +1,7 @@
 //! Styled lines that know their width. All terminal text passes through here, which disarms it.
 
 use std::fmt::{self, Write};
+use std::ops::Range;
 
 use anstyle::Style;
 use unicode_width::UnicodeWidthChar;
@@ -9,6 +10,8 @@ use super::{CODE, PLAIN};
 use crate::untrusted::{Piece, pieces, visible};
 
 pub(super) const WIDTH: usize = 100;
+/// A longer word is cut or broken like any other.
+pub(super) const LONGEST_PATH: usize = 300;
 
 #[derive(Clone, Default)]
 pub(super) struct Line {
@@ -46,31 +49,42 @@ impl Line {
         self.cells.iter().map(columns).sum()
     }
 
-    /// Cuts the end off, if it is wider than `width`.
+    /// Cuts the end off, if it is wider than `width`. A path is for opening, so one that is cut into stays whole.
     pub fn clip(mut self, width: usize) -> Self {
-        if self.width() > width {
-            self.cells.truncate(self.cells_within(width.saturating_sub(1)));
+        if self.width() <= width {
+            return self;
+        }
+        let cut = self.cells_within(width.saturating_sub(1));
+        let path = self.path_at(cut);
+        if path.as_ref().is_none_or(|it| it.end < self.cells.len()) {
+            self.cells.truncate(path.map_or(cut, |it| it.end + 1));
             self.cells.push((self.cells.last().map_or(PLAIN, |cell| cell.0), '…'));
         }
         self
     }
 
-    /// Cuts the start off instead: the end of a path says the most.
-    pub fn clip_start(mut self, width: usize) -> Self {
-        self.cells.reverse();
-        self = self.clip(width);
-        self.cells.reverse();
-        self
+    /// The word at a position, if it may be a path.
+    fn path_at(&self, at: usize) -> Option<Range<usize>> {
+        let is_space = |cell: &(Style, char)| cell.1 == ' ';
+        let start = self.cells[..at].iter().rposition(is_space).map_or(0, |it| it + 1);
+        let end = self.cells[at..].iter().position(is_space).map_or(self.cells.len(), |it| at + it);
+        let is_path = end - start <= LONGEST_PATH && self.cells[start..end].iter().any(|it| it.1 == '/');
+        is_path.then_some(start..end)
     }
 
-    /// Splits after the last word that fits, and indents the rest.
+    /// Splits after the last word that fits, and indents the rest. A path that fits no row runs over the margin.
     fn wrap(mut self, indent: usize) -> (Self, Option<Self>) {
         let fitting = self.cells_within(WIDTH);
         if fitting == self.cells.len() {
             return (self, None);
         }
-        let space =
-            self.cells[..=fitting].iter().rposition(|cell| cell.1 == ' ').filter(|&at| at > WIDTH / 2);
+        let path = self.path_at(fitting);
+        let least = if path.is_some() { indent + 2 } else { WIDTH / 2 };
+        let space = self.cells[..=fitting].iter().rposition(|cell| cell.1 == ' ').filter(|&at| at > least);
+        let space = space.or(path.map(|it| it.end));
+        if space == Some(self.cells.len()) {
+            return (self, None);
+        }
         let rest = Self { cells: self.cells.split_off(space.map_or(fitting, |at| at + 1)) };
         self.cells.truncate(space.unwrap_or(fitting));
         (self, Some(Self::indented(indent).then(rest)))
@@ -102,7 +116,7 @@ impl fmt::Display for Line {
     }
 }
 
-/// Lines of at most [`WIDTH`] columns.
+/// Lines of at most [`WIDTH`] columns, but for their paths.
 #[derive(Default)]
 pub(super) struct Screen {
     text: String,
@@ -151,8 +165,16 @@ mod tests {
     #[test]
     fn clipping_counts_columns_not_characters() {
         assert_eq!(plain("日本語.ts").clip(6).to_string(), "日本…\n");
-        assert_eq!(plain("src/deep/a.ts").clip_start(6).to_string(), "…/a.ts\n");
         assert_eq!(plain("exact").clip(5).to_string(), "exact\n");
+    }
+
+    #[test]
+    fn a_path_is_never_cut_or_broken() {
+        assert_eq!(plain("at src/deep/a.ts").clip(6).to_string(), "at src/deep/a.ts\n");
+        assert_eq!(plain("at src/deep/a.ts and on").clip(6).to_string(), "at src/deep/a.ts …\n");
+        let (path, mut screen) = ("deep/".repeat(30), Screen::default());
+        screen.paragraph(plain(&format!("It is at {path} too")), 2);
+        assert_eq!(screen.finish(), format!("It is at\n  {path}\n  too\n"));
     }
 
     #[test]

@@ -5,6 +5,7 @@ pub mod backlog;
 mod collection;
 mod debt;
 mod defers;
+mod finding;
 pub mod gate;
 pub mod graph;
 pub mod judge;
@@ -41,6 +42,8 @@ const CODE: Style = AnsiColor::Cyan.on_default();
 const GOOD: Style = AnsiColor::Green.on_default();
 const DOUBT: Style = AnsiColor::Yellow.on_default();
 const BAD: Style = AnsiColor::Red.on_default();
+
+const DOT: &str = " · ";
 
 /// The last lines that a command printed.
 fn command_output(screen: &mut Screen, output: &str, most: usize) {

@@ -3,7 +3,7 @@
 use arrears_model::wording::{count, list};
 use arrears_workflows::patch::{Patch, Undo};
 
-use super::line::{Line, Screen, WIDTH};
+use super::line::{Line, Screen};
 use super::{BAD, CODE, FAINT, GOOD, PLAIN, STRONG};
 use crate::phrases::short_id;
 
@@ -29,9 +29,8 @@ pub fn applied(patch: &Patch) -> String {
     for file in &patch.files {
         let (style, change) = if file.deleted { (BAD, "deleted") } else { (PLAIN, "edited") };
         let added = if file.lines_added > 0 { format!(" +{}", file.lines_added) } else { String::new() };
-        let path = Line::styled(PLAIN, &file.path).clip_start(WIDTH - 30);
-        let line = Line::indented(2).text(style, format!("{change:<9}")).then(path);
-        screen.line(line.text(FAINT, format!("  -{}{added}", file.lines_removed)));
+        let line = Line::indented(2).text(style, format!("{change:<9}")).text(PLAIN, &file.path);
+        screen.paragraph(line.text(FAINT, format!("  -{}{added}", file.lines_removed)), 11);
     }
     screen.finish()
 }
@@ -40,7 +39,7 @@ pub fn undone(undo: &Undo) -> String {
     let mut screen = Screen::default();
     screen.line(Line::styled(STRONG, format!("Restored {}", count(undo.files.len(), "file"))));
     for path in &undo.files {
-        screen.line(Line::indented(2).then(Line::styled(PLAIN, path).clip_start(WIDTH - 2)));
+        screen.line(Line::indented(2).text(PLAIN, path));
     }
     screen.finish()
 }

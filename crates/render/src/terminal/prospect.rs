@@ -78,7 +78,7 @@ fn heat_map(screen: &mut Screen, prospect: &Prospect) {
     let width = areas.iter().map(|it| it.path.chars().count()).max().unwrap_or(0).min(44);
     for area in areas {
         let bar = "█".repeat((BAR * value(area)).div_ceil(value(hottest).max(1)));
-        let name = Line::styled(PLAIN, format!("{:width$}", area.path)).clip_start(width);
+        let name = Line::styled(PLAIN, format!("{:width$}", area.path));
         screen.line(
             Line::indented(2)
                 .then(name)

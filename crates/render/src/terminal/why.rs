@@ -1,7 +1,7 @@
 //! The result of `arrears why`.
 
 use arrears_model::wording::list_some;
-use arrears_model::{Check, CheckResult, Claim, Explanation, Lens, Site, Standing, Status};
+use arrears_model::{Check, CheckResult, Claim, Explanation, Lens, Site, Standing, Status, Tier};
 
 use super::line::{Line, Screen, WIDTH};
 use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, command_output};
@@ -60,29 +60,30 @@ fn item(screen: &mut Screen, before: Line, site: &Site, after: Line) {
         return screen.line(line.text(PLAIN, "  ").then(place));
     }
     screen.paragraph(line, 4);
-    screen.line(Line::indented(4).then(place.clip_start(WIDTH - 4)));
+    screen.line(Line::indented(4).then(place));
 }
 
 fn verdict(screen: &mut Screen, claim: &Claim) {
     let (style, status) = match claim.status {
+        Status::Finding if claim.tier == Some(Tier::C4) => (GOOD, "Finding, tested"),
         Status::Finding => (GOOD, "Finding"),
-        Status::NeedsMeasurement => (DOUBT, "Needs measurement"),
+        Status::NeedsMeasurement => (DOUBT, "Cannot tell"),
         Status::Hint => (FAINT, "Hint"),
-        Status::Retained => (BAD, "Retained"),
-        Status::Unvalidated => (BAD, "Unvalidated"),
+        Status::Retained => (BAD, "It stays"),
+        Status::Unvalidated => (BAD, "Not checked"),
     };
-    let tier = claim.tier.map(|tier| format!(", {tier}")).unwrap_or_default();
     screen.paragraph(
         Line::styled(FAINT, format!("Claim {}: ", short_id(&claim.id.0))).prose(STRONG, &claim.statement),
         4,
     );
     screen.paragraph(
-        Line::indented(4).text(style.bold(), format!("{status}{tier}. ")).prose(PLAIN, &claim.reason),
+        Line::indented(4).text(style.bold(), format!("{status}: ")).prose(PLAIN, &claim.reason),
         4,
     );
 }
 
 fn evidence(screen: &mut Screen, claim: &Claim) {
+    super::finding::warnings(screen, &[claim], usize::MAX);
     if let Some(remedy) = &claim.settled_by {
         screen.paragraph(Line::indented(4).text(DOUBT, "→ ").prose(PLAIN, remedy), 6);
     } else if claim.status == Status::Finding && claim.is_mechanical() {

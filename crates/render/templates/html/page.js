@@ -1,4 +1,4 @@
-// The page is whole without this. It adds the filters, the paging of long lists and the choice of theme.
+// The page is whole without this. It adds the filters, zooming, the paging of long lists and the choice of theme.
 
 /** How many rows each press of "Show more" adds. */
 const STEP = 100;
@@ -70,7 +70,7 @@ function setUpFilters(form) {
   form.addEventListener("submit", (event) => event.preventDefault());
   // The fields are cleared only after the event.
   form.addEventListener("reset", () => setTimeout(apply));
-  for (const tile of all(document, ".treemap button", HTMLButtonElement)) {
+  for (const tile of all(document, ".treemap .file", HTMLButtonElement)) {
     tile.addEventListener("click", () => {
       path.value = tile.value;
       apply();
@@ -85,6 +85,25 @@ function setUpFilters(form) {
     }
   });
   apply();
+}
+
+/**
+ * A folder that is chosen fills the treemap, under the names of those around it. Chosen again, it gives way to them.
+ * @param {HTMLElement} treemap
+ */
+function setUpZoom(treemap) {
+  const names = all(treemap, ".folder > button", HTMLButtonElement);
+  for (const chosen of names) {
+    chosen.addEventListener("click", () => {
+      const folder = chosen.parentElement;
+      const isInnermost = folder?.matches(".zoomed:not(:has(.zoomed))");
+      for (const name of names) {
+        const isZoomed = name === chosen ? !isInnermost : Boolean(name.parentElement?.contains(chosen));
+        name.parentElement?.classList.toggle("zoomed", isZoomed);
+        name.ariaPressed = String(isZoomed);
+      }
+    });
+  }
 }
 
 /** Opens the row that the address names, so that a link can lead to one finding. */
@@ -110,5 +129,6 @@ document.getElementById("theme")?.addEventListener("click", () => {
   style.colorScheme = isDark ? "light" : "dark";
 });
 all(document, ".filters", HTMLFormElement).forEach(setUpFilters);
+all(document, ".treemap", HTMLElement).forEach(setUpZoom);
 addEventListener("hashchange", reveal);
 reveal();

@@ -78,14 +78,21 @@ pub(super) fn analyse(
         &loader.cache,
     );
     let settings = &resolved.settings;
-    let chronicle = Chronicle::new(&context.folders.root, options, &loader.cache);
-    let history = |_: &_| Ok((wanted.shapes || options.history).then(|| chronicle.history()).flatten());
+    let chronicle = Chronicle::new(
+        &context.folders.root,
+        options.scope.head.as_deref(),
+        options.history,
+        snapshot,
+        &loader.cache,
+    );
+    let history =
+        |_: &_| Ok((wanted.shapes || options.history || shown > 0).then(|| chronicle.history()).flatten());
     // The chronicle keeps its own account of what was lacking.
     let (mut facts, _) = loader.facts_and_history(snapshot, settings, wanted, history)?;
     let fresh_observations = facts.observations.seen.clone();
     refutations::recall(context, snapshot, &mut facts);
     resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
-    context.progress.begin("Scouting for leads", None);
+    context.progress.begin("Looking for suspects", None);
     let request = Request::new(&options.lenses, settings, context.clock.today());
     let scouting = arrears_analysis::scout(&facts, &request);
     if !has_scouted {
@@ -126,7 +133,9 @@ pub(super) fn analyse(
             && select(claim, repository, options)
     };
     let mut validation = scouting.validate_for_a_proof();
+    // A comparison goes by the claims before history has weighed them, since that of its base is not read.
     validation.select(select);
+    chronicle.weigh_copies(&facts, &mut validation);
     let prove =
         |permission| proof::prove(context, permission, &settings.prove, snapshot, &facts, &mut validation);
     let proof = arguments.prove.as_ref().map(prove).transpose()?;
@@ -144,15 +153,14 @@ pub(super) fn analyse(
             .map(|it| it.lens)
             .collect()
     });
+    context.progress.begin("Reading history", None);
+    chronicle.weigh_unused(&facts, &mut validation, &findings, shown > 0);
+    let findings = validation.rank(&settings.weights, options.order);
+    chronicle.add_last_callers(&facts, &mut validation, &findings[..shown.min(findings.len())]);
     let doubts = validation.doubts();
     validation.hide_chains(&doubts);
-    let mut claims = validation.into_claims();
+    let claims = validation.into_claims();
     run.save_json(SOURCES, &Sources::of(&claims, snapshot));
-    if shown > 0 {
-        context.progress.begin("Looking for last callers", None);
-        let present = options.scope.head.is_none().then_some(&repository.snapshot);
-        chronicle.add_last_callers(&facts, present, &findings[..shown.min(findings.len())], &mut claims);
-    }
     let mut gaps = std::mem::take(&mut facts.gaps);
     gaps.extend(chronicle.gap());
     loader.save();

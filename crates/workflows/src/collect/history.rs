@@ -4,15 +4,16 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use arrears_facts::{Cache, Effort, Past, Search};
+use arrears_analysis::Validation;
+use arrears_facts::{Cache, Effort, Past, Region, Search};
 use arrears_git::{Git, GitError};
 use arrears_model::{
-    Cause, Claim, Facts, Finding, Gap, History, Locus, SiteKind, SymbolKind, Trace, Visibility, paths,
+    Cause, Claim, ClaimId, Facts, Finding, Gap, History, LastCaller, Lineage, Locus, Revision, Site,
+    SiteKind, SymbolKind, Trace, Upkeep, Visibility, paths,
 };
 use arrears_vfs::Snapshot;
 use rayon::prelude::*;
 
-use super::Options;
 use crate::loader::COMMITS_READ;
 
 const USUAL_EFFORT: Effort = Effort { commits: 2000, stops: 4 };
@@ -20,66 +21,168 @@ const FULL_EFFORT: Effort = Effort { commits: 1_000_000, stops: 100 };
 /// How many of a finding's claims are tried, until one has a name of its own.
 const CLAIMS_PER_FINDING: usize = 3;
 const NAMES_PER_FILE: usize = 8;
+/// How many changes of a file are searched for edits to copies, and to unused code.
+const CHANGES_FOR_COPIES: usize = 60;
+const CHANGES_FOR_UNUSED: usize = 20;
+/// How many findings of unused code may rise by their upkeep.
+const SHORTLIST: usize = 20;
+/// Each search for a caller reads all the source of one commit. Together they may read about this many lines.
+const LINES_SEARCHED: usize = 150_000;
+const FEWEST_SEARCHES_SHOWN: usize = 5;
 
-pub(super) struct Chronicle<'a> {
+pub(crate) struct Chronicle<'a> {
     root: &'a Path,
-    options: &'a Options,
+    /// The commit that was analysed, if that is not the working tree.
+    head: Option<&'a str>,
+    /// No limits apply.
+    is_thorough: bool,
+    snapshot: &'a Snapshot,
     cache: &'a Cache,
     past: OnceLock<Option<Past<'a>>>,
     shortfall: OnceLock<String>,
 }
 
 impl<'a> Chronicle<'a> {
-    pub fn new(root: &'a Path, options: &'a Options, cache: &'a Cache) -> Self {
-        Self { root, options, cache, past: OnceLock::new(), shortfall: OnceLock::new() }
+    pub fn new(
+        root: &'a Path,
+        head: Option<&'a str>,
+        is_thorough: bool,
+        snapshot: &'a Snapshot,
+        cache: &'a Cache,
+    ) -> Self {
+        Self { root, head, is_thorough, snapshot, cache, past: OnceLock::new(), shortfall: OnceLock::new() }
     }
 
     pub fn history(&self) -> Option<History> {
-        let limit = if self.options.history { FULL_EFFORT.commits } else { COMMITS_READ };
+        let limit = if self.is_thorough { FULL_EFFORT.commits } else { COMMITS_READ };
         self.noting(self.past()?.history(limit, self.cache))
     }
 
-    /// `present` is the working tree, if that is what was analysed.
-    pub fn add_last_callers(
+    pub fn weigh_copies(&self, facts: &Facts, validation: &mut Validation) {
+        validation.weigh_copies(|sites| self.lineages(facts, sites, CHANGES_FOR_COPIES));
+    }
+
+    /// Finds the edits that the largest unused code got after its last caller went.
+    pub fn weigh_unused(
         &self,
         facts: &Facts,
-        present: Option<&Snapshot>,
-        shown: &[Finding],
-        claims: &mut [Claim],
+        validation: &mut Validation,
+        findings: &[Finding],
+        is_shown: bool,
     ) {
-        let positions: HashMap<_, _> =
-            claims.iter().enumerate().map(|(position, it)| (&it.id, position)).collect();
+        let Some(history) = &facts.history else { return };
+        let source: usize =
+            facts.files.iter().filter(|it| it.language.is_some()).map(|it| it.lines as usize).sum();
+        let searches = match self.is_thorough {
+            true => usize::MAX,
+            false => (LINES_SEARCHED / source.max(1)).max(if is_shown { FEWEST_SEARCHES_SHOWN } else { 0 }),
+        };
+        let by_id = HashMap::from_iter(validation.claims().map(|it| (&it.id, it)));
+        let unused = findings.iter().filter(|it| it.locus == Locus::DeadCode && searches > 0);
+        let shortlist = unused.take(if self.is_thorough { usize::MAX } else { SHORTLIST });
+        let asked = Vec::from_iter(shortlist.flat_map(|it| {
+            let own = self
+                .searches(facts, it, &by_id)
+                .into_iter()
+                .filter(|it| it.0.sites[0].kind != SiteKind::Dependency);
+            own.filter(|it| !it.1.names.is_empty() || it.1.is_whole_file)
+        }));
+        let sites = Vec::from_iter(asked.iter().map(|it| &it.0.sites[0]));
+        let Some((past, lineages)) = self.past().zip(self.lineages(facts, &sites, CHANGES_FOR_UNUSED)) else {
+            return;
+        };
+        let mut edited =
+            Vec::from_iter(asked.into_iter().zip(lineages).filter(|it| !it.1.revisions.is_empty()));
+        // The later an edit, the likelier it is that the code was unused by then.
+        edited.sort_by_key(|it| it.1.revisions[0].commit);
+        edited.truncate(searches);
+
+        let commit = |it: &Revision| &history.commits[it.commit as usize];
+        let trace = |((claim, search), lineage): ((&Claim, Search), Lineage)| {
+            let read = |path: &str| self.snapshot.read_text(path);
+            let newest = format!("{}^", commit(&lineage.revisions[0]).id);
+            (!past.was_named_at(&newest, &search, &read, self.cache).ok()?).then_some(())?;
+            let found = self.last_caller(past, &search);
+            let went =
+                found.commit.as_ref().map(|went| history.commits.iter().position(|it| it.id == went.id));
+            let went =
+                went.filter(|_| matches!(found.trace, Trace::Removed | Trace::Never))?.unwrap_or(usize::MAX);
+            let since = lineage.revisions.iter().filter(|it| (it.commit as usize) < went);
+            Some((claim.id.clone(), (found, Upkeep::of(since.map(|it| commit(it).into())))))
+        };
+        let mut traced: HashMap<_, _> = edited.into_par_iter().filter_map(trace).collect();
+        validation.annotate(|claim| {
+            traced
+                .remove(&claim.id)
+                .into_iter()
+                .for_each(|it| (claim.last_caller, claim.upkeep) = (Some(it.0), it.1))
+        });
+    }
+
+    pub fn add_last_callers(&self, facts: &Facts, validation: &mut Validation, shown: &[Finding]) {
+        let by_id = HashMap::from_iter(validation.claims().map(|it| (&it.id, it)));
         let mut asked = Vec::new();
         for finding in shown.iter().filter(|it| it.locus == Locus::DeadCode) {
-            let mut members: Vec<_> = finding.claims.iter().map(|id| positions[id]).collect();
-            let whole: Vec<_> = members.iter().map(|&it| &claims[it]).collect();
-            // The rest of a chain still has its callers, though they are dead.
-            members.sort_by_key(|&it| claims[it].related.iter().any(|site| site.label == "dead reference"));
-            let searches =
-                members.into_iter().filter_map(|it| Some((it, search(facts, &claims[it], &whole)?)));
-            match self.options.history {
-                true => asked.extend(searches.map(|it| vec![it])),
-                false => asked.push(Vec::from_iter(searches.take(CLAIMS_PER_FINDING))),
+            let searches = self.searches(facts, finding, &by_id);
+            match self.is_thorough {
+                true => asked.extend(searches.into_iter().map(|it| vec![it])),
+                false => asked.push(searches),
             }
         }
-        asked.retain(|searches| !searches.is_empty());
+        asked.retain(|searches| !searches.is_empty() && searches.iter().all(|it| it.0.last_caller.is_none()));
         let Some(past) = (!asked.is_empty()).then(|| self.past()).flatten() else { return };
-        let effort = if self.options.history { FULL_EFFORT } else { USUAL_EFFORT };
-        let look_up = |searches: Vec<(usize, Search)>| {
+        let look_up = |searches: Vec<(&Claim, Search)>| {
             let mut last = None;
-            for (position, search) in searches {
-                // A partial clone lacks some old versions, which is no reason to give up on the other findings.
-                let found =
-                    past.last_caller(&search, present, effort, self.cache).unwrap_or(Trace::NotFound.into());
-                if last.insert((position, found)).1.trace != Trace::NameIsShared {
+            for (claim, search) in searches {
+                if last.insert((claim.id.clone(), self.last_caller(past, &search))).1.trace
+                    != Trace::NameIsShared
+                {
                     break;
                 }
             }
             last
         };
-        for (position, found) in asked.into_par_iter().filter_map(look_up).collect::<Vec<_>>() {
-            claims[position].last_caller = Some(found);
-        }
+        let mut found: HashMap<_, _> = asked.into_par_iter().filter_map(look_up).collect();
+        validation.annotate(|claim| claim.last_caller = found.remove(&claim.id).or(claim.last_caller.take()));
+    }
+
+    /// For the claims of a finding that say the most about it.
+    fn searches<'c>(
+        &self,
+        facts: &Facts,
+        finding: &Finding,
+        by_id: &HashMap<&ClaimId, &'c Claim>,
+    ) -> Vec<(&'c Claim, Search)> {
+        let whole = Vec::from_iter(finding.claims.iter().map(|id| by_id[id]));
+        let mut members = whole.clone();
+        // The rest of a chain still has its callers, though they are dead.
+        members.sort_by_key(|it| it.related.iter().any(|site| site.label == "dead reference"));
+        let searches = members.into_iter().filter_map(|it| Some((it, search(facts, it, &whole)?)));
+        searches.take(if self.is_thorough { usize::MAX } else { CLAIMS_PER_FINDING }).collect()
+    }
+
+    fn last_caller(&self, past: &Past, search: &Search) -> LastCaller {
+        let effort = if self.is_thorough { FULL_EFFORT } else { USUAL_EFFORT };
+        let present = self.head.is_none().then_some(self.snapshot);
+        // A partial clone lacks some old versions, which is no reason to give up on the other findings.
+        past.last_caller(search, present, effort, self.cache).unwrap_or(Trace::NotFound.into())
+    }
+
+    fn lineages(&self, facts: &Facts, sites: &[&Site], changes: usize) -> Option<Vec<Lineage>> {
+        let regions = sites.iter().map(|it| Region {
+            file: &it.file,
+            start_line: it.start_line,
+            end_line: it.end_line,
+        });
+        let (read, changes) =
+            (|path: &str| self.snapshot.read_text(path), if self.is_thorough { usize::MAX } else { changes });
+        self.noting(self.past()?.lineages(
+            facts.history.as_ref()?,
+            &Vec::from_iter(regions),
+            &read,
+            changes,
+            self.cache,
+        ))
     }
 
     /// What was lacking, if history was needed.
@@ -92,7 +195,7 @@ impl<'a> Chronicle<'a> {
             let Some(git) = Git::at(self.root) else {
                 return self.lacking("no history: this is not a git repository");
             };
-            let head = self.options.scope.head.as_deref().unwrap_or("HEAD");
+            let head = self.head.unwrap_or("HEAD");
             let past = self
                 .noting(Past::at(git, head))?
                 .or_else(|| self.lacking("no history: there are no commits yet"))?;

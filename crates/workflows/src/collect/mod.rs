@@ -19,6 +19,7 @@ use arrears_model::{Collection, ExternalEvidence, Lead};
 pub use analysis::Leads;
 pub use arrears_analysis::{RulePage, rule_pages};
 pub use check::{Failures, failures};
+pub(crate) use history::Chronicle;
 pub use options::{Arguments, Options};
 use repository::Repository;
 pub(crate) use review::{Review, find, review, review_with_history};

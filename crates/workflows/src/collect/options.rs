@@ -59,7 +59,7 @@ impl Arguments {
                 &repository.snapshot,
             )?,
             lenses: Lens::ALL.iter().copied().filter(is_wanted).collect(),
-            order: self.order.unwrap_or(Order::Materiality),
+            order: self.order.unwrap_or(Order::Payoff),
             owner: self.owner.as_deref().map(|name| repository.owners.find(name)).transpose()?,
             tracked: self.tracked,
             closed_world: self.closed_world,

@@ -12,9 +12,10 @@ use arrears_model::{
 };
 use arrears_vfs::Snapshot;
 
+use super::history::Chronicle;
 use super::repository::Repository;
 use super::{Options, RESULT, SOURCES, Sources, VALIDATING, WORKFLOW, refutations};
-use crate::loader::{COMMITS_READ, Loader, Wanted, drop_in_background};
+use crate::loader::{Loader, Wanted, drop_in_background};
 use crate::lookup::{self, Target};
 use crate::patterns::Resolved;
 use crate::runs::{SavedRun, Store};
@@ -67,7 +68,7 @@ fn review_as<T>(
     context: &Context<'_>,
     run: Option<Recalled>,
     closed_world: bool,
-    wants_history: bool,
+    wants_whole_history: bool,
     then: impl FnOnce(Review) -> Result<T>,
 ) -> Result<T> {
     let repository = Repository::open(context)?;
@@ -85,16 +86,17 @@ fn review_as<T>(
     };
     let resolved = Resolved::new(context, &settings, &repository.snapshot, "HEAD", &loader.cache);
     let (root, settings) = (&context.folders.root, &resolved.settings);
-    let history = |cache: &_| Past::whole(Git::at(root), "HEAD").ok()?.history(COMMITS_READ, cache).ok();
-    let (mut facts, _) = loader.facts_and_history(&repository.snapshot, settings, wanted, |cache| {
-        Ok(wants_history.then(|| history(cache)).flatten())
-    })?;
-    loader.save();
+    let chronicle = Chronicle::new(root, None, false, &repository.snapshot, &loader.cache);
+    let is_enough = || !wants_whole_history || Past::whole(Git::at(root), "HEAD").is_ok();
+    let history = |_: &_| Ok(is_enough().then(|| chronicle.history()).flatten());
+    let (mut facts, _) = loader.facts_and_history(&repository.snapshot, settings, wanted, history)?;
     refutations::recall(context, &repository.snapshot, &mut facts);
     resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
     context.progress.begin("Checking the claims", None);
     let request = Request::new(Lens::ALL, settings, context.clock.today());
     let mut validation = arrears_analysis::scout(&facts, &request).validate();
+    chronicle.weigh_copies(&facts, &mut validation);
+    loader.save();
     let earlier = earlier_sources(context, &repository);
     // A later proof that could not decide leaves an earlier failure standing.
     let mut verdicts = failures_in(&earlier);
@@ -108,7 +110,7 @@ fn review_as<T>(
         .filter(|it| it.collection.judge.is_some())
         .for_each(|it| validation.recall_opinions(&it.collection.claims));
     earlier.iter().for_each(|it| validation.recall_opinions(&it.spared));
-    let findings = validation.rank(&settings.weights, Order::Materiality);
+    let findings = validation.rank(&settings.weights, Order::Payoff);
 
     let result = then(Review { snapshot: &repository.snapshot, facts: &facts, validation, findings, run });
     drop_in_background(facts);

@@ -53,7 +53,6 @@ impl Scan {
         let (mut facts, lack) = loader.facts_and_history(snapshot, settings, wanted, |cache| {
             history(Git::at(root), commit, since, cache).map(Some)
         })?;
-        loader.save();
         let mut warnings = Vec::from_iter(
             lack.map(|why| format!("history: skipped, with `stale_doc` and stale paths, since {why}.")),
         );
@@ -63,7 +62,11 @@ impl Scan {
 
         context.progress.begin("Sensing", None);
         let request = Request::new(Lens::ALL, settings, context.clock.today());
-        let claims = arrears_analysis::scout(&facts, &request).validate().into_claims();
+        let mut validation = arrears_analysis::scout(&facts, &request).validate();
+        collect::Chronicle::new(root, Some(commit), false, snapshot, &loader.cache)
+            .weigh_copies(&facts, &mut validation);
+        loader.save();
+        let claims = validation.into_claims();
         let (signals, hotspots) = sensors::detect(&Field {
             facts: &facts,
             claims: &claims,

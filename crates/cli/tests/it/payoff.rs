@@ -1,0 +1,81 @@
+//! The order of findings, and the words for it.
+
+use crate::support::{Project, rows};
+
+fn function(name: &str, lines: usize) -> String {
+    let body = String::from_iter((2..lines).map(|it| format!("    {name}_{it} = x + {it}\n")));
+    format!("def {name}(x):\n{body}    return x\n")
+}
+
+fn main_calling(calls: &str) -> String {
+    format!(
+        "from big import lib\nfrom small import util\nif __name__ == '__main__':\n    print(lib.a, util.b, {calls})\n"
+    )
+}
+
+/// A long unused function in a longer file, and a short one that is most of its own.
+fn project(calls: &str) -> Project {
+    let project = Project::new("");
+    project.write("big/lib.py", function("a", 900) + &function("large", 60));
+    project.write("small/util.py", "b = 1\n".to_owned() + &function("little", 13));
+    project.write("main.py", main_calling(calls));
+    project.commit_ago(90, "Start");
+    project
+}
+
+fn order(project: &Project, arguments: &[&str]) -> Vec<String> {
+    let titles = rows(&project.json(arguments)["findings"], &["title"]);
+    titles.iter().map(|it| it.split('`').nth(1).unwrap().to_owned()).collect()
+}
+
+fn edit_little(project: &Project, line: usize, subject: &str) {
+    project.replace("small/util.py", &format!("little_{line} = x +"), &format!("little_{line} = x -"));
+    project.commit_ago(80 - line as i64, subject);
+}
+
+#[test]
+fn more_lines_come_first_unless_materiality_is_asked_for() {
+    let project = project("0");
+    assert_eq!(order(&project, &[]), ["large", "little"]);
+    assert_eq!(order(&project, &["--sort", "materiality"]), ["little", "large"]);
+    assert_eq!(project.json(&[])["method"]["order"], "payoff");
+}
+
+#[test]
+fn only_the_edits_since_the_last_caller_went_raise_a_finding() {
+    let project = project("util.little(1)");
+    (2..6).for_each(|line| edit_little(&project, line, "Tune it"));
+    project.write("main.py", main_calling("0"));
+    project.commit_ago(74, "Stop calling it");
+    assert_eq!(order(&project, &[]), ["large", "little"]);
+
+    edit_little(&project, 7, "Follow the new style");
+    edit_little(&project, 8, "Fix a sign");
+    assert_eq!(order(&project, &[]), ["little", "large"]);
+    project.run(&[]).exits(0).prints("13 lines, edited 2 times (1 bug fix) since its last caller went");
+    assert_eq!(
+        rows(&project.json(&[])["findings"][0]["upkeep"]["commits"], &["subject"]),
+        ["Fix a sign", "Follow the new style"]
+    );
+}
+
+#[test]
+fn the_needless_exports_of_a_package_are_one_finding() {
+    let project = Project::new(
+        r#"
+-- package.json --
+{ "private": true, "scripts": { "start": "node main.js" } }
+-- main.js --
+import { total } from "./cart/total.js";
+import { label } from "./text/label.js";
+console.log(total([1]), label(2));
+-- cart/total.js --
+export const add = (sum, price) => sum + price;
+export const total = (prices) => prices.reduce(add, 0);
+-- text/label.js --
+export const pad = (text) => ` ${text}`;
+export const label = (price) => `${pad(price)}!`;
+"#,
+    );
+    assert_eq!(rows(&project.json(&[])["findings"], &["title"]), ["2 needless exports"]);
+}
