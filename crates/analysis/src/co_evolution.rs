@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Validation;
 use crate::graded::Graded;
-use crate::shape_checks::{DIFFERENCES, HISTORY, SAVING};
+use crate::shape_checks::{DATA, DIFFERENCES, HISTORY, SAVING};
 use crate::sites::lines_of;
 
 const MOST_COPIES: usize = 12;
@@ -124,6 +124,8 @@ fn weigh(history: &History, graded: &mut Graded, copies: &[Copy]) {
     claim.record(Check::new(HISTORY.name, CheckResult::Passed, &saw));
     claim.copies.iter_mut().for_each(|it| it.missed_fix.clone_from(&missed));
     let edit = claim.upkeep.as_ref().map(|it| it.commits[0].to_string());
+    let is_data = missed.is_none()
+        && claim.checks.iter().any(|it| it.name == DATA.name && it.result != CheckResult::Passed);
     let is_plain = claim.sites[0].kind == SiteKind::Symbol
         && claim.copies.as_ref().is_some_and(|it| it.likeness != Likeness::Near);
     if !is_worth_it && !is_plain && claim.status == Status::Finding {
@@ -131,7 +133,7 @@ fn weigh(history: &History, graded: &mut Graded, copies: &[Copy]) {
         let once = format!("They have had to change together only once, in {}", edit.unwrap_or_default());
         (claim.status, claim.tier, claim.reason) = (Status::Hint, None, once);
         claim.settled_by = graded.steps.first().map(|it| format!("{it}."));
-    } else if is_worth_it && claim.safety_flags.is_empty() {
+    } else if is_worth_it && claim.safety_flags.is_empty() && !is_data {
         for check in claim.checks.iter_mut().filter(|it| it.result != CheckResult::Passed) {
             check.result = CheckResult::Passed;
             check.detail += " Their history outweighs that.";

@@ -14,6 +14,8 @@ use arrears_ir::resolver::Resolution;
 use arrears_ir::spelling;
 use arrears_ir::spelling::split_package;
 
+const ASSETS: &[&str] = &["css", "js", "mjs", "scss", "svg", "wasm", "woff2"];
+
 /// Every spelling under which a dependency can be asked for.
 #[derive(Default)]
 pub struct Aliases {
@@ -299,5 +301,25 @@ impl Linker<'_> {
         let is_command = in_settings || mention.form != Form::String;
         let named = self.dependencies_named(file, &mention.text, is_command && mention.form != Form::Code);
         found.add_all(origin, kind, named.into_iter().map(|it| self.facts.graph.dependency(it)));
+        let served = self.dependencies_served(file, &mention.text);
+        found.add_all(
+            origin,
+            EdgeKind::Spelled,
+            served.into_iter().map(|it| self.facts.graph.dependency(it)),
+        );
+    }
+
+    /// A server may offer installed packages under a folder of its own, as in `static/chart.js/dist/chart.min.js`.
+    fn dependencies_served(&self, file: FileId, path: &str) -> Dependencies {
+        let is_asset =
+            path.contains('/') && !path.contains("://") && ASSETS.contains(&paths::extension(path));
+        let inner = path.match_indices('/').filter(|_| is_asset).map(|(at, _)| &path[at + 1..]);
+        let packages = inner.filter(|it| it.contains('/')).map(|it| split_package(it).0);
+        let named = packages.flat_map(|name| {
+            self.dependencies_named(file, name, false)
+                .into_iter()
+                .filter(move |&it| self.info(it).name == name)
+        });
+        named.collect()
     }
 }

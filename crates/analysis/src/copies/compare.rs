@@ -181,8 +181,14 @@ impl Comparison {
     fn add(&mut self, kind: DifferenceKind, line: u32, first: &str, other: &str) {
         let is_new = self.seen.insert((first.to_owned(), other.to_owned()));
         let shared = first.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
-        // A pair of names that is consistent in one place may not be in another.
-        if is_new || (kind == DifferenceKind::Logic && self.count(kind) == 0) {
+        // A pair of names that is consistent in one place may not be in another, or may be two members there.
+        let is_other =
+            |it: &Difference| it.kind == DifferenceKind::Name && it.first == first && it.other == other;
+        let was_a_name = || {
+            !matches!(kind, DifferenceKind::Name | DifferenceKind::Value)
+                && self.differences.iter().any(is_other)
+        };
+        if is_new || (self.count(kind) == 0 && (kind == DifferenceKind::Logic || was_a_name())) {
             self.differences.push(Difference {
                 kind,
                 site: 0,

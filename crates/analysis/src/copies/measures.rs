@@ -41,13 +41,22 @@ impl<'a> Index<'a> {
         }) && !body.first().is_some_and(|first| BRANCHES.contains(&self.spelling(fragment, first)))
     }
 
-    /// Whether half of its lines are items of a list, or hold a string.
+    /// Whether half of its lines are items of a list, hold a string, or copy a field to its namesake.
     pub fn is_mostly_data(&self, fragment: &Fragment) -> bool {
+        let copies_a_field = |line: &[Token]| {
+            let members = line.windows(2).filter(|it| self.spelling(fragment, &it[0]) == ".");
+            let mut fields = members.map(|it| {
+                let name = self.spelling(fragment, &it[1]);
+                ["get", "set", "is"].iter().find_map(|it| name.strip_prefix(it)).unwrap_or(name)
+            });
+            fields.next().is_some_and(|first| fields.any(|it| it == first))
+        };
         let is_data = |line: &&[Token]| {
             let is_text = |it: &Token| it.kind == TokenKind::Literal && it.end - it.start > SHORTEST_TEXT;
             line[0].kind == TokenKind::Label
                 || self.spelling(fragment, &line[line.len() - 1]) == ","
                 || line.iter().any(is_text)
+                || copies_a_field(line)
         };
         let lines = self.tokens(fragment).chunk_by(|a, b| a.line == b.line);
         let worded = lines.filter(|line| line.iter().any(|it| it.kind != TokenKind::Operator));

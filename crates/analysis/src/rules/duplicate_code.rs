@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use super::{Basis, Case, Draft, Method, Rule};
 use crate::copies::{Fragment, Index, Size};
 use crate::shape_checks::{
-    self, DELIBERATE, DIFFERENCES, HISTORY, PARALLEL, PURPOSE, SAVING, SEPARATE_PACKAGES, ShapeEvidence,
-    TWINS,
+    self, DATA, DELIBERATE, DIFFERENCES, HISTORY, PARALLEL, PURPOSE, SAVING, SEPARATE_PACKAGES,
+    ShapeEvidence, TWINS,
 };
 use crate::sites;
 use crate::survey::Survey;
@@ -19,7 +19,7 @@ pub const RULE: Rule = Rule {
     name: "duplicate-code",
     lens: Lens::Redundancy,
     action: ActionKind::Merge,
-    method: Method::Shape { noun: "copy", checks: &[&DIFFERENCES, &SAVING, &PURPOSE, &DELIBERATE, &TWINS, &PARALLEL, &HISTORY, &SEPARATE_PACKAGES], draft },
+    method: Method::Shape { noun: "copy", checks: &[&DIFFERENCES, &SAVING, &PURPOSE, &DATA, &DELIBERATE, &TWINS, &PARALLEL, &HISTORY, &SEPARATE_PACKAGES], draft },
     about: "\
 A function or a run of statements stands in more than one place.
 

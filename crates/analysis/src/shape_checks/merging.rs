@@ -25,8 +25,14 @@ pub const SAVING: ShapeCheck = ShapeCheck {
 pub const PURPOSE: ShapeCheck = ShapeCheck {
     name: "purpose",
     looks_for: "Copies in different packages; two short ones in different packages of Go or Java; two short blocks that differ; \
-                functions in one file that differ in several places; blocks that are mostly arguments, fields, text or early exits. Each makes it a hint: about half of those are better left.",
+                functions in one file that differ in several places; blocks that are mostly early exits. Each makes it a hint: about half of those are better left.",
     searched: "They are logic, and one version has a natural home.",
+};
+
+pub const DATA: ShapeCheck = ShapeCheck {
+    name: "data",
+    looks_for: "Blocks that are mostly arguments, text, or fields copied one by one. That makes it a hint, whatever its history.",
+    searched: "They are more than a list of values.",
 };
 
 pub const DELIBERATE: ShapeCheck = ShapeCheck {
@@ -86,9 +92,15 @@ fn real_difference(comparison: &Comparison, tokens: usize) -> Option<ShapeEviden
 fn other_types(survey: &Survey, copies: [&Fragment; 2]) -> Option<ShapeEvidence> {
     let [one, other] = copies.map(|it| survey.facts.shapes.routine(it.symbol.filter(|_| it.is_function)?));
     let pairs = one?.signature.parameters.iter().zip(&other?.signature.parameters);
-    let (ours, theirs) =
-        pairs.filter_map(|(one, other)| one.declared.zip(other.declared)).find(|it| it.0 != it.1)?;
-    Some(DIFFERENCES.refutes(format!("They take different types: `{ours}` against `{theirs}`.")))
+    let [first, second] = copies.map(|it| it.symbol.map(|it| survey.facts.symbol(it).container));
+    pairs
+        .filter_map(|(one, other)| one.declared.zip(other.declared))
+        .find_map(|(ours, theirs)| match () {
+            _ if ours != theirs => Some(format!("They take different types: `{ours}` against `{theirs}`.")),
+            _ => (ours.contains("Self::") && first != second)
+                .then(|| format!("`{ours}` means something else in each.")),
+        })
+        .map(|saw| DIFFERENCES.refutes(saw))
 }
 
 /// The symbols that a copy names.
@@ -191,6 +203,12 @@ pub fn purpose(
     let folder = |copy: &Fragment| survey.folder(index.file(copy));
     let package = |copy: &Fragment| survey.facts.file(index.file(copy)).package;
     let settled_by = "Decide whether a change to one of them has to be made to the others.".to_owned();
+    if !copies[0].is_function && index.is_mostly_data(&copies[0]) {
+        return Some(DATA.hints(
+            "They are mostly arguments, fields or text, which a helper would have to be given.",
+            settled_by,
+        ));
+    }
     let saw = match () {
         _ if copies.iter().any(|it| package(it) != package(&copies[0])) => {
             "They are in different packages, so one version would be new API between those."
@@ -210,9 +228,6 @@ pub fn purpose(
         }
         _ if is_pair_of_blocks && index.is_mostly_exits(&copies[0]) => {
             "They are mostly early exits, which each caller would still have to make."
-        }
-        _ if !copies[0].is_function && index.is_mostly_data(&copies[0]) => {
-            "They are mostly arguments, fields or text, which a helper would have to be given."
         }
         _ => return None,
     };

@@ -7,7 +7,7 @@ mod signatures;
 
 use arrears_model::{Location, SafetyFlag};
 
-pub use merging::{DELIBERATE, DIFFERENCES, HISTORY, PURPOSE, SAVING, on_pair, purpose, saving};
+pub use merging::{DATA, DELIBERATE, DIFFERENCES, HISTORY, PURPOSE, SAVING, on_pair, purpose, saving};
 pub use places::{PARALLEL, SEPARATE_PACKAGES, TWINS, apart};
 pub use signatures::{
     BRANCH, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SIBLINGS, SPREAD, TESTS, on_signature, only_names,

@@ -17,9 +17,9 @@ use super::Past;
 use crate::Cache;
 
 /// The old versions of one file may take this many bytes, which bounds the time for a huge one.
-const MOST_BYTES: usize = 12 << 20;
+const MOST_BYTES: usize = 4 << 20;
 /// Files are read together, by one git, up to about this size.
-const BATCH_BYTES: usize = 6 << 20;
+const BATCH_BYTES: usize = 2 << 20;
 
 /// Lines of a file as it was analysed. They count from 1 and include both ends.
 #[derive(Clone, Copy)]
@@ -68,7 +68,7 @@ impl Past<'_> {
             let each = batch.iter().map(|it| {
                 let lines =
                     Vec::from_iter(it.regions.iter().map(|(at, it)| (at, it.start_line, it.end_line)));
-                (&it.head, it.end, xxhash_rust::xxh3::xxh3_64(it.text.as_bytes()), lines)
+                (&it.head, it.changes.len(), it.end, xxhash_rust::xxh3::xxh3_64(it.text.as_bytes()), lines)
             });
             let detail = postcard::to_stdvec(&Vec::from_iter(each)).unwrap_or_default();
             cache.remember(&self.key("lineages", &detail), || self.trace(batch))

@@ -119,7 +119,7 @@ impl Past<'_> {
             return Ok(Trace::Never.into());
         }
         let mut files: BTreeSet<_> = search.mentioning(committed).collect();
-        let limit = self.git.commit(&format!("{}~{}", self.head, effort.commits))?.map(|it| format!("^{it}"));
+        let limit = self.ancestor(effort.commits)?.map(|it| format!("^{it}"));
         for _ in 0..effort.stops {
             let Some((commit, changed)) = self.newest_change(search, &tip, limit.as_deref(), &files)? else {
                 break;

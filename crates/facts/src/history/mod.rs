@@ -4,6 +4,9 @@ mod lineage;
 mod mentions;
 mod touches;
 
+use std::collections::btree_map::{BTreeMap, Entry};
+use std::sync::{Mutex, PoisonError};
+
 use arrears_git::log::{HEADER, follow};
 use arrears_git::{Git, GitError};
 use arrears_model::History;
@@ -18,13 +21,15 @@ pub struct Past<'a> {
     git: Git<'a>,
     head: String,
     boundary: Option<Vec<u8>>,
+    /// By their distance, since finding one walks all the commits between.
+    ancestors: Mutex<BTreeMap<usize, Option<String>>>,
 }
 
 impl<'a> Past<'a> {
     /// `None` if there is no such commit, as in a new repository.
     pub fn at(git: Git<'a>, name: &str) -> Result<Option<Self>, GitError> {
         let Some(head) = git.commit(name)? else { return Ok(None) };
-        Ok(Some(Self { git, head, boundary: git.shallow_boundary()? }))
+        Ok(Some(Self { git, head, boundary: git.shallow_boundary()?, ancestors: Mutex::default() }))
     }
 
     /// Only if none of it is missing. An error is a clause.
@@ -55,6 +60,15 @@ impl<'a> Past<'a> {
         };
         // A partial clone lacks the contents by which a rename with edits is known.
         cache.remember(&self.key("history", count.as_bytes()), || read("-M50%").or_else(|_| read("-M100%")))
+    }
+
+    /// The commit that many first parents back, if there is one.
+    fn ancestor(&self, distance: usize) -> Result<Option<String>, GitError> {
+        let mut known = self.ancestors.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(match known.entry(distance) {
+            Entry::Occupied(it) => it.get().clone(),
+            Entry::Vacant(it) => it.insert(self.git.commit(&format!("{}~{distance}", self.head))?).clone(),
+        })
     }
 
     fn key<'k>(&'k self, subject: &'k str, detail: &'k [u8]) -> [&'k [u8]; 4] {
