@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::{
-    ActionKind, Burden, Claim, EdgeKind, Facts, Finding, FindingId, Locus, Node, NodeId, Order, Status, Tier,
-    Upkeep, Weights, paths,
+    ActionKind, Burden, Cause, Claim, EdgeKind, Facts, Finding, FindingId, Locus, Node, NodeId, Order,
+    Status, Tier, Upkeep, Weights, paths,
 };
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
@@ -14,6 +14,9 @@ use crate::ids::fingerprint;
 use crate::rules::Method;
 use crate::{action, payoff, title};
 
+/// In lines.
+const SMALL_LINES: u32 = 15;
+const FEWEST_GATHERED: usize = 4;
 const YEAR: i64 = 365 * 24 * 60 * 60;
 
 pub fn materiality(burden: &Burden, weights: &Weights) -> f64 {
@@ -38,7 +41,8 @@ pub fn findings(facts: &Facts, graded: &[Graded], weights: &Weights, order: Orde
         clusters.entry(homes.entry(chains.find(position)).or_insert(own).clone()).or_default().push(graded);
     }
 
-    let mut findings: Vec<_> = clusters.values().map(|cluster| finding(facts, cluster, weights)).collect();
+    let clusters = gather_small(facts, clusters.into_values(), weights);
+    let mut findings: Vec<_> = clusters.iter().map(|cluster| finding(facts, cluster, weights)).collect();
     findings.sort_by(|a, b| {
         let first = match order {
             Order::Payoff => b.payoff.total_cmp(&a.payoff),
@@ -50,6 +54,40 @@ pub fn findings(facts: &Facts, graded: &[Graded], weights: &Weights, order: Orde
     });
     findings.iter_mut().zip(1..).for_each(|(finding, rank)| finding.rank = rank);
     findings
+}
+
+/// A few unused lines are not worth a change of their own. Where a package has them in many folders, they go together.
+fn gather_small<'g>(
+    facts: &Facts,
+    clusters: impl Iterator<Item = Vec<&'g Graded>>,
+    weights: &Weights,
+) -> Vec<Vec<&'g Graded>> {
+    let is_plain = |it: &&Graded| {
+        (it.claim.action, it.claim.cause) == (ActionKind::DeleteSymbol, Cause::NeverUsed)
+            && it.claim.cautions.is_empty()
+    };
+    let (small, mut others): (Vec<_>, Vec<_>) = clusters.partition(|it| {
+        it.iter().all(is_plain) && it.iter().map(|it| it.claim.burden.lines).sum::<u32>() <= SMALL_LINES
+    });
+    let mut by_package = BTreeMap::<_, Vec<_>>::new();
+    for cluster in small {
+        by_package
+            .entry(facts.file_of(cluster[0].node).and_then(|it| facts.file(it).package))
+            .or_default()
+            .push(cluster);
+    }
+    for small in by_package.into_values() {
+        if small.len() < FEWEST_GATHERED {
+            others.extend(small);
+            continue;
+        }
+        let mut all = small.concat();
+        all.sort_by(|a, b| {
+            materiality(&b.claim.burden, weights).total_cmp(&materiality(&a.claim.burden, weights))
+        });
+        others.push(all);
+    }
+    others
 }
 
 /// What claims of one locus and cause must share to be one finding: a kind of action, and some places.

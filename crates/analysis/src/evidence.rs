@@ -144,6 +144,8 @@ impl Evidence {
             Some(_) => sentence.to_owned(),
             None => sentence.replace(" at {at}", ""),
         };
+        // Where there is no name to give, the note describes the thing.
+        let sentence = if note.starts_with("a ") { sentence.replace("`{note}`", "{note}") } else { sentence };
         let sentence = sentence.replace("{shape}", if note == "*" { "" } else { " like `{note}`" });
         let place = self.at.map_or_else(|| "an unknown place".to_owned(), |at| facts.place(at));
         let parts: Vec<_> = sentence.split("{note}").map(|part| part.replace("{at}", &place)).collect();

@@ -21,6 +21,7 @@ mod grading;
 mod ids;
 mod liveness;
 mod manual;
+mod missed_fix;
 mod opinions;
 mod path_pattern;
 mod payoff;

@@ -4,8 +4,8 @@ use std::collections::hash_map::Entry;
 use std::sync::OnceLock;
 
 use arrears_model::{
-    EdgeKind, Facts, FileId, LanguageId, Lens, Name, NodeId, PackageId, Routine, SymbolId, SymbolKind,
-    SymbolTraits, paths,
+    EdgeKind, Facts, FileId, LanguageId, Lens, Lexeme, Name, NodeId, PackageId, Routine, SymbolId,
+    SymbolKind, SymbolTraits, paths,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -109,6 +109,11 @@ impl<'a> Survey<'a> {
         source.starts_with('/')
             || source.starts_with("# ")
             || source.lines().nth(1).is_some_and(|it| it.trim_start().starts_with("\"\"\""))
+    }
+
+    pub fn is_async(&self, id: SymbolId) -> bool {
+        let head = Lexeme::all(self.source(id)).into_iter().take_while(|it| *it != Lexeme::Sign('('));
+        head.into_iter().any(|it| it == Lexeme::Word("async"))
     }
 
     pub fn has_comment_inside(&self, id: SymbolId) -> bool {

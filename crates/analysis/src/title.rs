@@ -15,12 +15,12 @@ pub fn of(cluster: &[&Graded]) -> String {
         [only] if let Some(fix) = only.copies.as_ref().and_then(|it| it.missed_fix.as_ref()) => {
             let name =
                 only.sites[fix.fixed].symbol.as_ref().map_or("a block".to_owned(), |it| format!("`{it}`"));
-            format!("A fix to {name} missed its copy")
+            format!("A fix to {name} did not reach its copy")
         }
         [only] if only.copies.is_some() => format!("{} copies of {subject}", only.sites.len()),
         [_] => format!("{} {subject}", capitalised(noun)),
         [first, ..] if first.copies.is_some() => {
-            format!("Copies of {subject}, and of {} more", claims.len() - 1)
+            format!("{} pieces of copied code, such as {subject},", claims.len())
         }
         _ => wording::count(claims.len(), noun),
     };
@@ -66,7 +66,7 @@ fn in_common_place(what: String, sites: &[&Site]) -> String {
     let place = paths::ancestors(&sites[0].file)
         .find(|place| sites.iter().all(|site| paths::is_within(&site.file, place)));
     match place.unwrap_or_default() {
-        "" => what,
+        "" => what.trim_end_matches(',').to_owned(),
         place => format!("{what} in {place}"),
     }
 }

@@ -42,11 +42,11 @@ fn is_deeper(root: Node, most: usize) -> bool {
     false
 }
 
-/// A builder that knows every comment, if one of them may be a keep comment. Otherwise the front end
+/// A builder that knows every comment, if that is needed. Otherwise the front end
 /// adds those that stand between declarations, which spares a walk of the whole tree.
 pub fn builder<'a>(input: Input<'a>, tree: &Tree) -> Builder<'a> {
     let Input { text, depth, vocabulary, .. } = input;
-    let nodes = text.contains("arrears:").then(|| descendants(tree.root_node()));
+    let nodes = Builder::needs_every_comment(text).then(|| descendants(tree.root_node()));
     let comments = nodes.into_iter().flatten().filter(Node::is_extra).map(|it| it.span()).collect();
     let mut builder = Builder::new(text, vocabulary, comments).at_depth(depth);
     builder.take_tokens(tokens(tree));

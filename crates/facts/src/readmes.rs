@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use arrears_ir::text;
 use arrears_model::{Facts, FileId, FileTraits, Location, Name, paths, wording};
 use arrears_vfs::Snapshot;
-use pulldown_cmark::{Event, Parser, Tag};
 
 pub fn advertised(facts: &Facts, snapshot: &Snapshot) -> BTreeMap<Name, Location> {
     let mut found = BTreeMap::new();
@@ -23,24 +22,21 @@ pub fn advertised(facts: &Facts, snapshot: &Snapshot) -> BTreeMap<Name, Location
     found
 }
 
-/// The names that the page's code calls, uses as a tag, or gives alone, each with its line.
-fn called_in(page: &str) -> Vec<(&str, u32)> {
-    let line_ends = Vec::from_iter(memchr::memchr_iter(b'\n', page.as_bytes()));
-    let code = Parser::new(page)
-        .into_offset_iter()
-        .filter(|it| matches!(it.0, Event::Code(_) | Event::Start(Tag::CodeBlock(_))));
-    let names = code.flat_map(|(_, range)| text::identifiers(&page[range]));
-    let called = names.filter_map(|name| {
-        let start = name.as_ptr().addr() - page.as_ptr().addr();
-        let (before, after) = (&page[..start], &page[start + name.len()..]);
-        // One word alone could be anything.
-        let stands_alone =
-            before.ends_with('`') && after.starts_with('`') && wording::words_of(name).len() > 1;
-        let is_tag = before.ends_with('<') && name.starts_with(char::is_uppercase);
-        (after.starts_with('(') || is_tag || stands_alone)
-            .then(|| (name, line_ends.partition_point(|&it| it < start) as u32 + 1))
-    });
-    called.collect()
+/// The names on a page that can only be code, each with its line.
+fn called_in(page: &str) -> impl Iterator<Item = (&str, u32)> {
+    page.lines().zip(1..).flat_map(|(line, number)| {
+        let is_import = ["import ", "from ", "use "].iter().any(|it| line.trim_start().starts_with(it))
+            && line.contains(['{', ';', '.']);
+        let is_code = move |name: &&str| {
+            let start = name.as_ptr().addr() - line.as_ptr().addr();
+            let (before, after) = (&line[..start], &line[start + name.len()..]);
+            let is_tag = before.ends_with('<') && name.starts_with(char::is_uppercase);
+            let is_argument = after.starts_with(')')
+                && before.strip_suffix('(').is_some_and(|it| it.ends_with(char::is_alphanumeric));
+            is_import || is_tag || is_argument || after.starts_with('(') || wording::words_of(name).len() > 1
+        };
+        text::identifiers(line).filter(is_code).map(move |name| (name, number))
+    })
 }
 
 #[cfg(test)]
@@ -48,9 +44,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_code_that_is_called_or_stands_alone_counts() {
-        let page =
-            "Run `reset_cache`, not `reset` or purge().\n\n```js\nconst a = open(path);\n<Chart />\n```\n";
-        assert_eq!(called_in(page), [("reset_cache", 1), ("open", 4), ("Chart", 5)]);
+    fn a_plain_word_counts_only_where_it_is_used_as_code() {
+        let page = "Run reset_cache, not `reset` (or purge).\n\n    open(cors);\n<Chart />\n";
+        assert_eq!(
+            Vec::from_iter(called_in(page)),
+            [("reset_cache", 1), ("open", 3), ("cors", 3), ("Chart", 4)]
+        );
     }
 }

@@ -35,8 +35,8 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
     let Input { text, depth, .. } = input;
     arrears_ir::depth::check(text)?;
     let root = parse(text)?;
-    // Only a keep comment needs every comment to be known. Those above items are added on the way.
-    let everything = text.contains("arrears:").then(|| root.descendants_with_tokens());
+    // Few files need every comment to be known. Those above items are added on the way.
+    let everything = Builder::needs_every_comment(text).then(|| root.descendants_with_tokens());
     let comments = everything.into_iter().flatten().filter(|it| it.kind() == SyntaxKind::COMMENT);
     let comments = comments.map(|it| it.text_range().start().into()..it.text_range().end().into()).collect();
     let mut lowering = Lowering {

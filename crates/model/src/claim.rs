@@ -321,9 +321,9 @@ pub struct Copies {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct MissedFix {
     pub commit: CommitSummary,
-    /// The positions of the two among the sites.
+    /// The position among the sites of the copy that has it, and those of the copies that lack it.
     pub fixed: usize,
-    pub missed: usize,
+    pub missed: Vec<usize>,
     /// The lines that the fix took out, and those that it put in.
     pub removed: Vec<String>,
     pub added: Vec<String>,

@@ -118,9 +118,10 @@ impl Facts {
         }
     }
 
-    /// Where a symbol starts.
+    /// Where a symbol starts, or what holds it if it has no lines of its own.
     pub fn location(&self, id: SymbolId) -> Location {
-        Location { file: self.symbol(id).file, line: self.symbol(id).extent.start_line }
+        let line = self.outwards(id).map(|it| self.symbol(it).extent.start_line).find(|&it| it > 0);
+        Location { file: self.symbol(id).file, line: line.unwrap_or(0) }
     }
 
     /// The symbol or file that directly holds a symbol.

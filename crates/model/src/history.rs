@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Lexeme;
 use crate::vocabulary::vocabulary;
 
 /// A commit that touches more files than this is a sweep, and says nothing of how they are related.
@@ -74,6 +75,15 @@ pub struct Revision {
     pub commit: u32,
     pub before: String,
     pub after: String,
+}
+
+impl Revision {
+    /// Whether it is work on this code, and not a formatter's or that of a sweep through the repository.
+    pub fn is_an_edit(&self, history: &History) -> bool {
+        let [before, after] =
+            [&self.before, &self.after].map(|it| Lexeme::all(it).into_iter().filter(|it| !it.is_bracket()));
+        !history.commits[self.commit as usize].is_a_sweep() && !before.eq(after)
+    }
 }
 
 /// The work that went into code while it was unused, or that had to be done in more than one copy.

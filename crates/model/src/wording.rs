@@ -76,19 +76,6 @@ pub fn with_place(sentence: String, place: &str) -> String {
     }
 }
 
-/// The words and operators of some code, without the comments, brackets and quotes that a formatter may change.
-pub fn code_words(code: &str) -> impl Iterator<Item = &str> {
-    let is_comment = |line: &&str| ["//", "/*", "* ", "*/", "# "].iter().any(|it| line.starts_with(it));
-    let lines = code.lines().map(str::trim).filter(move |it| !is_comment(it));
-    let lines = lines
-        .map(|it| [" // ", "  # "].iter().fold(it, |line, mark| line.split(mark).next().unwrap_or(line)));
-    let is_in_word = |it: char| it.is_alphanumeric() || it == '_';
-    lines.flat_map(move |line| {
-        let operators = line.matches(|it| "+-*/%<>=!&|^~?".contains(it));
-        line.split(move |it| !is_in_word(it)).filter(|it| !it.is_empty()).chain(operators)
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

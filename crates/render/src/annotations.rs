@@ -32,8 +32,9 @@ impl Entry<'_> {
     fn message(&self) -> String {
         let Self { claim, .. } = self;
         let command = if claim.is_mechanical() { "patch" } else { "why" };
+        let cautions = String::from_iter(claim.cautions.iter().map(|it| format!(" {it}")));
         visible(&format!(
-            "{} {} See `arrears {command} {}`.",
+            "{} {}{cautions} See `arrears {command} {}`.",
             claim.statement,
             claim.reason,
             claim.id.short()

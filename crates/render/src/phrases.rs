@@ -66,7 +66,7 @@ pub(crate) fn last_caller(found: &LastCaller, subject: &str) -> String {
         (Trace::Removed, commit) => {
             format!("The last caller of {subject} went in {}", commit.unwrap_or_default())
         }
-        (Trace::Never, Some(commit)) => format!("{subject} never had a caller. It came in {commit}"),
+        (Trace::Never, Some(commit)) => format!("{subject} has had no caller since it came in {commit}"),
         (Trace::Never, None) => format!("{subject} never had a caller. It is not committed yet."),
         (Trace::Uncommitted, _) => {
             format!("The last caller of {subject} went in a change that is not committed yet.")
@@ -80,9 +80,10 @@ pub(crate) fn last_caller(found: &LastCaller, subject: &str) -> String {
 pub(crate) fn insight(claims: &[&Claim]) -> Option<String> {
     let first = claims.first()?;
     if let Some(fix) = first.copies.as_ref().and_then(|it| it.missed_fix.as_ref()) {
-        return Some(match ["first", "second"].get(fix.missed).filter(|_| first.sites.len() == 2) {
-            Some(missed) => format!("The {missed} lacks the fix in {}", fix.commit),
-            None => first.reason.clone(),
+        return Some(match (&fix.missed[..], first.sites.len()) {
+            ([0], 2) => format!("The first lacks the fix in {}", fix.commit),
+            ([_], 2) => format!("The second lacks the fix in {}", fix.commit),
+            _ => first.reason.clone(),
         });
     }
     if first.action == ActionKind::DropExport && claims.len() > 1 {

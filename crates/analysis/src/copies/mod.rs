@@ -59,6 +59,11 @@ impl<'a> Index<'a> {
         self.files[fragment.code].code
     }
 
+    /// How many tokens the file at this position has.
+    pub fn length(&self, code: usize) -> usize {
+        self.files[code].keys.len()
+    }
+
     /// The whole of a function, if it is one of the product's.
     pub fn function(&self, id: SymbolId) -> Option<Fragment> {
         let code = self.files.binary_search_by_key(&self.facts.symbol(id).file, |it| it.code.file).ok()?;

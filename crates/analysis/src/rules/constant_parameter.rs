@@ -84,6 +84,6 @@ fn draft_one(survey: &Survey, routine: &Routine, parameter: &Parameter) -> Optio
         .facing(shape_checks::spread(facts, &routine.calls, parameter))
         .facing(in_test)
         .facing(shape_checks::siblings(survey, routine, parameter, |_, _| false))
-        .facing(shape_checks::only_names(parameter, Given::Literal(value)));
+        .facing(shape_checks::only_names(routine, parameter, Given::Literal(value)));
     Some(draft.facing(shape_checks::on_signature(survey, routine)))
 }

@@ -5,6 +5,7 @@ use arrears_model::{
     wording,
 };
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Basis, Case, Draft, Method, Rule};
 use crate::copies::{Fragment, Index, Size};
@@ -30,7 +31,8 @@ brackets do not count.
 
 All the copies make one claim, which lists what differs. Their history then decides: copies that keep
 changing together are a finding, and so is a fix that one got and another lacks. Copies that never had to change
-together stay. Its burden is every copy but the first. Tests and generated code are not compared.",
+together stay. Its burden is every copy but the first. Tests and generated code are not compared, nor is a
+bundle: a file that is mostly the functions of three or more others.",
     example: r#"
 -- shop.py --
 def invoice_total(lines, customer):
@@ -64,6 +66,7 @@ const BLOCK: Size = Size { tokens: 60, lines: 10 };
 const LARGE_BLOCK: Size = Size { tokens: 120, lines: 18 };
 /// How many groups of a family a copy is tried against.
 const MOST_TRIES: usize = 6;
+const FEWEST_BUNDLED: usize = 3;
 const MOST_DIFFERENCES: usize = 50;
 
 /// Copies, and why they should not be merged if they should not.
@@ -97,11 +100,33 @@ fn draft(survey: &Survey) -> Vec<Draft> {
             }
         }
     }
+    let bundles = bundles(&index, &groups);
+    groups.iter_mut().for_each(|group| group.copies.retain(|it| !bundles.contains(&it.code)));
+    groups.retain(|it| it.copies.len() > 1);
     // To retain a whole and confirm most of it would read as a contradiction.
     groups.retain(|it| {
         it.evidence.is_none() || it.copies.iter().any(|copy| claimed.verdict(copy) != Some(true))
     });
     groups.into_par_iter().filter_map(|group| draft_one(survey, &index, group)).collect()
+}
+
+/// The files that are mostly made of functions from several others, as a build joins them.
+fn bundles(index: &Index, groups: &[Group]) -> FxHashSet<usize> {
+    let mut borrowed = FxHashMap::<usize, (usize, FxHashSet<usize>)>::default();
+    let pairs = groups
+        .iter()
+        .filter_map(|it| if let [one, other] = &it.copies[..] { Some([one, other]) } else { None });
+    for [own, source] in pairs.flat_map(|[one, other]| [[one, other], [other, one]]) {
+        if own.is_function && own.code != source.code && index.fingerprint(own) == index.fingerprint(source) {
+            let (tokens, sources) = borrowed.entry(own.code).or_default();
+            *tokens += own.tokens.len();
+            sources.insert(source.code);
+        }
+    }
+    let is_bundle = |it: &(usize, (usize, FxHashSet<usize>))| {
+        it.1.1.len() >= FEWEST_BUNDLED && it.1.0 * 2 > index.length(it.0)
+    };
+    borrowed.into_iter().filter(is_bundle).map(|it| it.0).collect()
 }
 
 /// For each token, whether a claim covers it, and if so whether that claim stands.

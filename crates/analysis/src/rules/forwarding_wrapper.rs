@@ -263,12 +263,11 @@ fn adapter(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Option<Shape
             "types"
         }
         _ if pairs.any(|(one, other)| one.default.is_some() && one.default != other.default) => "defaults",
+        _ if survey.is_async(wrapper.symbol) && !survey.is_async(callee.symbol) => "results",
         _ => return None,
     };
-    Some(
-        ADAPTER
-            .refutes(format!("It has other {what} than `{}`.", survey.facts.qualified_name(callee.symbol))),
-    )
+    let saw = format!("It has other {what} than `{}`.", survey.facts.qualified_name(callee.symbol));
+    Some(ADAPTER.refutes(saw).at(survey.facts.location(callee.symbol)))
 }
 
 fn boundary(survey: &Survey, wrapper: &Routine, callee: SymbolId) -> Option<ShapeEvidence> {

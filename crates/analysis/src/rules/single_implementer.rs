@@ -209,8 +209,11 @@ fn on_purpose(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<ShapeEvid
     let [ours, theirs] = [id, only].map(|it| survey.facts.symbol(it));
     let settled_by =
         format!("Decide whether the users of `{}` gain from not knowing `{}`.", ours.name, theirs.name);
-    (ours.file != theirs.file || theirs.visibility < ours.visibility || survey.is_documented(id))
-        .then(|| PURPOSE.hints("It may mark a boundary on purpose.", settled_by))
+    (ours.file != theirs.file || theirs.visibility < ours.visibility || survey.is_documented(id)).then(|| {
+        PURPOSE
+            .hints("It may keep its users from its implementer on purpose.", settled_by)
+            .at(survey.facts.location(only))
+    })
 }
 
 fn seam(survey: &Survey, id: SymbolId, only: SymbolId) -> Option<ShapeEvidence> {

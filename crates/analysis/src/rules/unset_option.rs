@@ -95,7 +95,7 @@ fn on_parameter(survey: &Survey, routine: &Routine, parameter: &Parameter) -> Op
         .step(step)
         .facing(shape_checks::spread(facts, &routine.calls, parameter))
         .facing(in_test)
-        .facing(shape_checks::only_names(parameter, parameter.default?));
+        .facing(shape_checks::only_names(routine, parameter, parameter.default?));
     Some(draft.facing(shape_checks::on_signature(survey, routine)))
 }
 

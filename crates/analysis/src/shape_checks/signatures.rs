@@ -69,22 +69,29 @@ pub fn siblings(
         !is_caller
             && other.signature.parameters.iter().any(|it| it.name == parameter.name && !is_alike(other, it))
     };
-    let sibling = facts.symbol(others.filter_map(|it| facts.shapes.routine(it)).find(has_it)?.symbol).name;
+    let id = others.filter_map(|it| facts.shapes.routine(it)).find(has_it)?.symbol;
+    let sibling = facts.symbol(id).name;
     let settled_by = format!("Decide whether it should stay like `{sibling}`.");
-    Some(SIBLINGS.hints(&format!("Its sibling `{sibling}` has the same parameter."), settled_by))
+    Some(
+        SIBLINGS
+            .hints(&format!("Its sibling `{sibling}` has the same parameter."), settled_by)
+            .at(facts.location(id)),
+    )
 }
 
 pub const BRANCH: ShapeCheck = ShapeCheck {
     name: "branch",
-    looks_for: "A number, a separator that decides no branch, a key into a table, or a default that is computed. That makes it \
+    looks_for: "A number, a separator that decides no branch, such a word in over five calls, a key into a table, or a default that is computed. That makes it \
                 a hint: the parameter may only give it a name.",
     searched: "The value is a flag or a word, or decides a branch.",
 };
 
 /// Whether a parameter that always has this value leaves anything behind that is worth removing.
-pub fn only_names(parameter: &Parameter, value: Given) -> Option<ShapeEvidence> {
+pub fn only_names(routine: &Routine, parameter: &Parameter, value: Given) -> Option<ShapeEvidence> {
+    const MOST_CALLS: usize = 5;
+    let is_word = |text: &str| text.contains(char::is_alphabetic) && routine.calls.len() <= MOST_CALLS;
     let settled_by = format!("Decide whether `{}` reads better than a constant would.", parameter.name);
-    let decides = matches!(value, Given::Literal(text) if value.is_flag() || text.starts_with('"') && (parameter.is_tested || text.contains(char::is_alphabetic)));
+    let decides = matches!(value, Given::Literal(text) if value.is_flag() || text.starts_with('"') && (parameter.is_tested || is_word(&text)));
     let is_key = parameter.declared.is_some_and(|it| it.starts_with("keyof"));
     (is_key || !decides).then(|| BRANCH.hints("It may be there to give the value a name.", settled_by))
 }

@@ -31,7 +31,7 @@ export function total() {}
 fn a_readme_and_an_enum_are_named_wherever_the_deletion_is_offered() {
     let project = Project::new(SHOP);
     let (readme, list) =
-        ("README.md:3 tells its readers to use `resetCache`.", "The enum `Status` at shop.ts:1");
+        ("README.md:3 tells its readers about `resetCache`.", "The enum `Status` at shop.ts:1");
     let collection = project.json(&[]);
     for (symbol, caution) in [("resetCache", readme), ("Status.Refunded", list)] {
         let claim = claim_named(&collection, symbol);
@@ -48,4 +48,12 @@ fn a_readme_that_may_mean_live_code_says_nothing_of_its_namesake() {
     let collection = Project::new(SHOP).json(&[]);
     let warned = crate::support::claims(&collection).filter(|it| it.get("cautions").is_some());
     assert_eq!(warned.count(), 2);
+}
+
+#[test]
+fn typed_constants_count_as_an_enum() {
+    let project = Project::new(
+        "-- go.mod --\nmodule shop\n-- main.go --\npackage main\n\ntype Status string\n\nconst (\n\tPaid Status = \"paid\"\n\tGone Status = \"gone\"\n)\n\nfunc main() { println(Paid) }\n",
+    );
+    project.run(&["--format", "github"]).prints("The enum `Status` at main.go");
 }

@@ -143,7 +143,10 @@ fn a_strict_check_fails_on_the_doubts_that_a_change_introduces() {
     project.write("main.py", hooks(&format!("{old}{new}")));
     project.run(&["--base", "HEAD", "--check"]).exits(0);
     let failed = project.run(&["--base", "HEAD", "--check", "--strict"]).exits(1);
-    failed.prints("Hooks.on_close").complains("1 item that may be unused");
+    failed
+        .prints("Hooks.on_close")
+        .complains("1 item that may be unused")
+        .complains("main.py:4 Hooks.on_close");
 
     let question = project.json(&["--base", "HEAD"])["doubts"][0]["id"].as_str().unwrap().to_owned();
     project.run(&["settle", &question, "--used", "--reason", "relay calls it"]).exits(0);

@@ -174,7 +174,7 @@ fn a_fix_that_missed_a_copy_comes_first_with_its_commit() {
     let collection = project.json(&[]);
     assert_eq!(
         rows(&collection["findings"], &["title"]),
-        ["A fix to `invoice_total` missed its copy", "Unused file legacy.py"]
+        ["A fix to `invoice_total` did not reach its copy", "Unused file legacy.py"]
     );
     let claim = claims(&collection).find(|it| it["rule"] == "duplicate-code").unwrap();
     let fix = &claim["copies"]["missed_fix"];
@@ -182,7 +182,7 @@ fn a_fix_that_missed_a_copy_comes_first_with_its_commit() {
         (&fix["commit"]["id"], &fix["added"]),
         (&json!(commit), &json!(["if total >= customer.limit:"]))
     );
-    assert_eq!(claim["sites"][fix["missed"].as_u64().unwrap() as usize]["file"], "sales/quote.py");
+    assert_eq!(claim["sites"][fix["missed"][0].as_u64().unwrap() as usize]["file"], "sales/quote.py");
     project
         .run(&[])
         .prints(&format!("lacks the fix in {}", &commit[..8]))
@@ -190,10 +190,93 @@ fn a_fix_that_missed_a_copy_comes_first_with_its_commit() {
 
     project.replace("sales/quote.py", "total > customer", "total >= customer");
     project.commit_ago(50, "Fix the other limit");
-    assert_eq!(verdict(&project), json!(["retained", null]));
+    assert_eq!(verdict(&project), json!(["hint", 1]));
 }
 
 #[test]
 fn a_difference_that_no_fix_made_is_meant() {
     assert_eq!(verdict(&drifted("Let invoices reach the limit").0), json!(["retained", null]));
+}
+
+#[test]
+fn a_list_that_gained_an_item_has_missed_no_fix() {
+    let role = |name: &str| {
+        let grants = String::from_iter(
+            ["Page", "Space", "Group", "Member", "Api", "File"]
+                .map(|it| format!("    can(Action.Manage, Subject.{it})\n")),
+        );
+        format!(
+            "def {name}(can, Action, Subject):\n{grants}    return can\n\nif __name__ == '__main__':\n    print({name})\n"
+        )
+    };
+    let project = Project::new("");
+    ["owner", "admin"].iter().for_each(|it| project.write(&format!("{it}.py"), role(it)));
+    project.commit_ago(300, "Add roles");
+    project.replace("owner.py", "    return can", "    can(Action.Manage, Subject.Audit)\n    return can");
+    project.commit_ago(100, "Fix the audit log");
+    assert_eq!(verdict(&project), json!(["retained", null]));
+}
+
+#[test]
+fn a_bundle_is_no_copy_of_its_parts() {
+    let part = |name: &str, operator: &str| {
+        total(name, "line", "0.1").replace(" * ", operator).replace("customer.", &format!("customer.{name}_"))
+    };
+    let parts = [part("tax", " + "), part("tip", " / "), part("fee", " % ")];
+    let project = Project::new("");
+    parts.iter().enumerate().for_each(|(at, text)| project.write(&format!("part{at}.py"), text));
+    let findings = || project.json(&["--lens", "redundancy"])["findings"].as_array().unwrap().len();
+    project.write("all.py", parts[..2].concat());
+    assert_eq!(findings(), 2);
+    project.write("all.py", parts.concat());
+    assert_eq!(findings(), 0);
+}
+
+#[test]
+fn a_fix_is_told_from_tidying_and_from_what_sets_a_copy_apart() {
+    let guard = "    if not lines:\n        return 0\n    total = 0";
+    for (old, new, subject, is_missed) in [
+        ("    total = 0", guard, "Avoid a crash on an empty cart", true),
+        ("total + customer.shipping,", "total + customer.shipping / 2,", "fix: shipping", true),
+        ("line.price * line.quantity", "line.price * abs(line.quantity)", "Fix returns", true),
+        ("    total = 0", guard, "Speed up empty carts", false),
+        ("    total = 0", guard, "Fix lint", false),
+        ("customer", "buyer", "Fix a name", false),
+        ("    total = 0", "    \"\"\"Adds up.\"\"\"\n    total = 0", "Fix the manual", false),
+    ] {
+        let project = shop();
+        project.commit_ago(300, "Add both");
+        project.write("invoice.py", project.read("invoice.py").replace(old, new));
+        project.commit_ago(100, subject);
+        let collection = project.json(&["--lens", "redundancy"]);
+        assert_eq!(only_claim(&collection)["copies"].get("missed_fix").is_some(), is_missed, "{subject}");
+    }
+}
+
+#[test]
+fn a_change_that_is_ported_in_a_later_commit_counts() {
+    let project = shop();
+    project.commit_ago(300, "Add both");
+    for (old, new) in [("total = 0", "total = 1"), ("shipping, 2", "shipping, 3")] {
+        for file in BOTH {
+            project.replace(file, old, new);
+            project.commit_ago(100, "Adjust");
+        }
+    }
+    assert_eq!(verdict(&project), json!(["finding", 2]));
+}
+
+#[test]
+fn between_copies_that_really_differ_only_a_guard_counts_as_missed() {
+    for (old, new, status) in [
+        ("> customer.limit", "> customer.limit and lines", "finding"),
+        ("total > customer", "total >= customer", "retained"),
+    ] {
+        let project = shop();
+        project.replace("sales/quote.py", "is_member", "is_reseller");
+        project.commit_ago(300, "Add both");
+        project.replace("invoice.py", old, new);
+        project.commit_ago(100, "Fix a crash");
+        assert_eq!(verdict(&project), json!([status, null]));
+    }
 }

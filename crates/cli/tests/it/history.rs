@@ -35,7 +35,7 @@ fn a_finding_names_the_commit_that_removed_its_last_caller() {
         .run(&[])
         .exits(0)
         .prints(&format!("`coupon.js` went in {}", &ending[..8]))
-        .prints("`legacy.js` never had a caller");
+        .prints("`legacy.js` has had no caller since it came in");
     project.run(&["--format", "markdown"]).exits(0).prints("End the sale");
 
     let collection = project.json(&["--history"]);
@@ -139,4 +139,17 @@ fn many_items_of_the_same_name_change_no_last_caller() {
     let collection = project.json(&["--history"]);
     assert_eq!(trace(&collection, "src/coupon.js"), json!(["removed", "End the sale"]));
     assert_eq!(trace(&collection, "lib/legacy.js"), json!(["never", "Open the shop"]));
+}
+
+#[test]
+fn a_function_that_is_private_now_had_its_callers_elsewhere() {
+    let project = Project::new(APP);
+    let (main, cart) = (project.read("src/main.js"), project.read("src/cart.js"));
+    project.write("src/cart.js", format!("{cart}export function rebate() {{}}\n"));
+    project.write("src/main.js", format!("{main}import {{ rebate }} from './cart.js';\nrebate();\n"));
+    project.commit("Open the shop");
+    project.write("src/main.js", main);
+    project.replace("src/cart.js", "export function rebate", "function rebate");
+    project.commit("End the rebate");
+    assert_eq!(trace(&project.json(&["--history"]), "src/cart.js"), json!(["removed", "End the rebate"]));
 }

@@ -289,6 +289,7 @@ fn a_folder_or_a_glob_takes_one_entry() {
         ("imported", ".", "imported"),
         ("imported", "*.py", "imported/*.py"),
         (".", "**/math?.py", "**/math?.py"),
+        (".", "imported\\maths.py", "imported/maths.py"),
     ] {
         let project = Project::new(VENDORED);
         project.commit("Start");

@@ -79,3 +79,19 @@ export const label = (price) => `${pad(price)}!`;
     );
     assert_eq!(rows(&project.json(&[])["findings"], &["title"]), ["2 needless exports"]);
 }
+
+#[test]
+fn a_few_unused_lines_in_many_folders_are_one_finding() {
+    let project = project("0");
+    let add = |folder: &str| {
+        project.write(
+            &format!("{folder}/part.py"),
+            "used = 1\n".to_owned() + &function(&format!("{folder}_idle"), 3),
+        );
+        project.append("main.py", &format!("    import {folder}.part\n    print({folder}.part.used)\n"));
+    };
+    ["one", "two"].into_iter().for_each(add);
+    assert_eq!(order(&project, &[]), ["large", "little", "one_idle", "two_idle"]);
+    add("three");
+    assert_eq!(rows(&project.json(&[])["findings"], &["title"])[1..], ["4 unused functions"]);
+}

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use arrears_git::GitError;
-use arrears_model::{History, Lineage, Revision, wording};
+use arrears_model::{History, Lexeme, Lineage, Revision};
 use memchr::memmem;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -142,7 +142,7 @@ impl Task<'_> {
                 if before[earlier.clone()] != after[later.clone()] {
                     let [before, after] =
                         [&before[earlier.clone()], &after[later.clone()]].map(String::from_utf8_lossy);
-                    if !wording::code_words(&before).eq(wording::code_words(&after)) {
+                    if Lexeme::all(&before) != Lexeme::all(&after) {
                         lineage.revisions.push(Revision {
                             commit,
                             before: before.into(),

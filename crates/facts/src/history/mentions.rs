@@ -245,6 +245,7 @@ impl Search {
         let is_code = self.extensions.iter().any(|it| it == paths::extension(path));
         path == self.file
             || (is_code
+                && !USUAL_FOLDERS.is_vendored(path)
                 && (is_namesake || !self.is_private)
                 && (self.counts_tests || !USUAL_FOLDERS.is_test(path)))
     }
@@ -279,6 +280,7 @@ fn count(text: &[u8], word: &str, in_imports: bool) -> usize {
         let starts = |openers: &[&str]| openers.iter().any(|it| line.starts_with(it.as_bytes()));
         !joins(text[..at].last())
             && !joins(text.get(at + word.len()))
+            && !text[at + word.len()..].starts_with(b".displayName =")
             && !starts(&["//", "/*", "* ", "# ", "super("])
             && (in_imports || !starts(&["import ", "from ", "use ", "pub use ", "export {"]))
     };

@@ -38,6 +38,27 @@ fn is_file_header(comment: &str) -> bool {
         || comment.split('@').skip(1).any(|rest| TAGS.iter().any(|tag| rest.starts_with(tag)))
 }
 
+/// What stands between comments such as `generated start` and `generated end`. An edit there would be overwritten.
+pub fn generated_regions(text: &str, comments: &[Range<u32>]) -> Vec<Range<u32>> {
+    const LONGEST_MARK: u32 = 60;
+    let (mut regions, mut start) = (Vec::new(), None);
+    for comment in comments.iter().filter(|it| it.end - it.start <= LONGEST_MARK) {
+        let mark = &text[comment.start as usize..comment.end as usize];
+        let says =
+            |word: &str| mark.split(|it: char| !it.is_alphabetic()).any(|it| it.eq_ignore_ascii_case(word));
+        match start {
+            _ if !mark.contains("enerated") && !mark.contains("ENERATED") => {}
+            None if says("start") || says("begin") => start = Some(comment.end),
+            Some(from) if says("end") => {
+                regions.push(from..comment.start);
+                start = None;
+            }
+            _ => {}
+        }
+    }
+    regions
+}
+
 /// The reason in an `arrears: keep <reason>` comment. The words must open a line of the comment, so
 /// that prose about the feature keeps nothing.
 pub fn keep_reason(comment: &str) -> Option<&str> {

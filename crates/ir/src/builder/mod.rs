@@ -392,6 +392,18 @@ impl<'a> Builder<'a> {
         innermost.map(|(index, _)| DeclarationId(index as u32))
     }
 
+    /// Whether a comment anywhere in the text may keep code, or mark it as generated.
+    pub fn needs_every_comment(text: &str) -> bool {
+        let is_mark = |at: usize| {
+            let line = text[..at].rsplit('\n').next().into_iter().chain(text[at..].lines().next());
+            line.map(str::to_lowercase).any(|it| it.contains("start") || it.contains("begin"))
+        };
+        text.contains("arrears:")
+            || ["enerated", "ENERATED"]
+                .iter()
+                .any(|it| memchr::memmem::find_iter(text.as_bytes(), it).take(20).any(is_mark))
+    }
+
     pub fn finish(mut self) -> FileIr {
         for at in memchr::memmem::find_iter(self.text.as_bytes(), "arrears:") {
             let at = at as u32;
@@ -403,6 +415,14 @@ impl<'a> Builder<'a> {
                     KeepComment { on: self.declaration_at(at), reason: reason.into(), line: self.line(at) };
                 self.ir.keeps.push(keep);
             }
+        }
+        for region in layout::generated_regions(self.text, &self.comments) {
+            let inside = self
+                .ir
+                .declarations
+                .iter_mut()
+                .filter(|it| region.contains(&(it.extent.end.saturating_sub(1))));
+            inside.for_each(|it| it.traits |= SymbolTraits::WITH_OWNER);
         }
         self.finish_outline();
         // The IR outlives the parse by the whole run, so their slack would be most of the peak memory.

@@ -116,8 +116,8 @@ pub fn kind_of(registry: &Registry, path: &str) -> Kind {
         "mdx" | "svx" => Style::Mdx,
         "txt" | "rst" | "adoc" if name != "CMakeLists.txt" => Style::Prose,
         "json" | "yaml" | "yml" | "toml" | "properties" if is_translation(path) => Style::Messages,
-        "json" | "jsonc" | "json5" | "yaml" | "yml" | "toml" | "ini" | "cfg" | "conf" | "env"
-        | "properties" | "service" | "tf" | "hcl" | "webmanifest" | "" => Style::Settings,
+        "json" | "jsonc" | "json5" | "code-workspace" | "yaml" | "yml" | "toml" | "ini" | "cfg" | "conf"
+        | "env" | "properties" | "service" | "tf" | "hcl" | "webmanifest" | "" => Style::Settings,
         "kt" | "kts" | "groovy" | "scala" => Style::JvmCode,
         _ if name.starts_with(".env") => Style::Settings,
         _ => Style::Code,

@@ -14,6 +14,10 @@ pub fn scan<'a>(known: &Vocabulary, text: &'a str, sink: Sink<'_, 'a>) {
             let form = if known.is_source_path(word) { Form::String } else { Form::Package };
             sink(word.trim_start_matches('~'), form);
         }
+        // JavaFX makes an instance of the class that `-fx-skin` names.
+        if let Some((_, value)) = line.split_once("-fx-skin") {
+            words(value).filter(|it| it.contains('.')).for_each(|class| sink(class, Form::String));
+        }
         // Old browsers run `expression(…)`, and Less runs what stands between backticks.
         if let Some((_, script)) =
             ["expression(", ": `", ":`", "~`"].iter().find_map(|it| line.split_once(it))

@@ -95,9 +95,9 @@ fn tiles<'a>(claims: impl Iterator<Item = &'a Claim>) -> Vec<Tile<'a>> {
     for claim in claims {
         for site in claim.subjects() {
             *files.entry(&site.file).or_default().entry(claim.lens).or_default() += match claim.action {
-arrears_model::ActionKind::DropExport => 1,
-_ => site.end_line.saturating_sub(site.start_line) as usize + 1,
-};
+                arrears_model::ActionKind::DropExport => 1,
+                _ => site.end_line.saturating_sub(site.start_line) as usize + 1,
+            };
         }
     }
     let tile = |(path, lenses): (&'a str, BTreeMap<Lens, usize>)| {

@@ -58,7 +58,8 @@ fn fill<'a>(tiles: &[Tile<'a>], all: &[Tile], start: usize, aspect: f64, parts: 
     groups.sort_by_key(|it| Reverse(weight(it)));
     let areas = Vec::from_iter(groups.iter().map(|it| weight(it) as f64 * aspect / weight(tiles) as f64));
     for (group, [x, y, width, height]) in groups.iter().zip(squarify(&areas, aspect)) {
-        let place = [y, 1.0 - (x + width) / aspect, 1.0 - y - height, x / aspect].map(|it| (it * 1e4).round() / 100.0);
+        let place = [y, 1.0 - (x + width) / aspect, 1.0 - y - height, x / aspect]
+            .map(|it| (it * 1e4).round() / 100.0);
         let heaviest = group.iter().max_by_key(|it| it.weight).unwrap_or(&group[0]);
         let (path, tone) = (heaviest.path, heaviest.tone.clone());
         // A folder with one entry needs no frame of its own.

@@ -121,7 +121,7 @@ fn questions(screen: &mut Screen, collection: &Collection, unasked: &[&Claim], r
     for (doubt, claims) in groups::questions(collection).into_iter().take(rows) {
         screen.paragraph(Line::styled(DOUBT, "  ? ").prose(PLAIN, &doubt.question), INDENT);
         let more =
-            (claims.len() > 1).then(|| format!(" and {} more", number(claims.len() - 1))).unwrap_or_default();
+            if claims.len() > 1 { format!(" and {} more", number(claims.len() - 1)) } else { String::new() };
         let tail = format!("{more}{DOT}{}{DOT}{}", count(doubt.lines as usize, "line"), short_id(&doubt.id));
         let subject = claims.first().and_then(|it| it.sites.first()).map(site).unwrap_or_default();
         screen.paragraph(Line::indented(INDENT).then(subject).text(FAINT, tail), INDENT + 2);
@@ -170,7 +170,7 @@ fn example(screen: &mut Screen, claim: &Claim, reason: &str, others: usize) {
         Status::NeedsMeasurement => Line::styled(DOUBT, "  ? "),
         _ => Line::styled(FAINT, "  - "),
     };
-    let like_it = (others > 0).then(|| format!(" and {} like it", number(others))).unwrap_or_default();
+    let like_it = if others > 0 { format!(" and {} like it", number(others)) } else { String::new() };
     let subject = claim.sites.first().map(site).unwrap_or_default();
     screen.paragraph(
         mark.then(subject).text(FAINT, format!("{like_it}{DOT}{}", short_id(&claim.id.0))),

@@ -1,7 +1,7 @@
 //! One finding of `arrears collect`, in a few lines.
 
 use arrears_model::wording::{count, number};
-use arrears_model::{ActionKind, Claim, Finding, Site, SiteKind, Tier};
+use arrears_model::{ActionKind, Claim, Finding, Site, SiteKind, Tier, paths};
 
 use super::line::{Line, Screen, WIDTH};
 use super::{BAD, CODE, DOT, DOUBT, FAINT, GOOD, PLAIN, STRONG};
@@ -12,10 +12,10 @@ const SITES_SHOWN: usize = 3;
 const WARNINGS_SHOWN: usize = 2;
 
 pub(super) fn finding(screen: &mut Screen, finding: &Finding, claims: &[&Claim]) {
-    // The file stands below, with its lines.
+    // The whole path stands below, with its lines.
     let file = claims.first().and_then(|it| it.sites.first()).map_or("", |it| &it.file);
-    let title =
-        finding.title.strip_suffix(file).and_then(|it| it.strip_suffix(" in ")).unwrap_or(&finding.title);
+    let title = finding.title.strip_suffix(file).filter(|it| it.ends_with(" in "));
+    let title = title.map_or(finding.title.clone(), |it| format!("{it}{}", paths::file_name(file)));
     let title = Line::styled(STRONG, format!("{:>2}. ", finding.rank)).prose(STRONG, title);
     screen.paragraph(title, INDENT);
 
@@ -102,7 +102,7 @@ fn action(screen: &mut Screen, finding: &Finding, claims: &[&Claim]) {
         _ if claims.iter().all(|it| it.is_mechanical()) => {
             format!("`arrears patch {} --apply`", short_id(&finding.id.0))
         }
-        ActionKind::Merge if has_missed_fix => "Make that fix in the copy too, or merge the two".to_owned(),
+        ActionKind::Merge if has_missed_fix => "Check whether the copy needs that fix too".to_owned(),
         ActionKind::Merge => "Merge the copies".to_owned(),
         _ if others.is_empty() => first,
         _ => format!("{first} (+{})", count(others.len(), "step")),

@@ -29,6 +29,8 @@ pub fn note(message: &str) -> String {
     Line::styled(STRONG, "note: ").prose(PLAIN, message).to_string()
 }
 
+const DOUBTS_NAMED: usize = 20;
+
 pub fn check_failed(Failures { findings, doubts }: Failures) -> String {
     let sure = format!(
         "{}. Act on each, or keep it with `arrears keep ID --reason TEXT`.",
@@ -36,9 +38,14 @@ pub fn check_failed(Failures { findings, doubts }: Failures) -> String {
     );
     let unsure = format!(
         "{} that may be unused. Delete each, or answer with `arrears settle ID --used --reason TEXT`.",
-        count(doubts, "item")
+        count(doubts.len(), "item")
     );
-    let parts = [(findings, sure), (doubts, unsure)].into_iter().filter(|it| it.0 > 0).map(|it| it.1);
+    let parts = [(findings, sure), (doubts.len(), unsure)].into_iter().filter(|it| it.0 > 0).map(|it| it.1);
     let message = Vec::from_iter(parts).join(" ");
-    Line::styled(BAD.bold(), "check failed: ").prose(PLAIN, message).to_string()
+    // The formats for code hosts have findings alone, so this may be all that a log shows.
+    let each = doubts.iter().take(DOUBTS_NAMED).flat_map(|it| {
+        let site = super::finding::site(it.sites.first()?);
+        Some(Line::indented(2).then(site).text(PLAIN, format!("{}{}", super::DOT, it.id.short())).to_string())
+    });
+    Line::styled(BAD.bold(), "check failed: ").prose(PLAIN, message).to_string() + &String::from_iter(each)
 }

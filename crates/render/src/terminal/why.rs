@@ -10,6 +10,7 @@ use crate::phrases::short_id;
 
 /// Of a finding's many claims, the rest are shown without their checks.
 const SHOWN_IN_FULL: usize = 3;
+const EDITS_SHOWN: usize = 10;
 const RESULT_WIDTH: usize = 9;
 
 pub fn explanation(explanation: &Explanation) -> String {
@@ -83,6 +84,10 @@ fn verdict(screen: &mut Screen, claim: &Claim) {
 }
 
 fn evidence(screen: &mut Screen, claim: &Claim) {
+    let last_caller = claim.last_caller.iter().map(|it| phrases::last_caller(it, &phrases::name_of(claim)));
+    let edits =
+        claim.upkeep.iter().flat_map(|it| &it.commits).take(EDITS_SHOWN).map(|it| format!("Edited in {it}"));
+    last_caller.chain(edits).for_each(|it| screen.paragraph(Line::indented(4).prose(PLAIN, it), 6));
     super::finding::warnings(screen, &[claim], usize::MAX);
     if let Some(remedy) = &claim.settled_by {
         screen.paragraph(Line::indented(4).text(DOUBT, "→ ").prose(PLAIN, remedy), 6);

@@ -5,11 +5,11 @@ use arrears_model::{Claim, Collection, Lens, Status, judge};
 use crate::{Error, Result};
 
 /// What fails a check.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Failures {
     pub findings: usize,
     /// Claims that code is unused, which cannot be told.
-    pub doubts: usize,
+    pub doubts: Vec<Claim>,
 }
 
 /// The findings of the `unused-code` lens or of one in `fail_on`, and if `is_strict` the former's doubts. A check
@@ -42,6 +42,6 @@ pub fn failures(collection: &Collection, fail_on: &[Lens], is_strict: bool) -> R
     };
     Ok(Failures {
         findings: lenses.into_iter().filter(|&it| fails(it)).count(),
-        doubts: collection.claims.iter().filter(|it| is_strict && is_doubted(it)).count(),
+        doubts: collection.claims.iter().filter(|it| is_strict && is_doubted(it)).cloned().collect(),
     })
 }

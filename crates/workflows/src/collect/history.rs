@@ -8,8 +8,8 @@ use arrears_analysis::Validation;
 use arrears_facts::{Cache, Effort, Past, Region, Search};
 use arrears_git::{Git, GitError};
 use arrears_model::{
-    Cause, Claim, ClaimId, Facts, Finding, Gap, History, LastCaller, Lineage, Locus, Revision, Site,
-    SiteKind, SymbolKind, Trace, Upkeep, Visibility, paths,
+    Cause, Claim, ClaimId, Facts, Finding, Gap, History, LastCaller, Lineage, Locus, Site, SiteKind,
+    SymbolKind, Trace, Upkeep, Visibility, paths,
 };
 use arrears_vfs::Snapshot;
 use rayon::prelude::*;
@@ -59,7 +59,10 @@ impl<'a> Chronicle<'a> {
     }
 
     pub fn weigh_copies(&self, facts: &Facts, validation: &mut Validation) {
-        validation.weigh_copies(|sites| self.lineages(facts, sites, CHANGES_FOR_COPIES));
+        // The edits that matter may lie beyond the end of a shallow clone.
+        let is_whole = || self.past().is_some_and(|it| !it.is_shallow());
+        validation
+            .weigh_copies(|sites| self.lineages(facts, is_whole().then_some(sites)?, CHANGES_FOR_COPIES));
     }
 
     /// Finds the edits that the largest unused code got after its last caller went.
@@ -91,23 +94,28 @@ impl<'a> Chronicle<'a> {
         let Some((past, lineages)) = self.past().zip(self.lineages(facts, &sites, CHANGES_FOR_UNUSED)) else {
             return;
         };
-        let mut edited =
-            Vec::from_iter(asked.into_iter().zip(lineages).filter(|it| !it.1.revisions.is_empty()));
+        let edits = |it: Lineage| {
+            Vec::from_iter(it.revisions.into_iter().filter(|it| it.is_an_edit(history)).map(|it| it.commit))
+        };
+        let mut edited = Vec::from_iter(
+            asked.into_iter().zip(lineages.into_iter().map(edits)).filter(|it| !it.1.is_empty()),
+        );
         // The later an edit, the likelier it is that the code was unused by then.
-        edited.sort_by_key(|it| it.1.revisions[0].commit);
+        edited.sort_by_key(|it| it.1[0]);
         edited.truncate(searches);
 
-        let commit = |it: &Revision| &history.commits[it.commit as usize];
-        let trace = |((claim, search), lineage): ((&Claim, Search), Lineage)| {
+        let commit = |it: u32| &history.commits[it as usize];
+        let trace = |((claim, search), recent): ((&Claim, Search), Vec<u32>)| {
             let read = |path: &str| self.snapshot.read_text(path);
-            let newest = format!("{}^", commit(&lineage.revisions[0]).id);
+            let newest = format!("{}^", commit(recent[0]).id);
             (!past.was_named_at(&newest, &search, &read, self.cache).ok()?).then_some(())?;
             let found = self.last_caller(past, &search);
             let went =
                 found.commit.as_ref().map(|went| history.commits.iter().position(|it| it.id == went.id));
             let went =
                 went.filter(|_| matches!(found.trace, Trace::Removed | Trace::Never))?.unwrap_or(usize::MAX);
-            let since = lineage.revisions.iter().filter(|it| (it.commit as usize) < went);
+            let all = edits(self.lineages(facts, &[&claim.sites[0]], usize::MAX)?.pop()?);
+            let since = all.into_iter().filter(|&it| (it as usize) < went);
             Some((claim.id.clone(), (found, Upkeep::of(since.map(|it| commit(it).into())))))
         };
         let mut traced: HashMap<_, _> = edited.into_par_iter().filter_map(trace).collect();
@@ -154,10 +162,9 @@ impl<'a> Chronicle<'a> {
         by_id: &HashMap<&ClaimId, &'c Claim>,
     ) -> Vec<(&'c Claim, Search)> {
         let whole = Vec::from_iter(finding.claims.iter().map(|id| by_id[id]));
-        let mut members = whole.clone();
         // The rest of a chain still has its callers, though they are dead.
-        members.sort_by_key(|it| it.related.iter().any(|site| site.label == "dead reference"));
-        let searches = members.into_iter().filter_map(|it| Some((it, search(facts, it, &whole)?)));
+        let heads = whole.iter().filter(|it| it.related.iter().all(|site| site.label != "dead reference"));
+        let searches = heads.filter_map(|&it| Some((it, search(facts, it, &whole)?)));
         searches.take(if self.is_thorough { usize::MAX } else { CLAIMS_PER_FINDING }).collect()
     }
 
@@ -165,7 +172,14 @@ impl<'a> Chronicle<'a> {
         let effort = if self.is_thorough { FULL_EFFORT } else { USUAL_EFFORT };
         let present = self.head.is_none().then_some(self.snapshot);
         // A partial clone lacks some old versions, which is no reason to give up on the other findings.
-        past.last_caller(search, present, effort, self.cache).unwrap_or(Trace::NotFound.into())
+        let trace = |search: &Search| {
+            past.last_caller(search, present, effort, self.cache).unwrap_or(Trace::NotFound.into())
+        };
+        // What is private now may have been exported while it had callers.
+        match trace(&Search { is_private: false, ..search.clone() }) {
+            found if found.trace == Trace::NameIsShared && search.is_private => trace(search),
+            found => found,
+        }
     }
 
     fn lineages(&self, facts: &Facts, sites: &[&Site], changes: usize) -> Option<Vec<Lineage>> {

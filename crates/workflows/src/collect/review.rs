@@ -86,7 +86,13 @@ fn review_as<T>(
     };
     let resolved = Resolved::new(context, &settings, &repository.snapshot, "HEAD", &loader.cache);
     let (root, settings) = (&context.folders.root, &resolved.settings);
-    let chronicle = Chronicle::new(root, None, false, &repository.snapshot, &loader.cache);
+    let chronicle = Chronicle::new(
+        root,
+        None,
+        run.as_ref().is_some_and(|it| it.options.history),
+        &repository.snapshot,
+        &loader.cache,
+    );
     let is_enough = || !wants_whole_history || Past::whole(Git::at(root), "HEAD").is_ok();
     let history = |_: &_| Ok(is_enough().then(|| chronicle.history()).flatten());
     let (mut facts, _) = loader.facts_and_history(&repository.snapshot, settings, wanted, history)?;
@@ -110,6 +116,16 @@ fn review_as<T>(
         .filter(|it| it.collection.judge.is_some())
         .for_each(|it| validation.recall_opinions(&it.collection.claims));
     earlier.iter().for_each(|it| validation.recall_opinions(&it.spared));
+    // What the user was told of its past still holds, if no file has changed.
+    let seen =
+        run.iter().filter(|it| it.fingerprint == repository.fingerprint).flat_map(|it| &it.collection.claims);
+    let traced = BTreeMap::from_iter(seen.filter(|it| it.last_caller.is_some()).map(|it| (&it.id, it)));
+    validation.annotate(|claim| {
+        traced
+            .get(&claim.id)
+            .into_iter()
+            .for_each(|it| (claim.last_caller, claim.upkeep) = (it.last_caller.clone(), it.upkeep.clone()))
+    });
     let findings = validation.rank(&settings.weights, Order::Payoff);
 
     let result = then(Review { snapshot: &repository.snapshot, facts: &facts, validation, findings, run });

@@ -70,6 +70,13 @@ pub fn keep(
         Some(path) => (path.clone(), vec![(None, path, None)]),
         None => {
             let target = collect::find(context, target)?;
+            if let Some(claim) =
+                target.claims.iter().find(|it| !lenses.is_empty() && !lenses.contains(&it.lens))
+            {
+                let cause =
+                    format!("{} is of the `{}` lens, so this would not keep it.", target.id, claim.lens);
+                return Err(Error::new(cause, "Leave `--lens` out."));
+            }
             (target.id, target.claims.iter().filter_map(item_of).collect())
         }
     };

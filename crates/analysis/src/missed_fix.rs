@@ -1,0 +1,147 @@
+//! Whether a fix that one copy got would apply to another as it stands.
+
+use std::ops::Range;
+
+use arrears_model::{Commit, Lexeme, Revision};
+use rustc_hash::FxHashMap;
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
+
+/// A wider commit is a migration, whose edits depend on each other.
+const WIDEST: u32 = 10;
+/// Besides the words that mark a bug fix anywhere.
+const REPAIRS: &[&str] =
+    &["avoid", "closes", "correct", "crash", "guard", "handle", "prevent", "resolve", "resolves"];
+const TIDYING: &[&str] =
+    &["clippy", "docs", "eslint", "formatting", "lint", "linter", "linting", "style", "typo", "typos"];
+const KEYWORDS: &[&str] = &[
+    "and", "const", "else", "false", "if", "in", "is", "let", "new", "nil", "not", "null", "or", "raise",
+    "return", "throw", "true",
+];
+/// How many lexemes on each side of a change the other copy has to share.
+const CONTEXT: usize = 3;
+
+/// What a commit changed in one copy.
+pub struct Fix<'a> {
+    before: Vec<Lexeme<'a>>,
+    after: Vec<Lexeme<'a>>,
+    /// Each as a range in both.
+    hunks: Vec<[Range<usize>; 2]>,
+}
+
+impl<'a> Fix<'a> {
+    /// `None` if it mended no behaviour.
+    pub fn new(commit: &Commit, revision: &'a Revision) -> Option<Self> {
+        let words =
+            Vec::from_iter(commit.subject.split(|it: char| !it.is_alphanumeric()).map(str::to_lowercase));
+        let says = |list: &[&str]| words.iter().any(|it| list.contains(&it.as_str()));
+        (commit.width <= WIDEST && (commit.is_bug_fix() || says(REPAIRS)) && !says(TIDYING)).then_some(())?;
+        let [before, after] = [&revision.before, &revision.after].map(|it| Lexeme::all(it));
+        let steps = steps(&before, &after).into_iter().map(|it| it.as_tag_tuple());
+        let hunks = steps.filter(|it| it.0 != DiffTag::Equal).map(|it| [it.1, it.2]).collect();
+        let fix = Self { before, after, hunks };
+        // Code with another start was made out of what stood there, or was taken for it.
+        let is_the_same_code = fix.hunks.first().is_some_and(|it| it[0].start > 0);
+        (is_the_same_code && !fix.hunks.iter().all(|it| fix.is_cosmetic(it)) && !edits_a_list(revision))
+            .then_some(fix)
+    }
+
+    /// The lexemes that it took out or put in.
+    pub fn changed(&self) -> impl Iterator<Item = Lexeme<'a>> {
+        self.hunks
+            .iter()
+            .flat_map(|[old, new]| self.before[old.clone()].iter().chain(&self.after[new.clone()]))
+            .copied()
+    }
+
+    /// Whether it only adds code, with a test of a value that was there already.
+    pub fn adds_a_guard(&self) -> bool {
+        let added = || self.hunks.iter().flat_map(|it| it[1].clone());
+        let is_test =
+            |at: usize| matches!(self.after[at], Lexeme::Word("if" | "and") | Lexeme::Sign('&' | '?'));
+        let is_known = |at: usize| {
+            is_variable(&self.after, at)
+                && self.before.contains(&self.after[at])
+                && !matches!(self.after[at], Lexeme::Word(word) if KEYWORDS.contains(&word))
+        };
+        self.hunks.iter().all(|it| it[0].is_empty()) && added().any(is_test) && added().any(is_known)
+    }
+
+    /// Whether some code has all that the fix replaced, under whatever names for its variables.
+    pub fn applies_to(&self, code: &str) -> bool {
+        self.hunks.iter().all(shared_with(&self.before, code, 0))
+    }
+
+    /// Whether some code has any of what the fix made.
+    pub fn is_in(&self, code: &str) -> bool {
+        self.hunks.iter().any(shared_with(&self.after, code, 1))
+    }
+
+    /// It rewords a string, which is what tells many copies apart; or it renames a variable.
+    fn is_cosmetic(&self, [old, new]: &[Range<usize>; 2]) -> bool {
+        match (&self.before[old.clone()], &self.after[new.clone()]) {
+            ([Lexeme::Text(_)], [Lexeme::Text(_)]) => true,
+            ([Lexeme::Word("let" | "var")], [Lexeme::Word("const" | "let")]) => true,
+            // The first name is the function's own.
+            ([one], [other]) => {
+                (is_variable(&self.before, old.start)
+                    || self.before[..old.start].iter().all(|it| matches!(it, Lexeme::Word(_))))
+                    && self.before.iter().filter(|it| *it == one).count()
+                        > usize::from(is_variable(&self.before, old.start))
+                    && !self.after.contains(one)
+                    && !self.before.contains(other)
+            }
+            _ => false,
+        }
+    }
+}
+
+fn steps<T: Ord + std::hash::Hash>(one: &[T], other: &[T]) -> Vec<DiffOp> {
+    capture_diff_slices(Algorithm::Myers, one, other)
+}
+
+fn is_variable(all: &[Lexeme], at: usize) -> bool {
+    matches!(all[at], Lexeme::Word(word) if word.starts_with(|it: char| it.is_lowercase() || it == '_'))
+        && !matches!(all[..at].last(), Some(Lexeme::Sign('.' | '<')))
+        && all.get(at + 1) != Some(&Lexeme::Sign('('))
+}
+
+/// Tells whether one side of a hunk, with what is around it, stands in other code too.
+fn shared_with<'a>(
+    own: &[Lexeme<'a>],
+    code: &'a str,
+    side: usize,
+) -> impl Fn(&[Range<usize>; 2]) -> bool + use<> {
+    let mut other = Lexeme::all(code);
+    let [ours, theirs] = [own, &other]
+        .map(|all| Vec::from_iter((0..all.len()).map(|at| (!is_variable(all, at)).then_some(all[at]))));
+    // A variable is taken for the one that it first stands opposite.
+    let mut names = FxHashMap::default();
+    for (_, one, two) in
+        steps(&ours, &theirs).iter().map(DiffOp::as_tag_tuple).filter(|it| it.0 == DiffTag::Equal)
+    {
+        one.zip(two)
+            .filter(|it| ours[it.0].is_none())
+            .for_each(|(one, two)| _ = names.entry(other[two]).or_insert(own[one]));
+    }
+    for at in (0..other.len()).filter(|&at| theirs[at].is_none()) {
+        other[at] = names.get(&other[at]).copied().unwrap_or(other[at]);
+    }
+    let equal = steps(own, &other).into_iter().filter(|it| it.tag() == DiffTag::Equal);
+    let (runs, ends) =
+        (Vec::from_iter(equal.map(|it| (it.old_range(), it.new_range()))), (own.len(), other.len()));
+    move |hunk| {
+        let (start, end) = (hunk[side].start.saturating_sub(CONTEXT), hunk[side].end + CONTEXT);
+        runs.iter()
+            .any(|(ours, theirs)| ours.start <= start && (end <= ours.end || (ours.end, theirs.end) == ends))
+    }
+}
+
+/// Most of its lines start alike, as the permissions of a role do. Two such lists differ on purpose.
+fn edits_a_list(revision: &Revision) -> bool {
+    let start = |line| Lexeme::all(line).into_iter().find(|it| matches!(it, Lexeme::Word(_)));
+    let starts = Vec::from_iter(revision.after.lines().filter_map(start));
+    let mut added =
+        revision.after.lines().filter(|line| !revision.before.contains(line)).filter_map(start).peekable();
+    added.peek().is_some()
+        && added.all(|word| starts.iter().filter(|it| **it == word).count() * 2 > starts.len())
+}
