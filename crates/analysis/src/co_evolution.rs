@@ -9,7 +9,7 @@ use arrears_model::{
 
 use crate::Validation;
 use crate::graded::Graded;
-use crate::missed_fix::Fix;
+use crate::missed_fix::{Fix, changed_lines};
 use crate::shape_checks::{DATA, DELIBERATE, DIFFERENCES, HISTORY, SAVING};
 use crate::sites::lines_of;
 
@@ -187,11 +187,7 @@ fn missed_fix(history: &History, claim: &Claim, copies: &[Copy]) -> Option<Misse
     claim.copies.as_ref().filter(|it| it.likeness == Likeness::Near)?;
     let telling = missed.iter().filter(|it| is_all_drift || it.3.adds_a_guard());
     let (revision, fixed, missed, _) = telling.min_by_key(|it| it.0.commit)?;
-    let [removed, added] =
-        [(&revision.before, &revision.after), (&revision.after, &revision.before)].map(|(one, other)| {
-            let own = one.lines().map(str::trim).filter(|line| other.lines().all(|it| it.trim() != *line));
-            own.filter(|it| !it.is_empty()).take(LINES_QUOTED).map(str::to_owned).collect()
-        });
+    let [removed, added] = changed_lines(revision).map(|it| it.into_iter().take(LINES_QUOTED).collect());
     let commit = (&history.commits[revision.commit as usize]).into();
     Some(MissedFix { commit, fixed: *fixed, missed: missed.clone(), removed, added })
 }

@@ -95,6 +95,18 @@ impl<'a> Fix<'a> {
     }
 }
 
+/// The lines of code that a revision took out, and those that it put in. One that it moved is among both.
+pub fn changed_lines(revision: &Revision) -> [Vec<String>; 2] {
+    let [before, after] = [&revision.before, &revision.after]
+        .map(|text| Vec::from_iter(text.lines().map(str::trim).filter(|it| !Lexeme::all(it).is_empty())));
+    let (mut removed, mut added) = (Vec::new(), Vec::new());
+    for step in steps(&before, &after).iter().filter(|it| it.tag() != DiffTag::Equal) {
+        removed.extend(before[step.old_range()].iter().map(ToString::to_string));
+        added.extend(after[step.new_range()].iter().map(ToString::to_string));
+    }
+    [removed, added]
+}
+
 fn steps<T: Ord + std::hash::Hash>(one: &[T], other: &[T]) -> Vec<DiffOp> {
     capture_diff_slices(Algorithm::Myers, one, other)
 }
@@ -144,4 +156,19 @@ fn edits_a_list(revision: &Revision) -> bool {
         revision.after.lines().filter(|line| !revision.before.contains(line)).filter_map(start).peekable();
     added.peek().is_some()
         && added.all(|word| starts.iter().filter(|it| **it == word).count() * 2 > starts.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_moved_line_is_quoted_and_a_comment_is_not() {
+        let revision = Revision {
+            commit: 0,
+            before: "// Old.\nif empty(q) {\n  return\n}\nq = trim(q)\nlast(q)".into(),
+            after: "// New.\nq = trim(q)\nif empty(q) {\n  return\n}\nlast(q)".into(),
+        };
+        assert_eq!(changed_lines(&revision), [["q = trim(q)"], ["q = trim(q)"]]);
+    }
 }

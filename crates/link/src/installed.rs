@@ -123,10 +123,24 @@ impl Linker<'_> {
                     );
                 }
             }
+            if let Some(tool) = self.tool_of_scope(dependency) {
+                let note = format!("the tool `{}` may load the packages of its scope", self.info(tool).name);
+                found.add(from_host(tool).noting(note.as_str()), EdgeKind::Optional, node);
+            }
             if let Some((kind, reason)) = self.reason_to_install(dependency, hoisted.contains(&node), found) {
                 found.add(Origin::OUTSIDE.noting(reason.as_str()), kind, node);
             }
         }
+    }
+
+    /// For `@tool/part`, the `tool` beside it, if both are for development.
+    fn tool_of_scope(&self, part: &DependencyInfo) -> Option<DependencyId> {
+        let (scope, _) = part.key.strip_prefix('@')?.split_once('/')?;
+        (part.purpose == Purpose::Development).then_some(())?;
+        let is_tool = |it: &DependencyInfo| {
+            it.manifest == part.manifest && it.purpose == part.purpose && it.key.as_str() == scope
+        };
+        self.project.dependencies.iter().position(is_tool).map(DependencyId::new)
     }
 
     /// A bundler copies a neighbouring package's code in, and may leave that code's imports to this one.

@@ -168,10 +168,14 @@ pub fn is_output_folder(name: &str) -> bool {
 
 fn has_generated_header(text: &str) -> bool {
     let is_comment = |line: &&str| line.trim_start().starts_with(['#', '/', '*', '"', '<']);
-    // This mark may also stand below a licence.
+    // These marks may also stand below a licence or a description.
+    let opening = text.lines().take(60).take_while(|line| is_comment(line) || line.trim().is_empty());
+    let opening = opening.filter(|line| line.len() < 400).collect::<String>().to_ascii_lowercase();
+    let forbids_edits = opening.contains("generated") && opening.contains("do not edit");
     let is_standard_mark =
         |line: &str| line.starts_with("// Code generated ") && line.trim_end().ends_with("DO NOT EDIT.");
-    text.lines().take(60).any(is_standard_mark)
+    forbids_edits
+        || text.lines().take(60).any(is_standard_mark)
         || text.lines().take(8).filter(is_comment).filter(|line| line.len() < 400).any(|line| {
             let line = line.to_ascii_lowercase();
             [
