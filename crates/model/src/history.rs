@@ -173,7 +173,7 @@ pub struct CommitSummary {
 
 impl CommitSummary {
     pub fn short_id(&self) -> &str {
-        self.id.get(..8).unwrap_or(&self.id)
+        crate::wording::short_commit(&self.id)
     }
 }
 

@@ -76,6 +76,11 @@ pub fn with_place(sentence: String, place: &str) -> String {
     }
 }
 
+/// As much of a commit's ID as people are shown.
+pub fn short_commit(id: &str) -> &str {
+    id.get(..8).unwrap_or(id)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

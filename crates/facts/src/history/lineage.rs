@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use arrears_git::GitError;
 use arrears_model::{History, Lexeme, Lineage, Revision};
+use arrears_vfs::Snapshot;
 use memchr::memmem;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -47,14 +48,15 @@ impl Past<'_> {
         &self,
         history: &History,
         regions: &[Region],
-        read: &(dyn Fn(&str) -> Option<String> + Sync),
+        present: &Snapshot,
         most: usize,
         cache: &Cache,
     ) -> Result<Vec<Lineage>, GitError> {
         let mut by_file = BTreeMap::<&str, Vec<_>>::new();
         regions.iter().enumerate().for_each(|(at, &it)| by_file.entry(it.file).or_default().push((at, it)));
         let files = by_file.into_iter().filter(|it| !it.0.contains('\n'));
-        let tasks = files.filter_map(|(file, regions)| Some(self.task(history, read(file)?, regions, most)));
+        let tasks = files
+            .filter_map(|(file, regions)| Some(self.task(history, present.read_text(file)?, regions, most)));
         let (mut batches, mut size) = (Vec::<Vec<Task>>::new(), BATCH_BYTES);
         for task in tasks {
             if size >= BATCH_BYTES {

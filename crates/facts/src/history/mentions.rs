@@ -102,14 +102,17 @@ impl Past<'_> {
         &self,
         commit: &str,
         search: &Search,
-        read: &dyn Fn(&str) -> Option<String>,
+        present: &Snapshot,
         cache: &Cache,
     ) -> Result<bool> {
         let detail = postcard::to_stdvec(&(commit, search)).unwrap_or_default();
         let then = cache.remember(&self.key("named", &detail), || {
             self.texts_with(search, commit).map(|it| search.total(&it))
         })?;
-        let now = search.expected_in.iter().filter_map(|it| Some((it.clone(), read(it)?.into_bytes())));
+        let now = search
+            .expected_in
+            .iter()
+            .filter_map(|it| Some((it.clone(), present.read_text(it)?.into_bytes())));
         Ok(then > search.total(&now.filter(|it| search.covers(&it.0)).collect()))
     }
 

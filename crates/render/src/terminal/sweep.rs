@@ -1,6 +1,6 @@
 //! The recap and the result of `arrears sweep`.
 
-use arrears_model::wording::{count, number};
+use arrears_model::wording::{count, number, short_commit};
 use arrears_model::{Fate, FollowUp, Sweep, SweepCheck, Timing};
 
 use super::line::{Line, Screen};
@@ -16,7 +16,7 @@ pub fn recap(sweep: &Sweep) -> String {
         format!(
             " · {} changed since {}, +{added} −{removed}",
             count(sweep.files_changed, "file"),
-            it.get(..8).unwrap_or(it)
+            short_commit(it)
         )
     });
     let branch = sweep.branch.as_ref().map(|it| format!(" of {it}")).unwrap_or_default();

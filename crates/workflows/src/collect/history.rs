@@ -106,9 +106,8 @@ impl<'a> Chronicle<'a> {
 
         let commit = |it: u32| &history.commits[it as usize];
         let trace = |((claim, search), recent): ((&Claim, Search), Vec<u32>)| {
-            let read = |path: &str| self.snapshot.read_text(path);
             let newest = format!("{}^", commit(recent[0]).id);
-            (!past.was_named_at(&newest, &search, &read, self.cache).ok()?).then_some(())?;
+            (!past.was_named_at(&newest, &search, self.snapshot, self.cache).ok()?).then_some(())?;
             let found = self.last_caller(past, &search);
             let went =
                 found.commit.as_ref().map(|went| history.commits.iter().position(|it| it.id == went.id));
@@ -188,12 +187,11 @@ impl<'a> Chronicle<'a> {
             start_line: it.start_line,
             end_line: it.end_line,
         });
-        let (read, changes) =
-            (|path: &str| self.snapshot.read_text(path), if self.is_thorough { usize::MAX } else { changes });
+        let changes = if self.is_thorough { usize::MAX } else { changes };
         self.noting(self.past()?.lineages(
             facts.history.as_ref()?,
             &Vec::from_iter(regions),
-            &read,
+            self.snapshot,
             changes,
             self.cache,
         ))

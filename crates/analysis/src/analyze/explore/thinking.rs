@@ -122,11 +122,7 @@ pub fn decision(notes: &mut Notes) {
     }
     let commits = footprint.work.iter().flat_map(|it| &it.commits);
     for commit in commits.filter(|it| it.subject.to_lowercase().starts_with("revert")).take(MOST_COMMITS) {
-        let CommitSummary { id, date, subject } = (*commit).into();
-        notes.say(format!(
-            "Work on its files was undone in {} ({date}): {subject}",
-            id.get(..8).unwrap_or(&id)
-        ));
+        notes.say(format!("Work on its files was undone in {}", CommitSummary::from(*commit)));
     }
     if notes.made.findings.is_empty() {
         notes.say("No spec, record of design or reverted commit bears on it.");
