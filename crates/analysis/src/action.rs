@@ -39,8 +39,12 @@ pub fn plan(facts: &Facts, cluster: &[&Graded]) -> Action {
         imports.iter().map(|place| format!("Remove the import or export that is left stranded at {place}")),
     );
     steps.extend(references.iter().map(|place| format!("Remove the dead code that refers to it at {place}")));
-    let installs =
-        distinct(packages.iter().filter(|_| edits_manifest).filter_map(|package| package.install.clone()));
+    let installs = distinct(
+        packages
+            .iter()
+            .filter(|_| edits_manifest)
+            .filter_map(|package| Some(package.commands.lock.as_ref()?.command.clone())),
+    );
     steps.extend(installs.iter().map(|command| format!("Update the lockfile with `{command}`")));
 
     let mut side_effects = distinct(claims().flat_map(|claim| claim.cautions.iter().cloned()));
@@ -76,7 +80,7 @@ pub fn plan(facts: &Facts, cluster: &[&Graded]) -> Action {
         kind: cluster[0].claim.action,
         steps,
         side_effects,
-        validation: distinct(packages.iter().flat_map(|package| package.commands.iter().cloned())),
+        validation: distinct(packages.iter().flat_map(|package| package.commands.checks.iter().cloned())),
         rollback: format!(
             "Make the change in one commit, and revert that{}.",
             if edits_manifest { ", then install again" } else { "" }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use arrears_model::{ActionKind, Claim, EdgeKind, Facts, Node, NodeId, Removal, Status, SymbolKind};
+use arrears_model::{ActionKind, Claim, EdgeKind, Facts, Node, NodeId, Removal, Rewrite, Status, SymbolKind};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,10 +23,10 @@ pub struct Chain {
 pub fn of(liveness: &Liveness, graded: &[Graded], wanted: impl Fn(&Graded) -> bool) -> Vec<Chain> {
     let facts = liveness.facts;
     let passed: Vec<_> =
-        graded.iter().filter(|it| it.claim.status == Status::Finding && it.claim.is_mechanical()).collect();
+        graded.iter().filter(|it| it.claim.status == Status::Finding && it.claim.has_patch()).collect();
     let mut links: Vec<_> = passed.iter().map(|it| link(facts, it)).collect();
     let mut claims: FxHashMap<NodeId, Vec<usize>> = FxHashMap::default();
-    for (position, link) in links.iter().enumerate() {
+    for (position, link) in links.iter().enumerate().filter(|(_, it)| it.removal.rewrites.is_empty()) {
         link.removal.nodes.iter().for_each(|&node| claims.entry(node).or_default().push(position));
     }
 
@@ -34,7 +34,9 @@ pub fn of(liveness: &Liveness, graded: &[Graded], wanted: impl Fn(&Graded) -> bo
     let mut taken: FxHashSet<_> = pending.iter().copied().collect();
     let mut joined = UnionFind::new(passed.len());
     while let Some(position) = pending.pop() {
-        let own = links[position].removal.nodes.iter().copied();
+        // A rewrite sees to the users of what it removes.
+        let own =
+            links[position].removal.nodes.iter().copied().filter(|_| passed[position].rewrites.is_empty());
         // Claims can share a test, which then goes only if all of them do.
         let mut users: Vec<_> =
             own.clone().flat_map(|node| users(facts, node)).chain(own.map(|it| (it, false))).collect();
@@ -60,8 +62,7 @@ pub fn of(liveness: &Liveness, graded: &[Graded], wanted: impl Fn(&Graded) -> bo
     for (position, link) in links.into_iter().enumerate().filter(|(it, _)| taken.contains(it)) {
         let chain = chains.entry(joined.find(position)).or_default();
         chain.claims.extend(link.claims);
-        chain.removal.nodes.extend(link.removal.nodes);
-        chain.removal.exports.extend(link.removal.exports);
+        chain.removal.add(&link.removal);
         chain.obstacle = chain.obstacle.take().or(link.obstacle);
     }
     chains.into_values().collect()
@@ -69,7 +70,15 @@ pub fn of(liveness: &Liveness, graded: &[Graded], wanted: impl Fn(&Graded) -> bo
 
 fn link(facts: &Facts, graded: &Graded) -> Chain {
     let mut removal = Removal::default();
+    removal.rewrites.extend(&graded.rewrites);
     match facts.graph.node(graded.node) {
+        _ if !graded.rewrites.is_empty() => {
+            removal.nodes.extend(graded.rewrites.iter().filter_map(|it| match *it {
+                Rewrite::Redirect { from, .. } => Some(facts.graph.symbol(from)),
+                Rewrite::Move { dependency, .. } => Some(facts.graph.dependency(dependency)),
+                Rewrite::DropBranch(_) | Rewrite::DropParameter { .. } => None,
+            }))
+        }
         Node::Symbol(symbol) if graded.claim.action == ActionKind::DropExport => {
             _ = removal.exports.insert(symbol)
         }

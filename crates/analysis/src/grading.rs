@@ -3,8 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use arrears_model::{
-    Check, CheckResult, Claim, ClaimId, Facts, Lens, Node, NodeId, SafetyFlag, Status, Tier, UsageEvidence,
-    wording,
+    Applicability, Autofix, Check, CheckResult, Claim, ClaimId, Facts, Lens, Node, NodeId, Rewrite,
+    SafetyFlag, Status, Tier, UsageEvidence, wording,
 };
 
 use crate::evidence::{Effect, Evidence};
@@ -38,6 +38,7 @@ pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
         reason: "The checks failed on it, which is a fault in arrears.".to_owned(),
         settled_by: None,
         action: draft.rule.action,
+        fix: None,
         sites: draft.sites,
         related: draft.related,
         burden: draft.burden,
@@ -69,10 +70,16 @@ pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
     {
         claim.retain(checks::KEEP, reason.clone());
     }
-    if claim.status == Status::Finding && claim.lens == Lens::UnusedCode && claim.is_mechanical() {
+    if claim.status == Status::Finding && claim.lens == Lens::UnusedCode && claim.is_removal() {
         claim.cautions = cautions::on_deleting(liveness, draft.node);
     }
+    let rewrites = case.rewrites.unwrap_or_else(|| match draft.rule.method {
+        Method::Shape { obstacle, .. } if !claim.is_removal() => Err(obstacle.to_owned()),
+        _ => Ok(Vec::new()),
+    });
+    claim.fix = (claim.status != Status::Retained).then(|| fix(&rewrites));
     Graded {
+        rewrites: rewrites.unwrap_or_default(),
         rule: draft.rule,
         node: draft.node,
         claim,
@@ -82,6 +89,15 @@ pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
         question: waiting.map(|it| it.0),
         is_selected: true,
     }
+}
+
+fn fix(rewrites: &Result<Vec<Rewrite>, String>) -> Autofix {
+    let applicability = match rewrites {
+        Ok(all) if all.iter().all(|it| matches!(it, Rewrite::Move { .. })) => Applicability::Safe,
+        Ok(_) => Applicability::NeedsReview,
+        Err(_) => Applicability::Manual,
+    };
+    Autofix { applicability, obstacle: rewrites.as_ref().err().cloned() }
 }
 
 fn grade_shape(

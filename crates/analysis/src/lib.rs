@@ -154,7 +154,7 @@ impl Validation<'_> {
         self.graded.iter_mut().for_each(|graded| graded.is_selected = select(&mut graded.claim));
     }
 
-    /// How to carry out those of the selected claims that are `wanted`, passed grading and are mechanical.
+    /// How to carry out those of the selected claims that are `wanted`, passed grading and have a patch.
     pub fn chains(&self, wanted: impl Fn(&Claim) -> bool) -> Vec<Chain> {
         chains::of(&self.liveness, &self.graded, |graded| graded.is_selected && wanted(&graded.claim))
     }
@@ -203,7 +203,7 @@ impl Validation<'_> {
             let on_it = self.graded.iter().filter(|it| {
                 it.node == node
                     || it.claim.subjects().contains(&site)
-                    || it.claim.sites.contains(&site) && it.claim.is_mechanical()
+                    || it.claim.sites.contains(&site) && it.claim.is_removal()
             });
             Vec::from_iter(on_it.map(|it| it.claim.clone()))
         };

@@ -67,7 +67,7 @@ impl Validation<'_> {
         // If that code stays, so must all that it uses, and all that holds it.
         let needed = self.needed_by(spared);
         for Graded { claim, node, .. } in &mut self.graded {
-            if claim.status == Status::Finding && claim.is_mechanical() && needed.contains(node) {
+            if claim.status == Status::Finding && claim.is_removal() && needed.contains(node) {
                 let reason = "Code that the judge has spared uses it.".to_owned();
                 Opinion::Doubts(SafetyFlag::IndirectConsumer, reason).apply(claim);
                 claim.settled_by = Some("Settle the claim on that code first.".to_owned());
@@ -116,7 +116,7 @@ impl Validation<'_> {
             it.claim.lens == lens
                 && (it.node == node
                     || it.claim.status == Status::Finding
-                        && it.claim.is_mechanical()
+                        && it.claim.is_removal()
                         && holders.contains(&it.node))
         };
         if self.graded.iter().any(is_known) {
@@ -194,6 +194,7 @@ const SHAPE: rules::Rule = rules::Rule {
     action: ActionKind::Simplify,
     method: rules::Method::Shape {
         noun: "lead",
+        obstacle: "A judge suggested it, and gave no edit.",
         checks: &[&shape_checks::OUTSIDE_USE],
         draft: |_| Vec::new(),
     },

@@ -7,6 +7,7 @@ use std::ops::Range;
 use arrears_model::TokenKind;
 use tree_sitter::{Language, Node, Parser, Tree};
 
+use arrears_ir::edit::{Arm, Conditional};
 use arrears_ir::markers::{self, Region};
 use arrears_ir::{Builder, Input, Problem, depth};
 
@@ -57,6 +58,30 @@ pub fn builder<'a>(input: Input<'a>, tree: &Tree) -> Builder<'a> {
             _ => Region::Code,
         });
     builder
+}
+
+/// An `if` or a ternary that tests a flag. `declares` tells the statements that a block has to keep to itself.
+pub fn conditional(node: Node, text: &str, declares: fn(&str) -> bool) -> Option<Conditional> {
+    let (test, taken) = (node.field("condition")?.byte_range(), node.field("consequence")?);
+    let is_in_block =
+        node.parent().is_some_and(|it| matches!(it.kind(), "block" | "statement_list" | "constructor_body"));
+    let arm = |start: usize, body: Node| {
+        let statements = body.operands().into_iter().flat_map(|it| match it.kind() {
+            "statement_list" => it.operands(),
+            _ => Parts::from_elem(it, 1),
+        });
+        let is_plain = body.kind() == "block" && !statements.into_iter().any(|it| declares(it.kind()));
+        Arm::braced(start..body.end_byte(), body.byte_range(), is_plain && is_in_block)
+    };
+    let is_statement = node.kind() == "if_statement";
+    (Conditional::is_flag(&text[test.clone()]) && node.field("initializer").is_none()).then(|| Conditional {
+        span: node.byte_range(),
+        test,
+        taken: arm(if is_statement { node.start_byte() } else { taken.start_byte() }, taken),
+        other: node.field("alternative").map(|it| arm(it.start_byte(), it)),
+        removal: Conditional::cut(text, node.byte_range(), is_in_block),
+        is_last: !is_in_block || node.parent().is_some_and(|it| it.operands().last() == Some(&node)),
+    })
 }
 
 /// A node and the named nodes in it, in the order of the text.

@@ -2,25 +2,33 @@
 //!
 //! **Internal.** This API changes without notice.
 
+mod banners;
+mod branches;
 mod loading;
 mod manifests;
 mod neighbours;
+mod orphans;
+mod rewriter;
 mod source;
 mod text_edit;
+mod tokens;
+mod work;
 
 use std::collections::BTreeMap;
 
-use arrears_model::{Binding, Change, Facts, FileId, Node, Removal, Symbol};
+use arrears_model::{Binding, Change, Facts, FileId, LanguageId, Removal, Rewrite};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use arrears_ir::edit::widen;
-use arrears_ir::{Depth, Input, Registry};
+use arrears_ir::edit::{EditSyntax, widen};
+use arrears_ir::{Depth, Input, Problem, Registry};
 
 use arrears_vfs::{Encoding, Snapshot};
 pub use manifests::without_dependencies;
 use neighbours::Neighbours;
+use rewriter::{Rewriter, Rewritten};
 use source::{Edited, Job};
+use work::Work;
 
 pub struct Editor<'a> {
     registry: &'a Registry,
@@ -38,14 +46,13 @@ pub struct Refusal {
     pub reason: String,
 }
 
-/// What happens to one file.
 #[derive(Default)]
-struct Work<'a> {
-    is_deleted: bool,
-    removed: Vec<&'a Symbol>,
-    unexported: Vec<&'a Symbol>,
-    stranded: Vec<&'a Binding>,
-    dependencies: Vec<(&'a str, u32)>,
+struct Attempt<'a> {
+    changes: Vec<Change>,
+    /// The imports that they drop.
+    dropped: Vec<&'a Binding>,
+    /// The source files that they leave with no code, and that nothing needs.
+    emptied: Vec<FileId>,
 }
 
 impl<'a> Editor<'a> {
@@ -65,67 +72,58 @@ impl<'a> Editor<'a> {
         }
     }
 
-    /// In path order.
+    /// In path order. The files that the removal leaves empty or without a purpose go too.
     pub fn changes(&self, removal: &Removal) -> Result<Vec<Change>, Refusal> {
-        let work = self.work(removal);
-        let (changes, dropped) = self.attempt(removal, &work, &[])?;
-        let in_use =
-            self.in_use.iter().copied().filter(|&it| !removal.nodes.contains(&self.facts.graph.file(it)));
-        let needed = if dropped.is_empty() {
-            dropped
-        } else {
-            loading::needed(self.facts, &in_use.collect(), &dropped)
-        };
-        Ok(if needed.is_empty() { changes } else { self.attempt(removal, &work, &needed)?.0 })
-    }
-
-    fn work(&self, removal: &Removal) -> BTreeMap<FileId, Work<'a>> {
-        let facts = self.facts;
-        let mut work = BTreeMap::<_, Work>::new();
-        for &node in &removal.nodes {
-            let Some(file) = facts.file_of(node) else { continue };
-            let work = work.entry(file).or_default();
-            match facts.graph.node(node) {
-                Node::Symbol(symbol) => work.removed.push(facts.symbol(symbol)),
-                Node::Dependency(id) => {
-                    let dependency = facts.dependency(id);
-                    work.dependencies.push((dependency.name.as_str(), dependency.line));
-                }
-                _ => work.is_deleted = true,
+        let (mut removal, mut tried) = (removal.clone(), FxHashSet::default());
+        let mut done = self.carry_out(&removal)?;
+        loop {
+            let is_named = |text: &str| self.neighbours.is_left(&done.changes, text);
+            let orphans = orphans::of(self.facts, &removal, &self.neighbours, is_named);
+            let idle =
+                Vec::from_iter(done.emptied.iter().copied().chain(orphans).filter(|&it| tried.insert(it)));
+            if idle.is_empty() {
+                return Ok(done.changes);
+            }
+            let mut take = |files: &[FileId]| {
+                let mut wider = removal.clone();
+                wider.nodes.extend(files.iter().map(|&it| self.facts.graph.file(it)));
+                self.carry_out(&wider).map(|attempt| (done, removal) = (attempt, wider)).is_ok()
+            };
+            if !take(&idle) && idle.len() > 1 {
+                idle.chunks(1).for_each(|file| _ = take(file));
             }
         }
-        for symbol in removal.exports.iter().map(|&it| facts.symbol(it)) {
-            work.entry(symbol.file).or_default().unexported.push(symbol);
-        }
-        let is_stranded = |binding: &&Binding| {
-            let loaded = binding.loads.iter().map(|&it| facts.graph.file(it));
-            let targets = if binding.denotes.is_empty() { loaded.collect() } else { binding.denotes.clone() };
-            targets.into_iter().all(|it| removal.takes(facts, it))
-        };
-        for binding in facts.bindings.iter().filter(is_stranded) {
-            work.entry(binding.file).or_default().stranded.push(binding);
-        }
-        work
     }
 
-    /// The changes, and the imports that they drop.
+    fn carry_out(&self, removal: &Removal) -> Result<Attempt<'a>, Refusal> {
+        let work = work::of(self.facts, removal).map_err(|(file, reason)| self.refusal(file, reason))?;
+        let first = self.attempt(removal, &work, &[])?;
+        if first.dropped.is_empty() {
+            return Ok(first);
+        }
+        let in_use =
+            self.in_use.iter().copied().filter(|&it| !removal.nodes.contains(&self.facts.graph.file(it)));
+        let needed = loading::needed(self.facts, &in_use.collect(), &first.dropped);
+        if needed.is_empty() { Ok(first) } else { self.attempt(removal, &work, &needed) }
+    }
+
     fn attempt(
         &self,
         removal: &Removal,
         work: &BTreeMap<FileId, Work>,
         needed: &[&Binding],
-    ) -> Result<(Vec<Change>, Vec<&'a Binding>), Refusal> {
+    ) -> Result<Attempt<'a>, Refusal> {
         let edit = |(&file, work)| {
-            self.edit(removal, file, work, needed)
-                .map_err(|reason| Refusal { file: self.path(file).to_owned(), reason })
+            self.edit(removal, file, work, needed).map_err(|reason| self.refusal(file, reason))
         };
-        let (mut changes, mut dropped) = (Vec::new(), Vec::new());
+        let mut all = Attempt::default();
         for result in work.par_iter().map(edit).collect::<Vec<_>>() {
-            let (change, imports) = result?;
-            changes.extend((change.after.as_ref() != Some(&change.before)).then_some(change));
-            dropped.extend(imports);
+            let Attempt { changes, dropped, emptied } = result?;
+            all.changes.extend(changes.into_iter().filter(|it| it.after.as_ref() != Some(&it.before)));
+            all.dropped.extend(dropped);
+            all.emptied.extend(emptied);
         }
-        Ok((changes, dropped))
+        Ok(all)
     }
 
     fn edit(
@@ -134,15 +132,17 @@ impl<'a> Editor<'a> {
         id: FileId,
         work: &Work,
         needed: &[&Binding],
-    ) -> Result<(Change, Vec<&'a Binding>), String> {
+    ) -> Result<Attempt<'a>, String> {
         let (file, path) = (self.facts.file(id), self.path(id));
         if self.snapshot.is_left_out(path) {
             return Err("the sparse checkout leaves it out".to_owned());
         }
-        let before =
-            self.snapshot.read_bytes(path).map_err(|error| format!("it cannot be read ({error})"))?;
+        let before = self.snapshot.read_any(path).map_err(|error| format!("it cannot be read ({error})"))?;
         if work.is_deleted {
-            return Ok((Change { path: path.to_owned(), before, after: None }, Vec::new()));
+            return Ok(Attempt {
+                changes: vec![Change { path: path.to_owned(), before, after: None }],
+                ..Attempt::default()
+            });
         }
         let (text, encoding) = Encoding::decode(before.clone())
             .filter(|(text, encoding)| encoding.encode(text) == before)
@@ -150,18 +150,19 @@ impl<'a> Editor<'a> {
         if work.removed.iter().any(|it| text.get(widen(it.extent.start..it.extent.end)).is_none()) {
             return Err("it changed while it was being read".to_owned());
         }
-        let mut edited = Edited { text, dropped: Vec::new() };
+        let mut edited = Edited::new(text);
         if let Some(language) = file.language {
-            let read = |text: &str| {
-                let input = Input {
-                    path,
-                    text,
-                    depth: Depth::References,
-                    is_test: file.is_test(),
-                    is_tool_settings: false,
-                    vocabulary: &self.registry.vocabulary,
-                };
-                self.registry.edit_syntax(language, input)
+            let read = |text: &str| self.syntax(id, language, text);
+            let unreadable = |problem: Problem| format!("it has a {}", problem.reason);
+            let first = read(&edited.text).map_err(unreadable)?;
+            let rewritten = match &work.rewrites[..] {
+                [] => Rewritten::default(),
+                rewrites => {
+                    rewrites.iter().try_for_each(|&it| self.ensure_same_side(it))?;
+                    let input = Input { depth: Depth::Shapes, ..self.input(id, &edited.text) };
+                    let ir = self.registry.lower(language, input).map_err(unreadable)?;
+                    Rewriter::new(self.facts, id, &edited.text, &ir, &first).rewrite(rewrites)?
+                }
             };
             let job = Job {
                 read: &read,
@@ -173,14 +174,23 @@ impl<'a> Editor<'a> {
                     .filter(|it| it.file == id)
                     .filter_map(|it| it.specifier)
                     .collect(),
+                unmocked: &work.unmocked,
                 file: id,
                 removal,
                 neighbours: &self.neighbours,
             };
-            edited = job.carry_out(&edited.text)?;
+            edited = job.carry_out(&edited.text, first, rewritten)?;
         }
         if !work.dependencies.is_empty() {
             edited.text = without_dependencies(self.registry, path, &edited.text, &work.dependencies)?;
+        }
+        for dependency in &work.new_dependencies {
+            let from = self.neighbours.text(dependency.manifest);
+            edited.text =
+                manifests::with_dependency(self.registry, path, &edited.text, &dependency.name, from)?;
+        }
+        if !work.patches.is_empty() {
+            edited.text = manifests::without_patches(self.registry, path, &edited.text, &work.patches)?;
         }
         let after = encoding.encode(&edited.text);
         if after != before && !file.is_subject() {
@@ -193,8 +203,47 @@ impl<'a> Editor<'a> {
             };
             edited.dropped.iter().any(is_it)
         };
-        let dropped = self.facts.bindings_in(id).iter().filter(was_dropped).collect();
-        Ok((Change { path: path.to_owned(), before, after: Some(after) }, dropped))
+        let can_go =
+            |&marks: &bool| orphans::can_go(self.facts, removal, id, marks && self.registry.is_index(path));
+        Ok(Attempt {
+            dropped: self.facts.bindings_in(id).iter().filter(was_dropped).collect(),
+            emptied: Vec::from_iter(edited.emptied.filter(can_go).map(|_| id)),
+            changes: vec![Change { path: path.to_owned(), before, after: Some(after) }],
+        })
+    }
+
+    /// Calls may move to another file only where that changes nothing about where they run.
+    fn ensure_same_side(&self, rewrite: Rewrite) -> Result<(), String> {
+        let Rewrite::Redirect { from, to, .. } = rewrite else { return Ok(()) };
+        let files = [from, to].map(|it| self.facts.symbol(it).file);
+        let is_boundary = |&&file: &&FileId| {
+            let syntax =
+                self.facts.file(file).language.map(|it| self.syntax(file, it, self.neighbours.text(file)));
+            files[0] != files[1] && syntax.is_some_and(|it| it.is_ok_and(|it| it.is_boundary))
+        };
+        files
+            .iter()
+            .find(is_boundary)
+            .map_or(Ok(()), |&it| Err(format!("a directive in {} says where its code runs", self.path(it))))
+    }
+
+    fn syntax(&self, file: FileId, language: LanguageId, text: &str) -> Result<EditSyntax, Problem> {
+        self.registry.edit_syntax(language, self.input(file, text))
+    }
+
+    fn input<'t>(&'t self, file: FileId, text: &'t str) -> Input<'t> {
+        Input {
+            path: self.path(file),
+            text,
+            depth: Depth::References,
+            is_test: self.facts.file(file).is_test(),
+            is_tool_settings: false,
+            vocabulary: &self.registry.vocabulary,
+        }
+    }
+
+    fn refusal(&self, file: FileId, reason: String) -> Refusal {
+        Refusal { file: self.path(file).to_owned(), reason }
     }
 
     fn path(&self, file: FileId) -> &'a str {

@@ -82,3 +82,13 @@ fn spread(
     }
     reached
 }
+
+/// Whether loading one file loads another.
+pub fn leads_to(facts: &Facts, from: FileId, to: FileId) -> bool {
+    spread(facts, [from].into_iter(), |_, _| true).contains(&to)
+}
+
+/// Some files, and those whose names they may pass on.
+pub fn behind(facts: &Facts, fronts: &[FileId]) -> Files {
+    spread(facts, fronts.iter().copied(), |from, _| facts.file(from).traits.contains(FileTraits::REEXPORTS))
+}

@@ -1,4 +1,4 @@
-//! Takes a dependency out of a manifest, and leaves every other byte as it was.
+//! Changes the dependencies of a manifest, and leaves every other byte as it was.
 
 use arrears_ir::manifest::{Declared, Purpose};
 use arrears_ir::{Registry, depth};
@@ -20,6 +20,30 @@ pub fn without_dependencies(
         let target = there.next().filter(|first| there.all(|it| it.group == first.group));
         target.and_then(|it| without_one(registry, path, &text, it)).ok_or_else(|| refusal(name))
     })
+}
+
+/// Declares a dependency as the manifest with the text `from` does.
+pub fn with_dependency(
+    registry: &Registry,
+    path: &str,
+    text: &str,
+    name: &str,
+    from: &str,
+) -> Result<String, String> {
+    let added = || {
+        let edit = registry.ecosystem(registry.manifest_of(path)?.0).copy_dependency(name, from, text)?;
+        let edited = [&text[..edit.span.start], &edit.with, &text[edit.span.end..]].concat();
+        declared(registry, path, &edited)?.iter().any(|it| it.name == name).then_some(edited)
+    };
+    added().ok_or_else(|| format!("`{name}` cannot be declared as it is where it stands now"))
+}
+
+pub fn without_patches(registry: &Registry, path: &str, text: &str, keys: &[&str]) -> Result<String, String> {
+    let cuts = registry
+        .manifest_of(path)
+        .and_then(|(it, _)| registry.ecosystem(it).remove_patches(path, text, keys));
+    let cuts = cuts.ok_or_else(|| format!("the patch for `{}` cannot be taken off the list", keys[0]))?;
+    Ok(text_edit::carry_out(text, &cuts.groups, cuts.edits, cuts.comment))
 }
 
 /// The result is read again, and has to declare just what the manifest did apart from `target`.

@@ -3,12 +3,13 @@
 use std::sync::OnceLock;
 
 use arrears_model::{
-    BindingKind, EdgeKind, Facts, FileId, FileTraits, Node, Removal, Symbol, SymbolKind, paths,
+    BindingKind, Change, EdgeKind, Facts, FileId, FileTraits, Node, NodeId, Removal, Symbol, SymbolKind,
+    paths,
 };
 
 use arrears_ir::edit::widen;
 use arrears_ir::{Registry, text};
-use arrears_vfs::Snapshot;
+use arrears_vfs::{Snapshot, decode};
 
 pub struct Neighbours<'a> {
     registry: &'a Registry,
@@ -22,9 +23,28 @@ impl<'a> Neighbours<'a> {
         Self { registry, snapshot, facts, texts: facts.files.iter().map(|_| OnceLock::new()).collect() }
     }
 
-    fn text(&self, file: FileId) -> &str {
+    pub fn text(&self, file: FileId) -> &str {
         self.texts[file.index()]
             .get_or_init(|| self.snapshot.read_text(&self.facts.file(file).path).unwrap_or_default())
+    }
+
+    /// The text of a file or a symbol.
+    pub fn source_of(&self, node: NodeId) -> &str {
+        let text = self.facts.file_of(node).map_or("", |it| self.text(it));
+        let extent = self.facts.graph.symbol_at(node).map(|it| self.facts.symbol(it).extent);
+        extent.map_or(text, |it| text.get(widen(it.start..it.end)).unwrap_or_default())
+    }
+
+    /// Whether some text stands in a file that was searched, once the changes are made.
+    pub fn is_left(&self, changes: &[Change], wanted: &str) -> bool {
+        let is_read =
+            |&it: &FileId| self.facts.file(it).traits.intersects(FileTraits::PARSED | FileTraits::SEARCHED);
+        self.files().filter(is_read).any(|file| {
+            match changes.binary_search_by(|it| it.path.cmp(&self.facts.file(file).path)) {
+                Ok(at) => changes[at].after.clone().and_then(decode).is_some_and(|it| it.contains(wanted)),
+                Err(_) => self.text(file).contains(wanted),
+            }
+        })
     }
 
     fn files(&self) -> impl Iterator<Item = FileId> {

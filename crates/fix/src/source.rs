@@ -4,7 +4,8 @@ use arrears_model::{Binding, BindingKind, FileId, Name, Removal, Symbol};
 use rustc_hash::FxHashMap;
 
 use super::neighbours::Neighbours;
-use super::text_edit;
+use super::rewriter::Rewritten;
+use super::{banners, text_edit};
 use arrears_ir::edit::{EditSyntax, Import, Separator, Span, TextEdit, widen};
 use arrears_ir::{Lines, Problem};
 
@@ -16,6 +17,8 @@ pub struct Job<'a> {
     pub stranded: Vec<&'a Binding>,
     /// The specifiers of modules that have to go on being loaded.
     pub still_loaded: Vec<Name>,
+    /// The exports that are gone, by the specifier of a module that this file may mock.
+    pub unmocked: &'a [(Name, Name)],
     pub file: FileId,
     pub removal: &'a Removal,
     pub neighbours: &'a Neighbours<'a>,
@@ -25,12 +28,27 @@ pub struct Edited {
     pub text: String,
     /// The specifier and the name of each import that went.
     pub dropped: Vec<(String, Option<String>)>,
+    /// Set if no code is left, to whether an index makes its folder a module in its language.
+    pub emptied: Option<bool>,
+}
+
+impl Edited {
+    pub fn new(text: String) -> Self {
+        Self { text, dropped: Vec::new(), emptied: None }
+    }
 }
 
 impl Job<'_> {
     /// An error says why the file cannot be edited.
-    pub fn carry_out(&self, original: &str) -> Result<Edited, String> {
-        let first = (self.read)(original).map_err(|it| format!("it has a {}", it.reason))?;
+    pub fn carry_out(
+        &self,
+        original: &str,
+        mut first: EditSyntax,
+        rewritten: Rewritten,
+    ) -> Result<Edited, String> {
+        let read =
+            |text: &str| (self.read)(text).map_err(|it| format!("the edit would leave a {}", it.reason));
+        first.groups.extend(rewritten.groups);
         let mut was_used = FxHashMap::<_, Vec<_>>::default();
         for import in first.imports.iter().filter(|it| it.is_used) {
             let known = import.takes.as_ref().and_then(|name| self.neighbours.methods(self.file, name));
@@ -40,15 +58,15 @@ impl Job<'_> {
                 .extend(known.unwrap_or_else(|| import.methods.clone()));
         }
         let fields = Vec::from_iter(first.fields.iter().filter(|it| it.is_used).map(|it| it.name.clone()));
-        let unbound = first.unbound.clone();
+        let (unbound, import_form) = (first.unbound.clone(), first.import_form.take().unwrap_or_default());
         let (stays_a_module, was_formatted) = (first.stays_a_module, first.slack.is_empty());
-        let mut edited = Edited { text: original.to_owned(), dropped: Vec::new() };
+        let mut edited = Edited::new(original.to_owned());
         let mut edits = self.asked_for(original, &first, &mut edited)?;
+        edits.extend(rewritten.edits);
         let mut syntax = first;
         while !edits.is_empty() {
             edited.text = text_edit::carry_out(&edited.text, &syntax.groups, edits, syntax.comment);
-            syntax =
-                (self.read)(&edited.text).map_err(|it| format!("the edit would leave a {}", it.reason))?;
+            syntax = read(&edited.text)?;
             let is_called = |start: &String| syntax.calls.iter().any(|call| call.starts_with(start));
             let is_needed = |it: &Import| {
                 it.is_used
@@ -69,6 +87,29 @@ impl Job<'_> {
                 )
                 .collect();
         }
+        let line_break = if original.contains("\r\n") { "\r\n" } else { "\n" };
+        for (name, module) in &rewritten.imports {
+            let import = new_import(&edited.text, &syntax, &import_form, name, module)
+                .ok_or_else(|| format!("`{name}` cannot be imported"))?;
+            edited
+                .text
+                .replace_range(import.span, &import.with.replace("\r\n", "\n").replace('\n', line_break));
+            syntax = read(&edited.text)?;
+        }
+        loop {
+            let banners = banners::emptied(original, &edited.text, syntax.comment);
+            if banners.is_empty() {
+                break;
+            }
+            edited.text = text_edit::carry_out(
+                &edited.text,
+                &[],
+                banners.into_iter().map(TextEdit::cut).collect(),
+                syntax.comment,
+            );
+            syntax = read(&edited.text)?;
+        }
+        edited.emptied = (syntax.is_empty && edited.text != original).then_some(syntax.shares_imports);
         if let Some(name) = syntax.unbound.iter().find(|it| !unbound.contains(it)) {
             return Err(format!("`{name}` would still be named"));
         }
@@ -76,7 +117,6 @@ impl Job<'_> {
             edited.text.replace_range(span, "");
         }
         if let (Some(statement), None) = (stays_a_module, syntax.stays_a_module) {
-            let line_break = if original.contains("\r\n") { "\r\n" } else { "\n" };
             let code = edited.text.trim_end();
             let gap = if code.is_empty() { String::new() } else { line_break.repeat(2) };
             edited.text = format!("{code}{gap}{statement}{line_break}");
@@ -99,6 +139,10 @@ impl Job<'_> {
                 .filter(move |(own, _)| name == *own)
                 .map(|(_, span)| TextEdit::cut(span.clone()))
         };
+        let is_gone = |module: &str, key: &str| self.unmocked.iter().any(|it| it.0 == module && it.1 == key);
+        edits.extend(
+            syntax.mocked.iter().filter(|it| is_gone(&it.0, &it.1)).map(|it| TextEdit::cut(it.2.clone())),
+        );
         let lines = Lines::new(text);
         let mut stranded = Vec::new();
         for binding in &self.stranded {
@@ -182,6 +226,34 @@ impl Job<'_> {
             });
         edits.collect()
     }
+}
+
+/// It joins the names that the file takes from the module already, in the order of the alphabet.
+fn new_import(text: &str, syntax: &EditSyntax, form: &str, name: &str, module: &str) -> Option<TextEdit> {
+    let is_peer = |it: &&Import| {
+        it.module.as_deref() == Some(module)
+            && it.for_effect.is_some()
+            && it.takes.as_ref().is_some_and(|it| it != "default")
+    };
+    let peers = Vec::from_iter(syntax.imports.iter().filter(is_peer));
+    let gap = |peer: &Import| {
+        Some(&text[text[..peer.span.start].trim_end().len()..peer.span.start])
+            .filter(|it| it.contains('\n'))
+            .unwrap_or(" ")
+    };
+    Some(match (peers.iter().find(|it| *it.name > *name), peers.last()) {
+        (Some(next), _) => {
+            TextEdit::replace(next.span.start..next.span.start, format!("{name},{}", gap(next)))
+        }
+        (None, Some(last)) => {
+            TextEdit::replace(last.span.end..last.span.end, format!(",{}{name}", gap(last)))
+        }
+        (None, None) => {
+            let (place, import) =
+                (syntax.new_import.as_ref()?, form.replace("{name}", name).replace("{module}", module));
+            TextEdit::replace(place.span.clone(), place.with.replace("{import}", &import))
+        }
+    })
 }
 
 /// A declaration with the semicolon that ends it, but not with one that ends a list or guards the next line.

@@ -14,6 +14,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use arrears_process::{Finished, Limits};
+pub use writing::NewCommit;
 
 const LIMITS: Limits = Limits { time: Duration::from_secs(120), bytes: 4 << 30 };
 const USUAL_DEFAULTS: &[&str] = &["main", "master", "trunk", "develop"];

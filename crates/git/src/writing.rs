@@ -1,11 +1,22 @@
-//! Making commits, and exchanging them with a remote. No hook or filter runs, and the working tree, the index
-//! and the user's branches are never touched.
+//! Making commits, and exchanging them with a remote. No hook or filter runs, and the working tree and the index
+//! are never touched.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Git, GitError, LIMITS, Result, failure};
 
 const AUTHOR: [(&str, &str); 2] = [("NAME", "arrears"), ("EMAIL", "arrears@noreply.invalid")];
+
+pub struct NewCommit<'a> {
+    pub parent: Option<&'a str>,
+    /// Those in which it differs from its parent. One with no contents is deleted.
+    pub files: BTreeMap<String, Option<Vec<u8>>>,
+    pub message: &'a str,
+    /// In seconds since 1970.
+    pub time: i64,
+    /// The user is its author, if git knows who that is. Its committer is always arrears.
+    pub is_the_users: bool,
+}
 
 impl Git<'_> {
     pub fn has_remote(self, remote: &str) -> Result<bool> {
@@ -86,14 +97,10 @@ impl Git<'_> {
         }
     }
 
-    /// A commit that differs from its parent in these files. `time` is in seconds since 1970.
-    pub fn make_commit(
-        self,
-        parent: Option<&str>,
-        files: &BTreeMap<String, Vec<u8>>,
-        message: &str,
-        time: i64,
-    ) -> Result<String> {
+    pub fn make_commit(self, commit: NewCommit) -> Result<String> {
+        let NewCommit { parent, files, message, time, is_the_users } = commit;
+        let is_known = |key| self.answer(&["config", key]).is_ok_and(|it| it.is_some());
+        let names_the_user = is_the_users && is_known("user.name") && is_known("user.email");
         let folder = tempfile::tempdir().map_err(arrears_process::Error::Io)?;
         let run = |arguments: &[&str], input: Vec<u8>| {
             let mut git = self.command(
@@ -101,8 +108,10 @@ impl Git<'_> {
             );
             git.env("GIT_INDEX_FILE", folder.path().join("index"));
             for role in ["AUTHOR", "COMMITTER"] {
-                git.envs(AUTHOR.map(|(key, value)| (format!("GIT_{role}_{key}"), value)))
-                    .env(format!("GIT_{role}_DATE"), format!("@{time} +0000"));
+                git.env(format!("GIT_{role}_DATE"), format!("@{time} +0000"));
+                if role == "COMMITTER" || !names_the_user {
+                    git.envs(AUTHOR.map(|(key, value)| (format!("GIT_{role}_{key}"), value)));
+                }
             }
             let finished = arrears_process::run(&mut git, input, LIMITS)?;
             if finished.status.success() {
@@ -112,29 +121,45 @@ impl Git<'_> {
             }
         };
         run(&["read-tree", "--no-sparse-checkout", parent.unwrap_or("--empty")], Vec::new())?;
+        let listing = run(&["ls-files", "-z", "--stage"], Vec::new())?;
+        let executables = BTreeSet::from_iter(
+            listing.split('\0').filter_map(|it| Some(it.strip_prefix("100755 ")?.split_once('\t')?.1)),
+        );
+        let (mut entries, mut deleted) = (String::new(), String::new());
         for (path, bytes) in files {
-            let object = run(&["hash-object", "-w", "--stdin", "--no-filters"], bytes.clone())?;
-            let is_executable =
-                run(&["ls-files", "--stage", "--", &format!(":(literal){path}")], Vec::new())?
-                    .starts_with("100755");
-            run(
-                &[
-                    "update-index",
-                    "--add",
-                    "--cacheinfo",
-                    if is_executable { "100755" } else { "100644" },
-                    &object,
-                    path,
-                ],
-                Vec::new(),
-            )?;
+            let Some(bytes) = bytes else {
+                deleted.extend([&path, "\0"]);
+                continue;
+            };
+            let object = run(&["hash-object", "-w", "--stdin", "--no-filters"], bytes)?;
+            let mode = if executables.contains(path.as_str()) { "100755" } else { "100644" };
+            entries += &format!("{mode} {object}\t{path}\0");
         }
+        run(&["update-index", "-z", "--index-info"], entries.into())?;
+        run(&["update-index", "--force-remove", "-z", "--stdin"], deleted.into())?;
         let tree = run(&["write-tree", "--missing-ok"], Vec::new())?;
         let parent = parent.into_iter().flat_map(|it| ["-p", it]);
         run(
             &Vec::from_iter(["commit-tree", "--no-gpg-sign", &tree].into_iter().chain(parent)),
             message.into(),
         )
+    }
+
+    /// Creates or moves a branch. Git refuses if it is checked out anywhere.
+    pub fn set_branch(self, name: &str, commit: &str) -> Result<()> {
+        self.output(
+            &["-c", "core.hooksPath=/dev/null", "branch", "--force", "--no-track", "--", name, commit],
+            Vec::new(),
+        )
+        .map(drop)
+    }
+
+    /// The commits other than merges that `tip` has and all of `others` lack, oldest first.
+    pub fn commits_only_in(self, tip: &str, others: &[&str]) -> Result<Vec<String>> {
+        let arguments =
+            [&["rev-list", "--reverse", "--no-merges", "--ignore-missing", tip, "--not"], others, &["--"]]
+                .concat();
+        Ok(self.answer(&arguments)?.unwrap_or_default().lines().map(str::to_owned).collect())
     }
 
     /// Points a ref that is no branch at a commit, or deletes it.

@@ -1,10 +1,11 @@
 //! What an ecosystem of packages has to provide.
 
 use arrears_model::{
-    EcosystemId, EcosystemProfile, EdgeKind, FileFact, FileId, Name, PackageId, RangeReach, Role,
+    Commands, EcosystemId, EcosystemProfile, EdgeKind, FileFact, FileId, LockCommand, Name, PackageId,
+    RangeReach, Role, paths,
 };
 
-use crate::edit::Cuts;
+use crate::edit::{Cuts, TextEdit};
 use crate::installed::Installs;
 use crate::lockfile::Lockfile;
 use crate::manifest::{Declared, Manifest, Reader};
@@ -119,6 +120,20 @@ pub trait Ecosystem: Sync {
 
     /// The cuts that take out a dependency, which is declared on these lines.
     fn remove_dependency(&self, path: &str, text: &str, name: &str, lines: &[u32]) -> Option<Cuts>;
+
+    /// The edit that makes the manifest `to` declare a dependency as `from` does.
+    fn copy_dependency(&self, _name: &str, _from: &str, _to: &str) -> Option<TextEdit> {
+        None
+    }
+
+    fn patches(&self, _project: &Project) -> Vec<Patched> {
+        Vec::new()
+    }
+
+    /// The cuts that take the entries of patches out of a manifest.
+    fn remove_patches(&self, _path: &str, _text: &str, _keys: &[&str]) -> Option<Cuts> {
+        None
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -224,15 +239,23 @@ pub enum Offer {
 /// The note on the doubt that some host loads a package which nothing here imports.
 pub const UNSEEN_HOST: &str = "a host of its package";
 
-/// To be run from the root of the repository.
-#[derive(Default)]
-pub struct Commands {
-    /// Those that would notice a bad deletion.
-    pub checks: Vec<String>,
-    /// What brings the lockfile up to date.
-    pub install: Option<String>,
-    /// What puts exactly the declared dependencies into a copy that has none, where that is known.
-    pub setup: Option<Vec<String>>,
+/// A patch that the installer applies, for [`Ecosystem::patches`].
+pub struct Patched {
+    /// The package whose install applies it.
+    pub owner: PackageId,
+    /// The key of the package that it changes.
+    pub key: Name,
+    pub file: FileId,
+    /// The manifest that lists it, and its key there.
+    pub entry: Option<(FileId, String)>,
+}
+
+/// A lockfile's command that runs in a folder, and rewrites some of what is there.
+pub fn lock_in(folder: &str, command: &str, writes: &[&str]) -> LockCommand {
+    LockCommand {
+        command: in_folder(folder, command),
+        writes: writes.iter().filter_map(|it| paths::join(folder, it)).collect(),
+    }
 }
 
 /// A command for the shell that runs in a folder.

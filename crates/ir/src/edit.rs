@@ -31,6 +31,73 @@ pub struct EditSyntax {
     pub imports_may_idle: bool,
     /// Set while the file is a module, to a statement that would keep it one.
     pub stays_a_module: Option<&'static str>,
+    /// Nothing in it declares or does anything.
+    pub is_empty: bool,
+    /// The exports that a test replaces, each with the specifier of its module.
+    pub mocked: Vec<(String, String, Span)>,
+    /// Those that test nothing but a name.
+    pub conditionals: Vec<Conditional>,
+    /// An import in the style of the file, with `{name}` and `{module}` in it.
+    pub import_form: Option<String>,
+    /// Where one more import would go, and the line breaks around `{import}` there.
+    pub new_import: Option<TextEdit>,
+    /// A call into this file may leave the caller's process, so its code cannot trade places with another's.
+    pub is_boundary: bool,
+}
+
+pub struct Conditional {
+    pub span: Span,
+    pub test: Span,
+    /// What runs when the test holds, and what runs otherwise.
+    pub taken: Arm,
+    pub other: Option<Arm>,
+    /// What takes it away whole, if anything does.
+    pub removal: Option<TextEdit>,
+    /// No statement follows it in its block.
+    pub is_last: bool,
+}
+
+pub struct Arm {
+    /// As lowering records it.
+    pub span: Span,
+    /// What can stand in the place of the whole conditional.
+    pub code: Span,
+    /// That is the inside of a block, and has to move out by one level.
+    pub is_indented: bool,
+}
+
+impl Arm {
+    pub fn whole(span: Span, code: Span) -> Self {
+        Self { span, code, is_indented: false }
+    }
+
+    /// For a block in braces. Those stay unless it `can_open`.
+    pub fn braced(span: Span, block: Span, can_open: bool) -> Self {
+        let code = if can_open { block.start + 1..block.end - 1 } else { block };
+        Self { span, code, is_indented: can_open }
+    }
+}
+
+impl Conditional {
+    /// Whether a test is a name or a path, perhaps negated.
+    pub fn is_flag(test: &str) -> bool {
+        Self::flag_in(test).is_some()
+    }
+
+    /// The last name in such a test, and whether it is negated.
+    pub fn flag_in(test: &str) -> Option<(&str, bool)> {
+        let test = test.trim_matches(['(', ')', ' ']);
+        let negated = test.strip_prefix('!').or(test.strip_prefix("not "));
+        let mut names = negated.unwrap_or(test).trim().split(['.', ':']).filter(|it| !it.is_empty());
+        names.clone().all(crate::text::is_identifier).then_some((names.next_back()?, negated.is_some()))
+    }
+
+    /// What takes away a conditional that stands in a block, or after an `else`.
+    pub fn cut(text: &str, span: Span, is_in_block: bool) -> Option<TextEdit> {
+        let chain = text[..span.start].trim_end().strip_suffix("else").map(|it| it.trim_end().len());
+        let start = if is_in_block { Some(span.start) } else { chain };
+        start.map(|start| TextEdit::cut(start..span.end))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

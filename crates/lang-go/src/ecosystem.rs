@@ -6,10 +6,13 @@ use arrears_ir::lockfile::{Format, Lockfile};
 use arrears_ir::manifest::{Declared, Manifest, Reader};
 use arrears_ir::project::Project;
 use arrears_ir::{
-    Commands, Ecosystem, ImportNames, ManifestKind, Offer, PackageFile, PackageRules, PackageView, Problem,
-    Undeclared, in_folder,
+    Ecosystem, ImportNames, ManifestKind, Offer, PackageFile, PackageRules, PackageView, Problem, Undeclared,
+    in_folder, lock_in,
 };
-use arrears_model::{EcosystemId, EcosystemProfile, EdgeKind, FileFact, Name, PackageId, RangeReach, paths};
+use arrears_model::{
+    Commands, EcosystemId, EcosystemProfile, EdgeKind, FileFact, Formatter, Name, PackageId, RangeReach,
+    paths,
+};
 
 use arrears_ir::SelfEntry;
 use rustc_hash::FxHashSet;
@@ -118,10 +121,19 @@ impl Ecosystem for GoModules {
         let all = |commands: &[&str]| {
             package.manifest.map(|_| Vec::from_iter(commands.iter().map(|it| in_folder(&package.root, it))))
         };
+        // The compiler refuses a `vendor` folder that does not match `go.mod`.
+        let is_vendored = project.tree.file_in(&package.root, "vendor/modules.txt").is_some();
+        let tidy = if is_vendored { "go mod tidy && go mod vendor" } else { "go mod tidy" };
         Commands {
             checks: all(&["go build ./...", "go test ./..."]).unwrap_or_default(),
-            install: Some(in_folder(&package.root, "go mod tidy")),
-            setup: all(&["go mod tidy"]),
+            linters: all(&["go vet ./..."]).unwrap_or_default(),
+            formatter: Some(Formatter {
+                folder: package.root.clone(),
+                command: "gofmt -w".into(),
+                takes_files: true,
+            }),
+            lock: Some(lock_in(&package.root, tidy, &["go.mod", "go.sum", "vendor"])),
+            setup: all(&[tidy]),
         }
     }
 

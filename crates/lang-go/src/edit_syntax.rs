@@ -36,6 +36,14 @@ pub fn edit_syntax(input: Input) -> Result<EditSyntax, Problem> {
         out.slack.extend(slack(&list.operands(), text));
         specs.extend(list.operands().into_iter().filter(|it| it.kind() == "import_spec"));
     }
+    // Alone, the clause may still carry the package's documentation or a directive.
+    out.is_empty = tree.root_node().operands().len() == 1
+        && !text.contains("// Package ")
+        && !text.contains("//go:generate");
+    let declares = |kind: &str| kind.ends_with("_declaration");
+    out.conditionals = arrears_cst::descendants(tree.root_node())
+        .filter_map(|it| arrears_cst::conditional(it, text, declares))
+        .collect();
     out.imports = imports(&specs, &ir, text);
     out.markers = markers(tree.root_node(), &ir, text);
     Ok(out)

@@ -6,10 +6,12 @@ use arrears_ir::manifest::cuts::{self, TomlLayout};
 use arrears_ir::manifest::{Declared, Manifest, Reader};
 use arrears_ir::project::Project;
 use arrears_ir::{
-    Commands, Ecosystem, ImportNames, ManifestKind, Offer, PackageFile, PackageRules, PackageView, Problem,
-    Undeclared, in_folder,
+    Ecosystem, ImportNames, ManifestKind, Offer, PackageFile, PackageRules, PackageView, Problem, Undeclared,
+    in_folder,
 };
-use arrears_model::{EcosystemId, EcosystemProfile, EdgeKind, Name, PackageId, RangeReach, paths};
+use arrears_model::{
+    Commands, EcosystemId, EcosystemProfile, EdgeKind, Formatter, Name, PackageId, RangeReach, paths,
+};
 
 use crate::{catalog, manifest};
 
@@ -96,17 +98,26 @@ impl Ecosystem for Maven {
         // A build is checked whole, since any module may be the one that breaks.
         let (package, outermost) = (project.package(id), &project.outermost(id).root);
         let has = |folder: &str, file| project.tree.file_in(folder, file).is_some();
-        let check = match paths::ancestors(&package.root).find(|it| has(it, "gradlew")) {
-            _ if has(outermost, "pom.xml") => {
-                in_folder(outermost, if has(outermost, "mvnw") { "./mvnw verify" } else { "mvn verify" })
-            }
-            Some(wrapper) => in_folder(wrapper, "./gradlew build"),
-            None => in_folder(outermost, "gradle build"),
+        let is_maven = has(outermost, "pom.xml");
+        let (folder, program) = match paths::ancestors(&package.root).find(|it| has(it, "gradlew")) {
+            _ if is_maven => (outermost.as_str(), if has(outermost, "mvnw") { "./mvnw" } else { "mvn" }),
+            Some(wrapper) => (wrapper, "./gradlew"),
+            None => (outermost.as_str(), "gradle"),
         };
+        // A daemon would outlive the copy that it was started in.
+        let check = if is_maven { "verify" } else { "build --no-daemon" };
+        let formatter = project.around(id).find_map(|it| it.details::<manifest::FormatTask>());
         Commands {
-            checks: Vec::from_iter(package.manifest.map(|_| check)),
-            install: None,
+            checks: Vec::from_iter(
+                package.manifest.map(|_| in_folder(folder, &format!("{program} {check}"))),
+            ),
+            formatter: formatter.map(|task| Formatter {
+                folder: folder.to_owned(),
+                command: format!("{program} {}", task.0),
+                takes_files: false,
+            }),
             setup: Some(Vec::new()),
+            ..Commands::default()
         }
     }
 

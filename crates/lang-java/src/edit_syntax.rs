@@ -26,6 +26,10 @@ pub fn edit_syntax(text: &str) -> Result<EditSyntax, Problem> {
             "exports_module_directive" | "opens_module_directive" => {
                 out.imports.push(Import { span: node.byte_range(), is_used: true, ..Import::default() });
             }
+            "if_statement" | "ternary_expression" => {
+                out.conditionals
+                    .extend(arrears_cst::conditional(node, text, |kind| kind.ends_with("_declaration")));
+            }
             "method_declaration" => out.markers.extend(marker(node, text)),
             _ => {}
         }

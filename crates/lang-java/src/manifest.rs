@@ -48,13 +48,31 @@ const SIGNS_OF_GENERATING: &[&str] = &[
     "xjc",
     "xtend",
 ];
+/// The plugins that format code, each with the task that has it do so.
+const FORMATTERS: &[(&str, &str)] = &[
+    ("spotless-maven-plugin", "spotless:apply"),
+    ("fmt-maven-plugin", "fmt:format"),
+    ("spring-javaformat-maven-plugin", "spring-javaformat:apply"),
+    ("formatter-maven-plugin", "formatter:format"),
+    ("spotless", "spotlessApply --no-daemon"),
+    ("io.spring.javaformat", "format --no-daemon"),
+];
 const SIGNS_OF_PUBLISHING: &[&str] = &["distributionManagement", "licenses", "scm"];
+
+/// The arguments with which a build formats its code.
+pub struct FormatTask(pub &'static str);
+
+fn new_manifest(reader: &Reader) -> Manifest {
+    let task = FORMATTERS.iter().find(|(plugin, _)| reader.out.text.contains(plugin));
+    let details = task.map(|(_, task)| std::sync::Arc::new(FormatTask(task)) as _);
+    Manifest { defines_package: true, importable: true, details, ..reader.blank() }
+}
 
 pub fn parse_pom(reader: &mut Reader) -> Result<Manifest, Problem> {
     let text = reader.out.text;
     let document = arrears_ir::xml::parse(text)?;
     let project = document.root_element();
-    let mut manifest = Manifest { defines_package: true, importable: true, ..reader.blank() };
+    let mut manifest = new_manifest(reader);
     manifest.name = value(project, "artifactId").map(str::to_owned);
 
     let plugins = || {
@@ -144,7 +162,7 @@ fn value<'d>(element: Node<'d, '_>, name: &str) -> Option<&'d str> {
 /// A build script is a program, so only dependencies that are written out in full are known.
 pub fn parse_gradle(reader: &mut Reader) -> Manifest {
     let script = reader.out.text;
-    let mut manifest = Manifest { defines_package: true, importable: true, ..reader.blank() };
+    let mut manifest = new_manifest(reader);
     let is_plugin = |line: &&str| {
         ["id", "apply", "alias"].iter().any(|verb| line.contains(verb)) || text::is_identifier(line)
     };

@@ -6,10 +6,12 @@ use arrears_ir::lockfile::{Format, Lockfile};
 use arrears_ir::manifest::{Declared, Manifest, Reader};
 use arrears_ir::project::{DependencyInfo, Project};
 use arrears_ir::{
-    Commands, Ecosystem, ImportNames, ManifestKind, Offer, PackageFile, PackageRules, PackageView, Problem,
-    Tree, Undeclared, in_folder, spelling,
+    Ecosystem, ImportNames, ManifestKind, Offer, PackageFile, PackageRules, PackageView, Problem, Tree,
+    Undeclared, spelling,
 };
-use arrears_model::{EcosystemId, EcosystemProfile, EdgeKind, FileFact, Name, PackageId, RangeReach, paths};
+use arrears_model::{
+    Commands, EcosystemId, EcosystemProfile, EdgeKind, FileFact, Name, PackageId, RangeReach, paths,
+};
 
 use arrears_ir::json;
 use arrears_ir::manifest::cuts::{self, TomlLayout};
@@ -199,40 +201,7 @@ impl Ecosystem for Pypi {
     }
 
     fn commands(&self, project: &Project, id: PackageId) -> Commands {
-        let package = project.package(id);
-        let locked = package.lockfile.map(|(folder, lockfile)| (folder, lockfile.manager));
-        let runner = locked.map(|(_, manager)| format!("{manager} run ")).unwrap_or_default();
-        let has = |file| project.tree.file_in(&package.root, file).is_some();
-        let uses = |tool| {
-            project.declares(package.ecosystem, tool)
-                || package.frameworks.iter().any(|it| it.data.name == tool)
-        };
-        let test =
-            if uses("pytest") { Some("pytest") } else { has("manage.py").then_some("python manage.py test") };
-        let has_tests = || {
-            project
-                .tree
-                .under(&package.root)
-                .any(|(_, it)| paths::file_name(it).starts_with("test_") && it.ends_with(".py"))
-        };
-        let checks = [
-            uses("mypy").then_some("mypy ."),
-            test.or(has("tox.ini").then_some("tox")).or_else(|| has_tests().then_some("pytest")),
-        ];
-        let setup = |(folder, manager)| {
-            let commands: &[_] =
-                if manager == "uv" { &["uv sync"] } else { &["poetry lock", "poetry install"] };
-            commands.iter().map(|it| in_folder(folder, it)).collect()
-        };
-        Commands {
-            checks: checks
-                .into_iter()
-                .flatten()
-                .map(|it| in_folder(&package.root, &format!("{runner}{it}")))
-                .collect(),
-            install: locked.map(|(folder, manager)| in_folder(folder, &format!("{manager} lock"))),
-            setup: package.manifest.and(locked).map(setup),
-        }
+        crate::commands::of(project, id)
     }
 
     fn allows(&self, range: &str, version: &str) -> Option<bool> {

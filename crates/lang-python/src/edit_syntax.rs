@@ -7,7 +7,7 @@ use ruff_text_size::Ranged;
 use rustc_hash::FxHashSet;
 
 use super::syntax::is_name;
-use arrears_ir::edit::{EditSyntax, Group, Import, Separator, Span, TextEdit};
+use arrears_ir::edit::{Arm, Conditional, EditSyntax, Group, Import, Separator, Span, TextEdit};
 use arrears_ir::{Expr, Form, Input, Problem};
 
 pub fn edit_syntax(input: Input) -> Result<EditSyntax, Problem> {
@@ -21,6 +21,7 @@ pub fn edit_syntax(input: Input) -> Result<EditSyntax, Problem> {
         out: EditSyntax {
             comment: "#",
             shares_imports: true,
+            import_form: Some("from {module} import {name}".to_owned()),
             imports_may_idle: true,
             ..EditSyntax::default()
         },
@@ -29,7 +30,9 @@ pub fn edit_syntax(input: Input) -> Result<EditSyntax, Problem> {
         is_in_try: false,
     };
     if let Ok(parsed) = ruff_python_parser::parse_module(text) {
-        walk_body(&mut sketcher, parsed.suite());
+        sketcher.statements(parsed.suite());
+        sketcher.out.is_empty = parsed.suite().iter().all(|it| does_nothing(it, text));
+        sketcher.out.new_import = new_import(parsed.suite(), text);
     }
     let bound = FxHashSet::from_iter(
         ir.exports.iter().filter(|it| !matches!(ir.expr(it.expr), Expr::Scoped(_))).map(|it| it.name),
@@ -62,7 +65,7 @@ impl<'a> StatementVisitor<'a> for SyntaxReader<'_> {
             let filler = TextEdit::replace(span(first).start..span(last).end, "pass");
             self.out.groups.push(Group::block(body.iter().map(span)).or_else(filler));
         }
-        walk_body(self, body);
+        self.statements(body);
     }
 
     fn visit_stmt(&mut self, statement: &'a Stmt) {
@@ -120,6 +123,15 @@ impl<'a> StatementVisitor<'a> for SyntaxReader<'_> {
 }
 
 impl SyntaxReader<'_> {
+    fn statements(&mut self, body: &[Stmt]) {
+        let conditionals = body
+            .iter()
+            .enumerate()
+            .filter_map(|(index, it)| conditional(it.as_if_stmt()?, index + 1 == body.len(), self.text));
+        self.out.conditionals.extend(conditionals);
+        walk_body(self, body);
+    }
+
     fn compound<'s>(&mut self, whole: &Stmt, parts: impl Iterator<Item = &'s Stmt>) {
         self.out.groups.push(Group::block(parts.map(span)).holding_up(span(whole)));
     }
@@ -182,6 +194,51 @@ impl SyntaxReader<'_> {
                 .map(|it| (it.value.to_string(), span(it))),
         );
     }
+}
+
+fn is_docstring(statement: &Stmt) -> bool {
+    statement.as_expr_stmt().is_some_and(|it| it.value.is_string_literal_expr())
+}
+
+fn does_nothing(statement: &Stmt, text: &str) -> bool {
+    let code = &text[span(statement)];
+    is_docstring(statement) && !code.contains(">>>")
+        || code.starts_with("from __future__")
+        || matches!(code, "pass" | "__all__ = []" | "__all__ = ()")
+}
+
+/// After the imports at the top, or else after the docstring.
+fn new_import(module: &[Stmt], text: &str) -> Option<TextEdit> {
+    let is_import = |it: &Stmt| it.is_import_stmt() || it.is_import_from_stmt();
+    let Some(last) = module.iter().take_while(|it| is_import(it) || is_docstring(it)).last() else {
+        let at = span(module.first()?).start;
+        return Some(TextEdit::replace(at..at, "{import}\n\n\n"));
+    };
+    let at = span(last).end + text[span(last).end..].find(['\r', '\n']).unwrap_or(0);
+    Some(TextEdit::replace(at..at, if is_import(last) { "\n{import}" } else { "\n\n{import}" }))
+}
+
+fn conditional(statement: &ast::StmtIf, is_last: bool, text: &str) -> Option<Conditional> {
+    let (whole, test) = (span(statement), span(&*statement.test));
+    let block = |at: Span, head: usize| {
+        Some(Arm { code: head + text[head..].find(':')? + 1..at.end, span: at, is_indented: true })
+    };
+    let other = statement.elif_else_clauses.first().and_then(|clause| {
+        let rest = span(clause).start..whole.end;
+        match clause.test {
+            // Without its first two letters, `elif` starts a statement.
+            Some(_) => Some(Arm::whole(rest.clone(), rest.start + 2..rest.end)),
+            None => block(rest.clone(), rest.start),
+        }
+    });
+    Conditional::is_flag(&text[test.clone()]).then_some(Conditional {
+        taken: block(whole.start..span(statement.body.last()?).end, test.end)?,
+        removal: Some(TextEdit::cut(whole.clone())),
+        span: whole,
+        test,
+        other,
+        is_last,
+    })
 }
 
 /// Whether a condition calls nothing and binds nothing.

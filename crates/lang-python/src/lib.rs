@@ -3,6 +3,7 @@
 //! **Internal.** This API changes without notice.
 
 mod calls;
+mod commands;
 mod declarations;
 mod ecosystem;
 mod edit_syntax;

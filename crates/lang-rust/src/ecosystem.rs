@@ -5,10 +5,12 @@ use arrears_ir::lockfile::{Format, Lockfile};
 use arrears_ir::manifest::{Declared, Manifest, Reader};
 use arrears_ir::project::Project;
 use arrears_ir::{
-    Commands, Ecosystem, ImportNames, ManifestKind, Offer, PackageRules, PackageView, Problem, Undeclared,
-    in_folder,
+    Ecosystem, ImportNames, ManifestKind, Offer, PackageRules, PackageView, Problem, Undeclared, in_folder,
+    lock_in,
 };
-use arrears_model::{EcosystemId, EcosystemProfile, Name, PackageId, RangeReach, Role, paths};
+use arrears_model::{
+    Commands, EcosystemId, EcosystemProfile, Formatter, Name, PackageId, RangeReach, Role, paths,
+};
 
 use arrears_ir::json;
 use arrears_ir::manifest::cuts::{self, TomlLayout};
@@ -105,11 +107,20 @@ impl Ecosystem for Cargo {
         let locked = package.lockfile.map(|(folder, _)| folder);
         // A workspace is checked whole, since any member may be the one that breaks.
         let folder = locked.unwrap_or(&project.outermost(id).root);
-        let checks = ["cargo check --workspace --all-targets", "cargo test --workspace"]
-            .map(|it| in_folder(folder, it));
+        let all = |commands: &[&str]| {
+            Vec::from_iter(
+                commands.iter().filter(|_| package.manifest.is_some()).map(|it| in_folder(folder, it)),
+            )
+        };
         Commands {
-            checks: if package.manifest.is_some() { checks.into() } else { Vec::new() },
-            install: locked.map(|it| in_folder(it, "cargo update --workspace")),
+            checks: all(&["cargo check --workspace --all-targets", "cargo test --workspace"]),
+            linters: all(&["cargo clippy --workspace --all-targets -- -D warnings"]),
+            formatter: Some(Formatter {
+                folder: folder.to_owned(),
+                command: "cargo fmt --all".into(),
+                takes_files: false,
+            }),
+            lock: locked.map(|it| lock_in(it, "cargo update --workspace", &["Cargo.lock"])),
             setup: Some(Vec::new()),
         }
     }

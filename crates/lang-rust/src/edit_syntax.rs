@@ -1,12 +1,12 @@
 //! The `use` trees, `mod` lines and blocks of a file, for a patch.
 
 use ra_ap_syntax::SyntaxKind::*;
-use ra_ap_syntax::{SyntaxNode, SyntaxToken};
+use ra_ap_syntax::{AstNode, SyntaxNode, SyntaxToken, ast};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{child, has_token};
 use arrears_ir::Problem;
-use arrears_ir::edit::{EditSyntax, Group, Import, Marker, Separator, Span, TextEdit};
+use arrears_ir::edit::{Arm, Conditional, EditSyntax, Group, Import, Marker, Separator, Span, TextEdit};
 use arrears_ir::text;
 
 /// A trait is in use wherever one of its methods is called. This is how those start, for some traits.
@@ -74,6 +74,7 @@ pub fn edit_syntax(text: &str) -> Result<EditSyntax, Problem> {
                 out.groups
                     .push(Group::block(items(ASSOC_ITEM_LIST).map(|it| item(&it))).holding_up(span(&node)));
             }
+            IF_EXPR => out.conditionals.extend(conditional(&node, text)),
             ENUM => out.groups.push(Group::list(items(VARIANT_LIST).map(|it| item(&it)))),
             _ => {}
         }
@@ -82,12 +83,41 @@ pub fn edit_syntax(text: &str) -> Result<EditSyntax, Problem> {
         out.markers
             .push(Marker::new(text[span(&name)].trim_start_matches("r#"), TextEdit::cut(span(&visibility))));
     }
+    out.is_empty = root.children().next().is_none();
     out.calls = Words::of(&root, text).members.into_iter().map(str::to_owned).collect();
     Ok(out)
 }
 
 fn span(node: &SyntaxNode) -> Span {
     node.text_range().into()
+}
+
+fn conditional(node: &SyntaxNode, text: &str) -> Option<Conditional> {
+    let parts = Vec::from_iter(node.children());
+    let [test, taken, other @ ..] = &parts[..] else { return None };
+    let statement = node.parent().filter(|it| it.kind() == EXPR_STMT);
+    let holder = statement.as_ref().unwrap_or(node);
+    let is_in_block = holder.parent().is_some_and(|it| it.kind() == STMT_LIST);
+    let is_last = !is_in_block || holder.next_sibling().is_none();
+    let is_value = node.parent().is_some_and(|it| matches!(it.kind(), LET_STMT | ARG_LIST));
+    let arm = |start: usize, body: &SyntaxNode| {
+        let inside = Vec::from_iter(child(body, STMT_LIST).into_iter().flat_map(|it| it.children()));
+        let tail = inside.last().filter(|it| ast::Expr::can_cast(it.kind()));
+        let is_plain = inside.iter().all(|it| it.kind() == EXPR_STMT || Some(it) == tail);
+        let can_open = match tail {
+            Some(_) => is_in_block && statement.is_none() || is_value && inside.len() == 1,
+            None => is_in_block && span(holder) == span(node),
+        };
+        Arm::braced(start..span(body).end, span(body), body.kind() == BLOCK_EXPR && is_plain && can_open)
+    };
+    Conditional::is_flag(&text[span(test)]).then(|| Conditional {
+        span: span(node),
+        test: span(test),
+        taken: arm(span(node).start, taken),
+        other: other.first().map(|it| arm(span(it).start, it)),
+        removal: Conditional::cut(text, span(holder), is_in_block),
+        is_last,
+    })
 }
 
 /// Without the plain comments that the parser puts at its start.

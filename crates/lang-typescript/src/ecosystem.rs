@@ -1,26 +1,22 @@
 //! npm's packages, whichever program installs them.
 
-use arrears_ir::edit::Cuts;
+use arrears_ir::edit::{Cuts, TextEdit};
 use arrears_ir::installed::Installs;
 use arrears_ir::lockfile::Lockfile;
 use arrears_ir::manifest::{Declared, Manifest, Reader, cuts};
 use arrears_ir::project::{DependencyInfo, PackageInfo, Project};
 use arrears_ir::{
-    Commands, Ecosystem, ImportNames, ManifestKind, Offer, PackageRules, PackageView, Problem, Tree,
-    UNSEEN_HOST, Undeclared, in_folder, spelling,
+    Ecosystem, ImportNames, ManifestKind, Offer, PackageRules, PackageView, Patched, Problem, Tree,
+    UNSEEN_HOST, Undeclared, spelling,
 };
 use arrears_model::{
-    EcosystemId, EcosystemProfile, EdgeKind, FileFact, FileId, Name, PackageId, RangeReach, Role, paths,
-    version_numbers,
+    Commands, EcosystemId, EcosystemProfile, EdgeKind, FileFact, FileId, Name, PackageId, RangeReach, Role,
+    paths, version_numbers,
 };
 
-use crate::catalogs;
 use crate::manifest::{self, NpmFields};
 use crate::tsconfig::TsConfig;
-
-/// Scripts that would notice a bad deletion, in the order in which to run them.
-const CHECKING_SCRIPTS: &[&[&str]] =
-    &[&["typecheck", "type-check", "test:typecheck", "check", "tsc"], &["build"], &["test"]];
+use crate::{catalogs, manifest_edits};
 
 pub struct Npm;
 
@@ -179,25 +175,7 @@ impl Ecosystem for Npm {
     }
 
     fn commands(&self, project: &Project, id: PackageId) -> Commands {
-        let package = project.package(id);
-        let locked = package.lockfile.map(|(folder, lockfile)| (folder, lockfile.manager));
-        let (folder, manager) = locked.unwrap_or((&project.outermost(id).root, "npm"));
-        // A package with no script of its own for a job leaves that to the workspace.
-        let scripts = CHECKING_SCRIPTS.iter().filter_map(|names| {
-            project.around(id).find_map(|it| {
-                Some((it, names.iter().find(|name| it.scripts.iter().any(|own| own == *name))?))
-            })
-        });
-        let install = format!("{manager} install");
-        // Where `CI` is set, pnpm would refuse to update its lockfile.
-        let setup = if manager == "pnpm" { "pnpm install --no-frozen-lockfile" } else { &install };
-        Commands {
-            checks: scripts
-                .map(|(home, script)| in_folder(&home.root, &format!("{manager} run {script}")))
-                .collect(),
-            install: locked.map(|_| in_folder(folder, &install)),
-            setup: package.manifest.map(|_| vec![in_folder(folder, setup)]),
-        }
+        crate::commands::of(project, id)
     }
 
     fn allows(&self, range: &str, version: &str) -> Option<bool> {
@@ -226,7 +204,23 @@ impl Ecosystem for Npm {
         if path.ends_with(catalogs::FILE) {
             Some(cuts::in_lines(text, lines, name, "#"))
         } else {
-            manifest::without(text, name)
+            manifest_edits::without(text, name)
+        }
+    }
+
+    fn copy_dependency(&self, name: &str, from: &str, to: &str) -> Option<TextEdit> {
+        manifest_edits::copy(name, from, to)
+    }
+
+    fn patches(&self, project: &Project) -> Vec<Patched> {
+        crate::patches::of(project)
+    }
+
+    fn remove_patches(&self, path: &str, text: &str, keys: &[&str]) -> Option<Cuts> {
+        if path.ends_with(catalogs::FILE) {
+            catalogs::without_patches(text, keys)
+        } else {
+            manifest_edits::without_patches(text, keys)
         }
     }
 }

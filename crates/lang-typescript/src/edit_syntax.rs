@@ -10,7 +10,7 @@ use super::calls::required_module;
 use super::commonjs::is_module_exports;
 use super::component::Component;
 use super::spans::span;
-use super::{JSX_FACTORIES, dialects, fields, parse};
+use super::{JSX_FACTORIES, conditionals, dialects, fields, parse};
 use arrears_ir::edit::{EditSyntax, Group, Import, Marker, Span, TextEdit};
 use arrears_ir::{Depth, Problem};
 use arrears_ir::{spelling, text};
@@ -26,6 +26,14 @@ pub fn edit_syntax(path: &str, text: &str) -> Result<EditSyntax, Problem> {
     let out = EditSyntax {
         comment: "//",
         stays_a_module: is_module.then_some("export {};"),
+        is_empty: component.is_none()
+            && program.body.iter().all(does_nothing)
+            && !text.contains("/// <reference"),
+        conditionals: conditionals::of(&program, script),
+        import_form: is_module.then(|| import_form(&program, script)),
+        new_import: new_import(&program, script),
+        is_boundary: program.directives.iter().any(|it| it.directive != "use strict")
+            || text.contains("server-only"),
         ..EditSyntax::default()
     };
     let mut sketcher = SyntaxReader { out, text: script, scoping: &scoping, spelled: FxHashSet::default() };
@@ -47,6 +55,41 @@ pub fn edit_syntax(path: &str, text: &str) -> Result<EditSyntax, Problem> {
     spelled.extend(words.chain(stores).map(spelling::squashed));
     out.imports.iter_mut().for_each(|it| it.is_used |= spelled.contains(&spelling::squashed(&it.name)));
     Ok(out)
+}
+
+fn does_nothing(statement: &Statement) -> bool {
+    match statement {
+        Statement::ExportNamedDeclaration(list) => list.specifiers.is_empty(),
+        _ => matches!(statement, Statement::EmptyStatement(_)),
+    }
+}
+
+fn last_import(program: &Program) -> Option<Span> {
+    program.body.iter().rfind(|it| matches!(it, Statement::ImportDeclaration(_))).map(span)
+}
+
+fn import_form(program: &Program, text: &str) -> String {
+    let sample = last_import(program).map_or(text, |it| &text[it]);
+    let quote = sample.chars().find(|it| matches!(it, '"' | '\'')).unwrap_or('"');
+    let end = if sample.contains(';') { ";" } else { "" };
+    format!("import {{ {{name}} }} from {quote}{{module}}{quote}{end}")
+}
+
+/// After the last import, or else before the first statement and its comments.
+fn new_import(program: &Program, text: &str) -> Option<TextEdit> {
+    let first = span(program.body.first()?).start;
+    let above = program
+        .comments
+        .iter()
+        .map(|it| it.span.start as usize)
+        .find(|&at| at < first && text[at..first].lines().all(|line| !line.trim().is_empty()));
+    Some(match last_import(program) {
+        Some(last) => {
+            let at = last.end + text[last.end..].find(['\r', '\n']).unwrap_or(0);
+            TextEdit::replace(at..at, "\n{import}")
+        }
+        None => TextEdit::replace(above.unwrap_or(first)..above.unwrap_or(first), "{import}\n\n"),
+    })
 }
 
 struct SyntaxReader<'s> {
@@ -99,7 +142,10 @@ impl SyntaxReader<'_> {
                 self.out.imports.push(self.binding(&import.id, loading()));
             }
             Statement::VariableDeclaration(variables) => self.variables(variables, whole),
-            Statement::ExpressionStatement(it) => self.commonjs_export(&it.expression, whole),
+            Statement::ExpressionStatement(it) => {
+                self.mock(&it.expression, &whole);
+                self.commonjs_export(&it.expression, whole);
+            }
             _ => {}
         }
     }
@@ -223,6 +269,31 @@ impl SyntaxReader<'_> {
         if let Some(at) = self.text[start..span(name).start].rfind("export ").map(|at| start + at) {
             self.out.markers.push(Marker::new(&name.name, TextEdit::cut(at..at + "export".len())));
         }
+    }
+
+    /// `vi.mock(module, () => ({ … }))` goes with its module, and each key with its export.
+    fn mock(&mut self, expression: &Expression, whole: &Span) {
+        let Expression::CallExpression(call) = expression else { return };
+        let is_mock = ["vi", "jest"].iter().any(|it| call.callee.is_specific_member_access(it, "mock"));
+        let Some(Argument::StringLiteral(source)) = call.arguments.first().filter(|_| is_mock) else {
+            return;
+        };
+        self.out.imports.push(self.loading(source, whole, true)());
+        let Some(Argument::ArrowFunctionExpression(factory)) = call.arguments.get(1) else { return };
+        let returned = factory.get_function_body().and_then(|body| match body.statements.last()? {
+            Statement::ReturnStatement(it) => it.argument.as_ref(),
+            _ => None,
+        });
+        let exports = factory.get_expression().or(returned).map(Expression::get_inner_expression);
+        let Some(Expression::ObjectExpression(exports)) = exports else { return };
+        let entries = Group::list(exports.properties.iter().map(span));
+        self.out.groups.push(entries.or_else(TextEdit::replace(span(&**exports), "{}")));
+        let keys = exports.properties.iter().filter_map(ObjectPropertyKind::as_property);
+        self.out.mocked.extend(
+            keys.filter_map(|it| {
+                Some((source.value.to_string(), it.key.static_name()?.into_owned(), span(it)))
+            }),
+        );
     }
 
     fn commonjs_export(&mut self, expression: &Expression, whole: Span) {

@@ -2,11 +2,7 @@
 
 use std::sync::Arc;
 
-use arrears_ir::edit::{Cuts, Group, TextEdit};
 use arrears_ir::project::PackageInfo;
-use oxc_allocator::Allocator;
-use oxc_ast::ast::{Expression, ObjectExpression, ObjectProperty};
-use oxc_span::{GetSpan, SourceType};
 use serde_json::Value;
 
 use arrears_ir::json;
@@ -20,6 +16,7 @@ const DEPENDENCY_TABLES: &[(&str, Purpose)] = &[
     ("dependencies", Purpose::Runtime),
     ("devDependencies", Purpose::Development),
 ];
+pub const PATCHED: &str = "patchedDependencies";
 const MAIN_FIELDS: &[&str] = &["main", "module", "types", "typings", "source", "svelte", "unpkg", "jsdelivr"];
 /// Fields that load nothing, or that are read as more than text.
 const NOT_SETTINGS: &[&str] = &[
@@ -45,6 +42,7 @@ const NOT_SETTINGS: &[&str] = &[
     "resolutions",
     "pnpm",
     "peerDependenciesMeta",
+    PATCHED,
     "typesVersions",
     "publishConfig",
     "packageManager",
@@ -60,12 +58,22 @@ pub struct NpmFields {
     pub imports: Vec<(String, String)>,
     /// Each command, with its file.
     pub bins: Vec<(String, String)>,
+    /// Each script, with its command.
+    pub scripts: Vec<(String, String)>,
+    /// The key of each patched package, with the path of its patch.
+    pub patched: Vec<(String, String)>,
 }
 
 impl NpmFields {
     pub fn of<'p>(package: &'p PackageInfo) -> &'p Self {
-        static NONE: NpmFields =
-            NpmFields { exports: Vec::new(), is_sealed: false, imports: Vec::new(), bins: Vec::new() };
+        static NONE: NpmFields = NpmFields {
+            exports: Vec::new(),
+            is_sealed: false,
+            imports: Vec::new(),
+            bins: Vec::new(),
+            scripts: Vec::new(),
+            patched: Vec::new(),
+        };
         package.details().unwrap_or(&NONE)
     }
 }
@@ -139,27 +147,12 @@ fn fields(document: &Value, name: Option<&str>) -> NpmFields {
             MAIN_FIELDS.iter().chain(&["browser", "react-native"]).filter_map(|field| fields[field].as_str());
         exports.extend(mains.map(|target| (".".to_owned(), target.to_owned())));
     }
-    NpmFields { exports, is_sealed: !document["exports"].is_null(), imports, bins }
-}
-
-/// JSON is an expression of JavaScript, whose parser keeps spans.
-pub fn without(text: &str, name: &str) -> Option<Cuts> {
-    fn fields<'a>(object: &'a ObjectExpression<'a>) -> impl Iterator<Item = &'a ObjectProperty<'a>> {
-        object.properties.iter().filter_map(|it| it.as_property())
-    }
-    let span = |it: oxc_span::Span| it.start as usize..it.end as usize;
-    let (allocator, mut cuts) = (Allocator::default(), Cuts::new("//"));
-    let document = oxc_parser::Parser::new(&allocator, text, SourceType::mjs()).parse_expression().ok()?;
-    let Expression::ObjectExpression(document) = &document else { return None };
-    let tables =
-        fields(document).filter(|it| it.key.static_name().is_some_and(|key| key.ends_with("ependencies")));
-    for table in tables {
-        let Expression::ObjectExpression(table) = &table.value else { continue };
-        let entries = Group::list(fields(table).map(|it| span(it.span())));
-        cuts.groups.push(entries.or_else(TextEdit::replace(span(table.span), "{}")));
-        fields(table)
-            .filter(|it| it.key.is_specific_static_name(name))
-            .for_each(|it| cuts.cut(span(it.span)));
-    }
-    Some(cuts)
+    let table = |table: &Value| {
+        Vec::from_iter(
+            json::fields(table).filter_map(|(key, it)| Some((key.to_owned(), it.as_str()?.to_owned()))),
+        )
+    };
+    let patched = [table(&document["pnpm"][PATCHED]), table(&document[PATCHED])].concat();
+    let is_sealed = !document["exports"].is_null();
+    NpmFields { exports, is_sealed, imports, bins, scripts: table(&document["scripts"]), patched }
 }

@@ -26,6 +26,7 @@ pub struct TsConfig {
     pub out_dirs: Vec<String>,
     /// A compiler option makes the output import `tslib`.
     pub imports_helpers: bool,
+    pub has_references: bool,
 }
 
 impl TsConfig {
@@ -48,6 +49,7 @@ impl TsConfig {
             root_dirs: folders(&options["rootDirs"]),
             root_dir: folders(&options["rootDir"]).pop(),
             out_dirs: [folders(&options["outDir"]), folders(&options["declarationDir"])].concat(),
+            has_references: document["references"].is_array(),
             imports_helpers: options["importHelpers"] == true,
         })
     }

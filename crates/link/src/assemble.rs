@@ -1,10 +1,10 @@
 //! The last step of linking: from what was found to [`Facts`].
 
-use arrears_model::{Dependency, Facts, Name, Package, PackageId, SymbolKind};
+use arrears_model::{Dependency, DependencyId, Facts, Name, Package, PackageId, PackagePatch, SymbolKind};
 use rustc_hash::FxHashMap;
 
 use super::{Found, Linker};
-use arrears_ir::Commands;
+use arrears_ir::Patched;
 use arrears_ir::project::{DependencyInfo, PackageInfo};
 
 impl Linker<'_> {
@@ -20,6 +20,7 @@ impl Linker<'_> {
         let mut frameworks: Vec<_> = in_force.map(|framework| framework.data.name.clone()).collect();
         frameworks.sort_by_key(|name| name.to_lowercase());
         frameworks.dedup();
+        let package_patches = self.package_patches();
         let mut gaps = found.gaps;
         gaps.sort();
         gaps.dedup();
@@ -40,6 +41,7 @@ impl Linker<'_> {
         Facts {
             packages,
             dependencies,
+            package_patches,
             entries: found.entries,
             constant_branches: found.branches,
             gaps,
@@ -50,8 +52,6 @@ impl Linker<'_> {
     }
 
     fn describe(&self, id: PackageId, package: &PackageInfo) -> Package {
-        let Commands { checks, install, setup } =
-            self.registry.ecosystem(package.ecosystem).commands(self.project, id);
         Package {
             name: package.name.clone(),
             root: package.root.clone(),
@@ -60,10 +60,31 @@ impl Linker<'_> {
             published: package.published,
             library: package.library,
             unknown_tools: Vec::new(),
-            commands: checks,
-            install,
-            setup,
+            commands: self.registry.ecosystem(package.ecosystem).commands(self.project, id),
         }
+    }
+
+    fn package_patches(&self) -> Vec<PackagePatch> {
+        let project = self.project;
+        let describe = |patch: Patched| {
+            let owner = project.package(patch.owner);
+            let brings = |dependency: &DependencyInfo| {
+                let home = project.package(dependency.package);
+                home.ecosystem == owner.ecosystem
+                    && home.lockfile.map(|it| it.0) == owner.lockfile.map(|it| it.0)
+                    && owner.lockfile.map_or(dependency.key == patch.key, |(_, it)| {
+                        it.closure(dependency.key).contains(&patch.key)
+                    })
+            };
+            let needing = project.dependencies.iter().enumerate().filter(|(_, it)| brings(it));
+            PackagePatch {
+                needed_by: needing.map(|(at, _)| DependencyId::new(at)).collect(),
+                file: patch.file,
+                entry: patch.entry,
+                is_locked: owner.lockfile.is_some(),
+            }
+        };
+        self.registry.ecosystems().flat_map(|(_, it)| it.patches(project)).map(describe).collect()
     }
 }
 

@@ -131,6 +131,27 @@ vocabulary! {
     }
 }
 
+vocabulary! {
+    /// How far the patch for a claim can be trusted.
+    Applicability {
+        /// It changes no code that runs.
+        Safe = "safe",
+        /// It rewrites code that runs, so someone should read it.
+        NeedsReview = "needs_review",
+        /// There is no patch.
+        Manual = "manual",
+    }
+}
+
+/// What `arrears patch` can do about a claim.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Autofix {
+    pub applicability: Applicability,
+    /// What stands in the way of a patch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<String>,
+}
+
 /// `c-` and 16 hex digits. It depends on the rule, path and name, so it survives line shifts.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct ClaimId(pub String);
@@ -223,6 +244,9 @@ pub struct Claim {
     /// For a claim that needs measurement, the command or fact that would settle it. For a hint, what to decide.
     pub settled_by: Option<String>,
     pub action: ActionKind,
+    /// Left out if the claim was refuted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<Autofix>,
     /// What the action removes or changes. The first is the subject of the claim.
     pub sites: Vec<Site>,
     /// Context: imports left stranded, dead code that refers to the subject, the place of a doubt.
@@ -251,10 +275,22 @@ pub struct Claim {
 }
 
 impl Claim {
-    /// Whether its action can be carried out with no choice left to make.
-    pub fn is_mechanical(&self) -> bool {
+    /// Whether its action only takes something away, and rewrites nothing.
+    pub fn is_removal(&self) -> bool {
         use ActionKind::*;
         matches!(self.action, DeleteFile | DeleteSymbol | RemoveDependency | DropExport)
+    }
+
+    pub fn applicability(&self) -> Applicability {
+        match &self.fix {
+            _ if self.is_removal() => Applicability::Safe,
+            Some(fix) => fix.applicability,
+            None => Applicability::Manual,
+        }
+    }
+
+    pub fn has_patch(&self) -> bool {
+        self.applicability() != Applicability::Manual
     }
 
     /// A check has refuted it.
@@ -262,6 +298,7 @@ impl Claim {
         self.record(Check::new(check, CheckResult::Refuted, &reason));
         (self.status, self.tier, self.reason, self.settled_by) = (Status::Retained, None, reason, None);
         self.safety_flags.clear();
+        self.fix = None;
     }
 
     /// Takes the place of the check with that name, if there is one.

@@ -2,7 +2,30 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Facts, NodeId, SymbolId};
+use crate::{DependencyId, Facts, FileId, NodeId, SymbolId};
+
+/// A change to code that stays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rewrite {
+    /// Takes out one of [`Facts::constant_branches`], and keeps its alternative.
+    DropBranch(usize),
+    /// Drops a parameter, given by its index, from a function and from every call.
+    DropParameter { function: SymbolId, index: usize },
+    /// Declares a dependency in another manifest instead.
+    Move { dependency: DependencyId, to: FileId },
+    /// Has every call of one function call another, and removes the first.
+    Redirect { from: SymbolId, to: SymbolId, kinship: Kinship },
+}
+
+/// How a function stands to the one that takes its calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kinship {
+    /// They share a type, a file or a package of the language, so the same way leads to both.
+    Sibling,
+    /// It calls the other, so its file has a name for that.
+    Caller,
+    Stranger,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Removal {
@@ -10,6 +33,7 @@ pub struct Removal {
     pub nodes: BTreeSet<NodeId>,
     /// Symbols that stay, but are no longer exported.
     pub exports: BTreeSet<SymbolId>,
+    pub rewrites: BTreeSet<Rewrite>,
 }
 
 impl Removal {
@@ -18,12 +42,15 @@ impl Removal {
         facts.holders(node).any(|it| self.nodes.contains(&it))
     }
 
+    pub fn add(&mut self, other: &Self) {
+        self.nodes.extend(&other.nodes);
+        self.exports.extend(&other.exports);
+        self.rewrites.extend(&other.rewrites);
+    }
+
     pub fn union<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
         let mut all = Self::default();
-        for part in parts {
-            all.nodes.extend(&part.nodes);
-            all.exports.extend(&part.exports);
-        }
+        parts.into_iter().for_each(|part| all.add(part));
         all
     }
 }

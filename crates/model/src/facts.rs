@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Binding, DependencyId, EcosystemId, EcosystemProfile, FileFact, FileId, Graph, History, LanguageId,
-    LanguageProfile, Location, Name, Node, NodeId, Observations, PackageId, Shapes, Site, SiteKind, SymbolId,
+    Binding, Commands, DependencyId, EcosystemId, EcosystemProfile, FileFact, FileId, Graph, History,
+    LanguageId, LanguageProfile, Location, Name, Node, NodeId, Observations, PackageId, PackagePatch, Shapes,
+    Site, SiteKind, SymbolId,
 };
 
 #[derive(Debug, Default)]
@@ -19,6 +20,7 @@ pub struct Facts {
     pub symbols: Vec<Symbol>,
     pub packages: Vec<Package>,
     pub dependencies: Vec<Dependency>,
+    pub package_patches: Vec<PackagePatch>,
     pub graph: Graph,
     pub entries: Vec<Entry>,
     pub constant_branches: Vec<ConstantBranch>,
@@ -153,6 +155,33 @@ impl Facts {
     pub fn is_test_code(&self, node: NodeId) -> bool {
         let is_marked = matches!(self.graph.node(node), Node::Symbol(it) if self.symbol(it).traits.contains(SymbolTraits::TEST));
         is_marked || self.file_of(node).is_some_and(|file| self.file(file).is_test())
+    }
+
+    /// The nodes that have the path and the name which `node` has in another version of the repository.
+    pub fn counterparts(&self, other: &Self, node: NodeId) -> Vec<NodeId> {
+        let Some(file) = other.file_of(node).and_then(|it| self.file_id(&other.file(it).path)) else {
+            return Vec::new();
+        };
+        match other.graph.node(node) {
+            Node::File(_) => vec![self.graph.file(file)],
+            Node::Symbol(id) => {
+                let (symbol, name) = (other.symbol(id), other.qualified_name(id));
+                let is_alike = |&it: &SymbolId| {
+                    (self.symbol(it).name, self.symbol(it).kind) == (symbol.name, symbol.kind)
+                        && self.qualified_name(it) == name
+                };
+                self.file(file).symbol_ids().filter(is_alike).map(|it| self.graph.symbol(it)).collect()
+            }
+            Node::Dependency(id) => (0..self.dependencies.len())
+                .map(DependencyId::new)
+                .filter(|&it| {
+                    (self.dependency(it).manifest, self.dependency(it).name)
+                        == (file, other.dependency(id).name)
+                })
+                .map(|it| self.graph.dependency(it))
+                .collect(),
+            Node::Outside | Node::Surface(_) | Node::Group => Vec::new(),
+        }
     }
 
     /// `Cart.rebate`: the name with its containers, without its module.
@@ -384,12 +413,7 @@ pub struct Package {
     pub library: bool,
     /// Programs that it runs and that no data file describes.
     pub unknown_tools: Vec<Tool>,
-    /// Its own build and test commands, to be run from the root of the repository.
-    pub commands: Vec<String>,
-    /// The command that brings its lockfile up to date.
-    pub install: Option<String>,
-    /// What puts its dependencies into a fresh copy, where that is known. It is empty if building does.
-    pub setup: Option<Vec<String>>,
+    pub commands: Commands,
 }
 
 #[derive(Debug)]

@@ -39,6 +39,7 @@ mod settings;
 mod shapes;
 mod signal;
 mod sweep;
+mod toolchain;
 mod vocabulary;
 pub mod wording;
 
@@ -75,3 +76,4 @@ pub use settings::*;
 pub use shapes::*;
 pub use signal::*;
 pub use sweep::*;
+pub use toolchain::*;

@@ -17,6 +17,31 @@ pub struct Observations {
     pub maybe_kept: Vec<(NodeId, Name)>,
 }
 
+impl Observations {
+    /// The same for another version of the repository, given where each node is in that. Only what speaks for
+    /// keeping code is carried over.
+    pub fn carried_over(&self, counterparts: impl Fn(NodeId) -> Vec<NodeId>) -> Self {
+        let seen = self.seen.iter().flat_map(|&it| {
+            counterparts(it.subject).into_iter().map(move |subject| Observation { subject, ..it })
+        });
+        let failed = self
+            .failed
+            .iter()
+            .flat_map(|(&node, check)| counterparts(node).into_iter().map(|it| (it, check.clone())));
+        let kept = self
+            .maybe_kept
+            .iter()
+            .flat_map(|&(node, words)| counterparts(node).into_iter().map(move |it| (it, words)));
+        Self {
+            seen: seen.collect(),
+            idle: BTreeMap::new(),
+            has_consumers: self.has_consumers,
+            failed: failed.collect(),
+            maybe_kept: kept.collect(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Observation {
     pub subject: NodeId,

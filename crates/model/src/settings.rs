@@ -33,6 +33,8 @@ pub struct Settings {
     pub settle: Vec<Answer>,
     pub weights: Weights,
     pub prove: Prove,
+    #[serde(skip_serializing_if = "PatchSettings::is_empty")]
+    pub patch: PatchSettings,
     pub report: ReportSettings,
     #[serde(rename = "loop")]
     pub recurring: LoopSettings,
@@ -136,6 +138,8 @@ pub struct LoopSettings {
     pub allowlist: Option<Vec<String>>,
     /// Globs for what it may never change.
     pub denylist: Vec<String>,
+    /// How many lines a clean-up pull request may change, besides those of lockfiles.
+    pub cleanup_lines: usize,
 }
 
 impl Default for LoopSettings {
@@ -147,6 +151,7 @@ impl Default for LoopSettings {
             remote: "origin".into(),
             state_branch: "arrears-state".into(),
             allowlist: None,
+            cleanup_lines: 500,
             denylist: ["**/.env*", "**/credentials*", "**/secrets*", "src/**", ".github/**"]
                 .map(String::from)
                 .into(),
@@ -176,6 +181,20 @@ pub struct Prove {
     pub install: Option<Vec<String>>,
     /// How many seconds each command may take.
     pub timeout: NonZeroU32,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct PatchSettings {
+    /// The formatter for `--execute`, by file extension. It runs at the root, and is given the files. For other
+    /// extensions, that of the file's package is detected.
+    pub format: BTreeMap<String, String>,
+}
+
+impl PatchSettings {
+    fn is_empty(&self) -> bool {
+        self.format.is_empty()
+    }
 }
 
 impl Default for Prove {

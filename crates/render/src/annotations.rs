@@ -31,7 +31,7 @@ fn entries(collection: &Collection) -> impl Iterator<Item = Entry<'_>> {
 impl Entry<'_> {
     fn message(&self) -> String {
         let Self { claim, .. } = self;
-        let command = if claim.is_mechanical() { "patch" } else { "why" };
+        let command = if claim.has_patch() { "patch" } else { "why" };
         let cautions = String::from_iter(claim.cautions.iter().map(|it| format!(" {it}")));
         visible(&format!(
             "{} {}{cautions} See `arrears {command} {}`.",

@@ -49,6 +49,7 @@ pub fn claim(number: usize, status: Status, reason: &str) -> Claim {
         checks: vec![Check::new("text-search", CheckResult::Passed, "Searched 310 files for the name.")],
         owners: vec![],
         cautions: vec![],
+        fix: None,
         copies: None,
         last_caller: None,
         upkeep: None,

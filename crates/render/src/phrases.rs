@@ -1,11 +1,13 @@
 //! Wording that the human views share.
 
+use arrears_model::wording::list;
 use arrears_model::wording::{count, number};
 use arrears_model::{
     ActionKind, Activity, Burden, Claim, Collection, Counts, Difference, ExternalEvidence, Finding, Gap,
     Item, LastCaller, Method, Recurrence, ScopeType, Severity, SignalKind, Site, SiteKind, Status, Tier,
     Trace, Trial, Upkeep,
 };
+use arrears_workflows::patch::{Mention, Patch};
 
 /// `src/a.ts` for a whole file, `src/a.ts:3-9` for a part of one.
 pub(crate) fn location(site: &Site) -> String {
@@ -247,4 +249,32 @@ mod tests {
         (finding.action.kind, finding.burden.dependencies) = (ActionKind::RemoveDependency, 18);
         assert_eq!(payoff(&finding, &[]), "18 packages less to install");
     }
+}
+
+/// What `--execute` and `--prove` did for a patch, a sentence each.
+pub fn commands_run(patch: &Patch) -> Vec<String> {
+    let listed = |commands: &[String]| list(&Vec::from_iter(commands.iter().map(|it| format!("`{it}`"))));
+    let mut sentences =
+        Vec::from_iter((!patch.executed.is_empty()).then(|| format!("Ran {}.", listed(&patch.executed))));
+    let Some(proof) = &patch.proof else { return sentences };
+    sentences.push(match (&proof.passed[..], &proof.failing_before[..]) {
+        ([], []) => {
+            "Nothing was tested: no command is known. Set `commands` under `[prove]` in arrears.toml."
+                .to_owned()
+        }
+        ([], _) => "Nothing was tested.".to_owned(),
+        (passed, _) => format!("Passed with the patch: {}.", listed(passed)),
+    });
+    sentences.extend(proof.failing_before.iter().map(|it| format!("Even without the patch, {}.", it.what)));
+    sentences.extend(
+        proof.dropped.iter().map(|it| format!("Dropped \"{}\": with it, {}.", it.title, it.failure.what)),
+    );
+    sentences
+}
+
+/// The mentions that no caution is about.
+pub fn other_mentions(patch: &Patch) -> Vec<&Mention> {
+    let is_told =
+        |it: &Mention| patch.cautions.iter().any(|own| own.starts_with(&format!("{}:{} ", it.file, it.line)));
+    patch.mentions.iter().filter(|it| !is_told(it)).collect()
 }

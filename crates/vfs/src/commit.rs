@@ -71,9 +71,8 @@ impl Snapshot {
     }
 
     /// Makes this commit fit to be compared with `head`. Were less known of it than of `head`, its dead code
-    /// would be in doubt, and would seem to be new. So what a commit cannot hold is taken from `head`:
-    /// ignored files, the contents of LFS pointers, and submodules.
-    pub fn aligned_with(mut self, head: &Self) -> Result<Self, Error> {
+    /// would be in doubt, and would seem to be new.
+    pub fn aligned_with(self, head: &Self) -> Result<Self, Error> {
         let lacks = |it: &&Listed| matches!(it.storage, Storage::NotFetched);
         for (one, other) in [(&self, head), (head, &self)] {
             let is_alike = |it: &Listed| other.file(&it.path).is_some_and(|twin| twin.stamp == it.stamp);
@@ -83,6 +82,11 @@ impl Snapshot {
                 return Err(Error::NotFetched { file: file.path.clone(), commit: commit.clone() });
             }
         }
+        Ok(self.completed_from(head))
+    }
+
+    /// Takes from `head` what a commit cannot hold: ignored files, the contents of LFS pointers, and submodules.
+    pub fn completed_from(mut self, head: &Self) -> Self {
         for file in &mut self.files {
             if matches!(&file.storage, Storage::Blob(buffer, range) if is_lfs_pointer(&buffer[range.clone()]))
                 && let Some(contents) = head.file(&file.path)
@@ -97,6 +101,6 @@ impl Snapshot {
         self.sort();
         self.ignored_files = head.ignored_files.iter().filter(|it| !self.lists(&it.path)).cloned().collect();
         self.ignored_folders.clone_from(&head.ignored_folders);
-        Ok(self)
+        self
     }
 }

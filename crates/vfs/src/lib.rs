@@ -6,6 +6,7 @@ mod ignored;
 mod walk;
 mod working;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Read};
 use std::ops::Range;
@@ -13,10 +14,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
-use arrears_model::{Gap, paths};
+use arrears_git::Git;
+use arrears_model::{Change, Gap, paths};
 pub use encoding::{Encoding, SNIFF, decode, is_binary};
 
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 /// Folders of installed or cached files, which must not change a result even where nothing ignores them.
 const NEVER_LISTED: &[&str] = &[
@@ -122,6 +124,20 @@ impl Snapshot {
         joint
     }
 
+    /// These files as they would be after some changes. Nothing is written.
+    pub fn overlaid(&self, changes: &[Change]) -> Self {
+        let mut overlay = self.clone();
+        let after = BTreeMap::from_iter(changes.iter().map(|it| (it.path.as_str(), it.after.as_ref())));
+        overlay.files.retain_mut(|file| {
+            if let Some(Some(bytes)) = after.get(file.path.as_str()) {
+                (file.size, file.stamp) = (bytes.len() as u64, xxh3_128(bytes));
+                file.storage = Storage::Blob(Arc::new(bytes.to_vec()), 0..bytes.len());
+            }
+            after.get(file.path.as_str()) != Some(&None)
+        });
+        overlay
+    }
+
     fn sort(&mut self) {
         self.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     }
@@ -186,6 +202,14 @@ impl Snapshot {
 
     pub fn read_bytes(&self, path: &str) -> io::Result<Vec<u8>> {
         self.read(self.file(path).ok_or(io::ErrorKind::NotFound)?, u64::MAX)
+    }
+
+    /// The same, also for a file of a commit that the analysis did not ask for.
+    pub fn read_any(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.read_bytes(path).or_else(|error| {
+            let (git, commit) = Git::at(&self.root).zip(self.commit.as_ref()).ok_or(error)?;
+            git.file(commit, path).map_err(io::Error::other)?.ok_or(io::ErrorKind::NotFound.into())
+        })
     }
 
     /// The first `most` bytes of a file.

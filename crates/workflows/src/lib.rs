@@ -5,6 +5,7 @@
 
 pub mod analyze;
 pub mod backlog;
+mod bench;
 pub mod collect;
 mod context;
 pub mod defers;
@@ -30,6 +31,7 @@ mod patterns;
 pub mod plan;
 mod preferences;
 pub mod prospect;
+mod pulls;
 mod quoting;
 pub mod recurring;
 pub mod report;

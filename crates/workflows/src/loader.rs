@@ -30,7 +30,7 @@ impl<'a> Loader<'a> {
         Self::open(context, Cache::off)
     }
 
-    /// Two snapshots share their parsing, even under `--no-cache`.
+    /// Several snapshots share their parsing, even under `--no-cache`.
     pub fn for_a_comparison(context: &'a Context<'a>) -> Self {
         Self::open(context, Cache::in_memory)
     }

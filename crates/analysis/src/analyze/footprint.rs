@@ -264,7 +264,7 @@ impl<'a> Footprint<'a> {
     /// Whether the subject only takes out what the checks found unused.
     pub(super) fn is_removal(&self) -> bool {
         let claims = self.subject.claims();
-        !claims.is_empty() && claims.iter().all(Claim::is_mechanical)
+        !claims.is_empty() && claims.iter().all(Claim::is_removal)
     }
 
     /// How many lines of a site are in the core.

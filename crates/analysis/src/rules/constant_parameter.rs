@@ -12,6 +12,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Simplify,
     method: Method::Shape {
         noun: "constant parameter",
+        obstacle: "The function reads it, so the code that depends on its value has to be simplified.",
         checks: &[&BRANCH, &SIBLINGS, &SPREAD, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },

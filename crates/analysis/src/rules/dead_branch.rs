@@ -1,6 +1,6 @@
 //! `dead-branch`: code behind a flag that is a constant.
 
-use arrears_model::{ActionKind, Cause, ConstantBranch, EdgeKind, Facts, Lens, Node, Site};
+use arrears_model::{ActionKind, Cause, ConstantBranch, EdgeKind, Facts, Lens, Node, Rewrite, Site};
 use rustc_hash::FxHashMap;
 
 use super::{Basis, Draft, Method, Rule};
@@ -32,8 +32,8 @@ if __name__ == "__main__":
 };
 
 /// The branches whose flag nothing assigns to, with their sites.
-fn subjects(facts: &Facts) -> impl Iterator<Item = (&ConstantBranch, Site)> {
-    facts.constant_branches.iter().filter_map(|branch| {
+fn subjects(facts: &Facts) -> impl Iterator<Item = (usize, &ConstantBranch, Site)> {
+    facts.constant_branches.iter().enumerate().filter_map(|(index, branch)| {
         let file = facts.file_of(branch.owner).filter(|&file| facts.file(file).is_subject())?;
         let is_written =
             facts.graph.incoming(facts.graph.symbol(branch.flag)).any(|edge| edge.kind == EdgeKind::Write);
@@ -43,40 +43,44 @@ fn subjects(facts: &Facts) -> impl Iterator<Item = (&ConstantBranch, Site)> {
             None
         };
         let site = Site { symbol, ..sites::span(facts, file, branch.extent, "branch") };
-        (!is_written && facts.file(facts.symbol(branch.flag).file).is_subject()).then_some((branch, site))
+        (!is_written && facts.file(facts.symbol(branch.flag).file).is_subject())
+            .then_some((index, branch, site))
     })
 }
 
 fn scout(facts: &Facts, _: &Plain) -> Vec<Site> {
-    subjects(facts).map(|(_, site)| site).collect()
+    subjects(facts).map(|(.., site)| site).collect()
 }
 
 fn draft(liveness: &Liveness) -> Vec<Draft> {
     let facts = liveness.facts;
     let mut earlier: FxHashMap<_, u32> = FxHashMap::default();
     let in_live_code = subjects(facts)
-        .filter(|(branch, _)| matches!(liveness.state(branch.owner), State::Used | State::Refuted));
-    let drafts = in_live_code.filter_map(|(branch, site)| {
+        .filter(|(_, branch, _)| matches!(liveness.state(branch.owner), State::Used | State::Refuted));
+    let drafts = in_live_code.filter_map(|(index, branch, site)| {
         let (flag, name) = (facts.graph.symbol(branch.flag), facts.symbol(branch.flag).name);
         let ordinal = earlier
             .entry((site.file.clone(), site.symbol.clone(), name))
             .and_modify(|count| *count += 1)
             .or_default();
-        Some(Draft {
-            rule: &RULE,
-            node: flag,
-            basis: Basis::Unchanged { within: branch.owner },
-            cause: Cause::Experimental,
-            statement: format!(
-                "The branch at {}:{} never runs, because `{name}` is always {}.",
-                site.file, site.start_line, branch.value
-            ),
-            distinction: format!("{name}#{ordinal}"),
-            burden: sites::burden(facts, facts.file_of(branch.owner)?, branch.extent.lines()),
-            related: Vec::from_iter(sites::of(facts, flag)),
-            sites: vec![site],
-            case: None,
-        })
+        Some(
+            Draft {
+                rule: &RULE,
+                node: flag,
+                basis: Basis::Unchanged { within: branch.owner },
+                cause: Cause::Experimental,
+                statement: format!(
+                    "The branch at {}:{} never runs, because `{name}` is always {}.",
+                    site.file, site.start_line, branch.value
+                ),
+                distinction: format!("{name}#{ordinal}"),
+                burden: sites::burden(facts, facts.file_of(branch.owner)?, branch.extent.lines()),
+                related: Vec::from_iter(sites::of(facts, flag)),
+                sites: vec![site],
+                case: None,
+            }
+            .rewriting(Ok(vec![Rewrite::DropBranch(index)])),
+        )
     });
     drafts.collect()
 }

@@ -7,7 +7,7 @@ use arrears_model::{
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Basis, Case, Draft, Method, Rule};
+use super::{Basis, Case, Draft, Method, Rule, rewrites};
 use crate::copies::{Fragment, Index, Size};
 use crate::shape_checks::{
     self, DATA, DELIBERATE, DIFFERENCES, HISTORY, PARALLEL, PURPOSE, SAVING, SEPARATE_PACKAGES,
@@ -20,7 +20,8 @@ pub const RULE: Rule = Rule {
     name: "duplicate-code",
     lens: Lens::Redundancy,
     action: ActionKind::Merge,
-    method: Method::Shape { noun: "copy", checks: &[&DIFFERENCES, &SAVING, &PURPOSE, &DATA, &DELIBERATE, &TWINS, &PARALLEL, &HISTORY, &SEPARATE_PACKAGES], draft },
+    method: Method::Shape { noun: "copy",
+        obstacle: "The copies differ, so someone has to choose what the shared function takes.", checks: &[&DIFFERENCES, &SAVING, &PURPOSE, &DATA, &DELIBERATE, &TWINS, &PARALLEL, &HISTORY, &SEPARATE_PACKAGES], draft },
     about: "\
 A function or a run of statements stands in more than one place.
 
@@ -245,6 +246,13 @@ fn draft_one(survey: &Survey, index: &Index, Group { mut copies, evidence }: Gro
         steps: vec![step],
         others: copies[1..].iter().map(node).collect(),
         copies: Some(Copies { likeness, differences, co_change, missed_fix: None }),
+        rewrites: match (first.is_function, likeness) {
+            (false, _) => Some(Err("Someone has to give the shared block a name and parameters.".to_owned())),
+            (_, Likeness::Exact) => {
+                Some(rewrites::merge(survey, &Vec::from_iter(copies.iter().filter_map(|it| it.symbol))))
+            }
+            _ => None,
+        },
     };
     Some(Draft {
         rule: &RULE,

@@ -19,6 +19,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Merge,
     method: Method::Shape {
         noun: "copy",
+        obstacle: "Someone has to choose which type stays, and where.",
         checks: &[&BEHAVIOUR, &TWINS, &PARALLEL, &HISTORY, &SEPARATE_PACKAGES, &OUTSIDE_USE, &WORTH],
         draft,
     },

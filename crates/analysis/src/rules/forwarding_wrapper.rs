@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use arrears_model::{
-    ActionKind, Body, Callee, EdgeKind, FileId, Lens, Name, Passage, Receiver, Routine, SymbolId,
-    SymbolTraits, Visibility, wording,
+    ActionKind, Body, Callee, EdgeKind, FileId, Kinship, Lens, Name, Passage, Receiver, Rewrite, Routine,
+    SymbolId, SymbolTraits, Visibility, wording,
 };
 
-use super::{Draft, Method, Rule, single_product_factory};
+use super::{Draft, Method, Rule, rewrites, single_product_factory};
 use crate::shape_checks::{self, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, ShapeCheck, ShapeEvidence};
 use crate::survey::Survey;
 
@@ -17,6 +17,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Inline,
     method: Method::Shape {
         noun: "forwarding wrapper",
+        obstacle: "Every user of the class has to be given what it wraps.",
         checks: &[&ADAPTER, &BOUNDARY, &FAMILY, &INTENT, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },
@@ -156,8 +157,17 @@ fn on_function(survey: &Survey, wrapper: &Routine, forwarders: &Forwarders) -> O
     let draft = Draft::on(&RULE, facts, id, format!("`{name}` only forwards to `{target}`."))
         .removing(facts, id)
         .changing(facts, wrapper.calls.iter())
-        .step(format!("Call `{target}` directly in {calls}, and remove `{name}` at {place}"));
+        .step(format!("Call `{target}` directly in {calls}, and remove `{name}` at {place}"))
+        .rewriting(inlined(survey, wrapper, passage).map(|it| vec![it]));
     (!evidence.is_empty() || !wrapper.calls.is_empty()).then(|| draft.facing(evidence))
+}
+
+fn inlined(survey: &Survey, wrapper: &Routine, passage: Passage<Callee>) -> Result<Rewrite, String> {
+    let callee = if let Callee::Ours(it) = passage.callee { survey.facts.shapes.routine(it) } else { None };
+    match callee.filter(|_| passage.receiver != Receiver::Parameter) {
+        Some(callee) => rewrites::redirect(survey, wrapper, callee, Kinship::Caller),
+        None => Err("Each call has to become a call of a method on its first argument.".to_owned()),
+    }
 }
 
 /// Whether the callee is hidden behind the wrapper, which alone calls it.
@@ -182,6 +192,7 @@ fn on_front(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Draft {
     Draft::on(&RULE, facts, id, format!("`{name}` only forwards to `{target}`, which nothing else calls."))
         .removing(facts, id)
         .step(step)
+        .rewriting(Err("Someone has to choose which of their comments and signatures stay.".to_owned()))
         .facing(adapter(survey, wrapper, callee).into_iter().chain(hint))
         .facing(shape_checks::on_signature(survey, callee))
 }

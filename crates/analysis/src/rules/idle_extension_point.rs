@@ -13,7 +13,12 @@ pub const RULE: Rule = Rule {
     name: "idle-extension-point",
     lens: Lens::SpeculativeGeneralization,
     action: ActionKind::Simplify,
-    method: Method::Shape { noun: "idle extension point", checks: &[&UNSEEN, &TESTS, &OUTSIDE_USE], draft },
+    method: Method::Shape {
+        noun: "idle extension point",
+        obstacle: "The code that calls the extension point has to be simplified.",
+        checks: &[&UNSEEN, &TESTS, &OUTSIDE_USE],
+        draft,
+    },
     about: "\
 Nothing implements an interface or an abstract class that is in use, or nothing overrides an empty
 method that its own class calls.

@@ -13,6 +13,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Simplify,
     method: Method::Shape {
         noun: "idle type parameter",
+        obstacle: "Every use that gives type arguments has to change with it.",
         checks: &[&MARKER, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },

@@ -1,7 +1,7 @@
 //! `misplaced-dependency`: a package that is declared where it is not used, and used where it is not
 //! declared. It works only because the installer hoists it.
 
-use arrears_model::{ActionKind, Burden, Cause, Edge, EdgeKind, Facts, Lens, NodeId, Site};
+use arrears_model::{ActionKind, Burden, Cause, Edge, EdgeKind, Facts, Lens, Node, NodeId, Rewrite, Site};
 
 use super::{Basis, Draft, Method, Rule, unused_dependency};
 use crate::liveness::{Liveness, Plain, State};
@@ -49,18 +49,28 @@ fn scout(facts: &Facts, plain: &Plain) -> Vec<Site> {
 
 fn draft(liveness: &Liveness) -> Vec<Draft> {
     let facts = liveness.facts;
-    let drafts = hoisted(facts, &liveness.plain).filter_map(|(node, import)| {
-        // With any other reason to be there, the declaration should be copied, not moved.
-        let has_other_reason = facts
-            .graph
-            .incoming(node)
-            .any(|edge| edge.kind != EdgeKind::Hoisted && liveness.state(edge.from) != State::Dead);
-        let importer = facts
-            .file_of(import.from)
-            .filter(|_| !has_other_reason && liveness.state(import.from) != State::Dead)?;
-        let home = facts.package(facts.file(importer).package?).manifest?;
-        let site = sites::of(facts, node)?;
-        Some(Draft {
+    let drafts =
+        hoisted(facts, &liveness.plain).filter_map(|(node, import)| {
+            // With any other reason to be there, the declaration should be copied, not moved.
+            let has_other_reason = facts
+                .graph
+                .incoming(node)
+                .any(|edge| edge.kind != EdgeKind::Hoisted && liveness.state(edge.from) != State::Dead);
+            let importer = facts
+                .file_of(import.from)
+                .filter(|_| !has_other_reason && liveness.state(import.from) != State::Dead)?;
+            let home = facts.package(facts.file(importer).package?).manifest?;
+            let (site, Node::Dependency(dependency)) = (sites::of(facts, node)?, facts.graph.node(node))
+            else {
+                return None;
+            };
+            let imports = facts
+                .graph
+                .incoming(node)
+                .filter(|it| it.kind == EdgeKind::Hoisted && liveness.state(it.from) != State::Dead);
+            let homes =
+                imports.filter_map(|it| facts.package(facts.file(facts.file_of(it.from)?).package?).manifest);
+            Some(Draft {
             rule: &RULE,
             node,
             basis: Basis::Evident,
@@ -79,7 +89,7 @@ fn draft(liveness: &Liveness) -> Vec<Draft> {
             ],
             burden: Burden { lines: 1, ..Burden::default() },
             case: None,
-        })
-    });
+        }.rewriting(Ok(homes.map(|to| Rewrite::Move { dependency, to }).collect())))
+        });
     drafts.collect()
 }

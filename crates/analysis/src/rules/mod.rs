@@ -11,6 +11,7 @@ mod idle_extension_point;
 mod idle_type_parameter;
 mod misplaced_dependency;
 mod needless_export;
+mod rewrites;
 mod shape;
 mod single_implementer;
 mod single_product_factory;
@@ -79,6 +80,8 @@ pub enum Method {
     Shape {
         /// What a title calls one of its claims.
         noun: &'static str,
+        /// Why a claim has no patch, unless its draft says otherwise or its action is a removal.
+        obstacle: &'static str,
         checks: &'static [&'static ShapeCheck],
         draft: fn(&Survey) -> Vec<Draft>,
     },

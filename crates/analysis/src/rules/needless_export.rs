@@ -15,7 +15,12 @@ pub const RULE: Rule = Rule {
     name: "needless-export",
     lens: Lens::SpeculativeGeneralization,
     action: ActionKind::DropExport,
-    method: Method::Shape { noun: "needless export", checks: &[&SIGNATURES, &HABIT, &OUTSIDE_USE], draft },
+    method: Method::Shape {
+        noun: "needless export",
+        obstacle: "",
+        checks: &[&SIGNATURES, &HABIT, &OUTSIDE_USE],
+        draft,
+    },
     about: "\
 Only its own file uses something that is exported.
 

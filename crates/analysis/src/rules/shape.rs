@@ -1,6 +1,6 @@
 //! What the rules about shape share: a draft that carries its own evidence and steps.
 
-use arrears_model::{Burden, Call, Cause, Copies, Facts, Location, NodeId, Site, SymbolId};
+use arrears_model::{Burden, Call, Cause, Copies, Facts, Location, NodeId, Rewrite, Site, SymbolId};
 use rustc_hash::FxHashMap;
 
 use super::{Basis, Draft, MOST_RELATED, Rule};
@@ -16,6 +16,8 @@ pub struct Case {
     /// Other items that the action changes. A keep on one of them retains the claim too.
     pub others: Vec<NodeId>,
     pub copies: Option<Copies>,
+    /// What carries the action out, or a sentence on why nothing can.
+    pub rewrites: Option<Result<Vec<Rewrite>, String>>,
 }
 
 impl Draft {
@@ -62,6 +64,11 @@ impl Draft {
                 (self.related.len() < MOST_RELATED).then(|| sites::line(facts, at.file, at.line, "call")),
             );
         }
+        self
+    }
+
+    pub(super) fn rewriting(mut self, rewrites: Result<Vec<Rewrite>, String>) -> Self {
+        self.case().rewrites = Some(rewrites);
         self
     }
 

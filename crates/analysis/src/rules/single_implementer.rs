@@ -19,6 +19,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Inline,
     method: Method::Shape {
         noun: "single-implementer interface",
+        obstacle: "Every use of the interface has to name the class, and its documentation needs a new home.",
         checks: &[&DOUBLES, &OTHERS, &SEAM, &PURPOSE, &CYCLE, &ADAPTER, &OUTSIDE_USE],
         draft,
     },

@@ -14,6 +14,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Inline,
     method: Method::Shape {
         noun: "single-product factory",
+        obstacle: "Each caller has to make the product itself, and import it.",
         checks: &[&HIDDEN_PRODUCT, &PURPOSE, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },

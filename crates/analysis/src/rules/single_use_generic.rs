@@ -16,6 +16,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Simplify,
     method: Method::Shape {
         noun: "single-use generic",
+        obstacle: "The type has to be written out wherever the declaration names its parameter.",
         checks: &[&INFERENCE, &LAYERS, &TESTS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE, &WORTH],
         draft,
     },

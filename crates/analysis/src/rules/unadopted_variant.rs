@@ -13,7 +13,8 @@ pub const RULE: Rule = Rule {
     name: "unadopted-variant",
     lens: Lens::SpeculativeGeneralization,
     action: ActionKind::Merge,
-    method: Method::Shape { noun: "unadopted variant", checks: &[&OUTSIDE_USE], draft },
+    method: Method::Shape { noun: "unadopted variant",
+        obstacle: "Someone has to choose between adopting it and deleting it.", checks: &[&OUTSIDE_USE], draft },
     about: "\
 A `V2` or `Next` variant stands beside its original, and the product uses only the original.
 

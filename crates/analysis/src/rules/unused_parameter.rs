@@ -2,7 +2,7 @@
 
 use arrears_model::{ActionKind, Body, Lens, Location, Parameter, Passing, Routine, wording};
 
-use super::{Draft, Method, Rule};
+use super::{Draft, Method, Rule, rewrites};
 use crate::shape_checks::{
     self, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, SIBLINGS, ShapeCheck, ShapeEvidence,
 };
@@ -14,6 +14,7 @@ pub const RULE: Rule = Rule {
     action: ActionKind::Simplify,
     method: Method::Shape {
         noun: "unused parameter",
+        obstacle: "It is a property of an object, whose type other code may share.",
         checks: &[&CONVENTION, &SIBLINGS, &FIXED_SIGNATURE, &CALLBACK, &OUTSIDE_USE],
         draft,
     },
@@ -41,9 +42,10 @@ const CONVENTION: ShapeCheck = ShapeCheck {
 fn draft(survey: &Survey) -> Vec<Draft> {
     let (facts, mut drafts) = (survey.facts, Vec::new());
     for routine in survey.routines().filter(|it| matches!(it.body, Body::Other | Body::Passes(_))) {
-        let unread =
-            routine.signature.parameters.iter().filter(|it| !it.is_read && it.passing != Passing::Rest);
-        for parameter in unread.filter(|it| !is_meant(it)) {
+        let parameters = routine.signature.parameters.iter().enumerate();
+        for (index, parameter) in
+            parameters.filter(|(_, it)| !it.is_read && it.passing != Passing::Rest && !is_meant(it))
+        {
             let mut evidence = shape_checks::on_signature(survey, routine);
             evidence.extend(convention(survey, routine, parameter));
             // With no known call, something that we do not understand makes them.
@@ -57,7 +59,7 @@ fn draft(survey: &Survey) -> Vec<Draft> {
                 0 => String::new(),
                 count => format!(", and from {}", wording::count(count, "call")),
             };
-            let draft = Draft::on(
+            let mut draft = Draft::on(
                 &RULE,
                 facts,
                 routine.symbol,
@@ -66,6 +68,9 @@ fn draft(survey: &Survey) -> Vec<Draft> {
             .about_part(facts, at, "parameter", &name)
             .changing(facts, passing())
             .step(format!("Remove `{name}` from `{function}` at {}{calls}", facts.place(at)));
+            if parameter.passing != Passing::Property {
+                draft = draft.rewriting(rewrites::drop_parameter(facts, routine, index));
+            }
             drafts.push(draft.facing(evidence).facing(shape_checks::siblings(
                 survey,
                 routine,

@@ -10,7 +10,7 @@ use crate::cluster::materiality;
 pub fn sense(field: &Field, sink: &mut Sink) {
     for claim in field.claims.iter().filter(|it| it.status == Status::Finding) {
         let Some(site) = claim.sites.first().filter(|it| !(field.is_pruned)(&it.file)) else { continue };
-        let command = if claim.is_mechanical() { "patch" } else { "why" };
+        let command = if claim.has_patch() { "patch" } else { "why" };
         let action = claim.action.as_str().replace('_', " ");
         let recommendation = format!(
             "{}{}: `arrears {command} {}`",

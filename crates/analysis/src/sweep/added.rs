@@ -182,9 +182,10 @@ fn name_of(site: &Site) -> &str {
 
 fn dead_code(work: &Work, harvest: &mut Harvest) {
     let mut files = BTreeMap::<_, Vec<&Claim>>::new();
-    let dead = work.new_claims.iter().filter(|it| {
-        it.lens == Lens::UnusedCode && it.is_mechanical() && it.action != ActionKind::DropExport
-    });
+    let dead = work
+        .new_claims
+        .iter()
+        .filter(|it| it.lens == Lens::UnusedCode && it.is_removal() && it.action != ActionKind::DropExport);
     // What was put off stays apart, so that a patch for the rest does not take it along.
     for (claim, site) in dead.map(|it| (it, &it.sites[0])) {
         let is_put_off = (work.is_put_off)(FollowUpKind::DeadCode, &site.file, name_of(site));

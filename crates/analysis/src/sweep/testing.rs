@@ -35,7 +35,7 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
             let extent = facts.symbol(*symbol).extent;
             let does_nothing =
                 facts.shapes.routine(*symbol).is_some_and(|it| matches!(it.body, Body::Absent | Body::Empty));
-            let mut dead = work.new_claims.iter().filter(|it| it.is_mechanical()).flat_map(|it| &it.sites);
+            let mut dead = work.new_claims.iter().filter(|it| it.is_removal()).flat_map(|it| &it.sites);
             !is_reached(*symbol)
                 && !does_nothing
                 && diff.changes(extent.start_line, extent.end_line)

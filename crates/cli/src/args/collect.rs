@@ -95,21 +95,50 @@ pub struct WhyArgs {
 }
 
 #[derive(Args)]
+#[command(group = clap::ArgGroup::new("tools").multiple(true))]
 pub struct PatchArgs {
     /// The IDs of findings or of their claims, or any unique prefixes of them
     #[arg(value_name = "ID", required_unless_present_any = ["all", "undo"], conflicts_with = "all")]
     pub ids: Vec<String>,
 
-    /// Every finding that can be patched and is committed, with the scope and options of the newest `collect`
+    /// Every finding that has a safe patch and is committed, with the scope and options of the newest `collect`
     #[arg(long)]
     pub all: bool,
+
+    /// With --all, only these lenses, and also their patches that need review [default with --commit: unused-code]
+    #[arg(long, value_delimiter = ',', conflicts_with = "ids", value_parser = one_of(Lens::ALL, Lens::as_str))]
+    pub lens: Vec<Lens>,
+
+    /// Take the best findings that together change at most N lines
+    #[arg(long, value_name = "N")]
+    pub max_lines: Option<usize>,
 
     /// Change the files and keep a backup, unless one of them has changed since it was analysed
     #[arg(long)]
     pub apply: bool,
 
+    /// Make a branch from HEAD with a commit for each finding, and leave the working tree as it is
+    #[arg(long, conflicts_with = "apply")]
+    pub commit: bool,
+
+    /// Like --commit, and also open or update a pull request, through `gh`
+    #[arg(long, conflicts_with = "apply")]
+    pub push: bool,
+
+    /// Also run the project's formatter and lockfile tool, in a scratch copy
+    #[arg(long, group = "tools")]
+    pub execute: bool,
+
+    /// Like --execute, and also build, lint and test the result, and drop the findings that fail
+    #[arg(long, group = "tools")]
+    pub prove: bool,
+
+    /// Give those commands this environment variable, even if it is a secret
+    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "tools")]
+    pub pass_env: Vec<String>,
+
     /// Restore the files that the newest apply changed, unless one of them was edited since
-    #[arg(long, conflicts_with_all = ["ids", "all", "apply", "closed_world"])]
+    #[arg(long, conflicts_with_all = ["ids", "all", "lens", "max_lines", "apply", "commit", "push", "tools", "closed_world"])]
     pub undo: bool,
 
     /// Assume that nothing outside the repository imports it

@@ -89,12 +89,12 @@ impl Cli {
         let cause = match (self.format(), &self.command) {
             (Format::Text | Format::Json, _)
             | (_, None | Some(Collect(_)))
-            | (Format::Markdown, Some(Sweep(_)))
+            | (Format::Markdown, Some(Sweep(_) | Patch(PatchArgs { undo: false, .. })))
             | (Format::Markdown | Format::Html, Some(Report { .. } | Prospect(_) | Analyze(_))) => {
                 return Ok(());
             }
             (Format::Markdown, _) => {
-                "Only `collect`, `report`, `prospect`, `sweep` and `analyze` write Markdown."
+                "Only `collect`, `patch`, `report`, `prospect`, `sweep` and `analyze` write Markdown."
             }
             (Format::Html, _) => "Only `collect`, `report`, `prospect` and `analyze` write HTML.",
             _ => "Only `collect` writes SARIF and the formats of GitLab and GitHub.",

@@ -16,6 +16,10 @@ pub enum LoopCommand {
         /// Replace a workflow that differs
         #[arg(long)]
         force: bool,
+
+        /// Add a weekly pull request that removes unused code
+        #[arg(long)]
+        cleanup: bool,
     },
     /// Make, check and deliver a report for each watched branch that needs one
     Run {
@@ -29,6 +33,14 @@ pub enum LoopCommand {
         /// Also deliver the closed set of repairs
         #[arg(long)]
         fix: bool,
+
+        /// Propose the removal of unused code, in place of a report
+        #[arg(long, conflicts_with = "fix")]
+        cleanup: bool,
+
+        /// Format, lock, build and test the clean-up with the project's own commands
+        #[arg(long, requires = "cleanup")]
+        prove: bool,
     },
     /// Check the report and the changes in the working tree
     Check {

@@ -3,22 +3,37 @@
 use arrears_model::{Collection, ExternalEvidence, Lead};
 use arrears_render::{annotations, html, json, markdown, terminal};
 use arrears_workflows::collect::{self, Arguments, Outcome, Pages};
-use arrears_workflows::{Context, Permission, Result, patch};
+use arrears_workflows::patch::{self, Delivery};
+use arrears_workflows::{Context, Permission, Result};
 
-use super::{Reply, from_start, page, start};
+use super::{PullRequestPages, Reply, from_start, page, start, tools};
 use crate::args::{CollectArgs, Format, PatchArgs};
 
 const DEFAULT_TOP: usize = 5;
 
-pub fn patch(args: &PatchArgs, as_json: bool, context: &Context<'_>) -> Result<Reply> {
+pub fn patch(args: &PatchArgs, format: Format, context: &Context<'_>) -> Result<Reply> {
     if args.undo {
-        return Ok(Reply::of(&patch::undo(context)?, as_json, terminal::patch::undone));
+        return Ok(Reply::of(&patch::undo(context)?, format == Format::Json, terminal::patch::undone));
     }
-    let request = patch::Request { ids: &args.ids, apply: args.apply, closed_world: args.closed_world };
-    let patch = patch::patch(context, &request)?;
+    let request = patch::Request {
+        ids: &args.ids,
+        lenses: &args.lens,
+        closed_world: args.closed_world,
+        max_lines: args.max_lines,
+        delivery: match () {
+            _ if args.push => Delivery::PullRequest,
+            _ if args.commit => Delivery::Branch,
+            _ if args.apply => Delivery::Apply,
+            _ => Delivery::Diff,
+        },
+        tools: &tools(args.execute, args.prove, &args.pass_env),
+    };
+    let patch = patch::patch(context, &request, &PullRequestPages)?;
     let reply = Reply { remarks: terminal::patch::remarks(&patch), ..Reply::default() };
-    Ok(match () {
-        _ if as_json => Reply { text: json(&patch), ..Reply::default() },
+    Ok(match (format, &patch.branch) {
+        (Format::Json, _) => Reply { text: json(&patch), ..Reply::default() },
+        (Format::Markdown, _) => Reply { text: markdown::patch(&patch), ..Reply::default() },
+        (_, Some(branch)) => Reply { text: terminal::patch::committed(&patch, branch), ..reply },
         _ if patch.applied => Reply { text: terminal::patch::applied(&patch), ..reply },
         _ => Reply { text: terminal::patch::diff(&patch), exact: Some(patch.diff), ..reply },
     })

@@ -14,9 +14,11 @@ use arrears_model::Pause;
 use arrears_model::judge::DryRun;
 use arrears_render::{html, json, markdown, terminal};
 use arrears_workflows::gates::{Answers, Prompt};
+use arrears_workflows::patch::{self, Tools};
 use arrears_workflows::runs::Start;
 use arrears_workflows::{
-    Context, Error, Folders, Result, defers, keep, learn, report, runs, settle, source_reader, why,
+    Context, Error, Folders, Permission, Result, defers, keep, learn, report, runs, settle, source_reader,
+    why,
 };
 use clap::CommandFactory;
 use serde::Serialize;
@@ -96,7 +98,7 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
             let explanation = why::why(context, &args.target, args.closed_world)?;
             if as_json { json(&explanation) } else { terminal::explanation(&explanation) }
         }
-        Some(Command::Patch(args)) => return collect::patch(args, as_json, context),
+        Some(Command::Patch(args)) => return collect::patch(args, cli.format(), context),
         Some(Command::Keep(args)) => {
             let kept = keep::keep(context, &args.target, &args.lens, &args.reason, args.until)?;
             if as_json { json(&kept) } else { terminal::kept(&kept) }
@@ -148,6 +150,23 @@ fn page<T>(
 ) -> Result<String> {
     let repository = folders.root.file_name().unwrap_or_default().to_string_lossy();
     Ok(write(&repository, result, &source_reader(folders, commit)?))
+}
+
+struct PullRequestPages;
+
+impl patch::Pages for PullRequestPages {
+    fn patch(&self, patch: &patch::Patch) -> String {
+        markdown::patch(patch)
+    }
+}
+
+fn tools(executes: bool, proves: bool, variables: &[String]) -> Tools {
+    let permission = Permission { variables: variables.to_vec() };
+    match () {
+        _ if proves => Tools::Prove(permission),
+        _ if executes => Tools::Execute(permission),
+        _ => Tools::None,
+    }
 }
 
 fn start(resume: &Option<Option<String>>) -> Start<'_> {

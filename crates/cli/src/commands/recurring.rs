@@ -5,7 +5,7 @@ use arrears_render::{markdown, terminal};
 use arrears_workflows::recurring::{self, Course, Ruling};
 use arrears_workflows::{Context, Result};
 
-use super::Reply;
+use super::{PullRequestPages, Reply, tools};
 use crate::args::{LoopArgs, LoopCommand};
 
 pub fn run(command: &LoopCommand, as_json: bool, context: &Context<'_>) -> Result<Reply> {
@@ -16,16 +16,21 @@ pub fn run(command: &LoopCommand, as_json: bool, context: &Context<'_>) -> Resul
     };
     let status = |status| Reply::of(&status, as_json, terminal::recurring::status);
     Ok(match command {
-        LoopCommand::Init { install, force } => Reply::of(
-            &recurring::init(context, install.as_deref(), *force)?,
+        LoopCommand::Init { install, force, cleanup } => Reply::of(
+            &recurring::init(context, install.as_deref(), *force, *cleanup)?,
             as_json,
             terminal::recurring::init,
         ),
-        LoopCommand::Run { targets, level, fix } => {
+        LoopCommand::Run { targets, level, fix, cleanup, prove } => {
             let run = recurring::run(
                 context,
-                &recurring::Request { level: *level, fix: *fix, ..request(targets) },
-                &DebtPages,
+                &recurring::Request {
+                    level: *level,
+                    fix: *fix,
+                    cleanup: cleanup.then(|| tools(false, *prove, &[])),
+                    ..request(targets)
+                },
+                &PullRequestPages,
             )?;
             let is_rejected = run.targets.iter().any(|it| it.course == Course::Rejected);
             Reply { is_rejected, ..Reply::of(&run, as_json, terminal::recurring::run) }
@@ -43,9 +48,7 @@ pub fn run(command: &LoopCommand, as_json: bool, context: &Context<'_>) -> Resul
     })
 }
 
-struct DebtPages;
-
-impl recurring::Pages for DebtPages {
+impl recurring::Pages for PullRequestPages {
     fn report(&self, report: &Report) -> String {
         markdown::debt(report)
     }

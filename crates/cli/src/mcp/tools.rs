@@ -50,7 +50,7 @@ const OFFERS: &[Offer] = &[
     Offer {
         name: "patch",
         about: "Give the unified diff that carries out findings of `collect`, by `ids` or `all`. No file is changed.",
-        options: &["ids", "all", "closed_world"],
+        options: &["ids", "all", "lens", "max_lines", "closed_world"],
         effect: Effect::Reads,
     },
     Offer {

@@ -104,7 +104,7 @@ impl GitHub {
     /// As one new commit, the way that leaves the fewest traces of the pull request.
     pub fn merge(&self, number: usize) {
         self.clone.git(&["pull", "--quiet", "origin", "stable"]);
-        self.clone.git(&["fetch", "--quiet", "origin", HEAD]);
+        self.clone.git(&["fetch", "--quiet", "origin", &self.pull(number, "head")]);
         self.clone.git(&["merge", "--quiet", "--squash", "FETCH_HEAD"]);
         self.clone.commit(&format!("{} (#{number})", self.pull(number, "title")));
         self.clone.git(&["push", "--quiet", "origin", "stable"]);
@@ -167,7 +167,7 @@ fn tools_agree_that_gh_has_the_flags_of_its_stand_in() {
 #[test]
 #[ignore = "needs actionlint"]
 fn tools_agree_that_the_workflow_is_valid() {
-    for install in [&[][..], &["--install", "pipx install \"arrears==1\" # pinned: yes"]] {
+    for install in [&[][..], &["--cleanup", "--install", "pipx install \"arrears==1\" # pinned: yes"]] {
         let project = Project::new("");
         let file = project.json(&[&["loop", "init"], install].concat())["file"].clone();
         Output::of(Command::new("actionlint").arg(project.path(file.as_str().unwrap()))).exits(0);

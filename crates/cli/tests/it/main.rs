@@ -4,6 +4,8 @@ mod analyze;
 mod annotations;
 mod architecture;
 mod backlog;
+#[cfg(unix)]
+mod branches;
 mod cache;
 mod cases;
 mod cautions;
@@ -54,6 +56,7 @@ mod settle;
 mod support;
 #[cfg(unix)]
 mod sweep;
+mod toolchains;
 mod undo;
 mod verdicts;
 mod why;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{APP, DEAD, Project, claim_named, claim_on};
+use crate::support::{APP, DEAD, Project, claim_named, claim_on, rows};
 
 const CHAIN: &str = r#"
 -- shop.py --
@@ -93,13 +93,86 @@ fn only_a_finding_can_be_patched() {
 }
 
 #[test]
-fn an_action_that_takes_a_choice_is_left_to_a_person() {
+fn a_rewrite_is_made_only_when_it_is_asked_for() {
     let project = Project::new(
         "-- a.py --\ndef f(x, y):\n    print(x)\n    print(x + 1)\nif __name__ == '__main__':\n    f(1, 2)",
     );
     let collection = project.json(&[]);
-    project.run(&["patch", id(&collection["findings"][0])]).exits(2).complains("Its action is `simplify`");
-    project.run(&["patch", "--all"]).exits(0).complains("Left to a person: 1 claim");
+    assert_eq!(claim_named(&collection, "f")["fix"]["applicability"], "needs_review");
+    project.run(&["patch", id(&collection["findings"][0])]).exits(0).prints("+def f(x):");
+    project.run(&["patch", "--all"]).exits(0).complains("pass `--lens speculative-generalization`");
+}
+
+#[test]
+fn an_action_that_takes_a_choice_says_which() {
+    let project = Project::new(
+        "-- a.py --\ndef f(x, y):\n    print(x if y else 0)\nif __name__ == '__main__':\n    f(1, True)\n    f(2, True)",
+    );
+    let collection = project.json(&[]);
+    assert_eq!(claim_named(&collection, "f")["fix"]["applicability"], "manual");
+    project.run(&["patch", id(&collection["findings"][0])]).exits(2).complains("The function reads it");
+    project.run(&["patch", "--all"]).exits(0).complains("is left to a person. The function reads it");
+}
+
+#[test]
+fn text_that_names_what_is_gone_is_listed() {
+    let project = Project::new(APP);
+    project.write("docs/prices.md", "# Prices\n\nSee src/coupon.js.\nTo halve is easy.\n");
+    project.write("CHANGELOG.md", "Added OLD_RATE.\n");
+    project.append("src/cart.js", "// Unlike OLD_RATE, this is current.\n");
+    let mentions = &project.json(&["patch", "--all"])["mentions"];
+    assert_eq!(
+        rows(mentions, &["file", "line", "name"]),
+        ["docs/prices.md 3 src/coupon.js", "src/cart.js 4 OLD_RATE"]
+    );
+}
+
+#[test]
+fn an_exact_copy_gives_way_to_the_one_that_is_exported() {
+    let copy = |rate: &str| {
+        format!(
+            r#"function total(lines, customer) {{
+  let sum = 0;
+  for (const line of lines) {{
+    sum += line.price * line.quantity;
+  }}
+  if (customer.isMember) {{
+    sum -= sum * rate({rate});
+  }}
+  if (sum > customer.limit) {{
+    throw new RangeError(sum);
+  }}
+  console.log(customer.name, sum);
+  return Math.round(sum + customer.shipping);
+}}
+"#
+        )
+    };
+    let project = Project::new(APP);
+    project.write(
+        "src/main.js",
+        "import { total } from './cart.js';\nimport { quote } from './quote.js';\ntotal([], quote());\n",
+    );
+    project.write("src/rate.js", "export const rate = (share) => share / 2;\n");
+    for share in ["0.1", "0.2", "0.3", "0.4"] {
+        let (copy, import) = (copy(share), "import { rate } from './rate.js';\n");
+        project.write("src/cart.js", format!("{import}\nexport {copy}"));
+        project.write(
+            "src/quote.js",
+            format!("{import}\n{copy}\nexport const quote = () => total([], {{}});\n"),
+        );
+        project.commit("Change the rate");
+    }
+    project.run(&["patch", "--all", "--lens", "redundancy", "--apply"]).exits(0);
+    assert_eq!(
+        project.read("src/quote.js"),
+        "import { total } from './cart.js';\n\nexport const quote = () => total([], {});\n"
+    );
+
+    project.run(&["patch", "--undo"]).exits(0);
+    project.replace("src/quote.js", "function total", "async function total");
+    project.commit("Wait for quotes");
+    project.run(&["patch", "--all", "--lens", "redundancy"]).exits(0).complains("has another signature");
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! For each language, small projects and exactly what `arrears patch --all` makes of them.
 //!
 //! In a case, what stands between `«` and `»` goes, and what stands between `‹` and `›` comes. A file that
-//! is left with nothing is deleted.
+//! is left with nothing is deleted. A `lens:` line gives that option, and a `left:` line a reason that is printed.
 
 use std::collections::BTreeMap;
 
-use crate::support::{Project, case_files};
+use crate::support::{Project, case_files, labels};
 
 fn side(marked: &str, dropped: [char; 2]) -> String {
     marked.split(dropped).step_by(2).collect::<String>().replace(['«', '»', '‹', '›'], "")
@@ -24,6 +24,8 @@ const SAVED: &[(&str, Save)] = &[
 #[test]
 fn the_diff_and_apply_give_exactly_the_marked_result_however_files_are_saved() {
     for (case, marked) in case_files(&["patches"]) {
+        let lenses = labels(&marked).filter(|it| it.0 == "lens").flat_map(|it| ["--lens", it.1]);
+        let arguments = Vec::from_iter(["--all"].into_iter().chain(lenses));
         for (position, (how, save)) in SAVED.iter().enumerate() {
             let saved = |project: &Project| -> BTreeMap<_, _> {
                 let files = project
@@ -40,8 +42,13 @@ fn the_diff_and_apply_give_exactly_the_marked_result_however_files_are_saved() {
                 let project = Project::new(&side(&marked, ['‹', '›']));
                 saved(&project).into_iter().for_each(|(path, bytes)| project.write(&path, bytes));
                 match is_applied {
-                    true => _ = project.run(&["patch", "--all", "--apply"]).exits(0),
-                    false => project.apply_diff(&["--all"]),
+                    true => {
+                        let output = project.run(&[&["patch", "--apply"], &arguments[..]].concat()).exits(0);
+                        labels(&marked)
+                            .filter(|it| it.0 == "left")
+                            .fold(output, |all, it| all.complains(it.1));
+                    }
+                    false => project.apply_diff(&arguments),
                 }
                 let actual = project.files();
                 let shown = |files: &BTreeMap<String, Vec<u8>>, path| {

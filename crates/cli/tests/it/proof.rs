@@ -307,6 +307,8 @@ fn each_tool_is_detected() {
         (npm.to_owned(), "npm run test"),
         (format!("{npm}-- pnpm-lock.yaml --\nlockfileVersion: '9.0'"), "pnpm run test"),
         (format!("{npm}-- yarn.lock --\n# yarn lockfile v1"), "yarn run test"),
+        (format!("{npm}-- bun.lockb --\nbinary"), "bun run test"),
+        (format!("{python}-- Pipfile.lock --\n{{}}"), "pipenv run pytest"),
         (python.to_owned(), "pytest"),
         (python.replace("'pytest'", "") + "-- tests/test_a.py --\ndef test_a(): pass", "pytest"),
         (
@@ -319,7 +321,7 @@ fn each_tool_is_detected() {
             "go test ./...",
         ),
         (format!("{java}-- pom.xml --\n<project><artifactId>a</artifactId></project>"), "mvn verify"),
-        (format!("{java}-- build.gradle --\nplugins {{ id 'java' }}"), "gradle build"),
+        (format!("{java}-- build.gradle --\nplugins {{ id 'java' }}"), "gradle build --no-daemon"),
     ];
     for (files, expected) in cases {
         let (project, tools) = (Project::new(&files), tempfile::tempdir().unwrap());

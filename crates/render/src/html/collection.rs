@@ -120,7 +120,7 @@ impl<'a> FindingView<'a> {
             payoff: phrases::payoff(finding, claims),
             activity: finding.activity.as_ref().map(phrases::activity),
             paths,
-            is_mechanical: claims.iter().all(|it| it.is_mechanical()),
+            is_mechanical: claims.iter().all(|it| it.has_patch()),
             claims: claims.iter().enumerate().map(view).collect(),
         }
     }

@@ -7,6 +7,7 @@ mod debt;
 mod design;
 mod escape;
 mod hypotheses;
+mod patch;
 mod report;
 
 use arrears_model::{with_mark, wording};
@@ -16,6 +17,7 @@ pub use hypotheses::hypotheses;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value};
+pub use patch::patch;
 pub use report::report;
 use serde::Serialize;
 

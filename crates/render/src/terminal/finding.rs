@@ -99,8 +99,11 @@ fn action(screen: &mut Screen, finding: &Finding, claims: &[&Claim]) {
         .map_or(first.clone(), |it| first.replace(&format!("{it},"), ",").trim_end_matches(&it).to_owned());
     let has_missed_fix = claims.iter().any(|it| it.copies.as_ref().is_some_and(|it| it.missed_fix.is_some()));
     let what = match finding.action.kind {
-        _ if claims.iter().all(|it| it.is_mechanical()) => {
+        _ if claims.iter().all(|it| it.is_removal()) => {
             format!("`arrears patch {} --apply`", short_id(&finding.id.0))
+        }
+        _ if claims.iter().all(|it| it.has_patch()) => {
+            format!("Read `arrears patch {}`", short_id(&finding.id.0))
         }
         ActionKind::Merge if has_missed_fix => "Check whether the copy needs that fix too".to_owned(),
         ActionKind::Merge => "Merge the copies".to_owned(),

@@ -1,11 +1,16 @@
 //! The result of `arrears patch`.
 
-use arrears_model::wording::{count, list};
-use arrears_workflows::patch::{Patch, Undo};
+use std::collections::BTreeMap;
+
+use arrears_model::wording::{count, list, list_some, short_commit};
+use arrears_workflows::patch::{Branch, Patch, Undo};
 
 use super::line::{Line, Screen};
 use super::{BAD, CODE, FAINT, GOOD, PLAIN, STRONG};
-use crate::phrases::short_id;
+use crate::phrases::{commands_run, other_mentions, short_id};
+
+const COMMITS_SHOWN: usize = 10;
+const MENTIONS_SHOWN: usize = 10;
 
 /// The diff for a person to read. Control characters are spelled out, so it is not for `git apply`.
 pub fn diff(patch: &Patch) -> String {
@@ -35,6 +40,27 @@ pub fn applied(patch: &Patch) -> String {
     screen.finish()
 }
 
+pub fn committed(patch: &Patch, branch: &Branch) -> String {
+    let mut screen = Screen::default();
+    screen.line(Line::styled(STRONG, format!("{} has {}", branch.name, patch.summary())));
+    for part in patch.parts.iter().take(COMMITS_SHOWN) {
+        let commit = short_commit(part.commit.as_deref().unwrap_or_default());
+        screen.paragraph(
+            Line::indented(2).text(FAINT, format!("{commit}  ")).text(PLAIN, &part.title),
+            4 + commit.len(),
+        );
+    }
+    if let more @ 1.. = patch.parts.len().saturating_sub(COMMITS_SHOWN) {
+        screen.line(Line::indented(2).text(FAINT, format!("and {more} more")));
+    }
+    let next = match &patch.pull_request {
+        Some(pull) => format!("{} {}", if pull.is_new { "Opened" } else { "Updated" }, pull.url),
+        None => format!("Read it with `git log -p {}..{}`", short_commit(&branch.base), branch.name),
+    };
+    screen.line(Line::styled(GOOD, "→ ").prose(PLAIN, next));
+    screen.finish()
+}
+
 pub fn undone(undo: &Undo) -> String {
     let mut screen = Screen::default();
     screen.line(Line::styled(STRONG, format!("Restored {}", count(undo.files.len(), "file"))));
@@ -46,12 +72,34 @@ pub fn undone(undo: &Undo) -> String {
 
 /// What is left to do, a sentence each.
 pub fn remarks(patch: &Patch) -> Vec<String> {
-    let (blocked, others): (Vec<_>, Vec<_>) = patch.skipped.iter().partition(|it| it.is_mechanical);
     let mut remarks = Vec::from_iter(patch.files.is_empty().then(|| "There is nothing to patch.".to_owned()));
+    let mentions = other_mentions(patch);
+    remarks.extend(commands_run(patch));
     remarks.extend(patch.cautions.iter().cloned());
-    remarks.extend(blocked.iter().map(|it| format!("{} is left out. {}", short_id(&it.claim.0), it.reason)));
-    remarks.extend((!others.is_empty()).then(|| {
-        format!("Left to a person: {} to merge, inline, move or simplify.", count(others.len(), "claim"))
+    remarks.extend(
+        mentions
+            .iter()
+            .take(MENTIONS_SHOWN)
+            .map(|it| format!("{}:{} still names `{}`.", it.file, it.line, it.name)),
+    );
+    if let more @ 1.. = mentions.len().saturating_sub(MENTIONS_SHOWN) {
+        remarks.push(format!("{} name what is gone. `--format json` lists them.", count(more, "more line")));
+    }
+    let dropped = Vec::from_iter(patch.proof.iter().flat_map(|it| &it.dropped).flat_map(|it| &it.claims));
+    let mut by_reason = BTreeMap::<_, Vec<_>>::new();
+    for skipped in patch.skipped.iter().filter(|it| !dropped.contains(&&it.claim)) {
+        by_reason
+            .entry((!skipped.is_mechanical, &skipped.reason))
+            .or_default()
+            .push(short_id(&skipped.claim.0).to_owned());
+    }
+    remarks.extend(by_reason.into_iter().map(|((is_manual, reason), ids)| {
+        let (verb, each) = if ids.len() == 1 { ("is", "") } else { ("are", " For each:") };
+        format!(
+            "{} {verb} left {}.{each} {reason}",
+            list_some(ids, 2),
+            if is_manual { "to a person" } else { "out" }
+        )
     }));
     let commands = list(&Vec::from_iter(patch.follow_up.iter().map(|it| format!("`{it}`"))));
     remarks.extend(

@@ -91,7 +91,7 @@ fn evidence(screen: &mut Screen, claim: &Claim) {
     super::finding::warnings(screen, &[claim], usize::MAX);
     if let Some(remedy) = &claim.settled_by {
         screen.paragraph(Line::indented(4).text(DOUBT, "→ ").prose(PLAIN, remedy), 6);
-    } else if claim.status == Status::Finding && claim.is_mechanical() {
+    } else if claim.status == Status::Finding && claim.has_patch() {
         screen.line(
             Line::indented(4)
                 .text(GOOD, "→ ")

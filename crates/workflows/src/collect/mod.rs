@@ -22,7 +22,9 @@ pub use check::{Failures, failures};
 pub(crate) use history::Chronicle;
 pub use options::{Arguments, Options};
 use repository::Repository;
-pub(crate) use review::{Review, find, review, review_with_history};
+pub(crate) use review::{
+    Recalled, Review, Terms, find, review, review_as, review_with_history, run_to_follow,
+};
 pub use sources::Sources;
 
 use crate::runs::{Run, Start, Store};

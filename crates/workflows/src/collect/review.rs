@@ -8,15 +8,16 @@ use arrears_facts::Past;
 use arrears_git::Git;
 use arrears_model::{
     Check, CheckResult, Claim, ClaimId, Collection, ExternalEvidence, Facts, Finding, Lens, Order, PROOF,
-    ScopeType, Verdict, wording,
+    ScopeType, Settings, Verdict, wording,
 };
 use arrears_vfs::Snapshot;
 
 use super::history::Chronicle;
 use super::repository::Repository;
-use super::{Options, RESULT, SOURCES, Sources, VALIDATING, WORKFLOW, refutations};
+use super::{Options, RESULT, SOURCES, Sources, VALIDATING, WORKFLOW, refutations, scope};
 use crate::loader::{Loader, Wanted, drop_in_background};
 use crate::lookup::{self, Target};
+use crate::owners::Owners;
 use crate::patterns::Resolved;
 use crate::runs::{SavedRun, Store};
 use crate::{Context, Result};
@@ -28,6 +29,22 @@ pub(crate) struct Review<'a> {
     pub validation: Validation<'a>,
     pub findings: Vec<Finding>,
     pub run: Option<Recalled>,
+    pub settings: &'a Settings,
+    pub owners: &'a Owners,
+    pub loader: &'a Loader<'a>,
+    pub request: &'a Request<'a>,
+}
+
+/// How a review differs from one of the working tree with the options of its run.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Terms<'a> {
+    pub closed_world: bool,
+    /// The commit to read instead.
+    pub commit: Option<&'a str>,
+    /// It reads the recent history only if none of that is missing.
+    pub wants_whole_history: bool,
+    /// It looks up the last callers of unused code.
+    pub traces: bool,
 }
 
 pub(crate) struct Recalled {
@@ -47,11 +64,14 @@ pub(crate) fn review<T>(
     closed_world: bool,
     then: impl FnOnce(Review) -> Result<T>,
 ) -> Result<T> {
-    let run = match wanted.map(|id| recall(context, id)).transpose()?.flatten() {
+    review_as(context, run_to_follow(context, wanted)?, Terms { closed_world, ..Terms::default() }, then)
+}
+
+pub(crate) fn run_to_follow(context: &Context<'_>, wanted: Option<&str>) -> Result<Option<Recalled>> {
+    Ok(match wanted.map(|id| recall(context, id)).transpose()?.flatten() {
         Some((run, _)) => Some(run),
         None => recalled(context).find(|it| !it.is_of_a_hook()),
-    };
-    review_as(context, run, closed_world, false, then)
+    })
 }
 
 /// With the recent history, if none of it is missing. It follows a run only if that has the ID `wanted`.
@@ -61,42 +81,47 @@ pub(crate) fn review_with_history<T>(
     then: impl FnOnce(Review) -> Result<T>,
 ) -> Result<T> {
     let run = wanted.map(|id| recall(context, id)).transpose()?.flatten();
-    review_as(context, run.map(|it| it.0), false, true, then)
+    review_as(context, run.map(|it| it.0), Terms { wants_whole_history: true, ..Terms::default() }, then)
 }
 
-fn review_as<T>(
+pub(crate) fn review_as<T>(
     context: &Context<'_>,
     run: Option<Recalled>,
-    closed_world: bool,
-    wants_whole_history: bool,
+    Terms { closed_world, commit, wants_whole_history, traces }: Terms,
     then: impl FnOnce(Review) -> Result<T>,
 ) -> Result<T> {
     let repository = Repository::open(context)?;
+    let at_commit = |commit| -> Result<Snapshot> {
+        let git = scope::repository(context.folders, "A branch")?;
+        Ok(arrears_facts::commit(git, commit)?.completed_from(&repository.snapshot))
+    };
+    let committed = commit.map(at_commit).transpose()?;
+    let (snapshot, head) = (committed.as_ref().unwrap_or(&repository.snapshot), commit.unwrap_or("HEAD"));
     let settings =
         repository.settings_for(closed_world || run.as_ref().is_some_and(|it| it.options.closed_world));
     let external_evidence = run.as_ref().map(|it| it.options.external_evidence.clone()).unwrap_or_default();
     run.iter().filter_map(Recalled::reminder).for_each(|reminder| (context.tell)(&reminder));
 
-    let loader = Loader::new(context);
+    let loader = Loader::for_a_comparison(context);
     let wanted = Wanted {
         shapes: true,
         bindings: true,
         file_facts: false,
         external_evidence: Some(&external_evidence),
     };
-    let resolved = Resolved::new(context, &settings, &repository.snapshot, "HEAD", &loader.cache);
+    let resolved = Resolved::new(context, &settings, snapshot, head, &loader.cache);
     let (root, settings) = (&context.folders.root, &resolved.settings);
     let chronicle = Chronicle::new(
         root,
-        None,
+        commit,
         run.as_ref().is_some_and(|it| it.options.history),
-        &repository.snapshot,
+        snapshot,
         &loader.cache,
     );
-    let is_enough = || !wants_whole_history || Past::whole(Git::at(root), "HEAD").is_ok();
+    let is_enough = || !wants_whole_history || Past::whole(Git::at(root), head).is_ok();
     let history = |_: &_| Ok(is_enough().then(|| chronicle.history()).flatten());
-    let (mut facts, _) = loader.facts_and_history(&repository.snapshot, settings, wanted, history)?;
-    refutations::recall(context, &repository.snapshot, &mut facts);
+    let (mut facts, _) = loader.facts_and_history(snapshot, settings, wanted, history)?;
+    refutations::recall(context, snapshot, &mut facts);
     resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
     context.progress.begin("Checking the claims", None);
     let request = Request::new(Lens::ALL, settings, context.clock.today());
@@ -127,8 +152,22 @@ fn review_as<T>(
             .for_each(|it| (claim.last_caller, claim.upkeep) = (it.last_caller.clone(), it.upkeep.clone()))
     });
     let findings = validation.rank(&settings.weights, Order::Payoff);
+    if traces {
+        context.progress.begin("Reading history", None);
+        chronicle.add_last_callers(&facts, &mut validation, &findings);
+    }
 
-    let result = then(Review { snapshot: &repository.snapshot, facts: &facts, validation, findings, run });
+    let result = then(Review {
+        snapshot,
+        facts: &facts,
+        validation,
+        findings,
+        run,
+        settings,
+        owners: &repository.owners,
+        loader: &loader,
+        request: &request,
+    });
     drop_in_background(facts);
     result
 }
@@ -193,12 +232,11 @@ impl Review<'_> {
         self.validation.claims().find(|claim| claim.id == *id)
     }
 
-    /// Whether a claim lies within what the run was about.
-    pub fn covers(&self, claim: &Claim) -> bool {
-        self.run.as_ref().is_none_or(|run| match run.is_scoped() {
-            true => run.has(claim),
-            false => run.options.lenses.contains(&claim.lens),
-        })
+    /// Whether a claim lies within what the run was about. `lenses` take the place of its own, if there are any.
+    pub fn covers(&self, claim: &Claim, lenses: &[Lens]) -> bool {
+        let own = self.run.as_ref().map_or(Lens::ALL, |it| &it.options.lenses);
+        (if lenses.is_empty() { own } else { lenses }).contains(&claim.lens)
+            && self.run.as_ref().is_none_or(|run| !run.is_scoped() || run.has(claim))
     }
 }
 
@@ -227,9 +265,10 @@ impl Recalled {
     }
 
     /// For the options that leave findings out.
-    pub fn limits(&self) -> Option<String> {
+    pub fn limits(&self, keeps_lenses: bool) -> Option<String> {
         let Options { scope, lenses, owner, tracked, .. } = &self.options;
-        let lenses = (lenses != Lens::ALL).then(|| lenses.iter().map(|it| format!("`--lens {it}`")));
+        let lenses =
+            (keeps_lenses && lenses != Lens::ALL).then(|| lenses.iter().map(|it| format!("`--lens {it}`")));
         let limits = [
             (scope.target != ".").then(|| format!("`{}`", scope.target)),
             scope.base.as_ref().map(|it| format!("what is new since {it:.8}")),

@@ -25,8 +25,7 @@ impl Sources {
     pub const SCHEMA: &str = "arrears.sources/1";
 
     pub(super) fn of(claims: &[Claim], snapshot: &Snapshot) -> Self {
-        let patchable =
-            claims.iter().filter(|claim| claim.status == Status::Finding && claim.is_mechanical());
+        let patchable = claims.iter().filter(|claim| claim.status == Status::Finding && claim.has_patch());
         let paths: BTreeSet<_> = patchable
             .flat_map(|claim| claim.sites.iter().chain(&claim.related))
             .map(|site| &site.file)

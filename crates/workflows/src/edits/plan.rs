@@ -23,6 +23,17 @@ impl Plan {
             blocked.extend(chains.extract_if(.., |it| it.obstacle.is_some()));
             all_of(&chains)
         });
+        // Each works alone, so of two that clash the later one waits.
+        let changes = changes.or_else(|_| {
+            chains.sort_by_key(|it| !it.removal.rewrites.is_empty());
+            for chain in std::mem::take(&mut chains) {
+                chains.push(chain);
+                if let Err(refusal) = all_of(&chains) {
+                    blocked.extend(chains.pop().map(|it| Chain { obstacle: Some(obstacle(refusal)), ..it }));
+                }
+            }
+            all_of(&chains)
+        });
         Ok(Self { changes: changes.map_err(clash)?, chains, blocked })
     }
 }

@@ -1,7 +1,18 @@
-//! `arrears patch`: the exact edits that carry out findings.
+//! `arrears patch`: the exact edits that carry out findings, as a diff, in the working tree or on a branch.
 
+mod assembly;
+mod branch;
+mod choice;
+mod description;
 mod diff;
+mod leftovers;
+mod mentions;
+mod offer;
+mod request;
+mod result;
+mod step;
 mod uncommitted;
+mod workshop;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -9,80 +20,27 @@ use std::path::Path;
 use arrears_analysis::Chain;
 use arrears_fix::Editor;
 use arrears_git::Git;
-use arrears_model::{Change, Claim, ClaimId, SiteKind, Status, wording};
-use schemars::JsonSchema;
-use serde::Serialize;
+use arrears_model::{Change, Claim, Lens, Status, wording};
 
-use crate::collect::{self, Review};
+pub(crate) use request::Base;
+pub use request::{Delivery, Request, Tools};
+pub use result::*;
+
+use crate::collect::{self, Recalled, Review, Terms, scope};
 use crate::edits::{self, Lock, Plan};
-use crate::{Context, Error, Result};
+use crate::{Context, Error, Result, settings};
+use assembly::{Assembled, Assembler};
+use branch::Destination;
+use choice::{Choice, skip};
+use offer::Offer;
+use step::{Step, needs_locking};
 
-pub struct Request<'a> {
-    /// Of findings or claims. None means all.
-    pub ids: &'a [String],
-    pub apply: bool,
-    pub closed_world: bool,
-}
+/// How the name of the branch for `--all` starts. That of the branch which it is for follows.
+pub(crate) const CLEANUP: &str = "arrears/cleanup/";
 
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct Patch {
-    pub schema: &'static str,
-    /// The run of `collect` whose options were used, if there was one.
-    pub run: Option<String>,
-    pub applied: bool,
-    /// The folder with the files as they were, if any was changed.
-    pub backup: Option<String>,
-    /// Those that were asked for, and those on the dead code that refers to them.
-    pub claims: Vec<ClaimId>,
-    pub files: Vec<PatchedFile>,
-    /// The findings that `--all` leaves to a person.
-    pub skipped: Vec<Skipped>,
-    /// What to know before applying it.
-    pub cautions: Vec<String>,
-    /// What brings the lockfiles up to date afterwards.
-    pub follow_up: Vec<String>,
-    /// For `git apply`. Null if some file is not UTF-8; the text format has it all the same.
-    #[serde(serialize_with = "as_text")]
-    #[schemars(with = "Option<String>")]
-    pub diff: Vec<u8>,
-}
-
-impl Patch {
-    pub const SCHEMA: &str = "arrears.patch/1";
-}
-
-fn as_text<S: serde::Serializer>(bytes: &[u8], serializer: S) -> std::result::Result<S::Ok, S::Error> {
-    str::from_utf8(bytes).ok().serialize(serializer)
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct PatchedFile {
-    pub path: String,
-    pub deleted: bool,
-    pub lines_removed: usize,
-    pub lines_added: usize,
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct Skipped {
-    pub claim: ClaimId,
-    /// Whether `patch` carries out actions of its kind at all.
-    pub is_mechanical: bool,
-    pub reason: String,
-}
-
-/// What `arrears patch --undo` did.
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct Undo {
-    pub schema: &'static str,
-    /// The backup that was used up.
-    pub backup: String,
-    /// The files that were put back. Those that were already as before are not listed.
-    pub files: Vec<String>,
-}
-
-impl Undo {
-    pub const SCHEMA: &str = "arrears.undo/1";
+pub trait Pages {
+    /// The description of its pull request.
+    fn patch(&self, patch: &Patch) -> String;
 }
 
 pub fn undo(context: &Context<'_>) -> Result<Undo> {
@@ -90,106 +48,189 @@ pub fn undo(context: &Context<'_>) -> Result<Undo> {
     Ok(Undo { schema: Undo::SCHEMA, backup, files })
 }
 
-pub fn patch(context: &Context<'_>, request: &Request) -> Result<Patch> {
+pub fn patch(context: &Context<'_>, request: &Request, pages: &dyn Pages) -> Result<Patch> {
     // Before the analysis, since another apply could change what is safe to take out.
-    let lock = request.apply.then(|| Lock::wait(&context.folders.root));
-    collect::review(context, request.ids.first().map(String::as_str), request.closed_world, |review| {
-        let (wanted, mut skipped) = choose(&review, request)?;
-        context.progress.begin("Editing", None);
-        let editor = Editor::new(
-            arrears_facts::registry(),
-            review.snapshot,
-            review.facts,
-            review.validation.files_in_use(),
+    let lock = (request.delivery == Delivery::Apply).then(|| Lock::wait(&context.folders.root));
+    let run = collect::run_to_follow(context, request.ids.first().map(String::as_str))?;
+    if matches!(request.delivery, Delivery::Branch | Delivery::PullRequest) {
+        return from_commit(context, request, run, head(context)?, pages)?;
+    }
+    collect::review_as(
+        context,
+        run,
+        Terms { closed_world: request.closed_world, ..Terms::default() },
+        |review| {
+            let (assembled, skipped) = assemble(context, &review, request, None, &BTreeSet::new())?;
+            let (patch, changes) = (describe(context, &review, &assembled, skipped), assembled.changes());
+            let is_outside =
+                |it: &Change| !context.folders.root.join(&it.path).starts_with(&context.folders.start);
+            if lock.is_none() && changes.iter().any(is_outside) {
+                (context.warn)(
+                    "In a subfolder, `git apply` silently skips the files outside it. Run it from the root, or use `--apply`.",
+                );
+            }
+            let applied = lock.is_some();
+            let backup = lock
+                .filter(|_| !changes.is_empty())
+                .map(|lock| lock?.apply(&edits::edits(changes)))
+                .transpose()?;
+            Ok(Patch { applied, backup: backup.map(|it| it.name()), ..patch })
+        },
+    )
+}
+
+/// A patch for a commit, whatever was collected in this checkout. The inner error says that its branch has
+/// someone's work.
+pub(crate) fn onto(
+    context: &Context<'_>,
+    request: &Request,
+    base: Base,
+    pages: &dyn Pages,
+) -> Result<Result<Patch>> {
+    from_commit(context, request, None, base, pages)
+}
+
+fn head(context: &Context<'_>) -> Result<Base> {
+    let git = scope::repository(context.folders, "`--commit`")?;
+    let commit = git.commit("HEAD")?.ok_or_else(|| {
+        Error::new("There is no commit for a branch to start from.", "Commit the code, or use `--apply`.")
+    })?;
+    let usual = git.default_branch("")?.map(|it| it.trim_start_matches("origin/").to_owned());
+    if !git.changed_paths(&commit, None)?.is_empty() {
+        (context.tell)(
+            "The branch starts from the last commit. Uncommitted work is neither read nor changed.",
         );
-        let mut plan = Plan::new(&editor, review.validation.chains(|claim| wanted.contains(&claim.id)))?;
-        if request.ids.is_empty() {
-            review.run.iter().filter_map(|it| it.limits()).for_each(|limits| (context.tell)(&limits));
-            if let Some(git) = Git::at(&context.folders.root) {
-                for (chain, file) in uncommitted::set_aside(git, &editor, &mut plan)? {
-                    let reason = format!(
-                        "Git could not restore what it takes out of {file}. Commit that first, or patch it by its ID."
-                    );
-                    skipped.extend(skip(&chain, &reason));
-                }
-            }
-        }
-        for chain @ Chain { claims, obstacle, .. } in &plan.blocked {
-            let reason = format!("It cannot be patched: {}.", obstacle.as_deref().unwrap_or_default());
-            if let Some(claim) = claims.first().filter(|_| !request.ids.is_empty()) {
-                return Err(Error::new(format!("{} {reason}", claim.statement), "Make that change by hand."));
-            }
-            skipped.extend(skip(chain, &reason));
-        }
-        ensure_fresh(context, &review, &plan.changes, request.apply)?;
-        let patch = describe(&context.folders.root, &review, &plan, skipped);
-        let is_outside =
-            |it: &Change| !context.folders.root.join(&it.path).starts_with(&context.folders.start);
-        if !request.apply && plan.changes.iter().any(is_outside) {
-            (context.warn)(
-                "In a subfolder, `git apply` silently skips the files outside it. Run it from the root, or use `--apply`.",
-            );
-        }
-        let lock = lock.filter(|_| !plan.changes.is_empty());
-        let backup = lock.map(|lock| lock?.apply(&edits::edits(&plan.changes))).transpose()?;
-        Ok(Patch { applied: request.apply, backup: backup.map(|it| it.name()), ..patch })
-    })
+    }
+    Ok(Base { branch: git.current_branch()?.or(usual).unwrap_or("detached".to_owned()), commit })
 }
 
-fn skip(chain: &Chain, reason: &str) -> impl Iterator<Item = Skipped> {
-    chain.claims.iter().map(|it| Skipped {
-        claim: it.id.clone(),
-        is_mechanical: true,
-        reason: reason.to_owned(),
-    })
-}
-
-/// The claims to carry out, and those that have to be left to a person.
-fn choose(review: &Review, request: &Request) -> Result<(BTreeSet<ClaimId>, Vec<Skipped>)> {
-    let by_hand = |claim: &Claim| {
-        format!("Its action is `{}`, which takes choices that a patch cannot make.", claim.action)
+fn from_commit(
+    context: &Context<'_>,
+    request: &Request,
+    run: Option<Recalled>,
+    base: Base,
+    pages: &dyn Pages,
+) -> Result<Result<Patch>> {
+    let git = scope::repository(context.folders, "A branch")?;
+    let name = match request.ids {
+        [] => format!("{CLEANUP}{}", base.branch),
+        ids => format!(
+            "arrears/{}",
+            Vec::from_iter(ids.iter().take(3).map(|it| it.get(..10).unwrap_or(it))).join("+")
+        ),
     };
-    if request.ids.is_empty() {
-        let all = review.validation.claims().filter(|it| it.status == Status::Finding && review.covers(it));
-        let (mut wanted, mut skipped) = (BTreeSet::new(), Vec::new());
-        for claim in all {
-            // Code that was written since may be work in progress.
-            let reason = match review.run.as_ref().filter(|it| !request.closed_world && !it.has(claim)) {
-                _ if !claim.is_mechanical() => by_hand(claim),
-                Some(run) => {
-                    format!("It is newer than run {}. Run `arrears collect` to see it first.", run.id)
-                }
-                None => {
-                    wanted.insert(claim.id.clone());
-                    continue;
-                }
-            };
-            skipped.push(Skipped { claim: claim.id.clone(), is_mechanical: claim.is_mechanical(), reason });
+    let remote = settings::load(&context.folders.root)?.recurring.remote;
+    let remote = (request.delivery == Delivery::PullRequest).then_some(remote.as_str());
+    let destination = match Destination::open(context, git, base, name, remote)? {
+        Ok(destination) => destination,
+        Err(occupied) => return Ok(Err(occupied)),
+    };
+    let commit = Some(destination.base.commit.as_str());
+    let terms = Terms { closed_world: request.closed_world, commit, traces: true, ..Terms::default() };
+    let made = collect::review_as(context, run, terms, |review| {
+        // To name a finding is to want it after all.
+        let mut declined =
+            if request.ids.is_empty() { destination.declined.clone() } else { BTreeSet::new() };
+        let (assembled, skipped) = assemble(context, &review, request, commit, &declined)?;
+        let mut patch = describe(context, &review, &assembled, skipped);
+        if patch.files.is_empty() || request.delivery == Delivery::Diff {
+            return Ok(patch);
         }
-        return Ok((wanted, skipped));
+        let findings = BTreeSet::from_iter(
+            review.validation.claims().filter(|it| it.status == Status::Finding).map(|it| it.id.short()),
+        );
+        declined.retain(|it| findings.contains(it.as_str()));
+        let offered = patch.claims.iter().map(|it| it.short().to_owned()).collect();
+        let offer = Offer { base: destination.base.commit.clone(), offered, declined };
+        let branch = destination.write(&assembled, &mut patch.parts, review.facts, &offer)?;
+        let tip = patch.branch.insert(branch).tip.clone();
+        let is_only_unused =
+            assembled.steps.iter().flat_map(Step::all_claims).all(|it| it.lens == Lens::UnusedCode);
+        let title = match &patch.parts[..] {
+            [only] => &only.title,
+            _ if is_only_unused => "Remove unused code",
+            _ => "Remove needless code",
+        };
+        patch.pull_request = destination.propose(
+            &tip,
+            &description::subject(title, review.facts),
+            &pages.patch(&patch),
+            &offer,
+        )?;
+        Ok(patch)
+    });
+    made.map(Ok)
+}
+
+/// `commit` is what the review read, unless that is the working tree.
+fn assemble(
+    context: &Context<'_>,
+    review: &Review,
+    request: &Request,
+    commit: Option<&str>,
+    declined: &BTreeSet<String>,
+) -> Result<(Assembled, Vec<Skipped>)> {
+    let Choice { wanted, mut skipped } = match request.ids {
+        [] => choice::all(review, request, commit.is_some()),
+        ids => choice::named(review, ids)?,
+    };
+    let limits = review.run.iter().filter(|_| request.ids.is_empty());
+    limits
+        .filter_map(|it| it.limits(request.lenses.is_empty() && commit.is_none()))
+        .for_each(|it| (context.tell)(&it));
+    context.progress.begin("Editing", None);
+    let editor = Editor::new(
+        arrears_facts::registry(),
+        review.snapshot,
+        review.facts,
+        review.validation.files_in_use(),
+    );
+    // A frozen install would fail on such a branch.
+    let may_unlock = commit.is_none() || request.tools.permission().is_some();
+    let is_locked = |claim: &Claim| !may_unlock && needs_locking(review.facts, claim);
+    let locked = review.validation.claims().filter(|it| wanted.contains(&it.id) && is_locked(it));
+    skipped.extend(skip(locked, "Its lockfile would be out of date. Pass `--execute` to have that updated."));
+    let mut chains = review.validation.chains(|claim| wanted.contains(&claim.id) && !is_locked(claim));
+    for chain in chains.extract_if(.., |it| it.claims.iter().any(|it| declined.contains(it.id.short()))) {
+        skipped.extend(skip(
+            &chain.claims,
+            "A reviewer dropped it from an earlier branch. Name it to have it again.",
+        ));
     }
-    let mut wanted = BTreeSet::new();
-    for id in request.ids {
-        for seen in review.find(id)?.claims {
-            let id = &seen.id.0;
-            let Some(claim) = review.claim(&seen.id) else {
-                let cause = format!("{id} no longer holds: the code has changed since it was analysed.");
-                return Err(Error::new(cause, "Run `arrears collect` again."));
-            };
-            if claim.status != Status::Finding {
-                let changed =
-                    if seen.status == Status::Finding { "has changed, and is no longer" } else { "is not" };
-                let remedy = format!("Only findings can be patched. `arrears why {id}` has the evidence.");
-                return Err(Error::new(format!("{id} {changed} a finding. {}", claim.reason), remedy));
-            }
-            if !claim.is_mechanical() {
-                let remedy = "`arrears collect --format markdown` lists the steps.";
-                return Err(Error::new(format!("{id} cannot be patched. {}", by_hand(claim)), remedy));
-            }
-            wanted.insert(seen.id);
+    let mut plan = Plan::new(&editor, chains)?;
+    let git = Git::at(&context.folders.root).filter(|_| request.ids.is_empty() && commit.is_none());
+    for (chain, file) in
+        git.map(|git| uncommitted::set_aside(git, &editor, &mut plan)).transpose()?.into_iter().flatten()
+    {
+        let reason = format!(
+            "Git could not restore what it takes out of {file}. Commit that first, or patch it by its ID."
+        );
+        skipped.extend(skip(&chain.claims, &reason));
+    }
+    for Chain { claims, obstacle, .. } in &plan.blocked {
+        let reason = format!("It cannot be patched: {}.", obstacle.as_deref().unwrap_or_default());
+        if !request.ids.is_empty() && (plan.chains.is_empty() || claims[0].is_removal()) {
+            return Err(Error::new(format!("{} {reason}", claims[0].statement), "Make that change by hand."));
         }
+        skipped.extend(skip(claims, &reason));
     }
-    Ok((wanted, Vec::new()))
+    if commit.is_none() {
+        ensure_fresh(context, review, &plan.changes, request.delivery == Delivery::Apply)?;
+    }
+    let mut assembler = Assembler {
+        is_stepwise: matches!(request.delivery, Delivery::Branch | Delivery::PullRequest),
+        wants: &|claim: &Claim| !declined.contains(claim.id.short()),
+        allows: &|changes| git.is_none_or(|git| uncommitted::at_risk(git, changes).is_empty()),
+        editor: &editor,
+        context,
+        review,
+        request,
+        commit,
+        may_unlock,
+        skipped,
+    };
+    let assembled = assembler.assemble(Step::all(plan.chains, &review.findings))?;
+    Ok((assembled, assembler.skipped))
 }
 
 /// The edits are right for the files as they are, but are no longer what the user saw.
@@ -209,26 +250,25 @@ fn ensure_fresh(context: &Context<'_>, review: &Review, changes: &[Change], is_a
     Ok(())
 }
 
-fn describe(root: &Path, review: &Review, plan: &Plan, skipped: Vec<Skipped>) -> Patch {
-    let claims = || plan.chains.iter().flat_map(|chain| &chain.claims);
-    let manifests = claims().flat_map(|claim| &claim.sites).filter(|site| site.kind == SiteKind::Dependency);
-    let follow_up = manifests.filter_map(|site| review.facts.package_of(site)?.install.clone());
+fn describe(context: &Context<'_>, review: &Review, assembled: &Assembled, skipped: Vec<Skipped>) -> Patch {
+    let (changes, claims) = (assembled.changes(), || assembled.steps.iter().flat_map(Step::all_claims));
+    let locks = workshop::locks(review.facts, changes).into_keys().map(|it| it.command.clone());
     let mut patch = Patch {
         schema: Patch::SCHEMA,
         run: review.run.as_ref().map(|run| run.id.clone()),
-        applied: false,
-        backup: None,
         claims: claims().map(|claim| claim.id.clone()).collect(),
-        files: Vec::new(),
+        parts: assembled.steps.iter().map(|it| description::part(it, review.owners)).collect(),
+        checks: description::checks(claims()),
+        mentions: mentions::of(review.facts, review.snapshot, &step::removal_of(&assembled.steps), changes),
+        cautions: Vec::from_iter(BTreeSet::from_iter(claims().flat_map(|it| it.cautions.iter().cloned()))),
+        follow_up: locks.filter(|it| !assembled.executed.contains(it)).collect(),
+        executed: assembled.executed.clone(),
+        proof: assembled.proof.clone(),
         skipped,
-        cautions: BTreeSet::from_iter(claims().flat_map(|it| it.cautions.iter().cloned()))
-            .into_iter()
-            .collect(),
-        follow_up: BTreeSet::from_iter(follow_up).into_iter().collect(),
-        diff: Vec::new(),
+        ..Patch::default()
     };
-    for change in &plan.changes {
-        let diff = diff::of(change, is_executable(&root.join(&change.path)));
+    for change in changes {
+        let diff = diff::of(change, is_executable(&context.folders.root.join(&change.path)));
         let (path, deleted) = (change.path.clone(), change.after.is_none());
         patch.files.push(PatchedFile { path, deleted, lines_removed: diff.removed, lines_added: diff.added });
         patch.diff.extend(diff.bytes);

@@ -16,13 +16,7 @@ use crate::edits::Plan;
 pub(super) fn set_aside(git: Git, editor: &Editor, plan: &mut Plan) -> Result<Vec<(Chain, String)>> {
     let mut aside = Vec::new();
     loop {
-        let paths = Vec::from_iter(plan.changes.iter().map(|it| it.path.as_str()));
-        // If git cannot show a file, it cannot restore it either.
-        let mut committed = git.committed(&paths).unwrap_or_default();
-        committed.resize(paths.len(), None);
-        let at_risk = Vec::from_iter(
-            plan.changes.iter().zip(committed).filter(|(change, then)| loses_work(change, then.as_deref())),
-        );
+        let at_risk = at_risk(git, &plan.changes);
         let Some((first, _)) = at_risk.first() else { return Ok(aside) };
         let version =
             |change: &Change| at_risk.iter().find(|it| it.0.path == change.path).map(|it| it.1.as_deref());
@@ -46,6 +40,15 @@ pub(super) fn set_aside(git: Git, editor: &Editor, plan: &mut Plan) -> Result<Ve
         }
         *plan = Plan::new(editor, rest)?;
     }
+}
+
+/// The changes that would lose such lines, each with what `HEAD` has.
+pub(super) fn at_risk<'c>(git: Git, changes: &'c [Change]) -> Vec<(&'c Change, Option<Vec<u8>>)> {
+    let paths = Vec::from_iter(changes.iter().map(|it| it.path.as_str()));
+    // If git cannot show a file, it cannot restore it either.
+    let mut committed = git.committed(&paths).unwrap_or_default();
+    committed.resize(paths.len(), None);
+    changes.iter().zip(committed).filter(|(change, then)| loses_work(change, then.as_deref())).collect()
 }
 
 /// It compares lines of text, since a checkout may have other line endings than the commit.

@@ -118,7 +118,8 @@ pub fn plan(
     let package =
         candidate.files.iter().find_map(|it| facts.file_at(it)?.package).map(|it| facts.package(it));
     let stated = settings::load(&context.folders.root)?.prove.commands;
-    let commands = [&stated].into_iter().chain(package.map(|it| &it.commands)).find(|it| !it.is_empty());
+    let commands =
+        [&stated].into_iter().chain(package.map(|it| &it.commands.checks)).find(|it| !it.is_empty());
     tasks.push(NewTask {
         id: "verify".to_owned(),
         title: "Show that it still works".to_owned(),

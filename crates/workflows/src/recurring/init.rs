@@ -10,12 +10,20 @@ const FROM_SOURCE: &str = r#"run: cargo install --locked --git "${ARREARS_GIT_UR
           ARREARS_GIT_URL: ${{ vars.ARREARS_GIT_URL }}"#;
 
 /// `install` is the command that puts arrears on the runner's path.
-pub fn init(context: &Context<'_>, install: Option<&str>, replaces: bool) -> Result<LoopInit> {
+pub fn init(
+    context: &Context<'_>,
+    install: Option<&str>,
+    replaces: bool,
+    cleans_up: bool,
+) -> Result<LoopInit> {
     // A JSON string is a YAML one.
     let step = install
         .map_or(FROM_SOURCE.to_owned(), |command| format!("run: {}", serde_json::Value::from(command)));
-    let workflow =
-        include_str!("../../templates/workflow.yml").replace("\r\n", "\n").replace("@install@", &step);
+    let cleanup = if cleans_up { include_str!("../../templates/cleanup-job.yml") } else { "" };
+    let workflow = [include_str!("../../templates/workflow.yml"), cleanup]
+        .concat()
+        .replace("\r\n", "\n")
+        .replace("@install@", &step);
     let unwritable = |error| {
         Error::new(
             format!("Cannot write {FILE}: {error}."),
@@ -33,6 +41,7 @@ pub fn init(context: &Context<'_>, install: Option<&str>, replaces: bool) -> Res
     let steps = [
         install.is_none().then_some("Set the repository variable `ARREARS_GIT_URL` to where arrears is cloned from, or pass `--install COMMAND`."),
         Some("Under Settings, Actions, General, allow GitHub Actions to create pull requests."),
+        cleans_up.then_some("In the job `cleanup`, add the steps that set up the tools with which the project is built."),
         Some("Commit the file. It runs on Mondays at 08:00 UTC, and from the Actions tab."),
     ];
     Ok(LoopInit {

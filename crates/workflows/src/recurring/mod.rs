@@ -1,10 +1,9 @@
-//! `arrears loop`: the report as a weekly pull request.
+//! `arrears loop`: the report, or a clean-up, as a weekly pull request.
 
 mod budget;
-
+mod cleanup;
+mod fates;
 mod init;
-
-mod pulls;
 mod results;
 mod run;
 mod state;
@@ -22,12 +21,12 @@ pub use state::{Outcome, Pending, State, Target, Usage};
 use crate::files::read_if_there;
 use crate::report::checker::{Checker, Difference};
 use crate::report::{Config, Scan, ledger};
-use crate::{Context, Error, Result, settings};
+use crate::{Context, Error, Result, patch, pulls, settings};
 use run::Runner;
 use state::{Keeper, Keeping};
 
 /// Writes the Markdown that the loop delivers.
-pub trait Pages {
+pub trait Pages: patch::Pages {
     fn report(&self, report: &Report) -> String;
     fn pull_request(&self, report: &Report) -> String;
 }
@@ -39,6 +38,8 @@ pub struct Request {
     pub push: bool,
     pub level: Option<Level>,
     pub fix: bool,
+    /// Set to make a clean-up, and no report.
+    pub cleanup: Option<patch::Tools>,
 }
 
 pub fn run(context: &Context<'_>, request: &Request, pages: &dyn Pages) -> Result<LoopRun> {
@@ -47,7 +48,8 @@ pub fn run(context: &Context<'_>, request: &Request, pages: &dyn Pages) -> Resul
         Loop::open(context, &settings, if request.push { Keeping::Pushed } else { Keeping::Forget })?;
     let mut branches = looping.watched(request)?;
     // So that `max_targets` starves none of them.
-    branches.sort_by_key(|it| looping.keeper.state.target(it).last_run);
+    let prefix = if request.cleanup.is_some() { patch::CLEANUP } else { "" };
+    branches.sort_by_key(|it| looping.keeper.state.target(&format!("{prefix}{it}")).last_run);
     let level = request.level.unwrap_or(settings.recurring.level);
     let mut runner = Runner { looping: &mut looping, pages, level, repairs: request.fix, is_paid: false };
     let (mut targets, mut failure) = (Vec::<Visit>::new(), None);
@@ -58,7 +60,11 @@ pub fn run(context: &Context<'_>, request: &Request, pages: &dyn Pages) -> Resul
             continue;
         }
         // One branch's trouble does not hold up the others.
-        match runner.visit(branch) {
+        let visit = match &request.cleanup {
+            Some(tools) => cleanup::visit(&mut runner, branch, tools),
+            None => runner.visit(branch),
+        };
+        match visit {
             Ok(visit) => targets.push(visit),
             Err(error) => failure = failure.or(Some(error)),
         }
@@ -111,7 +117,11 @@ fn tend(
             .keeper
             .state
             .branches()
-            .filter(|it| request.branches.is_empty() && !branches.iter().any(|own| own == it))
+            .filter(|it| !branches.iter().any(|own| own == it))
+            .filter(|it| {
+                let base = it.strip_prefix(patch::CLEANUP);
+                request.branches.is_empty() || request.branches.iter().any(|own| Some(own.as_str()) == base)
+            })
             .map(str::to_owned),
     );
     branches.extend(known);
@@ -247,11 +257,16 @@ impl<'a> Loop<'a> {
         Ok(self.git.push(&self.settings.recurring.remote, branch, expected, commit)?)
     }
 
+    /// A clean-up has a state of its own, under the name of its head branch.
     fn settle(&mut self, branch: &str) -> Result<()> {
-        let (pulls, now) = (pulls::list(&self.context.folders.root, branch)?, self.context.clock.now());
+        let (head, base) = match branch.strip_prefix(patch::CLEANUP) {
+            Some(base) => (branch.to_owned(), base),
+            None => (fates::head_of(branch), branch),
+        };
+        let (pulls, now) = (pulls::list(&self.context.folders.root, &head, base)?, self.context.clock.now());
         self.keeper.update(&format!("Record the pull requests of {branch}"), |state| {
             if !pulls.is_empty() {
-                pulls::settle(state.target_mut(branch), &pulls, now);
+                fates::settle(state.target_mut(branch), &pulls, now);
             }
         })
     }

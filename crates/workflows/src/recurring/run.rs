@@ -1,17 +1,16 @@
 //! `arrears loop run`: skip, make, check, deliver, record.
 
-use std::collections::BTreeMap;
-
+use arrears_git::NewCommit;
 use arrears_model::{Level, Report};
 use jiff::SignedDuration;
 
 use super::state::{Keeping, Outcome, Pending, Target};
-use super::{Course, Loop, Pages, Skip, Visit, pulls};
+use super::{Course, Loop, Pages, Skip, Visit, fates};
 use crate::report::checker::{Checker, Difference};
 use crate::report::judged::Draft;
 use crate::report::making::until_passed;
 use crate::report::{Maker, Scan, ledger};
-use crate::{Error, Result};
+use crate::{Error, Result, pulls};
 
 /// How the subject of the loop's own commits starts. A squash merge keeps it, as the title.
 const SUBJECT: &str = "Tech debt report for ";
@@ -35,6 +34,15 @@ struct Parcel {
     commit: String,
 }
 
+/// The reason to skip a branch whose circuit breaker is open.
+pub(super) fn broken(target: &Target) -> Option<(Skip, String)> {
+    let (count, why) =
+        (target.consecutive_failures, target.last_reject_reason.as_deref().unwrap_or_default());
+    let detail =
+        format!("{count} failures in a row. The last: {why} `arrears loop reset --push` starts it again.");
+    target.is_broken().then_some((Skip::CircuitBreaker, detail))
+}
+
 impl Runner<'_, '_> {
     pub fn visit(&mut self, branch: &str) -> Result<Visit> {
         let mut visit = Visit::new(branch);
@@ -49,11 +57,11 @@ impl Runner<'_, '_> {
         result.map(|()| visit)
     }
 
-    fn pushes(&self) -> bool {
+    pub fn pushes(&self) -> bool {
         self.looping.keeper.keeping == Keeping::Pushed
     }
 
-    fn record(&mut self, branch: &str, subject: &str, change: impl Fn(&mut Target)) -> Result<()> {
+    pub fn record(&mut self, branch: &str, subject: &str, change: impl Fn(&mut Target)) -> Result<()> {
         let now = self.looping.context.clock.now();
         self.looping.keeper.update(&format!("{subject} for {branch}"), |state| {
             state.target_mut(branch).last_run = Some(now);
@@ -68,7 +76,7 @@ impl Runner<'_, '_> {
             self.looping.settle(branch)?;
         }
         for _ in 0..ATTEMPTS {
-            let (tip, head) = (self.looping.tip(branch)?, self.looping.fetch(&pulls::head_of(branch))?);
+            let (tip, head) = (self.looping.tip(branch)?, self.looping.fetch(&fates::head_of(branch))?);
             let target = self.looping.keeper.state.target(branch);
             visit.pull_request = target.pending.as_ref().map(|it| it.pr_url.clone());
             if let Some((skip, detail)) = self.reason_to_skip(&target, &tip, head.as_deref())? {
@@ -105,15 +113,8 @@ impl Runner<'_, '_> {
         head: Option<&str>,
     ) -> Result<Option<(Skip, String)>> {
         let now = self.looping.context.clock.now();
-        if target.is_broken() {
-            let (count, why) =
-                (target.consecutive_failures, target.last_reject_reason.as_deref().unwrap_or_default());
-            return Ok(Some((
-                Skip::CircuitBreaker,
-                format!(
-                    "{count} failures in a row. The last: {why} `arrears loop reset --push` starts it again."
-                ),
-            )));
+        if let Some(reason) = broken(target) {
+            return Ok(Some(reason));
         }
         if let Some(pending) = &target.pending {
             let is_ours = head.map(|it| self.looping.git.is_own(it)).transpose()?.unwrap_or(true);
@@ -147,6 +148,11 @@ impl Runner<'_, '_> {
                 }
             }
         }
+        self.pay()
+    }
+
+    /// Counts this run against the budget, or says that it is spent.
+    pub fn pay(&mut self) -> Result<Option<(Skip, String)>> {
         let (budget, today) = (self.looping.budget()?, self.looping.context.clock.today().to_string());
         // It is counted before the work, so that a run which crashes is not free.
         self.is_paid = self.is_paid
@@ -204,9 +210,16 @@ impl Runner<'_, '_> {
         let attempt = |draft: &Draft| {
             let made = maker.make(draft)?;
             let repairs = made.repairs.into_iter().filter_map(|it| Some((it.path, it.after?)));
-            let files = BTreeMap::from_iter(made.records.into_iter().chain(repairs));
+            let files =
+                made.records.into_iter().chain(repairs).map(|(path, bytes)| (path, Some(bytes))).collect();
             let message = format!("{SUBJECT}{}\n\n{}{source}\n", made.report.date, pulls::SOURCE);
-            let commit = git.make_commit(Some(&source), &files, &message, context.clock.now().as_second())?;
+            let commit = git.make_commit(NewCommit {
+                parent: Some(&source),
+                files,
+                message: &message,
+                time: context.clock.now().as_second(),
+                is_the_users: false,
+            })?;
             // What is checked is what would be pushed.
             let difference = |path: String| {
                 Ok(Difference { before: git.file(&source, &path)?, after: git.file(&commit, &path)?, path })
@@ -279,7 +292,7 @@ impl Runner<'_, '_> {
                 "Someone had added to the last report's branch. Their work is now on `{kept}`."
             ));
         }
-        if !self.looping.push(&pulls::head_of(branch), head.as_deref(), &parcel.commit)? {
+        if !self.looping.push(&fates::head_of(branch), head.as_deref(), &parcel.commit)? {
             (visit.skip, visit.detail) =
                 (Some(Skip::PendingPr), "Another run pushed its report first.".to_owned());
             return Ok(());
@@ -297,7 +310,7 @@ impl Runner<'_, '_> {
                 visit.course = Course::Refreshed;
                 Pending { refreshed_at: Some(now), ..open }
             }
-            None => match pulls::create(root, branch, &title, &body) {
+            None => match pulls::create(root, &fates::head_of(branch), branch, &title, &body) {
                 Ok((pr, pr_url)) => {
                     visit.course = Course::Proposed;
                     Pending { pr, pr_url, created_at: now, ..Pending::default() }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use arrears_git::Git;
+use arrears_git::{Git, NewCommit};
 use arrears_vfs::decode;
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -207,7 +207,7 @@ impl Keeper<'_> {
         if self.keeping != Keeping::Forget {
             let json = serde_json::to_string_pretty(&state).expect("the state has only string keys") + "\n";
             let (files, time) = (
-                BTreeMap::from([(FILE.to_owned(), json.into_bytes())]),
+                BTreeMap::from([(FILE.to_owned(), Some(json.into_bytes()))]),
                 self.context.clock.now().as_second(),
             );
             // Two runs that make the same change at the same moment must not make the same commit.
@@ -216,7 +216,13 @@ impl Keeper<'_> {
                 std::process::id(),
                 Timestamp::now().as_nanosecond()
             );
-            let commit = self.git.make_commit(self.commit.as_deref(), &files, &message, time)?;
+            let commit = self.git.make_commit(NewCommit {
+                parent: self.commit.as_deref(),
+                files,
+                message: &message,
+                time,
+                is_the_users: false,
+            })?;
             match self.remote.filter(|_| self.keeping == Keeping::Pushed) {
                 Some(remote)
                     if !self.git.push(remote, self.branch, self.published.as_deref(), &commit)? =>

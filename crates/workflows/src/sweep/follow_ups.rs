@@ -55,8 +55,9 @@ impl Sweeper<'_> {
             );
             let plan_for = |items: &[&mut FollowUp]| {
                 let wanted = BTreeSet::from_iter(items.iter().flat_map(|it| &it.claims));
-                let chains =
-                    review.validation.chains(|it| it.status == Status::Finding && wanted.contains(&it.id));
+                let chains = review
+                    .validation
+                    .chains(|it| it.status == Status::Finding && it.is_removal() && wanted.contains(&it.id));
                 Plan::new(&editor, chains)
             };
             items.retain_mut(|item| {

@@ -75,7 +75,7 @@ impl Verification {
         for diff in change.diff.iter().filter(|_| stated.is_empty() && self.readiness.is_none()) {
             let Some(package) = facts.file_at(&diff.path).and_then(|it| it.package) else { continue };
             let package = facts.package(package);
-            for command in &package.commands {
+            for command in &package.commands.checks {
                 let file = package.manifest.map_or(&diff.path, |it| &facts.file(it).path);
                 commands
                     .extend(commands.iter().all(|it| it.0 != command).then_some((command, file.as_str())));

@@ -1,29 +1,19 @@
 //! `--prove`: tests the deletions in a scratch copy, with the project's own commands.
 
-mod bench;
-mod environment;
-mod scratch;
-mod suite;
 mod trial;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
+use std::collections::BTreeMap;
 
 use arrears_analysis::{Chain, Validation};
 use arrears_fix::Editor;
 use arrears_model::{
-    Claim, ClaimId, Facts, Locus, Prove, SiteKind, Trial, TrialOutcome, Verdict, paths, wording,
+    ActionKind, Claim, ClaimId, Facts, Locus, Prove, SiteKind, Trial, TrialOutcome, Verdict, paths, wording,
 };
-use arrears_process::Supervisor;
 use arrears_vfs::Snapshot;
 
-use crate::Permission;
+use crate::bench::{Bench, Failure, Sandbox, Suite};
 use crate::edits::Plan;
-use crate::{Context, Result};
-use bench::{Bench, Failure, interrupted, trouble};
-use environment::Environment;
-use scratch::Scratch;
-use suite::Suite;
+use crate::{Context, Permission, Result};
 use trial::Halt;
 
 type Verdicts = BTreeMap<ClaimId, Verdict>;
@@ -37,10 +27,17 @@ pub(super) fn prove(
     validation: &mut Validation,
 ) -> Result<Vec<Trial>> {
     let editor = Editor::new(arrears_facts::registry(), snapshot, facts, validation.files_in_use());
-    let plan = Plan::new(&editor, validation.chains(|claim| claim.locus == Locus::DeadCode))?;
+    let plan =
+        Plan::new(&editor, validation.chains(|claim| claim.locus == Locus::DeadCode && claim.is_removal()))?;
     let mut suites = BTreeMap::<_, Vec<_>>::new();
     for chain in &plan.chains {
-        suites.entry(Suite::of(chain, facts, settings, &context.folders.root)).or_default().push(chain);
+        let packages =
+            Vec::from_iter(chain.claims.iter().filter_map(|it| facts.package_of(it.sites.first()?)));
+        let is_fresh = chain.claims.iter().any(|it| it.action == ActionKind::RemoveDependency);
+        suites
+            .entry(Suite::of(&packages, is_fresh, facts, settings, &context.folders.root))
+            .or_default()
+            .push(chain);
     }
     let in_use = validation
         .files_in_use()
@@ -84,8 +81,8 @@ struct Prover<'a> {
     editor: &'a Editor<'a>,
     /// The source files that certainly run, without the tests.
     product: Vec<&'a str>,
-    /// Made when it is first needed. The supervisor outlasts it, so that Ctrl-C cannot stop its removal.
-    copy: Option<(Scratch, Supervisor)>,
+    /// Made when it is first needed.
+    copy: Option<Sandbox>,
 }
 
 impl Prover<'_> {
@@ -146,31 +143,11 @@ impl Prover<'_> {
             "Testing {deletions} in a scratch copy, with {}.",
             wording::list(&Vec::from_iter(commands))
         ));
-        let (scratch, supervisor) = match &mut self.copy {
+        let sandbox = match &mut self.copy {
             Some(copy) => copy,
-            none => {
-                context.progress.begin("Copying the project", None);
-                let supervisor = Supervisor::new().map_err(trouble)?;
-                none.insert((Scratch::of(&context.folders.root, &supervisor).map_err(trouble)?, supervisor))
-            }
+            none => none.insert(Sandbox::new(context)?),
         };
-        if supervisor.is_interrupted() {
-            return Err(interrupted());
-        }
-        let manifests = Vec::from_iter(BTreeSet::from_iter(
-            facts.dependencies.iter().map(|it| facts.file(it.manifest).path.as_str()),
-        ));
-        let mut bench = Bench {
-            environment: Environment::new(scratch, suite, &self.permission.variables),
-            timeout: Duration::from_secs(self.settings.timeout.get().into()),
-            progress: context.progress,
-            manifests: &manifests,
-            installed: None,
-            runs: 0,
-            suite,
-            supervisor,
-            scratch,
-        };
+        let mut bench = Bench::new(context, sandbox, suite, facts, self.permission, self.settings)?;
         // Any command notices a broken manifest, so for a dependency it is the package's code that counts.
         let probes = |claim: &Claim| match claim.sites.first() {
             Some(site) if site.kind == SiteKind::Dependency => {

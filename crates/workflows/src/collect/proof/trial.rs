@@ -7,8 +7,8 @@ use arrears_fix::Editor;
 use arrears_model::{ActionKind, Change, Claim, ClaimId, Removal, Verdict, wording};
 use arrears_vfs::Snapshot;
 
-use super::bench::{Bench, Failure};
 use crate::Error;
+use crate::bench::{Bench, Failure, bisect};
 use crate::edits::clash;
 
 /// No language takes this, and no template does.
@@ -49,7 +49,8 @@ impl Trial<'_, '_> {
         if let Some(failure) = self.test(chains)? {
             // Bisecting on the word of a flaky command would be a waste.
             self.test(chains)?.ok_or(Halt::Flaky(failure))?;
-            self.bisect(chains, &mut passed)?;
+            let culprits = bisect(chains, &mut passed, &mut |some| self.test(some).map(|it| it.is_some()))?;
+            culprits.into_iter().try_for_each(|it| self.convict(it))?;
         } else {
             passed.extend(chains);
         }
@@ -64,21 +65,6 @@ impl Trial<'_, '_> {
     fn test(&mut self, chains: &[&Chain]) -> Result<Option<Failure>> {
         let claims = wording::count(chains.iter().map(|it| it.claims.len()).sum(), "deletion");
         Ok(self.bench.run(&format!("with {claims}"), &self.changes(chains)?)?)
-    }
-
-    /// `failing` fail on top of `passed`, which only ever grows by what has passed together with it.
-    fn bisect<'c>(&mut self, failing: &[&'c Chain], passed: &mut Vec<&'c Chain>) -> Result<()> {
-        if let [culprit] = failing {
-            return self.convict(culprit);
-        }
-        let (first, second) = failing.split_at(failing.len() / 2);
-        for half in [first, second] {
-            match self.test(&[passed, half].concat())? {
-                Some(_) => self.bisect(half, passed)?,
-                None => passed.extend(half),
-            }
-        }
-        Ok(())
     }
 
     /// The failure has to come back whenever the deletion does, and go when it goes.

@@ -16,6 +16,7 @@ const FIXED: &[(&str, &str)] = &[
     // Test runners neither watch nor ask.
     ("CI", "true"),
     ("NO_COLOR", "1"),
+    ("PIPENV_VENV_IN_PROJECT", "1"),
     ("POETRY_VIRTUALENVS_CREATE", "true"),
     ("POETRY_VIRTUALENVS_IN_PROJECT", "true"),
     // Python would take an edit within the same second for no edit.

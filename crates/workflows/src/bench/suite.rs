@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use arrears_analysis::Chain;
-use arrears_model::{ActionKind, Facts, Package, Prove, paths};
+use arrears_model::{Facts, Package, Prove, paths};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Suite {
@@ -20,14 +19,12 @@ pub struct Suite {
 }
 
 impl Suite {
-    pub fn of(chain: &Chain, facts: &Facts, settings: &Prove, root: &Path) -> Self {
-        let packages =
-            Vec::from_iter(chain.claims.iter().filter_map(|it| facts.package_of(it.sites.first()?)));
-        let is_fresh = chain.claims.iter().any(|it| it.action == ActionKind::RemoveDependency);
+    /// For a change to some packages.
+    pub fn of(packages: &[&Package], is_fresh: bool, facts: &Facts, settings: &Prove, root: &Path) -> Self {
         let is_detected = settings.commands.is_empty();
         let lacking =
             packages.iter().filter(|it| is_fresh || is_detected && lacks_dependencies(it, facts, root));
-        let setups: Option<Vec<_>> = lacking.map(|it| it.setup.as_ref()).collect();
+        let setups: Option<Vec<_>> = lacking.map(|it| it.commands.setup.as_ref()).collect();
         let python = facts.packages.iter().filter(|it| {
             facts.ecosystem(it.ecosystem).installs_project
                 && (!is_detected || packages.iter().any(|own| std::ptr::eq(*own, *it)))
@@ -36,7 +33,7 @@ impl Suite {
             is_fresh,
             install: settings.install.clone().or(setups.map(|it| distinct(it.into_iter().flatten()))),
             commands: if is_detected {
-                distinct(packages.iter().flat_map(|it| &it.commands))
+                distinct(packages.iter().flat_map(|it| &it.commands.checks))
             } else {
                 settings.commands.clone()
             },
@@ -51,11 +48,11 @@ fn lacks_dependencies(package: &Package, facts: &Facts, root: &Path) -> bool {
     let is_needed =
         || facts.dependencies.iter().any(|it| facts.package(it.package).ecosystem == package.ecosystem);
     let profile = facts.ecosystem(package.ecosystem);
-    package.setup.is_some()
+    package.commands.setup.is_some()
         && profile.install_folder.is_some_and(|it| !has(it) && (profile.installs_project || is_needed()))
 }
 
-fn distinct<'a>(commands: impl Iterator<Item = &'a String>) -> Vec<String> {
+pub fn distinct<'a>(commands: impl Iterator<Item = &'a String>) -> Vec<String> {
     let mut seen = BTreeSet::new();
     commands.filter(|&it| seen.insert(it)).cloned().collect()
 }

@@ -10,6 +10,8 @@ use arrears_process::Supervisor;
 use rayon::prelude::*;
 use tempfile::TempDir;
 
+use crate::files;
+
 const NEVER_COPIED: &[&str] = &[".git", ".arrears", "__pycache__", ".tox", ".nox"];
 
 pub struct Scratch {
@@ -134,20 +136,25 @@ impl Scratch {
             wanted.insert(change.path.clone(), change.after.clone());
             self.replaced.insert(change.path.clone(), change.before.clone());
         }
-        for (path, contents) in wanted {
-            let (place, mode) =
-                (self.root.join(&path), self.original.join(&path).metadata().map(|it| it.permissions()));
-            // An untouched file keeps its time, so that a build does not start over.
-            if fs::read(&place).ok() == contents {
-                continue;
-            }
-            _ = fs::remove_file(&place);
-            if let Some(contents) = contents {
-                fs::write(&place, contents)?;
-                mode.and_then(|mode| fs::set_permissions(&place, mode))?;
-            }
+        wanted.into_iter().try_for_each(|(path, contents)| self.write(&path, contents))
+    }
+
+    /// Changes what counts as the original of a file. With no contents, it is deleted.
+    pub fn write(&self, path: &str, contents: Option<Vec<u8>>) -> io::Result<()> {
+        let place = files::unlinked(&self.root, path)?;
+        // An untouched file keeps its time, so that a build does not start over.
+        if fs::read(&place).ok() == contents {
+            return Ok(());
         }
-        Ok(())
+        _ = fs::remove_file(&place);
+        let Some(contents) = contents else { return Ok(()) };
+        fs::create_dir_all(place.parent().unwrap_or(&self.root))?;
+        fs::write(&place, contents)?;
+        self.original.join(path).metadata().map_or(Ok(()), |it| fs::set_permissions(&place, it.permissions()))
+    }
+
+    pub fn read(&self, path: &str) -> io::Result<Option<Vec<u8>>> {
+        files::read_unlinked(&self.root, path)
     }
 
     /// Removes every `node_modules` and virtual environment.

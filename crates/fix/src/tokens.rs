@@ -1,0 +1,100 @@
+//! Calls and lists, found among the tokens of a file. Every language writes them with brackets and commas.
+
+use std::ops::Range;
+
+use arrears_ir::edit::{Group, Span, TextEdit, widen};
+use arrears_model::{Extent, Token, TokenKind};
+
+#[derive(Clone, Copy)]
+pub struct Tokens<'a> {
+    pub text: &'a str,
+    pub all: &'a [Token],
+}
+
+/// What stands between two round brackets.
+pub struct List {
+    /// By the indices of their tokens.
+    pub items: Vec<Range<usize>>,
+    brackets: Range<usize>,
+}
+
+impl<'a> Tokens<'a> {
+    /// Empty past either end.
+    pub fn word(self, index: usize) -> &'a str {
+        self.all.get(index).map_or("", |it| &self.text[widen(it.start..it.end)])
+    }
+
+    pub fn span(self, tokens: &Range<usize>) -> Span {
+        widen(self.all[tokens.start].start..self.all[tokens.end - 1].end)
+    }
+
+    pub fn within(self, span: &Span) -> Range<usize> {
+        let index = |offset| self.all.partition_point(|it| (it.start as usize) < offset);
+        index(span.start)..index(span.end)
+    }
+
+    pub fn of(self, extent: Extent) -> Range<usize> {
+        self.within(&widen(extent.start..extent.end))
+    }
+
+    /// The names of the calls of `name` on a line.
+    pub fn calls(self, name: &str, line: u32) -> Vec<usize> {
+        let on_line =
+            self.all.partition_point(|it| it.line < line)..self.all.partition_point(|it| it.line <= line);
+        on_line.filter(|&at| self.word(at) == name && self.word(at + 1) == "(").collect()
+    }
+
+    pub fn is_qualified(self, name: usize) -> bool {
+        matches!(self.word(name.wrapping_sub(1)), "." | "?." | "::")
+            || [1, 2].iter().all(|&back| self.word(name.wrapping_sub(back)) == ":")
+    }
+
+    /// The names that lead up to one, and that one. `None` if they start from some other expression.
+    pub fn path(self, name: usize) -> Option<Range<usize>> {
+        let mut start = name;
+        while self.is_qualified(start) {
+            start = start.checked_sub(2).filter(|&it| arrears_ir::text::is_identifier(self.word(it)))?;
+        }
+        Some(start..name + 1)
+    }
+
+    /// In a list that `has_types`, angle brackets enclose too.
+    pub fn list(self, open: usize, has_types: bool) -> Option<List> {
+        let (mut items, mut start, mut depth) = (Vec::new(), open + 1, 0);
+        for at in open..self.all.len() {
+            depth += match self.word(at) {
+                "(" | "[" | "{" => 1,
+                ")" | "]" | "}" => -1,
+                "<" if has_types => 1,
+                closing @ (">" | ">>" | ">>>") if has_types => -(closing.len() as i32),
+                _ => 0,
+            };
+            if depth <= 0 || depth == 1 && self.word(at) == "," {
+                items.extend((start < at).then_some(start..at));
+                start = at + 1;
+            }
+            if depth <= 0 {
+                return (self.word(at) == ")").then_some(List { items, brackets: open..at + 1 });
+            }
+        }
+        None
+    }
+
+    pub fn group(self, list: &List) -> Group {
+        Group::list(list.items.iter().map(|it| self.span(it)))
+            .or_else(TextEdit::replace(self.span(&list.brackets), "()"))
+    }
+
+    /// Whether evaluating some code can neither call nor assign anything.
+    pub fn is_inert(self, mut code: Range<usize>) -> bool {
+        code.all(|at| match self.word(at) {
+            "(" | "?" | "++" | "--" | "<-" | "await" | "yield" | "new" | "delete" => false,
+            "==" | "===" | "!=" | "!==" | "<=" | ">=" => true,
+            "!" => !matches!(self.word(at + 1), "[" | "{"),
+            word if self.all[at].kind == TokenKind::Literal => {
+                word.starts_with(['"', '\'']) || !word.contains('(')
+            }
+            word => !word.ends_with('='),
+        })
+    }
+}
