@@ -77,7 +77,7 @@ pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
         Method::Shape { obstacle, .. } if !claim.is_removal() => Err(obstacle.to_owned()),
         _ => Ok(Vec::new()),
     });
-    claim.fix = (claim.status != Status::Retained).then(|| fix(&rewrites));
+    claim.fix = Some(fix(&rewrites));
     Graded {
         rewrites: rewrites.unwrap_or_default(),
         rule: draft.rule,

@@ -95,6 +95,15 @@ impl<'a> Editor<'a> {
         }
     }
 
+    /// The test data that only removed code named, and that these changes spare because its folder may be listed.
+    pub fn spared_test_data(&self, removal: &Removal, changes: &[Change]) -> Vec<&'a str> {
+        let is_named = |text: &str| self.neighbours.is_left(changes, text);
+        let files = (0..self.facts.files.len()).map(FileId::new);
+        let unnamed =
+            files.filter(|&it| orphans::was_test_data(self.facts, removal, &self.neighbours, it, is_named));
+        unnamed.map(|it| self.path(it)).filter(|&path| changes.iter().all(|it| it.path != path)).collect()
+    }
+
     fn carry_out(&self, removal: &Removal) -> Result<Attempt<'a>, Refusal> {
         let work = work::of(self.facts, removal).map_err(|(file, reason)| self.refusal(file, reason))?;
         let first = self.attempt(removal, &work, &[])?;

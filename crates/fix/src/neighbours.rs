@@ -163,7 +163,7 @@ impl<'a> Neighbours<'a> {
     }
 }
 
-fn has_word(text: &str, word: &str) -> bool {
+pub fn has_word(text: &str, word: &str) -> bool {
     memchr::memmem::find_iter(text.as_bytes(), word).any(|at| {
         (word.starts_with('.') || !text[..at].ends_with(text::is_identifier_char))
             && !text[at + word.len()..].starts_with(text::is_identifier_char)

@@ -3,7 +3,7 @@
 use arrears_model::{Edge, EdgeKind, Facts, FileId, FileTraits, NodeId, Removal, SymbolKind, paths};
 use rustc_hash::FxHashSet;
 
-use crate::neighbours::Neighbours;
+use crate::neighbours::{Neighbours, has_word};
 
 /// Whether a source file with nothing left in it can go. `marks_folders` says that an index makes its folder a
 /// module in its language.
@@ -69,21 +69,35 @@ pub fn of(
             let test = paths::join(paths::parent(folder), paths::without_extension(name));
             return test.and_then(|it| facts.file_id(&it)).is_some_and(is_gone);
         }
-        let uses = || graph.incoming(graph.file(id));
-        let is_imported = uses().any(|it| it.kind == EdgeKind::Load && it.line > 0);
-        let is_test_data = || {
-            let testers = removal.nodes.iter().filter(|&&it| facts.is_test_code(it));
-            file.is_test()
-                && testers.into_iter().any(|&it| neighbours.source_of(it).contains(name))
-                && !is_listed(folder, &is_named)
-        };
-        file.language.is_none()
-            && file.other_language.is_none()
-            && uses().all(|it| is_idle(facts, removal, it.from))
-            && (is_imported && !is_served(&file.path) || is_test_data())
-            && !is_named(if file.is_test() { paths::stem(name) } else { name })
+        let is_imported = graph.incoming(graph.file(id)).any(|it| it.kind == EdgeKind::Load && it.line > 0);
+        is_imported && is_unused_data(facts, removal, id) && !is_served(&file.path) && !is_named(name)
+            || was_test_data(facts, removal, neighbours, id, &is_named) && !is_listed(folder, &is_named)
     };
     (0..facts.files.len()).map(FileId::new).filter(|&it| !is_gone(it)).filter(is_orphan).collect()
+}
+
+fn is_unused_data(facts: &Facts, removal: &Removal, id: FileId) -> bool {
+    let file = facts.file(id);
+    file.language.is_none()
+        && file.other_language.is_none()
+        && facts.graph.incoming(facts.graph.file(id)).all(|it| is_idle(facts, removal, it.from))
+}
+
+/// Whether removed tests name a file, and nothing that stays has even the stem of its name.
+pub fn was_test_data(
+    facts: &Facts,
+    removal: &Removal,
+    neighbours: &Neighbours,
+    id: FileId,
+    is_named: impl Fn(&str) -> bool,
+) -> bool {
+    let (file, name) = (facts.file(id), paths::file_name(&facts.file(id).path));
+    let mut tests = removal.nodes.iter().filter(|&&it| facts.is_test_code(it));
+    file.is_test()
+        && name.contains('.')
+        && is_unused_data(facts, removal, id)
+        && tests.any(|&it| has_word(neighbours.source_of(it), name))
+        && !is_named(paths::stem(name))
 }
 
 /// Whether code may list a folder, or put together the names of files in it.

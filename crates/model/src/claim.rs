@@ -244,7 +244,7 @@ pub struct Claim {
     /// For a claim that needs measurement, the command or fact that would settle it. For a hint, what to decide.
     pub settled_by: Option<String>,
     pub action: ActionKind,
-    /// Left out if the claim was refuted.
+    /// What `patch` can do about it, once it is a finding.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<Autofix>,
     /// What the action removes or changes. The first is the subject of the claim.
@@ -298,7 +298,6 @@ impl Claim {
         self.record(Check::new(check, CheckResult::Refuted, &reason));
         (self.status, self.tier, self.reason, self.settled_by) = (Status::Retained, None, reason, None);
         self.safety_flags.clear();
-        self.fix = None;
     }
 
     /// Takes the place of the check with that name, if there is one.

@@ -250,7 +250,12 @@ impl Recalled {
         )
     }
 
-    pub fn has(&self, claim: &Claim) -> bool {
+    /// Whether it would have reported the claim, had that held then.
+    pub fn predates(&self, claim: &Claim) -> bool {
+        self.options.lenses.contains(&claim.lens) && !self.has(claim)
+    }
+
+    fn has(&self, claim: &Claim) -> bool {
         self.claims.contains(&claim.id)
     }
 

@@ -1,5 +1,7 @@
 //! From steps to a finished patch: its leftovers, its size, the project's tools and the proof.
 
+use std::collections::BTreeSet;
+
 use arrears_fix::Editor;
 use arrears_model::{Change, Claim, Facts, Package, wording};
 
@@ -38,6 +40,7 @@ pub(super) struct Assembled {
     pub steps: Vec<Step>,
     /// All the changes up to each step, or only those up to the last.
     pub states: Vec<Vec<Change>>,
+    pub cautions: Vec<String>,
     pub executed: Vec<String>,
     pub proof: Option<Proof>,
 }
@@ -49,7 +52,18 @@ impl Assembled {
 }
 
 impl Assembler<'_> {
-    pub fn assemble(&mut self, mut steps: Vec<Step>) -> Result<Assembled> {
+    pub fn assemble(&mut self, steps: Vec<Step>) -> Result<Assembled> {
+        let assembled = self.build(steps)?;
+        let spared = self.editor.spared_test_data(&removal_of(&assembled.steps), assembled.changes());
+        let spared = spared
+            .into_iter()
+            .map(|it| format!("Only removed tests named {it}. It stays, since others may list its folder."));
+        let own =
+            assembled.steps.iter().flat_map(Step::all_claims).flat_map(|it| it.cautions.iter().cloned());
+        Ok(Assembled { cautions: Vec::from_iter(BTreeSet::from_iter(own.chain(spared))), ..assembled })
+    }
+
+    fn build(&mut self, mut steps: Vec<Step>) -> Result<Assembled> {
         if let Some(most) = self.request.max_lines {
             self.bound(&mut steps, most)?;
         }
@@ -95,7 +109,7 @@ impl Assembler<'_> {
             states.iter().map(|it| workshop.finish(it)?.map_err(unlockable)).collect::<Result<_>>()?;
         let executed = workshop.executed();
         context.progress.begin("Removing the copy", None);
-        Ok(Assembled { steps, states, executed, proof })
+        Ok(Assembled { steps, states, executed, proof, cautions: Vec::new() })
     }
 
     /// The steps with their leftovers, and the changes up to each or only those up to the last.

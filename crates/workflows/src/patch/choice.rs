@@ -43,7 +43,7 @@ pub(super) fn all(review: &Review, request: &Request, is_for_a_branch: bool) -> 
     {
         // Code that was written since may be work in progress.
         let unseen =
-            review.run.as_ref().filter(|it| !is_for_a_branch && !request.closed_world && !it.has(claim));
+            review.run.as_ref().filter(|it| !is_for_a_branch && !request.closed_world && it.predates(claim));
         let reason = match (claim.applicability(), unseen) {
             (Applicability::Manual, _) => obstacle(claim).to_owned(),
             (_, Some(run)) => {

@@ -260,7 +260,7 @@ fn describe(context: &Context<'_>, review: &Review, assembled: &Assembled, skipp
         parts: assembled.steps.iter().map(|it| description::part(it, review.owners)).collect(),
         checks: description::checks(claims()),
         mentions: mentions::of(review.facts, review.snapshot, &step::removal_of(&assembled.steps), changes),
-        cautions: Vec::from_iter(BTreeSet::from_iter(claims().flat_map(|it| it.cautions.iter().cloned()))),
+        cautions: assembled.cautions.clone(),
         follow_up: locks.filter(|it| !assembled.executed.contains(it)).collect(),
         executed: assembled.executed.clone(),
         proof: assembled.proof.clone(),

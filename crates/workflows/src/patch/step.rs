@@ -11,6 +11,7 @@ const WIDEST_TITLE: usize = 62;
 #[derive(Clone, Default)]
 pub(super) struct Step {
     pub findings: Vec<FindingId>,
+    /// The heaviest first.
     pub claims: Vec<Claim>,
     /// The claims that hold only once those are carried out.
     pub leftovers: Vec<Claim>,
@@ -47,6 +48,7 @@ impl Step {
                 joint.claims.extend(part.claims);
                 joint.removal.add(&part.removal);
             }
+            joint.claims.sort_by_key(|it| std::cmp::Reverse(it.burden.lines));
             steps.insert(place, joint);
         }
         steps
@@ -58,7 +60,7 @@ impl Step {
 
     /// It names the heaviest claim, and counts the rest.
     pub fn title(&self) -> String {
-        let first = self.claims.iter().rev().max_by_key(|it| it.burden.lines).unwrap_or(&self.claims[0]);
+        let first = &self.claims[0];
         let site = &first.sites[0];
         let name =
             site.symbol.as_deref().filter(|it| *it != "default").unwrap_or(paths::file_name(&site.file));
