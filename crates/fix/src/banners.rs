@@ -4,6 +4,11 @@ use arrears_ir::edit::Span;
 use arrears_ir::manifest::cuts::line_spans;
 
 const RULES: &[&str] = &["---", "===", "***", "###", "~~~", "___", "───", "═══", "━━━", "MARK:"];
+/// A comment with one of these is a notice, a directive, or one of a pair.
+#[rustfmt::skip]
+const MORE: &[&str] = &[
+    "begin", "copyright", "disable", "enable", "end", "endregion", "fixme", "ignore", "licence", "license", "licensed", "noqa", "region", "start", "todo",
+];
 /// A longer comment may explain something.
 const MOST_WORDS: usize = 8;
 
@@ -29,8 +34,7 @@ fn idle_banners(text: &str, comment: &str) -> Vec<Span> {
     let style = |(span, is_comment): &(Span, bool)| {
         let block = &text[span.clone()];
         let words = block.split_whitespace().filter(|it| it.contains(char::is_alphabetic)).count();
-        let is_title =
-            *is_comment && (1..=MOST_WORDS).contains(&words) && !block.to_lowercase().contains("copyright");
+        let is_title = *is_comment && (1..=MOST_WORDS).contains(&words) && !is_more_than_a_title(block);
         RULES.iter().position(|it| is_title && block.contains(it))
     };
     let ends_a_block = |span: &Span| text[span.clone()].trim_start().starts_with('}');
@@ -39,4 +43,8 @@ fn idle_banners(text: &str, comment: &str) -> Vec<Span> {
             && blocks.get(at + 1).is_none_or(|next| style(next) == style(block) || ends_a_block(&next.0))
     });
     idle.map(|(_, it)| it.0.clone()).collect()
+}
+
+fn is_more_than_a_title(comment: &str) -> bool {
+    arrears_ir::text::identifiers(comment).any(|word| MORE.iter().any(|it| word.eq_ignore_ascii_case(it)))
 }

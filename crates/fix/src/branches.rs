@@ -8,6 +8,9 @@ use crate::tokens::Tokens;
 /// After a statement that starts with one of these, the rest of its block never runs.
 const JUMPS: &[&str] = &["return", "throw", "raise", "break", "continue", "panic"];
 
+/// These change what their function is, or what its names mean, whether or not they run.
+const FAR_REACHING: &[&str] = &["global", "nonlocal", "yield"];
+
 /// An error says what stands in the way.
 pub fn without(
     branch: &ConstantBranch,
@@ -16,6 +19,9 @@ pub fn without(
     tokens: Tokens,
 ) -> Result<TextEdit, String> {
     let (dead, line) = (widen(branch.extent.start..branch.extent.end), branch.extent.start_line);
+    if let Some(word) = tokens.within(&dead).map(|at| tokens.word(at)).find(|it| FAR_REACHING.contains(it)) {
+        return Err(format!("the `{word}` in the branch on line {line} bears on its whole function"));
+    }
     let found = conditionals.iter().find_map(|it| {
         let (name, is_negated) = Conditional::flag_in(&tokens.text[it.test.clone()])?;
         let arms = [Some(&it.taken), it.other.as_ref()];
@@ -29,7 +35,15 @@ pub fn without(
         Some((conditional, None)) => conditional.removal.clone(),
         None => None,
     };
-    edit.ok_or_else(|| format!("the branch on line {line} cannot be taken out on its own"))
+    // Where no semicolon ends a statement, such a bracket would continue the one before.
+    let may_fuse = |edit: &TextEdit| {
+        let (own, next) =
+            (tokens.text[edit.span.clone()].trim_start(), tokens.text[edit.span.end..].trim_start());
+        let is_statement = edit.with.is_empty() || own.starts_with("if") || own.starts_with("else");
+        is_statement && [next, &edit.with].iter().any(|it| it.starts_with(['(', '[', '`']))
+    };
+    edit.filter(|it| !may_fuse(it))
+        .ok_or_else(|| format!("the branch on line {line} cannot be taken out on its own"))
 }
 
 /// The code of an arm, at the level of its conditional.

@@ -14,13 +14,14 @@ mod text_edit;
 mod tokens;
 mod work;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::{Binding, Change, Facts, FileId, LanguageId, Removal, Rewrite};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use arrears_ir::edit::{EditSyntax, widen};
+use arrears_ir::edit::{EditSyntax, Import, widen};
+use arrears_ir::text::identifiers;
 use arrears_ir::{Depth, Input, Problem, Registry};
 
 use arrears_vfs::{Encoding, Snapshot};
@@ -221,19 +222,30 @@ impl<'a> Editor<'a> {
         })
     }
 
-    /// Calls may move to another file only where that changes nothing about where they run.
+    /// Calls may move to another file only if the code there runs in the same place, and its imports mean the same.
     fn ensure_same_side(&self, rewrite: Rewrite) -> Result<(), String> {
         let Rewrite::Redirect { from, to, .. } = rewrite else { return Ok(()) };
         let files = [from, to].map(|it| self.facts.symbol(it).file);
-        let is_boundary = |&&file: &&FileId| {
-            let syntax =
-                self.facts.file(file).language.map(|it| self.syntax(file, it, self.neighbours.text(file)));
-            files[0] != files[1] && syntax.is_some_and(|it| it.is_ok_and(|it| it.is_boundary))
-        };
-        files
-            .iter()
-            .find(is_boundary)
-            .map_or(Ok(()), |&it| Err(format!("a directive in {} says where its code runs", self.path(it))))
+        if files[0] == files[1] {
+            return Ok(());
+        }
+        let sources = [from, to].map(|it| self.neighbours.source_of(self.facts.graph.symbol(it)));
+        let mut origins = Vec::new();
+        for file in files {
+            let (path, text) = (self.path(file), self.neighbours.text(file));
+            let syntax = self.facts.file(file).language.and_then(|it| self.syntax(file, it, text).ok());
+            let syntax = syntax.ok_or_else(|| format!("{path} cannot be read"))?;
+            if syntax.is_boundary {
+                return Err(format!("a directive in {path} says where its code runs"));
+            }
+            origins.push(outside_imports(&syntax, text, |word| {
+                sources.iter().all(|it| neighbours::has_word(it, word))
+            }));
+        }
+        match origins[0].symmetric_difference(&origins[1]).next() {
+            Some((name, _)) => Err(format!("`{name}` may be another import in {}", self.path(files[1]))),
+            None => Ok(()),
+        }
     }
 
     fn syntax(&self, file: FileId, language: LanguageId, text: &str) -> Result<EditSyntax, Problem> {
@@ -258,4 +270,22 @@ impl<'a> Editor<'a> {
     fn path(&self, file: FileId) -> &'a str {
         &self.facts.file(file).path
     }
+}
+
+/// The imports that bind a word which `is_used`, each with where it leads. The graph has vouched for relative ones.
+fn outside_imports(
+    syntax: &EditSyntax,
+    text: &str,
+    is_used: impl Fn(&str) -> bool,
+) -> BTreeSet<(String, String)> {
+    let statement = |at: usize| {
+        text[text[..at].rfind(';').map_or(0, |it| it + 1)..].split(';').next().unwrap_or_default().trim()
+    };
+    let imports = syntax.imports.iter().filter(|it| it.name == "*" || identifiers(&it.name).any(&is_used));
+    let outside = imports.filter(|it| it.module.as_ref().is_none_or(|it| !it.starts_with('.')));
+    let origin = |it: &Import| match &it.module {
+        Some(module) => format!("{module} {}", it.takes.as_deref().unwrap_or_default()),
+        None => statement(it.span.start).to_owned(),
+    };
+    outside.map(|it| (it.name.trim_matches('"').to_owned(), origin(it))).collect()
 }

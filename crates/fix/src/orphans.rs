@@ -100,10 +100,14 @@ pub fn was_test_data(
         && !is_named(paths::stem(name))
 }
 
-/// Whether code may list a folder, or put together the names of files in it.
+/// Whether code may list a folder or one above it, or put together the names of files there. That of all the tests
+/// is named by whatever runs them.
 fn is_listed(folder: &str, is_named: impl Fn(&str) -> bool) -> bool {
-    let name = paths::file_name(folder);
-    ["\"", "'", "`", "/\"", "/'", "/*", "/$", "/{", "/%"].iter().any(|end| is_named(&format!("{name}{end}")))
+    let mut names =
+        folder.rsplit('/').take_while(|it| !matches!(*it, "test" | "tests" | "__tests__" | "spec"));
+    let ends = ["\"", "'", "`", "/\"", "/'", "/*", "/$", "/{", "/%"];
+    names.clone().next().is_none()
+        || names.any(|name| ends.iter().any(|end| is_named(&format!("{name}{end}"))))
 }
 
 /// Outsiders may link to it.

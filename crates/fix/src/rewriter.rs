@@ -6,7 +6,8 @@ use std::ops::Range;
 use arrears_ir::FileIr;
 use arrears_ir::edit::{EditSyntax, Group, Span, TextEdit, widen};
 use arrears_model::{
-    BindingKind, Call, Facts, FileId, Kinship, Parameter, Rewrite, Routine, Slot, SymbolId, TokenKind, paths,
+    BindingKind, Call, Facts, FileId, Kinship, Name, NodeId, Parameter, Rewrite, Routine, Slot, SymbolId,
+    TokenKind, paths,
 };
 
 use crate::tokens::{List, Tokens};
@@ -68,11 +69,13 @@ impl<'a> Rewriter<'a> {
     pub fn rewrite(mut self, rewrites: &[Rewrite]) -> Result<Rewritten> {
         let facts = self.facts;
         let routine = |id| facts.shapes.routine(id).ok_or("its calls are not known");
+        let mut dead = Vec::new();
         for &rewrite in rewrites {
             match rewrite {
                 Rewrite::DropBranch(index) => {
                     let branch = &facts.constant_branches[index];
                     let flag = facts.symbol(branch.flag).name;
+                    dead.push((branch.owner, self.tokens.of(branch.extent)));
                     self.out.edits.push(branches::without(
                         branch,
                         &flag,
@@ -87,6 +90,7 @@ impl<'a> Rewriter<'a> {
                 Rewrite::Move { .. } => {}
             }
         }
+        self.ensure_nothing_is_idle(&dead)?;
         let edits = &self.out.edits;
         let is_lost_in = |inner: &TextEdit, outer: &TextEdit| {
             inner != outer && !outer.with.is_empty() && outer.span.contains(&inner.span.start)
@@ -115,9 +119,9 @@ impl<'a> Rewriter<'a> {
         Ok(found)
     }
 
-    /// The tokens of the code that makes a call.
-    fn around(&self, call: &Call) -> Range<usize> {
-        let caller = self.facts.graph.symbol_at(call.caller);
+    /// The tokens of a symbol, or of the file.
+    fn around(&self, holder: NodeId) -> Range<usize> {
+        let caller = self.facts.graph.symbol_at(holder);
         caller.map_or(0..self.tokens.all.len(), |it| self.tokens.of(self.facts.symbol(it).extent))
     }
 
@@ -153,26 +157,43 @@ impl<'a> Rewriter<'a> {
             if !tokens.is_inert(value.clone()) {
                 return Err(format!("the argument on line {line} may have an effect"));
             }
+            let is_plain = |it: Name| {
+                it.starts_with('&') || it.starts_with(char::is_lowercase) && !it.contains([' ', ':'])
+            };
+            let is_given_up = value.clone().any(|at| tokens.all[at].kind == TokenKind::Variable)
+                && !parameter.declared.is_some_and(is_plain);
+            if self.syntax.moves_arguments && is_given_up {
+                return Err(format!("the argument on line {line} would live longer"));
+            }
             self.cut_from(&list, &item);
-            dropped.push((call, value));
+            dropped.push((call.caller, value));
         }
-        for (call, value) in &dropped {
-            let caller = self.facts.graph.symbol_at(call.caller).and_then(|it| self.facts.shapes.routine(it));
+        self.ensure_nothing_is_idle(&dropped)
+    }
+
+    /// Refuses to drop the only use of a local variable. Each range of tokens comes with the code that holds it.
+    fn ensure_nothing_is_idle(&self, dropped: &[(NodeId, Range<usize>)]) -> Result<()> {
+        let tokens = self.tokens;
+        for (holder, code) in dropped {
+            let function = self.facts.graph.symbol_at(*holder).and_then(|it| self.facts.shapes.routine(it));
             let is_parameter =
-                |name| caller.is_some_and(|it| it.signature.parameters.iter().any(|it| it.name == name));
-            let is_import = |name| self.syntax.imports.iter().any(|it| it.name == name);
-            for name in value
-                .clone()
-                .filter(|&at| tokens.all[at].kind == TokenKind::Variable)
-                .map(|at| tokens.word(at))
-            {
-                let others = self.around(call).filter(|at| {
-                    tokens.word(*at) == name
-                        && !tokens.is_qualified(*at)
-                        && !dropped.iter().any(|it| it.1.contains(at))
+                |name| function.is_some_and(|it| it.signature.parameters.iter().any(|it| it.name == name));
+            let is_global = |name| {
+                self.syntax.imports.iter().any(|it| it.name == name || paths::file_name(&it.name) == name)
+                    || self.facts.file(self.file).symbol_ids().any(|it| self.facts.symbol(it).name == name)
+            };
+            for at in code.clone().filter(|&at| tokens.all[at].kind == TokenKind::Variable) {
+                let name = tokens.word(at);
+                let others = self.around(*holder).filter(|other| {
+                    tokens.word(*other) == name
+                        && !tokens.is_qualified(*other)
+                        && !dropped.iter().any(|it| it.1.contains(other))
                 });
-                if others.count() == 1 && !is_parameter(name) && !is_import(name) {
-                    return Err(format!("`{name}` on line {} would be left unused", call.at.line));
+                if matches!(Vec::from_iter(others)[..], [only] if only < at)
+                    && !is_parameter(name)
+                    && !is_global(name)
+                {
+                    return Err(format!("`{name}` on line {} would be left unused", tokens.all[at].line));
                 }
             }
         }
@@ -268,7 +289,7 @@ impl<'a> Rewriter<'a> {
             };
             if !tokens.is_qualified(replaced.start)
                 && facts.graph.symbol_at(call.caller).is_some()
-                && self.around(call).any(hides)
+                && self.around(call.caller).any(hides)
             {
                 return Err(format!("`{head}` may mean something else on line {}", call.at.line));
             }

@@ -154,12 +154,34 @@ impl Git<'_> {
         .map(drop)
     }
 
-    /// The commits other than merges that `tip` has and all of `others` lack, oldest first.
+    /// The commits that `tip` has and all of `others` lack, oldest first.
     pub fn commits_only_in(self, tip: &str, others: &[&str]) -> Result<Vec<String>> {
         let arguments =
-            [&["rev-list", "--reverse", "--no-merges", "--ignore-missing", tip, "--not"], others, &["--"]]
+            [&["rev-list", "--reverse", "--topo-order", "--ignore-missing", tip, "--not"], others, &["--"]]
                 .concat();
         Ok(self.answer(&arguments)?.unwrap_or_default().lines().map(str::to_owned).collect())
+    }
+
+    /// For a merge, whether it has lines that come from none of its parents.
+    pub fn edits_in_merging(self, commit: &str) -> Result<Option<bool>> {
+        if self.commit(&format!("{commit}^2"))?.is_none() {
+            return Ok(None);
+        }
+        let options = [
+            "diff-tree",
+            "--cc",
+            "--unified=0",
+            "--no-commit-id",
+            "--no-ext-diff",
+            "--no-textconv",
+            "--no-color",
+            commit,
+            "--",
+        ];
+        Ok(Some(
+            self.answer(&options)?
+                .is_some_and(|it| it.lines().any(|it| it.starts_with("@@@") || it.starts_with("Binary"))),
+        ))
     }
 
     /// Points a ref that is no branch at a commit, or deletes it.

@@ -31,6 +31,8 @@ pub struct EditSyntax {
     pub imports_may_idle: bool,
     /// Set while the file is a module, to a statement that would keep it one.
     pub stays_a_module: Option<&'static str>,
+    /// A function that is given a value may be what ends its life, and so releases what it holds.
+    pub moves_arguments: bool,
     /// Nothing in it declares or does anything.
     pub is_empty: bool,
     /// The exports that a test replaces, each with the specifier of its module.

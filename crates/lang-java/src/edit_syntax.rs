@@ -26,7 +26,7 @@ pub fn edit_syntax(text: &str) -> Result<EditSyntax, Problem> {
             "exports_module_directive" | "opens_module_directive" => {
                 out.imports.push(Import { span: node.byte_range(), is_used: true, ..Import::default() });
             }
-            "if_statement" | "ternary_expression" => {
+            "if_statement" | "ternary_expression" if can_lose_a_branch(node) => {
                 out.conditionals
                     .extend(arrears_cst::conditional(node, text, |kind| kind.ends_with("_declaration")));
             }
@@ -47,6 +47,13 @@ pub fn edit_syntax(text: &str) -> Result<EditSyntax, Problem> {
         });
     }
     Ok(out)
+}
+
+/// The compiler wants some call to throw what a `try` catches, and both arms of a ternary decide its type of number.
+fn can_lose_a_branch(node: Node) -> bool {
+    let mut holders = std::iter::successors(node.parent(), Node::parent);
+    let is_text = || node.operands().iter().any(|it| it.kind() == "string_literal");
+    !holders.any(|it| it.kind().starts_with("try_")) && (node.kind() == "if_statement" || is_text())
 }
 
 fn is_qualified(name: Node) -> bool {

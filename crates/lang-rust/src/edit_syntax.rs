@@ -49,7 +49,8 @@ const TYPES: &[&str] = &[
 
 pub fn edit_syntax(text: &str) -> Result<EditSyntax, Problem> {
     let root = super::parse(text)?;
-    let mut out = EditSyntax { comment: "//", shares_imports: true, ..EditSyntax::default() };
+    let mut out =
+        EditSyntax { comment: "//", shares_imports: true, moves_arguments: true, ..EditSyntax::default() };
     let mut scopes: FxHashMap<SyntaxNode, Words> = FxHashMap::default();
     for node in root.descendants() {
         let items = |kind| child(&node, kind).into_iter().flat_map(|list| list.children());

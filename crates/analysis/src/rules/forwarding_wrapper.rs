@@ -7,7 +7,9 @@ use arrears_model::{
     SymbolId, SymbolTraits, Visibility, wording,
 };
 
-use super::{Draft, Method, Rule, rewrites, single_product_factory};
+use super::{
+    Draft, Method, Rule, forwarding::difference, forwarding::gives_the_same, rewrites, single_product_factory,
+};
 use crate::shape_checks::{self, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, ShapeCheck, ShapeEvidence};
 use crate::survey::Survey;
 
@@ -41,7 +43,7 @@ if __name__ == "__main__":
 
 const ADAPTER: ShapeCheck = ShapeCheck {
     name: "adapter",
-    looks_for: "A callee from outside the repository, or types or defaults that differ from the callee's.",
+    looks_for: "A callee from outside the repository, types or defaults that differ from the callee's, a lock, or arguments that it passes in another way.",
     searched: "It forwards to the repository's own code, with the same types and defaults.",
 };
 
@@ -165,6 +167,9 @@ fn on_function(survey: &Survey, wrapper: &Routine, forwarders: &Forwarders) -> O
 fn inlined(survey: &Survey, wrapper: &Routine, passage: Passage<Callee>) -> Result<Rewrite, String> {
     let callee = if let Callee::Ours(it) = passage.callee { survey.facts.shapes.routine(it) } else { None };
     match callee.filter(|_| passage.receiver != Receiver::Parameter) {
+        Some(callee) if !gives_the_same(survey, wrapper, callee) => {
+            Err("Its callers would get another result.".to_owned())
+        }
         Some(callee) => rewrites::redirect(survey, wrapper, callee, Kinship::Caller),
         None => Err("Each call has to become a call of a method on its first argument.".to_owned()),
     }
@@ -248,6 +253,9 @@ fn library(name: &str) -> ShapeEvidence {
 
 fn adapter(survey: &Survey, wrapper: &Routine, callee: &Routine) -> Option<ShapeEvidence> {
     let (ours, theirs) = (&wrapper.signature, &callee.signature);
+    if let Some(how) = difference(survey, wrapper, callee) {
+        return Some(ADAPTER.refutes(format!("It {how}.")));
+    }
     // One type can be spelled with its path or without.
     let last_words = |it: Name| {
         Vec::from_iter(

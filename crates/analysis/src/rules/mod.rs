@@ -6,6 +6,7 @@ mod constant_parameter;
 mod dead_branch;
 mod duplicate_code;
 mod duplicate_type;
+mod forwarding;
 mod forwarding_wrapper;
 mod idle_extension_point;
 mod idle_type_parameter;

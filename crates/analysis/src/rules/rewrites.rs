@@ -14,6 +14,13 @@ type Rewrites = Result<Vec<Rewrite>, String>;
 pub fn drop_parameter(facts: &Facts, routine: &Routine, index: usize) -> Rewrites {
     ensure_calls_are_known(facts, routine)?;
     let parameter = &routine.signature.parameters[index];
+    let generics =
+        facts.shapes.generics.iter().filter(|it| it.symbol == routine.symbol).flat_map(|it| &it.parameters);
+    let mut types =
+        parameter.declared.iter().flat_map(|it| it.split(|it: char| !it.is_alphanumeric() && it != '_'));
+    if types.any(|name| generics.clone().any(|it| it.name == name)) {
+        return Err("The compiler may infer a type parameter from it.".to_owned());
+    }
     match routine.calls.iter().find(|it| it.value_for(parameter) == Some(Given::Spread)) {
         Some(call) => Err(format!("The call at {} spreads its arguments.", facts.place(call.at))),
         None => Ok(vec![Rewrite::DropParameter { function: routine.symbol, index }]),

@@ -129,6 +129,23 @@ fn a_persons_work_on_the_branch_is_never_replaced() {
 }
 
 #[test]
+fn a_merge_of_the_base_is_no_work_unless_it_has_edits() {
+    for (edit, code) in [("", 0), ("// Mended.\n", 2)] {
+        let github = GitHub::new(APP);
+        let project = &github.clone;
+        project.run(&["patch", "--all", "--push"]).exits(0);
+        let behind = github.another_clone();
+        github.publish("README.md", "A shop.\n");
+        project.git(&["checkout", "--quiet", BRANCH]);
+        project.git(&["merge", "--quiet", "--no-commit", "stable"]);
+        project.append("src/cart.js", edit);
+        project.commit("Merge stable");
+        project.git(&["push", "--quiet", "origin", BRANCH]);
+        behind.run(&["patch", "--all", "--push"]).exits(code);
+    }
+}
+
+#[test]
 fn a_branch_that_is_checked_out_is_not_moved() {
     let project = app();
     let tip = commit(&project, &[])["branch"]["tip"].clone();

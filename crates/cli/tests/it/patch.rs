@@ -173,6 +173,22 @@ fn an_exact_copy_gives_way_to_the_one_that_is_exported() {
     project.replace("src/quote.js", "function total", "async function total");
     project.commit("Wait for quotes");
     project.run(&["patch", "--all", "--lens", "redundancy"]).exits(0).complains("has another signature");
+
+    for share in ["0.5", "0.6", "0.7", "0.8"] {
+        project.write("src/cart.js", format!("import {{ rate }} from 'node:os';\n\nexport {}", copy(share)));
+        project.write(
+            "src/quote.js",
+            format!(
+                "import {{ rate }} from 'node:util';\n\n{}\nexport const quote = () => total([], {{}});\n",
+                copy(share)
+            ),
+        );
+        project.commit("Change the rate");
+    }
+    project
+        .run(&["patch", "--all", "--lens", "redundancy"])
+        .exits(0)
+        .complains("`rate` may be another import");
 }
 
 #[test]

@@ -31,7 +31,11 @@ impl Classified<'_> {
     }
 
     fn is_in(&self, names: &[impl AsRef<str>]) -> bool {
-        self.layout().split('/').any(|folder| names.iter().any(|it| it.as_ref() == folder))
+        let layout = self.layout();
+        let mut tails =
+            std::iter::once(layout).chain(layout.match_indices('/').map(|(at, _)| &layout[at + 1..]));
+        tails
+            .any(|tail| names.iter().any(|it| !it.as_ref().is_empty() && paths::is_within(tail, it.as_ref())))
     }
 }
 

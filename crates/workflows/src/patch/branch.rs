@@ -47,12 +47,20 @@ impl<'a> Destination<'a> {
         let mut this = Self { context, git, base, name, declined: Claims::new(), local, remote: None };
         let memo = git.commit(&this.memo())?.map(|it| git.message(&it)).transpose()?;
         let mut foreign = None;
+        // Someone may have brought the branch up to date with its base, which this clone is not.
+        let upstream = match remote {
+            Some(remote) => Some(this.base_on(remote)?),
+            None => git.commit(&format!("{}@{{upstream}}", this.base.branch)).ok().flatten(),
+        };
         // With its branch, the user has deleted what was dropped from it.
         if let Some(tip) = this.local.clone() {
-            foreign = this.weigh(&tip, &memo.as_deref().and_then(Offer::read).unwrap_or_default())?;
+            foreign = this.weigh(
+                &tip,
+                upstream.as_ref(),
+                &memo.as_deref().and_then(Offer::read).unwrap_or_default(),
+            )?;
         }
         if let Some(remote) = remote {
-            this.ensure_base_is_on(remote)?;
             let pulls = pulls::list(&context.folders.root, &this.name, &this.base.branch)?;
             let (tip, newest) = (git.fetch(remote, &this.name)?, pulls.into_iter().next_back());
             let offer = newest.as_ref().and_then(|it| Offer::read(&it.body)).unwrap_or_default();
@@ -61,7 +69,7 @@ impl<'a> Destination<'a> {
                 (_, Some(pull)) if pull.state != "OPEN" => {
                     this.declined.extend(offer.refusals(&Claims::new()))
                 }
-                (Some(tip), _) => foreign = foreign.or(this.weigh(tip, &offer)?),
+                (Some(tip), _) => foreign = foreign.or(this.weigh(tip, upstream.as_ref(), &offer)?),
                 (None, _) => {}
             }
             this.remote = Some(Remote { name: remote, tip, open: newest.filter(|it| it.state == "OPEN") });
@@ -76,17 +84,16 @@ impl<'a> Destination<'a> {
     }
 
     /// Notes what was dropped from a branch, and returns the subject of any work that was added.
-    fn weigh(&mut self, tip: &str, offer: &Offer) -> Result<Option<String>> {
-        let bases = Vec::from_iter(
-            [&self.base.commit, &offer.base].map(String::as_str).into_iter().filter(|it| !it.is_empty()),
-        );
+    fn weigh(&mut self, tip: &str, upstream: Option<&String>, offer: &Offer) -> Result<Option<String>> {
+        let bases = [&self.base.commit, &offer.base].into_iter().chain(upstream);
+        let bases = Vec::from_iter(bases.map(String::as_str).filter(|it| !it.is_empty()));
         let Holdings { claims, foreign } = offer::holdings(self.git, tip, &bases)?;
         self.declined.extend(offer.refusals(&claims));
         Ok(foreign)
     }
 
-    /// Otherwise the pull request would publish commits that the user has not.
-    fn ensure_base_is_on(&self, remote: &str) -> Result<()> {
+    /// The tip of the base there. It must hold ours, or the pull request would publish commits that the user has not.
+    fn base_on(&self, remote: &str) -> Result<String> {
         let Base { branch, commit } = &self.base;
         if !self.git.has_remote(remote)? {
             return Err(Error::new(
@@ -94,13 +101,9 @@ impl<'a> Destination<'a> {
                 "Add it, or set `remote` under `[loop]` in arrears.toml.",
             ));
         }
-        let shared = self
-            .git
-            .fetch(remote, branch)?
-            .map(|tip| self.git.merge_base(commit, &tip))
-            .transpose()?
-            .flatten();
-        (shared.as_ref() == Some(commit)).then_some(()).ok_or_else(|| {
+        let tip = self.git.fetch(remote, branch)?;
+        let shared = tip.as_ref().map(|tip| self.git.merge_base(commit, tip)).transpose()?.flatten();
+        tip.filter(|_| shared.as_ref() == Some(commit)).ok_or_else(|| {
             Error::new(
                 format!("`{branch}` has commits that are not on `{remote}`."),
                 "Push them first, or leave out `--push`.",
@@ -175,7 +178,7 @@ impl<'a> Destination<'a> {
         self.git.set_branch(&self.name, &tip).map_err(|error| {
             Error::new(
                 format!("Cannot set the branch `{}`: {error}.", self.name),
-                "If it is checked out, switch to another first.",
+                "If it is checked out, switch to another. If the name of another is in its way, delete that.",
             )
         })?;
         self.git.remember(&self.memo(), Some(&self.commit(&tip, BTreeMap::new(), &offer.line())?))?;

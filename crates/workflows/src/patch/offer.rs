@@ -75,6 +75,10 @@ pub(super) fn holdings(git: Git, tip: &str, bases: &[&str]) -> Result<Holdings> 
     let (mut standing, mut foreign) = (Vec::<(u64, Claims)>::new(), None);
     for commit in git.commits_only_in(tip, bases)? {
         let message = git.message(&commit)?;
+        if let Some(has_edits) = git.edits_in_merging(&commit)? {
+            foreign = foreign.or(message.lines().next().filter(|_| has_edits).map(str::to_owned));
+            continue;
+        }
         let values = |key| message.lines().filter_map(move |it| it.trim_start().strip_prefix(key));
         let stated =
             values(CHANGE).filter_map(|it| u64::from_str_radix(it, 16).ok()).reduce(u64::wrapping_add);
