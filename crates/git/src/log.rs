@@ -1,5 +1,6 @@
 //! Reading what `git log` prints.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufRead};
 use std::ops::RangeInclusive;
 
@@ -153,6 +154,22 @@ pub fn follow(log: &mut dyn BufRead, limit: usize) -> io::Result<History> {
         history.commits.push(commit);
     })?;
     Ok(history)
+}
+
+/// What `--numstat` prints, by commit: each file with the lines added and removed.
+pub fn read_sizes(log: &mut dyn BufRead) -> io::Result<BTreeMap<String, Vec<(String, u32)>>> {
+    let (mut bytes, mut sizes, mut commit) = (Vec::new(), BTreeMap::<_, Vec<_>>::new(), String::new());
+    log.read_to_end(&mut bytes)?;
+    for record in records(&bytes) {
+        let record = record.trim_start_matches('\n');
+        if let Some(id) = record.strip_prefix('\x01') {
+            id.clone_into(&mut commit);
+        } else if let [added, removed, path] = Vec::from_iter(record.splitn(3, '\t'))[..] {
+            let lines = [added, removed].iter().filter_map(|it| it.parse::<u32>().ok()).sum();
+            sizes.entry(commit.clone()).or_default().push((path.to_owned(), lines));
+        }
+    }
+    Ok(sizes)
 }
 
 /// A file, as a commit left it.

@@ -34,6 +34,8 @@ vocabulary! {
         /// With a finding.
         Claim = "claim",
         Candidate = "candidate",
+        /// What the working tree has changed since a commit.
+        Diff = "diff",
     }
 }
 
@@ -138,6 +140,9 @@ pub struct Matched {
     pub title: Option<String>,
     /// Null if nothing matched.
     pub quality: Option<Degree>,
+    /// Only a search for the subject's words found the code, so nothing is scored on it.
+    #[serde(default)]
+    pub is_guessed: bool,
     /// The best first. A topic has at most ten.
     pub files: Vec<MatchedFile>,
     /// The documents that have the most of its words.
@@ -153,7 +158,7 @@ pub struct MatchedFile {
     pub path: String,
     /// The declarations that match, the best first. With none, it is the whole file.
     pub symbols: Vec<String>,
-    /// The scores take it that this code would change. The other files are only shown.
+    /// It is taken that this code would change. The other files are only shown.
     pub is_core: bool,
     pub reason: String,
 }
@@ -335,6 +340,8 @@ pub struct Conclusions {
     pub conditions: Vec<String>,
     /// Null for `--gaps`.
     pub matched: Option<Matched>,
+    /// Null for `--gaps`.
+    pub forecast: Option<crate::forecast::Forecast>,
     pub explorations: Vec<Exploration>,
     pub dimensions: Vec<Score>,
     pub risk_matrix: Vec<Risk>,
@@ -363,6 +370,12 @@ pub struct Conclusions {
 
 impl Conclusions {
     pub const SCHEMA: &str = "arrears.analyze/1";
+
+    /// Whether there is a page's worth to say beyond the decisions: a score, or the forecast for guessed code.
+    pub fn has_analysis(&self) -> bool {
+        let is_forecast = self.matched.as_ref().is_some_and(|it| it.is_guessed && it.quality.is_some());
+        self.has_scores() || self.mode == Mode::Full && is_forecast
+    }
 
     pub fn has_scores(&self) -> bool {
         self.dimensions.iter().any(|it| it.score.is_some())

@@ -16,6 +16,7 @@ mod edit;
 mod explanation;
 mod facts;
 mod file_fact;
+pub mod forecast;
 mod friction;
 mod gate;
 mod graph;

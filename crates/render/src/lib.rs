@@ -6,6 +6,7 @@
 pub mod annotations;
 #[cfg(test)]
 mod fixtures;
+mod forecast;
 mod friction;
 mod groups;
 pub mod html;

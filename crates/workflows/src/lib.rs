@@ -9,6 +9,7 @@ mod bench;
 pub mod collect;
 mod context;
 pub mod defers;
+mod diff;
 mod edits;
 mod error;
 mod files;

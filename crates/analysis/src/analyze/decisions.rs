@@ -32,6 +32,10 @@ impl Footprint<'_> {
     /// Those that are open, and what has been settled before.
     pub fn decisions(&self) -> (Vec<Decision>, Vec<Statement>) {
         let settled = Vec::from_iter(self.rules().into_iter().map(|it| it.statement.clone()));
+        // A diff has made its choices.
+        if self.subject.change().is_some() {
+            return (Vec::new(), settled);
+        }
         let classes = [
             (self.locked(), Classification::Locked),
             (self.free(), Classification::Free),

@@ -30,7 +30,7 @@ impl Terrain<'_> {
         }
         let is_good = found.matched.quality == Some(Degree::High);
         extend_anew(&mut core, found.core.into_iter().filter(|_| is_good));
-        self.exact(SubjectKind::Topic, &issue.title, core, Intent::Repair, "the issue points to it")
+        self.exact(SubjectKind::Topic, &issue.title, core, Intent::Unstated, "the issue points to it")
     }
 
     /// For a folder, `path`, `path:12`, `path:12:3` or `path:12-20`. It is empty if there is no such place.

@@ -179,8 +179,27 @@ impl<'a> Footprint<'a> {
 
     /// `None` where that cannot be told.
     pub(super) fn untested(&self, nodes: impl IntoIterator<Item = NodeId>) -> Option<Vec<NodeId>> {
-        let untested = nodes.into_iter().filter(|it| !self.terrain.is_tested[it.index()]);
+        let untested = nodes.into_iter().filter(|it| !self.terrain.may_be_tested[it.index()]);
         Some(Vec::from_iter(untested)).filter(|it| it.is_empty() || !self.is_tested_from_outside)
+    }
+
+    /// How many of some items the tests reach, in words, and as a share in which one that they may reach counts half.
+    pub(super) fn test_reach(&self, nodes: &[NodeId], noun: &str) -> (f64, String) {
+        let with = |reached: &[bool]| nodes.iter().filter(|it| reached[it.index()]).count();
+        let (certain, possible) = (with(&self.terrain.is_tested), with(&self.terrain.may_be_tested));
+        let more = match possible.saturating_sub(certain) {
+            0 => String::new(),
+            _ if nodes.len() == 1 => " They may reach it by a name or through an interface.".to_owned(),
+            more => format!(
+                " They may reach {} by a name or through an interface.",
+                if certain > 0 { format!("{more} more") } else { more.to_string() }
+            ),
+        };
+        let sentence = format!(
+            "Resolved references lead from the tests to {}.{more}",
+            super::of_its(certain, nodes.len(), noun)
+        );
+        (50.0 * (certain + possible) as f64 / nodes.len().max(1) as f64, sentence)
     }
 
     pub(super) fn untested_functions(&self) -> Option<Vec<NodeId>> {
@@ -217,7 +236,20 @@ impl<'a> Footprint<'a> {
         };
         let suppliers = self.other_modules(self.needs.iter().filter(runs).map(|it| it.to));
         let mut users = self.other_modules(self.uses.iter().filter(runs).map(|it| it.from));
-        users.retain(|it| suppliers.contains(it) && !own.iter().any(|own| is_family(own, it)));
+        // A call on an object that was passed in needs no import, and so ties nothing.
+        let imports = |edges: Vec<&Edge>, end: fn(&Edge) -> NodeId| {
+            self.other_modules(edges.into_iter().filter(|it| it.kind == EdgeKind::Load).map(end))
+        };
+        let (graph, files) =
+            (&terrain.facts.graph, || self.files.iter().map(|&it| terrain.facts.graph.file(it)));
+        let importers = imports(files().flat_map(|it| graph.incoming(it)).collect(), |it| it.from);
+        let imported = imports(files().flat_map(|it| graph.outgoing(it)).collect(), |it| it.to);
+        let is_by_folder = self.files.iter().all(|&it| terrain.module(it) != terrain.path(it));
+        users.retain(|it| {
+            suppliers.contains(it)
+                && (is_by_folder || importers.contains(it) && imported.contains(it))
+                && !own.iter().any(|own| is_family(own, it))
+        });
         users
     }
 
@@ -376,7 +408,7 @@ fn is_tested_from_outside(terrain: &Terrain, files: &[FileId]) -> bool {
     let packages = BTreeSet::from_iter(files.iter().map(|&it| facts.file(it).package));
     let siblings = facts.shapes.code.iter().filter(|it| packages.contains(&facts.file(it.file).package));
     let functions = Vec::from_iter(siblings.flat_map(|it| &it.functions).map(|it| facts.graph.symbol(it.0)));
-    let tested = functions.iter().filter(|it| terrain.is_tested[it.index()]).count();
+    let tested = functions.iter().filter(|it| terrain.may_be_tested[it.index()]).count();
     // A few tests reach little wherever they stand.
     let lines = |is_test: bool| {
         facts

@@ -9,6 +9,11 @@ impl Footprint<'_> {
     /// The worst first.
     pub fn risks(&self) -> Vec<Risk> {
         let mut risks = Vec::new();
+        match self.subject.change() {
+            Some(change) => return self.risks_of(change),
+            None if self.subject.matched.is_guessed => return risks,
+            None => {}
+        }
         let mut add = |description, probability, impact, mitigation| {
             risks.push(Risk { description, probability, impact, mitigation });
         };
@@ -40,9 +45,7 @@ impl Footprint<'_> {
                     Degree::Medium,
                     "Run the tests with coverage, to see which of its users they reach.".to_owned(),
                 ),
-                Some(untested) if untested.is_empty() => {
-                    (Degree::Low, "Run the tests, which reach each of its users.".to_owned())
-                }
+                Some(untested) if untested.is_empty() => (Degree::Low, self.test_reach(&callers, "user").1),
                 Some(untested) => (
                     Degree::of(100 * untested.len() / callers.len(), 10, 50),
                     format!("Test {}.", names(&untested)),

@@ -4,14 +4,22 @@
 //! and each exploration, score and decision reads it.
 
 mod alignment;
+mod change;
 mod decisions;
 mod diagnosis;
 mod explore;
 mod footprint;
+mod forecast;
+mod guards;
 mod guidance;
 mod hazards;
+mod precedents;
+mod readiness;
+mod relevance;
 mod scores;
 mod search;
+mod sensitive;
+mod size;
 mod subject;
 mod terms;
 mod topic;
@@ -19,11 +27,14 @@ pub mod verdict;
 
 use arrears_model::analyze::Anchor;
 use arrears_model::{
-    Claim, Facts, File, FileId, FileTraits, History, Location, ModuleLayout, Node, NodeId, SymbolId, paths,
+    Claim, EdgeKind, Facts, File, FileId, FileTraits, History, Location, ModuleLayout, Node, NodeId,
+    SymbolId, SymbolTraits, paths,
 };
 
+pub use change::Diff;
 pub use footprint::Footprint;
 pub use guidance::{Guidance, Passage, Role, rules_out};
+pub use precedents::Archive;
 pub use subject::{Intent, Subject};
 
 use crate::promises::{Promise, promises};
@@ -40,7 +51,8 @@ pub struct Terrain<'a> {
     /// Of the whole project.
     claims: Vec<&'a Claim>,
     read: Read<'a>,
-    /// By node, as is the next.
+    /// By node, as are the next two: whether a test may lead to it in any way, and whether resolved references do.
+    may_be_tested: Vec<bool>,
     is_tested: Vec<bool>,
     promises: Vec<Promise>,
 }
@@ -48,7 +60,14 @@ pub struct Terrain<'a> {
 impl<'a> Terrain<'a> {
     /// The facts need their shapes, and any history has to be whole as far as it goes.
     pub fn new(facts: &'a Facts, claims: Vec<&'a Claim>, read: Read<'a>) -> Self {
-        Self { facts, claims, read, is_tested: reached_by_tests(facts), promises: promises(facts) }
+        Self {
+            facts,
+            claims,
+            read,
+            may_be_tested: reached_by_tests(facts),
+            is_tested: called_by_tests(facts),
+            promises: promises(facts),
+        }
     }
 
     fn history(&self) -> Option<&'a History> {
@@ -105,6 +124,25 @@ impl<'a> Terrain<'a> {
         };
         Location { line: own.find(|it| is_it(it.0)).map_or(start.line, |it| it.1), ..start }
     }
+}
+
+/// By node. That a file is loaded runs none of its functions, and a call through an interface may run another's.
+fn called_by_tests(facts: &Facts) -> Vec<bool> {
+    let graph = &facts.graph;
+    let nodes = || (0..graph.node_count()).map(NodeId::new);
+    let mut reached = Vec::from_iter(nodes().map(|it| !graph.is_group(it) && facts.is_test_code(it)));
+    let mut pending = Vec::from_iter(nodes().filter(|it| reached[it.index()]));
+    while let Some(node) = pending.pop() {
+        let calls = graph.outgoing(node).filter(|edge| {
+            graph.symbol_at(edge.to).is_some_and(|it| {
+                edge.kind == EdgeKind::Use
+                    || edge.kind == EdgeKind::Hook
+                        && facts.symbol(it).traits.contains(SymbolTraits::CONSTRUCTOR)
+            })
+        });
+        pending.extend(calls.map(|it| it.to).filter(|it| !std::mem::replace(&mut reached[it.index()], true)));
+    }
+    reached
 }
 
 /// Code that the project writes, in any language, and that is not a test.

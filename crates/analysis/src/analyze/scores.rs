@@ -21,21 +21,21 @@ const OVER_SIZE: u8 = 30;
 const IN_DOUBT: u8 = 35;
 
 /// 100 for none, and 50 for `half`.
-fn fade(amount: usize, half: usize) -> f64 {
+pub(super) fn fade(amount: usize, half: usize) -> f64 {
     100.0 * half as f64 / (half + amount) as f64
 }
 
 /// 0 for none, and 50 for `half`.
-fn grow(amount: usize, half: usize) -> f64 {
+pub(super) fn grow(amount: usize, half: usize) -> f64 {
     100.0 - fade(amount, half)
 }
 
-fn share(part: usize, whole: usize) -> f64 {
+pub(super) fn share(part: usize, whole: usize) -> f64 {
     100.0 * part as f64 / whole.max(1) as f64
 }
 
 /// Points on a narrower scale.
-fn between(least: f64, most: f64, points: f64) -> f64 {
+pub(super) fn between(least: f64, most: f64, points: f64) -> f64 {
     least + (most - least) * points / 100.0
 }
 
@@ -69,6 +69,11 @@ impl Sheet {
         self.score.parts.push(Part { name: name.to_owned(), points, weight, evidence });
     }
 
+    pub fn dimension(&self) -> Dimension {
+        self.score.name
+    }
+
+    /// For what is worth knowing and earns no points: what could not be measured, or what predicts nothing.
     pub fn lack(&mut self, reason: impl Into<String>) {
         self.lacks.push(reason.into());
     }
@@ -92,7 +97,9 @@ impl Footprint<'_> {
         let needs_graph = !matches!(dimension, Dimension::Impact | Dimension::Feasibility);
         match dimension {
             Dimension::Alignment => return self.alignment(),
+            _ if let Some(change) = self.subject.change() => return self.score_change(change, sheet),
             _ if self.nodes.is_empty() => sheet.lack("The subject matches no code."),
+            _ if self.subject.matched.is_guessed => sheet.lack("Its code is only a guess from its words."),
             _ if needs_graph && !self.is_parsed() => sheet.lack("Not all of it is code that arrears parses."),
             Dimension::Feasibility => {
                 self.feasibility(&mut sheet);
@@ -127,54 +134,53 @@ impl Footprint<'_> {
                 } else {
                     String::new()
                 };
-                (self.lines + 3 * sites, format!("It spans {own}{used}."))
+                (self.lines + 3 * sites, format!("The code that is named has {own}{used}."))
             }
         };
-        sheet.part(
-            "size",
-            (fade(size, 400), 2),
-            evidence,
-            Some("Split it into steps that can each be merged.".into()),
-        );
+        sheet.part("size", (fade(size, 400), 2), evidence, None);
         // What nothing uses needs neither tests nor someone who knows it.
         if self.is_removal() {
             return;
         }
-        self.test_reach(sheet);
+        self.tests_part(sheet, 0.0);
         let Some(work) = &self.work else { return sheet.lack("Without history, its authors are unknown.") };
         let points = [0.0, 70.0, 100.0][work.active_authors.min(2)];
         let evidence = match work.active_authors {
             0 => "Nobody who changed its files has committed in the last six months.".to_owned(),
             many => format!("{} changed its files.", count(many, "active author")),
         };
-        sheet.part("authors", (points, 1), evidence, Some("Allow time to learn the code.".into()));
+        sheet.part("authors", (points, 1), evidence, None);
     }
 
-    fn test_reach(&self, sheet: &mut Sheet) {
-        let all = self.functions.len();
+    /// Its points are no fewer than `least`.
+    pub(super) fn tests_part(&self, sheet: &mut Sheet, least: f64) {
+        let functions = Vec::from_iter(self.functions.iter().map(|&it| self.terrain.facts.graph.symbol(it)));
         match self.untested_functions() {
-            _ if all == 0 => {}
+            _ if functions.is_empty() => {}
             None => {
                 sheet.lack("The tests seem to drive its package from outside, so their reach is unknown.")
             }
             Some(untested) => {
-                let evidence = format!("Tests reach {}.", of_its(all - untested.len(), all, "function"));
+                let (points, evidence) = self.test_reach(&functions, "function");
                 let advice =
-                    format!("Test {} first.", some(untested.iter().map(|&it| self.terrain.name(it))));
-                sheet.part("tests", (share(all - untested.len(), all), 1), evidence, Some(advice));
+                    format!("No test reaches {}.", some(untested.iter().map(|&it| self.terrain.name(it))));
+                sheet.part(
+                    "tests",
+                    (between(least, 100.0, points), 1),
+                    evidence,
+                    Some(advice).filter(|_| !untested.is_empty()),
+                );
             }
         }
     }
 
     fn impact(&self, mut sheet: Sheet) -> Score {
-        if matches!(self.subject.intent, Intent::Feature) {
-            sheet.lack("A feature's value to users cannot be measured in the code.");
+        if !self.subject.is_exact() {
+            sheet.lack("The subject says where the change is, and not what it is worth.");
             sheet.lacks.extend(self.churn());
             return sheet.finish();
         }
-        let own = self.subject.claims().iter().filter(|it| it.status != Status::Retained);
-        let claims =
-            Vec::from_iter(own.chain(self.debt.iter().copied().filter(|_| self.subject.claims().is_empty())));
+        let claims = Vec::from_iter(self.subject.claims().iter().filter(|it| it.status != Status::Retained));
         let mut burden = Burden::default();
         claims.iter().for_each(|it| burden += it.burden);
         let weight = materiality(&burden, &Weights::default()).round() as usize;
@@ -247,36 +253,29 @@ impl Footprint<'_> {
             sheet.part("evidence", (if tier == Tier::C4 { 100.0 } else { 90.0 }, 1), evidence, None);
             return sheet.finish();
         }
-        let direct = self.dependents().len();
-        let advice = format!("Keep the old interface working while {} move over.", count(direct, "file"));
         let points = between(15.0, 100.0, fade(self.reach(), 32));
-        sheet.part("blast radius", (points, 1), self.blast_radius(), Some(advice).filter(|_| direct > 1));
+        sheet.part("blast radius", (points, 1), self.blast_radius(), None);
         // How much the project's own tests and samples use it is the only sign of how much outsiders do.
         let popularity = self.outside_users();
-        let (points, advice) = match self.promised.iter().map(|it| it.1).max() {
-            Some(Promise::Declared) if self.subject.is_breaking => {
-                (25.0, Some("Deprecate it first, and break it only in a major release."))
-            }
-            Some(Promise::Declared) => (
-                between(25.0, 60.0, fade(popularity, 2)),
-                Some("Change the published API only by adding to it, or plan a major release."),
-            ),
-            Some(_) => (75.0, None),
-            None => (100.0, None),
+        let points = match self.promised.iter().map(|it| it.1).max() {
+            Some(Promise::Declared) => between(25.0, 60.0, fade(popularity, 2)),
+            Some(_) => 75.0,
+            None => 100.0,
         };
         let sign = (points < 60.0 && popularity > 0)
             .then(|| format!(" It is used in {} of tests and samples.", count(popularity, "file")));
         let evidence = self.publication() + &sign.unwrap_or_default();
-        sheet.part("published API", (points, 1), evidence, advice.map(str::to_owned));
+        sheet.part("published API", (points, 1), evidence, None);
         let callers = self.callers();
         match self.untested(callers.iter().copied()) {
             _ if callers.is_empty() || self.is_removal() => {}
             None => sheet.lack("The tests seem to drive its users from outside, so their reach is unknown."),
             Some(untested) => {
-                let evidence =
-                    format!("Tests reach {}.", of_its(callers.len() - untested.len(), callers.len(), "user"));
-                let advice =
-                    format!("Test its users {}.", some(untested.iter().map(|&it| self.terrain.name(it))));
+                let (_, evidence) = self.test_reach(&callers, "user");
+                let advice = format!(
+                    "No test reaches its users {}.",
+                    some(untested.iter().map(|&it| self.terrain.name(it)))
+                );
                 sheet.part(
                     "untested dependents",
                     (fade(untested.len(), 8).max(30.0), 1),
@@ -307,7 +306,7 @@ impl Footprint<'_> {
     }
 
     pub(super) fn blast_radius(&self) -> String {
-        let own = (self.files.len() > 1).then(|| format!("It spans {}. ", count(self.files.len(), "file")));
+        let own = (self.files.len() > 1).then(|| format!("It lies in {}. ", count(self.files.len(), "file")));
         own.unwrap_or_default() + &self.dependence()
     }
 
@@ -351,7 +350,7 @@ impl Footprint<'_> {
             "modules",
             (fade(modules.len() - 1, 4), 1),
             format!("It lies in {}.", count(modules.len(), "module")),
-            Some("Change one module at a time.".into()),
+            None,
         );
         // What a removal uses can only lose a user.
         let suppliers = if self.is_removal() { Vec::new() } else { self.suppliers() };
@@ -372,8 +371,7 @@ impl Footprint<'_> {
             many => format!("Its files import {}: {}.", count(many, "outside package"), some(&dependencies)),
         };
         sheet.part("dependencies", (fade(dependencies.len(), 8), 1), evidence, None);
-        let advice = format!("Change it together with {}, since they use each other.", some(&self.cycles));
-        sheet.part("cycles", (fade(self.cycles.len(), 3), 1), self.entanglement(), Some(advice));
+        sheet.part("cycles", (fade(self.cycles.len(), 3), 1), self.entanglement(), None);
     }
 
     pub(super) fn entanglement(&self) -> String {
@@ -403,12 +401,7 @@ impl Footprint<'_> {
             };
             // Only the excess counts, so that one line more changes little.
             let excess = long.iter().map(|it| lines(it) - LONG_FUNCTION as usize).sum::<usize>();
-            sheet.part(
-                "clarity",
-                (share(all - excess, all), 1),
-                evidence,
-                Some(format!("Break up {names}.")),
-            );
+            sheet.part("clarity", (share(all - excess, all), 1), evidence, None);
         }
         let (documented, bare) = self.documentation();
         if documented + bare.len() > 0 {
@@ -416,13 +409,11 @@ impl Footprint<'_> {
                 "Comments explain {}.",
                 of_its(documented, documented + bare.len(), "longer declaration")
             );
-            let advice = format!(
-                "Say what {} must do before changing it.",
-                some(bare.iter().map(|&it| facts.qualified_name(it)))
-            );
+            let advice =
+                format!("No comment explains {}.", some(bare.iter().map(|&it| facts.qualified_name(it))));
             sheet.part("docs", (share(documented, documented + bare.len()), 1), evidence, Some(advice));
         }
-        self.test_reach(sheet);
+        self.tests_part(sheet, 0.0);
         let copied = self
             .copies()
             .flat_map(|it| &it.sites)
@@ -435,12 +426,7 @@ impl Footprint<'_> {
         };
         let evidence =
             if self.subject.claims().is_empty() { evidence.replace("other ", "") } else { evidence };
-        sheet.part(
-            "duplication",
-            (100.0 - share(copied, self.lines), 1),
-            evidence,
-            Some("Merge the copies first, or change them all.".into()),
-        );
+        sheet.part("duplication", (100.0 - share(copied, self.lines), 1), evidence, None);
     }
 
     /// The longest first.

@@ -1,4 +1,4 @@
-//! Ranks the product's files for a topic, by BM25 over their text, names, paths, documents and commits.
+//! Ranks the product's files for a topic, by their text, names, paths, documents and commits.
 
 use std::collections::BTreeSet;
 
@@ -7,30 +7,20 @@ use arrears_model::{FileId, FileTraits, SymbolId, SymbolKind, paths};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::terms::{Found, Terms, each};
+use super::relevance::{self, Record, Signals};
+use super::terms::{Found, Terms, each, words};
 use super::{Terrain, is_product};
 
-/// The usual constants of BM25: how soon repeats stop counting, and how much length counts against a text.
-const SATURATION: f64 = 1.2;
-const LENGTH: f64 = 0.6;
-/// What a term adds in each place, as a multiple of its rarity.
-const IN_FILE_NAME: f64 = 1.2;
-const IN_FOLDER: f64 = 0.7;
-const IN_DOCUMENT: f64 = 0.2;
-/// The same for the terms that stand together in one name, one line or the subject of one commit.
-const IN_NAME: f64 = 0.6;
-const IN_LINE: f64 = 0.4;
-const IN_COMMIT: f64 = 0.5;
+/// The constants of BM25: how soon repeats stop counting, and how much length counts against a text.
+const SATURATION: f64 = 4.0;
+const LENGTH: f64 = 0.5;
 /// Terms of the details count for less than those of the title.
 const IN_DETAILS: f64 = 0.4;
-/// A change is likelier where the work is. The file of the newest commit gains this share, and that of the
-/// tenth newest half of it.
-const RECENT: f64 = 0.6;
-const WIDEST_COMMIT: u32 = 20;
 const MOST_DOCUMENTS: usize = 3;
 
 pub struct Hit {
     pub file: FileId,
+    /// A logarithm of the odds that the change touches it.
     pub score: f64,
     /// In the file or its path.
     pub found: Found,
@@ -52,6 +42,8 @@ pub struct Ranking {
     /// The best first.
     pub hits: Vec<Hit>,
     pub documents: Vec<String>,
+    /// By commit: how alike its subject is, from 0 to 1.
+    pub likeness: Vec<f64>,
     rarities: Vec<f64>,
 }
 
@@ -61,12 +53,22 @@ struct Scan {
     counts: Vec<u32>,
     length: usize,
     lines: Vec<(u32, Found)>,
+    /// The terms that come right after the term before.
+    phrases: Found,
+    quotes: bool,
 }
 
-fn scan(terms: &Terms, text: &str) -> Scan {
-    let mut scan = Scan { counts: vec![0; terms.len()], length: text.len(), ..Scan::default() };
+fn scan(terms: &Terms, citations: &BTreeSet<&str>, text: &str) -> Scan {
+    let quotes = citations.iter().any(|it| text.contains(it));
+    let mut scan = Scan { counts: vec![0; terms.len()], length: text.len(), quotes, ..Scan::default() };
     for (line, number) in text.lines().zip(1..) {
-        let found = terms.hits(line).inspect(|&at| scan.counts[at] += 1).fold(0, |all, at| all | 1 << at);
+        let (mut found, mut before) = (0, 0);
+        for term in words(line).map(|it| terms.position(it)) {
+            let own: Found = term.map_or(0, |at| 1 << at);
+            term.into_iter().for_each(|at| scan.counts[at] += 1);
+            scan.phrases |= own & before << 1;
+            (found, before) = (found | own, own);
+        }
         scan.lines.extend((found != 0).then_some((number, found)));
     }
     scan
@@ -122,77 +124,49 @@ impl Terrain<'_> {
     pub(super) fn search(&self, title: &str, details: &str) -> Ranking {
         let terms = Terms::of(&format!("{title}\n{details}"));
         let (leading, files) = (terms.found_in(title), Vec::from_iter(self.product_files()));
-        let scan_of = |&file: &FileId| scan(&terms, &(self.read)(self.path(file)).unwrap_or_default());
+        let quoted = &citations(title) | &citations(details);
+        let scan_of =
+            |&file: &FileId| scan(&terms, &quoted, &(self.read)(self.path(file)).unwrap_or_default());
         let scans: Vec<_> = files.par_iter().map(scan_of).collect();
-        let rarity = |at: usize| {
-            let having = scans.iter().filter(|it| it.counts[at] > 0).count() as f64;
-            let weight = if leading >> at & 1 == 1 { 1.0 } else { IN_DETAILS };
-            weight * (1.0 + (files.len() as f64 - having + 0.5) / (having + 0.5)).ln()
+        let rarities = |texts: Vec<Found>| {
+            let all = relevance::rarities(&terms, &texts).into_iter().enumerate();
+            all.map(|(at, rarity)| rarity * if leading >> at & 1 == 1 { 1.0 } else { IN_DETAILS }).collect()
         };
-        let rarities = (0..terms.len()).map(rarity).collect();
-        let mut ranking = Ranking { terms, leading, hits: Vec::new(), documents: Vec::new(), rarities };
-
-        let documented = self.read_documents(&mut ranking, &files);
-        let subjects = self
-            .history()
-            .iter()
-            .flat_map(|it| &it.commits)
-            .map(
-                |commit| {
-                    if commit.width > WIDEST_COMMIT { 0 } else { ranking.terms.found_in(&commit.subject) }
-                },
-            )
-            .collect::<Vec<_>>();
+        let paths = Vec::from_iter(files.iter().map(|&it| self.path(it)));
+        let in_paths =
+            rarities(paths.iter().map(|it| terms.found_in(paths::without_extension(it))).collect());
+        let rarities = rarities(scans.iter().map(|scan| union(scan.lines.iter().map(|it| it.1))).collect());
+        let (mut records, likeness) =
+            self.history().map(|it| relevance::records(it, &terms, &paths)).unwrap_or_default();
+        records.resize_with(files.len(), Record::default);
+        let mut ranking =
+            Ranking { terms, leading, hits: Vec::new(), documents: Vec::new(), likeness, rarities };
         let clues = Clues {
             mean_length: scans.iter().map(|it| it.length).sum::<usize>() as f64 / files.len().max(1) as f64,
-            citations: citations(title)
-                .into_iter()
-                .chain(citations(details))
-                .chain(capitals(title))
-                .collect(),
-            documented,
-            subjects,
+            citations: quoted.into_iter().chain(capitals(title)).collect(),
+            documented: self.read_documents(&mut ranking, &files),
+            in_paths,
         };
-        let each_file = files.into_par_iter().zip(scans);
-        ranking.hits =
-            each_file.filter_map(|(file, scan)| self.weigh(&ranking, &clues, file, scan)).collect();
-        // A name that many files declare says little.
-        let cited = ranking.hits.iter().filter(|it| it.is_cited).count() as f64;
-        let best = ranking.hits.iter().map(|it| it.score).fold(0.0, f64::max);
-        ranking.hits.iter_mut().filter(|it| it.is_cited).for_each(|it| it.score += 0.4 * best / cited);
+        let each_file = files.into_par_iter().zip(scans).zip(records);
+        ranking.hits = each_file
+            .filter_map(|((file, scan), past)| self.weigh(&ranking, &clues, file, scan, past))
+            .collect();
+        let pulls =
+            self.pull_of_neighbours(&Vec::from_iter(ranking.hits.iter().map(|it| (it.file, it.score))));
+        ranking.hits.iter_mut().zip(pulls).for_each(|(hit, pull)| hit.score += pull);
         ranking.hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         ranking
     }
 
-    fn weigh(&self, ranking: &Ranking, clues: &Clues, file: FileId, scan: Scan) -> Option<Hit> {
+    fn weigh(&self, ranking: &Ranking, clues: &Clues, file: FileId, scan: Scan, past: Record) -> Option<Hit> {
         let (terms, path) = (&ranking.terms, self.path(file));
-        let in_file_name = terms.found_in(paths::without_extension(paths::file_name(path)));
+        let file_name = paths::without_extension(paths::file_name(path));
+        let in_file_name = terms.found_in(file_name);
         let in_folder = terms.found_in(paths::parent(path)) & !in_file_name;
-        let names =
-            Vec::from_iter(self.declarations(file).map(|it| terms.found_in(&self.facts.symbol(it).name)));
-        let (in_path, in_names) = (in_file_name | in_folder, union(names.iter().copied()));
-        let in_text = union(scan.lines.iter().map(|it| it.1));
-        let found = Some(in_path | in_text).filter(|&it| it != 0)?;
-
-        let damping = SATURATION * (1.0 - LENGTH + LENGTH * scan.length as f64 / clues.mean_length.max(1.0));
-        let text = each(in_text).map(|at| {
-            let count = f64::from(scan.counts[at]);
-            ranking.rarities[at] * count / (count + damping)
-        });
-        let commits = self.history().and_then(|it| it.changes.get(path)).into_iter().flatten();
+        let in_names = union(self.declarations(file).map(|it| terms.found_in(&self.facts.symbol(it).name)));
+        let (in_path, in_text) = (in_file_name | in_folder, union(scan.lines.iter().map(|it| it.1)));
+        let found = Some(in_path | in_text).filter(|it| it | past.found != 0)?;
         let in_documents = clues.documented.get(&file).copied().unwrap_or(0);
-        let score = text.sum::<f64>()
-            + IN_FILE_NAME * ranking.weight(in_file_name)
-            + IN_FOLDER * ranking.weight(in_folder)
-            + IN_DOCUMENT * ranking.weight(in_documents)
-            + IN_NAME * ranking.heaviest(names)
-            + IN_LINE * ranking.heaviest(scan.lines.iter().map(|it| it.1))
-            + IN_COMMIT * ranking.heaviest(commits.clone().map(|&it| clues.subjects[it as usize]));
-
-        let is_narrow =
-            |&&at: &&u32| self.history().is_some_and(|it| it.commits[at as usize].width <= WIDEST_COMMIT);
-        let newest = commits.clone().find(is_narrow);
-        let score = score * (1.0 + newest.map_or(0.0, |&at| RECENT * 10.0 / (10.0 + f64::from(at))));
 
         let cites = |&id: &SymbolId| {
             let name = self.facts.symbol(id).name;
@@ -204,21 +178,42 @@ impl Terrain<'_> {
         };
         let cited = Vec::from_iter(self.declarations(file).filter(cites));
         let is_path_cited = clues.citations.iter().any(|it| path == *it || path.ends_with(&format!("/{it}")));
+        let is_cited = is_path_cited || !cited.is_empty();
         let places = [
             (in_path, "its path"),
             (in_names & !in_path, "its names"),
             (in_text & !in_names & !in_path, "its text"),
             (in_documents & !found, "its docs"),
+            (past.found & !found, "the subjects of its commits"),
         ];
         let places = places.into_iter().filter(|it| it.0 != 0);
         let reason = places.map(|(found, place)| format!("{} in {place}", list(&terms.spell(found))));
+
+        let damping = SATURATION * (1.0 - LENGTH + LENGTH * scan.length as f64 / clues.mean_length.max(1.0));
+        let text = each(in_text).map(|at| {
+            let count = f64::from(scan.counts[at]);
+            ranking.rarities[at] * count / (count + damping)
+        });
+        let purity = f64::from(in_file_name.count_ones()) / words(file_name).count().max(1) as f64;
+        let signals = Signals {
+            text: text.sum(),
+            line: scan.lines.iter().map(|it| ranking.weight(it.1)).fold(0.0, f64::max),
+            phrases: scan.phrases.count_ones().into(),
+            file_name: purity * relevance::weight(&clues.in_paths, in_file_name),
+            folder: relevance::weight(&clues.in_paths, in_folder),
+            documents: ranking.weight(in_documents),
+            quotes: scan.quotes,
+            is_cited,
+            bytes: scan.length,
+            past,
+        };
         Some(Hit {
             file,
-            score,
+            score: signals.score(),
             found,
             named: in_path | in_names,
             together: scan.lines.iter().map(|it| (it.1 & ranking.leading).count_ones()).max().unwrap_or(0),
-            is_cited: is_path_cited || !cited.is_empty(),
+            is_cited,
             reason: Vec::from_iter(reason).join("; "),
             cited,
             lines: scan.lines,
@@ -317,17 +312,13 @@ struct Clues<'t> {
     mean_length: f64,
     citations: BTreeSet<&'t str>,
     documented: FxHashMap<FileId, Found>,
-    /// By commit.
-    subjects: Vec<Found>,
+    /// How rare each term is in paths.
+    in_paths: Vec<f64>,
 }
 
 impl Ranking {
     pub fn weight(&self, found: Found) -> f64 {
-        each(found).map(|at| self.rarities[at]).sum()
-    }
-
-    fn heaviest(&self, all: impl IntoIterator<Item = Found>) -> f64 {
-        all.into_iter().filter(|&it| it != 0).map(|it| self.weight(it)).fold(0.0, f64::max)
+        relevance::weight(&self.rarities, found)
     }
 
     /// The words of the title that no file has.

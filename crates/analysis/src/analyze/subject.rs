@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use arrears_model::analyze::{Matched, MatchedFile, SubjectKind};
+use arrears_model::analyze::{Anchor, Matched, MatchedFile, SubjectKind};
 use arrears_model::{
     Candidate, Claim, Degree, Design, EdgeKind, FileId, Friction, Node, NodeId, Site, SiteKind, SymbolId,
     SymbolKind, paths,
@@ -12,13 +12,33 @@ use super::{Terrain, is_product};
 
 pub(super) const MOST_CORE_FILES: usize = 3;
 
+/// What a diff does to the product.
+#[derive(Clone, Debug, Default)]
+pub struct Change {
+    /// Added and removed.
+    pub lines: usize,
+    /// Of all the files that it changes, with those that are no part of the product.
+    pub paths: BTreeSet<String>,
+    /// The checks that it takes out or switches off. Their lines are those of the base, unless they are new.
+    pub guards: Vec<Anchor>,
+    /// A sentence for each published item that it removes or gives another signature.
+    pub broken: Vec<String>,
+    /// Each new import that closes a circle, by the paths of its two files.
+    pub cycles: Vec<[String; 2]>,
+    /// The functions that it takes over the length at which they are hard to read.
+    pub grown: Vec<SymbolId>,
+    /// The findings that it ends, and those that it brings.
+    pub paid: Vec<Claim>,
+    pub incurred: Vec<Claim>,
+}
+
 /// What the change is for, as far as the subject says.
 #[derive(Clone, Debug)]
 pub enum Intent {
-    /// A topic that asks for something new.
-    Feature,
-    /// To repair or rework the code.
-    Repair,
+    /// A topic, a path or a symbol says where a change is, and not what it does.
+    Unstated,
+    /// The change has been made.
+    Diff(Box<Change>),
     /// To carry out these claims.
     Claims(Vec<Claim>),
     Redesign {
@@ -34,13 +54,22 @@ pub struct Subject {
     pub text: String,
     pub matched: Matched,
     pub intent: Intent,
-    /// It says that the core is to go, or to get another name.
-    pub(super) is_breaking: bool,
+    /// By commit, how alike its subject is to a topic, from 0 to 1. It is empty for any other subject.
+    pub(super) likeness: Vec<f64>,
     /// Files, symbols and dependencies, the most central first.
     pub(super) core: Vec<NodeId>,
 }
 
 impl Subject {
+    /// Whether it says what the change does.
+    pub fn is_exact(&self) -> bool {
+        !matches!(self.intent, Intent::Unstated)
+    }
+
+    pub(super) fn change(&self) -> Option<&Change> {
+        if let Intent::Diff(change) = &self.intent { Some(change) } else { None }
+    }
+
     pub(super) fn claims(&self) -> &[Claim] {
         if let Intent::Claims(claims) = &self.intent { claims } else { &[] }
     }
@@ -67,7 +96,7 @@ impl Terrain<'_> {
             SubjectKind::Path,
             if path.is_empty() { "." } else { path },
             nodes,
-            Intent::Repair,
+            Intent::Unstated,
             "it is at the path",
         )
     }
@@ -99,7 +128,7 @@ impl Terrain<'_> {
         nodes.retain(|&it| known.insert((self.facts.file_of(it), self.name(it))));
         let (kind, is_ambiguous) =
             (if is_path { SubjectKind::Path } else { SubjectKind::Symbol }, nodes.len() > 1);
-        let mut subject = self.exact(kind, text, nodes, Intent::Repair, "it has the name");
+        let mut subject = self.exact(kind, text, nodes, Intent::Unstated, "it has the name");
         subject.matched.quality =
             subject.matched.quality.map(|it| if is_ambiguous { Degree::Medium } else { it });
         Some(subject)
@@ -185,12 +214,13 @@ impl Terrain<'_> {
             kind,
             title: None,
             quality,
+            is_guessed: false,
             files,
             documents: Vec::new(),
             missing_words: Vec::new(),
             unmatched_phases: Vec::new(),
         };
-        Subject { text: text.to_owned(), matched, intent, is_breaking: false, core }
+        Subject { text: text.to_owned(), matched, intent, likeness: Vec::new(), core }
     }
 
     /// For `path::name` or a path.

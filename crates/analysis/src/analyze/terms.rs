@@ -81,18 +81,15 @@ impl Terms {
         self.stems.len()
     }
 
-    /// The position of the term behind each word that is one.
-    pub fn hits<'t>(&'t self, text: &'t str) -> impl Iterator<Item = usize> + 't {
-        let may_be_one =
-            |word: &&str| start_of(word).is_some_and(|it| !it.is_ascii() || self.starts.contains(&it));
-        words(text).filter(may_be_one).filter_map(|word| {
-            let stem = self.stem(word);
-            self.stems.iter().position(|it| *it == stem)
-        })
+    /// That of the term behind a word, if it is one.
+    pub fn position(&self, word: &str) -> Option<usize> {
+        start_of(word).filter(|it| !it.is_ascii() || self.starts.contains(it))?;
+        let stem = self.stem(word);
+        self.stems.iter().position(|it| *it == stem)
     }
 
     pub fn found_in(&self, text: &str) -> Found {
-        self.hits(text).fold(0, |found, at| found | 1 << at)
+        words(text).filter_map(|it| self.position(it)).fold(0, |found, at| found | 1 << at)
     }
 
     /// Whether a text has at least that many in four of the terms.

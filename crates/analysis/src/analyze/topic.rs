@@ -5,23 +5,11 @@ use arrears_model::{Degree, NodeId, paths};
 
 use super::search::{Hit, Ranking, capitals, citations};
 use super::subject::{MOST_CORE_FILES, extend_anew};
-use super::terms::words;
 use super::{Intent, Subject, Terrain};
 
 const MOST_FILES: usize = 10;
-/// The share of the best file's score that puts another in the core.
-const NEAR_THE_BEST: f64 = 0.8;
-/// Words by which a topic says that it pays debt, and adds no feature.
-#[rustfmt::skip]
-const REPAIR_WORDS: &[&str] = &[
-    "bug", "clean", "cleanup", "consolidate", "crash", "decouple", "dedupe", "deduplicate", "delete", "extract", "fix", "fixes", "inline",
-    "refactor", "regression", "remove", "rename", "restructure", "rework", "rewrite", "simplify", "split",
-];
-const BREAKING_WORDS: &[&str] = &["delete", "drop", "inline", "remove", "rename", "replace"];
-
-fn says(text: &str, wanted: &[&str]) -> bool {
-    words(text).any(|word| wanted.iter().any(|it| word.eq_ignore_ascii_case(it)))
-}
+/// A file is in the core if its score is this near that of the best, which makes it half as likely.
+const NEAR_THE_BEST: f64 = std::f64::consts::LN_2;
 
 /// How well the best of the files fits. `None` if it only shares a word or two with the topic.
 fn quality(ranking: &Ranking) -> Option<Degree> {
@@ -57,26 +45,25 @@ fn quality(ranking: &Ranking) -> Option<Degree> {
 impl Terrain<'_> {
     /// Each part is a title with its details, as the phases of a milestone are. Each brings its own code.
     pub fn topic(&self, text: &str, parts: &[(String, String)]) -> Subject {
-        let intent =
-            if parts.iter().all(|it| says(&it.0, REPAIR_WORDS)) { Intent::Repair } else { Intent::Feature };
-        let mut subject = self.exact(SubjectKind::Topic, text, Vec::new(), intent, "");
+        let mut subject = self.exact(SubjectKind::Topic, text, Vec::new(), Intent::Unstated, "");
         let (mut files, mut qualities) = (Vec::new(), Vec::new());
         for (title, details) in parts {
-            let (ranking, cited) = (self.search(title, details), self.cited(title, details));
+            let (ranking, cited) = (self.search(title, details), self.cited(title, details, true));
+            subject.matched.is_guessed |= self.cited(title, details, false).is_empty();
+            subject.likeness.resize(ranking.likeness.len(), 0.0);
+            subject.likeness.iter_mut().zip(&ranking.likeness).for_each(|(best, own)| *best = best.max(*own));
             let (is_cited, matched) = (!cited.is_empty(), &mut subject.matched);
             let quality = if is_cited { Some(Degree::High) } else { quality(&ranking) };
             extend_anew(&mut matched.missing_words, ranking.missing());
             extend_anew(&mut matched.documents, ranking.documents.clone());
             matched.unmatched_phases.extend((quality.is_none() && parts.len() > 1).then(|| title.clone()));
             qualities.push(quality);
-            subject.is_breaking |= is_cited && says(title, BREAKING_WORDS);
             extend_anew(&mut subject.core, cited.iter().copied());
-            let own = self.exact(SubjectKind::Topic, "", cited, Intent::Feature, "the subject names it");
+            let own = self.exact(SubjectKind::Topic, "", cited, Intent::Unstated, "the subject names it");
             files.extend(own.matched.files.into_iter().map(|it| (0, it)));
-            for (rank, hit) in ranking.hits.iter().take(MOST_FILES).enumerate().filter(|_| quality.is_some())
-            {
-                let is_core =
-                    !is_cited && rank < MOST_CORE_FILES && hit.score >= NEAR_THE_BEST * ranking.hits[0].score;
+            for (rank, hit) in ranking.hits.iter().take(MOST_FILES).enumerate() {
+                let is_near = rank < MOST_CORE_FILES && hit.score >= ranking.hits[0].score - NEAR_THE_BEST;
+                let is_core = is_near && !is_cited && quality.is_some();
                 let symbols = self.best_symbols(&ranking, hit);
                 if is_core {
                     let whole = symbols.is_empty().then(|| self.facts.graph.file(hit.file));
@@ -107,10 +94,13 @@ impl Terrain<'_> {
     }
 
     /// The product's files, folders and declarations that a topic spells out, and that are few enough to be meant.
-    fn cited(&self, title: &str, details: &str) -> Vec<NodeId> {
+    /// A capital inside a sentence is only a hint that the name of a type follows.
+    fn cited(&self, title: &str, details: &str, with_capitals: bool) -> Vec<NodeId> {
         let (facts, text) = (self.facts, format!("{title}\n{details}").replace("::", ".").replace('#', "."));
-        let names =
-            citations(&text).into_iter().map(|it| (it, true)).chain(capitals(title).map(|it| (it, false)));
+        let names = citations(&text)
+            .into_iter()
+            .map(|it| (it, true))
+            .chain(capitals(title).filter(|_| with_capitals).map(|it| (it, false)));
         let (mut files, mut symbols) = (Vec::new(), Vec::new());
         for (name, is_code) in names {
             let (path, ending, member) =

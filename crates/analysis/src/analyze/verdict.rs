@@ -17,6 +17,11 @@ pub struct Verdict {
     pub conditions: Vec<String>,
 }
 
+/// For a subject that does not say what the change does, when neither a person nor a judge has scored it.
+pub fn withheld(questions: Vec<String>) -> Verdict {
+    Verdict { recommendation: Recommendation::Conditional, mean: None, conditions: questions }
+}
+
 /// `doubts` are conditions that do not come from the scores.
 pub fn verdict(scores: &[Score], doubts: Vec<String>) -> Verdict {
     let scored = Vec::from_iter(scores.iter().filter_map(|it| Some((it, it.score?))));

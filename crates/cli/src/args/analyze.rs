@@ -13,7 +13,11 @@ pub struct AnalyzeArgs {
     /// A topic, path, symbol, claim ID, prospect candidate or phase number [default: the current milestone]
     pub subject: Vec<String>,
 
-    /// Only decide, with no exploration and no scores
+    /// Weigh what the working tree has changed since the merge base with REF
+    #[arg(long, value_name = "REF", conflicts_with = "gaps")]
+    pub base: Option<String>,
+
+    /// Only forecast and decide, with no exploration and no scores
     #[arg(short, long, conflicts_with = "gaps")]
     pub quick: bool,
 

@@ -52,6 +52,7 @@ pub fn run(args: &AnalyzeArgs, format: Format, context: &Context<'_>, meter: &Me
     let request = Request {
         start: start(&args.gates.resume),
         subject: issue.or(words.as_deref()),
+        base: args.base.as_deref(),
         mode: args.gaps.as_ref().map(|_| Mode::Gaps).or(args.quick.then_some(Mode::Quick)),
         no_record: args.no_record,
         scores: &args.score,
@@ -64,7 +65,7 @@ pub fn run(args: &AnalyzeArgs, format: Format, context: &Context<'_>, meter: &Me
             Reply { text: super::page(context.folders, None, &result, html::analysis)?, ..Reply::default() }
         }
         Ending::Done(result) => Reply::of(&result, format == Format::Json, |result| match format {
-            Format::Markdown if result.has_scores() => page::analysis(result),
+            Format::Markdown if result.has_analysis() => page::analysis(result),
             Format::Markdown => page::context(result),
             _ => {
                 let is_on_screen = has_prompted.get() && std::io::stdout().is_terminal();

@@ -94,9 +94,10 @@ const OFFERS: &[Offer] = &[
     },
     Offer {
         name: "analyze",
-        about: "Before starting a change, find the code that it would touch, score it on six dimensions, and get \
-            Go, No-Go or Conditional. With `yes` and `no_record`, it asks nothing and writes nothing.",
-        options: &["subject", "quick", "gaps", "score", "no_record", "yes", "answer", "continue"],
+        about: "Forecast the files, tests, people and size of a change that `subject` describes. For a finding, or the \
+            diff since `base`, also get Go, No-Go or Conditional. With `yes` and `no_record`, it asks nothing and writes \
+            nothing.",
+        options: &["subject", "base", "quick", "gaps", "score", "no_record", "yes", "answer", "continue"],
         effect: Effect::Records,
     },
 ];

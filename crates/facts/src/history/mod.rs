@@ -2,6 +2,7 @@
 
 mod lineage;
 mod mentions;
+mod outcomes;
 mod touches;
 
 use std::collections::btree_map::{BTreeMap, Entry};

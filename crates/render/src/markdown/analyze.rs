@@ -18,6 +18,7 @@ pub fn context(conclusions: &Conclusions) -> String {
     let view = json!({
         "it": conclusions,
         "verdict": conclusions.recommendation.map(|it| it.title()),
+        "forecast": conclusions.forecast.as_ref().map(crate::forecast::rows),
         "classes": Vec::from_iter(classes),
         "issues": conclusions.issues.as_deref().unwrap_or_default(),
     });
@@ -28,6 +29,7 @@ pub fn analysis(conclusions: &Conclusions) -> String {
     let view = json!({
         "it": conclusions,
         "verdict": conclusions.recommendation.map(|it| it.title()),
+        "forecast": conclusions.forecast.as_ref().map(crate::forecast::rows),
         "matrix": crate::groups::risk_matrix(&conclusions.risk_matrix),
     });
     fill_page(include_str!("../../templates/analysis.md"), view)

@@ -2,19 +2,23 @@
 
 use anstyle::Style;
 use arrears_model::analyze::{
-    Classification, Conclusions, IssueReport, Matched, Recommendation, Score, TaskStatus,
+    Classification, Conclusions, IssueReport, Matched, Recommendation, Score, SubjectKind, TaskStatus,
 };
+use arrears_model::forecast::Forecast;
 use arrears_model::paths;
 use arrears_model::wording::{count, list, list_some};
 
 use super::line::{Line, Screen};
 use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, heading};
+use crate::forecast;
 use crate::phrases::short_id;
 
 const MOST_FILES: usize = 5;
 const MOST_RISKS: usize = 4;
 const MOST_DECISIONS: usize = 8;
 const BAR: usize = 10;
+/// The width of the labels of a forecast.
+const LABEL: usize = 12;
 /// Where the evidence of a score starts.
 const EVIDENCE: usize = 4;
 
@@ -32,10 +36,16 @@ fn title(screen: &mut Screen, subject: &str, meaning: Option<&str>, facts: Strin
 }
 
 fn code(screen: &mut Screen, matched: &Matched) {
-    let note = matched
-        .quality
-        .map_or("none".to_owned(), |it| format!("{} match on the {}; ● is scored", it, matched.kind));
-    heading(screen, "Code", &note);
+    let note = match matched.quality {
+        None if matched.files.is_empty() => "no code matches".to_owned(),
+        None => "these files share only a word or two with it".to_owned(),
+        Some(quality) if matched.is_guessed => {
+            format!("a guess from its words, with a {quality} match; ● is likeliest")
+        }
+        Some(_) if matched.kind == SubjectKind::Diff => "for the files that it changes".to_owned(),
+        Some(_) => "● is the code that it names".to_owned(),
+    };
+    heading(screen, "Forecast", &note);
     for file in matched.files.iter().take(MOST_FILES) {
         let (mark, style) = if file.is_core { ("  ● ", PLAIN) } else { ("  ○ ", FAINT) };
         let names = list_some(file.symbols.clone(), 3);
@@ -51,6 +61,20 @@ fn code(screen: &mut Screen, matched: &Matched) {
     if !matched.missing_words.is_empty() {
         let words = list_some(matched.missing_words.iter().map(|it| format!("`{it}`")).collect(), 6);
         screen.wrapped(Line::indented(2).prose(DOUBT, format!("Not in the code: {words}.")), 2);
+    }
+}
+
+fn outlook(screen: &mut Screen, forecast: &Forecast) {
+    let rows = forecast::rows(forecast);
+    rows.iter().take(1).for_each(|_| screen.blank());
+    for (label, entries) in rows {
+        for (at, entry) in entries.iter().take(forecast::FEW).enumerate() {
+            let label = format!("  {:1$}", if at == 0 { label } else { "" }, LABEL);
+            screen.paragraph(Line::styled(STRONG, label).prose(PLAIN, entry), LABEL + 4);
+        }
+        if let more @ 1.. = entries.len().saturating_sub(forecast::FEW) {
+            screen.line(Line::indented(LABEL + 2).text(FAINT, format!("and {more} more")));
+        }
     }
 }
 
@@ -101,18 +125,19 @@ pub fn result(conclusions: &Conclusions) -> String {
     let mut screen = Screen::default();
     let meaning = conclusions.matched.as_ref().and_then(|it| it.title.as_deref());
     title(&mut screen, &conclusions.subject, meaning, format!(" · {}", conclusions.scope));
+    conclusions.matched.iter().for_each(|it| code(&mut screen, it));
+    conclusions.forecast.iter().for_each(|it| outlook(&mut screen, it));
     if let Some((recommendation, confidence)) = conclusions.recommendation.zip(conclusions.confidence) {
         let style = match recommendation {
             Recommendation::Go => GOOD,
             Recommendation::NoGo => BAD,
             Recommendation::Conditional => DOUBT,
         };
-        let mean = conclusions.mean.map_or("no scores".to_owned(), |it| format!("mean {it}"));
+        let basis = conclusions
+            .mean
+            .map_or("no verdict yet".to_owned(), |it| format!("mean {it} · {confidence} confidence"));
         screen.blank();
-        screen.line(
-            Line::styled(style.bold(), recommendation.title())
-                .text(FAINT, format!(" · {mean} · {confidence} confidence")),
-        );
+        screen.line(Line::styled(style.bold(), recommendation.title()).text(FAINT, format!(" · {basis}")));
         conclusions
             .conditions
             .iter()
@@ -125,7 +150,6 @@ pub fn result(conclusions: &Conclusions) -> String {
             4,
         );
     }
-    conclusions.matched.iter().for_each(|it| code(&mut screen, it));
     conclusions.issues.iter().flatten().for_each(|it| issue(&mut screen, it));
     if conclusions.has_scores() {
         heading(&mut screen, "Scores", "higher is better");

@@ -21,11 +21,13 @@ const ANALYSIS: &str = "analysis.md";
 const CONTEXT: &str = "context.md";
 const RESULTS: &str = "results.csv";
 const CONCLUSIONS: &str = "conclusions.json";
+const NO_VERDICT: &str = "The subject does not show what the change does. For a verdict, make it and pass `--base REF`, or give `--score` or `--judge`.";
 
 /// What is known before any task has run.
 pub fn blank(context: &Context<'_>, options: &Options, asked: &Asked, documents: &Documents) -> Conclusions {
     let milestone = documents.state.milestone();
     let subject = asked.planned().map(|it| it.text).or(options.subject.clone());
+    let subject = subject.or(options.base.as_ref().map(|it| format!("the change since {it}")));
     Conclusions {
         schema: Conclusions::SCHEMA,
         subject: subject.unwrap_or("the open issues".to_owned()),
@@ -38,6 +40,7 @@ pub fn blank(context: &Context<'_>, options: &Options, asked: &Asked, documents:
         mean: None,
         conditions: Vec::new(),
         matched: None,
+        forecast: None,
         explorations: Vec::new(),
         dimensions: Vec::new(),
         risk_matrix: Vec::new(),
@@ -59,7 +62,17 @@ fn unless_empty(cell: &str) -> Vec<String> {
     Vec::from_iter((!cell.is_empty()).then(|| cell.to_owned()))
 }
 
-pub fn complete(conclusions: &mut Conclusions, waves: &Waves) {
+/// What bears on the verdict besides the scores.
+pub struct Grounds {
+    /// The subject says what the change does.
+    pub is_exact: bool,
+    /// They rule out Go.
+    pub conditions: Vec<String>,
+    /// They stand in for a verdict that cannot be given.
+    pub questions: Vec<String>,
+}
+
+pub fn complete(conclusions: &mut Conclusions, waves: &Waves, grounds: Grounds) {
     for (task, outcome) in Wave::ALL.into_iter().flat_map(|it| waves.completed(it)) {
         let is_reworded = outcome.is_none_or(|it| it.is_reworded_in(task));
         match (outcome, among(Angle::ALL, &task.dimension).filter(|_| task.wave == Wave::Explore)) {
@@ -125,18 +138,18 @@ pub fn complete(conclusions: &mut Conclusions, waves: &Waves) {
         .posted("blocker")
         .filter_map(|it| it.text("issue"))
         .map(|it| format!("Clear a blocker on the board: {it}"));
-    let doubt = conclusions.matched.as_ref().and_then(|matched| match matched.quality {
-        _ if !matched.unmatched_phases.is_empty() => {
-            Some(format!("Weigh the phases that match no code: {}.", matched.unmatched_phases.join("; ")))
-        }
-        None if is_judged => None,
-        None => Some("Name the code that would change, by its path or a symbol.".to_owned()),
-        Some(Degree::Low) => {
-            Some("The match is weak. If it is the right code, name it in the subject.".to_owned())
-        }
-        Some(_) => None,
-    });
-    let verdict = verdict::verdict(&conclusions.dimensions, doubt.into_iter().chain(blockers).collect());
+    let unmatched = conclusions.matched.iter().map(|it| &it.unmatched_phases).find(|it| !it.is_empty());
+    let unmatched = unmatched.map(|it| format!("Weigh the phases that match no code: {}.", it.join("; ")));
+    let doubts = Vec::from_iter(unmatched.into_iter().chain(blockers).chain(grounds.conditions));
+    let is_given = conclusions.dimensions.iter().any(|it| it.source == Some(ScoreSource::Given));
+    let has_verdict = grounds.is_exact || is_judged || is_given;
+    let verdict = match has_verdict {
+        true => verdict::verdict(&conclusions.dimensions, doubts),
+        false => verdict::withheld(
+            doubts.into_iter().chain(grounds.questions).chain([NO_VERDICT.to_owned()]).collect(),
+        ),
+    };
+    let quality = quality.filter(|_| has_verdict);
     conclusions.confidence =
         Some(verdict::confidence(&conclusions.dimensions, quality.flatten().filter(|_| !is_limited)));
     (conclusions.recommendation, conclusions.mean, conclusions.conditions) =
@@ -218,7 +231,7 @@ pub fn write(
     pages: &dyn Pages,
 ) -> Vec<(&'static str, String)> {
     let mut files = vec![(CONTEXT, pages.context(conclusions)), (RESULTS, tasks.text())];
-    if conclusions.has_scores() {
+    if conclusions.has_analysis() {
         files.insert(0, (ANALYSIS, pages.analysis(conclusions)));
     } else if let Some(earlier) = run.file(ANALYSIS) {
         // It is there only if the run had scores before it was edited.

@@ -6,6 +6,7 @@ mod gaps;
 mod guidance;
 mod judged;
 mod outcome;
+mod past;
 mod record;
 mod roadmap;
 mod sheet;
@@ -17,7 +18,9 @@ mod worker;
 
 use std::num::NonZeroUsize;
 
-use arrears_analysis::analyze::{Footprint, Terrain};
+use arrears_analysis::analyze::{Footprint, Subject, Terrain};
+use arrears_facts::Past;
+use arrears_git::Git;
 use arrears_model::analyze::{Angle, Conclusions, Dimension, Matched, Mode, SubjectScope};
 use arrears_model::{Choice, Gate, Question};
 use schemars::JsonSchema;
@@ -28,6 +31,7 @@ use crate::gates::{Answers, Ending, Step, Stop};
 use crate::runs::{Run, SavedRun, Stages, Start, Store};
 use crate::{Context, Error, Result};
 pub use board::Discovery;
+use conclusions::Grounds;
 use guidance::Documents;
 pub use state::ProjectState;
 use subject::Asked;
@@ -43,6 +47,9 @@ const ANGLES: &str = "tasks.explore";
 pub struct Options {
     /// With any path from the root, and a candidate with its run. For `gaps`, the issue.
     pub subject: Option<String>,
+    /// The ref whose merge base the working tree is compared with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
     pub mode: Mode,
     pub no_record: bool,
 }
@@ -50,6 +57,7 @@ pub struct Options {
 pub struct Request<'a> {
     pub start: Start<'a>,
     pub subject: Option<&'a str>,
+    pub base: Option<&'a str>,
     /// `None` if no flag says.
     pub mode: Option<Mode>,
     pub no_record: bool,
@@ -83,7 +91,7 @@ pub fn analyze<'a>(
     let documents = Documents::load(context)?;
     // A mistake in the arguments is found before the repository is read, and leaves no run behind.
     let asked = Asked::of(context, &options, &documents, saved.is_some())?;
-    collect::review_with_history(context, asked.claim(), |review| {
+    collect::review_with_history(context, asked.claim(), asked.base(), |review| {
         let read = |path: &str| review.snapshot.read_text(path);
         context.progress.begin("Matching the subject", None);
         let terrain = Terrain::new(review.facts, review.validation.claims().collect(), &read);
@@ -96,9 +104,24 @@ pub fn analyze<'a>(
         let guidance = documents.guidance(&conclusions.subject, asked.planned());
         let footprint = subject.as_ref().map(|it| Footprint::new(&terrain, it, &guidance));
         conclusions.matched = subject.as_ref().map(|it| it.matched.clone());
-        if review.facts.history.is_none() {
+        context.progress.begin("Reading history", None);
+        let past =
+            Past::whole(Git::at(&context.folders.root), "HEAD").ok().zip(review.facts.history.as_ref());
+        let commits =
+            past.map(|(past, history)| past::Commits { past, history, cache: &review.loader.cache });
+        conclusions.forecast = footprint.as_ref().map(|it| it.forecast(commits.as_ref().map(|it| it as _)));
+        if commits.is_none() && footprint.is_none() {
             conclusions.notes.push("There is no git history to go by, or the clone is shallow.".to_owned());
         }
+        let grounds = Grounds {
+            is_exact: subject.as_ref().is_some_and(Subject::is_exact),
+            conditions: footprint.iter().flat_map(Footprint::conditions).collect(),
+            questions: footprint
+                .iter()
+                .zip(&conclusions.forecast)
+                .flat_map(|(it, forecast)| it.questions(forecast))
+                .collect(),
+        };
         let now = context.clock.timestamp();
         let (title, sources) = (
             conclusions
@@ -133,7 +156,7 @@ pub fn analyze<'a>(
             tasks.save(&mut stages.run);
             confirm(&mut stages, &mut tasks, options.mode)?;
             let waves = Waves::run(&mut stages, tasks, &worker, request.concurrency, is_stale)?;
-            conclusions::complete(&mut conclusions, &waves);
+            conclusions::complete(&mut conclusions, &waves, grounds);
             conclusions.judge = context.judge_usage();
             if options.mode == Mode::Gaps && !options.no_record {
                 stages.stage("write_back", |_| Ok(gaps::write_back(context, &conclusions)?))?;
@@ -166,7 +189,12 @@ fn options(context: &Context<'_>, request: &Request) -> Result<(Option<SavedRun>
     let Start::Continue(wanted) = request.start else {
         return Ok((
             None,
-            Options { subject, mode: request.mode.unwrap_or(Mode::Full), no_record: request.no_record },
+            Options {
+                subject,
+                base: request.base.map(str::to_owned),
+                mode: request.mode.unwrap_or(Mode::Full),
+                no_record: request.no_record,
+            },
         ));
     };
     let saved = Store::of(&context.folders.root).find(WORKFLOW, wanted)?;
@@ -174,7 +202,10 @@ fn options(context: &Context<'_>, request: &Request) -> Result<(Option<SavedRun>
     let is_same = |own: &String| {
         options.subject.as_ref().is_some_and(|it| it == own || it.ends_with(&format!("/{own}")))
     };
-    if !subject.as_ref().is_none_or(is_same) || request.mode.is_some_and(|it| it != options.mode) {
+    if !subject.as_ref().is_none_or(is_same)
+        || request.base.is_some_and(|it| options.base.as_deref() != Some(it))
+        || request.mode.is_some_and(|it| it != options.mode)
+    {
         return Err(Error::new(
             format!("Run {} has another subject or mode.", saved.id),
             "Leave them out, or start a new run without `--continue`.",

@@ -6,7 +6,7 @@ use arrears_model::{Issue, paths};
 
 use super::guidance::Documents;
 use super::roadmap::{Planned, milestone, number, phase};
-use super::{Options, gaps};
+use super::{Options, gaps, past};
 use crate::collect::Review;
 use crate::prospect::{self, Recalled};
 use crate::{Context, Error, Folders, Result, why};
@@ -16,6 +16,8 @@ pub(super) enum Asked {
     Planned(Planned),
     Claim(String),
     Candidate(String, Recalled),
+    /// What the working tree has changed since a commit, with any words for that.
+    Diff(String, String),
     /// A path, a symbol or a topic.
     Text(String),
 }
@@ -40,6 +42,9 @@ impl Asked {
         let subject = match options.subject.as_deref() {
             wanted if options.mode == Mode::Gaps => {
                 return Ok(Self::Gaps(gaps::issues(context, wanted, is_resumed)?));
+            }
+            words if let Some(name) = &options.base => {
+                return Ok(Self::Diff(past::base(context, name)?, words.unwrap_or_default().to_owned()));
             }
             None => return milestone(documents).map(Self::Planned),
             Some("") => {
@@ -73,6 +78,10 @@ impl Asked {
 
     pub fn claim(&self) -> Option<&str> {
         if let Self::Claim(id) = self { Some(id) } else { None }
+    }
+
+    pub fn base(&self) -> Option<&str> {
+        if let Self::Diff(base, _) = self { Some(base) } else { None }
     }
 
     pub fn issues(&self) -> &[Issue] {
@@ -125,6 +134,7 @@ impl Asked {
                 terrain.claimed(&title, claims)
             }
             Self::Candidate(_, recalled) => terrain.redesign(recalled.intent.clone(), &recalled.frictions),
+            Self::Diff(base, text) => past::diff_since(context, review, terrain, base, text)?,
             Self::Text(text) => text_subject(context, review, terrain, text)?,
         }))
     }

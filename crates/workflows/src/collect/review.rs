@@ -43,6 +43,8 @@ pub(crate) struct Terms<'a> {
     pub commit: Option<&'a str>,
     /// It reads the recent history only if none of that is missing.
     pub wants_whole_history: bool,
+    /// The commit at which that ends, if it is not the one that is read.
+    pub history_end: Option<&'a str>,
     /// It looks up the last callers of unused code.
     pub traces: bool,
 }
@@ -78,16 +80,22 @@ pub(crate) fn run_to_follow(context: &Context<'_>, wanted: Option<&str>) -> Resu
 pub(crate) fn review_with_history<T>(
     context: &Context<'_>,
     wanted: Option<&str>,
+    history_end: Option<&str>,
     then: impl FnOnce(Review) -> Result<T>,
 ) -> Result<T> {
     let run = wanted.map(|id| recall(context, id)).transpose()?.flatten();
-    review_as(context, run.map(|it| it.0), Terms { wants_whole_history: true, ..Terms::default() }, then)
+    review_as(
+        context,
+        run.map(|it| it.0),
+        Terms { wants_whole_history: true, history_end, ..Terms::default() },
+        then,
+    )
 }
 
 pub(crate) fn review_as<T>(
     context: &Context<'_>,
     run: Option<Recalled>,
-    Terms { closed_world, commit, wants_whole_history, traces }: Terms,
+    Terms { closed_world, commit, wants_whole_history, history_end, traces }: Terms,
     then: impl FnOnce(Review) -> Result<T>,
 ) -> Result<T> {
     let repository = Repository::open(context)?;
@@ -113,7 +121,7 @@ pub(crate) fn review_as<T>(
     let (root, settings) = (&context.folders.root, &resolved.settings);
     let chronicle = Chronicle::new(
         root,
-        commit,
+        history_end.or(commit),
         run.as_ref().is_some_and(|it| it.options.history),
         snapshot,
         &loader.cache,

@@ -6,13 +6,12 @@ use arrears_facts::Past;
 use arrears_git::Git;
 use arrears_model::{Claim, Facts, FileDiff, History, Lens, Settings, Status, Sweep};
 
-use super::diff;
 use super::filing::Settled;
 use super::papers::Papers;
 use crate::collect::comparison::{Baseline, moves};
 use crate::loader::{COMMITS_READ, Loader, Wanted, drop_in_background};
 use crate::patterns::Resolved;
-use crate::{Context, Result, collect, gh, settings};
+use crate::{Context, Result, collect, diff, gh, settings};
 
 const LENSES: &[Lens] = &[Lens::UnusedCode, Lens::Redundancy, Lens::SpeculativeGeneralization];
 

@@ -1,7 +1,6 @@
 //! `arrears sweep`: what a piece of work left, one round of questions, and what came of the answers.
 
 mod change;
-mod diff;
 mod filing;
 mod follow_ups;
 mod implementer;
@@ -26,7 +25,7 @@ use verification::Verification;
 use crate::gates::{Answers, Ending, Reply, Stop};
 use crate::plan::{self, Checking, close, registry};
 use crate::runs::{Run, Stages, Start, Store};
-use crate::{Context, Error, Result, graph, settings, shell};
+use crate::{Context, Error, Result, diff, graph, settings, shell};
 
 const WORKFLOW: &str = "sweep";
 const HARVESTING: &str = "harvesting";

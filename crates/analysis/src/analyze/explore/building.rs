@@ -47,7 +47,7 @@ pub fn implementation(notes: &mut Notes) {
     let leading = footprint.leading();
     let among = Some(some(leading.iter().map(|&it| facts.qualified_name(it)))).filter(|it| !it.is_empty());
     notes.say(format!(
-        "It spans {}{}.",
+        "The matched code has {}{}.",
         count(footprint.lines, "line"),
         among.map(|it| format!(", in {it}")).unwrap_or_default()
     ));

@@ -1,5 +1,7 @@
 //! `arrears analyze`.
 
+mod diffs;
+mod forecast;
 mod gaps;
 mod records;
 mod scores;

@@ -61,7 +61,7 @@ fn a_topic_is_recorded_only_on_request() {
     project.run(&["analyze", "--continue", "--answer", "record=yes"]).exits(0).prints("Recorded as ANL-001");
     assert!(project.read(".arrears/state.json").contains("arrears.state/1"));
     // What an analysis recorded is no roadmap for other subjects.
-    assert_eq!(analyze(&project, &["label"])["recommendation"], "go");
+    assert_eq!(analyze(&project, &["label", "--score=impact=70"])["recommendation"], "go");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::support::{Project, rows};
 #[test]
 fn a_local_helper_is_a_go_and_the_published_heart_is_not() {
     let project = shop();
-    let (local, central) = (analyze(&project, &["label"]), analyze(&project, &["price"]));
+    let [local, central] = ["label", "price"].map(|it| analyze(&project, &[it, "--score=impact=70"]));
     assert_eq!(
         rows(&json!([local, central]), &["recommendation", "confidence"]),
         ["go high", "conditional high"]
@@ -33,7 +33,7 @@ fn a_local_helper_is_a_go_and_the_published_heart_is_not() {
 #[test]
 fn a_feature_needs_its_value_given() {
     let project = shop();
-    let topic = "translate the captions of invoices";
+    let topic = "translate the caption in `label`";
     let plain = analyze(&project, &[topic]);
     assert_eq!((score(&plain, "impact"), &plain["recommendation"]), (None, &json!("conditional")));
     assert_eq!(dimension(&plain, "alignment")["applicable"], false);
@@ -51,7 +51,7 @@ fn what_cannot_be_measured_is_unscored_with_its_reason() {
     let project = Project::new(SHOP);
     project.write("tools/report.rb", "def report\nend\n");
     let (quiet, foreign) = (analyze(&project, &["label"]), analyze(&project, &["tools/report.rb"]));
-    assert!(dimension(&quiet, "impact")["findings"].to_string().contains("Without history"));
+    assert!(dimension(&quiet, "feasibility")["findings"].to_string().contains("Without history"));
     assert_eq!((score(&quiet, "impact"), score(&foreign, "risk")), (None, None));
     assert_eq!(
         dimension(&foreign, "risk")["findings"],

@@ -173,15 +173,17 @@ fn what_a_topic_spells_out_is_its_core() {
     project.run(&["analyze", "Safe.open"]).exits(2).complains("is no file, line or symbol");
     let risks =
         ["speed up `checkout`", "remove `checkout`"].map(|it| score(&analyze(&project, &[it]), "risk"));
-    assert_eq!(risks, [Some(60), Some(25)]);
+    assert_eq!(risks, [Some(60); 2]);
 }
 
 #[test]
-fn a_weak_match_or_none_is_never_a_go() {
+fn a_guessed_match_never_decides_a_verdict() {
     let project = shop();
-    let given = "--score=feasibility=90,impact=90,risk=90,complexity=90,maintainability=90";
-    for topic in ["kubernetes labels", "blockchain"] {
-        assert_eq!(analyze(&project, &[topic, given])["recommendation"], "conditional");
+    let all = "--score=feasibility=90,impact=90,risk=90,complexity=90,maintainability=90";
+    for topic in ["translate the captions of invoices", "kubernetes labels", "blockchain"] {
+        let verdicts =
+            ["--score=impact=90", all, "--score=risk=10"].map(|it| analyze(&project, &[topic, it]));
+        assert_eq!(rows(&json!(verdicts), &["recommendation"]), ["conditional", "go", "no-go"], "{topic}");
     }
 }
 

@@ -133,7 +133,7 @@ fn with_no_exploration_the_context_is_limited() {
 #[test]
 fn one_failed_score_rules_out_go_and_with_none_there_is_no_analysis() {
     let project = shop();
-    assert_eq!(analyze(&project, &["label"])["recommendation"], "go");
+    assert_eq!(analyze(&project, &["label", "--score=impact=70"])["recommendation"], "go");
     project.replace(TASKS, ",2,completed,", ",2,failed,");
     let result = resume(&project);
     assert_eq!((score(&result, "feasibility"), &result["recommendation"]), (None, &json!("conditional")));
@@ -219,7 +219,7 @@ fn a_change_to_the_code_is_measured_again_and_a_given_score_stays() {
 #[test]
 fn what_others_put_on_the_board_is_heeded() {
     let project = shop();
-    project.run(&["analyze", "label"]).exits(3);
+    project.run(&["analyze", "label", "--score=impact=70"]).exits(3);
     let lines = [
         r#"{"worker": "legal", "type": "blocker", "data": {"issue": "The wording needs approval."}}"#,
         "not json",

@@ -1,0 +1,83 @@
+//! The code in reach of a change in which a mistake costs most.
+
+use std::collections::BTreeSet;
+
+use arrears_model::forecast::{Sensitive, Sensitivity};
+use arrears_model::{EdgeKind, SymbolId, paths};
+
+use super::terms::words;
+use super::{Footprint, Promise, Terrain};
+
+#[rustfmt::skip]
+const AUTHENTICATION: &[&str] = &[
+    "acl", "auth", "authenticate", "authenticated", "authentication", "authenticator", "authorization", "authorize", "authorized", "credential",
+    "credentials", "csrf", "jwt", "login", "oauth", "password", "permission", "permissions", "signin", "sso",
+];
+const VALIDATION: &[&str] =
+    &["sanitise", "sanitize", "sanitizer", "ssrf", "validate", "validation", "validator", "verify"];
+const MIGRATION: &[&str] = &["migrate", "migration", "migrations", "migrator"];
+const DELETION: &[&str] = &["delete", "destroy", "erase", "purge", "wipe"];
+const MOST_OF_A_KIND: usize = 3;
+
+fn has(text: &str, wanted: &[&str]) -> bool {
+    words(text).any(|word| wanted.iter().any(|it| word.eq_ignore_ascii_case(it)))
+}
+
+/// Whether a name is that of a check on who may do something, or on what may be given.
+pub(super) fn is_protective(name: &str) -> bool {
+    has(name, AUTHENTICATION) || has(name, VALIDATION)
+}
+
+impl Terrain<'_> {
+    fn sensitivity(&self, id: SymbolId) -> Option<Sensitivity> {
+        let symbol = self.facts.symbol(id);
+        let (name, path) = (symbol.name.as_str(), paths::without_extension(self.path(symbol.file)));
+        let is_function = self.facts.shapes.routine(id).is_some();
+        match () {
+            _ if has(name, AUTHENTICATION) || is_function && has(path, AUTHENTICATION) => {
+                Some(Sensitivity::Authentication)
+            }
+            _ if is_function && has(name, VALIDATION) => Some(Sensitivity::Validation),
+            _ if is_function && has(name, MIGRATION) || has(paths::parent(path), MIGRATION) => {
+                Some(Sensitivity::Migration)
+            }
+            _ => (is_function && has(name, DELETION)).then_some(Sensitivity::DataDeletion),
+        }
+    }
+}
+
+impl Footprint<'_> {
+    /// In the core, and then among the functions that it calls.
+    pub(super) fn sensitive(&self) -> Vec<Sensitive> {
+        let (terrain, facts) = (self.terrain, self.terrain.facts);
+        let called =
+            self.needs.iter().filter(|it| it.kind == EdgeKind::Use).filter_map(|it| terrain.symbol_at(it.to));
+        let called = called.filter(|&it| facts.shapes.routine(it).is_some());
+        let mut seen = BTreeSet::new();
+        let near = self
+            .leading()
+            .into_iter()
+            .chain(self.functions.iter().copied())
+            .chain(called)
+            .filter(|&it| seen.insert(it));
+        let published = self
+            .promised
+            .iter()
+            .filter(|it| it.1 == Promise::Declared)
+            .map(|it| (Sensitivity::PublishedApi, it.0));
+        let mut all =
+            Vec::from_iter(near.filter_map(|it| Some((terrain.sensitivity(it)?, it))).chain(published));
+        all.sort_by_key(|it| it.0);
+        let first = all.chunk_by(|a, b| a.0 == b.0).flat_map(|it| it.iter().take(MOST_OF_A_KIND));
+        let describe = |&(kind, id): &(_, SymbolId)| {
+            let at = terrain.declaration(id);
+            Sensitive {
+                kind,
+                name: facts.qualified_name(id),
+                file: terrain.path(at.file).to_owned(),
+                line: at.line,
+            }
+        };
+        first.map(describe).collect()
+    }
+}
