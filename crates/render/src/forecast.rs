@@ -1,13 +1,16 @@
 //! A forecast as rows of sentences, which every view of it shows.
 
-use arrears_model::forecast::{Forecast, Precedent, TestInReach};
+use arrears_model::analyze::{Conclusions, SubjectKind};
+use arrears_model::forecast::{Precedent, TestInReach};
 use arrears_model::wording::{count, list_some, number};
 
 /// How many entries of a row the terminal has room for.
 pub const FEW: usize = 3;
 
 /// Each is a label and its entries. The files are not among them.
-pub fn rows(forecast: &Forecast) -> Vec<(&'static str, Vec<String>)> {
+pub fn rows(conclusions: &Conclusions) -> Vec<(&'static str, Vec<String>)> {
+    let Some(forecast) = &conclusions.forecast else { return Vec::new() };
+    let is_diff = conclusions.matched.as_ref().is_some_and(|it| it.kind == SubjectKind::Diff);
     let size = forecast.lines.iter().map(|it| match it.low == it.high {
         true => format!("{}: {}", count(it.low as usize, "line"), it.evidence),
         false => {
@@ -31,7 +34,7 @@ pub fn rows(forecast: &Forecast) -> Vec<(&'static str, Vec<String>)> {
         format!("{}: {}", all[0].kind.title(), list_some(places.collect(), 2))
     });
     let rows: [(_, Vec<_>); 7] = [
-        ("Often with", companions.collect()),
+        (if is_diff { "Left out" } else { "Often with" }, companions.collect()),
         ("Tests", forecast.tests.iter().map(test).collect()),
         ("People", people.collect()),
         ("Precedents", forecast.precedents.iter().map(precedent).collect()),

@@ -282,12 +282,15 @@ impl Terrain<'_> {
                 (*all, *heaviest) = (*all | found, heaviest.max(ranking.weight(found)));
             }
         }
+        let in_path = ranking.terms.found_in(self.path(hit.file));
         let score = |id: SymbolId| {
             let (in_text, in_a_line) = texts.get(&id).copied().unwrap_or_default();
             let is_cited =
                 facts.outwards(id).take(2).any(|it| hit.cited.contains(&it) && (it == id || !is_whole(&it)));
             let in_name = ranking.weight(ranking.terms.found_in(&facts.symbol(id).name));
-            (ranking.weight(in_text) + in_a_line + in_name) * if is_cited { 2.0 } else { 1.0 }
+            // What the whole file is named for tells its parts apart less than the other terms do.
+            let telling = ranking.weight(in_text & !in_path);
+            (ranking.weight(in_text) + telling + in_a_line + in_name) * if is_cited { 2.0 } else { 1.0 }
         };
         let mut scored = Vec::from_iter(all.iter().map(|&it| (it, score(it))).filter(|it| it.1 > 0.0));
         scored.sort_by(|a, b| b.1.total_cmp(&a.1));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use arrears_model::forecast::{Sensitive, Sensitivity};
-use arrears_model::{EdgeKind, SymbolId, paths};
+use arrears_model::{Edge, EdgeKind, SymbolId, paths};
 
 use super::terms::words;
 use super::{Footprint, Promise, Terrain};
@@ -47,12 +47,18 @@ impl Terrain<'_> {
 }
 
 impl Footprint<'_> {
-    /// In the core, and then among the functions that it calls.
+    /// In the core, among the functions that it calls, and among those of its own files that use its data.
     pub(super) fn sensitive(&self) -> Vec<Sensitive> {
         let (terrain, facts) = (self.terrain, self.terrain.facts);
         let called =
             self.needs.iter().filter(|it| it.kind == EdgeKind::Use).filter_map(|it| terrain.symbol_at(it.to));
         let called = called.filter(|&it| facts.shapes.routine(it).is_some());
+        let reads_data = |edge: &&&Edge| {
+            facts.file_of(edge.from) == facts.file_of(edge.to)
+                && terrain.symbol_at(edge.to).is_some_and(|it| facts.shapes.routine(it).is_none())
+        };
+        let called =
+            called.chain(self.uses.iter().filter(reads_data).filter_map(|it| terrain.symbol_at(it.from)));
         let mut seen = BTreeSet::new();
         let near = self
             .leading()

@@ -18,7 +18,7 @@ pub fn analysis(repository: &str, conclusions: &Conclusions, read: Read<'_>) -> 
         "it": conclusions,
         "verdict": conclusions.recommendation.map(|it| it.title()),
         "scores": Vec::from_iter(conclusions.dimensions.iter().map(|it| json!([it, it.name.question()]))),
-        "forecast": conclusions.forecast.as_ref().map(crate::forecast::rows),
+        "forecast": crate::forecast::rows(conclusions),
         "has_scores": conclusions.has_scores(),
         "matrix": groups::risk_matrix(&conclusions.risk_matrix),
         "issues": Vec::from_iter(issues.map(|it| json!([it, quoted(&it.analysis.suspects)]))),

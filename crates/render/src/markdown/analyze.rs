@@ -18,7 +18,7 @@ pub fn context(conclusions: &Conclusions) -> String {
     let view = json!({
         "it": conclusions,
         "verdict": conclusions.recommendation.map(|it| it.title()),
-        "forecast": conclusions.forecast.as_ref().map(crate::forecast::rows),
+        "forecast": crate::forecast::rows(conclusions),
         "classes": Vec::from_iter(classes),
         "issues": conclusions.issues.as_deref().unwrap_or_default(),
     });
@@ -29,7 +29,7 @@ pub fn analysis(conclusions: &Conclusions) -> String {
     let view = json!({
         "it": conclusions,
         "verdict": conclusions.recommendation.map(|it| it.title()),
-        "forecast": conclusions.forecast.as_ref().map(crate::forecast::rows),
+        "forecast": crate::forecast::rows(conclusions),
         "matrix": crate::groups::risk_matrix(&conclusions.risk_matrix),
     });
     fill_page(include_str!("../../templates/analysis.md"), view)

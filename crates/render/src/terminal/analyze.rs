@@ -4,7 +4,6 @@ use anstyle::Style;
 use arrears_model::analyze::{
     Classification, Conclusions, IssueReport, Matched, Recommendation, Score, SubjectKind, TaskStatus,
 };
-use arrears_model::forecast::Forecast;
 use arrears_model::paths;
 use arrears_model::wording::{count, list, list_some};
 
@@ -64,8 +63,8 @@ fn code(screen: &mut Screen, matched: &Matched) {
     }
 }
 
-fn outlook(screen: &mut Screen, forecast: &Forecast) {
-    let rows = forecast::rows(forecast);
+fn outlook(screen: &mut Screen, conclusions: &Conclusions) {
+    let rows = forecast::rows(conclusions);
     rows.iter().take(1).for_each(|_| screen.blank());
     for (label, entries) in rows {
         for (at, entry) in entries.iter().take(forecast::FEW).enumerate() {
@@ -126,7 +125,7 @@ pub fn result(conclusions: &Conclusions) -> String {
     let meaning = conclusions.matched.as_ref().and_then(|it| it.title.as_deref());
     title(&mut screen, &conclusions.subject, meaning, format!(" · {}", conclusions.scope));
     conclusions.matched.iter().for_each(|it| code(&mut screen, it));
-    conclusions.forecast.iter().for_each(|it| outlook(&mut screen, it));
+    outlook(&mut screen, conclusions);
     if let Some((recommendation, confidence)) = conclusions.recommendation.zip(conclusions.confidence) {
         let style = match recommendation {
             Recommendation::Go => GOOD,
@@ -162,10 +161,14 @@ pub fn result(conclusions: &Conclusions) -> String {
         let degrees = format!("{} × {}", risk.probability, risk.impact);
         screen.wrapped(Line::styled(FAINT, format!("  {degrees:17}")).prose(PLAIN, &risk.description), 19);
     }
-    if !conclusions.decisions.is_empty() || !conclusions.settled.is_empty() {
+    // That guessed code may change is no news.
+    let is_guessed = conclusions.matched.as_ref().is_some_and(|it| it.is_guessed);
+    let decisions =
+        conclusions.decisions.iter().filter(|it| !is_guessed || it.classification != Classification::Free);
+    if decisions.clone().next().is_some() || !conclusions.settled.is_empty() {
         heading(&mut screen, "Decisions", "");
     }
-    for decision in conclusions.decisions.iter().take(MOST_DECISIONS) {
+    for decision in decisions.take(MOST_DECISIONS) {
         let style = if decision.classification == Classification::Locked { DOUBT } else { FAINT };
         screen.wrapped(
             Line::styled(style, format!("  {:10}", decision.classification)).prose(PLAIN, &decision.title),

@@ -92,6 +92,15 @@ fn words_alone_get_no_verdict_whatever_they_ask_for() {
 }
 
 #[test]
+fn a_check_is_in_reach_of_the_data_that_it_reads() {
+    let project = Project::new(
+        "-- net.py --\nBLOCKED_RANGES = []\ndef validate(ip):\n    return ip in BLOCKED_RANGES\n",
+    );
+    let result = analyze(&project, &["empty the blocked ranges"]);
+    assert_eq!(rows(&result["forecast"]["sensitive"], &["kind", "name"]), ["validation validate"]);
+}
+
+#[test]
 fn the_forecast_comes_from_the_graph_and_the_history() {
     let project = notes();
     let forecast = &analyze(&project, &["cache link metadata"])["forecast"];
