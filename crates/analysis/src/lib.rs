@@ -7,6 +7,7 @@
 mod action;
 pub mod analyze;
 mod answers;
+pub mod boundaries;
 mod cautions;
 mod chains;
 mod checks;

@@ -1,4 +1,4 @@
-//! From a [`Removal`] to the new contents of files. Only the files that change are parsed again.
+//! From a [`Removal`] or the moves of a design to the new contents of files. Only the files that change are parsed again.
 //!
 //! **Internal.** This API changes without notice.
 
@@ -6,6 +6,7 @@ mod banners;
 mod branches;
 mod loading;
 mod manifests;
+mod moves;
 mod neighbours;
 mod orphans;
 mod rewriter;
@@ -26,6 +27,7 @@ use arrears_ir::{Depth, Input, Problem, Registry};
 
 use arrears_vfs::{Encoding, Snapshot};
 pub use manifests::without_dependencies;
+pub use moves::Mover;
 use neighbours::Neighbours;
 use rewriter::{Rewriter, Rewritten};
 use source::{Edited, Job};

@@ -9,6 +9,7 @@ use crate::edit::EditSyntax;
 use crate::project::Project;
 use crate::resolver::Resolve;
 use crate::text::Vocabulary;
+use crate::top_level::TopLevel;
 use crate::{DeclarationId, Depth, FileIr, Problem};
 
 pub trait Language: Sync {
@@ -36,6 +37,9 @@ pub trait Language: Sync {
 
     /// What a patch has to know of a file.
     fn edit_syntax(&self, input: Input) -> Result<EditSyntax, Problem>;
+
+    /// What moving its declarations has to know of a file. `None` if they are not moved in this language.
+    fn top_level(&self, input: Input) -> Result<Option<TopLevel>, Problem>;
 
     /// The declarations that are marked for other files in a way that could simply be taken off.
     fn removable_exports(&self, ir: &FileIr) -> Vec<DeclarationId>;

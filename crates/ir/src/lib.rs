@@ -23,6 +23,7 @@ pub mod resolver;
 pub mod search;
 pub mod spelling;
 pub mod text;
+pub mod top_level;
 mod tree;
 pub mod xml;
 pub mod yaml;

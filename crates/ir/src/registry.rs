@@ -9,6 +9,7 @@ use crate::edit::EditSyntax;
 use crate::knowledge::{Frameworks, Knowledge, Summary};
 use crate::manifest::{Manifest, Reader};
 use crate::text::Vocabulary;
+use crate::top_level::TopLevel;
 use crate::{
     Conventions, Ecosystem, FileIr, Form, Input, Language, ManifestKind, Mention, OwnIds, Problem, SelfEntry,
     depth,
@@ -161,6 +162,10 @@ impl Registry {
 
     pub fn edit_syntax(&self, language: LanguageId, input: Input) -> Result<EditSyntax, Problem> {
         guarded(input.text, || self.language(language).edit_syntax(input))
+    }
+
+    pub fn top_level(&self, language: LanguageId, input: Input) -> Result<Option<TopLevel>, Problem> {
+        guarded(input.text, || self.language(language).top_level(input))
     }
 
     /// The manifest, and the mentions in its scripts and settings.

@@ -15,6 +15,7 @@ mod manifest;
 mod outline;
 mod resolve;
 mod statements;
+mod top_level;
 
 use arrears_model::{FileTraits, Name, SymbolKind, paths};
 use rustc_hash::FxHashMap;

@@ -9,6 +9,7 @@ mod ecosystem;
 mod edit_syntax;
 mod expressions;
 mod hosting;
+mod import_style;
 mod installs;
 mod language;
 mod manifest;
@@ -21,6 +22,7 @@ mod statements;
 mod stores;
 mod strings;
 mod syntax;
+mod top_level;
 
 use arrears_model::{FileTraits, Name, SymbolTraits, paths};
 use ruff_python_ast::token::TokenKind;

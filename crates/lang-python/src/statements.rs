@@ -231,7 +231,11 @@ impl Lowering<'_> {
         }
         let outer = self.in_main_guard;
         self.in_main_guard |= is_guard;
+        let first = self.out.ir.imports.len();
         self.visit_body(&statement.body);
+        self.out.ir.imports[first..]
+            .iter_mut()
+            .for_each(|it| it.type_only |= super::syntax::is_for_type_checkers(statement));
         self.in_main_guard = outer;
         statement.elif_else_clauses.iter().for_each(|clause| self.visit_elif_else_clause(clause));
     }

@@ -69,3 +69,8 @@ pub fn affixes(string: &PyExpr) -> Option<Affixes> {
         _ => None,
     }
 }
+
+pub fn is_for_type_checkers(block: &ruff_python_ast::StmtIf) -> bool {
+    is_name(&block.test, "TYPE_CHECKING")
+        || block.test.as_attribute_expr().is_some_and(|it| &it.attr == "TYPE_CHECKING")
+}

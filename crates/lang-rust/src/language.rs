@@ -3,6 +3,7 @@
 use arrears_ir::edit::EditSyntax;
 use arrears_ir::project::Project;
 use arrears_ir::resolver::Resolve;
+use arrears_ir::top_level::TopLevel;
 use arrears_ir::{
     Conventions, DeclarationId, FileIr, FileRole, Input, Language, OwnIds, Problem, Reflection, Semantics,
 };
@@ -22,7 +23,7 @@ impl Language for Rust {
             modules: ModuleLayout::Child,
             module_extensions: &[],
             forbids_import_cycles: false,
-            methods_stay_with_type: false,
+            methods_stand_alone: false,
             privacy_is_convention: false,
             has_wildcard_exports: false,
             coverage_has_blank_lines: true,
@@ -94,6 +95,10 @@ impl Language for Rust {
 
     fn edit_syntax(&self, input: Input) -> Result<EditSyntax, Problem> {
         crate::edit_syntax::edit_syntax(input.text)
+    }
+
+    fn top_level(&self, input: Input) -> Result<Option<TopLevel>, Problem> {
+        crate::top_level::top_level(input.text).map(Some)
     }
 
     fn removable_exports(&self, ir: &FileIr) -> Vec<DeclarationId> {

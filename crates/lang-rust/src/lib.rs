@@ -21,6 +21,7 @@ mod outline;
 mod paths;
 mod raw_bytes;
 mod resolve;
+mod top_level;
 
 use arrears_model::{FileTraits, Name};
 use ra_ap_syntax::{AstNode, Edition, SourceFile, SyntaxKind, SyntaxNode, SyntaxToken, TextSize, ast};

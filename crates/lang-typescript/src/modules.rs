@@ -74,6 +74,13 @@ impl Lowering<'_> {
                 ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => Takes::Module,
             };
             let expr = self.out.import(source, takes, specifier.span().start);
+            let is_type = matches!(specifier, ImportDeclarationSpecifier::ImportSpecifier(it) if it.import_kind.is_type());
+            self.out
+                .ir
+                .imports
+                .last_mut()
+                .into_iter()
+                .for_each(|it| it.type_only = is_type || import.import_kind.is_type());
             // `./job.js?worker` runs the whole file, and its default export is the bundler's.
             if source.contains('?') {
                 let module = self.out.import(source, Takes::Module, specifier.span().start);

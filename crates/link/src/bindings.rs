@@ -18,6 +18,8 @@ impl Linker<'_> {
             name,
             denotes: values.iter().flat_map(|&value| self.denoted(file, value)).collect(),
             loads: Vec::new(),
+            is_type_only: false,
+            is_deferred: false,
         };
         let imports = ir.imports.iter().enumerate().map(|(index, import)| {
             let resolution = &self.resolutions[file.index()][index];
@@ -45,6 +47,8 @@ impl Linker<'_> {
                     .chain(providers.map(|it| self.facts.graph.dependency(it)))
                     .collect(),
                 specifier: Some(import.specifier),
+                is_type_only: import.type_only,
+                is_deferred: import.owner.is_some(),
                 loads: self.loaded_by(file, import, resolution).into_iter().chain(submodules).collect(),
                 ..own
             }

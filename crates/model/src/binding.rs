@@ -14,6 +14,10 @@ pub struct Binding {
     /// The symbols and files that it stands for.
     pub denotes: Vec<NodeId>,
     pub loads: Vec<FileId>,
+    /// Only a type checker reads it.
+    pub is_type_only: bool,
+    /// It stands in a declaration, and so loads nothing until that runs.
+    pub is_deferred: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -64,3 +64,26 @@ pub enum TokenKind {
     /// With brackets and other punctuation. One with no text ends an indented block.
     Operator,
 }
+
+/// One, and one more for each condition, loop, case, handler and logical operator among some tokens of a text.
+pub fn complexity(text: &str, tokens: &[Token]) -> u32 {
+    let is_choice = |token: &&Token| {
+        matches!(token.kind, TokenKind::Keyword | TokenKind::Operator)
+            && matches!(
+                &text[token.start as usize..token.end as usize],
+                "if" | "elif"
+                    | "for"
+                    | "while"
+                    | "case"
+                    | "match"
+                    | "catch"
+                    | "except"
+                    | "and"
+                    | "or"
+                    | "&&"
+                    | "||"
+                    | "??"
+            )
+    };
+    1 + tokens.iter().filter(is_choice).count() as u32
+}

@@ -165,6 +165,12 @@ pub struct Collection {
     #[serde(default)]
     pub doubts: Vec<Doubt>,
     pub gaps: Vec<Gap>,
+    /// The uses that cross a `[[boundary]]`. In a comparison, only the new ones.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub crossings: Vec<Crossing>,
+    /// In a comparison, the imports that close a new circle.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub new_cycles: Vec<Crossing>,
     /// What `--prove` did, if it was given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proof: Option<Vec<Trial>>,
@@ -174,6 +180,25 @@ pub struct Collection {
     /// With a judge, the lens of each finding that there was before it spoke. `--check` goes by these.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub measured_findings: Option<Vec<Lens>>,
+}
+
+/// One file imports or uses another, and should not.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Crossing {
+    pub file: String,
+    pub line: u32,
+    pub target: String,
+    pub reason: String,
+}
+
+impl std::fmt::Display for Crossing {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            out,
+            "{}",
+            format!("{}:{} uses {}. {}", self.file, self.line, self.target, self.reason).trim_end()
+        )
+    }
 }
 
 impl Collection {

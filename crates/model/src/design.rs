@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::vocabulary::vocabulary;
-use crate::{Area, Degree, Focus, Friction, Stack, wording};
+use crate::{Area, Boundary, Degree, Focus, Friction, Stack, wording};
 
 vocabulary! {
     DependencyCategory {
@@ -201,11 +201,11 @@ pub struct Figures {
     pub public_surface: usize,
     /// For a testability barrier, the uses of what tests patch by code that cannot be handed a double.
     pub hard_wired_uses: usize,
-    /// The lines of the items in the largest module with the candidate's code.
+    /// The lines of the items in the largest file with the candidate's code.
     pub largest_module: usize,
     /// The mean over the replayed commits. Null if there are none.
     pub modules_per_commit: Option<f64>,
-    /// Likewise, the lines of the items in those modules.
+    /// Likewise, the lines of the items in the files that they changed.
     pub lines_per_commit: Option<f64>,
 }
 
@@ -233,9 +233,9 @@ impl Measure {
             Self::CrossModuleReferences => "cross-module references",
             Self::PublicSurface => "public surface",
             Self::HardWiredUses => "hard-wired uses",
-            Self::LargestModule => "lines of the largest module",
+            Self::LargestModule => "lines of the largest file",
             Self::ModulesPerCommit => "modules per commit",
-            Self::LinesPerCommit => "module lines per commit",
+            Self::LinesPerCommit => "file lines per commit",
         }
     }
 
@@ -287,6 +287,15 @@ pub struct Design {
     pub leverage: f64,
     /// Null if no root cause is known.
     pub addresses_root_cause: Option<bool>,
+    /// Whether `arrears patch` can carry it out.
+    #[serde(default)]
+    pub has_patch: bool,
+    /// If not, a clause that says why.
+    #[serde(default)]
+    pub patch_obstacle: Option<String>,
+    /// For `arrears.toml`, so that it stays done.
+    #[serde(default)]
+    pub boundaries: Vec<Boundary>,
     pub interface: Vec<Offer>,
     /// What is public or used from outside today, and would not be.
     pub hides: Vec<String>,
@@ -300,6 +309,11 @@ pub struct Design {
 
 impl Design {
     pub fn title(&self) -> String {
+        if self.constraints == [Constraint::MostFlexible]
+            && self.moves.iter().all(|it| it.kind == MoveKind::Split)
+        {
+            return "Split by concern".to_owned();
+        }
         let text =
             Vec::from_iter(self.constraints.iter().map(|it| it.as_str().replace('-', " "))).join(" + ");
         text.split_at_checked(1).map_or("Do nothing".to_owned(), |(first, rest)| first.to_uppercase() + rest)
@@ -312,6 +326,9 @@ pub struct Offer {
     pub module: String,
     pub is_new: bool,
     pub symbols: Vec<String>,
+    /// Those of the most used, as the source has them.
+    #[serde(default)]
+    pub signatures: Vec<String>,
 }
 
 /// A real caller, and what the design changes for it.
@@ -321,6 +338,11 @@ pub struct Usage {
     #[serde(flatten)]
     pub at: Excerpt,
     pub change: String,
+    /// The lines of its file that the patch takes out, and those that it puts in.
+    #[serde(default)]
+    pub before: Vec<String>,
+    #[serde(default)]
+    pub after: Vec<String>,
 }
 
 /// One module uses another.

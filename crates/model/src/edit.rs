@@ -59,7 +59,48 @@ impl Removal {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
     pub path: String,
+    /// Empty for a new file.
     pub before: Vec<u8>,
     /// `None` if the file is deleted.
     pub after: Option<Vec<u8>>,
+}
+
+impl Change {
+    /// `None` for a new file. No patch edits one that is empty.
+    pub fn original(&self) -> Option<&[u8]> {
+        (!self.before.is_empty() || self.after.as_ref().is_none_or(Vec::is_empty)).then_some(&self.before)
+    }
+}
+
+/// The smallest parts in which declarations can leave a file.
+pub struct Division {
+    /// In the order of the file.
+    pub pieces: Vec<Piece>,
+    /// The names of which each file would get its own, such as a logger.
+    pub copied: Vec<String>,
+    /// The words that a new file cannot be named for.
+    pub reserved: BTreeSet<String>,
+}
+
+pub struct Piece {
+    pub names: Vec<String>,
+    /// The pieces that it would have to import.
+    pub needs: Vec<usize>,
+    /// Why it cannot leave, as a clause.
+    pub anchor: Option<String>,
+    /// It needs a file that loads its own, so it cannot be loaded before that.
+    pub is_entangled: bool,
+}
+
+/// What moving declarations does to the files.
+#[derive(Default)]
+pub struct Relocation {
+    /// In path order.
+    pub changes: Vec<Change>,
+    /// The names that their old files go on offering.
+    pub still_offered: Vec<String>,
+    /// The files that go on importing a name from its old file.
+    pub unredirected: Vec<String>,
+    /// The tests that patch a name which several files now have, and whose words decided which file is meant.
+    pub guessed_mocks: BTreeSet<String>,
 }

@@ -39,6 +39,7 @@ vocabulary! {
         Patching = "patching",
         Scattering = "scattering",
         Overload = "overload",
+        StalledMigration = "stalled_migration",
         /// Nothing was: a judge saw it in the code.
         Judged = "judged",
     }
@@ -52,7 +53,7 @@ impl Symptom {
             Self::ReachingIn | Self::RepeatedSequence => FrictionType::LeakyAbstraction,
             Self::Patching => FrictionType::TestabilityBarrier,
             Self::Scattering => FrictionType::ScatteredDomain,
-            Self::Overload | Self::Judged => FrictionType::Other,
+            Self::Overload | Self::StalledMigration | Self::Judged => FrictionType::Other,
         }
     }
 }
@@ -127,20 +128,43 @@ pub struct Friction {
     pub evidence: Vec<String>,
     /// Null without history.
     pub heat: Option<Heat>,
+    /// For an overloaded file, those that take its changes, the costliest first.
+    #[serde(default)]
+    pub functions: Vec<HotFunction>,
     pub trajectory: Trajectory,
     pub genealogy: Option<Genealogy>,
     pub root_cause: Option<RootCause>,
 }
 
-/// How much a point's hottest file changed in six months.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct HotFunction {
+    pub name: String,
+    pub line: u32,
+    /// One, and one more for each condition, loop, case, handler and logical operator.
+    pub complexity: u32,
+    /// Before the commits of the last six months. Null if it was not there.
+    pub earlier_complexity: Option<u32>,
+    pub commits: usize,
+    pub bug_fixes: usize,
+}
+
+/// How much the code that a point names changed in six months. For one about several modules, only the commits
+/// that changed more than one count.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Heat {
+    /// The central one.
     pub file: String,
     pub frequency: Frequency,
     pub commits: usize,
     pub bug_fixes: usize,
     /// Every file of the point, the hottest first.
     pub files: Vec<FileHeat>,
+}
+
+impl Heat {
+    pub fn count(&mut self, commits: usize, bug_fixes: usize) {
+        (self.frequency, self.commits, self.bug_fixes) = (Frequency::of(commits), commits, bug_fixes);
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -256,7 +280,7 @@ pub struct FrictionPrint {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct FrictionMetrics {
-    /// This and the next are of the hottest file, and null without history.
+    /// This and the next are of the code that it names, and null without history.
     pub change_freq: Option<Frequency>,
     pub bug_fix_count: Option<usize>,
     pub modification_friction: Degree,

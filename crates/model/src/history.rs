@@ -51,6 +51,22 @@ impl Commit {
         names_a_fix(&self.subject)
     }
 
+    /// Whether it only sets a version, going by its subject.
+    pub fn is_a_release(&self) -> bool {
+        let subject = self.subject.to_lowercase();
+        let words = Vec::from_iter(
+            subject.split(|it: char| !it.is_alphanumeric() && it != '.').filter(|it| !it.is_empty()),
+        );
+        let is_number = |word: &&str| {
+            word.trim_start_matches('v').split_once('.').is_some_and(|it| it.0.parse::<u32>().is_ok())
+        };
+        let has = |starts: &[&str]| words.iter().any(|word| starts.iter().any(|it| word.starts_with(it)));
+        has(&["version"]) && has(&["bump", "increment", "reset"])
+            || words.iter().any(is_number)
+                && (words.len() <= 2
+                    || words.len() <= 7 && has(&["release", "version", "publish"]) && !self.is_bug_fix())
+    }
+
     pub fn is_a_sweep(&self) -> bool {
         self.width > WIDEST_RELATED
     }
@@ -232,6 +248,23 @@ impl History {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_release_only_sets_a_version() {
+        let is_release = |subject: &str| {
+            Commit { id: String::new(), time: 0, author: String::new(), subject: subject.into(), width: 1 }
+                .is_a_release()
+        };
+        assert_eq!(
+            ["v1.2.0", "Bumps version to 2.3", "Reset dev versioning", "chore(release): 0.4.1"]
+                .map(is_release),
+            [true; 4]
+        );
+        assert_eq!(
+            ["Release the lock", "Show the version", "Fix the version check for 1.2"].map(is_release),
+            [false; 3]
+        );
+    }
 
     #[test]
     fn a_bug_fix_takes_a_whole_word_in_any_case() {

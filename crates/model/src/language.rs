@@ -35,8 +35,8 @@ pub struct LanguageProfile {
     /// The extensions that a new module may have. If there are none, it takes that of its neighbour.
     pub module_extensions: &'static [&'static str],
     pub forbids_import_cycles: bool,
-    /// A method cannot be declared in another module than its type.
-    pub methods_stay_with_type: bool,
+    /// Each method is a declaration of its own, in any file of its type's module.
+    pub methods_stand_alone: bool,
     /// Nothing stops other modules from using a private name.
     pub privacy_is_convention: bool,
     /// A manifest can lay every file open with one pattern.

@@ -48,6 +48,11 @@ pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| parent(folder)))
 }
 
+/// The folder for the child modules of a file, in a language that has those.
+pub fn children_of(path: &str) -> &str {
+    if matches!(stem(path), "lib" | "main" | "mod") { parent(path) } else { without_extension(path) }
+}
+
 /// The way from `folder` to `path`, with `..` where it has to climb.
 pub fn route(folder: &str, path: &str) -> String {
     let ways = ancestors(folder).enumerate();

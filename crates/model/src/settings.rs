@@ -28,6 +28,8 @@ pub struct Settings {
     /// Whether code outside the repository imports it. Unset, each manifest decides.
     pub published: Option<Published>,
     pub keep: Vec<Keep>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub boundary: Vec<Boundary>,
     /// What `arrears settle` recorded.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub settle: Vec<Answer>,
@@ -226,6 +228,38 @@ pub struct Keep {
     /// The last day on which this holds.
     #[schemars(with = "Option<String>")]
     pub until: Option<Date>,
+}
+
+/// Some files may not import or use others.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Boundary {
+    /// One glob, or a list of them.
+    #[serde(deserialize_with = "Globs::listed")]
+    #[schemars(with = "Globs")]
+    pub from: Vec<String>,
+    /// Likewise.
+    #[serde(deserialize_with = "Globs::listed")]
+    #[schemars(with = "Globs")]
+    pub deny: Vec<String>,
+    #[serde(default)]
+    pub reason: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "a glob, or a list of globs")]
+enum Globs {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Globs {
+    fn listed<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+        Ok(match Self::deserialize(input)? {
+            Self::One(glob) => vec![glob],
+            Self::Many(globs) => globs,
+        })
+    }
 }
 
 /// What one unit of each burden adds to materiality.

@@ -56,6 +56,20 @@ pub fn words_of(name: &str) -> Vec<&str> {
     words
 }
 
+/// Those of prose and of names alike.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it: char| !it.is_alphanumeric()).flat_map(words_of).flat_map(split_acronym)
+}
+
+/// `HTTPServer` is `HTTP` and `Server`, `ISO8601Utils` is `ISO8601` and `Utils`, and `URLs` is one word.
+fn split_acronym(word: &str) -> impl Iterator<Item = &str> {
+    let capitals = word.bytes().take_while(|it| it.is_ascii_uppercase() || it.is_ascii_digit()).count();
+    let is_joined =
+        capitals > 2 && word.len() > capitals + 1 && word.as_bytes()[capitals - 1].is_ascii_uppercase();
+    let (first, rest) = word.split_at(if is_joined { capitals - 1 } else { 0 });
+    [first, rest].into_iter().filter(|it| !it.is_empty())
+}
+
 /// A topic as a short part of a file name, or `otherwise` if it has no words.
 pub fn kebab(topic: &str, otherwise: &str) -> String {
     const LONGEST: usize = 40;

@@ -134,5 +134,13 @@ pub fn github(collection: &Collection) -> String {
             data(&entry.message())
         )
     };
-    entries(collection).map(command).collect()
+    let crossing = |it: &arrears_model::Crossing| {
+        format!(
+            "::error file={},line={},title=arrears boundary::{}\n",
+            property(&it.file),
+            it.line,
+            data(&it.to_string())
+        )
+    };
+    entries(collection).map(command).chain(collection.crossings.iter().map(crossing)).collect()
 }

@@ -139,6 +139,8 @@ pub fn collection() -> Collection {
         findings: clusters.into_iter().zip(1..).map(|(range, rank)| finding(rank, &claims[range])).collect(),
         claims,
         gaps: (1..4).map(gap).collect(),
+        crossings: Vec::new(),
+        new_cycles: Vec::new(),
         proof: None,
         judge: None,
         measured_findings: None,

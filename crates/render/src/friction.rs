@@ -2,7 +2,7 @@
 
 use arrears_model::wording::{count, list, list_some, number};
 use arrears_model::{
-    Candidate, Comparison, Design, Frequency, Friction, Heat, Measure, Move, MoveKind, Stack, Trend,
+    Boundary, Candidate, Comparison, Design, Frequency, Friction, Heat, Measure, Move, MoveKind, Stack, Trend,
 };
 use serde_json::{Value, json};
 
@@ -35,9 +35,9 @@ pub fn stack(stack: &Stack) -> String {
     all.join(" · ")
 }
 
-/// The hottest file, with the range of the others.
+/// That of the code that is named, with the range of its files.
 pub fn heat(heat: &Heat) -> String {
-    let calmest = heat.files.last().map(|it| Frequency::of(it.commits)).filter(|it| *it != heat.frequency);
+    let calmest = heat.files.last().map(|it| Frequency::of(it.commits)).filter(|it| *it < heat.frequency);
     let range = calmest.map(|it| format!("; down to {it}")).unwrap_or_default();
     format!(
         "{} ({}, {}{range})",
@@ -100,7 +100,7 @@ pub fn label(design: &Design) -> String {
     if design.moves.is_empty() { "Nothing".to_owned() } else { design.id.to_uppercase() }
 }
 
-/// The three designs, any hybrid that matters, and Do Nothing.
+/// The designs, any hybrid that matters, and Do Nothing.
 pub fn contenders<'a>(designs: &'a [Design], comparison: &Comparison) -> Vec<&'a Design> {
     designs
         .iter()
@@ -142,6 +142,7 @@ pub fn comparison(designs: &[&Design], deciding: Measure) -> Vec<(String, Vec<St
         row("lines changed", |it| number(it.lines_changed)),
         row("effort", |it| it.effort.to_string()),
         row("risk", |it| it.risk.to_string()),
+        row("has a patch", |it| if it.has_patch { "yes" } else { "no" }.to_owned()),
         row("addresses the root cause", |it| {
             it.addresses_root_cause.map_or("unknown", |it| if it { "yes" } else { "no" }).to_owned()
         }),
@@ -175,7 +176,33 @@ pub fn proposal(design: &Design, most: Option<usize>) -> Value {
         "label": label(design),
         "title": design.title(),
         "moves": Vec::from_iter(design.moves.iter().map(|it| step(it, most))),
-        "interface": Vec::from_iter(design.interface.iter().map(|it| json!([it.module, it.is_new, names(&it.symbols, 8)]))),
+        "interface": Vec::from_iter(design.interface.iter().map(|it| json!([it.module, it.is_new, names(&it.symbols, 8), it.signatures]))),
+        "boundaries": boundaries(&design.boundaries),
         "hides": names(&design.hides, 8),
     })
+}
+
+/// As lines of `arrears.toml`.
+pub fn boundaries(all: &[Boundary]) -> Vec<String> {
+    // The paths of a design are literal, but for the `*` of a package.
+    let globs = |paths: &[String]| {
+        let each = paths.iter().map(|it| {
+            json!(String::from_iter(it.chars().map(|it| if "[]{}?".contains(it) {
+                format!("[{it}]")
+            } else {
+                it.to_string()
+            })))
+            .to_string()
+        });
+        format!("[{}]", Vec::from_iter(each).join(", "))
+    };
+    let table = |it: &Boundary| {
+        [
+            "[[boundary]]".to_owned(),
+            format!("from = {}", globs(&it.from)),
+            format!("deny = {}", globs(&it.deny)),
+            format!("reason = {}", json!(it.reason)),
+        ]
+    };
+    all.iter().flat_map(table).collect()
 }

@@ -257,14 +257,15 @@ pub fn commands_run(patch: &Patch) -> Vec<String> {
     let mut sentences =
         Vec::from_iter((!patch.executed.is_empty()).then(|| format!("Ran {}.", listed(&patch.executed))));
     let Some(proof) = &patch.proof else { return sentences };
-    sentences.push(match (&proof.passed[..], &proof.failing_before[..]) {
+    let outcome = match (&proof.passed[..], &proof.failing_before[..]) {
         ([], []) => {
             "Nothing was tested: no command is known. Set `commands` under `[prove]` in arrears.toml."
                 .to_owned()
         }
         ([], _) => "Nothing was tested.".to_owned(),
         (passed, _) => format!("Passed with the patch: {}.", listed(passed)),
-    });
+    };
+    sentences.extend((!proof.passed.is_empty() || proof.dropped.is_empty()).then_some(outcome));
     sentences.extend(proof.failing_before.iter().map(|it| format!("Even without the patch, {}.", it.what)));
     sentences.extend(
         proof.dropped.iter().map(|it| format!("Dropped \"{}\": with it, {}.", it.title, it.failure.what)),
@@ -277,4 +278,10 @@ pub fn other_mentions(patch: &Patch) -> Vec<&Mention> {
     let is_told =
         |it: &Mention| patch.cautions.iter().any(|own| own.starts_with(&format!("{}:{} ", it.file, it.line)));
     patch.mentions.iter().filter(|it| !is_told(it)).collect()
+}
+
+/// The imports that are ruled out, under their headings.
+pub fn crossings(collection: &Collection) -> Vec<(&'static str, &[arrears_model::Crossing])> {
+    let all = [("Boundaries crossed", &collection.crossings[..]), ("New cycles", &collection.new_cycles)];
+    all.into_iter().filter(|it| !it.1.is_empty()).collect()
 }

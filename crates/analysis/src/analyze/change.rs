@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use arrears_model::analyze::{MatchedFile, SubjectKind};
 use arrears_model::wording::count;
 use arrears_model::{
-    Claim, Degree, EdgeKind, Facts, FileDiff, FileId, Parameter, Passing, SymbolId, SymbolKind, Visibility,
+    Claim, Degree, Facts, FileDiff, FileId, Parameter, Passing, SymbolId, SymbolKind, Visibility,
 };
 
 use super::scores::LONG_FUNCTION;
 use super::subject::{Change, extend_anew};
 use super::{Intent, Promise, Subject, Terrain, guards, is_product};
+use crate::boundaries::{Earlier, new_cycles};
 use crate::promises::promises;
-use crate::prospect::names::is_family;
 
 pub struct Diff<'a> {
     pub before: &'a Facts,
@@ -61,12 +61,15 @@ impl Terrain<'_> {
             facts.file_at(&file.path).is_some()
                 && function.is_none_or(|it| !later(before, facts, file, it).is_empty())
         };
+        let moves = |old: &str| {
+            diff.files.iter().find(|it| it.old_path.as_deref() == Some(old)).map(|it| it.path.as_str())
+        };
         let change = Change {
             lines: own.iter().map(|it| size(it)).sum(),
             paths: diff.files.iter().flat_map(|it| it.old_path.iter().chain([&it.path])).cloned().collect(),
             guards: guards::removed(&own, survives),
             broken: self.broken(before, &own),
-            cycles: self.new_cycles(before, &own),
+            cycles: new_cycles(facts, Earlier { facts: before, moves: &moves }),
             grown,
             paid: diff.paid,
             incurred: diff.incurred,
@@ -141,29 +144,6 @@ impl Terrain<'_> {
         }
         broken
     }
-
-    fn new_cycles(&self, before: &Facts, files: &[&FileDiff]) -> Vec<[String; 2]> {
-        let (then, now) = (imports(before), imports(self.facts));
-        let mut cycles = Vec::new();
-        for file in files {
-            let (path, old) = (file.path.as_str(), file.old_path.as_deref().unwrap_or_default());
-            let closes = |&&other: &&&str| {
-                !is_family(path, other)
-                    && leads(&now, other, path)
-                    && !(leads(&then, other, old) && leads(&then, old, other))
-            };
-            let is_new = |other: &&&str| then.get(old).is_none_or(|it| !it.contains(**other));
-            cycles.extend(
-                now.get(path)
-                    .into_iter()
-                    .flatten()
-                    .filter(is_new)
-                    .filter(closes)
-                    .map(|it| [path, it].map(str::to_owned)),
-            );
-        }
-        cycles
-    }
 }
 
 fn same_named(facts: &Facts, path: Option<&str>, name: &str) -> Vec<SymbolId> {
@@ -193,33 +173,4 @@ fn takes_the_same_calls(old: &[Parameter], new: &[Parameter]) -> bool {
         .filter(|it| it.passing == Passing::NameOnly)
         .all(|own| new.iter().any(|it| it.name == own.name));
     needed(new) <= needed(old) && (takes_any || plain(new) >= plain(old) && has_names)
-}
-
-type Imports<'a> = BTreeMap<&'a str, BTreeSet<&'a str>>;
-
-/// The product's files that each one both imports and runs code of. Naming a type ties nothing together.
-fn imports(facts: &Facts) -> Imports<'_> {
-    let graph = &facts.graph;
-    let pairs = |wanted: &dyn Fn(&arrears_model::Edge) -> bool| {
-        let edges = graph.edges().iter().filter(|it| !graph.is_group(it.from) && wanted(it));
-        BTreeSet::from_iter(edges.filter_map(|it| facts.file_of(it.from).zip(facts.file_of(it.to))))
-    };
-    let runs = |id: SymbolId| !matches!(facts.symbol(id).kind, SymbolKind::Interface | SymbolKind::Type);
-    let loads = pairs(&|it| it.kind == EdgeKind::Load && it.line > 0);
-    let uses = pairs(&|it| it.kind == EdgeKind::Use && graph.symbol_at(it.to).is_some_and(runs));
-    let mut imports = Imports::new();
-    for (from, to) in loads.intersection(&uses).map(|&(from, to)| (facts.file(from), facts.file(to))) {
-        if is_product(from) && from.path != to.path {
-            imports.entry(from.path.as_str()).or_default().insert(to.path.as_str());
-        }
-    }
-    imports
-}
-
-fn leads(imports: &Imports, from: &str, to: &str) -> bool {
-    let (mut seen, mut pending) = (BTreeSet::from([from]), vec![from]);
-    while let Some(file) = pending.pop() {
-        pending.extend(imports.get(file).into_iter().flatten().filter(|it| seen.insert(it)));
-    }
-    seen.contains(to)
 }

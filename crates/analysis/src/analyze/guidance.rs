@@ -2,7 +2,7 @@
 
 use arrears_model::analyze::Statement;
 
-use super::terms::words;
+use arrears_model::wording::words;
 
 const RULING_OUT: &[&str] =
     &["non-goal", "non goal", "not planned", "out of scope", "out-of-scope", "rejected", "won't do"];

@@ -88,7 +88,7 @@ impl Footprint<'_> {
     fn new_cycles(&self, change: &Change) -> Vec<String> {
         let first = change.cycles.iter().take(MOST_OF_A_KIND);
         first
-            .map(|[from, to]| format!("`{from}` now imports `{to}`, whose imports lead back to it."))
+            .map(|it| format!("`{}` now imports `{}`, whose imports lead back to it.", it.file, it.target))
             .collect()
     }
 

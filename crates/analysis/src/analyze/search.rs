@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use arrears_model::wording::{list, words_of};
+use arrears_model::wording::{list, words, words_of};
 use arrears_model::{FileId, FileTraits, SymbolId, SymbolKind, paths};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::relevance::{self, Record, Signals};
-use super::terms::{Found, Terms, each, words};
+use super::terms::{Found, Terms, each};
 use super::{Terrain, is_product};
 
 /// The constants of BM25: how soon repeats stop counting, and how much length counts against a text.

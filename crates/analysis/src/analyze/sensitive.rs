@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use arrears_model::forecast::{Sensitive, Sensitivity};
 use arrears_model::{Edge, EdgeKind, SymbolId, paths};
 
-use super::terms::words;
 use super::{Footprint, Promise, Terrain};
+use arrears_model::wording::words;
 
 #[rustfmt::skip]
 const AUTHENTICATION: &[&str] = &[

@@ -1,6 +1,6 @@
 //! How many lines a change will take, going by the repository's own commits.
 
-use super::terms::words;
+use arrears_model::wording::words;
 
 /// What a word in a commit's subject adds to the logarithm of its size. `docs/measurements.md` says how these were fitted.
 #[rustfmt::skip]

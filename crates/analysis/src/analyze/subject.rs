@@ -24,7 +24,7 @@ pub struct Change {
     /// A sentence for each published item that it removes or gives another signature.
     pub broken: Vec<String>,
     /// Each new import that closes a circle, by the paths of its two files.
-    pub cycles: Vec<[String; 2]>,
+    pub cycles: Vec<arrears_model::Crossing>,
     /// The functions that it takes over the length at which they are hard to read.
     pub grown: Vec<SymbolId>,
     /// The findings that it ends, and those that it brings.

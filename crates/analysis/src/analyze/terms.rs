@@ -1,6 +1,6 @@
 //! The words of a topic, and where a text has them.
 
-use arrears_model::wording::words_of;
+use arrears_model::wording::words;
 use rust_stemmers::{Algorithm, Stemmer};
 
 /// Each term is a bit of a [`Found`].
@@ -30,20 +30,6 @@ pub struct Terms {
     /// The first two letters of the stems. They spare most words the stemmer.
     starts: Vec<[u8; 2]>,
     stemmer: Stemmer,
-}
-
-/// Those of prose and of names alike.
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|it: char| !it.is_alphanumeric()).flat_map(words_of).flat_map(split_acronym)
-}
-
-/// `HTTPServer` is `HTTP` and `Server`, `ISO8601Utils` is `ISO8601` and `Utils`, and `URLs` is one word.
-fn split_acronym(word: &str) -> impl Iterator<Item = &str> {
-    let capitals = word.bytes().take_while(|it| it.is_ascii_uppercase() || it.is_ascii_digit()).count();
-    let is_joined =
-        capitals > 2 && word.len() > capitals + 1 && word.as_bytes()[capitals - 1].is_ascii_uppercase();
-    let (first, rest) = word.split_at(if is_joined { capitals - 1 } else { 0 });
-    [first, rest].into_iter().filter(|it| !it.is_empty())
 }
 
 fn start_of(word: &str) -> Option<[u8; 2]> {

@@ -10,7 +10,6 @@ use arrears_model::{
 };
 
 use super::structure::ItemId;
-use super::timeline::fixes;
 use super::{Ground, outside, stack};
 
 const PATTERNS: usize = 5;
@@ -51,17 +50,22 @@ impl Ground<'_> {
                 .filter(|it| !files.contains(it)),
         )
         .len();
-        let heat = self.timeline.as_ref().and_then(|it| it.heat(structure, &files));
+        let heat =
+            points.iter().filter_map(|it| it.heat.as_ref()).max_by_key(|it| (it.commits, it.bug_fixes));
 
         // A change here reaches those that use it, and those that it has had to change with.
-        let recent = self.timeline.as_ref().map(|it| it.recent(&files)).unwrap_or_default();
+        let recent = self
+            .timeline
+            .as_ref()
+            .map(|it| it.own(structure, lead.symptom, &self.ids(&lead.files)))
+            .unwrap_or_default();
         let companions =
             super::tally(recent.iter().flat_map(|it| &it.files).filter(|it| !files.contains(it)))
                 .values()
                 .filter(|&&it| it >= 3)
                 .count();
         let reach = Degree::of(dependents.max(companions) + files.len() - 1, 4, 12).max(Degree::of(
-            fixes(&recent),
+            heat.map_or(0, |it| it.bug_fixes),
             3,
             10,
         ));
@@ -102,9 +106,7 @@ impl Ground<'_> {
 
         let calls = BTreeSet::from_iter(items.iter().filter_map(|&it| outside::reach(structure, it)));
         let category = calls.last().map_or(DependencyCategory::InProcess, |it| it.0);
-        let stack = stack::stack(structure, &Vec::from_iter(paths.iter().map(String::as_str)));
-        let spread =
-            recent.iter().map(|it| it.files.len()).sum::<usize>() as f64 / recent.len().max(1) as f64;
+        let stack = stack::in_use(structure, &Vec::from_iter(paths.iter().map(String::as_str)));
         Candidate {
             id: String::new(),
             title: lead.title.clone(),
@@ -136,13 +138,13 @@ impl Ground<'_> {
                 .map_or("No framework in use is known to offer a solution.".to_owned(), |it| {
                     format!("It could use {it}.")
                 }),
-            cost_of_inaction: match (&heat, recent.len()) {
-                (None, _) => "Unknown without history.".to_owned(),
-                (_, 0) => "No commit has changed it in six months.".to_owned(),
-                (_, commits) => format!(
-                    "In six months it took {} with {}, and {spread:.1} source files changed in each.",
-                    count(commits, "commit"),
-                    count(fixes(&recent), "bug fix")
+            cost_of_inaction: match heat {
+                None => "Unknown without history.".to_owned(),
+                Some(heat) if heat.commits == 0 => "No commit has changed it in six months.".to_owned(),
+                Some(heat) => format!(
+                    "In six months it took {} with {}.",
+                    count(heat.commits, "commit"),
+                    count(heat.bug_fixes, "bug fix")
                 ),
             },
             brief: self.brief(&files, &items),

@@ -31,7 +31,9 @@ impl Ground<'_> {
             Symptom::Patching | Symptom::SharedState => {
                 vec![case.reached_for(), case.misplaced(), case.unguarded()]
             }
-            Symptom::ReachingIn | Symptom::Judged => vec![case.misplaced(), case.unguarded()],
+            Symptom::ReachingIn | Symptom::StalledMigration | Symptom::Judged => {
+                vec![case.misplaced(), case.unguarded()]
+            }
             Symptom::RepeatedSequence => vec![case.reached_for(), case.misplaced()],
         };
         let found = hypotheses.iter().find(|it| it.survives == Some(true));
@@ -46,7 +48,8 @@ impl Ground<'_> {
             (CauseType::MisalignedOwnership, _) => Some("Move the code to the module that it works for."),
             (CauseType::Other, _) => None,
         };
-        let stack = stack::stack(&self.structure, &Vec::from_iter(friction.files.iter().map(String::as_str)));
+        let stack =
+            stack::in_use(&self.structure, &Vec::from_iter(friction.files.iter().map(String::as_str)));
         RootCause {
             kind,
             statement: found.map_or(
@@ -168,15 +171,10 @@ impl Case<'_> {
     }
 
     fn several_things(&self) -> Hypothesis {
-        let groups = design::groups(&self.ground.structure, &self.all, &[]);
-        let themes =
-            Vec::from_iter(groups.iter().filter_map(|it| self.ground.theme(it)).map(|it| format!("`{it}`")));
-        let examples = if themes.is_empty() {
-            String::new()
-        } else {
-            format!(", around {}", arrears_model::wording::list_some(themes, 4))
-        };
-        let result = (groups.len() >= 2, format!("It has {}{examples}.", count(groups.len(), "such group")));
+        let units = Vec::from_iter(self.all.iter().map(|&it| vec![it]));
+        let groups =
+            design::groups(&self.ground.structure, &units, &[]).into_iter().filter(|it| it.1).count();
+        let result = (groups >= 2, format!("Its declarations fall into {}.", count(groups, "group")));
         Self::tested(
             CauseType::AbsentBoundary,
             "Separate concerns share a file with no boundary between them.",

@@ -4,21 +4,18 @@ use std::collections::BTreeSet;
 
 use arrears_model::wording::{count, number, words_of};
 use arrears_model::{
-    Commit, CommitSummary, FileId, Friction, FrictionType, Genealogy, Origin, SymbolTraits, paths,
+    Commit, CommitSummary, FileId, Friction, FrictionType, Genealogy, Origin, SymbolTraits, Symptom, paths,
 };
 
 use super::Ground;
-use super::timeline::{Change, DAY, Timeline};
+use super::timeline::{Change, DAY, OLD, STALLED, Timeline};
 
 const FEWEST_COMMITS: usize = 4;
-/// A move that no commit has mentioned for this long has stalled.
-const STALLED: i64 = 90 * DAY;
 /// An older commit speaks of some other move.
 const LONGEST_MOVE: i64 = 4 * 365 * DAY;
 /// A commit with this many files brings code from elsewhere: it is an import, a squash or a move.
 const BULK: u32 = 50;
 const MOVING: &[&str] = &["deprecat", "migrat", "replac", "rewrit", "supersed"];
-const OLD: &[&str] = &["compat", "deprecated", "legacy", "old"];
 
 /// How many lines a file had in a commit, under any of some names.
 pub type LinesAt<'a> = &'a dyn Fn(&str, &[&str]) -> Option<usize>;
@@ -48,6 +45,9 @@ impl Ground<'_> {
         let Some(timeline) = &self.timeline else {
             return told(Origin::Indeterminate, "There is no history to tell.".to_owned(), &[]);
         };
+        if friction.symptom == Symptom::StalledMigration {
+            return told(Origin::IncompleteMigration, "Both are in use.".to_owned(), &[]);
+        }
         let files = self.ids(&friction.files);
         let changes = Vec::from_iter(timeline.touching(&files).into_iter().rev());
         if changes.len() < FEWEST_COMMITS {

@@ -30,7 +30,7 @@ impl<'a> Ground<'a> {
         };
         self.timeline
             .as_ref()
-            .and_then(|it| it.heat(&self.structure, &files))
+            .and_then(|it| it.heat(&self.structure, Symptom::Judged, &files))
             .map_or_else(unknown, |it| it.files)
     }
 
@@ -85,7 +85,8 @@ impl<'a> Ground<'a> {
             files: files.iter().map(|&it| structure.path(it).to_owned()).collect(),
             symbols: commonest(items).into_iter().map(|it| structure.key(it)).collect(),
             evidence: vec![judged.evidence],
-            heat: self.timeline.as_ref().and_then(|it| it.heat(structure, &files)),
+            functions: Vec::new(),
+            heat: self.timeline.as_ref().and_then(|it| it.heat(structure, Symptom::Judged, &files)),
             trajectory: Trajectory { status: Trend::New, runs: 1, was_track_only: false },
             genealogy: None,
             root_cause: None,

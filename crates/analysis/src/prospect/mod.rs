@@ -9,6 +9,7 @@ pub mod convergence;
 mod design;
 mod frame;
 mod genealogy;
+mod hotspots;
 mod judged;
 pub(crate) mod names;
 mod outside;
@@ -21,13 +22,31 @@ pub mod trajectory;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use arrears_model::{Facts, FileId, Friction, Stack, paths};
+use arrears_model::{Facts, FileId, Friction, Stack, Touch, paths};
 
 pub use assessment::rank;
-pub use design::{Contest, HistoryQuery, Proposal};
+pub use design::{Contest, Proposal, Rehearsal};
 pub use judged::JudgedFriction;
 use structure::{ItemId, Structure};
 use timeline::Timeline;
+
+/// What to ask history about the declarations of some files.
+#[derive(Default)]
+pub struct HistoryQuery<'a> {
+    pub commits: Vec<&'a str>,
+    /// With the names that they had before.
+    pub paths: Vec<&'a str>,
+}
+
+/// Reads the contents of earlier commits. `paths` are the names that one file has had.
+pub trait Archive {
+    fn touches(&self, query: &HistoryQuery) -> Option<Vec<Touch>>;
+
+    fn text_at(&self, commit: &str, paths: &[&str]) -> Option<String>;
+
+    /// That of each function, by its name.
+    fn complexities(&self, commit: &str, paths: &[&str]) -> BTreeMap<String, u32>;
+}
 
 pub struct Ground<'a> {
     structure: Structure<'a>,
@@ -43,7 +62,7 @@ impl<'a> Ground<'a> {
     }
 
     pub fn stack(&self, path: &str) -> Stack {
-        stack::stack(&self.structure, &self.files_within(path))
+        stack::declared(&self.structure, &self.files_within(path))
     }
 
     pub fn files_within(&self, path: &str) -> Vec<&'a str> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use arrears_model::wording::{list_some, words_of};
+use arrears_model::wording::{list_some, words};
 use arrears_model::{FileId, ModuleLayout, paths};
 
 use super::structure::{ItemId, ModuleId};
@@ -13,10 +13,13 @@ const ANONYMOUS: &[&str] = &["__init__", "index", "lib", "main", "mod"];
 /// Words that name a role or an act, and no concept.
 #[rustfmt::skip]
 const GENERIC: &[&str] = &[
-    "abstract", "action", "add", "all", "and", "api", "app", "base", "client", "cmd", "command", "common", "component", "constant", "controller",
-    "core", "create", "data", "default", "delete", "edit", "error", "exception", "factory", "find", "for", "from", "get", "handle", "handler", "has",
-    "helper", "http", "impl", "index", "info", "init", "interface", "lib", "list", "main", "make", "manager", "maybe", "mod", "model", "module", "new", "option",
-    "prop", "provider", "remove", "repository", "resolve", "result", "run", "service", "set", "shared", "should", "type", "update", "use", "util", "value", "view", "with",
+    "abstract", "action", "add", "all", "and", "api", "app", "apply", "base", "build", "can", "check", "class", "client", "cmd", "command",
+    "common", "component", "compute", "constant", "controller", "core", "create", "data", "default", "delete", "edit", "ensure",
+    "error", "exception", "factory", "fetch", "find", "for", "from", "func", "function", "get", "handle", "handler", "has", "helper",
+    "http", "impl", "index", "info", "init", "interface", "into", "item", "lib", "list", "load", "main", "make", "manager", "max", "maybe",
+    "min", "mixin", "mod", "model", "module", "new", "not", "option", "param", "process", "prop", "provider", "raw", "read", "remove",
+    "repository", "request", "resolve", "response", "result", "run", "service", "set", "shared", "should", "the", "try", "type", "update",
+    "use", "util", "value", "view", "viewset", "with", "write",
 ];
 
 /// The words of a name that could stand for a concept, in the singular.
@@ -33,22 +36,35 @@ pub fn concepts(name: &str) -> BTreeSet<String> {
             .unwrap_or(&word)
             .to_owned()
     };
-    name.split(['-', '.'])
-        .flat_map(words_of)
-        .map(singular)
-        .filter(|it| it.len() > 2 && !GENERIC.contains(&it.as_str()))
-        .collect()
+    words(name).map(singular).filter(|it| it.len() > 2 && !GENERIC.contains(&it.as_str())).collect()
 }
 
-/// Where the children of a Rust module are.
-fn nursery(path: &str) -> &str {
-    if ANONYMOUS.contains(&paths::stem(path)) { paths::parent(path) } else { paths::without_extension(path) }
+/// What a file of such declarations could be named for: a concept in a name, or two words of it in a row. Those of
+/// `known` are left out, as is what follows a word such as `from`.
+pub fn phrases(name: &str, known: &BTreeSet<String>) -> Vec<String> {
+    let is_preposition = |word: &&str| {
+        ["by", "for", "from", "in", "into", "to", "with"].contains(&word.to_lowercase().as_str())
+    };
+    let own = words(name.rsplit('.').next().unwrap_or_default())
+        .enumerate()
+        .take_while(|(at, it)| *at < 2 || !is_preposition(it));
+    let words = Vec::from_iter(own.map(|it| concepts(it.1).pop_first().filter(|it| !known.contains(it))));
+    let pairs =
+        words.windows(2).filter_map(|pair| Some(format!("{} {}", pair[0].as_ref()?, pair[1].as_ref()?)));
+    words
+        .iter()
+        .flatten()
+        .cloned()
+        .chain(pairs)
+        .filter(|it| it.starts_with(|it: char| it.is_ascii_alphabetic()))
+        .collect()
 }
 
 /// A Rust module and its child are one unit of privacy, and are meant to know each other.
 pub fn is_family(one: &str, other: &str) -> bool {
     paths::extension(one) == "rs"
-        && (paths::is_within(other, nursery(one)) || paths::is_within(one, nursery(other)))
+        && (paths::is_within(other, paths::children_of(one))
+            || paths::is_within(one, paths::children_of(other)))
 }
 
 impl Ground<'_> {
@@ -84,43 +100,54 @@ impl Ground<'_> {
         list_some(items.into_iter().map(|it| self.structure.code(it)).collect(), 3)
     }
 
-    /// The word that the most of some items have in their names, besides those of their file.
+    /// A word that the names of most of some items have, besides those of their file.
     pub(super) fn theme(&self, items: &[ItemId]) -> Option<String> {
-        let words = |&item: &ItemId| {
-            let own = &self.structure.items[item];
-            let each = concepts(own.name.rsplit('.').next().unwrap_or_default());
-            Vec::from_iter(each)
-                .into_iter()
-                .flat_map(|it| std::iter::repeat_n(it, 1 + own.lines.min(200) / 50))
-        };
+        let words = items
+            .iter()
+            .flat_map(|&it| concepts(self.structure.items[it].name.rsplit('.').next().unwrap_or_default()));
         let known = concepts(&self.word_for(self.structure.items[*items.first()?].file));
-        ranked(tally(items.iter().flat_map(words))).into_iter().map(|it| it.0).find(|it| !known.contains(it))
+        ranked(tally(words))
+            .into_iter()
+            .find(|it| 2 * it.1 > items.len() && !known.contains(&it.0))
+            .map(|it| it.0)
     }
 
-    /// A path that is free, for a new module beside `near`.
-    pub(super) fn new_path(&self, near: ModuleId, word: &str, is_taken: impl Fn(&str) -> bool) -> String {
-        let module = &self.structure.modules[near];
-        let (stem, extension) = (self.word_for(module.files[0]), paths::extension(&module.path));
-        let layout = module
-            .language
-            .map_or(ModuleLayout::Sibling('_'), |it| self.structure.facts.language(it).modules);
-        let spell = |word: String| match layout {
-            ModuleLayout::Folder => paths::join(&module.path, &word),
-            ModuleLayout::Child => paths::join(nursery(&module.path), &format!("{word}.{extension}")),
-            ModuleLayout::Sibling(joint) => {
-                let name = if stem.to_lowercase().contains(&word) {
-                    format!("{word}{joint}core")
-                } else {
-                    format!("{stem}{joint}{word}")
-                };
-                paths::join(paths::parent(&module.path), &format!("{name}.{extension}"))
+    /// A path for a new file that takes code of another, in the style of its name. `None` if that is taken.
+    pub(super) fn new_file(&self, file: FileId, phrase: &str) -> Option<String> {
+        let (facts, path) = (self.structure.facts, self.structure.path(file));
+        let (stem, layout) = (paths::stem(path), facts.language_of(file)?.modules);
+        let capital = |word: &str| {
+            word.split_at_checked(1).map(|(first, rest)| first.to_uppercase() + rest).unwrap_or_default()
+        };
+        let (folder, name) = match layout {
+            ModuleLayout::Child => (paths::children_of(path), phrase.replace(' ', "_")),
+            ModuleLayout::Sibling('-') if stem.contains(char::is_uppercase) => {
+                (paths::parent(path), stem.to_owned() + &String::from_iter(phrase.split(' ').map(capital)))
+            }
+            _ => {
+                let joint =
+                    if layout == ModuleLayout::Sibling('-') && !stem.contains('_') { "-" } else { "_" };
+                let start = if ANONYMOUS.contains(&stem) { String::new() } else { format!("{stem} ") };
+                (paths::parent(path), (start + phrase).replace(' ', joint))
             }
         };
-        let each = (1..)
-            .filter_map(|count| spell(if count == 1 { word.to_owned() } else { format!("{word}{count}") }));
-        let is_free = |path: &String| {
-            !is_taken(path) && !self.structure.facts.files.iter().any(|it| paths::is_within(&it.path, path))
-        };
-        each.take(100).find(is_free).unwrap_or_default()
+        let bare = paths::join(folder, &name)?;
+        let is_taken = facts.files.iter().any(|it| {
+            paths::is_within(&it.path, &bare)
+                || paths::without_extension(&it.path).eq_ignore_ascii_case(&bare)
+        });
+        // A file beside a script would hide a library of its name.
+        let hides = facts.dependencies.iter().any(|it| it.name == name);
+        (!is_taken && !hides).then(|| format!("{bare}.{}", paths::extension(path)))
+    }
+
+    /// The same for a new module beside `near`.
+    pub(super) fn new_module(&self, near: ModuleId, word: &str) -> Option<String> {
+        let (facts, module) = (self.structure.facts, &self.structure.modules[near]);
+        if facts.language(module.language?).modules != ModuleLayout::Folder {
+            return self.new_file(module.files[0], word);
+        }
+        paths::join(&module.path, word)
+            .filter(|path| !facts.files.iter().any(|it| paths::is_within(&it.path, path)))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use arrears_model::{FactKind, Stack, Symptom, paths};
+use arrears_model::{DependencyId, FactKind, Stack, Symptom, paths};
 
 use super::structure::Structure;
 use super::{ranked, tally};
@@ -52,13 +52,32 @@ const FOR_EVENTS: &[(&str, &str)] =
     &[("Django", "signals"), ("Flask", "signals"), ("Laravel", "events"), ("Spring", "application events")];
 
 /// Only the manifests at or above one of `files` count, and the languages of a twentieth of them.
-pub fn stack(structure: &Structure, files: &[&str]) -> Stack {
+pub fn declared(structure: &Structure, files: &[&str]) -> Stack {
+    stack(structure, files, |_| true)
+}
+
+/// The same, with only the frameworks that those files import.
+pub fn in_use(structure: &Structure, files: &[&str]) -> Stack {
+    let (facts, graph) = (structure.facts, &structure.facts.graph);
+    let is_own = |node| facts.file_of(node).is_some_and(|it| files.contains(&structure.path(it)));
+    let is_imported = |id| graph.incoming(graph.dependency(id)).any(|it| it.line > 0 && is_own(it.from));
+    stack(structure, files, |it| it.is_some_and(is_imported))
+}
+
+/// `counts` gets `None` for a library of a language that is not parsed.
+fn stack(structure: &Structure, files: &[&str], counts: impl Fn(Option<DependencyId>) -> bool) -> Stack {
     let facts = structure.facts;
     let folders = BTreeSet::from_iter(files.iter().flat_map(|it| paths::ancestors(paths::parent(it))));
     let is_near = |file| folders.contains(paths::parent(structure.path(file)));
     let file_facts = || facts.file_facts.iter().filter(|(file, _)| is_near(*file)).map(|(_, it)| it);
-    let declared = facts.dependencies.iter().filter(|it| is_near(it.manifest)).map(|it| it.name.as_str());
-    let foreign = file_facts().filter(|it| it.what == FactKind::Library).map(|it| it.text.as_str());
+    let declared = facts
+        .dependencies
+        .iter()
+        .enumerate()
+        .filter(|(at, it)| is_near(it.manifest) && counts(Some(DependencyId::new(*at))))
+        .map(|it| it.1.name.as_str());
+    let foreign =
+        file_facts().filter(|it| it.what == FactKind::Library && counts(None)).map(|it| it.text.as_str());
     let names = BTreeSet::from_iter(declared.chain(foreign).map(str::to_lowercase));
     let is_used = |package: &&str| {
         package

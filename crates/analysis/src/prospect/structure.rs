@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::{
     BindingKind, EdgeKind, FactKind, Facts, FileId, FileTraits, LanguageId, Location, ModuleLayout, Node,
-    NodeId, SymbolId, SymbolKind, SymbolTraits, Visibility, paths,
+    NodeId, SymbolId, SymbolKind, SymbolTraits, TokenKind, Visibility, complexity, paths,
 };
 use rustc_hash::FxHashMap;
 
@@ -13,8 +13,8 @@ use crate::promises::{Promise, promises};
 pub type ItemId = usize;
 pub type ModuleId = usize;
 
-/// The methods of a type with this many lines are items of their own.
-const LARGE_TYPE: u32 = 800;
+/// A file is a table if it has this many strings for each keyword and call.
+const TABLE: usize = 8;
 
 /// What the language imports: a file, or a folder.
 pub struct Module {
@@ -26,7 +26,7 @@ pub struct Module {
     pub lines: usize,
 }
 
-/// A top-level declaration with all others of its name, a method of a large type, or the loose code of a file.
+/// A top-level declaration with all others of its name, a method that stands alone, or the loose code of a file.
 pub struct Item {
     /// Empty for loose code.
     pub name: String,
@@ -56,6 +56,8 @@ pub struct Reference {
     /// An import statement names it, or the type that it is a member of.
     pub is_imported: bool,
     pub is_write: bool,
+    /// No import is needed for it once the types are gone.
+    pub is_type_only: bool,
 }
 
 pub struct Structure<'a> {
@@ -102,10 +104,6 @@ impl<'a> Structure<'a> {
         let (facts, module, first) = (self.facts, self.modules.len(), self.items.len());
         let symbols =
             || files.iter().flat_map(|&it| facts.file(it).symbol_ids()).map(|it| (it, facts.symbol(it)));
-        let mut sizes = FxHashMap::<_, u32>::default();
-        for (_, symbol) in symbols().filter(|(_, it)| it.container.is_none()) {
-            *sizes.entry(symbol.name).or_default() += symbol.extent.lines();
-        }
         let loose = |file| Item {
             name: String::new(),
             symbol: None,
@@ -131,9 +129,8 @@ impl<'a> Structure<'a> {
                 Some((outer, Some(item)))
                     if symbol.kind == SymbolKind::Method
                         && outer.container.is_none()
-                        && sizes[&outer.name] >= LARGE_TYPE
-                        && language.is_none_or(|it| !facts.language(it).methods_stay_with_type)
-                        && !symbol.traits.intersects(SymbolTraits::WITH_OWNER | SymbolTraits::OVERRIDES) =>
+                        && outer.kind == SymbolKind::Extension
+                        && language.is_some_and(|it| facts.language(it).methods_stand_alone) =>
                 {
                     Some(item)
                 }
@@ -156,9 +153,6 @@ impl<'a> Structure<'a> {
             }
             item.lines += lines;
             self.of_symbol[id.index()] = Some(at);
-            owner
-                .into_iter()
-                .for_each(|it| self.items[it].lines = self.items[it].lines.saturating_sub(lines));
         }
         let (items, path) = (first..self.items.len(), if path.is_empty() { "." } else { path }.to_owned());
         let lines = self.items[items.clone()].iter().map(|it| it.lines).sum();
@@ -174,10 +168,11 @@ impl<'a> Structure<'a> {
                 .filter(|it| it.1.what == FactKind::Double)
                 .map(|(file, it)| (*file, it.line)),
         );
-        let mut doors = FxHashMap::default();
+        let (mut doors, mut type_only) = (FxHashMap::default(), FxHashMap::default());
         for binding in facts.bindings.iter().filter(|it| it.kind == BindingKind::Import && it.name.is_some())
         {
             for item in binding.denotes.iter().filter_map(|&it| self.item_at(it)) {
+                *type_only.entry((binding.file, item)).or_insert(true) &= binding.is_type_only;
                 let is_direct = binding.loads.contains(&self.items[item].file);
                 doors.insert(
                     (binding.file, item),
@@ -193,7 +188,15 @@ impl<'a> Structure<'a> {
                     let import = doors.get(&(file, self.items[to].owner.unwrap_or(to)));
                     let door =
                         import.copied().flatten().filter(|&it| it != self.home(to) && it != self.home(from));
+                    // Where files import each other, the method of an object that is at hand takes no import.
+                    let is_at_hand = self.items[to].symbol != Some(symbol)
+                        && facts
+                            .language_of(file)
+                            .is_some_and(|it| matches!(it.modules, ModuleLayout::Sibling(_)));
+                    let is_type_only =
+                        self.is_only_a_type(to) || type_only.get(&(file, to)).copied().unwrap_or(is_at_hand);
                     self.references.push(Reference {
+                        is_type_only,
                         from,
                         to,
                         file,
@@ -205,7 +208,14 @@ impl<'a> Structure<'a> {
                     });
                 }
                 (None, _, Some(file)) if facts.is_test_code(edge.from) => {
-                    let is_patch = edge.kind == EdgeKind::Write
+                    // To set the data of an object is to use it.
+                    let is_data =
+                        facts.graph.symbol_at(edge.to).map(|it| facts.symbol(it)).is_some_and(|it| {
+                            it.container.is_some()
+                                && (it.kind != SymbolKind::Method
+                                    || it.traits.intersects(SymbolTraits::GETTER | SymbolTraits::SETTER))
+                        });
+                    let is_patch = edge.kind == EdgeKind::Write && !is_data
                         || doubles.contains(&(file, edge.line))
                             && matches!(edge.kind, EdgeKind::Use | EdgeKind::Named | EdgeKind::Load);
                     if is_patch {
@@ -304,6 +314,39 @@ impl<'a> Structure<'a> {
     /// Whether it is gone once the code is compiled, or does nothing by itself.
     pub fn is_only_a_type(&self, item: ItemId) -> bool {
         matches!(self.kind(item), Some(SymbolKind::Type | SymbolKind::Interface | SymbolKind::Trait))
+    }
+
+    /// Whether a file has no logic to speak of: it lists types, constants or translations.
+    pub fn is_table(&self, file: FileId) -> bool {
+        let Some(code) = self.facts.code_of(file) else {
+            return self
+                .path(file)
+                .split('/')
+                .any(|it| matches!(it, "i18n" | "lang" | "locale" | "locales" | "translations"));
+        };
+        let strings = code
+            .tokens
+            .iter()
+            .filter(|it| it.kind == TokenKind::Literal && code.spelling(it).ends_with(['"', '\'', '`']))
+            .count();
+        let logic =
+            code.tokens.iter().filter(|it| matches!(it.kind, TokenKind::Keyword | TokenKind::Callee)).count();
+        let top = self
+            .facts
+            .file(file)
+            .symbol_ids()
+            .map(|it| self.facts.symbol(it))
+            .filter(|it| it.container.is_none());
+        let types = top
+            .filter(|it| matches!(it.kind, SymbolKind::Type | SymbolKind::Interface))
+            .map(|it| it.extent.lines())
+            .sum::<u32>();
+        let is_mostly_types = 4 * types > 3 * self.facts.file(file).lines;
+        let has_classes =
+            self.facts.file(file).symbol_ids().any(|it| self.facts.symbol(it).kind == SymbolKind::Class);
+        is_mostly_types
+            || code.functions.is_empty() && !has_classes && complexity(&code.text, &code.tokens) < 5
+            || strings > TABLE * logic.max(5)
     }
 
     /// Whether code can move between them without a new dependency or another language.

@@ -1,13 +1,17 @@
-//! What people did to the product's code, without bots and mass edits.
+//! What people did to the product's code, without bots, releases and mass edits.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use arrears_model::{Commit, FileHeat, FileId, Frequency, Heat, History};
+use arrears_model::{Commit, FileHeat, FileId, Frequency, Heat, History, Symptom};
 
 use super::structure::Structure;
 
 pub const DAY: i64 = 24 * 60 * 60;
+/// A move with no progress for this long has stalled.
+pub const STALLED: i64 = 90 * DAY;
+/// Words in the name of code that is being replaced.
+pub const OLD: &[&str] = &["compat", "deprecated", "legacy", "old"];
 const SIX_MONTHS: i64 = 183 * DAY;
 /// A commit that changes more of the product's files than this, or twice as many of any kind, is a mass edit.
 const WIDEST: usize = 30;
@@ -40,7 +44,10 @@ impl<'a> Timeline<'a> {
         let all =
             files.into_iter().map(|(at, files)| Change { commit: &history.commits[at as usize], files });
         let is_ordinary = |it: &Change| {
-            it.files.len() <= WIDEST && it.commit.width as usize <= 2 * WIDEST && !it.commit.is_by_a_bot()
+            it.files.len() <= WIDEST
+                && it.commit.width as usize <= 2 * WIDEST
+                && !it.commit.is_by_a_bot()
+                && !it.commit.is_a_release()
         };
         let changes = Vec::from_iter(all.filter(is_ordinary));
         let mut by_file = vec![Vec::new(); structure.facts.files.len()];
@@ -76,7 +83,24 @@ impl<'a> Timeline<'a> {
         self.touching(files).into_iter().filter(|it| self.is_this_year(it)).collect()
     }
 
-    pub fn heat(&self, structure: &Structure, files: &[FileId]) -> Option<Heat> {
+    /// The recent changes to what a point names: its central file, or for one about several, more than one of them.
+    pub fn own(&self, structure: &Structure, symptom: Symptom, files: &[FileId]) -> Vec<&Change<'a>> {
+        let is_joint = |change: &&Change| {
+            let mut own =
+                change.files.iter().filter(|it| files.contains(it)).map(|&it| structure.module_of(it));
+            own.next().is_some_and(|first| own.any(|it| it != first))
+        };
+        match symptom {
+            Symptom::CoChange | Symptom::Cycle | Symptom::Scattering => {
+                self.recent(files).into_iter().filter(is_joint).collect()
+            }
+            Symptom::Fragments | Symptom::Judged => self.recent(files),
+            _ => self.recent(&files[..files.len().min(1)]),
+        }
+    }
+
+    pub fn heat(&self, structure: &Structure, symptom: Symptom, files: &[FileId]) -> Option<Heat> {
+        let (own, file) = (self.own(structure, symptom, files), structure.path(*files.first()?).to_owned());
         let mut files = Vec::from_iter(files.iter().map(|&file| {
             let recent = self.recent(&[file]);
             FileHeat {
@@ -86,8 +110,13 @@ impl<'a> Timeline<'a> {
             }
         }));
         files.sort_by_key(|it| Reverse((it.commits, it.bug_fixes)));
-        let FileHeat { path, commits, bug_fixes } = files.first()?.clone();
-        Some(Heat { file: path, frequency: Frequency::of(commits), commits, bug_fixes, files })
+        Some(Heat {
+            file,
+            frequency: Frequency::of(own.len()),
+            commits: own.len(),
+            bug_fixes: fixes(&own),
+            files,
+        })
     }
 
     /// Every path that a file has had.

@@ -79,6 +79,10 @@ pub struct CollectArgs {
     #[arg(long, value_name = "LENS", value_delimiter = ',', value_parser = one_of(Lens::ALL, Lens::as_str))]
     pub fail_on: Vec<Lens>,
 
+    /// Like --check, and also fail if the change adds a cycle of imports
+    #[arg(long)]
+    pub fail_on_cycles: bool,
+
     /// Resume RUN, or the newest run, after its last finished stage
     #[arg(long = "continue", value_name = "RUN", require_equals = true)]
     pub resume: Option<Option<String>>,
@@ -97,7 +101,7 @@ pub struct WhyArgs {
 #[derive(Args)]
 #[command(group = clap::ArgGroup::new("tools").multiple(true))]
 pub struct PatchArgs {
-    /// The IDs of findings or of their claims, or any unique prefixes of them
+    /// The IDs of findings or of their claims, or any unique prefixes of them; or a design of `prospect`, as in c1/a
     #[arg(value_name = "ID", required_unless_present_any = ["all", "undo"], conflicts_with = "all")]
     pub ids: Vec<String>,
 

@@ -66,8 +66,9 @@ pub fn run(args: &CollectArgs, format: Format, context: &Context<'_>) -> Result<
     let Outcome { collection, report } =
         collect::collect(context, start(&args.resume), &arguments, &MarkdownPages { top })?;
 
-    let is_checked = args.check || args.strict || !args.fail_on.is_empty();
-    let failures = is_checked.then(|| collect::failures(&collection, &args.fail_on, args.strict));
+    let is_checked = args.check || args.strict || args.fail_on_cycles || !args.fail_on.is_empty();
+    let failures =
+        is_checked.then(|| collect::failures(&collection, &args.fail_on, args.strict, args.fail_on_cycles));
     let failures = failures.transpose()?.unwrap_or_default();
     let text = match format {
         Format::Text => {

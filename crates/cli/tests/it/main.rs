@@ -5,6 +5,7 @@ mod annotations;
 mod architecture;
 mod backlog;
 #[cfg(unix)]
+mod boundaries;
 mod branches;
 mod cache;
 mod cases;

@@ -1,10 +1,13 @@
 //! Which declarations some commits changed. Each version of a file is parsed, so the answer holds across
 //! merges, and however far a declaration has moved since.
 
+use std::collections::BTreeMap;
+
 use arrears_git::GitError;
 use arrears_git::log::{Version, read_patches};
+use arrears_ir::edit::widen;
 use arrears_ir::{Declaration, Depth};
-use arrears_model::Touch;
+use arrears_model::{Touch, complexity};
 use arrears_vfs::decode;
 use rayon::prelude::*;
 
@@ -50,12 +53,33 @@ impl Past<'_> {
         })
     }
 
-    /// How many lines a file had in a commit, under any of its names.
-    pub fn lines_at(&self, commit: &str, paths: &[&str]) -> Option<usize> {
-        let objects =
-            Vec::from_iter(paths.iter().filter(|it| !it.contains('\n')).map(|it| format!("{commit}:{it}")));
+    /// The text that a file had in a commit, under any of its names, with the name that it had.
+    pub fn text_at<'p>(&self, commit: &str, paths: &[&'p str]) -> Option<(&'p str, String)> {
+        let paths = Vec::from_iter(paths.iter().copied().filter(|it| !it.contains('\n')));
+        let objects = Vec::from_iter(paths.iter().map(|it| format!("{commit}:{it}")));
         let (bytes, places) = self.git.contents(&Vec::from_iter(objects.iter().map(String::as_str))).ok()?;
-        Some(memchr::memchr_iter(b'\n', &bytes[places.into_iter().flatten().next()?]).count())
+        paths.into_iter().zip(places).find_map(|(path, place)| Some((path, decode(bytes[place?].to_vec())?)))
+    }
+
+    /// That of each function that a file had in a commit, by its name as a [`Touch`] gives it.
+    pub fn complexities(&self, commit: &str, paths: &[&str]) -> Option<BTreeMap<String, u32>> {
+        let (path, text) = self.text_at(commit, paths)?;
+        let ir = registry()
+            .lower(registry().language_of(path)?, USUAL_FOLDERS.input(path, &text, Depth::Shapes))
+            .ok()?;
+        let functions = ir.outline.routines.iter().filter_map(|it| {
+            let tokens = &ir.outline.tokens[widen(it.tokens.whole.clone())];
+            Some((name_of(&ir.declarations, ir.declaration(it.id))?, complexity(&text, tokens)))
+        });
+        Some(functions.collect())
+    }
+}
+
+/// `None` below the members of what is outermost.
+fn name_of(all: &[Declaration], own: &Declaration) -> Option<String> {
+    match own.container.map(|outer| &all[outer.0 as usize]) {
+        None => Some(own.name.to_string()),
+        Some(outer) => outer.container.is_none().then(|| format!("{}.{}", outer.name, own.name)),
     }
 }
 
@@ -71,11 +95,7 @@ fn names_in(version: &Version, bytes: Vec<u8>) -> Option<Vec<String>> {
             .iter()
             .any(|lines| *lines.start() <= it.extent.end_line && it.extent.start_line <= *lines.end())
     };
-    let name = |it: &Declaration| match it.container.map(|outer| &all[outer.0 as usize]) {
-        None => Some(it.name.to_string()),
-        Some(outer) => outer.container.is_none().then(|| format!("{}.{}", outer.name, it.name)),
-    };
-    let mut names = Vec::from_iter(all.iter().filter(is_changed).filter_map(name));
+    let mut names = Vec::from_iter(all.iter().filter(is_changed).filter_map(|it| name_of(&all, it)));
     // A member stands for its container.
     let containers = Vec::from_iter(names.iter().filter_map(|it| Some(it.split_once('.')?.0.to_owned())));
     names.retain(|it| !containers.contains(it));

@@ -295,6 +295,7 @@ impl<'a> Builder<'a> {
             idle: false,
             optional: false,
             private: false,
+            type_only: false,
         });
         self.expr(Expr::Import(self.ir.imports.len() as u32 - 1))
     }

@@ -176,6 +176,8 @@ pub struct Import {
     pub optional: bool,
     /// It takes everything, and offers none of that to others.
     pub private: bool,
+    /// Only a type checker reads it.
+    pub type_only: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

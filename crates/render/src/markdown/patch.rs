@@ -36,11 +36,21 @@ pub fn patch(patch: &Patch) -> String {
     let view = json!({
         "patch": patch,
         "summary": patch.summary(),
+        "moves": Vec::from_iter(patch.design.iter().flat_map(|it| &it.moves).filter(|it| it.to.is_some()).map(|it| crate::step(it, Some(8)))),
+        "boundaries": patch.design.as_ref().map(|it| crate::friction::boundaries(&it.boundaries)),
         "parts": Capped::new(&patch.parts, PARTS_SHOWN, part),
         "tested": Vec::from_iter(phrases::commands_run(patch).into_iter().chain(untested)),
         "rewrites": Capped::new(&rewrites, ROWS_SHOWN, |it| item(it)),
         "mentions": Capped::new(&phrases::other_mentions(patch), ROWS_SHOWN, |it| json!({"place": format!("{}:{}", it.file, it.line), "text": it.text})),
         "owners": wording::list(&Vec::from_iter(owners)),
     });
-    fill_page(include_str!("../../templates/patch.md"), view)
+    let is_redesign = patch.design.is_some() && !patch.files.is_empty();
+    fill_page(
+        if is_redesign {
+            include_str!("../../templates/redesign.md")
+        } else {
+            include_str!("../../templates/patch.md")
+        },
+        view,
+    )
 }

@@ -24,6 +24,7 @@ pub fn report(collection: &Collection, top: usize) -> String {
     let view = View {
         subject: phrases::subject(collection),
         summary: &collection.summary,
+        crossings: phrases::crossings(collection),
         not_analysed: arrears_model::Unanalysed::sentence(&collection.summary.not_analysed),
         findings: Capped { shown: findings, more: collection.findings.len().saturating_sub(top) },
         no_findings: collection.findings.is_empty().then(|| phrases::no_findings(collection)),
@@ -56,6 +57,7 @@ struct View<'a> {
     subject: String,
     summary: &'a Summary,
     not_analysed: Option<String>,
+    crossings: Vec<(&'static str, &'a [arrears_model::Crossing])>,
     findings: Capped<FindingView<'a>>,
     no_findings: Option<&'static str>,
     questions: Capped<(&'a Doubt, Capped<ClaimView<'a>>)>,

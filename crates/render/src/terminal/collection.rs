@@ -23,6 +23,12 @@ pub fn collection(collection: &Collection, top: usize, with_hints: bool, report:
         screen.wrapped(Line::styled(DOUBT, sentence), 2);
     }
     findings(&mut screen, collection, top);
+    for (title, all) in phrases::crossings(collection) {
+        super::heading(&mut screen, title, &count(all.len(), "import"));
+        all.iter()
+            .take(top)
+            .for_each(|it| screen.paragraph(Line::indented(2).text(PLAIN, it.to_string()), 4));
+    }
     collection.proof.iter().for_each(|trials| proof(&mut screen, trials, &collection.claims, rows));
     let unasked = groups::unasked(collection);
     match collection.doubts.is_empty() {

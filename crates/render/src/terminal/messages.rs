@@ -31,7 +31,7 @@ pub fn note(message: &str) -> String {
 
 const DOUBTS_NAMED: usize = 20;
 
-pub fn check_failed(Failures { findings, doubts }: Failures) -> String {
+pub fn check_failed(Failures { findings, doubts, crossings }: Failures) -> String {
     let sure = format!(
         "{}. Act on each, or keep it with `arrears keep ID --reason TEXT`.",
         count(findings, "finding")
@@ -40,12 +40,31 @@ pub fn check_failed(Failures { findings, doubts }: Failures) -> String {
         "{} that may be unused. Delete each, or answer with `arrears settle ID --used --reason TEXT`.",
         count(doubts.len(), "item")
     );
-    let parts = [(findings, sure), (doubts.len(), unsure)].into_iter().filter(|it| it.0 > 0).map(|it| it.1);
+    let crossed = format!(
+        "{} ruled out.",
+        if crossings.len() == 1 {
+            "1 import is".to_owned()
+        } else {
+            format!("{} imports are", crossings.len())
+        }
+    );
+    let parts = [(findings, sure), (doubts.len(), unsure), (crossings.len(), crossed)]
+        .into_iter()
+        .filter(|it| it.0 > 0)
+        .map(|it| it.1);
     let message = Vec::from_iter(parts).join(" ");
     // The formats for code hosts have findings alone, so this may be all that a log shows.
     let each = doubts.iter().take(DOUBTS_NAMED).flat_map(|it| {
         let site = super::finding::site(it.sites.first()?);
         Some(Line::indented(2).then(site).text(PLAIN, format!("{}{}", super::DOT, it.id.short())).to_string())
     });
-    Line::styled(BAD.bold(), "check failed: ").prose(PLAIN, message).to_string() + &String::from_iter(each)
+    Line::styled(BAD.bold(), "check failed: ").prose(PLAIN, message).to_string()
+        + &String::from_iter(
+            each.chain(
+                crossings
+                    .iter()
+                    .take(DOUBTS_NAMED)
+                    .map(|it| Line::indented(2).text(PLAIN, it.to_string()).to_string()),
+            ),
+        )
 }

@@ -16,7 +16,9 @@ const MENTIONS_SHOWN: usize = 10;
 pub fn diff(patch: &Patch) -> String {
     let line = |text: &str| {
         let style = match text {
-            _ if ["diff ", "deleted ", "--- ", "+++ "].iter().any(|it| text.starts_with(it)) => STRONG,
+            _ if ["diff ", "deleted ", "new ", "--- ", "+++ "].iter().any(|it| text.starts_with(it)) => {
+                STRONG
+            }
             _ if text.starts_with('@') => CODE,
             _ if text.starts_with('-') => BAD,
             _ if text.starts_with('+') => GOOD,
@@ -30,9 +32,16 @@ pub fn diff(patch: &Patch) -> String {
 pub fn applied(patch: &Patch) -> String {
     let mut screen = Screen::default();
     let (claims, files) = (count(patch.claims.len(), "claim"), count(patch.files.len(), "file"));
+    let claims = patch.design.as_ref().map_or(claims, |it| it.id.clone());
     screen.line(Line::styled(STRONG, format!("Carried out {claims} in {files}")));
     for file in &patch.files {
-        let (style, change) = if file.deleted { (BAD, "deleted") } else { (PLAIN, "edited") };
+        let (style, change) = if file.deleted {
+            (BAD, "deleted")
+        } else if file.created {
+            (GOOD, "new")
+        } else {
+            (PLAIN, "edited")
+        };
         let added = if file.lines_added > 0 { format!(" +{}", file.lines_added) } else { String::new() };
         let line = Line::indented(2).text(style, format!("{change:<9}")).text(PLAIN, &file.path);
         screen.paragraph(line.text(FAINT, format!("  -{}{added}", file.lines_removed)), 11);

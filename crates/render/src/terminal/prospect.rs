@@ -11,6 +11,7 @@ const AREAS: usize = 10;
 const BAR: usize = 24;
 /// How many candidates are told in full.
 const TOLD: usize = 3;
+const MOVES: usize = 6;
 
 /// `document` turns a path from the root into one that can be opened.
 pub fn result(prospect: &Prospect, document: impl Fn(&str) -> String) -> String {
@@ -101,7 +102,7 @@ fn point(screen: &mut Screen, friction: &Friction, is_told: bool) {
     friction
         .evidence
         .iter()
-        .take(if is_told { 2 } else { 0 })
+        .take(if is_told { 3 } else { 0 })
         .for_each(|it| screen.paragraph(Line::indented(4).prose(PLAIN, it), 4));
 }
 
@@ -154,27 +155,40 @@ fn frame(screen: &mut Screen, prospect: &Prospect) {
 fn designs(screen: &mut Screen, prospect: &Prospect) {
     let (Some(comparison), Some((candidate, _))) = (&prospect.comparison, prospect.chosen()) else { return };
     let shown = words::contenders(&prospect.designs, comparison);
+    if shown.len() == 1 {
+        heading(screen, &format!("No design for {}", candidate.id), "");
+        let next = prospect
+            .candidates
+            .iter()
+            .skip_while(|it| it.id != candidate.id)
+            .nth(1)
+            .filter(|it| !it.track_only);
+        for sentence in [&comparison.reason].into_iter().chain(&comparison.substitutions) {
+            screen.paragraph(Line::indented(2).prose(PLAIN, sentence), 2);
+        }
+        let hint = next
+            .map(|it| format!("For the next one, run `arrears prospect --yes --answer candidate={}`", it.id));
+        return hint
+            .into_iter()
+            .for_each(|it| screen.paragraph(Line::styled(GOOD, "→ ").prose(PLAIN, it), 2));
+    }
     heading(
         screen,
         &format!("Designs for {}", candidate.id),
         &format!("simulated on the graph, with {} replayed", count(comparison.replayed_commits, "commit")),
     );
     for design in shown.iter().filter(|it| it.constraints.len() == 1) {
-        let idle = if design.improves.is_empty() { "  improves no measure" } else { "" };
-        screen.line(
-            Line::styled(CODE, format!("{:>3} ", words::label(design)))
-                .text(STRONG, design.title())
-                .text(DOUBT, idle),
-        );
+        screen.line(Line::styled(CODE, format!("{:>3} ", words::label(design))).text(STRONG, design.title()));
         design.rationale.iter().for_each(|it| screen.paragraph(Line::indented(4).prose(FAINT, it), 4));
         design
             .moves
             .iter()
-            .take(4)
+            .take(MOVES)
             .for_each(|it| screen.paragraph(Line::indented(4).prose(PLAIN, words::step(it, Some(3))), 6));
-        if design.moves.len() > 4 {
+        if design.moves.len() > MOVES {
             screen.line(
-                Line::indented(4).text(FAINT, format!("and {}", count(design.moves.len() - 4, "more move"))),
+                Line::indented(4)
+                    .text(FAINT, format!("and {}", count(design.moves.len() - MOVES, "more move"))),
             );
         }
     }
@@ -212,5 +226,15 @@ fn designs(screen: &mut Screen, prospect: &Prospect) {
         .paragraph(Line::styled(FAINT, "If nothing is done: ").prose(PLAIN, &candidate.cost_of_inaction), 2);
     if comparison.chosen != comparison.recommended {
         screen.line(Line::styled(STRONG, format!("Chosen: {}.", name(&comparison.chosen))));
+    }
+    match shown.iter().find(|it| it.id == comparison.chosen && !it.moves.is_empty()) {
+        Some(it) if it.has_patch => screen.line(
+            Line::styled(GOOD, "→ ")
+                .prose(PLAIN, format!("`arrears patch {}/{} --commit --prove`", candidate.id, it.id)),
+        ),
+        Some(it) => it.patch_obstacle.iter().for_each(|it| {
+            screen.paragraph(Line::default().prose(FAINT, format!("It has no patch: {it}.")), 2)
+        }),
+        None => {}
     }
 }

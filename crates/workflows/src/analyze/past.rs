@@ -31,7 +31,11 @@ pub(super) fn diff_since(
 ) -> Result<Subject> {
     let git = scope::repository(context.folders, "`--base`")?;
     let past = arrears_facts::commit(git, base)?.aligned_with(review.snapshot)?;
-    let before = review.loader.facts(&past, review.settings, Wanted { shapes: true, ..Wanted::default() })?;
+    let before = review.loader.facts(
+        &past,
+        review.settings,
+        Wanted { shapes: true, bindings: true, ..Wanted::default() },
+    )?;
     let earlier = arrears_analysis::scout(&before, review.request).validate().into_claims();
     let present = Vec::from_iter(review.validation.claims().cloned());
     // Only history makes copies a finding, and that of the base has not weighed them.

@@ -22,7 +22,7 @@ pub struct Scratch {
     /// For the commands' own temporary files.
     pub temporary: PathBuf,
     /// What the files held that now hold something else.
-    replaced: BTreeMap<String, Vec<u8>>,
+    replaced: BTreeMap<String, Option<Vec<u8>>>,
 }
 
 impl Scratch {
@@ -130,11 +130,10 @@ impl Scratch {
 
     /// Makes the copy differ from the original by exactly these changes.
     pub fn set(&mut self, changes: &[Change]) -> io::Result<()> {
-        let mut wanted: BTreeMap<_, _> =
-            std::mem::take(&mut self.replaced).into_iter().map(|(path, old)| (path, Some(old))).collect();
+        let mut wanted = std::mem::take(&mut self.replaced);
         for change in changes {
             wanted.insert(change.path.clone(), change.after.clone());
-            self.replaced.insert(change.path.clone(), change.before.clone());
+            self.replaced.insert(change.path.clone(), change.original().map(<[u8]>::to_vec));
         }
         wanted.into_iter().try_for_each(|(path, contents)| self.write(&path, contents))
     }

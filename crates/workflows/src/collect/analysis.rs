@@ -11,7 +11,7 @@ use arrears_vfs::Snapshot;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::comparison::Baseline;
+use super::comparison::{Baseline, forbidden};
 use super::history::Chronicle;
 use super::judged::Bench;
 use super::repository::Repository;
@@ -59,7 +59,7 @@ pub(super) fn analyse(
         if options.scope.base.is_some() { Loader::for_a_comparison(context) } else { Loader::new(context) };
     let wanted = Wanted {
         shapes: options.lenses.iter().any(|&lens| lens != Lens::UnusedCode),
-        bindings: arguments.prove.is_some(),
+        bindings: arguments.prove.is_some() || options.scope.base.is_some(),
         file_facts: false,
         external_evidence: Some(&options.external_evidence),
     };
@@ -112,9 +112,15 @@ pub(super) fn analyse(
         let base = snapshot_at(commit)?.aligned_with(snapshot)?;
         loader.facts(&base, settings, Wanted { external_evidence: Some(&earlier), ..wanted })
     };
-    let baseline = options.scope.base.as_ref().map(facts_at).transpose()?.map(|before| {
-        Baseline::new(&arrears_analysis::scout(&before, &request).validate().into_claims(), &before, &facts)
+    let before = options.scope.base.as_ref().map(facts_at).transpose()?;
+    let baseline = before.as_ref().map(|before| {
+        Baseline::new(&arrears_analysis::scout(before, &request).validate().into_claims(), before, &facts)
     });
+    let [crossings, new_cycles] = forbidden(&facts, before.as_ref(), &settings.boundary).map(|mut all| {
+        all.retain(|it| scope::contains(&options.scope, &it.file));
+        all
+    });
+    before.into_iter().for_each(drop_in_background);
     if options.scope.head.is_some() && options.scope.head == options.scope.base {
         (context.warn)(&format!(
             "`{}` has no commit that its base lacks, so it introduces nothing.",
@@ -173,6 +179,8 @@ pub(super) fn analyse(
         claims,
         doubts,
         gaps,
+        crossings,
+        new_cycles,
         proof,
         judge: context.judge_usage(),
         measured_findings,

@@ -1,6 +1,6 @@
 //! `--check`: whether a result should fail a build.
 
-use arrears_model::{Claim, Collection, Lens, Status, judge};
+use arrears_model::{Claim, Collection, Crossing, Lens, Status, judge};
 
 use crate::{Error, Result};
 
@@ -10,11 +10,24 @@ pub struct Failures {
     pub findings: usize,
     /// Claims that code is unused, which cannot be told.
     pub doubts: Vec<Claim>,
+    /// Uses across a boundary, and any new cycles that count.
+    pub crossings: Vec<Crossing>,
 }
 
 /// The findings of the `unused-code` lens or of one in `fail_on`, and if `is_strict` the former's doubts. A check
 /// that could not have failed is an error, because passing it would prove nothing.
-pub fn failures(collection: &Collection, fail_on: &[Lens], is_strict: bool) -> Result<Failures> {
+pub fn failures(
+    collection: &Collection,
+    fail_on: &[Lens],
+    is_strict: bool,
+    with_cycles: bool,
+) -> Result<Failures> {
+    if with_cycles && collection.scope.base.is_none() {
+        return Err(Error::new(
+            "`--fail-on-cycles` is about the cycles that a change adds.",
+            "Add `--base REF`.",
+        ));
+    }
     if collection.summary.source_files == 0 {
         return Err(Error::new(
             "`--check` has nothing to check: no source file could be analysed.",
@@ -41,6 +54,12 @@ pub fn failures(collection: &Collection, fail_on: &[Lens], is_strict: bool) -> R
             && it.checks.iter().all(|check| check.name != judge::CHECK)
     };
     Ok(Failures {
+        crossings: collection
+            .crossings
+            .iter()
+            .chain(collection.new_cycles.iter().filter(|_| with_cycles))
+            .cloned()
+            .collect(),
         findings: lenses.into_iter().filter(|&it| fails(it)).count(),
         doubts: collection.claims.iter().filter(|it| is_strict && is_doubted(it)).cloned().collect(),
     })

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use arrears_model::{Claim, ClaimId, Facts, File, Lens, Site, SiteKind, Status, paths};
+use arrears_analysis::boundaries::{Earlier, crossings, new_cycles};
+use arrears_model::{Boundary, Claim, ClaimId, Crossing, Facts, File, Lens, Site, SiteKind, Status, paths};
 
 /// The claims at the base, under the paths that their files have now.
 pub struct Baseline {
@@ -66,6 +67,14 @@ fn subject(claim: &Claim, site: &Site) -> Subject {
         _ => site.symbol.clone(),
     };
     Subject { rule, file: site.file.clone(), name }
+}
+
+/// The uses that cross a boundary and did not `before`, and the imports that have closed a circle since.
+pub fn forbidden(facts: &Facts, before: Option<&Facts>, boundaries: &[Boundary]) -> [Vec<Crossing>; 2] {
+    let moves = before.map(|it| moves(it, facts)).unwrap_or_default();
+    let moves = |path: &str| moves.get(path).copied();
+    let earlier = before.map(|facts| Earlier { facts, moves: &moves });
+    [crossings(facts, boundaries, earlier), earlier.map(|it| new_cycles(facts, it)).unwrap_or_default()]
 }
 
 /// The new path of each file that has gone: that of the new file which shares most of its names. Git is

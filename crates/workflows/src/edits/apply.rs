@@ -27,7 +27,7 @@ pub(crate) fn apply(root: &Path, changes: &[Change]) -> Result<Option<Backup>> {
 pub(crate) fn edits(changes: &[Change]) -> Vec<Edit<'_>> {
     changes
         .iter()
-        .map(|it| Edit { path: &it.path, before: Some(&it.before), after: it.after.as_deref() })
+        .map(|it| Edit { path: &it.path, before: it.original(), after: it.after.as_deref() })
         .collect()
 }
 

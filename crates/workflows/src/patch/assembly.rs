@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use arrears_fix::Editor;
 use arrears_model::{Change, Claim, Facts, Package, wording};
+use arrears_vfs::Snapshot;
 
 use super::choice::skip;
 use super::diff;
@@ -78,7 +79,7 @@ impl Assembler<'_> {
         let is_fresh =
             proves && whole[0].iter().any(|it| arrears_facts::registry().manifest_of(&it.path).is_some());
         let suite = Suite::of(&packages, is_fresh, facts, &settings.prove, &context.folders.root);
-        let mut sandbox = self.sandbox()?;
+        let mut sandbox = sandbox(context, snapshot, self.commit)?;
         let bench = Bench::new(context, &mut sandbox, &suite, facts, permission, &settings.prove)?;
         let mut workshop = Workshop::new(bench, context, facts, snapshot, settings);
         if let Err(failure) = workshop.finish(&whole[0])? {
@@ -95,9 +96,7 @@ impl Assembler<'_> {
                 ));
             }
         }
-        let linters = packages.iter().filter(|_| suite.is_detected).flat_map(|it| &it.commands.linters);
-        let commands = distinct(linters.chain(&suite.commands));
-        let proof = proves.then(|| self.prove(&mut workshop, commands, &mut steps)).transpose()?;
+        let proof = proves.then(|| self.prove(&mut workshop, &packages, &mut steps)).transpose()?;
         let (steps, states) = self.states(&steps, self.is_stepwise)?;
         let unlockable = |it: Failure| {
             Error::new(
@@ -146,45 +145,17 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// The copy has what is installed in the working tree, and the source of what is patched.
-    fn sandbox(&self) -> Result<Sandbox> {
-        let sandbox = Sandbox::new(self.context)?;
-        let Some(commit) = self.commit else { return Ok(sandbox) };
-        let git = scope::repository(self.context.folders, "A branch")?;
-        for path in git.changed_paths(commit, None)? {
-            if !self.review.snapshot.opaque_paths.contains(&path) && !path.ends_with('/') {
-                sandbox.scratch.write(&path, git.file(commit, &path)?).map_err(trouble)?;
-            }
-        }
-        Ok(sandbox)
-    }
-
     /// Drops the steps with which a command fails that passed without them.
     fn prove(
         &mut self,
         workshop: &mut Workshop,
-        commands: Vec<String>,
+        packages: &[&Package],
         steps: &mut Vec<Step>,
     ) -> Result<Proof> {
-        let failed = |it: &Failure| Failed { what: it.what.clone(), output: it.excerpt() };
-        let (mut proof, bench) = (Proof::default(), &mut workshop.bench);
-        if commands.is_empty() || steps.is_empty() {
-            return Ok(proof);
+        if steps.is_empty() {
+            return Ok(Proof::default());
         }
-        let all = bench.suite.install.iter().flatten().chain(&commands).map(|it| format!("`{it}`"));
-        (self.context.tell)(&format!(
-            "Testing in a scratch copy, with {}.",
-            wording::list(&Vec::from_iter(all))
-        ));
-        if let Some(failure) = bench.prepare("untouched", &[])? {
-            return Ok(Proof { failing_before: vec![failed(&failure)], ..proof });
-        }
-        for command in commands {
-            match bench.execute("untouched", std::slice::from_ref(&command))? {
-                Some(failure) => proof.failing_before.push(failed(&failure)),
-                None => proof.passed.push(command),
-            }
-        }
+        let mut proof = baseline(self.context, &mut workshop.bench, packages)?;
         let mut test = |chosen: &[usize]| -> Result<Option<Failure>> {
             let mut chosen = chosen.to_vec();
             chosen.sort_unstable();
@@ -214,13 +185,47 @@ impl Assembler<'_> {
             let step = steps.remove(at);
             self.skipped.extend(skip(&step.claims, &format!("With it, {}.", failure.what)));
             let claims = step.claims.iter().map(|it| it.id.clone()).collect();
-            proof.dropped.insert(0, Dropped { title: step.title(), claims, failure: failed(&failure) });
+            proof.dropped.insert(0, Dropped { title: step.title(), claims, failure: Failed::from(&failure) });
         }
         Ok(proof)
     }
 }
 
-fn touched_packages<'f>(facts: &'f Facts, changes: &[Change]) -> Vec<&'f Package> {
+/// The copy has what is installed in the working tree, and the source of what is patched.
+pub(super) fn sandbox(context: &Context<'_>, snapshot: &Snapshot, commit: Option<&str>) -> Result<Sandbox> {
+    let sandbox = Sandbox::new(context)?;
+    let Some(commit) = commit else { return Ok(sandbox) };
+    let git = scope::repository(context.folders, "A branch")?;
+    for path in git.changed_paths(commit, None)? {
+        if !snapshot.opaque_paths.contains(&path) && !path.ends_with('/') {
+            sandbox.scratch.write(&path, git.file(commit, &path)?).map_err(trouble)?;
+        }
+    }
+    Ok(sandbox)
+}
+
+/// Runs the linters and the suite on the untouched copy, and sorts them into those that pass and those that fail.
+pub(super) fn baseline(context: &Context<'_>, bench: &mut Bench, packages: &[&Package]) -> Result<Proof> {
+    let linters = packages.iter().filter(|_| bench.suite.is_detected).flat_map(|it| &it.commands.linters);
+    let (commands, mut proof) = (distinct(linters.chain(&bench.suite.commands)), Proof::default());
+    if commands.is_empty() {
+        return Ok(proof);
+    }
+    let all = bench.suite.install.iter().flatten().chain(&commands).map(|it| format!("`{it}`"));
+    (context.tell)(&format!("Testing in a scratch copy, with {}.", wording::list(&Vec::from_iter(all))));
+    if let Some(failure) = bench.prepare("untouched", &[])? {
+        return Ok(Proof { failing_before: vec![Failed::from(&failure)], ..proof });
+    }
+    for command in commands {
+        match bench.execute("untouched", std::slice::from_ref(&command))? {
+            Some(failure) => proof.failing_before.push(Failed::from(&failure)),
+            None => proof.passed.push(command),
+        }
+    }
+    Ok(proof)
+}
+
+pub(super) fn touched_packages<'f>(facts: &'f Facts, changes: &[Change]) -> Vec<&'f Package> {
     let is_touched = |(id, package): &(usize, &Package)| {
         changes.iter().filter_map(|it| facts.file_id(&it.path)).any(|file| {
             let is_source = facts.file(file).language.is_some()

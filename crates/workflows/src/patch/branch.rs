@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_git::{Git, NewCommit};
-use arrears_model::{Change, Facts};
+use arrears_model::Change;
 
 use super::assembly::Assembled;
-use super::description;
 use super::offer::{self, Claims, Holdings, Offer};
 use super::request::Base;
 use super::result::{Branch, Part, PullRequest};
@@ -131,12 +130,12 @@ impl<'a> Destination<'a> {
         })?)
     }
 
-    /// Makes a commit for each step, and notes it in its part.
+    /// Makes a commit with each message, and notes it in its part.
     pub fn write(
         &self,
         assembled: &Assembled,
         parts: &mut [Part],
-        facts: &Facts,
+        messages: &[String],
         offer: &Offer,
     ) -> Result<Branch> {
         self.context.progress.begin("Committing", Some(parts.len() as u64));
@@ -146,11 +145,11 @@ impl<'a> Destination<'a> {
             .map(|tip| self.git.commits_only_in(tip, &[&self.base.commit]))
             .collect::<std::result::Result<Vec<_>, _>>()?;
         let (mut tip, mut commits, mut touched) = (self.base.commit.clone(), Vec::new(), Vec::new());
-        for (at, (step, state)) in assembled.steps.iter().zip(&assembled.states).enumerate() {
+        for (at, (message, state)) in messages.iter().zip(&assembled.states).enumerate() {
             let files = difference(at.checked_sub(1).map_or(&[], |it| &assembled.states[it]), state);
             let digest = offer::digest(files.iter().map(|(&path, &versions)| (path, versions)));
-            let trailers = offer::trailers(step.all_claims().map(|it| it.id.short()), digest);
-            let message = format!("{}\n\n{trailers}", description::message(step, &parts[at], facts));
+            let trailers = offer::trailers(parts[at].items.iter().map(|it| it.claim.short()), digest);
+            let message = format!("{message}\n\n{trailers}");
             let is_same = |it: &&String| {
                 self.git.commit(&format!("{it}^")).is_ok_and(|it| it.as_ref() == Some(&tip))
                     && self.git.message(it).is_ok_and(|it| it == message.trim_end())
@@ -213,7 +212,7 @@ fn difference<'c>(earlier: &'c [Change], later: &'c [Change]) -> BTreeMap<&'c st
     let mut files = BTreeMap::new();
     for (side, changes) in [earlier, later].into_iter().enumerate() {
         for change in changes {
-            files.entry(change.path.as_str()).or_insert([Some(&change.before[..]); 2])[side] =
+            files.entry(change.path.as_str()).or_insert([change.original(); 2])[side] =
                 change.after.as_deref();
         }
     }

@@ -74,17 +74,6 @@ pub(super) fn subject(title: &str, facts: &Facts) -> String {
 
 /// Without its trailers.
 pub(super) fn message(step: &Step, part: &Part, facts: &Facts) -> String {
-    let fill = |text: &str, lead: &str| {
-        let indent = " ".repeat(lead.len());
-        let options = textwrap::Options::new(WIDTH).initial_indent(lead).subsequent_indent(&indent);
-        textwrap::fill(
-            text,
-            options
-                .word_separator(textwrap::WordSeparator::AsciiSpace)
-                .break_words(false)
-                .word_splitter(textwrap::WordSplitter::NoHyphenation),
-        )
-    };
     let list = |is_leftover| {
         let items = part.items.iter().filter(|it| it.is_leftover == is_leftover);
         Vec::from_iter(items.map(|it| fill(&sentences(it), "- "))).join("\n")
@@ -113,4 +102,17 @@ fn sentences(item: &Item) -> String {
         Some(commit) => format!("{statement} Its last use went in {} ({}).", commit.short_id(), commit.date),
         None => statement,
     }
+}
+
+/// Wrapped for the message of a commit, with its later lines indented as far as `lead`.
+pub(super) fn fill(text: &str, lead: &str) -> String {
+    let indent = " ".repeat(lead.len());
+    let options =
+        textwrap::Options::new(WIDTH).initial_indent(lead).subsequent_indent(&indent).break_words(false);
+    textwrap::fill(
+        text,
+        options
+            .word_separator(textwrap::WordSeparator::AsciiSpace)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation),
+    )
 }

@@ -24,6 +24,9 @@ pub fn of(change: &Change, is_executable: bool) -> Diff {
     let mode = if is_executable { "100755" } else { "100644" };
     diff.bytes.extend(format!("diff --git {from} {to}\n").bytes());
     diff.bytes.extend(match change.after {
+        Some(_) if change.original().is_none() => {
+            format!("new file mode {mode}\n--- /dev/null\n+++ {to}{end}\n").into_bytes()
+        }
         Some(_) => format!("--- {from}{end}\n+++ {to}{end}\n").into_bytes(),
         None => format!("deleted file mode {mode}\n--- {from}{end}\n+++ /dev/null\n").into_bytes(),
     });

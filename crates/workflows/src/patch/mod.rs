@@ -1,4 +1,4 @@
-//! `arrears patch`: the exact edits that carry out findings, as a diff, in the working tree or on a branch.
+//! `arrears patch`: the exact edits that carry out findings or a design, as a diff, in the working tree or on a branch.
 
 mod assembly;
 mod branch;
@@ -8,6 +8,7 @@ mod diff;
 mod leftovers;
 mod mentions;
 mod offer;
+mod redesign;
 mod request;
 mod result;
 mod step;
@@ -51,17 +52,19 @@ pub fn undo(context: &Context<'_>) -> Result<Undo> {
 pub fn patch(context: &Context<'_>, request: &Request, pages: &dyn Pages) -> Result<Patch> {
     // Before the analysis, since another apply could change what is safe to take out.
     let lock = (request.delivery == Delivery::Apply).then(|| Lock::wait(&context.folders.root));
-    let run = collect::run_to_follow(context, request.ids.first().map(String::as_str))?;
+    let design = redesign::named(context, request.ids)?;
+    let follow = || collect::run_to_follow(context, request.ids.first().map(String::as_str));
+    let (run, design) = (design.is_none().then(follow).transpose()?.flatten(), design.as_ref());
     if matches!(request.delivery, Delivery::Branch | Delivery::PullRequest) {
-        return from_commit(context, request, run, head(context)?, pages)?;
+        return from_commit(context, request, (run, design), head(context)?, pages)?;
     }
     collect::review_as(
         context,
         run,
         Terms { closed_world: request.closed_world, ..Terms::default() },
         |review| {
-            let (assembled, skipped) = assemble(context, &review, request, None, &BTreeSet::new())?;
-            let (patch, changes) = (describe(context, &review, &assembled, skipped), assembled.changes());
+            let (assembled, patch) = make(context, &review, request, design, None, &BTreeSet::new())?;
+            let changes = assembled.changes();
             let is_outside =
                 |it: &Change| !context.folders.root.join(&it.path).starts_with(&context.folders.start);
             if lock.is_none() && changes.iter().any(is_outside) {
@@ -87,7 +90,7 @@ pub(crate) fn onto(
     base: Base,
     pages: &dyn Pages,
 ) -> Result<Result<Patch>> {
-    from_commit(context, request, None, base, pages)
+    from_commit(context, request, (None, None), base, pages)
 }
 
 fn head(context: &Context<'_>) -> Result<Base> {
@@ -107,12 +110,13 @@ fn head(context: &Context<'_>) -> Result<Base> {
 fn from_commit(
     context: &Context<'_>,
     request: &Request,
-    run: Option<Recalled>,
+    (run, design): (Option<Recalled>, Option<&Redesign>),
     base: Base,
     pages: &dyn Pages,
 ) -> Result<Result<Patch>> {
     let git = scope::repository(context.folders, "A branch")?;
     let name = match request.ids {
+        _ if let Some(design) = design => design.branch(),
         [] => format!("{CLEANUP}{}", base.branch),
         ids => format!(
             "arrears/{}",
@@ -131,8 +135,7 @@ fn from_commit(
         // To name a finding is to want it after all.
         let mut declined =
             if request.ids.is_empty() { destination.declined.clone() } else { BTreeSet::new() };
-        let (assembled, skipped) = assemble(context, &review, request, commit, &declined)?;
-        let mut patch = describe(context, &review, &assembled, skipped);
+        let (assembled, mut patch) = make(context, &review, request, design, commit, &declined)?;
         if patch.files.is_empty() || request.delivery == Delivery::Diff {
             return Ok(patch);
         }
@@ -142,7 +145,15 @@ fn from_commit(
         declined.retain(|it| findings.contains(it.as_str()));
         let offered = patch.claims.iter().map(|it| it.short().to_owned()).collect();
         let offer = Offer { base: destination.base.commit.clone(), offered, declined };
-        let branch = destination.write(&assembled, &mut patch.parts, review.facts, &offer)?;
+        let steps = assembled
+            .steps
+            .iter()
+            .zip(&patch.parts)
+            .map(|(step, part)| description::message(step, part, review.facts));
+        let moves =
+            design.map(|it| format!("{}\n\n{}", description::subject(&it.title, review.facts), it.body()));
+        let messages = Vec::from_iter(steps.chain(moves));
+        let branch = destination.write(&assembled, &mut patch.parts, &messages, &offer)?;
         let tip = patch.branch.insert(branch).tip.clone();
         let is_only_unused =
             assembled.steps.iter().flat_map(Step::all_claims).all(|it| it.lens == Lens::UnusedCode);
@@ -163,6 +174,25 @@ fn from_commit(
 }
 
 /// `commit` is what the review read, unless that is the working tree.
+fn make(
+    context: &Context<'_>,
+    review: &Review,
+    request: &Request,
+    design: Option<&Redesign>,
+    commit: Option<&str>,
+    declined: &BTreeSet<String>,
+) -> Result<(Assembled, Patch)> {
+    let (assembled, skipped) = match design {
+        Some(design) => (design.assemble(context, review, request, commit)?, Vec::new()),
+        None => assemble(context, review, request, commit, declined)?,
+    };
+    let mut patch = Patch { design: design.cloned(), ..describe(context, review, &assembled, skipped) };
+    patch
+        .parts
+        .extend(design.filter(|_| !patch.files.is_empty()).map(|it| it.part(review, assembled.changes())));
+    Ok((assembled, patch))
+}
+
 fn assemble(
     context: &Context<'_>,
     review: &Review,
@@ -270,7 +300,13 @@ fn describe(context: &Context<'_>, review: &Review, assembled: &Assembled, skipp
     for change in changes {
         let diff = diff::of(change, is_executable(&context.folders.root.join(&change.path)));
         let (path, deleted) = (change.path.clone(), change.after.is_none());
-        patch.files.push(PatchedFile { path, deleted, lines_removed: diff.removed, lines_added: diff.added });
+        patch.files.push(PatchedFile {
+            path,
+            deleted,
+            created: change.original().is_none(),
+            lines_removed: diff.removed,
+            lines_added: diff.added,
+        });
         patch.diff.extend(diff.bytes);
     }
     patch

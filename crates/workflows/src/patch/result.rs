@@ -1,14 +1,18 @@
 //! What `arrears patch` prints.
 
-use arrears_model::{Applicability, Check, ClaimId, FindingId, LastCaller, wording};
+use arrears_model::{Applicability, Boundary, Check, ClaimId, FindingId, LastCaller, Move, wording};
 use schemars::JsonSchema;
 use serde::Serialize;
+
+use crate::bench::Failure;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Patch {
     pub schema: &'static str,
     /// The run of `collect` whose options were used, if there was one.
     pub run: Option<String>,
+    /// Null unless it carries out a design of `prospect`.
+    pub design: Option<Redesign>,
     pub applied: bool,
     /// The folder with the files as they were, if any was changed.
     pub backup: Option<String>,
@@ -47,8 +51,14 @@ impl Patch {
         let [removed, added] = [|it: &PatchedFile| it.lines_removed, |it: &PatchedFile| it.lines_added]
             .map(|lines| self.files.iter().map(lines).sum::<usize>());
         let added = if added > 0 { format!("+{} ", wording::number(added)) } else { String::new() };
-        let parts =
-            wording::count(self.parts.len(), if self.branch.is_some() { "commit" } else { "finding" });
+        let noun = if self.branch.is_some() {
+            "commit"
+        } else if self.design.is_some() {
+            "design"
+        } else {
+            "finding"
+        };
+        let parts = wording::count(self.parts.len(), noun);
         format!(
             "{parts}, {added}-{} in {}",
             wording::count(removed, "line"),
@@ -65,6 +75,7 @@ fn as_text<S: serde::Serializer>(bytes: &[u8], serializer: S) -> std::result::Re
 pub struct PatchedFile {
     pub path: String,
     pub deleted: bool,
+    pub created: bool,
     pub lines_removed: usize,
     pub lines_added: usize,
 }
@@ -77,8 +88,20 @@ pub struct Skipped {
     pub reason: String,
 }
 
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Redesign {
+    /// As in `0003-prospect/c1/a`.
+    pub id: String,
+    pub title: String,
+    /// What it is meant to relieve.
+    pub friction: String,
+    pub moves: Vec<Move>,
+    /// For `arrears.toml`, which the patch does not change.
+    pub boundaries: Vec<Boundary>,
+}
+
 /// A finding, or several that have to go together.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Part {
     pub title: String,
     pub findings: Vec<FindingId>,
@@ -142,6 +165,12 @@ pub struct Failed {
     pub what: String,
     /// The end of what it printed.
     pub output: String,
+}
+
+impl From<&Failure> for Failed {
+    fn from(failure: &Failure) -> Self {
+        Self { what: failure.what.clone(), output: failure.excerpt() }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

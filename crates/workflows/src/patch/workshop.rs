@@ -93,7 +93,7 @@ impl<'a> Workshop<'a> {
     }
 
     /// A file that its formatter would have changed anyway is left alone, so that the diff holds only the patch.
-    fn format(&mut self, changes: &[Change]) -> Result<Vec<Change>> {
+    pub fn format(&mut self, changes: &[Change]) -> Result<Vec<Change>> {
         let mut by_formatter = BTreeMap::<_, Vec<_>>::new();
         for change in changes.iter().filter(|it| it.after.is_some()) {
             self.formatter_of(&change.path)
@@ -102,9 +102,13 @@ impl<'a> Workshop<'a> {
         }
         let mut done = BTreeMap::new();
         for (formatter, mut edited) in by_formatter {
-            let originals = Vec::from_iter(edited.iter().map(|it| untouched(&it.path, it.before.clone())));
+            let originals = Vec::from_iter(
+                edited.iter().filter_map(|it| Some(untouched(&it.path, it.original()?.to_vec()))),
+            );
             self.run(&formatter, &originals, &Vec::from_iter(&originals))?;
-            edited.retain(|it| self.formatted.get(&key(&it.path, &it.before)) == Some(&it.before));
+            edited.retain(|it| {
+                it.original().is_none() || self.formatted.get(&key(&it.path, &it.before)) == Some(&it.before)
+            });
             self.run(&formatter, changes, &edited)?;
             let result = |it: &Change| self.formatted.get(&key(&it.path, it.after.as_ref()?)).cloned();
             done.extend(edited.into_iter().filter_map(|it| Some((&it.path, result(it)?))));
@@ -158,7 +162,17 @@ impl<'a> Workshop<'a> {
     fn formatter_of(&self, path: &str) -> Option<Formatter> {
         let stated = self.settings.patch.format.get(paths::extension(path));
         let detected = || {
-            let file = self.facts.file_at(path).filter(|it| it.language.is_some())?;
+            // A new file goes by the nearest of its kind.
+            let is_near = |folder| {
+                self.facts.files.iter().find(|it| {
+                    paths::parent(&it.path) == folder && paths::extension(&it.path) == paths::extension(path)
+                })
+            };
+            let file = self
+                .facts
+                .file_at(path)
+                .or_else(|| paths::ancestors(path).find_map(is_near))
+                .filter(|it| it.language.is_some())?;
             self.facts.package(file.package?).commands.formatter.clone()
         };
         stated

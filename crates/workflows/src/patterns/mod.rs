@@ -68,6 +68,19 @@ impl Resolved {
             }
         }
 
+        let mut unmatched = Vec::new();
+        for globs in settings.boundary.iter_mut().flat_map(|it| [&mut it.from, &mut it.deny]) {
+            for written in std::mem::take(globs) {
+                let glob = spelling::path(&written, snapshot);
+                if !matches_any(&glob, snapshot) {
+                    let moved = follow(&glob_title("boundary", &written), &glob);
+                    unmatched.extend(moved.is_empty().then(|| glob_title("boundary", &written)));
+                    globs.extend(moved);
+                }
+                globs.push(glob);
+            }
+        }
+
         let mut keeps = Vec::new();
         for written in
             stated.keep.iter().filter(|it| it.until.is_none_or(|last| context.clock.today() <= last))
@@ -96,6 +109,9 @@ impl Resolved {
             meanings.push(keep);
             keeps.push((written.clone(), meanings));
         }
+        warnings.extend(
+            unmatched.iter().map(|it| format!("{it} matches nothing. Correct it in {FILE}, or remove it.")),
+        );
         settings.keep = keeps.iter().flat_map(|it| it.1.clone()).collect();
         Self { settings, keeps, unmatched_entries, warnings }
     }

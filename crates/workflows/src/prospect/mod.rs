@@ -5,6 +5,7 @@ mod handover;
 mod judged;
 mod questions;
 mod recall;
+mod sources;
 mod stages;
 mod trajectory;
 

@@ -1,7 +1,8 @@
 //! The stages, in order.
 
-use arrears_analysis::prospect::{Ground, convergence, trajectory::trajectory};
+use arrears_analysis::prospect::{Archive, Ground, convergence, trajectory::trajectory};
 use arrears_facts::{Cache, Past};
+use arrears_fix::Mover;
 use arrears_model::wording::{count, list, list_some};
 use arrears_model::{Candidate, Coverage, Degree, Facts, Friction, Origin, Prospect};
 use arrears_vfs::Snapshot;
@@ -10,6 +11,7 @@ use jiff::tz::TimeZone;
 
 use super::judged::Panel;
 use super::questions::{self, Review};
+use super::sources::{Commits, DryRun};
 use super::trajectory::Log;
 use super::{Options, Pages, document, handover, recall};
 use crate::gates::Step;
@@ -133,8 +135,10 @@ impl Prospector<'_> {
                 Ok((options.clone(), stack))
             })?;
             (prospect.frictions, prospect.heat_map) = stages.stage("explore", |_| {
+                let commits = self.past.map(|past| Commits { past, cache: self.cache });
+                let archive = commits.as_ref().map(|it| it as &dyn Archive);
                 let (mut frictions, earlier) =
-                    (self.ground.explore(&options.path, options.focus), log.earlier()?);
+                    (self.ground.explore(&options.path, options.focus, archive), log.earlier()?);
                 self.panel.iter().for_each(|it| it.explore(&mut frictions, prospect, &options));
                 let renames = self.facts.history.as_ref().map(|it| it.renames.clone()).unwrap_or_default();
                 frictions.iter_mut().for_each(|it| it.trajectory = trajectory(it, &earlier, &renames));
@@ -187,7 +191,8 @@ impl Prospector<'_> {
     fn explain(&self, stages: &mut Stages, prospect: &mut Prospect) -> Step<()> {
         let frictions = &mut prospect.frictions;
         let stories = stages.stage("genealogy", |_| {
-            let lines_at = |commit: &str, paths: &[&str]| self.past?.lines_at(commit, paths);
+            let lines_at =
+                |commit: &str, paths: &[&str]| Some(self.past?.text_at(commit, paths)?.1.lines().count());
             let stories = Vec::from_iter(frictions.iter().map(|it| self.ground.genealogy(it, &lines_at)));
             let known = stories.iter().filter(|it| it.origin != Origin::Indeterminate).count();
             self.say(format!("Genealogy: an origin for {known} of {}", stories.len()), "root causes");
@@ -297,7 +302,7 @@ impl Prospector<'_> {
             let frame = self.ground.frame(candidate, lead, &read);
             self.say(
                 format!("Frame: {} on {}", count(frame.constraints.len(), "constraint"), candidate.id),
-                "three designs",
+                "designs",
             );
             Ok(frame)
         })?;
@@ -307,7 +312,7 @@ impl Prospector<'_> {
             questions::edited(&draft, &reply, self.ground)
         })?;
         let (designs, mut comparison) = stages.stage("designs", |_| {
-            let asked = self.ground.evidence(candidate);
+            let asked = self.ground.evidence(&candidate.files);
             let touches = self
                 .past
                 .map(|it| it.touches(&asked.commits, &asked.paths, self.cache))
@@ -319,7 +324,9 @@ impl Prospector<'_> {
                 .as_ref()
                 .map(|it| it.design(candidate, lead, &frame, &touches))
                 .unwrap_or_default();
-            let contest = self.ground.designs(candidate, lead, &frame, (&touches, &proposals), &read);
+            let rehearsal = DryRun(Mover::new(arrears_facts::registry(), self.snapshot, self.facts));
+            let contest =
+                self.ground.designs(candidate, lead, &frame, (&touches, &proposals), (&read, &rehearsal));
             self.panel.iter().for_each(|it| it.session.drop_statements(contest.dropped));
             let made = contest.designs.iter().filter(|it| it.constraints.len() == 1).count();
             self.say(

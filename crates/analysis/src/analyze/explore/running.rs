@@ -8,8 +8,8 @@ use arrears_model::{Code, EdgeKind, Location, SymbolId, Token, TokenKind};
 
 use super::{Notes, Towards};
 use crate::analyze::subject::extend_anew;
-use crate::analyze::terms::words;
 use crate::analyze::{Footprint, some};
+use arrears_model::wording::words;
 
 const LOOPS: &[&str] = &["do", "for", "loop", "while"];
 /// What some code does, and the names by which that shows.

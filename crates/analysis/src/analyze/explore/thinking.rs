@@ -5,10 +5,11 @@ use arrears_model::wording::{count, list};
 use arrears_model::{CommitSummary, FileId, Location};
 
 use super::{Notes, Towards};
-use crate::analyze::terms::{Terms, words};
+use crate::analyze::terms::Terms;
 use crate::analyze::{Footprint, Intent, some};
 use crate::prospect::commonest;
 use crate::prospect::names::concepts;
+use arrears_model::wording::words;
 
 const MOST_WORDS: usize = 6;
 const MOST_COMMITS: usize = 3;

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use arrears_model::wording::{count, list_some};
 use arrears_model::{
-    Arrow, CauseType, Constraint, Degree, Design, Figures, Frame, Location, Measure, Move, MoveKind, Offer,
-    Usage,
+    Arrow, CauseType, Constraint, Degree, Design, Figures, Frame, Location, Measure, Move, MoveKind,
+    Relocation, Symptom, Usage,
 };
 
+use super::interface::with_edit;
 use super::simulation::{Destination, Layout, Link, Step};
-use super::site::Site;
+use super::site::{Rehearsal, Site};
 use crate::prospect::frame::Read;
 use crate::prospect::structure::{ItemId, ModuleId};
 use crate::prospect::{commonest, ranked, tally};
@@ -24,6 +25,7 @@ pub struct Describer<'a> {
     pub frame: &'a Frame,
     pub cause: Option<CauseType>,
     pub read: Read<'a>,
+    pub rehearsal: &'a dyn Rehearsal,
 }
 
 impl Describer<'_> {
@@ -38,7 +40,12 @@ impl Describer<'_> {
             };
         let (improves, worsens) = (changed(|now, then| now < then), changed(|now, then| now > then));
         let moves = Vec::from_iter(steps.iter().map(|it| self.spell(it)));
-        let sites = BTreeSet::from_iter(layout.edits.iter().map(|it| it.0.at));
+        let relocation = self.rehearse(&moves);
+        let is_edited = |file| {
+            relocation.as_ref().is_ok_and(|it| it.changes.iter().any(|it| it.path == structure.path(file)))
+                || relocation.is_err()
+        };
+        let sites = BTreeSet::from_iter(layout.edits.iter().map(|it| it.0.at).filter(|it| is_edited(it.0)));
         let files = BTreeSet::from_iter(sites.iter().map(|it| it.0)).len();
         let leverage = before
             .get(self.measure)
@@ -46,16 +53,14 @@ impl Describer<'_> {
             .map_or(0.0, |(then, now)| ((then - now) * 100.0).round() / 100.0);
 
         let moved =
-            Vec::from_iter((0..structure.items.len()).filter(|&it| layout.home[it] != structure.home(it)));
+            Vec::from_iter((0..structure.items.len()).filter(|&it| layout.file[it] != self.today.file[it]));
         let published = Vec::from_iter(moved.iter().copied().filter(|&it| structure.items[it].is_published));
         let (was_offered, is_offered) = (self.today.surface(), layout.surface());
         let mut trade_offs =
             Vec::from_iter(worsens.iter().map(|&it| {
                 format!("More {}: {} in place of {}.", it.title(), after.show(it), before.show(it))
             }));
-        trade_offs
-            .extend((improves.is_empty() && !steps.is_empty()).then(|| "It improves no measure.".to_owned()));
-        trade_offs.extend((!published.is_empty()).then(|| {
+        trade_offs.extend((!published.is_empty() && relocation.is_err()).then(|| {
             format!(
                 "What is published needs a re-export where it was: {}.",
                 self.site.ground.some_of(published.iter().copied())
@@ -74,8 +79,13 @@ impl Describer<'_> {
             after,
             call_sites_to_edit: sites.len(),
             lines_changed: layout.lines_moved + sites.len(),
-            effort: Degree::of(layout.lines_moved / 10 + sites.len(), 30, 150),
-            risk: Degree::of(files, 5, 20).max(if published.is_empty() {
+            effort: Degree::of(
+                layout.lines_moved / if relocation.is_ok() { 100 } else { 10 }
+                    + if relocation.is_ok() { files } else { sites.len() },
+                30,
+                150,
+            ),
+            risk: Degree::of(files, 5, 20).max(if published.is_empty() || relocation.is_ok() {
                 Degree::Low
             } else {
                 Degree::Medium
@@ -84,12 +94,15 @@ impl Describer<'_> {
             addresses_root_cause: self.cause.map(|cause| {
                 leverage > 0.0 && moves.iter().any(|it| super::remedies(cause).contains(&it.kind))
             }),
-            interface: modules.iter().filter_map(|&it| self.offer(&layout, it)).collect(),
+            has_patch: relocation.is_ok(),
+            patch_obstacle: relocation.as_ref().err().filter(|_| !steps.is_empty()).cloned(),
+            boundaries: self.site.boundaries(self.today, &layout),
+            interface: self.site.interface(&layout, &modules, self.read),
             hides: (0..structure.items.len())
                 .filter(|&it| was_offered[it] && !is_offered[it])
                 .map(|it| structure.key(it))
                 .collect(),
-            usage: self.usage(&layout, steps),
+            usage: self.usage(&layout, steps, relocation.as_ref().ok()),
             dependency_strategy: self.dependency_strategy(&layout, steps),
             testing_strategy: self.testing_strategy(&moved),
             diagram_before: diagram(self.today, &modules),
@@ -98,6 +111,16 @@ impl Describer<'_> {
             moves,
             improves,
             worsens,
+        }
+    }
+
+    fn rehearse(&self, moves: &[Move]) -> Result<Relocation, String> {
+        let relocation = self.rehearsal.carry_out(moves)?;
+        let is_named =
+            |path: &&String| self.site.files.iter().any(|&it| self.site.structure.path(it) == *path);
+        match relocation.unredirected.iter().find(is_named).filter(|_| self.site.symptom == Symptom::Cycle) {
+            Some(path) => Err(format!("{path} would go on importing the file that the code leaves")),
+            None => Ok(relocation),
         }
     }
 
@@ -149,34 +172,26 @@ impl Describer<'_> {
         Move { kind, symbols, from, to }
     }
 
-    fn offer(&self, layout: &Layout, module: ModuleId) -> Option<Offer> {
-        let structure = self.site.structure;
-        let used = layout
-            .crossing()
-            .filter(|it| layout.home[it.to] == module || it.door == Some(module))
-            .map(|it| it.to);
-        let symbols = Vec::from_iter(
-            commonest(used).into_iter().filter_map(|it| structure.items.get(it)).map(|it| it.name.clone()),
-        );
-        (!symbols.is_empty()).then(|| Offer {
-            module: layout.paths[module].clone(),
-            is_new: module >= structure.modules.len(),
-            symbols,
-        })
-    }
-
     /// The first edit to a caller that itself stays where it is, if there is one.
-    fn usage(&self, layout: &Layout, steps: &[Step]) -> Option<Usage> {
+    fn usage(&self, layout: &Layout, steps: &[Step], relocation: Option<&Relocation>) -> Option<Usage> {
         let structure = self.site.structure;
         let is_old = |link: &Link| link.from.max(link.to) < structure.items.len();
         let preference = |(link, position): &&(Link, usize)| {
             (
                 layout.home[link.from] != structure.home(link.from),
+                self.site.files.contains(&link.at.0),
                 structure.is_only_a_type(link.to),
                 *position,
             )
         };
-        let &(link, position) = layout.edits.iter().filter(|it| is_old(&it.0)).min_by_key(preference)?;
+        // Within a package, no reference changes.
+        let unchanged = layout.links.iter().filter(|it| {
+            layout.edits.is_empty() && is_old(it) && layout.file[it.to] != self.today.file[it.to]
+        });
+        let unchanged =
+            Vec::from_iter(unchanged.filter(|it| !self.site.files.contains(&it.at.0)).map(|&it| (it, 0)));
+        let &(link, position) =
+            layout.edits.iter().chain(&unchanged).filter(|it| is_old(&it.0)).min_by_key(preference)?;
         let name = format!("`{}`", structure.facts.qualified_name(link.symbol));
         let change = match &steps[position] {
             Step::Invert { items, .. } if items.contains(&link.to) => {
@@ -206,7 +221,9 @@ impl Describer<'_> {
             _ => format!("It takes {name} from `{}`.", layout.paths[layout.home[link.to]]),
         };
         let at = self.site.ground.excerpt(Location { file: link.at.0, line: link.at.1 }, self.read)?;
-        Some(Usage { caller: structure.key(link.from), at, change })
+        let usage =
+            Usage { caller: structure.key(link.from), at, change, before: Vec::new(), after: Vec::new() };
+        Some(relocation.into_iter().fold(usage, |usage, it| with_edit(usage, link.at.0, self.site, it)))
     }
 
     fn dependency_strategy(&self, layout: &Layout, steps: &[Step]) -> String {

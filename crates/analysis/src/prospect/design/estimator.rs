@@ -34,7 +34,11 @@ impl<'a> MoveEstimator<'a> {
     pub fn new(site: &'a Site<'a>) -> Self {
         let home = site.structure.items.iter().map(|it| it.module).collect();
         let mut estimator = Self { site, home, pairs: FxHashMap::default(), tension: Tension::default() };
-        site.structure.references.iter().for_each(|it| estimator.count(it.from, it.to, true));
+        site.structure
+            .references
+            .iter()
+            .filter(|it| !it.is_type_only)
+            .for_each(|it| estimator.count(it.from, it.to, true));
         estimator.tension = Tension::default();
         estimator
     }
@@ -67,7 +71,8 @@ impl<'a> MoveEstimator<'a> {
 
     fn shift_one(&mut self, item: ItemId, to: ModuleId) {
         let structure = self.site.structure;
-        let references = || structure.uses_of(item).chain(structure.uses_by(item));
+        let references =
+            || structure.uses_of(item).chain(structure.uses_by(item)).filter(|it| !it.is_type_only);
         references().for_each(|it| self.count(it.from, it.to, false));
         self.home[item] = to;
         references().for_each(|it| self.count(it.from, it.to, true));

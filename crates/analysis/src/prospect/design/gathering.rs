@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use arrears_model::paths;
+
 use super::estimator::MoveEstimator;
 use super::simulation::{Destination, Step};
 use super::site::Site;
@@ -28,15 +30,6 @@ impl Site<'_> {
         self.absorb(into, self.modules.iter().copied())
     }
 
-    /// Makes one module of the first two, however large, so that its price can be seen.
-    pub fn merge_the_pair(&self) -> Vec<Step> {
-        let pair = self
-            .modules
-            .first_chunk()
-            .filter(|[into, from]| self.structure.are_neighbours(*into, *from) && self.can_dissolve(*from));
-        Vec::from_iter(pair.map(|&[into, from]| Step::Merge { from: vec![from], into }))
-    }
-
     /// Takes in the modules that nothing else uses.
     pub fn swallow_helpers(&self) -> Vec<Step> {
         let structure = self.structure;
@@ -60,9 +53,14 @@ impl Site<'_> {
     fn absorb(&self, into: ModuleId, others: impl Iterator<Item = ModuleId>) -> Vec<Step> {
         let modules = &self.structure.modules;
         let mut room = LARGEST_MERGE.saturating_sub(modules[into].lines).max(modules[into].lines / 10);
+        // Folders are layers or features, and say that their files are meant to be apart.
+        let is_beside =
+            |module: ModuleId| paths::parent(&modules[module].path) == paths::parent(&modules[into].path);
         let fits = |&module: &ModuleId| {
-            let is_free =
-                module != into && self.structure.are_neighbours(module, into) && self.can_dissolve(module);
+            let is_free = module != into
+                && self.structure.are_neighbours(module, into)
+                && self.can_dissolve(module)
+                && is_beside(module);
             room.checked_sub(modules[module].lines).filter(|_| is_free).map(|left| room = left).is_some()
         };
         let from = Vec::from_iter(others.filter(fits));
@@ -120,8 +118,9 @@ impl Site<'_> {
         ) {
             let (group, home) = (self.with_helpers(&seeds), structure.home(seeds[0]));
             // To move most of a module is to merge it.
-            let is_part =
-                self.lines(&group) <= LARGEST_MOVE.min(structure.modules[home].lines / 2).max(SMALL);
+            let is_part = self.lines(&group)
+                <= LARGEST_MOVE.min(structure.modules[home].lines / 2).max(SMALL)
+                && self.lines(&group) < structure.modules[home].lines;
             // Sharing commits is no reason to live with strangers, and nor is being listed by one.
             let ties = self.ties(&group);
             let least =

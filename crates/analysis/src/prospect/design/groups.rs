@@ -1,42 +1,45 @@
-//! The groups into which the items of a module fall, by references, shared commits and shared words.
+//! The groups into which the code of a file falls, by references, shared words and commits, and nearness.
 
-use std::collections::BTreeMap;
-
-use rustc_hash::FxHashMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::prospect::names::concepts;
 use crate::prospect::structure::{ItemId, Structure};
 
 pub const FEWEST_LINES: usize = 60;
-const LARGEST: usize = 3000;
-/// The search is quadratic, so only this many of the largest items take part.
-const MOST_ITEMS: usize = 600;
-/// A commit or a word that more items share says nothing of them.
+/// The search is quadratic, so only this many of the largest units take part.
+const MOST_UNITS: usize = 600;
+/// A commit or a word that more units share says nothing of them.
 const WIDEST: usize = 25;
+/// What each kind of tie weighs, where all the references to a unit weigh 1.
+const WORD: f64 = 1.0;
+const COMMIT: f64 = 0.3;
+const SUPPLIER: f64 = 0.2;
+const NEIGHBOUR: f64 = 0.7;
 
-/// Those with more ties inside than out, the largest first. It merges greedily while modularity grows.
-pub fn groups(structure: &Structure, items: &[ItemId], commits: &[Vec<ItemId>]) -> Vec<Vec<ItemId>> {
-    // Every method is tied to its type, which tells none apart.
-    let owners = Vec::from_iter(items.iter().filter_map(|&it| structure.items[it].owner));
-    let mut items = Vec::from_iter(items.iter().copied().filter(|it| !owners.contains(it)));
-    items.sort_by_key(|&it| std::cmp::Reverse(structure.items[it].lines));
-    items.truncate(MOST_ITEMS);
-    let mut ties = ties(structure, &items, commits);
-    let mut degree = BTreeMap::<_, f64>::new();
-    ties.iter().for_each(|(pair, weight)| {
-        [pair.0, pair.1].into_iter().for_each(|it| *degree.entry(it).or_default() += weight)
-    });
-    let total: f64 = degree.values().sum();
-    let mut degree = FxHashMap::from_iter(degree);
-    let mut members = BTreeMap::from_iter(items.iter().map(|&it| (it, (vec![it], 0.0))));
-    let mut sizes = FxHashMap::from_iter(items.iter().map(|&it| (it, structure.items[it].lines)));
+type Ties = BTreeMap<(usize, usize), f64>;
+
+/// `units` are items that cannot be parted, in the order of their file. Returns their positions by group, the largest
+/// first, each with whether it has more ties inside than out. It merges greedily while modularity grows.
+pub fn groups(
+    structure: &Structure,
+    units: &[Vec<ItemId>],
+    commits: &[Vec<ItemId>],
+) -> Vec<(Vec<usize>, bool)> {
+    let mut sizes =
+        Vec::from_iter(units.iter().map(|it| it.iter().map(|&it| structure.items[it].lines).sum::<usize>()));
+    let mut taking_part = Vec::from_iter((0..units.len()).filter(|&it| !units[it].is_empty()));
+    taking_part.sort_by_key(|&it| std::cmp::Reverse(sizes[it]));
+    taking_part.truncate(MOST_UNITS);
+    taking_part.sort_unstable();
+    let (mut ties, mut degree) = (ties(structure, units, &taking_part, commits), vec![0.0; units.len()]);
+    ties.iter().for_each(|(pair, weight)| [pair.0, pair.1].into_iter().for_each(|it| degree[it] += weight));
+    let total: f64 = degree.iter().sum();
+    let mut members = BTreeMap::from_iter(taking_part.iter().map(|&it| (it, (vec![it], 0.0))));
     // A group that is most of the file would be the same trouble under another name.
-    let largest = (sizes.values().sum::<usize>() / 2).min(LARGEST);
+    let largest = sizes.iter().sum::<usize>() / 2;
     loop {
-        let gains = ties
-            .iter()
-            .filter(|(pair, _)| sizes[&pair.0] + sizes[&pair.1] <= largest)
-            .map(|(&pair, weight)| (weight - degree[&pair.0] * degree[&pair.1] / total, pair));
+        let open = ties.iter().filter(|(pair, _)| sizes[pair.0] + sizes[pair.1] <= largest);
+        let gains = open.map(|(&pair, weight)| (weight - degree[pair.0] * degree[pair.1] / total, pair));
         let Some((_, (kept, gone))) =
             gains.max_by(|one, other| one.0.total_cmp(&other.0)).filter(|it| it.0 > 0.0)
         else {
@@ -45,45 +48,56 @@ pub fn groups(structure: &Structure, items: &[ItemId], commits: &[Vec<ItemId>]) 
         let (joined, inside) = members.remove(&gone).unwrap_or_default();
         let between = ties.remove(&(kept, gone)).unwrap_or_default();
         members.entry(kept).and_modify(|it| *it = ([&it.0[..], &joined].concat(), it.1 + inside + between));
-        *degree.entry(kept).or_default() += degree[&gone];
-        *sizes.entry(kept).or_default() += sizes[&gone];
+        degree[kept] += degree[gone];
+        sizes[kept] += sizes[gone];
         for (pair, weight) in Vec::from_iter(ties.extract_if(.., |pair, _| pair.0 == gone || pair.1 == gone))
         {
             let other = pair.0 + pair.1 - gone;
             *ties.entry((kept.min(other), kept.max(other))).or_default() += weight;
         }
     }
-    let lines = |group: &[ItemId]| group.iter().map(|&it| structure.items[it].lines).sum::<usize>();
-    let holds_together =
-        |id: &ItemId, inside: f64| 3.0 * inside >= degree.get(id).copied().unwrap_or_default();
-    let sound = members
-        .into_iter()
-        .filter(|(id, (group, inside))| holds_together(id, *inside) && lines(group) >= FEWEST_LINES);
-    let mut all = Vec::from_iter(sound.map(|(_, (group, _))| group));
-    all.sort_by_key(|it| std::cmp::Reverse(lines(it)));
-    all
+    let mut all = Vec::from_iter(members);
+    all.sort_by_key(|it| std::cmp::Reverse(sizes[it.0]));
+    all.into_iter()
+        .map(|(id, (group, inside))| (group, 3.0 * inside >= degree[id] && sizes[id] >= FEWEST_LINES))
+        .collect()
 }
 
-fn ties(structure: &Structure, items: &[ItemId], commits: &[Vec<ItemId>]) -> BTreeMap<(ItemId, ItemId), f64> {
-    let mut ties = BTreeMap::new();
-    let mut tie = |one: ItemId, other: ItemId, weight: f64| {
+fn ties(
+    structure: &Structure,
+    units: &[Vec<ItemId>],
+    taking_part: &[usize],
+    commits: &[Vec<ItemId>],
+) -> Ties {
+    let mut ties = Ties::new();
+    let mut tie = |one: usize, other: usize, weight: f64| {
         *ties.entry((one.min(other), one.max(other))).or_default() += weight
     };
-    let mut words = BTreeMap::<_, Vec<_>>::new();
-    for &item in items {
-        let mut users =
-            Vec::from_iter(structure.uses_of(item).map(|it| it.from).filter(|it| items.contains(it)));
-        users.dedup();
+    let unit_of = BTreeMap::from_iter(
+        taking_part.iter().flat_map(|&unit| units[unit].iter().map(move |&it| (it, unit))),
+    );
+    let (mut words, mut suppliers) = (BTreeMap::<_, BTreeSet<_>>::new(), BTreeMap::<_, BTreeSet<_>>::new());
+    for (&item, &unit) in &unit_of {
+        let users = BTreeSet::from_iter(
+            structure.uses_of(item).filter_map(|it| unit_of.get(&it.from)).filter(|&&it| it != unit),
+        );
         // A helper that everything uses belongs to none of them.
-        users.iter().for_each(|&user| tie(user, item, 1.0 / users.len() as f64));
+        users.iter().for_each(|&&user| tie(user, unit, 1.0 / users.len() as f64));
         let name = structure.items[item].name.rsplit('.').next().unwrap_or_default();
-        concepts(name).into_iter().for_each(|word| words.entry(word).or_default().push(item));
+        concepts(name).into_iter().for_each(|word| _ = words.entry(word).or_default().insert(unit));
+        let outside = structure.uses_by(item).iter().filter(|it| !unit_of.contains_key(&it.to));
+        outside.for_each(|it| _ = suppliers.entry(it.to).or_default().insert(unit));
     }
-    let changed =
-        commits.iter().map(|all| Vec::from_iter(all.iter().copied().filter(|it| items.contains(it))));
-    for set in words.into_values().chain(changed).filter(|it| (2..=WIDEST).contains(&it.len())) {
-        for (at, &one) in set.iter().enumerate() {
-            set[at + 1..].iter().for_each(|&other| tie(one, other, 0.5 / (set.len() - 1) as f64));
+    taking_part.windows(2).for_each(|pair| tie(pair[0], pair[1], NEIGHBOUR));
+    let changed = commits.iter().map(|all| all.iter().filter_map(|it| unit_of.get(it).copied()).collect());
+    let sets = words
+        .into_values()
+        .map(|it| (it, WORD))
+        .chain(changed.map(|it| (it, COMMIT)))
+        .chain(suppliers.into_values().map(|it| (it, SUPPLIER)));
+    for (set, weight) in sets.filter(|it| (2..=WIDEST).contains(&it.0.len())) {
+        for &one in &set {
+            set.range(one + 1..).for_each(|&other| tie(one, other, weight / (set.len() - 1) as f64));
         }
     }
     ties

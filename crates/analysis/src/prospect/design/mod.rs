@@ -1,21 +1,24 @@
-//! Three designs for a candidate, each a list of moves, and the choice between them.
+//! Up to three designs for a candidate, each a list of moves, and the choice between them.
 
+mod concerns;
 mod describe;
 mod estimator;
 mod gathering;
 mod groups;
+mod interface;
+mod merit;
 mod proposals;
 mod rewiring;
 mod simulation;
 mod site;
 mod splitting;
 
-use std::cmp::Reverse;
+use std::cell::RefCell;
 
 use arrears_model::Constraint::{self, *};
 use arrears_model::wording::count;
 use arrears_model::{
-    Candidate, CauseType, Comparison, Design, Frame, Friction, FrictionType, Measure, MoveKind, Symptom,
+    Candidate, CauseType, Comparison, Design, Frame, Friction, Measure, ModuleLayout, MoveKind, Symptom,
     Touch,
 };
 
@@ -23,30 +26,19 @@ use super::Ground;
 use super::frame::Read;
 use describe::Describer;
 pub(super) use groups::groups;
+use merit::{best, is_subset};
 pub use proposals::Proposal;
 use simulation::{Layout, Step};
-pub use site::HistoryQuery;
+pub use site::Rehearsal;
 use site::Site;
-use splitting::First;
 
 /// What may stand in for a constraint that gives no design of its own.
-fn spares(kind: FrictionType) -> &'static [Constraint] {
-    match kind {
-        FrictionType::Other => &[BoundaryAtTheSeam, CommonestCaller, ClearOwnership, PureCore],
-        FrictionType::TestabilityBarrier => {
-            &[CommonestCaller, SharedAbstraction, PortsAndAdapters, MostFlexible]
-        }
-        FrictionType::ShallowModules => &[Consolidate, DirectApproach, ClearOwnership, Facade],
-        _ => &[
-            ClearOwnership,
-            SharedAbstraction,
-            InjectDependencies,
-            OneDomainModule,
-            Consolidate,
-            Facade,
-            MostFlexible,
-            CommonestCaller,
-        ],
+fn spares(symptom: Symptom) -> &'static [Constraint] {
+    match symptom {
+        Symptom::Cycle => &[ClearOwnership, SharedAbstraction, InjectDependencies, Consolidate],
+        Symptom::Forwarding | Symptom::Fragments => &[Consolidate, DirectApproach],
+        Symptom::SharedState => &[InjectDependencies],
+        _ => &[],
     }
 }
 
@@ -61,27 +53,22 @@ pub struct Contest {
 impl Site<'_> {
     /// The plans that would meet a constraint, the most fitting first.
     fn plans(&self, constraint: Constraint) -> Vec<fn(&Self) -> Vec<Step>> {
-        let seam = |site: &Self| site.split_by_concern(First::Busiest, 0, 1);
-        let is_overload = self.symptom == Symptom::Overload;
         match constraint {
-            SmallestInterface if is_overload => vec![|site| site.split_by_concern(First::Narrowest, 0, 1)],
+            _ if self.symptom == Symptom::StalledMigration => Vec::new(),
+            MostFlexible => vec![Self::split_by_concern],
+            // Any other would be a part of that split.
+            _ if self.symptom == Symptom::Overload => Vec::new(),
             SmallestInterface if self.symptom == Symptom::Forwarding => {
                 vec![Self::go_direct, Self::hand_over]
             }
             SmallestInterface => vec![Self::hand_over, Self::go_direct],
-            CommonestCaller if self.symptom == Symptom::Patching => {
-                vec![|site| site.inject().into_iter().take(1).collect()]
-            }
             CommonestCaller => vec![Self::serve_the_commonest],
             HideTheMost => vec![Self::swallow_helpers, Self::merge],
-            MostFlexible => vec![|site| site.split_by_concern(First::Largest, 0, 4), |site| {
-                site.split_by_concern(First::Largest, 1, 1)
-            }],
-            Consolidate => vec![Self::merge, Self::regroup, Self::merge_the_pair],
+            Consolidate => vec![Self::merge, Self::regroup],
             Facade => vec![Self::facade],
             SharedAbstraction => vec![Self::extract_shared],
-            Seal => vec![Self::seal, Self::regroup],
-            DirectApproach => vec![Self::go_direct, Self::hand_over],
+            Seal => vec![Self::seal],
+            DirectApproach => vec![Self::go_direct],
             PortsAndAdapters => vec![Self::add_ports],
             TestAtTheBoundary => vec![Self::one_seam],
             InjectDependencies | AdoptFrameworkPattern => vec![Self::inject],
@@ -90,10 +77,7 @@ impl Site<'_> {
             Events => vec![Self::announce],
             ClearOwnership => vec![Self::rehome],
             RightModel => vec![Self::gather_domain, Self::regroup, Self::merge],
-            BoundaryAtTheSeam if is_overload => {
-                vec![seam, |site| site.split_by_concern(First::Busiest, 1, 1)]
-            }
-            BoundaryAtTheSeam => vec![Self::seal, Self::extract_shared, seam],
+            BoundaryAtTheSeam => vec![Self::seal, Self::extract_shared],
             FrameworkOnly => vec![Self::announce, Self::inject],
         }
     }
@@ -119,9 +103,9 @@ impl Ground<'_> {
         lead: &Friction,
         frame: &Frame,
         (touches, proposals): (&[Touch], &[Option<Proposal>]),
-        read: Read,
+        (read, rehearsal): (Read, &dyn Rehearsal),
     ) -> Contest {
-        let site = Site::new(self, candidate, lead, frame, touches);
+        let site = Site::new(self, candidate, lead, frame, touches).surveyed(rehearsal);
         let today = Layout::of(&site);
         let (before, measure) = (today.figures(), site.deciding_measure());
         let describer = Describer {
@@ -132,6 +116,7 @@ impl Ground<'_> {
             frame,
             cause: lead.root_cause.as_ref().map(|it| it.kind),
             read,
+            rehearsal,
         };
         let forbids_cycles = site.structure.modules[site.centre()]
             .language
@@ -139,21 +124,35 @@ impl Ground<'_> {
         let can_be_built =
             |design: &Design| !forbids_cycles || !design.worsens.contains(&Measure::ModulesInCycles);
 
+        // Where the source is rewritten, what stops a patch of moves stops a person too.
+        let is_refused = |design: &Design| {
+            let has_imports = site
+                .structure
+                .facts
+                .language_of(site.files[0])
+                .is_some_and(|it| matches!(it.modules, ModuleLayout::Sibling(_)));
+            let only_moves = design.moves.iter().all(|it| {
+                matches!(it.kind, MoveKind::Move | MoveKind::Split | MoveKind::Merge | MoveKind::Hide)
+            });
+            !design.has_patch && only_moves && (has_imports || site.symptom == Symptom::Overload)
+        };
+        let refusals = RefCell::new(Vec::new());
         let attempt = |constraint: Constraint, taken: &[Option<(Vec<Step>, Design)>]| {
+            let plans = site.plans(constraint).into_iter().filter(|_| site.unparsed_language().is_none());
+            let plans = plans.map(|plan| plan(&site)).filter(|it| !it.is_empty());
             let is_thorough = matches!(constraint, SmallestInterface | HideTheMost);
-            let plans =
-                site.plans(constraint).into_iter().map(|plan| plan(&site)).filter(|it| !it.is_empty());
-            let plans = plans.chain(is_thorough.then(Vec::new)).map(|it| site.tidy(&today, it, is_thorough));
-            let mut designs = plans
-                .filter(|it| !it.is_empty() && is_new(it, taken))
+            let plans = plans
+                .map(|it| if constraint == MostFlexible { it } else { site.tidy(&today, it, is_thorough) });
+            let designs = plans
+                .filter(|it| is_new(it, taken))
                 .map(|steps| (describer.design(&[constraint], &steps), steps));
-            // An edit to a fiftieth of an overloaded file leaves it as it is.
-            let is_trivial = |it: &Design| {
-                site.symptom == Symptom::Overload && 50 * it.lines_changed < site.lines(&site.items)
+            let mut designs = designs.filter(|it| can_be_built(&it.0) && site.is_worthwhile(&it.0, measure));
+            let is_offered = |(design, _): &(Design, _)| {
+                let obstacle = design.patch_obstacle.iter().filter(|_| is_refused(design));
+                refusals.borrow_mut().extend(obstacle.map(|it| format!("`{constraint}` is left out: {it}.")));
+                !is_refused(design) && !taken.iter().flatten().any(|other| is_subset(design, &other.1))
             };
-            designs
-                .find(|it| can_be_built(&it.0) && !is_trivial(&it.0))
-                .map(|(design, steps)| (steps, design))
+            designs.find(is_offered).map(|(design, steps)| (steps, design))
         };
         let (mut slots, mut dropped, mut substitutions) = (vec![None; frame.slots.len()], 0, Vec::new());
         let proposed = frame.slots.iter().zip(proposals).enumerate();
@@ -165,6 +164,7 @@ impl Ground<'_> {
             dropped += lost;
             let fault = match () {
                 _ if steps.is_empty() => "has no move that can be made",
+                _ if site.unparsed_language().is_some() => "moves code that cannot be parsed",
                 _ if !is_new(&steps, &slots) => "has the same moves as another",
                 _ if !can_be_built(&design) => "adds an import cycle, which Go forbids",
                 _ => {
@@ -183,37 +183,28 @@ impl Ground<'_> {
             slots[at] = slots[at].take().or_else(|| attempt(constraint, &slots));
         }
         for (at, usual) in frame.slots.iter().enumerate() {
-            // If none of the three helps, the last gives way to one that does.
-            let is_last_hope = at + 1 == slots.len() && !slots.iter().flatten().any(|it| is_sound(&it.1));
-            if slots[at].is_some() && !is_last_hope {
-                continue;
-            }
-            let unused = spares(lead.kind)
-                .iter()
-                .filter(|own| !slots.iter().flatten().any(|(_, it)| it.constraints.contains(own)));
+            let unused = spares(lead.symptom).iter().filter(|own| {
+                slots[at].is_none()
+                    && !frame.slots.contains(own)
+                    && !slots.iter().flatten().any(|(_, it)| it.constraints.contains(own))
+            });
             let spares = Vec::from_iter(unused.filter_map(|&it| attempt(it, &slots)));
-            let designs = || spares.iter().map(|it| &it.1);
-            let any = designs()
-                .find(|it| !it.improves.is_empty())
-                .or(designs().next())
-                .filter(|_| slots[at].is_none());
-            let pick = best(designs()).or(any).map(|it| it.constraints[0]);
-            let why = if slots[at].is_some() {
-                format!("does not lower the {}", measure.title())
-            } else {
-                "finds no moves of its own here".to_owned()
-            };
-            match spares.into_iter().find(|it| Some(it.1.constraints[0]) == pick) {
-                Some(spare) => {
-                    substitutions
-                        .push(format!("`{usual}` {why}, so `{}` takes its place.", spare.1.constraints[0]));
-                    slots[at] = Some(spare);
-                }
-                None => substitutions
-                    .extend(slots[at].is_none().then(|| format!("`{usual}` {why}, and nor does any other."))),
+            let pick = best(spares.iter().map(|it| &it.1)).map(|it| it.constraints[0]);
+            if let Some(spare) = spares.into_iter().find(|it| Some(it.1.constraints[0]) == pick) {
+                substitutions.push(format!(
+                    "`{usual}` gains too little here, so `{}` takes its place.",
+                    spare.1.constraints[0]
+                ));
+                slots[at] = Some(spare);
             }
         }
-        let mut made = Vec::from_iter(slots.into_iter().flatten());
+        let all = Vec::from_iter(slots.into_iter().flatten());
+        let is_part = |own: &Design| {
+            own.rationale.is_none()
+                && all.iter().any(|other| is_subset(own, &other.1) && !is_subset(&other.1, own))
+        };
+        let mut made = Vec::from_iter(all.iter().filter(|it| !is_part(&it.1)).cloned());
+        substitutions.extend(refusals.take().into_iter().take(usize::from(made.is_empty())));
         made.iter_mut().zip(["a", "b", "c"]).for_each(|((_, design), id)| id.clone_into(&mut design.id));
 
         let pairs = made
@@ -226,10 +217,14 @@ impl Ground<'_> {
                 .design(&[one.1.constraints[0], other.1.constraints[0]], &site.tidy(&today, steps, false));
             Design { id: format!("{}+{}", one.1.id, other.1.id), ..design }
         });
-        let hybrids = Vec::from_iter(hybrids.filter(can_be_built));
+        let hybrids = Vec::from_iter(hybrids.filter(|it| {
+            can_be_built(it)
+                && !is_refused(it)
+                && made.iter().all(|own| it.leverage > own.1.leverage || !it.id.contains(&own.1.id))
+        }));
         let nothing = Design { id: "nothing".to_owned(), ..describer.design(&[], &[]) };
         let designs = Vec::from_iter(made.into_iter().map(|it| it.1).chain(hybrids).chain([nothing]));
-        let (recommended, reason) = recommend(&designs, measure, candidate);
+        let (recommended, reason) = site.recommend(&designs, measure, candidate, lead);
         let comparison = Comparison {
             deciding_measure: measure,
             replayed_commits: site.replay.len(),
@@ -264,48 +259,6 @@ fn are_independent(one: &Design, other: &Design) -> bool {
     let (own, theirs) = (parts(one), parts(other));
     let merges = [one, other].iter().flat_map(|it| &it.moves).any(|it| it.kind == MoveKind::Merge);
     !merges && !own.is_empty() && !theirs.is_empty() && !own.iter().any(|it| theirs.contains(it))
-}
-
-fn is_sound(design: &Design) -> bool {
-    design.leverage > 0.0 && !design.worsens.contains(&Measure::Cycles)
-}
-
-/// The sound one that most helps. Among those within a third of it, the root cause, the effort and the other measures decide.
-fn best<'d>(designs: impl Iterator<Item = &'d Design>) -> Option<&'d Design> {
-    let sound = Vec::from_iter(designs.filter(|it| is_sound(it)));
-    let most = sound.iter().map(|it| it.leverage).fold(0.0, f64::max);
-    let standing = |it: &&Design| {
-        let balance = it.improves.len() as i64 - it.worsens.len() as i64;
-        (
-            it.addresses_root_cause == Some(true),
-            Reverse(it.effort),
-            balance,
-            (it.leverage * 100.0) as i64,
-            Reverse(it.lines_changed),
-        )
-    };
-    sound.into_iter().rev().filter(|it| 3.0 * it.leverage >= 2.0 * most).max_by_key(standing)
-}
-
-fn recommend(designs: &[Design], measure: Measure, candidate: &Candidate) -> (String, String) {
-    let best = |parts: usize| best(designs.iter().filter(|it| it.constraints.len() == parts));
-    let title = measure.title();
-    let Some(single) = best(1) else {
-        return ("nothing".to_owned(), format!("No design lowers the {title} without adding a cycle."));
-    };
-    if candidate.track_only {
-        return ("nothing".to_owned(), "It changes too seldom to repay a redesign.".to_owned());
-    }
-    // Twice the work has to buy clearly more.
-    let chosen = best(2).filter(|it| it.leverage >= 1.5 * single.leverage).unwrap_or(single);
-    let [before, after] = [chosen.before, chosen.after].map(|it| it.show(measure));
-    let cause = if chosen.addresses_root_cause == Some(true) { ", addresses the root cause," } else { "" };
-    (
-        chosen.id.clone(),
-        format!(
-            "It takes the {title} from {before} to {after}{cause} and adds no pair of modules that use each other."
-        ),
-    )
 }
 
 /// The moves that remove a kind of cause.

@@ -26,10 +26,11 @@ impl Site<'_> {
             !self.modules.contains(user) && commonest(items.iter().map(|&it| structure.home(it))).len() > 1
         });
         let items = commonest(used.values().flatten().copied());
-        Vec::from_iter((used.len() > 1).then(|| Step::Route {
+        let through = self.new_place(&[], Some("facade")).filter(|_| used.len() > 1);
+        Vec::from_iter(through.map(|through| Step::Route {
             users: used.into_keys().collect(),
             items,
-            through: self.new_place(&[], Some("facade"), &[]),
+            through,
         }))
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use arrears_model::{Figures, FileId, SymbolId, Symptom};
+use arrears_model::{Figures, FileId, SymbolId, Symptom, paths};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashSet;
@@ -60,6 +60,7 @@ pub struct Link {
     pub door: Option<ModuleId>,
     /// It only hands `to` to the code that needs it.
     is_wiring: bool,
+    is_type_only: bool,
 }
 
 /// Items and modules past those of the structure are new.
@@ -68,6 +69,9 @@ pub struct Layout<'a> {
     site: &'a Site<'a>,
     pub home: Vec<ModuleId>,
     pub paths: Vec<String>,
+    /// The position of each item's file. Past those of the repository come the `new_paths`.
+    pub file: Vec<usize>,
+    new_paths: Vec<String>,
     pub links: Vec<Link>,
     lines: Vec<usize>,
     is_public: Vec<bool>,
@@ -79,18 +83,27 @@ pub struct Layout<'a> {
 impl<'a> Layout<'a> {
     pub fn of(site: &'a Site<'a>) -> Self {
         let structure = site.structure;
-        let links = structure.references.iter().map(|it| Link {
-            from: it.from,
-            to: it.to,
-            at: (it.file, it.line),
-            symbol: it.symbol,
-            door: it.door,
-            is_wiring: false,
-        });
+        let copied =
+            site.division.as_ref().map(|it| site.items_named(site.files[0], &it.copied)).unwrap_or_default();
+        let links = structure
+            .references
+            .iter()
+            .filter(|it| !copied.contains(&it.to) || it.file != site.files[0])
+            .map(|it| Link {
+                from: it.from,
+                to: it.to,
+                at: (it.file, it.line),
+                symbol: it.symbol,
+                door: it.door,
+                is_wiring: false,
+                is_type_only: it.is_type_only,
+            });
         Self {
             site,
             home: structure.items.iter().map(|it| it.module).collect(),
             paths: structure.modules.iter().map(|it| it.path.clone()).collect(),
+            file: structure.items.iter().map(|it| it.file.index()).collect(),
+            new_paths: Vec::new(),
             links: links.collect(),
             lines: structure.items.iter().map(|it| it.lines).collect(),
             is_public: structure.items.iter().map(|it| it.is_public).collect(),
@@ -108,6 +121,14 @@ impl<'a> Layout<'a> {
     fn module(&mut self, place: &Destination) -> ModuleId {
         match place {
             Destination::Old(module) => *module,
+            // A new file of a package.
+            Destination::New(path)
+                if !paths::extension(path).is_empty()
+                    && self.site.structure.modules[self.site.centre()].path
+                        == Some(paths::parent(path)).filter(|it| !it.is_empty()).unwrap_or(".") =>
+            {
+                self.site.centre()
+            }
             Destination::New(path) => self.paths.iter().position(|it| it == path).unwrap_or_else(|| {
                 self.paths.push(path.clone());
                 self.paths.len() - 1
@@ -115,8 +136,24 @@ impl<'a> Layout<'a> {
         }
     }
 
+    fn file_at(&mut self, place: &Destination) -> usize {
+        match place {
+            Destination::Old(module) => self.site.structure.modules[*module].files[0].index(),
+            Destination::New(path) => {
+                self.new_paths.extend((!self.new_paths.contains(path)).then(|| path.clone()));
+                self.new_files().find(|it| it.1 == path).map_or(0, |it| it.0)
+            }
+        }
+    }
+
+    /// Each with its position.
+    pub fn new_files(&self) -> impl Iterator<Item = (usize, &String)> {
+        (self.site.structure.facts.files.len()..).zip(&self.new_paths)
+    }
+
     fn add_item(&mut self, module: ModuleId) -> ItemId {
         self.home.push(module);
+        self.file.push(self.site.files[0].index());
         self.lines.push(0);
         self.is_public.push(true);
         self.home.len() - 1
@@ -131,13 +168,14 @@ impl<'a> Layout<'a> {
     fn take(&mut self, step: &Step, position: usize) {
         match step {
             Step::Move { items, to } => {
-                let to = self.module(to);
+                let to = (self.module(to), self.file_at(to));
                 self.relocate(items, to, position);
             }
             Step::Merge { from, into } => {
+                let to = (*into, self.file_at(&Destination::Old(*into)));
                 self.relocate(
                     &Vec::from_iter((0..self.home.len()).filter(|&it| from.contains(&self.home[it]))),
-                    *into,
+                    to,
                     position,
                 );
                 self.links.iter_mut().for_each(|link| {
@@ -188,10 +226,12 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn relocate(&mut self, items: &[ItemId], to: ModuleId, position: usize) {
+    fn relocate(&mut self, items: &[ItemId], (to, file): (ModuleId, usize), position: usize) {
         let before = self.home.clone();
-        for &item in items.iter().filter(|&&it| before[it] != to) {
-            self.home[item] = to;
+        for &item in
+            items.iter().filter(|&&it| before[it] != to || file >= self.site.structure.facts.files.len())
+        {
+            (self.home[item], self.file[item]) = (to, file);
             self.lines_moved += self.lines[item];
         }
         // What a caller gets through a door, it goes on getting there.
@@ -243,13 +283,19 @@ impl<'a> Layout<'a> {
 
     pub fn figures(&self) -> Figures {
         let (site, home) = (self.site, &self.home);
-        let uses = FxHashSet::from_iter(self.crossing().map(|it| (home[it.from] as u32, home[it.to] as u32)));
-        let components = kosaraju_scc(&DiGraph::<(), ()>::from_edges(&uses));
-        let mut sizes = vec![0; self.paths.len()];
-        home.iter().zip(&self.lines).for_each(|(&module, lines)| sizes[module] += lines);
-        let touched = Vec::from_iter(
-            site.replay.iter().flat_map(|items| BTreeSet::from_iter(items.iter().map(|&it| home[it]))),
+        let uses = FxHashSet::from_iter(
+            self.crossing()
+                .filter(|it| !it.is_type_only)
+                .map(|it| (home[it.from] as u32, home[it.to] as u32)),
         );
+        let components = kosaraju_scc(&DiGraph::<(), ()>::from_edges(&uses));
+        let mut sizes = vec![0; site.structure.facts.files.len() + self.new_paths.len()];
+        self.file.iter().zip(&self.lines).for_each(|(&file, lines)| sizes[file] += lines);
+        let touched = |places: &[usize]| {
+            Vec::from_iter(
+                site.replay.iter().flat_map(|items| BTreeSet::from_iter(items.iter().map(|&it| places[it]))),
+            )
+        };
         let mean = |total: usize| {
             (!site.replay.is_empty())
                 .then(|| (total as f64 * 100.0 / site.replay.len() as f64).round() / 100.0)
@@ -276,9 +322,9 @@ impl<'a> Layout<'a> {
             cross_module_references: self.crossing().count(),
             public_surface: self.surface().into_iter().filter(|&it| it).count(),
             hard_wired_uses: self.links.iter().filter(|it| !it.is_wiring && is_patched(it)).count(),
-            largest_module: own.map(|it| sizes[home[it]]).max().unwrap_or(0),
-            modules_per_commit: mean(touched.len()),
-            lines_per_commit: mean(touched.iter().map(|&it| sizes[it]).sum()).map(f64::round),
+            largest_module: own.map(|it| sizes[self.file[it]]).max().unwrap_or(0),
+            modules_per_commit: mean(touched(home).len()),
+            lines_per_commit: mean(touched(&self.file).iter().map(|&it| sizes[it]).sum()).map(f64::round),
         }
     }
 }

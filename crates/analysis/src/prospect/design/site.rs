@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use arrears_model::{Candidate, FileId, Frame, Friction, Symptom, Touch};
+use arrears_model::{Candidate, Division, FileId, Frame, Friction, Move, Relocation, Symptom, Touch};
 
 use crate::prospect::Ground;
+use crate::prospect::hotspots::MOST_REPLAYED;
 use crate::prospect::structure::{ItemId, ModuleId, Structure};
 
-const MOST_REPLAYED: usize = 200;
+/// Tries moves on the source, and writes nothing. An error is a clause that says what stops them.
+pub trait Rehearsal {
+    fn division(&self, path: &str) -> Result<Division, String>;
 
-/// What to ask history before designing.
-pub struct HistoryQuery<'a> {
-    pub commits: Vec<&'a str>,
-    pub paths: Vec<&'a str>,
+    fn carry_out(&self, moves: &[Move]) -> Result<Relocation, String>;
 }
 
 pub struct Site<'a> {
@@ -27,20 +27,13 @@ pub struct Site<'a> {
     pub heart: Vec<ItemId>,
     /// The items that each commit changed. In other files than these, the loose code stands for all of it.
     pub replay: Vec<Vec<ItemId>>,
+    /// That of the central file, or else why nothing can leave it.
+    pub division: Option<Division>,
+    pub obstacle: Option<String>,
+    /// What the user wants left where it is.
+    pub pinned: BTreeSet<ItemId>,
+    /// That, and what cannot go to another module.
     fixed: BTreeSet<ItemId>,
-}
-
-impl Ground<'_> {
-    pub fn evidence<'s>(&'s self, candidate: &'s Candidate) -> HistoryQuery<'s> {
-        let Some(timeline) = &self.timeline else {
-            return HistoryQuery { commits: Vec::new(), paths: Vec::new() };
-        };
-        let changes = timeline.recent(&self.ids(&candidate.files));
-        HistoryQuery {
-            commits: changes.iter().take(MOST_REPLAYED).map(|it| it.commit.id.as_str()).collect(),
-            paths: candidate.files.iter().flat_map(|it| timeline.names_of(it)).collect(),
-        }
-    }
 }
 
 impl<'a> Site<'a> {
@@ -82,13 +75,10 @@ impl<'a> Site<'a> {
                 replay.push(Vec::from_iter(BTreeSet::from_iter(change.files.iter().flat_map(items))));
             }
         }
-        // A large type stays where it is, and its methods may leave.
-        let fixed = frame
-            .pinned
-            .iter()
-            .filter_map(|it| structure.find(it))
-            .chain(structure.items.iter().filter_map(|it| it.owner))
-            .collect();
+        let pinned = BTreeSet::from_iter(frame.pinned.iter().filter_map(|it| structure.find(it)));
+        // A type and its methods share a module.
+        let with_methods =
+            structure.items.iter().enumerate().filter_map(|(at, it)| Some([at, it.owner?])).flatten();
         Self {
             ground,
             structure,
@@ -99,8 +89,36 @@ impl<'a> Site<'a> {
             heart: ground.heart_of(lead),
             files,
             replay,
-            fixed,
+            division: None,
+            obstacle: None,
+            fixed: pinned.iter().copied().chain(with_methods).collect(),
+            pinned,
         }
+    }
+
+    /// Learns what holds the declarations of its files in their places.
+    pub fn surveyed(mut self, rehearsal: &dyn Rehearsal) -> Self {
+        for file in self.files.clone().into_iter().rev() {
+            let division = rehearsal.division(self.structure.path(file));
+            let anchored = division.iter().flat_map(|it| &it.pieces).filter(|it| it.anchor.is_some());
+            self.fixed.extend(Vec::from_iter(anchored.flat_map(|it| self.items_named(file, &it.names))));
+            (self.obstacle, self.division) = (division.as_ref().err().cloned(), division.ok());
+        }
+        self
+    }
+
+    pub fn items_named(&self, file: FileId, names: &[String]) -> Vec<ItemId> {
+        let items = &self.structure.items;
+        self.items
+            .iter()
+            .copied()
+            .filter(|&it| items[it].file == file && names.contains(&items[it].name))
+            .collect()
+    }
+
+    /// That of any of its files for which there is no front end.
+    pub fn unparsed_language(&self) -> Option<&'static str> {
+        self.files.iter().find_map(|&it| self.structure.facts.file(it).other_language)
     }
 
     pub fn centre(&self) -> ModuleId {
@@ -113,10 +131,12 @@ impl<'a> Site<'a> {
 
     /// Whether every declaration of a module could go to another.
     pub fn can_dissolve(&self, module: ModuleId) -> bool {
-        self.structure.modules[module]
-            .items
-            .iter()
-            .all(|&it| !self.fixed.contains(&it) && !self.structure.items[it].is_published)
+        let (facts, own) = (self.structure.facts, &self.structure.modules[module]);
+        own.items.iter().all(|&it| !self.fixed.contains(&it) && !self.structure.items[it].is_published)
+            && facts
+                .entries
+                .iter()
+                .all(|entry| own.files.iter().all(|&it| facts.graph.file(it) != entry.node))
     }
 
     pub fn lines(&self, items: &[ItemId]) -> usize {

@@ -34,6 +34,8 @@ pub fn find(ground: &Ground) -> Vec<Point> {
         *together >= FEWEST_TOGETHER && 2 * *together >= one.min(other) && 4 * *together >= one.max(other)
     });
 
+    pairs.retain(|&(one, other), _| !structure.is_table(one) && !structure.is_table(other));
+
     let weeks = |pair: &(FileId, FileId)| {
         let births =
             [pair.0, pair.1].into_iter().filter_map(|it| Some(timeline.touching(&[it]).last()?.commit.time));

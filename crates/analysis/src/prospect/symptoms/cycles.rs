@@ -18,9 +18,7 @@ const FEWEST_WRITERS: usize = 2;
 pub fn find(ground: &Ground) -> Vec<Point> {
     let structure = &ground.structure;
     let mut uses = BTreeMap::<_, Vec<&Reference>>::new();
-    for reference in
-        structure.references.iter().filter(|it| structure.crosses(it) && !structure.is_only_a_type(it.to))
-    {
+    for reference in structure.references.iter().filter(|it| structure.crosses(it) && !it.is_type_only) {
         uses.entry((structure.home(reference.from), structure.home(reference.to)))
             .or_default()
             .push(reference);

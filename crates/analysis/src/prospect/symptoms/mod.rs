@@ -3,6 +3,7 @@
 mod co_change;
 mod cycles;
 pub(super) mod leaks;
+mod migration;
 mod overload;
 mod patching;
 mod scattering;
@@ -13,8 +14,8 @@ use std::collections::BTreeSet;
 
 use arrears_model::{Area, Degree, FileId, Focus, Friction, FrictionType, Symptom, Trajectory, Trend, paths};
 
-use super::Ground;
 use super::structure::ItemId;
+use super::{Archive, Ground};
 
 const ALL: &[fn(&Ground) -> Vec<Point>] = &[
     co_change::find,
@@ -31,6 +32,8 @@ const ALL: &[fn(&Ground) -> Vec<Point>] = &[
 pub(super) const MOST: usize = 8;
 /// So that no symptom and no file crowds out the others.
 const MOST_ALIKE: usize = 3;
+/// But large files that are much worked on have more room.
+const MOST_OVERLOADED: usize = 5;
 const MOST_ON_A_FILE: usize = 2;
 /// Enough to put a Low point before a High one that changes as often.
 const FAVOUR: u32 = 4;
@@ -70,18 +73,16 @@ pub(super) fn standing(friction: &Friction, focus: Option<Focus>) -> u32 {
 
 impl Ground<'_> {
     /// The points whose most central file is within `path`, by severity times frequency.
-    pub fn explore(&self, path: &str, focus: Option<Focus>) -> Vec<Friction> {
+    pub fn explore(&self, path: &str, focus: Option<Focus>, archive: Option<&dyn Archive>) -> Vec<Friction> {
         let structure = &self.structure;
         let points = ALL
             .iter()
             .flat_map(|find| find(self))
+            .chain(archive.into_iter().flat_map(|it| migration::find(self, it)))
             .filter(|it| paths::is_within(structure.path(it.files[0]), path));
         let mut ranked = Vec::from_iter(points.map(|point| {
-            let heat = self.timeline.as_ref().and_then(|it| it.heat(structure, &point.files));
+            let heat = self.timeline.as_ref().and_then(|it| it.heat(structure, point.symptom, &point.files));
             let (kind, severity) = (point.symptom.friction_type(), Degree::of(point.excess as usize, 2, 4));
-            let weight = (point.excess.min(8.0)
-                * (1 + heat.as_ref().map_or(0, |it| it.commits)) as f64
-                * 100.0) as u64;
             let friction = Friction {
                 id: String::new(),
                 kind,
@@ -93,13 +94,27 @@ impl Ground<'_> {
                 symbols: point.items.iter().map(|&it| structure.key(it)).collect(),
                 evidence: point.evidence,
                 heat,
+                functions: Vec::new(),
                 trajectory: Trajectory { status: Trend::New, runs: 1, was_track_only: false },
                 genealogy: None,
                 root_cause: None,
             };
-            (Reverse((standing(&friction, focus), weight, (point.excess * 100.0) as u64)), friction)
+            (point.excess, friction)
         }));
-        ranked.sort_by_key(|it| it.0);
+        let rank = |(excess, friction): &(f64, Friction)| {
+            let work = friction.heat.as_ref().map_or(0, |it| it.commits + it.bug_fixes);
+            Reverse((
+                standing(friction, focus),
+                (excess.min(8.0) * (1 + work) as f64 * 100.0) as u64,
+                (excess * 100.0) as u64,
+            ))
+        };
+        ranked.sort_by_key(rank);
+        // It takes parsing old versions, so only those that could be kept are narrowed.
+        if let Some(archive) = archive {
+            ranked.iter_mut().take(2 * MOST).for_each(|it| _ = self.narrow_heat(&mut it.1, archive));
+            ranked.sort_by_key(rank);
+        }
         let mut kept = Vec::<Friction>::new();
         for (_, friction) in ranked {
             let alike = || kept.iter().filter(|it| it.symptom == friction.symptom);
@@ -109,13 +124,17 @@ impl Ground<'_> {
                         > friction.files.len()
             };
             if kept.len() < MOST
-                && alike().count() < MOST_ALIKE
+                && alike().count()
+                    < if friction.symptom == Symptom::Overload { MOST_OVERLOADED } else { MOST_ALIKE }
                 && kept.iter().filter(|it| it.files[0] == friction.files[0]).count() < MOST_ON_A_FILE
                 && !kept.iter().any(is_repeat)
             {
                 kept.push(Friction { id: format!("f{}", kept.len() + 1), ..friction });
             }
         }
+        archive
+            .into_iter()
+            .for_each(|archive| kept.iter_mut().for_each(|it| _ = self.add_hot_functions(it, archive)));
         kept
     }
 

@@ -11,6 +11,7 @@ use crate::prospect::timeline::fixes;
 
 const FEWEST_LINES: usize = 500;
 const FEWEST_ITEMS: usize = 12;
+const FEWEST_COMMITS: usize = 12;
 
 pub fn find(ground: &Ground) -> Vec<Point> {
     let structure = &ground.structure;
@@ -42,8 +43,14 @@ pub fn find(ground: &Ground) -> Vec<Point> {
         )
         .len();
         let declared = structure.facts.file(file).symbols.len();
-        // A long table or list of types knows few other files, however large it is.
-        if lines < FEWEST_LINES || declared < FEWEST_ITEMS || used.max(users) < 5 {
+        let recent = ground.timeline.as_ref().map(|it| it.recent(&[file])).unwrap_or_default();
+        // One that knows few other files is in nobody's way, unless it is much worked on.
+        let is_central = used.max(users) >= 5 || recent.len() >= FEWEST_COMMITS;
+        if lines < FEWEST_LINES
+            || declared < FEWEST_ITEMS && recent.len() < FEWEST_COMMITS
+            || !is_central
+            || structure.is_table(file)
+        {
             return None;
         }
         let logic = items
@@ -60,7 +67,6 @@ pub fn find(ground: &Ground) -> Vec<Point> {
             count(used, "file"),
             number(users)
         )];
-        let recent = ground.timeline.as_ref().map(|it| it.recent(&[file])).unwrap_or_default();
         if recent.len() > 1 {
             let met = BTreeSet::from_iter(recent.iter().flat_map(|it| &it.files)).len() - 1;
             let authors = BTreeSet::from_iter(recent.iter().map(|it| &it.commit.author)).len();

@@ -16,7 +16,7 @@ const MOST_FILES: usize = 10;
 pub fn find(ground: &Ground) -> Vec<Point> {
     let (structure, Some(timeline)) = (&ground.structure, &ground.timeline) else { return Vec::new() };
     let mut named = BTreeMap::<_, Vec<FileId>>::new();
-    for file in structure.files() {
+    for file in structure.files().filter(|&it| !structure.is_table(it)) {
         concepts(paths::stem(structure.path(file)))
             .into_iter()
             .for_each(|word| named.entry(word).or_default().push(file));
@@ -55,8 +55,14 @@ pub fn find(ground: &Ground) -> Vec<Point> {
         if is_parsed && ties.is_empty() {
             return None;
         }
+        let wide_fixes = changes
+            .iter()
+            .filter(|it| {
+                it.commit.is_bug_fix() && tally(own(&it.files).iter().map(folder)).len() >= FEWEST_FOLDERS
+            })
+            .count();
         let mut evidence = vec![format!(
-            "In a year, {} of the {} to files named for it spanned at least three folders. It lives in {}.",
+            "In a year, {} of the {} to files named for it spanned at least three folders, {wide_fixes} to fix a bug. It lives in {}.",
             wide.len(),
             count(changes.len(), "commit"),
             list_some(files.iter().map(|&it| ground.file_name(it)).collect(), 4)
@@ -68,7 +74,8 @@ pub fn find(ground: &Ground) -> Vec<Point> {
             symptom: Symptom::Scattering,
             title: format!("`{word}` is spread over {}", count(folders.len(), "folder")),
             topic: word,
-            excess: excess(wide.len(), FEWEST_COMMITS),
+            // A feature is meant to cross the layers, and a fix is not.
+            excess: excess(wide_fixes, FEWEST_COMMITS).max(1.0),
             items: ties.into_iter().map(|it| it.0).collect(),
             files,
             evidence,

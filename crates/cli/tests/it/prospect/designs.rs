@@ -17,11 +17,14 @@ fn changing_as_one() -> Project {
 
 fn with_flask(project: Project) -> Project {
     project.write("requirements.txt", "flask==3.0\n");
+    project.append("cart.py", "import flask\nflask.current_app\n");
     project
 }
 
 #[test]
 fn each_root_cause_sets_its_constraints() {
+    let flask_elsewhere = pair().project();
+    flask_elsewhere.write("requirements.txt", "flask==3.0\n");
     let cases = [
         (pair().project(), "missing_pattern", "consolidate facade shared-abstraction"),
         (
@@ -29,6 +32,7 @@ fn each_root_cause_sets_its_constraints() {
             "missing_pattern",
             "adopt-framework-pattern facade shared-abstraction",
         ),
+        (flask_elsewhere, "missing_pattern", "consolidate facade shared-abstraction"),
         (changing_as_one(), "wrong_abstraction", "consolidate facade right-model"),
         (
             Code::default().overloaded().project(),
@@ -160,33 +164,37 @@ fn history_is_replayed_by_the_declarations_that_each_commit_changed() {
     code.edit(&project, [10], "Fix", &["tax_part2", "mail_part2"]);
     let result = prospect(&project, &[]);
     assert_eq!(result["comparison"]["replayed_commits"], 4);
-    let seam = &result["designs"][2];
-    assert_eq!(seam["moves"][0]["to"], "shop_tax.py");
-    // Each concern has 823 lines. Three commits now touch one of them, and the fourth touches all three.
+    let split = &result["designs"][0];
+    // Each concern has 823 lines. Three commits now touch one of them, and the fourth touches two.
     let figures = ["modules_per_commit", "lines_per_commit"];
     assert_eq!(
-        rows(&Value::from_iter([seam["before"].clone(), seam["after"].clone()]), &figures),
-        ["1.0 2469.0", "1.25 1235.0"]
+        rows(&Value::from_iter([split["before"].clone(), split["after"].clone()]), &figures),
+        ["1.0 2469.0", "1.25 1029.0"]
     );
 }
 
 #[test]
-fn designs_differ_and_name_real_code() {
+fn a_split_is_one_design_that_names_real_code_and_respects_a_pin() {
     let project = Code::default().overloaded().project();
     let result = prospect(&project, &["frame.pin=shop.py::mail_total"]);
-    let designs = &result["designs"].as_array().unwrap()[..3];
-    assert!(
-        designs[0]["moves"] != designs[1]["moves"]
-            && designs[1]["moves"] != designs[2]["moves"]
-            && designs[0]["moves"] != designs[2]["moves"]
+    assert_eq!(rows(&result["designs"], &["id"]), ["a", "nothing"]);
+    let (design, usage) = (&result["designs"][0], &result["designs"][0]["usage"]);
+    let source = project.read(usage["path"].as_str().unwrap());
+    assert_eq!(
+        source.lines().nth(usage["line"].as_u64().unwrap() as usize - 1).map(str::trim),
+        usage["code"].as_str()
     );
-    for design in designs {
-        let usage = &design["usage"];
-        let source = project.read(usage["path"].as_str().unwrap());
-        assert_eq!(
-            source.lines().nth(usage["line"].as_u64().unwrap() as usize - 1).map(str::trim),
-            usage["code"].as_str()
-        );
-        assert!(!design["moves"].to_string().contains("mail_total"));
-    }
+    assert_eq!(rows(&design["moves"], &["to"]), ["shop_stock.py", "shop_tax.py", "shop_mail.py"]);
+    assert!(!design["moves"].to_string().contains("mail_total"));
+}
+
+#[test]
+fn one_large_class_has_no_mechanical_redesign() {
+    let method = |name: &String| format!("    def {name}(self):\n{}", "        self.count = 1\n".repeat(100));
+    let methods = String::from_iter([numbered("tax", 6), numbered("mail", 6)].concat().iter().map(method));
+    let users = String::from_iter(
+        (0..5).map(|it| format!("-- page{it}.py --\nfrom shop import Shop\nShop().tax0()\n")),
+    );
+    let project = Project::new(&format!("-- shop.py --\nclass Shop:\n{methods}{users}"));
+    project.run(&["prospect", "--yes"]).exits(0).prints("no mechanical redesign").prints("take apart `Shop`");
 }

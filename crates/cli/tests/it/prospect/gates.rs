@@ -106,7 +106,7 @@ fn the_document_has_the_chosen_design_and_replaces_no_other() {
     let (sources, claims) = (project.files(), project.json(&[])["claims"].clone());
     let result = prospect(
         &project,
-        &["design=c", "frame.category=true-external", "frame.constraints=No new package; <b>"],
+        &["design=a", "frame.category=true-external", "frame.constraints=No new package; <b>"],
     );
     assert_eq!(result["documents"][0], DOCUMENT);
     let page = project.read(DOCUMENT);
@@ -114,9 +114,10 @@ fn the_document_has_the_chosen_design_and_replaces_no_other() {
         "## Friction",
         "## Genealogy",
         "## Root cause",
-        "## Chosen design C",
+        "## Chosen design A",
         "```mermaid",
-        "## Alternative A",
+        "`def mail_total()`",
+        "After: `from shop_mail import mail_total`",
         "## Guidance",
         "- No new package",
         "\\<b\\>",

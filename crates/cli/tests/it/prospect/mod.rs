@@ -3,6 +3,7 @@
 mod designs;
 mod gates;
 mod history;
+mod patches;
 mod symptoms;
 
 use std::collections::{BTreeMap, BTreeSet};

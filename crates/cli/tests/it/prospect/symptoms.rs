@@ -117,6 +117,17 @@ fn files_that_keep_changing_together_are_coupled() {
         }
     };
     assert!(run(&by_a_bot).is_empty());
+    assert!(
+        run(&|code, project| code.edit(project, months(), "Bump version to 1.2", &["form", "store"]))
+            .is_empty()
+    );
+    let with_a_table = |code: &mut Code, project: &Project| {
+        for day in months() {
+            project.write("texts.py", format!("TEXTS = {{'day': '{day}'}}\n"));
+            code.edit(project, [day], "Add", &["form"]);
+        }
+    };
+    assert!(run(&with_a_table).is_empty());
     let en_masse = |code: &mut Code, project: &Project| {
         for day in months() {
             (0..60).for_each(|it| project.write(&format!("notes/{it}.txt"), day.to_string()));
@@ -151,10 +162,8 @@ gem "rspec-rails"
         "injection": ["Autofac"], "test": ["RSpec"], "web": ["Rails"], "orm": ["Active Record", "Doctrine"],
     });
     assert_eq!(result["context"], stack);
-    assert_eq!(
-        rows(&result["designs"], &["moves/0/kind", "after/modules_per_commit"]),
-        ["merge 1.0", "null 2.0"]
-    );
+    assert_eq!(rows(&result["designs"], &["id"]), ["nothing"]);
+    assert!(result["comparison"]["reason"].as_str().unwrap().contains("no mechanical redesign"));
 }
 
 #[test]
@@ -271,4 +280,55 @@ fn twenty_top_level_modules_get_a_heat_map() {
         prospect(&code.project(), &[])["heat_map"].as_array().unwrap().len()
     };
     assert_eq!([map(19), map(20)], [0, 20]);
+}
+
+#[test]
+fn imports_for_a_type_checker_make_no_cycle() {
+    let project = pair().project();
+    let text = project.read("price.py").replace("from cart", "if TYPE_CHECKING:\n    from cart");
+    project.write("price.py", format!("from typing import TYPE_CHECKING\n{text}"));
+    assert!(found(&project).is_empty());
+}
+
+#[test]
+fn a_test_that_sets_the_data_of_an_object_patches_nothing() {
+    let tests = each(&numbered("test_it", 5), |it| {
+        format!("def {it}():\n    order = Order()\n    order.paid = True\n")
+    });
+    let files =
+        each(&numbered("tests/test_", 2), |it| format!("-- {it}.py --\nfrom order import Order\n{tests}"));
+    assert!(
+        found(&Project::new(&format!("-- order.py --\nclass Order:\n    paid = False\n{files}"))).is_empty()
+    );
+}
+
+#[test]
+fn a_hotspot_names_its_functions_and_lends_its_commits_to_no_other_point() {
+    let (mut code, project) =
+        (Code::default().overloaded().cycle(["shop", "price"], 3, true), Project::new(""));
+    code.edit(&project, [400], "Start", &[]);
+    code.edit(&project, (2..14).rev(), "Fix", &["tax_total"]);
+    project.replace("shop.py", "    tax_part0(edits)", "    if edits and edits > 1: tax_part0(edits)");
+    project.commit_ago(1, "Add a case");
+    let result = prospect(&project, &[]);
+    assert_eq!(rows(&result["frictions"], &["symptom", "heat/commits"]), ["overload 13", "cycle 0"]);
+    let fields = ["name", "commits", "bug_fixes", "earlier_complexity", "complexity"];
+    assert_eq!(rows(&result["frictions"][0]["functions"], &fields), ["tax_total 13 12 1 3"]);
+}
+
+#[test]
+fn a_migration_has_stalled_if_no_caller_has_moved_lately() {
+    let mut code = Code::default();
+    ["send", "legacy_send"].into_iter().for_each(|it| _ = code.add("mail", it, &[]));
+    numbered("job", 6).iter().for_each(|it| _ = code.add(it, it, &["legacy_send".into()]));
+    code.add("job0", "job0", &["send".into()]);
+    let project = Project::new("");
+    code.edit(&project, [200, 1], "Work", &["job5"]);
+    assert_eq!(
+        point(&prospect(&project, &[]), "stalled_migration")["title"],
+        "The move from `legacy_send` to `send` stalled at 16%"
+    );
+    code.add("job1", "job1", &["send".into()]);
+    code.edit(&project, [0], "Work", &[]);
+    assert!(found(&project).is_empty());
 }
