@@ -50,6 +50,9 @@ pub struct Candidate {
     pub track_only: bool,
     /// Leverage times modification friction, from 1 to 9.
     pub score: u32,
+    /// The commits of six months to the code that it names, with each bug fix counted twice. It breaks ties.
+    #[serde(default)]
+    pub work: usize,
     pub leverage: Degree,
     pub modification_friction: Degree,
     pub comprehension_friction: Degree,

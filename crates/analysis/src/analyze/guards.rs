@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use arrears_model::FileDiff;
 use arrears_model::analyze::Anchor;
 
-use super::sensitive::is_protective;
+use super::sensitive::is_a_check;
 use super::{LONGEST_CODE, is_comment};
 
 /// A statement that starts with one of these refuses to go on.
@@ -70,7 +70,8 @@ fn is_condition(lines: &[&str]) -> bool {
     let first = lines[0].trim_start_matches(['}', ' ']).trim_start_matches("else ");
     matches!(names(first).next(), Some("if" | "elif" | "unless"))
         && !PLUMBING.iter().any(|it| first.contains(it))
-        && lines.iter().any(|it| refuses(it))
+        && (refuses(first)
+            || lines[1..].iter().take_while(|it| !names(it).any(|it| it == "else")).any(|it| refuses(it)))
 }
 
 /// `survives` tells whether the function around an old line of a file is still there. A check that goes with its
@@ -98,12 +99,8 @@ pub(super) fn removed(files: &[&FileDiff], survives: impl Fn(&FileDiff, u32) -> 
         let is_reworded = |other: &&Vec<&str>| {
             2 * own.iter().filter(|&&it| names(other[0]).any(|own| own == it)).count() >= own.len()
         };
-        let is_check = |name: &&str| {
-            is_protective(name)
-                && !["get", "Get", "set", "Set", "new", "New", "use"].iter().any(|it| name.starts_with(it))
-        };
         let mut is_lost = |name: &str| added.get_mut(name).filter(|it| **it > 0).map(|it| *it -= 1).is_none();
-        let loses_a_call = calls(lines[0]).filter(is_check).filter(|it| is_lost(it)).count() > 0;
+        let loses_a_call = calls(lines[0]).filter(|it| is_a_check(it)).filter(|it| is_lost(it)).count() > 0;
         if loses_a_call || is_condition(lines) && !conditions.iter().any(is_reworded) {
             guards.push(anchor(
                 diff.old_path.as_deref().unwrap_or(&diff.path),

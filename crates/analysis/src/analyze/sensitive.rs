@@ -15,6 +15,11 @@ const AUTHENTICATION: &[&str] = &[
 ];
 const VALIDATION: &[&str] =
     &["sanitise", "sanitize", "sanitizer", "ssrf", "validate", "validation", "validator", "verify"];
+/// With a word of authentication, these make a name that of a check, and not of what it checks.
+#[rustfmt::skip]
+const DEMANDS: &[&str] = &[
+    "assert", "authenticate", "authorize", "can", "check", "classes", "ensure", "guard", "has", "is", "middleware", "protect", "require", "required", "requires",
+];
 const MIGRATION: &[&str] = &["migrate", "migration", "migrations", "migrator"];
 const DELETION: &[&str] = &["delete", "destroy", "erase", "purge", "wipe"];
 const MOST_OF_A_KIND: usize = 3;
@@ -24,8 +29,9 @@ fn has(text: &str, wanted: &[&str]) -> bool {
 }
 
 /// Whether a name is that of a check on who may do something, or on what may be given.
-pub(super) fn is_protective(name: &str) -> bool {
-    has(name, AUTHENTICATION) || has(name, VALIDATION)
+pub(super) fn is_a_check(name: &str) -> bool {
+    has(name, AUTHENTICATION) && has(name, DEMANDS)
+        || has(name, VALIDATION) && !has(name, &["get", "new", "set", "use"])
 }
 
 impl Terrain<'_> {

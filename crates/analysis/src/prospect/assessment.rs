@@ -15,10 +15,10 @@ use super::{Ground, outside, stack};
 const PATTERNS: usize = 5;
 const LONGEST_SURFACE: usize = 12;
 
-/// Scores, orders and numbers them. Ties go to what is harder to understand, and then to the earlier one.
+/// Scores, orders and numbers them. Ties go to what took more work, and then to what is harder to understand.
 pub fn rank(candidates: &mut [Candidate]) {
     candidates.iter_mut().for_each(|it| it.score = it.leverage.points() * it.modification_friction.points());
-    candidates.sort_by_key(|it| (it.track_only, Reverse((it.score, it.comprehension_friction))));
+    candidates.sort_by_key(|it| (it.track_only, Reverse((it.score, it.work, it.comprehension_friction))));
     candidates.iter_mut().zip(1..).for_each(|(it, rank)| it.id = format!("c{rank}"));
 }
 
@@ -118,6 +118,7 @@ impl Ground<'_> {
             },
             track_only,
             score: leverage.points() * modification.points(),
+            work: heat.map_or(0, |it| it.commits + it.bug_fixes),
             leverage,
             modification_friction: modification,
             comprehension_friction: comprehension,

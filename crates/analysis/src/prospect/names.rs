@@ -13,7 +13,7 @@ const ANONYMOUS: &[&str] = &["__init__", "index", "lib", "main", "mod"];
 /// Words that name a role or an act, and no concept.
 #[rustfmt::skip]
 const GENERIC: &[&str] = &[
-    "abstract", "action", "add", "all", "and", "api", "app", "apply", "base", "build", "can", "check", "class", "client", "cmd", "command",
+    "abstract", "action", "add", "after", "all", "and", "api", "app", "apply", "base", "before", "build", "can", "check", "class", "client", "cmd", "command",
     "common", "component", "compute", "constant", "controller", "core", "create", "data", "default", "delete", "edit", "ensure",
     "error", "exception", "factory", "fetch", "find", "for", "from", "func", "function", "get", "handle", "handler", "has", "helper",
     "http", "impl", "index", "info", "init", "interface", "into", "item", "lib", "list", "load", "main", "make", "manager", "max", "maybe",

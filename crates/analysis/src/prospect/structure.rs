@@ -15,6 +15,8 @@ pub type ModuleId = usize;
 
 /// A file is a table if it has this many strings for each keyword and call.
 const TABLE: usize = 8;
+/// From this many lines on, a class that is nearly all fields is one too.
+const LONG_LIST: u32 = 500;
 
 /// What the language imports: a file, or a folder.
 pub struct Module {
@@ -342,10 +344,13 @@ impl<'a> Structure<'a> {
             .map(|it| it.extent.lines())
             .sum::<u32>();
         let is_mostly_types = 4 * types > 3 * self.facts.file(file).lines;
+        let in_functions = code.functions.iter().map(|it| it.1.whole.len()).sum::<usize>();
+        let is_long = self.facts.file(file).lines >= LONG_LIST;
         let has_classes =
             self.facts.file(file).symbol_ids().any(|it| self.facts.symbol(it).kind == SymbolKind::Class);
         is_mostly_types
-            || code.functions.is_empty() && !has_classes && complexity(&code.text, &code.tokens) < 5
+            || (code.functions.is_empty() && !has_classes || is_long && 10 * in_functions < code.tokens.len())
+                && complexity(&code.text, &code.tokens) < 5
             || strings > TABLE * logic.max(5)
     }
 

@@ -24,6 +24,7 @@ impl Site<'_> {
         let least = match measure {
             Measure::LinesPerCommit | Measure::LargestModule => size / 4.0,
             Measure::ModulesPerCommit => (before / 7.0).max(0.25),
+            Measure::Cycles => (self.modules.len().saturating_sub(1) as f64 / 2.0).max(1.0),
             Measure::HardWiredUses => before / 2.0,
             Measure::CrossModuleReferences => 3.0,
             _ => 1.0,
@@ -39,11 +40,11 @@ impl Site<'_> {
             _ if let Some(language) = self.unparsed_language() => format!("what can move. arrears does not parse {language}, and knows only its history"),
             Symptom::Overload => {
                 let largest = self.items.iter().copied().max_by_key(|&it| structure.items[it].lines).filter(|&it| 2 * structure.items[it].lines > self.lines(&self.items));
-                let hottest = lead.functions.first().map(|it| format!(", starting with `{}`", it.name)).unwrap_or_default();
+                let hottest = lead.functions.first().filter(|it| largest.is_none_or(|item| structure.items[item].name != it.name)).map(|it| format!(", starting with `{}`", it.name)).unwrap_or_default();
                 let anchored = self.division.iter().flat_map(|it| &it.pieces).filter_map(|it| Some((it.names.first()?, it.anchor.as_ref()?, self.lines(&self.items_named(self.files[0], &it.names)))));
                 let stuck = anchored.clone().map(|it| it.2).sum::<usize>();
                 match (largest, anchored.max_by_key(|it| it.2), &self.obstacle) {
-                    (Some(item), ..) => format!("how to take apart {}, which is {} of its lines{hottest}", structure.code(item), number(structure.items[item].lines)),
+                    (Some(item), ..) => format!("how to take apart {}, which is {} of its lines{hottest}", if structure.items[item].name == "default" { "its default export".to_owned() } else { structure.code(item) }, number(structure.items[item].lines)),
                     (_, _, Some(obstacle)) => format!("how to divide {file} by hand: {obstacle}"),
                     (_, Some((name, reason, _)), _) if 4 * stuck > self.lines(&self.items) => format!("how to move declarations such as `{name}`, which has to stay since {reason}"),
                     _ => format!("which concerns {file} holds, since no groups of it stand apart from the code that changes{hottest}"),
@@ -69,7 +70,7 @@ impl Site<'_> {
         let best = |parts: usize| best(designs.iter().filter(|it| it.constraints.len() == parts));
         let Some(single) = best(1) else {
             let has_others = designs.iter().any(|it| !it.moves.is_empty());
-            let others = if has_others { " What is shown takes much new code." } else { "" };
+            let others = if has_others { " What is shown takes new code or much work by hand." } else { "" };
             return (
                 "nothing".to_owned(),
                 format!(
@@ -82,7 +83,9 @@ impl Site<'_> {
             return ("nothing".to_owned(), "It changes too seldom to repay a redesign.".to_owned());
         }
         // Twice the work has to buy clearly more.
-        let chosen = best(2).filter(|it| it.leverage >= 1.5 * single.leverage).unwrap_or(single);
+        let chosen = best(2)
+            .filter(|it| it.leverage >= 1.5 * single.leverage && it.has_patch >= single.has_patch)
+            .unwrap_or(single);
         let [before, after] = [chosen.before, chosen.after].map(|it| it.show(measure));
         let cause =
             if chosen.addresses_root_cause == Some(true) { ", and addresses the root cause" } else { "" };
@@ -96,10 +99,13 @@ fn adds_a_cycle(design: &Design) -> bool {
         && !(design.has_patch && design.constraints == [Constraint::MostFlexible])
 }
 
-/// The one that most helps, of those that have a patch, take little work or are a judge's. Among those within a
+/// The one that most helps, of those that have a patch, take little work and no new code, or are a judge's. Among those within a
 /// third of it, the patch, the root cause, the effort and the other measures decide.
 pub fn best<'d>(designs: impl Iterator<Item = &'d Design>) -> Option<&'d Design> {
-    let is_feasible = |it: &&Design| it.has_patch || it.effort == Degree::Low || it.rationale.is_some();
+    let is_feasible = |it: &&Design| {
+        let takes_new_code = it.moves.iter().any(|it| matches!(it.kind, MoveKind::Invert | MoveKind::Wrap));
+        it.has_patch || it.effort == Degree::Low && !takes_new_code || it.rationale.is_some()
+    };
     let sound =
         Vec::from_iter(designs.filter(is_feasible).filter(|it| it.leverage > 0.0 && !adds_a_cycle(it)));
     let most = sound.iter().map(|it| it.leverage).fold(0.0, f64::max);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use arrears_model::SymbolKind;
+use arrears_model::{ModuleLayout, SymbolKind};
 
 use super::estimator::MoveEstimator;
 use super::simulation::{Destination, Step};
@@ -27,7 +27,13 @@ impl Site<'_> {
         // To move all of one module is to rename it.
         let is_rename =
             matches!(homes[..], [only] if 10 * self.lines(&items) >= 9 * self.structure.modules[only].lines);
-        let to = self.new_place(&items, word).filter(|_| !items.is_empty() && !is_rename);
+        // A child would stay behind its parent.
+        let is_child = self
+            .structure
+            .facts
+            .language_of(self.files[0])
+            .is_some_and(|it| it.modules == ModuleLayout::Child);
+        let to = self.new_place(&items, word).filter(|_| !items.is_empty() && !is_rename && !is_child);
         Vec::from_iter(to.map(|to| Step::Move { to, items }))
     }
 

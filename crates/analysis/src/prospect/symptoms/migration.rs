@@ -93,9 +93,12 @@ fn replacements(structure: &Structure) -> Vec<(ItemId, ItemId)> {
     let without = |item: ItemId, marks: &[&str]| {
         find(item, words(item).into_iter().filter(|it| !marks.contains(&it.as_str())).collect())
     };
+    // Without that mark, a second version may be meant to stand beside the first.
+    let is_deprecated = |item: ItemId| {
+        items[item].symbol.is_some_and(|it| facts.symbol(it).traits.contains(SymbolTraits::DEPRECATED))
+    };
     let advised = |item: ItemId| {
-        let symbol = Some(facts.symbol(items[item].symbol?))
-            .filter(|it| it.traits.contains(SymbolTraits::DEPRECATED))?;
+        let symbol = facts.symbol(items[item].symbol.filter(|_| is_deprecated(item))?);
         let text =
             facts.code_of(symbol.file)?.text.get(symbol.extent.start as usize..symbol.extent.end as usize)?;
         let notice = text.lines().find(|it| it.to_lowercase().contains("deprecated"))?;
@@ -110,7 +113,7 @@ fn replacements(structure: &Structure) -> Vec<(ItemId, ItemId)> {
             without(it, OLD)
                 .or_else(|| advised(it))
                 .map(|new| (it, new))
-                .or_else(|| without(it, NEW).map(|old| (old, it)))
+                .or_else(|| without(it, NEW).filter(|&old| is_deprecated(old)).map(|old| (old, it)))
         })
         .collect()
 }

@@ -119,3 +119,18 @@ fn a_base_that_gives_no_diff_is_an_error() {
     project.run(&["analyze", "-y", "--base", "nope"]).exits(2).complains("nope");
     assert!(!project.path(".arrears/runs").exists());
 }
+
+#[test]
+fn a_call_is_a_check_only_if_its_name_demands_something() {
+    let project = shop();
+    project.replace(
+        "src/invoice.js",
+        "  return label",
+        "  item.syncAuthToken();\n  item.requireLogin();\n  return label",
+    );
+    project.commit("Sign in");
+    project.replace("src/invoice.js", "  item.syncAuthToken();\n", "");
+    assert_eq!(since_head(&project)["recommendation"], "go");
+    project.replace("src/invoice.js", "  item.requireLogin();\n", "");
+    assert_eq!(since_head(&project)["recommendation"], "conditional");
+}
