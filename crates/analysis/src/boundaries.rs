@@ -129,12 +129,18 @@ fn imports(version: Earlier) -> Imports {
             .iter()
             .filter_map(|&it| facts.file_of(it))
             .filter(|_| binding.kind != arrears_model::BindingKind::Export);
+        // Where an import runs a file, it counts even if nothing of that is used.
+        let is_run = |to: FileId| {
+            binding.name.is_none()
+                && binding.loads.last() == Some(&to)
+                && facts.language_of(to).is_some_and(|it| matches!(it.modules, ModuleLayout::Sibling(_)))
+        };
         let targets = binding
             .loads
             .iter()
             .copied()
             .chain(declaring)
-            .filter(|&to| to != from && uses.contains(&(from, to)));
+            .filter(|&to| to != from && (uses.contains(&(from, to)) || is_run(to)));
         for to in targets.filter(|_| file.traits.contains(FileTraits::MAINTAINED) && !file.is_test()) {
             imports
                 .entry(version.path(from).to_owned())

@@ -24,8 +24,8 @@ pub enum Linkage {
     Package,
     /// A new file is a child, which sees its parent's names and hands its own back.
     Child {
-        /// What gives a child those names.
-        prelude: &'static str,
+        /// What gives a child those names, and the same for one that may need none of them.
+        preludes: [&'static str; 2],
         /// The statements that make children of some files, each given by its name and what it hands back.
         adopt: fn(&[(&str, Vec<HandedBack>)]) -> String,
     },
@@ -88,6 +88,10 @@ pub struct Statement {
     pub reads_at_load: BTreeSet<String>,
     pub calls_at_load: BTreeSet<String>,
     pub assigns: BTreeSet<String>,
+    /// It reads more than types as the file is loaded.
+    pub computes_at_load: bool,
+    /// It declares a value, and no function or class.
+    pub is_variable: bool,
     /// Names that some compilers use for its markup.
     pub implies: &'static [&'static str],
     /// The words after a dot or before a colon, which may be members.

@@ -39,7 +39,10 @@ pub fn top_level(text: &str) -> Result<TopLevel, Problem> {
     }
     let lists_its_names =
         out.statements.iter().any(|it| it.uses.contains("globals")) || text.contains("modules[__name__]");
-    out.obstacle = lists_its_names.then_some("it looks up its own names at run time");
+    let is_overridden = out.imports.iter().any(|it| it.is_nested && it.name.is_empty());
+    out.obstacle = lists_its_names
+        .then_some("it looks up its own names at run time")
+        .or(is_overridden.then_some("an import may replace any of its names"));
     Ok(out)
 }
 
@@ -83,17 +86,26 @@ fn classified(mut own: Statement, statement: &Stmt, text: &str) -> Statement {
         .or(statement.as_ann_assign_stmt().and_then(|it| it.value.as_deref()));
     let logger = assigned.and_then(Expr::as_call_expr).filter(|it| {
         matches!(text[span(&*it.func)].rsplit('.').next(), Some("getLogger" | "get_logger"))
+            && it.arguments.keywords.is_empty()
             && it.arguments.args.iter().all(|it| it.is_string_literal_expr() || is_name(it, "__name__"))
     });
-    let only_imports =
-        |body: &[Stmt]| body.iter().all(|it| is_import(it) || it.is_assign_stmt() || it.is_pass_stmt());
+    let only_imports = |body: &[Stmt]| {
+        body.iter().all(|it| {
+            is_import(it)
+                || it.as_assign_stmt().is_some_and(|it| it.value.is_literal_expr() || it.value.is_name_expr())
+                || it.is_pass_stmt()
+        })
+    };
     let is_special = own.declares.iter().any(|it| it.starts_with("__") && it.ends_with("__"))
         || code.starts_with("__all__");
     own.role = match statement {
         _ if is_special => Role::Inert,
         _ if logger.is_some() => Role::Copyable,
         Stmt::Try(it)
-            if it.body.iter().any(is_import) && only_imports(&it.body) && own.calls_at_load.is_empty() =>
+            if it.body.iter().any(is_import)
+                && only_imports(&it.body)
+                && it.handlers.iter().all(|ast::ExceptHandler::ExceptHandler(it)| only_imports(&it.body))
+                && own.calls_at_load.is_empty() =>
         {
             Role::Copyable
         }
@@ -120,7 +132,7 @@ fn classified(mut own: Statement, statement: &Stmt, text: &str) -> Statement {
         ["__name__", "__file__", "__package__", "__doc__"].iter().any(|it| own.uses.contains(*it));
     own.anchor =
         (knows_its_place && logger.is_none()).then_some("it uses the name or the path of its module");
-    Statement { is_exported: true, ..own }
+    Statement { is_exported: true, is_variable: assigned.is_some(), ..own }
 }
 
 #[derive(Default)]
@@ -131,6 +143,8 @@ struct Reader {
     functions: Vec<BTreeSet<String>>,
     /// How many classes and comprehensions are around.
     depth: usize,
+    is_in_annotation: bool,
+    /// There or elsewhere.
     is_in_type: bool,
     is_for_type_checkers: bool,
 }
@@ -145,6 +159,7 @@ impl Reader {
     fn read(&mut self, name: &str) {
         if self.functions.iter().all(|it| !it.contains(name)) {
             self.out.uses.insert(name.to_owned());
+            self.out.computes_at_load |= self.functions.is_empty() && !self.is_in_annotation;
             self.out.reads_at_load.extend(self.functions.is_empty().then(|| name.to_owned()));
         }
     }
@@ -229,7 +244,9 @@ impl<'a> Visitor<'a> for Reader {
     }
 
     fn visit_annotation(&mut self, annotation: &'a Expr) {
+        let outer = std::mem::replace(&mut self.is_in_annotation, true);
         self.typed(true, |it| it.visit_expr(annotation));
+        self.is_in_annotation = outer;
     }
 
     fn visit_expr(&mut self, expr: &'a Expr) {

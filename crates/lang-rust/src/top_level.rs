@@ -18,10 +18,28 @@ const PLACE_MACROS: &[&str] = &["file!", "include!", "include_bytes!", "include_
 pub fn top_level(text: &str) -> Result<TopLevel, Problem> {
     let root = super::parse(text)?;
     let nodes = Vec::from_iter(root.children());
-    let mut out = TopLevel::new(Linkage::Child { prelude: "use super::*;", adopt });
-    let spans = with_comments(text, &Vec::from_iter(nodes.iter().map(span)));
-    out.code_start = nodes.first().map_or(0, |it| span(it).start);
-    out.statements = nodes.iter().zip(spans).map(|(node, whole)| statement(node, whole, text)).collect();
+    let preludes = ["use super::*;", "#[allow(unused_imports)]\nuse super::*;"];
+    let mut out = TopLevel::new(Linkage::Child { preludes, adopt });
+    let is_module_doc = |it: &SyntaxToken| it.text().starts_with("//!") || it.text().starts_with("/*!");
+    let parts =
+        Vec::from_iter(root.children_with_tokens().filter(|it| it.as_token().is_none_or(is_module_doc)));
+    let spans = Vec::from_iter(
+        parts
+            .iter()
+            .map(|it| Span::from(it.text_range()))
+            .map(|it| it.start..text[..it.end].trim_end().len()),
+    );
+    out.code_start = spans.first().map_or(0, |it| it.start);
+    for (part, whole) in parts.iter().zip(with_comments(text, &spans)) {
+        out.statements.push(match part.as_node() {
+            Some(node) => statement(node, whole, text),
+            None => Statement {
+                span: part.text_range().start().into()..whole.end,
+                role: Role::Link,
+                ..Statement::default()
+            },
+        });
+    }
     // A new module would hide a crate or an import of its name.
     let hidden = tokens(&root).filter(|it| {
         text[usize::from(it.text_range().end())..].starts_with("::")
@@ -96,11 +114,9 @@ fn statement(node: &SyntaxNode, whole: Span, text: &str) -> Statement {
     // A literal with `..` needs every field.
     let all = Vec::from_iter(fields.iter().filter_map(name_of));
     own.member_exports.extend(fields.iter().filter_map(|it| Some((all.clone(), widening(it)?))));
-    own.member_exports.extend(
-        members(TUPLE_FIELD_LIST)
-            .iter()
-            .filter_map(|it| Some((vec!["0".to_owned(), name_of(node)?], widening(it)?))),
-    );
+    let numbered = members(TUPLE_FIELD_LIST).into_iter().enumerate();
+    own.member_exports
+        .extend(numbered.filter_map(|(at, it)| Some((vec![at.to_string(), name_of(node)?], widening(&it)?))));
     if node.kind() == TRAIT {
         own.methods.extend(associated.iter().filter_map(name_of));
     } else if !has_token(node, FOR_KW) {
@@ -124,6 +140,7 @@ fn names_in(node: &SyntaxNode, text: &str, own: &mut Statement) {
                 true => TextEdit::replace(start..end, "crate"),
                 false => TextEdit::replace(start..end, "super::super"),
             }),
+            SELF_KW if before.ends_with("pub(") => own.nesting.push(TextEdit::replace(start..end, "super")),
             IDENT | INT_NUMBER => {
                 own.members.insert(word.to_owned());
                 let is_declared = token.parent().is_some_and(|it| {

@@ -9,7 +9,7 @@ use super::component::Component;
 use super::import_style::Style;
 use super::spans::span;
 use super::{JSX_FACTORIES, dialects, parse};
-use arrears_ir::edit::TextEdit;
+use arrears_ir::edit::{Span, TextEdit};
 use arrears_ir::top_level::{ImportedName, Linkage, Role, Statement, TopLevel, with_comments};
 use arrears_ir::{Depth, Problem};
 use arrears_model::paths;
@@ -25,11 +25,21 @@ pub fn top_level(path: &str, text: &str) -> Result<TopLevel, Problem> {
         sample.map_or(script, |it| &script[span(it)]),
         is_typed,
     ))));
-    let all = Vec::from_iter(program.directives.iter().map(span).chain(program.body.iter().map(span)));
+    // A semicolon at the start of a line guards that line.
+    let unguarded = |own: Span| {
+        own.start
+            ..script[..own.end].strip_suffix("\n;").map_or(own.end, |it| it.trim_end().len().max(own.start))
+    };
+    let all = Vec::from_iter(
+        program.directives.iter().map(span).chain(program.body.iter().map(span)).map(unguarded),
+    );
     out.code_start = all.first().map_or(0, |it| it.start);
     out.reserved = ["test", "spec", "d"].map(str::to_owned).into();
     out.obstacle = match () {
         _ if component.is_some() => Some("its markup uses its names"),
+        _ if !is_typed && ["@typedef", "@callback", "@import"].iter().any(|it| text.contains(it)) => {
+            Some("its comments declare types")
+        }
         _ if !program.body.iter().any(ast::Statement::is_module_declaration) => Some("it is no ES module"),
         _ if program.directives.iter().any(|it| it.directive == "use server") => {
             Some("all that it exports can be called from outside")
@@ -134,6 +144,7 @@ fn classified(mut own: Statement, statement: &ast::Statement, text: &str) -> Sta
         },
         _ => Vec::new(),
     };
+    own.is_variable = matches!(declaration, Some(Declaration::VariableDeclaration(all)) if !all.declarations.iter().any(|it| it.init.as_ref().is_some_and(Expression::is_function)));
     own.declares = names.into_iter().map(|it| it.name.to_string()).collect();
     if matches!(statement, ast::Statement::ExportNamedDeclaration(_)) {
         own.reads_at_load.clear();
@@ -197,6 +208,7 @@ impl<'a> Visit<'a> for Reader<'_> {
             let name = || name.name.to_string();
             self.out.uses.insert(name());
             self.out.reads_at_load.extend((self.functions == 0 && reference.is_value()).then(name));
+            self.out.computes_at_load |= self.functions == 0 && reference.is_value();
             self.out.assigns.extend(reference.is_write().then(name));
         }
     }

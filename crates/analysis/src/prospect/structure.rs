@@ -333,19 +333,20 @@ impl<'a> Structure<'a> {
             .count();
         let logic =
             code.tokens.iter().filter(|it| matches!(it.kind, TokenKind::Keyword | TokenKind::Callee)).count();
-        let top = self
-            .facts
-            .file(file)
-            .symbol_ids()
-            .map(|it| self.facts.symbol(it))
-            .filter(|it| it.container.is_none());
-        let types = top
+        let top = || {
+            self.facts
+                .file(file)
+                .symbol_ids()
+                .map(|it| self.facts.symbol(it))
+                .filter(|it| it.container.is_none())
+        };
+        let types = top()
             .filter(|it| matches!(it.kind, SymbolKind::Type | SymbolKind::Interface))
             .map(|it| it.extent.lines())
             .sum::<u32>();
         let is_mostly_types = 4 * types > 3 * self.facts.file(file).lines;
         let in_functions = code.functions.iter().map(|it| it.1.whole.len()).sum::<usize>();
-        let is_long = self.facts.file(file).lines >= LONG_LIST;
+        let is_long = self.facts.file(file).lines >= LONG_LIST && top().count() == 1;
         let has_classes =
             self.facts.file(file).symbol_ids().any(|it| self.facts.symbol(it).kind == SymbolKind::Class);
         is_mostly_types

@@ -141,7 +141,7 @@ pub enum Command {
     /// Deliver the debt report as a weekly pull request
     #[command(subcommand)]
     Loop(LoopCommand),
-    /// Find architectural friction, explain its history, and simulate three redesigns
+    /// Find architectural friction, explain its history, and compare redesigns
     #[command(after_help = EXIT_CODES)]
     Prospect(ProspectArgs),
     /// Gather what a finished branch left undone, and ask which of it to do now

@@ -49,7 +49,8 @@ const OFFERS: &[Offer] = &[
     },
     Offer {
         name: "patch",
-        about: "Give the unified diff that carries out findings of `collect`, by `ids` or `all`. No file is changed.",
+        about: "Give the unified diff that carries out findings of `collect`, by `ids` or `all`, or a design of \
+            `prospect`, as `c1/a`. No file is changed.",
         options: &["ids", "all", "lens", "max_lines", "closed_world"],
         effect: Effect::Reads,
     },
@@ -70,7 +71,7 @@ const OFFERS: &[Offer] = &[
     },
     Offer {
         name: "prospect",
-        about: "Find where structure makes change expensive, and simulate three redesigns on the real graph. It \
+        about: "Find where structure makes change expensive, and simulate redesigns on the real graph. It \
             asks at several gates, and writes a design document. With `yes`, it takes each recommendation.",
         options: &["path", "focus", "yes", "answer", "continue"],
         effect: Effect::Records,

@@ -72,6 +72,8 @@ fn a_new_cycle_fails_only_on_request_and_types_make_none() {
     project.write("core/rules.py", "def total():\n    from web.pages import show\n    return show()\n");
     project.run(&CHECK).exits(0).prints("New cycles");
     project.run(&strict).exits(1).complains("core/rules.py:2 uses web/pages.py");
+    project.write("core/rules.py", "import web.pages\ndef total():\n    return 1\n");
+    project.run(&strict).exits(1).complains("core/rules.py:1 uses web/pages.py");
     project.run(&["collect", "--fail-on-cycles"]).exits(2).complains("--base");
 }
 

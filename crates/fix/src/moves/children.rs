@@ -10,10 +10,16 @@ use arrears_model::{EdgeKind, paths};
 use super::draft::Draft;
 use super::sheet::{Homes, Result, Sheet, destinations};
 use super::ties::is_reached;
+use crate::neighbours::has_word;
 
 type Adopt = fn(&[(&str, Vec<HandedBack>)]) -> String;
 
-pub fn split(draft: &mut Draft, sheet: &Sheet, homes: &Homes, (prelude, adopt): (&str, Adopt)) -> Result<()> {
+pub fn split(
+    draft: &mut Draft,
+    sheet: &Sheet,
+    homes: &Homes,
+    (preludes, adopt): ([&str; 2], Adopt),
+) -> Result<()> {
     let (facts, statements, file) =
         (draft.repository.facts, &sheet.top.statements, draft.file_id(&sheet.path)?);
     let folder = paths::children_of(&sheet.path);
@@ -26,6 +32,15 @@ pub fn split(draft: &mut Draft, sheet: &Sheet, homes: &Homes, (prelude, adopt): 
     let below = BTreeSet::from_iter(
         below.flat_map(|it| identifiers(draft.text(&it.path).unwrap_or_default())).map(str::to_owned),
     );
+    let repository = draft.repository;
+    let package = facts.files.iter().filter(|it| {
+        it.path != sheet.path && it.language.is_some() && it.package == facts.file(file).package
+    });
+    let is_in_package = |name: &str| {
+        package
+            .clone()
+            .any(|it| has_word(repository.neighbours.text(facts.file_id(&it.path).unwrap_or(file)), name))
+    };
     let mut children = Vec::new();
     for home in destinations(homes) {
         if paths::parent(home) != folder || sheet.top.reserved.contains(paths::stem(home)) {
@@ -40,8 +55,15 @@ pub fn split(draft: &mut Draft, sheet: &Sheet, homes: &Homes, (prelude, adopt): 
         let (mut edits, mut handed) = (sheet.cuts_for_a_part(|at| homes.get(&at) == Some(&home)), Vec::new());
         for statement in own.clone() {
             let users = statement.declares.iter().flat_map(|name| users(draft, sheet, name, &others));
-            let users =
-                Vec::from_iter(users.chain(statement.methods.iter().any(is_member_used).then_some(false)));
+            let users = Vec::from_iter(
+                users.chain(
+                    statement
+                        .methods
+                        .iter()
+                        .any(|it| is_member_used(it) || !statement.visibility.is_empty() && is_in_package(it))
+                        .then_some(false),
+                ),
+            );
             // A private type in the signature of what others see would be a warning.
             edits.extend(
                 statement
@@ -76,24 +98,28 @@ pub fn split(draft: &mut Draft, sheet: &Sheet, homes: &Homes, (prelude, adopt): 
             other.declares.iter().chain(other.members.iter().filter(|_| is_link)).any(is_used)
                 || is_link && sheet.text[other.span.clone()].contains('*')
         };
-        let prelude =
-            if others.iter().any(offers) { sheet.breaks(&format!("{prelude}\n\n")) } else { String::new() };
+        // A trait or what a macro declares is needed without its name.
+        let may_offer =
+            |it: &&Statement| !it.methods.is_empty() || it.declares.is_empty() && !it.members.is_empty();
+        let prelude = [others.iter().any(offers), others.iter().any(may_offer)].iter().position(|&it| it);
+        let prelude = prelude.map(|it| sheet.breaks(&format!("{}\n\n", preludes[it]))).unwrap_or_default();
         draft.create(home, &sheet.path, sheet.with(edits))?;
         let part = draft.sheet(home)?;
         let start = part.top.statements.first().map_or(0, |it| it.span.start);
         draft.write(home, format!("{}{prelude}{}", &part.text[..start], &part.text[start..]));
         children.push((paths::stem(home), handed));
     }
-    let is_needed = |it: &&Statement| {
-        it.role == Role::Macro
-            && (it.uses.is_empty()
-                || homes.keys().any(|&at| it.declares.iter().any(|name| statements[at].uses.contains(name))))
-    };
+    // One macro may call another.
+    let macros = statements.iter().filter(|it| it.role == Role::Macro);
+    let are_needed = macros.clone().any(|it| {
+        it.uses.is_empty()
+            || homes.keys().any(|&at| it.declares.iter().any(|name| statements[at].uses.contains(name)))
+    });
     let links = statements
         .iter()
         .take_while(|it| matches!(it.role, Role::Link | Role::Macro))
         .filter(|it| it.role == Role::Link);
-    let place = links.chain(statements.iter().filter(is_needed)).map(|it| sheet.line_end(it.span.end)).max();
+    let place = links.chain(macros.filter(|_| are_needed)).map(|it| sheet.line_end(it.span.end)).max();
     let cuts = homes.keys().map(|&at| TextEdit::cut(statements[at].span.clone()));
     let adoption = place.map(|at| TextEdit::replace(at..at, format!("\n\n{}", adopt(&children))));
     let mut text = sheet.with(cuts.chain(adoption).collect());
@@ -115,8 +141,7 @@ fn users(draft: &Draft, sheet: &Sheet, name: &str, others: &[&Statement]) -> Vec
     let far = own.flat_map(|it| facts.graph.incoming(facts.graph.symbol(it))).filter_map(|edge| {
         let user = facts.file_of(edge.from).map(|it| facts.file(it));
         let is_named = |it: &arrears_model::File| {
-            it.path != sheet.path
-                && crate::neighbours::has_word(draft.text(&it.path).unwrap_or_default(), name)
+            it.path != sheet.path && has_word(draft.text(&it.path).unwrap_or_default(), name)
         };
         let is_published = is_reached(facts, edge.to, &[EdgeKind::Declared, EdgeKind::Importable]);
         // A test in a file of its own may be another crate, for which `cfg(test)` does not hold.

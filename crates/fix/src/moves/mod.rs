@@ -76,8 +76,8 @@ impl<'a> Mover<'a> {
             let homes = pieces::homes(&sheet, &ties, &wanted)?;
             match &sheet.top.linkage {
                 Linkage::Package => package::split(&mut draft, &sheet, &homes)?,
-                Linkage::Child { prelude, adopt } => {
-                    children::split(&mut draft, &sheet, &homes, (prelude, *adopt))?
+                Linkage::Child { preludes, adopt } => {
+                    children::split(&mut draft, &sheet, &homes, (*preludes, *adopt))?
                 }
                 Linkage::Imports(_) => siblings::relocate(&mut draft, &sheet, &ties, &homes)?,
             }

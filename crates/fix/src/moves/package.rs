@@ -18,31 +18,35 @@ pub fn split(draft: &mut Draft, sheet: &Sheet, homes: &Homes) -> Result<()> {
             &sheet.path,
             sheet.with(sheet.cuts_for_a_part(|at| homes.get(&at) == Some(&home))),
         )?;
-        drop_imports(draft, home, |it| !it.is_used || it.name == "_")?;
+        drop_imports(draft, sheet, home)?;
     }
     draft.write(
         &sheet.path,
         sheet.with(homes.keys().map(|&at| TextEdit::cut(sheet.top.statements[at].span.clone())).collect()),
     );
-    drop_imports(draft, &sheet.path, |it| !it.is_used)
+    drop_imports(draft, sheet, &sheet.path)
 }
 
-fn drop_imports(draft: &mut Draft, path: &str, is_idle: impl Fn(&Import) -> bool) -> Result<()> {
-    let sheet = draft.sheet(path)?;
-    // An import whose name is a guess is listed twice, and goes only if neither guess is used.
-    let imports = &sheet.syntax.imports;
-    let is_sure = |it: &&Import| {
-        !imports.iter().any(|other| other.span == it.span && !is_idle(other))
-            || it.module.as_ref().is_some_and(|it| is_plain(it))
+/// An import that has no alias is listed twice: under a guess at its name, and as used if any name fits no import.
+fn drop_imports(draft: &mut Draft, original: &Sheet, path: &str) -> Result<()> {
+    let (sheet, is_new) = (draft.sheet(path)?, path != original.path);
+    let same = |one: &Import, other: &Import| one.span == other.span;
+    let misnamed = original.syntax.imports.chunk_by(same).filter(|it| it.len() > 1 && !it[0].is_used);
+    let misnamed = Vec::from_iter(misnamed.map(|it| &it[0].module));
+    if misnamed.len() > 1 {
+        return Err(format!(
+            "the names of several imports of {} are not those of their paths",
+            original.path
+        ));
+    }
+    let is_idle = |listed: &&[Import]| {
+        let import = &listed[if misnamed.contains(&&listed[0].module) { listed.len() - 1 } else { 0 }];
+        !import.is_used || is_new && import.name == "_"
     };
-    let idle = imports.iter().filter(|it| is_idle(it)).filter(is_sure);
-    draft.write(path, sheet.with(idle.map(|it| TextEdit::cut(it.span.clone())).collect()));
+    let idle = sheet.syntax.imports.chunk_by(same).filter(is_idle).map(|it| &it[0]);
+    let edits = idle.map(|it| {
+        it.for_effect.clone().filter(|_| it.registers && !is_new).unwrap_or(TextEdit::cut(it.span.clone()))
+    });
+    draft.write(path, sheet.with(edits.collect()));
     Ok(())
-}
-
-/// Whether the last part of a path is a name, as that of nearly every package is.
-fn is_plain(module: &str) -> bool {
-    let name = paths::file_name(module);
-    arrears_ir::text::is_identifier(name)
-        && !name.trim_start_matches('v').starts_with(|it: char| it.is_ascii_digit())
 }

@@ -37,6 +37,12 @@ pub fn relocate(draft: &mut Draft, source: &Sheet, ties: &Ties, homes: &Homes) -
     let plan =
         Plan { source, homes, moved, needs, own_name: format!("\"{}\"", draft.dotted_name(&source.path)) };
 
+    for (name, home) in plan.moved.iter().filter(|it| draft.exists(it.1)) {
+        let sheet = draft.sheet(home)?;
+        if sheet.using(name).next().is_some() && !sheet.names().contains(name) {
+            return Err(format!("`{name}` means something else in {home}"));
+        }
+    }
     let is_public = |name: &&str| source.declaring(name).any(|it| statements[it].is_exported);
     let public = BTreeMap::from_iter(
         plan.moved.iter().filter(|it| is_public(it.0)).map(|(&name, &home)| (name, home)),
@@ -181,9 +187,15 @@ impl Plan<'_> {
             return Err(format!("nothing can join {home}, since {reason}"));
         }
         let (known, needed) = (sheet.names(), &self.needs[&Some(home)]);
-        let lacks = |it: &&Statement| {
-            self.is_copied(it, Some(home)) && !it.declares.iter().any(|it| known.contains(it.as_str()))
+        let has_its_own = |it: &Statement| {
+            it.module_name.is_none()
+                && sheet
+                    .top
+                    .statements
+                    .iter()
+                    .any(|own| sheet.text[own.span.clone()] == source.text[it.span.clone()])
         };
+        let lacks = |it: &&Statement| self.is_copied(it, Some(home)) && !has_its_own(it);
         let own = Vec::from_iter(
             source.top.statements.iter().filter(lacks).chain(source.going_to(self.homes, Some(home))),
         );

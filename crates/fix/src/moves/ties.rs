@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_ir::text::is_identifier_char;
-use arrears_ir::top_level::{Linkage, Role, Statement};
+use arrears_ir::top_level::{ImportedName, Linkage, Role, Statement};
 use arrears_model::{BindingKind, EdgeKind, Facts, FileId, FileTraits, Node, NodeId, paths};
 
 use super::draft::Draft;
@@ -12,6 +12,7 @@ use super::mocks::{self, Mock};
 use super::sheet::{Result, Sheet};
 use crate::neighbours::has_word;
 
+const SERIALISERS: &[&str] = &["dill", "joblib", "pickle", "shelve"];
 const DOCUMENTS: &[&str] = &["md", "mdx", "rst", "txt", "po", "pot"];
 
 #[derive(Default)]
@@ -67,6 +68,9 @@ impl Ties {
             ties.whole_uses(draft, sheet, file, style.has_dotted_names());
             if style.has_dotted_names() {
                 ties.strings(draft, sheet);
+            } else {
+                // There a module does not offer what it imports.
+                ties.offered.retain(|it| sheet.declaring(it).next().is_some());
             }
         } else {
             let entries = facts
@@ -96,13 +100,33 @@ impl Ties {
                     format!("`{name}` is assigned to again"),
                 ));
             }
+            for name in statement
+                .declares
+                .iter()
+                .filter(|_| statement.is_variable && statement.role == Role::Declaration)
+            {
+                let takers = sheet
+                    .using(name)
+                    .filter(|&it| statements[it].is_variable && !statements[it].calls_at_load.is_empty());
+                self.bonds.push((takers.collect(), format!("both may change `{name}` as they are loaded")));
+            }
             if matches!(statement.role, Role::Effect | Role::Inert) {
                 let reason = format!("line {} uses it as the file is loaded", line(statement));
                 statement.reads_at_load.iter().for_each(|name| self.anchor(sheet.declaring(name), &reason));
             }
             if statement.role == Role::Effect {
-                let later = (at..statements.len()).filter(|&it| {
-                    !statements[it].calls_at_load.is_empty() && statements[it].role == Role::Declaration
+                let late = Vec::from_iter(
+                    sheet
+                        .header()
+                        .filter(|it| copies_values && it.span.start > statement.span.start)
+                        .map(|it| &it.name),
+                );
+                let later = (0..statements.len()).filter(|&it| {
+                    let own = &statements[it];
+                    it > at
+                        && (own.computes_at_load || !own.calls_at_load.is_empty())
+                        && own.role == Role::Declaration
+                        || late.iter().any(|name| name.is_empty() || own.uses.contains(*name))
                 });
                 self.anchor(later, &format!("it has to run after line {}", line(statement)));
                 self.facade.get_or_insert(format!(
@@ -111,6 +135,16 @@ impl Ties {
                     sheet.path
                 ));
             }
+        }
+        let is_idle = |it: &&ImportedName| {
+            copies_values
+                && !it.is_type
+                && !it.name.is_empty()
+                && sheet.using(&it.name).next().is_none()
+                && !sheet.header().any(|other| other.guard.as_ref() == Some(&it.name))
+        };
+        if let Some(import) = sheet.header().find(is_idle) {
+            self.facade.get_or_insert(format!("{} may import `{}` for its effect", sheet.path, import.name));
         }
         let targets =
             BTreeSet::from_iter(sheet.header().filter_map(|it| draft.target(&sheet.path, &it.module)));
@@ -198,6 +232,7 @@ impl Ties {
     /// What follows from files that take the module, and not its names.
     fn whole_uses(&mut self, draft: &Draft, sheet: &Sheet, file: FileId, has_dotted_names: bool) {
         let (facts, names) = (draft.repository.facts, sheet.names());
+        let module = draft.repository.registry.module_stem(&sheet.path);
         let takes_it = |it: &&arrears_model::Binding| {
             it.file != file && it.kind != BindingKind::Export && it.denotes.contains(&facts.graph.file(file))
         };
@@ -212,7 +247,11 @@ impl Ties {
                     is_star && !has_dotted_names || has_word(text, name)
                 }
             };
-            let is_passed_on = is_star && facts.bindings.iter().any(|it| it.loads.contains(&binding.file));
+            let is_searched = text
+                .match_indices("getattr(")
+                .any(|(at, _)| text[at..].split(',').next().is_some_and(|it| it.ends_with(module)));
+            let is_passed_on =
+                is_searched || is_star && facts.bindings.iter().any(|it| it.loads.contains(&binding.file));
             self.offered.extend(
                 names
                     .iter()
@@ -222,13 +261,17 @@ impl Ties {
                     })
                     .map(|it| it.to_string()),
             );
-            let is_quoted =
-                |name: &str| ['"', '\''].iter().any(|mark| text.contains(&format!("{mark}{name}{mark}")));
+            // As in `views.name = fake`, or `patch.object(views, "name")`.
+            let follows_the_module = |rest: &str, joint: char| {
+                let receivers =
+                    text.match_indices(rest).filter_map(|(at, _)| text[..at].trim_end().strip_suffix(joint));
+                let mut receivers = receivers.filter_map(|it| it.rsplit(|it| !is_identifier_char(it)).next());
+                receivers.any(|it| it == module || has_word(text, &format!("as {it}")))
+            };
             let is_replaced = |name: &&&str| {
-                !is_star
-                    && (user.is_test() && is_quoted(name)
-                        || text.contains(&format!(".{name} = "))
-                        || user.path.contains("migrations/") && is_taken(name))
+                ['"', '\''].iter().any(|mark| follows_the_module(&format!("{mark}{name}{mark}"), ','))
+                    || follows_the_module(&format!("{name} = "), '.')
+                    || user.path.contains("migrations/") && is_taken(name)
             };
             for name in names.iter().filter(is_replaced) {
                 self.pin(sheet, name, &user.path);
@@ -243,7 +286,12 @@ impl Ties {
             .filter(|it| it.loads.last() == Some(&file) && it.file != file)
             .filter_map(|it| it.name);
         self.offered.extend(
-            borrowed.filter(|name| sheet.header().any(|it| *name == it.name)).map(|it| it.to_string()),
+            borrowed
+                .filter(|name| {
+                    sheet.header().any(|it| *name == it.name)
+                        || sheet.declaring(name).any(|it| sheet.top.statements[it].role == Role::Copyable)
+                })
+                .map(|it| it.to_string()),
         );
     }
 
@@ -281,6 +329,23 @@ impl Ties {
                 patched.extend(mock.is_some().then(|| name.to_owned()));
                 self.mocks.entry(file.path.clone()).or_default().push(mock);
             }
+            // With an import of only its package, code can still spell the whole way.
+            let in_strings = BTreeSet::from_iter(spellings(text, &module, true).map(|it| it.0));
+            let in_code = spellings(text, &module, false)
+                .filter(|it| file.language.is_some() && !in_strings.contains(&it.0));
+            self.offered.extend(in_code.map(|it| it.1.to_owned()));
+            if file.is_test() {
+                // A built-in name, as in `patch("shop.open", create=True)`, and those in `patch.multiple("shop", now=…)`.
+                let strangers =
+                    spellings(text, &module, true).map(|it| it.1).filter(|it| !names.contains(it));
+                let calls = ['"', '\''].into_iter().flat_map(|mark| {
+                    text.split(&format!("{mark}{module}{mark},")).skip(1).collect::<Vec<_>>()
+                });
+                let keywords = calls.filter_map(|it| it.split("\n\n").next()).flat_map(|rest| {
+                    names.iter().copied().filter(move |it| rest.contains(&format!(" {it}=")))
+                });
+                strangers.chain(keywords).for_each(|name| self.pin(sheet, name, &file.path));
+            }
             // As in `patch(f"{MODULE}.name")`.
             if file.is_test() && text.contains(&module) {
                 let is_built = |name: &&&str| {
@@ -291,6 +356,19 @@ impl Ties {
                 };
                 names.iter().filter(is_built).for_each(|name| self.pin(sheet, name, &file.path));
             }
+        }
+        // What was stored names its class by its module.
+        let mut users =
+            draft.importers_of(&sheet.path).into_iter().map(|it| it.0).chain([sheet.path.clone()]);
+        if users.any(|it| draft.text(&it).is_ok_and(|text| SERIALISERS.iter().any(|it| has_word(text, it)))) {
+            let types = facts
+                .file_at(&sheet.path)
+                .into_iter()
+                .flat_map(|it| it.symbol_ids())
+                .map(|it| facts.symbol(it));
+            self.offered.extend(
+                types.filter(|it| it.kind.is_type() && it.container.is_none()).map(|it| it.name.to_string()),
+            );
         }
         // Code that reads a name from the module has to see what a test puts there.
         for name in Vec::from_iter(patched.intersection(&self.offered).cloned()) {
@@ -320,8 +398,23 @@ fn place_obstacle(draft: &Draft, sheet: &Sheet, file: FileId) -> Option<&'static
         |file: FileId| facts.entries.iter().any(|it| facts.graph.node(it.node) == Node::File(file));
     match sheet.top.linkage {
         Linkage::Package => None,
-        Linkage::Child { .. } => (is_entry(file) && !matches!(paths::stem(&sheet.path), "lib" | "main"))
-            .then_some("its modules would be those of its folder"),
+        Linkage::Child { .. } => {
+            let spelled = format!("{}\"]", paths::file_name(&sheet.path));
+            let mut kin = facts.files.iter().filter(|it| {
+                it.language == facts.file(file).language && it.package == facts.file(file).package
+            });
+            let has_own_path = kin.any(|it| draft.text(&it.path).is_ok_and(|it| it.contains(&spelled)));
+            (has_own_path || is_entry(file) && !matches!(paths::stem(&sheet.path), "lib" | "main"))
+                .then_some("its modules would be those of its folder")
+        }
+        Linkage::Imports(ref style)
+            if style.has_dotted_names()
+                && sheet.text.contains("__main__")
+                && draft.dotted_name(&sheet.path).contains('.')
+                && draft.imports_of(&sheet.path).next().is_none() =>
+        {
+            Some("it may be run as a script, outside its package")
+        }
         Linkage::Imports(_) => {
             let is_peer = |&it: &FileId| {
                 let other = facts.file(it);

@@ -81,7 +81,13 @@ pub fn undone(undo: &Undo) -> String {
 
 /// What is left to do, a sentence each.
 pub fn remarks(patch: &Patch) -> Vec<String> {
-    let mut remarks = Vec::from_iter(patch.files.is_empty().then(|| "There is nothing to patch.".to_owned()));
+    let has_failed = patch.proof.as_ref().is_some_and(|it| !it.dropped.is_empty());
+    let nothing = if has_failed {
+        "No patch passed. `--format json` has the output."
+    } else {
+        "There is nothing to patch."
+    };
+    let mut remarks = Vec::from_iter(patch.files.is_empty().then(|| nothing.to_owned()));
     let mentions = other_mentions(patch);
     remarks.extend(commands_run(patch));
     remarks.extend(patch.cautions.iter().cloned());

@@ -53,6 +53,10 @@ pub struct Failure {
 }
 
 impl Failure {
+    pub fn last_line(&self) -> &str {
+        self.output.lines().map(str::trim).rfind(|it| !it.is_empty()).unwrap_or("it gave no reason")
+    }
+
     pub fn excerpt(&self) -> String {
         shell::excerpt(&self.output)
     }

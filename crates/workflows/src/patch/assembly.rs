@@ -84,9 +84,9 @@ impl Assembler<'_> {
         let mut workshop = Workshop::new(bench, context, facts, snapshot, settings);
         if let Err(failure) = workshop.finish(&whole[0])? {
             (context.warn)(&format!(
-                "No dependency is changed, since {}:\n{}",
+                "No dependency is changed, since {}: {}",
                 failure.what,
-                failure.excerpt()
+                failure.last_line()
             ));
             self.may_unlock = false;
             for step in steps.extract_if(.., |it| it.claims.iter().any(|it| needs_locking(facts, it))) {

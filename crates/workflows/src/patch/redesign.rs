@@ -167,7 +167,6 @@ impl Redesign {
                     .map_or_else(|| bench.execute("with the design", &proof.passed), |it| Ok(Some(it)))?,
             };
             if let Some(failure) = failure {
-                (context.warn)(&format!("With the design, {}:\n{}", failure.what, failure.excerpt()));
                 proof.passed.clear();
                 proof.dropped.push(Dropped {
                     title: self.title.clone(),

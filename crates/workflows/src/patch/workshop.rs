@@ -142,12 +142,10 @@ impl<'a> Workshop<'a> {
         if let Some(failure) =
             if failure.is_some() { failure } else { self.bench.execute("formatting", &[line])? }
         {
-            let complaint =
-                failure.output.lines().rfind(|it| !it.trim().is_empty()).unwrap_or("it gave no reason");
             (self.context.warn)(&format!(
                 "`{}` failed, so files are left unformatted: {}",
                 formatter.command,
-                complaint.trim()
+                failure.last_line()
             ));
             self.formatters.insert(formatter.clone(), false);
             return Ok(());

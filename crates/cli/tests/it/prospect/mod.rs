@@ -2,6 +2,7 @@
 
 mod designs;
 mod gates;
+mod hazards;
 mod history;
 mod patches;
 mod symptoms;

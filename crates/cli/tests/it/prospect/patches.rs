@@ -8,7 +8,7 @@ use super::{Code, prospect};
 use crate::support::{Output, Project, rows};
 
 /// A line that has only `LONG` becomes 200 of `filler`. The file is then changed often enough to be a hotspot.
-fn hot(files: &str, path: &str, filler: &str) -> Project {
+pub fn hot(files: &str, path: &str, filler: &str) -> Project {
     let long = |line: &str| match line.strip_suffix("LONG") {
         Some(indent) => format!("{indent}{filler}\n").repeat(200),
         None => format!("{line}\n"),
@@ -320,6 +320,15 @@ console.log(open(), taxOf(rate), tax(rate));
     for (path, start) in starts {
         assert!(project.read(path).starts_with(start), "{}", short(&project, path));
     }
+
+    let barrelled = hot(
+        &format!("{files}-- src/all.ts --\nexport * from './shop.js';\n"),
+        "src/shop.ts",
+        "void 'filler';",
+    );
+    split(&barrelled);
+    let left = short(&barrelled, "src/shop.ts");
+    assert!(left.contains("export { taxOf } from './shop-tax.js';") && !left.contains("node:path"), "{left}");
 }
 
 #[test]
