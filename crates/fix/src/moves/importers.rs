@@ -42,68 +42,96 @@ pub fn import(draft: &mut Draft, path: &str, target: &str, like: &str, names: &[
     add(draft, path, &module, names)
 }
 
-/// They join a statement for the same module, or else stand among their like in the order of the alphabet.
+/// Where imports have no dotted names, those of types and those that pass names on each have their own place.
 pub fn add(draft: &mut Draft, path: &str, module: &str, names: &[ImportedName]) -> Result<()> {
-    let sheet = draft.sheet(path)?;
-    let (style, header) = (sheet.style()?, sheet.header().filter(|it| it.guard.is_none()));
-    let is_plain = |it: &ImportedName| it.takes.as_ref() == Some(&it.name) && !it.is_passed_on && !it.is_type;
-    let peers = Vec::from_iter(header.clone().filter(|it| it.module == module && style.joins_names()));
-    if let [first, ..] = peers[..]
-        && peers.iter().all(|it| is_plain(it) && it.statement == first.statement)
-        && !sheet.text[first.statement.clone()].contains(sheet.syntax.comment)
-    {
-        let all = Vec::from_iter(peers.iter().copied().chain(names).cloned());
-        draft.write(
-            path,
-            sheet.with(vec![TextEdit::replace(first.statement.clone(), style.statements(module, &all))]),
-        );
-        return Ok(());
+    let is_dotted = draft.sheet(path)?.style()?.has_dotted_names();
+    let mut kinds = BTreeMap::<_, Vec<_>>::new();
+    for name in names {
+        let is_apart = name.is_passed_on && !is_dotted;
+        kinds.entry((is_apart, name.is_type && !is_apart)).or_default().push(name.clone());
     }
-    let family = |module: &str| {
-        if module.starts_with('.') {
-            ".".to_owned()
-        } else {
-            module.split(['.', '/']).next().unwrap_or_default().to_owned()
-        }
-    };
-    let first_statement =
-        sheet.top.statements.iter().find(|it| !it.declares.is_empty()).map_or(usize::MAX, |it| it.span.start);
-    let header = header.filter(|it| it.statement.start < first_statement);
-    let (kin, code) =
-        (header.clone().filter(|it| family(&it.module) == family(module)), style.statements(module, names));
-    let after = |import: &ImportedName, gap: &str| {
-        TextEdit::replace(
-            sheet.line_end(import.statement.end)..sheet.line_end(import.statement.end),
-            format!("{gap}{code}"),
-        )
-    };
-    let edit = match (
-        kin.clone().filter(|it| *it.module <= *module || it.takes.is_none()).last(),
-        kin.clone().next(),
-        header.last(),
-    ) {
-        (Some(before), ..) => after(before, "\n"),
-        (None, Some(next), _) => {
-            TextEdit::replace(next.statement.start..next.statement.start, format!("{code}\n"))
-        }
-        // A package of another kind starts a section.
-        (None, None, Some(last)) => after(
-            last,
-            if style.has_dotted_names() && draft.target(path, &last.module).is_none()
-                || style.has_dotted_names() && module.starts_with('.')
-            {
-                "\n\n"
-            } else {
-                "\n"
-            },
-        ),
-        _ => match &sheet.syntax.new_import {
+    for ((is_passed_on, _), names) in kinds {
+        let sheet = draft.sheet(path)?;
+        let code = sheet.style()?.statements(module, &names);
+        let edit = match is_passed_on {
+            true => after_the_imports(&sheet, &code),
+            false => joined(&sheet, module, &names)?
+                .or_else(|| among_its_like(draft, &sheet, module, &names[0], &code)),
+        };
+        let first = || match &sheet.syntax.new_import {
             Some(place) => TextEdit::replace(place.span.clone(), place.with.replace("{import}", &code)),
             None => TextEdit::replace(sheet.text.len()..sheet.text.len(), format!("{code}\n")),
-        },
-    };
-    draft.write(path, sheet.with(vec![edit]));
+        };
+        draft.write(path, sheet.with(vec![edit.unwrap_or_else(first)]));
+    }
     Ok(())
+}
+
+/// The imports that come before the first declaration.
+fn leading(sheet: &Sheet) -> impl Iterator<Item = &ImportedName> + Clone {
+    let end =
+        sheet.top.statements.iter().find(|it| !it.declares.is_empty()).map_or(usize::MAX, |it| it.span.start);
+    sheet.top.imports.iter().filter(move |it| {
+        it.statement.start < end && it.guard.is_none() && (!it.is_nested || it.is_passed_on)
+    })
+}
+
+fn below(sheet: &Sheet, import: &ImportedName, code: String) -> TextEdit {
+    let at = sheet.line_end(import.statement.end);
+    TextEdit::replace(at..at, code)
+}
+
+fn after_the_imports(sheet: &Sheet, code: &str) -> Option<TextEdit> {
+    let last = leading(sheet).last()?;
+    Some(below(sheet, last, format!("{}{code}", if last.is_passed_on { "\n" } else { "\n\n" })))
+}
+
+/// Into the statement that the file has for the module, if that is a plain one.
+fn joined(sheet: &Sheet, module: &str, names: &[ImportedName]) -> Result<Option<TextEdit>> {
+    let (style, kind) = (sheet.style()?, names[0].is_type);
+    let Some(first) =
+        leading(sheet).find(|it| it.module == module && it.is_type == kind && style.joins_names())
+    else {
+        return Ok(None);
+    };
+    let peers = Vec::from_iter(leading(sheet).filter(|it| it.statement == first.statement).cloned());
+    let is_plain =
+        peers.iter().all(|it| it.takes.as_ref() == Some(&it.name) && !it.is_passed_on && it.is_type == kind)
+            && !sheet.text[first.statement.clone()].contains(sheet.syntax.comment);
+    Ok(is_plain.then(|| {
+        TextEdit::replace(first.statement.clone(), style.statements(module, &[&peers, names].concat()))
+    }))
+}
+
+/// Among the imports of the same package or folder, in the order of the alphabet.
+fn among_its_like(
+    draft: &Draft,
+    sheet: &Sheet,
+    module: &str,
+    name: &ImportedName,
+    code: &str,
+) -> Option<TextEdit> {
+    let is_dotted = sheet.style().ok()?.has_dotted_names();
+    let family = |module: &str| match is_dotted {
+        true => module.split('.').next().unwrap_or_default().to_owned(),
+        false => module.split_inclusive('/').next().unwrap_or_default().to_owned(),
+    };
+    let is_of_types =
+        |own: &ImportedName| leading(sheet).filter(|it| it.statement == own.statement).all(|it| it.is_type);
+    let alike = leading(sheet).filter(|it| !it.is_nested && is_of_types(it) == name.is_type);
+    let mut kin = alike.clone().filter(|it| family(&it.module) == family(module));
+    if let Some(before) =
+        kin.clone().filter(|it| *it.module <= *module || is_dotted && it.takes.is_none()).last()
+    {
+        return Some(below(sheet, before, format!("\n{code}")));
+    }
+    if let Some(next) = kin.next() {
+        return Some(TextEdit::replace(next.statement.start..next.statement.start, format!("{code}\n")));
+    }
+    // A package of another kind starts a section.
+    let last = alike.last().or(leading(sheet).filter(|it| !it.is_nested).last())?;
+    let is_apart = module.starts_with('.') || draft.target(&sheet.path, &last.module).is_none();
+    Some(below(sheet, last, format!("{}{code}", if is_apart { "\n\n" } else { "\n" })))
 }
 
 /// Points the imports that a file has of `source` to the `homes` of their names. Those that are now its own go.

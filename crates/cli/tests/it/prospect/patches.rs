@@ -305,7 +305,7 @@ console.log(open(), taxOf(rate), tax(rate));
         ("src/shop-shared.ts", "// Copyright The Shop\n\nexport const round = (it: number) => it;\n"),
         (
             "src/shop-mail.ts",
-            "// Copyright The Shop\nimport { join } from 'node:path';\nimport { round } from './shop-shared.js';\n\nexport function mailTo",
+            "// Copyright The Shop\nimport { join } from 'node:path';\n\nimport { round } from './shop-shared.js';\n\nexport function mailTo",
         ),
         (
             "src/shop.ts",
