@@ -26,11 +26,14 @@ pub enum Linkage {
     Child {
         /// What gives a child those names, and the same for one that may need none of them.
         preludes: [&'static str; 2],
-        /// The statements that make children of some files, each given by its name and what it hands back.
-        adopt: fn(&[(&str, Vec<HandedBack>)]) -> String,
+        /// The statements that make children of some files.
+        adopt: fn(&[NewChild]) -> String,
     },
     Imports(Box<dyn ImportStyle>),
 }
+
+/// The name of a new child, and what it hands back to its parent.
+pub type NewChild<'a> = (&'a str, Vec<HandedBack<'a>>);
 
 pub struct HandedBack<'a> {
     pub name: &'a str,

@@ -7,7 +7,7 @@ use ra_ap_syntax::{Edition, SyntaxKind, SyntaxNode, SyntaxToken};
 
 use super::{child, has_token};
 use arrears_ir::edit::{Span, TextEdit};
-use arrears_ir::top_level::{HandedBack, Linkage, Role, Statement, TopLevel, with_comments};
+use arrears_ir::top_level::{Linkage, NewChild, Role, Statement, TopLevel, with_comments};
 use arrears_ir::{Problem, text};
 
 /// An item with one of these in an attribute is not there in every build, or declares further names.
@@ -157,7 +157,7 @@ fn names_in(node: &SyntaxNode, text: &str, own: &mut Statement) {
     }
 }
 
-fn adopt(children: &[(&str, Vec<HandedBack>)]) -> String {
+fn adopt(children: &[NewChild]) -> String {
     let modules = String::from_iter(children.iter().map(|it| format!("mod {};\n", it.0)));
     let mut uses = BTreeMap::<_, BTreeSet<_>>::new();
     for (module, own) in children.iter().flat_map(|(module, names)| names.iter().map(move |it| (module, it)))

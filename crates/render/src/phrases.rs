@@ -239,18 +239,6 @@ pub(crate) fn short_id(id: &str) -> &str {
     id.get(..10).unwrap_or(id)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_payoff_tells_dependencies_from_the_packages_that_they_bring() {
-        let mut finding = crate::fixtures::collection().findings.remove(0);
-        (finding.action.kind, finding.burden.dependencies) = (ActionKind::RemoveDependency, 18);
-        assert_eq!(payoff(&finding, &[]), "18 packages less to install");
-    }
-}
-
 /// What `--execute` and `--prove` did for a patch, a sentence each.
 pub fn commands_run(patch: &Patch) -> Vec<String> {
     let listed = |commands: &[String]| list(&Vec::from_iter(commands.iter().map(|it| format!("`{it}`"))));
@@ -284,4 +272,16 @@ pub fn other_mentions(patch: &Patch) -> Vec<&Mention> {
 pub fn crossings(collection: &Collection) -> Vec<(&'static str, &[arrears_model::Crossing])> {
     let all = [("Boundaries crossed", &collection.crossings[..]), ("New cycles", &collection.new_cycles)];
     all.into_iter().filter(|it| !it.1.is_empty()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_payoff_tells_dependencies_from_the_packages_that_they_bring() {
+        let mut finding = crate::fixtures::collection().findings.remove(0);
+        (finding.action.kind, finding.burden.dependencies) = (ActionKind::RemoveDependency, 18);
+        assert_eq!(payoff(&finding, &[]), "18 packages less to install");
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use arrears_ir::edit::TextEdit;
 use arrears_ir::text::identifiers;
-use arrears_ir::top_level::{HandedBack, Role, Statement};
+use arrears_ir::top_level::{HandedBack, NewChild, Role, Statement};
 use arrears_model::{EdgeKind, paths};
 
 use super::draft::Draft;
@@ -12,7 +12,7 @@ use super::sheet::{Homes, Result, Sheet, destinations};
 use super::ties::is_reached;
 use crate::neighbours::has_word;
 
-type Adopt = fn(&[(&str, Vec<HandedBack>)]) -> String;
+type Adopt = fn(&[NewChild]) -> String;
 
 pub fn split(
     draft: &mut Draft,

@@ -136,8 +136,9 @@ fn a_claim_is_weighed_by_what_became_of_it() {
 #[test]
 fn a_candidate_brings_the_design_that_was_chosen() {
     let module = |own: &str, other: &str| {
-        let calls = (1..5).map(|at| format!("def {own}{at}():\n    return {other}.{other}{at}() + {at}\n"));
-        format!("-- {own}.py --\nimport {other}\n{}", String::from_iter(calls))
+        let names = Vec::from_iter((1..5).map(|at| format!("{other}{at}"))).join(", ");
+        let calls = (1..5).map(|at| format!("export function {own}{at}() {{\n  return {other}{at}();\n}}\n"));
+        format!("-- {own}.js --\nimport {{ {names} }} from './{other}.js';\n{}", String::from_iter(calls))
     };
     let project = Project::new(&(module("cart", "order") + &module("order", "cart")));
     let prospect = project.json(&["prospect", "--yes"]);
