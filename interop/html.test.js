@@ -142,7 +142,10 @@ test("prospect: a design has its modules before and after", async () => {
   }).commit(`Add ${MARKUP}`);
   await inPage(project, ["prospect", "--yes", "--answer=candidate=c1"], async (page) => {
     const design = page.locator("details:has(.diagram.before)").first();
-    assert.deepEqual([await design.locator(".before path").count(), await design.locator(".after path").count()], [3, 1]);
+    assert.deepEqual(await design.locator("path.differs title").allTextContents(), [
+      `${folder}/price.py → ${folder}/cart.py: 4 references`,
+      `${folder}/__main__.py → ${folder}/price.py: 4 references`,
+    ]);
     assert.ok((await design.locator(".before g title").allTextContents()).includes(`${folder}/cart.py`));
     await page.locator(".list summary").first().click();
     assert.ok((await page.locator(".list .body").first().innerText()).includes(`${folder}/price.py`));
@@ -161,6 +164,6 @@ test("analyze: the bars and the matrix say what the JSON says", async () => {
   });
   const topic = `cart total ${MARKUP}`;
   await inPage(project, ["analyze", topic, "--quick", "--yes"], async (page) => assert.equal(await page.locator("h1").innerText(), topic));
-  project.run(["arrears", "backlog", "add", `The cart total is ${MARKUP}`]);
+  project.run(["arrears", "backlog", "add", `The total in src/cart.js is ${MARKUP}`]);
   await inPage(project, ["analyze", "--gaps", "--yes"], async (page) => assert.match(await page.locator("pre").first().innerText(), /onerror/));
 });

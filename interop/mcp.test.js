@@ -69,7 +69,7 @@ test("each tool gives what its command prints, and a patch changes nothing", asy
   assert.equal((await call("why", { target: "total", directory: "src" })).document.schema, "arrears.why/1");
   assert.equal((await call("report")).document.items[0].path, "src/coupon.js");
   assert.equal((await call("prospect", { yes: true })).document.schema, "arrears.prospect/1");
-  assert.equal((await call("analyze", { subject: "cart total", yes: true })).document.matched.files[0].path, "src/cart.js");
+  assert.equal((await call("analyze", { subject: "round the `total`", yes: true })).document.matched.files[0].path, "src/cart.js");
 });
 
 test("a mistake comes back with its cause, and the server goes on", async (context) => {
@@ -129,7 +129,7 @@ for (const version of ["2025-06-18", "2025-11-25", "2026-07-28"]) {
     /** @param {any} form @returns {Reply} */
     const person = (form) => (asked.push(Object.keys(form.requestedSchema.properties)[0]), { action: "accept", content: {} });
     const { call } = await connect(context, branch(), { version, person });
-    const { document } = await call("analyze", { subject: "cart total" });
+    const { document } = await call("analyze", { subject: "round the `total`" });
     assert.deepEqual([document.schema, asked], ["arrears.analyze/1", ["tasks", "record"]]);
   });
 }
