@@ -164,6 +164,6 @@ test("analyze: the bars and the matrix say what the JSON says", async () => {
   });
   const topic = `cart total ${MARKUP}`;
   await inPage(project, ["analyze", topic, "--quick", "--yes"], async (page) => assert.equal(await page.locator("h1").innerText(), topic));
-  project.run(["arrears", "backlog", "add", `The total in src/cart.js is ${MARKUP}`]);
+  project.run(["arrears", "backlog", "add", `The \`RATE\` is ${MARKUP}`]);
   await inPage(project, ["analyze", "--gaps", "--yes"], async (page) => assert.match(await page.locator("pre").first().innerText(), /onerror/));
 });
