@@ -147,7 +147,7 @@ pub enum Command {
     /// Gather what a finished branch left undone, and ask which of it to do now
     #[command(after_help = EXIT_CODES)]
     Sweep(Box<SweepArgs>),
-    /// Weigh a proposed change on six dimensions, and say Go, No-Go or Conditional
+    /// Forecast what a change will touch, or weigh a diff and say Go, No-Go or Conditional
     #[command(after_help = EXIT_CODES)]
     Analyze(AnalyzeArgs),
     /// List the `defer:` comments, and say which are due
