@@ -110,6 +110,10 @@ pub fn new_cycles(facts: &Facts, earlier: Earlier) -> Vec<Crossing> {
 /// Each with its line.
 type Imports = BTreeMap<String, BTreeMap<String, u32>>;
 
+fn leads(imports: &Imports, from: &str, to: &str) -> bool {
+    paths::leads(from, to, |file| imports.get(file).into_iter().flat_map(BTreeMap::keys).cloned())
+}
+
 /// The product's files that each one both imports and runs code of. Naming a type ties nothing together.
 fn imports(version: Earlier) -> Imports {
     let (facts, graph) = (version.facts, &version.facts.graph);
@@ -150,19 +154,4 @@ fn imports(version: Earlier) -> Imports {
         }
     }
     imports
-}
-
-fn leads(imports: &Imports, from: &str, to: &str) -> bool {
-    let (mut seen, mut pending) = (BTreeSet::from([from]), vec![from]);
-    while let Some(file) = pending.pop() {
-        pending.extend(
-            imports
-                .get(file)
-                .into_iter()
-                .flat_map(BTreeMap::keys)
-                .map(String::as_str)
-                .filter(|it| seen.insert(it)),
-        );
-    }
-    seen.contains(to)
 }

@@ -1,5 +1,7 @@
 //! Repository paths: relative to the root, separated by `/`, with `""` for the root itself.
 
+use std::collections::BTreeSet;
+
 /// For text this short, a plain loop is several times faster than `rfind`.
 fn last(text: &str, byte: u8) -> Option<usize> {
     text.bytes().rposition(|it| it == byte)
@@ -79,6 +81,18 @@ pub fn join(folder: &str, relative: &str) -> Option<String> {
         }
     }
     Some(path)
+}
+
+/// Whether the imports of one file lead to another, given the files that each imports.
+pub fn leads<I>(from: &str, to: &str, imported: impl Fn(&str) -> I) -> bool
+where
+    I: IntoIterator<Item = String>,
+{
+    let (mut seen, mut pending) = (BTreeSet::from([from.to_owned()]), vec![from.to_owned()]);
+    while let Some(file) = pending.pop().filter(|_| !seen.contains(to)) {
+        pending.extend(imported(&file).into_iter().filter(|it| seen.insert(it.clone())));
+    }
+    seen.contains(to)
 }
 
 #[cfg(test)]

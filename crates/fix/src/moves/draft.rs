@@ -200,7 +200,7 @@ impl<'a> Draft<'a> {
 
     /// Whether loading one file loads another, before any move.
     pub fn leads_back(&self, from: &str, to: &str) -> bool {
-        leads(from, to, &|it| self.loaded_before(it))
+        paths::leads(from, to, |it| self.loaded_before(it))
     }
 
     /// Refuses a new import on a circle, if what it takes could be read before it is there.
@@ -219,7 +219,7 @@ impl<'a> Draft<'a> {
                     || sheet.top.statements.iter().any(|it| it.reads_at_load.contains(&import.name));
                 let is_own_part =
                     self.origins.get(path).is_some_and(|it| it == target) && now[target].contains(path);
-                if (is_early || is_own_part) && leads(target, path, &loaded) {
+                if (is_early || is_own_part) && paths::leads(target, path, loaded) {
                     return Err(format!(
                         "{path} would need `{}` of {target}, whose imports lead back to it",
                         import.name
@@ -260,12 +260,4 @@ impl<'a> Draft<'a> {
         }
         Ok(self.relocation)
     }
-}
-
-fn leads(from: &str, to: &str, loaded: &dyn Fn(&str) -> BTreeSet<String>) -> bool {
-    let (mut seen, mut pending) = (BTreeSet::from([from.to_owned()]), vec![from.to_owned()]);
-    while let Some(file) = pending.pop().filter(|_| !seen.contains(to)) {
-        pending.extend(loaded(&file).into_iter().filter(|it| seen.insert(it.clone())));
-    }
-    seen.contains(to)
 }

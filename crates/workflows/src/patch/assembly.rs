@@ -132,7 +132,10 @@ impl Assembler<'_> {
         let (mut room, mut left_out) = (most, Vec::new());
         for step in std::mem::take(steps) {
             match room.checked_sub(size(&self.editor.changes(&step.removal).map_err(clash)?)) {
-                Some(rest) => (room, ()) = (rest, steps.push(step)),
+                Some(rest) => {
+                    room = rest;
+                    steps.push(step);
+                }
                 None => left_out.push(step),
             }
         }
