@@ -17,6 +17,10 @@ inputs:
   sarif:
     description: A file to write the findings to as SARIF
     default: ""
+  sweep:
+    description: >-
+      Whether to annotate what the change left behind too, and fail on what must never merge. It needs a base.
+    default: "false"
   working-directory:
     description: Where the checkout is
     default: .
@@ -43,3 +47,4 @@ runs:
         CHECK: ${{ inputs.check }}
         ARGUMENTS: ${{ inputs.arguments }}
         SARIF: ${{ inputs.sarif }}
+        SWEEP: ${{ inputs.sweep }}

@@ -41,4 +41,11 @@ if [ "$status" -le 1 ]; then
   arrears collect --continue --format markdown >>"$GITHUB_STEP_SUMMARY"
   if [ -n "$SARIF" ]; then arrears collect --continue --format sarif --output="$SARIF"; fi
 fi
+if [ "${SWEEP:-}" = true ] && [ -n "$BASE" ] && [ "$status" -le 1 ]; then
+  arrears sweep --check "--base=$BASE" --format github || status=$?
+  if [ "$status" -le 1 ]; then
+    # The same check again, so its status is known.
+    arrears sweep --check "--base=$BASE" --format markdown >>"$GITHUB_STEP_SUMMARY" || true
+  fi
+fi
 exit "$status"

@@ -7,6 +7,7 @@
 mod action;
 pub mod analyze;
 mod answers;
+pub mod archive;
 pub mod boundaries;
 mod cautions;
 mod chains;
@@ -19,6 +20,7 @@ mod doubts;
 mod evidence;
 mod graded;
 mod grading;
+pub mod hot_files;
 mod ids;
 mod liveness;
 mod manual;

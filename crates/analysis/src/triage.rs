@@ -1,8 +1,9 @@
 //! Which section of a report each signal belongs in.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use arrears_model::{Hotspot, Metric, Sensor, Severity, Signal, SignalKind, wording};
+use arrears_model::{Category, FileDebt, Hotspot, Metric, Sensor, Severity, Signal, SignalKind, wording};
 
 /// How many signals can be Critical or High. The rest spill into Watch.
 const MOST_URGENT: usize = 25;
@@ -10,12 +11,12 @@ const FEWEST_TO_CONVERGE: usize = 2;
 /// Of those that converge on one file.
 const MOST_RAISED: usize = 2;
 
-/// The signals and the hotspots of churn, each with its final severity, the most pressing first.
+/// The signals that are debt and the hotspots of churn, each with its final severity, the most pressing first.
 pub fn triage(signals: &[Signal], hotspots: &[Hotspot]) -> Vec<Signal> {
     let churned = Vec::from_iter(hotspots.iter().filter(|it| it.metric == Metric::Churn));
     let heat = |signal: &Signal| churned.iter().position(|it| it.path == signal.path).unwrap_or(usize::MAX);
-    let mut all = signals.to_vec();
-    all.sort_by_cached_key(|it| (it.is_minor, heat(it), it.kind));
+    let mut all = Vec::from_iter(signals.iter().filter(|it| it.is_debt).cloned());
+    all.sort_by_cached_key(|it| (it.is_minor, heat(it), it.kind, Reverse(it.cost())));
     for hotspot in &churned {
         let counts = |it: &&mut Signal| it.path == hotspot.path && !it.is_minor;
         let mut converging = Vec::from_iter(all.iter_mut().filter(counts));
@@ -30,7 +31,27 @@ pub fn triage(signals: &[Signal], hotspots: &[Hotspot]) -> Vec<Signal> {
 
     in_order(&mut all);
     all.iter_mut().skip(MOST_URGENT).for_each(|it| it.severity = Severity::Watch);
+    let urgent = all.partition_point(|it| it.severity != Severity::Watch);
+    let watched = &mut all[urgent..];
+    let ranks = BTreeMap::from_iter(by_file(watched).into_iter().map(|it| it.path).zip(0..));
+    watched.sort_by_cached_key(|it| (ranks[&it.path], Reverse(it.cost()), it.kind, it.line));
     all
+}
+
+/// The costliest first.
+pub fn by_file(signals: &[Signal]) -> Vec<FileDebt> {
+    let mut files = BTreeMap::<&str, FileDebt>::new();
+    for signal in signals {
+        let blank = || FileDebt { path: signal.path.clone(), commits: signal.commits, ..FileDebt::default() };
+        let file = files.entry(&signal.path).or_insert_with(blank);
+        let is_code = signal.kind == SignalKind::Finding && signal.hint != Category::DependencyVersion;
+        file.items += 1;
+        file.cost += signal.cost();
+        file.removable_lines += if is_code { signal.lines as usize } else { 0 };
+    }
+    let mut files = Vec::from_iter(files.into_values());
+    files.sort_by_key(|it| Reverse((it.cost, it.commits)));
+    files
 }
 
 /// Within a section the kinds take turns, so that no one of them crowds out the others. What repeats a
@@ -50,9 +71,12 @@ fn in_order(signals: &mut Vec<Signal>) {
     signals.extend(ranked.into_iter().map(|(it, _)| it));
 }
 
+fn commits(hotspot: &Hotspot) -> usize {
+    hotspot.value.as_u64().unwrap_or_default() as usize
+}
+
 fn activity(hotspot: &Hotspot) -> String {
-    let commits = hotspot.value.as_u64().unwrap_or_default() as usize;
-    format!("{} in {}", wording::count(commits, "commit"), hotspot.window.replace('.', " "))
+    format!("{} in {}", wording::count(commits(hotspot), "commit"), hotspot.window.replace('.', " "))
 }
 
 fn churn(hotspot: &Hotspot) -> Signal {
@@ -64,6 +88,9 @@ fn churn(hotspot: &Hotspot) -> Signal {
         source: Sensor::History,
         hint: SignalKind::Churn.category(),
         detail: format!("{}.", activity(hotspot)),
+        is_debt: true,
+        lines: 0,
+        commits: commits(hotspot),
         key: String::new(),
         severity: Severity::Watch,
         is_minor: false,

@@ -17,6 +17,7 @@ mod project;
 mod read;
 mod readmes;
 mod reports;
+mod residue;
 
 pub use arrears_ir::knowledge::Frameworks;
 pub use build::build;
@@ -28,3 +29,4 @@ pub use history::{Effort, Past, Region, Search};
 pub use languages::registry;
 pub use learn::{Learned, LearnedModule, learn};
 pub use read::{ReadOptions, commit, working_tree};
+pub use residue::residue;

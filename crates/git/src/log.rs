@@ -33,6 +33,13 @@ impl Git<'_> {
         Ok(object.split_once("\n\n").map(|(_, message)| message.to_owned()).unwrap_or_default())
     }
 
+    /// The commit that the branch of `tip` stood on at a time, in seconds since 1970.
+    pub fn commit_at(self, tip: &str, time: i64) -> Result<Option<String>> {
+        let found =
+            self.answer(&["rev-list", "-1", "--first-parent", &format!("--min-age={time}"), tip, "--"])?;
+        Ok(found.filter(|it| !it.is_empty()))
+    }
+
     /// The commits that changed a file, newest first.
     pub fn versions(self, commit: &str, path: &str) -> Result<Vec<String>> {
         Ok(self

@@ -115,7 +115,7 @@ static FINDER: LazyLock<(AhoCorasick, Vec<(SignalKind, Setting)>)> = LazyLock::n
     (finder.expect("the signs are few and short"), each().map(|it| it.1).collect())
 });
 
-/// `region` is asked only where a sign stands, in the order of the text.
+/// `region` is asked only where a sign stands.
 pub fn find(text: &str, mut region: impl FnMut(usize) -> Region) -> Vec<FileFact> {
     let (finder, meanings) = &*FINDER;
     let (mut file_facts, mut line, mut counted) = (Vec::<FileFact>::new(), 1, 0);
@@ -173,8 +173,93 @@ pub fn find(text: &str, mut region: impl FnMut(usize) -> Region) -> Vec<FileFact
                     said = format!("{said} {}", words[indent..].split("*/").next().unwrap_or_default());
                 }
             }
-            file_facts.push(FileFact::new(line, &said, what));
+            let context = match (kind, region(at)) {
+                (Suppression, _) => reason_for(&said, text, start).to_owned(),
+                (_, Region::Comment(opened)) if kind != Defer => rest_of_comment(text, opened, start),
+                _ => String::new(),
+            };
+            file_facts.push(FileFact::new(line, &said, what).with_context(&context));
         }
     }
     file_facts
+}
+
+/// The lines that go on with the sentence of a marker. Its comment starts at `opened`, and its line at `start`.
+fn rest_of_comment(text: &str, opened: usize, start: usize) -> String {
+    let opener = text[opened..].split(|it: char| !it.is_ascii_punctuation()).next().unwrap_or_default();
+    let closer =
+        [("/*", "*/"), ("<!--", "-->")].into_iter().find(|it| opener.starts_with(it.0)).map(|it| it.1);
+    let end = closer.and_then(|it| text[start..].find(it)).map_or(text.len(), |it| start + it);
+    // After code, a comment ends with its line.
+    let is_alone = opened <= start || text[start..opened].trim().is_empty();
+    let lines = text[start..end].lines().skip(1).map(str::trim).map_while(|line| match closer {
+        Some(_) => Some(line.trim_start_matches('*').trim()),
+        None => line.strip_prefix(opener).filter(|_| is_alone && !opener.is_empty()).map(str::trim),
+    });
+    let is_more = |line: &&str| {
+        line.contains(char::is_alphabetic)
+            && !line.starts_with('@')
+            && FINDER.0.find(*line).is_none_or(|it| it.start() > 0)
+    };
+    Vec::from_iter(lines.take_while(is_more).take(8)).join(" ")
+}
+
+/// The words that explain a suppression: its own, or a comment after or above it. Its line starts at `start`.
+fn reason_for<'a>(suppression: &'a str, text: &'a str, start: usize) -> &'a str {
+    let after = text[start..].lines().next().and_then(|it| Some(it.split_once(suppression)?.1));
+    let beside = [text[..start].lines().next_back(), after].into_iter().flatten().map(str::trim);
+    let mut comments = beside.filter(|it| {
+        ["// ", "# ", "/* ", "{/* "].iter().any(|opening| it.starts_with(opening))
+            && FINDER.0.find(*it).is_none()
+    });
+    if has_reason(suppression) { suppression } else { comments.find(|it| has_reason(it)).unwrap_or_default() }
+}
+
+/// Names of rules have digits, dashes or commas in them, and a reason is plain words.
+fn has_reason(suppression: &str) -> bool {
+    let words = Vec::from_iter(suppression.split_whitespace());
+    let is_plain = |word: &str| {
+        word.trim_matches(['.', '"', ')', ']']).chars().all(|it| it.is_alphabetic() || it == '\'')
+    };
+    let is_directive = |word: &str| word.ends_with(':') || FINDER.0.is_match(word);
+    let rest = words.get(1..).unwrap_or_default();
+    rest.windows(2).any(|it| ["--", "-", "//", "#", "reason"].contains(&it[0]) && !is_directive(it[1]))
+        || rest.windows(3).any(|it| it.iter().all(|it| is_plain(it)))
+        // These take no rule, or a colon after it, so any words are a reason.
+        || suppression.starts_with("@ts-") && !rest.is_empty()
+        || suppression.starts_with("biome-ignore")
+            && suppression.split_once(": ").is_some_and(|it| it.1.starts_with(char::is_alphanumeric))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reason_is_told_from_the_names_of_rules() {
+        let explained = [
+            "eslint-disable-next-line no-eval -- sandboxed",
+            "@ts-ignore wrong types",
+            "#[allow(unused, reason = \"ffi\")]",
+            "nolint:gosec // trusted",
+            "biome-ignore lint/a11y/useKey: decorative",
+        ];
+        let bare = [
+            "eslint-disable no-eval, curly",
+            "noqa: E501, F401",
+            "type: ignore  # noqa: E1",
+            "@ts-ignore",
+            "#[allow(dead_code, unused)]",
+            "biome-ignore lint/style: <explanation>",
+        ];
+        assert_eq!((explained.map(has_reason), bare.map(has_reason)), ([true; 5], [false; 6]));
+    }
+
+    #[test]
+    fn a_marker_goes_on_to_the_end_of_its_paragraph() {
+        assert_eq!(rest_of_comment("  // TODO: a\n  // b c\n  //\n  // d\n", 2, 0), "b c");
+        assert_eq!(rest_of_comment("/*\n * TODO: a\n * b */\nc\n", 0, 3), "b");
+        assert_eq!(rest_of_comment("# TODO: a\n# FIXME: b\n", 0, 0), "");
+        assert_eq!(rest_of_comment("x = 1 # TODO: a\n# About y.\n", 6, 0), "");
+    }
 }

@@ -88,7 +88,11 @@ impl Ecosystem for Npm {
     }
 
     fn file_facts(&self, _: &str, text: &str) -> Vec<FileFact> {
-        arrears_ir::minimum_runtime(text, "node", "\"node\"", "\"engines\"")
+        [
+            arrears_ir::minimum_runtime(text, "node", "\"node\"", "\"engines\""),
+            crate::scripts::files_run(text),
+        ]
+        .concat()
     }
 
     fn key(&self, declared: &Declared) -> Name {

@@ -29,6 +29,7 @@ mod modules;
 mod outline;
 mod patches;
 mod resolve;
+mod scripts;
 mod spans;
 mod stores;
 mod top_level;

@@ -40,6 +40,7 @@ pub fn list(repository: &Repository, project: &Project) -> Facts {
             FileTraits::MAINTAINED,
             is_own && traits.intersects(FileTraits::PARSED | FileTraits::SEARCHED),
         );
+        traits.set(FileTraits::OWN, is_own);
         traits.set(FileTraits::TEST, classifier.is_test(path) || overrides.tests.matches(path));
         if !is_subject {
             traits |= FileTraits::CONSUMER_ONLY;

@@ -19,6 +19,10 @@ pub struct Code {
 }
 
 impl Code {
+    pub fn complexity_of(&self, tokens: &Range<u32>) -> u32 {
+        complexity(&self.text, &self.tokens[tokens.start as usize..tokens.end as usize])
+    }
+
     pub fn spelling(&self, token: &Token) -> &str {
         &self.text[token.start as usize..token.end as usize]
     }

@@ -43,3 +43,26 @@ impl FileDiff {
         self.hunks.iter().rfind(|it| it.old.end <= old).map_or(old, |it| old - it.old.end + it.new.end)
     }
 }
+
+/// Something in a text that its author may have meant to take out again.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Residue {
+    pub kind: ResidueKind,
+    pub line: u32,
+    /// Its line from where it starts. For a comment, that is the code in it.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ResidueKind {
+    ConflictMarker,
+    Breakpoint,
+    /// A call that only serves debugging, or output that reads like it.
+    DebugOutput,
+    /// Output of bare values, with no sentence for a reader.
+    BareOutput,
+    /// Any other output.
+    Output,
+    Stub,
+    CommentedCode,
+}

@@ -247,6 +247,8 @@ bitflags::bitflags! {
         const INITIALISES = 1 << 9;
         /// The project writes it by hand, whether or not it is code.
         const MAINTAINED = 1 << 10;
+        /// It is not generated, vendored, a sample or excluded. Unlike a maintained file, it need not be read.
+        const OWN = 1 << 11;
     }
 }
 

@@ -9,6 +9,9 @@ pub struct FileFact {
     pub line: u32,
     /// The comment, link or setting, as it is written. A long one is cut short.
     pub text: String,
+    /// What goes with it: the rest of a marker's comment, the reason for a suppression, or the variable through
+    /// which an image or a version is chosen.
+    pub context: String,
     pub what: FactKind,
 }
 
@@ -16,8 +19,16 @@ impl FileFact {
     const LONGEST: usize = 300;
 
     pub fn new(line: u32, text: &str, what: FactKind) -> Self {
+        Self { line, text: Self::cut(text), context: String::new(), what }
+    }
+
+    pub fn with_context(self, context: &str) -> Self {
+        Self { context: Self::cut(context), ..self }
+    }
+
+    fn cut(text: &str) -> String {
         let text = text.trim();
-        Self { line, text: text[..text.floor_char_boundary(Self::LONGEST)].to_owned(), what }
+        text[..text.floor_char_boundary(Self::LONGEST)].to_owned()
     }
 
     pub fn runtime(line: u32, text: &str, product: &str, version: &str, is_minimum: bool) -> Self {
@@ -70,12 +81,19 @@ pub enum FactKind {
     RunnerCommand(String),
     /// The text is the name of a container image, with any tag or digest.
     Image,
+    /// The same, for one that a workflow builds.
+    BuiltImage,
+    /// The text is the name of an argument that a workflow gives to the build of an image.
+    BuildArgument,
     Runtime {
         product: String,
         version: String,
         /// It is the oldest that is supported, not the one that is used.
         is_minimum: bool,
     },
+
+    /// The text is the name of a script of a manifest, which runs the file at this path from its folder.
+    Runs(String),
 
     /// A Go module is replaced by this folder.
     LocalReplacement(String),

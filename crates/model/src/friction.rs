@@ -142,7 +142,7 @@ pub struct HotFunction {
     pub line: u32,
     /// One, and one more for each condition, loop, case, handler and logical operator.
     pub complexity: u32,
-    /// Before the commits of the last six months. Null if it was not there.
+    /// Before the commits that are counted. Null if it was not there.
     pub earlier_complexity: Option<u32>,
     pub commits: usize,
     pub bug_fixes: usize,
@@ -295,4 +295,26 @@ pub struct Area {
     pub commits: usize,
     /// The IDs of the points that have a file here.
     pub frictions: Vec<String>,
+}
+
+impl HotFunction {
+    /// Its commits and fixes, weighed by the order of magnitude of its complexity.
+    pub fn heat(&self) -> usize {
+        (self.commits + self.bug_fixes) * (self.complexity.ilog2() as usize + 1)
+    }
+}
+
+impl std::fmt::Display for HotFunction {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "`{}` ({}", self.name, crate::wording::count(self.commits, "commit"))?;
+        if self.bug_fixes > 0 {
+            write!(out, ", {}", crate::wording::count(self.bug_fixes, "fix"))?;
+        }
+        write!(out, ", complexity {}", self.complexity)?;
+        match self.earlier_complexity {
+            Some(then) if then < self.complexity => write!(out, ", up from {then})"),
+            Some(then) if then > self.complexity => write!(out, ", down from {then})"),
+            _ => write!(out, ")"),
+        }
+    }
 }

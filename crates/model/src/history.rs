@@ -201,16 +201,32 @@ impl std::fmt::Display for CommitSummary {
 
 impl From<&Commit> for CommitSummary {
     fn from(commit: &Commit) -> Self {
-        let time = jiff::Timestamp::from_second(commit.time).unwrap_or_default();
-        let date = time.to_zoned_datetime(jiff::tz::TimeZone::UTC).date().to_string();
-        Self { id: commit.id.clone(), date, subject: commit.subject.clone() }
+        Self { id: commit.id.clone(), date: date_of(commit.time), subject: commit.subject.clone() }
     }
+}
+
+/// Seconds since 1970, as YYYY-MM-DD in UTC.
+pub fn date_of(time: i64) -> String {
+    let time = jiff::Timestamp::from_second(time).unwrap_or_default();
+    time.to_zoned_datetime(jiff::tz::TimeZone::UTC).date().to_string()
 }
 
 impl History {
     /// The time of the newest commit. An author's date can be older than those before it.
     pub fn end(&self) -> Option<i64> {
         self.commits.iter().take(10).map(|it| it.time).max()
+    }
+
+    /// Those that changed a file at or after `since`, newest first.
+    pub fn commits_to(&self, path: &str, since: i64) -> impl Iterator<Item = &Commit> {
+        let all = self.changes.get(path).into_iter().flatten().map(|&it| &self.commits[it as usize]);
+        all.filter(move |it| it.time >= since)
+    }
+
+    /// A file's path, and those that it had before.
+    pub fn names_of<'p>(&'p self, path: &'p str) -> impl Iterator<Item = &'p str> {
+        let former = self.renames.iter().filter(move |(_, now)| *now == path).map(|(old, _)| old.as_str());
+        [path].into_iter().chain(former)
     }
 
     /// Over the commits at or after `since`.

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::vocabulary::vocabulary;
-use crate::{Category, Hotspot, Severity, Signal, SignalKind};
+use crate::{Category, HotFunction, Hotspot, Severity, Signal, SignalKind};
 
 vocabulary! {
     DetectionStatus {
@@ -76,6 +76,8 @@ pub struct Item {
     pub recommendation: String,
     /// The date of the first report that had it.
     pub first_seen: String,
+    /// The lines at stake, times one more than the commits to its file in the window of churn.
+    pub cost: usize,
     /// `--fix` repaired it along with this report.
     pub fixed: bool,
 }
@@ -105,10 +107,58 @@ pub struct Counts {
     pub resolved: usize,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct TrendPoint {
     pub date: String,
     pub counts: Counts,
+    /// For a day that had no report, the commit that was scanned instead. Only its sections are counted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+}
+
+/// What has happened since the previous report or, for the first, in the last seven days.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Period {
+    /// As YYYY-MM-DD.
+    pub since: String,
+    /// Null without history.
+    pub commits: Option<usize>,
+    /// The fingerprints of the items that appeared or came back, the most pressing first.
+    pub opened: Vec<String>,
+    /// How many items went.
+    pub closed: usize,
+}
+
+/// A file where complexity, change, fixes and signals meet.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct HotFile {
+    pub path: String,
+    /// How far the counts go back from the newest commit.
+    pub days: u32,
+    pub commits: usize,
+    pub bug_fixes: usize,
+    /// Its signals that are debt.
+    pub signals: usize,
+    /// Those that took its changes, the hottest first.
+    pub functions: Vec<HotFunction>,
+    /// From CODEOWNERS.
+    pub owners: Vec<String>,
+    /// The author of the most of its commits, and of how many.
+    pub author: String,
+    pub author_commits: usize,
+    pub next_step: String,
+}
+
+/// The items of one file, summed.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct FileDebt {
+    pub path: String,
+    pub items: usize,
+    /// The lines that its findings would take out.
+    pub removable_lines: usize,
+    /// In the window of churn.
+    pub commits: usize,
+    pub cost: usize,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -120,11 +170,19 @@ pub struct Report {
     pub report_file: String,
     pub previous_report: String,
     pub counts: Counts,
+    /// Null for a first report that has no commit of a week ago to compare with.
+    pub period: Option<Period>,
+    /// The date from which churn is counted back. Null without history.
+    pub newest_commit: Option<String>,
+    /// At most five, the hottest first.
+    pub hot_files: Vec<HotFile>,
+    /// Those with items, the costliest first.
+    pub files: Vec<FileDebt>,
     /// The most pressing first.
     pub items: Vec<Item>,
     pub resolved: Vec<ResolvedItem>,
     pub hotspots: Vec<Hotspot>,
-    /// Every report so far, ending with this one.
+    /// Some commits before the first report, and then every report, ending with this one.
     pub trend: Vec<TrendPoint>,
     pub warnings: Vec<String>,
     /// What a judge makes of it all.

@@ -9,6 +9,8 @@ vocabulary! {
     /// Within a section of a report, the earlier kind comes first.
     SignalKind {
         PinDrift = "pin_drift",
+        /// A script of a manifest runs a file that is not there.
+        MissingScript = "missing_script",
         RetiredRunner = "retired_runner",
         RetiredAction = "retired_action",
         RetiredCommand = "retired_command",
@@ -87,6 +89,14 @@ pub struct Signal {
     pub hint: Category,
     /// What is so, as a sentence.
     pub detail: String,
+    /// False for a suppression that gives its reason, or stands in a test. No report lists it.
+    pub is_debt: bool,
+    /// How many lines are at stake.
+    #[serde(skip)]
+    pub lines: u32,
+    /// Those that changed its file in the window of churn.
+    #[serde(skip)]
+    pub commits: usize,
     /// What tells it from the others of its kind in its file, wherever it stands there.
     #[serde(skip)]
     pub key: String,
@@ -101,6 +111,13 @@ pub struct Signal {
     /// The one right repair, if there is one.
     #[serde(skip)]
     pub fix: Option<Fix>,
+}
+
+impl Signal {
+    /// Its lines, once for being there and once for each time that someone worked in its file.
+    pub fn cost(&self) -> usize {
+        self.lines as usize * (1 + self.commits)
+    }
 }
 
 /// On the line of a signal, `from` becomes `to`.
@@ -152,14 +169,16 @@ impl SignalKind {
             | Self::Defer
             | Self::TodoComment
             | Self::Suppression => Category::CodeQuality,
-            Self::RetiredRunner | Self::RetiredAction | Self::RetiredCommand | Self::NoErrorHandling => {
-                Category::Operational
-            }
+            Self::RetiredRunner
+            | Self::RetiredAction
+            | Self::RetiredCommand
+            | Self::NoErrorHandling
+            | Self::MissingScript => Category::Operational,
         }
     }
 
     /// Without history, it cannot be seen, or not always.
     pub fn needs_history(self) -> bool {
-        matches!(self, Self::Churn | Self::StaleDoc | Self::BrokenDocRef)
+        matches!(self, Self::Churn | Self::StaleDoc | Self::BrokenDocRef | Self::MissingScript)
     }
 }

@@ -17,10 +17,23 @@ vocabulary! {
         OpenImpact = "open-impact",
         Untested = "untested",
         Undocumented = "undocumented",
+        StaleName = "stale-name",
+        StaleDefault = "stale-default",
+        MissingTranslation = "missing-translation",
         Marker = "marker",
         SkippedTest = "skipped-test",
         FocusedTest = "focused-test",
         Suppression = "suppression",
+        ConflictMarker = "conflict-marker",
+        Breakpoint = "breakpoint",
+        DebugOutput = "debug-output",
+        Stub = "stub",
+        CommentedCode = "commented-code",
+        StrayFile = "stray-file",
+        LockfileDrift = "lockfile-drift",
+        BrokenLink = "broken-link",
+        /// Any other signal of `detect`.
+        Signal = "signal",
         DeadCode = "dead-code",
         ConstantFlag = "constant-flag",
         Duplicate = "duplicate",
@@ -33,6 +46,11 @@ vocabulary! {
 }
 
 impl FollowUpKind {
+    /// Whether `sweep --check` fails on it.
+    pub fn blocks_merge(self) -> bool {
+        matches!(self, Self::FocusedTest | Self::ConflictMarker | Self::Breakpoint | Self::LockfileDrift)
+    }
+
     /// Which of the seven sources gives it.
     pub fn source(self) -> usize {
         let firsts = [
@@ -102,6 +120,8 @@ pub struct FollowUp {
     /// `s-` and 8 hex digits. It survives line shifts.
     pub id: String,
     pub kind: FollowUpKind,
+    /// It must never merge, so it comes first and fails `--check`.
+    pub blocks_merge: bool,
     /// From 1 to 7.
     pub source: usize,
     /// What it is made of, such as the names of functions. It is open for as long as one of them is.
@@ -139,6 +159,9 @@ impl FollowUp {
 
     /// The factor that did the most for its rank.
     pub fn why(&self) -> String {
+        if self.blocks_merge {
+            return format!("Why: it must not merge, since {}.", self.risk.reason);
+        }
         let factors = [
             ("cheapness", &self.cheapness),
             ("blast radius", &self.blast_radius),
@@ -210,6 +233,10 @@ pub struct Sweep {
 
 impl Sweep {
     pub const SCHEMA: &str = "arrears.sweep/1";
+
+    pub fn blockers(&self) -> impl Iterator<Item = &FollowUp> {
+        self.candidates.iter().filter(|it| it.blocks_merge)
+    }
 }
 
 /// The result of `arrears sweep --verify`.

@@ -61,13 +61,17 @@ pub(crate) fn top_findings(collection: &Collection, top: usize) -> Vec<(&Finding
     collection.findings.iter().take(top).map(|finding| (finding, claims_of(finding))).collect()
 }
 
-/// The items of one section. Watch is cut short, so there the news comes first.
+/// The items of one section: the urgent ones by kind, and the rest by file, the costliest first.
 pub(crate) fn items(report: &Report, severity: Severity) -> Vec<&Item> {
     let mut items = Vec::from_iter(report.items.iter().filter(|it| it.severity == severity));
-    items.sort_by_key(|it| {
-        if severity == Severity::Watch { (Some(it.status), None) } else { (None, Some(it.kind)) }
-    });
+    items.sort_by_key(|it| (severity != Severity::Watch).then_some(it.kind));
     items
+}
+
+/// Those that appeared or came back in the report's period.
+pub(crate) fn opened(report: &Report) -> Vec<&Item> {
+    let opened = HashSet::<&String>::from_iter(report.period.iter().flat_map(|it| &it.opened));
+    report.items.iter().filter(|it| opened.contains(&it.fingerprint)).collect()
 }
 
 /// The claims that a completed proof did not lift, by what it saw: the refuted first.

@@ -4,6 +4,7 @@
 //! line, its JSON, its configuration and its stored files.
 
 pub mod annotations;
+mod debt_phrases;
 #[cfg(test)]
 mod fixtures;
 mod forecast;

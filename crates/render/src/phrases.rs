@@ -3,9 +3,8 @@
 use arrears_model::wording::list;
 use arrears_model::wording::{count, number};
 use arrears_model::{
-    ActionKind, Activity, Burden, Claim, Collection, Counts, Difference, ExternalEvidence, Finding, Gap,
-    Item, LastCaller, Method, Recurrence, ScopeType, Severity, SignalKind, Site, SiteKind, Status, Tier,
-    Trace, Trial, Upkeep,
+    ActionKind, Activity, Burden, Claim, Collection, Difference, ExternalEvidence, Finding, Gap, LastCaller,
+    Method, ScopeType, Site, SiteKind, Status, Tier, Trace, Trial, Upkeep,
 };
 use arrears_workflows::patch::{Mention, Patch};
 
@@ -188,50 +187,6 @@ pub(crate) fn external_evidence(method: &Method) -> Vec<String> {
         .filter(|(_, paths)| !paths.is_empty())
         .map(|(kind, paths)| format!("{kind}: {}", paths.join(", ")))
         .collect()
-}
-
-/// `3 critical, 5 high-priority and 120 to watch`.
-pub(crate) fn debt(counts: &Counts) -> String {
-    format!(
-        "{} critical, {} high-priority and {} to watch",
-        number(counts.critical),
-        number(counts.high),
-        number(counts.watch)
-    )
-}
-
-pub(crate) fn debt_changes(counts: &Counts) -> String {
-    format!(
-        "{} new, {} and {} resolved",
-        number(counts.new),
-        count(counts.regressions, "regression"),
-        number(counts.resolved)
-    )
-}
-
-pub(crate) fn recurrence(status: Recurrence) -> &'static str {
-    match status {
-        Recurrence::Regression => "Regression",
-        Recurrence::New => "New",
-        Recurrence::Recurring => "Recurring",
-        Recurrence::Resolved => "Resolved",
-    }
-}
-
-pub(crate) fn severity(severity: Severity) -> &'static str {
-    match severity {
-        Severity::Critical => "Critical",
-        Severity::High => "High-Priority",
-        Severity::Watch => "Watch",
-    }
-}
-
-pub(crate) fn item_location(item: &Item) -> String {
-    if matches!(item.kind, SignalKind::Churn | SignalKind::StaleDoc) {
-        item.path.clone()
-    } else {
-        format!("{}:{}", item.path, item.line)
-    }
 }
 
 /// Enough of an ID to be unique in practice. Commands accept any unique prefix.

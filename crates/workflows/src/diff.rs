@@ -65,7 +65,7 @@ pub fn diff(
     let has_moved = |path: &str| moves.get(path).is_some_and(|new| origin(new) == Some(path));
     let of = |path: &String| {
         let old_path = origin(path).or(before.lists(path).then_some(path));
-        let old = old_path.map_or(Some(String::new()), |it| before.read_text(it));
+        let old = old_path.map_or(Some(String::new()), |it| arrears_vfs::decode(before.read_any(it).ok()?));
         let new = if after.lists(path) { after.read_text(path) } else { Some(String::new()) };
         // If one side cannot be read, no line is known to have changed.
         let (before, after) = old.zip(new).unwrap_or_default();

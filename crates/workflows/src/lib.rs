@@ -4,6 +4,7 @@
 //! line, its JSON, its configuration and its stored files.
 
 pub mod analyze;
+mod archive;
 pub mod backlog;
 mod bench;
 pub mod collect;

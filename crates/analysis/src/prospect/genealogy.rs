@@ -155,7 +155,7 @@ impl Story<'_> {
         };
         let (main, name) = (self.files[0], self.ground.file_name(self.files[0]));
         let first = birth(&main).unwrap_or(self.changes[0].commit);
-        let names = Vec::from_iter(self.timeline.names_of(structure.path(main)));
+        let names = Vec::from_iter(self.timeline.history.names_of(structure.path(main)));
         let (then, now) = (lines_at(&first.id, &names), structure.facts.file(main).lines as usize);
         let growth = then
             .map(|then| format!(" with {} ({} today)", count(then, "line"), number(now)))

@@ -1,12 +1,12 @@
 //! Which declarations of a friction point take its changes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use arrears_model::wording::count;
-use arrears_model::{FileId, Friction, HotFunction, Symptom, Touch, complexity};
+use arrears_model::{FileId, Friction, Symptom, Touch};
 
 use super::timeline::{Change, Timeline, fixes};
 use super::{Archive, Ground, HistoryQuery};
+use crate::archive::hot_functions;
 
 pub(super) const MOST_REPLAYED: usize = 200;
 const MOST_FUNCTIONS: usize = 5;
@@ -22,7 +22,7 @@ impl Ground<'_> {
                 .take(MOST_REPLAYED)
                 .map(|it| it.commit.id.as_str())
                 .collect(),
-            paths: paths.iter().flat_map(|it| timeline.names_of(it)).collect(),
+            paths: paths.iter().flat_map(|it| timeline.history.names_of(it)).collect(),
         }
     }
 
@@ -62,32 +62,12 @@ impl Ground<'_> {
     pub(super) fn add_hot_functions(&self, friction: &mut Friction, archive: &dyn Archive) -> Option<()> {
         let (facts, timeline) =
             (self.structure.facts, self.timeline.as_ref().filter(|_| friction.symptom == Symptom::Overload)?);
-        let (files, query) = (self.ids(&friction.files), self.evidence(&friction.files));
-        let (code, touches) = (facts.code_of(*files.first()?)?, archive.touches(&query)?);
-        let earlier = archive.complexities(&format!("{}^", query.commits.last()?), &query.paths);
-        let mut by_name = BTreeMap::<_, Vec<_>>::new();
-        touches.iter().for_each(|it| by_name.entry(it.name.as_str()).or_default().push(it));
-        let describe = |(id, tokens): &(_, arrears_model::FunctionTokens)| {
-            let name = facts.qualified_name(*id);
-            let own = among(timeline, &files, by_name.get(name.as_str())?.iter().copied());
-            Some(HotFunction {
-                line: facts.symbol(*id).extent.start_line,
-                complexity: complexity(
-                    &code.text,
-                    &code.tokens[tokens.whole.start as usize..tokens.whole.end as usize],
-                ),
-                earlier_complexity: earlier.get(&name).copied(),
-                commits: own.len(),
-                bug_fixes: fixes(&own),
-                name,
-            })
-        };
-        let mut all = Vec::from_iter(code.functions.iter().filter_map(describe).filter(|it| it.commits > 1));
-        all.sort_by_key(|it| {
-            std::cmp::Reverse((it.commits + it.bug_fixes) * (it.complexity.ilog2() as usize + 1))
-        });
+        let files = self.ids(&friction.files);
+        let commits = Vec::from_iter(timeline.recent(&files).iter().take(MOST_REPLAYED).map(|it| it.commit));
+        let mut all =
+            hot_functions(facts, *files.first()?, &commits, self.evidence(&friction.files).paths, archive)?;
         all.truncate(MOST_FUNCTIONS);
-        let told = Vec::from_iter(all.iter().take(MOST_TOLD).map(tell));
+        let told = Vec::from_iter(all.iter().take(MOST_TOLD).map(ToString::to_string));
         friction
             .evidence
             .extend((!told.is_empty()).then(|| format!("The changes fall on {}.", told.join("; "))));
@@ -103,23 +83,4 @@ fn among<'t>(
 ) -> Vec<&'t Change<'t>> {
     let ids = BTreeSet::from_iter(touches.map(|it| &it.commit));
     timeline.recent(files).into_iter().filter(|it| ids.contains(&it.commit.id)).collect()
-}
-
-fn tell(function: &HotFunction) -> String {
-    let trend = match function.earlier_complexity {
-        Some(then) if then < function.complexity => format!(", up from {then}"),
-        Some(then) if then > function.complexity => format!(", down from {then}"),
-        _ => String::new(),
-    };
-    let fixes = if function.bug_fixes > 0 {
-        format!(", {}", count(function.bug_fixes, "fix"))
-    } else {
-        String::new()
-    };
-    format!(
-        "`{}` ({}{fixes}, complexity {}{trend})",
-        function.name,
-        count(function.commits, "commit"),
-        function.complexity
-    )
 }

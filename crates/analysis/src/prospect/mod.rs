@@ -22,7 +22,7 @@ pub mod trajectory;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use arrears_model::{Facts, FileId, Friction, Stack, Touch, paths};
+use arrears_model::{Facts, FileId, Friction, Stack, paths};
 
 pub use assessment::rank;
 pub use design::{Contest, Proposal, Rehearsal};
@@ -30,23 +30,7 @@ pub use judged::JudgedFriction;
 use structure::{ItemId, Structure};
 use timeline::Timeline;
 
-/// What to ask history about the declarations of some files.
-#[derive(Default)]
-pub struct HistoryQuery<'a> {
-    pub commits: Vec<&'a str>,
-    /// With the names that they had before.
-    pub paths: Vec<&'a str>,
-}
-
-/// Reads the contents of earlier commits. `paths` are the names that one file has had.
-pub trait Archive {
-    fn touches(&self, query: &HistoryQuery) -> Option<Vec<Touch>>;
-
-    fn text_at(&self, commit: &str, paths: &[&str]) -> Option<String>;
-
-    /// That of each function, by its name.
-    fn complexities(&self, commit: &str, paths: &[&str]) -> BTreeMap<String, u32>;
-}
+use crate::archive::{Archive, HistoryQuery};
 
 pub struct Ground<'a> {
     structure: Structure<'a>,

@@ -118,13 +118,6 @@ impl<'a> Timeline<'a> {
             files,
         })
     }
-
-    /// Every path that a file has had.
-    pub fn names_of<'p>(&'p self, path: &'p str) -> impl Iterator<Item = &'p str> {
-        let former =
-            self.history.renames.iter().filter(move |(_, now)| *now == path).map(|(old, _)| old.as_str());
-        [path].into_iter().chain(former)
-    }
 }
 
 impl Change<'_> {

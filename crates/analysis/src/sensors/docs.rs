@@ -16,7 +16,7 @@ const IN_A_LINK: &AsciiSet =
 const TEMPLATES: &[&str] = &["_template", "template/", "templates/"];
 
 pub fn sense(field: &Field, sink: &mut Sink) {
-    let (pages, history) = (Pages::new(field.facts), field.facts.history.as_ref());
+    let (pages, history) = (Pages::new(field.facts), field.history);
     let mut cited = BTreeMap::<_, BTreeSet<_>>::new();
     for place @ (page, file_fact) in
         field.file_facts().filter(|(_, it)| matches!(it.what, FactKind::Link | FactKind::CitedPath))

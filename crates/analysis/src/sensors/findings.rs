@@ -1,11 +1,13 @@
 //! The claims of `collect` that passed grading.
 
 use arrears_model::{
-    ActionKind, Category, FactKind, FileFact, Locus, Severity, SignalKind, SiteKind, Status,
+    ActionKind, Category, Claim, FactKind, FileFact, Locus, Severity, SignalKind, SiteKind, Status, wording,
 };
 
 use super::{Field, Sink};
-use crate::cluster::materiality;
+
+/// A finding that takes out as many lines is worth a pull request of its own.
+const LARGE: u32 = 200;
 
 pub fn sense(field: &Field, sink: &mut Sink) {
     for claim in field.claims.iter().filter(|it| it.status == Status::Finding) {
@@ -20,8 +22,7 @@ pub fn sense(field: &Field, sink: &mut Sink) {
         );
         let file_fact =
             FileFact::new(site.start_line, &claim.statement, FactKind::Marker(SignalKind::Finding));
-        let signal =
-            sink.add(SignalKind::Finding, (&site.file, &file_fact), claim.statement.clone(), recommendation);
+        let signal = sink.add(SignalKind::Finding, (&site.file, &file_fact), detail(claim), recommendation);
         signal.key = format!("{} {}", claim.rule, site.symbol.as_deref().unwrap_or_default());
         signal.hint = match (site.kind, claim.locus) {
             (SiteKind::Dependency, _) => Category::DependencyVersion,
@@ -29,9 +30,22 @@ pub fn sense(field: &Field, sink: &mut Sink) {
             _ => Category::CodeQuality,
         };
         signal.is_minor = claim.action == ActionKind::DropExport;
-        // As much as a whole file.
-        if materiality(&claim.burden, field.weights) >= field.weights.files.max(1.0) {
+        if site.kind != SiteKind::Dependency {
+            signal.lines = claim.burden.lines.max(1);
+        }
+        if claim.burden.lines >= LARGE || claim.copies.as_ref().is_some_and(|it| it.missed_fix.is_some()) {
             signal.severity = Severity::High;
         }
+    }
+}
+
+fn detail(claim: &Claim) -> String {
+    let twins = claim.subjects().iter().skip(1).map(|it| format!("`{}:{}`", it.file, it.start_line));
+    match Vec::from_iter(twins) {
+        twins if twins.len() > 1 => {
+            format!("{} Its twins are at {}.", claim.statement, wording::list_some(twins, 3))
+        }
+        twins if twins.len() == 1 => format!("{} Its twin is at {}.", claim.statement, twins[0]),
+        _ => claim.statement.clone(),
     }
 }

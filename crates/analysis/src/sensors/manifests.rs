@@ -62,7 +62,7 @@ fn drift(field: &Field, sink: &mut Sink, place: (&str, &FileFact), it: &Requirem
     (signal.severity, signal.key) = (Severity::Critical, it.name.clone());
 
     // If the pin is the higher or the later change, someone meant it, and only an install can finish that.
-    let changed = |path: &str| field.facts.history.as_ref()?.changes.get(path)?.first().copied();
+    let changed = |path: &str| field.history?.changes.get(path)?.first().copied();
     let is_left_behind =
         changed(lockfile).zip(changed(place.0)).is_some_and(|(lock, manifest)| lock < manifest);
     if let Some(to) = catch_up.as_ref().filter(|_| is_left_behind) {

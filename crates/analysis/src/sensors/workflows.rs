@@ -1,24 +1,13 @@
 //! Actions on a branch, what GitHub has retired, and images with no fixed tag.
 
-use arrears_model::{FactKind, Severity, SignalKind, paths};
+use arrears_model::{FactKind, FileFact, Severity, SignalKind, paths};
 use rustc_hash::FxHashSet;
 
-use super::{Field, Sink, code};
+use super::{Field, Sink, code, end_of_life};
 
 /// Offline, a branch can be told from a tag only by its name.
 const BRANCHES: &[&str] =
     &["HEAD", "beta", "dev", "develop", "latest", "main", "master", "next", "nightly", "stable", "trunk"];
-const RETIRED_RUNNERS: &[&str] = &[
-    "macos-10.15",
-    "macos-11",
-    "macos-12",
-    "macos-13",
-    "ubuntu-16.04",
-    "ubuntu-18.04",
-    "ubuntu-20.04",
-    "windows-2016",
-    "windows-2019",
-];
 /// Each with its first major version that still runs.
 const RETIRED_ACTIONS: &[(&str, u32)] =
     &[("actions/cache", 3), ("actions/download-artifact", 4), ("actions/upload-artifact", 4)];
@@ -66,18 +55,12 @@ pub fn sense(field: &Field, sink: &mut Sink) {
                     None => continue,
                 }
             }
-            FactKind::Runner
-                if RETIRED_RUNNERS.contains(
-                    &text.to_lowercase().trim_end_matches("-xlarge").trim_end_matches("-large"),
-                ) =>
-            {
-                (
-                    SignalKind::RetiredRunner,
-                    Severity::Critical,
-                    format!("GitHub has retired {}.", shown()),
-                    "Move to a current runner.".to_owned(),
-                )
-            }
+            FactKind::Runner if end_of_life::is_retired(text, field.today()) => (
+                SignalKind::RetiredRunner,
+                Severity::Critical,
+                format!("GitHub has retired {}.", shown()),
+                "Move to a current runner.".to_owned(),
+            ),
             FactKind::RunnerCommand(name)
                 if let Some(&(_, file, is_off)) = RETIRED_COMMANDS.iter().find(|it| it.0 == name) =>
             {
@@ -93,7 +76,7 @@ pub fn sense(field: &Field, sink: &mut Sink) {
                     format!("Write to `${file}` instead."),
                 )
             }
-            FactKind::Image if floats(text) => (
+            FactKind::Image if floats(text) && !is_own(field, file_fact) => (
                 SignalKind::LatestImage,
                 // Nothing is released from a Compose file.
                 if paths::file_name(path).contains("compose") { Severity::Watch } else { Severity::High },
@@ -106,6 +89,21 @@ pub fn sense(field: &Field, sink: &mut Sink) {
             sink.add(kind, place, detail, recommendation).severity = severity;
         }
     }
+}
+
+/// The project makes the image itself, or a workflow passes another in its place.
+fn is_own(field: &Field, image: &FileFact) -> bool {
+    fn name(image: &str) -> &str {
+        paths::file_name(image).split([':', '@']).next().unwrap_or_default()
+    }
+    let is_published = image.text.contains('/')
+        && field.facts.packages.iter().any(|it| name(&it.name).eq_ignore_ascii_case(name(&image.text)));
+    is_published
+        || field.file_facts().any(|(_, it)| match it.what {
+            FactKind::BuiltImage => name(&it.text) == name(&image.text),
+            FactKind::BuildArgument => it.text == image.context,
+            _ => false,
+        })
 }
 
 fn floats(image: &str) -> bool {

@@ -8,7 +8,7 @@ use arrears_model::{
     Site, paths,
 };
 
-use super::{Found, Harvest, Work, brief, effort, names, postpone, set_apart};
+use super::{Found, Harvest, Work, brief, effort, names, postpone, quoted, set_apart};
 
 pub fn harvest(work: &Work, harvest: &mut Harvest) {
     markers(work, harvest);
@@ -40,15 +40,13 @@ fn markers(work: &Work, harvest: &mut Harvest) {
                 removed.swap_remove(at);
                 continue;
             }
-            let quoted = format!("`{}`", brief(&file_fact.text.replace('`', "'")));
+            let quoted = quoted(&file_fact.text);
             let (kind, title, finish_line, risk, cheapness) = match signal {
                 SignalKind::Defer => continue,
                 SignalKind::Suppression => {
                     // In a test, it often is the assertion.
-                    let is_explained =
-                        has_reason(&file_fact.text) || has_comment_beside(&diff.after, file_fact);
-                    suppressions
-                        .extend((!work.after.file(file).is_test() && !is_explained).then_some(file_fact));
+                    let is_debt = !work.after.file(file).is_test() && file_fact.context.is_empty();
+                    suppressions.extend(is_debt.then_some(file_fact));
                     continue;
                 }
                 SignalKind::FocusedTest => (
@@ -119,30 +117,6 @@ fn markers(work: &Work, harvest: &mut Harvest) {
             harvest.add(work, found);
         }
     }
-}
-
-/// Names of rules have digits, dashes or commas in them, and a reason is plain words.
-fn has_reason(suppression: &str) -> bool {
-    let words = Vec::from_iter(suppression.split_whitespace().skip(1));
-    let is_plain = |word: &str| {
-        word.trim_matches(['.', '"', ')', ']']).chars().all(|it| it.is_alphabetic() || it == '\'')
-    };
-    words.windows(2).any(|it| {
-        ["--", "-", "//", "#", "reason"].contains(&it[0])
-            && !it[1].ends_with(':')
-            && !it[1].starts_with("noqa")
-    }) || words.windows(3).any(|it| it.iter().all(|it| is_plain(it)))
-}
-
-/// On the line above a suppression, or after it on its own.
-fn has_comment_beside(text: &str, suppression: &FileFact) -> bool {
-    let line = |back: u32| text.lines().nth(suppression.line.checked_sub(back)? as usize);
-    let after = line(1).and_then(|it| Some(it.split_once(&suppression.text)?.1));
-    [line(2), after].into_iter().flatten().map(str::trim).any(|it| {
-        ["// ", "# ", "/* "].iter().any(|opening| it.starts_with(opening))
-            && !it.contains("TODO")
-            && has_reason(it)
-    })
 }
 
 /// A number or a ticket counts after a word that leads up to one: `#333` may as well be a colour.
@@ -289,23 +263,5 @@ mod tests {
             ["TODO(#12): later", "TODO: SHOP-7 later", "FIXME wrong, see org/repo#3", "TODO later (#9)"];
         let not = ["FIXME wrong for HTTP-2 and color #333", "TODO: UTF-8"];
         assert_eq!((named.map(names_an_issue), not.map(names_an_issue)), ([true; 4], [false; 2]));
-    }
-
-    #[test]
-    fn a_reason_is_told_from_the_names_of_rules() {
-        let explained = [
-            "eslint-disable-next-line no-eval -- sandboxed",
-            "@ts-ignore the types are wrong",
-            "#[allow(unused, reason = \"ffi\")]",
-            "nolint:gosec // trusted",
-        ];
-        let bare = [
-            "eslint-disable no-eval, curly",
-            "noqa: E501, F401",
-            "type: ignore  # noqa: E1",
-            "@ts-ignore",
-            "#[allow(dead_code, unused)]",
-        ];
-        assert_eq!((explained.map(has_reason), bare.map(has_reason)), ([true; 4], [false; 5]));
     }
 }

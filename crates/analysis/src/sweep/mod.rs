@@ -4,7 +4,10 @@ mod added;
 mod defers;
 mod documentation;
 mod notes;
+mod outdated;
 mod partial;
+mod residue;
+mod signals;
 pub(crate) mod testing;
 mod verification;
 mod warnings;
@@ -13,7 +16,8 @@ use std::collections::BTreeSet;
 
 use arrears_model::wording::{count, list_some};
 use arrears_model::{
-    Caution, Claim, Factor, Facts, Fate, FileDiff, FileId, FollowUp, FollowUpKind, History, Timing, paths,
+    Caution, Claim, Factor, Facts, Fate, FileDiff, FileId, FollowUp, FollowUpKind, History, Residue, Signal,
+    Timing, paths,
 };
 use jiff::civil::Date;
 pub use notes::{Impact, Note};
@@ -31,6 +35,13 @@ pub struct Work<'a> {
     pub earlier_claims: &'a [Claim],
     /// The findings that the change introduced.
     pub new_claims: &'a [Claim],
+    /// What the sensors find at the base, and now.
+    pub earlier_signals: &'a [Signal],
+    pub signals: &'a [Signal],
+    /// The text of a file as it is now.
+    pub read: &'a (dyn Fn(&str) -> Option<String> + Sync),
+    /// Given a path and a text.
+    pub residue: &'a dyn Fn(&str, &str) -> Vec<Residue>,
     /// Up to the base.
     pub history: Option<&'a History>,
     pub uncommitted: &'a [String],
@@ -61,7 +72,10 @@ const SOURCES: &[fn(&Work, &mut Harvest)] = &[
     partial::harvest,
     testing::harvest,
     documentation::harvest,
+    outdated::harvest,
     added::harvest,
+    residue::harvest,
+    signals::harvest,
     warnings::harvest,
     verification::harvest,
 ];
@@ -74,9 +88,9 @@ pub fn harvest(work: &Work) -> Harvest {
         .follow_ups
         .iter_mut()
         .for_each(|it| it.score = it.risk.points * it.blast_radius.points * it.cheapness.points);
-    harvest
-        .follow_ups
-        .sort_by_cached_key(|it| (it.timing, u8::MAX - it.score, it.kind, it.path.clone(), it.line));
+    harvest.follow_ups.sort_by_cached_key(|it| {
+        (it.timing, !it.blocks_merge, u8::MAX - it.score, it.kind, it.path.clone(), it.line)
+    });
     harvest
 }
 
@@ -97,7 +111,8 @@ struct Found<'a> {
 impl Harvest {
     /// Why an item could be missing here and yet not be finished, as a clause.
     pub fn blindness(&self, kind: FollowUpKind, path: &str) -> Option<String> {
-        let takes_the_graph = matches!(kind.source(), 3 | 4)
+        let takes_the_graph = kind.source() == 3
+            || matches!(kind, FollowUpKind::Untested | FollowUpKind::Undocumented)
             || matches!(kind, FollowUpKind::DeadCode | FollowUpKind::ConstantFlag | FollowUpKind::Duplicate);
         let mut unparsed =
             self.follow_ups.iter().filter(|it| it.kind == FollowUpKind::Unparsed && kind != it.kind);
@@ -115,6 +130,7 @@ impl Harvest {
             check: format!("arrears sweep --verify {id}"),
             id,
             kind,
+            blocks_merge: kind.blocks_merge(),
             source: kind.source(),
             parts: key.split('\n').map(str::to_owned).collect(),
             title,
@@ -123,7 +139,10 @@ impl Harvest {
             evidence,
             finish_line,
             risk,
-            blast_radius: work.blast_radius(path),
+            blast_radius: match kind.blocks_merge() {
+                true => Factor::new(3, "it reaches everyone who pulls the branch"),
+                false => work.blast_radius(path),
+            },
             cheapness,
             score: 0,
             timing: Timing::Now,
@@ -162,6 +181,11 @@ fn brief(text: &str) -> String {
         Some((start, _)) if text.len() > LONGEST => format!("{start}…"),
         _ => text,
     }
+}
+
+/// The same, as code in a sentence.
+fn quoted(text: &str) -> String {
+    format!("`{}`", brief(&text.replace('`', "'")))
 }
 
 fn is_page(path: &str) -> bool {

@@ -103,6 +103,41 @@ fn fits(work: &Work, site: &Site, diff: &FileDiff, hunk: &Hunk, other: &[&str]) 
         && place.len() >= FEWEST_TOKENS
         && holds(other, &place)
         && (new.len() < old.len() || !holds(other, &new))
+        && !adds_a_feature(work, site, diff, hunk)
+}
+
+/// A repair rewrites what was there, or guards it. A feature brings in what the code did not know of before.
+fn adds_a_feature(work: &Work, site: &Site, diff: &FileDiff, hunk: &Hunk) -> bool {
+    let code = |facts: &'_ Facts, path: &str| {
+        facts.file_id(path).and_then(|it| facts.code_of(it)).map(|code| {
+            Vec::from_iter(code.tokens.iter().map(|it| (it.line, it.kind, code.spelling(it).to_owned())))
+        })
+    };
+    let (Some(before), Some(after)) = (code(work.before, &site.file), code(work.after, &diff.path)) else {
+        return true;
+    };
+    let added = Vec::from_iter(after.iter().filter(|it| hunk.new.contains(&it.0)));
+    let is_known = |name: &str| {
+        before.iter().any(|it| (site.start_line..=site.end_line).contains(&it.0) && it.2 == name)
+    };
+    let is_declared_anew = |name: &str| {
+        let declares = |facts: &Facts| facts.symbols.iter().any(|it| it.name.as_str() == name);
+        declares(work.after) && !declares(work.before)
+    };
+    // A new parameter stands in another hunk too, and a new field or function is declared by the change.
+    let brings_in =
+        added.iter().filter(|it| it.1 != TokenKind::Keyword && !is_known(&it.2)).any(|(_, kind, name)| {
+            is_declared_anew(name)
+                || *kind == TokenKind::Variable
+                    && after.iter().any(|it| it.2 == *name && it.0 < hunk.new.start && diff.adds(it.0))
+        });
+    let is_guard = added.first().is_some_and(|it| it.2 == "if")
+        && added.iter().any(|it| ["break", "continue", "raise", "return", "throw"].contains(&it.2.as_str()));
+    brings_in || tokens(work.before, &site.file, hunk.old.clone()).is_empty() && !is_guard
+}
+
+fn is_lockfile(path: &str) -> bool {
+    paths::file_name(path).split(['.', '-']).skip(1).any(|it| it.starts_with("lock") || it == "sum")
 }
 
 fn companions(work: &Work, harvest: &mut Harvest) {
@@ -111,11 +146,9 @@ fn companions(work: &Work, harvest: &mut Harvest) {
     let counts = |path: &str| {
         let is_manifest =
             facts.packages.iter().any(|it| it.manifest.is_some() && it.manifest == facts.file_id(path));
-        let is_lockfile =
-            paths::file_name(path).split(['.', '-']).skip(1).any(|it| it.starts_with("lock") || it == "sum");
         facts.file_at(path).is_some_and(|it| it.traits.contains(FileTraits::MAINTAINED))
             && !is_manifest
-            && !is_lockfile
+            && !is_lockfile(path)
             && !is_changelog(path)
     };
     let mut best = BTreeMap::<&str, (usize, usize, usize, &str)>::new();

@@ -65,6 +65,10 @@ pub struct SweepArgs {
     #[arg(long, conflicts_with_all = ["apply", "answer"])]
     pub unattended: bool,
 
+    /// Ask and write nothing, and exit with 1 on what must never merge
+    #[arg(long, conflicts_with_all = ["pr", "apply", "unattended", "execute", "answer", "resume", "verify"])]
+    pub check: bool,
+
     /// Only check one item of an earlier sweep, and exit with 1 while it is open
     #[arg(long, value_name = "ID")]
     #[arg(conflicts_with_all = ["base", "plan", "notes", "diagnostics", "pr", "apply", "unattended", "execute", "answer", "resume"])]

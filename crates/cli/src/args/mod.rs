@@ -89,6 +89,7 @@ impl Cli {
         let cause = match (self.format(), &self.command) {
             (Format::Text | Format::Json, _)
             | (_, None | Some(Collect(_)))
+            | (Format::Html | Format::Sarif | Format::Gitlab | Format::Github, Some(Sweep(_)))
             | (Format::Markdown, Some(Sweep(_) | Patch(PatchArgs { undo: false, .. })))
             | (Format::Markdown | Format::Html, Some(Report { .. } | Prospect(_) | Analyze(_))) => {
                 return Ok(());
@@ -96,8 +97,8 @@ impl Cli {
             (Format::Markdown, _) => {
                 "Only `collect`, `patch`, `report`, `prospect`, `sweep` and `analyze` write Markdown."
             }
-            (Format::Html, _) => "Only `collect`, `report`, `prospect` and `analyze` write HTML.",
-            _ => "Only `collect` writes SARIF and the formats of GitLab and GitHub.",
+            (Format::Html, _) => "Only `collect`, `report`, `prospect`, `sweep` and `analyze` write HTML.",
+            _ => "Only `collect` and `sweep` write SARIF and the formats of GitLab and GitHub.",
         };
         Err(Error::new(cause, "Use `--format text` or `--format json`."))
     }

@@ -1,7 +1,8 @@
 //! Joins `arrears collect` and `arrears patch` to their formats.
 
 use arrears_model::{Collection, ExternalEvidence, Lead};
-use arrears_render::{annotations, html, json, markdown, terminal};
+use arrears_render::annotations::Annotations;
+use arrears_render::{html, json, markdown, terminal};
 use arrears_workflows::collect::{self, Arguments, Outcome, Pages};
 use arrears_workflows::patch::{self, Delivery};
 use arrears_workflows::{Context, Permission, Result};
@@ -70,6 +71,7 @@ pub fn run(args: &CollectArgs, format: Format, context: &Context<'_>) -> Result<
     let failures =
         is_checked.then(|| collect::failures(&collection, &args.fail_on, args.strict, args.fail_on_cycles));
     let failures = failures.transpose()?.unwrap_or_default();
+    let annotated = || Annotations::of_collection(&collection, &collect::rule_pages());
     let text = match format {
         Format::Text => {
             let report = report.map(|path| from_start(context.folders, &path));
@@ -80,9 +82,9 @@ pub fn run(args: &CollectArgs, format: Format, context: &Context<'_>) -> Result<
         Format::Html => {
             page(context.folders, collection.scope.head.as_deref(), &collection, html::collection)?
         }
-        Format::Sarif => annotations::sarif(&collection, &collect::rule_pages()),
-        Format::Gitlab => annotations::gitlab(&collection),
-        Format::Github => annotations::github(&collection),
+        Format::Sarif => annotated().sarif(),
+        Format::Gitlab => annotated().gitlab(),
+        Format::Github => annotated().github(),
     };
     Ok(Reply { text, failures, ..Reply::default() })
 }

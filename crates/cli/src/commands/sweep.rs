@@ -3,13 +3,14 @@
 use std::cell::RefCell;
 
 use arrears_model::{Decision, Gate, Sweep};
+use arrears_render::annotations::Annotations;
 use arrears_render::terminal::sweep as show;
-use arrears_render::{json, markdown};
+use arrears_render::{html, json, markdown};
 use arrears_workflows::gates::Ending;
 use arrears_workflows::sweep::{self, Pages, Request};
 use arrears_workflows::{Context, Result};
 
-use super::{Reply, answers, from_start, plan, start};
+use super::{Reply, answers, from_start, page, plan, start};
 use crate::args::{Format, SweepArgs};
 use crate::progress::Meter;
 use crate::{output, prompt};
@@ -53,6 +54,11 @@ pub fn run(args: &SweepArgs, format: Format, context: &Context<'_>, meter: &Mete
         apply: args.apply,
         unattended: args.unattended,
     };
+    if args.check {
+        let sweep = sweep::check(context, &request)?;
+        let text = document(&sweep, format, context)?.unwrap_or_else(|| show::gate(&sweep));
+        return Ok(Reply { text, is_rejected: sweep.blockers().next().is_some(), ..Reply::default() });
+    }
     let asking = (start(&args.gates.resume), answers(&args.gates, &ask)?);
     let ending = sweep::sweep(context, &request, asking, &recap)?;
     let recap = recap.0.take();
@@ -61,15 +67,25 @@ pub fn run(args: &SweepArgs, format: Format, context: &Context<'_>, meter: &Mete
         Ending::Done(sweep) => Reply {
             is_rejected: sweep.stopped
                 || sweep.closeout.as_ref().is_some_and(|it| it.decision == Decision::Refused),
-            text: match format {
-                Format::Json => json(&sweep),
-                Format::Markdown => markdown::sweep(&sweep),
-                _ => {
-                    recap.unwrap_or_else(|| show::recap(&sweep))
-                        + &show::result(&sweep, |it| from_start(context.folders, it))
-                }
-            },
+            text: document(&sweep, format, context)?.unwrap_or_else(|| {
+                recap.unwrap_or_else(|| show::recap(&sweep))
+                    + &show::result(&sweep, |it| from_start(context.folders, it))
+            }),
             ..Reply::default()
         },
     })
+}
+
+/// `None` for text.
+fn document(sweep: &Sweep, format: Format, context: &Context<'_>) -> Result<Option<String>> {
+    let annotated = || Annotations::of_sweep(sweep);
+    Ok(Some(match format {
+        Format::Text => return Ok(None),
+        Format::Json => json(sweep),
+        Format::Markdown => markdown::sweep(sweep),
+        Format::Html => page(context.folders, None, sweep, html::sweep)?,
+        Format::Sarif => annotated().sarif(),
+        Format::Gitlab => annotated().gitlab(),
+        Format::Github => annotated().github(),
+    }))
 }

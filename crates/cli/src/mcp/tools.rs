@@ -86,6 +86,7 @@ const OFFERS: &[Offer] = &[
             "notes",
             "diagnostics",
             "unattended",
+            "check",
             "verify",
             "yes",
             "answer",

@@ -44,6 +44,7 @@ mod recurring;
 #[cfg(unix)]
 mod released;
 mod report;
+mod report_priorities;
 #[cfg(unix)]
 mod rough;
 mod routes;

@@ -20,7 +20,7 @@ const MENDED: &str = "console.log(1); // TODO: translate\n";
 /// The row of a proposed report about the FIXME, after the heading of its section.
 fn fixme(github: &GitHub, date: &str) -> String {
     let page = github.remote(&["show", &format!("{HEAD}:docs/report/tech-debt/{date}.md")]);
-    let section = page.split("\n## ").find(|it| it.contains("rounds twice")).unwrap();
+    let section = page.rsplit("\n## ").find(|it| it.contains("rounds twice")).unwrap();
     format!(
         "{} {}",
         section.lines().next().unwrap(),

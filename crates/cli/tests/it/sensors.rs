@@ -42,6 +42,6 @@ fn history_shows_stale_pages_and_churn() {
     assert_eq!(rows(&detection["signals"], &["kind", "path"]), ["stale_doc docs/stale.md"]);
     assert_eq!(
         rows(&detection["hotspots"], &["path", "metric", "value", "window"]),
-        ["lib/busy.py churn 5 90.days"]
+        ["lib/busy.py churn 6 90.days"]
     );
 }

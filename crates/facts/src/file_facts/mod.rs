@@ -1,6 +1,6 @@
 //! What comments, documents and settings say, for the sensors. It is gathered while each file is read.
 
-mod comments;
+pub mod comments;
 pub mod doubles;
 mod libraries;
 mod markdown;

@@ -15,6 +15,8 @@ pub fn read(path: &str, text: &str) -> Vec<FileFact> {
         ".nvmrc" | ".node-version" => pinned("node"),
         ".python-version" | "runtime.txt" => pinned("python"),
         ".ruby-version" => pinned("ruby"),
+        ".java-version" => pinned("java"),
+        ".php-version" => pinned("php"),
         ".tool-versions" => {
             let tool = |(line, at): (&str, u32)| {
                 line.split_once(' ')
@@ -48,10 +50,11 @@ fn dockerfile(text: &str) -> Vec<FileFact> {
                         .replace(&format!("${{{name}}}"), value.trim_matches('"'))
                         .replace(&format!("${name}"), value.trim_matches('"'))
                 };
+                let variable = image.strip_prefix('$').unwrap_or_default().trim_matches(['{', '}']);
                 let image = arguments.iter().fold(image.to_owned(), fill);
                 file_facts.extend(
                     (!stages.contains(&image.to_lowercase()))
-                        .then(|| FileFact::new(at, &image, FactKind::Image)),
+                        .then(|| FileFact::new(at, &image, FactKind::Image).with_context(variable)),
                 );
                 stages.extend(alias.get(1).map(|it| it.to_lowercase()));
             }

@@ -15,6 +15,8 @@ const VERSION_KEYS: &[(&str, &str)] = &[
     ("go-version", "go"),
     ("ruby-version", "ruby"),
     ("java-version", "java"),
+    ("php-version", "php"),
+    ("dotnet-version", "dotnet"),
 ];
 
 pub fn is_read(path: &str) -> bool {
@@ -31,7 +33,7 @@ pub fn read(text: &str) -> Result<Vec<FileFact>, Problem> {
         reason: format!("not valid YAML: {what}"),
     })?;
     let scalars = scalars(&documents);
-    for Scalar { keys, value, line } in &scalars {
+    for scalar @ Scalar { keys, value, line } in &scalars {
         let mut note = |text: &str, what| file_facts.push(FileFact::new(*line, text, what));
         // A service that is built here only names its image.
         let is_built = |service: &str| {
@@ -44,10 +46,23 @@ pub fn read(text: &str) -> Result<Vec<FileFact>, Problem> {
                     None => note(value, FactKind::Action),
                 }
             }
-            ["jobs", _, "runs-on", ..] | ["jobs", _, "strategy", "matrix", ..]
-                if !keys.contains(&"exclude") =>
-            {
-                note(value, FactKind::Runner)
+            ["jobs", job, "runs-on", ..] => {
+                let labels = |it: &Scalar| it.keys.starts_with(&["jobs", job, "runs-on"]);
+                // The labels of one's own machines mean whatever their owner likes.
+                if !scalars
+                    .iter()
+                    .any(|it| labels(it) && (it.value == "self-hosted" || it.keys.contains(&"group")))
+                {
+                    let runner = |it: Choice| FileFact::new(it.line, &it.value, FactKind::Runner);
+                    file_facts.extend(choices(&scalars, scalar).into_iter().map(runner));
+                }
+            }
+            [.., "steps", "with", "images" | "tags"] => value
+                .split([',', '\n'])
+                .for_each(|it| note(it.trim_start_matches("name="), FactKind::BuiltImage)),
+            [.., "steps", "with", "build-args"] => {
+                let names = value.lines().filter_map(|it| it.split_once('='));
+                names.for_each(|(name, _)| note(name, FactKind::BuildArgument));
             }
             ["services", service, "image"] if !is_built(service) => note(value, FactKind::Image),
             ["jobs", _, "container"]
@@ -56,16 +71,23 @@ pub fn read(text: &str) -> Result<Vec<FileFact>, Problem> {
             [.., "steps", "with", key]
                 if let Some((_, product)) = VERSION_KEYS.iter().find(|it| it.0 == key) =>
             {
-                note(
-                    &format!("{key}: {value}"),
-                    FactKind::Runtime {
-                        product: (*product).to_owned(),
-                        version: (*value).to_owned(),
-                        is_minimum: false,
-                    },
-                );
+                let runtime = |Choice { value, line, variable }| {
+                    FileFact::runtime(line, &format!("{key}: {value}"), product, &value, false)
+                        .with_context(variable)
+                };
+                file_facts.extend(choices(&scalars, scalar).into_iter().map(runtime));
             }
             [.., "steps", "run"] => {
+                let words = Vec::from_iter(value.split_whitespace().map(|it| it.trim_matches(['"', '\''])));
+                for pair in words.windows(2).filter(|_| words.contains(&"build")) {
+                    match pair[0] {
+                        "-t" | "--tag" => note(pair[1], FactKind::BuiltImage),
+                        "--build-arg" => {
+                            note(pair[1].split('=').next().unwrap_or_default(), FactKind::BuildArgument)
+                        }
+                        _ => {}
+                    }
+                }
                 file_facts.extend(shell::piped_downloads(value, *line));
                 for (code, line) in
                     value.lines().zip(*line..).filter(|(code, _)| !code.trim_start().starts_with('#'))
@@ -80,6 +102,29 @@ pub fn read(text: &str) -> Result<Vec<FileFact>, Problem> {
         }
     }
     Ok(file_facts)
+}
+
+/// One value that a setting takes, and where that is written.
+struct Choice<'a> {
+    value: String,
+    line: u32,
+    /// Empty unless a matrix gives it.
+    variable: &'a str,
+}
+
+/// The setting itself, or what its job's matrix fills in.
+fn choices<'a>(scalars: &[Scalar], setting: &Scalar<'a>) -> Vec<Choice<'a>> {
+    let parts =
+        setting.value.split_once("${{").and_then(|(start, rest)| Some((start, rest.split_once("}}")?)));
+    let Some((start, (expression, end))) = parts else {
+        return vec![Choice { value: setting.value.to_owned(), line: setting.line, variable: "" }];
+    };
+    let variable = expression.trim();
+    let wanted =
+        Vec::from_iter(setting.keys.iter().copied().take(2).chain(["strategy"]).chain(variable.split('.')));
+    let is_wanted = |it: &&Scalar| it.keys.iter().filter(|key| **key != "include").eq(&wanted);
+    let choice = |it: &Scalar| Choice { value: format!("{start}{}{end}", it.value), line: it.line, variable };
+    scalars.iter().filter(is_wanted).map(choice).collect()
 }
 
 struct Scalar<'a> {

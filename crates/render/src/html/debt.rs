@@ -1,18 +1,17 @@
 //! The page of `arrears report`.
 
-use std::collections::BTreeMap;
-
 use arrears_model::wording::count;
-use arrears_model::{Item, Metric, Report, Severity};
+use arrears_model::{Item, Report, Severity};
 use serde_json::json;
 
 use super::excerpt::{Excerpts, Read};
 use super::fill;
 use super::treemap::{self, Tile};
-use crate::{groups, phrases};
+use crate::{debt_phrases as phrases, groups};
 
 /// Half a year of weekly reports.
 const TREND_SHOWN: usize = 26;
+const OPENED_SHOWN: usize = 5;
 
 pub fn debt(repository: &str, report: &Report, read: Read<'_>) -> String {
     let mut excerpts = Excerpts::new(read);
@@ -32,6 +31,10 @@ pub fn debt(repository: &str, report: &Report, read: Read<'_>) -> String {
         "repository": repository,
         "report": report,
         "sections": Vec::from_iter(Severity::ALL.iter().map(&mut section)),
+        "period": phrases::period(report),
+        "opened": Vec::from_iter(groups::opened(report).iter().take(OPENED_SHOWN).map(|it| format!("`{}`: {}", phrases::item_location(it), it.evidence))),
+        "hot_files": Vec::from_iter(report.hot_files.iter().map(|it| json!([it, phrases::heat(it), phrases::functions(it), phrases::owner(it)]))),
+        "is_first": report.trend.iter().filter(|it| it.commit.is_none()).count() == 1,
         "trend": report.trend[report.trend.len().saturating_sub(TREND_SHOWN)..],
         "treemap": treemap::lay_out(tiles(report)),
     });
@@ -40,21 +43,13 @@ pub fn debt(repository: &str, report: &Report, read: Read<'_>) -> String {
 
 /// Each file by its items, in a colour that says how much it changes.
 fn tiles(report: &Report) -> Vec<Tile<'_>> {
-    let mut files = BTreeMap::<&str, usize>::new();
-    report.items.iter().for_each(|it| *files.entry(&it.path).or_default() += 1);
-    let churned = report.hotspots.iter().filter(|it| it.metric == Metric::Churn);
-    let commits =
-        BTreeMap::from_iter(churned.map(|it| (it.path.as_str(), it.value.as_u64().unwrap_or(0) as usize)));
-    let most = commits.values().copied().max().unwrap_or(0);
-    let tiles = files.into_iter().map(|(path, weight)| {
-        let commits = commits.get(path).copied();
-        let churn = commits.map(|it| format!(", {}", count(it, "commit"))).unwrap_or_default();
-        Tile {
-            path,
-            weight,
-            tone: treemap::heat(commits.unwrap_or(0), most),
-            caption: count(weight, "item") + &churn,
-        }
+    let most = report.files.iter().map(|it| it.commits).max().unwrap_or(0);
+    let tiles = report.files.iter().map(|it| Tile {
+        path: &it.path,
+        weight: it.items,
+        // By the root, or one busy file would leave all the others pale.
+        tone: treemap::heat(it.commits.isqrt(), most.isqrt()),
+        caption: format!("{}, {}", count(it.items, "item"), count(it.commits, "commit")),
     });
     tiles.collect()
 }

@@ -8,6 +8,7 @@ mod debt;
 mod diagram;
 mod excerpt;
 mod prospect;
+mod sweep;
 mod treemap;
 
 pub use analyze::analysis;
@@ -20,6 +21,7 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 pub use prospect::prospect;
 use serde::Serialize;
+pub use sweep::sweep;
 
 use crate::friction;
 use crate::untrusted::{Piece, pieces, visible};

@@ -8,9 +8,11 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
 use super::{Capped, fill, fill_page};
-use crate::{groups, phrases};
+use crate::{debt_phrases as phrases, groups};
 
-const WATCH_SHOWN: usize = 15;
+const FILES_WATCHED: usize = 10;
+const ROWS_FOR_A_FILE: usize = 2;
+const OPENED_SHOWN: usize = 5;
 const RESOLVED_SHOWN: usize = 15;
 const TREND_SHOWN: usize = 12;
 const FOLDERS_SHOWN: usize = 3;
@@ -29,7 +31,9 @@ pub fn debt_pull_request(report: &Report) -> String {
 struct View<'a> {
     report: &'a Report,
     summary: String,
-    changes: String,
+    period: Option<String>,
+    opened: Capped<Row<'a>>,
+    hot_files: Vec<[String; 5]>,
     /// As a link.
     previous: Option<String>,
     sections: [(&'static str, &'static str, Capped<Row<'a>>); 3],
@@ -48,38 +52,50 @@ struct Row<'a> {
     category: String,
     kind: &'static str,
     place: String,
-    evidence: &'a str,
+    evidence: String,
     recommendation: &'a str,
 }
 
 impl<'a> View<'a> {
     fn new(report: &'a Report) -> Self {
-        let rows = |severity, most| Capped::new(&groups::items(report, severity), most, |it| Row::new(it));
+        let rows = |severity| Capped::new(&groups::items(report, severity), usize::MAX, |it| Row::new(it));
         let mut kinds = BTreeMap::new();
         report.items.iter().for_each(|it| *kinds.entry(it.kind).or_default() += 1);
         let route = paths::route(paths::parent(&report.report_file), &report.previous_report);
         let urgent = report.items.iter().filter(|it| it.severity != Severity::Watch);
         Self {
             report,
-            summary: phrases::debt(&report.counts) + ".",
-            changes: phrases::debt_changes(&report.counts),
+            summary: phrases::sections(&report.counts) + ".",
+            period: phrases::period(report),
+            opened: Capped::new(&groups::opened(report), OPENED_SHOWN, |it| Row::new(it)),
+            hot_files: (report.hot_files.iter())
+                .map(|it| {
+                    [
+                        it.path.clone(),
+                        phrases::heat(it),
+                        phrases::functions(it),
+                        phrases::owner(it),
+                        it.next_step.clone(),
+                    ]
+                })
+                .collect(),
             previous: (!route.is_empty() && !report.previous_report.is_empty())
                 .then(|| utf8_percent_encode(&route, IN_A_LINK).to_string()),
             sections: [
                 (
                     "Critical",
                     "These already break a build or a release, or leave one open to tampering.",
-                    rows(Severity::Critical, usize::MAX),
+                    rows(Severity::Critical),
                 ),
                 (
                     "High-Priority",
                     "These are likely to cause trouble, or stand where much work happens.",
-                    rows(Severity::High, usize::MAX),
+                    rows(Severity::High),
                 ),
                 (
                     "Watch",
-                    "What is new comes first, and the kinds take turns.",
-                    rows(Severity::Watch, WATCH_SHOWN),
+                    "By file, the costliest first: the lines at stake, times how often the file changes.",
+                    watched(report),
                 ),
             ],
             resolved: Capped::new(&Vec::from_iter(&report.resolved), RESOLVED_SHOWN, |&it| it),
@@ -101,6 +117,21 @@ impl<'a> View<'a> {
     }
 }
 
+/// The first rows of the first files. The last of each counts the rest of its file.
+fn watched(report: &Report) -> Capped<Row<'_>> {
+    let items = groups::items(report, Severity::Watch);
+    let (mut shown, mut more) = (Vec::<Row>::new(), items.len());
+    for file in items.chunk_by(|a, b| a.path == b.path).take(FILES_WATCHED) {
+        let (first, rest) = file.split_at(file.len().min(ROWS_FOR_A_FILE));
+        shown.extend(first.iter().map(|it| Row::new(it)));
+        if let Some(last) = shown.last_mut().filter(|_| !rest.is_empty()) {
+            last.evidence += &format!(" {}", phrases::more_here(rest));
+        }
+        more -= file.len();
+    }
+    Capped { shown, more }
+}
+
 impl<'a> Row<'a> {
     fn new(item: &'a Item) -> Self {
         Self {
@@ -109,7 +140,7 @@ impl<'a> Row<'a> {
             category: item.category.as_str().replace('_', " "),
             kind: item.kind.as_str(),
             place: phrases::item_location(item),
-            evidence: &item.evidence,
+            evidence: item.evidence.clone(),
             recommendation: if item.fixed {
                 "Repaired along with this report."
             } else {

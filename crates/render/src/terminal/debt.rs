@@ -5,7 +5,7 @@ use arrears_model::{Detection, Item, Recurrence, Report, Severity};
 
 use super::line::{Line, Screen};
 use super::{BAD, CODE, DOUBT, FAINT, GOOD, PLAIN, STRONG, heading};
-use crate::{groups, phrases};
+use crate::debt_phrases as phrases;
 
 const ROWS: usize = 4;
 
@@ -38,26 +38,37 @@ pub fn debt(report: &Report, path: &str) -> String {
     let mut screen = Screen::default();
     screen.line(
         Line::styled(STRONG, format!("Technical debt, {}: ", report.date))
-            .text(PLAIN, phrases::debt(&report.counts)),
+            .text(PLAIN, phrases::sections(&report.counts)),
     );
     report.overview.iter().for_each(|it| screen.paragraph(Line::default().prose(PLAIN, it), 0));
-    if let [.., previous, _] = &report.trend[..] {
-        screen.line(Line::styled(
-            FAINT,
-            format!("Since {}: {}", previous.date, phrases::debt_changes(&report.counts)),
-        ));
+    phrases::period(report).iter().for_each(|it| screen.paragraph(Line::styled(FAINT, it), 2));
+    if !report.hot_files.is_empty() {
+        heading(&mut screen, "Hotspots", "");
+    }
+    for file in &report.hot_files {
+        screen.paragraph(
+            Line::indented(2).text(PLAIN, &file.path).text(FAINT, format!(" · {}", phrases::heat(file))),
+            4,
+        );
+        screen.paragraph(Line::indented(4).prose(PLAIN, &file.next_step), 4);
     }
     for &severity in Severity::ALL {
-        let mut items = Vec::from_iter(report.items.iter().filter(|it| it.severity == severity));
-        if severity == Severity::Watch {
-            items = groups::items(report, severity);
-        }
+        let items = Vec::from_iter(report.items.iter().filter(|it| it.severity == severity));
         if !items.is_empty() {
-            let note =
-                if items.len() > ROWS { format!("{ROWS} of {}", number(items.len())) } else { String::new() };
+            let note = if items.len() > ROWS {
+                format!("the first of {}", number(items.len()))
+            } else {
+                String::new()
+            };
             heading(&mut screen, phrases::severity(severity), &note);
         }
-        items.into_iter().take(ROWS).for_each(|it| item(&mut screen, it));
+        let together = items.chunk_by(|a, b| severity == Severity::Watch && a.path == b.path);
+        for (first, rest) in together.take(ROWS).filter_map(<[_]>::split_first) {
+            item(&mut screen, first);
+            if !rest.is_empty() {
+                screen.paragraph(Line::indented(4).prose(FAINT, phrases::more_here(rest)), 4);
+            }
+        }
     }
     screen.blank();
     let fixed = report.items.iter().filter(|it| it.fixed).count();

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::line::{Line, Screen};
 use super::{BAD, DOUBT, FAINT, GOOD, PLAIN, STRONG};
-use crate::phrases;
+use crate::debt_phrases;
 
 const OBJECTIONS_SHOWN: usize = 20;
 
@@ -29,7 +29,7 @@ pub fn run(run: &LoopRun) -> String {
             .report_file
             .as_ref()
             .zip(visit.counts)
-            .map(|(file, counts)| format!("{file}: {}", phrases::debt(&counts)));
+            .map(|(file, counts)| format!("{file}: {}", debt_phrases::sections(&counts)));
         made.iter()
             .chain(&visit.pull_request)
             .for_each(|it| screen.paragraph(Line::indented(2).text(FAINT, it), 2));

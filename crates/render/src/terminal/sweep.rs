@@ -116,6 +116,36 @@ pub fn result(sweep: &Sweep, from_start: impl Fn(&str) -> String) -> String {
     screen.finish() + &String::from_iter(sweep.closeout.iter().map(plan::closeout).chain(record))
 }
 
+/// The result of `--check`.
+pub fn gate(sweep: &Sweep) -> String {
+    let mut screen = Screen::default();
+    let (blockers, others): (Vec<_>, Vec<_>) = sweep.candidates.iter().partition(|it| it.blocks_merge);
+    let others = Vec::from_iter(others.into_iter().filter(|it| it.timing == Timing::Now));
+    for (title, items, most) in
+        [("Must not merge", &blockers, usize::MAX), ("Also left", &others, MOST_LISTED)]
+    {
+        if !items.is_empty() {
+            heading(&mut screen, title, "");
+        }
+        for item in items.iter().take(most) {
+            screen.wrapped(Line::indented(2).prose(STRONG, &item.title), 4);
+            screen.paragraph(
+                Line::indented(4).prose(FAINT, format!("{} · {}", item.place(), item.evidence)),
+                4,
+            );
+        }
+        if items.len() > most {
+            screen.line(Line::indented(2).text(FAINT, format!("and {} more", items.len() - most)));
+        }
+    }
+    screen.blank();
+    screen.line(match blockers.len() {
+        0 => Line::styled(GOOD, "Nothing stands in the way of a merge."),
+        total => Line::styled(BAD, format!("{} must not merge.", count(total, "item"))),
+    });
+    recap(sweep) + &screen.finish()
+}
+
 pub fn check(check: &SweepCheck) -> String {
     let mut screen = Screen::default();
     match &check.open {

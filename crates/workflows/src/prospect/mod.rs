@@ -1,11 +1,11 @@
 //! `arrears prospect`: from friction to a design document, with a gate wherever a person may know better.
 
 mod document;
+mod dry_run;
 mod handover;
 mod judged;
 mod questions;
 mod recall;
-mod sources;
 mod stages;
 mod trajectory;
 

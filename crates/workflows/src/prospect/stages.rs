@@ -1,6 +1,7 @@
 //! The stages, in order.
 
-use arrears_analysis::prospect::{Archive, Ground, convergence, trajectory::trajectory};
+use arrears_analysis::archive::Archive;
+use arrears_analysis::prospect::{Ground, convergence, trajectory::trajectory};
 use arrears_facts::{Cache, Past};
 use arrears_fix::Mover;
 use arrears_model::wording::{count, list, list_some};
@@ -9,11 +10,12 @@ use arrears_vfs::Snapshot;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use super::dry_run::DryRun;
 use super::judged::Panel;
 use super::questions::{self, Review};
-use super::sources::{Commits, DryRun};
 use super::trajectory::Log;
 use super::{Options, Pages, document, handover, recall};
+use crate::archive::Commits;
 use crate::gates::Step;
 use crate::runs::Stages;
 use crate::{Context, Error};

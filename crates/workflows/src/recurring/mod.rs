@@ -20,7 +20,7 @@ pub use state::{Outcome, Pending, State, Target, Usage};
 
 use crate::files::read_if_there;
 use crate::report::checker::{Checker, Difference};
-use crate::report::{Config, Scan, ledger};
+use crate::report::{Config, Purpose, Scan, ledger};
 use crate::{Context, Error, Result, patch, pulls, settings};
 use run::Runner;
 use state::{Keeper, Keeping};
@@ -153,7 +153,8 @@ pub fn check(context: &Context<'_>, base: Option<&str>) -> Result<LoopCheck> {
             "Commit the code, or name another `--base`.",
         )
     })?;
-    let scan = Scan::new(context, &arrears_facts::commit(git, &base)?, &base, &settings, &config)?;
+    let scan =
+        Scan::new(context, &arrears_facts::commit(git, &base)?, &base, &settings, &config, Purpose::Signals)?;
     let difference = |path: String| {
         let after = read_if_there(root, &path).ok().filter(|_| root.join(&path).exists());
         Difference { before: git.file(&base, &path).ok().flatten(), after, path }

@@ -9,7 +9,7 @@ use super::{Course, Loop, Pages, Skip, Visit, fates};
 use crate::report::checker::{Checker, Difference};
 use crate::report::judged::Draft;
 use crate::report::making::until_passed;
-use crate::report::{Maker, Scan, ledger};
+use crate::report::{Maker, Purpose, Scan, ledger};
 use crate::{Error, Result, pulls};
 
 /// How the subject of the loop's own commits starts. A squash merge keeps it, as the title.
@@ -182,13 +182,16 @@ impl Runner<'_, '_> {
         let Loop { context, git, settings, config, .. } = &*self.looping;
         context.progress.begin("Listing files", None);
         let snapshot = arrears_facts::commit(*git, &source)?;
-        let scan = Scan::new(context, &snapshot, &source, settings, config)?;
+        let scan = Scan::new(context, &snapshot, &source, settings, config, Purpose::Report)?;
         let history = git.file(&source, ledger::FILE)?.unwrap_or_default();
         let page = |it: &Report| self.pages.report(it);
         let read = |path: &str| Ok(git.file(&source, path)?.unwrap_or_default());
         let maker = Maker {
             context,
+            settings,
             config,
+            commit: &source,
+            samples: Default::default(),
             snapshot: &snapshot,
             scan: &scan,
             history,

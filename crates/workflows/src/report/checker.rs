@@ -96,10 +96,10 @@ impl Checker<'_> {
     pub fn objections(&self) -> Vec<Objection> {
         let mut objections = Vec::new();
         let mut object = |fault, detail| objections.push(Objection { fault, detail });
-        let (report, signals) = (self.report(), self.scan.detection.signals.len());
+        let (report, signals) = (self.report(), &self.scan.detection.signals);
         let ledger = Ledger::read(self.history.clone(), report.map_or("", |it| &it.path)).ok();
         let rows = rows(&report.and_then(|it| decode(it.after.clone()?)).unwrap_or_default());
-        if signals > 0 && !rows.iter().any(|it| !it.section.starts_with("Resolved")) {
+        if signals.iter().any(|it| it.is_debt) && !rows.iter().any(|it| !it.section.starts_with("Resolved")) {
             let place = report.map_or(&self.config.report_file, |it| &it.path);
             object(
                 Fault::NoReport,

@@ -55,15 +55,19 @@ pub(super) fn compare(
             evidence: signal.detail.clone(),
             recommendation: signal.recommendation.clone(),
             first_seen: before.map_or(date, |it| &it.first_seen).to_owned(),
+            cost: signal.cost(),
             fixed: false,
         });
     }
 
-    let present = BTreeSet::from_iter(items.iter().map(|it| &it.fingerprint));
+    // What is still there is not resolved, though no report lists it any more.
+    let excused = Vec::from_iter(scan.detection.signals.iter().filter(|it| !it.is_debt).cloned());
+    let excused = pair_up(&excused, &known, scan).into_iter().flatten().map(|it| &it.record.fingerprint);
+    let present = BTreeSet::from_iter(items.iter().map(|it| &it.fingerprint).chain(excused));
     let is_gone = |it: &&Known| {
         it.is_open
             && !present.contains(&it.record.fingerprint)
-            && scan.could_see(&it.record.kind, home(it, scan), config)
+            && scan.could_see(&it.record.kind, scan.home(&it.record.path), config)
     };
     let mut resolved = Vec::from_iter(known.values().filter(is_gone).map(|it| {
         let Record { fingerprint, kind, path, evidence, .. } = it.record.clone();
@@ -87,14 +91,9 @@ pub(super) fn compare(
         resolved: resolved.iter().map(|it| it.fingerprint.clone()).collect(),
         opened,
         moved,
+        samples: Vec::new(),
     };
     Comparison { items, resolved, entry }
-}
-
-/// Where its file is now, as far as git knows.
-fn home<'a>(item: &'a Known, scan: &'a Scan) -> &'a str {
-    let path = &item.record.path;
-    scan.renames.get(path).filter(|_| !scan.files.contains(path)).unwrap_or(path)
 }
 
 /// For each signal, the item that it is. Twins in one file pair up in order, the open ones first.
@@ -105,7 +104,7 @@ fn pair_up<'a>(
 ) -> Vec<Option<&'a Known>> {
     let (mut placed, mut adrift) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
     for item in known.values().filter(|it| !it.is_open).chain(known.values().filter(|it| it.is_open)) {
-        let (Record { kind, key, .. }, path) = (&item.record, home(item, scan));
+        let (Record { kind, key, .. }, path) = (&item.record, scan.home(&item.record.path));
         match scan.files.contains(path) {
             true => placed.entry((kind.as_str(), key.as_str(), path)).or_default().push(item),
             false => adrift

@@ -25,6 +25,9 @@ pub struct Entry {
     pub resolved: Vec<String>,
     /// The new path of each item whose file was renamed, by its fingerprint.
     pub moved: BTreeMap<String, String>,
+    /// With the first report, the earlier commits that were scanned for its trend.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub samples: Vec<TrendPoint>,
 }
 
 impl Entry {
@@ -104,7 +107,12 @@ impl Ledger {
     }
 
     pub fn trend(&self) -> impl Iterator<Item = TrendPoint> {
-        self.entries.iter().map(|it| TrendPoint { date: it.date.clone(), counts: it.counts })
+        let reports = self.entries.iter().map(|it| TrendPoint {
+            date: it.date.clone(),
+            counts: it.counts,
+            commit: None,
+        });
+        self.entries.iter().take(1).flat_map(|it| it.samples.clone()).chain(reports)
     }
 
     /// Whether another version of the file still has each of its lines.

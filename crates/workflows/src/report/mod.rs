@@ -8,18 +8,23 @@ pub(crate) mod judged;
 pub mod ledger;
 pub(crate) mod making;
 mod names;
+mod samples;
 mod scan;
 
+use std::cell::OnceCell;
 use std::io;
 
-use arrears_analysis::triage::triage;
-use arrears_model::{Change, Detection, Report, TrendPoint};
+use arrears_analysis::triage::{by_file, triage};
+use arrears_model::{
+    Change, Detection, Item, Period, Recurrence, Report, Settings, Signal, TrendPoint, date_of,
+};
 use arrears_vfs::Snapshot;
 
 pub(crate) use config::Config;
 use judged::Draft;
 use ledger::Ledger;
-pub(crate) use scan::Scan;
+use samples::Samples;
+pub(crate) use scan::{Purpose, Scan};
 
 use crate::runs::Store;
 use crate::{Context, Error, Result, edits, files, pages, settings};
@@ -28,13 +33,13 @@ use crate::{Context, Error, Result, edits, files, pages, settings};
 pub type Page<'a> = &'a dyn Fn(&Report) -> String;
 
 pub fn detect(context: &Context<'_>) -> Result<Detection> {
-    Ok(scan_working_tree(context)?.2.detection)
+    Ok(scan_working_tree(context, Purpose::Signals)?.3.detection)
 }
 
 /// Writes the report and its line of history, and with `repairs` the closed set of those.
 pub fn report(context: &Context<'_>, repairs: bool, page: Page) -> Result<Report> {
     let root = &context.folders.root;
-    let (config, snapshot, scan) = scan_working_tree(context)?;
+    let (settings, config, snapshot, scan) = scan_working_tree(context, Purpose::Report)?;
     let unwritable = |path: &str, error: io::Error| {
         Error::new(
             format!("Cannot write {path}: {error}."),
@@ -48,7 +53,10 @@ pub fn report(context: &Context<'_>, repairs: bool, page: Page) -> Result<Report
     let read = |path: &str| files::read_if_there(root, path).map_err(|error| unwritable(path, error));
     let maker = Maker {
         context,
+        settings: &settings,
         config: &config,
+        commit: "HEAD",
+        samples: OnceCell::new(),
         snapshot: &snapshot,
         scan: &scan,
         history,
@@ -90,13 +98,13 @@ pub fn report(context: &Context<'_>, repairs: bool, page: Page) -> Result<Report
     Ok(made.report)
 }
 
-fn scan_working_tree(context: &Context<'_>) -> Result<(Config, Snapshot, Scan)> {
+fn scan_working_tree(context: &Context<'_>, purpose: Purpose) -> Result<(Settings, Config, Snapshot, Scan)> {
     let settings = settings::load(&context.folders.root)?;
     let config = Config::new(&settings, context.clock.now())?;
     context.progress.begin("Listing files", None);
     let snapshot = arrears_facts::working_tree(&context.folders.root)?;
-    let scan = Scan::new(context, &snapshot, "HEAD", &settings, &config)?;
-    Ok((config, snapshot, scan))
+    let scan = Scan::new(context, &snapshot, "HEAD", &settings, &config, purpose)?;
+    Ok((settings, config, snapshot, scan))
 }
 
 pub(crate) struct Made {
@@ -108,7 +116,12 @@ pub(crate) struct Made {
 
 pub(crate) struct Maker<'a> {
     pub context: &'a Context<'a>,
+    pub settings: &'a Settings,
     pub config: &'a Config,
+    /// The one that the snapshot holds, or that the working tree stands on.
+    pub commit: &'a str,
+    /// Only a first report takes them.
+    pub samples: OnceCell<Samples>,
     pub snapshot: &'a Snapshot,
     pub scan: &'a Scan,
     /// What the file of that holds.
@@ -141,6 +154,17 @@ impl Maker<'_> {
                 "history of reports: it has no record of `{previous}`, so every item counts as new."
             ));
         }
+        let take = || Samples::take(context, scan, self.commit, self.settings, config);
+        let samples = ledger.newest_report().is_none().then(|| self.samples.get_or_init(take));
+        warnings.extend(samples.iter().flat_map(|it| it.warnings.clone()));
+        comparison.entry.samples.extend(samples.iter().flat_map(|it| it.points.clone()));
+        let today = TrendPoint { date: date.clone(), counts, commit: None };
+        let trend =
+            Vec::from_iter(comparison.entry.samples.iter().cloned().chain(ledger.trend()).chain([today]));
+        let period = match samples {
+            Some(samples) => self.last_week(samples, &signals, &comparison.items),
+            None => self.since_previous(&trend, &comparison.items),
+        };
         let mut report = Report {
             schema: Report::SCHEMA,
             report_file: config.report_file.clone(),
@@ -148,7 +172,11 @@ impl Maker<'_> {
             items: comparison.items,
             resolved: comparison.resolved,
             hotspots: detection.hotspots.clone(),
-            trend: ledger.trend().chain([TrendPoint { date: date.clone(), counts }]).collect(),
+            trend,
+            period,
+            newest_commit: scan.history.as_ref().and_then(|it| it.end()).map(date_of),
+            hot_files: scan.hot_files.clone(),
+            files: by_file(&signals),
             date,
             counts,
             warnings,
@@ -165,5 +193,23 @@ impl Maker<'_> {
         let records =
             [(report.report_file.clone(), page), (ledger::FILE.to_owned(), ledger.with(&comparison.entry))];
         Ok(Made { report, records, repairs })
+    }
+
+    fn last_week(&self, samples: &Samples, signals: &[Signal], items: &[Item]) -> Option<Period> {
+        let (time, earlier) = samples.last_week.as_ref()?;
+        let (is_new, closed) = samples::difference(earlier, signals, self.scan);
+        Some(self.period(date_of(*time), items.iter().zip(is_new).filter(|it| it.1).map(|it| it.0), closed))
+    }
+
+    fn since_previous(&self, trend: &[TrendPoint], items: &[Item]) -> Option<Period> {
+        let [.., previous, today] = trend else { return None };
+        let opened = items.iter().filter(|it| it.status != Recurrence::Recurring);
+        Some(self.period(previous.date.clone(), opened, today.counts.resolved))
+    }
+
+    fn period<'i>(&self, since: String, opened: impl Iterator<Item = &'i Item>, closed: usize) -> Period {
+        let history = self.scan.history.as_ref();
+        let commits = history.map(|it| it.commits.iter().filter(|it| date_of(it.time) >= since).count());
+        Period { since, commits, opened: opened.map(|it| it.fingerprint.clone()).collect(), closed }
     }
 }

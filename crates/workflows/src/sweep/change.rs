@@ -1,17 +1,19 @@
 //! The repository before a piece of work and after it.
 
 use arrears_analysis::Request;
+use arrears_analysis::sensors::{self, Field};
 use arrears_analysis::sweep::{Harvest, Unverified, Work, harvest};
 use arrears_facts::Past;
 use arrears_git::Git;
-use arrears_model::{Claim, Facts, FileDiff, History, Lens, Settings, Status, Sweep};
+use arrears_model::{Claim, Facts, FileDiff, History, Lens, Settings, Signal, Status, Sweep};
+use arrears_vfs::Snapshot;
 
 use super::filing::Settled;
 use super::papers::Papers;
 use crate::collect::comparison::{Baseline, moves};
 use crate::loader::{COMMITS_READ, Loader, Wanted, drop_in_background};
 use crate::patterns::Resolved;
-use crate::{Context, Result, collect, diff, gh, settings};
+use crate::{Context, Result, collect, diff, gh, report, settings};
 
 const LENSES: &[Lens] = &[Lens::UnusedCode, Lens::Redundancy, Lens::SpeculativeGeneralization];
 
@@ -24,6 +26,9 @@ pub struct Change {
     pub diff: Vec<FileDiff>,
     earlier_claims: Vec<Claim>,
     new_claims: Vec<Claim>,
+    /// At the base, and now.
+    signals: [Vec<Signal>; 2],
+    present: Snapshot,
     history: Option<History>,
     /// `None` without git history.
     pub uncommitted: Option<Vec<String>>,
@@ -92,6 +97,20 @@ impl Change {
         let baseline = Baseline::new(&earlier_claims, &before, &after);
         new_claims.retain(|it| it.status == Status::Finding && baseline.lacks(it));
         let diff = diff::diff(&changed, &past, &present, &moves(&before, &after));
+        let config = report::Config::new(&settings, context.clock.now())?;
+        let signals = [&before, &after].map(|facts| {
+            let field = Field {
+                facts,
+                history: history.as_ref(),
+                claims: &[],
+                now: context.clock.now(),
+                stale_days: config.settings.stale_days,
+                churn: config.churn,
+                ended: &config.settings.eol_modules,
+                is_pruned: &|path| config.is_pruned(path),
+            };
+            sensors::detect(&field).0
+        });
         let before = Some(before);
         Ok(Self {
             settings,
@@ -100,6 +119,8 @@ impl Change {
             diff,
             earlier_claims,
             new_claims,
+            signals,
+            present,
             history,
             uncommitted,
             pull_request: None,
@@ -126,6 +147,10 @@ impl Change {
             diff: &self.diff,
             earlier_claims: &self.earlier_claims,
             new_claims: &self.new_claims,
+            earlier_signals: &self.signals[0],
+            signals: &self.signals[1],
+            read: &|path| self.present.read_text(path),
+            residue: &arrears_facts::residue,
             history: self.history.as_ref(),
             uncommitted: self.uncommitted.as_deref().unwrap_or_default(),
             notes: &papers.notes(),

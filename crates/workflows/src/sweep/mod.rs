@@ -74,10 +74,7 @@ pub fn sweep<'a>(
         Start::Afresh => SweepInputs::default(),
         Start::Continue(wanted) => Store::of(root).find(WORKFLOW, wanted)?.invocation()?.options,
     };
-    let mut sweep =
-        Sweep { schema: Sweep::SCHEMA, date: context.clock.today().to_string(), ..Sweep::default() };
-    sweep.branch = Git::at(root).map(Git::current_branch).transpose()?.flatten();
-    sweep.inputs = request.inputs(context, earlier, &mut sweep)?;
+    let sweep = request.blank(context, earlier)?;
     let (papers, settled) = (Papers::read(context, &sweep.inputs)?, Settled::read(context, &sweep)?);
     let mut stages = Stages { context, run: Run::open(context, WORKFLOW, &start, &sweep.inputs)?, answers };
     let mut sweeper = Sweeper { context, request, papers, settled, latest: Harvest::default(), sweep };
@@ -91,6 +88,23 @@ pub fn sweep<'a>(
         sweep
     });
     stages.end(&request.command(), result)
+}
+
+/// The harvest alone. It asks nothing, runs no command and writes nothing, and no earlier answer hides an item.
+pub fn check(context: &Context<'_>, request: &Request) -> Result<Sweep> {
+    let mut sweep = request.blank(context, SweepInputs::default())?;
+    let Some(base) = sweep.inputs.base.clone() else {
+        return Err(Error::new(
+            "There is no git history, so `--check` has no change to look at.",
+            "Run it in a clone with at least one commit.",
+        ));
+    };
+    let (papers, change) = (Papers::read(context, &sweep.inputs)?, Change::read(context, Some(&base), None)?);
+    let mut harvest = change.harvest(context, &papers, &[], &Settled::default());
+    change.sum_up(&mut sweep);
+    change.release();
+    sweep.notes.append(&mut harvest.notes);
+    Ok(Sweep { candidates: harvest.follow_ups, ..sweep })
 }
 
 /// Looks for one item again, with the inputs of the sweep that found it. It runs no command.
@@ -122,21 +136,31 @@ pub fn verify(context: &Context<'_>, id: &str) -> Result<SweepCheck> {
 }
 
 impl Request<'_> {
-    /// What is not given is as it was in the run that goes on.
-    fn inputs(&self, context: &Context<'_>, earlier: SweepInputs, sweep: &mut Sweep) -> Result<SweepInputs> {
+    /// A sweep that knows only its inputs. What is not given is as it was in the run that goes on.
+    fn blank(&self, context: &Context<'_>, earlier: SweepInputs) -> Result<Sweep> {
+        let (branch, mut notes) =
+            (Git::at(&context.folders.root).map(Git::current_branch).transpose()?.flatten(), Vec::new());
         let files = |given: &[String], earlier| match given {
             [] => earlier,
             _ => Vec::from_iter(given.iter().map(|it| papers::locate(context, it))),
         };
         let plan = self.plan.map(|it| plan::Plan::open(context, it)).transpose()?;
-        Ok(SweepInputs {
+        let inputs = SweepInputs {
             base: match earlier.base.filter(|_| self.base.is_none()) {
-                None => diff::base(context, self.base, sweep.branch.as_deref(), &mut sweep.notes)?,
+                None => diff::base(context, self.base, branch.as_deref(), &mut notes)?,
                 known => known,
             },
             plan: plan.map(|it| it.path).or(earlier.plan),
             notes: files(self.notes, earlier.notes),
             diagnostics: files(self.diagnostics, earlier.diagnostics),
+        };
+        Ok(Sweep {
+            schema: Sweep::SCHEMA,
+            date: context.clock.today().to_string(),
+            branch,
+            inputs,
+            notes,
+            ..Sweep::default()
         })
     }
 
@@ -202,6 +226,11 @@ impl Sweeper<'_> {
         offers_graph: bool,
     ) -> std::result::Result<Reply, Stop> {
         let readiness = readiness.filter(|it| it.status != PlanStatus::Complete);
+        let is_answered =
+            [questions::FOLLOW_UPS, questions::GRAPH].iter().any(|it| stages.answers.has_one_for(it));
+        if readiness.is_none() && !is_answered && questions::open(&self.sweep.candidates).next().is_none() {
+            return Ok(Reply::new());
+        }
         let mut questions = questions::follow_ups(
             &self.sweep.candidates,
             self.request.apply || !stages.answers.will_prompt(),

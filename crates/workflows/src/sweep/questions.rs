@@ -12,10 +12,18 @@ const DO: &str = "do";
 const MOST_OFFERED: usize = 5;
 const MOST_APART: usize = 3;
 
+/// Those that could be offered.
+pub fn open(candidates: &[FollowUp]) -> impl Iterator<Item = &FollowUp> {
+    candidates.iter().filter(|it| it.timing == Timing::Now && it.fate == Fate::Undecided)
+}
+
 /// Those that are offered together, or those that are each asked on their own.
 fn offered(candidates: &[FollowUp], apart: bool) -> impl Iterator<Item = &FollowUp> {
-    let open = candidates.iter().filter(|it| it.timing == Timing::Now && it.fate == Fate::Undecided);
-    open.filter(move |it| it.caution.is_some() == apart).take(if apart { MOST_APART } else { MOST_OFFERED })
+    open(candidates).filter(move |it| it.caution.is_some() == apart).take(if apart {
+        MOST_APART
+    } else {
+        MOST_OFFERED
+    })
 }
 
 fn description(item: &FollowUp) -> String {
@@ -44,11 +52,14 @@ pub fn follow_ups(candidates: &[FollowUp], recommends_patches: bool) -> Vec<Ques
     let mut recommended = Vec::from_iter(ticked.map(|it| it.id.clone()));
     recommended.extend(options.is_empty().then(|| Question::NONE.to_owned()));
     options.push(Choice::new(Question::NONE, "Nothing, close"));
-    // The options stay in order of rank, whichever are recommended.
-    let together = Question {
-        recommended,
-        ..Question::multiple(FOLLOW_UPS, "Which of these do you want done now?", options, Vec::new())
+    let text = match open(candidates).count()
+        - offered(candidates, false).chain(offered(candidates, true)).count()
+    {
+        0 => "Which of these do you want done now?".to_owned(),
+        more => format!("Which of these do you want done now? Not shown: {more} more, for the backlog."),
     };
+    // The options stay in order of rank, whichever are recommended.
+    let together = Question { recommended, ..Question::multiple(FOLLOW_UPS, &text, options, Vec::new()) };
     let apart = offered(candidates, true).filter_map(|item| {
         let text = format!("This is {}, since {}. Do it?", item.caution?, item.caveat.as_ref()?);
         let options = vec![

@@ -37,7 +37,7 @@ pub fn find(ground: &Ground, archive: &dyn Archive) -> Vec<Point> {
         };
         let earlier = |file| {
             archive
-                .text_at(&then.id, &Vec::from_iter(timeline.names_of(structure.path(file))))
+                .text_at(&then.id, &Vec::from_iter(timeline.history.names_of(structure.path(file))))
                 .unwrap_or_default()
         };
         let has_moved_since = |&file: &_| {

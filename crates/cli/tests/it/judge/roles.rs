@@ -87,10 +87,10 @@ fn a_rejected_report_is_remade() {
     judge.says("checker", "Delete it all", json!({"objections": [{"id": 3, "problem": "That is rash."}]}));
     let result = judge.json(&["report"]);
     assert_eq!(
-        rows(&result["items"], &["severity", "recommendation"])[2],
+        rows(&result["items"], &["severity", "recommendation"])[0],
         "high Judge (command): Use `Intl.NumberFormat`."
     );
-    assert_eq!(rows(&json!([result]), &["counts/high", "judge/calls", "judge/dropped"]), ["3 4 2"]);
+    assert_eq!(rows(&json!([result]), &["counts/high", "judge/calls", "judge/dropped"]), ["1 4 2"]);
     assert!(
         judge.0.read("docs/report/tech-debt/2030-06-15.md").contains("\n\nJudge (command): Little to do.\n")
     );
@@ -131,7 +131,7 @@ fn the_code_checker_also_sends_a_report_back() {
         report("Do this one."),
     );
     judge.says("checker", "", json!({"objections": []}));
-    assert_eq!((&judge.json(&["report"])["counts"]["high"], judge.asked("checker").len()), (&json!(3), 1));
+    assert_eq!((&judge.json(&["report"])["counts"]["high"], judge.asked("checker").len()), (&json!(1), 1));
 }
 
 /// Two modules that use each other.

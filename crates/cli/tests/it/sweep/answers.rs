@@ -25,13 +25,11 @@ fn statuses(project: &Project) -> Vec<String> {
 }
 
 #[test]
-fn a_clean_change_offers_only_to_close_and_leaves_nothing_behind() {
+fn a_clean_change_asks_nothing_and_leaves_nothing_behind() {
     let project = branch("");
     project.replace("src/cart.js", "Math.round", "Math.floor");
     project.commit("Work");
-    assert_eq!(rows(&questions(&project, &[])[0]["options"], &["label"]), ["Nothing, close"]);
-
-    project.run(&["sweep", "--yes"]).exits(0).prints("nothing left to finish");
+    project.run(&["sweep"]).exits(0).prints("nothing left to finish");
     assert_eq!(project.git(&["status", "--porcelain"]), "");
 }
 
@@ -71,7 +69,7 @@ fn what_is_declined_is_not_asked_again_on_that_branch() {
     );
 
     project.replace("src/cart.js", "export", "\n\nexport");
-    assert_eq!(rows(&questions(&project, &[])[0]["options"], &["id"]), ["none"]);
+    project.run(&["sweep"]).exits(0).prints("1 put off earlier");
     project.git(&["switch", "--quiet", "--create", "other"]);
     assert_eq!(questions(&project, &["--base", "stable"])[0]["options"].as_array().unwrap().len(), 2);
 }
@@ -159,7 +157,10 @@ fn deleting_what_is_not_committed_is_asked_on_its_own_with_the_safe_option_first
 
 #[test]
 fn the_graph_is_offered_until_it_is_registered_or_refused() {
-    let offers = |project: &Project| rows(&questions(project, &[]), &["id"]).contains(&"graph".to_owned());
+    let offers = |project: &Project| {
+        project.append("src/cart.js", &format!("// TODO: step {}\n", project.read("src/cart.js").len()));
+        rows(&questions(project, &[]), &["id"]).contains(&"graph".to_owned())
+    };
     let (keen, averse) = (branch(""), branch("-- arrears.toml --\n# Ours\n"));
     assert!(offers(&keen));
     keen.run(&["sweep", "--answer", "graph=register"]).exits(0);

@@ -1,6 +1,8 @@
 //! `arrears sweep`.
 
 mod answers;
+mod gate;
+mod residue;
 mod sources;
 mod with_plan;
 

@@ -150,7 +150,7 @@ fn only_what_the_diff_adds_or_exposes_is_debt() {
     let sweep = swept(&project, &[]);
     assert_eq!(
         rows(&sweep["candidates"], &["kind", "line", "score"]),
-        ["focused-test 3 9", "skipped-test 4 6", "marker 2 4", "dead-code 6 3", "suppression 3 2"]
+        ["focused-test 3 27", "skipped-test 4 6", "marker 2 4", "dead-code 6 3", "suppression 3 2"]
     );
 }
 

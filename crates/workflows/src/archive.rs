@@ -1,13 +1,12 @@
-//! What the analysis of friction reads besides the facts: earlier commits, and the text that moves would change.
+//! Earlier commits, as the analysis reads them.
 
 use std::collections::BTreeMap;
 
-use arrears_analysis::prospect::{Archive, HistoryQuery, Rehearsal};
+use arrears_analysis::archive::{Archive, HistoryQuery};
 use arrears_facts::{Cache, Past};
-use arrears_fix::Mover;
-use arrears_model::{Division, Move, Relocation, Touch};
+use arrears_model::Touch;
 
-pub(super) struct Commits<'a> {
+pub(crate) struct Commits<'a> {
     pub past: &'a Past<'a>,
     pub cache: &'a Cache,
 }
@@ -23,17 +22,5 @@ impl Archive for Commits<'_> {
 
     fn complexities(&self, commit: &str, paths: &[&str]) -> BTreeMap<String, u32> {
         self.past.complexities(commit, paths).unwrap_or_default()
-    }
-}
-
-pub(super) struct DryRun<'a>(pub Mover<'a>);
-
-impl Rehearsal for DryRun<'_> {
-    fn division(&self, path: &str) -> Result<Division, String> {
-        self.0.division(path)
-    }
-
-    fn carry_out(&self, moves: &[Move]) -> Result<Relocation, String> {
-        self.0.carry_out(moves)
     }
 }
