@@ -1,6 +1,6 @@
 //! What to do about a finding, step by step.
 
-use arrears_model::{Action, ActionKind, Claim, Facts, Package, SafetyFlag, Site, SiteKind, wording};
+use arrears_model::{Action, ActionKind, Claim, Facts, Locus, Package, SafetyFlag, Site, SiteKind, wording};
 use rustc_hash::FxHashSet;
 
 use crate::graded::Graded;
@@ -94,7 +94,15 @@ pub fn plan(facts: &Facts, cluster: &[&Graded]) -> Action {
 }
 
 fn steps_of(graded: &Graded) -> Vec<String> {
+    let (claim, others) = (&graded.claim, graded.claim.sites.len() - 1);
     match graded.steps[..] {
+        [] if claim.locus == Locus::DeadResource && others > 1 => {
+            vec![format!(
+                "{}, and in {}",
+                step(claim, &claim.sites[0]),
+                wording::count(others, "other place")
+            )]
+        }
         [] => graded.claim.sites.iter().map(|site| step(&graded.claim, site)).collect(),
         _ => graded.steps.clone(),
     }

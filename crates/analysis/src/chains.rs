@@ -79,6 +79,7 @@ fn link(facts: &Facts, graded: &Graded) -> Chain {
                 Rewrite::DropBranch(_) | Rewrite::DropParameter { .. } => None,
             }))
         }
+        Node::Resource(_) => _ = removal.nodes.insert(graded.node),
         Node::Symbol(symbol) if graded.claim.action == ActionKind::DropExport => {
             _ = removal.exports.insert(symbol)
         }

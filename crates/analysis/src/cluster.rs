@@ -64,6 +64,7 @@ fn gather_small<'g>(
 ) -> Vec<Vec<&'g Graded>> {
     let is_plain = |it: &&Graded| {
         (it.claim.action, it.claim.cause) == (ActionKind::DeleteSymbol, Cause::NeverUsed)
+            && it.claim.locus == Locus::DeadCode
             && it.claim.cautions.is_empty()
     };
     let (small, mut others): (Vec<_>, Vec<_>) = clusters.partition(|it| {
@@ -104,6 +105,7 @@ fn root_cause<'a>(facts: &'a Facts, graded: &'a Graded) -> (&'a str, BTreeSet<&'
             graded.rule.name,
             facts.package_of(&claim.sites[0]).map(|it| it.root.as_str()).into_iter().collect(),
         ),
+        Method::Reach { .. } if claim.locus == Locus::DeadResource => (&claim.sites[0].label, folder),
         Method::Reach { .. } if claim.action != ActionKind::RemoveDependency => ("", folder),
         _ => (graded.rule.name, folder),
     }

@@ -21,7 +21,7 @@ const MOST_REPLAYED: usize = 60;
 /// A simpler function is easy to change, however often that happens.
 const LEAST_COMPLEXITY: u32 = 10;
 const FEWEST_COMMITS: usize = 3;
-/// A quiet project is looked at over this many days instead.
+/// In days. A shorter time has too few commits to tell functions apart.
 const YEAR: u32 = 365;
 /// A smaller statement is not worth a function of its own.
 const FEWEST_BRANCHES: u32 = 4;
@@ -44,20 +44,18 @@ struct Candidate<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// The hottest first, and with no owners yet. `days` go back from the newest commit.
-    pub fn hot_files(&self, days: u32) -> Vec<HotFile> {
-        let (tested, mut found) = (reached_by_tests(self.facts), Vec::<HotFile>::new());
-        for days in [days].into_iter().chain((days < YEAR).then_some(YEAR)) {
-            if found.len() < MOST_FILES {
-                let since = self.history.end().unwrap_or(0) - i64::from(days) * DAY;
-                let mut candidates = self.candidates(since);
-                candidates.retain(|it| found.iter().all(|known| known.path != self.path(it.code.file)));
-                let described =
-                    candidates.into_iter().filter_map(|it| self.describe(it, days, since, &tested));
-                found.extend(described.take(MOST_FILES - found.len()));
-            }
-        }
-        found
+    /// The hottest first, and with no owners yet. `recent_days` are the window of churn.
+    pub fn hot_files(&self, recent_days: u32) -> Vec<HotFile> {
+        let days = recent_days.max(YEAR);
+        let [since, recently] =
+            [days, recent_days].map(|it| self.history.end().unwrap_or(0) - i64::from(it) * DAY);
+        let (tested, mut candidates) = (reached_by_tests(self.facts), self.candidates(since));
+        candidates.sort_by_key(|it| Reverse(it.heat(recently)));
+        candidates
+            .into_iter()
+            .filter_map(|it| self.describe(it, days, since, &tested))
+            .take(MOST_FILES)
+            .collect()
     }
 
     fn path(&self, file: FileId) -> &'a str {
@@ -88,9 +86,7 @@ impl<'a> Search<'a> {
             let signals = self.signals.iter().filter(|it| it.is_debt && it.path == self.path(file)).collect();
             Some(Candidate { code, commits, functions, signals })
         };
-        let mut all = Vec::from_iter(shortlist.into_iter().take(SHORTLIST).filter_map(replay));
-        all.sort_by_key(|it| Reverse(it.heat()));
-        all
+        shortlist.into_iter().take(SHORTLIST).filter_map(replay).collect()
     }
 
     /// `None` if no step can be named.
@@ -141,9 +137,9 @@ impl<'a> Search<'a> {
             && !is_tested(*id)
             && siblings.any(|code| code.functions.iter().any(|it| is_tested(it.0)));
         let test = || {
-            let fixes = count(hot.bug_fixes, "time");
+            let fixes = count(hot.bug_fixes, "fix");
             needs_a_test
-                .then(|| format!("Write a test of `{name}`: it was fixed {fixes}, and no test refers to it."))
+                .then(|| format!("Write a test of `{name}`: it took {fixes}, and no test refers to it."))
         };
         inside()
             .find(|it| it.severity != Severity::Watch)
@@ -178,23 +174,33 @@ impl<'a> Search<'a> {
             recent.filter(|it| it.is_an_edit(self.history)).count()
         });
         let ((branches, first, last), edits) = (parts.into_iter().zip(edits))
-            .filter(|it| it.1 > 0)
+            .filter(|it| it.1 > 1)
             .max_by_key(|&((branches, ..), edits)| (edits * branches.ilog2() as usize, branches))?;
         let start = code.text.lines().nth(first as usize - 1)?.trim().replace('`', "'");
-        Some(format!(
-            "Move lines {first}–{last} (`{}`) out of `{}`. They hold {branches} of its {} branches, and were edited {}.",
-            &start[..start.floor_char_boundary(60)],
-            hot.name,
-            hot.complexity - 1,
-            count(edits, "time"),
-        ))
+        let is_markup = code
+            .text
+            .lines()
+            .skip(first as usize - 1)
+            .take(2)
+            .any(|it| it.trim().trim_start_matches("return ").starts_with('<'));
+        let (name, all) = (&hot.name, hot.complexity - 1);
+        let step = match is_markup {
+            true => format!("Split the markup on lines {first}–{last} of `{name}` into components."),
+            false => format!(
+                "Move lines {first}–{last} (`{}`) out of `{name}`.",
+                &start[..start.floor_char_boundary(60)]
+            ),
+        };
+        Some(format!("{step} They hold {branches} of its {all} branches, and were edited {edits} times."))
     }
 }
 
 impl Candidate<'_> {
-    /// That of its hottest function, and a tenth more for each signal, up to five.
-    fn heat(&self) -> usize {
-        self.functions[0].heat() * (10 + self.signals.iter().filter(|it| !it.is_minor).count().min(5))
+    /// That of its hottest function, with a tenth more for each signal and for each recent commit, up to five each.
+    fn heat(&self, recently: i64) -> usize {
+        let signals = self.signals.iter().filter(|it| !it.is_minor).count();
+        let recent = self.commits.iter().filter(|it| it.time >= recently).count();
+        self.functions[0].heat() * (10 + signals.min(5) + recent.min(5))
     }
 }
 

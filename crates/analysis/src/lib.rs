@@ -97,10 +97,11 @@ pub fn scout<'a>(facts: &'a Facts, request: &Request<'a>) -> Scouting<'a> {
     let mut liveness = Liveness::new(facts, request, Plain::new(facts), Settled::default());
     if !request.answers.is_empty() {
         // An answer names claims, so it takes the claims without it to tell which items it is about.
-        let drafts = rules::of(&[Lens::UnusedCode]).flat_map(|rule| match rule.method {
-            Method::Reach { draft, .. } => draft(&liveness),
-            Method::Shape { .. } => Vec::new(),
-        });
+        let drafts =
+            rules::of(&[Lens::UnusedCode, Lens::UnusedResources]).flat_map(|rule| match rule.method {
+                Method::Reach { draft, .. } => draft(&liveness),
+                Method::Shape { .. } => Vec::new(),
+            });
         let unused = drafts.filter(|it| matches!(it.basis, Basis::Unused(_) | Basis::OwnTestsOnly));
         let settled =
             answers::settle(&liveness, unused.map(|it| (grading::id(&it), it.node)), request.answers);

@@ -24,7 +24,7 @@ impl Plain {
         Self { with_tests: product.spread(facts, entries(facts, true), None), product }
     }
 
-    /// Tests are consumers enough for test code and for dependencies, but not for the product.
+    /// Tests are consumers enough for test code, dependencies and resources, but not for the product.
     pub fn is_used(&self, facts: &Facts, node: NodeId) -> bool {
         if serves_tests(facts, node) { self.with_tests.contains(node) } else { self.product.contains(node) }
     }
@@ -35,7 +35,7 @@ fn entries(facts: &Facts, of_tests: bool) -> impl Iterator<Item = NodeId> {
 }
 
 fn serves_tests(facts: &Facts, node: NodeId) -> bool {
-    matches!(facts.graph.node(node), Node::Dependency(_)) || facts.is_test_code(node)
+    matches!(facts.graph.node(node), Node::Dependency(_) | Node::Resource(_)) || facts.is_test_code(node)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,8 @@
 //! From nodes to the places that reports show.
 
 use arrears_model::{
-    Burden, CoChange, DependencyId, EdgeKind, Extent, Facts, FileId, Node, NodeId, Site, SiteKind, SymbolId,
+    Burden, CoChange, DependencyId, EdgeKind, Extent, Facts, FileId, Node, NodeId, Resource, Site, SiteKind,
+    SymbolId,
 };
 
 pub fn of(facts: &Facts, node: NodeId) -> Option<Site> {
@@ -21,8 +22,22 @@ pub fn of(facts: &Facts, node: NodeId) -> Option<Site> {
             let place = line(facts, dependency.manifest, dependency.line, "dependency");
             Site { kind: SiteKind::Dependency, symbol: Some(dependency.name.to_string()), ..place }
         }
+        Node::Resource(resource) => places_of(facts, facts.resource(resource)).next()?,
         Node::Outside | Node::Surface(_) | Node::Group => return None,
     })
+}
+
+pub fn places_of<'a>(facts: &'a Facts, resource: &'a Resource) -> impl Iterator<Item = Site> + 'a {
+    let (kind, symbol) = match resource.kind.is_file() {
+        true => (SiteKind::File, None),
+        false => (SiteKind::Symbol, Some(resource.name.clone())),
+    };
+    let site = move |&(file, extent): &_| Site {
+        kind,
+        symbol: symbol.clone(),
+        ..span(facts, file, extent, resource.kind.label())
+    };
+    resource.places.iter().map(site)
 }
 
 /// The nodes at a site: a file, a dependency, or the declarations with its name that start on its line.

@@ -71,3 +71,10 @@ pub const SETTINGS: Topic =
     topic("settings", Origin::Fixed("arrears.toml"), "Were these meant by a setting that matches nothing?");
 pub const TESTS: Topic =
     topic("tests", Origin::Fixed("tests"), "Must these stay in the product, though only tests use them?");
+pub const SERVED: Topic =
+    topic("served", Origin::Fixed("links"), "Does anything outside this repository link to these files?");
+pub const REQUESTED: Topic = topic(
+    "requested",
+    Origin::Fixed("libraries"),
+    "Does a library or a service ask for these resources by name?",
+);

@@ -108,6 +108,10 @@ fn describe(facts: &Facts, link: Link) -> String {
         .and_then(|it| it.symbol)
         .map_or("that file".to_owned(), |it| format!("`{it}`"));
     match edge.kind {
+        EdgeKind::Maybe if matches!(facts.graph.node(edge.to), Node::Resource(_)) => match edge.note {
+            Some(note) => format!("It may be asked for by {note}."),
+            None => format!("A computed name or a word{at} may stand for it."),
+        },
         EdgeKind::Write => format!("It is assigned to{at}."),
         EdgeKind::Load if edge.line == 0 => format!("It is loaded along with {before}."),
         EdgeKind::Load => format!("It is imported{at}."),

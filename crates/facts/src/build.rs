@@ -35,7 +35,7 @@ pub fn build(
         absent_submodules: &snapshot.absent_submodules,
         link_targets: &snapshot.link_targets,
         gaps: &snapshot.gaps,
-        read: &|path| snapshot.read_text(path),
+        read: &|path| snapshot.text_up_to(path, read::LARGEST_PARSED),
         read_summary: &|path| has_summaries.then(|| snapshot.read_state(path)).flatten(),
     };
     let reader = Reader { classifier, options };
@@ -77,7 +77,7 @@ pub fn build(
             let linker = Linker::new(&repository, &project);
             let wanted = Vec::from_iter(unlisted.extract_if(.., |folder| linker.leads_into(folder)));
             if wanted.is_empty() {
-                let mut facts = linker.link(options.bindings);
+                let mut facts = linker.link(options.bindings, options.resources);
                 if options.file_facts {
                     file_facts::gather(&mut facts, &project);
                 }

@@ -16,6 +16,7 @@ pub fn file(input: &[u8]) {
         shapes: true,
         bindings: false,
         file_facts: true,
+        resources: false,
         frameworks: Frameworks::Off,
         cache: &Cache::off(),
     };

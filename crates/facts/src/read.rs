@@ -33,6 +33,8 @@ pub struct ReadOptions<'a> {
     pub bindings: bool,
     /// And [`arrears_model::Facts::file_facts`].
     pub file_facts: bool,
+    /// And [`arrears_model::Facts::resources`].
+    pub resources: bool,
     pub frameworks: Frameworks,
     pub cache: &'a Cache,
 }
@@ -45,10 +47,13 @@ pub fn commit(git: Git, commit: &str) -> Result<Snapshot, GitError> {
     Snapshot::of_commit(git, commit, is_opened)
 }
 
-/// Whether [`Reader::read`] asks for the contents of such a file.
+/// Whether [`Reader::read`] or the search for resources asks for the contents of such a file.
 fn is_opened(path: &str, size: u64) -> bool {
     match classify::kind_of(registry(), path) {
-        Kind::Inert => false,
+        Kind::Inert => {
+            size <= LARGEST_PARSED
+                && (classify::may_name_resources(path) || arrears_ir::resources::locale_of(path).is_some())
+        }
         _ => {
             size <= if classify::can_hold_code(registry(), path) { LARGEST_SEARCHED } else { LARGEST_PARSED }
         }
@@ -234,6 +239,7 @@ mod tests {
             shapes: true,
             bindings: false,
             file_facts: true,
+            resources: true,
             frameworks: Frameworks::On,
             cache: &Cache::off(),
         };

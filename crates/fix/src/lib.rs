@@ -17,7 +17,7 @@ mod work;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use arrears_model::{Binding, Change, Facts, FileId, LanguageId, Removal, Rewrite};
+use arrears_model::{Binding, Change, Facts, FileId, FileTraits, LanguageId, Removal, Rewrite};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -159,7 +159,8 @@ impl<'a> Editor<'a> {
         let (text, encoding) = Encoding::decode(before.clone())
             .filter(|(text, encoding)| encoding.encode(text) == before)
             .ok_or("its encoding is damaged")?;
-        if work.removed.iter().any(|it| text.get(widen(it.extent.start..it.extent.end)).is_none()) {
+        let spans = work.removed.iter().map(|it| widen(it.extent.start..it.extent.end));
+        if spans.chain(work.edits.iter().map(|it| it.span.clone())).any(|it| text.get(it).is_none()) {
             return Err("it changed while it was being read".to_owned());
         }
         let mut edited = Edited::new(text);
@@ -167,7 +168,7 @@ impl<'a> Editor<'a> {
             let read = |text: &str| self.syntax(id, language, text);
             let unreadable = |problem: Problem| format!("it has a {}", problem.reason);
             let first = read(&edited.text).map_err(unreadable)?;
-            let rewritten = match &work.rewrites[..] {
+            let mut rewritten = match &work.rewrites[..] {
                 [] => Rewritten::default(),
                 rewrites => {
                     rewrites.iter().try_for_each(|&it| self.ensure_same_side(it))?;
@@ -176,6 +177,7 @@ impl<'a> Editor<'a> {
                     Rewriter::new(self.facts, id, &edited.text, &ir, &first).rewrite(rewrites)?
                 }
             };
+            rewritten.edits.extend(work.edits.iter().cloned());
             let job = Job {
                 read: &read,
                 removed: work.removed.iter().copied().filter(|it| it.extent.start_line > 0).collect(),
@@ -192,6 +194,9 @@ impl<'a> Editor<'a> {
                 neighbours: &self.neighbours,
             };
             edited = job.carry_out(&edited.text, first, rewritten)?;
+        } else if !work.edits.is_empty() {
+            let groups = arrears_ir::resources::items(path, &edited.text).groups;
+            edited.text = text_edit::carry_out(&edited.text, &groups, work.edits.clone(), "//");
         }
         if !work.dependencies.is_empty() {
             edited.text = without_dependencies(self.registry, path, &edited.text, &work.dependencies)?;
@@ -205,7 +210,10 @@ impl<'a> Editor<'a> {
             edited.text = manifests::without_patches(self.registry, path, &edited.text, &work.patches)?;
         }
         let after = encoding.encode(&edited.text);
-        if after != before && !file.is_subject() {
+        if after != before
+            && !file.is_subject()
+            && (work.edits.is_empty() || !file.traits.contains(FileTraits::OWN))
+        {
             return Err("it would have to change, but is generated, vendored or excluded".to_owned());
         }
         let was_dropped = |binding: &&Binding| {

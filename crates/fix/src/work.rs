@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use arrears_ir::edit::{TextEdit, widen};
 use arrears_model::{Binding, BindingKind, Dependency, Facts, FileId, Name, Node, Removal, Rewrite, Symbol};
 
 use crate::{loading, rewriter};
@@ -16,6 +17,8 @@ pub struct Work<'a> {
     /// The exports that are gone, by the specifier of a module that this file may mock.
     pub unmocked: Vec<(Name, Name)>,
     pub rewrites: Vec<Rewrite>,
+    /// Those that need no knowledge of its language.
+    pub edits: Vec<TextEdit>,
     pub dependencies: Vec<(&'a str, u32)>,
     pub new_dependencies: Vec<&'a Dependency>,
     /// The keys of patches for packages that are no longer installed.
@@ -33,7 +36,14 @@ pub fn of<'a>(facts: &'a Facts, removal: &Removal) -> Result<BTreeMap<FileId, Wo
             Node::Dependency(id) => {
                 work.dependencies.push((facts.dependency(id).name.as_str(), facts.dependency(id).line))
             }
+            Node::Resource(id) if !facts.resource(id).kind.is_file() => {}
             _ => work.is_deleted = true,
+        }
+    }
+    for resource in facts.resources.iter().filter(|it| !it.kind.is_file() && removal.nodes.contains(&it.node))
+    {
+        for (file, extent) in &resource.places {
+            work.entry(*file).or_default().edits.push(TextEdit::cut(widen(extent.start..extent.end)));
         }
     }
     for symbol in removal.exports.iter().map(|&it| facts.symbol(it)) {

@@ -20,6 +20,7 @@ mod problem;
 pub mod project;
 mod registry;
 pub mod resolver;
+pub mod resources;
 pub mod search;
 pub mod spelling;
 pub mod text;

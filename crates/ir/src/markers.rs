@@ -198,7 +198,7 @@ fn rest_of_comment(text: &str, opened: usize, start: usize) -> String {
     });
     let is_more = |line: &&str| {
         line.contains(char::is_alphabetic)
-            && !line.starts_with('@')
+            && !line.starts_with(['@', '*', '/'])
             && FINDER.0.find(*line).is_none_or(|it| it.start() > 0)
     };
     Vec::from_iter(lines.take_while(is_more).take(8)).join(" ")
@@ -212,7 +212,13 @@ fn reason_for<'a>(suppression: &'a str, text: &'a str, start: usize) -> &'a str 
         ["// ", "# ", "/* ", "{/* "].iter().any(|opening| it.starts_with(opening))
             && FINDER.0.find(*it).is_none()
     });
-    if has_reason(suppression) { suppression } else { comments.find(|it| has_reason(it)).unwrap_or_default() }
+    // An attribute can go on over several lines.
+    let attribute = text[start..].split(']').next().filter(|_| suppression.ends_with('('));
+    if has_reason(suppression) || attribute.is_some_and(|it| it.contains("reason =")) {
+        suppression
+    } else {
+        comments.find(|it| has_reason(it)).unwrap_or_default()
+    }
 }
 
 /// Names of rules have digits, dashes or commas in them, and a reason is plain words.

@@ -37,6 +37,7 @@ mod purity;
 mod raw_bytes;
 mod references;
 mod reflection;
+mod resources;
 mod rivals;
 mod shapes;
 mod spare;
@@ -73,7 +74,7 @@ pub struct Repository<'a> {
     pub link_targets: &'a [String],
     /// What could not be listed.
     pub gaps: &'a [Gap],
-    /// For its `.gitignore` files.
+    /// For its `.gitignore` files, and for the text that names resources.
     pub read: &'a (dyn Fn(&str) -> Option<String> + Sync),
     /// For what it has learned of its libraries.
     pub read_summary: &'a (dyn Fn(&str) -> Option<String> + Sync),
@@ -201,8 +202,9 @@ impl<'a> Linker<'a> {
         linker
     }
 
-    pub fn link(self, with_bindings: bool) -> Facts {
-        let mut found = self.link_files();
+    pub fn link(mut self, with_bindings: bool, with_resources: bool) -> Facts {
+        let (mut found, resources) =
+            rayon::join(|| self.link_files(), || with_resources.then(|| self.find_resources()));
         let mut shapes = Shapes::default();
         self.link_escapes(&mut found, |found| {
             shapes = self.shapes(std::mem::take(&mut found.uses));
@@ -221,6 +223,7 @@ impl<'a> Linker<'a> {
             self.link_absent_code(found);
         });
         let bindings = if with_bindings { self.each_file(|file| self.bindings(file)) } else { Vec::new() };
+        resources.into_iter().for_each(|it| it.add_to(&mut self.facts, &mut found));
         Facts { shapes, bindings: bindings.into_iter().flatten().collect(), ..self.assemble(found) }
     }
 

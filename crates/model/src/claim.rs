@@ -15,6 +15,7 @@ vocabulary! {
         OverAbstraction = "over-abstraction",
         Redundancy = "redundancy",
         SpeculativeGeneralization = "speculative-generalization",
+        UnusedResources = "unused-resources",
     }
 }
 
@@ -25,6 +26,7 @@ vocabulary! {
         OverAbstraction = "over_abstraction",
         RedundantAbstraction = "redundant_abstraction",
         SpeculativeGeneralization = "speculative_generalization",
+        DeadResource = "dead_resource",
     }
 }
 
@@ -35,7 +37,13 @@ impl Lens {
             Self::OverAbstraction => Locus::OverAbstraction,
             Self::Redundancy => Locus::RedundantAbstraction,
             Self::SpeculativeGeneralization => Locus::SpeculativeGeneralization,
+            Self::UnusedResources => Locus::DeadResource,
         }
+    }
+
+    /// Whether it claims that nothing reaches an item, and not that live code has the wrong shape.
+    pub fn is_about_use(self) -> bool {
+        matches!(self, Self::UnusedCode | Self::UnusedResources)
     }
 }
 

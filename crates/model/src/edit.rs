@@ -29,7 +29,7 @@ pub enum Kinship {
 
 #[derive(Clone, Debug, Default)]
 pub struct Removal {
-    /// Files, symbols and dependencies.
+    /// Files, symbols, dependencies and resources.
     pub nodes: BTreeSet<NodeId>,
     /// Symbols that stay, but are no longer exported.
     pub exports: BTreeSet<SymbolId>,

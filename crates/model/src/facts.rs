@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Binding, Commands, DependencyId, EcosystemId, EcosystemProfile, FileFact, FileId, Graph, History,
-    LanguageId, LanguageProfile, Location, Name, Node, NodeId, Observations, PackageId, PackagePatch, Shapes,
-    Site, SiteKind, SymbolId,
+    LanguageId, LanguageProfile, Location, MissingMessage, Name, Node, NodeId, Observations, PackageId,
+    PackagePatch, Resource, ResourceId, Shapes, Site, SiteKind, SymbolId,
 };
 
 #[derive(Debug, Default)]
@@ -31,6 +31,9 @@ pub struct Facts {
     pub shapes: Shapes,
     /// Likewise. They are in the order of their files.
     pub bindings: Vec<Binding>,
+    /// Likewise.
+    pub resources: Vec<Resource>,
+    pub missing_messages: Vec<MissingMessage>,
     /// `None` if it was not asked for, or there is none.
     pub history: Option<History>,
     pub observations: Observations,
@@ -101,12 +104,17 @@ impl Facts {
         &self.dependencies[id.index()]
     }
 
+    pub fn resource(&self, id: ResourceId) -> &Resource {
+        &self.resources[id.index()]
+    }
+
     /// The file in which a node is written, if it is written anywhere.
     pub fn file_of(&self, node: NodeId) -> Option<FileId> {
         match self.graph.node(node) {
             Node::File(file) => Some(file),
             Node::Symbol(symbol) => Some(self.symbol(symbol).file),
             Node::Dependency(dependency) => Some(self.dependency(dependency).manifest),
+            Node::Resource(resource) => Some(self.resource(resource).places[0].0),
             Node::Surface(owner) => self.file_of(owner),
             Node::Outside | Node::Group => None,
         }
@@ -180,6 +188,13 @@ impl Facts {
                 })
                 .map(|it| self.graph.dependency(it))
                 .collect(),
+            Node::Resource(id) => {
+                let alike = self
+                    .resources
+                    .iter()
+                    .filter(|it| it.places[0].0 == file && it.name == other.resource(id).name);
+                alike.map(|it| it.node).collect()
+            }
             Node::Outside | Node::Surface(_) | Node::Group => Vec::new(),
         }
     }

@@ -1,6 +1,6 @@
 //! The reference graph: who could be using what, and how we know.
 
-use crate::{DependencyId, FileId, Name, NodeId, SymbolId};
+use crate::{DependencyId, FileId, Name, NodeId, ResourceId, SymbolId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Node {
@@ -10,6 +10,7 @@ pub enum Node {
     File(FileId),
     Symbol(SymbolId),
     Dependency(DependencyId),
+    Resource(ResourceId),
     /// Everything that a file or a type offers to others.
     Surface(NodeId),
     /// Items that one reference cannot tell apart, such as all members with one name. Going through
@@ -124,6 +125,12 @@ pub enum EdgeKind {
     /// An instance of this type may reach outsiders.
     Exposed,
 
+    // Resources.
+    /// It is served or published, so outsiders may link to it.
+    Served,
+    /// A library may ask for it by a name of its own.
+    Requested,
+
     // Unknowns.
     UnknownDecorator,
     /// A base class outside the repository may call this member.
@@ -182,7 +189,7 @@ pub struct Edge {
     pub note: Option<Name>,
 }
 
-/// Nodes are laid out as: outside, files, symbols, dependencies, then surfaces and groups.
+/// Nodes are laid out as: outside, files, symbols, dependencies, then surfaces and groups, and last resources.
 #[derive(Debug, Default)]
 pub struct Graph {
     nodes: Vec<Node>,
@@ -206,7 +213,7 @@ impl Graph {
         Self { nodes, first_symbol, first_dependency, ..Self::default() }
     }
 
-    /// Adds a surface or a group. Call it before [`Self::connect`].
+    /// Adds a surface, a group or a resource. Call it before [`Self::connect`].
     pub fn add(&mut self, node: Node) -> NodeId {
         self.nodes.push(node);
         NodeId::new(self.nodes.len() - 1)
@@ -216,6 +223,12 @@ impl Graph {
         self.outgoing = Adjacency::new(self.nodes.len(), &edges, |edge| edge.from);
         self.incoming = Adjacency::new(self.nodes.len(), &edges, |edge| edge.to);
         self.edges = edges;
+    }
+
+    /// Takes out the edges that `is_cut`.
+    pub fn cut(&mut self, is_cut: impl Fn(&Edge) -> bool) {
+        let edges = std::mem::take(&mut self.edges);
+        self.connect(edges.into_iter().filter(|it| !is_cut(it)).collect());
     }
 
     pub fn node_count(&self) -> usize {

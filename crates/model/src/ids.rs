@@ -28,6 +28,7 @@ index_type!(
 );
 index_type!(PackageId);
 index_type!(DependencyId);
+index_type!(ResourceId);
 index_type!(NodeId);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

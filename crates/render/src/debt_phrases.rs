@@ -17,10 +17,15 @@ pub(crate) fn period(report: &Report) -> Option<String> {
         (regressions > 0).then(|| count(regressions, "regression")),
         Some(format!("{} resolved", number(period.closed))),
     ];
-    let newest = report.newest_commit.as_ref().filter(|_| period.commits == Some(0));
-    let quiet = newest.map(|it| format!(" Churn is counted back from the newest commit, of {it}."));
-    let parts = Vec::from_iter(parts.into_iter().flatten());
-    Some(format!("Since {}: {}.{}", period.since, list(&parts), quiet.unwrap_or_default()))
+    Some(match &report.newest_commit {
+        Some(newest) if period.commits == Some(0) && period.opened.len() + period.closed == 0 => {
+            format!(
+                "Nothing has changed since {}. Churn is counted back from the newest commit, of {newest}.",
+                period.since
+            )
+        }
+        _ => format!("Since {}: {}.", period.since, list(&Vec::from_iter(parts.into_iter().flatten()))),
+    })
 }
 
 /// How much a hot file was worked on.

@@ -200,6 +200,11 @@ impl Snapshot {
         decode(self.read_bytes(path).ok()?)
     }
 
+    /// The start of a file that may be huge, as text.
+    pub fn text_up_to(&self, path: &str, most: u64) -> Option<String> {
+        decode(self.read(self.file(path)?, most).ok()?)
+    }
+
     pub fn read_bytes(&self, path: &str) -> io::Result<Vec<u8>> {
         self.read(self.file(path).ok_or(io::ErrorKind::NotFound)?, u64::MAX)
     }

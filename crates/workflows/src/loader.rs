@@ -17,6 +17,7 @@ pub(crate) struct Wanted<'a> {
     pub shapes: bool,
     pub bindings: bool,
     pub file_facts: bool,
+    pub resources: bool,
     pub external_evidence: Option<&'a ExternalEvidence>,
 }
 
@@ -41,9 +42,16 @@ impl<'a> Loader<'a> {
     }
 
     pub fn facts(&self, snapshot: &Snapshot, settings: &Settings, wanted: Wanted) -> Result<Facts> {
-        let (context, Wanted { shapes, bindings, file_facts, external_evidence }) = (self.context, wanted);
-        let options =
-            ReadOptions { shapes, bindings, file_facts, frameworks: Frameworks::On, cache: &self.cache };
+        let (context, Wanted { shapes, bindings, file_facts, resources, external_evidence }) =
+            (self.context, wanted);
+        let options = ReadOptions {
+            shapes,
+            bindings,
+            file_facts,
+            resources,
+            frameworks: Frameworks::On,
+            cache: &self.cache,
+        };
         let mut facts = arrears_facts::build(snapshot, settings, &options, context.progress)?;
         let Some(evidence) = external_evidence else { return Ok(facts) };
         let root = &context.folders.root;

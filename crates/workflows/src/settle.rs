@@ -1,7 +1,7 @@
 //! `arrears settle`: records in `arrears.toml` whether the code behind a doubt is used.
 
 use arrears_git::Git;
-use arrears_model::{ActionKind, Answer, Claim, Locus, Status};
+use arrears_model::{ActionKind, Answer, Claim, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
 use toml_edit::{Array, Table, Value, value};
@@ -60,8 +60,7 @@ pub fn settle(
 fn ensure_answerable(claim: &Claim, used: bool) -> Result<()> {
     use ActionKind::{DeleteFile, DeleteSymbol, RemoveDependency};
     let id = claim.id.short();
-    if claim.locus != Locus::DeadCode || !matches!(claim.action, DeleteFile | DeleteSymbol | RemoveDependency)
-    {
+    if !claim.lens.is_about_use() || !matches!(claim.action, DeleteFile | DeleteSymbol | RemoveDependency) {
         return Err(Error::new(
             format!("{id} is not about whether a file, symbol or dependency is used."),
             format!("To stop it being reported, run `arrears keep {id} --reason TEXT`."),

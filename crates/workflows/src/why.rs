@@ -86,6 +86,7 @@ pub(crate) fn named(facts: &Facts, folders: &Folders, target: &str) -> BTreeMap<
     };
     let mut items: Vec<_> = symbols
         .chain(dependencies)
+        .chain(facts.resources.iter().filter(|it| !it.kind.is_file()).map(|it| (it.name.clone(), it.node)))
         .filter(|(own, node)| (fits(own) || is_in_module(own, *node)) && is_within(*node))
         .collect();
     // A test is often called after what it tests.
@@ -102,7 +103,11 @@ pub(crate) fn named(facts: &Facts, folders: &Folders, target: &str) -> BTreeMap<
         .into_iter()
         .rev()
         .filter_map(|(own, node)| Some((format!("{}::{own}", facts.file(facts.file_of(node)?).path), node)));
-    let files = files.into_iter().map(|it| (facts.file(it).path.clone(), facts.graph.file(it)));
+    let node_of = |file| {
+        let asset = facts.resources.iter().find(|it| it.kind.is_file() && it.places[0].0 == file);
+        asset.map_or(facts.graph.file(file), |it| it.node)
+    };
+    let files = files.into_iter().map(|it| (facts.file(it).path.clone(), node_of(it)));
     items.chain(files).collect()
 }
 

@@ -1,7 +1,7 @@
 //! Reflection, computed imports and globs that could reach this particular item.
 
-use arrears_model::EdgeKind;
 use arrears_model::SafetyFlag::DynamicDispatch;
+use arrears_model::{EdgeKind, Node};
 
 use super::Check;
 use crate::evidence::Meaning;
@@ -11,6 +11,7 @@ pub const CHECK: Check = Check {
     name: "dynamic-use",
     searched: "No reflection, computed import or glob in use could reach it.",
     topic: &topics::COMPUTED,
+    applies_to: |node| !matches!(node, Node::Dependency(_)),
     reads: &[
         (EdgeKind::Glob, Meaning::refutes("The import of `{note}` at {at} matches it.")),
         (

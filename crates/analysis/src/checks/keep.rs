@@ -106,7 +106,9 @@ pub fn kept_by(facts: &Facts, keep: &Keep) -> Vec<NodeId> {
         .filter(|&node| facts.file_of(node).is_some_and(|it| covered[it.index()]));
     let Some(written) = keep.symbol.as_deref() else {
         return nodes
-            .filter(|&it| matches!(facts.graph.node(it), Node::File(_) | Node::Dependency(_)))
+            .filter(|&it| {
+                matches!(facts.graph.node(it), Node::File(_) | Node::Dependency(_) | Node::Resource(_))
+            })
             .collect();
     };
     let dotted = dotted(written);
@@ -127,6 +129,7 @@ enum Fit {
 fn fit(facts: &Facts, node: NodeId, written: &str, dotted: &str) -> Option<Fit> {
     let id = match facts.graph.node(node) {
         Node::Symbol(id) => id,
+        Node::Resource(id) => return (facts.resource(id).name == written).then_some(Fit::Exact),
         Node::Dependency(id) if facts.dependency(id).name == written.trim() => return Some(Fit::Exact),
         Node::Dependency(id) => {
             let artifact = written.trim().split(':').nth(1)?;

@@ -10,6 +10,7 @@ mod gaps;
 mod implicit_use;
 mod keep;
 mod obligations;
+mod outsiders;
 mod runtime;
 mod side_effects;
 mod text;
@@ -40,6 +41,7 @@ pub const ALL: &[&Check] = &[
     &text::CHECK,
     &dynamic_use::CHECK,
     &implicit_use::CHECK,
+    &outsiders::CHECK,
     &unknowns::CHECK,
     &entry_points::CHECK,
     &gaps::CHECK,
@@ -67,7 +69,7 @@ impl Check {
     const DEFAULT: Self = Self {
         name: "",
         searched: "",
-        applies_to: |node| !matches!(node, Node::Dependency(_)),
+        applies_to: |node| !matches!(node, Node::Dependency(_) | Node::Resource(_)),
         topic: &topics::OUTSIDE,
         reads: &[],
         heeds: |_, _| true,

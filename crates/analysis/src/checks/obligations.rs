@@ -1,7 +1,7 @@
 //! Promises to code outside the repository.
 
 use arrears_model::SafetyFlag::{EcosystemBoundary, ProtectedObligation};
-use arrears_model::{EdgeKind, SymbolId, SymbolTraits, Visibility};
+use arrears_model::{EdgeKind, Node, SymbolId, SymbolTraits, Visibility};
 
 use super::{Check, Context};
 use crate::evidence::{Evidence, Meaning};
@@ -16,6 +16,7 @@ pub const CHECK: Check = Check {
     name: NAME,
     searched: "It is not published API, and overrides nothing that is in use.",
     topic: &topics::PUBLISHED,
+    applies_to: |node| !matches!(node, Node::Dependency(_)),
     reads: &[
         (EdgeKind::Declared, Meaning::refutes("It is declared API of the published package `{note}`.")),
         (

@@ -23,6 +23,7 @@ mod unset_option;
 mod unused_dependency;
 mod unused_file;
 mod unused_parameter;
+mod unused_resource;
 mod unused_symbol;
 
 use arrears_model::{ActionKind, Burden, Cause, EdgeKind, Facts, Lens, Node, NodeId, Site};
@@ -54,6 +55,8 @@ const ALL: &[&Rule] = &[
     &unadopted_variant::RULE,
     &needless_export::RULE,
     &misplaced_dependency::RULE,
+    &unused_resource::ITEM,
+    &unused_resource::FILE,
 ];
 pub const UNUSED_SYMBOL: &Rule = &unused_symbol::RULE;
 /// Context beyond this many places helps nobody.

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::wording::{count, list_some};
 use arrears_model::{
-    ActionKind, Caution, Claim, FactKind, Factor, Facts, FileFact, FileId, FollowUpKind, Lens, SignalKind,
-    Site, paths,
+    ActionKind, Caution, Claim, FactKind, Factor, Facts, FileFact, FileId, FollowUpKind, SignalKind, Site,
+    paths,
 };
 
 use super::{Found, Harvest, Work, brief, effort, names, postpone, quoted, set_apart};
@@ -159,7 +159,7 @@ fn dead_code(work: &Work, harvest: &mut Harvest) {
     let dead = work
         .new_claims
         .iter()
-        .filter(|it| it.lens == Lens::UnusedCode && it.is_removal() && it.action != ActionKind::DropExport);
+        .filter(|it| it.lens.is_about_use() && it.is_removal() && it.action != ActionKind::DropExport);
     // What was put off stays apart, so that a patch for the rest does not take it along.
     for (claim, site) in dead.map(|it| (it, &it.sites[0])) {
         let is_put_off = (work.is_put_off)(FollowUpKind::DeadCode, &site.file, name_of(site));

@@ -1,4 +1,4 @@
-//! Source 4: pages and samples that still give a name which the change removed, or a default that it changed.
+//! Source 4: pages and samples that still give a removed name or a changed default, and catalogues that lack a new key.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,6 +17,7 @@ const HINDSIGHT: &[&str] =
 const LINES_BELOW: usize = 12;
 
 pub fn harvest(work: &Work, harvest: &mut Harvest) {
+    missing_translations(work, harvest);
     let is_code = |it: &&FileDiff| {
         let file = work.after.file_at(&it.path).or_else(|| work.before.file_at(&it.path));
         file.is_some_and(|it| is_product(it) && (it.language.is_some() || it.other_language.is_some()))
@@ -47,6 +48,36 @@ pub fn harvest(work: &Work, harvest: &mut Harvest) {
     for (file, text) in papers.into_iter().filter(|it| is_current(work, it.0)) {
         stale_names(work, &file.path, text, &gone, harvest);
         defaults.iter().for_each(|it| stale_default(work, &file.path, text, it, harvest));
+    }
+}
+
+fn missing_translations(work: &Work, harvest: &mut Harvest) {
+    let (facts, mut by_file) = (work.after, BTreeMap::<_, Vec<_>>::new());
+    let is_new = |key: &str| work.before.missing_messages.iter().all(|it| it.key != key);
+    for message in
+        facts.missing_messages.iter().filter(|it| is_new(&it.key) && is_product(facts.file(it.at.file)))
+    {
+        by_file.entry(message.at.file).or_default().push(message);
+    }
+    for (file, messages) in by_file {
+        let (keys, catalogue) = (
+            BTreeSet::from_iter(messages.iter().map(|it| it.key.as_str())),
+            &facts.file(messages[0].catalogue).path,
+        );
+        let found = Found {
+            kind: FollowUpKind::MissingTranslation,
+            path: &facts.file(file).path,
+            line: Some(messages[0].at.line),
+            key: &Vec::from_iter(keys.iter().copied()).join("\n"),
+            title: format!("Add {} to `{}`", names(&keys), paths::file_name(catalogue)),
+            evidence: format!(
+                "The code asks for a translation that neither {catalogue} nor any other catalogue has."
+            ),
+            finish_line: "The source locale has each key that the file asks for.".to_owned(),
+            risk: Factor::new(3, "users would see the key instead of its text"),
+            cheapness: effort(keys.len(), "entry"),
+        };
+        harvest.add(work, found);
     }
 }
 

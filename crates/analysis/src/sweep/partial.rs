@@ -125,12 +125,18 @@ fn adds_a_feature(work: &Work, site: &Site, diff: &FileDiff, hunk: &Hunk) -> boo
         declares(work.after) && !declares(work.before)
     };
     // A new parameter stands in another hunk too, and a new field or function is declared by the change.
-    let brings_in =
-        added.iter().filter(|it| it.1 != TokenKind::Keyword && !is_known(&it.2)).any(|(_, kind, name)| {
-            is_declared_anew(name)
-                || *kind == TokenKind::Variable
-                    && after.iter().any(|it| it.2 == *name && it.0 < hunk.new.start && diff.adds(it.0))
-        });
+    let is_bound_anew = |name: &str| {
+        after.iter().any(|it| {
+            it.2 == name
+                && (diff.line_now(site.start_line).min(site.start_line)..hunk.new.start).contains(&it.0)
+                && diff.adds(it.0)
+        })
+    };
+    let brings_in = added.iter().any(|(_, kind, name)| match kind {
+        TokenKind::Keyword | TokenKind::Operator | TokenKind::Literal => false,
+        TokenKind::Variable => is_bound_anew(name),
+        _ => !is_known(name) && is_declared_anew(name),
+    });
     let is_guard = added.first().is_some_and(|it| it.2 == "if")
         && added.iter().any(|it| ["break", "continue", "raise", "return", "throw"].contains(&it.2.as_str()));
     brings_in || tokens(work.before, &site.file, hunk.old.clone()).is_empty() && !is_guard

@@ -53,8 +53,14 @@ fn mistakes(frameworks: Frameworks, kinds: &[&str]) -> String {
 
 fn claims(project: &Project, frameworks: Frameworks) -> Vec<Claim> {
     let (snapshot, settings) = (arrears_facts::working_tree(&project.path("")).unwrap(), Settings::default());
-    let reading =
-        ReadOptions { shapes: false, bindings: false, file_facts: false, frameworks, cache: &Cache::off() };
+    let reading = ReadOptions {
+        shapes: false,
+        bindings: false,
+        file_facts: false,
+        resources: true,
+        frameworks,
+        cache: &Cache::off(),
+    };
     let facts = arrears_facts::build(&snapshot, &settings, &reading, &Silent).unwrap();
     let request =
         Request { lenses: &[Lens::UnusedCode], keeps: &[], answers: &[], today: jiff::civil::Date::ZERO };

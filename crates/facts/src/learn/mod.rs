@@ -49,7 +49,14 @@ pub fn learn(
 ) -> Result<Learned, Error> {
     let classifier = &Classifier::new(registry(), &settings.folders);
     let (frameworks, cache) = (Frameworks::On, &Cache::off());
-    let options = &ReadOptions { shapes: false, bindings: false, file_facts: false, frameworks, cache };
+    let options = &ReadOptions {
+        shapes: false,
+        bindings: false,
+        file_facts: false,
+        resources: false,
+        frameworks,
+        cache,
+    };
     let reader = &Reader { classifier, options };
     build::workers()?.install(|| {
         progress.begin("Reading", None);

@@ -162,3 +162,8 @@ pub fn can_hold_code(registry: &Registry, path: &str) -> bool {
         Kind::Inert => false,
     }
 }
+
+/// Whether an inert file can still link to an image or use a class: a drawing, or a record in prose.
+pub fn may_name_resources(path: &str) -> bool {
+    matches!(paths::extension(path), "csv" | "md" | "rst" | "svg")
+}

@@ -58,7 +58,8 @@ pub(super) fn analyse(
     let loader =
         if options.scope.base.is_some() { Loader::for_a_comparison(context) } else { Loader::new(context) };
     let wanted = Wanted {
-        shapes: options.lenses.iter().any(|&lens| lens != Lens::UnusedCode),
+        shapes: options.lenses.iter().any(|lens| !lens.is_about_use()),
+        resources: options.lenses.contains(&Lens::UnusedResources),
         bindings: arguments.prove.is_some() || options.scope.base.is_some(),
         file_facts: false,
         external_evidence: Some(&options.external_evidence),

@@ -115,6 +115,8 @@ pub(crate) fn review_as<T>(
         shapes: true,
         bindings: true,
         file_facts: false,
+        // A forecast is about code, unless its subject is a finding.
+        resources: !wants_whole_history || run.is_some(),
         external_evidence: Some(&external_evidence),
     };
     let resolved = Resolved::new(context, &settings, snapshot, head, &loader.cache);

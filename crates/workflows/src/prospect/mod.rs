@@ -84,7 +84,7 @@ pub fn prospect<'a>(
     let mut stages = Stages { context, run, answers: request.answers };
 
     let loader = Loader::new(context);
-    let wanted = Wanted { shapes: true, bindings: true, file_facts: true, external_evidence: None };
+    let wanted = Wanted { shapes: true, bindings: true, file_facts: true, ..Wanted::default() };
     let loaded = loader.facts_and_history(&snapshot, &settings, wanted, |cache| {
         let past = past.as_ref().map_err(String::clone)?;
         past.history(MOST_COMMITS, cache).map(Some).map_err(|it| it.to_string())

@@ -65,7 +65,7 @@ impl Scan {
         let loader = Loader::new(context);
         let resolved = Resolved::new(context, settings, snapshot, commit, &loader.cache);
         let settings = &resolved.settings;
-        let wanted = Wanted { shapes: true, file_facts: true, ..Wanted::default() };
+        let wanted = Wanted { shapes: true, file_facts: true, resources: true, ..Wanted::default() };
         let days = config.settings.stale_days.max(config.churn.days);
         let (mut facts, lack) = loader.facts_and_history(snapshot, settings, wanted, |cache| {
             history(Git::at(root), commit, days, cache).map(Some)

@@ -15,7 +15,8 @@ use crate::loader::{COMMITS_READ, Loader, Wanted, drop_in_background};
 use crate::patterns::Resolved;
 use crate::{Context, Result, collect, diff, gh, report, settings};
 
-const LENSES: &[Lens] = &[Lens::UnusedCode, Lens::Redundancy, Lens::SpeculativeGeneralization];
+const LENSES: &[Lens] =
+    &[Lens::UnusedCode, Lens::Redundancy, Lens::SpeculativeGeneralization, Lens::UnusedResources];
 
 #[derive(Default)]
 pub struct Change {
@@ -69,7 +70,7 @@ impl Change {
         let present = arrears_facts::working_tree(&context.folders.root)?;
         let resolved = Resolved::new(context, &settings, &present, "HEAD", &loader.cache);
         let settings = resolved.settings.clone();
-        let wanted = Wanted { shapes: true, file_facts: true, ..Wanted::default() };
+        let wanted = Wanted { shapes: true, file_facts: true, resources: true, ..Wanted::default() };
         let read = |cache: &_| {
             let (git, base) = start?;
             Past::at(git, base).ok()??.history(COMMITS_READ, cache).ok()

@@ -1,0 +1,269 @@
+//! The text of every file that could ask for a resource, with what a scan found in it.
+
+use arrears_ir::classify::{self, Kind};
+use arrears_ir::edit::Span;
+use arrears_ir::search::Style;
+use arrears_ir::{Lines, resources};
+use arrears_model::{
+    EdgeKind, Extent, FileId, FileTraits, Graph, Name, NodeId, ResourceKind, paths, wording,
+};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::scan::{Lexicon, Pattern, Scan, Sighting};
+use crate::Linker;
+
+/// A resource, with the uses that have been found so far.
+pub struct Draft {
+    pub name: String,
+    pub kind: ResourceKind,
+    pub places: Vec<(FileId, Extent)>,
+    pub uses: Vec<Use>,
+    /// It may be in use wherever one file has all the words of this.
+    pub phrase: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Use {
+    pub source: Source,
+    pub kind: EdgeKind,
+    pub line: u32,
+    pub note: Option<Name>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Source {
+    Node(NodeId),
+    /// One that is no source code, and may be a resource itself.
+    File(FileId),
+    /// The resource with this name, in a file.
+    Item(FileId, String),
+}
+
+pub struct Text {
+    pub file: FileId,
+    pub content: String,
+    pub lines: Lines,
+    pub scan: Scan,
+    /// It is a program or a template, as against prose, styles or settings.
+    pub is_code: bool,
+    pub is_prose: bool,
+}
+
+pub struct Corpus<'l, 'a> {
+    pub linker: &'l Linker<'a>,
+    /// In the order of their files.
+    pub texts: Vec<Text>,
+    /// By term, the position of each text and of the sighting in it.
+    sightings: FxHashMap<String, Vec<(u32, u32)>>,
+}
+
+impl Draft {
+    pub fn new(name: &str, kind: ResourceKind, places: Vec<(FileId, Extent)>) -> Self {
+        Self { name: name.to_owned(), kind, places, uses: Vec::new(), phrase: None }
+    }
+
+    pub fn add(&mut self, uses: impl IntoIterator<Item = Use>) {
+        self.uses.extend(uses);
+        self.uses.dedup_by(|a, b| (&a.source, a.kind) == (&b.source, b.kind));
+    }
+}
+
+impl Use {
+    pub fn from_outside(kind: EdgeKind, note: &str) -> Self {
+        Self { source: Source::Node(Graph::OUTSIDE), kind, line: 0, note: Some(note.into()) }
+    }
+
+    pub fn by_item(file: FileId, name: &str, line: u32) -> Self {
+        Self { source: Source::Item(file, name.to_owned()), kind: EdgeKind::Use, line, note: None }
+    }
+
+    pub fn noting(self, note: &str) -> Self {
+        Self { note: Some(note.into()), ..self }
+    }
+}
+
+pub fn extent(lines: &Lines, span: &Span) -> Extent {
+    lines.extent(span.start as u32..span.end as u32)
+}
+
+impl Linker<'_> {
+    /// The files in which a resource may be reported, with their paths.
+    pub(super) fn own_files(&self) -> impl Iterator<Item = (FileId, &str)> {
+        self.project.tree.files().filter(|&(file, path)| {
+            let traits = self.facts.file(file).traits;
+            traits.contains(FileTraits::OWN) && !traits.contains(FileTraits::TEST) && !path.starts_with('.')
+                || traits.contains(FileTraits::OWN) && !path.contains('/')
+        })
+    }
+}
+
+impl<'l, 'a> Corpus<'l, 'a> {
+    pub fn read(linker: &'l Linker<'a>, lexicon: Lexicon) -> Self {
+        let read = |index: usize| {
+            let (file, source) = (FileId::new(index), &linker.sources[index]);
+            let (path, kind) = (linker.path(file), classify::kind_of(linker.registry, linker.path(file)));
+            let is_passed_over = match kind {
+                Kind::Inert => !classify::may_name_resources(path),
+                Kind::Lockfile(_) => true,
+                _ => resources::is_settings_sample(path) || resources::locale_of(path).is_some(),
+            };
+            let content = match () {
+                _ if is_passed_over => return None,
+                _ if !source.text.is_empty() => source.text.clone(),
+                // Of a file that git ignores, only its strings are known.
+                _ if source.is_ignored => {
+                    String::from_iter(source.ir.mentions.iter().map(|it| format!("'{}'\n", it.text)))
+                }
+                _ => (linker.repository.read)(path)?,
+            };
+            let is_code = matches!(
+                kind,
+                Kind::Source(_) | Kind::Text(Style::Template | Style::Mdx | Style::Code | Style::JvmCode)
+            );
+            let is_prose = matches!(kind, Kind::Inert | Kind::Text(Style::Markdown | Style::Prose));
+            Some(Text {
+                file,
+                lines: Lines::new(&content),
+                scan: lexicon.scan(&content),
+                content,
+                is_code,
+                is_prose,
+            })
+        };
+        let texts: Vec<_> = (0..linker.sources.len()).into_par_iter().filter_map(read).collect();
+        let mut by_term = FxHashMap::<&str, Vec<_>>::default();
+        for (text, position) in texts.iter().zip(0..) {
+            for (sighting, at) in text.scan.sightings.iter().zip(0..) {
+                by_term.entry(&text.content[sighting.term.clone()]).or_default().push((position, at));
+            }
+        }
+        let sightings = by_term.into_iter().map(|(term, all)| (term.to_owned(), all)).collect();
+        Self { linker, texts, sightings }
+    }
+
+    pub fn path(&self, text: &Text) -> &'a str {
+        self.linker.path(text.file)
+    }
+
+    pub fn sightings(&self, term: &str) -> impl Iterator<Item = (&Text, &Sighting)> + Clone + use<'_> {
+        let all = self.sightings.get(term).into_iter().flatten();
+        all.map(|&(text, at)| {
+            (&self.texts[text as usize], &self.texts[text as usize].scan.sightings[at as usize])
+        })
+    }
+
+    /// Where a term is all that a string holds.
+    pub fn literals(&self, term: &str) -> impl Iterator<Item = (&Text, &Sighting)> + Clone + use<'_> {
+        self.sightings(term).filter(|(text, it)| !text.is_prose && it.is_literal(&text.content))
+    }
+
+    pub fn patterns(&self) -> impl Iterator<Item = (&Text, &Pattern)> {
+        self.texts
+            .iter()
+            .filter(|it| !it.is_prose)
+            .flat_map(|text| text.scan.patterns.iter().map(move |it| (text, it)))
+    }
+
+    /// A use by whatever holds an offset.
+    pub fn use_at(&self, text: &Text, at: usize, kind: EdgeKind) -> Use {
+        let (facts, at) = (&self.linker.facts, at as u32);
+        let file = facts.file(text.file);
+        let holds = |id: &_| (facts.symbol(*id).extent.start..facts.symbol(*id).extent.end).contains(&at);
+        let source = match file.language {
+            None => Source::File(text.file),
+            // Nobody is told whether such code is dead.
+            Some(_) if !file.is_subject() => return Use::from_outside(kind, &file.path),
+            Some(_) => {
+                let holder = file.symbol_ids().filter(holds).last();
+                Source::Node(holder.map_or(facts.graph.file(text.file), |it| facts.graph.symbol(it)))
+            }
+        };
+        Use { source, kind, line: text.lines.of(at), note: None }
+    }
+
+    pub fn uses<'s>(
+        &self,
+        sightings: impl Iterator<Item = (&'s Text, &'s Sighting)>,
+        kind: EdgeKind,
+    ) -> Vec<Use> {
+        sightings.map(|(text, it)| self.use_at(text, it.term.start, kind)).collect()
+    }
+
+    /// Whether the project declares a package with such a word in its name.
+    pub fn depends_on(&self, word: &str) -> bool {
+        let names = self.linker.project.dependencies.iter().map(|it| it.name.as_str());
+        names.into_iter().any(|name| {
+            name.split(['@', '/', '-', '_', '.', ':']).any(|it| it.eq_ignore_ascii_case(word))
+                || paths::file_name(name)
+                    .replace(['-', '_'], "")
+                    .eq_ignore_ascii_case(&word.replace(['-', '_'], ""))
+        })
+    }
+
+    /// The name of the published package that ships a file, if one does.
+    pub fn publisher(&self, path: &str) -> Option<&'l str> {
+        let around = self
+            .linker
+            .project
+            .packages
+            .iter()
+            .filter(|it| it.manifest.is_some() && paths::is_within(path, &it.root));
+        around.max_by_key(|it| it.root.len()).filter(|it| it.published).map(|it| it.name.as_str())
+    }
+
+    /// For the drafts that nothing is known to use.
+    pub fn link_phrases(&self, drafts: &mut [Draft]) {
+        let words_of = |phrase: &str| {
+            let plain = phrase.split(['{', '<', '%']).enumerate().map(|(at, it)| match at {
+                0 => it,
+                _ => it.split_once(['}', '>', ' ']).map_or("", |it| it.1),
+            });
+            Vec::from_iter(
+                plain
+                    .flat_map(wording::words)
+                    .filter(|it| it.len() > 1 && it.is_ascii())
+                    .map(str::to_lowercase),
+            )
+        };
+        let open = drafts.iter_mut().filter(|it| it.uses.iter().all(|it| it.kind != EdgeKind::Use));
+        let pending = Vec::from_iter(open.filter_map(|it| Some((words_of(it.phrase.as_ref()?), it))));
+        let wanted = FxHashSet::from_iter(pending.iter().flat_map(|it| &it.0).map(String::as_str));
+        let present = |text: &Text| {
+            let (mut lower, mut found) = (String::new(), FxHashSet::default());
+            let runs = text.content.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| it.len() > 1);
+            for run in FxHashSet::from_iter(runs) {
+                // After a backslash, the first letter may be an escape.
+                for word in wording::words(run).chain([run, &run[1..]]) {
+                    word.clone_into(&mut lower);
+                    lower.make_ascii_lowercase();
+                    found.extend(wanted.get(lower.as_str()).copied());
+                }
+            }
+            found
+        };
+        let searched = self.texts.par_iter().filter(|it| !it.is_prose && !wanted.is_empty());
+        let holders: Vec<_> = searched.map(|it| (it, present(it))).collect();
+        let uses = |(words, _): &(Vec<String>, &mut Draft)| {
+            let holding = holders.iter().filter(|it| words.iter().all(|word| it.1.contains(word.as_str())));
+            let whole = |text: &Text| match self.use_at(text, 0, EdgeKind::Maybe) {
+                Use { source: Source::Node(node), .. } if node != Graph::OUTSIDE => Use {
+                    source: Source::Node(self.linker.facts.graph.file(text.file)),
+                    kind: EdgeKind::Maybe,
+                    line: 1,
+                    note: None,
+                },
+                other => other,
+            };
+            Vec::from_iter(holding.take(MOST_HOLDERS + 1).enumerate().map(|(at, it)| match at {
+                MOST_HOLDERS => Use::from_outside(EdgeKind::Maybe, self.path(it.0)),
+                _ => whole(it.0),
+            }))
+        };
+        let found: Vec<_> = pending.par_iter().map(uses).collect();
+        pending.into_iter().zip(found).for_each(|((_, draft), uses)| draft.add(uses));
+    }
+}
+
+/// Words that so many files have are taken as used, whichever of those are dead.
+const MOST_HOLDERS: usize = 20;

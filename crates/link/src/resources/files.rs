@@ -1,0 +1,329 @@
+//! Images, fonts, recordings, modules of styles, and templates.
+
+use std::collections::BTreeMap;
+
+use arrears_ir::classify::{self, Kind};
+use arrears_ir::search::Style;
+use arrears_model::{EdgeKind, Extent, FileId, ResourceKind, paths};
+use rayon::prelude::*;
+
+use super::corpus::{Corpus, Draft, Text, Use};
+use super::scan::{Lexicon, Pattern, Sighting, fits, is_term};
+use crate::Linker;
+
+const IMAGES: &[&str] = &["avif", "bmp", "gif", "ico", "jpeg", "jpg", "png", "svg", "webp"];
+const FONTS: &[&str] = &["eot", "otf", "ttf", "woff", "woff2"];
+const RECORDINGS: &[&str] = &["m4a", "mov", "mp3", "mp4", "ogg", "wav", "webm"];
+/// A server hands out what is in such a folder.
+const SERVED: &[&str] = &["htdocs", "public", "static", "webapp", "www", "wwwroot"];
+/// What is in such a folder is for readers, stores or a platform's own tools.
+const NOT_THE_PROGRAMS: &[&str] = &[
+    ".well-known",
+    "android",
+    "build",
+    "doc",
+    "docs",
+    "documentation",
+    "fastlane",
+    "ios",
+    "metadata",
+    "packaging",
+    "screenshots",
+    "snap",
+    "src-tauri",
+    "website",
+];
+/// How the names start that browsers, frameworks and packagers ask for unprompted.
+const ASKED_FOR: &[&str] = &[
+    "android-chrome",
+    "apple-icon",
+    "apple-touch-icon",
+    "favicon",
+    "icon.",
+    "icon0",
+    "icon1",
+    "icon2",
+    "mstile",
+    "opengraph-image",
+    "safari-pinned",
+    "splash",
+    "twitter-image",
+];
+/// Templates that frameworks render by a name of their own: whole stems, ends of stems, and folders.
+const USUAL_STEMS: &[&str] = &["base", "error", "index", "layout", "login", "main"];
+const USUAL_ENDS: &[&str] = &[
+    "_archive",
+    "_archive_day",
+    "_archive_month",
+    "_archive_week",
+    "_archive_year",
+    "_confirm_delete",
+    "_create_form",
+    "_csrf",
+    "_detail",
+    "_filter",
+    "_form",
+    "_list",
+    "_update_form",
+];
+const USUAL_FOLDERS: &[&str] = &[
+    "account",
+    "admin",
+    "bundles",
+    "django",
+    "error",
+    "flatpages",
+    "layouts",
+    "mfa",
+    "registration",
+    "search",
+    "security",
+    "socialaccount",
+    "usersessions",
+];
+
+pub struct Asset<'a> {
+    file: FileId,
+    path: &'a str,
+    kind: ResourceKind,
+    /// For a template, the folder from which its name starts.
+    root: &'a str,
+}
+
+pub fn list<'a>(linker: &'a Linker) -> Vec<Asset<'a>> {
+    let describe = |(file, path): (FileId, &'a str)| {
+        let (extension, folders) = (paths::extension(path), || paths::parent(path).split('/'));
+        let root = paths::ancestors(paths::parent(path))
+            .find(|it| matches!(paths::file_name(it), "templates" | "views"));
+        // Helm and Rails render theirs by rules of their own.
+        let is_ruled = |root| {
+            linker.project.tree.file_in(paths::parent(root), "Chart.yaml").is_some() || extension == "erb"
+        };
+        let is_markup =
+            classify::kind_of(linker.registry, path) == Kind::Text(Style::Template) || extension == "pug";
+        let kind = match () {
+            _ if folders().any(|it| {
+                NOT_THE_PROGRAMS.contains(&it) || it.ends_with(".xcassets") || it.starts_with("mipmap")
+            }) =>
+            {
+                return None;
+            }
+            _ if IMAGES.contains(&extension) => ResourceKind::Image,
+            _ if FONTS.contains(&extension) => ResourceKind::Font,
+            _ if RECORDINGS.contains(&extension) => ResourceKind::Recording,
+            _ if super::classes::is_module(path) => ResourceKind::Stylesheet,
+            _ if is_markup && root.is_some_and(|it| !is_ruled(it)) => ResourceKind::Template,
+            _ => return None,
+        };
+        let is_asked_for = ASKED_FOR.iter().any(|it| paths::file_name(path).starts_with(it));
+        (!is_asked_for || kind == ResourceKind::Template).then_some(Asset {
+            file,
+            path,
+            kind,
+            root: root.unwrap_or_default(),
+        })
+    };
+    linker.own_files().filter_map(describe).collect()
+}
+
+impl Asset<'_> {
+    /// Without what marks it as a variant for a denser screen.
+    fn name(&self) -> String {
+        paths::file_name(self.path).replace("@2x", "").replace("@3x", "").replace(".9.png", ".png")
+    }
+
+    /// The folder that holds it, and the one above that.
+    fn folders(&self) -> impl Iterator<Item = &str> {
+        let own =
+            paths::ancestors(paths::parent(self.path)).take(2).take_while(|it| it.len() > self.root.len());
+        own.filter(|it| {
+            !SERVED.contains(&paths::file_name(it)) && !matches!(paths::file_name(it), "app" | "lib" | "src")
+        })
+    }
+
+    pub fn name_terms(&self, lexicon: &mut Lexicon) {
+        let name = self.name();
+        lexicon.add(&name);
+        lexicon.add(paths::stem(&name));
+        self.folders().for_each(|it| lexicon.add(paths::file_name(it)));
+    }
+}
+
+pub fn link(corpus: &Corpus, assets: &[Asset]) -> Vec<Draft> {
+    let is_for_files = |(text, it): &(&Text, &Pattern)| {
+        let has_extension =
+            [IMAGES, FONTS, RECORDINGS, &["html", "txt"]].concat().contains(&paths::extension(&it.text));
+        // The globs of tools and packagers select files, and ask for none.
+        let is_a_selection =
+            it.is_glob && (!text.is_code || corpus.linker.classifier.is_tool_settings(corpus.path(text)));
+        !is_a_selection && (has_extension || it.text.bytes().filter(u8::is_ascii_alphabetic).count() >= 3)
+    };
+    let patterns = Vec::from_iter(corpus.patterns().filter(is_for_files));
+    let mut drafts: Vec<_> = assets.par_iter().map(|it| link_one(corpus, assets, it, &patterns)).collect();
+    let is_used = |draft: &Draft| draft.uses.iter().any(|it| it.kind.is_use());
+    // By folder, and for templates by their root too: how many are asked for, and how many there are.
+    let mut tallies = BTreeMap::<&str, (usize, usize)>::new();
+    for (asset, draft) in assets.iter().zip(&drafts) {
+        for folder in paths::ancestors(paths::parent(asset.path))
+            .filter(|it| it.len() >= asset.root.len())
+            .take(if asset.root.is_empty() { 1 } else { usize::MAX })
+        {
+            let tally = tallies.entry(folder).or_default();
+            *tally = (tally.0 + usize::from(is_used(draft)), tally.1 + 1);
+        }
+    }
+    for (asset, draft) in assets.iter().zip(&mut drafts) {
+        let tally = |folder| tallies.get(folder).copied().unwrap_or_default();
+        let folder = paths::parent(asset.path);
+        if asset.kind == ResourceKind::Template {
+            let inside = paths::relative_to(asset.path, asset.root).unwrap_or_default();
+            let (first, stem) = (inside.split_once('/').map_or("", |it| it.0), paths::stem(asset.path));
+            let is_usual = USUAL_STEMS.contains(&stem)
+                || stem.starts_with(char::is_numeric)
+                || USUAL_FOLDERS.contains(&first)
+                || corpus.depends_on("django")
+                    && !first.is_empty()
+                    && USUAL_ENDS.iter().any(|it| stem.ends_with(it));
+            let (used, all) = tally(asset.root);
+            // It may stand in for a library's template of that name.
+            let is_an_override = !first.is_empty()
+                && (corpus.depends_on(first)
+                    || tally(&asset.path[..asset.root.len() + 1 + first.len()]).0 == 0);
+            match () {
+                _ if is_usual || used * 3 < all => {
+                    draft.add([Use::from_outside(EdgeKind::Maybe, "a framework")])
+                }
+                _ if is_an_override => draft.add([Use::from_outside(
+                    EdgeKind::Requested,
+                    &format!("A library with templates in `{first}/`"),
+                )]),
+                _ => {}
+            }
+        } else if asset.kind != ResourceKind::Stylesheet {
+            let served = paths::ancestors(folder).find(|it| SERVED.contains(&paths::file_name(it)));
+            let is_among_source = folder.split('/').any(|it| matches!(it, "app" | "lib" | "src"))
+                || assets.iter().any(|it| {
+                    paths::parent(it.path) == folder && corpus.sightings(&it.name()).any(|it| it.0.is_code)
+                });
+            draft.add(
+                served
+                    .or((!is_among_source).then_some(folder))
+                    .map(|it| Use::from_outside(EdgeKind::Served, &format!("{it}/"))),
+            );
+        }
+        draft.add(corpus.publisher(asset.path).map(|it| Use::from_outside(EdgeKind::Importable, it)));
+    }
+    drafts
+}
+
+fn link_one(corpus: &Corpus, all: &[Asset], asset: &Asset, patterns: &[(&Text, &Pattern)]) -> Draft {
+    let whole = Extent {
+        start_line: 1,
+        end_line: corpus.linker.facts.file(asset.file).lines.max(1),
+        ..Extent::default()
+    };
+    let (mut draft, name) = (Draft::new(asset.path, asset.kind, vec![(asset.file, whole)]), asset.name());
+    let is_other = |it: &(&Text, &Sighting)| it.0.file != asset.file;
+    // Of the files with one name, a path means those whose folders it shares the most of.
+    let is_meant = |(text, it): &(&Text, &Sighting)| {
+        let written = &text.content[it.run.start..it.term.end];
+        let beside = written
+            .starts_with('.')
+            .then(|| paths::join(paths::parent(corpus.path(text)), written))
+            .flatten();
+        let shared = |path: &str| {
+            path.rsplit('/').zip(written.rsplit('/')).skip(1).take_while(|it| it.0 == it.1).count()
+        };
+        match beside.filter(|it| corpus.linker.project.tree.file(it).is_some()) {
+            Some(path) => paths::parent(&path) == paths::parent(asset.path),
+            None => all
+                .iter()
+                .filter(|it| paths::file_name(it.path) == name)
+                .all(|it| shared(it.path) <= shared(asset.path)),
+        }
+    };
+    draft.add(corpus.uses(corpus.sightings(&name).filter(is_other).filter(is_meant), EdgeKind::Use));
+    draft.phrase = (!is_term(&name)).then(|| name.clone());
+    // An extension is often left for a loader to add.
+    let is_bare = |(text, it): &(&Text, &Sighting)| {
+        let before = &text.content[..it.term.start];
+        let is_by_id = ["drawable.", "drawable/", "font.", "font/", "raw.", "raw/"]
+            .iter()
+            .any(|it| before.ends_with(it));
+        let is_included = asset.kind == ResourceKind::Template
+            && ["include", "extends", ">"].iter().any(|word| it.line(&text.content).contains(word));
+        !text.is_prose
+            && (it.is_quoted(&text.content)
+                || is_by_id
+                || it.term.end == it.run.end && is_included
+                || text.content[it.term.end..].starts_with(" ::"))
+    };
+    draft.add(
+        corpus.uses(corpus.sightings(paths::stem(&name)).filter(is_other).filter(is_bare), EdgeKind::Maybe),
+    );
+
+    let naming_its_folder = |folder: &str| {
+        let is_it = |(text, it): &(&Text, &Sighting)| {
+            let written = text.content[it.run.clone()].trim_matches(['.', '/']);
+            let is_a_path = text.content[it.run.clone()].contains('/')
+                || text.content[..it.run.start].ends_with(['"', '\'', '`'])
+                || it.line(&text.content).contains("go:embed");
+            !text.is_prose
+                && is_a_path
+                && paths::file_name(written) == paths::file_name(folder)
+                && !text.content[it.run.end..].starts_with(['$', '{', '*'])
+                && (format!("/{folder}").ends_with(&format!("/{written}"))
+                    || folder.contains('/') && written.ends_with(folder))
+        };
+        Vec::from_iter(corpus.sightings(paths::file_name(folder)).filter(is_it))
+    };
+    let folders = Vec::from_iter(asset.folders().flat_map(naming_its_folder));
+    let bare = paths::without_extension(asset.path);
+    for &(text, pattern) in patterns {
+        let spelled = pattern.text.trim_start_matches(['.', '/', '@', '~']).replace("*/*", "*");
+        let (has_words, has_folder) =
+            (paths::without_extension(&spelled).contains(char::is_alphabetic), spelled.contains('/'));
+        // A path may start with a folder that only the server has.
+        let tails = [spelled.as_str()].into_iter().chain(
+            spelled
+                .match_indices('/')
+                .map(|it| &spelled[it.0 + 1..])
+                .filter(|it| it.split('*').next().is_some_and(|it| it.len() > 2)),
+        );
+        let fits_it = |tail: &str| {
+            let starts = [0].into_iter().chain(asset.path.match_indices('/').map(|it| it.0 + 1));
+            let is_loose = !tail.contains('/') && paths::extension(tail).is_empty();
+            starts
+                .filter(|&at| !is_loose || !asset.path[at..].contains('/'))
+                .any(|at| fits(tail, &asset.path[at..]) || at <= bare.len() && fits(tail, &bare[at..]))
+        };
+        if tails.into_iter().any(fits_it) {
+            let is_beside = paths::is_within(asset.path, paths::parent(corpus.path(text)))
+                && pattern.text.starts_with('.');
+            let kind = match () {
+                _ if has_words || is_beside || folders.iter().any(|it| it.0.file == text.file) => {
+                    EdgeKind::Maybe
+                }
+                _ if asset.kind == ResourceKind::Template && text.is_code && !pattern.is_glob => {
+                    EdgeKind::ComputedImport
+                }
+                _ if text.is_code && (has_folder || pattern.text.contains('/')) => EdgeKind::ComputedImport,
+                _ => continue,
+            };
+            draft.add([corpus.use_at(text, pattern.at, kind)]);
+        }
+    }
+    // A lone word is a folder only to code that joins paths or lists them.
+    let handles_files = |(text, it): &&(&Text, &Sighting)| {
+        let line = it.line(&text.content).to_lowercase();
+        it.run != it.term
+            || ["dir", "embed", "folder", "glob", "join", "path", "resource", "static", " / "]
+                .iter()
+                .any(|word| line.contains(word))
+    };
+    let listed = folders.iter().filter(handles_files).filter(|_| asset.kind != ResourceKind::Stylesheet);
+    draft.add(listed.map(|(text, it)| {
+        corpus.use_at(text, it.term.start, EdgeKind::Pattern).noting(&text.content[it.run.clone()])
+    }));
+    draft
+}

@@ -1,0 +1,453 @@
+//! The keys of translations.
+
+use std::collections::BTreeMap;
+
+use arrears_ir::Lines;
+use arrears_ir::resources::{self, Item};
+use arrears_model::{EdgeKind, FileId, Location, MissingMessage, ResourceKind, paths};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::corpus::{Corpus, Draft, Text, Use, extent};
+use super::scan::{Lexicon, Pattern, Sighting, callee, fits, is_term, is_translated};
+use super::tables::Tables;
+use crate::Linker;
+
+/// With one of these in the repository, a translation service owns every locale but the source.
+const SERVICES: &[&str] = &[
+    ".lokalise.yml",
+    ".phrase.yml",
+    ".phraseapp.yml",
+    ".tx/config",
+    ".weblate",
+    "crowdin.yaml",
+    "crowdin.yml",
+    "localazy.json",
+    "transifex.yml",
+];
+const PLURALS: &[&str] = &[
+    "0", "1", "2", "3", "4", "5", "few", "interval", "many", "one", "ordinal", "other", "plural", "two",
+    "zero",
+];
+/// On a line with one of these, a string is the start of the keys that follow.
+const SCOPES: &[&str] = &["FixedT", "amespace", "cope", "refix", "ranslation", "read=", "useI18n"];
+/// The groups and words by which frameworks ask for messages.
+const OF_LIBRARIES: &[&str] = &[
+    "AbstractUserDetailsAuthenticationProvider",
+    "Email",
+    "Max",
+    "Min",
+    "NotBlank",
+    "NotEmpty",
+    "NotNull",
+    "Pattern",
+    "Size",
+    "activemodel",
+    "activerecord",
+    "attributes",
+    "date",
+    "datetime",
+    "devise",
+    "doorkeeper",
+    "enumerize",
+    "flash",
+    "helpers",
+    "jakarta",
+    "javax",
+    "number",
+    "org",
+    "problemDetail",
+    "pundit",
+    "ra",
+    "resources",
+    "simple_form",
+    "support",
+    "time",
+    "typeMismatch",
+    "views",
+];
+/// A server may send the keys in such a group.
+const OF_SERVERS: &[&str] =
+    &["api", "backend", "error", "errors", "exception", "exceptions", "server", "validation"];
+
+pub struct Catalogue {
+    source: FileId,
+    others: Vec<FileId>,
+    text: String,
+    items: Vec<Item>,
+    /// The name of its file, which code may put before a key.
+    namespace: String,
+}
+
+pub fn catalogues(linker: &Linker) -> Vec<Catalogue> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for (file, path) in linker.own_files() {
+        resources::locale_of(path)
+            .into_iter()
+            .for_each(|it| groups.entry(it.catalogue).or_default().push((it.code, file)));
+    }
+    let read = |(name, mut locales): (String, Vec<(String, FileId)>)| {
+        let rank =
+            |code: &str| ["", "en", "en-US", "en_US", "en-us", "en-GB"].iter().position(|it| *it == code);
+        locales.sort_by_key(|it| rank(&it.0).unwrap_or(usize::MAX));
+        let (source, path) = (locales[0].1, linker.path(locales[0].1));
+        let tree = linker.project.tree;
+        let has_service =
+            paths::ancestors(path).any(|folder| SERVICES.iter().any(|it| tree.file_in(folder, it).is_some()));
+        let text =
+            (linker.repository.read)(path).filter(|_| !has_service || rank(&locales[0].0).is_some())?;
+        let others = locales[1..].iter().map(|it| it.1).filter(|_| !has_service).collect();
+        let namespace = paths::file_name(&name).split('.').next().unwrap_or_default().to_owned();
+        Some(Catalogue { source, others, items: resources::items(path, &text).all, text, namespace })
+    };
+    Vec::from_iter(groups).into_par_iter().filter_map(read).filter(|it| !it.items.is_empty()).collect()
+}
+
+/// Each way to split a key into a group and the rest.
+fn splits(key: &str) -> impl Iterator<Item = (&str, &str)> {
+    key.match_indices('.').map(|(at, _)| (&key[..at], &key[at + 1..]))
+}
+
+/// The key, and what it is a plural form of.
+fn singulars(key: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(key), |key| {
+        key.rsplit_once('_').filter(|it| PLURALS.contains(&it.1)).map(|it| it.0)
+    })
+}
+
+/// The keys of which it could be the form for some context.
+fn contexts(key: &str) -> impl Iterator<Item = &str> {
+    let last = key.rfind('.').unwrap_or(0);
+    key.match_indices('_').filter(move |it| it.0 > last + 1).map(|it| &key[..it.0])
+}
+
+impl Catalogue {
+    pub fn name_terms(&self, lexicon: &mut Lexicon) {
+        for key in self.items.iter().map(|it| it.name.as_str()).filter(|it| is_term(it)) {
+            for key in singulars(key) {
+                lexicon.add(key);
+                for (group, rest) in splits(key) {
+                    lexicon.add(group);
+                    lexicon.add_quoted(rest);
+                }
+            }
+            contexts(key).for_each(|it| lexicon.add_quoted(it));
+            lexicon.add(&format!("__MSG_{key}__"));
+        }
+    }
+}
+
+/// How the code of a repository asks for messages.
+struct Habits<'c> {
+    corpus: &'c Corpus<'c, 'c>,
+    /// Those that could spell a key.
+    patterns: Vec<(&'c Text, &'c Pattern)>,
+    /// The calls of a translator with an argument of which nothing is fixed.
+    computed: Vec<(&'c Text, usize)>,
+}
+
+pub fn link<'c>(corpus: &'c Corpus, catalogues: &[Catalogue]) -> (Vec<Draft>, Vec<MissingMessage>) {
+    let is_telling = |(text, it): &(&Text, &Pattern)| {
+        let before = &text.content[..it.at];
+        // What is filled in first stands between the quote and the pattern.
+        let opening = if it.text.starts_with('*') {
+            before.trim_end_matches(|it| !"\"'`\n".contains(it))
+        } else {
+            before
+        };
+        let letters = it.text.bytes().filter(u8::is_ascii_alphabetic).count();
+        let has_a_key_shape =
+            letters >= 3 && it.text.contains(['.', '_', '-', ':']) && opening.ends_with(['"', '\'', '`']);
+        text.is_code
+            && !it.is_glob
+            && it.ends_a_string
+            && (has_a_key_shape
+                || letters > 0
+                    && is_translated(opening)
+                    && opening.trim_end_matches(['"', '\'', '`', 'f']).ends_with('('))
+    };
+    let calls = || {
+        corpus
+            .texts
+            .iter()
+            .filter(|it| it.is_code)
+            .flat_map(|text| text.scan.translated.iter().map(move |&at| (text, at)))
+    };
+    let keys = FxHashSet::from_iter(catalogues.iter().flat_map(|it| &it.items).map(|it| it.name.as_str()));
+    // A canvas has a `translate` too, and is given no text.
+    let name_of = |(text, at): (&'c Text, usize)| callee(text.content[..at].trim_end().trim_end_matches('('));
+    let translators = FxHashSet::from_iter(
+        calls().filter(|&(text, at)| text.content[at..].starts_with(['"', '\'', '`'])).map(name_of),
+    );
+    let is_a_translators = |call: (&'c Text, usize)| {
+        !call.0.content[..call.1].trim_end().ends_with('(')
+            || translators.contains(name_of(call))
+            || name_of(call).len() <= 2
+    };
+    let habits = Habits {
+        corpus,
+        patterns: corpus.patterns().filter(is_telling).collect(),
+        computed: calls()
+            .filter(|&(text, at)| {
+                is_computed(text, at)
+                    && is_a_translators((text, at))
+                    && !corpus.linker.facts.file(text.file).is_test()
+            })
+            .collect(),
+    };
+    let mut linked: Vec<_> = catalogues.par_iter().filter_map(|it| Some((it, habits.link(it)?))).collect();
+    let missing = linked.iter().max_by_key(|it| it.1.len()).map(|it| missing(calls(), &keys, it.0.source));
+    (linked.iter_mut().flat_map(|it| std::mem::take(&mut it.1)).collect(), missing.unwrap_or_default())
+}
+
+/// Whether the argument at an offset has no fixed word, and is not the parameter of a declaration.
+fn is_computed(text: &Text, at: usize) -> bool {
+    let (before, rest) = text.content.split_at(at);
+    let argument = rest[..rest.floor_char_boundary(120)].split([')', ',']).next().unwrap_or_default();
+    let fixed = argument
+        .split(['"', '\'', '`'])
+        .skip(1)
+        .step_by(2)
+        .flat_map(|it| it.split('{'))
+        .map(|it| it.split_once('}').map_or(it, |it| it.1));
+    let opening = before.trim_end_matches(|it: char| it.is_alphanumeric() || "($_".contains(it)).trim_end();
+    argument.starts_with(|it: char| it.is_alphabetic() || "[`$_".contains(it))
+        && !argument.contains(": ")
+        && !["def", "fn", "fun", "func", "function"].iter().any(|it| opening.ends_with(it))
+        && !String::from_iter(fixed).contains(char::is_alphabetic)
+}
+
+/// The literal keys that are in no catalogue, in files whose other keys are.
+fn missing<'t>(
+    calls: impl Iterator<Item = (&'t Text, usize)>,
+    keys: &FxHashSet<&str>,
+    catalogue: FileId,
+) -> Vec<MissingMessage> {
+    let tails = keys.iter().flat_map(|&key| [key].into_iter().chain(splits(key).flat_map(|it| [it.0, it.1])));
+    let known = FxHashSet::from_iter(tails.flat_map(|it| singulars(it).chain(contexts(it))));
+    let literal = |(text, at): (&'t Text, usize)| {
+        let rest = &text.content[at..];
+        let (key, after) = rest.strip_prefix(['"', '\''])?.split_once(&rest[..1])?;
+        let name = text.content[..at].trim_end().trim_end_matches('(');
+        // With a default beside it, a key needs no entry.
+        let has_default = after.trim_start_matches([',', ' ']).starts_with(['"', '\''])
+            || after.lines().next()?.contains("default");
+        (name.ends_with('t')
+            && after.trim_start().starts_with([')', ','])
+            && !has_default
+            && !key.starts_with('.'))
+        .then_some((text, at, key))
+    };
+    let is_known = |key: &str| {
+        known.contains(key)
+            || key
+                .split_once([':', '.'])
+                .is_some_and(|it| keys.contains(it.1) || key.contains(':') && known.contains(it.1))
+    };
+    let (found, lacking): (Vec<_>, Vec<_>) = calls.filter_map(literal).partition(|it| is_known(it.2));
+    let lacking = lacking.into_iter().filter(|_| !found.is_empty());
+    lacking
+        .map(|(text, at, key)| MissingMessage {
+            key: key.to_owned(),
+            at: Location { file: text.file, line: text.lines.of(at as u32) },
+            catalogue,
+        })
+        .collect()
+}
+
+impl Habits<'_> {
+    /// `None` if so few of its keys are plainly asked for that it must be read in some other way.
+    fn link(&self, catalogue: &Catalogue) -> Option<Vec<Draft>> {
+        let (corpus, lines) = (self.corpus, Lines::new(&catalogue.text));
+        let keys = FxHashSet::from_iter(catalogue.items.iter().map(|it| it.name.as_str()));
+        let tables = Tables::find(corpus, &keys);
+        let is_stored = |(text, it): (&Text, &Sighting)| !is_translated(&text.content[..it.run.start]);
+        // Where no key stands anywhere but in a call, the computed ones come from outside.
+        let has_stored_keys =
+            keys.iter().filter(|it| it.contains(['.', '_'])).any(|it| corpus.literals(it).any(is_stored));
+        let mut drafts = BTreeMap::<&str, (Draft, bool)>::new();
+        let linked: Vec<_> = catalogue
+            .items
+            .par_iter()
+            .map(|it| self.link_key(catalogue, it, &tables, has_stored_keys))
+            .collect();
+        for (item, (draft, is_plain)) in catalogue.items.iter().zip(linked) {
+            let places = &mut drafts.entry(&item.name).or_insert((draft, is_plain)).0.places;
+            places.insert(
+                places.partition_point(|it| it.0 == catalogue.source),
+                (catalogue.source, extent(&lines, &item.span)),
+            );
+        }
+        let is_extracted = catalogue.items[0].phrase.is_some();
+        (is_extracted || drafts.values().filter(|it| it.1).count() * 4 >= drafts.len()).then_some(())?;
+
+        let read = |&file: &FileId| {
+            let path = corpus.linker.path(file);
+            let text = (corpus.linker.repository.read)(path)?;
+            Some((file, resources::items(path, &text).all, text))
+        };
+        let others: Vec<_> = catalogue.others.par_iter().filter_map(read).collect();
+        let mut by_key = FxHashMap::from_iter(drafts.iter_mut().map(|(key, it)| (*key, &mut it.0)));
+        let own = (&catalogue.source, &catalogue.items, &catalogue.text);
+        for (&file, items, text) in [own].into_iter().chain(others.iter().map(|it| (&it.0, &it.1, &it.2))) {
+            let lines = Lines::new(text);
+            for item in items {
+                let place = extent(&lines, &item.span);
+                for nested in nested_keys(&text[item.body.clone()]) {
+                    let forms = by_key
+                        .iter_mut()
+                        .filter(|(key, _)| singulars(key).chain(contexts(key)).any(|it| it == nested));
+                    forms.for_each(|(_, it)| it.add([Use::by_item(catalogue.source, &item.name, 0)]));
+                }
+                if let Some(draft) = by_key.get_mut(item.name.as_str()).filter(|_| file != catalogue.source) {
+                    draft.places.push((file, place));
+                }
+            }
+        }
+        Some(drafts.into_values().map(|it| it.0).collect())
+    }
+
+    /// With whether code plainly asks for it.
+    fn link_key(
+        &self,
+        catalogue: &Catalogue,
+        item: &Item,
+        tables: &Tables,
+        has_stored_keys: bool,
+    ) -> (Draft, bool) {
+        let (corpus, key) = (self.corpus, item.name.as_str());
+        let mut draft = Draft::new(key, ResourceKind::Message, Vec::new());
+        let is_flat = !key.contains('.');
+        draft.phrase = item
+            .phrase
+            .clone()
+            .or((!is_term(key) || is_flat && !self.computed.is_empty()).then(|| key.to_owned()));
+        let spelled = singulars(key)
+            .flat_map(|it| corpus.sightings(it))
+            .chain(corpus.sightings(&format!("__MSG_{key}__")));
+        let (in_tables, spelled): (Vec<_>, Vec<_>) =
+            spelled.filter(|it| !it.0.is_prose).partition(|it| tables.holds(it.0, it.1));
+        let is_plain = |(text, it): &(&Text, &Sighting)| {
+            key.contains(['.', '_']) || is_translated(&text.content[..it.run.start]) || key.len() > 8
+        };
+        let mut is_asked_for =
+            !in_tables.is_empty() || spelled.iter().any(is_plain) || !is_term(key) && key.contains(' ');
+        draft.add(corpus.uses(spelled.into_iter(), EdgeKind::Use));
+        in_tables.into_iter().for_each(|(text, it)| tables.link(corpus, text, it, &mut draft));
+        let has_context = |(text, it): &(&Text, &Sighting)| {
+            text.content[it.run.end..text.content.floor_char_boundary(it.run.end + 200)].contains("context")
+        };
+        draft.add(
+            corpus
+                .uses(contexts(key).flat_map(|it| corpus.literals(it)).filter(has_context), EdgeKind::Maybe),
+        );
+
+        let mut names = Vec::from_iter(singulars(key).map(str::to_owned));
+        names.push(format!("{}.{key}", catalogue.namespace));
+        for (group, rest) in singulars(key).flat_map(splits) {
+            let before = draft.uses.len();
+            names.extend(self.link_group(group, rest, &mut draft).then(|| rest.to_owned()));
+            is_asked_for |= draft.uses.len() > before;
+        }
+        for (text, pattern) in &self.patterns {
+            let spellings = [pattern.text.as_str(), pattern.text.split_once(':').map_or("", |it| it.1)];
+            if spellings.iter().any(|it| it.len() > 1 && names.iter().any(|name| fits(it, name))) {
+                is_asked_for |= !is_flat || key.contains('_');
+                draft.add([corpus.use_at(text, pattern.at, EdgeKind::Maybe)]);
+            }
+        }
+
+        let (first, last) = (key.split('.').next().unwrap_or(key), key.rsplit('.').next().unwrap_or(key));
+        let is_a_code = item.phrase.is_none() && (!last.contains(char::is_lowercase) || key.len() <= 3);
+        let may_be_sent =
+            !has_stored_keys && !is_flat || is_a_code || key.split('.').any(|it| OF_SERVERS.contains(&it));
+        let computed = self.computed.iter().filter(|_| {
+            item.phrase.is_none()
+                && (may_be_sent || !has_stored_keys && !self.has_quoted_flat_keys(catalogue))
+        });
+        draft.add(
+            computed.take(8).map(|&(text, at)| corpus.use_at(text, at, EdgeKind::ComputedMember).noting("*")),
+        );
+        let is_for_a_framework = paths::extension(corpus.linker.path(catalogue.source)) != "json"
+            || ["ra", "resources"].contains(&first);
+        let is_a_librarys =
+            OF_LIBRARIES.contains(&first) || key.starts_with("errors.") || key.ends_with(".subject");
+        if is_for_a_framework && is_a_librarys
+            || !is_flat
+                && corpus.depends_on(first)
+                && corpus.literals(first).next().is_none()
+                && !is_asked_for
+        {
+            draft.add([Use::from_outside(
+                EdgeKind::Requested,
+                &format!("A library with messages under `{first}`"),
+            )]);
+        }
+        (draft, is_asked_for)
+    }
+
+    /// Whether strings outside the calls of translators spell some of its keys, though those are single words.
+    fn has_quoted_flat_keys(&self, catalogue: &Catalogue) -> bool {
+        let mut literals = catalogue.items.iter().flat_map(|it| self.corpus.literals(&it.name));
+        literals.any(|(text, it)| text.is_code && !is_translated(&text.content[..it.run.start]))
+    }
+
+    /// Adds the uses of a key through one of its groups, and says whether code takes that group as a prefix.
+    fn link_group(&self, group: &str, rest: &str, draft: &mut Draft) -> bool {
+        let (corpus, mut is_a_prefix) = (self.corpus, false);
+        let joins_names = self.computed.iter().any(|&(text, at)| text.content[at..].starts_with(['`', '[']));
+        for (text, it) in
+            corpus.sightings(group).filter(|(text, it)| text.is_code && it.term.end == it.run.end)
+        {
+            let (content, is_literal) = (text.content.as_str(), it.is_literal(&text.content));
+            let (before, after) =
+                (&content[..it.run.start], content[it.run.end..].trim_start_matches(['"', '\'']));
+            let is_scope = is_literal
+                && SCOPES.iter().any(|word| it.line(content).contains(word))
+                && !is_translated(before);
+            let is_taken_whole = match () {
+                _ if is_scope => self.computed.iter().any(|it| it.0.file == text.file),
+                _ if is_literal => {
+                    group.contains('.')
+                        || is_translated(before) && before.trim_end_matches(['"', '\'', '`']).ends_with('(')
+                        || after.starts_with("][")
+                }
+                // A member of the catalogue, as an object.
+                _ => {
+                    it.is_member(content)
+                        && !after.starts_with('(')
+                        && (group.contains('.') || is_catalogue(&content[it.run.start..it.term.start]))
+                }
+            };
+            is_a_prefix |= is_scope || is_literal && joins_names;
+            draft.add(is_taken_whole.then(|| corpus.use_at(text, it.term.start, EdgeKind::Maybe)));
+        }
+        if is_a_prefix {
+            draft.add(corpus.uses(corpus.literals(rest), EdgeKind::Maybe));
+        }
+        is_a_prefix
+    }
+}
+
+/// Whether a chain of members, with its last dot, is named as code usually names a catalogue.
+fn is_catalogue(chain: &str) -> bool {
+    let name = chain.trim_end_matches('.').rsplit('.').next().unwrap_or_default().to_lowercase();
+    ["de", "dict", "en", "l", "ll", "m", "t", "tr"].contains(&name.as_str())
+        || ["dictionar", "i18n", "lang", "locale", "messages", "strings", "texts", "translation"]
+            .iter()
+            .any(|it| name.contains(it))
+}
+
+/// The keys that a message takes in: `$t(key)`, `@:key`, `@.lower:key`, and `:key` in YAML.
+fn nested_keys(message: &str) -> impl Iterator<Item = &str> {
+    let starts = ["$t(", "@:", "@.lower:", "@.upper:", "@.capitalize:", ": :", "{@"]
+        .into_iter()
+        .filter(|it| message.contains(it));
+    starts.flat_map(|start| message.split(start).skip(1)).filter_map(|rest| {
+        let key = rest
+            .trim_start_matches(['(', '{', '\''])
+            .split(|it: char| !it.is_alphanumeric() && !"._-:".contains(it))
+            .next()?;
+        key.trim_end_matches('.').rsplit(':').next()
+    })
+}
