@@ -32,6 +32,7 @@ mod promises;
 pub mod prospect;
 mod question;
 mod reach;
+pub mod retire;
 mod rules;
 mod second_source;
 pub mod sensors;

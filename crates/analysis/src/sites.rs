@@ -61,14 +61,7 @@ pub fn nodes_at(facts: &Facts, site: &Site) -> Vec<NodeId> {
 }
 
 pub fn span(facts: &Facts, file: FileId, extent: Extent, label: &str) -> Site {
-    Site {
-        kind: SiteKind::Span,
-        file: facts.file(file).path.clone(),
-        symbol: None,
-        start_line: extent.start_line,
-        end_line: extent.end_line,
-        label: label.to_owned(),
-    }
+    Site::span(&facts.file(file).path, extent.start_line, extent.end_line, label)
 }
 
 pub fn line(facts: &Facts, file: FileId, line: u32, label: &str) -> Site {

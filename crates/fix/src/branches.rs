@@ -47,7 +47,7 @@ pub fn without(
 }
 
 /// The code of an arm, at the level of its conditional.
-fn moved_out(conditional: &Conditional, arm: &Arm, tokens: Tokens) -> Result<String, String> {
+pub fn moved_out(conditional: &Conditional, arm: &Arm, tokens: Tokens) -> Result<String, String> {
     let (text, code) = (tokens.text, &tokens.text[arm.code.clone()]);
     if !arm.is_indented {
         return Ok(code.to_owned());

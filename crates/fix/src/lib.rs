@@ -4,11 +4,13 @@
 
 mod banners;
 mod branches;
+mod flags;
 mod loading;
 mod manifests;
 mod moves;
 mod neighbours;
 mod orphans;
+pub mod registrations;
 mod rewriter;
 mod source;
 mod text_edit;
@@ -26,6 +28,7 @@ use arrears_ir::text::identifiers;
 use arrears_ir::{Depth, Input, Problem, Registry};
 
 use arrears_vfs::{Encoding, Snapshot};
+pub use flags::{Flag, Folded, Spelling};
 pub use manifests::without_dependencies;
 pub use moves::Mover;
 use neighbours::Neighbours;
@@ -105,6 +108,17 @@ impl<'a> Editor<'a> {
         let unnamed =
             files.filter(|&it| orphans::was_test_data(self.facts, removal, &self.neighbours, it, is_named));
         unnamed.map(|it| self.path(it)).filter(|&path| changes.iter().all(|it| it.path != path)).collect()
+    }
+
+    /// What a source file says once a flag has its value. An error is a clause.
+    pub fn fold(&self, file: FileId, text: &str, flag: &Flag) -> Result<Folded, String> {
+        let language = self.facts.file(file).language.ok_or("it is not source code")?;
+        let parse = |text: &str| {
+            let ir = self.registry.lower(language, Input { depth: Depth::Shapes, ..self.input(file, text) });
+            ir.and_then(|ir| Ok((ir, self.syntax(file, language, text)?)))
+                .map_err(|it| format!("the edit would leave a {}", it.reason))
+        };
+        flags::fold(text, flag, &parse, self.facts.language(language))
     }
 
     fn carry_out(&self, removal: &Removal) -> Result<Attempt<'a>, Refusal> {

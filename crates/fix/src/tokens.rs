@@ -37,6 +37,64 @@ impl<'a> Tokens<'a> {
         self.within(&widen(extent.start..extent.end))
     }
 
+    /// The text before a token on its line.
+    pub fn lead(self, index: usize) -> &'a str {
+        self.text[..self.all[index].start as usize].rsplit('\n').next().unwrap_or_default()
+    }
+
+    /// The bracket that pairs with one.
+    pub fn partner(self, bracket: usize) -> Option<usize> {
+        let mut depth = 0;
+        let closes = |&at: &usize| {
+            depth += self.nesting(at);
+            depth == 0
+        };
+        if self.nesting(bracket) > 0 {
+            (bracket..self.all.len()).find(closes)
+        } else {
+            (0..=bracket).rev().find(closes)
+        }
+    }
+
+    /// The innermost bracket that is open at a token.
+    pub fn opener(self, index: usize) -> Option<usize> {
+        let mut depth = 0;
+        (0..index).rev().find(|&at| {
+            depth += self.nesting(at);
+            depth > 0
+        })
+    }
+
+    fn nesting(self, index: usize) -> i32 {
+        match self.word(index) {
+            "(" | "[" | "{" => 1,
+            ")" | "]" | "}" => -1,
+            _ => 0,
+        }
+    }
+
+    /// Whether a statement ends before a token. Semicolons are no tokens, and a line break may stand for one.
+    pub fn starts_a_statement(self, index: usize) -> bool {
+        let Some((previous, own)) =
+            index.checked_sub(1).and_then(|it| self.all.get(it).zip(self.all.get(index)))
+        else {
+            return true;
+        };
+        let goes_on = |token: &Token, brackets: &[&str]| {
+            let word = &self.text[widen(token.start..token.end)];
+            token.kind == TokenKind::Operator && !word.is_empty() && !brackets.contains(&word)
+                || matches!(word, "and" | "or")
+        };
+        let gap = &self.text[widen(previous.end.min(own.start)..own.start)];
+        let is_in_brackets = self.opener(index).is_some_and(|it| self.word(it) != "{");
+        gap.trim_start().starts_with(';')
+            || previous.start == previous.end
+            || gap.contains('\n')
+                && !is_in_brackets
+                && !goes_on(previous, &[")", "]", "}", "{", ":", "++", "--"])
+                && !goes_on(own, &["}", "@", "#", "*"])
+    }
+
     /// The names of the calls of `name` on a line.
     pub fn calls(self, name: &str, line: u32) -> Vec<usize> {
         let on_line =

@@ -46,6 +46,9 @@ pub fn of<'a>(facts: &'a Facts, removal: &Removal) -> Result<BTreeMap<FileId, Wo
             work.entry(*file).or_default().edits.push(TextEdit::cut(widen(extent.start..extent.end)));
         }
     }
+    for splice in &removal.splices {
+        work.entry(splice.file).or_default().edits.push(TextEdit::replace(splice.span.clone(), &splice.with));
+    }
     for symbol in removal.exports.iter().map(|&it| facts.symbol(it)) {
         work.entry(symbol.file).or_default().unexported.push(symbol);
     }
@@ -87,6 +90,7 @@ pub fn of<'a>(facts: &'a Facts, removal: &Removal) -> Result<BTreeMap<FileId, Wo
         work.entry(patch.file).or_default().is_deleted = true;
         patch.entry.iter().for_each(|(manifest, key)| work.entry(*manifest).or_default().patches.push(key));
     }
+    work.retain(|file, _| !removal.spared.contains(file));
     Ok(work)
 }
 

@@ -26,6 +26,8 @@ impl Language for Go {
             methods_stand_alone: true,
             privacy_is_convention: false,
             has_wildcard_exports: false,
+            truth: ["false", "true"],
+            logic_yields_operands: false,
             coverage_has_blank_lines: false,
             coverage_counts_calls: true,
         }

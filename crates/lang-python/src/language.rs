@@ -26,6 +26,8 @@ impl Language for Python {
             methods_stand_alone: false,
             privacy_is_convention: true,
             has_wildcard_exports: false,
+            truth: ["False", "True"],
+            logic_yields_operands: true,
             coverage_has_blank_lines: false,
             coverage_counts_calls: false,
         }

@@ -26,6 +26,8 @@ impl Language for Rust {
             methods_stand_alone: false,
             privacy_is_convention: false,
             has_wildcard_exports: false,
+            truth: ["false", "true"],
+            logic_yields_operands: false,
             coverage_has_blank_lines: true,
             coverage_counts_calls: true,
         }

@@ -27,6 +27,8 @@ impl Language for TypeScript {
             methods_stand_alone: false,
             privacy_is_convention: false,
             has_wildcard_exports: true,
+            truth: ["false", "true"],
+            logic_yields_operands: true,
             coverage_has_blank_lines: false,
             coverage_counts_calls: true,
         }

@@ -189,6 +189,19 @@ pub struct Site {
     pub label: String,
 }
 
+impl Site {
+    pub fn span(file: &str, start_line: u32, end_line: u32, label: &str) -> Self {
+        Self {
+            kind: SiteKind::Span,
+            file: file.to_owned(),
+            symbol: None,
+            start_line,
+            end_line,
+            label: label.to_owned(),
+        }
+    }
+}
+
 /// What an item costs to keep.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Burden {

@@ -34,6 +34,17 @@ pub struct Removal {
     /// Symbols that stay, but are no longer exported.
     pub exports: BTreeSet<SymbolId>,
     pub rewrites: BTreeSet<Rewrite>,
+    pub splices: Vec<Splice>,
+    /// Files that are left as they are, whatever that leaves undone.
+    pub spared: BTreeSet<FileId>,
+}
+
+/// Other text in the place of some bytes of a source file.
+#[derive(Clone, Debug)]
+pub struct Splice {
+    pub file: FileId,
+    pub span: std::ops::Range<usize>,
+    pub with: String,
 }
 
 impl Removal {
@@ -46,6 +57,8 @@ impl Removal {
         self.nodes.extend(&other.nodes);
         self.exports.extend(&other.exports);
         self.rewrites.extend(&other.rewrites);
+        self.splices.extend(other.splices.iter().cloned());
+        self.spared.extend(&other.spared);
     }
 
     pub fn union<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {

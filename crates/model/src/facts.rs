@@ -1,12 +1,13 @@
 //! What is true of a repository, in terms that do not depend on its languages.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Binding, Commands, DependencyId, EcosystemId, EcosystemProfile, FileFact, FileId, Graph, History,
+    Binding, Commands, DependencyId, EcosystemId, EcosystemProfile, Extent, FileFact, FileId, Graph, History,
     LanguageId, LanguageProfile, Location, MissingMessage, Name, Node, NodeId, Observations, PackageId,
     PackagePatch, Resource, ResourceId, Shapes, Site, SiteKind, SymbolId,
 };
@@ -43,6 +44,8 @@ pub struct Facts {
     pub libraries: std::collections::BTreeMap<Name, Name>,
     /// The names that a README tells its reader to call, each with the first place where one does.
     pub advertised: std::collections::BTreeMap<Name, Location>,
+    /// The nodes that plain references reached before something was retired. Nothing else has to explain them.
+    pub once_used: BTreeSet<NodeId>,
     /// Links and submodules: paths that exist, and are not looked into.
     pub opaque_paths: Vec<String>,
 }
@@ -264,21 +267,6 @@ bitflags::bitflags! {
         const MAINTAINED = 1 << 10;
         /// It is not generated, vendored, a sample or excluded. Unlike a maintained file, it need not be read.
         const OWN = 1 << 11;
-    }
-}
-
-/// A stretch of a file. Bytes are offsets into its decoded text; lines count from 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Extent {
-    pub start: u32,
-    pub end: u32,
-    pub start_line: u32,
-    pub end_line: u32,
-}
-
-impl Extent {
-    pub fn lines(&self) -> u32 {
-        self.end_line - self.start_line + 1
     }
 }
 

@@ -41,6 +41,10 @@ pub struct LanguageProfile {
     pub privacy_is_convention: bool,
     /// A manifest can lay every file open with one pattern.
     pub has_wildcard_exports: bool,
+    /// How it spells the two truth values.
+    pub truth: [&'static str; 2],
+    /// `&&` and `||` give one of their operands, which need not be a truth value.
+    pub logic_yields_operands: bool,
     pub coverage_has_blank_lines: bool,
     /// Its coverage tools count calls, and do not infer them from lines.
     pub coverage_counts_calls: bool,

@@ -13,6 +13,7 @@ mod groups;
 pub mod html;
 pub mod markdown;
 mod phrases;
+mod retirement;
 pub mod terminal;
 mod untrusted;
 

@@ -86,6 +86,8 @@ enum Storage {
     Disk,
     /// A blob, in a buffer that it shares with others.
     Blob(Arc<Vec<u8>>, Range<usize>),
+    /// What an overlay has in its place.
+    Edited(Arc<Vec<u8>>),
     /// A blob that nothing will ask for.
     Skipped,
     /// One that is wanted, and that a partial clone lacks.
@@ -131,7 +133,7 @@ impl Snapshot {
         overlay.files.retain_mut(|file| {
             if let Some(Some(bytes)) = after.get(file.path.as_str()) {
                 (file.size, file.stamp) = (bytes.len() as u64, xxh3_128(bytes));
-                file.storage = Storage::Blob(Arc::new(bytes.to_vec()), 0..bytes.len());
+                file.storage = Storage::Edited(Arc::new(bytes.to_vec()));
             }
             after.get(file.path.as_str()) != Some(&None)
         });
@@ -175,7 +177,8 @@ impl Snapshot {
 
     /// Whether a sparse checkout leaves the file out, so that it is read from git and cannot be edited.
     pub fn is_left_out(&self, path: &str) -> bool {
-        self.is_working_tree() && self.file(path).is_some_and(|it| !matches!(it.storage, Storage::Disk))
+        self.is_working_tree()
+            && self.file(path).is_some_and(|it| !matches!(it.storage, Storage::Disk | Storage::Edited(_)))
     }
 
     /// Whether `path` is a listed file, or a folder with one.
@@ -222,6 +225,7 @@ impl Snapshot {
         let length = file.size.min(most) as usize;
         match &file.storage {
             Storage::Blob(buffer, range) => Ok(buffer[range.clone()][..length].to_vec()),
+            Storage::Edited(bytes) => Ok(bytes[..length].to_vec()),
             Storage::Skipped => Err(io::ErrorKind::NotFound.into()),
             Storage::NotFetched => Err(io::Error::other("this partial clone has not fetched it")),
             Storage::Disk => {

@@ -75,7 +75,7 @@ pub fn diff(
     changed.par_iter().filter(|it| !has_moved(it) && (before.lists(it) || after.lists(it))).map(of).collect()
 }
 
-fn hunks(before: &str, after: &str) -> Vec<Hunk> {
+pub fn hunks(before: &str, after: &str) -> Vec<Hunk> {
     let [old, new] = [before, after].map(|text| Vec::from_iter(text.lines().map(str::trim)));
     let lines = |range: Range<usize>| range.start as u32 + 1..range.end as u32 + 1;
     let edits = similar::capture_diff_slices(Algorithm::Myers, &old, &new);

@@ -37,6 +37,7 @@ mod pulls;
 mod quoting;
 pub mod recurring;
 pub mod report;
+pub mod retire;
 pub mod runs;
 mod settings;
 pub mod settle;

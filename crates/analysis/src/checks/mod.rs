@@ -100,7 +100,10 @@ pub fn doubts(context: &Context) -> Vec<Evidence> {
 /// Call it once the doubts have been followed too.
 pub fn suspicions(context: &Context) -> Vec<Evidence> {
     let by_check = ALL.iter().enumerate().flat_map(|(check, it)| {
-        (it.suspects)(context).into_iter().map(move |found| Evidence { check, ..found })
+        (it.suspects)(context)
+            .into_iter()
+            .filter(|it| !context.facts.once_used.contains(&it.subject))
+            .map(move |found| Evidence { check, ..found })
     });
     by_check.collect()
 }

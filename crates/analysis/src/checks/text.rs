@@ -62,7 +62,8 @@ fn holds_a_used_file(context: &Context, node: NodeId) -> bool {
         Node::File(file) => {
             let file = context.facts.file(file);
             let reach = if file.is_test() { context.with_tests } else { context.product };
-            reach.contains(node) && !file.traits.contains(arrears_model::FileTraits::MARKER)
+            (reach.contains(node) || context.facts.once_used.contains(&node))
+                && !file.traits.contains(arrears_model::FileTraits::MARKER)
         }
         _ => graph.outgoing(node).any(|edge| holds_a_used_file(context, edge.to)),
     }

@@ -83,6 +83,12 @@ const SOURCES: &[fn(&Work, &mut Harvest)] = &[
 pub fn harvest(work: &Work) -> Harvest {
     let (mut harvest, mut seen) = (Harvest::default(), BTreeSet::new());
     SOURCES.iter().for_each(|source| source(work, &mut harvest));
+    // A line of a sample that a patch can delete need not be mended too.
+    let dead = harvest.follow_ups.iter().filter(|it| it.kind == FollowUpKind::DeadCode);
+    let dead = BTreeSet::from_iter(dead.map(|it| (it.path.clone(), it.line)));
+    harvest
+        .follow_ups
+        .retain(|it| it.kind != FollowUpKind::StaleName || !dead.contains(&(it.path.clone(), it.line)));
     harvest.follow_ups.retain(|it| seen.insert(it.id.clone()));
     harvest
         .follow_ups

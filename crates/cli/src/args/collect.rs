@@ -195,3 +195,39 @@ pub struct SettleArgs {
 fn date(text: &str) -> Result<Date, &'static str> {
     text.parse().map_err(|_| "expected a date such as 2030-12-31")
 }
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("tools").multiple(true))]
+pub struct RetireArgs {
+    /// A route such as /reports/:id, a command, a name, path::name, a file, a folder, a package or a dependency
+    #[arg(value_name = "TARGET", required_unless_present = "flag")]
+    pub targets: Vec<String>,
+
+    /// Fix a feature flag at a value, and remove the branches that lose
+    #[arg(long, value_name = "NAME=VALUE")]
+    pub flag: Vec<String>,
+
+    /// Change the files and keep a backup, unless live code would break
+    #[arg(long)]
+    pub apply: bool,
+
+    /// Make a branch from HEAD with the change, and leave the working tree as it is
+    #[arg(long, conflicts_with = "apply")]
+    pub commit: bool,
+
+    /// Also run the project's formatter and lockfile tool, in a scratch copy
+    #[arg(long, group = "tools")]
+    pub execute: bool,
+
+    /// Like --execute, and also build, lint and test the result
+    #[arg(long, group = "tools")]
+    pub prove: bool,
+
+    /// Give those commands this environment variable, even if it is a secret
+    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "tools")]
+    pub pass_env: Vec<String>,
+
+    /// Assume that nothing outside the repository imports it
+    #[arg(long)]
+    pub closed_world: bool,
+}

@@ -25,7 +25,7 @@ Exit codes:
   0  Done, with or without findings
   1  A check failed: --check, --verify, the loop's checker, a task, or a plan that is NOT-READY
   2  Bad usage, or could not complete
-  3  A person must decide: the run is paused, or a plan NEEDS-HUMAN";
+  3  A person must decide: the run is paused, a plan NEEDS-HUMAN, or a retirement would break live code";
 
 /// Finds dead code and bloat, tries to refute every claim, and reports what survives with its evidence
 #[derive(Parser)]
@@ -90,12 +90,12 @@ impl Cli {
             (Format::Text | Format::Json, _)
             | (_, None | Some(Collect(_)))
             | (Format::Html | Format::Sarif | Format::Gitlab | Format::Github, Some(Sweep(_)))
-            | (Format::Markdown, Some(Sweep(_) | Patch(PatchArgs { undo: false, .. })))
+            | (Format::Markdown, Some(Sweep(_) | Retire(_) | Patch(PatchArgs { undo: false, .. })))
             | (Format::Markdown | Format::Html, Some(Report { .. } | Prospect(_) | Analyze(_))) => {
                 return Ok(());
             }
             (Format::Markdown, _) => {
-                "Only `collect`, `patch`, `report`, `prospect`, `sweep` and `analyze` write Markdown."
+                "Only `collect`, `patch`, `retire`, `report`, `prospect`, `sweep` and `analyze` write Markdown."
             }
             (Format::Html, _) => "Only `collect`, `report`, `prospect`, `sweep` and `analyze` write HTML.",
             _ => "Only `collect` and `sweep` write SARIF and the formats of GitLab and GitHub.",
@@ -121,6 +121,9 @@ pub enum Command {
     Why(WhyArgs),
     /// Print the diff that carries out findings, or apply it
     Patch(PatchArgs),
+    /// Remove a feature or a flag, with everything that exists only for it
+    #[command(after_help = EXIT_CODES)]
+    Retire(RetireArgs),
     /// Keep a finding, or all the code at a path, by recording a reason in arrears.toml
     Keep(KeepArgs),
     /// Say whether code is used where arrears cannot tell, in arrears.toml

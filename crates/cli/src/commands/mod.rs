@@ -7,6 +7,7 @@ mod knowledge;
 mod plan;
 mod prospect;
 mod recurring;
+mod retire;
 mod stage;
 mod sweep;
 
@@ -99,6 +100,7 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
             if as_json { json(&explanation) } else { terminal::explanation(&explanation) }
         }
         Some(Command::Patch(args)) => return collect::patch(args, cli.format(), context),
+        Some(Command::Retire(args)) => return retire::run(args, cli.format(), context),
         Some(Command::Keep(args)) => {
             let kept = keep::keep(context, &args.target, &args.lens, &args.reason, args.until)?;
             if as_json { json(&kept) } else { terminal::kept(&kept) }

@@ -55,6 +55,14 @@ const OFFERS: &[Offer] = &[
         effect: Effect::Reads,
     },
     Offer {
+        name: "retire",
+        about: "Plan the removal of a feature that still runs. `targets` are routes, commands, symbols, files, folders, \
+            packages or dependencies, and each `flag` is NAME=VALUE. It gives what is `removed` with them, what is \
+            `kept`, the `decisions` that live code needs, and the diff. No file is changed.",
+        options: &["targets", "flag", "closed_world"],
+        effect: Effect::Reads,
+    },
+    Offer {
         name: "settle",
         about: "Record in arrears.toml whether the code behind one of the `doubts` of `collect`, or one claim, is \
             `used` or `unused`. After `unused`, `patch` deletes it on that word alone, so give it only when you \

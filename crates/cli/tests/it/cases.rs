@@ -22,7 +22,7 @@ fn live_code_stays_with_no_knowledge_of_frameworks() {
 }
 
 fn mistakes(frameworks: Frameworks, kinds: &[&str]) -> String {
-    let cases = case_files(&["cases/framework", "cases/language"]);
+    let cases = case_files(&["cases/framework", "cases/language", "cases/resources"]);
     assert!(!cases.is_empty() || std::env::var("CASE").is_ok());
 
     let mut mistakes = Vec::new();
@@ -40,7 +40,10 @@ fn mistakes(frameworks: Frameworks, kinds: &[&str]) -> String {
             let covers = |claim: &&Claim| {
                 claim.sites.iter().any(|site| site.file == file && covers(site, name, &source))
             };
-            let removes = |claim: &Claim| claim.status == Status::Finding && claim.locus == Locus::DeadCode;
+            let removes = |claim: &Claim| {
+                claim.status == Status::Finding
+                    && matches!(claim.locus, Locus::DeadCode | Locus::DeadResource)
+            };
             if claims.iter().filter(covers).any(removes) != (kind == "dead") {
                 let reason = claims.iter().find(covers).map_or("no claim", |claim| &claim.reason);
                 mistakes.push(format!("{}: {kind}: {label} ({reason})", case.file_stem().unwrap().display()));
@@ -62,8 +65,12 @@ fn claims(project: &Project, frameworks: Frameworks) -> Vec<Claim> {
         cache: &Cache::off(),
     };
     let facts = arrears_facts::build(&snapshot, &settings, &reading, &Silent).unwrap();
-    let request =
-        Request { lenses: &[Lens::UnusedCode], keeps: &[], answers: &[], today: jiff::civil::Date::ZERO };
+    let request = Request {
+        lenses: &[Lens::UnusedCode, Lens::UnusedResources],
+        keeps: &[],
+        answers: &[],
+        today: jiff::civil::Date::ZERO,
+    };
     arrears_analysis::scout(&facts, &request).validate().into_claims()
 }
 

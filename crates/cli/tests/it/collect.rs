@@ -129,3 +129,10 @@ def rebate(price):
     assert_eq!(condemned(&closed), ["shop/cli.py"]);
     assert_eq!(closed["method"]["closed_world"], true);
 }
+
+#[test]
+fn an_unused_resource_fails_the_check_only_on_request() {
+    let project = Project::new(include_str!("../cases/resources/assets.txt"));
+    project.run(&["collect", "--check"]).exits(0).prints("sleigh.svg");
+    project.run(&["collect", "--check", "--fail-on", "unused-resources"]).exits(1);
+}

@@ -45,6 +45,7 @@ mod recurring;
 mod released;
 mod report;
 mod report_priorities;
+mod retire;
 #[cfg(unix)]
 mod rough;
 mod routes;

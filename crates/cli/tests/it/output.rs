@@ -91,7 +91,7 @@ fn a_page_quotes_the_commit_that_was_analysed() {
     project.commit("Add tax");
     project.git(&["switch", "--quiet", "stable"]);
     project.run(&["collect", "work", "--format", "html"]).exits(0).prints("</span> ON_THE_BRANCH = <span");
-    project.run(&["sweep", "--format", "html"]).exits(2).complains("write HTML");
+    project.run(&["detect", "--format", "html"]).exits(2).complains("write HTML");
 }
 
 #[test]

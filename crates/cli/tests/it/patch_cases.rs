@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use crate::support::{Project, case_files, labels};
 
-fn side(marked: &str, dropped: [char; 2]) -> String {
+pub fn side(marked: &str, dropped: [char; 2]) -> String {
     marked.split(dropped).step_by(2).collect::<String>().replace(['«', '»', '‹', '›'], "")
 }
 

@@ -15,6 +15,7 @@ use arrears_workflows::learn::Learning;
 use arrears_workflows::patch::{Patch, Undo};
 use arrears_workflows::recurring::{LoopCheck, LoopInit, LoopRun, LoopStatus, State};
 use arrears_workflows::report::ledger::Entry;
+use arrears_workflows::retire::Retirement;
 use arrears_workflows::runs::{Artifact, Event, Invocation, RunList};
 use arrears_workflows::settle::Settled;
 use schemars::generate::SchemaSettings;
@@ -45,6 +46,7 @@ fn the_published_schemas_are_current() {
         ("keep.json", document::<Kept>(Kept::SCHEMA)),
         ("settle.json", document::<Settled>(Settled::SCHEMA)),
         ("learn.json", document::<Learning>(Learning::SCHEMA)),
+        ("retire.json", document::<Retirement>(Retirement::SCHEMA)),
         ("patch.json", document::<Patch>(Patch::SCHEMA)),
         ("undo.json", document::<Undo>(Undo::SCHEMA)),
         ("sources.json", document::<Sources>(Sources::SCHEMA)),

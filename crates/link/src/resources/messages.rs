@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use arrears_ir::Lines;
 use arrears_ir::resources::{self, Item};
+use arrears_ir::text::is_identifier_char;
 use arrears_model::{EdgeKind, FileId, Location, MissingMessage, ResourceKind, paths};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -92,15 +93,27 @@ pub fn catalogues(linker: &Linker) -> Vec<Catalogue> {
         locales.sort_by_key(|it| rank(&it.0).unwrap_or(usize::MAX));
         let (source, path) = (locales[0].1, linker.path(locales[0].1));
         let tree = linker.project.tree;
-        let has_service =
-            paths::ancestors(path).any(|folder| SERVICES.iter().any(|it| tree.file_in(folder, it).is_some()));
-        let text =
-            (linker.repository.read)(path).filter(|_| !has_service || rank(&locales[0].0).is_some())?;
+        let service =
+            paths::ancestors(path).find_map(|folder| SERVICES.iter().find_map(|it| tree.file_in(folder, it)));
+        let has_service = service.is_some();
+        let settings = service.and_then(|it| (linker.repository.read)(linker.path(it))).unwrap_or_default();
+        let is_the_source = rank(&locales[0].0).is_some() && may_be_a_source(&settings, path);
+        let text = (linker.repository.read)(path).filter(|_| !has_service || is_the_source)?;
         let others = locales[1..].iter().map(|it| it.1).filter(|_| !has_service).collect();
         let namespace = paths::file_name(&name).split('.').next().unwrap_or_default().to_owned();
         Some(Catalogue { source, others, items: resources::items(path, &text).all, text, namespace })
     };
     Vec::from_iter(groups).into_par_iter().filter_map(read).filter(|it| !it.items.is_empty()).collect()
+}
+
+/// False if the settings of a translation service name their sources, and a file is not among them.
+fn may_be_a_source(settings: &str, path: &str) -> bool {
+    let values = settings.lines().filter_map(|it| it.split_once([':', '=']));
+    let sources =
+        values.filter(|it| matches!(it.0.trim_matches([' ', '-', '"', '\'', '{']), "source" | "source_file"));
+    let mut sources =
+        sources.map(|it| it.1.trim_matches([' ', '"', '\'', ',', '/']).replace("**/", "*")).peekable();
+    sources.peek().is_none() || sources.any(|it| fits(&format!("*{it}"), path))
 }
 
 /// Each way to split a key into a group and the rest.
@@ -416,6 +429,9 @@ impl Habits<'_> {
                 _ => {
                     it.is_member(content)
                         && !after.starts_with('(')
+                        && members(after)
+                            .zip(rest.split('.'))
+                            .all(|(asked, own)| singulars(own).any(|it| it == asked))
                         && (group.contains('.') || is_catalogue(&content[it.run.start..it.term.start]))
                 }
             };
@@ -427,6 +443,25 @@ impl Habits<'_> {
         }
         is_a_prefix
     }
+}
+
+/// The names in `?.cart["title"].long`, up to one that is computed or called.
+fn members(mut chain: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let rest = chain.trim_start_matches(['?', '!']);
+        let (name, after) = match rest.trim_start_matches('.').strip_prefix('[') {
+            Some(inside) => {
+                let (name, after) = inside.strip_prefix(['"', '\''])?.split_once(['"', '\''])?;
+                (name, after.strip_prefix(']')?)
+            }
+            None => {
+                let rest = rest.strip_prefix('.')?;
+                rest.split_at(rest.find(|it| !is_identifier_char(it))?)
+            }
+        };
+        chain = after;
+        (!after.starts_with('(') && !name.contains('.')).then_some(name)
+    })
 }
 
 /// Whether a chain of members, with its last dot, is named as code usually names a catalogue.

@@ -28,6 +28,22 @@ pub fn sweep(sweep: &arrears_model::Sweep) -> String {
     fill_page(include_str!("../../templates/sweep.md"), sweep)
 }
 
+/// The description of a retirement's pull request.
+pub fn retirement(retirement: &arrears_workflows::retire::Retirement) -> String {
+    const ROWS: usize = 40;
+    let patch = &retirement.patch;
+    let sections = crate::retirement::sections(&retirement.plan)
+        .into_iter()
+        .map(|it| (it.title, Capped::new(&it.rows, ROWS, Clone::clone)));
+    let view = serde_json::json!({
+        "title": retirement.title,
+        "patch": patch,
+        "sections": Vec::from_iter(sections),
+        "tested": crate::phrases::commands_run(patch),
+    });
+    fill_page(include_str!("../../templates/retire.md"), view)
+}
+
 /// The first items of a list, and how many are left out.
 #[derive(Serialize)]
 struct Capped<T> {

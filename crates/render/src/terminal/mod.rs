@@ -18,6 +18,7 @@ pub mod patch;
 pub mod plan;
 pub mod prospect;
 pub mod recurring;
+pub mod retire;
 mod runs;
 mod settle;
 pub mod sweep;

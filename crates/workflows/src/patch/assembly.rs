@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use arrears_fix::Editor;
-use arrears_model::{Change, Claim, Facts, Package, wording};
+use arrears_model::{Change, Claim, Facts, Package, Removal, wording};
 use arrears_vfs::Snapshot;
 
 use super::choice::skip;
@@ -41,6 +41,8 @@ pub(super) struct Assembled {
     pub steps: Vec<Step>,
     /// All the changes up to each step, or only those up to the last.
     pub states: Vec<Vec<Change>>,
+    /// What they take out.
+    pub removal: Removal,
     pub cautions: Vec<String>,
     pub executed: Vec<String>,
     pub proof: Option<Proof>,
@@ -55,13 +57,18 @@ impl Assembled {
 impl Assembler<'_> {
     pub fn assemble(&mut self, steps: Vec<Step>) -> Result<Assembled> {
         let assembled = self.build(steps)?;
-        let spared = self.editor.spared_test_data(&removal_of(&assembled.steps), assembled.changes());
+        let removal = removal_of(&assembled.steps);
+        let spared = self.editor.spared_test_data(&removal, assembled.changes());
         let spared = spared
             .into_iter()
             .map(|it| format!("Only removed tests named {it}. It stays, since others may list its folder."));
         let own =
             assembled.steps.iter().flat_map(Step::all_claims).flat_map(|it| it.cautions.iter().cloned());
-        Ok(Assembled { cautions: Vec::from_iter(BTreeSet::from_iter(own.chain(spared))), ..assembled })
+        Ok(Assembled {
+            cautions: Vec::from_iter(BTreeSet::from_iter(own.chain(spared))),
+            removal,
+            ..assembled
+        })
     }
 
     fn build(&mut self, mut steps: Vec<Step>) -> Result<Assembled> {
@@ -108,7 +115,7 @@ impl Assembler<'_> {
             states.iter().map(|it| workshop.finish(it)?.map_err(unlockable)).collect::<Result<_>>()?;
         let executed = workshop.executed();
         context.progress.begin("Removing the copy", None);
-        Ok(Assembled { steps, states, executed, proof, cautions: Vec::new() })
+        Ok(Assembled { steps, states, executed, proof, ..Assembled::default() })
     }
 
     /// The steps with their leftovers, and the changes up to each or only those up to the last.

@@ -105,7 +105,7 @@ fn sentences(item: &Item) -> String {
 }
 
 /// Wrapped for the message of a commit, with its later lines indented as far as `lead`.
-pub(super) fn fill(text: &str, lead: &str) -> String {
+pub(crate) fn fill(text: &str, lead: &str) -> String {
     let indent = " ".repeat(lead.len());
     let options =
         textwrap::Options::new(WIDTH).initial_indent(lead).subsequent_indent(&indent).break_words(false);

@@ -13,6 +13,7 @@ mod request;
 mod result;
 mod step;
 mod uncommitted;
+mod whole;
 mod workshop;
 
 use std::collections::BTreeSet;
@@ -23,9 +24,11 @@ use arrears_fix::Editor;
 use arrears_git::Git;
 use arrears_model::{Change, Claim, Lens, Status, wording};
 
+pub(crate) use description::fill;
 pub(crate) use request::Base;
 pub use request::{Delivery, Request, Tools};
 pub use result::*;
+pub(crate) use whole::{Edit, Whole};
 
 use crate::collect::{self, Recalled, Review, Terms, scope};
 use crate::edits::{self, Lock, Plan};
@@ -50,20 +53,30 @@ pub fn undo(context: &Context<'_>) -> Result<Undo> {
 }
 
 pub fn patch(context: &Context<'_>, request: &Request, pages: &dyn Pages) -> Result<Patch> {
+    let design = redesign::named(context, request.ids)?;
+    deliver(context, request, design.as_ref().map(|it| it as &dyn Whole), pages)
+}
+
+/// Without a `whole` change, it is the findings that the request names.
+pub(crate) fn deliver(
+    context: &Context<'_>,
+    request: &Request,
+    whole: Option<&dyn Whole>,
+    pages: &dyn Pages,
+) -> Result<Patch> {
     // Before the analysis, since another apply could change what is safe to take out.
     let lock = (request.delivery == Delivery::Apply).then(|| Lock::wait(&context.folders.root));
-    let design = redesign::named(context, request.ids)?;
     let follow = || collect::run_to_follow(context, request.ids.first().map(String::as_str));
-    let (run, design) = (design.is_none().then(follow).transpose()?.flatten(), design.as_ref());
+    let run = whole.is_none().then(follow).transpose()?.flatten();
     if matches!(request.delivery, Delivery::Branch | Delivery::PullRequest) {
-        return from_commit(context, request, (run, design), head(context)?, pages)?;
+        return from_commit(context, request, (run, whole), head(context)?, pages)?;
     }
     collect::review_as(
         context,
         run,
         Terms { closed_world: request.closed_world, ..Terms::default() },
         |review| {
-            let (assembled, patch) = make(context, &review, request, design, None, &BTreeSet::new())?;
+            let (assembled, patch) = make(context, &review, request, whole, None, &BTreeSet::new())?;
             let changes = assembled.changes();
             let is_outside =
                 |it: &Change| !context.folders.root.join(&it.path).starts_with(&context.folders.start);
@@ -110,13 +123,13 @@ fn head(context: &Context<'_>) -> Result<Base> {
 fn from_commit(
     context: &Context<'_>,
     request: &Request,
-    (run, design): (Option<Recalled>, Option<&Redesign>),
+    (run, whole): (Option<Recalled>, Option<&dyn Whole>),
     base: Base,
     pages: &dyn Pages,
 ) -> Result<Result<Patch>> {
     let git = scope::repository(context.folders, "A branch")?;
     let name = match request.ids {
-        _ if let Some(design) = design => design.branch(),
+        _ if let Some(whole) = whole => whole.branch(),
         [] => format!("{CLEANUP}{}", base.branch),
         ids => format!(
             "arrears/{}",
@@ -135,7 +148,7 @@ fn from_commit(
         // To name a finding is to want it after all.
         let mut declined =
             if request.ids.is_empty() { destination.declined.clone() } else { BTreeSet::new() };
-        let (assembled, mut patch) = make(context, &review, request, design, commit, &declined)?;
+        let (assembled, mut patch) = make(context, &review, request, whole, commit, &declined)?;
         if patch.files.is_empty() || request.delivery == Delivery::Diff {
             return Ok(patch);
         }
@@ -151,7 +164,7 @@ fn from_commit(
             .zip(&patch.parts)
             .map(|(step, part)| description::message(step, part, review.facts));
         let moves =
-            design.map(|it| format!("{}\n\n{}", description::subject(&it.title, review.facts), it.body()));
+            whole.map(|it| format!("{}\n\n{}", description::subject(&it.title(), review.facts), it.body()));
         let messages = Vec::from_iter(steps.chain(moves));
         let branch = destination.write(&assembled, &mut patch.parts, &messages, &offer)?;
         let tip = patch.branch.insert(branch).tip.clone();
@@ -178,18 +191,24 @@ fn make(
     context: &Context<'_>,
     review: &Review,
     request: &Request,
-    design: Option<&Redesign>,
+    whole: Option<&dyn Whole>,
     commit: Option<&str>,
     declined: &BTreeSet<String>,
 ) -> Result<(Assembled, Patch)> {
-    let (assembled, skipped) = match design {
-        Some(design) => (design.assemble(context, review, request, commit)?, Vec::new()),
+    let (assembled, skipped) = match whole {
+        Some(whole) => (whole::assemble(whole, context, review, request, commit)?, Vec::new()),
         None => assemble(context, review, request, commit, declined)?,
     };
-    let mut patch = Patch { design: design.cloned(), ..describe(context, review, &assembled, skipped) };
-    patch
-        .parts
-        .extend(design.filter(|_| !patch.files.is_empty()).map(|it| it.part(review, assembled.changes())));
+    let mut patch = Patch {
+        design: whole.and_then(Whole::design).cloned(),
+        ..describe(context, review, &assembled, skipped)
+    };
+    if let Some(whole) = whole.filter(|_| !patch.files.is_empty()) {
+        let owners = BTreeSet::from_iter(
+            assembled.changes().iter().flat_map(|it| review.owners.of(&it.path)).cloned(),
+        );
+        patch.parts.push(Part { title: whole.title(), owners: Vec::from_iter(owners), ..Part::default() });
+    }
     Ok((assembled, patch))
 }
 
@@ -289,7 +308,7 @@ fn describe(context: &Context<'_>, review: &Review, assembled: &Assembled, skipp
         claims: claims().map(|claim| claim.id.clone()).collect(),
         parts: assembled.steps.iter().map(|it| description::part(it, review.owners)).collect(),
         checks: description::checks(claims()),
-        mentions: mentions::of(review.facts, review.snapshot, &step::removal_of(&assembled.steps), changes),
+        mentions: mentions::of(review.facts, review.snapshot, &assembled.removal, changes),
         cautions: assembled.cautions.clone(),
         follow_up: locks.filter(|it| !assembled.executed.contains(it)).collect(),
         executed: assembled.executed.clone(),

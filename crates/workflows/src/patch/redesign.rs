@@ -5,13 +5,10 @@ use std::collections::BTreeSet;
 use arrears_analysis::analyze::Intent;
 use arrears_fix::Mover;
 use arrears_model::wording::{count, list, list_some};
-use arrears_model::{Change, Design, Move, MoveKind, paths};
+use arrears_model::{Design, Move, MoveKind, paths};
 
-use super::assembly::{self, Assembled};
-use super::request::{Request, Tools};
-use super::result::{Dropped, Failed, Part, Redesign};
-use super::workshop::Workshop;
-use crate::bench::{Bench, Suite};
+use super::result::Redesign;
+use super::whole::{Edit, Whole};
 use crate::collect::Review;
 use crate::{Context, Error, Result, prospect};
 
@@ -82,14 +79,21 @@ fn sources(step: &Move) -> impl Iterator<Item = &str> {
     step.symbols.iter().filter_map(|it| it.split_once("::")).map(|it| it.0).chain(merged)
 }
 
-impl Redesign {
-    pub(super) fn branch(&self) -> String {
+impl Whole for Redesign {
+    fn title(&self) -> String {
+        self.title.clone()
+    }
+
+    fn design(&self) -> Option<&Redesign> {
+        Some(self)
+    }
+
+    fn branch(&self) -> String {
         let first = self.moves.iter().flat_map(sources).next().unwrap_or_default();
         format!("arrears/redesign/{}", arrears_model::wording::kebab(paths::stem(first), "code"))
     }
 
-    /// That of its commit, below the subject.
-    pub(super) fn body(&self) -> String {
+    fn body(&self) -> String {
         let line = |step: &Move| {
             let names = step.symbols.iter().filter_map(|it| it.split_once("::")).map(|it| it.1.to_owned());
             let what = if step.kind == MoveKind::Merge { step.from.clone() } else { names.collect() };
@@ -102,21 +106,8 @@ impl Redesign {
         )
     }
 
-    pub(super) fn part(&self, review: &Review, changes: &[Change]) -> Part {
-        let owners = BTreeSet::from_iter(changes.iter().flat_map(|it| review.owners.of(&it.path)).cloned());
-        Part { title: self.title.clone(), owners: Vec::from_iter(owners), ..Part::default() }
-    }
-
-    /// `commit` is what the review read, unless that is the working tree.
-    pub(super) fn assemble(
-        &self,
-        context: &Context<'_>,
-        review: &Review,
-        request: &Request,
-        commit: Option<&str>,
-    ) -> Result<Assembled> {
-        let Review { facts, snapshot, settings, .. } = review;
-        context.progress.begin("Editing", None);
+    fn edit(&self, _: &Context<'_>, review: &Review) -> Result<Edit> {
+        let Review { facts, snapshot, .. } = review;
         let relocation = Mover::new(arrears_facts::registry(), snapshot, facts)
             .carry_out(&self.moves)
             .map_err(|reason| {
@@ -143,40 +134,10 @@ impl Redesign {
                 format!("No other module needs {it} afterwards. The patch does not make them private.")
             }),
         ];
-        let mut assembled = Assembled {
-            states: vec![relocation.changes],
+        Ok(Edit {
+            changes: relocation.changes,
             cautions: cautions.into_iter().flatten().collect(),
-            ..Assembled::default()
-        };
-        let Some(permission) = request.tools.permission() else { return Ok(assembled) };
-
-        let packages = assembly::touched_packages(facts, assembled.changes());
-        let suite = Suite::of(&packages, false, facts, &settings.prove, &context.folders.root);
-        let mut sandbox = assembly::sandbox(context, snapshot, commit)?;
-        let bench = Bench::new(context, &mut sandbox, &suite, facts, permission, &settings.prove)?;
-        let mut workshop = Workshop::new(bench, context, facts, snapshot, settings);
-        let changes = workshop.format(assembled.changes())?;
-        assembled.executed = workshop.executed();
-        if matches!(request.tools, Tools::Prove(_)) {
-            let bench = &mut workshop.bench;
-            let mut proof = assembly::baseline(context, bench, &packages)?;
-            let failure = match proof.passed.is_empty() {
-                true => None,
-                false => bench
-                    .prepare("with the design", &changes)?
-                    .map_or_else(|| bench.execute("with the design", &proof.passed), |it| Ok(Some(it)))?,
-            };
-            if let Some(failure) = failure {
-                proof.passed.clear();
-                proof.dropped.push(Dropped {
-                    title: self.title.clone(),
-                    claims: Vec::new(),
-                    failure: Failed::from(&failure),
-                });
-                return Ok(Assembled { proof: Some(proof), ..Assembled::default() });
-            }
-            assembled.proof = Some(proof);
-        }
-        Ok(Assembled { states: vec![changes], ..assembled })
+            ..Edit::default()
+        })
     }
 }

@@ -107,12 +107,21 @@ fn pages_and_samples_follow_a_setting() {
     assert_eq!(
         all,
         [
+            "dead-code .env.sample 1",
             "stale-default .env.sample 2",
             "stale-default docs/setup.md 3",
-            "stale-name .env.sample 1",
             "stale-name docs/setup.md 5"
         ]
     );
+}
+
+#[test]
+fn a_new_key_needs_an_entry_in_the_catalogue() {
+    let project = branch("-- locales/en.json --\n{\"cart\": {\"title\": \"Cart\"}}\n");
+    project.append("src/main.js", "show(t(\"cart.title\"), t(\"cart.rebate\"));\n");
+    let sweep = swept(&project, &[]);
+    assert_eq!(rows(&sweep["candidates"], &["kind", "path"]), ["missing-translation src/main.js"]);
+    assert!(sweep["candidates"][0]["title"].as_str().unwrap().contains("cart.rebate"));
 }
 
 #[test]
