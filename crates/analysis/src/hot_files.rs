@@ -155,8 +155,8 @@ impl<'a> Search<'a> {
             let tokens = code.tokens.get(it.start as usize..it.end as usize)?;
             let (first, last) = (tokens.first()?.line, tokens.iter().rfind(|it| it.start < it.end)?.line);
             let branches = code.complexity_of(it) - 1;
-            // Moving out nearly all of a function only renames it.
-            let is_fit = branches >= FEWEST_BRANCHES
+            // Moving out nearly all of a function only renames it, and moving out little changes nothing.
+            let is_fit = branches >= FEWEST_BRANCHES.max(hot.complexity / 5)
                 && branches * 3 <= hot.complexity * 2
                 && last - first >= FEWEST_LINES;
             is_fit.then_some((branches, first, last))

@@ -14,7 +14,7 @@ pub fn of(facts: &Facts, node: NodeId) -> Option<Site> {
         }
         Node::Symbol(id) => {
             let symbol = facts.symbol(id);
-            let place = span(facts, symbol.file, symbol.extent, symbol.kind.label());
+            let place = span(facts, symbol.file, symbol.extent, symbol.label());
             Site { kind: SiteKind::Symbol, symbol: Some(facts.qualified_name(id)), ..place }
         }
         Node::Dependency(dependency) => {

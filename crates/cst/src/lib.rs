@@ -48,7 +48,8 @@ fn is_deeper(root: Node, most: usize) -> bool {
 pub fn builder<'a>(input: Input<'a>, tree: &Tree) -> Builder<'a> {
     let Input { text, depth, vocabulary, .. } = input;
     let nodes = Builder::needs_every_comment(text).then(|| descendants(tree.root_node()));
-    let comments = nodes.into_iter().flatten().filter(Node::is_extra).map(|it| it.span()).collect();
+    let comments =
+        nodes.into_iter().flatten().filter(|it| it.kind().contains("comment")).map(|it| it.span()).collect();
     let mut builder = Builder::new(text, vocabulary, comments).at_depth(depth);
     builder.take_tokens(tokens(tree));
     builder.ir.markers =

@@ -1,4 +1,4 @@
-//! lcov, coverage.py's JSON, Go profiles and JaCoCo's XML.
+//! lcov, coverage.py's JSON, Go profiles, and the XML of JaCoCo and Cobertura.
 
 use std::collections::BTreeMap;
 
@@ -48,7 +48,9 @@ pub fn is_report(text: &str) -> bool {
         || matches!(head.lines().next(), Some("mode: set" | "mode: count" | "mode: atomic"))
         || head.starts_with('{') && head.contains("\"executed_lines\"")
         || head.starts_with('<')
-            && (head.contains("//JACOCO//") || head.contains("<report") && text.contains("<sourcefile"))
+            && (head.contains("//JACOCO//")
+                || head.contains("<report") && text.contains("<sourcefile")
+                || is_cobertura(head))
 }
 
 /// An error is a clause.
@@ -56,12 +58,16 @@ pub fn parse(text: &str) -> Result<Vec<Record>, String> {
     match text.trim_start() {
         start if start.starts_with("mode:") => by_line(text, go_line),
         start if start.starts_with('{') => coverage_py(text),
+        start if start.starts_with('<') && is_cobertura(start) => cobertura(start),
         start if start.starts_with('<') => jacoco(start),
         _ if text.lines().any(|line| line.starts_with("SF:")) => {
             let mut awaited = Vec::new();
             by_line(text, |line, records| lcov_line(line, records, &mut awaited))
         }
-        _ => Err("it is not lcov, coverage.py JSON, a Go profile or JaCoCo XML".to_owned()),
+        _ => {
+            Err("it is not lcov, coverage.py JSON, a Go profile, or the XML of JaCoCo or Cobertura"
+                .to_owned())
+        }
     }
 }
 
@@ -169,6 +175,24 @@ fn coverage_py(text: &str) -> Result<Vec<Record>, String> {
     Ok(report.files.into_iter().map(record).collect())
 }
 
+fn is_cobertura(text: &str) -> bool {
+    text.contains("<coverage") && text.contains("line-rate=")
+}
+
+/// A file has a record for each of its classes.
+fn cobertura(text: &str) -> Result<Vec<Record>, String> {
+    let document = arrears_ir::xml::parse(text).map_err(|problem| problem.reason)?;
+    let record = |class: Node| {
+        let mut record = Record::new(class.attribute("filename")?);
+        for line in class.descendants().filter(|it| it.has_tag_name("line")) {
+            record.note(line.attribute("number")?.parse().ok()?, line.attribute("hits")? != "0");
+        }
+        Some(record)
+    };
+    let classes = document.descendants().filter(|it| it.has_tag_name("class"));
+    classes.map(|it| record(it).ok_or_else(|| "one of its classes is malformed".to_owned())).collect()
+}
+
 fn jacoco(text: &str) -> Result<Vec<Record>, String> {
     fn children<'d, 't>(element: Node<'d, 't>, name: &'static str) -> impl Iterator<Item = Node<'d, 't>> {
         element.children().filter(move |it| it.has_tag_name(name))
@@ -176,7 +200,7 @@ fn jacoco(text: &str) -> Result<Vec<Record>, String> {
     let number = |element: Node, name| element.attribute(name).and_then(|it| it.parse::<u32>().ok());
     let document = arrears_ir::xml::parse(text).map_err(|problem| problem.reason)?;
     if !document.root_element().has_tag_name("report") {
-        return Err("it is XML, but no JaCoCo report".to_owned());
+        return Err("it is XML, but no report of JaCoCo or Cobertura".to_owned());
     }
     let mut records = Vec::new();
     for package in document.descendants().filter(|it| it.has_tag_name("package")) {

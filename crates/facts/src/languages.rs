@@ -11,6 +11,7 @@ const ALL: &[Support] = &[
     arrears_lang_rust::SUPPORT,
     arrears_lang_go::SUPPORT,
     arrears_lang_java::SUPPORT,
+    arrears_lang_csharp::SUPPORT,
 ];
 
 /// For what does not depend on a repository's settings.

@@ -32,6 +32,11 @@ pub trait Ecosystem: Sync {
     /// Adds what only the files around its manifest can tell of a package.
     fn complete(&self, _package: &mut PackageInfo, _tree: &Tree) {}
 
+    /// Whether a package that could be published is only there for a program of the repository.
+    fn is_part_of_a_program(&self, _project: &Project, _package: PackageId) -> bool {
+        false
+    }
+
     /// Fills in a lockfile that is among [`PackageRules::lockfiles`].
     fn read_lockfile(&self, lockfile: &mut Lockfile, text: &str) -> Result<(), Problem>;
 

@@ -124,6 +124,12 @@ pub struct Semantics {
     pub loads_files: bool,
     /// A base class or a scanner can find the subtypes of a type.
     pub finds_subtypes: bool,
+    /// Libraries usually scan for the classes that implement their interfaces.
+    pub finds_implementers: bool,
+    /// An internal member can be seen from other packages or namespaces of its module.
+    pub internal_spans_packages: bool,
+    /// A function from anywhere can be called as if it were a method of its first argument.
+    pub has_extensions: bool,
     pub reflection: Reflection,
     /// A type satisfies an interface without naming it, so a library may ask for any of its public methods.
     pub has_implicit_interfaces: bool,

@@ -66,11 +66,21 @@ const SIGNS: &[(SignalKind, Setting, &[&str])] = &[
             "tflint-ignore",
         ],
     ),
-    (Suppression, Setting::Code, &["#[allow(", "#![allow(", "@SuppressWarnings("]),
+    (Suppression, Setting::Code, &["#[allow(", "#![allow(", "@SuppressWarnings(", "[SuppressMessage("]),
     (
         SkippedTest,
         Setting::Code,
-        &["@pytest.mark.skip", "@unittest.skip", "@skip(", "#[ignore", "@Disabled", "@Ignore"],
+        &[
+            "@pytest.mark.skip",
+            "@unittest.skip",
+            "@skip(",
+            "#[ignore",
+            "@Disabled",
+            "@Ignore",
+            "[Fact(Skip",
+            "[Theory(Skip",
+            "[Ignore(",
+        ],
     ),
     (
         FocusedTest,

@@ -25,6 +25,10 @@ impl Linker<'_> {
                         );
                         continue;
                     }
+                    Sign::ScansTypes => {
+                        self.link_scan(file, origin, found);
+                        continue;
+                    }
                     Sign::Excused => {
                         found.add(
                             Origin { from: self.facts.graph.file(file), ..origin },
@@ -51,6 +55,26 @@ impl Linker<'_> {
             if self.semantics(file).has_lambdas {
                 self.facts.file(file).symbol_ids().for_each(|it| self.link_lambda_method(it, found));
             }
+        }
+    }
+
+    fn link_scan(&self, scanner: FileId, origin: Origin, found: &mut Found) {
+        let is_picked = |&id: &SymbolId| {
+            let symbol = self.facts.symbol(id);
+            let is_another = |it: &SymbolId| self.facts.symbol(*it).name != symbol.name;
+            symbol.kind == SymbolKind::Class
+                && !symbol.traits.contains(SymbolTraits::ABSTRACT)
+                && self.runtime(symbol.file) == self.runtime(scanner)
+                && self.hierarchy.parents(id).iter().any(is_another)
+        };
+        // It is most likely after the subtypes of a type that the code takes as a value.
+        let wanted = FxHashSet::from_iter(found.described.iter().copied());
+        for class in (0..self.facts.symbols.len()).map(SymbolId::new).filter(is_picked) {
+            let (note, kind) = match self.hierarchy.ancestors(class).iter().find(|it| wanted.contains(it)) {
+                Some(&base) => (self.facts.symbol(base).name, EdgeKind::Discovered),
+                None => ("*".into(), EdgeKind::ComputedImport),
+            };
+            found.add(origin.noting(note), kind, self.facts.graph.symbol(class));
         }
     }
 

@@ -19,6 +19,8 @@ use arrears_ir::spelling;
 pub enum SameName {
     /// Members of types, for an access on a value of unknown type.
     Members(RuntimeId, VisibilityScope),
+    /// Functions that read as members of other types, whatever members those have.
+    Extensions(RuntimeId),
     /// Whatever a string could reach, once its container is loaded.
     Spelled,
     /// What no string can reach, but a template or code in another language can.
@@ -151,12 +153,17 @@ impl GroupNodes {
         }
         let visible_in = match (symbol.visibility, package) {
             (Visibility::Private, Some(_)) => VisibilityScope::File(symbol.file),
-            (Visibility::Internal, Some(package)) => VisibilityScope::Package(package),
+            (Visibility::Internal, Some(package)) if !semantics.internal_spans_packages => {
+                VisibilityScope::Package(package)
+            }
             _ => VisibilityScope::Everyone,
         };
         // A trait's method can be called without naming the trait, and a file that nothing has to load is
         // always there.
-        let is_at_hand = holder == Some(SymbolKind::Trait) || (holder.is_none() && !semantics.loads_files);
+        let is_an_extension = symbol.traits.contains(SymbolTraits::EXTENDS);
+        let is_at_hand = holder == Some(SymbolKind::Trait)
+            || is_an_extension
+            || (holder.is_none() && !semantics.loads_files);
         let kind = if is_at_hand { EdgeKind::Includes } else { EdgeKind::Candidate };
         let is_global = semantics.has_classic_scripts
             && holder.is_none()
@@ -186,6 +193,9 @@ impl GroupNodes {
                 if semantics.is_static { kind } else { EdgeKind::Includes },
             ),
         }
+        if is_an_extension {
+            join(SameName::Extensions(runtime), symbol.name, kind);
+        }
         // What a classic script declares is a member of the global object, under whatever name.
         if is_global {
             join(SameName::Members(runtime, visible_in), symbol.name, kind);
@@ -199,7 +209,7 @@ impl GroupNodes {
         };
         // A name that only lives with its owner gains nothing from being spelled.
         let is_implicit = symbol.traits.intersects(SymbolTraits::WITH_OWNER | SymbolTraits::SYNTHETIC);
-        if !is_implicit || (holder.is_none() && !semantics.is_static) {
+        if !is_implicit || is_an_extension || (holder.is_none() && !semantics.is_static) {
             join(if is_reflected { SameName::Spelled } else { SameName::Linked }, symbol.name, kind);
         }
     }

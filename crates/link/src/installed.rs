@@ -278,7 +278,7 @@ impl Linker<'_> {
             _ if table.tools.matches(&key) => "it works by being built",
             Purpose::Loaded => "it is declared for the running program, or for the package's users",
             _ if import_names == ImportNames::Namespaces && !table.imports.contains_key(key.as_str()) => {
-                "it may be found on the class path at run time, or bring in what is"
+                "it may be found at run time with no import, or bring in what is"
             }
             _ => {
                 return self.guessed_name(package, found).filter(|_| import_names != ImportNames::Exact);

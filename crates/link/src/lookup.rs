@@ -172,7 +172,7 @@ impl Linker<'_> {
                 Sort::Value => !is_code(kind),
                 Sort::Type => kind.is_type(),
                 Sort::Callee => is_code(kind),
-                Sort::Named => true,
+                Sort::Any | Sort::Named => true,
             })
         };
         let (mut values, mut unseen) = (Values::new(), None);
@@ -194,7 +194,7 @@ impl Linker<'_> {
                 return values;
             }
             // A method of an outside base would hide those further out.
-            if sort == Sort::Callee && self.has_unseen_overloads(class) {
+            if matches!(sort, Sort::Callee | Sort::Any) && self.has_unseen_overloads(class) {
                 unseen = Some(Value::Unknown);
             }
         }

@@ -2,6 +2,7 @@
 
 use arrears_model::{ConstantBranch, EdgeKind, FileId, RuntimeId, SymbolId, SymbolKind, SymbolTraits, paths};
 
+use super::groups::SameName;
 use super::value::{FUEL, Value, Values, distinct};
 use super::{Found, Linker, Origin};
 use arrears_ir::resolver::Module;
@@ -187,6 +188,15 @@ impl FileLinker<'_, '_> {
                 }
                 _ => {}
             }
+        }
+        if let Expr::Member(_, name) | Expr::Within(_, name, _) = expr
+            && linker.semantics(self.file).has_extensions
+        {
+            self.found.add_all(
+                origin,
+                EdgeKind::Maybe,
+                linker.groups.group(SameName::Extensions(self.runtime), name),
+            );
         }
         // Where a field and a method can share a name, finding only the field does not rule out a call.
         let semantics = linker.semantics(self.file);

@@ -189,7 +189,9 @@ impl Linker<'_> {
         let (symbol, node) = (self.facts.symbol(class), self.facts.graph.symbol(class));
         let loading = Origin::at(self.container_node(class), symbol.extent.start_line).noting(base.name);
         match self.project.knowledge.base(ecosystem, &base.name) {
-            _ if base.relation == Relation::Implements || !self.semantics(symbol.file).finds_subtypes => {}
+            _ if base.relation == Relation::Implements && !self.semantics(symbol.file).finds_implementers => {
+            }
+            _ if !self.semantics(symbol.file).finds_subtypes => {}
             Some(rule) if rule.registers => self.register(class, loading, found),
             Some(_) => {}
             None if self.is_plain_base(class, base.name) => {}

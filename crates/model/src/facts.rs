@@ -313,6 +313,12 @@ pub enum SymbolKind {
     Test,
 }
 
+impl Symbol {
+    pub fn label(&self) -> &'static str {
+        if self.traits.contains(SymbolTraits::PROPERTY) { "property" } else { self.kind.label() }
+    }
+}
+
 impl SymbolKind {
     pub fn label(self) -> &'static str {
         match self {
@@ -402,6 +408,10 @@ bitflags::bitflags! {
         const GETTER = 1 << 18;
         /// Its code runs when it is assigned to.
         const SETTER = 1 << 19;
+        /// It is read as a member of some other type, with no mention of what holds it.
+        const EXTENDS = 1 << 20;
+        /// A field or a variable that its language calls a property.
+        const PROPERTY = 1 << 21;
     }
 }
 

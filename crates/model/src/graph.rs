@@ -63,6 +63,8 @@ pub enum EdgeKind {
     Unresolved,
     /// The subclasses of one of its bases are listed.
     Subclass,
+    /// A scan of the program looks for the subtypes of one of its bases.
+    Discovered,
     /// An import names a module that is not in the repository, and that module could load this file.
     MissingModule,
     /// A file or folder that could not be read could use it.

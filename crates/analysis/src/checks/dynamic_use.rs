@@ -15,6 +15,10 @@ pub const CHECK: Check = Check {
     reads: &[
         (EdgeKind::Glob, Meaning::refutes("The import of `{note}` at {at} matches it.")),
         (
+            EdgeKind::Discovered,
+            Meaning::refutes("The code at {at} scans for types, and it is a kind of `{note}`."),
+        ),
+        (
             EdgeKind::Subclass,
             Meaning::refutes("The code at {at} lists the subclasses of `{note}`.").in_a_live_container(),
         ),

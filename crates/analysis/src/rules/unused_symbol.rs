@@ -85,7 +85,7 @@ fn draft_one(liveness: &Liveness, id: SymbolId, file_state: State) -> Option<Dra
         _ if symbol.traits.contains(SymbolTraits::ALONE | SymbolTraits::SPARE) => {
             format!("This overload of `{}`", facts.qualified_name(id))
         }
-        _ => format!("The {} `{}`", symbol.kind.label(), facts.qualified_name(id)),
+        _ => format!("The {} `{}`", symbol.label(), facts.qualified_name(id)),
     };
     let mut draft = Draft::unused(&RULE, liveness, node, state, &described)?;
     if symbol.kind == SymbolKind::Extension || symbol.traits.contains(SymbolTraits::ALONE) {

@@ -55,7 +55,7 @@ pub struct CollectArgs {
     #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "prove", help_heading = "Evidence")]
     pub pass_env: Vec<String>,
 
-    /// What the tests executed: lcov, coverage.py JSON, a Go profile or JaCoCo XML
+    /// What the tests executed: lcov, coverage.py JSON, a Go profile, or JaCoCo or Cobertura XML
     #[arg(long, value_name = "FILE", help_heading = "Evidence")]
     pub coverage: Vec<String>,
 

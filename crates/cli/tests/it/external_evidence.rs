@@ -60,6 +60,24 @@ fn an_executed_body_refutes_and_an_executed_definition_does_not() {
 }
 
 #[test]
+fn coberturas_format_is_read() {
+    let project = Project::new(
+        "-- Shop.csproj --\n<Project><PropertyGroup><OutputType>Exe</OutputType></PropertyGroup></Project>\n\
+         -- Till.cs --\nclass Till\n{\n    static void Main() { }\n\n    int Ran()\n    {\n        return 1;\n    }\n\n\
+         \x20   int Idle()\n    {\n        return 2;\n    }\n}\n",
+    );
+    let lines = [(6, 1), (7, 1), (8, 1), (11, 0), (12, 0), (13, 0)]
+        .map(|(at, hits)| format!("<line number=\"{at}\" hits=\"{hits}\"/>"));
+    let class =
+        format!("<class name=\"Till\" filename=\"Till.cs\"><lines>{}</lines></class>", lines.concat());
+    project.write("cover.xml", format!("<coverage line-rate=\"0.5\"><packages><package><classes>{class}</classes></package></packages></coverage>"));
+    assert_eq!(
+        tiers(&project.json(&["--coverage", "cover.xml"]), ["Till.Ran", "Till.Idle"]),
+        json!([null, "C3"])
+    );
+}
+
+#[test]
 fn what_ran_is_remembered_until_its_code_changes() {
     for option in ["--coverage", "--telemetry"] {
         let project = Project::new(PYTHON);
@@ -201,7 +219,7 @@ fn data_that_does_not_fit_is_refused() {
         ("SF:shop/till.py\nFN:14,idle\nFNDA:0,idle\n", "it has `idle` on line 14"),
         ("SF:other/cart.py\nDA:1,1\n", "none of its files"),
         ("SF:shop/till.py\nDA:one\n", "line 2 is malformed"),
-        ("<coverage/>", "no JaCoCo report"),
+        ("<coverage/>", "no report of JaCoCo or Cobertura"),
         ("{}", "not coverage.py's JSON"),
         ("", "it is not lcov"),
     ];

@@ -1,11 +1,12 @@
 //! Which packages can have consumers outside the repository.
 
-use arrears_model::{Published, Settings};
+use arrears_model::{PackageId, Published, Settings};
 
 use arrears_ir::manifest::Manifest;
 use arrears_ir::project::{PackageInfo, Project};
 
 use crate::Error;
+use crate::languages::registry;
 
 pub fn settle(project: &mut Project, settings: &Settings) {
     let sources = project.sources;
@@ -21,14 +22,17 @@ pub fn settle(project: &mut Project, settings: &Settings) {
             project.packages[package.index()].library = false;
         }
     }
-    for package in &mut project.packages {
-        package.published = match &settings.published {
-            None => package.library,
+    for id in (0..project.packages.len()).map(PackageId::new) {
+        let package = project.package(id);
+        let by_default =
+            package.library && !registry().ecosystem(package.ecosystem).is_part_of_a_program(project, id);
+        project.packages[id.index()].published = match &settings.published {
+            None => by_default,
             Some(Published::Everything(published)) => *published,
             Some(Published::Packages(listed)) => listed
                 .iter()
                 .find(|(name, _)| names(package, name))
-                .map_or(package.library, |(_, &published)| published),
+                .map_or(by_default, |(_, &published)| published),
         };
     }
 }

@@ -41,7 +41,6 @@ const RECORDS: &[&str] = &[
 const OTHER_TEMPLATES: &[&str] = &["pug", "haml", "slim", "cshtml", "razor", "vm", "mako", "templ", "eta"];
 const OTHER_LANGUAGES: &[(&str, &[&str])] = &[
     ("C", &["c"]),
-    ("C#", &["cs"]),
     ("C++", &["cc", "cpp", "cxx", "hpp"]),
     ("Clojure", &["clj", "cljs", "cljc"]),
     ("CoffeeScript", &["coffee"]),

@@ -275,6 +275,8 @@ pub enum Sort {
     Value,
     Type,
     Callee,
+    /// Whichever is nearest, in a language where members of all kinds share their names.
+    Any,
     /// Any member, and nothing else: the name stands in a string.
     Named,
 }

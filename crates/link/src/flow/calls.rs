@@ -1,8 +1,8 @@
 //! Calls of our own functions, methods and classes.
 
 use arrears_ir::knowledge::Carry;
-use arrears_ir::{Closure, Param, Position, Receives};
-use arrears_model::{FileId, SymbolId, SymbolKind};
+use arrears_ir::{Closure, Param, Position, Receives, Relation};
+use arrears_model::{FileId, Name, SymbolId, SymbolKind, SymbolTraits};
 
 use super::solver::Solver;
 use crate::flow_graph::{Call, Cause, Foreign, Index, Node, Object, Rule, Source};
@@ -28,6 +28,9 @@ impl<'s> Solver<'s, '_> {
     pub fn invoke(&mut self, receiver: Object, index: Index) {
         let (call, ..) = self.call_at(index);
         let Some((_, name)) = call.receiver else { return };
+        if self.linker.semantics(index.0).has_extensions && !matches!(receiver, Object::Class(_)) {
+            self.invoke_extension(receiver, name, index);
+        }
         match receiver {
             Object::Class(_) => self.member(receiver, name, true, Rule::CallUnbound(index)),
             Object::Instance(class) | Object::Family(class) => {
@@ -58,15 +61,45 @@ impl<'s> Solver<'s, '_> {
         }
     }
 
+    /// A method that none of our code declares may be a library's extension, which gets the receiver.
+    fn invoke_extension(&mut self, receiver: Object, name: Name, index: Index) {
+        let (linker, (call, _, site)) = (self.linker, self.call_at(index));
+        let namesakes = linker.layout.namesakes(name);
+        for &extension in
+            namesakes.iter().filter(|&&it| linker.facts.symbol(it).traits.contains(SymbolTraits::EXTENDS))
+        {
+            self.on(self.layout.symbol(extension), Rule::Call(index));
+        }
+        let is_inherited =
+            |class| linker.hierarchy.outside_bases(class).iter().any(|it| it.relation == Relation::Extends);
+        if namesakes.is_empty()
+            && call.behaviour.carry == Carry::Unknown
+            && receiver.class().is_some_and(|it| !is_inherited(it))
+        {
+            self.escape(receiver, Cause::At(site));
+            self.give_away(Foreign::Unknown, index);
+        }
+    }
+
     pub fn call(&mut self, callee: Object, index: Index, is_unbound: bool) {
         let (call, arguments, site) = self.call_at(index);
         match callee {
             Object::Function(file, closure) => {
                 let (closure, params) = self.closure(file, closure);
-                let skipped = u16::from(is_unbound && closure.receiver == Receives::First);
+                let is_plain_call =
+                    is_unbound || matches!(call.receiver, None | Some((Source::Object(Object::Class(_)), _)));
+                let extended = match closure.receiver {
+                    Receives::In(place) if is_plain_call && self.linker.semantics(file).has_extensions => {
+                        Some(place)
+                    }
+                    _ => None,
+                };
+                let skipped =
+                    u16::from(is_unbound && closure.receiver == Receives::First || extended.is_some());
                 for &(position, value) in arguments {
                     if skipped == 1 && matches!(position, Position::At(0) | Position::From(0)) {
                         let rule = match call.receiver {
+                            _ if let Some(place) = extended => Rule::Copy(self.layout.expr(file, place)),
                             Some((Source::Object(Object::Class(class)), _)) => Rule::Receive(class, site),
                             _ => Rule::Escape(Cause::At(site)),
                         };
@@ -76,7 +109,7 @@ impl<'s> Solver<'s, '_> {
                         self.attach(value, Rule::Copy(self.layout.expr(file, param.place)));
                     }
                 }
-                if let Receives::In(place) = closure.receiver {
+                if let (Receives::In(place), None) = (closure.receiver, extended) {
                     self.attach(
                         call.receiver.map_or(Source::UNKNOWN, |it| it.0),
                         Rule::Copy(self.layout.expr(file, place)),

@@ -58,7 +58,14 @@ pub fn sheets(linker: &Linker) -> Vec<Sheet> {
         let text = (linker.repository.read)(path)?;
         // A licence at the top marks a copy of someone else's.
         let is_own = !text.starts_with("/*!") && !path.split('/').any(|it| matches!(it, "doc" | "docs"));
-        is_own.then(|| Sheet { file, path: path.to_owned(), items: resources::items(path, &text), text })
+        // The controls of JavaFX and GTK have classes of their own.
+        let is_for_pages = !["-fx-", "-gtk-", "@define-color"].iter().any(|it| text.contains(it));
+        (is_own && is_for_pages).then(|| Sheet {
+            file,
+            path: path.to_owned(),
+            items: resources::items(path, &text),
+            text,
+        })
     };
     Vec::from_iter(linker.own_files().filter(|it| is_stylesheet(it.1))).par_iter().filter_map(read).collect()
 }

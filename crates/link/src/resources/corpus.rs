@@ -244,8 +244,15 @@ impl<'l, 'a> Corpus<'l, 'a> {
         };
         let searched = self.texts.par_iter().filter(|it| !it.is_prose && !wanted.is_empty());
         let holders: Vec<_> = searched.map(|it| (it, present(it))).collect();
+        let (mut by_word, nowhere, everywhere) =
+            (FxHashMap::<_, Vec<_>>::default(), Vec::new(), Vec::from_iter(&holders));
+        holders.iter().for_each(|holder| {
+            holder.1.iter().for_each(|&word| by_word.entry(word).or_default().push(holder))
+        });
         let uses = |(words, _): &(Vec<String>, &mut Draft)| {
-            let holding = holders.iter().filter(|it| words.iter().all(|word| it.1.contains(word.as_str())));
+            let lists = words.iter().map(|it| by_word.get(it.as_str()).unwrap_or(&nowhere));
+            let rarest = lists.min_by_key(|it| it.len()).unwrap_or(&everywhere);
+            let holding = rarest.iter().filter(|it| words.iter().all(|word| it.1.contains(word.as_str())));
             let whole = |text: &Text| match self.use_at(text, 0, EdgeKind::Maybe) {
                 Use { source: Source::Node(node), .. } if node != Graph::OUTSIDE => Use {
                     source: Source::Node(self.linker.facts.graph.file(text.file)),

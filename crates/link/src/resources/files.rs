@@ -280,6 +280,10 @@ fn link_one(corpus: &Corpus, all: &[Asset], asset: &Asset, patterns: &[(&Text, &
     let folders = Vec::from_iter(asset.folders().flat_map(naming_its_folder));
     let bare = paths::without_extension(asset.path);
     for &(text, pattern) in patterns {
+        let ending = pattern.text.rsplit(['*', '/']).next().unwrap_or_default();
+        if !asset.path.ends_with(ending) && !bare.ends_with(ending) {
+            continue;
+        }
         let spelled = pattern.text.trim_start_matches(['.', '/', '@', '~']).replace("*/*", "*");
         let (has_words, has_folder) =
             (paths::without_extension(&spelled).contains(char::is_alphabetic), spelled.contains('/'));

@@ -153,8 +153,8 @@ impl Catalogue {
 /// How the code of a repository asks for messages.
 struct Habits<'c> {
     corpus: &'c Corpus<'c, 'c>,
-    /// Those that could spell a key.
-    patterns: Vec<(&'c Text, &'c Pattern)>,
+    /// Those that could spell a key, each with its text and with what follows a namespace in that.
+    patterns: Vec<(&'c Text, &'c Pattern, [&'c str; 2])>,
     /// The calls of a translator with an argument of which nothing is fixed.
     computed: Vec<(&'c Text, usize)>,
 }
@@ -199,7 +199,11 @@ pub fn link<'c>(corpus: &'c Corpus, catalogues: &[Catalogue]) -> (Vec<Draft>, Ve
     };
     let habits = Habits {
         corpus,
-        patterns: corpus.patterns().filter(is_telling).collect(),
+        patterns: corpus
+            .patterns()
+            .filter(is_telling)
+            .map(|(text, it)| (text, it, [it.text.as_str(), it.text.split_once(':').map_or("", |it| it.1)]))
+            .collect(),
         computed: calls()
             .filter(|&(text, at)| {
                 is_computed(text, at)
@@ -362,8 +366,7 @@ impl Habits<'_> {
             names.extend(self.link_group(group, rest, &mut draft).then(|| rest.to_owned()));
             is_asked_for |= draft.uses.len() > before;
         }
-        for (text, pattern) in &self.patterns {
-            let spellings = [pattern.text.as_str(), pattern.text.split_once(':').map_or("", |it| it.1)];
+        for (text, pattern, spellings) in &self.patterns {
             if spellings.iter().any(|it| it.len() > 1 && names.iter().any(|name| fits(it, name))) {
                 is_asked_for |= !is_flat || key.contains('_');
                 draft.add([corpus.use_at(text, pattern.at, EdgeKind::Maybe)]);

@@ -268,6 +268,12 @@ fn pattern_at(text: &str, run: Span) -> Option<(Pattern, usize)> {
 
 /// Whether a name fits a pattern in which `*` stands for any text.
 pub fn fits(pattern: &str, name: &str) -> bool {
+    // Its two ends rule out nearly every name, before it is taken apart.
+    let differ = |own: Option<&u8>, other: Option<&u8>| own != other && own.is_some_and(|&it| it != b'*');
+    let (own, other) = (pattern.as_bytes(), name.as_bytes());
+    if differ(own.first(), other.first()) || differ(own.last(), other.last()) {
+        return false;
+    }
     let mut parts = pattern.split('*');
     let (first, last) = (parts.next().unwrap_or_default(), parts.next_back().unwrap_or_default());
     let middle = name.strip_prefix(first).and_then(|it| it.strip_suffix(last));

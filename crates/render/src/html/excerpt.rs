@@ -48,7 +48,7 @@ fn syntax(path: &str) -> Option<(&'static Regex, bool)> {
         "rs" => (&RUST, true),
         "py" | "pyi" => (&HASHES, true),
         "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" | "vue" | "svelte" | "astro" | "go"
-        | "java" => (&BRACES, true),
+        | "java" | "cs" => (&BRACES, true),
         "json" => (&BRACES, false),
         "toml" | "yml" | "yaml" | "sh" | "bash" | "tf" | "cfg" => (&HASHES, false),
         _ => return None,

@@ -73,7 +73,7 @@ pub fn implementation(notes: &mut Notes) {
         let symbol = facts.symbol(id);
         let note = format!(
             "{} `{}`, {}",
-            symbol.kind.label(),
+            symbol.label(),
             facts.qualified_name(id),
             count(symbol.extent.lines() as usize, "line")
         );

@@ -269,17 +269,17 @@ fn a_partial_clone_that_lacks_the_base_says_how_to_get_it() {
 #[test]
 fn code_in_other_languages_is_owned_up_to() {
     let project = Project::new("-- run.py --\nif __name__ == '__main__': ...\n-- vendor/a.rb --\nputs 1\n");
-    (0..3).for_each(|it| project.write(&format!("App/Part{it}.cs"), "class Part {}\n"));
-    let sentence = "75% of the code was not analysed, because arrears does not read C";
+    (0..3).for_each(|it| project.write(&format!("App/Part{it}.swift"), "class Part {}\n"));
+    let sentence = "75% of the code was not analysed, because arrears does not read Swift";
     for format in ["text", "markdown", "html"] {
         project.run(&["--format", format]).exits(0).prints(sentence);
     }
-    project.run(&[]).prints("C# (3 files).");
+    project.run(&[]).prints("Swift (3 files).");
     assert!(project.json(&["report"]).to_string().contains(sentence));
     project.run(&["prospect", "--yes"]).exits(0).complains(sentence);
     assert_eq!(
         rows(&project.json(&[])["summary"]["not_analysed"], &["language", "files", "share"]),
-        ["C# 3 0.75"]
+        ["Swift 3 0.75"]
     );
 }
 

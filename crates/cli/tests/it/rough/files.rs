@@ -33,6 +33,11 @@ const NESTINGS: &[(&str, &str, &[[&str; 3]])] = &[
         "class A { Object x = §; }",
         &[["!", "a", ""], ["a?b:", "c", ""], ["", "a", "\n.b()"], ["(A)", "a", ""]],
     ),
+    (
+        "A.cs",
+        "class A { object x = §; }",
+        &[["!", "a", ""], ["", "a", "\n.b()"], ["", "a", "\n.b"], ["a=>", "a", ""]],
+    ),
 ];
 
 /// A project with each way to nest at one depth.

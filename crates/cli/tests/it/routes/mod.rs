@@ -63,6 +63,11 @@ fn java_methods_stay_if_a_library_gets_their_object() {
 }
 
 #[test]
+fn csharp_methods_stay_if_a_library_gets_their_object() {
+    check("csharp", include_str!("csharp.txt"));
+}
+
+#[test]
 fn rust_methods_stay_if_a_library_gets_their_object() {
     check("rust", include_str!("rust.txt"));
 }

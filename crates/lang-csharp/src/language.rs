@@ -1,0 +1,117 @@
+//! How C# behaves, and what its paths say.
+
+use arrears_ir::edit::EditSyntax;
+use arrears_ir::project::Project;
+use arrears_ir::resolver::Resolve;
+use arrears_ir::top_level::TopLevel;
+use arrears_ir::{
+    Conventions, DeclarationId, FileIr, FileRole, Input, Language, OwnIds, Problem, Reflection, Semantics,
+};
+use arrears_model::{LanguageProfile, ModuleLayout, paths};
+use include_dir::{Dir, include_dir};
+
+use crate::resolve::Resolver;
+
+static DATA: Dir = include_dir!("$CARGO_MANIFEST_DIR/data");
+
+pub struct CSharp;
+
+impl Language for CSharp {
+    fn profile(&self) -> &'static LanguageProfile {
+        &LanguageProfile {
+            title: "C#",
+            modules: ModuleLayout::Folder,
+            module_extensions: &[],
+            forbids_import_cycles: false,
+            methods_stand_alone: false,
+            privacy_is_convention: false,
+            has_wildcard_exports: false,
+            truth: ["false", "true"],
+            logic_yields_operands: false,
+            coverage_has_blank_lines: false,
+            coverage_counts_calls: false,
+        }
+    }
+
+    fn conventions(&self) -> &'static Conventions {
+        &Conventions {
+            ecosystem: "nuget",
+            runtime: "dotnet",
+            extensions: &["cs"],
+            script_extensions: &[],
+            index_stems: &[],
+            is_shebang: |_| false,
+            interpreters: &[],
+            launchers: &[],
+            runners: &[],
+            compiles_example: |_, _| false,
+            is_config: |_| false,
+            compiled_from: |_| Vec::new(),
+        }
+    }
+
+    fn semantics(&self) -> &'static Semantics {
+        &Semantics {
+            is_static: true,
+            loads_files: false,
+            finds_subtypes: true,
+            finds_implementers: true,
+            internal_spans_packages: true,
+            has_extensions: true,
+            reflection: Reflection::Anything,
+            has_implicit_interfaces: false,
+            exports_by_capital: false,
+            fields_hide_no_methods: false,
+            inherits_nested_types: true,
+            has_lambdas: false,
+            universal_methods: &[],
+            has_overloads: true,
+            forwarding_names: &[],
+            mocks_freely: true,
+            has_plain_enums: false,
+            enum_bases: &[],
+            structural_bases: &[],
+            store_hooks: &[],
+            enum_listers: &[],
+            module_may_be_object: false,
+            has_classic_scripts: false,
+            words_name_modules: false,
+            marker_decorators: &["SuppressMessage", "Pure", "MethodImpl"],
+            class_method_decorators: &[],
+            library_suffixes: &[],
+        }
+    }
+
+    fn data(&self) -> &'static Dir<'static> {
+        &DATA
+    }
+
+    fn classify(&self, path: &str) -> FileRole {
+        let is_a_suite = |folder: &str| {
+            let last = folder.rsplit('.').next().unwrap_or(folder);
+            folder.contains(".Tests.")
+                || last != folder && (last.ends_with("Tests") || matches!(last, "Test" | "Specs"))
+        };
+        FileRole { is_test: paths::parent(path).split('/').any(is_a_suite), ..FileRole::default() }
+    }
+
+    fn lower(&self, input: Input) -> Result<FileIr, Problem> {
+        crate::extract(input)
+    }
+
+    fn resolver<'a>(&self, project: &'a Project<'a>, own: OwnIds) -> Box<dyn Resolve + 'a> {
+        Box::new(Resolver::new(project, own))
+    }
+
+    fn edit_syntax(&self, input: Input) -> Result<EditSyntax, Problem> {
+        crate::edit_syntax::edit_syntax(input.text)
+    }
+
+    fn top_level(&self, _: Input) -> Result<Option<TopLevel>, Problem> {
+        Ok(None)
+    }
+
+    fn removable_exports(&self, _: &FileIr) -> Vec<DeclarationId> {
+        Vec::new()
+    }
+}
