@@ -42,7 +42,7 @@ impl<'a> Lowering<'a> {
             }
             None => self.look_up(&class, Sort::Type, node.at()),
         };
-        let short = self.out.expr(Expr::Scoped(name.into()));
+        let short = self.out.expr(Expr::Global(name.into()));
         let lists = node.operands().into_iter().filter(|it| it.kind() == "attribute_argument_list");
         for argument in lists.flat_map(|it| it.operands()) {
             let parts = argument.operands();

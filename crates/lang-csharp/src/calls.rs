@@ -11,6 +11,8 @@ use super::functions::TYPES;
 /// These go through the types of an assembly.
 const SCANS: &[&str] =
     &["AddClasses", "GetExportedTypes", "GetLoadableTypes", "GetTypes", "RegisterAssemblyTypes", "Scan"];
+/// These give an object of the type that they are asked for.
+const RESOLVES: &[&str] = &["GetRequiredService", "GetService"];
 const FINDS_A_MEMBER: &[&str] = &[
     "GetDeclaredMethod",
     "GetEvent",
@@ -86,7 +88,18 @@ impl Lowering<'_> {
             arguments.name(TYPES, given);
         }
         let result = self.out.call_with(callee, arguments, last.at());
-        self.outline_call(result, node)
+        let result = self.outline_call(result, node);
+        let wanted = last
+            .named_child(1)
+            .and_then(|it| it.named_child(0))
+            .filter(|it| !self.text(*it).contains(['<', '[']));
+        match types[..] {
+            [service] if RESOLVES.contains(&name) && wanted.is_some() && !self.out.is_nameless(service) => {
+                let known = self.out.expr(Expr::Instance(service));
+                self.out.typed(known, result)
+            }
+            _ => result,
+        }
     }
 
     /// `wanted` is the type that `new()` makes.

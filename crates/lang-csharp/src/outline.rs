@@ -55,7 +55,7 @@ impl Lowering<'_> {
                 None => Actual::at(position, it.span()),
             };
             let actuals = Vec::from_iter(list.operands().into_iter().enumerate().map(actual));
-            self.out.note_call(result, call.at()..list.at(), call.span(), actuals.into_iter());
+            self.out.note_call(result, call.at()..list.at(), call.at()..list.span().end, actuals.into_iter());
         }
         result
     }

@@ -98,10 +98,8 @@ pub fn parse(path: &str, reader: &mut Reader) -> Result<Manifest, Problem> {
     details.references =
         references.filter_map(|it| paths::join(paths::parent(path), &it.replace('\\', "/"))).collect();
     let sdk = document.root_element().attribute("Sdk").unwrap_or_default();
-    let names_a_runner = |it: &str| {
-        it == "Microsoft.NET.Test.Sdk"
-            || ["xunit", "NUnit", "MSTest", "TUnit"].iter().any(|runner| it.starts_with(runner))
-    };
+    let names_a_runner =
+        |it: &str| it == "Microsoft.NET.Test.Sdk" || ["xunit.v3", "MSTest", "TUnit"].contains(&it);
     details.is_a_test =
         is("IsTestProject", "true") || elements("PackageReference").filter_map(included).any(names_a_runner);
     details.is_a_program =

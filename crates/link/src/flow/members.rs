@@ -35,6 +35,18 @@ impl Linker<'_> {
             || self.hierarchy.line(class).any(|it| !self.declaration(it).decorators.is_empty())
     }
 
+    /// For an interface that no lambda or outsider can implement. With no class of ours, a library makes proxies of it.
+    fn is_implemented_only_here(&self, interface: SymbolId) -> bool {
+        let file = self.facts.symbol(interface).file;
+        let (semantics, mut heirs) = (
+            self.semantics(file),
+            self.hierarchy.descendants(interface).iter().map(|&it| self.facts.symbol(it)),
+        );
+        semantics.is_static
+            && !(semantics.has_lambdas || semantics.has_implicit_interfaces || self.is_published(file))
+            && heirs.any(|it| it.kind == SymbolKind::Class && !self.facts.file(it.file).is_test())
+    }
+
     fn intercepts_stores(&self, class: SymbolId) -> bool {
         let hooks = self.semantics(self.facts.symbol(class).file).store_hooks;
         hooks.iter().any(|&name| self.layout.member(class, name.into(), true).is_some())
@@ -74,7 +86,8 @@ impl Solver<'_, '_> {
             {
                 self.insert(self.layout.rest(class), object)
             }
-            Object::Foreign(_) if symbol.kind == SymbolKind::Class => {}
+            Object::Foreign(_)
+                if symbol.kind == SymbolKind::Class || self.linker.is_implemented_only_here(class) => {}
             // Its methods see what it was made from.
             Object::Collection(_) | Object::Function(..) if symbol.kind == SymbolKind::Newtype => {
                 self.insert(self.layout.rest(class), object);

@@ -31,7 +31,7 @@ const PLURALS: &[&str] = &[
     "zero",
 ];
 /// On a line with one of these, a string is the start of the keys that follow.
-const SCOPES: &[&str] = &["FixedT", "amespace", "cope", "refix", "ranslation", "read=", "useI18n"];
+const SCOPES: &[&str] = &["FixedT", "amespace", "cope", "refix", "ranslation", "read:", "read=", "useI18n"];
 /// The groups and words by which frameworks ask for messages.
 const OF_LIBRARIES: &[&str] = &[
     "AbstractUserDetailsAuthenticationProvider",
@@ -70,6 +70,9 @@ const OF_LIBRARIES: &[&str] = &[
 /// A server may send the keys in such a group.
 const OF_SERVERS: &[&str] =
     &["api", "backend", "error", "errors", "exception", "exceptions", "server", "validation"];
+
+/// So many unused keys, if they are a third of all, are more likely a way of asking that was not understood.
+const MANY: usize = 50;
 
 pub struct Catalogue {
     source: FileId,
@@ -149,6 +152,10 @@ impl Catalogue {
         }
     }
 }
+
+/// Each file that gives a translator the rest of a key, with the group that this leaves out. If the file has that
+/// group as a string, it is a prefix there, whatever the library calls it.
+type Scopes<'k> = FxHashSet<(FileId, &'k str)>;
 
 /// How the code of a repository asks for messages.
 struct Habits<'c> {
@@ -278,6 +285,12 @@ impl Habits<'_> {
         let (corpus, lines) = (self.corpus, Lines::new(&catalogue.text));
         let keys = FxHashSet::from_iter(catalogue.items.iter().map(|it| it.name.as_str()));
         let tables = Tables::find(corpus, &keys);
+        let asking = |(group, rest)| {
+            let calls =
+                corpus.literals(rest).filter(|(text, it)| text.scan.translated.contains(&(it.run.start - 1)));
+            calls.map(move |it| (it.0.file, group))
+        };
+        let scopes = Scopes::from_iter(keys.iter().flat_map(|it| splits(it)).flat_map(asking));
         let is_stored = |(text, it): (&Text, &Sighting)| !is_translated(&text.content[..it.run.start]);
         // Where no key stands anywhere but in a call, the computed ones come from outside.
         let has_stored_keys =
@@ -286,7 +299,7 @@ impl Habits<'_> {
         let linked: Vec<_> = catalogue
             .items
             .par_iter()
-            .map(|it| self.link_key(catalogue, it, &tables, has_stored_keys))
+            .map(|it| self.link_key(catalogue, it, (&tables, &scopes), has_stored_keys))
             .collect();
         for (item, (draft, is_plain)) in catalogue.items.iter().zip(linked) {
             let places = &mut drafts.entry(&item.name).or_insert((draft, is_plain)).0.places;
@@ -296,7 +309,9 @@ impl Habits<'_> {
             );
         }
         let is_extracted = catalogue.items[0].phrase.is_some();
-        (is_extracted || drafts.values().filter(|it| it.1).count() * 4 >= drafts.len()).then_some(())?;
+        let unused = drafts.values().filter(|it| it.0.uses.is_empty() && it.0.phrase.is_none()).count();
+        let is_read_plainly = drafts.values().filter(|it| it.1).count() * 4 >= drafts.len();
+        (is_extracted || is_read_plainly && (unused < MANY || unused * 3 < drafts.len())).then_some(())?;
 
         let read = |&file: &FileId| {
             let path = corpus.linker.path(file);
@@ -329,7 +344,7 @@ impl Habits<'_> {
         &self,
         catalogue: &Catalogue,
         item: &Item,
-        tables: &Tables,
+        (tables, scopes): (&Tables, &Scopes),
         has_stored_keys: bool,
     ) -> (Draft, bool) {
         let (corpus, key) = (self.corpus, item.name.as_str());
@@ -363,7 +378,7 @@ impl Habits<'_> {
         names.push(format!("{}.{key}", catalogue.namespace));
         for (group, rest) in singulars(key).flat_map(splits) {
             let before = draft.uses.len();
-            names.extend(self.link_group(group, rest, &mut draft).then(|| rest.to_owned()));
+            names.extend(self.link_group((group, rest), scopes, &mut draft).then(|| rest.to_owned()));
             is_asked_for |= draft.uses.len() > before;
         }
         for (text, pattern, spellings) in &self.patterns {
@@ -409,7 +424,7 @@ impl Habits<'_> {
     }
 
     /// Adds the uses of a key through one of its groups, and says whether code takes that group as a prefix.
-    fn link_group(&self, group: &str, rest: &str, draft: &mut Draft) -> bool {
+    fn link_group(&self, (group, rest): (&str, &str), scopes: &Scopes, draft: &mut Draft) -> bool {
         let (corpus, mut is_a_prefix) = (self.corpus, false);
         let joins_names = self.computed.iter().any(|&(text, at)| text.content[at..].starts_with(['`', '[']));
         for (text, it) in
@@ -419,8 +434,8 @@ impl Habits<'_> {
             let (before, after) =
                 (&content[..it.run.start], content[it.run.end..].trim_start_matches(['"', '\'']));
             let is_scope = is_literal
-                && SCOPES.iter().any(|word| it.line(content).contains(word))
-                && !is_translated(before);
+                && (scopes.contains(&(text.file, group))
+                    || SCOPES.iter().any(|word| it.line(content).contains(word)) && !is_translated(before));
             let is_taken_whole = match () {
                 _ if is_scope => self.computed.iter().any(|it| it.0.file == text.file),
                 _ if is_literal => {
