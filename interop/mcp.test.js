@@ -50,7 +50,7 @@ function branch() {
 
 test("the published list of tools is current", async (context) => {
   const { tools } = await (await connect(context, new Project())).client.listTools();
-  const names = ["collect", "why", "patch", "settle", "report", "prospect", "sweep", "analyze", "page"];
+  const names = ["collect", "why", "patch", "retire", "settle", "report", "prospect", "sweep", "analyze", "page"];
   assert.deepEqual(tools.map((it) => it.name), names);
   const file = join(ROOT, "docs/schemas/mcp.json");
   const current = { tools: tools.map((it) => ({ ...it, outputSchema: undefined })), outputSchema: tools[0].outputSchema };

@@ -174,7 +174,7 @@ impl<'a> Search<'a> {
             recent.filter(|it| it.is_an_edit(self.history)).count()
         });
         let ((branches, first, last), edits) = (parts.into_iter().zip(edits))
-            .filter(|it| it.1 > 1)
+            .filter(|it| it.1 >= FEWEST_COMMITS)
             .max_by_key(|&((branches, ..), edits)| (edits * branches.ilog2() as usize, branches))?;
         let start = code.text.lines().nth(first as usize - 1)?.trim().replace('`', "'");
         let is_markup = code

@@ -79,7 +79,12 @@ pub fn around(text: &str, mention: Span) -> Option<Span> {
                     && ["=> {", "function", "func(", "func (", "def ", "lambda"]
                         .iter()
                         .any(|it| text[span.start..mention.start].contains(it));
-                (!is_in_a_body).then(|| is_registration(text, &span, &mention, above).then_some(span))
+                let is_a_bare_body = above.ends_with([')', 'e'])
+                    && ["if", "else", "} else", "for", "while"]
+                        .iter()
+                        .any(|it| above.trim_start().starts_with(it));
+                (!is_in_a_body && !is_a_bare_body)
+                    .then(|| is_registration(text, &span, &mention, above).then_some(span))
             })
             .flatten()
             .next()
@@ -97,7 +102,10 @@ fn element(text: &str, mention: &Span) -> Option<Span> {
     let callee = opening.strip_suffix('(').map(|it| &it[it.trim_end_matches(is_identifier_char).len()..]);
     let is_a_list = opening
         .strip_suffix('[')
-        .is_some_and(|it| it.trim_end().ends_with(['=', ':', '(']) && !it.trim_end().ends_with("},"))
+        .and_then(|it| it.trim_end().strip_suffix(['=', ':', '(']))
+        .and_then(|it| it.trim_end().rsplit(|it| !is_identifier_char(it)).next())
+        // In a list that is unpacked or indexed, each item has its place.
+        .is_some_and(|name| !name.is_empty() && !text.contains(&format!("{name}[")))
         && closing.starts_with(']');
     let is_given = callee.is_some_and(|it| registers(it) && wording::words(it).count() > 1)
         && closing.starts_with(')')
@@ -172,6 +180,9 @@ mod tests {
             ("plugins = [survey, cart]", Some("survey,")),
             ("app.get('/', () => {\n  show(survey);\n});", None),
             ("total = survey(cart)", None),
+            ("const [first, second] = [survey, cart]", None),
+            ("steps = [survey, cart]\nsteps[1]", None),
+            ("if (isLocal)\n  app.get('/s', survey);\napp.get('/', home);", None),
             ("cache.get(survey)", None),
         ] {
             assert_eq!(cut(text), expected, "{text}");

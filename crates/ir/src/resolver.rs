@@ -136,6 +136,11 @@ pub trait Resolve: Send + Sync {
         Vec::new()
     }
 
+    /// A file that has to stay because another names its namespace, in a way that no patch takes out.
+    fn anchor(&self, _from: FileId, _namespace: &str) -> Option<FileId> {
+        None
+    }
+
     /// Each way to read a text as a package and a dotted path inside it, the longest package first.
     fn packages_named(&self, _text: &str) -> Vec<(Name, String)> {
         Vec::new()

@@ -9,8 +9,26 @@ use super::expressions::values_in;
 use super::functions::TYPES;
 
 /// These go through the types of an assembly.
-const SCANS: &[&str] =
-    &["AddClasses", "GetExportedTypes", "GetLoadableTypes", "GetTypes", "RegisterAssemblyTypes", "Scan"];
+const SCANS: &[&str] = &[
+    "AddClasses",
+    "DefinedTypes",
+    "ExportedTypes",
+    "GetExportedTypes",
+    "GetLoadableTypes",
+    "GetTypes",
+    "RegisterAssemblyTypes",
+    "Scan",
+];
+const BY_NAME: &[&str] = &[
+    "AsSelf",
+    "GetMethod",
+    "InNamespace",
+    "Name ==",
+    "Name.Contains",
+    "Name.EndsWith",
+    "Name.StartsWith",
+    ".Namespace",
+];
 /// These give an object of the type that they are asked for.
 const RESOLVES: &[&str] = &["GetRequiredService", "GetService"];
 const FINDS_A_MEMBER: &[&str] = &[
@@ -46,6 +64,9 @@ impl Lowering<'_> {
         let name = self.identifier(last).split('<').next().filter(|_| is_named).unwrap_or_default();
         if self.text(function) == "nameof" {
             list.into_iter().for_each(|it| _ = self.first_of(it));
+            list.and_then(|it| it.named_child(0)?.named_child(0))
+                .into_iter()
+                .for_each(|it| self.name_a_namespace(it));
             return ExprId::PLAIN;
         }
         let (callee, types, object) = match is_named {
@@ -78,12 +99,10 @@ impl Lowering<'_> {
             _ if LISTS_MEMBERS.contains(&name) => {
                 self.out.refer(receiver, Usage::Computed(Affixes::default()), last.at())
             }
-            _ if SCANS.contains(&name) || name.contains("FromAssembl") => {
-                self.out.clue(Sign::ScansTypes, last.at())
-            }
             _ => {}
         }
         if !types.is_empty() {
+            self.outline_proxies(last);
             let given = self.described(&types, function.at());
             arguments.name(TYPES, given);
         }
@@ -99,6 +118,20 @@ impl Lowering<'_> {
                 self.out.typed(known, result)
             }
             _ => result,
+        }
+    }
+
+    /// A scan that goes by names, or that lists methods, may be after a class with no supertype.
+    pub(super) fn note_scan(&mut self, name: &str, offset: u32) {
+        if !SCANS.contains(&name) && !name.contains("FromAssembl") {
+            return;
+        }
+        self.out.clue(Sign::ScansTypes, offset);
+        let end =
+            self.out.owner.map_or(self.out.text.len(), |it| self.out.ir.declaration(it).extent.end as usize);
+        let rest = self.out.text.get(offset as usize..end).unwrap_or_default();
+        if BY_NAME.iter().any(|it| rest.contains(it)) {
+            self.out.import_computed(Computed::Between(Affixes::default()), offset);
         }
     }
 

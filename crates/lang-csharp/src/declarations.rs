@@ -2,7 +2,7 @@
 
 use arrears_cst::Syntax;
 use arrears_ir::{
-    DeclarationId, Decorator, Exposure, Expr, ExprId, Receives, Relation, Sort, Supertype, Usage,
+    DeclarationId, Decorator, Exposure, Expr, ExprId, Receives, Relation, Sign, Sort, Supertype, Usage,
 };
 use arrears_model::{SymbolKind, SymbolTraits, Visibility};
 use tree_sitter::Node;
@@ -10,6 +10,8 @@ use tree_sitter::Node;
 use super::Lowering;
 use super::modifiers::Modifiers;
 
+/// Hosts look for classes with these names.
+const FOUND_BY_NAME: &[&str] = &["ModuleWeaver", "Startup", "StartupHook"];
 /// ASP.NET takes a public class with such a suffix as if it had the attribute.
 const MARKING_SUFFIXES: &[&str] = &["Controller", "ViewComponent"];
 
@@ -91,10 +93,11 @@ impl<'a> Lowering<'a> {
         if self.class.is_none() {
             let expr = self.out.expr(Expr::Declaration(id));
             self.out.export(name, expr, if is_public { Exposure::Declared } else { Exposure::Open });
-            // Such a type stands in for one that an older runtime lacks.
+            // A type in such a namespace stands in for one that an older runtime lacks.
             if ["System.Diagnostics.CodeAnalysis", "System.Runtime.CompilerServices"]
                 .contains(&self.namespace.as_str())
                 || self.namespace == "System" && !modifiers.is_static()
+                || FOUND_BY_NAME.contains(&name)
             {
                 self.mark_ambient(id, node.at());
             }
@@ -104,6 +107,7 @@ impl<'a> Lowering<'a> {
                 self.out.declaration(id).decorators.push(Decorator::new(expr));
             }
         }
+        self.note_markup(name, modifiers.has("partial"), node.at());
         self.declare_type_parameters(node, ExprId::UNKNOWN);
         let base = self.supertypes(id, node);
         if modifiers.has("partial") {
@@ -123,11 +127,25 @@ impl<'a> Lowering<'a> {
         self.class = outer;
     }
 
+    /// Markup becomes a part of the class with its name, and a locator may give a view the model that is named for it.
+    fn note_markup(&mut self, name: &str, is_partial: bool, offset: u32) {
+        let views = name
+            .strip_suffix("ViewModel")
+            .into_iter()
+            .flat_map(|it| ["", "Page", "View"].map(|end| format!("{it}{end}")));
+        for stem in views.chain(is_partial.then(|| name.to_owned())) {
+            for extension in ["axaml", "razor", "xaml"] {
+                self.out.clue(Sign::GoesWith(format!("{stem}.{extension}").as_str().into()), offset);
+            }
+        }
+    }
+
     /// Gives the first, which may be a class.
     fn supertypes(&mut self, id: DeclarationId, node: Node) -> ExprId {
         let is_an_interface = node.kind() == "interface_declaration";
         for base in bases(node).filter(|it| it.kind() != "predefined_type") {
             let expr = self.named_type(base, Usage::Signature);
+            self.outline_proxies(base);
             let name =
                 self.text(base).split('<').next().and_then(|it| it.rsplit('.').next()).unwrap_or_default();
             let names_one = name.strip_prefix('I').is_some_and(|it| it.starts_with(char::is_uppercase));

@@ -2,7 +2,7 @@
 
 use arrears_cst::Syntax;
 use arrears_ir::Problem;
-use arrears_ir::edit::{EditSyntax, Import};
+use arrears_ir::edit::{Conditional, EditSyntax, Import};
 
 pub fn edit_syntax(text: &str) -> Result<EditSyntax, Problem> {
     let tree = crate::syntax::parse(text)?.tree;
@@ -20,11 +20,19 @@ pub fn edit_syntax(text: &str) -> Result<EditSyntax, Problem> {
             }
             // The arms of a ternary together decide its type.
             "if_statement" | "conditional_expression"
-                if crate::syntax::is_whole(&text[node.byte_range()]) =>
+                if node.field("condition").is_some_and(|it| Conditional::is_flag(&text[it.byte_range()]))
+                    && crate::syntax::is_whole(&text[node.byte_range()]) =>
             {
-                let declares =
-                    |kind: &str| matches!(kind, "local_declaration_statement" | "local_function_statement");
-                let is_text = || node.operands().iter().any(|it| it.kind() == "string_literal");
+                // An expression can declare a variable for the rest of its block.
+                let has_variables = arrears_cst::descendants(node)
+                    .any(|it| it.kind() == "declaration_expression" || it.kind().ends_with("_pattern"));
+                let declares: fn(&str) -> bool = match has_variables {
+                    true => |_| true,
+                    false => {
+                        |kind| matches!(kind, "local_declaration_statement" | "local_function_statement")
+                    }
+                };
+                let is_text = || node.operands().iter().skip(1).all(|it| it.kind() == "string_literal");
                 let conditional = arrears_cst::conditional(node, text, declares);
                 out.conditionals.extend(conditional.filter(|_| node.kind() == "if_statement" || is_text()));
             }

@@ -131,6 +131,7 @@ impl Lowering<'_> {
                     .unwrap_or(ExprId::UNKNOWN)
             }
             "attribute" => self.attribute(node),
+            _ if self.is_a_snapshot && self.literal(node).is_some() => ExprId::PLAIN,
             _ if let Some(string) = self.literal(node) => {
                 self.out.string(string, node.at());
                 ExprId::PLAIN
@@ -177,6 +178,7 @@ impl Lowering<'_> {
         let last = node.field("name").filter(|_| object.is_some()).unwrap_or(node);
         let (name, types) = self.generic(last, usage);
         self.note_namespace(node);
+        self.note_scan(name, last.at());
         let named = match object {
             Some(object) => self.out.member(object, name, last.at()),
             None => self.name(name, last.at()),
@@ -188,11 +190,10 @@ impl Lowering<'_> {
         (named, types, object)
     }
 
-    /// Some types as one value. Whoever has that can look for their subtypes.
+    /// Some types as one value.
     pub(super) fn described(&mut self, types: &[ExprId], offset: u32) -> ExprId {
         let all = self.out.place();
         for &named in types {
-            self.out.refer(named, Usage::Subclasses, offset);
             self.out.assign(all, named, offset);
         }
         let known = types.last().map_or(ExprId::UNKNOWN, |&it| self.out.expr(Expr::Perhaps(it)));

@@ -45,6 +45,7 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
         homes: Vec::new(),
         links: Vec::new(),
         is_test: input.is_test,
+        is_a_snapshot: input.text.contains("[DbContext(") && input.text.contains("ModelBuilder"),
     };
     parsed.tree.root_node().parts().into_iter().for_each(|node| lowering.top_level(node));
     Ok(lowering.finish(&parsed.unread))
@@ -70,6 +71,8 @@ struct Lowering<'a> {
     /// The names that doc comments link to, which the compiler checks.
     links: Vec<&'a str>,
     is_test: bool,
+    /// Entity Framework wrote it. Its strings name entities as they once were, and load none.
+    is_a_snapshot: bool,
 }
 
 impl<'a> Lowering<'a> {
@@ -132,6 +135,7 @@ impl<'a> Lowering<'a> {
             (None, Some(names)) if !is_static => self.out.import_privately(&names.join("."), node.at()),
             _ => {
                 let named = self.named_type(target, Usage::Read);
+                self.name_a_namespace(target);
                 match alias {
                     // Other files are not told of these, and so find what is behind them by name.
                     Some(_) if is_global => {

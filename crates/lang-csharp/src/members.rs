@@ -1,7 +1,7 @@
 //! Fields, properties and methods.
 
 use arrears_cst::Syntax;
-use arrears_ir::{DeclarationId, Expr, ExprId, Receives, Sign, Usage};
+use arrears_ir::{DeclarationId, Expr, ExprId, Receives, Relation, Sign, Usage};
 use arrears_model::{SymbolKind, SymbolTraits, Visibility};
 use tree_sitter::Node;
 
@@ -13,7 +13,23 @@ const TEST_ATTRIBUTES: &[&str] = &["Fact", "Test", "TestCase", "TestCaseSource",
 /// How the names start by which Web Forms, serialisers and designers find a method.
 const HOOK_PREFIXES: &[&str] = &["Application_", "Page_", "Session_", "ShouldSerialize"];
 /// The same for Unity's messages.
-const UNITY_PREFIXES: &[&str] = &["Awake", "FixedUpdate", "LateUpdate", "On", "Reset", "Start", "Update"];
+const UNITY_PREFIXES: &[&str] = &[
+    "OnAnimator",
+    "OnApplication",
+    "OnBecame",
+    "OnCollision",
+    "OnDestroy",
+    "OnDisable",
+    "OnDrawGizmos",
+    "OnEnable",
+    "OnGUI",
+    "OnMouse",
+    "OnParticle",
+    "OnRender",
+    "OnTrigger",
+    "OnValidate",
+];
+const UNITY_MESSAGES: &[&str] = &["Awake", "FixedUpdate", "LateUpdate", "Reset", "Start", "Update"];
 
 impl Lowering<'_> {
     /// A cast, a parser or stored data can give any of them, so they go only with their enum.
@@ -171,9 +187,13 @@ impl Lowering<'_> {
     fn is_a_hook(&self, name: &str, is_static: bool) -> bool {
         let (text, starts) =
             (self.out.text, |prefixes: &[&str]| prefixes.iter().any(|it| name.starts_with(it)));
+        let has_a_base = self.class.is_some_and(|it| {
+            self.out.ir.declaration(it).supertypes.iter().any(|it| it.relation == Relation::Extends)
+        });
         let attached = ["Get", "Set", "Reset"].iter().find_map(|it| name.strip_prefix(it));
         starts(HOOK_PREFIXES)
-            || starts(UNITY_PREFIXES) && ["UnityEngine", "UnityEditor"].iter().any(|it| text.contains(it))
+            || has_a_base && (starts(UNITY_PREFIXES) || UNITY_MESSAGES.contains(&name))
+            || name.starts_with("On") && ["UnityEngine", "UnityEditor"].iter().any(|it| text.contains(it))
             || attached.is_some_and(|it| {
                 is_static && text.contains(&format!(" {it}Property"))
                     || text.contains(&format!("ShouldSerialize{it}"))

@@ -112,6 +112,13 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// For the places where a name may be that of a namespace, and of no type.
+    pub(super) fn name_a_namespace(&mut self, node: Node) {
+        if let Some(names) = self.dotted(node).filter(|it| it.len() > 1) {
+            self.out.mention(&names.join("."), Form::Namespace, node.at());
+        }
+    }
+
     /// Whether a type is that of numbers or of strings.
     pub(super) fn is_plain(&self, declared: Option<Node>) -> bool {
         declared.is_some_and(|it| it.kind() == "predefined_type" && self.text(it) != "object")

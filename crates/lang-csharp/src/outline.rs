@@ -60,6 +60,17 @@ impl Lowering<'_> {
         result
     }
 
+    /// A library may implement an interface that it is given, as in `Hub<IClient>` or `RestService.For<IApi>()`.
+    pub(super) fn outline_proxies(&mut self, generic: Node) {
+        let lists = generic
+            .field("name")
+            .unwrap_or(generic)
+            .operands()
+            .into_iter()
+            .filter(|it| it.kind() == "type_argument_list");
+        lists.flat_map(|it| it.operands()).for_each(|it| self.out.note_local_base(it.span()));
+    }
+
     pub(super) fn outline_types(&mut self, generic: ExprId, node: Node) {
         if let [name, list] = node.operands()[..] {
             self.out.note_type_arguments(generic, name.span(), list.operands().iter().map(Syntax::span));

@@ -80,11 +80,22 @@ pub fn parse(path: &str, reader: &mut Reader) -> Result<Manifest, Problem> {
             if is_a_type { Form::EntryPoint } else { Form::Package },
             element.range().start as u32,
         );
+        reader.out.mention(name, Form::Namespace, element.range().start as u32);
         details.usings.push(name.to_owned());
     }
     for element in elements("StartupObject").chain(elements("UsingTask")) {
         let name = element.attribute("TaskName").or(element.text()).unwrap_or_default();
         reader.out.mention(name.trim(), Form::String, element.range().start as u32);
+    }
+    // The build fails without a file that is listed by name.
+    for (element, path) in
+        elements("Compile").filter_map(|it| Some((it, included(it)?))).filter(|it| !it.1.contains('*'))
+    {
+        reader.out.mention(
+            &format!("./{}", path.replace('\\', "/")),
+            Form::Replaced,
+            element.range().start as u32,
+        );
     }
     let commands = elements("Exec").filter_map(|it| it.attribute("Command"));
     let files = document

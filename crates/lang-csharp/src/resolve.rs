@@ -3,11 +3,12 @@
 use arrears_ir::project::Project;
 use arrears_ir::resolver::{Module, Modules, Resolution, Resolve};
 use arrears_ir::{Computed, FileIr, OwnIds, Takes};
-use arrears_model::{FileId, LanguageId, Name};
+use arrears_model::{FileId, LanguageId, Name, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::project_file::Details;
 
+const COMPILED: &[&str] = &["axaml", "cs", "cshtml", "csproj", "props", "razor", "xaml"];
 const PLATFORM: &[&str] = &["Microsoft", "System"];
 
 pub struct Resolver<'a> {
@@ -93,9 +94,10 @@ impl<'a> Resolver<'a> {
 
 impl Resolve for Resolver<'_> {
     /// A namespace that a library shares is there even when our part of it has gone.
-    fn resolve(&self, _: FileId, name: &str) -> Resolution {
+    fn resolve(&self, from: FileId, name: &str) -> Resolution {
         let own = self
-            .namespace(name)
+            .meanings(from, name)
+            .next()
             .filter(|_| !self.vendors.contains(vendor(name)) && !PLATFORM.contains(&vendor(name)));
         Resolution {
             modules: own.map(|it| Module::Package(self.language, it)).into_iter().collect(),
@@ -169,6 +171,11 @@ impl Resolve for Resolver<'_> {
             .filter(|_| !is_a_namespace)
             .filter_map(|(outer, inner)| Some((self.namespace(outer)?, inner.to_owned())))
             .collect()
+    }
+
+    fn anchor(&self, from: FileId, name: &str) -> Option<FileId> {
+        let is_compiled = COMPILED.contains(&paths::extension(self.project.tree.path(from)));
+        self.files_of(self.namespace(name).filter(|_| is_compiled)?).first().copied()
     }
 
     /// Markup leaves out these suffixes.

@@ -28,6 +28,8 @@ impl Language for Go {
             has_wildcard_exports: false,
             truth: ["false", "true"],
             logic_yields_operands: false,
+            forbids_unused_variables: true,
+            forbids_unreachable_code: false,
             coverage_has_blank_lines: false,
             coverage_counts_calls: true,
         }

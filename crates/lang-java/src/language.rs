@@ -28,6 +28,8 @@ impl Language for Java {
             has_wildcard_exports: false,
             truth: ["false", "true"],
             logic_yields_operands: false,
+            forbids_unused_variables: false,
+            forbids_unreachable_code: true,
             coverage_has_blank_lines: false,
             coverage_counts_calls: true,
         }

@@ -28,6 +28,8 @@ impl Language for Python {
             has_wildcard_exports: false,
             truth: ["False", "True"],
             logic_yields_operands: true,
+            forbids_unused_variables: false,
+            forbids_unreachable_code: false,
             coverage_has_blank_lines: false,
             coverage_counts_calls: false,
         }

@@ -29,6 +29,8 @@ impl Language for TypeScript {
             has_wildcard_exports: true,
             truth: ["false", "true"],
             logic_yields_operands: true,
+            forbids_unused_variables: false,
+            forbids_unreachable_code: false,
             coverage_has_blank_lines: false,
             coverage_counts_calls: true,
         }

@@ -1,7 +1,7 @@
 //! Edges for what a front end took as a sign of use, where no reference shows one.
 
 use arrears_ir::{Expr, ExprId, Sign, Usage};
-use arrears_model::{EdgeKind, FileId, Name, SymbolId, SymbolKind, SymbolTraits};
+use arrears_model::{EdgeKind, FileId, Name, SymbolId, SymbolKind, SymbolTraits, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::value::Value;
@@ -9,7 +9,7 @@ use super::{Found, Linker, Origin};
 
 impl Linker<'_> {
     pub(super) fn link_clues(&self, found: &mut Found) {
-        let mut accessed = FxHashMap::default();
+        let (mut accessed, mut by_name) = (FxHashMap::default(), None);
         for (file, _) in self.project.tree.files() {
             for clue in &self.ir(file).clues {
                 let origin = Origin::at(self.owner_node(file, clue.owner), clue.line);
@@ -23,6 +23,19 @@ impl Linker<'_> {
                             EdgeKind::Hosted,
                             origin.from,
                         );
+                        continue;
+                    }
+                    Sign::GoesWith(name) => {
+                        let files = || self.project.tree.files().map(|it| (paths::file_name(it.1), it.0));
+                        if let Some(&user) =
+                            by_name.get_or_insert_with(|| FxHashMap::from_iter(files())).get(name.as_str())
+                        {
+                            found.add(
+                                Origin::at(self.facts.graph.file(user), 1),
+                                EdgeKind::Maybe,
+                                origin.from,
+                            );
+                        }
                         continue;
                     }
                     Sign::ScansTypes => {

@@ -291,7 +291,9 @@ impl Linker<'_> {
             Form::Program => EdgeKind::Program,
             Form::Unparsed => EdgeKind::Unparsed,
             Form::Package if mention.line == 0 => EdgeKind::Load,
-            Form::Package | Form::Script | Form::Argument | Form::Imported => EdgeKind::Named,
+            Form::Package | Form::Namespace | Form::Script | Form::Argument | Form::Imported => {
+                EdgeKind::Named
+            }
             Form::String | Form::Key if in_settings => EdgeKind::Named,
             Form::Replaced => EdgeKind::Named,
             // A framework's settings list what it is to load.

@@ -27,6 +27,12 @@ impl Linker<'_> {
             if mention.form != Form::Documented && (in_settings || mention.form != Form::Embedded) {
                 self.link_dependency_mention(file, mention, origin, in_settings, found);
             }
+            if matches!(mention.form, Form::String | Form::Imported | Form::Namespace)
+                && mention.text.contains('.')
+            {
+                let anchors = self.resolvers_in_use().filter_map(|(_, it)| it.anchor(file, &mention.text));
+                found.add_all(origin, EdgeKind::Maybe, anchors.map(|it| self.facts.graph.file(it)));
+            }
             if in_settings {
                 self.note_tool(file, mention, found);
             }
@@ -35,7 +41,9 @@ impl Linker<'_> {
                 true => mention.form == Form::Code,
                 false => mention.text.starts_with("./") && !mention.text.contains('*'),
             };
-            if !matches!(mention.form, Form::Package | Form::Expanded) && (!is_inert || is_plugin) {
+            if !matches!(mention.form, Form::Package | Form::Namespace | Form::Expanded)
+                && (!is_inert || is_plugin)
+            {
                 MentionLinker { linker: self, file, form: mention.form, origin, in_settings, found }
                     .read(&mention.text);
             }

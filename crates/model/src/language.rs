@@ -45,6 +45,8 @@ pub struct LanguageProfile {
     pub truth: [&'static str; 2],
     /// `&&` and `||` give one of their operands, which need not be a truth value.
     pub logic_yields_operands: bool,
+    pub forbids_unused_variables: bool,
+    pub forbids_unreachable_code: bool,
     pub coverage_has_blank_lines: bool,
     /// Its coverage tools count calls, and do not infer them from lines.
     pub coverage_counts_calls: bool,

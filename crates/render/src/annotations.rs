@@ -55,7 +55,7 @@ impl<'a> Annotations<'a> {
             .then(|| rule(BOUNDARY, "A use crosses a boundary.", "arrears.toml forbids it."));
         Self {
             entries: claims.chain(collection.crossings.iter().map(Entry::of_crossing)).collect(),
-            rules: rules.iter().map(|it| rule(it.rule, &it.summary, &it.about)).chain(boundary).collect(),
+            rules: rules.iter().map(|it| rule(it.rule, &it.summary, it.about)).chain(boundary).collect(),
             notes: collection.gaps.iter().map(|it| format!("{}: {}", it.file, it.reason)).collect(),
             fingerprint: "arrearsClaimId/v1",
         }

@@ -100,6 +100,19 @@ fn a_template_that_asks_for_a_route_by_name_is_a_decision() {
 }
 
 #[test]
+fn a_variable_that_go_would_refuse_is_a_decision() {
+    let project = Project::new(
+        "-- go.mod --\nmodule shop\n-- main.go --\npackage main\n\nconst tracing = true\n\nfunc main() {\n\
+         \tfor at, it := range \"ab\" {\n\t\tif tracing {\n\t\t\tprintln(at)\n\t\t}\n\t\tprintln(it)\n\t}\n}\n",
+    );
+    let plan = project.json(&["retire", "--flag", "tracing=false"]);
+    assert_eq!(
+        rows(&plan["decisions"], &["blocks", "question"]),
+        ["true `at` would be left unused, which does not compile."]
+    );
+}
+
+#[test]
 fn what_was_dead_already_is_left_alone() {
     let project = shop();
     project.append("cart.js", "\nfunction forgotten() {}\n");

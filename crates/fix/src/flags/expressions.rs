@@ -15,7 +15,18 @@ const COMPARISONS: &[&str] = &["==", "===", "!=", "!==", "is"];
 /// What binds less tightly than `||`, or opens a statement.
 const LOOSER: &[&str] = &[
     ",", ":", ":=", "=", "=>", "?", "assert", "elif", "else", "for", "if", "lambda", "return", "while",
-    "yield",
+    "yield", "raise", "throw", "+=", "-=", "*=", "/=", "%=", "|=", "&=", "^=", "||=", "&&=", "??=",
+];
+const TO_TRUTH: &[&str] = &[
+    "Boolean",
+    "ToBoolean",
+    "asbool",
+    "bool",
+    "parseBoolean",
+    "parse_bool",
+    "str2bool",
+    "strtobool",
+    "toBoolean",
 ];
 const NOTHING: &[&str] = &["None", "nil", "null", "undefined"];
 
@@ -50,11 +61,10 @@ impl View<'_> {
         }
         (self.before(at, 1) == "(" && self.word(at + 1) == ")").then_some(())?;
         let callee = self.before(at, 2);
-        let is_a_group = !is_identifier(callee)
-            && !matches!(callee, ")" | "]" | ">")
-            && !(callee == "!"
-                && is_identifier(self.before(at, 3))
-                && self.tokens.all[at - 3].end == self.tokens.all[at - 2].start)
+        let is_a_macro = callee == "!"
+            && is_identifier(self.before(at, 3))
+            && self.tokens.all[at - 3].end == self.tokens.all[at - 2].start;
+        let is_a_group = !(is_identifier(callee) || matches!(callee, ")" | "]" | ">") || is_a_macro)
             || ["and", "else", "in", "not", "or", "return"].contains(&callee);
         let start = self.chain_start(at.saturating_sub(2));
         match callee {
@@ -67,10 +77,7 @@ impl View<'_> {
                 Some(self.replace(open, at + 1, placeholder(self.is_among(at, open)?)))
             }
             "ToLower" | "TrimSpace" | "String" | "str" => Some(self.replace(start, at + 1, own)),
-            // Go's gives an error too.
-            _ if callee.to_lowercase().contains("bool") && callee != "ParseBool" => {
-                Some(self.replace(start, at + 1, placeholder(truth)))
-            }
+            _ if TO_TRUTH.contains(&callee) => Some(self.replace(start, at + 1, placeholder(truth))),
             _ => None,
         }
     }
@@ -214,10 +221,13 @@ impl View<'_> {
     /// Python's `one if FLAG else other`.
     fn choose(&self, at: usize) -> Option<TextEdit> {
         (self.before(at, 1) == "if" && self.word(at + 1) == "else").then_some(())?;
-        let [one, other] = [self.operand_before(at - 1, &[]), self.operand(at + 2, &[])];
+        let [one, other] = [self.operand_before(at - 1, &[]), self.operand(at + 2, &["as"])];
         let is_chained = self.word(other.end) == "if";
         let kept = &self.tokens.text[self.tokens.span(if self.truth(at) { &one } else { &other })];
-        (!is_chained || !self.truth(at)).then(|| self.replace(one.start, other.end - 1, kept))
+        let starts_earlier =
+            matches!(self.word(one.start), "*" | "**" | "del" | "with") || self.before(one.start, 1) == "for";
+        (if self.truth(at) { !is_chained } else { !starts_earlier })
+            .then(|| self.replace(one.start, other.end - 1, kept))
     }
 
     /// Whether only the truth of the expression around a token counts.

@@ -32,10 +32,19 @@ pub struct Flag {
 pub enum Spelling {
     /// In any way: by a constant, a setting, a variable of the environment, or a call that takes the name.
     Any,
-    /// The name is that of a constant or a function with the value.
-    Holder,
+    /// The name is that of a constant with the value.
+    Constant,
+    /// The name is that of a function that gives the value.
+    Function,
     /// The name is that of a constant, which a call takes in place of the flag's own.
     Key,
+}
+
+impl Spelling {
+    /// Whether the name is that of a declaration which got its value from another flag.
+    pub fn is_derived(self) -> bool {
+        matches!(self, Self::Constant | Self::Function)
+    }
 }
 
 #[derive(Default)]
@@ -45,6 +54,8 @@ pub struct Folded {
     pub derived: Vec<Flag>,
     /// What is left to a person, each with a line of the text as it was.
     pub left: Vec<(u32, String)>,
+    /// The same, where the result would not compile or run.
+    pub broken: Vec<(u32, String)>,
 }
 
 type Parse<'a> = &'a dyn Fn(&str) -> Result<(FileIr, EditSyntax), String>;
@@ -91,6 +102,7 @@ pub fn fold(text: &str, flag: &Flag, parse: Parse, language: &LanguageProfile) -
             folded.left.extend(idle.map(|it| {
                 (first_line, format!("`{}` is left unused, and computing it may have an effect.", it.name))
             }));
+            folded.broken.extend(view.refusals().into_iter().map(|it| (first_line, it)));
             break;
         }
         folded.text = text_edit::carry_out(&folded.text, &syntax.groups, edits, syntax.comment);

@@ -8,28 +8,38 @@ use arrears_model::{TokenKind, wording};
 
 use super::{Flag, Spelling, VALUE, View, placeholder};
 
-/// A function with such a word in its name tells a flag's value, given the flag or its name.
-const ASKING: &[&str] = &[
+/// What tells a flag's value has such a word in its own name, or in that of its object.
+const OF_FLAGS: &[&str] = &[
     "active",
+    "bool",
+    "boolean",
+    "conf",
+    "config",
     "enabled",
     "env",
     "environ",
+    "environment",
     "experiment",
+    "experiments",
     "feature",
+    "features",
     "flag",
+    "flags",
     "gate",
     "getenv",
-    "on",
+    "property",
+    "setting",
+    "settings",
     "toggle",
+    "toggles",
     "treatment",
     "variant",
     "variation",
 ];
-/// These do so only if they are given its name.
-const GETTING: &[&str] = &["bool", "boolean", "check", "config", "get", "has", "is", "setting", "var"];
-const CHANGING: &[&str] = &[
-    "add", "create", "define", "delete", "disable", "enable", "log", "lookup", "mock", "new", "override",
-    "pop", "put", "register", "remove", "set", "setenv", "stub", "track", "unset",
+/// The only other words that the name of such a function may have.
+const OF_ASKING: &[&str] = &[
+    "async", "check", "evaluate", "for", "get", "has", "is", "on", "read", "string", "use", "user", "value",
+    "var", "variable",
 ];
 /// Members that leave a flag's value as it is, and those that say whether it is set.
 pub const TRANSPARENT: &[&str] = &[
@@ -94,11 +104,7 @@ impl View<'_> {
 
     /// The environment gives strings, whatever they say.
     fn stand_in(&self, read: &Range<usize>) -> &'static str {
-        let has = |parts: &[&str]| {
-            read.clone()
-                .flat_map(|it| wording::words(self.word(it)))
-                .any(|word| parts.iter().any(|it| word.eq_ignore_ascii_case(it)))
-        };
+        let has = |parts: &[&str]| self.words(read.clone()).any(|it| parts.contains(&it.as_str()));
         let is_string = has(&["env", "environ", "getenv", "property"]) && !has(&["bool", "boolean"]);
         Flag::switch(&self.flag.value).filter(|_| !is_string).map_or(VALUE, placeholder)
     }
@@ -107,11 +113,11 @@ impl View<'_> {
         if self.before(at, 1) == "["
             && self.word(at + 1) == "]"
             && is_identifier(self.before(at, 2))
-            && self.tokens.all[at - 2].kind != TokenKind::Keyword
+            && self.words(self.chain_start(at - 2)..at - 1).any(|it| OF_FLAGS.contains(&it.as_str()))
         {
             return Mention::Read(self.chain_start(at - 2)..at + 2);
         }
-        match self.asking_call(at..at + 1, &[ASKING, GETTING].concat()) {
+        match self.asking_call(at..at + 1) {
             Some(call) => Mention::Read(call),
             None if matches!(self.before(at, 1), "=" | ":") && self.function(at).is_none() => {
                 // A type may stand between a constant and its value.
@@ -145,9 +151,7 @@ impl View<'_> {
         if is_listed || is_declared || is_a_parameter {
             return Mention::Declaration;
         }
-        if let Some(call) =
-            self.asking_call(start..at + 1, ASKING).filter(|_| self.flag.spelling != Spelling::Holder)
-        {
+        if let Some(call) = self.asking_call(start..at + 1).filter(|_| !self.flag.spelling.is_derived()) {
             return Mention::Read(call);
         }
         let is_in_a_record =
@@ -167,24 +171,33 @@ impl View<'_> {
             _ if next == "(" => {
                 self.tokens.partner(at + 1).map_or(Mention::Declaration, |end| Mention::Read(start..end + 1))
             }
+            _ if self.flag.spelling == Spelling::Function => Mention::Other("is passed on here"),
             _ => Mention::Read(start..at + 1),
         }
     }
 
-    /// The call that takes some tokens as an argument, if its name has one of the words.
-    fn asking_call(&self, argument: Range<usize>, words: &[&str]) -> Option<Range<usize>> {
+    fn words(&self, tokens: Range<usize>) -> impl Iterator<Item = String> {
+        tokens.flat_map(|it| wording::words(self.word(it))).map(str::to_lowercase)
+    }
+
+    /// The call that takes some tokens as an argument, if its name says that it tells a flag's value.
+    fn asking_call(&self, argument: Range<usize>) -> Option<Range<usize>> {
         let open = self.tokens.opener(argument.start).filter(|&it| it > 0 && self.word(it) == "(")?;
         let is_whole = matches!(self.before(argument.start, 1), "(" | "," | "=")
             && matches!(self.word(argument.end), ")" | ",");
         let name = if self.before(open, 1) == "!" { open.checked_sub(2)? } else { open - 1 };
         let start = self.chain_start(name);
-        let has = |tokens: Range<usize>, list: &[&str]| {
-            tokens
-                .flat_map(|it| wording::words(self.word(it)))
-                .any(|word| list.iter().any(|it| word.eq_ignore_ascii_case(it)))
-        };
-        (is_whole && has(start..name + 1, words) && !has(name..name + 1, CHANGING))
-            .then_some(start..self.tokens.partner(open)? + 1)
+        let only_asks = self
+            .words(name..name + 1)
+            .all(|it| OF_FLAGS.contains(&it.as_str()) || OF_ASKING.contains(&it.as_str()));
+        let is_about_flags = self.word(name) == "isOn"
+            || self.words(start..name + 1).any(|it| OF_FLAGS.contains(&it.as_str()));
+        (is_whole
+            && only_asks
+            && is_about_flags
+            && self.word(name) != "on"
+            && !self.word(name).starts_with("toggle"))
+        .then_some(start..self.tokens.partner(open)? + 1)
     }
 
     /// Where the names and getters start that lead up to a name.
@@ -201,7 +214,7 @@ impl View<'_> {
     }
 
     /// Why a value cannot stand in the place of a read, as a predicate.
-    fn obstacle(&self, read: &Range<usize>) -> Option<&'static str> {
+    pub(super) fn obstacle(&self, read: &Range<usize>) -> Option<&'static str> {
         let (previous, next) = (self.before(read.start, 1), self.word(read.end));
         let is_called = self.word(read.end - 1) == ")";
         let open = self.tokens.partner(read.end - 1).filter(|_| is_called);

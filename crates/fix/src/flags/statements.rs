@@ -51,6 +51,12 @@ impl View<'_> {
             .then(|| self.end_of_block(&conditional.span))
             .flatten()
             .unwrap_or(conditional.span.end);
+        let (own, first) = (self.tokens.within(&live.code), self.tokens.within(&conditional.span).start);
+        // Only `if (true)` hides from the compiler that what follows is never reached.
+        let may_end_it = own.clone().any(|it| JUMPS.contains(&self.word(it)))
+            && (self.before(first, 1) == "else"
+                || !conditional.is_last && !ends_in_a_jump && self.before(own.end, 2) == "}");
+        (!self.language.forbids_unreachable_code || !may_end_it).then_some(())?;
         let whole = conditional.span.start..end;
         let opened = is_a_statement.then(|| self.opened(live, &whole)).flatten();
         let same =
@@ -76,12 +82,11 @@ impl View<'_> {
         let mut words = inside.filter(|&it| !matches!(self.word(it), "{" | "}" | "")).peekable();
         let depth = words.peek().map(|&it| self.tokens.lead(it).len());
         let last = words
-            .filter(|&it| Some(self.tokens.lead(it).len()) == depth && self.tokens.starts_a_statement(it))
-            .last();
+            .rfind(|&it| Some(self.tokens.lead(it).len()) == depth && self.tokens.starts_a_statement(it));
         last.is_some_and(|it| JUMPS.contains(&self.word(it)))
     }
 
-    /// Where the statements end that follow one in its block. `None` if any of them is hoisted.
+    /// Where the statements end that follow one in its block. `None` if any of them counts though it never runs.
     fn end_of_block(&self, statement: &Span) -> Option<usize> {
         let own = self.tokens.within(statement);
         let depth = self.tokens.lead(own.start).len();
@@ -95,7 +100,16 @@ impl View<'_> {
         let rest =
             own.end..(own.end..self.tokens.all.len()).find(is_outside).unwrap_or(self.tokens.all.len());
         let last = rest.clone().rfind(|&it| !self.word(it).is_empty())?;
-        let is_hoisted = |it: usize| self.word(it) == "function" && self.tokens.lead(it).len() == depth;
+        let declares_a_function = |it: usize| {
+            let is_named = self.word(it) == "("
+                && is_identifier(self.before(it, 1))
+                && !self.tokens.starts_a_statement(it - 1);
+            is_named
+                && !matches!(self.before(it, 2), "." | "new" | "if" | "else" | "return" | "!" | "&&" | "||")
+                && self.tokens.partner(it).is_some_and(|end| matches!(self.word(end + 1), "=>" | "{"))
+        };
+        let is_hoisted =
+            |it: usize| matches!(self.word(it), "yield" | "global" | "nonlocal") || declares_a_function(it);
         let end = self.tokens.all[last].end as usize;
         (!rest.into_iter().any(is_hoisted))
             .then(|| end + usize::from(self.tokens.text[end..].starts_with(';')))
@@ -105,6 +119,13 @@ impl View<'_> {
     fn opened(&self, arm: &Arm, replaced: &Span) -> Option<Arm> {
         let (inside, gone) = (self.tokens.within(&arm.code), self.tokens.within(replaced));
         (!arm.is_indented && self.word(inside.start) == "{" && self.word(gone.start) == "if").then_some(())?;
+        // A block also ends the life of what it holds, and a pattern may bind any name.
+        let needs_the_block = |it: usize| {
+            self.word(it) == "using"
+                || DECLARERS.contains(&self.word(it))
+                    && (self.syntax.moves_arguments || matches!(self.word(it + 1), "{" | "[" | "("))
+        };
+        (!inside.clone().any(needs_the_block)).then_some(())?;
         let around = self.function(inside.start).map_or(0..self.tokens.all.len(), |it| it.0);
         let declares = |&it: &usize| {
             (DECLARERS.contains(&self.before(it, 1)) || matches!(self.word(it + 1), "=" | ":=" | ","))
@@ -142,12 +163,61 @@ impl View<'_> {
         (is_a_call
             && self.word(keyword) == "if"
             && indent.trim().is_empty()
+            && !self.is_a_bare_body(keyword)
             && matches!(self.word(at + 1), ")" | ":" | "{"))
         .then_some(())?;
         let end = if text.contains(";\n") || text.contains(";\r\n") { ";" } else { "" };
         let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
         let statement = format!("{}{end}{line_break}{indent}if", &text[self.tokens.span(&call)]);
         Some(vec![self.replace(keyword, keyword, &statement), self.replace(call.start, at, self.word(at))])
+    }
+
+    /// Whether a statement is the whole body of another, with no braces.
+    fn is_a_bare_body(&self, at: usize) -> bool {
+        let header =
+            at.checked_sub(1).filter(|&it| self.word(it) == ")").and_then(|it| self.tokens.partner(it));
+        matches!(self.before(at, 1), "do" | "else")
+            || header.is_some_and(|it| {
+                matches!(self.before(it, 1), "for" | "foreach" | "if" | "lock" | "using" | "while")
+            })
+    }
+
+    /// Why the text will not compile or run, a sentence for each place.
+    pub(super) fn refusals(&self) -> Vec<String> {
+        let is_declared = |at: usize| {
+            let after = (at + 1..).find(|&it| {
+                !matches!(self.word(it), ",") && (self.before(it, 1) != "," || !is_identifier(self.word(it)))
+            });
+            self.before(at, 1) == "var" || after.is_some_and(|it| self.word(it) == ":=")
+        };
+        let is_idle = |&at: &usize| {
+            is_identifier(self.word(at))
+                && self.word(at) != "_"
+                && self.tokens.all[at].kind != TokenKind::Keyword
+                && is_declared(at)
+                && self.function(at).is_some_and(|(mut whole, _)| {
+                    whole.all(|it| it == at || self.word(it) != self.word(at) || self.tokens.is_qualified(it))
+                })
+        };
+        let idle =
+            (0..self.tokens.all.len()).filter(|_| self.language.forbids_unused_variables).filter(is_idle);
+        let never = self.placeholders().filter(|&it| {
+            self.language.forbids_unreachable_code
+                && self.before(it, 2) == "while"
+                && self.word(it + 1) == ")"
+        });
+        let is_an_object = |it: &Local| {
+            self.placeholders().any(|at| at == it.value && at + 1 == it.statement.end)
+                && it.uses.iter().any(|&it| self.word(it + 1) == ".")
+        };
+        let objects = self
+            .locals()
+            .filter(is_an_object)
+            .map(|it| format!("`{}` is used as more than the flag's value.", it.name));
+        idle.map(|it| format!("`{}` would be left unused, which does not compile.", self.word(it)))
+            .chain(objects)
+            .chain(never.map(|_| "A loop's condition would be constant, which may not compile.".to_owned()))
+            .collect()
     }
 
     pub(super) fn locals(&self) -> impl Iterator<Item = Local<'_>> {
@@ -189,6 +259,7 @@ impl View<'_> {
         let is_declared = start < at
             || self.word(sign) == ":="
             || self.syntax.comment == "#"
+                && self.tokens.lead(start) == self.tokens.lead(body)
                 && !function.clone().any(|it| matches!(self.word(it), "global" | "nonlocal"));
         let is_in_a_string = || {
             function.clone().any(|it| {
@@ -211,9 +282,11 @@ impl View<'_> {
 
     /// Puts a placeholder for each use of the local variable that holds it.
     pub(super) fn propagate(&self, at: usize) -> Option<Vec<TextEdit>> {
-        let local = self
-            .local(at.checked_sub(1).filter(|&it| matches!(self.word(it), "=" | ":="))?)
-            .filter(|it| it.statement.end == at + 1)?;
+        let local = self.local(at.checked_sub(1).filter(|&it| matches!(self.word(it), "=" | ":="))?).filter(
+            |it| {
+                it.statement.end == at + 1 && it.uses.iter().all(|&it| self.obstacle(&(it..it + 1)).is_none())
+            },
+        )?;
         let replace = |&it: &usize| {
             let is_in_a_record = self.tokens.opener(it).is_some_and(|open| {
                 self.word(open) == "{"
@@ -264,7 +337,7 @@ impl View<'_> {
         (is_last && is_all && is_fixed).then(|| Flag {
             name: declaration.name.to_string(),
             value,
-            spelling: Spelling::Holder,
+            spelling: if self.function(at).is_some() { Spelling::Function } else { Spelling::Constant },
         })
     }
 }

@@ -22,6 +22,8 @@ pub enum Sign {
     LoadsByPath(Option<Name>),
     /// The same, by a name of which nothing is fixed.
     LoadsByName,
+    /// A file with this name, in any folder, uses the owner without naming it.
+    GoesWith(Name),
     /// It goes through all the types of a program, and may pick any that has a supertype.
     ScansTypes,
     /// A type that is no symbol has both of these supertypes.

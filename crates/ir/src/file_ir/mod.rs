@@ -432,6 +432,8 @@ pub enum Form {
     Parameter,
     /// It can only name a dependency.
     Package,
+    /// It can only name a namespace, or a dependency that provides one.
+    Namespace,
     /// A dependency of whichever package a macro is expanded in.
     Expanded,
     /// A name in a Markdown example, which is code if a crate takes the file as its documentation.

@@ -230,14 +230,27 @@ impl<'l, 'a> Corpus<'l, 'a> {
         let pending = Vec::from_iter(open.filter_map(|it| Some((words_of(it.phrase.as_ref()?), it))));
         let wanted = FxHashSet::from_iter(pending.iter().flat_map(|it| &it.0).map(String::as_str));
         let present = |text: &Text| {
-            let (mut lower, mut found) = (String::new(), FxHashSet::default());
-            let runs = text.content.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| it.len() > 1);
-            for run in FxHashSet::from_iter(runs) {
+            let (mut lower, mut found, mut seen) =
+                (String::new(), FxHashSet::default(), FxHashSet::default());
+            let mut start = 0;
+            for length in text.content.as_bytes().split(|it| !it.is_ascii_alphanumeric()).map(<[u8]>::len) {
+                let at = start;
+                start += length + 1;
+                let Some(run) =
+                    text.content.get(at..at + length).filter(|_| (2..=LONGEST_NAME).contains(&length))
+                else {
+                    continue;
+                };
                 // After a backslash, the first letter may be an escape.
-                for word in wording::words(run).chain([run, &run[1..]]) {
-                    word.clone_into(&mut lower);
-                    lower.make_ascii_lowercase();
-                    found.extend(wanted.get(lower.as_str()).copied());
+                let unescaped = text.content[..at].ends_with('\\').then(|| &run[1..]);
+                if unescaped.is_none() && !run.bytes().any(|it| it.is_ascii_uppercase()) {
+                    found.extend(wanted.get(run).copied());
+                } else if seen.insert(run) || unescaped.is_some() {
+                    for word in wording::words(run).chain([run]).chain(unescaped) {
+                        word.clone_into(&mut lower);
+                        lower.make_ascii_lowercase();
+                        found.extend(wanted.get(lower.as_str()).copied());
+                    }
                 }
             }
             found
@@ -274,3 +287,5 @@ impl<'l, 'a> Corpus<'l, 'a> {
 
 /// Words that so many files have are taken as used, whichever of those are dead.
 const MOST_HOLDERS: usize = 20;
+/// A longer run of letters is encoded data.
+const LONGEST_NAME: usize = 80;

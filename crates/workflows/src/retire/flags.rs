@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use arrears_analysis::retire;
-use arrears_fix::{Editor, Flag, Spelling};
+use arrears_fix::{Editor, Flag};
 use arrears_model::{EdgeKind, Facts, FileId, FileTraits, Removal, RemovalReason, Removed, Site, Splice};
 
 use super::draft::Draft;
@@ -37,6 +37,7 @@ pub(super) fn fold(draft: &mut Draft, flag: &Flag) -> Result<()> {
             match editor.fold(file, &text, &flag) {
                 Ok(result) => {
                     left.extend(result.left.into_iter().map(|(line, what)| (&own.path, line, what, false)));
+                    left.extend(result.broken.into_iter().map(|(line, what)| (&own.path, line, what, true)));
                     let is_new = |it: &Flag| seen.insert((own.path.clone(), it.name.clone()));
                     pending.extend(
                         result.derived.into_iter().filter(is_new).map(|it| (it, Some(own.path.clone()))),
@@ -78,7 +79,7 @@ pub(super) fn fold(draft: &mut Draft, flag: &Flag) -> Result<()> {
 
 /// The files that may read a flag. `home` declares it, if it is derived from another. `None` if it can change.
 fn readers(facts: &Facts, flag: &Flag, home: Option<&str>) -> Option<BTreeSet<FileId>> {
-    let Some(home) = home.filter(|_| flag.spelling == Spelling::Holder) else {
+    let Some(home) = home.filter(|_| flag.spelling.is_derived()) else {
         let is_read = |&it: &FileId| {
             facts.file(it).traits.contains(FileTraits::MAINTAINED) && !facts.file(it).path.ends_with(".md")
         };

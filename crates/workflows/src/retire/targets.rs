@@ -184,9 +184,16 @@ fn mentions<'t>(facts: &Facts, text: &'t str, edge: &arrears_model::Edge) -> imp
         facts.symbol(it).extent.start as usize..facts.symbol(it).extent.end as usize
     });
     let find = |name: &str| Vec::from_iter(text.match_indices(name).map(|(at, it)| at..at + it.len()));
-    let by_name = names.iter().flat_map(|it| find(it)).filter(|it| holder.contains(&it.start));
+    let mut by_name =
+        Vec::from_iter(names.iter().flat_map(|it| find(it)).filter(|it| holder.contains(&it.start)));
+    // A namesake on another object is told by what stands before its dot.
+    let object = |it: &Span| {
+        &text[text[..it.start].trim_end_matches(|it| is_identifier_char(it) || it == '.').len()..it.start]
+    };
+    let objects = Vec::from_iter(by_name.iter().filter(|it| lines.of(it.start as u32) == line).map(object));
+    by_name.retain(|it| objects.contains(&object(it)) || objects.is_empty() && object(it).is_empty());
     let by_path = stem.iter().flat_map(|it| find(it)).filter(|it| lines.of(it.start as u32) == line);
-    let all = Vec::from_iter(by_name.chain(by_path));
+    let all = Vec::from_iter(by_name.into_iter().chain(by_path));
     all.into_iter().filter(|it| {
         !text[..it.start].ends_with(is_identifier_char) && !text[it.end..].starts_with(is_identifier_char)
     })
