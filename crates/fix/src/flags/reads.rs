@@ -168,12 +168,25 @@ impl View<'_> {
                 Mention::Other("is used here in some other way than a read")
             }
             _ if is_a_key || !is_a_value => Mention::Other("is set or declared here"),
+            _ if self.flag.spelling == Spelling::Any && !self.may_hold_flags(start..at) => {
+                Mention::Other("is read from an object that may have nothing to do with the flag")
+            }
             _ if next == "(" => {
                 self.tokens.partner(at + 1).map_or(Mention::Declaration, |end| Mention::Read(start..end + 1))
             }
             _ if self.flag.spelling == Spelling::Function => Mention::Other("is passed on here"),
             _ => Mention::Read(start..at + 1),
         }
+    }
+
+    /// For the tokens before a name, up to its dot: none, a module or a type, or an object that is named for flags.
+    fn may_hold_flags(&self, object: Range<usize>) -> bool {
+        let is_capital = |at: usize| self.word(at).starts_with(char::is_uppercase);
+        let names = Vec::from_iter(object.clone().filter(|&it| is_identifier(self.word(it))));
+        let is_a_module = matches!(names[..], [only] if is_capital(object.end) || matches!(self.word(only), "self" | "this"));
+        names.last().is_none_or(|&it| is_capital(it))
+            || is_a_module
+            || self.words(object).any(|it| OF_FLAGS.contains(&it.as_str()))
     }
 
     fn words(&self, tokens: Range<usize>) -> impl Iterator<Item = String> {
