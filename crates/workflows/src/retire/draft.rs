@@ -113,16 +113,21 @@ impl<'a> Draft<'a> {
         Site::span(path, line, line, label)
     }
 
-    /// The lines that have some text, now that the edits so far are made. Pages are left out.
-    pub fn mentions<'t>(&'t self, wanted: &'t str) -> impl Iterator<Item = Site> + 't {
+    /// For each of some texts, the lines that have it now that the edits so far are made. Pages are left out.
+    pub fn mentions(&self, wanted: &[impl AsRef<str>]) -> Vec<Vec<Site>> {
         let is_read =
             |it: &&File| it.traits.contains(FileTraits::MAINTAINED) && paths::extension(&it.path) != "md";
-        self.review.facts.files.iter().filter(is_read).flat_map(move |file| {
-            let text =
-                self.snapshot.read_text(&file.path).filter(|it| it.contains(wanted)).unwrap_or_default();
-            let lines = text.lines().zip(1..).filter(|it| it.0.contains(wanted));
-            Vec::from_iter(lines.map(|it| self.site(&file.path, it.1, "use")))
-        })
+        let mut found = vec![Vec::new(); wanted.len()];
+        for file in self.review.facts.files.iter().filter(|_| !wanted.is_empty()).filter(is_read) {
+            let text = self.snapshot.read_text(&file.path).unwrap_or_default();
+            for (wanted, sites) in
+                wanted.iter().map(AsRef::as_ref).zip(&mut found).filter(|it| text.contains(it.0))
+            {
+                let lines = text.lines().zip(1..).filter(|it| it.0.contains(wanted));
+                sites.extend(lines.map(|it| self.site(&file.path, it.1, "use")));
+            }
+        }
+        found
     }
 
     /// The text of all that the edits take out.

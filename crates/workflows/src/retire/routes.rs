@@ -164,7 +164,7 @@ pub(super) fn note_name(draft: &mut Draft, name: &str) {
     const ASKING: &[&str] =
         &["url ", "reverse(", "reverse_lazy(", "redirect(", "url_for(", "route(", "{ name: "];
     let spellings = ASKING.iter().flat_map(|it| [format!("{it}\"{name}\""), format!("{it}'{name}'")]);
-    for site in Vec::from_iter(spellings.flat_map(|it| Vec::from_iter(draft.mentions(&it)))) {
+    for site in draft.mentions(&Vec::from_iter(spellings)).concat() {
         draft.plan.ask(
             format!("This still asks for the route `{name}`. Remove that, or point it elsewhere."),
             true,

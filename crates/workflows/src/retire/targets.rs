@@ -68,8 +68,7 @@ pub(super) fn resolve<'r>(
                 .map(|it| (file, it)),
         );
     }
-    let names = Vec::from_iter(cuts.iter().filter_map(|(file, span)| name_of_route(draft, *file, span)));
-    targets.names = names;
+    targets.names = cuts.iter().filter_map(|(file, span)| name_of_route(draft, *file, span)).collect();
     cut(draft, cuts);
     Ok(targets)
 }

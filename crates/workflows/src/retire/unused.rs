@@ -68,7 +68,7 @@ pub(super) fn remove(draft: &mut Draft, targets: &[(NodeId, RemovalReason)]) -> 
 /// The stylesheets and tables that removed code gave by name, and that nothing names or could load any more.
 fn unloaded_files(draft: &Draft, after: &Facts) -> Vec<NodeId> {
     let (before, removed) = (draft.review.facts, draft.removed_text());
-    let is_unloaded = |&id: &FileId| {
+    let was_loaded = |&id: &FileId| {
         let (file, node) = (after.file(id), after.graph.file(id));
         let name = paths::file_name(&file.path);
         LOADED_AS_DATA.contains(&paths::extension(name))
@@ -76,19 +76,26 @@ fn unloaded_files(draft: &Draft, after: &Facts) -> Vec<NodeId> {
             && ["\"", "'", "/"].iter().any(|it| removed.contains(&format!("{it}{name}")))
             && after.graph.incoming(node).next().is_none()
             && !after.packages.iter().any(|it| it.manifest == Some(id))
-            && draft.mentions(paths::stem(name).trim_start_matches('_')).all(|it| it.file == file.path)
     };
-    let files = (0..after.files.len()).map(FileId::new).filter(is_unloaded);
-    files.filter_map(|it| before.file_id(&after.file(it).path)).map(|it| before.graph.file(it)).collect()
+    let files = Vec::from_iter(
+        (0..after.files.len()).map(FileId::new).filter(was_loaded).map(|it| &after.file(it).path),
+    );
+    let stems = Vec::from_iter(files.iter().map(|it| paths::stem(it).trim_start_matches('_')));
+    let unnamed = files
+        .into_iter()
+        .zip(draft.mentions(&stems))
+        .filter(|(path, sites)| sites.iter().all(|it| it.file == **path));
+    unnamed.filter_map(|it| before.file_id(it.0)).map(|it| before.graph.file(it)).collect()
 }
 
 /// Asks about the scripts and settings that still give the path of a deleted file.
 fn note_paths(draft: &mut Draft) {
     let facts = draft.review.facts;
     let deleted = facts.files.iter().filter(|it| it.path.contains('/') && !draft.snapshot.lists(&it.path));
-    for file in Vec::from_iter(deleted) {
-        for site in Vec::from_iter(draft.mentions(&file.path)) {
-            draft.plan.ask(format!("This still names `{}`, which goes.", file.path), false, site);
+    let deleted = Vec::from_iter(deleted.map(|it| &it.path));
+    for (path, sites) in deleted.iter().zip(draft.mentions(&deleted)) {
+        for site in sites {
+            draft.plan.ask(format!("This still names `{path}`, which goes."), false, site);
         }
     }
 }
