@@ -5,7 +5,7 @@ use std::path::Path;
 use std::{fs, io};
 
 /// Whatever decides what a file is lowered to. The workspace's manifest pins the parsers.
-const EXTRACTOR: &[&str] = &["src", "../cst", "../git", "../ir", "../model", "../../Cargo.toml"];
+const EXTRACTOR: &[&str] = &["src", "../cst", "../git", "../ir", "../jvm", "../model", "../../Cargo.toml"];
 
 fn main() -> io::Result<()> {
     let crates = fs::read_dir("..")?.map(|entry| Ok(format!("../{}", entry?.file_name().display())));

@@ -12,6 +12,7 @@ const ALL: &[Support] = &[
     arrears_lang_go::SUPPORT,
     arrears_lang_java::SUPPORT,
     arrears_lang_csharp::SUPPORT,
+    arrears_lang_kotlin::SUPPORT,
 ];
 
 /// For what does not depend on a repository's settings.

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use arrears_model::{EcosystemId, LanguageId, LanguageProfile};
+use arrears_model::{EcosystemId, LanguageId, LanguageProfile, Symbol};
 use include_dir::Dir;
 
 use crate::edit::EditSyntax;
@@ -50,6 +50,14 @@ pub trait Language: Sync {
 pub struct OwnIds {
     pub language: LanguageId,
     pub ecosystem: EcosystemId,
+    /// A bit for each language of its runtime.
+    pub(crate) peers: u64,
+}
+
+impl OwnIds {
+    pub fn shares_runtime(self, other: LanguageId) -> bool {
+        self.peers >> other.index() & 1 == 1
+    }
 }
 
 /// One file, on its way to a front end.
@@ -130,6 +138,14 @@ pub struct Semantics {
     pub internal_spans_packages: bool,
     /// A function from anywhere can be called as if it were a method of its first argument.
     pub has_extensions: bool,
+    /// The module whose names need no import, where any other name does need one.
+    pub prelude: Option<&'static str>,
+    /// A member overrides nothing unless it says so.
+    pub marks_overrides: bool,
+    /// The method that runs when an object is called.
+    pub call_method: Option<&'static str>,
+    /// The names under which the other languages of its runtime see a symbol as a member.
+    pub other_names: fn(&Symbol) -> Vec<String>,
     pub reflection: Reflection,
     /// A type satisfies an interface without naming it, so a library may ask for any of its public methods.
     pub has_implicit_interfaces: bool,

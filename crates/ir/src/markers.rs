@@ -66,7 +66,11 @@ const SIGNS: &[(SignalKind, Setting, &[&str])] = &[
             "tflint-ignore",
         ],
     ),
-    (Suppression, Setting::Code, &["#[allow(", "#![allow(", "@SuppressWarnings(", "[SuppressMessage("]),
+    (
+        Suppression,
+        Setting::Code,
+        &["#[allow(", "#![allow(", "@Suppress(", "@SuppressWarnings(", "[SuppressMessage("],
+    ),
     (
         SkippedTest,
         Setting::Code,

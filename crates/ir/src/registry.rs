@@ -94,7 +94,12 @@ impl Registry {
     }
 
     pub fn own_ids(&self, language: LanguageId) -> OwnIds {
-        OwnIds { language, ecosystem: self.ecosystem_of(language) }
+        let peers = self.languages().filter(|it| self.runtime_of(it.0) == self.runtime_of(language));
+        OwnIds {
+            language,
+            ecosystem: self.ecosystem_of(language),
+            peers: peers.map(|it| 1 << it.0.index()).sum(),
+        }
     }
 
     pub fn language_of(&self, path: &str) -> Option<LanguageId> {

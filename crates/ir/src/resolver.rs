@@ -74,6 +74,11 @@ pub trait Resolve: Send + Sync {
         true
     }
 
+    /// Whether the build deletes each method of the file that no code calls, so that no library can count on one.
+    fn is_shrunk(&self, _file: FileId) -> bool {
+        false
+    }
+
     /// The modules that `module.name` means, apart from the names that `module` itself binds.
     fn submodules(&self, _module: Module, _name: &str) -> Modules {
         Modules::new()

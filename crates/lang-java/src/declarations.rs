@@ -1,5 +1,6 @@
 //! Classes and their members.
 
+use arrears_jvm::HOOKS;
 use arrears_model::{SymbolKind, SymbolTraits, Visibility};
 use tree_sitter::Node;
 
@@ -7,20 +8,6 @@ use super::Lowering;
 use super::annotations::Modifiers;
 use arrears_cst::Syntax;
 use arrears_ir::{DeclarationId, Exposure, Expr, ExprId, Receives, Relation, Supertype, Usage};
-
-/// Members that the platform finds by name, even when they are private.
-pub const HOOKS: &[&str] = &[
-    "readObject",
-    "readObjectNoData",
-    "readResolve",
-    "serialPersistentFields",
-    "serialVersionUID",
-    "writeObject",
-    "writeReplace",
-];
-
-/// What platforms add to the name of a class in order to find a related one.
-const SUFFIXES: &[&str] = &["BeanInfo", "Customizer", "Editor", "Impl"];
 
 impl Lowering<'_> {
     pub(super) fn member(&mut self, node: Node) {
@@ -91,11 +78,7 @@ impl Lowering<'_> {
             }
         }
         let name = self.text(name);
-        let by_locale = name.split_once('_').map(|(bundle, _)| bundle);
-        let as_builder = name.strip_suffix("Builder").filter(|_| self.class.is_some());
-        if let Some(stem) =
-            by_locale.or(as_builder).or(SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix)))
-        {
+        if let Some(stem) = arrears_jvm::named_after(name, self.class.is_some()) {
             let expr = self.out.expr(Expr::Scoped(stem.into()));
             self.out.declaration(id).supertypes.push(Supertype { expr, relation: Relation::NamedAfter });
         }
@@ -285,9 +268,7 @@ impl Modifiers<'_> {
 }
 
 fn is_accessor(name: &str, parameters: usize, modifiers: Modifiers) -> bool {
-    let has = |prefix| {
-        name.strip_prefix(prefix).is_some_and(|rest: &str| rest.starts_with(|c: char| !c.is_lowercase()))
-    };
-    let is_shaped = if parameters == 0 { has("get") || has("is") } else { parameters == 1 && has("set") };
-    is_shaped && !modifiers.is_static && modifiers.visibility != Visibility::Private
+    arrears_jvm::is_accessor(name, parameters)
+        && !modifiers.is_static
+        && modifiers.visibility != Visibility::Private
 }

@@ -9,6 +9,7 @@ use arrears_ir::{
     Ecosystem, ImportNames, ManifestKind, Offer, PackageFile, PackageRules, PackageView, Problem, Undeclared,
     in_folder,
 };
+use arrears_jvm::shrinker::{Build, Shrinker};
 use arrears_model::{
     Commands, EcosystemId, EcosystemProfile, EdgeKind, Formatter, Name, PackageId, RangeReach, paths,
 };
@@ -39,7 +40,7 @@ impl Ecosystem for Maven {
             separator: Some('.'),
             undeclared: Undeclared::Shared,
             build_variables: None,
-            other_sources: &["kt", "kts", "groovy", "scala"],
+            other_sources: &["kts", "groovy", "scala"],
             pins_can_catch_up: false,
         }
     }
@@ -91,7 +92,13 @@ impl Ecosystem for Maven {
             !file.is_test || !file.is_fixture && view.project.tree.path(file.id).contains("src/main/")
         };
         let files = view.files.iter().filter(|_| view.project.package(view.id).published).filter(is_shipped);
-        files.map(|it| Offer::Exports(it.id, EdgeKind::Declared)).collect()
+        let shrinker = Shrinker::new(view.project, view.project.package(view.id).ecosystem);
+        let kept = view
+            .files
+            .iter()
+            .filter(|it| shrinker.keeps(it.id))
+            .map(|it| Offer::Hosted(it.id, "a `-keep` rule"));
+        files.map(|it| Offer::Exports(it.id, EdgeKind::Declared)).chain(kept).collect()
     }
 
     fn commands(&self, project: &Project, id: PackageId) -> Commands {
@@ -106,14 +113,14 @@ impl Ecosystem for Maven {
         };
         // A daemon would outlive the copy that it was started in.
         let check = if is_maven { "verify" } else { "build --no-daemon" };
-        let formatter = project.around(id).find_map(|it| it.details::<manifest::FormatTask>());
+        let formatter = project.around(id).find_map(|it| it.details::<Build>()?.format_task);
         Commands {
             checks: Vec::from_iter(
                 package.manifest.map(|_| in_folder(folder, &format!("{program} {check}"))),
             ),
             formatter: formatter.map(|task| Formatter {
                 folder: folder.to_owned(),
-                command: format!("{program} {}", task.0),
+                command: format!("{program} {task}"),
                 takes_files: false,
             }),
             setup: Some(Vec::new()),

@@ -4,9 +4,9 @@ use tree_sitter::Node;
 
 use super::Lowering;
 use super::annotations::Modifiers;
-use super::declarations::HOOKS;
 use arrears_cst::Syntax;
 use arrears_ir::{Arguments, DeclarationId, Expr, ExprId, Receives, Usage};
+use arrears_jvm::HOOKS;
 use arrears_model::{SymbolKind, Visibility};
 
 impl Lowering<'_> {

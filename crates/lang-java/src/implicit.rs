@@ -6,10 +6,6 @@ use tree_sitter::Node;
 
 use super::Lowering;
 
-/// The packages of hosting services, and the methods that each calls.
-const HOSTS: &[(&str, &[&str])] =
-    &[("com.google.cloud.functions", &["accept", "service"]), ("com.amazonaws.services.lambda.runtime", &[])];
-
 /// What a hand-written scan, or a call of one that takes names, asks of a class.
 const SCANNING: &[&str] = &["getCanonicalName", "getName", "getTypeName", "isAssignableFrom"];
 
@@ -17,11 +13,7 @@ impl Lowering<'_> {
     /// Call it for a public method, while that is the owner.
     pub(super) fn note_handler(&mut self, method: Node, name: &str) {
         let parameters = method.field("parameters").map_or("", |it| self.text(it));
-        let takes_event = parameters.contains("Context ") || parameters.contains("Event ");
-        let is_called = |(package, methods): &(&str, &[&str])| {
-            (takes_event || methods.contains(&name)) && self.out.text.contains(package)
-        };
-        if name == "handleRequest" || HOSTS.iter().any(is_called) {
+        if arrears_jvm::is_handler(name, parameters, self.out.text) {
             self.out.clue(Sign::Hosted, method.at());
         }
     }

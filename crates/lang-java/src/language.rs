@@ -7,10 +7,9 @@ use arrears_ir::top_level::TopLevel;
 use arrears_ir::{
     Conventions, DeclarationId, FileIr, FileRole, Input, Language, OwnIds, Problem, Reflection, Semantics,
 };
-use arrears_model::{LanguageProfile, ModuleLayout};
+use arrears_jvm::shrinker;
+use arrears_model::{LanguageProfile, ModuleLayout, Symbol, SymbolTraits};
 use include_dir::{Dir, include_dir};
-
-use crate::resolve::Resolver;
 
 static DATA: Dir = include_dir!("$CARGO_MANIFEST_DIR/data");
 
@@ -47,7 +46,7 @@ impl Language for Java {
             launchers: &[],
             runners: &[],
             compiles_example: |_, _| false,
-            is_config: |_| false,
+            is_config: shrinker::is_rule_file,
             compiled_from: |_| Vec::new(),
         }
     }
@@ -60,6 +59,10 @@ impl Language for Java {
             finds_implementers: false,
             internal_spans_packages: false,
             has_extensions: false,
+            prelude: None,
+            marks_overrides: false,
+            call_method: None,
+            other_names: property_names,
             reflection: Reflection::Anything,
             has_implicit_interfaces: false,
             exports_by_capital: false,
@@ -89,22 +92,19 @@ impl Language for Java {
     }
 
     fn classify(&self, path: &str) -> FileRole {
-        let starts =
-            ["/java/", "/com/", "/org/", "/net/", "/io/"].iter().filter_map(|start| path.find(start));
-        // Resources are not compiled.
-        FileRole {
-            is_sample: path.contains("/resources/"),
-            package_start: starts.min(),
-            ..FileRole::default()
-        }
+        arrears_jvm::classify(path)
     }
 
     fn lower(&self, input: Input) -> Result<FileIr, Problem> {
         crate::extract(input)
     }
 
+    fn read_config(&self, _: &str, text: &str) -> Result<Box<dyn std::any::Any + Send + Sync>, Problem> {
+        Ok(Box::new(shrinker::keep_rules(text)))
+    }
+
     fn resolver<'a>(&self, project: &'a Project<'a>, own: OwnIds) -> Box<dyn Resolve + 'a> {
-        Box::new(Resolver::new(project, own))
+        Box::new(arrears_jvm::Resolver::new(project, own, false))
     }
 
     fn edit_syntax(&self, input: Input) -> Result<EditSyntax, Problem> {
@@ -118,4 +118,15 @@ impl Language for Java {
     fn removable_exports(&self, ir: &FileIr) -> Vec<DeclarationId> {
         crate::outline::exports(ir)
     }
+}
+
+/// Other languages read `getTotal()` as `total`, and `getURL()` as `url`.
+fn property_names(symbol: &Symbol) -> Vec<String> {
+    let mut rests = ["get", "set"].into_iter().filter_map(|it| symbol.name.strip_prefix(it));
+    let Some(rest) = rests.next().filter(|_| symbol.traits.contains(SymbolTraits::ACCESSOR)) else {
+        return Vec::new();
+    };
+    let capitals = rest.find(|it: char| !it.is_ascii_uppercase()).unwrap_or(rest.len());
+    let lowered = |end: usize| format!("{}{}", rest[..end].to_lowercase(), &rest[end..]);
+    vec![lowered(capitals), lowered(capitals.saturating_sub(1)), format!("is{rest}")]
 }

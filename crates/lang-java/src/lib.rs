@@ -14,7 +14,6 @@ mod language;
 mod manifest;
 mod outline;
 mod overloads;
-mod resolve;
 mod statements;
 mod syntax;
 

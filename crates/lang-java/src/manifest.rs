@@ -7,6 +7,7 @@ use arrears_ir::Problem;
 use arrears_ir::edit::{Cuts, TextEdit};
 use arrears_ir::manifest::{Declared, Manifest, Purpose, Reader, cuts};
 use arrears_ir::text::{self, settings};
+use arrears_jvm::shrinker::Build;
 
 /// Elements that describe the project or identify an artifact, and load nothing.
 const DESCRIPTIVE: &[&str] = &[
@@ -59,13 +60,22 @@ const FORMATTERS: &[(&str, &str)] = &[
 ];
 const SIGNS_OF_PUBLISHING: &[&str] = &["distributionManagement", "licenses", "scm"];
 
-/// The arguments with which a build formats its code.
-pub struct FormatTask(pub &'static str);
-
 fn new_manifest(reader: &Reader) -> Manifest {
-    let task = FORMATTERS.iter().find(|(plugin, _)| reader.out.text.contains(plugin));
-    let details = task.map(|(_, task)| std::sync::Arc::new(FormatTask(task)) as _);
-    Manifest { defines_package: true, importable: true, details, ..reader.blank() }
+    let text = reader.out.text;
+    let shrinks = |line: &str| {
+        matches!(&line.replace([' ', '\t', '='], "")[..], "isMinifyEnabledtrue" | "minifyEnabledtrue")
+    };
+    let build = Build {
+        format_task: FORMATTERS.iter().find(|(plugin, _)| text.contains(plugin)).map(|it| it.1),
+        is_for_android: text.contains("android {") && !text.contains("multiplatform"),
+        shrinks: text.lines().any(shrinks),
+    };
+    Manifest {
+        defines_package: true,
+        importable: true,
+        details: Some(std::sync::Arc::new(build)),
+        ..reader.blank()
+    }
 }
 
 pub fn parse_pom(reader: &mut Reader) -> Result<Manifest, Problem> {
@@ -164,7 +174,8 @@ pub fn parse_gradle(reader: &mut Reader) -> Manifest {
     let script = reader.out.text;
     let mut manifest = new_manifest(reader);
     let is_plugin = |line: &&str| {
-        ["id", "apply", "alias"].iter().any(|verb| line.contains(verb)) || text::is_identifier(line)
+        ["id", "apply", "alias", "plugins"].iter().any(|verb| line.contains(verb))
+            || text::is_identifier(line)
     };
     let plugins = || {
         let lines = script.lines().map(str::trim).filter(is_plugin);
@@ -172,7 +183,8 @@ pub fn parse_gradle(reader: &mut Reader) -> Manifest {
     };
     let applies = |id: &str| plugins().any(|word| word == id);
     manifest.generator = plugins().find(|it| !it.contains(':') && shows_generating(it)).map(str::to_owned);
-    let applications = ["application", "war", "com.android.application", "org.springframework.boot"];
+    let applications =
+        ["application", "war", "com.android.application", "io.ktor.plugin", "org.springframework.boot"];
     // A version catalog gives a plugin a name of the project's choosing.
     let is_alias = |word: &str| {
         let name = word.to_lowercase().replace('.', "");

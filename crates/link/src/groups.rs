@@ -1,8 +1,8 @@
 //! The nodes that stand for several items: surfaces, names and folders.
 
 use arrears_model::{
-    EdgeKind, Facts, FileId, FileTraits, Name, Node, NodeId, PackageId, RuntimeId, Symbol, SymbolId,
-    SymbolKind, SymbolTraits, Visibility, paths,
+    EdgeKind, Facts, FileId, FileTraits, LanguageId, Name, Node, NodeId, PackageId, RuntimeId, Symbol,
+    SymbolId, SymbolKind, SymbolTraits, Visibility, paths,
 };
 use rustc_hash::FxHashMap;
 
@@ -21,6 +21,8 @@ pub enum SameName {
     Members(RuntimeId, VisibilityScope),
     /// Functions that read as members of other types, whatever members those have.
     Extensions(RuntimeId),
+    /// What the other languages of its runtime see under a name that this language does not give it.
+    Translated(LanguageId),
     /// Whatever a string could reach, once its container is loaded.
     Spelled,
     /// What no string can reach, but a template or code in another language can.
@@ -148,7 +150,8 @@ impl GroupNodes {
         let in_type = holder.is_some_and(SymbolKind::has_members) || in_literal;
         let is_nameless =
             matches!(symbol.kind, SymbolKind::Test | SymbolKind::Extension | SymbolKind::Module);
-        if is_nameless || (!in_type && symbol.visibility == Visibility::Private) {
+        let is_an_extension = symbol.traits.contains(SymbolTraits::EXTENDS);
+        if is_nameless || (!in_type && !is_an_extension && symbol.visibility == Visibility::Private) {
             return;
         }
         let visible_in = match (symbol.visibility, package) {
@@ -160,7 +163,6 @@ impl GroupNodes {
         };
         // A trait's method can be called without naming the trait, and a file that nothing has to load is
         // always there.
-        let is_an_extension = symbol.traits.contains(SymbolTraits::EXTENDS);
         let is_at_hand = holder == Some(SymbolKind::Trait)
             || is_an_extension
             || (holder.is_none() && !semantics.loads_files);
@@ -195,6 +197,9 @@ impl GroupNodes {
         }
         if is_an_extension {
             join(SameName::Extensions(runtime), symbol.name, kind);
+        }
+        for name in (semantics.other_names)(symbol) {
+            join(SameName::Translated(language), Name::from(&name), kind);
         }
         // What a classic script declares is a member of the global object, under whatever name.
         if is_global {

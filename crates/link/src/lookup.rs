@@ -6,6 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Linker;
 use super::value::{Access, FUEL, Value, Values, distinct, qualified};
+use arrears_ir::knowledge::{Carry, Trust};
 use arrears_ir::resolver::{Module, Resolution};
 use arrears_ir::{Expr, Sort, Takes};
 
@@ -115,7 +116,11 @@ impl Linker<'_> {
             let is_member = |&it| ir.namespace.is_some() && matches!(ir.expr(it), Expr::Member(..));
             if !is_default && (exports.iter().all(is_member) || self.resolver(file).stars_can_replace()) {
                 let in_package = ir.namespace.is_some_and(|it| !self.symbols.in_package(it, name).is_empty());
-                let stars = self.symbols.stars(file).iter().filter(|_| !in_package);
+                let stars = self
+                    .symbols
+                    .stars(file)
+                    .iter()
+                    .filter(|_| !in_package || self.resolver(file).stars_can_replace());
                 stars.for_each(|&index| follow(index, name, Access::Star, &mut values));
                 let around = self
                     .resolver(file)
@@ -149,16 +154,21 @@ impl Linker<'_> {
     /// A name that nothing of ours binds. A wildcard import may bring it, and the data files may know which.
     pub(super) fn outside_value(&self, file: FileId, name: Name) -> Value {
         let stars = self.symbols.stars(file).iter().filter(|_| self.semantics(file).is_static);
-        let modules = stars.filter_map(|&star| self.resolutions[file.index()][star as usize].outside);
-        let is_described = |it: &String| {
-            self.ecosystem(file).is_some_and(|ecosystem| self.project.knowledge.describes(ecosystem, it))
+        let Some(ecosystem) = self.ecosystem(file) else { return Value::Outside(name) };
+        let knowledge = self.project.knowledge;
+        let stars = stars.map(|&it| &self.resolutions[file.index()][it as usize]);
+        let mut starred =
+            stars.filter_map(|it| Some((format!("{}.{name}", it.outside?), it.package.is_some())));
+        let described = starred.clone().find(|it| knowledge.describes(ecosystem, &it.0)).map(|it| it.0);
+        let implied = || {
+            let own = format!("{}.{name}", self.semantics(file).prelude?);
+            let behaviour = |it: &str| knowledge.behaviour(ecosystem, Some(it.into()), None);
+            let is_listed = behaviour(&own).carry != Carry::Unknown || knowledge.describes(ecosystem, &own);
+            let stranger = starred
+                .find(|(it, is_library)| *is_library && !is_listed && behaviour(it).trust != Trust::Known);
+            Some(stranger.map_or(own, |it| it.0))
         };
-        Value::Outside(
-            modules
-                .map(|module| format!("{module}.{name}"))
-                .find(is_described)
-                .map_or(name, |it| Name::from(&it)),
-        )
+        Value::Outside(described.or_else(implied).map_or(name, |it| Name::from(&it)))
     }
 
     /// What a bare name means inside a class.

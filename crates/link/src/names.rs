@@ -411,6 +411,10 @@ impl MentionLinker<'_, '_> {
                 }
                 Value::Module(_) => {}
                 _ if matches!(self.form, Form::Replaced | Form::Documented) => {}
+                _ if linker
+                    .project
+                    .knowledge
+                    .any_lists(|it| &it.constructing_files, linker.path(self.file)) => {}
                 // A class with a main method is named in order to be run.
                 Value::Symbol(class)
                     if linker

@@ -1,6 +1,8 @@
 //! Edges for what the code does with each value.
 
-use arrears_model::{ConstantBranch, EdgeKind, FileId, RuntimeId, SymbolId, SymbolKind, SymbolTraits, paths};
+use arrears_model::{
+    ConstantBranch, EdgeKind, FileId, LanguageId, RuntimeId, SymbolId, SymbolKind, SymbolTraits, paths,
+};
 
 use super::groups::SameName;
 use super::value::{FUEL, Value, Values, distinct};
@@ -13,6 +15,8 @@ pub(super) struct FileLinker<'l, 'a> {
     pub linker: &'l Linker<'a>,
     pub file: FileId,
     pub runtime: RuntimeId,
+    /// The other languages of that runtime which the repository has.
+    peers: Vec<LanguageId>,
     ir: &'a FileIr,
     /// By expression, the index of its values, counting from 1.
     indices: Vec<u32>,
@@ -25,7 +29,10 @@ pub(super) struct FileLinker<'l, 'a> {
 impl Linker<'_> {
     pub(super) fn link_references(&self, file: FileId, found: &mut Found) {
         let (ir, Some(runtime)) = (self.ir(file), self.runtime(file)) else { return };
+        let is_a_peer =
+            |it: &LanguageId| self.registry.runtime_of(*it) == runtime && Some(*it) != self.language(file);
         let mut linker = FileLinker {
+            peers: self.languages.keys().copied().filter(is_a_peer).collect(),
             linker: self,
             file,
             runtime,
@@ -197,6 +204,11 @@ impl FileLinker<'_, '_> {
                 EdgeKind::Maybe,
                 linker.groups.group(SameName::Extensions(self.runtime), name),
             );
+        }
+        if let Expr::Member(_, name) | Expr::Within(_, name, _) = expr {
+            let translated =
+                self.peers.iter().filter_map(|&it| linker.groups.group(SameName::Translated(it), name));
+            self.found.add_all(origin.noting(name), EdgeKind::Maybe, translated);
         }
         // Where a field and a method can share a name, finding only the field does not rule out a call.
         let semantics = linker.semantics(self.file);

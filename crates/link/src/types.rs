@@ -57,7 +57,7 @@ impl Linker<'_> {
                 self.stranger_behind(self.facts.symbol(class).file, base.name).map(|it| (base.name, it)),
             );
             library.into_iter().for_each(|it| self.link_subclass(class, it, found));
-            if library.is_none() || hooks.is_some() {
+            if hooks.is_some() || library.is_none() && !self.calls_only_overrides(class, base) {
                 self.link_hooks(class, origin.noting(base.name), hooks, EdgeKind::OutsideBase, found);
             }
         }
@@ -76,6 +76,14 @@ impl Linker<'_> {
                 Origin { from: self.container_node(class), ..origin.noting(self.facts.symbol(base).name) };
             found.add(loading, EdgeKind::Effect, graph.symbol(class));
         }
+    }
+
+    /// Whether the members that a base can call all say so. A base that is only mixed in below makes no such demand.
+    fn calls_only_overrides(&self, class: SymbolId, base: &OutsideBase) -> bool {
+        let file = self.facts.symbol(class).file;
+        self.semantics(file).marks_overrides
+            && self.hierarchy.outside_bases(class).contains(base)
+            && (base.relation == Relation::Implements || self.export(file, base.name).is_some())
     }
 
     /// A test runner also runs the tests that a class inherits.
@@ -242,7 +250,10 @@ impl Linker<'_> {
         let is_inherited = || {
             self.hierarchy.ancestors(class).iter().any(|&it| self.symbols.member(it, symbol.name).is_some())
         };
-        if has(SymbolTraits::OVERRIDES) && !is_inherited() {
+        // An override of ours may be that of an outside base as well.
+        let may_serve_both =
+            self.semantics(symbol.file).marks_overrides && !self.hierarchy.joined_bases(class).is_empty();
+        if has(SymbolTraits::OVERRIDES) && (may_serve_both || !is_inherited()) {
             found.add(origin, EdgeKind::Hook, node);
         }
         if has(SymbolTraits::ACCESSOR) && self.uses_libraries(symbol.file) {

@@ -27,7 +27,9 @@ fn source_files(case: &str) -> Vec<&str> {
     let paths = case.lines().filter_map(|line| line.strip_prefix("-- ")?.strip_suffix(" --"));
     paths
         .filter(|path| {
-            [".ts", ".tsx", ".js", ".py", ".rs", ".go", ".java", ".cs"].iter().any(|it| path.ends_with(it))
+            [".ts", ".tsx", ".js", ".py", ".rs", ".go", ".java", ".cs", ".kt"]
+                .iter()
+                .any(|it| path.ends_with(it))
         })
         .collect()
 }

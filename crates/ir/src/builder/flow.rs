@@ -21,7 +21,7 @@ pub(super) struct Frame {
 }
 
 /// The arguments of a call, as they are lowered.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Arguments {
     given: smallvec::SmallVec<[(Position, ExprId); 4]>,
     next: u16,

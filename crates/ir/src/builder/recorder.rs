@@ -239,7 +239,10 @@ impl<'a> Builder<'a> {
             TokenKind::Member | TokenKind::Operator => false,
             // A format string can capture a variable.
             TokenKind::Literal if word != name => {
-                word.contains('{') && text::identifiers(word).any(|it| it.trim_end_matches('$') == name)
+                word.contains(['{', '$'])
+                    && text::identifiers(word)
+                        .flat_map(|it| it.split('$'))
+                        .any(|it| it == name.trim_start_matches('$'))
             }
             _ => word == name || SCOPE_READERS.contains(&word),
         };

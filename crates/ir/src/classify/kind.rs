@@ -53,7 +53,6 @@ const OTHER_LANGUAGES: &[(&str, &[&str])] = &[
     ("Groovy", &["groovy"]),
     ("Haskell", &["hs"]),
     ("Julia", &["jl"]),
-    ("Kotlin", &["kt", "kts"]),
     ("Lua", &["lua"]),
     ("OCaml", &["ml"]),
     ("Objective-C", &["m", "mm"]),
@@ -117,7 +116,7 @@ pub fn kind_of(registry: &Registry, path: &str) -> Kind {
         "json" | "yaml" | "yml" | "toml" | "properties" if is_translation(path) => Style::Messages,
         "json" | "jsonc" | "json5" | "code-workspace" | "yaml" | "yml" | "toml" | "ini" | "cfg" | "conf"
         | "env" | "properties" | "service" | "tf" | "hcl" | "webmanifest" | "" => Style::Settings,
-        "kt" | "kts" | "groovy" | "scala" => Style::JvmCode,
+        "kts" | "groovy" | "scala" => Style::JvmCode,
         _ if name.starts_with(".env") => Style::Settings,
         _ => Style::Code,
     })
@@ -142,11 +141,11 @@ fn is_leftover_copy(name: &str) -> bool {
         || name.starts_with(".arrears-")
 }
 
-/// The programming language of a file that no front end reads. Build scripts are not counted.
+/// The programming language of a file that no front end reads.
 pub fn other_language_of(path: &str) -> Option<&'static str> {
     let extension = paths::extension(path);
     let known = OTHER_LANGUAGES.iter().find(|(_, extensions)| extensions.contains(&extension));
-    known.filter(|_| !path.ends_with(".gradle.kts")).map(|(name, _)| *name)
+    known.map(|(name, _)| *name)
 }
 
 /// Whether a file's name shows it to be more than data or prose.

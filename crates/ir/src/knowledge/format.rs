@@ -38,6 +38,9 @@ pub struct FrameworkFile {
     /// File names of settings whose paths and globs select files without loading them.
     #[serde(default)]
     pub inert_files: Names,
+    /// Paths of files that name a class only to have it constructed.
+    #[serde(default)]
+    pub constructing_files: Names,
     /// File names of settings that name a module only to bundle it, or to give it an alias.
     #[serde(default)]
     pub bundler_settings: Names,

@@ -2,7 +2,7 @@
 
 use arrears_ir::knowledge::Carry;
 use arrears_ir::{Closure, Param, Position, Receives, Relation};
-use arrears_model::{FileId, Name, SymbolId, SymbolKind, SymbolTraits};
+use arrears_model::{FileId, Name, SymbolId, SymbolKind};
 
 use super::solver::Solver;
 use crate::flow_graph::{Call, Cause, Foreign, Index, Node, Object, Rule, Source};
@@ -64,21 +64,33 @@ impl<'s> Solver<'s, '_> {
     /// A method that none of our code declares may be a library's extension, which gets the receiver.
     fn invoke_extension(&mut self, receiver: Object, name: Name, index: Index) {
         let (linker, (call, _, site)) = (self.linker, self.call_at(index));
-        let namesakes = linker.layout.namesakes(name);
-        for &extension in
-            namesakes.iter().filter(|&&it| linker.facts.symbol(it).traits.contains(SymbolTraits::EXTENDS))
+        let extensions = linker.layout.extensions(name);
+        extensions.iter().for_each(|&it| self.on(it, Rule::Call(index)));
+        let Some(class) =
+            receiver.class().filter(|_| extensions.is_empty() && call.behaviour.carry == Carry::Unknown)
+        else {
+            return;
+        };
+        if linker.semantics(index.0).prelude.is_some() {
+            if self.layout.member(class, name, true).is_some() {
+                return;
+            }
+            if linker
+                .outside_value(index.0, name)
+                .outside_name()
+                .and_then(|it| linker.export(index.0, it))
+                .is_some()
+            {
+                self.keep(receiver, Source::Node(call.result), None);
+                return self.give_away(Foreign::Known, index);
+            }
+        } else if !linker.layout.namesakes(name).is_empty()
+            || linker.hierarchy.outside_bases(class).iter().any(|it| it.relation == Relation::Extends)
         {
-            self.on(self.layout.symbol(extension), Rule::Call(index));
+            return;
         }
-        let is_inherited =
-            |class| linker.hierarchy.outside_bases(class).iter().any(|it| it.relation == Relation::Extends);
-        if namesakes.is_empty()
-            && call.behaviour.carry == Carry::Unknown
-            && receiver.class().is_some_and(|it| !is_inherited(it))
-        {
-            self.escape(receiver, Cause::At(site));
-            self.give_away(Foreign::Unknown, index);
-        }
+        self.escape(receiver, Cause::At(site));
+        self.give_away(Foreign::Unknown, index);
     }
 
     pub fn call(&mut self, callee: Object, index: Index, is_unbound: bool) {
@@ -120,6 +132,7 @@ impl<'s> Solver<'s, '_> {
             Object::Class(class) => {
                 self.insert(call.result, Object::Instance(class));
                 self.construct(class, index);
+                self.call_object(class, index);
             }
             // An object stands for its class too, as in `cls()`.
             Object::Instance(class) | Object::Family(class) if call.is_on_own_class => {
@@ -134,6 +147,7 @@ impl<'s> Solver<'s, '_> {
             }
             Object::Instance(class) | Object::Family(class) => {
                 let symbol = self.linker.facts.symbol(class);
+                self.call_object(class, index);
                 if !self.linker.semantics(symbol.file).is_static || symbol.kind == SymbolKind::Newtype {
                     self.on(self.layout.constructor(class), Rule::Enter(Foreign::Unknown));
                     self.insert(call.result, callee);
@@ -157,6 +171,12 @@ impl<'s> Solver<'s, '_> {
                 _ => self.carry(call.receiver.map(|_| Source::Object(callee)), index),
             },
         }
+    }
+
+    fn call_object(&mut self, class: SymbolId, index: Index) {
+        let name = self.linker.semantics(self.linker.facts.symbol(class).file).call_method;
+        let method = name.and_then(|it| self.layout.member(class, it.into(), true));
+        method.into_iter().for_each(|it| self.on(it, Rule::Call(index)));
     }
 
     fn construct(&mut self, class: SymbolId, index: Index) {

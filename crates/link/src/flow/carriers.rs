@@ -11,14 +11,15 @@ impl Solver<'_, '_> {
     /// A method that is not called here, or a property such as a reference's `current`.
     pub fn load_from_collection(&mut self, items: Node, name: Name, to: Node) {
         let linker = self.linker;
-        let mut ecosystems = linker.languages.keys().map(|&it| linker.registry.ecosystem_of(it));
+        let carries = linker.languages.keys().map(|&it| {
+            linker.project.knowledge.behaviour(linker.registry.ecosystem_of(it), None, Some(name)).carry
+        });
+        // With a prelude come properties such as `first` and `keys`, which no list could hold.
+        let is_open = self.layout.file(to).is_some_and(|it| linker.semantics(it).prelude.is_some());
         // As a function, a collection takes items and gives them.
-        if ecosystems.any(|it| {
-            !matches!(
-                linker.project.knowledge.behaviour(it, None, Some(name)).carry,
-                Carry::Unknown | Carry::Blind
-            )
-        }) {
+        if carries.clone().any(|it| !matches!(it, Carry::Unknown | Carry::Blind))
+            || is_open && carries.clone().all(|it| it != Carry::Blind)
+        {
             self.insert(to, Object::Collection(items));
             self.on(items, Rule::Copy(to));
         }

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use arrears_ir::ExprId;
-use arrears_model::{FileId, Name, SymbolId, SymbolKind};
+use arrears_model::{FileId, Name, SymbolId, SymbolKind, SymbolTraits};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -23,6 +23,7 @@ pub struct Layout {
     /// By class, on demand.
     pub builders: Vec<OnceLock<Foreign>>,
     namesakes: FxHashMap<Name, SmallVec<[SymbolId; 2]>>,
+    extensions: FxHashMap<Name, SmallVec<[Node; 2]>>,
     /// By file, the node of its first expression.
     first_exprs: Vec<u32>,
     pub len: u32,
@@ -56,6 +57,9 @@ impl Layout {
                 }
                 None => own,
             };
+            if symbol.traits.contains(SymbolTraits::EXTENDS) {
+                layout.extensions.entry(symbol.name).or_default().push(node);
+            }
             layout.of_symbol.push(node);
         }
         for source in linker.sources {
@@ -68,6 +72,11 @@ impl Layout {
     /// The members of any class that have this name.
     pub fn namesakes(&self, name: Name) -> &[SymbolId] {
         self.namesakes.get(&name).map_or(&[], |it| it)
+    }
+
+    /// What reads as a member with this name of any type.
+    pub fn extensions(&self, name: Name) -> &[Node] {
+        self.extensions.get(&name).map_or(&[], |it| it)
     }
 
     pub fn tree(&self, class: SymbolId) -> u32 {

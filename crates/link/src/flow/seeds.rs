@@ -33,6 +33,8 @@ impl Linker<'_> {
                 }
             }
             (Hook, Some(_)) => Unseen::Users,
+            // Another language has it under another name, which values do not follow.
+            (Maybe, Some(_)) => Unseen::Users,
             (Convention | Registered | OutsideBase | Plugin, _) if is_known() => Unseen::Known,
             (kind, _) => Unseen::behind(kind),
         }

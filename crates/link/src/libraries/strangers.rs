@@ -18,7 +18,8 @@ impl Strangers {
     pub fn may_get(&self, linker: &Linker, home: FileId, site: Option<FileId>) -> bool {
         let Some(ecosystem) = linker.ecosystem(home) else { return true };
         let is_for_tests = site.into_iter().chain([home]).any(|it| linker.facts.file(it).is_test());
-        self.0.contains(&(ecosystem, false)) || (is_for_tests && self.0.contains(&(ecosystem, true)))
+        let in_product = self.0.contains(&(ecosystem, false)) && !linker.resolver(home).is_shrunk(home);
+        in_product || (is_for_tests && self.0.contains(&(ecosystem, true)))
     }
 }
 

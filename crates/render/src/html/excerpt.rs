@@ -46,9 +46,9 @@ static HASHES: LazyLock<Regex> =
 fn syntax(path: &str) -> Option<(&'static Regex, bool)> {
     Some(match paths::extension(path) {
         "rs" => (&RUST, true),
-        "py" | "pyi" => (&HASHES, true),
+        "py" | "pyi" | "rb" | "rake" => (&HASHES, true),
         "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" | "vue" | "svelte" | "astro" | "go"
-        | "java" | "cs" => (&BRACES, true),
+        | "java" | "cs" | "kt" | "php" => (&BRACES, true),
         "json" => (&BRACES, false),
         "toml" | "yml" | "yaml" | "sh" | "bash" | "tf" | "cfg" => (&HASHES, false),
         _ => return None,

@@ -97,8 +97,10 @@ pub(super) fn check(
 
 /// Some runners pass when they find no test.
 fn missing_test<'a>(root: &Path, line: &'a str) -> Option<&'a str> {
-    const SOURCES: &[&str] =
-        &["cjs", "cs", "go", "java", "js", "jsx", "mjs", "mts", "py", "rs", "sh", "ts", "tsx"];
+    const SOURCES: &[&str] = &[
+        "cjs", "cs", "go", "java", "js", "jsx", "kt", "mjs", "mts", "php", "py", "rb", "rs", "sh", "ts",
+        "tsx",
+    ];
     let words = Vec::from_iter(line.split(|it: char| it.is_whitespace() || ";&|()'\"".contains(it)));
     // A check that a file is gone rightly names it.
     if words.contains(&"!") {

@@ -38,6 +38,11 @@ const NESTINGS: &[(&str, &str, &[[&str; 3]])] = &[
         "class A { object x = §; }",
         &[["!", "a", ""], ["", "a", "\n.b()"], ["", "a", "\n.b"], ["a=>", "a", ""]],
     ),
+    (
+        "a.kt",
+        "val x = (§)\n",
+        &[["!\n", "a", ""], ["", "a", "\n.b()"], ["a+\n", "a", ""], ["a{\n", "a", "}"]],
+    ),
 ];
 
 /// A project with each way to nest at one depth.

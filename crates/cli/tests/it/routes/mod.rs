@@ -68,6 +68,11 @@ fn csharp_methods_stay_if_a_library_gets_their_object() {
 }
 
 #[test]
+fn kotlin_methods_stay_if_a_library_gets_their_object() {
+    check("kotlin", include_str!("kotlin.txt"));
+}
+
+#[test]
 fn rust_methods_stay_if_a_library_gets_their_object() {
     check("rust", include_str!("rust.txt"));
 }

@@ -21,9 +21,11 @@ impl<'a> Describer<'_, '_, 'a> {
         };
         let is_path = receiver.is_none() && self.is_name(callee);
         let outside = self.outside_name(callee);
+        let is_extended = method.is_some_and(|it| !self.linker.layout.extensions(it).is_empty());
         let source = match (receiver, ir.expr(callee), outside) {
             // A method of a string or a number keeps no argument.
-            (Some(Source::Nothing), ..) => return self.call_blindly(call, Source::KNOWN),
+            (Some(Source::Nothing), ..) if !is_extended => return self.call_blindly(call, Source::KNOWN),
+            (Some(Source::Nothing), ..) => Source::KNOWN,
             (Some(receiver), ..) => receiver,
             (None, Expr::Super(_), _) => self.inherited(callee, None, self.node(callee)),
             (None, _, Some(name)) if is_path && self.is_only_outside(callee) => self.of_outside(name),

@@ -256,7 +256,13 @@ impl<'a> Describer<'_, '_, 'a> {
                 self.inherited(object, Some(name), node)
             }
             Expr::Member(object, name) if !self.is_name(expr) => {
-                self.derived(object, Rule::Load(name, node), node)
+                let own = self.derived(object, Rule::Load(name, node), node);
+                linker.layout.extensions(name).iter().for_each(|&it| self.add(object, Rule::Copy(it)));
+                match linker.layout.extensions(name) {
+                    [] => own,
+                    others => self
+                        .union(node, &Vec::from_iter(others.iter().map(|&it| Source::Node(it)).chain([own]))),
+                }
             }
             _ => self.named(expr, node),
         };

@@ -11,7 +11,7 @@ use crate::value::Value;
 impl Describer<'_, '_, '_> {
     /// Whether we have a member by that name.
     pub(super) fn is_ours(&self, name: Name) -> bool {
-        !self.linker.layout.namesakes(name).is_empty()
+        !self.linker.layout.namesakes(name).is_empty() || !self.linker.layout.extensions(name).is_empty()
     }
 
     pub(super) fn callee(&mut self, name: Option<Name>) -> Callee {

@@ -1,29 +1,36 @@
 //! From package names to files. What a file declares as its package counts, wherever it stands.
 
-use arrears_model::{FileId, LanguageId, Name, paths};
+use arrears_model::{FileId, Name};
 use rustc_hash::FxHashMap;
 
 use arrears_ir::Computed;
 use arrears_ir::Tree;
 use arrears_ir::project::{Project, Source};
 use arrears_ir::resolver::{Module, Modules, Resolution, Resolve};
-use arrears_ir::{OwnIds, spelling};
+use arrears_ir::{Declaration, OwnIds, spelling};
+
+use crate::shrinker::Shrinker;
 
 pub struct Resolver<'a> {
     tree: &'a Tree<'a>,
     sources: &'a [Source],
-    language: LanguageId,
+    own: OwnIds,
+    shrinker: Shrinker<'a>,
+    merges_scopes: bool,
     files: FxHashMap<Name, Vec<FileId>>,
     /// The packages on the way to one with a capital, by the one around each and its last name.
     capitalised: FxHashMap<(Name, Name), Name>,
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(project: &'a Project<'a>, own: OwnIds) -> Self {
+    /// If a language `merges_scopes`, a name can mean functions of the file, of its package and of any import at once.
+    pub fn new(project: &'a Project<'a>, own: OwnIds, merges_scopes: bool) -> Self {
         let Project { tree, sources, .. } = *project;
         let mut files: FxHashMap<Name, Vec<FileId>> = FxHashMap::default();
         for ((file, _), source) in tree.files().zip(sources) {
-            if let Some(package) = source.ir.namespace.filter(|_| source.language == Some(own.language)) {
+            if let Some(package) =
+                source.ir.namespace.filter(|_| source.language.is_some_and(|it| own.shares_runtime(it)))
+            {
                 files.entry(package).or_default().push(file);
             }
         }
@@ -36,7 +43,15 @@ impl<'a> Resolver<'a> {
             }
         }
         capitalised.keys().for_each(|&(outer, _)| _ = files.entry(outer).or_default());
-        Self { tree, sources, language: own.language, files, capitalised }
+        Self {
+            tree,
+            sources,
+            own,
+            shrinker: Shrinker::new(project, own.ecosystem),
+            merges_scopes,
+            files,
+            capitalised,
+        }
     }
 
     fn package(&self, name: &str) -> Option<Name> {
@@ -47,7 +62,7 @@ impl<'a> Resolver<'a> {
 impl Resolve for Resolver<'_> {
     fn resolve(&self, _: FileId, package: &str) -> Resolution {
         let modules: Modules =
-            self.package(package).map(|it| Module::Package(self.language, it)).into_iter().collect();
+            self.package(package).map(|it| Module::Package(self.own.language, it)).into_iter().collect();
         Resolution {
             outside: modules.is_empty().then(|| package.into()),
             package: (!is_standard(package)).then(|| package.into()),
@@ -69,8 +84,11 @@ impl Resolve for Resolver<'_> {
         let Computed::Between(ends) = specifier else { return Vec::new() };
         let mut files = Vec::new();
         for (package, members) in &self.files {
-            let class = |file: &FileId| format!("{package}.{}", paths::stem(self.tree.path(*file)));
-            files.extend(members.iter().filter(|file| ends.matches(&class(file))));
+            let fits =
+                |it: &Declaration| it.container.is_none() && ends.matches(&format!("{package}.{}", it.name));
+            files.extend(
+                members.iter().filter(|file| self.sources[file.index()].ir.declarations.iter().any(fits)),
+            );
         }
         files.sort_unstable();
         files
@@ -82,7 +100,7 @@ impl Resolve for Resolver<'_> {
         let inner = Name::from_existing(name)
             .filter(|_| !self.capitalised.is_empty())
             .and_then(|name| self.capitalised.get(&(outer, name)));
-        inner.map(|&it| Module::Package(self.language, it)).into_iter().collect()
+        inner.map(|&it| Module::Package(self.own.language, it)).into_iter().collect()
     }
 
     /// `com.shop.Cart`, `com/shop/Cart$Line` or `com.shop.Cart#total`.
@@ -107,6 +125,8 @@ impl Resolve for Resolver<'_> {
         for property in [property, acronym] {
             names.extend(["get", "is", "set"].map(|verb| format!("{verb}{property}")));
         }
+        // Swift sees `initStore` as `doInitStore`.
+        names.extend(name.strip_prefix("doInit").map(|it| format!("init{it}")));
         // A JNI header puts the package and the class before a constant.
         let class =
             name.match_indices('_').find(|&(at, _)| at > 0 && name[at + 1..].starts_with(char::is_uppercase));
@@ -117,11 +137,19 @@ impl Resolve for Resolver<'_> {
         names
     }
 
+    fn stars_can_replace(&self) -> bool {
+        self.merges_scopes
+    }
+
+    fn is_shrunk(&self, file: FileId) -> bool {
+        self.shrinker.shrinks(self.own.ecosystem, file)
+    }
+
     fn surroundings(&self, file: FileId) -> Modules {
         self.sources[file.index()]
             .ir
             .namespace
-            .map(|it| Module::Package(self.language, it))
+            .map(|it| Module::Package(self.own.language, it))
             .into_iter()
             .collect()
     }
@@ -134,7 +162,8 @@ impl Resolve for Resolver<'_> {
 /// Parts of `javax` come with the platform and parts do not, so they count as libraries.
 fn is_standard(package: &str) -> bool {
     let is_reflective = package.starts_with("java.beans");
-    let is_platform =
-        ["java.", "jdk.", "sun.", "org.w3c.dom", "org.xml.sax"].iter().any(|it| package.starts_with(it));
-    is_platform && !is_reflective
+    let is_platform = ["java.", "jdk.", "kotlin.", "sun.", "org.w3c.dom", "org.xml.sax"]
+        .iter()
+        .any(|it| package.starts_with(it));
+    is_platform && !is_reflective || package == "kotlin"
 }
