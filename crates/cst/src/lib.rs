@@ -92,22 +92,28 @@ pub fn descendants(root: Node) -> impl Iterator<Item = Node> {
 }
 
 fn tokens(tree: &Tree) -> impl Iterator<Item = (Range<u32>, TokenKind)> {
-    let (mut cursor, mut is_done) = (tree.walk(), false);
+    let (mut cursor, mut is_done, mut previous) = (tree.walk(), false, "");
     std::iter::from_fn(move || {
         while !is_done {
             let node = cursor.node();
             let kind = node.kind();
-            let is_string = kind.ends_with("string_literal");
-            if !is_string && cursor.goto_first_child() {
+            let is_whole = kind.ends_with("string_literal") || kind == "variable_name";
+            if !is_whole && cursor.goto_first_child() {
                 continue;
             }
             while !cursor.goto_next_sibling() && !is_done {
                 is_done = !cursor.goto_parent();
             }
+            let last = std::mem::replace(&mut previous, kind);
             let is_basic_type =
                 matches!(kind, "int" | "long" | "short" | "byte" | "char" | "float" | "double");
             let kind = match kind {
                 _ if node.is_extra() || kind.trim().is_empty() => continue,
+                "float" | "integer" | "simple_symbol" | "string_content" if node.is_named() => {
+                    TokenKind::Literal
+                }
+                "name" if matches!(last, "->" | "?->") => TokenKind::Member,
+                "constant" | "instance_variable" | "name" | "variable_name" => TokenKind::Variable,
                 _ if kind.ends_with("_literal") => TokenKind::Literal,
                 _ if is_basic_type || kind == "type_identifier" || kind.ends_with("_type") => TokenKind::Type,
                 _ if kind.ends_with("identifier") => TokenKind::Variable,

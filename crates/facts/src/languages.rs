@@ -13,6 +13,8 @@ const ALL: &[Support] = &[
     arrears_lang_java::SUPPORT,
     arrears_lang_csharp::SUPPORT,
     arrears_lang_kotlin::SUPPORT,
+    arrears_lang_ruby::SUPPORT,
+    arrears_lang_php::SUPPORT,
 ];
 
 /// For what does not depend on a repository's settings.

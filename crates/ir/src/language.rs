@@ -78,6 +78,10 @@ pub struct Conventions {
     /// Languages with the same one see each other's members.
     pub runtime: &'static str,
     pub extensions: &'static [&'static str],
+    /// The names of its files that have no extension.
+    pub file_names: &'static [&'static str],
+    /// How the names of templates end that have one of its extensions.
+    pub template_endings: &'static [&'static str],
     /// With their dot: those of the files that a sentence may ask someone to run.
     pub script_extensions: &'static [&'static str],
     /// The names, without extension, of a file that stands for its folder.
@@ -142,9 +146,14 @@ pub struct Semantics {
     pub prelude: Option<&'static str>,
     /// A member overrides nothing unless it says so.
     pub marks_overrides: bool,
+    /// Any library can add methods to any class. Its plugins call back only into classes that ask for them.
+    pub has_open_classes: bool,
+    /// A name means the same in capitals or not.
+    pub ignores_case: bool,
     /// The method that runs when an object is called.
     pub call_method: Option<&'static str>,
-    /// The names under which the other languages of its runtime see a symbol as a member.
+    /// The names under which the other languages of its runtime see a symbol as a member. Where case is ignored, its
+    /// name in lower case.
     pub other_names: fn(&Symbol) -> Vec<String>,
     pub reflection: Reflection,
     /// A type satisfies an interface without naming it, so a library may ask for any of its public methods.

@@ -103,7 +103,15 @@ impl Registry {
     }
 
     pub fn language_of(&self, path: &str) -> Option<LanguageId> {
-        self.by_extension.get(paths::extension(path)).copied()
+        let is_template =
+            |id| self.language(id).conventions().template_endings.iter().any(|it| path.ends_with(it));
+        match paths::extension(path) {
+            "" => self
+                .languages()
+                .find(|it| it.1.conventions().file_names.contains(&paths::file_name(path)))
+                .map(|it| it.0),
+            extension => self.by_extension.get(extension).copied().filter(|&it| !is_template(it)),
+        }
     }
 
     /// The language of a script with no extension.

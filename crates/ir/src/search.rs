@@ -23,6 +23,8 @@ pub enum Style {
     /// reStructuredText and plain text.
     Prose,
     Sql,
+    /// A template whose code may stand anywhere but between `{{--` and `--}}`.
+    Blade,
     /// A programming language with no front end.
     Code,
     /// The same on the JVM, where operators call methods that Java can declare.
@@ -71,6 +73,12 @@ pub fn search(known: &Vocabulary, text: &str, style: Style) -> FileIr {
         Style::Prose => prose::scan_plain(text, sink),
         Style::Code | Style::JvmCode => {
             text.lines().filter(|line| !is_comment(line)).for_each(|line| code(line, sink))
+        }
+        Style::Blade => {
+            let parts = text.split("{{--").enumerate();
+            parts
+                .map(|(at, it)| it.split_once("--}}").filter(|_| at > 0).map_or(it, |it| it.1))
+                .for_each(|it| code(it, sink))
         }
         Style::Sql => text.lines().filter(|line| !is_comment(line)).for_each(|line| sql(known, line, sink)),
         Style::Unparsed => {

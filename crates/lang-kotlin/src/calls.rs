@@ -9,7 +9,7 @@ use super::syntax::{has_token, part};
 use super::{Lowering, is_class_name};
 
 /// Functions of the standard library that no receiver is likely to hide.
-const STANDARD: &[&str] = &[
+pub const STANDARD: &[&str] = &[
     "TODO",
     "arrayOf",
     "check",

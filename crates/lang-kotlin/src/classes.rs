@@ -152,6 +152,17 @@ impl Lowering<'_> {
         }
     }
 
+    /// It runs for each object, and so for each constant of an enum.
+    pub(super) fn initialiser(&mut self, node: Node) {
+        let id = self.out.declare_unnamed("init", SymbolKind::Method, node.span());
+        self.out.mark(id, SymbolTraits::WITH_OWNER);
+        self.out.owner = Some(id);
+        if !self.is_in_companion {
+            self.list_own_constants(node.at());
+        }
+        self.lower(node);
+    }
+
     pub(super) fn companion(&mut self, node: Node) {
         let Some(class) = self.class else { return };
         let own = self.out.expr(Expr::Declaration(class));

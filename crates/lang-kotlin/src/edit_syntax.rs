@@ -106,7 +106,10 @@ fn members(body: Node, text: &str) -> Option<Group> {
         "companion_object" if is_bare && (is_private(&holder) || members.iter().all(is_private)) => {
             extent(holder)
         }
-        "class_declaration" | "object_declaration" => {
+        // With no braces, it would take a constructor after it for its own.
+        "class_declaration" | "object_declaration"
+            if !holder.parent().is_some_and(|it| part(it, "secondary_constructor").is_some()) =>
+        {
             text[..body.start_byte()].trim_end().len()..body.end_byte()
         }
         _ => return None,

@@ -37,6 +37,7 @@ impl Lowering<'_> {
         let has_body = part(node, "function_body").is_some();
         let traits = match () {
             _ if is_test => SymbolTraits::TEST,
+            _ if matches!(name, "agentmain" | "premain") => SymbolTraits::ENTRY,
             _ if name == "main" && parameters.len() <= 1 && !self.has(node, "private") => SymbolTraits::ENTRY,
             _ if kind == SymbolKind::Function => SymbolTraits::empty(),
             _ if !has_body && !self.has(node, "external") => SymbolTraits::ABSTRACT,

@@ -118,6 +118,7 @@ impl<'a> Lowering<'a> {
                 "function_declaration" => self.function(node),
                 "secondary_constructor" => self.secondary_constructor(node),
                 "property_declaration" => self.property(node),
+                "anonymous_initializer" => self.initialiser(node),
                 "getter" | "setter" | "shebang_line" => {}
                 _ => _ = self.lower(node),
             }

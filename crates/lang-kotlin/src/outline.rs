@@ -6,7 +6,7 @@ use arrears_model::{Passing, Slot};
 use tree_sitter::Node;
 
 use super::Lowering;
-use super::calls::Call;
+use super::calls::{Call, STANDARD};
 use super::syntax::{self, Parameter, part};
 
 impl Lowering<'_> {
@@ -36,7 +36,10 @@ impl Lowering<'_> {
             parameters: parameters.iter().enumerate().map(formal).collect(),
             result: syntax::type_of(node).map(|it| it.span()),
             statements: body.map(|it| it.operands().iter().map(Syntax::span).collect()),
-            is_typed: self.has(node, "external"),
+            // With other parameters it could hide a standard function. A default may do something as it is made.
+            is_typed: self.has(node, "external")
+                || self.name_of(node).is_some_and(|it| STANDARD.contains(&it))
+                || parameters.iter().filter_map(|it| it.default).any(|it| it.kind() == "call_expression"),
         };
         self.outline_generics(id, node);
         self.out.note_function(id, function);
@@ -69,6 +72,17 @@ impl Lowering<'_> {
         };
         let mut actuals = Vec::from_iter(call.list.iter().flat_map(Syntax::operands).enumerate().map(actual));
         actuals.extend(call.lambda.map(|it| Actual::at(actuals.len(), it.span()).spread_if(true)));
+        // An edit of such a call could lose an effect, or give it to a receiver.
+        let is_a_getter = |it: Node| {
+            self.label_of(it).is_none() && self.declares(self.text(it)) && self.out.text.contains("get()")
+        };
+        let has_effects =
+            |it: &Node| self.text(*it).contains("!!") || self.text(*it).contains("${") || is_a_getter(*it);
+        if call.list.is_some_and(|it| it.operands().iter().any(has_effects))
+            || call.callee.kind() == "simple_identifier" && !self.receivers.is_empty()
+        {
+            actuals.push(Actual::at(0, node.span()).spread_if(true));
+        }
         self.out.note_call(result, call.callee.span(), node.span(), actuals.into_iter());
     }
 

@@ -54,6 +54,14 @@ impl Lowering<'_> {
         );
         let usage = if is_single { Usage::Signature } else { Usage::Reflected };
         let value = self.initial_value(node);
+        // Naming an object is what sets it up.
+        if initial.is_some_and(|it| {
+            it.kind() == "simple_identifier"
+                && crate::is_class_name(self.text(it))
+                && self.text(it).contains(char::is_lowercase)
+        }) {
+            self.out.call(value, node.at());
+        }
         let value = self.typed(syntax::type_of(variable), usage, value);
         self.out.declaration(id).value = self.out.ir.simplest(value);
         self.out.initialise(id, value);

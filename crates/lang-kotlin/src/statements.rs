@@ -34,6 +34,7 @@ impl Lowering<'_> {
             "assignment" => self.assignment(node),
             "if_expression" => self.conditional(node),
             "when_expression" => self.when(node),
+            "for_statement" if lacks_its_body(node) => return self.for_loop(node),
             "for_statement" => self.for_loop(node),
             "try_expression" => {
                 let values = Vec::from_iter(node.operands().into_iter().map(|it| self.lower(it)));
@@ -244,8 +245,17 @@ impl Lowering<'_> {
 
 /// Whether nothing takes the value of an `if`.
 pub fn is_statement(node: Node) -> bool {
-    node.parent().filter(|it| it.kind() == "statements").is_some_and(|block| {
+    let is_a_body = std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling)
+        .find(|it| !it.is_extra())
+        .is_some_and(lacks_its_body);
+    node.parent().filter(|it| it.kind() == "statements" && !is_a_body).is_some_and(|block| {
         block.operands().last() != Some(&node)
             || block.parent().is_some_and(|it| it.kind() == "function_body")
     })
+}
+
+/// The grammar takes a loop's body for the next statement, if it has no braces and is on the next line.
+fn lacks_its_body(node: Node) -> bool {
+    matches!(node.kind(), "for_statement" | "while_statement")
+        && part(node, "control_structure_body").is_none()
 }

@@ -1,6 +1,6 @@
 //! Edges for what a front end took as a sign of use, where no reference shows one.
 
-use arrears_ir::{Expr, ExprId, Sign, Usage};
+use arrears_ir::{Affixes, Computed, Expr, ExprId, Sign, Usage};
 use arrears_model::{EdgeKind, FileId, Name, SymbolId, SymbolKind, SymbolTraits, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -40,6 +40,16 @@ impl Linker<'_> {
                     }
                     Sign::ScansTypes => {
                         self.link_scan(file, origin, found);
+                        continue;
+                    }
+                    Sign::NamesType(pattern) => {
+                        let files = self
+                            .resolver(file)
+                            .matching(file, Computed::Between(Affixes::of_pattern(&pattern)));
+                        let symbols = files.into_iter().flat_map(|it| self.facts.file(it).symbol_ids());
+                        let types =
+                            symbols.filter(|&it| self.is_type(it)).map(|it| self.facts.graph.symbol(it));
+                        found.add_all(origin.noting(pattern), EdgeKind::ComputedImport, types);
                         continue;
                     }
                     Sign::Excused => {

@@ -21,7 +21,7 @@ pub enum SameName {
     Members(RuntimeId, VisibilityScope),
     /// Functions that read as members of other types, whatever members those have.
     Extensions(RuntimeId),
-    /// What the other languages of its runtime see under a name that this language does not give it.
+    /// The symbols of a language under one of their [`arrears_ir::Semantics::other_names`].
     Translated(LanguageId),
     /// Whatever a string could reach, once its container is loaded.
     Spelled,
@@ -175,7 +175,7 @@ impl GroupNodes {
                 let group = facts.graph.add(Node::Group);
                 match scope {
                     SameName::Members(..) => self.member_names.push((runtime, name.as_str(), group)),
-                    SameName::Anywhere(_) if semantics.is_static => {
+                    SameName::Anywhere(_) if semantics.is_static || !semantics.loads_files => {
                         self.top_names.push((runtime, name.as_str(), group))
                     }
                     _ => {}
@@ -228,7 +228,7 @@ impl GroupNodes {
         like(&self.member_names, runtime, ends)
     }
 
-    /// The same for top-level names, in a static language.
+    /// The same for top-level names, in a language that is static or loads no files.
     pub fn items_like(&self, runtime: RuntimeId, ends: Affixes) -> impl Iterator<Item = NodeId> {
         like(&self.top_names, runtime, ends)
     }
@@ -285,9 +285,13 @@ impl Linker<'_> {
             .into_iter()
             .flat_map(move |it| [VisibilityScope::Package(it), VisibilityScope::File(file)]);
         let scopes = std::iter::once(VisibilityScope::Everyone).chain(near);
-        scopes.filter_map(move |visible_in| {
-            self.groups.group(SameName::Members(self.runtime(file)?, visible_in), name)
-        })
+        let language = self.language(file).filter(|_| self.semantics(file).ignores_case);
+        let in_any_case = language.and_then(|it| {
+            self.groups.group(SameName::Translated(it), Name::from_existing(&name.to_lowercase())?)
+        });
+        let exact =
+            scopes.filter_map(move |it| self.groups.group(SameName::Members(self.runtime(file)?, it), name));
+        exact.chain(in_any_case)
     }
 
     /// The top-level items with this name, in the language of the file.

@@ -260,7 +260,9 @@ impl Linker<'_> {
             found.add_all(
                 origin.noting(pattern),
                 EdgeKind::ComputedImport,
-                self.file_surface(target).filter(|_| !self.semantics(file).loads_files),
+                self.file_surface(target).filter(|_| {
+                    !self.semantics(file).loads_files && !matches!(import.specifier, Computed::Glob(_))
+                }),
             );
         }
         if matching.is_empty() && !is_anchored {

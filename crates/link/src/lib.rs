@@ -122,6 +122,8 @@ impl Searched {
         has_extensions: false,
         prelude: None,
         marks_overrides: false,
+        has_open_classes: false,
+        ignores_case: false,
         call_method: None,
         other_names: |_| Vec::new(),
         reflection: Reflection::Nothing,

@@ -22,6 +22,14 @@ impl Linker<'_> {
         match self.ir(file).imports[index].takes {
             Takes::Name(name) => {
                 values.extend(self.look_up(&modules, name, Access::Attribute, fuel));
+                if values.is_empty() && self.semantics(file).ignores_case {
+                    values.extend(self.look_up(
+                        &modules,
+                        Name::from(&name.to_lowercase()),
+                        Access::Attribute,
+                        fuel,
+                    ));
+                }
                 let is_lost = values.is_empty() && (resolution.missing || !modules.is_empty());
                 // The default import of a CommonJS module is the module.
                 if name == "default" && is_lost {

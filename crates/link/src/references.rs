@@ -1,7 +1,7 @@
 //! Edges for what the code does with each value.
 
 use arrears_model::{
-    ConstantBranch, EdgeKind, FileId, LanguageId, RuntimeId, SymbolId, SymbolKind, SymbolTraits, paths,
+    ConstantBranch, EdgeKind, FileId, LanguageId, Name, RuntimeId, SymbolId, SymbolKind, SymbolTraits, paths,
 };
 
 use super::groups::SameName;
@@ -206,6 +206,9 @@ impl FileLinker<'_, '_> {
             );
         }
         if let Expr::Member(_, name) | Expr::Within(_, name, _) = expr {
+            // A compiler may add its own ending, after a dollar.
+            let name =
+                name.split_once('$').filter(|_| !self.peers.is_empty()).map_or(name, |it| Name::from(it.0));
             let translated =
                 self.peers.iter().filter_map(|&it| linker.groups.group(SameName::Translated(it), name));
             self.found.add_all(origin.noting(name), EdgeKind::Maybe, translated);
@@ -286,7 +289,7 @@ impl FileLinker<'_, '_> {
     }
 
     /// A name with no binding: a global of some script, an auto-import, or an export that we lost.
-    fn unbound(&mut self, origin: Origin, name: arrears_model::Name, is_global: bool) {
+    fn unbound(&mut self, origin: Origin, name: Name, is_global: bool) {
         let linker = self.linker;
         self.found.add_all(origin.noting(name), EdgeKind::Unresolved, linker.items_named(self.file, name));
         for file in linker.groups.components(&name).into_iter().filter(|&file| is_global && file != self.file)

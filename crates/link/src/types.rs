@@ -103,11 +103,19 @@ impl Linker<'_> {
     fn link_overrides(&self, class: SymbolId, found: &mut Found) {
         let graph = &self.facts.graph;
         let ancestors = self.hierarchy.ancestors(class);
+        let ignores_case = self.semantics(self.facts.symbol(class).file).ignores_case;
         for &member in self.symbols.members(class).iter().filter(|&&it| {
             !self.is_constructor(it) && self.symbols.member(class, self.facts.symbol(it).name) == Some(it)
         }) {
             let name = self.facts.symbol(member).name;
-            for overridden in ancestors.iter().filter_map(|&base| self.symbols.member(base, name)) {
+            let in_any_case = |base| {
+                let members = self.symbols.members(base).iter().filter(|_| ignores_case);
+                members.copied().find(|&it| self.facts.symbol(it).name.eq_ignore_ascii_case(&name))
+            };
+            for overridden in ancestors
+                .iter()
+                .filter_map(|&base| self.symbols.member(base, name).or_else(|| in_any_case(base)))
+            {
                 found.join(graph.symbol(member), EdgeKind::Override, graph.symbol(overridden));
                 found.join(graph.symbol(overridden), EdgeKind::Candidate, graph.symbol(member));
                 // So do the members of nested classes.
@@ -266,8 +274,9 @@ impl Linker<'_> {
                 false => found.add(origin, EdgeKind::Protocol, node),
             }
         }
-        // A type satisfies a library's interface wherever it meets one.
-        if self.semantics(symbol.file).has_implicit_interfaces {
+        // A type satisfies a library's interface wherever it meets one, and a class that loads itself can be found by name.
+        let semantics = self.semantics(symbol.file);
+        if semantics.has_implicit_interfaces || !(semantics.is_static || semantics.loads_files) {
             self.link_summarised(member, None, found);
         }
         // Whoever can read a field can reach the members of its type.

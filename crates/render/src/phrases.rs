@@ -156,7 +156,7 @@ pub(crate) fn lenses(method: &Method) -> String {
 pub(crate) fn no_findings(collection: &Collection) -> &'static str {
     match (collection.summary.source_files, collection.summary.leads) {
         (0, _) => {
-            "No source file could be analysed. arrears reads TypeScript, JavaScript, Python, Rust, Go, Java, C# and Kotlin."
+            "No source file could be analysed. arrears reads TypeScript, JavaScript, Python, Rust, Go, Java, C#, Kotlin, Ruby and PHP."
         }
         (_, 0) if collection.scope.base.is_some() => "No findings: the change introduced nothing suspect.",
         (_, 0) => "No findings: nothing here looks like debt.",

@@ -69,7 +69,7 @@ impl Harvester<'_> {
     fn file(&self, path: &str, shown: &str, size: u64) -> Option<Harvest> {
         let unseen =
             |why: &str| Some(Harvest { reflects: Some(format!("{shown}, {why}")), ..Harvest::default() });
-        if matches!(paths::extension(path), "so" | "pyd" | "node" | "dylib" | "dll" | "wasm") {
+        if matches!(paths::extension(path), "so" | "bundle" | "pyd" | "node" | "dylib" | "dll" | "wasm") {
             return unseen("which is machine code");
         }
         let kind = classify::kind_of(registry(), shown);
@@ -104,10 +104,10 @@ impl Harvester<'_> {
             let separator = if is_path { '/' } else { '.' };
             harvest.loads =
                 ir.computed_imports.iter().filter_map(|it| loaded_name(it.specifier, separator)).collect();
-            // Where every class is plain, the data files say so.
-            let are_all_plain = self.knowledge.base(self.ecosystem, "*").is_some();
+            // Where every class is plain the data files say so, and where none is loaded, a scan may find any.
+            let needs_no_list = self.knowledge.base(self.ecosystem, "*").is_some() || !semantics.loads_files;
             harvest.classes =
-                if are_all_plain { Vec::new() } else { classes::find(&ir, self.knowledge, self.ecosystem) };
+                if needs_no_list { Vec::new() } else { classes::find(&ir, self.knowledge, self.ecosystem) };
         }
         Some(harvest)
     }
@@ -153,8 +153,10 @@ fn names(ir: &FileIr, semantics: Option<&Semantics>) -> BTreeSet<String> {
 
     let is_usable = |name: &&str| {
         (LONGEST_UNLISTED + 1..=LONGEST_NAME).contains(&name.len())
-            && text::is_identifier(name)
+            && text::is_identifier(name.trim_end_matches(['?', '!']))
             && !(name.starts_with("__") && name.ends_with("__"))
+            // There a capital starts a class or a constant, which no library asks an object for.
+            && !(semantics.is_some_and(|it| !it.loads_files && !it.is_static) && name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase))
             && (name.starts_with(char::is_uppercase) || !semantics.is_some_and(|it| it.exports_by_capital))
     };
     read.chain(declared.map(|it| it.name.as_str()))

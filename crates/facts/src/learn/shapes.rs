@@ -48,7 +48,7 @@ fn split_name(text: &str) -> (&str, &str) {
 }
 
 fn after_hole(text: &str) -> Option<&str> {
-    let holes = [("${", "}"), ("{", "}"), ("%(", ")s"), ("%s", "")];
+    let holes = [("${", "}"), ("#{", "}"), ("{", "}"), ("%(", ")s"), ("%s", "")];
     let (end, inside) = holes.iter().find_map(|(start, end)| Some((end, text.strip_prefix(start)?)))?;
     let near = &inside[..inside.floor_char_boundary(80)];
     near.find(end).map(|at| &inside[at + end.len()..])

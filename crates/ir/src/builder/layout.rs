@@ -20,7 +20,8 @@ pub fn start_with_comments(text: &str, comments: &[Range<u32>], mut start: u32) 
 
 /// Whether a comment concerns the whole file, and not the declaration below it.
 fn is_file_header(comment: &str) -> bool {
-    const NOTICES: &[&str] = &["Copyright", "SPDX-", "coding:", "<reference "];
+    const NOTICES: &[&str] =
+        &["Copyright", "SPDX-", "coding:", "frozen_string_literal", "typed:", "<reference "];
     const TAGS: &[&str] = &[
         "license",
         "ts-nocheck",

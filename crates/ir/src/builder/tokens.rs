@@ -77,7 +77,7 @@ fn place_names(text: &str, tokens: &mut [Token]) {
             _ if is_word_literal(name) => TokenKind::Literal,
             _ if is_key || (after == "=" && tokens[position + 1].start == token.end) => TokenKind::Label,
             TokenKind::Keyword => continue,
-            _ if matches!(name, "self" | "this" | "cls") => TokenKind::Keyword,
+            _ if matches!(name, "self" | "this" | "$this" | "cls") => TokenKind::Keyword,
             _ if after == "(" || (after == "!" && matches!(near(2), "(" | "[")) => TokenKind::Callee,
             TokenKind::Type => continue,
             _ if name.len() > 1 && !name.contains(char::is_lowercase) => TokenKind::Constant,

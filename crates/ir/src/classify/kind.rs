@@ -56,10 +56,8 @@ const OTHER_LANGUAGES: &[(&str, &[&str])] = &[
     ("Lua", &["lua"]),
     ("OCaml", &["ml"]),
     ("Objective-C", &["m", "mm"]),
-    ("PHP", &["php"]),
     ("Perl", &["pl", "pm"]),
     ("R", &["R", "r"]),
-    ("Ruby", &["rb"]),
     ("Scala", &["scala"]),
     ("Solidity", &["sol"]),
     ("Swift", &["swift"]),
@@ -102,6 +100,7 @@ pub fn kind_of(registry: &Registry, path: &str) -> Kind {
         .any(|known| lower.contains(known));
     Kind::Text(match extension {
         _ if is_script => Style::Commands,
+        "php" => Style::Blade,
         "sh" | "bash" | "zsh" | "fish" | "mk" | "bat" | "cmd" | "ps1" | "cron" => Style::Commands,
         "" if !name.starts_with('.') => Style::Commands,
         "xml" | "fxml" | "tld" | "plist" | "ui" => Style::Xml,
@@ -152,7 +151,7 @@ pub fn other_language_of(path: &str) -> Option<&'static str> {
 pub fn can_hold_code(registry: &Registry, path: &str) -> bool {
     match kind_of(registry, path) {
         Kind::Source(_) | Kind::Manifest | Kind::Lockfile(_) => true,
-        Kind::Text(Style::Template | Style::Mdx | Style::JvmCode) => true,
+        Kind::Text(Style::Template | Style::Blade | Style::Mdx | Style::JvmCode) => true,
         Kind::Text(Style::Commands) => !paths::extension(path).is_empty(),
         Kind::Text(_) => {
             other_language_of(path).is_some() || OTHER_TEMPLATES.contains(&paths::extension(path))

@@ -26,6 +26,8 @@ pub enum Sign {
     GoesWith(Name),
     /// It goes through all the types of a program, and may pick any that has a supertype.
     ScansTypes,
+    /// It looks up a type by a name that fits this pattern, in which `*` is computed.
+    NamesType(Name),
     /// A type that is no symbol has both of these supertypes.
     Combines(ExprId, ExprId),
     /// It makes a value out of raw bytes, and this name may decide the value's type.

@@ -80,6 +80,13 @@ impl FileIr {
         })
     }
 
+    /// For a test whose framework calls only the methods that it names. Nothing escapes from it.
+    pub fn forget_flow(&mut self) {
+        self.flow.assignments.clear();
+        self.flow.calls.clear();
+        self.references.retain(|it| it.usage != Usage::Escapes);
+    }
+
     /// The names that it looks up in its own scope.
     pub fn scoped_names(&self) -> impl Iterator<Item = Name> {
         self.exprs.iter().filter_map(|expr| if let Expr::Scoped(name) = expr { Some(*name) } else { None })

@@ -64,6 +64,10 @@ fn scan_value<'a>(known: &Vocabulary, value: &'a str, sink: Sink<'_, 'a>) {
     for (position, piece) in value.split(quote).enumerate() {
         let items: Vec<&str> = match position % 2 {
             1 => vec![piece],
+            // A map may be written out on one line.
+            _ if value.trim_start().starts_with(['{', '[']) => {
+                piece.split([',', '[', ']', '{', '}', '=']).flat_map(|it| it.split(": ")).collect()
+            }
             _ => piece.split([',', '[', ']', '{', '}', '=']).collect(),
         };
         for item in items.into_iter().map(str::trim).filter(|item| !item.is_empty()) {

@@ -35,6 +35,14 @@ impl<'s> Solver<'s, '_> {
             Object::Class(_) => self.member(receiver, name, true, Rule::CallUnbound(index)),
             Object::Instance(class) | Object::Family(class) => {
                 self.member(receiver, name, true, Rule::Call(index));
+                // What it calls on itself and does not have, some library gave it.
+                if self.linker.semantics(index.0).has_open_classes
+                    && matches!(call.receiver, Some((Source::Object(Object::Family(_)), _)))
+                    && self.layout.member(class, name, true).is_none()
+                    && self.linker.hierarchy.joined_bases(class).is_empty()
+                {
+                    self.call(Object::UNKNOWN, index, false);
+                }
                 // Every object can be copied.
                 if call.behaviour.carry == Carry::Copies && self.layout.member(class, name, true).is_none() {
                     self.insert(call.result, receiver);

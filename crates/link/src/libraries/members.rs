@@ -129,6 +129,14 @@ impl Linker<'_> {
         let extends = |it: &&Library| it.closure.as_ref().is_some_and(|it| it.contains(&library));
         let own = self.libraries.get(library).closure.iter().flatten().map(|&it| self.libraries.get(it));
         let plugin = own.chain(self.libraries.all.iter().filter(extends)).find_map(|it| it.plugin);
+        // There a plugin adds its hooks to the library's own class, whose nearest heir answers them.
+        let is_nearest =
+            self.hierarchy.ancestors(class).iter().all(|&it| self.hierarchy.outside_bases(it).is_empty());
+        let is_asked = is_nearest
+            && !self.hierarchy.outside_bases(class).is_empty()
+            && !self.hierarchy.descendants(class).is_empty();
+        let plugin =
+            plugin.filter(|_| is_asked || !self.semantics(self.facts.symbol(class).file).has_open_classes);
         for &member in self.symbols.members(class) {
             let is_public = self.facts.symbol(member).visibility == Visibility::Public;
             if !self.link_summarised(member, Some(library), found)

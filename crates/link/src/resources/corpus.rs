@@ -119,7 +119,8 @@ impl<'l, 'a> Corpus<'l, 'a> {
             };
             let is_code = matches!(
                 kind,
-                Kind::Source(_) | Kind::Text(Style::Template | Style::Mdx | Style::Code | Style::JvmCode)
+                Kind::Source(_)
+                    | Kind::Text(Style::Template | Style::Blade | Style::Mdx | Style::Code | Style::JvmCode)
             );
             let is_prose = matches!(kind, Kind::Inert | Kind::Text(Style::Markdown | Style::Prose));
             Some(Text {

@@ -31,7 +31,7 @@ pub fn failures(
     if collection.summary.source_files == 0 {
         return Err(Error::new(
             "`--check` has nothing to check: no source file could be analysed.",
-            "Run it in a repository with TypeScript, JavaScript, Python, Rust, Go, Java, C# or Kotlin. \
+            "Run it in a repository with TypeScript, JavaScript, Python, Rust, Go, Java, C#, Kotlin, Ruby or PHP. \
              Without `--check`, the report lists any files that could not be parsed.",
         ));
     }

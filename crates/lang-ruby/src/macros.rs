@@ -1,0 +1,128 @@
+//! The calls in the body of a class, which add to it.
+
+use arrears_cst::Syntax;
+use arrears_ir::{Decorator, Expr, ExprId, Receives};
+use arrears_model::SymbolTraits;
+use tree_sitter::Node;
+
+use super::Lowering;
+
+/// The macros whose words name models.
+const ASSOCIATIONS: &[&str] =
+    &["belongs_to", "composed_of", "delegated_type", "has_and_belongs_to_many", "has_many", "has_one"];
+
+impl<'a> Lowering<'a> {
+    pub(super) fn class_macro(&mut self, node: Node<'a>) {
+        let (Some(class), None) = (self.class, node.field("receiver")) else {
+            self.lower(node);
+            return;
+        };
+        let (name, at) = (self.text(node.field("method").unwrap_or(node)), node.at());
+        let (arguments, block) =
+            (node.field("arguments").map(|it| it.operands()).unwrap_or_default(), node.field("block"));
+        let names = Vec::from_iter(arguments.iter().filter_map(|&it| self.literal(it)));
+        match (name, &arguments[..]) {
+            (_, &[method]) if matches!(method.kind(), "method" | "singleton_method") => {
+                self.method(method, node, name.starts_with("pr") || self.scope.is_hidden);
+                // Any other macro takes the method into use.
+                if !matches!(
+                    name,
+                    "memoize"
+                        | "module_function"
+                        | "private"
+                        | "private_class_method"
+                        | "protected"
+                        | "public"
+                ) {
+                    self.out.owner = Some(class);
+                    self.out.member(ExprId::UNKNOWN, method.field("name").map_or("", |it| self.text(it)), at);
+                }
+            }
+            ("extend" | "include" | "prepend", [_, ..]) => {
+                for argument in arguments.into_iter().filter(|it| it.kind() != "self") {
+                    let module = self.lower(argument);
+                    self.extend(class, module);
+                }
+            }
+            ("attr_accessor" | "attr_reader" | "attr_writer", _) if names.len() == arguments.len() => {
+                names.iter().for_each(|it| self.attribute(it, name != "attr_writer", name != "attr_reader"))
+            }
+            ("class_methods", []) if let Some(block) = block => self.static_body(block.field("body")),
+            ("concerning" | "included" | "prepended" | "with_options", _)
+                if let Some(body) = block
+                    .and_then(|it| it.field("body"))
+                    .filter(|_| block.is_some_and(|it| it.field("parameters").is_none())) =>
+            {
+                self.note_words(name, &arguments);
+                arguments.iter().for_each(|&it| _ = self.lower(it));
+                self.body(body)
+            }
+            ("scope", &[_, query])
+                if query.kind() == "lambda"
+                    && block.is_none()
+                    && let [scope] = names[..] =>
+            {
+                let id = self.declare_method(scope, Some(self.extent_of(node)), false);
+                self.out.mark(id, SymbolTraits::STATIC);
+                let code = self.lower(query);
+                self.out.define(id, code);
+            }
+            _ => {
+                self.note_words(name, &arguments);
+                self.lower(node);
+                // What does not come from the class or from known code may call any method of it.
+                if self.scope.locals.get(name).is_none() {
+                    let this = self.this();
+                    let expr = self.out.expr(Expr::Member(this, name.into()));
+                    self.out.declaration(class).decorators.push(Decorator::new(expr));
+                }
+            }
+        }
+    }
+
+    fn attribute(&mut self, name: &'a str, reads: bool, writes: bool) {
+        let owner = self.out.owner;
+        let field = self.instance_variable(name);
+        for name in reads.then(|| name.to_owned()).into_iter().chain(writes.then(|| format!("{name}="))) {
+            let id = self.declare_method(&name, None, self.scope.is_hidden);
+            self.out.enter_function(Receives::Nothing);
+            let given = self.out.param("", false);
+            self.out.assign(field, given, 0);
+            self.out.give_back(field, 0);
+            let code = self.out.leave_function();
+            self.out.define(id, code);
+        }
+        self.out.owner = owner;
+    }
+
+    /// Rails makes the names of models, validators and helpers out of the words of a macro.
+    pub(super) fn note_words(&mut self, name: &str, arguments: &[Node<'a>]) {
+        let role = match name {
+            _ if name.starts_with("validate") || name == "with_options" => "Validator",
+            "helper" => "Helper",
+            _ if ASSOCIATIONS.contains(&name) => "",
+            _ => return,
+        };
+        for node in arguments.iter().flat_map(|&it| arrears_cst::descendants(it)) {
+            let word = if node.kind() == "hash_key_symbol" {
+                Some(self.text(node)).filter(|_| !role.is_empty())
+            } else {
+                self.literal(node)
+            };
+            word.into_iter()
+                .flat_map(|it| it.split([':', '/']))
+                .filter(|it| !it.is_empty())
+                .for_each(|it| self.class_named(it, role, node.at()));
+        }
+    }
+
+    /// In a table of routes, any word may be a controller or an action.
+    pub(super) fn note_route(&mut self, text: &str, at: u32) {
+        let is_routes = self.path.ends_with("routes.rb") || self.path.contains("config/routes/");
+        let words = text.split(|it: char| !it.is_alphanumeric() && !matches!(it, '_' | '-'));
+        for word in words.filter(|it| is_routes && !it.is_empty()) {
+            self.out.member(ExprId::UNKNOWN, &word.replace('-', "_"), at);
+            self.class_named(word, "Controller", at);
+        }
+    }
+}
