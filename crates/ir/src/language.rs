@@ -132,6 +132,8 @@ pub struct FileRole {
 pub struct Semantics {
     /// A compiler holds each value to its declared type, and each name to its visibility.
     pub is_static: bool,
+    /// A value is of its declared type, and a name that is not public is hidden, if only because the program would fail.
+    pub enforces_types: bool,
     /// An import loads a file. Otherwise a file is only where its declarations happen to stand.
     pub loads_files: bool,
     /// A base class or a scanner can find the subtypes of a type.
@@ -197,6 +199,13 @@ pub struct Semantics {
     pub class_method_decorators: &'static [&'static str],
     /// Suffixes of a type's name by which only libraries find it, and not the platform.
     pub library_suffixes: &'static [&'static str],
+}
+
+impl Semantics {
+    /// A running program loads a class when it first meets the name.
+    pub fn autoloads(&self) -> bool {
+        !self.is_static && !self.loads_files
+    }
 }
 
 /// What a running program can find by a name in a string.

@@ -57,6 +57,7 @@ impl Language for Go {
     fn semantics(&self) -> &'static Semantics {
         &Semantics {
             is_static: true,
+            enforces_types: true,
             loads_files: false,
             finds_subtypes: false,
             finds_implementers: false,

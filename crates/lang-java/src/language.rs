@@ -56,6 +56,7 @@ impl Language for Java {
     fn semantics(&self) -> &'static Semantics {
         &Semantics {
             is_static: true,
+            enforces_types: true,
             loads_files: false,
             finds_subtypes: true,
             finds_implementers: false,

@@ -57,6 +57,7 @@ impl Language for Kotlin {
     fn semantics(&self) -> &'static Semantics {
         &Semantics {
             is_static: true,
+            enforces_types: true,
             loads_files: false,
             finds_subtypes: true,
             finds_implementers: false,

@@ -42,7 +42,9 @@ impl Lowering<'_> {
         let is_closed = || node.parent().and_then(|it| it.parent()).is_some_and(|it| self.has(it, "final"));
         let visibility = match () {
             _ if self.has(node, "private") => Visibility::Private,
-            _ if self.has(node, "protected") && is_closed() => Visibility::Internal,
+            _ if self.has(node, "protected") && (kind == SymbolKind::Field || is_closed()) => {
+                Visibility::Internal
+            }
             _ => Visibility::Public,
         };
         let id = self.out.declare(name, kind, self.class, visibility, Some(node.span()));
@@ -188,6 +190,8 @@ impl Lowering<'_> {
             self.out.mark(id, SymbolTraits::PROPERTY);
             self.out.declaration(id).value = self.declared_type(node.field("type"), Usage::Reflected);
             let value = element.field("default_value").map_or(ExprId::PLAIN, |it| self.lower(it));
+            let known = self.out.declaration(id).value;
+            let value = self.out.annotated(known, value);
             self.out.initialise(id, value);
             let has_hooks = self.property_hooks(id, node);
             let declared = self.out.ir.declaration(id);

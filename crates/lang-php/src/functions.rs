@@ -45,8 +45,7 @@ impl Lowering<'_> {
         let outer = std::mem::take(&mut self.scope);
         let (result, code) = self.routine(node, Usage::Reflected);
         self.scope = outer;
-        self.out.declaration(id).value =
-            if result == ExprId::UNKNOWN { result } else { self.out.expr(Expr::Perhaps(result)) };
+        self.out.declaration(id).value = result;
         self.out.define(id, code);
         self.outline_function(id, node);
         self.declare_scope(id, name, node.at());
@@ -88,6 +87,9 @@ impl Lowering<'_> {
         node.field("parameters").iter().flat_map(Syntax::parts).for_each(|it| self.parameter(it, usage));
         let result = self.declared_type(node.field("return_type"), Usage::Signature);
         self.out.declare_result(result);
+        if result != ExprId::UNKNOWN {
+            self.out.give_back(ExprId::PLAIN, 0);
+        }
         if let Some(body) = node.field("body") {
             let value = self.lower(body);
             self.out.give_back(
@@ -110,10 +112,25 @@ impl Lowering<'_> {
         self.attributes(node);
         let default = node.field("default_value").map_or(ExprId::PLAIN, |it| self.lower(it));
         self.out.assign(place, default, 0);
-        let mut value = if self.is_plain(node.field("type")) {
-            self.out.place()
-        } else {
-            self.out.annotated(known, place)
+        // Its type holds only until it is given another value.
+        let function = node.parent().and_then(|it| it.parent()?.field("body")).map_or("", |it| self.text(it));
+        let is_set = |at: usize| {
+            let after = function[at + name.len()..].trim_start();
+            after.starts_with(['=', '?'])
+                && !after.starts_with("==")
+                && !after.starts_with("=>")
+                && !after.starts_with("?->")
+                && !after.starts_with("? ")
+                || function[..at].ends_with("as ")
+                || function[..at].ends_with("=> ") && after.starts_with(')')
+        };
+        let mut value = match () {
+            _ if function.match_indices(name).any(|it| is_set(it.0)) => {
+                let declared = self.out.annotated(known, place);
+                self.out.place_with(declared)
+            }
+            _ if self.is_plain(node.field("type")) => self.out.place(),
+            _ => self.out.annotated(known, place),
         };
         if is_rest {
             let items = self.out.collection([value]);
@@ -125,7 +142,10 @@ impl Lowering<'_> {
         }
         self.scope.locals.bind(name, value);
         if node.kind() == "property_promotion_parameter" {
-            let visibility = if self.has(node, "private") { Visibility::Private } else { Visibility::Public };
+            let visibility = [("private", Visibility::Private), ("protected", Visibility::Internal)]
+                .into_iter()
+                .find(|it| self.has(node, it.0))
+                .map_or(Visibility::Public, |it| it.1);
             let field = self.out.declare(
                 name.trim_start_matches('$'),
                 SymbolKind::Field,

@@ -57,6 +57,7 @@ impl Language for Php {
     fn semantics(&self) -> &'static Semantics {
         &Semantics {
             is_static: false,
+            enforces_types: true,
             loads_files: false,
             finds_subtypes: true,
             finds_implementers: true,

@@ -5,13 +5,15 @@ use arrears_ir::project::Project;
 use arrears_ir::resolver::{Module, Resolution, Resolve};
 use arrears_ir::{Computed, OwnIds, spelling};
 use arrears_model::{FileId, Name, paths};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Resolver<'a> {
     project: &'a Project<'a>,
     own: OwnIds,
     /// By a last name, each full name that ends in it, with its file. All are in lower case, and start with a dot.
     declared: FxHashMap<&'static str, Vec<(&'static str, FileId)>>,
+    /// For the language and for each package, the global names that it has and how others start.
+    globals: FxHashMap<&'a str, (FxHashSet<&'a str>, Vec<&'a str>)>,
 }
 
 impl<'a> Resolver<'a> {
@@ -24,7 +26,24 @@ impl<'a> Resolver<'a> {
                 declared.entry(full.rsplit('.').next().unwrap_or(full)).or_default().push((full, file));
             }
         }
-        Self { project, own, declared }
+        let table = project
+            .knowledge
+            .packages(own.ecosystem)
+            .also_imports
+            .iter()
+            .filter(|_| project.files_in(own.language).next().is_some());
+        let split = |names: &'a Vec<String>| {
+            (
+                names.iter().map(String::as_str).collect(),
+                names.iter().filter_map(|it| it.strip_suffix('*')).collect(),
+            )
+        };
+        Self {
+            project,
+            own,
+            declared,
+            globals: table.map(|(key, names)| (key.as_str(), split(names))).collect(),
+        }
     }
 
     fn declaring(&self, name: &str) -> impl Iterator<Item = Module> {
@@ -51,8 +70,11 @@ impl<'a> Resolver<'a> {
 
     /// The module that a global name from outside belongs to.
     fn home_of(&self, name: &str) -> &'static str {
-        let table = &self.project.knowledge.packages(self.own.ecosystem).also_imports;
-        let lists = |key: &str| table.get(key).is_some_and(|it| it.iter().any(|it| wildcard(it, name)));
+        let lists = |key: &str| {
+            self.globals.get(key).is_some_and(|(whole, starts)| {
+                whole.contains(name) || starts.iter().any(|it| name.starts_with(it))
+            })
+        };
         match () {
             _ if lists("php") => "php",
             _ if lists("laravel/framework")

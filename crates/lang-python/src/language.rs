@@ -57,6 +57,7 @@ impl Language for Python {
     fn semantics(&self) -> &'static Semantics {
         &Semantics {
             is_static: false,
+            enforces_types: false,
             loads_files: true,
             finds_subtypes: true,
             finds_implementers: false,

@@ -57,6 +57,7 @@ impl Language for Ruby {
     fn semantics(&self) -> &'static Semantics {
         &Semantics {
             is_static: false,
+            enforces_types: false,
             loads_files: false,
             finds_subtypes: true,
             finds_implementers: false,

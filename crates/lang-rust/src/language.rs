@@ -57,6 +57,7 @@ impl Language for Rust {
     fn semantics(&self) -> &'static Semantics {
         &Semantics {
             is_static: true,
+            enforces_types: true,
             loads_files: true,
             finds_subtypes: false,
             finds_implementers: false,

@@ -65,7 +65,7 @@ impl Linker<'_> {
             Expr::Member(inner, name) => each(inner, &|value| self.member(value, name, fuel)),
             Expr::Call(inner) => each(inner, &|value| self.result(value, fuel)),
             Expr::Instance(inner) => each(inner, &|value| match value {
-                Value::Symbol(symbol) if self.semantics(file).is_static && self.is_type(symbol) => {
+                Value::Symbol(symbol) if self.semantics(file).enforces_types && self.is_type(symbol) => {
                     smallvec![Value::Instance(symbol)]
                 }
                 Value::Symbol(alias)

@@ -152,6 +152,8 @@ pub enum Rule {
     Copy(Node),
     /// The same, under a declared type: an object from outside is then of that class.
     Narrow(SymbolId, Node),
+    /// The same, under the type of a known library: an object from outside is then one of that library's.
+    Trust(Node),
     Load(Name, Node),
     /// A member that is read from a class, without an object to run on.
     Detach(Node),

@@ -175,7 +175,7 @@ impl GroupNodes {
                 let group = facts.graph.add(Node::Group);
                 match scope {
                     SameName::Members(..) => self.member_names.push((runtime, name.as_str(), group)),
-                    SameName::Anywhere(_) if semantics.is_static || !semantics.loads_files => {
+                    SameName::Anywhere(_) if semantics.is_static || semantics.autoloads() => {
                         self.top_names.push((runtime, name.as_str(), group))
                     }
                     _ => {}

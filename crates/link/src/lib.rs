@@ -115,6 +115,7 @@ struct Searched;
 impl Searched {
     const SEMANTICS: Semantics = Semantics {
         is_static: false,
+        enforces_types: false,
         loads_files: true,
         finds_subtypes: false,
         finds_implementers: false,

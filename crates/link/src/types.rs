@@ -276,7 +276,7 @@ impl Linker<'_> {
         }
         // A type satisfies a library's interface wherever it meets one, and a class that loads itself can be found by name.
         let semantics = self.semantics(symbol.file);
-        if semantics.has_implicit_interfaces || !(semantics.is_static || semantics.loads_files) {
+        if semantics.has_implicit_interfaces || semantics.autoloads() {
             self.link_summarised(member, None, found);
         }
         // Whoever can read a field can reach the members of its type.

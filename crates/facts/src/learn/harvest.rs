@@ -105,7 +105,7 @@ impl Harvester<'_> {
             harvest.loads =
                 ir.computed_imports.iter().filter_map(|it| loaded_name(it.specifier, separator)).collect();
             // Where every class is plain the data files say so, and where none is loaded, a scan may find any.
-            let needs_no_list = self.knowledge.base(self.ecosystem, "*").is_some() || !semantics.loads_files;
+            let needs_no_list = self.knowledge.base(self.ecosystem, "*").is_some() || semantics.autoloads();
             harvest.classes =
                 if needs_no_list { Vec::new() } else { classes::find(&ir, self.knowledge, self.ecosystem) };
         }
@@ -156,7 +156,7 @@ fn names(ir: &FileIr, semantics: Option<&Semantics>) -> BTreeSet<String> {
             && text::is_identifier(name.trim_end_matches(['?', '!']))
             && !(name.starts_with("__") && name.ends_with("__"))
             // There a capital starts a class or a constant, which no library asks an object for.
-            && !(semantics.is_some_and(|it| !it.loads_files && !it.is_static) && name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase))
+            && !(semantics.is_some_and(Semantics::autoloads) && name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase))
             && (name.starts_with(char::is_uppercase) || !semantics.is_some_and(|it| it.exports_by_capital))
     };
     read.chain(declared.map(|it| it.name.as_str()))

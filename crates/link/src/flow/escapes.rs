@@ -88,12 +88,15 @@ impl Solver<'_, '_> {
 
     pub fn open_members(&mut self, object: Object, cause: Cause) {
         let linker = self.linker;
+        let is_closed =
+            |it| it == Visibility::Private || object.class().is_none_or(|it| !linker.has_unknown_base(it));
         for member in linker.members_of(object) {
             let symbol = linker.facts.symbol(member);
             // In a dynamic language, only the type checker hides a private field.
             let is_visible = symbol.visibility == Visibility::Public
                 || (linker.is_variable(member)
                     && !linker.semantics(symbol.file).is_static
+                    && !(linker.semantics(symbol.file).enforces_types && is_closed(symbol.visibility))
                     && !symbol.traits.contains(SymbolTraits::SEALED));
             if (self.summarise(member, None) || is_visible) && !linker.is_type(member) {
                 self.open(member, cause);

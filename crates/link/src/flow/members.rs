@@ -42,7 +42,7 @@ impl Linker<'_> {
             self.semantics(file),
             self.hierarchy.descendants(interface).iter().map(|&it| self.facts.symbol(it)),
         );
-        semantics.is_static
+        semantics.enforces_types
             && !(semantics.has_lambdas || semantics.has_implicit_interfaces || self.is_published(file))
             && heirs.any(|it| it.kind == SymbolKind::Class && !self.facts.file(it.file).is_test())
     }
@@ -82,7 +82,7 @@ impl Solver<'_, '_> {
         match object {
             // Where an annotation is not enforced, it may have members that the class lacks.
             Object::UNKNOWN | Object::STRANGER
-                if symbol.kind == SymbolKind::Class && !self.linker.semantics(symbol.file).is_static =>
+                if symbol.kind == SymbolKind::Class && !self.linker.semantics(symbol.file).enforces_types =>
             {
                 self.insert(self.layout.rest(class), object)
             }
@@ -128,7 +128,13 @@ impl Solver<'_, '_> {
             if let Rule::Call(call) = rule {
                 let (call, arguments, _) = self.call_at(call);
                 arguments.iter().for_each(|it| self.attach(it.1, Rule::Copy(self.layout.rest(class))));
-                self.attach(Source::Object(object), Rule::Items(call.result));
+                if linker.builder_of(class) == Foreign::Known
+                    && linker.semantics(linker.facts.symbol(class).file).autoloads()
+                {
+                    self.on(self.layout.rest(class), Rule::Copy(call.result));
+                } else {
+                    self.attach(Source::Object(object), Rule::Items(call.result));
+                }
             }
         }
     }

@@ -254,6 +254,7 @@ impl<'s, 'a> Solver<'s, 'a> {
             match rule {
                 Rule::Copy(node) => self.insert(node, object),
                 Rule::Narrow(class, node) => self.narrow(object, class, node),
+                Rule::Trust(node) => self.insert(node, if object.is_bare() { Object::KNOWN } else { object }),
                 Rule::Load(name, node) => self.load(object, name, node),
                 Rule::Detach(node) => self.detach(object, node),
                 Rule::Items(node) => self.items(object, node),

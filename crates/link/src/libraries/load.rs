@@ -157,7 +157,7 @@ impl Linker<'_> {
         }
     }
 
-    fn semantics_in(&self, ecosystem: EcosystemId) -> &'static arrears_ir::Semantics {
+    pub(super) fn semantics_in(&self, ecosystem: EcosystemId) -> &'static arrears_ir::Semantics {
         let mut languages =
             self.registry.languages().filter(|it| self.registry.ecosystem_of(it.0) == ecosystem);
         languages.next().map_or(&crate::Searched::SEMANTICS, |it| it.1.semantics())

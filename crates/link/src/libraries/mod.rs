@@ -92,9 +92,19 @@ impl Linker<'_> {
         Some(Export { root, library, is_stateless: root == name, is_untyped_class })
     }
 
+    pub(crate) fn is_from_a_library(&self, file: FileId, name: Name) -> bool {
+        let imported = self.ecosystem(file).and_then(|it| self.imported_start(it, name.as_str()));
+        imported.is_some_and(|it| !matches!(it.1, Provider::Platform(_)))
+    }
+
     /// The module that an export may share state with. A global has none.
     pub(crate) fn module_of(&self, root: Name, library: Option<LibraryId>) -> Option<Name> {
-        library.map(|it| self.libraries.get(it).module).or_else(|| Some(root.rsplit_once('.')?.0.into()))
+        let whole = library.map(|it| self.libraries.get(it));
+        // Where classes load themselves, a library is no module with variables, but so many classes.
+        if whole.is_some_and(|it| it.is_reviewed && self.semantics_in(it.ecosystem).autoloads()) {
+            return None;
+        }
+        whole.map(|it| it.module).or_else(|| Some(root.rsplit_once('.')?.0.into()))
     }
 
     pub(crate) fn is_known_framework(&self, name: Name) -> bool {

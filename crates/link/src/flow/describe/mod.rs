@@ -395,7 +395,7 @@ impl<'a> Describer<'_, '_, 'a> {
             return None;
         };
         let is_structural = match linker.facts.symbol(class).kind {
-            SymbolKind::Interface => semantics.has_implicit_interfaces || !semantics.is_static,
+            SymbolKind::Interface => semantics.has_implicit_interfaces || !semantics.enforces_types,
             _ => {
                 !semantics.is_static
                     && linker
@@ -415,11 +415,21 @@ impl<'a> Describer<'_, '_, 'a> {
         let is_exact = |it: &SymbolId| {
             matches!(linker.facts.symbol(*it).kind, SymbolKind::Class | SymbolKind::Struct | SymbolKind::Enum)
         };
-        linker.semantics(self.names.file).is_static.then(|| self.declared_class(annotation))?.filter(is_exact)
+        linker
+            .semantics(self.names.file)
+            .enforces_types
+            .then(|| self.declared_class(annotation))?
+            .filter(is_exact)
     }
 
     fn typed(&mut self, known: ExprId, value: ExprId, node: Node) -> Source {
-        let Some(class) = self.declared_class(known) else { return self.source(value) };
+        let Some(class) = self.declared_class(known) else {
+            if !self.is_of_a_known_library(known) {
+                return self.source(value);
+            }
+            self.add(value, Rule::Trust(node));
+            return Source::Node(node);
+        };
         let family = Source::Object(Object::Family(class));
         if self.exact_class(known).is_some() {
             return family;

@@ -1,7 +1,7 @@
 //! What the names from outside the repository stand for.
 
-use arrears_ir::ExprId;
 use arrears_ir::knowledge::{Behaviour, Carry, Trust};
+use arrears_ir::{Expr, ExprId};
 use arrears_model::{Name, SymbolKind};
 
 use super::Describer;
@@ -51,6 +51,19 @@ impl Describer<'_, '_, '_> {
     /// A value that is only said to be of a type.
     pub(super) fn of_outside_type(&mut self, declared: ExprId) -> Source {
         self.outside_name(declared).map_or(Source::UNKNOWN, |it| self.of_outside(it))
+    }
+
+    /// Whether an annotation gives a class of a known library. The platform's own types are too general to tell.
+    pub(super) fn is_of_a_known_library(&mut self, annotation: ExprId) -> bool {
+        let (linker, file) = (self.linker, self.names.file);
+        let is_enforced =
+            linker.semantics(file).enforces_types && !linker.semantics(file).has_implicit_interfaces;
+        let name = (is_enforced && matches!(self.ir.expr(annotation), Expr::Instance(_)))
+            .then(|| self.outside_name(annotation))
+            .flatten();
+        name.is_some_and(|it| {
+            matches!(self.callee(Some(it)), Callee::Known(_)) && linker.is_from_a_library(file, it)
+        })
     }
 
     /// Who may ask a value of this type for its methods.
