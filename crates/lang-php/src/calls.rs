@@ -7,6 +7,9 @@ use tree_sitter::Node;
 use super::Lowering;
 use super::names::camel_case;
 
+/// What asks a reflected class for a member.
+const LISTERS: &[&str] = &["getConstant", "getMethod", "getReflectionConstant", "hasMethod"];
+
 impl Lowering<'_> {
     /// `$a->b`, `A::$b` or `A::B`, with or without a call after it.
     pub(super) fn member(&mut self, node: Node) -> ExprId {
@@ -58,7 +61,9 @@ impl Lowering<'_> {
                     .filter(|it| !it.is_open())
                     .into_iter()
                     .for_each(|it| self.out.refer(ExprId::UNKNOWN, Usage::Pasted(it), value.at()));
-                self.lower(value)
+                let callable = self.lower(value);
+                self.note_callable(callable, value);
+                callable
             }
             None => self.member(node),
         };
@@ -70,23 +75,85 @@ impl Lowering<'_> {
             let held = Vec::from_iter(names.filter_map(|it| self.scope.locals.get(&it)));
             return self.out.collection(held);
         }
+        if let Some(service) = self.service(node, name, &values) {
+            return service;
+        }
         let arguments = self.arguments(list, callee);
-        self.note_reflection(
-            name,
-            values.first().and_then(|it| it.operands().last().copied()),
-            &arguments,
-            node.at(),
-        );
+        self.note_reflection(name, list, &arguments, node.at());
         let result = self.out.call_with(callee, arguments, node.at());
         self.outline_call(result, node, list);
         result
     }
 
-    fn note_reflection(&mut self, name: &str, first: Option<Node>, arguments: &Arguments, at: u32) {
+    /// What is called may be an object with the name of a method, unless that name is written out beside it.
+    fn note_callable(&mut self, callable: ExprId, node: Node) {
+        let method = node
+            .operands()
+            .get(1)
+            .and_then(|it| it.named_child(0))
+            .filter(|_| node.kind() == "array_creation_expression");
+        if method.is_none_or(|it| self.literal(it).is_none() && self.affixes(it).is_none()) {
+            let holder = self.out.item(callable);
+            self.out.refer(holder, Usage::Computed(Affixes::default()), node.at());
+        }
+    }
+
+    /// A container that is asked for a class gives an object of it.
+    fn service(&mut self, call: Node, name: &str, arguments: &[Node]) -> Option<ExprId> {
+        let holder = call.field("object").or(call.field("scope")).map(|it| self.text(it).to_lowercase());
+        let is_a_container = match holder {
+            Some(it) => {
+                matches!(name, "get" | "make")
+                    && ["app", "app()", "container", "container()"].iter().any(|end| it.ends_with(end))
+            }
+            None => matches!(name, "app" | "resolve"),
+        };
+        let &[only] = arguments else { return None };
+        let named = only.named_child(0).filter(|it| {
+            is_a_container
+                && it.kind() == "class_constant_access_expression"
+                && self.text(*it).ends_with("::class")
+        })?;
+        let class = self.lower(named);
+        let declared = self.out.expr(Expr::Instance(class));
+        let made = self.out.call_with(class, Arguments::default(), call.at());
+        Some(if matches!(self.out.ir.expr(class), Expr::This(_)) {
+            class
+        } else {
+            self.out.typed(declared, made)
+        })
+    }
+
+    fn note_reflection(&mut self, name: &str, list: Option<Node>, arguments: &Arguments, at: u32) {
+        let given = list.map(|it| it.operands()).unwrap_or_default();
+        let [first, second] = [0, 1].map(|it| given.get(it).and_then(|it| it.operands().last().copied()));
         let subject = arguments.values().next().unwrap_or(ExprId::UNKNOWN);
         match (name, first) {
+            ("ReflectionClass" | "ReflectionObject", _)
+                if !LISTERS.iter().any(|it| self.out.text.contains(it)) => {}
             ("ReflectionClass" | "ReflectionObject" | "get_class_methods", _) => {
                 self.out.refer(subject, Usage::Computed(Affixes::default()), at)
+            }
+            (
+                "call_user_func" | "call_user_func_array" | "forward_static_call" | "is_callable",
+                Some(callable),
+            ) => self.note_callable(subject, callable),
+            ("ReflectionMethod" | "method_exists", _)
+                if let Some(name) = second.filter(|&it| self.literal(it).is_none()) =>
+            {
+                self.out.refer(subject, Usage::Computed(self.affixes(name).unwrap_or_default()), at)
+            }
+            ("function_exists", Some(name)) if self.literal(name).is_none() => {
+                self.out.clue(Sign::NamesFunction(self.affixes(name).unwrap_or_default().pattern()), at)
+            }
+            // These make a namespace out of words or out of a path.
+            ("implode", Some(glue)) if self.literal(glue).is_some_and(|it| it == "\\") => {
+                self.out.clue(Sign::NamesType("*".into()), at)
+            }
+            ("str_replace", _)
+                if second.is_some_and(|it| self.text(it).contains("\\\\")) && !self.is_test =>
+            {
+                self.out.clue(Sign::NamesType("*".into()), at)
             }
             ("get_declared_classes", _) => self.out.clue(Sign::ScansTypes, at),
             ("isSubclassOf" | "implementsInterface" | "is_subclass_of", _) => {
@@ -120,7 +187,7 @@ impl Lowering<'_> {
             .into_iter()
             .find(|it| it.kind() == "arguments");
         let arguments = self.arguments(list, class);
-        self.note_reflection(self.text(named).trim_start_matches('\\'), None, &arguments, node.at());
+        self.note_reflection(self.text(named).trim_start_matches('\\'), list, &arguments, node.at());
         let made = self.out.call_with(class, arguments, node.at());
         self.outline_call(made, node, list);
         if matches!(self.out.ir.expr(class), Expr::This(_)) { class } else { made }

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use arrears_ir::installed::{Disk, Installed, Installs};
 use arrears_ir::lockfile::{Format, Lockfile};
 use arrears_ir::manifest::{Manifest, Purpose, Reader};
-use arrears_ir::{Problem, json};
+use arrears_ir::{Problem, Sign, json};
 use arrears_model::Name;
 use serde_json::Value;
+
+const CONTAINERS: &[&str] = &["symfony/dependency-injection", "symfony/framework-bundle", "symfony/symfony"];
 
 pub struct Details {
     /// The files that are run or loaded whatever the code does.
@@ -35,6 +37,12 @@ pub fn parse(reader: &mut Reader) -> Result<Manifest, Problem> {
     }
     for key in ["extra", "scripts"] {
         reader.scan_settings(&document[key], reader.find(&format!("\"{key}\""), 0));
+    }
+    // Symfony's container makes a service of each class, and injects it wherever its interface is asked for.
+    if let Some(container) =
+        CONTAINERS.iter().find(|it| manifest.dependencies.iter().any(|own| own.name == **it))
+    {
+        reader.out.clue(Sign::ScansTypes, reader.find(container, 0));
     }
     manifest.scripts = json::fields(&document["scripts"]).map(|it| it.0.to_owned()).collect();
     let lists = [&document["autoload"]["files"], &document["autoload-dev"]["files"], &document["bin"]];

@@ -1,7 +1,7 @@
 //! Classes, and their constants and properties.
 
 use arrears_cst::Syntax;
-use arrears_ir::{DeclarationId, Exposure, Expr, ExprId, Relation, Sign, Supertype, Usage};
+use arrears_ir::{DeclarationId, Exposure, Expr, ExprId, Relation, Supertype, Usage};
 use arrears_model::{SymbolKind, SymbolTraits, Visibility};
 use tree_sitter::Node;
 
@@ -79,10 +79,6 @@ impl Lowering<'_> {
                 node.at(),
             );
             self.out.declaration(id).supertypes.push(Supertype { expr, relation: Relation::NamedAfter });
-        }
-        // Symfony's container makes a service of each class, and injects it wherever its interface is asked for.
-        if name.ends_with("Kernel") && self.out.text.contains("Symfony\\Component\\HttpKernel\\Kernel") {
-            self.out.clue(Sign::ScansTypes, node.at());
         }
     }
 

@@ -59,8 +59,8 @@ fn conditional(node: Node, text: &str) -> Option<Conditional> {
     let (test, taken, others) =
         (node.field("condition")?.byte_range(), node.field("body")?, node.fields("alternative"));
     let other = others.first().and_then(|it| it.field("body"));
-    let is_plain =
-        others.iter().all(|it| it.kind() == "else_clause") && !text[node.byte_range()].contains("?>");
+    let is_plain = others.iter().all(|it| it.kind() == "else_clause")
+        && !["?>", "yield"].iter().any(|it| text[node.byte_range()].contains(it));
     let is_braced = |it: Node| it.kind() == "compound_statement";
     let arm = |start: usize, body: Node| {
         Arm::braced(start..body.end_byte(), body.byte_range(), is_in_a_block(node) && is_braced(body))

@@ -7,6 +7,8 @@ use tree_sitter::Node;
 
 use super::Lowering;
 
+const RELATIONS: &[&str] = &["$this->belongsTo", "$this->hasMany", "$this->hasOne", "$this->morph"];
+
 /// The rest of a name such as `getTotal`.
 fn after<'n>(name: &'n str, verbs: &[&str]) -> Option<&'n str> {
     verbs.iter().find_map(|it| name.strip_prefix(it)).filter(|it| it.starts_with(char::is_uppercase))
@@ -33,6 +35,10 @@ impl Lowering<'_> {
                 SymbolTraits::WITH_OWNER
             }
             _ if node.field("body").is_none() => SymbolTraits::ABSTRACT,
+            // Eloquent makes the name of a relation out of that of a model.
+            _ if required == 0 && RELATIONS.iter().any(|it| self.text(node).contains(it)) => {
+                SymbolTraits::ACCESSOR
+            }
             _ if is_offered && required == 0 && after(name, &["get", "has", "is"]).is_some() => {
                 SymbolTraits::ACCESSOR
             }

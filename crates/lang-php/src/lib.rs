@@ -1,5 +1,5 @@
 //! PHP, through tree-sitter. Each use of a class, a function or a constant is an import of its full name, with
-//! dots for backslashes.
+//! dots for backslashes. After `*.` a name may be in any namespace, and after `?.` it may be nothing at all.
 //!
 //! **Internal.** This API changes without notice.
 

@@ -47,7 +47,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn declaring(&self, name: &str) -> impl Iterator<Item = Module> {
-        let name = format!(".{}", name.to_lowercase());
+        let name = format!(".{}", name.trim_start_matches("?.").to_lowercase());
         let namesakes = self.declared.get(name.rsplit('.').next().unwrap_or_default()).into_iter().flatten();
         namesakes.filter(move |it| it.0 == name || name.starts_with(".*")).map(|it| Module::File(it.1))
     }
@@ -97,7 +97,7 @@ impl Resolve for Resolver<'_> {
         }
         let modules: arrears_ir::resolver::Modules =
             specifier.split('|').flat_map(|it| self.declaring(it)).collect();
-        if !modules.is_empty() || specifier.starts_with('*') {
+        if !modules.is_empty() || specifier.starts_with(['*', '?']) {
             return Resolution { modules, ..Resolution::default() };
         }
         let name = specifier.rsplit('|').next().unwrap_or(specifier);

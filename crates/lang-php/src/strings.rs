@@ -77,11 +77,11 @@ impl Lowering<'_> {
     pub(super) fn string(&mut self, node: Node) -> ExprId {
         let (pieces, at) = (self.pieces(node), node.at());
         for piece in pieces.iter().flatten() {
-            let class = piece.split([':', '@']).next().unwrap_or_default();
-            if class.trim_matches('\\').contains('\\') && is_name(class) && pieces.len() == 1 {
-                self.import(class.trim_matches('\\').replace('\\', "."), at);
-            }
-            self.out.string(piece, at);
+            // A query gives a relation another name in this way.
+            self.out.string(piece.split_once(" as ").filter(|it| is_name(it.0)).map_or(piece, |it| it.0), at);
+        }
+        if pieces.len() > 2 && pieces.iter().flatten().any(|it| it == "\\") {
+            self.out.clue(Sign::NamesType(self.affixes(node).unwrap_or_default().pattern()), at);
         }
         // `'App\Jobs\' . $name` and `$name . '_install'` are names in the making, wherever they end up.
         match self
@@ -101,7 +101,20 @@ impl Lowering<'_> {
             _ => {}
         }
         self.computed_parts(node);
-        ExprId::PLAIN
+        match &pieces[..] {
+            [Some(whole)] => self.class_in(whole, at),
+            _ => ExprId::PLAIN,
+        }
+    }
+
+    /// The name of a class is as good as the class.
+    fn class_in(&mut self, string: &str, at: u32) -> ExprId {
+        let name = string.split([':', '@']).next().unwrap_or_default().trim_matches('\\');
+        let is_likely =
+            name.contains('\\') || name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+        // With no namespace it is ours or nothing.
+        let specifier = if name.contains('\\') { name.replace('\\', ".") } else { format!("?.{name}") };
+        if is_likely && is_name(name) { self.import(specifier, at) } else { ExprId::PLAIN }
     }
 
     /// A chain can be as long as the file, so this walks it in a loop.

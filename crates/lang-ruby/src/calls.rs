@@ -139,7 +139,11 @@ impl<'a> Lowering<'a> {
         let Some(&value) = argument.operands().first() else {
             return self.scope.method.map_or(ExprId::UNKNOWN, |it| it.1);
         };
-        let Some(name) = self.literal(value) else { return self.lower(value) };
+        let Some(name) = self.literal(value) else {
+            let ends = self.affixes(value).filter(|_| self.text(value).ends_with(".to_sym"));
+            ends.into_iter().for_each(|it| self.out.refer(ExprId::UNKNOWN, Usage::Computed(it), value.at()));
+            return self.lower(value);
+        };
         self.out.enter_function(Receives::Nothing);
         let given = self.out.param("", true);
         let result = self.operator(given, name, &[], value.at());

@@ -44,9 +44,9 @@ impl<'a> Lowering<'a> {
     }
 
     /// The classes that a framework would derive from a word.
-    pub(super) fn class_named(&mut self, word: &str, role: &str, at: u32) {
+    pub(super) fn class_named(&mut self, word: &str, role: &str, at: u32) -> ExprId {
         let key = inflection::key(word, role);
-        self.import(key.clone(), &key, at);
+        self.import(key.clone(), &key, at)
     }
 
     pub(super) fn scope_resolution(&mut self, node: Node<'a>) -> ExprId {

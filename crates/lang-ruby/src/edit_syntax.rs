@@ -74,12 +74,14 @@ fn conditional(node: Node, text: &str) -> Option<Conditional> {
     let gives_nil = is_last
         && node.field("alternative").is_none()
         && node.parent().is_some_and(|it| it.kind() != "program");
-    (is_plain && !gives_nil && (is_statement(node) || node.kind() == "conditional")).then(|| Conditional {
+    let can_be_empty = !gives_nil || !node.kind().starts_with("unless");
+    (is_plain && can_be_empty && (is_statement(node) || node.kind() == "conditional")).then(|| Conditional {
         span: node.byte_range(),
         test: test.byte_range(),
         taken,
         other,
-        removal: Some(TextEdit::cut(node.byte_range())).filter(|_| is_statement(node)),
+        removal: Some(TextEdit::replace(node.byte_range(), if gives_nil { "nil" } else { "" }))
+            .filter(|_| is_statement(node)),
         is_last,
     })
 }

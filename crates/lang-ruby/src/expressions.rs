@@ -259,7 +259,12 @@ impl<'a> Lowering<'a> {
             "call" => {
                 let receiver = target.field("receiver").map_or(ExprId::UNKNOWN, |it| self.lower(it));
                 let name = format!("{}=", target.field("method").map_or("", |it| self.text(it)));
-                self.out.effect();
+                // A class that sets its own attribute changes nothing else.
+                if self.scope.method.is_some()
+                    || target.field("receiver").is_none_or(|it| it.kind() != "self")
+                {
+                    self.out.effect();
+                }
                 self.operator(receiver, &name, &[value], at);
             }
             "element_reference" => {
@@ -317,6 +322,7 @@ impl<'a> Lowering<'a> {
                     self.out.mention(value.trim_end_matches(['?', '!', '=']), Form::String, at);
                 }
             }
+            (None, _) if self.is_routes() => self.note_joined_words(node),
             (None, _) => self.note_pattern(node),
         }
         for part in node.operands() {

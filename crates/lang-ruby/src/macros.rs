@@ -1,7 +1,7 @@
 //! The calls in the body of a class, which add to it.
 
 use arrears_cst::Syntax;
-use arrears_ir::{Decorator, Expr, ExprId, Receives};
+use arrears_ir::{Affixes, Decorator, Expr, ExprId, Receives, Sign, Usage};
 use arrears_model::SymbolTraits;
 use tree_sitter::Node;
 
@@ -14,6 +14,10 @@ const ASSOCIATIONS: &[&str] =
 impl<'a> Lowering<'a> {
     pub(super) fn class_macro(&mut self, node: Node<'a>) {
         let (Some(class), None) = (self.class, node.field("receiver")) else {
+            // Such a call may register the class, or change another.
+            if node.field("receiver").is_some_and(|it| it.kind() != "self") {
+                self.out.effect();
+            }
             self.lower(node);
             return;
         };
@@ -112,17 +116,37 @@ impl<'a> Lowering<'a> {
             word.into_iter()
                 .flat_map(|it| it.split([':', '/']))
                 .filter(|it| !it.is_empty())
-                .for_each(|it| self.class_named(it, role, node.at()));
+                .for_each(|it| _ = self.class_named(it, role, node.at()));
         }
+    }
+
+    pub(super) fn is_routes(&self) -> bool {
+        self.path.ends_with("routes.rb") || self.path.contains("config/routes/")
     }
 
     /// In a table of routes, any word may be a controller or an action.
     pub(super) fn note_route(&mut self, text: &str, at: u32) {
-        let is_routes = self.path.ends_with("routes.rb") || self.path.contains("config/routes/");
-        let words = text.split(|it: char| !it.is_alphanumeric() && !matches!(it, '_' | '-'));
-        for word in words.filter(|it| is_routes && !it.is_empty()) {
+        if !self.is_routes() {
+            return;
+        }
+        // Old versions let a part of the path choose them.
+        let is_chosen = |part: &str| {
+            ["/", "(", "\"", "'"].iter().any(|it| self.out.text.contains(&format!("{it}:{part}")))
+        };
+        let [any_action, any_controller] = ["action", "controller"].map(is_chosen);
+        if any_controller {
+            self.out.clue(Sign::NamesType("*Controller".into()), at);
+        }
+        for word in text
+            .split(|it: char| !it.is_alphanumeric() && !matches!(it, '_' | '-'))
+            .filter(|it| !it.is_empty())
+        {
             self.out.member(ExprId::UNKNOWN, &word.replace('-', "_"), at);
-            self.class_named(word, "Controller", at);
+            let controller =
+                self.class_named(if any_controller { "application" } else { word }, "Controller", at);
+            if any_action {
+                self.out.refer(controller, Usage::Computed(Affixes::default()), at);
+            }
         }
     }
 }

@@ -113,11 +113,27 @@ impl<'a> Lowering<'a> {
             ("class_eval" | "eval" | "instance_eval" | "module_eval", Some(code)) => {
                 let body = self.heredocs.iter().find(|it| it.0 == code.at()).map_or(code, |it| it.1);
                 text::code(self.text(body), &mut |word, form| self.out.mention(word, form, body.at()));
+                self.note_joined_words(body);
             }
             ("Dir" | "glob", Some(pattern)) => self.load_matching(pattern),
             _ => self.note_words(name, list),
         }
         (name, list)
+    }
+
+    /// Each word of a string that has something computed in it, as in `"reports#show_#{kind}"`.
+    pub(super) fn note_joined_words(&mut self, string: Node) {
+        for hole in string.operands().into_iter().filter(|it| it.kind() == "interpolation") {
+            let (before, after) = (&self.out.text[..hole.start_byte()], &self.out.text[hole.end_byte()..]);
+            let prefix = &before[before.trim_end_matches(text::is_identifier_char).len()..];
+            let ends = Affixes::new(
+                prefix,
+                &after[..after.len() - after.trim_start_matches(text::is_identifier_char).len()],
+            );
+            if !ends.is_open() {
+                self.out.refer(ExprId::UNKNOWN, Usage::Computed(ends), hole.at());
+            }
+        }
     }
 
     /// Constants start with a capital, and methods do not.
@@ -147,7 +163,9 @@ impl<'a> Lowering<'a> {
         });
         let (name, at) = (inner.last().unwrap_or(name), name.at());
         match (self.literal(name), self.affixes(name)) {
-            (Some(path), _) => path.rsplit([':', '/']).take(1).for_each(|it| self.class_named(it, "", at)),
+            (Some(path), _) => {
+                path.rsplit([':', '/']).take(1).for_each(|it| _ = self.class_named(it, "", at))
+            }
             (_, Some(ends)) => {
                 let pattern =
                     format!("{}{}", scope.map(|it| format!("{it}::")).unwrap_or_default(), ends.pattern());

@@ -28,6 +28,7 @@ impl Language for Rust {
             has_wildcard_exports: false,
             truth: ["false", "true"],
             logic_yields_operands: false,
+            logic_converts_operands: false,
             forbids_unused_variables: false,
             forbids_unreachable_code: false,
             coverage_has_blank_lines: true,

@@ -42,14 +42,20 @@ impl Linker<'_> {
                         self.link_scan(file, origin, found);
                         continue;
                     }
-                    Sign::NamesType(pattern) => {
+                    Sign::NamesFunction(pattern) | Sign::NamesType(pattern) => {
+                        let kind_fits = |it| {
+                            if clue.sign == Sign::NamesType(pattern) {
+                                self.is_type(it)
+                            } else {
+                                self.facts.symbol(it).kind == SymbolKind::Function
+                            }
+                        };
                         let files = self
                             .resolver(file)
                             .matching(file, Computed::Between(Affixes::of_pattern(&pattern)));
                         let symbols = files.into_iter().flat_map(|it| self.facts.file(it).symbol_ids());
-                        let types =
-                            symbols.filter(|&it| self.is_type(it)).map(|it| self.facts.graph.symbol(it));
-                        found.add_all(origin.noting(pattern), EdgeKind::ComputedImport, types);
+                        let items = symbols.filter(|&it| kind_fits(it)).map(|it| self.facts.graph.symbol(it));
+                        found.add_all(origin.noting(pattern), EdgeKind::ComputedImport, items);
                         continue;
                     }
                     Sign::Excused => {
@@ -82,12 +88,15 @@ impl Linker<'_> {
     }
 
     fn link_scan(&self, scanner: FileId, origin: Origin, found: &mut Found) {
+        let ecosystem = self
+            .ecosystem(scanner)
+            .or(self.sources[scanner.index()].manifest.as_ref().map(|it| it.ecosystem));
         let is_picked = |&id: &SymbolId| {
             let symbol = self.facts.symbol(id);
             let is_another = |it: &SymbolId| self.facts.symbol(*it).name != symbol.name;
             symbol.kind == SymbolKind::Class
                 && !symbol.traits.contains(SymbolTraits::ABSTRACT)
-                && self.runtime(symbol.file) == self.runtime(scanner)
+                && self.ecosystem(symbol.file) == ecosystem
                 && self.hierarchy.parents(id).iter().any(is_another)
         };
         // It is most likely after the subtypes of a type that the code takes as a value.

@@ -45,7 +45,7 @@ impl Linker<'_> {
                 found.add(container, EdgeKind::Ordinal, node);
             }
             if let Some(cause) = self.effect_of_loading(id) {
-                found.add(Origin { note: cause, ..container }, EdgeKind::Effect, node);
+                found.add(self.on_declaring(id, Origin { note: cause, ..container }), EdgeKind::Effect, node);
             }
             self.declaration(id)
                 .decorators

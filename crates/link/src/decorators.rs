@@ -19,6 +19,12 @@ impl Linker<'_> {
         }
     }
 
+    /// What happens as a class is declared. Where classes are open, frameworks load them all as they start.
+    pub(super) fn on_declaring(&self, class: SymbolId, origin: Origin) -> Origin {
+        let is_eager = self.is_type(class) && self.semantics(self.facts.symbol(class).file).has_open_classes;
+        if is_eager { self.unconditional(class, origin) } else { origin }
+    }
+
     /// A framework takes the item into use. Where nothing loads files, it finds classes by scanning.
     pub(super) fn register(&self, id: SymbolId, origin: Origin, found: &mut Found) {
         let symbol = self.facts.symbol(id);
@@ -68,7 +74,7 @@ impl Linker<'_> {
             // It runs as the file loads, even on a member of a class that nothing uses.
             let loading = Origin { from: self.facts.graph.file(symbol.file), ..origin };
             if is_ours {
-                found.add(loading, EdgeKind::Effect, node);
+                found.add(self.on_declaring(id, loading), EdgeKind::Effect, node);
             } else {
                 found.add(self.unconditional(id, loading), EdgeKind::UnknownDecorator, node);
                 self.link_expansion(ecosystem, id, loading, found);

@@ -154,6 +154,8 @@ pub enum Rule {
     Narrow(SymbolId, Node),
     /// The same, under the type of a known library: an object from outside is then one of that library's.
     Trust(Node),
+    /// The same, for what is read from a member of this declared type: an object from outside is then of that type.
+    Declared(SymbolId, Node),
     Load(Name, Node),
     /// A member that is read from a class, without an object to run on.
     Detach(Node),

@@ -74,7 +74,7 @@ impl Linker<'_> {
         if let Some(&base) = registrar {
             let loading =
                 Origin { from: self.container_node(class), ..origin.noting(self.facts.symbol(base).name) };
-            found.add(loading, EdgeKind::Effect, graph.symbol(class));
+            found.add(self.on_declaring(class, loading), EdgeKind::Effect, graph.symbol(class));
         }
     }
 

@@ -45,6 +45,8 @@ pub struct LanguageProfile {
     pub truth: [&'static str; 2],
     /// `&&` and `||` give one of their operands, which need not be a truth value.
     pub logic_yields_operands: bool,
+    /// They take any value, and give a truth value.
+    pub logic_converts_operands: bool,
     pub forbids_unused_variables: bool,
     pub forbids_unreachable_code: bool,
     pub coverage_has_blank_lines: bool,

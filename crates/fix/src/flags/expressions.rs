@@ -14,8 +14,9 @@ pub const OR: &[&str] = &["||", "or"];
 const COMPARISONS: &[&str] = &["==", "===", "!=", "!==", "is"];
 /// What binds less tightly than `||`, or opens a statement.
 const LOOSER: &[&str] = &[
-    ",", ":", ":=", "=", "=>", "?", "assert", "elif", "else", "for", "if", "lambda", "return", "while",
-    "yield", "raise", "throw", "+=", "-=", "*=", "/=", "%=", "|=", "&=", "^=", "||=", "&&=", "??=",
+    ",", ":", ":=", "=", "=>", "?", "assert", "elif", "else", "elsif", "for", "if", "lambda", "return",
+    "unless", "while", "yield", "raise", "throw", "+=", "-=", "*=", "/=", "%=", "|=", "&=", "^=", "||=",
+    "&&=", "??=",
 ];
 const TO_TRUTH: &[&str] = &[
     "Boolean",
@@ -189,6 +190,7 @@ impl View<'_> {
             || is_and && AND.contains(&self.before(at, 1));
         (is_first && (is_and || OR.contains(&self.word(at + 1)))).then_some(())?;
         if self.truth(at) == is_and {
+            (!self.language.logic_converts_operands || self.is_in_a_test(at)).then_some(())?;
             let span = self.tokens.all[at].start as usize
                 ..self.tokens.all.get(at + 2)?.start as usize + self.word(at + 2).len();
             return Some(TextEdit::replace(span, self.word(at + 2)));
@@ -206,8 +208,9 @@ impl View<'_> {
         let is_and = AND.contains(&self.before(at, 1));
         let is_last = self.stands_alone_on_the_right(at) && (is_and || !AND.contains(&self.word(at + 1)));
         (is_last && (is_and || OR.contains(&self.before(at, 1)))).then_some(())?;
-        let is_only_tested =
-            !self.language.logic_yields_operands || self.is_in_a_test(at) || AND.contains(&self.word(at + 1));
+        let is_only_tested = !(self.language.logic_yields_operands || self.language.logic_converts_operands)
+            || self.is_in_a_test(at)
+            || AND.contains(&self.word(at + 1));
         if self.truth(at) == is_and {
             return is_only_tested.then(|| self.replace(at - 2, at, self.word(at - 2)));
         }
@@ -236,6 +239,8 @@ impl View<'_> {
         let end = self.operand(at, &[]).end;
         let is_bracketed = self.before(start, 1) == "(" && self.word(end) == ")";
         let keyword = self.before(start, 1 + usize::from(is_bracketed));
-        matches!(keyword, "elif" | "if" | "while") || self.word(end) == "?" || is_bracketed && keyword == "!"
+        matches!(keyword, "elif" | "elseif" | "elsif" | "if" | "unless" | "while")
+            || self.word(end) == "?"
+            || is_bracketed && keyword == "!"
     }
 }

@@ -64,7 +64,8 @@ pub const TRANSPARENT: &[&str] = &[
 pub const PRESENCE: &[&str] = &["isPresent", "is_ok", "is_some"];
 const BEFORE_A_VALUE: &[&str] = &[
     "!", "!=", "!==", "&&", "(", ",", ":", ":=", "=", "==", "===", "=>", "?", "??", "[", "and", "assert",
-    "await", "elif", "else", "if", "match", "not", "or", "return", "switch", "while", "{", "||",
+    "await", "elif", "else", "elsif", "if", "match", "not", "or", "return", "switch", "unless", "while", "{",
+    "||",
 ];
 
 /// What stands at a mention of the flag.

@@ -28,6 +28,8 @@ pub enum Sign {
     ScansTypes,
     /// It looks up a type by a name that fits this pattern, in which `*` is computed.
     NamesType(Name),
+    /// The same for a function.
+    NamesFunction(Name),
     /// A type that is no symbol has both of these supertypes.
     Combines(ExprId, ExprId),
     /// It makes a value out of raw bytes, and this name may decide the value's type.

@@ -29,7 +29,7 @@ pub fn string_literal<'a>(known: &Vocabulary, value: &'a str, sink: Sink<'_, 'a>
     if value.bytes().all(|it| it.is_ascii_graphic() && !matches!(it, b'{' | b'<' | b'>')) {
         return sink(value, Form::String);
     }
-    let is_template = ["{{", "{%", "</", "/>"].iter().any(|mark| value.contains(mark));
+    let is_template = ["{{", "{%", "<%", "</", "/>"].iter().any(|mark| value.contains(mark));
     if is_template {
         template::scan(value, sink);
     } else if !value.contains(char::is_whitespace) {

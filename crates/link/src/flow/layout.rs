@@ -62,9 +62,10 @@ impl Layout {
             }
             layout.of_symbol.push(node);
         }
-        for source in linker.sources {
+        for (index, source) in linker.sources.iter().enumerate() {
             layout.first_exprs.push(layout.len);
-            layout.len += source.ir.exprs.len() as u32;
+            layout.len +=
+                source.ir.exprs.len() as u32 * (1 + u32::from(linker.semantics[index].enforces_types));
         }
         layout
     }
@@ -107,6 +108,12 @@ impl Layout {
     pub fn file(&self, node: Node) -> Option<FileId> {
         let after = self.first_exprs.partition_point(|&it| it <= node.0);
         after.checked_sub(1).filter(|_| node.0 < self.len).map(FileId::new)
+    }
+
+    /// A second node for an expression, which only a file with enforced types has.
+    pub fn declared(&self, file: FileId, expr: ExprId) -> Node {
+        let end = self.first_exprs.get(file.index() + 1).copied().unwrap_or(self.len);
+        Node(end - 1 - expr.0)
     }
 
     pub fn expr(&self, file: FileId, expr: ExprId) -> Node {

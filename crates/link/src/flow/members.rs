@@ -47,6 +47,12 @@ impl Linker<'_> {
             && heirs.any(|it| it.kind == SymbolKind::Class && !self.facts.file(it.file).is_test())
     }
 
+    /// Whether every value of the type is an object of one of our classes.
+    pub(crate) fn has_no_other_kinds(&self, class: SymbolId) -> bool {
+        matches!(self.facts.symbol(class).kind, SymbolKind::Class | SymbolKind::Enum)
+            || self.is_implemented_only_here(class)
+    }
+
     fn intercepts_stores(&self, class: SymbolId) -> bool {
         let hooks = self.semantics(self.facts.symbol(class).file).store_hooks;
         hooks.iter().any(|&name| self.layout.member(class, name.into(), true).is_some())
@@ -125,16 +131,14 @@ impl Solver<'_, '_> {
             self.on(self.layout.rest(class), rule);
             self.attach(Source::Object(Object::Foreign(linker.builder_of(class))), rule);
             // A method that we cannot see may keep any argument, and give out any field.
-            if let Rule::Call(call) = rule {
+            // Where classes load themselves, whole programs share a few known bases, and those keep no more than
+            // other known code does.
+            let is_modest = linker.builder_of(class) == Foreign::Known
+                && linker.semantics(linker.facts.symbol(class).file).autoloads();
+            if let (Rule::Call(call), false) = (rule, is_modest) {
                 let (call, arguments, _) = self.call_at(call);
                 arguments.iter().for_each(|it| self.attach(it.1, Rule::Copy(self.layout.rest(class))));
-                if linker.builder_of(class) == Foreign::Known
-                    && linker.semantics(linker.facts.symbol(class).file).autoloads()
-                {
-                    self.on(self.layout.rest(class), Rule::Copy(call.result));
-                } else {
-                    self.attach(Source::Object(object), Rule::Items(call.result));
-                }
+                self.attach(Source::Object(object), Rule::Items(call.result));
             }
         }
     }

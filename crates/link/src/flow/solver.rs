@@ -255,6 +255,10 @@ impl<'s, 'a> Solver<'s, 'a> {
                 Rule::Copy(node) => self.insert(node, object),
                 Rule::Narrow(class, node) => self.narrow(object, class, node),
                 Rule::Trust(node) => self.insert(node, if object.is_bare() { Object::KNOWN } else { object }),
+                Rule::Declared(class, node) if matches!(object, Object::Foreign(_)) => {
+                    self.insert(node, Object::Family(class))
+                }
+                Rule::Declared(_, node) => self.insert(node, object),
                 Rule::Load(name, node) => self.load(object, name, node),
                 Rule::Detach(node) => self.detach(object, node),
                 Rule::Items(node) => self.items(object, node),

@@ -66,7 +66,12 @@ impl<'a> Describer<'_, '_, 'a> {
         }
         let (index, result) = (Index(file, self.flow.calls.len() as u32), self.node(call.result));
         let Index(_, site) = self.site(call.owner, call.line, Some(callee));
-        self.sources[call.result.0 as usize] = Some(Source::Node(result));
+        let given = if is_extended {
+            Source::Node(result)
+        } else {
+            self.as_declared(call.result, Source::Node(result))
+        };
+        self.sources[call.result.0 as usize] = Some(given);
         self.flow.calls.push(Call {
             site,
             arguments: first..self.flow.arguments.len() as u32,

@@ -266,7 +266,34 @@ impl<'a> Describer<'_, '_, 'a> {
             }
             _ => self.named(expr, node),
         };
+        let source = match self.ir.expr(expr) {
+            Expr::Member(..) | Expr::Within(..) => self.as_declared(expr, source),
+            _ => source,
+        };
         *self.sources[expr.0 as usize].insert(source)
+    }
+
+    /// What a variable gives, or a call, under the type that is declared for it elsewhere.
+    fn as_declared(&mut self, expr: ExprId, source: Source) -> Source {
+        let (linker, semantics) = (self.linker, self.linker.semantics(self.names.file));
+        if !semantics.enforces_types
+            || semantics.has_implicit_interfaces
+            || !matches!(source, Source::Node(_))
+        {
+            return source;
+        }
+        let is_declared =
+            self.names.values(expr).iter().all(|it| matches!(it, Value::Symbol(_) | Value::Instance(_)));
+        let node = linker.layout.declared(self.names.file, expr);
+        let rule = match self.names.held(expr)[..] {
+            [Value::Instance(class)] if linker.has_no_other_kinds(class) => Rule::Declared(class, node),
+            [Value::Outside(name), Value::Unknown] if is_declared && self.is_a_known_library(name) => {
+                Rule::Trust(node)
+            }
+            _ => return source,
+        };
+        self.attach(source, rule);
+        Source::Node(node)
     }
 
     fn derived(&mut self, whole: ExprId, rule: Rule, node: Node) -> Source {

@@ -61,9 +61,12 @@ impl Describer<'_, '_, '_> {
         let name = (is_enforced && matches!(self.ir.expr(annotation), Expr::Instance(_)))
             .then(|| self.outside_name(annotation))
             .flatten();
-        name.is_some_and(|it| {
-            matches!(self.callee(Some(it)), Callee::Known(_)) && linker.is_from_a_library(file, it)
-        })
+        name.is_some_and(|it| self.is_a_known_library(it))
+    }
+
+    pub(super) fn is_a_known_library(&mut self, name: Name) -> bool {
+        matches!(self.callee(Some(name)), Callee::Known(_))
+            && self.linker.is_from_a_library(self.names.file, name)
     }
 
     /// Who may ask a value of this type for its methods.
