@@ -97,7 +97,10 @@ fn tokens(tree: &Tree) -> impl Iterator<Item = (Range<u32>, TokenKind)> {
         while !is_done {
             let node = cursor.node();
             let kind = node.kind();
-            let is_whole = kind.ends_with("string_literal") || kind == "variable_name";
+            let is_plain_text = matches!(kind, "encapsed_string" | "string")
+                && node.named_child_count() == 1
+                && node.named_child(0).is_some_and(|it| it.kind() == "string_content");
+            let is_whole = is_plain_text || kind.ends_with("string_literal") || kind == "variable_name";
             if !is_whole && cursor.goto_first_child() {
                 continue;
             }
@@ -114,7 +117,7 @@ fn tokens(tree: &Tree) -> impl Iterator<Item = (Range<u32>, TokenKind)> {
                 }
                 "name" if matches!(last, "->" | "?->") => TokenKind::Member,
                 "constant" | "instance_variable" | "name" | "variable_name" => TokenKind::Variable,
-                _ if kind.ends_with("_literal") => TokenKind::Literal,
+                _ if is_plain_text || kind.ends_with("_literal") => TokenKind::Literal,
                 _ if is_basic_type || kind == "type_identifier" || kind.ends_with("_type") => TokenKind::Type,
                 _ if kind.ends_with("identifier") => TokenKind::Variable,
                 _ if kind.starts_with(char::is_alphabetic) => TokenKind::Keyword,

@@ -151,10 +151,14 @@ impl Layout<'_> {
         let bottom = self.line_start(self.text.len() - after.len()).max(lines.end);
         let between = run.windows(2).map(|pair| pair[0].end..pair[1].start);
         let gaps = std::iter::once(top..lines.start).chain(between).chain(std::iter::once(lines.end..bottom));
+        // Where no bracket marks the edge of a block, the indent does.
+        let indent = |at: usize| self.past_spaces(self.line_start(at)) - self.line_start(at);
         let kept = match () {
             _ if after.is_empty() => self.text.len()..self.text.len(),
             _ if after.starts_with(['}', ')', ']']) || after.starts_with("</") => lines.end..bottom,
             _ if before.is_empty() || before.ends_with(['{', '(', '[', ':']) => top..lines.start,
+            _ if after.split_whitespace().next() == Some("end") => lines.end..bottom,
+            _ if indent(before.len()) < indent(lines.start) => top..lines.start,
             _ => gaps.max_by_key(|gap| self.text[gap.clone()].matches('\n').count()).unwrap_or(top..top),
         };
         vec![top..kept.start, kept.end..bottom.max(kept.end)]

@@ -103,7 +103,9 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn is_qualified(self, name: usize) -> bool {
-        matches!(self.word(name.wrapping_sub(1)), "." | "?." | "::")
+        let is_a_member = self.all.get(name).is_some_and(|it| it.kind == TokenKind::Member);
+        matches!(self.word(name.wrapping_sub(1)), "." | "?." | "&." | "::" | "?->")
+            || is_a_member && self.word(name.wrapping_sub(1)) == "->"
             || [1, 2].iter().all(|&back| self.word(name.wrapping_sub(back)) == ":")
     }
 

@@ -20,6 +20,7 @@ pub trait Language: Sync {
     fn semantics(&self) -> &'static Semantics;
 
     /// `language.toml`, and the files under `frameworks`. The format is [`crate::knowledge::FrameworkFile`].
+    /// Those under `libraries` are summaries, deflated.
     fn data(&self) -> &'static Dir<'static>;
 
     /// What the path of one of its files says of it.

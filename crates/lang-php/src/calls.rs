@@ -62,7 +62,9 @@ impl Lowering<'_> {
                     .into_iter()
                     .for_each(|it| self.out.refer(ExprId::UNKNOWN, Usage::Pasted(it), value.at()));
                 let callable = self.lower(value);
-                self.note_callable(callable, value);
+                if !self.is_used_as_an_object(value) {
+                    self.note_callable(callable, value);
+                }
                 callable
             }
             None => self.member(node),
@@ -85,6 +87,12 @@ impl Lowering<'_> {
         result
     }
 
+    fn is_used_as_an_object(&self, variable: Node) -> bool {
+        let mut around = std::iter::successors(variable.parent(), Node::parent);
+        let scope = around.find(|it| matches!(it.kind(), "compound_statement" | "program"));
+        scope.is_some_and(|it| self.text(it).contains(&format!("{}->", self.text(variable))))
+    }
+
     /// What is called may be an object with the name of a method, unless that name is written out beside it.
     fn note_callable(&mut self, callable: ExprId, node: Node) {
         let method = node
@@ -92,9 +100,13 @@ impl Lowering<'_> {
             .get(1)
             .and_then(|it| it.named_child(0))
             .filter(|_| node.kind() == "array_creation_expression");
-        if method.is_none_or(|it| self.literal(it).is_none() && self.affixes(it).is_none()) {
+        if self.literal(node).is_none()
+            && method.is_none_or(|it| self.literal(it).is_none() && self.affixes(it).is_none())
+        {
             let holder = self.out.item(callable);
-            self.out.refer(holder, Usage::Computed(Affixes::default()), node.at());
+            self.out.refer(holder, Usage::Indexed, node.at());
+            let method = self.out.item(holder);
+            self.out.call_with(method, Arguments::default(), node.at());
         }
     }
 
@@ -188,8 +200,14 @@ impl Lowering<'_> {
             .find(|it| it.kind() == "arguments");
         let arguments = self.arguments(list, class);
         self.note_reflection(self.text(named).trim_start_matches('\\'), list, &arguments, node.at());
+        let given = Vec::from_iter(arguments.values());
         let made = self.out.call_with(class, arguments, node.at());
         self.outline_call(made, node, list);
+        // A new exception holds only what it was given, though a library's other results may hold anything.
+        if node.parent().is_some_and(|it| it.kind() == "throw_expression") {
+            given.into_iter().for_each(|it| self.out.refer(it, Usage::Escapes, node.at()));
+            return self.out.expr(Expr::Instance(class));
+        }
         if matches!(self.out.ir.expr(class), Expr::This(_)) { class } else { made }
     }
 

@@ -20,7 +20,7 @@ mod strings;
 
 use arrears_cst::Syntax;
 use arrears_ir::{
-    Affixes, Builder, DeclarationId, ExprId, FileIr, Input, Locals, Owner, Problem, SelfEntry, Support,
+    Affixes, Builder, DeclarationId, ExprId, FileIr, Input, Locals, Owner, Problem, SelfEntry, Sign, Support,
 };
 use rustc_hash::FxHashMap;
 use tree_sitter::{Node, Tree};
@@ -47,6 +47,8 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
     lowering.top_level(tree.root_node());
     if input.text.get(..input.text.floor_char_boundary(2000)).is_some_and(|it| it.contains("Plugin Name:")) {
         lowering.out.ir.entry = Some(SelfEntry::Program);
+        // Themes and other plugins call a WordPress plugin's functions.
+        lowering.out.clue(Sign::NamesFunction("*".into()), 0);
     }
     let mut ir = lowering.out.finish();
     if input.is_test {

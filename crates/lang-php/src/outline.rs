@@ -14,8 +14,9 @@ impl Lowering<'_> {
     /// Call it once the function has been lowered.
     pub(super) fn outline_function(&mut self, id: DeclarationId, node: Node) {
         let Some(list) = node.field("parameters").filter(|_| self.out.notes_shapes()) else { return };
+        let reads_all = SCOPE_READERS.iter().any(|it| self.text(node).contains(it));
         let formal = |(position, it): (usize, Node)| Formal {
-            passing: if it.kind() == "simple_parameter" { Passing::Plain } else { Passing::Rest },
+            passing: if it.kind() == "simple_parameter" && !reads_all { Passing::Plain } else { Passing::Rest },
             default: it.field("default_value").map(|it| it.span()),
             ..Formal::plain(
                 position,
@@ -29,7 +30,7 @@ impl Lowering<'_> {
             parameters: list.operands().into_iter().enumerate().map(formal).collect(),
             result: node.field("return_type").map(|it| it.span()),
             statements: node.field("body").map(|it| it.operands().iter().map(Syntax::span).collect()),
-            is_typed: SCOPE_READERS.iter().any(|it| self.text(node).contains(it)),
+            is_typed: reads_all,
         };
         self.out.note_function(id, function);
     }

@@ -12,7 +12,7 @@ use include_dir::{Dir, include_dir};
 
 use crate::resolve::Resolver;
 
-static DATA: Dir = include_dir!("$CARGO_MANIFEST_DIR/data");
+static DATA: Dir = include_dir!("$OUT_DIR/data");
 
 pub struct Python;
 

@@ -28,6 +28,10 @@ impl<'a> Lowering<'a> {
                 {
                     self.static_body(node.field("body"))
                 }
+                "alias" if self.class.is_some() && let [new, old] = node.operands()[..] => {
+                    let [new, old] = [new, old].map(|it| self.text(it).trim_start_matches(':'));
+                    self.alias(new, old, node.at())
+                }
                 "method" | "singleton_method" => self.method(node, node, self.scope.is_hidden),
                 "assignment" if let Some(name) = node.field("left").filter(|it| it.kind() == "constant") => {
                     self.constant_declaration(self.text(name), node)

@@ -21,6 +21,8 @@ mod outline;
 mod reflection;
 mod resolve;
 
+use std::borrow::Cow;
+
 use arrears_cst::Syntax;
 use arrears_ir::{
     Affixes, Builder, DeclarationId, Expr, ExprId, FileIr, Input, Locals, Owner, Problem, Support,
@@ -32,7 +34,15 @@ use tree_sitter::{Node, Tree};
 pub const SUPPORT: Support = Support { language: &language::Ruby, ecosystem: Some(&ecosystem::RubyGems) };
 
 fn parse(text: &str) -> Result<Tree, Problem> {
-    arrears_cst::parse(&tree_sitter_ruby::LANGUAGE.into(), text)
+    // The grammar takes an anonymous block argument only right before the bracket.
+    let mut joined = Cow::from(text);
+    for (at, _) in text.match_indices('&').filter(|it| text[..it.0].trim_end().ends_with(',')) {
+        let next = text.len() - text[at + 1..].trim_start().len();
+        if next > at + 1 && text[next..].starts_with(')') {
+            joined.to_mut().replace_range(at..next, &format!("{:>1$}", "&", next - at));
+        }
+    }
+    arrears_cst::parse(&tree_sitter_ruby::LANGUAGE.into(), &joined)
 }
 
 fn extract(input: Input) -> Result<FileIr, Problem> {

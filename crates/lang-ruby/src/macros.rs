@@ -1,7 +1,7 @@
 //! The calls in the body of a class, which add to it.
 
 use arrears_cst::Syntax;
-use arrears_ir::{Affixes, Decorator, Expr, ExprId, Receives, Sign, Usage};
+use arrears_ir::{Affixes, Arguments, Decorator, Expr, ExprId, Receives, Sign, Usage};
 use arrears_model::SymbolTraits;
 use tree_sitter::Node;
 
@@ -51,6 +51,7 @@ impl<'a> Lowering<'a> {
             ("attr_accessor" | "attr_reader" | "attr_writer", _) if names.len() == arguments.len() => {
                 names.iter().for_each(|it| self.attribute(it, name != "attr_writer", name != "attr_reader"))
             }
+            ("alias_method", [_, _]) if let [new, old] = names[..] => self.alias(new, old, at),
             ("class_methods", []) if let Some(block) = block => self.static_body(block.field("body")),
             ("concerning" | "included" | "prepended" | "with_options", _)
                 if let Some(body) = block
@@ -73,6 +74,7 @@ impl<'a> Lowering<'a> {
             }
             _ => {
                 self.note_words(name, &arguments);
+                self.note_delegation(name, &names, &arguments, at);
                 self.lower(node);
                 // What does not come from the class or from known code may call any method of it.
                 if self.scope.locals.get(name).is_none() {
@@ -84,14 +86,65 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// The method has to exist when the class loads, whether or not anything calls its second name.
+    pub(super) fn alias(&mut self, new: &str, old: &str, at: u32) {
+        let method = self.method_named(None, old, at);
+        self.forward(new, method, at);
+    }
+
+    /// Declares a method that passes all its arguments on to another.
+    fn forward(&mut self, name: &str, method: ExprId, at: u32) {
+        let (owner, mut arguments) = (self.out.owner, Arguments::default());
+        let id = self.declare_method(name, None, self.scope.is_hidden);
+        self.out.enter_function(Receives::Nothing);
+        arguments.spread(self.out.param("", true));
+        let result = self.out.call_with(method, arguments, at);
+        self.out.give_back(result, at);
+        let code = self.out.leave_function();
+        self.out.define(id, code);
+        self.out.owner = owner;
+    }
+
+    /// Declares the methods that `delegate` and `Forwardable` pass on to another object.
+    fn note_delegation(&mut self, name: &str, names: &[&'a str], arguments: &[Node<'a>], at: u32) {
+        let option = |key| {
+            let is_it = |it: &&Node| it.field("key").is_some_and(|it| self.text(it).trim_matches(':') == key);
+            arguments.iter().find(is_it).and_then(|it| it.field("value"))
+        };
+        let same = |methods: &[&'a str]| Vec::from_iter(methods.iter().map(|&it| (it.to_owned(), it)));
+        let (target, methods) = match (name, names) {
+            ("def_delegator", &[target, method, alias]) => (Some(target), vec![(alias.to_owned(), method)]),
+            ("def_delegator" | "def_delegators", [target, methods @ ..]) => (Some(*target), same(methods)),
+            ("delegate", _) => {
+                let (target, mut methods) = (option("to").and_then(|it| self.literal(it)), same(names));
+                if let Some(prefix) = option("prefix").and_then(|it| self.literal(it).or(target)) {
+                    methods.iter_mut().for_each(|it| it.0 = format!("{prefix}_{}", it.1));
+                }
+                (target, methods)
+            }
+            _ => return,
+        };
+        let holder = match target {
+            Some(field) if let Some(name) = field.strip_prefix('@') => self.instance_variable(name),
+            Some(getter) if getter.starts_with(char::is_lowercase) => self.identifier(getter, at),
+            _ => ExprId::UNKNOWN,
+        };
+        for (own, method) in methods {
+            let method = self.out.member(holder, method, at);
+            self.forward(&own, method, at);
+        }
+    }
+
     fn attribute(&mut self, name: &'a str, reads: bool, writes: bool) {
         let owner = self.out.owner;
         let field = self.instance_variable(name);
         for name in reads.then(|| name.to_owned()).into_iter().chain(writes.then(|| format!("{name}="))) {
             let id = self.declare_method(&name, None, self.scope.is_hidden);
             self.out.enter_function(Receives::Nothing);
-            let given = self.out.param("", false);
-            self.out.assign(field, given, 0);
+            if name.ends_with('=') {
+                let given = self.out.param("", false);
+                self.out.assign(field, given, 0);
+            }
             self.out.give_back(field, 0);
             let code = self.out.leave_function();
             self.out.define(id, code);

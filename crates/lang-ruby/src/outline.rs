@@ -11,9 +11,12 @@ impl Lowering<'_> {
     /// Call it once the method has been lowered.
     pub(super) fn outline_method(&mut self, id: DeclarationId, node: Node) {
         let Some(name) = node.field("name").filter(|_| self.out.notes_shapes()) else { return };
+        // These read parameters without naming them.
+        let reads_all = text::identifiers(self.text(node)).any(|it| matches!(it, "binding" | "super"));
         let formal = |(position, it): (usize, Node)| Formal {
             passing: match it.kind() {
-                "identifier" | "optional_parameter" => Passing::Plain,
+                _ if reads_all => Passing::Rest,
+"identifier" | "optional_parameter" => Passing::Plain,
                 "keyword_parameter" => Passing::NameOnly,
                 _ => Passing::Rest,
             },
@@ -35,9 +38,8 @@ impl Lowering<'_> {
                 .collect(),
             result: None,
             statements: Some(body.iter().flatten().map(Syntax::span).collect()),
-            // These read parameters without naming them.
-            is_typed: self.text(node).contains("<<")
-                || text::identifiers(self.text(node)).any(|it| matches!(it, "binding" | "super")),
+            // The text of a heredoc stands outside the statement that has it.
+            is_typed: reads_all || self.text(node).contains("<<"),
         };
         self.out.note_function(id, function);
     }

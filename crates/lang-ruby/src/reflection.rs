@@ -1,7 +1,7 @@
 //! Methods, constants and files that code finds by a name in a value.
 
 use arrears_cst::Syntax;
-use arrears_ir::{Affixes, Computed, Expr, ExprId, Sign, Takes, Usage, text};
+use arrears_ir::{Affixes, Computed, Expr, ExprId, Form, Sign, Takes, Usage, text};
 use tree_sitter::Node;
 
 use super::Lowering;
@@ -193,6 +193,11 @@ impl<'a> Lowering<'a> {
         let path = match (name, list) {
             ("load" | "require" | "require_dependency" | "require_relative", &[path])
             | ("autoload", &[_, path]) => path,
+            // An import map serves every script in the folder.
+            ("pin_all_from", &[folder, ..]) if let Some(path) = self.literal(folder) => {
+                self.out.mention(&format!("{}/**/*.js", path.trim_end_matches('/')), Form::String, folder.at());
+                return false;
+            }
             _ => return false,
         };
         match self.literal(path) {

@@ -13,7 +13,7 @@ use include_dir::{Dir, include_dir};
 use crate::resolve::Resolver;
 use crate::tsconfig::{TsConfig, is_tsconfig};
 
-static DATA: Dir = include_dir!("$CARGO_MANIFEST_DIR/data");
+static DATA: Dir = include_dir!("$OUT_DIR/data");
 
 pub struct TypeScript;
 

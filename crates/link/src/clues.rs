@@ -1,7 +1,9 @@
 //! Edges for what a front end took as a sign of use, where no reference shows one.
 
+use std::collections::BTreeMap;
+
 use arrears_ir::{Affixes, Computed, Expr, ExprId, Sign, Usage};
-use arrears_model::{EdgeKind, FileId, Name, SymbolId, SymbolKind, SymbolTraits, paths};
+use arrears_model::{Edge, EdgeKind, FileId, Name, Node, SymbolId, SymbolKind, SymbolTraits, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::value::Value;
@@ -107,6 +109,43 @@ impl Linker<'_> {
                 None => ("*".into(), EdgeKind::ComputedImport),
             };
             found.add(origin.noting(note), kind, self.facts.graph.symbol(class));
+        }
+    }
+
+    /// Where a type loads as soon as it is named, a framework needs only a folder and a convention to find it.
+    pub(super) fn link_unknown_frameworks(&self, found: &mut Found) {
+        let mut first_bases = BTreeMap::new();
+        for edge in found.edges.iter().filter(|it| it.kind == EdgeKind::UnknownBase) {
+            let Some(class) = self.facts.graph.symbol_at(edge.to) else { continue };
+            let file = self.facts.file(self.facts.symbol(class).file);
+            if let Some(package) = file.package
+                && self.semantics(self.facts.symbol(class).file).autoloads()
+                && !file.is_test()
+                && !self.project.package(package).frameworks.iter().any(|it| it.data.lays_out)
+            {
+                let origin = Origin { from: edge.to, line: edge.line, note: edge.note };
+                first_bases.entry(package).or_insert(origin);
+            }
+        }
+        if first_bases.is_empty() {
+            return;
+        }
+        let (facts, graph) = (&self.facts, &self.facts.graph);
+        let file_of = |node| match graph.node(node) {
+            Node::File(file) => Some(file),
+            _ => graph.symbol_at(node).map(|it| facts.symbol(it).file),
+        };
+        let is_from_afar = |it: &&Edge| {
+            it.kind.is_use() && file_of(it.from).is_some_and(|from| Some(from) != file_of(it.to) && !facts.file(from).is_test())
+        };
+        let named = FxHashSet::from_iter(found.edges.iter().filter(is_from_afar).map(|it| it.to));
+        for (package, origin) in first_bases {
+            let files = facts.files.iter().filter(|it| it.package == Some(package) && !it.is_test());
+            for class in files.flat_map(|it| it.symbol_ids()).filter(|&it| self.is_type(it)) {
+                // If only the framework can make one, nothing shows which members it then calls.
+                let members = self.surface(class).filter(|_| !named.contains(&graph.symbol(class)));
+                found.add_all(origin, EdgeKind::UnknownFramework, members.into_iter().chain([graph.symbol(class)]));
+            }
         }
     }
 

@@ -223,6 +223,7 @@ impl<'a> Linker<'a> {
             self.link_fixtures(found);
 
             self.link_clues(found);
+            self.link_unknown_frameworks(found);
             self.link_raw_bytes(found);
             self.link_assembled_names(found);
             self.link_api(found);

@@ -141,6 +141,8 @@ pub enum EdgeKind {
     Plugin,
     /// A base class outside the repository may register this class.
     UnknownBase,
+    /// A base class outside the repository may belong to a framework that loads this type by its place.
+    UnknownFramework,
 
     // Dependencies.
     /// A script runs one of its programs.

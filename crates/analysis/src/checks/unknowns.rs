@@ -45,6 +45,14 @@ pub const CHECK: Check = Check {
                 "Check whether `{note}` finds its subclasses by itself.",
             ),
         ),
+        (
+            EdgeKind::UnknownFramework,
+            Meaning::flags(
+                HiddenConsumer,
+                "The base `{note}` at {at} is unknown, and may be part of a framework that loads by convention.",
+                "Check whether the library of `{note}` finds classes by their folder or their name.",
+            ),
+        ),
     ],
     ..Check::DEFAULT
 };

@@ -1,9 +1,9 @@
 //! `arrears learn`, and the summaries that arrears ships.
 
 use std::fs;
-use std::path::Path;
 
 use arrears_ir::knowledge::Summary;
+use miniz_oxide::inflate::decompress_to_vec;
 
 use crate::support::{Project, claim_named, rows};
 
@@ -141,14 +141,14 @@ export function attach(hooks) { hooks.onOpen(); }
 }
 
 #[test]
-fn the_shipped_summaries_are_valid_and_take_3_mb_at_most() {
-    let crates = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("..")).unwrap();
-    let folders = crates.filter_map(|it| fs::read_dir(it.unwrap().path().join("data/libraries")).ok());
+fn the_shipped_summaries_are_valid_and_take_3_mb_of_the_program_at_most() {
     let mut bytes = 0;
-    for path in folders.flatten().map(|it| it.unwrap().path()) {
-        let text = fs::read_to_string(&path).unwrap();
-        assert!(!Summary::parse(&text).unwrap().versions.is_empty(), "{}", path.display());
-        bytes += text.len();
+    for (_, language) in arrears_facts::registry().languages() {
+        for file in language.data().get_dir("libraries").into_iter().flat_map(|it| it.files()) {
+            let text = String::from_utf8(decompress_to_vec(file.contents()).unwrap()).unwrap();
+            assert!(!Summary::parse(&text).unwrap().versions.is_empty(), "{}", file.path().display());
+            bytes += file.contents().len();
+        }
     }
     assert!((1..=3_000_000).contains(&bytes), "{bytes}");
 }

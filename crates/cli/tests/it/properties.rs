@@ -27,7 +27,7 @@ fn source_files(case: &str) -> Vec<&str> {
     let paths = case.lines().filter_map(|line| line.strip_prefix("-- ")?.strip_suffix(" --"));
     paths
         .filter(|path| {
-            [".ts", ".tsx", ".js", ".py", ".rs", ".go", ".java", ".cs", ".kt"]
+            [".ts", ".tsx", ".js", ".py", ".rs", ".go", ".java", ".cs", ".kt", ".rb", ".php"]
                 .iter()
                 .any(|it| path.ends_with(it))
         })
@@ -102,9 +102,9 @@ proptest! {
     ) {
         let case = case.1.split(['‹', '›']).step_by(2).collect::<String>().replace(['«', '»'], "");
         let project = Project::new(&case);
-        edit(&project, &case, place, |lines, at| lines[at].push_str(if case.contains(".py --") { " # x, y;" } else { " // x, y;" }));
+        edit(&project, &case, place, |lines, at| lines[at].push_str(if case.contains(".py --") || case.contains(".rb --") { " # x, y;" } else { " // x, y;" }));
         let before = project.json(&["--closed-world", "--lens", "unused-code"]);
-        let patch = project.json(&["patch", "--all"]);
+        let patch = project.json(&["patch", "--all", "--lens", "unused-code"]);
         prop_assert!(patch["skipped"].as_array().unwrap().iter().all(|it| it["is_mechanical"] == false), "{}", patch["skipped"]);
         let ids = Vec::from_iter(patch["claims"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()));
         prop_assume!(!ids.is_empty());

@@ -41,12 +41,12 @@ fn an_item_is_known_across_line_shifts_renames_and_any_number_of_reports() {
 
 #[test]
 fn a_sensor_that_could_not_look_resolves_nothing() {
-    let project = Project::new("-- main.tf --\nprovider \"aws\" {}\n-- tool.rb --\nputs 0");
+    let project = Project::new("-- main.tf --\nprovider \"aws\" {}\n-- tool.ex --\nputs 0");
     for count in 1..=5 {
-        project.write("tool.rb", format!("puts {count}"));
+        project.write("tool.ex", format!("puts {count}"));
         project.commit_ago(9 - count, "Change");
     }
-    assert_eq!(statuses(&project, 0), ["main.tf new", "tool.rb new"]);
+    assert_eq!(statuses(&project, 0), ["main.tf new", "tool.ex new"]);
     std::fs::rename(project.path(".git"), project.cache.path().join("git")).unwrap();
     project.write("main.tf", "provider \"aws\" {");
     let blind = report(&project, 1);
@@ -56,7 +56,7 @@ fn a_sensor_that_could_not_look_resolves_nothing() {
     );
     std::fs::rename(project.cache.path().join("git"), project.path(".git")).unwrap();
     project.write("main.tf", "provider \"aws\" {}");
-    assert_eq!(statuses(&project, 2), ["main.tf recurring", "tool.rb recurring"]);
+    assert_eq!(statuses(&project, 2), ["main.tf recurring", "tool.ex recurring"]);
 }
 
 #[test]

@@ -63,7 +63,7 @@ fn the_first_report_has_a_trend_and_a_week_and_later_ones_keep_that_trend() {
 #[test]
 fn a_suppression_with_a_reason_or_in_a_test_is_no_debt_and_is_not_called_resolved() {
     let project = Project::new(
-        "-- a.rb --\nputs 1\n# noqa: E1\n-- b.rb --\n# noqa: E2 -- a long URL\n-- tests/c.rb --\n# noqa: E3",
+        "-- a.rb --\nputs 1\n# noqa: E1\n-- b.rb --\n# noqa: E2 -- a long URL\n-- tests/c.ex --\n# noqa: E3",
     );
     assert_eq!(rows(&project.json(&["report"])["items"], &["path"]), ["a.rb"]);
     assert_eq!(rows(&project.json(&["detect"])["signals"], &["is_debt"]), ["true", "false", "false"]);

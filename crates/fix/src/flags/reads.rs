@@ -84,7 +84,7 @@ impl View<'_> {
         let (flag, mut edits) = (self.flag, Vec::new());
         for (at, token) in self.tokens.all.iter().enumerate() {
             let is_string =
-                token.kind == TokenKind::Literal && self.word(at).trim_matches(['"', '\'', '`']) == flag.name;
+                token.kind == TokenKind::Literal && self.word(at).trim_matches(['"', '\'', '`', ':']) == flag.name;
             let mention = match () {
                 _ if is_string && flag.spelling == Spelling::Any => self.at_string(at),
                 _ if self.word(at) == flag.name => self.at_name(at),
@@ -259,7 +259,7 @@ impl View<'_> {
             _ if has_effects => Some("is read with an argument that may have an effect"),
             _ if self.tokens.is_qualified(read.start)
                 || is_unpacked
-                || matches!(next, "." | "?.") && !is_known
+                || matches!(next, "." | "?." | "&." | "?->") && !is_known
                 || next == "[" && !self.tokens.starts_a_statement(read.end) =>
             {
                 Some("is read as part of a larger value")

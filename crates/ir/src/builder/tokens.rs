@@ -60,7 +60,7 @@ fn place_names(text: &str, tokens: &mut [Token]) {
             other.map_or("", |it| spelling(text, it))
         };
         let (name, before, after) = (near(0), near(-1), near(1));
-        let is_dotted = matches!(before, "." | "?.") && near(-2) != ".";
+        let is_dotted = matches!(before, "." | "?." | "&.") && near(-2) != ".";
         let is_key = after == ":" && matches!(before, "{" | ",") && in_braces.last() == Some(&true);
         tokens[position].kind = match token.kind {
             TokenKind::Operator => {
@@ -72,6 +72,8 @@ fn place_names(text: &str, tokens: &mut [Token]) {
                 continue;
             }
             TokenKind::Literal => continue,
+            // Only the front end can tell an arrow before a member from that of a lambda.
+            TokenKind::Member if before.ends_with("->") => continue,
             _ if is_dotted && after == "(" => TokenKind::Callee,
             _ if is_dotted => TokenKind::Member,
             _ if is_word_literal(name) => TokenKind::Literal,

@@ -29,6 +29,9 @@ pub struct FrameworkFile {
     /// It is also in force in a package that has one of these files.
     #[serde(default)]
     pub markers: Vec<String>,
+    /// It lays out a whole application, so no unknown framework does where it is in force.
+    #[serde(default)]
+    pub lays_out: bool,
     /// Programs that load no source file beyond their arguments, their settings and `entry`.
     #[serde(default)]
     pub commands: Names,

@@ -12,6 +12,7 @@ use std::sync::OnceLock;
 use arrears_model::EcosystemId;
 use globset::GlobSet;
 use include_dir::Dir;
+use miniz_oxide::inflate::decompress_to_vec;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
@@ -111,7 +112,8 @@ impl Knowledge {
     }
 
     pub fn summary(&self, ecosystem: EcosystemId, module: &str) -> Option<Summary> {
-        self.summaries.get(&(ecosystem, &Summary::file_name(module))).map(|it| parse(it, module))
+        let deflated = *self.summaries.get(&(ecosystem, &Summary::file_name(module)))?;
+        Some(parse(&decompress_to_vec(deflated).expect("the build script deflated it"), module))
     }
 
     pub fn packages(&self, ecosystem: EcosystemId) -> &PackageTable {

@@ -49,8 +49,8 @@ fn a_feature_needs_its_value_given() {
 #[test]
 fn what_cannot_be_measured_is_unscored_with_its_reason() {
     let project = Project::new(SHOP);
-    project.write("tools/report.rb", "def report\nend\n");
-    let (quiet, foreign) = (analyze(&project, &["label"]), analyze(&project, &["tools/report.rb"]));
+    project.write("tools/report.ex", "def report\nend\n");
+    let (quiet, foreign) = (analyze(&project, &["label"]), analyze(&project, &["tools/report.ex"]));
     assert!(dimension(&quiet, "feasibility")["findings"].to_string().contains("Without history"));
     assert_eq!((score(&quiet, "impact"), score(&foreign, "risk")), (None, None));
     assert_eq!(

@@ -152,13 +152,13 @@ gem "rspec-rails"
 "#,
     );
     for day in [300, 90, 70, 50, 30, 10] {
-        ["app/order.rb", "lib/bill.rb"].into_iter().for_each(|it| project.write(it, format!("puts {day}\n")));
+        ["app/order.ex", "lib/bill.ex"].into_iter().for_each(|it| project.write(it, format!("puts {day}\n")));
         project.commit_ago(day, "Fix");
     }
     let result = prospect(&project, &[]);
-    assert_eq!(point(&result, "co_change")["files"], json!(["app/order.rb", "lib/bill.rb"]));
+    assert_eq!(point(&result, "co_change")["files"], json!(["app/order.ex", "lib/bill.ex"]));
     let stack = json!({
-        "languages": [], "history_only": ["Ruby"], "runtimes": [".NET net9.0", "php >=8.2", "ruby 3.3.0"],
+        "languages": [], "history_only": ["Elixir"], "runtimes": [".NET net9.0", "php >=8.2", "ruby 3.3.0"],
         "injection": ["Autofac"], "test": ["RSpec"], "web": ["Rails"], "orm": ["Active Record", "Doctrine"],
     });
     assert_eq!(result["context"], stack);

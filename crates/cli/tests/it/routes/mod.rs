@@ -23,7 +23,7 @@
 //!
 //! `$in` and `$out` are variables, and `$T` is their type. A line with `$k` is written 70 times, counting up.
 //! Any other `$` is a number that no other step has: put it in every name, so that chains cannot hide each
-//! other. A line that starts with `# ` is a comment.
+//! other. `§` is a real dollar sign. A line that starts with `# ` is a comment.
 //!
 //! `ROUTES_SEED` and `ROUTES_COUNT` choose other random chains. `ROUTES_DIR` is a folder to copy the
 //! projects to.
@@ -70,6 +70,16 @@ fn csharp_methods_stay_if_a_library_gets_their_object() {
 #[test]
 fn kotlin_methods_stay_if_a_library_gets_their_object() {
     check("kotlin", include_str!("kotlin.txt"));
+}
+
+#[test]
+fn ruby_methods_stay_if_a_library_gets_their_object() {
+    check("ruby", include_str!("ruby.txt"));
+}
+
+#[test]
+fn php_methods_stay_if_a_library_gets_their_object() {
+    check("php", include_str!("php.txt"));
 }
 
 #[test]
@@ -276,7 +286,7 @@ impl<'a> Table<'a> {
                 }
             }
         }
-        lines.join("\n")
+        lines.join("\n").replace('§', "$")
     }
 }
 
