@@ -108,7 +108,7 @@ fn members(body: Node, text: &str) -> Option<Group> {
         }
         // With no braces, it would take a constructor after it for its own.
         "class_declaration" | "object_declaration"
-            if !holder.parent().is_some_and(|it| part(it, "secondary_constructor").is_some()) =>
+            if holder.parent().is_none_or(|it| part(it, "secondary_constructor").is_none()) =>
         {
             text[..body.start_byte()].trim_end().len()..body.end_byte()
         }

@@ -16,7 +16,11 @@ impl Lowering<'_> {
         let Some(list) = node.field("parameters").filter(|_| self.out.notes_shapes()) else { return };
         let reads_all = SCOPE_READERS.iter().any(|it| self.text(node).contains(it));
         let formal = |(position, it): (usize, Node)| Formal {
-            passing: if it.kind() == "simple_parameter" && !reads_all { Passing::Plain } else { Passing::Rest },
+            passing: if it.kind() == "simple_parameter" && !reads_all {
+                Passing::Plain
+            } else {
+                Passing::Rest
+            },
             default: it.field("default_value").map(|it| it.span()),
             ..Formal::plain(
                 position,

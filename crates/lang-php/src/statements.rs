@@ -8,7 +8,7 @@ use tree_sitter::Node;
 use super::Lowering;
 
 /// The test of an `if` that asks for a constant alone, and whether it is negated.
-pub fn flag_of<'t>(test: Node<'t>, text: &str) -> Option<(Node<'t>, bool)> {
+fn flag_of<'t>(test: Node<'t>, text: &str) -> Option<(Node<'t>, bool)> {
     let inner = test.named_child(0)?;
     let (_, is_negated) = Conditional::flag_in(&text[inner.byte_range()])?;
     Some((inner.field("argument").unwrap_or(inner), is_negated)).filter(|it| it.0.kind() != "variable_name")

@@ -28,7 +28,10 @@ impl<'a> Lowering<'a> {
                 {
                     self.static_body(node.field("body"))
                 }
-                "alias" if self.class.is_some() && let [new, old] = node.operands()[..] => {
+                "alias"
+                    if self.class.is_some()
+                        && let [new, old] = node.operands()[..] =>
+                {
                     let [new, old] = [new, old].map(|it| self.text(it).trim_start_matches(':'));
                     self.alias(new, old, node.at())
                 }

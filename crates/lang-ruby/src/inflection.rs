@@ -4,7 +4,7 @@ const IRREGULAR: &[(&str, &str)] =
     &[("people", "person"), ("children", "child"), ("men", "man"), ("mice", "mouse"), ("oxen", "ox")];
 const ENDINGS: [char; 11] = ['a', 'c', 'e', 'f', 'i', 's', 'u', 'v', 'x', 'y', 'z'];
 /// What a word means with each of these after it is kept apart from what it means alone.
-pub const ROLES: &[&str] = &["Controller", "Helper", "Validator"];
+const ROLES: &[&str] = &["Controller", "Helper", "Validator"];
 
 /// The same key for a name in either number and either case, such as `wine_racks` and `WineRack`. Words that only
 /// end differently share one too.

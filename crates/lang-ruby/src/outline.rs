@@ -16,7 +16,7 @@ impl Lowering<'_> {
         let formal = |(position, it): (usize, Node)| Formal {
             passing: match it.kind() {
                 _ if reads_all => Passing::Rest,
-"identifier" | "optional_parameter" => Passing::Plain,
+                "identifier" | "optional_parameter" => Passing::Plain,
                 "keyword_parameter" => Passing::NameOnly,
                 _ => Passing::Rest,
             },

@@ -195,7 +195,11 @@ impl<'a> Lowering<'a> {
             | ("autoload", &[_, path]) => path,
             // An import map serves every script in the folder.
             ("pin_all_from", &[folder, ..]) if let Some(path) = self.literal(folder) => {
-                self.out.mention(&format!("{}/**/*.js", path.trim_end_matches('/')), Form::String, folder.at());
+                self.out.mention(
+                    &format!("{}/**/*.js", path.trim_end_matches('/')),
+                    Form::String,
+                    folder.at(),
+                );
                 return false;
             }
             _ => return false,

@@ -3,13 +3,13 @@
 use arrears_ir::edit::Cuts;
 use arrears_ir::lockfile::{Format, Lockfile};
 use arrears_ir::manifest::{Declared, Manifest, Reader};
-use arrears_ir::project::Project;
+use arrears_ir::project::{DependencyInfo, Project};
 use arrears_ir::{
     Ecosystem, ImportNames, ManifestKind, Offer, PackageRules, PackageView, Problem, Undeclared, in_folder,
     lock_in,
 };
 use arrears_model::{
-    Commands, EcosystemId, EcosystemProfile, Formatter, Name, PackageId, RangeReach, Role, paths,
+    Commands, EcosystemId, EcosystemProfile, EdgeKind, Formatter, Name, PackageId, RangeReach, Role, paths,
 };
 
 use arrears_ir::json;
@@ -78,6 +78,17 @@ impl Ecosystem for Cargo {
         let listed = project.knowledge.packages(own).imports.get(key.as_str()).into_iter().flatten();
         let libraries = local.filter_map(|(_, it)| CargoFields::of(it).library_name.as_ref()).chain(listed);
         libraries.chain([&key.replace('-', "_")]).map(Name::from).collect()
+    }
+
+    /// A file's imports count for the package around it, so those of a target elsewhere are not seen here.
+    fn reason_to_keep(
+        &self,
+        project: &Project,
+        dependency: &DependencyInfo,
+    ) -> Option<(EdgeKind, &'static str)> {
+        CargoFields::of(project.package(dependency.package))
+            .has_a_target_elsewhere()
+            .then_some((EdgeKind::Required, "a target outside the package's folder, which may use it"))
     }
 
     fn public_api(&self, view: &PackageView) -> Vec<Offer> {

@@ -37,6 +37,10 @@ pub struct CargoFields {
 }
 
 impl CargoFields {
+    pub fn has_a_target_elsewhere(&self) -> bool {
+        self.roots.iter().any(|it| it.0.starts_with("../"))
+    }
+
     pub fn of<'p>(package: &'p PackageInfo) -> &'p Self {
         static NONE: std::sync::LazyLock<CargoFields> = std::sync::LazyLock::new(CargoFields::default);
         package.details().unwrap_or(&NONE)

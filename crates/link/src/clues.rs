@@ -136,7 +136,9 @@ impl Linker<'_> {
             _ => graph.symbol_at(node).map(|it| facts.symbol(it).file),
         };
         let is_from_afar = |it: &&Edge| {
-            it.kind.is_use() && file_of(it.from).is_some_and(|from| Some(from) != file_of(it.to) && !facts.file(from).is_test())
+            it.kind.is_use()
+                && file_of(it.from)
+                    .is_some_and(|from| Some(from) != file_of(it.to) && !facts.file(from).is_test())
         };
         let named = FxHashSet::from_iter(found.edges.iter().filter(is_from_afar).map(|it| it.to));
         for (package, origin) in first_bases {
@@ -144,7 +146,11 @@ impl Linker<'_> {
             for class in files.flat_map(|it| it.symbol_ids()).filter(|&it| self.is_type(it)) {
                 // If only the framework can make one, nothing shows which members it then calls.
                 let members = self.surface(class).filter(|_| !named.contains(&graph.symbol(class)));
-                found.add_all(origin, EdgeKind::UnknownFramework, members.into_iter().chain([graph.symbol(class)]));
+                found.add_all(
+                    origin,
+                    EdgeKind::UnknownFramework,
+                    members.into_iter().chain([graph.symbol(class)]),
+                );
             }
         }
     }

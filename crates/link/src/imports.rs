@@ -52,6 +52,7 @@ impl Linker<'_> {
                 self.link_package(file, origin, import, resolution, found);
             }
             self.link_lost_path(file, origin, import, resolution, found);
+            self.link_missing_export(file, origin, index, found);
             // An import that binds nothing of use is there for its own sake.
             let kind = if import.idle { EdgeKind::Use } else { EdgeKind::Import };
             for value in &self.imported[file.index()][index] {
@@ -115,6 +116,19 @@ impl Linker<'_> {
             );
         }
         ir.computed_imports.iter().for_each(|import| self.link_computed_import(file, import, found));
+    }
+
+    /// Code that asks a file for a name which it lacks, as in the middle of a rename, still needs that file.
+    fn link_missing_export(&self, file: FileId, origin: Origin, index: usize, found: &mut Found) {
+        let Takes::Name(name) = self.ir(file).imports[index].takes else { return };
+        let is_lost = self.imported[file.index()][index].iter().all(|it| matches!(it, Value::Unbound(..)));
+        if is_lost && !self.semantics(file).is_static {
+            let lacks_it = |&it: &FileId| {
+                !self.ir(it).exports.is_empty() && self.ir(it).exports.iter().all(|it| it.name != name)
+            };
+            let files = self.resolutions[file.index()][index].files().filter(lacks_it);
+            found.add_all(origin, EdgeKind::Use, files.map(|it| self.facts.graph.file(it)));
+        }
     }
 
     pub(super) fn loaded_by(

@@ -83,8 +83,8 @@ impl View<'_> {
     pub(super) fn reads(&self, left: &mut Vec<(u32, String)>, derived: &mut Vec<Flag>) -> Vec<TextEdit> {
         let (flag, mut edits) = (self.flag, Vec::new());
         for (at, token) in self.tokens.all.iter().enumerate() {
-            let is_string =
-                token.kind == TokenKind::Literal && self.word(at).trim_matches(['"', '\'', '`', ':']) == flag.name;
+            let is_string = token.kind == TokenKind::Literal
+                && self.word(at).trim_matches(['"', '\'', '`', ':']) == flag.name;
             let mention = match () {
                 _ if is_string && flag.spelling == Spelling::Any => self.at_string(at),
                 _ if self.word(at) == flag.name => self.at_name(at),

@@ -93,10 +93,11 @@ impl Solver<'_, '_> {
         for member in linker.members_of(object) {
             let symbol = linker.facts.symbol(member);
             // In a dynamic language, only the type checker hides a private field.
+            let semantics = linker.semantics(symbol.file);
+            let is_hidden = semantics.is_static || semantics.enforces_types && is_closed(symbol.visibility);
             let is_visible = symbol.visibility == Visibility::Public
                 || (linker.is_variable(member)
-                    && !linker.semantics(symbol.file).is_static
-                    && !(linker.semantics(symbol.file).enforces_types && is_closed(symbol.visibility))
+                    && !is_hidden
                     && !symbol.traits.contains(SymbolTraits::SEALED));
             if (self.summarise(member, None) || is_visible) && !linker.is_type(member) {
                 self.open(member, cause);
