@@ -7,6 +7,7 @@ export default defineConfig(
   globalIgnores(["target"]),
   { files: ["**/*.js"], extends: [js.configs.recommended] },
   { files: ["packaging/**/*.js"], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ["packaging/vscode/*.js"], languageOptions: { sourceType: "commonjs" } },
   { files: ["crates/**/*.js"], languageOptions: { globals: globals.browser } },
   // A test also hands functions to the browser.
   { files: ["interop/*.js"], languageOptions: { globals: { ...globals.nodeBuiltin, ...globals.browser } } },

@@ -5,6 +5,7 @@
 
 mod args;
 mod commands;
+mod lsp;
 mod mcp;
 mod output;
 mod progress;

@@ -140,6 +140,25 @@ impl Snapshot {
         overlay
     }
 
+    /// These files with the text that an editor has for some. One that it has never saved is added.
+    pub fn with_buffers(&self, buffers: &BTreeMap<String, String>) -> Self {
+        let mut all = self.clone();
+        let is_new = |path: &&String| {
+            can_be_listed(path)
+                && !self.lists(path)
+                && !self.root.join(path).exists()
+                && !self.ignored_folders.iter().any(|it| paths::is_within(path, it))
+        };
+        all.files.extend(buffers.keys().filter(is_new).map(|it| Listed::on_disk(it.clone(), None)));
+        all.sort();
+        let change = |(path, text): (&String, &String)| Change {
+            path: path.clone(),
+            before: Vec::new(),
+            after: Some(text.clone().into_bytes()),
+        };
+        all.overlaid(&Vec::from_iter(buffers.iter().map(change)))
+    }
+
     fn sort(&mut self) {
         self.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     }

@@ -11,6 +11,7 @@ pub mod collect;
 mod context;
 pub mod defers;
 mod diff;
+pub mod editor;
 mod edits;
 mod error;
 mod files;

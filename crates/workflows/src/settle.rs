@@ -57,7 +57,7 @@ pub fn settle(
     Ok(Settled { schema: Settled::SCHEMA, id: target.id, file: settings::FILE, answer, claims })
 }
 
-fn ensure_answerable(claim: &Claim, used: bool) -> Result<()> {
+pub(crate) fn ensure_answerable(claim: &Claim, used: bool) -> Result<()> {
     use ActionKind::{DeleteFile, DeleteSymbol, RemoveDependency};
     let id = claim.id.short();
     if !claim.lens.is_about_use() || !matches!(claim.action, DeleteFile | DeleteSymbol | RemoveDependency) {
@@ -82,17 +82,27 @@ fn record(context: &Context<'_>, answer: &Answer, target: &Target) -> Result<()>
     if earlier.iter().rfind(|it| it.claims.iter().any(|it| answer.claims.contains(it))) == Some(answer) {
         return Ok(());
     }
-    let before = file.text.trim_end();
+    file.replace_text(&with_answer(&file.text, answer, target.question.as_deref(), &target.claims)?)
+}
+
+/// The text of `arrears.toml` with an answer at its end.
+pub(crate) fn with_answer(
+    text: &str,
+    answer: &Answer,
+    question: Option<&str>,
+    claims: &[Claim],
+) -> Result<String> {
+    let before = text.trim_end();
     let gap = if before.is_empty() { "" } else { "\n\n" };
-    let question = target.question.as_deref().map(|it| comment(it) + "\n").unwrap_or_default();
-    let text = format!("{before}{gap}{question}[[settle]]\n{}", table_for(answer, &target.claims));
+    let question = question.map(|it| comment(it) + "\n").unwrap_or_default();
+    let text = format!("{before}{gap}{question}[[settle]]\n{}", table_for(answer, claims));
     settings::parse(&text).map_err(|_| {
         Error::new(
             format!("Cannot add to `settle` in {}, which is written as one array.", settings::FILE),
             "Write each of its entries as a `[[settle]]` table.",
         )
     })?;
-    file.replace_text(&text)
+    Ok(text)
 }
 
 /// An ID tells a reviewer nothing, so each has its item beside it.

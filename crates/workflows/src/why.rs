@@ -111,13 +111,18 @@ pub(crate) fn named(facts: &Facts, folders: &Folders, target: &str) -> BTreeMap<
     items.chain(files).collect()
 }
 
-/// For `path:line`, the innermost symbol there, or the dependency, or else the file.
+/// For `path:line`.
 fn at_line(facts: &Facts, folders: &Folders, target: &str) -> Option<NodeId> {
     let (path, lines) = target.rsplit_once(':')?;
     let (line, &[file]) = (lines.split('-').next()?.parse().ok()?, &files_at(facts, folders, path)[..])
     else {
         return None;
     };
+    Some(node_at(facts, file, line))
+}
+
+/// The innermost symbol on a line, or the dependency, or else the file.
+pub(crate) fn node_at(facts: &Facts, file: FileId, line: u32) -> NodeId {
     let holds = |&id: &SymbolId| {
         (facts.symbol(id).extent.start_line.max(1)..=facts.symbol(id).extent.end_line).contains(&line)
     };
@@ -130,7 +135,7 @@ fn at_line(facts: &Facts, folders: &Folders, target: &str) -> Option<NodeId> {
     let dependency = facts.dependencies.iter().position(|it| (it.manifest, it.line) == (file, line));
     symbol
         .or(dependency.map(|it| facts.graph.dependency(DependencyId::new(it))))
-        .or(Some(facts.graph.file(file)))
+        .unwrap_or(facts.graph.file(file))
 }
 
 /// A path starts from the current folder or from the root. Failing that, it is the end of one.

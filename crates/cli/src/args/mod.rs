@@ -178,8 +178,23 @@ pub enum Command {
     Runs,
     /// Offer the workflows to a coding agent, as an MCP server on stdin and stdout
     Mcp,
+    /// Fade dead code in an editor, as a language server on stdin and stdout
+    Lsp(LspArgs),
     /// Print the script that completes commands and options in a shell
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct LspArgs {
+    /// Also mark the code that looks unused, but may have a use
+    #[arg(long)]
+    pub doubts: bool,
+    /// Assume that nothing outside the repository imports it
+    #[arg(long)]
+    pub closed_world: bool,
+    /// Some editors pass this. There is no other transport.
+    #[arg(long, hide = true)]
+    stdio: bool,
 }
 
 #[derive(Args)]

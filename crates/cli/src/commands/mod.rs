@@ -130,6 +130,10 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
             meter.suspend(|| crate::mcp::serve(cli, context.folders))?;
             String::new()
         }
+        Some(Command::Lsp(args)) => {
+            meter.suspend(|| crate::lsp::serve(*args, context))?;
+            String::new()
+        }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "arrears", &mut script);

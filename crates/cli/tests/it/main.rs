@@ -27,6 +27,7 @@ mod keep;
 mod languages;
 mod learn;
 mod lessons;
+mod lsp;
 mod manual;
 mod mcp;
 mod output;

@@ -25,7 +25,7 @@ use crate::{Context, Result};
 pub(crate) struct Review<'a> {
     pub snapshot: &'a Snapshot,
     pub facts: &'a Facts,
-    /// Of the whole project, with every lens.
+    /// Of the whole project.
     pub validation: Validation<'a>,
     pub findings: Vec<Finding>,
     pub run: Option<Recalled>,
@@ -33,6 +33,8 @@ pub(crate) struct Review<'a> {
     pub owners: &'a Owners,
     pub loader: &'a Loader<'a>,
     pub request: &'a Request<'a>,
+    /// Of the files on disk and the settings.
+    pub fingerprint: &'a str,
 }
 
 /// How a review differs from one of the working tree with the options of its run.
@@ -47,6 +49,8 @@ pub(crate) struct Terms<'a> {
     pub history_end: Option<&'a str>,
     /// It looks up the last callers of unused code.
     pub traces: bool,
+    /// What an editor has in place of some files. It then looks only for what is unused.
+    pub buffers: Option<&'a BTreeMap<String, String>>,
 }
 
 pub(crate) struct Recalled {
@@ -95,7 +99,7 @@ pub(crate) fn review_with_history<T>(
 pub(crate) fn review_as<T>(
     context: &Context<'_>,
     run: Option<Recalled>,
-    Terms { closed_world, commit, wants_whole_history, history_end, traces }: Terms,
+    Terms { closed_world, commit, wants_whole_history, history_end, traces, buffers }: Terms,
     then: impl FnOnce(Review) -> Result<T>,
 ) -> Result<T> {
     let repository = Repository::open(context)?;
@@ -103,8 +107,9 @@ pub(crate) fn review_as<T>(
         let git = scope::repository(context.folders, "A branch")?;
         Ok(arrears_facts::commit(git, commit)?.completed_from(&repository.snapshot))
     };
-    let committed = commit.map(at_commit).transpose()?;
-    let (snapshot, head) = (committed.as_ref().unwrap_or(&repository.snapshot), commit.unwrap_or("HEAD"));
+    let edited = buffers.map(|it| repository.snapshot.with_buffers(it));
+    let other = commit.map(at_commit).transpose()?.or(edited);
+    let (snapshot, head) = (other.as_ref().unwrap_or(&repository.snapshot), commit.unwrap_or("HEAD"));
     let settings =
         repository.settings_for(closed_world || run.as_ref().is_some_and(|it| it.options.closed_world));
     let external_evidence = run.as_ref().map(|it| it.options.external_evidence.clone()).unwrap_or_default();
@@ -134,7 +139,9 @@ pub(crate) fn review_as<T>(
     refutations::recall(context, snapshot, &mut facts);
     resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
     context.progress.begin("Checking the claims", None);
-    let request = Request::new(Lens::ALL, settings, context.clock.today());
+    let lenses =
+        Vec::from_iter(Lens::ALL.iter().copied().filter(|it| buffers.is_none() || it.is_about_use()));
+    let request = Request::new(&lenses, settings, context.clock.today());
     let mut validation = arrears_analysis::scout(&facts, &request).validate();
     chronicle.weigh_copies(&facts, &mut validation);
     loader.save();
@@ -177,6 +184,7 @@ pub(crate) fn review_as<T>(
         owners: &repository.owners,
         loader: &loader,
         request: &request,
+        fingerprint: &repository.fingerprint,
     });
     drop_in_background(facts);
     result
@@ -236,6 +244,11 @@ impl Review<'_> {
         };
         let seen = self.run.as_ref().and_then(|run| run.find(prefix).transpose());
         seen.or_else(fresh).unwrap_or_else(|| Err(lookup::unknown(prefix)))
+    }
+
+    /// Whether the files on disk and the settings are still those that it read.
+    pub fn is_current(&self, context: &Context<'_>) -> bool {
+        Repository::open(context).is_ok_and(|it| it.fingerprint == self.fingerprint)
     }
 
     pub fn claim(&self, id: &ClaimId) -> Option<&Claim> {

@@ -96,6 +96,12 @@ pub fn keep(
     Ok(Kept { schema: Kept::SCHEMA, id, file: settings::FILE, entries: entries.collect() })
 }
 
+/// The text of `arrears.toml` with a keep for a claim.
+pub(crate) fn with_keep(text: &str, claim: &Claim, reason: &str) -> Result<String> {
+    let keep = |(_, path, symbol)| Keep { path, symbol, lens: None, reason: reason.to_owned(), until: None };
+    Ok(edit::apply(text, &Vec::from_iter(item_of(claim).map(keep)))?.0)
+}
+
 /// The claim's ID, with the path and the symbol that a keep for it has.
 fn item_of(claim: &Claim) -> Option<(Option<ClaimId>, String, Option<String>)> {
     let subject = claim.sites.first()?;
