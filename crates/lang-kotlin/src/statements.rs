@@ -38,7 +38,7 @@ impl Lowering<'_> {
             "for_statement" => self.for_loop(node),
             "try_expression" => {
                 let values = Vec::from_iter(node.operands().into_iter().map(|it| self.lower(it)));
-                self.one_of(&values)
+                self.out.one_of(&values)
             }
             "catch_block" => {
                 let value = self.typed(type_of(node), Usage::Read, ExprId::UNKNOWN);
@@ -73,12 +73,6 @@ impl Lowering<'_> {
         value
     }
 
-    fn one_of(&mut self, values: &[ExprId]) -> ExprId {
-        let place = self.out.place();
-        values.iter().for_each(|&it| self.out.assign(place, it, 0));
-        place
-    }
-
     fn local_variable(&mut self, node: Node) -> ExprId {
         annotations(node).into_iter().for_each(|it| _ = self.lower(it));
         let value = self.initial_value(node);
@@ -109,7 +103,7 @@ impl Lowering<'_> {
                 for (variable, position) in pattern.operands().into_iter().zip(1..) {
                     let given = self.operator(value, &format!("component{position}"), &[], variable.at());
                     let field = self.out.item(value);
-                    let part = self.one_of(&[given, field]);
+                    let part = self.out.one_of(&[given, field]);
                     self.bind(variable, part);
                 }
             }
@@ -186,7 +180,7 @@ impl Lowering<'_> {
             );
         }
         let values = [taken, other].map(|it| it.map_or(ExprId::PLAIN, |it| self.lower(it)));
-        self.one_of(&values)
+        self.out.one_of(&values)
     }
 
     fn when(&mut self, node: Node) -> ExprId {
@@ -208,7 +202,7 @@ impl Lowering<'_> {
                 }
             }
         }
-        self.one_of(&values)
+        self.out.one_of(&values)
     }
 
     fn when_condition(&mut self, test: Node, subject: ExprId) {

@@ -39,11 +39,11 @@ impl Lowering<'_> {
             "assignment_expression" | "augmented_assignment_expression" => self.assignment(node),
             "conditional_expression" => {
                 let parts = self.all_of(node);
-                self.one_of(&parts[parts.len().saturating_sub(2)..])
+                self.out.one_of(&parts[parts.len().saturating_sub(2)..])
             }
             "match_block" => {
                 let arms = self.all_of(node);
-                self.one_of(&arms)
+                self.out.one_of(&arms)
             }
             "array_element_initializer"
             | "clone_expression"
@@ -87,12 +87,6 @@ impl Lowering<'_> {
         ExprId::UNKNOWN
     }
 
-    fn one_of(&mut self, values: &[ExprId]) -> ExprId {
-        let place = self.out.place();
-        values.iter().for_each(|&it| self.out.assign(place, it, 0));
-        place
-    }
-
     pub(super) fn variable(&mut self, name: &str) -> ExprId {
         match (name, self.class) {
             ("$this", Some(class)) => self.out.expr(Expr::This(class)),
@@ -123,7 +117,7 @@ impl Lowering<'_> {
             let is_a_class = operator == "instanceof" && !right.kind().contains("variable");
             let value = if is_a_class { self.class_or_value(right) } else { self.lower(right) };
             match operator {
-                "??" | "+" => self.one_of(&[left, value]),
+                "??" | "+" => self.out.one_of(&[left, value]),
                 "|>" => self.out.call_with(value, [left].into_iter().collect(), right.at()),
                 _ => ExprId::PLAIN,
             }

@@ -167,6 +167,6 @@ impl<'a> Lowering<'a> {
             Some(value) => self.lower(value),
             None => self.identifier(name.unwrap_or_default(), key.at()),
         };
-        (name, if key_value == ExprId::PLAIN { value } else { self.one_of(&[key_value, value]) })
+        (name, if key_value == ExprId::PLAIN { value } else { self.out.one_of(&[key_value, value]) })
     }
 }

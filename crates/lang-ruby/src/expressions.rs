@@ -69,7 +69,7 @@ impl<'a> Lowering<'a> {
             }
             "case" | "case_match" | "rescue_modifier" => {
                 let values = Vec::from_iter(node.operands().into_iter().map(|it| self.lower(it)));
-                self.one_of(&values[usize::from(node.field("value").is_some())..])
+                self.out.one_of(&values[usize::from(node.field("value").is_some())..])
             }
             "rescue" | "when" | "while" | "until" | "while_modifier" | "until_modifier" => self.last_of(node),
             "exception_variable" | "for" | "in_clause" | "match_pattern" | "test_pattern" => {
@@ -125,12 +125,6 @@ impl<'a> Lowering<'a> {
         ExprId::UNKNOWN
     }
 
-    pub(super) fn one_of(&mut self, values: &[ExprId]) -> ExprId {
-        let place = self.out.place();
-        values.iter().for_each(|&it| self.out.assign(place, it, 0));
-        place
-    }
-
     fn statements(&mut self, node: Node<'a>) -> ExprId {
         let (clauses, plain): (Vec<_>, Vec<_>) =
             node.operands().into_iter().partition(|it| matches!(it.kind(), "else" | "ensure" | "rescue"));
@@ -138,7 +132,7 @@ impl<'a> Lowering<'a> {
         let last = plain.into_iter().fold(ExprId::PLAIN, |_, it| self.lower(it));
         clauses.into_iter().fold(last, |value, it| {
             let other = self.lower(it);
-            self.one_of(&[value, other])
+            self.out.one_of(&[value, other])
         })
     }
 
@@ -163,7 +157,7 @@ impl<'a> Lowering<'a> {
             );
         }
         let values = [taken, other].map(|it| it.map_or(ExprId::PLAIN, |it| self.lower(it)));
-        self.one_of(&[values[0], values[1], early.unwrap_or(ExprId::PLAIN)])
+        self.out.one_of(&[values[0], values[1], early.unwrap_or(ExprId::PLAIN)])
     }
 
     fn jump(&mut self, node: Node<'a>) -> ExprId {
@@ -196,7 +190,7 @@ impl<'a> Lowering<'a> {
             let right = self.lower(right);
             match self.text(operator) {
                 "&&" | "and" => right,
-                "||" | "or" => self.one_of(&[left, right]),
+                "||" | "or" => self.out.one_of(&[left, right]),
                 "==" | "!=" | "===" | "=~" | "!~" | "<" | "<=" | ">" | ">=" | "<=>" => ExprId::PLAIN,
                 name => self.operator(left, name, &[right], operator.at()),
             }
@@ -232,7 +226,7 @@ impl<'a> Lowering<'a> {
             let held =
                 if left.kind() == "identifier" { self.local(self.text(left)) } else { self.lower(left) };
             value = if matches!(operator, "||" | "&&") {
-                self.one_of(&[held, value])
+                self.out.one_of(&[held, value])
             } else {
                 self.operator(held, operator, &[value], node.at())
             };
@@ -279,7 +273,7 @@ impl<'a> Lowering<'a> {
             | "rest_assignment"
             | "splat_parameter" => {
                 let item = self.out.item(value);
-                let part = self.one_of(&[value, item]);
+                let part = self.out.one_of(&[value, item]);
                 target.operands().into_iter().for_each(|it| self.assign_to(it, part));
             }
             _ => {

@@ -106,6 +106,11 @@ impl Listed {
         }
     }
 
+    fn edit(&mut self, bytes: &[u8]) {
+        (self.size, self.stamp) = (bytes.len() as u64, xxh3_128(bytes));
+        self.storage = Storage::Edited(Arc::new(bytes.to_vec()));
+    }
+
     fn under(self, folder: &str) -> Self {
         Self { path: format!("{folder}/{}", self.path), ..self }
     }
@@ -132,8 +137,7 @@ impl Snapshot {
         let after = BTreeMap::from_iter(changes.iter().map(|it| (it.path.as_str(), it.after.as_ref())));
         overlay.files.retain_mut(|file| {
             if let Some(Some(bytes)) = after.get(file.path.as_str()) {
-                (file.size, file.stamp) = (bytes.len() as u64, xxh3_128(bytes));
-                file.storage = Storage::Edited(Arc::new(bytes.to_vec()));
+                file.edit(bytes);
             }
             after.get(file.path.as_str()) != Some(&None)
         });
@@ -151,12 +155,12 @@ impl Snapshot {
         };
         all.files.extend(buffers.keys().filter(is_new).map(|it| Listed::on_disk(it.clone(), None)));
         all.sort();
-        let change = |(path, text): (&String, &String)| Change {
-            path: path.clone(),
-            before: Vec::new(),
-            after: Some(text.clone().into_bytes()),
-        };
-        all.overlaid(&Vec::from_iter(buffers.iter().map(change)))
+        for file in &mut all.files {
+            if let Some(text) = buffers.get(&file.path) {
+                file.edit(text.as_bytes());
+            }
+        }
+        all
     }
 
     fn sort(&mut self) {

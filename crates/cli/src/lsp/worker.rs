@@ -123,28 +123,32 @@ impl State<'_> {
                     if complaint.replace(error.cause.clone()).is_none_or(|it| it != error.cause) {
                         client.complain(&error);
                     }
-                    self.publish(BTreeMap::new());
-                    self.questions.drain(..).for_each(|it| client.answer(it.0, Value::Null));
+                    self.withdraw();
                     self.take_events(true);
                 }
             }
         }
+        self.withdraw();
+    }
+
+    /// With no analysis, there are no marks and no answers.
+    fn withdraw(&mut self) {
         self.publish(BTreeMap::new());
-        self.questions.drain(..).for_each(|it| client.answer(it.0, Value::Null));
+        self.questions.drain(..).for_each(|it| self.setup.client.answer(it.0, Value::Null));
     }
 
     /// Returns when the analysis is out of date.
     fn serve(&mut self, view: &View, analysed: &Buffers) {
-        let (mut is_first, mut is_written) = (true, false);
+        let mut is_first = true;
         loop {
-            is_written |= self.take_events(!is_first);
+            let is_written = self.take_events(!is_first);
             // Opening or closing a file changes nothing if it is as on disk.
             let differs = |(path, text): (&String, &String)| {
                 analysed.get(path).map_or_else(|| view.text(path).as_ref() != Some(text), |it| it != text)
             };
             let is_closed = |path| !self.buffers.contains_key(path);
             // Not every editor tells of changes on disk, and a stale answer could delete live code.
-            let checks_disk = std::mem::take(&mut is_written) || !self.questions.is_empty();
+            let checks_disk = is_written || !self.questions.is_empty();
             if self.is_dismissed
                 || self.buffers.iter().any(differs)
                 || analysed.keys().any(is_closed)

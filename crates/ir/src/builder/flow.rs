@@ -101,6 +101,13 @@ impl Builder<'_> {
         self.literal(Expr::Collection, items.into_iter().map(|it| (None, it)).collect())
     }
 
+    /// A place that holds any of these.
+    pub fn one_of(&mut self, values: &[ExprId]) -> ExprId {
+        let place = self.place();
+        values.iter().for_each(|&it| self.assign(place, it, 0));
+        place
+    }
+
     /// An item with no name may be any of its members.
     pub fn record(&mut self, items: Vec<(Option<Name>, ExprId)>) -> ExprId {
         items.iter().filter_map(|it| it.0).for_each(|it| self.list_key(it));
