@@ -52,12 +52,14 @@ pub fn builder<'a>(input: Input<'a>, tree: &Tree) -> Builder<'a> {
         nodes.into_iter().flatten().filter(|it| it.kind().contains("comment")).map(|it| it.span()).collect();
     let mut builder = Builder::new(text, vocabulary, comments).at_depth(depth);
     builder.take_tokens(tokens(tree));
-    builder.ir.markers =
-        markers::find(text, |at| match tree.root_node().descendant_for_byte_range(at, at + 1) {
-            Some(node) if node.is_extra() => Region::Comment(node.start_byte()),
-            Some(node) if node.kind().contains("string") => Region::String,
-            _ => Region::Code,
-        });
+    if input.wants_markers {
+        builder.ir.markers =
+            markers::find(text, |at| match tree.root_node().descendant_for_byte_range(at, at + 1) {
+                Some(node) if node.is_extra() => Region::Comment(node.start_byte()),
+                Some(node) if node.kind().contains("string") => Region::String,
+                _ => Region::Code,
+            });
+    }
     builder
 }
 

@@ -133,13 +133,16 @@ impl Reader<'_> {
                 source.language = Some(language);
                 source.manifest = registry.read_manifest(path, text).ok().flatten().map(|it| Box::new(it.0));
                 let mut input = classifier.input(path, text, Depth::References);
+                input.wants_markers = options.file_facts;
                 if options.shapes {
                     let is_judged = source.consumer_only.is_none()
                         && !input.is_test
                         && !classifier.is_auxiliary(path, text);
                     input.depth = if is_judged { Depth::Shapes } else { Depth::Uses };
                 }
-                remember(&[input.depth as u8, input.is_test.into()], &|| registry.lower(language, input))
+                remember(&[input.depth as u8, input.is_test.into(), input.wants_markers.into()], &|| {
+                    registry.lower(language, input)
+                })
             }
             Kind::Manifest => registry.read_manifest(path, text).map(|read| {
                 let (manifest, ir) = read.unzip();

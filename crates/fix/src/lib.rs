@@ -281,6 +281,7 @@ impl<'a> Editor<'a> {
             path: self.path(file),
             text,
             depth: Depth::References,
+            wants_markers: false,
             is_test: self.facts.file(file).is_test(),
             is_tool_settings: false,
             vocabulary: &self.registry.vocabulary,

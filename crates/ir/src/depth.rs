@@ -27,28 +27,43 @@ pub fn too_deep() -> Problem {
 /// until one that was opened before it closes.
 pub fn check(text: &str) -> Result<(), Problem> {
     let bytes = text.as_bytes();
-    if bytes.len() <= MOST_LEVELS && memchr::memchr3_iter(b'(', b'[', b'{', bytes).count() <= MOST_BRACKETS {
-        return Ok(());
+    if bytes.iter().filter(|it| matches!(it, b'(' | b'[' | b'{')).count() > MOST_BRACKETS {
+        check_brackets(bytes)?;
     }
-    let (mut open, mut chain) = (Vec::new(), 0);
+    // A chain that is too long covers one of these whole.
+    let is_unbroken = |part| memchr::memchr2(b',', b';', part).is_none();
+    if bytes.chunks_exact(MOST_LEVELS / 2).any(is_unbroken) { check_chains(bytes) } else { Ok(()) }
+}
+
+fn check_brackets(bytes: &[u8]) -> Result<(), Problem> {
+    let mut open = Vec::new();
+    let mut closers = memchr::memchr3_iter(b')', b']', b'}', bytes).peekable();
+    for at in memchr::memchr3_iter(b'(', b'[', b'{', bytes) {
+        while let Some(closer) = closers.next_if(|&it| it < at) {
+            open.truncate(open.iter().rposition(|&it| it == bytes[closer]).unwrap_or(open.len()));
+        }
+        open.push(if bytes[at] == b'(' { b')' } else { bytes[at] + 2 });
+        if open.len() > MOST_BRACKETS {
+            return Err(Problem::new(format!(
+                "brackets are nested deeper than the limit of {MOST_BRACKETS}"
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn check_chains(bytes: &[u8]) -> Result<(), Problem> {
+    let mut chain = 0;
     for (&before, &byte) in [b'\n'].iter().chain(bytes).zip(bytes) {
         match byte {
-            b'(' => open.push(b')'),
-            b'[' | b'{' => open.push(byte + 2),
-            b')' | b']' | b'}' => {
-                open.truncate(open.iter().rposition(|&it| it == byte).unwrap_or(open.len()))
-            }
+            b'(' | b'[' | b'{' | b')' | b']' | b'}' => {}
             b',' | b';' => chain = 0,
             // A line that ends with an operand most likely ends a statement.
             b'\n' | b'\r' if before.is_ascii_alphanumeric() || b"\"')]}".contains(&before) => chain = 0,
             b' ' => chain += usize::from(before.is_ascii_alphabetic()),
             _ => chain += usize::from(byte.is_ascii_punctuation()),
         }
-        if open.len() > MOST_BRACKETS {
-            return Err(Problem::new(format!(
-                "brackets are nested deeper than the limit of {MOST_BRACKETS}"
-            )));
-        } else if chain > MOST_LEVELS {
+        if chain > MOST_LEVELS {
             return Err(too_deep());
         }
     }

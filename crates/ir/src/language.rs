@@ -67,6 +67,8 @@ pub struct Input<'a> {
     pub path: &'a str,
     pub text: &'a str,
     pub depth: Depth,
+    /// Whether to fill in [`FileIr::markers`].
+    pub wants_markers: bool,
     pub is_test: bool,
     pub is_tool_settings: bool,
     pub vocabulary: &'a Vocabulary,

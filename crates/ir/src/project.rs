@@ -96,6 +96,7 @@ impl DependencyInfo {
 }
 
 impl<'a> Project<'a> {
+    #[inline]
     pub fn ir(&self, file: FileId) -> &'a FileIr {
         &self.sources[file.index()].ir
     }

@@ -85,10 +85,12 @@ impl Registry {
         self.ecosystems[id.index()]
     }
 
+    #[inline]
     pub fn ecosystem_of(&self, language: LanguageId) -> EcosystemId {
         self.languages[language.index()].1
     }
 
+    #[inline]
     pub fn runtime_of(&self, language: LanguageId) -> RuntimeId {
         self.languages[language.index()].2
     }

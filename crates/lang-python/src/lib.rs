@@ -74,7 +74,9 @@ fn lower(input: Input) -> Result<FileIr, Problem> {
         it.kind() == TokenKind::FStringMiddle
             || it.kind() == TokenKind::String && it.is_triple_quoted_string()
     });
-    lowering.out.find_markers(&Vec::from_iter(strings.map(outline::span)));
+    if input.wants_markers {
+        lowering.out.find_markers(&Vec::from_iter(strings.map(outline::span)));
+    }
     for comment in comments {
         if let Some(annotation) =
             text[comment.start as usize + 1..comment.end as usize].trim_start().strip_prefix("type:")

@@ -64,7 +64,10 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
         SyntaxKind::SOURCE_FILE => lowering.items(&root),
         _ => _ = lowering.lower(&root),
     }
-    let mut ir = FileIr { markers: markers::find(text, |at| region(&root, at)), ..lowering.out.finish() };
+    let mut ir = lowering.out.finish();
+    if input.wants_markers {
+        ir.markers = markers::find(text, |at| region(&root, at));
+    }
     if lowering.has_opaque_macro {
         mark_imports_for_macros(&mut ir);
     }

@@ -98,8 +98,10 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
         lowering.outline_tokens(&tokens);
         program.body.iter().for_each(|statement| lowering.top_level(statement, None));
         lowering.comments(&program);
-        lowering.templates.sort_by_key(|it| it.start);
-        lowering.out.find_markers(&lowering.templates);
+        if input.wants_markers {
+            lowering.templates.sort_by_key(|it| it.start);
+            lowering.out.find_markers(&lowering.templates);
+        }
         lowering.in_markup = true;
         component.iter().for_each(|component| lowering.markup(component));
         let mut ir = lowering.finish(path, &program);

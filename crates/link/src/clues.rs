@@ -166,7 +166,12 @@ impl Linker<'_> {
         for file in files().filter(|&it| self.facts.file(it).is_test() || !self.facts.file(loader).is_test())
         {
             let ir = self.ir(file);
-            let is_blind = |object: ExprId| self.held(&self.evaluate(file, object)).contains(&Value::Unknown);
+            let mut known = FxHashMap::default();
+            let mut is_blind = |object: ExprId| {
+                *known
+                    .entry(object)
+                    .or_insert_with(|| self.held(&self.evaluate(file, object)).contains(&Value::Unknown))
+            };
             for reference in &ir.references {
                 match (reference.usage, ir.expr(reference.expr)) {
                     (Usage::Computed(ends) | Usage::Chosen(ends), _)

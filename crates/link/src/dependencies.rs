@@ -220,6 +220,15 @@ impl Linker<'_> {
     }
 
     pub(super) fn dependencies_named(&self, file: FileId, text: &str, in_settings: bool) -> Dependencies {
+        let is_unheard_of = || {
+            !self.aliases.names.contains_key(text) && !(in_settings && self.aliases.words.contains_key(text))
+        };
+        // Most are one plain word, which has no other spelling.
+        if text.bytes().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit() || it == b'-')
+            && is_unheard_of()
+        {
+            return Dependencies::new();
+        }
         let installed =
             text.contains('/').then(|| text.rsplit("node_modules/").next()).flatten().unwrap_or(text);
         let text = installed.strip_prefix("plugin:").unwrap_or(installed).trim_start_matches('~');

@@ -5,7 +5,7 @@ use arrears_model::{FileId, Name, SymbolId, SymbolKind, SymbolTraits};
 use smallvec::{SmallVec, smallvec};
 
 use super::Linker;
-use super::value::{Access, FUEL, Value, Values, distinct, qualified};
+use super::value::{Access, FUEL, Value, Values, distinct, each_distinct, qualified};
 use arrears_ir::resolver::Module;
 use arrears_ir::{Expr, ExprId, Takes};
 
@@ -27,8 +27,7 @@ impl Linker<'_> {
         part: &mut dyn FnMut(ExprId) -> Values,
     ) -> Values {
         let symbol = |id| self.symbols.first_declaration(SymbolId(self.facts.file(file).symbols.start + id));
-        let mut each =
-            |inner, step: &dyn Fn(Value) -> Values| distinct(part(inner).into_iter().flat_map(step));
+        let mut each = |inner, step: &dyn Fn(Value) -> Values| each_distinct(&part(inner), step);
         match self.ir(file).expr(expr) {
             Expr::Unknown
             | Expr::Plain
@@ -150,9 +149,9 @@ impl Linker<'_> {
                 self.with_rivals(value, name, self.member_in_hierarchy(class, name, true))
             }
             Value::Super(class) => self.member_in_hierarchy(class, name, false),
-            Value::Symbol(symbol) if fuel > 0 => distinct(
-                self.content(symbol, fuel - 1).into_iter().flat_map(|held| self.member(held, name, fuel - 1)),
-            ),
+            Value::Symbol(symbol) if fuel > 0 => {
+                each_distinct(&self.content(symbol, fuel - 1), |held| self.member(held, name, fuel - 1))
+            }
             Value::OutsideModule(module) => smallvec![qualified(module, name)],
             // Outside code may hand back objects of ours, as `request.user` does.
             Value::Outside(outer) => smallvec![qualified(outer, name), Value::Unknown],
@@ -193,9 +192,7 @@ impl Linker<'_> {
                     });
                     return distinct(results.chain(unseen.map(|_| Value::Unknown)));
                 }
-                distinct(
-                    self.content(symbol, fuel - 1).into_iter().flat_map(|held| self.result(held, fuel - 1)),
-                )
+                each_distinct(&self.content(symbol, fuel - 1), |held| self.result(held, fuel - 1))
             }
             // `cls()` makes an instance, and a mock's importer gives the module.
             Value::Instance(_) | Value::Module(_) => smallvec![callee, Value::Unknown],

@@ -70,6 +70,15 @@ impl Object {
         matches!(self, Self::UNKNOWN | Self::STRANGER | Self::KNOWN)
     }
 
+    /// Whether the rule has nothing to do with it.
+    pub fn is_idle_under(self, rule: Rule) -> bool {
+        match (self, rule) {
+            (Self::STRANGER, Rule::Keep(..)) => false,
+            (_, Rule::Escape(_) | Rule::Show | Rule::Release | Rule::Keep(..)) => self.is_bare(),
+            _ => false,
+        }
+    }
+
     pub fn class(self) -> Option<SymbolId> {
         if let Self::Class(it) | Self::Instance(it) | Self::Family(it) = self { Some(it) } else { None }
     }
@@ -98,8 +107,7 @@ impl Source {
     pub fn is_idle_under(self, rule: Rule) -> bool {
         match (self, rule) {
             (Self::Nothing, _) => true,
-            (Self::STRANGER, Rule::Keep(..)) => false,
-            (Self::Object(it), Rule::Escape(_) | Rule::Show | Rule::Release | Rule::Keep(..)) => it.is_bare(),
+            (Self::Object(it), _) => it.is_idle_under(rule),
             (Self::Library(..), Rule::Show | Rule::Release) => true,
             _ => false,
         }

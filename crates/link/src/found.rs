@@ -10,8 +10,6 @@ use rustc_hash::FxHashSet;
 use arrears_ir::FileIr;
 use arrears_ir::project::Source;
 
-use super::flow_graph::FileFlow;
-
 #[derive(Default)]
 pub struct Found {
     pub edges: Vec<Edge>,
@@ -19,8 +17,6 @@ pub struct Found {
     pub branches: Vec<ConstantBranch>,
     pub gaps: Vec<Gap>,
     pub tools: Vec<(PackageId, Tool)>,
-    /// For each file, in order, the rules by which its values flow.
-    pub flows: Vec<FileFlow>,
     /// Methods that are taken from their class.
     pub borrowed_methods: Vec<SymbolId>,
     /// Types in signatures that may be API, by the symbol that has the signature.
@@ -57,27 +53,24 @@ impl Found {
         Self { edges: Vec::with_capacity(edges), uses: Vec::with_capacity(uses), ..Self::default() }
     }
 
-    pub fn absorb(&mut self, parts: Vec<Self>) {
-        for part in parts {
-            self.edges.extend(part.edges);
-            self.entries.extend(part.entries);
-            self.branches.extend(part.branches);
-            self.gaps.extend(part.gaps);
-            self.tools.extend(part.tools);
-            self.flows.extend(part.flows);
-            self.borrowed_methods.extend(part.borrowed_methods);
-            self.signatures.extend(part.signatures);
-            self.described.extend(part.described);
-            self.narrowed.extend(part.narrowed);
-            self.libraries.extend(part.libraries);
-            self.imported_packages.extend(part.imported_packages);
-            self.needed.extend(part.needed);
-            self.borrowed.extend(part.borrowed);
-            self.strays.extend(part.strays);
-            self.fixtures.extend(part.fixtures);
-            self.tests.extend(part.tests);
-            self.uses.extend(part.uses);
-        }
+    pub fn absorb(&mut self, part: Self) {
+        self.edges.extend(part.edges);
+        self.entries.extend(part.entries);
+        self.branches.extend(part.branches);
+        self.gaps.extend(part.gaps);
+        self.tools.extend(part.tools);
+        self.borrowed_methods.extend(part.borrowed_methods);
+        self.signatures.extend(part.signatures);
+        self.described.extend(part.described);
+        self.narrowed.extend(part.narrowed);
+        self.libraries.extend(part.libraries);
+        self.imported_packages.extend(part.imported_packages);
+        self.needed.extend(part.needed);
+        self.borrowed.extend(part.borrowed);
+        self.strays.extend(part.strays);
+        self.fixtures.extend(part.fixtures);
+        self.tests.extend(part.tests);
+        self.uses.extend(part.uses);
     }
 
     pub fn join(&mut self, from: NodeId, kind: EdgeKind, to: NodeId) {

@@ -39,12 +39,17 @@ pub enum VisibilityScope {
     File(FileId),
 }
 
+/// With fewer subclasses, an edge to each is as cheap as a group.
+const LARGE_FAMILY: usize = 16;
+
 #[derive(Default)]
 pub struct GroupNodes {
     /// By the node of the file or type.
     surfaces: Vec<Option<NodeId>>,
     /// By file: the part of its surface that exists at run time, without the members of its classes.
     values: Vec<Option<NodeId>>,
+    /// For a class with many subclasses, the surfaces of it and all of them.
+    families: FxHashMap<SymbolId, NodeId>,
     groups: FxHashMap<(SameName, Name), NodeId>,
     /// Sorted, for names that are computed from a prefix.
     member_names: Vec<(RuntimeId, &'static str, NodeId)>,
@@ -297,6 +302,27 @@ impl Linker<'_> {
     /// The top-level items with this name, in the language of the file.
     pub(super) fn items_named(&self, file: FileId, name: Name) -> Option<NodeId> {
         self.groups.group(SameName::Anywhere(self.runtime(file)?), name)
+    }
+
+    /// Call it once the hierarchy stands.
+    pub(super) fn group_families(&mut self) {
+        for class in (0..self.facts.symbols.len()).map(SymbolId::new) {
+            if self.hierarchy.descendants(class).len() >= LARGE_FAMILY {
+                let group = self.facts.graph.add(Node::Group);
+                let edges =
+                    Vec::from_iter(self.surfaces_below(class).map(|it| (group, EdgeKind::Includes, it)));
+                self.groups.found.extend(edges);
+                self.groups.families.insert(class, group);
+            }
+        }
+    }
+
+    /// Those of a class and its subclasses, or a group that stands for them.
+    pub(super) fn surfaces_below(&self, class: SymbolId) -> impl Iterator<Item = NodeId> {
+        let group = self.groups.families.get(&class).copied();
+        let classes = std::iter::once(class).chain(self.hierarchy.descendants(class).iter().copied());
+        let each = group.is_none().then_some(classes).into_iter().flatten();
+        each.filter_map(|it| self.surface(it)).chain(group)
     }
 
     pub(super) fn link_groups(&self, found: &mut Found) {

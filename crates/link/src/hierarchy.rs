@@ -1,5 +1,7 @@
 //! Which types extend which, inside the repository and out.
 
+use std::sync::OnceLock;
+
 use arrears_model::{Name, SymbolId, SymbolKind};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -10,7 +12,8 @@ use arrears_ir::Relation;
 
 #[derive(Default)]
 pub struct Hierarchy {
-    types: FxHashMap<SymbolId, Relatives>,
+    /// By symbol.
+    types: Vec<Option<Box<Relatives>>>,
 }
 
 /// What one declaration says of its supertypes.
@@ -32,6 +35,7 @@ struct Relatives {
     outside: Vec<OutsideBase>,
     /// Those, and the ones that a descendant mixes it with.
     joined: Vec<OutsideBase>,
+    family: OnceLock<Vec<SymbolId>>,
 }
 
 /// A supertype whose code we cannot see, or a metaclass, whose code sees everything.
@@ -49,20 +53,15 @@ impl Hierarchy {
             subtypes.map(|it| (linker.symbols.first_declaration(it), linker.supertypes(it))).collect();
 
         let mut own: FxHashMap<SymbolId, Vec<OutsideBase>> = FxHashMap::default();
-        let mut hierarchy = Self::default();
+        let mut hierarchy = Self { types: linker.facts.symbols.iter().map(|_| None).collect() };
         let mut classes: Vec<_> = direct.iter().map(|(class, _)| *class).collect();
         for (class, Supertypes { parents, outside, augmented }) in &direct {
             for &target in augmented {
-                hierarchy.types.entry(target).or_default().parents.push(*class);
+                hierarchy.entry(target).parents.push(*class);
             }
             classes.extend(augmented);
-            hierarchy.types.entry(*class).or_default().augmented.extend(augmented);
-            hierarchy
-                .types
-                .entry(*class)
-                .or_default()
-                .parents
-                .extend(parents.iter().filter(|&parent| parent != class));
+            hierarchy.entry(*class).augmented.extend(augmented);
+            hierarchy.entry(*class).parents.extend(parents.iter().filter(|&parent| parent != class));
             own.entry(*class).or_default().extend(outside);
         }
         classes.sort_unstable();
@@ -77,18 +76,26 @@ impl Hierarchy {
             let mut outside = Vec::new();
             line.iter().filter_map(|member| own.get(member)).for_each(|bases| add_new(&mut outside, bases));
             for &member in &line {
-                let relatives = hierarchy.types.entry(member).or_default();
+                let relatives = hierarchy.entry(member);
                 add_new(&mut relatives.joined, &outside);
                 relatives.descendants.extend((member != class).then_some(class));
             }
-            let relatives = hierarchy.types.entry(class).or_default();
+            let relatives = hierarchy.entry(class);
             (relatives.ancestors, relatives.outside) = (line.split_off(1), outside);
         }
         hierarchy
     }
 
-    fn list<T>(&self, class: SymbolId, pick: fn(&Relatives) -> &Vec<T>) -> &[T] {
-        self.types.get(&class).map_or(&[], |relatives| pick(relatives))
+    fn entry(&mut self, class: SymbolId) -> &mut Relatives {
+        self.types[class.index()].get_or_insert_default()
+    }
+
+    fn relatives(&self, class: SymbolId) -> Option<&Relatives> {
+        self.types.get(class.index())?.as_deref()
+    }
+
+    fn list<T>(&self, class: SymbolId, pick: impl Fn(&Relatives) -> &Vec<T>) -> &[T] {
+        self.relatives(class).map_or(&[], |relatives| pick(relatives))
     }
 
     pub fn parents(&self, class: SymbolId) -> &[SymbolId] {
@@ -123,15 +130,16 @@ impl Hierarchy {
     }
 
     /// Every class whose members an instance of this one may have.
-    pub fn family(&self, class: SymbolId) -> Vec<SymbolId> {
-        let subclasses = std::iter::once(&class).chain(self.descendants(class));
-        let mut family: Vec<_> = subclasses
-            .flat_map(|subclass| std::iter::once(subclass).chain(self.ancestors(*subclass)))
-            .copied()
-            .collect();
-        family.sort_unstable();
-        family.dedup();
-        family
+    pub fn family(&self, class: SymbolId) -> impl Iterator<Item = SymbolId> {
+        let gather = || {
+            let subclasses = std::iter::once(&class).chain(self.descendants(class));
+            let mut family = Vec::from_iter(subclasses.flat_map(|&it| self.line(it)));
+            family.sort_unstable();
+            family.dedup();
+            family
+        };
+        let family = self.relatives(class).map(|it| it.family.get_or_init(gather));
+        family.into_iter().flatten().copied().chain(family.is_none().then_some(class))
     }
 }
 

@@ -33,6 +33,7 @@ mod lookup;
 mod mentions;
 mod names;
 mod overrides;
+mod pipeline;
 mod purity;
 mod raw_bytes;
 mod references;
@@ -54,14 +55,12 @@ use arrears_ir::{
     Classifier, Declaration, Expr, FileIr, Owner, PackageRules, Reflection, Registry, Semantics,
 };
 use arrears_model::{
-    EcosystemId, Facts, FileId, FileTraits, Gap, LanguageId, Name, NodeId, RuntimeId, Shapes, SymbolId,
+    EcosystemId, Facts, FileId, FileTraits, Gap, LanguageId, Name, NodeId, RuntimeId, SymbolId,
 };
 use found::{Found, Origin};
 pub use overrides::{BadGlob, Overrides};
 use rayon::prelude::*;
 pub use shapes::take_code;
-
-const WAVE: usize = 1024;
 
 /// What is known of a repository besides the contents of its files.
 pub struct Repository<'a> {
@@ -206,6 +205,7 @@ impl<'a> Linker<'a> {
         for _ in 0..=usize::from(linker.semantics.iter().any(|it| it.inherits_nested_types)) {
             linker.hierarchy = hierarchy::Hierarchy::new(&linker);
         }
+        linker.group_families();
         linker.rivals = linker.find_rivals();
         let tables = || rayon::join(|| linker.find_absent_modules(), || flow::Layout::new(&linker));
         (linker.libraries, (linker.absent, linker.layout)) = rayon::join(|| linker.find_libraries(), tables);
@@ -213,49 +213,11 @@ impl<'a> Linker<'a> {
     }
 
     pub fn link(mut self, with_bindings: bool, with_resources: bool) -> Facts {
-        let (mut found, resources) =
-            rayon::join(|| self.link_files(), || with_resources.then(|| self.find_resources()));
-        let mut shapes = Shapes::default();
-        self.link_escapes(&mut found, |found| {
-            shapes = self.shapes(std::mem::take(&mut found.uses));
-            self.link_groups(found);
-            self.link_borrowed_methods(found);
-            self.link_fixtures(found);
-
-            self.link_clues(found);
-            self.link_unknown_frameworks(found);
-            self.link_raw_bytes(found);
-            self.link_assembled_names(found);
-            self.link_api(found);
-            self.link_dependencies(found);
-            self.link_importers(found);
-            self.link_libraries(found);
-            self.link_symbolic_links(found);
-            self.link_absent_code(found);
-        });
+        let ((mut found, shapes), resources) =
+            rayon::join(|| self.link_code(), || with_resources.then(|| self.find_resources()));
         let bindings = if with_bindings { self.each_file(|file| self.bindings(file)) } else { Vec::new() };
         resources.into_iter().for_each(|it| it.add_to(&mut self.facts, &mut found));
         Facts { shapes, bindings: bindings.into_iter().flatten().collect(), ..self.assemble(found) }
-    }
-
-    /// A wave of files at a time, so that the lists of one use the memory that those of the last gave back.
-    fn link_files(&self) -> Found {
-        let link = |index| {
-            let (file, mut found) = (FileId::new(index), Found::default());
-            self.link_entries(file, &mut found);
-            self.link_imports(file, &mut found);
-            self.link_declarations(file, &mut found);
-            self.link_references(file, &mut found);
-            self.link_mentions(file, &mut found);
-            found
-        };
-        let (mut all, mut parts) = (Found::with_room_for(self.sources), Vec::new());
-        for start in (0..self.sources.len()).step_by(WAVE) {
-            let wave = (start..self.sources.len().min(start + WAVE)).into_par_iter().with_max_len(8);
-            ((), parts) = rayon::join(|| all.absorb(parts), || wave.map(link).collect());
-        }
-        all.absorb(parts);
-        all
     }
 
     /// What follows once imports are resolved: the names that they bind unasked, the files that only

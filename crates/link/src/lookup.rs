@@ -141,7 +141,7 @@ impl Linker<'_> {
                 values.push(self.unbound(file, name));
             }
         }
-        distinct(values)
+        if values.len() > 1 { distinct(values) } else { values }
     }
 
     /// What a bare name means at the top level of a file. Empty if it is nothing of ours.

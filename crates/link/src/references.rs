@@ -4,6 +4,7 @@ use arrears_model::{
     ConstantBranch, EdgeKind, FileId, LanguageId, Name, RuntimeId, SymbolId, SymbolKind, SymbolTraits, paths,
 };
 
+use super::flow_graph::FileFlow;
 use super::groups::SameName;
 use super::value::{FUEL, Value, Values, distinct};
 use super::{Found, Linker, Origin};
@@ -27,8 +28,9 @@ pub(super) struct FileLinker<'l, 'a> {
 }
 
 impl Linker<'_> {
-    pub(super) fn link_references(&self, file: FileId, found: &mut Found) {
-        let (ir, Some(runtime)) = (self.ir(file), self.runtime(file)) else { return };
+    /// Returns the rules by which the file's values flow, if they matter.
+    pub(super) fn link_references(&self, file: FileId, found: &mut Found) -> Option<FileFlow> {
+        let (ir, runtime) = (self.ir(file), self.runtime(file)?);
         let is_a_peer =
             |it: &LanguageId| self.registry.runtime_of(*it) == runtime && Some(*it) != self.language(file);
         let mut linker = FileLinker {
@@ -38,14 +40,14 @@ impl Linker<'_> {
             runtime,
             ir,
             indices: vec![0; ir.exprs.len()],
-            values: Vec::new(),
+            values: Vec::with_capacity(ir.exprs.len() / 2),
             narrowed: Vec::new(),
             found,
         };
         ir.references.iter().for_each(|reference| linker.link(reference));
         ir.branches.iter().for_each(|branch| linker.branch(branch));
         linker.find_uses();
-        linker.describe_flow();
+        linker.describe_flow()
     }
 }
 
@@ -53,10 +55,10 @@ impl FileLinker<'_, '_> {
     pub(super) fn values(&mut self, expr: ExprId) -> Values {
         let expr = self.ir.simplest(expr);
         if let Some(known) = self.values.get((self.indices[expr.0 as usize] as usize).wrapping_sub(1)) {
-            return known.clone();
+            return Values::from_slice(known);
         }
         let values = self.linker.evaluate_step(self.file, expr, FUEL, &mut |part| self.values(part));
-        self.values.push(values.clone());
+        self.values.push(Values::from_slice(&values));
         self.indices[expr.0 as usize] = self.values.len() as u32;
         values
     }
@@ -64,8 +66,12 @@ impl FileLinker<'_, '_> {
     /// The values of an expression, with each variable replaced by what it holds.
     pub(super) fn held(&mut self, expr: ExprId) -> Values {
         let linker = self.linker;
+        let values = self.values(expr);
+        if matches!(values[..], [only] if only.symbol().is_none_or(|it| !linker.stands_for_content(it))) {
+            return values;
+        }
         let mut held = Values::new();
-        for value in self.values(expr) {
+        for &value in &values {
             match value.symbol().filter(|&it| linker.stands_for_content(it)) {
                 Some(variable) => held.extend_from_slice(
                     linker.contents[variable.index()]
@@ -80,8 +86,6 @@ impl FileLinker<'_, '_> {
     fn link(&mut self, reference: &Reference) {
         let linker = self.linker;
         let origin = Origin::at(linker.owner_node(self.file, reference.owner), reference.line);
-        let owner =
-            linker.owner_symbol(self.file, reference.owner).map(|it| linker.symbols.first_declaration(it));
         let expr = linker.ir(self.file).expr(reference.expr);
         // What a local got from a call or a choice was read where it was named.
         if reference.usage == Usage::Read && matches!(expr, Expr::Call(_) | Expr::Either(..)) {
@@ -155,7 +159,13 @@ impl FileLinker<'_, '_> {
                     self.note_interface(reference.usage, value);
                 }
                 Usage::Signature | Usage::Reflected => {
-                    self.declare_type(origin, owner, value, reference.usage)
+                    let owner = linker.owner_symbol(self.file, reference.owner);
+                    self.declare_type(
+                        origin,
+                        owner.map(|it| linker.symbols.first_declaration(it)),
+                        value,
+                        reference.usage,
+                    )
                 }
                 Usage::Computed(ends) | Usage::Chosen(ends) => self.compute(origin, value, ends),
                 Usage::Indexed => self.compute(origin, value, Affixes::default()),

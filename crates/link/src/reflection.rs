@@ -95,11 +95,7 @@ impl FileLinker<'_, '_> {
                 if linker.surface(class).is_some() =>
             {
                 self.enumerate(origin, value);
-                let members = linker
-                    .hierarchy
-                    .family(class)
-                    .into_iter()
-                    .flat_map(|class| linker.symbols.members(class));
+                let members = linker.hierarchy.family(class).flat_map(|class| linker.symbols.members(class));
                 self.found.add_all(
                     origin,
                     chosen_by(ends),

@@ -83,7 +83,7 @@ impl Linker<'_> {
                 .joined_bases(class)
                 .iter()
                 .any(|it| it.relation != Relation::Extends || it.name != "object")
-            || self.hierarchy.family(class).iter().any(|&it| {
+            || self.hierarchy.family(class).any(|it| {
                 !self.declaration(it).decorators.is_empty()
                     || self.symbols.members(it).iter().any(sees_subclasses)
             })

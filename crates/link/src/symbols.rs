@@ -14,6 +14,8 @@ pub struct SymbolTable {
     files: Vec<FileTable>,
     /// For each symbol, its file and its first declaration.
     homes: Vec<(FileId, SymbolId)>,
+    /// For each symbol, whether its item has other declarations.
+    has_others: Vec<bool>,
     /// The top-level symbols of each package, by name.
     shared: FxHashMap<(Name, Name), SmallVec<[SymbolId; 1]>>,
 }
@@ -53,11 +55,13 @@ impl SymbolTable {
             }
         }
         let firsts = files.iter().flat_map(|table| &table.firsts);
-        Self {
-            shared,
-            homes: facts.symbols.iter().zip(firsts).map(|(symbol, &first)| (symbol.file, first)).collect(),
-            files,
+        let homes =
+            Vec::from_iter(facts.symbols.iter().zip(firsts).map(|(symbol, &first)| (symbol.file, first)));
+        let mut has_others = vec![false; homes.len()];
+        for (index, (_, first)) in homes.iter().enumerate().filter(|(index, it)| it.1.index() != *index) {
+            (has_others[index], has_others[first.index()]) = (true, true);
         }
+        Self { shared, homes, has_others, files }
     }
 
     fn table_of(&self, symbol: SymbolId) -> &FileTable {
@@ -69,6 +73,9 @@ impl SymbolTable {
     }
 
     pub fn declarations<'s>(&'s self, facts: &Facts, symbol: &'s SymbolId) -> &'s [SymbolId] {
+        if !self.has_others[symbol.index()] {
+            return std::slice::from_ref(symbol);
+        }
         let declared = facts.symbol(*symbol);
         let key = (declared.container.map(|container| self.first_declaration(container)), declared.name);
         let declarations = self

@@ -47,6 +47,24 @@ pub fn distinct(values: impl IntoIterator<Item = Value>) -> Values {
     kept
 }
 
+/// All that `step` makes of some values. Most often there is one, which gives one.
+pub fn each_distinct(values: &[Value], step: impl Fn(Value) -> Values) -> Values {
+    let mut kept = Values::new();
+    for &value in values {
+        let made = step(value);
+        if kept.is_empty() && made.len() == 1 {
+            kept = made;
+            continue;
+        }
+        for &value in &made {
+            if !kept.contains(&value) {
+                kept.push(value);
+            }
+        }
+    }
+    kept
+}
+
 pub fn qualified(outer: Name, name: Name) -> Value {
     // A default import stands for the module itself.
     Value::Outside(if name == "default" {

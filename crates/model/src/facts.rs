@@ -51,6 +51,7 @@ pub struct Facts {
 }
 
 impl Facts {
+    #[inline]
     pub fn file(&self, id: FileId) -> &File {
         &self.files[id.index()]
     }
@@ -86,6 +87,7 @@ impl Facts {
         &from[..from.partition_point(|it| it.file == file)]
     }
 
+    #[inline]
     pub fn symbol(&self, id: SymbolId) -> &Symbol {
         &self.symbols[id.index()]
     }
@@ -112,6 +114,7 @@ impl Facts {
     }
 
     /// The file in which a node is written, if it is written anywhere.
+    #[inline]
     pub fn file_of(&self, node: NodeId) -> Option<FileId> {
         match self.graph.node(node) {
             Node::File(file) => Some(file),
@@ -138,6 +141,7 @@ impl Facts {
     }
 
     /// The symbol or file that directly holds a symbol.
+    #[inline]
     pub fn container_of(&self, node: NodeId) -> Option<NodeId> {
         let Node::Symbol(symbol) = self.graph.node(node) else { return None };
         let symbol = self.symbol(symbol);
@@ -163,6 +167,7 @@ impl Facts {
     }
 
     /// Whether a node is a test, or exists for the sake of tests.
+    #[inline]
     pub fn is_test_code(&self, node: NodeId) -> bool {
         let is_marked = matches!(self.graph.node(node), Node::Symbol(it) if self.symbol(it).traits.contains(SymbolTraits::TEST));
         is_marked || self.file_of(node).is_some_and(|file| self.file(file).is_test())
@@ -230,11 +235,13 @@ impl File {
         self.symbols.clone().map(SymbolId)
     }
 
+    #[inline]
     pub fn is_test(&self) -> bool {
         self.traits.contains(FileTraits::TEST)
     }
 
     /// Whether a claim may be made about this file or anything in it.
+    #[inline]
     pub fn is_subject(&self) -> bool {
         !self.traits.contains(FileTraits::CONSUMER_ONLY)
     }
@@ -345,6 +352,7 @@ impl SymbolKind {
     }
 
     /// Whether values can be instances of it.
+    #[inline]
     pub fn is_type(self) -> bool {
         matches!(
             self,
@@ -353,6 +361,7 @@ impl SymbolKind {
     }
 
     /// Whether what it holds are members, which a value can be asked for.
+    #[inline]
     pub fn has_members(self) -> bool {
         self.is_type() || self == Self::Extension
     }

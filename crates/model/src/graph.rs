@@ -177,6 +177,7 @@ pub enum EdgeKind {
 
 impl EdgeKind {
     /// Whether plain reachability follows it, before any check has run.
+    #[inline]
     pub fn is_use(self) -> bool {
         self <= Self::Hook && self != Self::Import
     }
@@ -239,14 +240,17 @@ impl Graph {
         self.nodes.len()
     }
 
+    #[inline]
     pub fn node(&self, id: NodeId) -> Node {
         self.nodes[id.index()]
     }
 
+    #[inline]
     pub fn file(&self, id: FileId) -> NodeId {
         NodeId(1 + id.0)
     }
 
+    #[inline]
     pub fn symbol(&self, id: SymbolId) -> NodeId {
         NodeId(self.first_symbol + id.0)
     }
@@ -255,11 +259,13 @@ impl Graph {
         NodeId(self.first_dependency + id.0)
     }
 
+    #[inline]
     pub fn symbol_at(&self, id: NodeId) -> Option<SymbolId> {
         if let Node::Symbol(symbol) = self.node(id) { Some(symbol) } else { None }
     }
 
     /// Whether the node only stands for others.
+    #[inline]
     pub fn is_group(&self, id: NodeId) -> bool {
         matches!(self.node(id), Node::Surface(_) | Node::Group)
     }
@@ -303,6 +309,7 @@ impl Adjacency {
         Self { starts, positions }
     }
 
+    #[inline]
     pub fn of(&self, node: NodeId) -> &[u32] {
         &self.positions[self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize]
     }

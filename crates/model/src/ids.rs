@@ -7,10 +7,12 @@ macro_rules! index_type {
         pub struct $name(pub u32);
 
         impl $name {
+            #[inline]
             pub fn new(index: usize) -> Self {
                 Self(index as u32)
             }
 
+            #[inline]
             pub fn index(self) -> usize {
                 self.0 as usize
             }

@@ -13,6 +13,7 @@ macro_rules! opaque_id {
                 Self(position as u8)
             }
 
+            #[inline]
             pub fn index(self) -> usize {
                 usize::from(self.0)
             }

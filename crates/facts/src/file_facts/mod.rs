@@ -15,7 +15,7 @@ use arrears_model::{FactKind, Facts, FileFact, FileTraits, Gap, SignalKind, path
 
 use crate::languages::{USUAL_FOLDERS, registry};
 use arrears_ir::project::Project;
-use arrears_ir::{Depth, Problem};
+use arrears_ir::{Depth, Input, Problem};
 
 const SAMPLE: &str = "# defer: one user, after 2030-01-01\nnote = '# defer: only text'\n";
 
@@ -42,9 +42,10 @@ pub fn read(path: &str, text: &str) -> Result<Vec<FileFact>, Problem> {
 /// Whether both kinds of scanner, a front end and the plain one, find the marker in a sample and pass over
 /// its double in a string.
 pub fn finds_sample() -> bool {
+    let input = Input { wants_markers: true, ..USUAL_FOLDERS.input("sample.py", SAMPLE, Depth::References) };
     let parsed = registry()
         .language_of("sample.py")
-        .and_then(|it| registry().lower(it, USUAL_FOLDERS.input("sample.py", SAMPLE, Depth::References)).ok())
+        .and_then(|it| registry().lower(it, input).ok())
         .map(|it| it.markers);
     let is_found = |file_facts: Vec<FileFact>| {
         matches!(&file_facts[..], [FileFact { line: 1, what: FactKind::Marker(SignalKind::Defer), .. }])

@@ -79,6 +79,7 @@ impl<'a> Draft<'a> {
             path,
             text,
             depth: Depth::References,
+            wants_markers: false,
             is_test: file.is_test(),
             is_tool_settings: false,
             vocabulary: &registry.vocabulary,

@@ -21,7 +21,7 @@ const INERT_EXTENSIONS: &[&str] = &[
     "bz2", "xz", "tar", "whl", "egg", "jar", "wasm", "so", "dll", "dylib", "exe", "bin", "pyc", "class",
     "db", "sqlite", "sqlite3", "po", "pot", "mo", "csv", "tsv", "map", "snap", "log", "patch", "diff",
     "lock", "lockb", "sum", "pem", "crt", "key", "geojson", "jsonl", "golden", "xlf", "xliff", "arb", "resx",
-    "strings",
+    "strings", "har",
 ];
 /// Folders whose settings files are messages for people.
 const TRANSLATIONS: &[&str] = &["i18n", "intl", "l10n", "lang", "langs", "locale", "locales", "translations"];

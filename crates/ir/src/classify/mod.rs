@@ -69,7 +69,15 @@ impl<'r> Classifier<'r> {
 
     pub fn input<'a>(&'a self, path: &'a str, text: &'a str, depth: Depth) -> Input<'a> {
         let (is_test, is_tool_settings) = (self.is_test(path), self.is_tool_settings(path));
-        Input { path, text, depth, is_test, is_tool_settings, vocabulary: &self.registry.vocabulary }
+        Input {
+            path,
+            text,
+            depth,
+            wants_markers: false,
+            is_test,
+            is_tool_settings,
+            vocabulary: &self.registry.vocabulary,
+        }
     }
 
     /// A test, or anything that exists for the sake of tests.

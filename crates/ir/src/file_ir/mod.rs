@@ -50,10 +50,12 @@ pub struct FileIr {
 }
 
 impl FileIr {
+    #[inline]
     pub fn expr(&self, id: ExprId) -> Expr {
         self.exprs[id.0 as usize]
     }
 
+    #[inline]
     pub fn simplest(&self, id: ExprId) -> ExprId {
         self.simplest.get(id.0 as usize).copied().unwrap_or(id)
     }

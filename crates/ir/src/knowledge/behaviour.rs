@@ -69,12 +69,36 @@ const LISTS: [(Carry, List); 6] = [
     (Carry::Blind, |it| &it.blind_calls),
 ];
 
+/// The lists of all the data files of an ecosystem, joined.
+pub(super) struct Calls {
+    carriers: [(Carry, Names); 6],
+    trusted: [(Trust, Names); 3],
+    visits: Names,
+    applies: Names,
+}
+
+const TRUSTED: [(Trust, List); 3] = [
+    (Trust::Open, |it| &it.open_calls),
+    (Trust::Relay, |it| &it.relays),
+    (Trust::Known, |it| &it.known_calls),
+];
+
 thread_local! {
     /// The data files are part of the binary, so an answer holds for good.
     static ANSWERS: RefCell<FxHashMap<Callee, Behaviour>> = RefCell::default();
 }
 
 impl Knowledge {
+    fn calls(&self, ecosystem: EcosystemId) -> &Calls {
+        let joined = |list: List| Names::union(self.of(ecosystem).map(list));
+        self.calls[ecosystem.index()].get_or_init(|| Calls {
+            carriers: LISTS.map(|(carry, list)| (carry, joined(list))),
+            trusted: TRUSTED.map(|(trust, list)| (trust, joined(list))),
+            visits: joined(|it| &it.carriers.visits),
+            applies: joined(|it| &it.carriers.applies),
+        })
+    }
+
     /// A callee is known by its qualified name, by its name as a method, or by both.
     pub fn behaviour(
         &self,
@@ -85,21 +109,17 @@ impl Knowledge {
         let look_up = || {
             let method = method.map(|it| format!("?.{it}"));
             let names = || method.as_deref().into_iter().chain(qualified.map(|it| it.as_str()));
+            let Calls { carriers, trusted, visits, applies } = self.calls(ecosystem);
             let carry = |name: &str| {
-                let in_full = LISTS.iter().find(|it| self.of(ecosystem).any(|data| it.1(data).lists(name)));
-                in_full.or_else(|| LISTS.iter().find(|it| self.lists(ecosystem, it.1, name))).map(|it| it.0)
+                let in_full = carriers.iter().find(|it| it.1.lists(name));
+                in_full.or_else(|| carriers.iter().find(|it| it.1.matches(name))).map(|it| it.0)
             };
-            let has = |list: List| names().any(|name| self.lists(ecosystem, list, name));
+            let has = |list: &Names| names().any(|name| list.matches(name));
             Behaviour {
                 carry: names().find_map(carry).unwrap_or(Carry::Unknown),
-                trust: match () {
-                    _ if has(|it| &it.open_calls) => Trust::Open,
-                    _ if has(|it| &it.relays) => Trust::Relay,
-                    _ if has(|it| &it.known_calls) => Trust::Known,
-                    _ => Trust::Unsaid,
-                },
-                visits: has(|it| &it.carriers.visits),
-                applies: has(|it| &it.carriers.applies),
+                trust: trusted.iter().find(|it| has(&it.1)).map_or(Trust::Unsaid, |it| it.0),
+                visits: has(visits),
+                applies: has(applies),
             }
         };
         ANSWERS.with_borrow_mut(|it| *it.entry((ecosystem, qualified, method)).or_insert_with(look_up))

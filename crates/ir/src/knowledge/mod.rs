@@ -34,7 +34,8 @@ pub struct Knowledge {
     /// Sorted by ecosystem.
     pub frameworks: Vec<Framework>,
     /// By ecosystem.
-    packages: Vec<PackageTable>,
+    packages: Vec<(&'static str, OnceLock<PackageTable>)>,
+    calls: Vec<OnceLock<behaviour::Calls>>,
     /// The summaries that arrears ships, by the name of their file. Few are ever parsed.
     summaries: FxHashMap<(EcosystemId, &'static str), &'static [u8]>,
 }
@@ -75,7 +76,7 @@ impl Framework {
 impl Knowledge {
     pub(crate) fn load(
         folders: impl Iterator<Item = (EcosystemId, &'static Dir<'static>)> + Clone,
-        tables: &[&str],
+        tables: &[&'static str],
         frameworks: Frameworks,
     ) -> Self {
         let files_in = |(ecosystem, folder): (EcosystemId, &'static Dir)| {
@@ -101,7 +102,8 @@ impl Knowledge {
         };
         Self {
             frameworks: files.into_par_iter().map(framework).collect(),
-            packages: tables.iter().map(|it| parse(it.as_bytes(), "packages.toml")).collect(),
+            packages: tables.iter().map(|&it| (it, OnceLock::new())).collect(),
+            calls: tables.iter().map(|_| OnceLock::new()).collect(),
             summaries: summaries.collect(),
         }
     }
@@ -117,7 +119,8 @@ impl Knowledge {
     }
 
     pub fn packages(&self, ecosystem: EcosystemId) -> &PackageTable {
-        &self.packages[ecosystem.index()]
+        let (text, table) = &self.packages[ecosystem.index()];
+        table.get_or_init(|| parse(text.as_bytes(), "packages.toml"))
     }
 
     /// A qualified name says which framework it comes from, so rules about names hold in any package.

@@ -9,23 +9,43 @@ use serde::Deserialize;
 #[serde(from = "Vec<String>")]
 pub struct Names {
     exact: FxHashSet<String>,
-    wild: Vec<String>,
+    /// Each with the lengths of its two fixed ends.
+    wild: Vec<(String, usize, usize)>,
 }
 
 impl From<Vec<String>> for Names {
     fn from(patterns: Vec<String>) -> Self {
         let (wild, exact): (Vec<_>, Vec<_>) = patterns.into_iter().partition(|pattern| pattern.contains('*'));
-        Self { exact: exact.into_iter().collect(), wild }
+        let with_ends = |pattern: String| {
+            let [start, end] =
+                [pattern.split('*').next(), pattern.rsplit('*').next()].map(|it| it.map_or(0, str::len));
+            (pattern, start, end)
+        };
+        Self { exact: exact.into_iter().collect(), wild: wild.into_iter().map(with_ends).collect() }
     }
 }
 
 impl Names {
     pub fn matches(&self, name: &str) -> bool {
-        // Comparing the first bytes rules out most patterns before they are taken apart.
-        let could_match = |pattern: &&String| {
-            pattern.starts_with('*') || pattern.as_bytes().first() == name.as_bytes().first()
+        // The bytes beside the stars rule out most patterns before they are taken apart.
+        let fits = |(pattern, start, end): &(String, usize, usize)| {
+            let (own, other) = (pattern.as_bytes(), name.as_bytes());
+            start + end <= other.len()
+                && (*start == 0 || own[start - 1] == other[start - 1])
+                && (*end == 0 || own[own.len() - end] == other[other.len() - end])
+                && wildcard(pattern, name)
         };
-        self.lists(name) || self.wild.iter().filter(could_match).any(|pattern| wildcard(pattern, name))
+        self.lists(name) || self.wild.iter().any(fits)
+    }
+
+    /// All that any of some lists has.
+    pub fn union<'n>(lists: impl Iterator<Item = &'n Self>) -> Self {
+        let mut all = Self::default();
+        for list in lists {
+            all.exact.extend(list.exact.iter().cloned());
+            all.wild.extend(list.wild.iter().cloned());
+        }
+        all
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,5 +1,7 @@
 //! What a library can do with the code that uses it. `arrears learn` derives this from the library's source.
 
+use std::cmp::Ordering;
+
 use arrears_model::version_numbers;
 use serde::{Deserialize, Serialize};
 
@@ -62,6 +64,25 @@ impl Summary {
         let major = |it: &str| version_numbers(it).first().copied();
         let read = || self.versions.iter().filter_map(|it| major(it));
         major(version).is_some_and(|major| read().any(|it| it <= major) && read().any(|it| it >= major))
+    }
+
+    /// Whether one of the lists above has a word. It is found by bisection.
+    pub fn has(list: &str, word: &str) -> bool {
+        let mut rest = list.as_bytes().trim_ascii();
+        while !rest.is_empty() {
+            let start =
+                rest[..rest.len() / 2].iter().rposition(u8::is_ascii_whitespace).map_or(0, |it| it + 1);
+            let (before, after) = rest.split_at(start);
+            let after = after.trim_ascii_start();
+            let (middle, after) =
+                after.split_at(after.iter().position(u8::is_ascii_whitespace).unwrap_or(after.len()));
+            rest = match middle.cmp(word.as_bytes()) {
+                Ordering::Equal => return true,
+                Ordering::Less => after.trim_ascii_start(),
+                Ordering::Greater => before.trim_ascii_end(),
+            };
+        }
+        false
     }
 
     /// Words in the form of the lists above.

@@ -88,6 +88,7 @@ pub fn code<'a>(text: &'a str, sink: Sink<'_, 'a>) {
     }
 }
 
+#[inline]
 pub fn is_identifier_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$'
 }

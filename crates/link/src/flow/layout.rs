@@ -64,8 +64,8 @@ impl Layout {
         }
         for (index, source) in linker.sources.iter().enumerate() {
             layout.first_exprs.push(layout.len);
-            layout.len +=
-                source.ir.exprs.len() as u32 * (1 + u32::from(linker.semantics[index].enforces_types));
+            layout.len += source.ir.exprs.len().max(source.ir.flow.closures.len()) as u32
+                * (1 + u32::from(linker.semantics[index].enforces_types));
         }
         layout
     }

@@ -69,8 +69,8 @@ impl Linker<'_> {
 
     /// Every member that the object may have.
     pub(super) fn members_of(&self, object: Object) -> Vec<SymbolId> {
-        let classes = match object {
-            Object::Family(class) => self.hierarchy.family(class),
+        let classes: Vec<_> = match object {
+            Object::Family(class) => self.hierarchy.family(class).collect(),
             _ => object.class().into_iter().flat_map(|it| self.hierarchy.line(it)).collect(),
         };
         classes.into_iter().flat_map(|it| self.symbols.members(it)).copied().collect()

@@ -15,33 +15,28 @@ mod escapes;
 mod keepers;
 mod known;
 mod layout;
+mod marks;
 mod members;
 mod report;
 mod seeds;
 mod solver;
 
 pub use layout::Layout;
-use solver::Solver;
+pub use solver::Solver;
 
-use super::{Found, Linker};
+use super::Found;
 
-impl Linker<'_> {
-    /// Runs `link_rest` meanwhile. Any edge that it adds can show that a symbol has users whom we do not follow.
-    pub(super) fn link_escapes(&self, found: &mut Found, link_rest: impl FnOnce(&mut Found) + Send) {
-        let (flows, mut own) = (std::mem::take(&mut found.flows), Found::default());
-        let mut solver = Solver::new(self, &flows, &mut own);
-        let solve = || {
-            solver.seed_members();
-            flows.iter().for_each(|it| solver.add_file(it));
-        };
-        rayon::join(solve, || link_rest(found));
-        solver.seed_unseen_users(found);
-        solver.seed_fixtures(found);
-        solver.run();
-        solver.fill_voids(&flows);
-        solver.report_namesakes(&mut found.narrowed);
-        self.link_spare_members(&|it| solver.is_listed(it), found);
-        solver.report(&self.find_strangers(&flows, found));
-        found.absorb(vec![own]);
+impl Solver<'_, '_> {
+    /// Call it once every file is added. Any edge in `found` can show that a symbol has users whom we do not follow.
+    pub fn finish(mut self, found: &mut Found) {
+        let linker = self.linker;
+        self.seed_unseen_users(found);
+        self.seed_fixtures(found);
+        self.run();
+        self.fill_voids();
+        self.report_namesakes(&mut found.narrowed);
+        linker.link_spare_members(&|it| self.is_listed(it), found);
+        let strangers = linker.find_strangers(self.flows.iter().flatten().copied(), found);
+        self.report(&strangers);
     }
 }

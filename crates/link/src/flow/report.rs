@@ -1,6 +1,6 @@
 //! The edges that result from the objects that have escaped.
 
-use arrears_model::{EdgeKind, SymbolId, SymbolKind};
+use arrears_model::{EdgeKind, Name, SymbolId, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::solver::Solver;
@@ -12,7 +12,7 @@ impl Solver<'_, '_> {
     /// Puts the members of each class that has escaped in doubt.
     pub fn report(mut self, strangers: &Strangers) {
         let (linker, graph) = (self.linker, &self.linker.facts.graph);
-        let mut reported = FxHashSet::default();
+        let (mut reported, mut notes) = (FxHashSet::default(), FxHashMap::default());
         for (object, cause) in std::mem::take(&mut self.ways_out) {
             let subclasses =
                 if let Object::Family(class) = object { linker.hierarchy.descendants(class) } else { &[] };
@@ -28,35 +28,50 @@ impl Solver<'_, '_> {
                 continue;
             }
             if let Cause::At(site) = cause
-                && let Some(target) = self.target(site)
+                && let Some(target) = self.flow(site).sites[site.1 as usize].target
+                && let Some(note) = *notes.entry((site.0, target)).or_insert_with(|| {
+                    let note = Name::from(self.target(site)?);
+                    self.note_library(note, cause);
+                    Some(note)
+                })
             {
-                let module = if let Object::Module(file) = object { linker.file_surface(file) } else { None };
-                let origin = self.origin(site).noting(target.as_str());
-                self.note_library(origin, cause);
-                self.found.add_all(
-                    origin,
-                    EdgeKind::Handed,
-                    classes.filter_map(|it| linker.surface(it)).chain(module),
-                );
+                let origin = self.origin(site).noting(note);
+                match object {
+                    Object::Module(file) => {
+                        self.found.add_all(origin, EdgeKind::Handed, linker.file_surface(file))
+                    }
+                    Object::Family(class) => {
+                        self.found.add_all(origin, EdgeKind::Handed, linker.surfaces_below(class))
+                    }
+                    _ => self.found.add_all(
+                        origin,
+                        EdgeKind::Handed,
+                        classes.filter_map(|it| linker.surface(it)),
+                    ),
+                }
                 continue;
             }
             // Only the first way out of what holds it is known, and that one may be dead code.
+            let mut note = None;
             for class in classes.filter(|&it| reported.insert(it)) {
+                let note = *note.get_or_insert_with(|| {
+                    let note = Name::from(self.describe(cause));
+                    self.note_library(note, cause);
+                    note
+                });
                 let origin = Origin::at(graph.symbol(class), linker.facts.symbol(class).extent.start_line);
-                let origin = origin.noting(self.describe(cause).as_str());
-                self.note_library(origin, cause);
-                self.found.add_all(origin, EdgeKind::Escaped, linker.surface(class));
+                self.found.add_all(origin.noting(note), EdgeKind::Escaped, linker.surface(class));
             }
         }
     }
 
-    fn note_library(&mut self, origin: Origin, cause: Cause) {
+    fn note_library(&mut self, note: Name, cause: Cause) {
         let (Cause::At(site) | Cause::Within(site)) = cause else { return };
         let (linker, Some(target)) = (self.linker, self.flow(site).sites[site.1 as usize].target) else {
             return;
         };
         let name = linker.held(&linker.evaluate(site.0, target)).iter().find_map(|it| it.outside_name());
-        self.found.libraries.extend(origin.note.zip(name.and_then(|it| linker.stranger_behind(site.0, it))));
+        self.found.libraries.extend(name.and_then(|it| Some((note, linker.stranger_behind(site.0, it)?))));
     }
 
     /// An access on an annotated value reaches its class, what flows into that, and what may come from outside.

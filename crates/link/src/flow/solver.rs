@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::keepers::Known;
 use super::layout::Layout;
+use super::marks::{ObjectSet, Recent};
 use crate::flow_graph::{Cause, FileFlow, Index, Node, Object, Rule, Source};
 use crate::{Found, Linker};
 
@@ -25,7 +26,7 @@ pub struct Solver<'s, 'a> {
     pub layout: &'s Layout,
     pub found: &'s mut Found,
     /// By file.
-    flows: Vec<Option<&'s FileFlow>>,
+    pub flows: Vec<Option<&'s FileFlow>>,
     nodes: Vec<[u32; 3]>,
     /// The nodes that solving has added.
     made: Vec<[u32; 3]>,
@@ -34,7 +35,8 @@ pub struct Solver<'s, 'a> {
     copies: Vec<(Node, u32)>,
     rules: Vec<(Rule, u32)>,
     /// What solving has added.
-    derived_copies: FxHashSet<(Node, Node)>,
+    derived_copies: Recent<(Node, Node)>,
+    derived_ends: Recent<(Node, Rule)>,
     derived_rules: FxHashSet<(Source, Rule)>,
     pending_copies: Vec<(Node, Object)>,
     pending: Vec<(Rule, Object)>,
@@ -46,7 +48,7 @@ pub struct Solver<'s, 'a> {
     /// The classes and their objects that reach the `Escaped` node by any way.
     pub escaped: FxHashSet<Object>,
     /// The objects that reach it whichever code is live.
-    pub lost: FxHashSet<Object>,
+    pub lost: ObjectSet<'s>,
     /// For an object of a class, the node in which all its fields meet.
     pub fields: FxHashMap<Object, Node>,
     /// The classes and their objects that are iterated or spread.
@@ -67,27 +69,30 @@ pub struct Solver<'s, 'a> {
 }
 
 impl<'s, 'a> Solver<'s, 'a> {
-    pub fn new(linker: &'s Linker<'a>, flows: &'s [FileFlow], found: &'s mut Found) -> Self {
-        let mut by_file = vec![None; linker.sources.len()];
-        flows.iter().for_each(|it| by_file[it.file as usize] = Some(it));
+    pub fn new(linker: &'s Linker<'a>, found: &'s mut Found) -> Self {
+        let nodes = linker.layout.len as usize;
+        // Room that is never written to costs nothing, while a list that outgrows its room is copied.
+        let mut objects = Vec::with_capacity(nodes / 2);
+        objects.extend(SHARED_LISTS.map(SmallVec::from_slice));
         Self {
             linker,
             layout: &linker.layout,
             found,
-            flows: by_file,
-            nodes: vec![[0; 3]; linker.layout.len as usize],
+            flows: vec![None; linker.sources.len()],
+            nodes: vec![[0; 3]; nodes],
             made: Vec::new(),
-            objects: SHARED_LISTS.map(SmallVec::from_slice).into(),
-            copies: Vec::with_capacity(flows.iter().map(|it| it.copies.len() * 3).sum()),
-            rules: Vec::with_capacity(flows.iter().map(|it| it.rules.len() * 2).sum()),
-            derived_copies: FxHashSet::default(),
+            objects,
+            copies: Vec::with_capacity(2 * nodes),
+            rules: Vec::with_capacity(nodes),
+            derived_copies: Recent::new(1 << 14),
+            derived_ends: Recent::new(1 << 12),
             derived_rules: FxHashSet::default(),
             pending_copies: Vec::new(),
             pending: Vec::new(),
             properties: FxHashMap::default(),
             carried: FxHashMap::default(),
             escaped: FxHashSet::default(),
-            lost: FxHashSet::default(),
+            lost: ObjectSet::new(&linker.layout),
             fields: FxHashMap::default(),
             listed: FxHashSet::default(),
             is_open: vec![false; 3 * linker.facts.symbols.len()],
@@ -126,7 +131,8 @@ impl<'s, 'a> Solver<'s, 'a> {
         self.nodes.get_mut(node.0 as usize).unwrap_or_else(|| &mut self.made[node.0 as usize - given])
     }
 
-    pub fn add_file(&mut self, flow: &FileFlow) {
+    pub fn add_file(&mut self, flow: &'s FileFlow) {
+        self.flows[flow.file as usize] = Some(flow);
         flow.copies.iter().for_each(|&(source, to)| self.copy_first(source, to));
         flow.rules.iter().for_each(|&(source, rule)| self.attach_first(source, rule));
         self.run();
@@ -140,7 +146,7 @@ impl<'s, 'a> Solver<'s, 'a> {
         }
         if !object.is_bare() && !known.is_empty() {
             // Among other objects, one that has escaped anyway is not worth telling from a foreign one.
-            let is_lost = self.lost.contains(&object);
+            let is_lost = self.lost.contains(object);
             if is_lost || known.len() >= MOST_OBJECTS {
                 self.pending.extend((!is_lost).then_some((Rule::Escape(Cause::Cap), object)));
                 return self.insert(node, Object::UNKNOWN);
@@ -161,7 +167,7 @@ impl<'s, 'a> Solver<'s, 'a> {
             copy = earlier;
         }
         while let Some(&(next, earlier)) = self.rules.get((rule as usize).wrapping_sub(1)) {
-            self.pending.push((next, object));
+            self.pending.extend((!object.is_idle_under(next)).then_some((next, object)));
             rule = earlier;
         }
     }
@@ -192,7 +198,8 @@ impl<'s, 'a> Solver<'s, 'a> {
                 let [list, earlier, _] = *self.state(node);
                 self.copies.push((to, earlier));
                 self.state(node)[LAST_COPY] = self.copies.len() as u32;
-                self.pending_copies.extend(self.objects[list as usize].iter().map(|&it| (to, it)));
+                let told_apart = told_apart(&self.objects[list as usize], &self.lost);
+self.pending_copies.extend(told_apart.map(|it| (to, it)));
             }
         }
     }
@@ -206,7 +213,8 @@ impl<'s, 'a> Solver<'s, 'a> {
                 let [list, _, earlier] = *self.state(node);
                 self.rules.push((rule, earlier));
                 self.state(node)[LAST_RULE] = self.rules.len() as u32;
-                self.pending.extend(self.objects[list as usize].iter().map(|&it| (rule, it)));
+                let told_apart = told_apart(&self.objects[list as usize], &self.lost);
+self.pending.extend(told_apart.filter(|it| !it.is_idle_under(rule)).map(|it| (rule, it)));
             }
         }
     }
@@ -221,6 +229,15 @@ impl<'s, 'a> Solver<'s, 'a> {
             (Source::Node(from), Rule::Copy(to)) if from == to || !self.derived_copies.insert((from, to)) => {
             }
             (_, Rule::Copy(to)) => self.copy_first(source, to),
+            // These add no rule that could lead back here, so one too many does no harm.
+            (
+                Source::Node(node),
+                Rule::Escape(_) | Rule::Release | Rule::Keep(..) | Rule::Show | Rule::Enter(_),
+            ) => {
+                if self.derived_ends.insert((node, rule)) {
+                    self.attach_first(source, rule)
+                }
+            }
             _ if self.derived_rules.insert((source, rule)) => self.attach_first(source, rule),
             _ => {}
         }
@@ -231,8 +248,8 @@ impl<'s, 'a> Solver<'s, 'a> {
     }
 
     /// What is called, or stored into, is some object at run time. If none has arrived, it is a foreign one.
-    pub fn fill_voids(&mut self, flows: &[FileFlow]) {
-        for &(source, rule) in flows.iter().flat_map(|it| &it.rules) {
+    pub fn fill_voids(&mut self) {
+        for &(source, rule) in self.flows.clone().into_iter().flatten().flat_map(|it| &it.rules) {
             if let (
                 Source::Node(node),
                 Rule::Call(_) | Rule::Invoke(_) | Rule::Store(..) | Rule::Reflect(..) | Rule::Choose(..),
@@ -289,4 +306,10 @@ impl<'s, 'a> Solver<'s, 'a> {
             }
         }
     }
+}
+
+/// The objects of a node, without those that have escaped since they came and for which a foreign one stands.
+fn told_apart(objects: &[Object], lost: &ObjectSet) -> impl Iterator<Item = Object> {
+    let has_stand_in = objects.contains(&Object::UNKNOWN);
+    objects.iter().copied().filter(move |&it| !(has_stand_in && lost.contains(it)))
 }

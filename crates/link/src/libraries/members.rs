@@ -1,19 +1,10 @@
 //! Edges for what known libraries use of our code.
 
-use arrears_ir::knowledge::LONGEST_UNLISTED;
+use arrears_ir::knowledge::{LONGEST_UNLISTED, Summary};
 use arrears_model::{EcosystemId, EdgeKind, Gap, Name, SymbolId, SymbolTraits, Visibility};
 
 use super::{Library, LibraryId};
 use crate::{Found, Linker, Origin};
-
-impl Library {
-    pub(super) fn has(list: &str, word: &str) -> bool {
-        // The lines are in order, so one can be picked by its first word.
-        let line =
-            list.lines().take_while(|it| it.split(' ').next().is_some_and(|first| first <= word)).last();
-        line.is_some_and(|it| it.split(' ').any(|it| it == word))
-    }
-}
 
 impl Linker<'_> {
     /// Who uses a member of this name on what it is given, as words for a message. `near` is the likeliest.
@@ -33,7 +24,7 @@ impl Linker<'_> {
                 .or(is_unlisted.then(|| "minified code".into()));
         };
         let near = near.and_then(|it| libraries.get(it).closure.as_ref()).into_iter().flatten();
-        let user = near.copied().find(|&it| Library::has(&libraries.get(it).summary.names, &name));
+        let user = near.copied().find(|&it| Summary::has(&libraries.get(it).summary.names, &name));
         Some(format!("`{}`", libraries.get(user.unwrap_or(first)).module).into())
     }
 
@@ -121,7 +112,7 @@ impl Linker<'_> {
         closure
             .into_iter()
             .flatten()
-            .any(|&it| Library::has(&self.libraries.get(it).summary.plain_classes, name))
+            .any(|&it| Summary::has(&self.libraries.get(it).summary.plain_classes, name))
     }
 
     /// Links the members that a base's library uses, and doubts those that an unknown plugin of it may.
@@ -167,7 +158,7 @@ impl Linker<'_> {
             for &file in files.filter(|&&it| self.ecosystem(it) == Some(library.ecosystem)) {
                 let is_read = |it: &SymbolId| {
                     let symbol = self.facts.symbol(*it);
-                    symbol.container.is_none() && Library::has(&library.summary.names, &symbol.name)
+                    symbol.container.is_none() && Summary::has(&library.summary.names, &symbol.name)
                 };
                 let read =
                     self.facts.file(file).symbol_ids().filter(is_read).map(|it| self.facts.graph.symbol(it));

@@ -1,10 +1,10 @@
 //! A module of settings, of which each library reads the names that it knows.
 
+use arrears_ir::knowledge::Summary;
 use arrears_ir::{Expr, Usage};
 use arrears_model::{EcosystemId, Name};
 use rustc_hash::FxHashSet;
 
-use super::Library;
 use crate::Linker;
 
 impl Linker<'_> {
@@ -21,7 +21,7 @@ impl Linker<'_> {
             libraries().any(|it| {
                 let mut shapes = it.summary.shapes.split_ascii_whitespace();
                 it.module.to_uppercase().contains(prefix)
-                    || Library::has(&it.summary.names, &rest.to_lowercase())
+                    || Summary::has(&it.summary.names, &rest.to_lowercase())
                     || shapes.any(|it| {
                         it.split_once('*').is_some_and(|it| !it.0.is_empty() && name.starts_with(it.0))
                     })

@@ -24,8 +24,12 @@ impl Strangers {
 }
 
 impl Linker<'_> {
-    pub(crate) fn find_strangers(&self, flows: &[FileFlow], found: &Found) -> Strangers {
-        let meeting = flows.iter().filter(|it| it.meets_strangers).map(|it| FileId(it.file));
+    pub(crate) fn find_strangers<'f>(
+        &self,
+        flows: impl Iterator<Item = &'f FileFlow>,
+        found: &Found,
+    ) -> Strangers {
+        let meeting = flows.filter(|it| it.meets_strangers).map(|it| FileId(it.file));
         // A tool's settings and a sample are programs of their own.
         let is_apart = |it: &FileId| {
             self.classifier.is_tool_settings(self.path(*it)) && self.only_imports_libraries(*it)

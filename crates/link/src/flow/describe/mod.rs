@@ -15,11 +15,11 @@ use crate::references::FileLinker;
 use crate::value::Value;
 
 impl FileLinker<'_, '_> {
-    pub(crate) fn describe_flow(&mut self) {
+    pub(crate) fn describe_flow(&mut self) -> Option<FileFlow> {
         let (linker, file) = (self.linker, self.file);
         // With no reflection, a library reaches a member only through a trait, which the source names.
         if linker.semantics(file).reflection == Reflection::Nothing {
-            return;
+            return None;
         }
         let ir = linker.ir(file);
         let (flow, sources) = (FileFlow { file: file.0, ..FileFlow::default() }, vec![None; ir.exprs.len()]);
@@ -40,7 +40,7 @@ impl FileLinker<'_, '_> {
         it.describe();
         let mut flow = it.flow;
         flow.shrink();
-        self.found.flows.push(flow);
+        Some(flow)
     }
 }
 
@@ -399,7 +399,6 @@ impl<'a> Describer<'_, '_, 'a> {
         let others = linker
             .hierarchy
             .family(*class)
-            .into_iter()
             .filter(|it| it != class && !linker.hierarchy.ancestors(*it).contains(class));
         let members = others.flat_map(|it| linker.symbols.members(it)).copied();
         let wanted = members.filter(|&it| {
