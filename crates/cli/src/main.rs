@@ -10,6 +10,7 @@ mod mcp;
 mod output;
 mod progress;
 mod prompt;
+mod setup;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -62,6 +63,7 @@ fn run(cli: &Cli) -> Result<Exit> {
             folders: &folders,
             clock: clock()?,
             cache_folder,
+            workspace: None,
             config_folder: user_folder("ARREARS_CONFIG_DIR", |it| it.config_dir()),
             judge: None,
             judge_options: &judge_options,

@@ -26,6 +26,10 @@ impl Meter {
         Self(io::stderr().is_terminal().then(Painter::start).flatten())
     }
 
+    pub fn hidden() -> Self {
+        Self(None)
+    }
+
     /// Takes the bar off the screen while `print` writes to stderr.
     pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
         match &self.0 {

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
@@ -28,12 +28,33 @@ const MOST_PACKS: usize = 200;
 pub struct Cache {
     is_on: bool,
     pack: Option<PathBuf>,
-    stored: Vec<u8>,
-    /// Where each stored entry is, and whether this run has used it.
+    /// The pack is read when it is first asked for something.
+    stored: OnceLock<Stored>,
+    /// This run asks for few of the entries that the next may need, so those that it leaves unused are kept.
+    is_partial: bool,
+    fresh: Mutex<FxHashMap<u128, Arc<[u8]>>>,
+}
+
+struct Stored {
+    bytes: Vec<u8>,
+    /// Where each entry is, and whether this run has used it.
     index: FxHashMap<u128, (Range<usize>, AtomicBool)>,
     /// The pack can be appended to.
     is_sound: AtomicBool,
-    fresh: Mutex<FxHashMap<u128, Arc<[u8]>>>,
+}
+
+impl Stored {
+    fn read(pack: &Path) -> Self {
+        let bytes = pack.is_file().then(|| fs::read(pack).ok()).flatten();
+        let bytes = bytes.filter(|bytes| bytes.starts_with(VERSION)).unwrap_or_default();
+        let (mut index, mut at) = (FxHashMap::default(), VERSION.len());
+        while let Some((key, _, value)) = bytes.get(at..).and_then(split_entry) {
+            let end = at + HEADER + value.len();
+            index.insert(key, (at..end, AtomicBool::new(false)));
+            at = end;
+        }
+        Self { is_sound: AtomicBool::new(at == bytes.len()), bytes, index }
+    }
 }
 
 impl Cache {
@@ -49,22 +70,12 @@ impl Cache {
     /// The cache in `folder` for the repository at `root`.
     pub fn open(folder: &Path, root: &Path) -> Self {
         let name = format!("{:016x}.bin", xxh3_64(root.as_os_str().as_encoded_bytes()));
-        let pack = folder.join("packs").join(name);
-        let stored = pack.is_file().then(|| fs::read(&pack).ok()).flatten();
-        let stored = stored.filter(|bytes| bytes.starts_with(VERSION)).unwrap_or_default();
-        let (mut index, mut at) = (FxHashMap::default(), VERSION.len());
-        while let Some((key, _, value)) = stored.get(at..).and_then(split_entry) {
-            let end = at + HEADER + value.len();
-            index.insert(key, (at..end, AtomicBool::new(false)));
-            at = end;
-        }
-        Self {
-            pack: Some(pack),
-            is_sound: AtomicBool::new(at == stored.len()),
-            stored,
-            index,
-            ..Self::in_memory()
-        }
+        Self { pack: Some(folder.join("packs").join(name)), ..Self::in_memory() }
+    }
+
+    /// For a run that has most of what it needs in memory.
+    pub fn partial_if(self, is_partial: bool) -> Self {
+        Self { is_partial, ..self }
     }
 
     /// What `work` gave when it was last asked with this key. A failure is not kept.
@@ -97,23 +108,27 @@ impl Cache {
         if let Some(entry) = fresh {
             return read_entry(&entry);
         }
-        let (place, is_used) = self.index.get(&key)?;
-        let value = read_entry(&self.stored[place.clone()]);
+        let pack = self.pack.as_ref()?;
+        let stored = self.stored.get_or_init(|| Stored::read(pack));
+        let (place, is_used) = stored.index.get(&key)?;
+        let value = read_entry(&stored.bytes[place.clone()]);
         is_used.store(value.is_some(), Relaxed);
-        self.is_sound.fetch_and(value.is_some(), Relaxed);
+        stored.is_sound.fetch_and(value.is_some(), Relaxed);
         value
     }
 
     /// Writes what this run added.
     pub fn save(&self) -> io::Result<()> {
-        let (Some(pack), Ok(fresh)) = (&self.pack, self.fresh.lock()) else { return Ok(()) };
+        let (Some(pack), Some(stored), Ok(fresh)) = (&self.pack, self.stored.get(), self.fresh.lock()) else {
+            return Ok(());
+        };
         let folder = pack.parent().ok_or(io::ErrorKind::InvalidInput)?;
-        let used = self.index.values().filter(|(_, is_used)| is_used.load(Relaxed));
-        let used: Vec<_> = used.map(|(place, _)| &self.stored[place.clone()]).collect();
+        let used = stored.index.values().filter(|(_, is_used)| is_used.load(Relaxed));
+        let used: Vec<_> = used.map(|(place, _)| &stored.bytes[place.clone()]).collect();
         let fresh: Vec<&[u8]> = fresh.values().map(|entry| &entry[..]).collect();
         let needed: usize = used.iter().chain(&fresh).map(|entry| entry.len()).sum();
-        let has_room = self.stored.len() <= needed * GROWTH.0 + GROWTH.1;
-        if self.is_sound.load(Relaxed)
+        let has_room = self.is_partial || stored.bytes.len() <= needed * GROWTH.0 + GROWTH.1;
+        if stored.is_sound.load(Relaxed)
             && has_room
             && let Ok(mut file) = File::options().append(true).open(pack)
         {

@@ -18,6 +18,7 @@ mod read;
 mod readmes;
 mod reports;
 mod residue;
+mod workspace;
 
 pub use arrears_ir::knowledge::Frameworks;
 pub use build::build;
@@ -30,3 +31,4 @@ pub use languages::registry;
 pub use learn::{Learned, LearnedModule, learn};
 pub use read::{ReadOptions, commit, working_tree};
 pub use residue::residue;
+pub use workspace::Workspace;

@@ -27,12 +27,25 @@ pub fn too_deep() -> Problem {
 /// until one that was opened before it closes.
 pub fn check(text: &str) -> Result<(), Problem> {
     let bytes = text.as_bytes();
-    if bytes.iter().filter(|it| matches!(it, b'(' | b'[' | b'{')).count() > MOST_BRACKETS {
+    if may_nest_too_deep(bytes) {
         check_brackets(bytes)?;
     }
     // A chain that is too long covers one of these whole.
     let is_unbroken = |part| memchr::memchr2(b',', b';', part).is_none();
     if bytes.chunks_exact(MOST_LEVELS / 2).any(is_unbroken) { check_chains(bytes) } else { Ok(()) }
+}
+
+/// It only counts, which is many times as fast as matching brackets, and errs toward yes.
+fn may_nest_too_deep(bytes: &[u8]) -> bool {
+    let mut depths = [0_usize; 3];
+    bytes.chunks(192).any(|block| {
+        let count = |bracket| usize::from(block.iter().fold(0_u8, |sum, &it| sum + u8::from(it == bracket)));
+        for (depth, [opener, closer]) in depths.iter_mut().zip([*b"()", *b"[]", *b"{}"]) {
+            let opened = count(opener);
+            *depth = (*depth + opened).saturating_sub(count(closer)).max(opened);
+        }
+        depths.iter().sum::<usize>() + 2 * block.len() > MOST_BRACKETS
+    })
 }
 
 fn check_brackets(bytes: &[u8]) -> Result<(), Problem> {

@@ -32,7 +32,7 @@ pub struct Source {
 pub struct Project<'a> {
     pub tree: &'a Tree<'a>,
     /// By file.
-    pub sources: &'a [Source],
+    pub sources: &'a [Arc<Source>],
     pub knowledge: &'a Knowledge,
     /// The user has said that nothing outside the repository imports any of it.
     pub is_closed: bool,

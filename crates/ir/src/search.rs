@@ -3,7 +3,7 @@
 use arrears_model::FileTraits;
 
 use crate::text::{
-    Sink, Vocabulary, code, command, identifiers, prose, settings, stylesheet, template, words,
+    ByteClass, Sink, Vocabulary, code, command, identifiers, prose, settings, stylesheet, template, words,
 };
 use crate::{Builder, FileIr, Form};
 
@@ -71,9 +71,11 @@ pub fn search(known: &Vocabulary, text: &str, style: Style) -> FileIr {
         Style::Markdown => prose::scan_markdown(known, text, false, sink),
         Style::Mdx => prose::scan_markdown(known, text, true, sink),
         Style::Prose => prose::scan_plain(text, sink),
-        Style::Code | Style::JvmCode => {
-            text.lines().filter(|line| !is_comment(line)).for_each(|line| code(line, sink))
-        }
+        Style::Code | Style::JvmCode => text
+            .lines()
+            .filter(|line| !is_comment(line))
+            .flat_map(around_encoded_data)
+            .for_each(|it| code(it, sink)),
         Style::Blade => {
             let parts = text.split("{{--").enumerate();
             parts
@@ -101,6 +103,16 @@ pub fn search(known: &Vocabulary, text: &str, style: Style) -> FileIr {
 fn is_comment(line: &str) -> bool {
     let line = line.trim_start();
     ["//", "/*", "* ", "# ", "-- "].iter().any(|opener| line.starts_with(opener))
+}
+
+/// The parts of a line that are not Base64, which would fall apart into thousands of names.
+fn around_encoded_data(line: &str) -> impl Iterator<Item = &str> {
+    static BASE64: ByteClass = ByteClass::alphanumeric_and(b"+/");
+    const SHORTEST: usize = 400;
+    let data = BASE64.runs(if line.len() < SHORTEST { "" } else { line }).filter(|it| it.len() >= SHORTEST);
+    let mut start = 0;
+    data.chain(std::iter::once(line.len()..line.len()))
+        .map(move |it| &line[std::mem::replace(&mut start, it.end)..it.start])
 }
 
 /// The text in a row of data is a string, and no code.

@@ -1,5 +1,7 @@
 //! From package names to files. What a file declares as its package counts, wherever it stands.
 
+use std::sync::Arc;
+
 use arrears_model::{FileId, Name};
 use rustc_hash::FxHashMap;
 
@@ -13,7 +15,7 @@ use crate::shrinker::Shrinker;
 
 pub struct Resolver<'a> {
     tree: &'a Tree<'a>,
-    sources: &'a [Source],
+    sources: &'a [Arc<Source>],
     own: OwnIds,
     shrinker: Shrinker<'a>,
     merges_scopes: bool,

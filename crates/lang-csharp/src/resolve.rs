@@ -1,5 +1,7 @@
 //! From namespaces to files, and the namespaces that each file sees.
 
+use std::sync::OnceLock;
+
 use arrears_ir::project::Project;
 use arrears_ir::resolver::{Module, Modules, Resolution, Resolve};
 use arrears_ir::{Computed, FileIr, OwnIds, Takes};
@@ -21,6 +23,8 @@ pub struct Resolver<'a> {
     global: FxHashSet<Name>,
     /// The first words of the namespaces that libraries have too.
     vendors: FxHashSet<&'a str>,
+    /// By file, on demand.
+    surroundings: Vec<OnceLock<Modules>>,
 }
 
 /// The namespaces in which a file declares types.
@@ -72,7 +76,24 @@ impl<'a> Resolver<'a> {
         let declared =
             project.dependencies.iter().filter(|it| project.package(it.package).ecosystem == own.ecosystem);
         let vendors = declared.flat_map(|it| &it.import_names).map(|it| vendor(it.as_str())).collect();
-        Self { project, language: own.language, files, inner, global, vendors }
+        let surroundings = vec![OnceLock::new(); project.sources.len()];
+        Self { project, language: own.language, files, inner, global, vendors, surroundings }
+    }
+
+    fn namespaces_in_sight(&self, file: FileId) -> Modules {
+        let ir = self.project.ir(file);
+        let own = homes(ir).flat_map(|it| outwards(it.as_str())).filter_map(|it| self.namespace(it));
+        let used = ir
+            .imports
+            .iter()
+            .filter(|it| it.takes == Takes::Everything)
+            .flat_map(|it| self.meanings(file, it.specifier.as_str()));
+        let mut all = Vec::from_iter(
+            own.chain(used).chain(self.global.iter().copied().filter(|it| self.files.contains_key(it))),
+        );
+        all.sort_unstable_by_key(|it| it.as_str());
+        all.dedup();
+        all.into_iter().map(|it| Module::Package(self.language, it)).collect()
     }
 
     fn namespace(&self, name: &str) -> Option<Name> {
@@ -135,19 +156,7 @@ impl Resolve for Resolver<'_> {
     }
 
     fn surroundings(&self, file: FileId) -> Modules {
-        let ir = self.project.ir(file);
-        let own = homes(ir).flat_map(|it| outwards(it.as_str())).filter_map(|it| self.namespace(it));
-        let used = ir
-            .imports
-            .iter()
-            .filter(|it| it.takes == Takes::Everything)
-            .flat_map(|it| self.meanings(file, it.specifier.as_str()));
-        let mut all = Vec::from_iter(
-            own.chain(used).chain(self.global.iter().copied().filter(|it| self.files.contains_key(it))),
-        );
-        all.sort_unstable_by_key(|it| it.as_str());
-        all.dedup();
-        all.into_iter().map(|it| Module::Package(self.language, it)).collect()
+        self.surroundings[file.index()].get_or_init(|| self.namespaces_in_sight(file)).clone()
     }
 
     fn submodules(&self, module: Module, name: &str) -> Modules {

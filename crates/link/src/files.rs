@@ -3,6 +3,7 @@
 use arrears_ir::classify;
 use arrears_ir::project::Project;
 use arrears_model::{Facts, File, FileTraits, Graph, Symbol, SymbolId, paths};
+use rayon::prelude::*;
 
 use crate::Repository;
 
@@ -15,6 +16,8 @@ pub fn list(repository: &Repository, project: &Project) -> Facts {
         ..Facts::default()
     };
     facts.symbols.reserve(sources.iter().map(|source| source.ir.declarations.len()).sum());
+    let is_test = |(_, path)| classifier.is_test(path) || overrides.tests.matches(path);
+    let are_tests: Vec<_> = Vec::from_iter(project.tree.files()).into_par_iter().map(is_test).collect();
     for ((file, path), source) in project.tree.files().zip(sources) {
         let (ir, first) = (&source.ir, facts.symbols.len() as u32);
         facts.symbols.extend(ir.declarations.iter().map(|declaration| Symbol {
@@ -41,7 +44,7 @@ pub fn list(repository: &Repository, project: &Project) -> Facts {
             is_own && traits.intersects(FileTraits::PARSED | FileTraits::SEARCHED),
         );
         traits.set(FileTraits::OWN, is_own);
-        traits.set(FileTraits::TEST, classifier.is_test(path) || overrides.tests.matches(path));
+        traits.set(FileTraits::TEST, are_tests[file.index()]);
         if !is_subject {
             traits |= FileTraits::CONSUMER_ONLY;
         }

@@ -1,5 +1,7 @@
 //! The edges, and what else the linker learns, as they pile up.
 
+use std::sync::Arc;
+
 use arrears_model::{
     Argument, Call, ConstantBranch, EcosystemId, Edge, EdgeKind, Entry, FileId, Gap, Location, Name, NodeId,
     PackageId, Role, RuntimeId, SymbolId, Tool,
@@ -10,7 +12,7 @@ use rustc_hash::FxHashSet;
 use arrears_ir::FileIr;
 use arrears_ir::project::Source;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Found {
     pub edges: Vec<Edge>,
     pub entries: Vec<Entry>,
@@ -44,7 +46,7 @@ pub struct Found {
 
 impl Found {
     /// Room that is never written to costs nothing, while a list that outgrows its room is copied.
-    pub fn with_room_for(sources: &[Source]) -> Self {
+    pub fn with_room_for(sources: &[Arc<Source>]) -> Self {
         let total = |count: fn(&FileIr) -> usize| sources.iter().map(|it| count(&it.ir)).sum();
         let edges = total(|it| {
             it.references.len() + it.mentions.len() + 8 * (it.declarations.len() + it.imports.len())
@@ -126,6 +128,7 @@ pub enum Target {
     Named(RuntimeId, Name),
 }
 
+#[derive(Clone)]
 pub struct Use {
     pub user: NodeId,
     pub at: Location,

@@ -86,6 +86,14 @@ impl Hierarchy {
         hierarchy
     }
 
+    /// Each type with its parents and its bases from outside, from which all the rest follows.
+    pub fn bases(&self) -> Vec<(SymbolId, Vec<SymbolId>, Vec<OutsideBase>)> {
+        let types = self.types.iter().zip((0..).map(SymbolId));
+        types
+            .filter_map(|(it, id)| it.as_ref().map(|it| (id, it.parents.clone(), it.outside.clone())))
+            .collect()
+    }
+
     fn entry(&mut self, class: SymbolId) -> &mut Relatives {
         self.types[class.index()].get_or_insert_default()
     }

@@ -30,6 +30,7 @@ mod indirect;
 mod installed;
 mod libraries;
 mod lookup;
+mod memory;
 mod mentions;
 mod names;
 mod overrides;
@@ -47,7 +48,7 @@ mod types;
 mod value;
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use arrears_ir::project::{Project, Source};
 use arrears_ir::resolver::{Resolution, Resolve};
@@ -58,6 +59,7 @@ use arrears_model::{
     EcosystemId, Facts, FileId, FileTraits, Gap, LanguageId, Name, NodeId, RuntimeId, SymbolId,
 };
 use found::{Found, Origin};
+pub use memory::Memory;
 pub use overrides::{BadGlob, Overrides};
 use rayon::prelude::*;
 pub use shapes::take_code;
@@ -81,7 +83,7 @@ pub struct Repository<'a> {
 
 pub struct Linker<'a> {
     project: &'a Project<'a>,
-    sources: &'a [Source],
+    sources: &'a [Arc<Source>],
     repository: &'a Repository<'a>,
     classifier: &'a Classifier<'a>,
     registry: &'a Registry,
@@ -93,8 +95,8 @@ pub struct Linker<'a> {
     semantics: Vec<&'static Semantics>,
     symbols: symbols::SymbolTable,
     /// By file and import, where each specifier leads and what the import binds.
-    resolutions: Vec<Vec<Resolution>>,
-    imported: Vec<Vec<value::Values>>,
+    resolutions: Arc<Vec<Vec<Resolution>>>,
+    imported: Arc<Vec<Vec<value::Values>>>,
     hierarchy: hierarchy::Hierarchy,
     /// By symbol, what a variable holds. It is filled on demand, once the hierarchy stands.
     contents: Vec<OnceLock<Box<[value::Value]>>>,
@@ -106,6 +108,8 @@ pub struct Linker<'a> {
     absent: Vec<absent::AbsentModule>,
     /// The languages that the repository has, and whether the product imports a library in each.
     languages: BTreeMap<LanguageId, bool>,
+    /// What still holds of the last linking, if there is to be a next one.
+    memory: Option<Memory>,
 }
 
 /// A file that is only searched declares nothing and imports nothing.
@@ -161,11 +165,12 @@ impl Resolve for Searched {
 }
 
 impl<'a> Linker<'a> {
-    pub fn new(repository: &'a Repository<'a>, project: &'a Project<'a>) -> Self {
+    pub fn new(repository: &'a Repository<'a>, project: &'a Project<'a>, last: Option<&Memory>) -> Self {
         let (classifier, sources) = (repository.classifier, project.sources);
         let registry = classifier.registry;
-        let semantics_of =
-            |it: &Source| it.language.map_or(&Searched::SEMANTICS, |it| registry.language(it).semantics());
+        let semantics_of = |it: &Arc<Source>| {
+            it.language.map_or(&Searched::SEMANTICS, |it| registry.language(it).semantics())
+        };
         let semantics = Vec::from_iter(sources.iter().map(semantics_of));
         let tables = || {
             let mut facts = files::list(repository, project);
@@ -187,8 +192,9 @@ impl<'a> Linker<'a> {
             resolvers,
             semantics,
             symbols,
-            resolutions: Vec::new(),
-            imported: Vec::new(),
+            resolutions: Arc::default(),
+            imported: Arc::default(),
+            memory: None,
             hierarchy: hierarchy::Hierarchy::default(),
             layout: flow::Layout::default(),
             groups,
@@ -198,9 +204,17 @@ impl<'a> Linker<'a> {
             absent: Vec::new(),
             languages: BTreeMap::new(),
         };
-        linker.resolutions = linker.each_file(|file| linker.resolve_specifiers(file));
+        let memory = last.map(|it| it.still_true_of(project));
+        let imports = memory.as_ref().filter(|it| !it.resolutions.is_empty());
+        linker.resolutions = imports.map_or_else(
+            || Arc::new(linker.each_file(|file| linker.resolve_specifiers(file))),
+            |it| it.resolutions.clone(),
+        );
         linker.survey_imports();
-        linker.imported = linker.each_file(|file| linker.evaluate_imports(file));
+        linker.imported = imports.map_or_else(
+            || Arc::new(linker.each_file(|file| linker.evaluate_imports(file))),
+            |it| it.imported.clone(),
+        );
         // A base can be a nested class that is itself inherited, which takes a hierarchy to find.
         for _ in 0..=usize::from(linker.semantics.iter().any(|it| it.inherits_nested_types)) {
             linker.hierarchy = hierarchy::Hierarchy::new(&linker);
@@ -209,15 +223,47 @@ impl<'a> Linker<'a> {
         linker.rivals = linker.find_rivals();
         let tables = || rayon::join(|| linker.find_absent_modules(), || flow::Layout::new(&linker));
         (linker.libraries, (linker.absent, linker.layout)) = rayon::join(|| linker.find_libraries(), tables);
+        linker.memory = memory.zip(last).map(|(memory, last)| linker.remember(memory, last));
         linker
     }
 
-    pub fn link(mut self, with_bindings: bool, with_resources: bool) -> Facts {
-        let ((mut found, shapes), resources) =
-            rayon::join(|| self.link_code(), || with_resources.then(|| self.find_resources()));
-        let bindings = if with_bindings { self.each_file(|file| self.bindings(file)) } else { Vec::new() };
+    /// Adds this linking's tables to what holds of the last, and drops the code that was linked by other tables.
+    fn remember(&self, memory: Memory, last: &Memory) -> Memory {
+        let tables = memory::Tables {
+            traits: self.facts.files.iter().map(|it| it.traits).collect(),
+            published: self.project.packages.iter().map(|it| it.published).collect(),
+            languages: self.languages.clone().into_iter().collect(),
+            hierarchy: self.hierarchy.bases(),
+            rivals: self.rivals.clone(),
+            libraries: self.libraries.standing(),
+            first_exprs: self.layout.first_exprs.iter().copied().chain([self.layout.len]).collect(),
+        };
+        Memory {
+            paths: self.project.tree.files().map(|it| it.1.to_owned()).collect(),
+            sources: self.sources.to_vec(),
+            resolutions: self.resolutions.clone(),
+            imported: self.imported.clone(),
+            code: if tables == last.tables { memory.code } else { Vec::new() },
+            tables,
+            ..memory
+        }
+    }
+
+    /// With the memory for the next time, if it was given that of the last.
+    pub fn link(mut self, with_bindings: bool, with_resources: bool) -> (Facts, Option<Memory>) {
+        let mut memory = self.memory.take();
+        let (code, texts) = memory.as_mut().map(|it| (&mut it.code, &mut it.texts)).unzip();
+        let find_the_rest = || {
+            let bindings =
+                if with_bindings { self.each_file(|file| self.bindings(file)) } else { Vec::new() };
+            (with_resources.then(|| self.find_resources(texts)), bindings.into_iter().flatten().collect())
+        };
+        let known = code.iter().flat_map(|it| it.iter().flatten()).count();
+        let ((mut found, shapes), (resources, bindings)) =
+            rayon::join(|| self.link_code(code), find_the_rest);
+        memory.iter_mut().for_each(|it| it.relinked = self.sources.len() - known);
         resources.into_iter().for_each(|it| it.add_to(&mut self.facts, &mut found));
-        Facts { shapes, bindings: bindings.into_iter().flatten().collect(), ..self.assemble(found) }
+        (Facts { shapes, bindings, ..self.assemble(found) }, memory)
     }
 
     /// What follows once imports are resolved: the names that they bind unasked, the files that only

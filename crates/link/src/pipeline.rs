@@ -1,8 +1,9 @@
 //! The order in which edges are found. Files are linked on all threads, and one thread gathers them in order and
 //! solves their flow meanwhile, so the result is the same at any thread count.
 
+use std::mem::take;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use arrears_model::{FileId, Shapes};
 
@@ -12,14 +13,23 @@ use crate::{Found, Linker};
 
 /// What one file adds.
 struct Linked {
+    outline: Mutex<Found>,
+    code: Arc<LinkedCode>,
+}
+
+/// What its references and mentions add. It depends on no other file's code, so it can outlast an edit.
+pub struct LinkedCode {
     found: Mutex<Found>,
     flow: Option<FileFlow>,
 }
 
 impl Linker<'_> {
-    pub(super) fn link_code(&self) -> (Found, Shapes) {
+    /// `kept` has the code that needs no linking, by file, and gets all of it for the next time.
+    pub(super) fn link_code(&self, kept: Option<&mut Vec<Option<Arc<LinkedCode>>>>) -> (Found, Shapes) {
         let files = Vec::from_iter(self.sources.iter().map(|_| OnceLock::new()));
-        let linked = |index: usize| files[index].get_or_init(|| self.link_file(FileId::new(index)));
+        let known = |index: usize| kept.as_ref()?.get(index)?.clone();
+        let linked =
+            |index: usize| files[index].get_or_init(|| self.link_file(FileId::new(index), known(index)));
         let next = AtomicUsize::new(0);
         let link_next =
             || Some(next.fetch_add(1, Relaxed)).filter(|&it| it < files.len()).map(linked).is_some();
@@ -31,30 +41,38 @@ impl Linker<'_> {
             solver.seed_members();
             for (index, file) in files.iter().enumerate() {
                 while file.get().is_none() && link_next() {}
-                let Linked { found: own, flow } = linked(index);
-                found.absorb(std::mem::take(&mut own.lock().unwrap_or_else(PoisonError::into_inner)));
-                flow.iter().for_each(|it| solver.add_file(it));
+                let Linked { outline, code } = linked(index);
+                let [mut outline, mut own] =
+                    [outline, &code.found].map(|it| it.lock().unwrap_or_else(PoisonError::into_inner));
+                found.absorb(take(&mut outline));
+                found.absorb(if kept.is_some() { own.clone() } else { take(&mut own) });
+                code.flow.iter().for_each(|it| solver.add_file(it));
             }
         });
-        let uses = std::mem::take(&mut found.uses);
+        let uses = take(&mut found.uses);
         let link_the_rest = || {
             self.link_across_files(&mut found);
             solver.finish(&mut found);
         };
         let ((), shapes) = rayon::join(link_the_rest, || self.shapes(uses));
         found.absorb(escapes);
+        kept.into_iter().for_each(|it| *it = files.iter().map(|it| Some(it.get()?.code.clone())).collect());
         rayon::spawn(move || drop(files));
         (found, shapes)
     }
 
-    fn link_file(&self, file: FileId) -> Linked {
-        let mut found = Found::default();
-        self.link_entries(file, &mut found);
-        self.link_imports(file, &mut found);
-        self.link_declarations(file, &mut found);
-        let flow = self.link_references(file, &mut found);
-        self.link_mentions(file, &mut found);
-        Linked { found: Mutex::new(found), flow }
+    fn link_file(&self, file: FileId, known: Option<Arc<LinkedCode>>) -> Linked {
+        let mut outline = Found::default();
+        self.link_entries(file, &mut outline);
+        self.link_imports(file, &mut outline);
+        self.link_declarations(file, &mut outline);
+        let code = known.unwrap_or_else(|| {
+            let mut found = Found::default();
+            let flow = self.link_references(file, &mut found);
+            self.link_mentions(file, &mut found);
+            Arc::new(LinkedCode { found: Mutex::new(found), flow })
+        });
+        Linked { outline: Mutex::new(outline), code }
     }
 
     fn link_across_files(&self, found: &mut Found) {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Linker;
 use super::value::{Value, Values};
 
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Rivals {
     /// By name, the methods of traits that are implemented for types which we cannot list.
     blanket: FxHashMap<Name, Vec<SymbolId>>,

@@ -1,5 +1,7 @@
 //! Finding symbols and exports by name.
 
+use std::sync::Arc;
+
 use arrears_model::{Facts, FileId, Name, SymbolId, SymbolKind, SymbolTraits};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -35,7 +37,7 @@ struct FileTable {
 }
 
 impl SymbolTable {
-    pub fn new(facts: &Facts, sources: &[Source], semantics: &[&Semantics]) -> Self {
+    pub fn new(facts: &Facts, sources: &[Arc<Source>], semantics: &[&Semantics]) -> Self {
         let files: Vec<_> = facts
             .files
             .par_iter()
@@ -44,8 +46,8 @@ impl SymbolTable {
             .map(|((file, source), it)| FileTable::new(facts, file, source, it.is_static))
             .collect();
         let mut shared: FxHashMap<_, SmallVec<_>> = FxHashMap::default();
-        for ((file, table), Source { ir, .. }) in facts.files.iter().zip(&files).zip(sources) {
-            let Some(package) = ir.namespace else { continue };
+        for ((file, table), source) in facts.files.iter().zip(&files).zip(sources) {
+            let Some(package) = source.ir.namespace else { continue };
             for id in file.symbol_ids().filter(|it| table.firsts[(it.0 - file.symbols.start) as usize] == *it)
             {
                 let symbol = facts.symbol(id);

@@ -37,7 +37,7 @@ pub struct FunctionTokens {
 }
 
 /// Statements that follow one another inside a function, as ranges of tokens.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Block<O> {
     pub owner: O,
     pub statements: Vec<Range<u32>>,

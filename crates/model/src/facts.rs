@@ -440,7 +440,7 @@ pub struct Package {
     pub commands: Commands,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Tool {
     pub name: Name,
     pub at: Location,
@@ -479,7 +479,7 @@ pub enum Role {
 }
 
 /// A branch that the literal value of a flag rules out.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ConstantBranch {
     /// The symbol or file in which the branch stands.
     pub owner: NodeId,

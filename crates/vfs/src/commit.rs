@@ -65,7 +65,13 @@ impl Snapshot {
                 None => Storage::NotFetched,
             };
             let stamp = xxh3_128(entry.object.as_bytes());
-            self.files.push(Listed { path: entry.path, size: size.unwrap_or(0), stamp, storage });
+            self.files.push(Listed {
+                path: entry.path,
+                size: size.unwrap_or(0),
+                stamp,
+                version: None,
+                storage,
+            });
         }
         Ok(())
     }

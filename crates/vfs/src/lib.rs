@@ -10,9 +10,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Read};
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::UNIX_EPOCH;
+use std::time::{Duration, UNIX_EPOCH};
 
 use arrears_git::Git;
 use arrears_model::{Change, Gap, paths};
@@ -33,6 +33,8 @@ const NEVER_LISTED: &[&str] = &[
     ".tox",
     ".nox",
 ];
+/// That of FAT.
+const COARSEST_CLOCK: Duration = Duration::from_secs(2);
 const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
 
 #[derive(Debug, thiserror::Error)]
@@ -78,6 +80,9 @@ pub struct Listed {
     pub size: u64,
     /// Changes with the contents.
     stamp: u128,
+    /// Two listings with the same one have the same contents. A file that was just written has none, since its
+    /// clock may be too coarse to show the next write.
+    pub version: Option<u128>,
     storage: Storage,
 }
 
@@ -100,7 +105,8 @@ impl Listed {
             metadata.as_ref().and_then(|data| data.modified().ok()?.duration_since(UNIX_EPOCH).ok());
         Self {
             path,
-            size: metadata.map_or(0, |data| data.len()),
+            size: metadata.as_ref().map_or(0, |data| data.len()),
+            version: metadata.as_ref().and_then(version),
             stamp: modified.map_or(0, |time| time.as_nanos()),
             storage: Storage::Disk,
         }
@@ -108,12 +114,27 @@ impl Listed {
 
     fn edit(&mut self, bytes: &[u8]) {
         (self.size, self.stamp) = (bytes.len() as u64, xxh3_128(bytes));
+        self.version = Some(self.stamp);
         self.storage = Storage::Edited(Arc::new(bytes.to_vec()));
     }
 
     fn under(self, folder: &str) -> Self {
         Self { path: format!("{folder}/{}", self.path), ..self }
     }
+}
+
+fn version(file: &fs::Metadata) -> Option<u128> {
+    // Unlike the time of the last write, that of the last change cannot be set back.
+    #[cfg(unix)]
+    let (changed, identity) = {
+        use std::os::unix::fs::MetadataExt;
+        let since = Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
+        (UNIX_EPOCH.checked_add(since)?, file.ino())
+    };
+    #[cfg(not(unix))]
+    let (changed, identity) = (file.modified().ok()?, 0);
+    let parts = [changed.duration_since(UNIX_EPOCH).ok()?.as_nanos() as u64, file.len(), identity];
+    (changed.elapsed().ok()? > COARSEST_CLOCK).then(|| xxh3_128(parts.map(u64::to_le_bytes).as_flattened()))
 }
 
 /// Whether these bytes only stand for a file that Git LFS holds.
@@ -169,6 +190,10 @@ impl Snapshot {
 
     fn file(&self, path: &str) -> Option<&Listed> {
         self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|at| &self.files[at])
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
     }
 
     pub fn is_working_tree(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use arrears_facts::Workspace;
 use arrears_model::Progress;
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -14,6 +15,8 @@ pub struct Context<'a> {
     pub clock: Clock,
     /// Where results may be kept from run to run.
     pub cache_folder: Option<PathBuf>,
+    /// The repository as a server last read it.
+    pub workspace: Option<&'a Workspace>,
     /// The user's own files, which no repository controls.
     pub config_folder: Option<PathBuf>,
     pub judge: Option<&'a crate::judge::Judge>,

@@ -46,6 +46,7 @@ mod shell;
 pub mod sweep;
 pub mod why;
 
+pub use arrears_facts::Workspace;
 pub use context::{Clock, Context, Folders};
 pub use error::{Error, ErrorReport, Result};
 pub use output::write_output;

@@ -38,7 +38,8 @@ impl<'a> Loader<'a> {
 
     fn open(context: &'a Context<'a>, otherwise: fn() -> Cache) -> Self {
         let folder = context.cache_folder.as_ref();
-        Self { context, cache: folder.map_or_else(otherwise, |it| Cache::open(it, &context.folders.root)) }
+        let cache = folder.map_or_else(otherwise, |it| Cache::open(it, &context.folders.root));
+        Self { context, cache: cache.partial_if(context.workspace.is_some_and(|it| it.relinked().is_some())) }
     }
 
     pub fn facts(&self, snapshot: &Snapshot, settings: &Settings, wanted: Wanted) -> Result<Facts> {
@@ -52,7 +53,10 @@ impl<'a> Loader<'a> {
             frameworks: Frameworks::On,
             cache: &self.cache,
         };
-        let mut facts = arrears_facts::build(snapshot, settings, &options, context.progress)?;
+        let mut facts = match context.workspace.filter(|_| snapshot.is_working_tree()) {
+            Some(workspace) => workspace.build(snapshot, settings, &options, context.progress)?,
+            None => arrears_facts::build(snapshot, settings, &options, context.progress)?,
+        };
         let Some(evidence) = external_evidence else { return Ok(facts) };
         let root = &context.folders.root;
         arrears_facts::add_observations(root, evidence, snapshot, &mut facts, &options, context.progress)?;

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use crate::Result;
-use crate::measure::Bench;
+use crate::editor::Editor;
+use crate::measure::{Bench, Cost};
 use crate::projects::{self, LANGUAGES};
 
 const WORKFLOWS: &[&str] =
@@ -49,5 +50,21 @@ pub fn print(bench: &Bench) -> Result<()> {
             language.same_name(folder, size)
         })?;
     }
+    if "10,000 edits".contains(bench.only) {
+        let (less, more) = (typing(bench, 1_000)?, typing(bench, 10_000)?);
+        println!("| 10,000 edits | `lsp` | {less} | {more} | {:.1} |", more.seconds / less.seconds);
+    }
     Ok(())
+}
+
+/// Each edit brings a name that is new, and every other one a new function.
+fn typing(bench: &Bench, edits: usize) -> Result<Cost> {
+    let folder = tempfile::tempdir()?;
+    projects::copies(folder.path(), 50)?;
+    let text = |it: usize| {
+        format!("def total(items, limit):\n    print(items.step{it})\ndef idle{}():\n    pass\n", it / 2)
+    };
+    let mut editor = Editor::open(bench, folder.path(), "part0.py", &text(0))?;
+    let seconds = (1..=edits).map(|it| editor.type_in(&text(it))).sum::<Result<_>>()?;
+    Ok(Cost { seconds, mebibytes: editor.close()? })
 }

@@ -1,6 +1,7 @@
 //! Times the binary as it is packaged. `docs/speed.md` has the method and the latest figures.
 
 mod budgets;
+mod editor;
 mod growth;
 mod measure;
 mod projects;
@@ -15,7 +16,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Compares arrears with its peers, and with itself at ten times the size
 #[derive(Parser)]
 struct Arguments {
-    /// A folder with checkouts named excalidraw, django and vite, and a node_modules with fallow and jscpd
+    /// A folder with checkouts named django, excalidraw, paperless-ngx, umami and vite, and a node_modules with fallow and jscpd
     checkouts: Option<PathBuf>,
 
     /// Measure growth on generated projects, which needs no checkouts

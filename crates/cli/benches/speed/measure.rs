@@ -35,13 +35,19 @@ impl Bench<'_> {
         self.once(&self.arrears, folder, arguments, 0)
     }
 
-    /// An exit code above `worst` is an error, since a run that gives up early would look fast.
-    pub fn once(&self, program: &Path, folder: &Path, arguments: &str, worst: i32) -> Result<Cost> {
-        let log = self.scratch.path().join("stderr");
+    /// It has a cache and settings of its own.
+    pub fn command(&self, program: &Path, folder: &Path, arguments: &str) -> Command {
         let mut command = Command::new(program);
         command.args(arguments.split(' ')).current_dir(folder).env_remove("ARREARS_JUDGE");
         command
             .envs(["ARREARS_CACHE_DIR", "ARREARS_CONFIG_DIR"].map(|it| (it, self.scratch.path().join(it))));
+        command
+    }
+
+    /// An exit code above `worst` is an error, since a run that gives up early would look fast.
+    pub fn once(&self, program: &Path, folder: &Path, arguments: &str, worst: i32) -> Result<Cost> {
+        let log = self.scratch.path().join("stderr");
+        let mut command = self.command(program, folder, arguments);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(&log)?);
         let start = Instant::now();
         let ending = command.spawn()?.wait4()?;

@@ -127,7 +127,7 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
         Some(Command::Lesson(command)) => return knowledge::lesson(command, as_json, context, meter),
         Some(Command::Graph(command)) => return knowledge::graph(command, as_json, context),
         Some(Command::Mcp) => {
-            meter.suspend(|| crate::mcp::serve(cli, context.folders))?;
+            meter.suspend(|| crate::mcp::serve(cli, context))?;
             String::new()
         }
         Some(Command::Lsp(args)) => {

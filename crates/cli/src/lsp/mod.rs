@@ -17,11 +17,12 @@ use lsp_server::{Connection, ErrorCode, Message, Notification, Request, RequestI
 use serde_json::{Value, from_value, json};
 
 use crate::args::LspArgs;
+use crate::setup::Setup;
 use client::Client;
-use worker::{Document, Event, Question, Setup, Worker};
+use worker::{Document, Event, Question, Shared, Worker};
 
 struct Server {
-    setup: Setup,
+    shared: Shared,
     folders: Vec<PathBuf>,
     /// By the root, as the editor spells it.
     workers: BTreeMap<PathBuf, Worker>,
@@ -50,8 +51,8 @@ pub fn serve(args: LspArgs, context: &Context<'_>) -> Result<()> {
         let root = from_value(greeting["rootUri"].clone()).ok().and_then(|it| path(&it));
         folders.push(root.unwrap_or(context.folders.start.clone()));
     }
-    let setup = Setup::new(args, context, client);
-    let mut server = Server { setup, folders, workers: BTreeMap::new(), documents: BTreeMap::new() };
+    let shared = Shared { client, args, setup: Setup::of(context) };
+    let mut server = Server { shared, folders, workers: BTreeMap::new(), documents: BTreeMap::new() };
     server.follow_folders();
     for message in &connection.receiver {
         match message {
@@ -60,7 +61,7 @@ pub fn serve(args: LspArgs, context: &Context<'_>) -> Result<()> {
             }
             Message::Request(it) => server.ask(it),
             Message::Notification(it) => {
-                server.hear(it).unwrap_or_else(|error| server.setup.client.log(&error.to_string()))
+                server.hear(it).unwrap_or_else(|error| server.shared.client.log(&error.to_string()))
             }
             Message::Response(_) => {}
         }
@@ -81,7 +82,7 @@ impl Server {
     fn follow_folders(&mut self) {
         let mut before = std::mem::take(&mut self.workers);
         for folder in &self.folders {
-            let Ok(folders) = Folders::discover(folder).inspect_err(|it| self.setup.client.complain(it))
+            let Ok(folders) = Folders::discover(folder).inspect_err(|it| self.shared.client.complain(it))
             else {
                 continue;
             };
@@ -91,13 +92,15 @@ impl Server {
             self.workers.entry(root.clone()).or_insert_with(|| {
                 let open =
                     self.documents.iter().map(|(path, it)| Event::Edit(path.clone(), Some(it.clone())));
-                before.remove(&root).unwrap_or_else(|| Worker::start(self.setup.clone(), folders, root, open))
+                before
+                    .remove(&root)
+                    .unwrap_or_else(|| Worker::start(self.shared.clone(), folders, root, open))
             });
         }
     }
 
     fn ask(&self, Request { id, method, params }: Request) {
-        let client = &self.setup.client;
+        let client = &self.shared.client;
         client.expect(id.clone());
         let question = match method.as_str() {
             request::HoverRequest::METHOD => from_value(params).map(|it: ls_types::HoverParams| {
@@ -147,7 +150,7 @@ impl Server {
             }
             note::Cancel::METHOD => {
                 let id: RequestId = from_value(json!(params["id"]))?;
-                self.setup.client.refuse(id, ErrorCode::RequestCanceled, "cancelled");
+                self.shared.client.refuse(id, ErrorCode::RequestCanceled, "cancelled");
             }
             _ => {}
         }

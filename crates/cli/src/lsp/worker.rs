@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
-use std::time::Duration;
 
-use arrears_model::{Claim, Silent};
+use arrears_model::Claim;
 use arrears_workflows::editor::{self, Buffers, View, lines};
-use arrears_workflows::{Clock, Context, Folders};
+use arrears_workflows::{Folders, Workspace};
 use ls_types::notification::PublishDiagnostics;
 use ls_types::{Diagnostic, PublishDiagnosticsParams};
 use lsp_server::{ErrorCode, RequestId};
@@ -16,18 +15,13 @@ use serde_json::Value;
 use super::client::Client;
 use super::convert::{self, Converter};
 use crate::args::LspArgs;
-
-/// Events that follow one another as quickly as this are one change, such as a rename across files.
-const PAUSE: Duration = Duration::from_millis(20);
-/// As much as the main thread has.
-const STACK: usize = 8 << 20;
+use crate::setup::{STACK, Setup};
 
 #[derive(Clone)]
-pub struct Setup {
+pub struct Shared {
     pub client: Arc<Client>,
-    args: LspArgs,
-    clock: Clock,
-    cache_folder: Option<PathBuf>,
+    pub args: LspArgs,
+    pub setup: Setup,
 }
 
 #[derive(Clone)]
@@ -54,7 +48,7 @@ pub enum Question {
 pub struct Worker(mpsc::Sender<Event>);
 
 struct State<'a> {
-    setup: &'a Setup,
+    shared: &'a Shared,
     root: PathBuf,
     events: mpsc::Receiver<Event>,
     buffers: Buffers,
@@ -64,21 +58,20 @@ struct State<'a> {
     is_dismissed: bool,
 }
 
-impl Setup {
-    pub fn new(args: LspArgs, context: &Context<'_>, client: Arc<Client>) -> Self {
-        Self { client, args, clock: context.clock, cache_folder: context.cache_folder.clone() }
-    }
-}
-
 impl Worker {
-    pub fn start(setup: Setup, folders: Folders, root: PathBuf, first: impl Iterator<Item = Event>) -> Self {
+    pub fn start(
+        shared: Shared,
+        folders: Folders,
+        root: PathBuf,
+        first: impl Iterator<Item = Event>,
+    ) -> Self {
         let (sender, events) = mpsc::channel();
-        let (worker, client) = (Self(sender), setup.client.clone());
+        let (worker, client) = (Self(sender), shared.client.clone());
         first.for_each(|it| worker.send(it));
         let run = move || {
             let (buffers, versions, questions, published) = Default::default();
             State {
-                setup: &setup,
+                shared: &shared,
                 root,
                 events,
                 buffers,
@@ -102,18 +95,9 @@ impl Worker {
 
 impl State<'_> {
     fn run(mut self, folders: &Folders) {
-        let (Setup { client, args, clock, cache_folder }, mut complaint) = (self.setup, None);
-        let context = Context {
-            folders,
-            clock: *clock,
-            cache_folder: cache_folder.clone(),
-            config_folder: None,
-            judge: None,
-            judge_options: &[],
-            progress: &Silent,
-            warn: &|it| client.log(it),
-            tell: &|it| client.log(it),
-        };
+        let (Shared { client, args, setup }, mut complaint) = (self.shared, None);
+        let (workspace, log) = (Workspace::default(), |it: &str| client.log(it));
+        let context = setup.context(folders, &workspace, [&log, &log]);
         while !self.is_dismissed {
             self.take_events(false);
             let buffers = self.buffers.clone();
@@ -134,7 +118,7 @@ impl State<'_> {
     /// With no analysis, there are no marks and no answers.
     fn withdraw(&mut self) {
         self.publish(BTreeMap::new());
-        self.questions.drain(..).for_each(|it| self.setup.client.answer(it.0, Value::Null));
+        self.questions.drain(..).for_each(|it| self.shared.client.answer(it.0, Value::Null));
     }
 
     /// Returns when the analysis is out of date.
@@ -165,14 +149,10 @@ impl State<'_> {
         }
     }
 
-    /// Takes events until there is a pause, and returns whether one says that the disk has changed.
+    /// Takes the events that have come, and returns whether one says that the disk has changed.
     fn take_events(&mut self, waits: bool) -> bool {
         let mut is_written = false;
-        let mut next = if waits {
-            self.events.recv().map_err(Into::into)
-        } else {
-            self.events.recv_timeout(Duration::ZERO)
-        };
+        let mut next = if waits { self.events.recv().map_err(Into::into) } else { self.events.try_recv() };
         while let Ok(event) = next {
             match event {
                 Event::Edit(file, document) => self.edit(&file, document),
@@ -181,9 +161,9 @@ impl State<'_> {
                     self.questions.push((id, self.path(&file).unwrap_or_default(), it))
                 }
             }
-            next = self.events.recv_timeout(PAUSE);
+            next = self.events.try_recv();
         }
-        self.is_dismissed = matches!(next, Err(mpsc::RecvTimeoutError::Disconnected));
+        self.is_dismissed = matches!(next, Err(mpsc::TryRecvError::Disconnected));
         is_written
     }
 
@@ -195,7 +175,7 @@ impl State<'_> {
     fn edit(&mut self, file: &Path, document: Option<Document>) {
         let Some(path) = self.path(file) else { return };
         for (id, ..) in self.questions.extract_if(.., |it| it.1 == path) {
-            self.setup.client.refuse(id, ErrorCode::ContentModified, "the document has changed");
+            self.shared.client.refuse(id, ErrorCode::ContentModified, "the document has changed");
         }
         if let Some(Document { version, text }) = document {
             self.versions.insert(path.clone(), version);
@@ -207,12 +187,12 @@ impl State<'_> {
     }
 
     fn converter(&self) -> Converter<'_> {
-        Converter { client: &self.setup.client, root: &self.root, versions: &self.versions }
+        Converter { client: &self.shared.client, root: &self.root, versions: &self.versions }
     }
 
     fn diagnostics(&self, view: &View) -> BTreeMap<String, Vec<Diagnostic>> {
         let mut by_file = BTreeMap::<_, Vec<_>>::new();
-        for claim in view.claims(self.setup.args.doubts) {
+        for claim in view.claims(self.shared.args.doubts) {
             by_file.entry(&claim.sites[0].file).or_default().push(claim);
         }
         let of_file = |(path, claims): (&String, Vec<&Claim>)| {
@@ -232,7 +212,7 @@ impl State<'_> {
         for (path, diagnostics) in cleared.chain(all.iter().filter(is_due).map(|it| (it.0, it.1.clone()))) {
             if let Some(uri) = self.converter().uri(path) {
                 let version = self.versions.get(path).copied();
-                self.setup.client.notify::<PublishDiagnostics>(PublishDiagnosticsParams {
+                self.shared.client.notify::<PublishDiagnostics>(PublishDiagnosticsParams {
                     uri,
                     diagnostics,
                     version,
@@ -243,7 +223,7 @@ impl State<'_> {
     }
 
     fn answer(&self, view: &View, id: RequestId, path: &str, question: Question) {
-        let client = &self.setup.client;
+        let client = &self.shared.client;
         match question {
             _ if !client.awaits(&id) => {}
             Question::Why(line) => {
@@ -253,7 +233,7 @@ impl State<'_> {
                 let is_there =
                     |it: &&Claim| it.sites[0].file == path && convert::marked_lines(it).contains(&line);
                 let actions =
-                    view.claims(self.setup.args.doubts).filter(is_there).flat_map(|it| view.actions(it));
+                    view.claims(self.shared.args.doubts).filter(is_there).flat_map(|it| view.actions(it));
                 let text = view.text(path).unwrap_or_default();
                 let lines = lines(&text);
                 client

@@ -1,9 +1,11 @@
 //! `arrears mcp`: the workflows as tools of the Model Context Protocol, over stdin and stdout.
 //!
-//! Each call runs this binary with `--format json`. So a tool cannot differ from its command, a call can be
-//! cancelled at any moment, and a server that lives for days holds no repository in memory.
+//! Each call runs a command with `--format json`, so a tool cannot differ from its command. The quick ones run in
+//! this process, which keeps the repository in memory. The rest get a process of their own, so that a cancelled call
+//! stops spending time and a judge's budget.
 
 mod forms;
+mod in_process;
 mod paging;
 mod runner;
 mod stdio;
@@ -12,7 +14,7 @@ mod tools;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use arrears_workflows::{Error, ErrorReport, Folders, Result};
+use arrears_workflows::{Context, Error, ErrorReport, Result};
 use forms::Waiting;
 use paging::Shelf;
 use rmcp::model::{
@@ -41,7 +43,7 @@ struct Server {
     shelf: Mutex<Shelf>,
 }
 
-pub fn serve(cli: &Cli, folders: &Folders) -> Result<()> {
+pub fn serve(cli: &Cli, context: &Context<'_>) -> Result<()> {
     let failed = |error: &dyn std::fmt::Display| {
         Error::new(
             format!("The MCP server stopped: {error}."),
@@ -49,7 +51,7 @@ pub fn serve(cli: &Cli, folders: &Folders) -> Result<()> {
         )
     };
     let server =
-        Server { runner: Runner::new(cli, folders).map_err(|it| failed(&it))?, shelf: Mutex::default() };
+        Server { runner: Runner::new(cli, context).map_err(|it| failed(&it))?, shelf: Mutex::default() };
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|it| failed(&it))?;
     let ending = runtime.block_on(async {
@@ -91,7 +93,7 @@ impl ServerHandler for Server {
     ) -> std::result::Result<CallToolResponse, ErrorData> {
         let arguments = request.arguments.take().unwrap_or_default();
         let response = match tools::find(&request.name) {
-            // Dropping the call kills its process.
+            // Dropping the call kills its process, if it has one.
             Some(tool) => tokio::select! {
                 response = self.call(tool, arguments, &request, &context) => response,
                 () = context.ct.cancelled() => Err(Error::new("The call was cancelled.", "Call it again.")),

@@ -65,3 +65,4 @@ mod undo;
 mod verdicts;
 mod why;
 mod words;
+mod workspace;

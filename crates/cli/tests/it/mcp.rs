@@ -31,3 +31,30 @@ fn invalid_json_gets_a_parse_error_and_the_server_goes_on() {
     assert_eq!(replies, ["1 null", "3 null", "null -32700", "null -32700", "null -32700"]);
     assert!(server.wait().unwrap().success());
 }
+
+#[test]
+fn why_follows_edits_and_answers_as_the_command_does() {
+    let project =
+        Project::new("-- main.py --\ndef tax():\n    pass\nif __name__ == '__main__':\n    tax()\n");
+    let mut server = project.command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut requests, mut replies) =
+        (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
+    let mut ask = |method: &str, params: Value| {
+        writeln!(requests, "{}", json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}))
+            .unwrap();
+        serde_json::from_str::<Value>(&replies.next().unwrap().unwrap()).unwrap()["result"].take()
+    };
+    ask(
+        "initialize",
+        json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}),
+    );
+    let mut why = |target: &str| ask("tools/call", json!({"name": "why", "arguments": {"target": target}}));
+
+    assert_eq!(why("tax")["structuredContent"]["document"]["standing"], "live");
+    project.replace("main.py", "    tax()", "    max()");
+    let after = why("tax")["structuredContent"]["document"].take();
+    assert_eq!((&after["standing"], &after), (&json!("unused"), &project.json(&["why", "tax"])));
+    assert_eq!(why("duty")["isError"], true);
+    drop(requests);
+    assert!(server.wait().unwrap().success());
+}

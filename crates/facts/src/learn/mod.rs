@@ -60,7 +60,7 @@ pub fn learn(
     let reader = &Reader { classifier, options };
     build::workers()?.install(|| {
         progress.begin("Reading", None);
-        let sources: Vec<_> = snapshot.files.par_iter().map(|it| reader.read(snapshot, it)).collect();
+        let sources: Vec<_> = snapshot.files.par_iter().map(|it| reader.read(snapshot, it).into()).collect();
         let (tree, knowledge) =
             (Tree::new(snapshot.paths().collect()), registry().load_knowledge(frameworks));
         let project = project::assemble(&tree, &sources, &knowledge, settings);

@@ -3,6 +3,8 @@
 mod frameworks;
 mod publication;
 
+use std::sync::Arc;
+
 use arrears_ir::Tree;
 use arrears_ir::knowledge::Knowledge;
 use arrears_ir::lockfile::{Format, Lockfile};
@@ -16,7 +18,7 @@ use crate::languages::registry;
 
 pub fn assemble<'a>(
     tree: &'a Tree<'a>,
-    sources: &'a [Source],
+    sources: &'a [Arc<Source>],
     knowledge: &'a Knowledge,
     settings: &Settings,
 ) -> Project<'a> {
@@ -50,7 +52,7 @@ pub fn assemble<'a>(
         declare(&mut project, package, file, manifest, shared.map_or(&[], Vec::as_slice));
     }
     // A manifest that cannot be read may take any entry.
-    let is_broken = |(_, path, source): (_, _, &Source)| {
+    let is_broken = |(_, path, source): (_, _, &Arc<Source>)| {
         source.ir.problem.is_some() && registry().manifest_of(path).is_some()
     };
     for (file, path, manifest) in manifests().filter(|it| !it.2.shared.is_empty() && !files().any(is_broken))

@@ -320,7 +320,7 @@ impl Plan<'_> {
         let (source, statements) = (self.source, &self.source.top.statements);
         let (path, needed) = (home.unwrap_or(&source.path), &self.needs[&home]);
         let (sheet, binds_what_it_offers) = (draft.sheet(path)?, source.style()?.has_dotted_names());
-        let mut by_origin = BTreeMap::<_, Vec<_>>::new();
+        let (mut by_origin, taken) = (BTreeMap::<_, Vec<_>>::new(), sheet.names());
         for &name in needed.union(offered) {
             let own = source.declaring(name).map(|it| &statements[it]).filter(|it| it.role != Role::Copyable);
             let origin = self.moved.get(name).copied().unwrap_or(&source.path);
@@ -329,7 +329,7 @@ impl Plan<'_> {
             if own.clone().next().is_none() || origin == path || sheet.header().any(is_there) {
                 continue;
             }
-            if sheet.names().contains(name) {
+            if taken.contains(name) {
                 return Err(format!("`{name}` means something else in {path}"));
             }
             if origin == source.path && own.clone().any(|it| it.role == Role::Inert) {

@@ -1,8 +1,11 @@
 //! What can be told from the text of an expression, alike in every language.
 
+use std::ops::Range;
+
 use arrears_model::Given;
 
 use crate::name_hash;
+use crate::text::ByteClass;
 
 const LONGEST_LITERAL: usize = 48;
 const WORD_LITERALS: &[&str] = &["true", "false", "True", "False", "null", "None", "nil", "undefined"];
@@ -29,18 +32,20 @@ fn is_number(text: &str) -> bool {
         && text.bytes().all(|byte| is_word_byte(byte) || byte == b'.')
 }
 
+static WORD: ByteClass = ByteClass::alphanumeric_and(b"_$").and_not_ascii();
+
+#[inline]
 pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$') || !byte.is_ascii()
+    WORD.has(byte)
 }
 
 /// The hashes of the names that may be set somewhere in the text. It errs toward yes. `declared` are
 /// the sorted offsets of names that only declare a member.
 pub fn written_names(text: &str, declared: &[u32]) -> Vec<u32> {
-    let (bytes, mut written, mut at) = (text.as_bytes(), Vec::new(), 0);
-    while let Some(start) = bytes[at..].iter().position(|&byte| is_word_byte(byte)).map(|it| at + it) {
-        at = bytes[start..].iter().position(|&byte| !is_word_byte(byte)).map_or(bytes.len(), |it| start + it);
-        if may_set(&bytes[..start], &bytes[at..]) && declared.binary_search(&(start as u32)).is_err() {
-            written.push(name_hash(&text[start..at]));
+    let (bytes, mut written) = (text.as_bytes(), Vec::new());
+    for Range { start, end } in WORD.runs(text) {
+        if may_set(&bytes[..start], &bytes[end..]) && declared.binary_search(&(start as u32)).is_err() {
+            written.push(name_hash(&text[start..end]));
         }
     }
     written.sort_unstable();

@@ -173,7 +173,7 @@ impl Decorator {
     }
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Import {
     pub owner: Owner,
     pub specifier: Name,
@@ -390,7 +390,7 @@ pub struct ComputedImport {
     pub line: u32,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Computed {
     Between(Affixes),
     Glob(Name),

@@ -4,12 +4,14 @@
 
 pub mod command;
 pub mod prose;
+mod runs;
 pub mod settings;
 pub mod shell;
 pub mod stylesheet;
 pub mod template;
 mod vocabulary;
 
+pub use runs::ByteClass;
 pub use vocabulary::Vocabulary;
 
 use crate::Form;

@@ -25,7 +25,7 @@ pub struct Layout {
     namesakes: FxHashMap<Name, SmallVec<[SymbolId; 2]>>,
     extensions: FxHashMap<Name, SmallVec<[Node; 2]>>,
     /// By file, the node of its first expression.
-    first_exprs: Vec<u32>,
+    pub first_exprs: Vec<u32>,
     pub len: u32,
 }
 
@@ -64,8 +64,11 @@ impl Layout {
         }
         for (index, source) in linker.sources.iter().enumerate() {
             layout.first_exprs.push(layout.len);
-            layout.len += source.ir.exprs.len().max(source.ir.flow.closures.len()) as u32
-                * (1 + u32::from(linker.semantics[index].enforces_types));
+            let count = source.ir.exprs.len().max(source.ir.flow.closures.len()) as u32;
+            // With some room to grow, most edits renumber no node of another file.
+            let step = if source.language.is_some() { (count.next_power_of_two() / 8).max(64) } else { 2 };
+            layout.len +=
+                count.next_multiple_of(step) * (1 + u32::from(linker.semantics[index].enforces_types));
         }
         layout
     }

@@ -326,6 +326,14 @@ impl Solver<'_, '_> {
         if matches!(object, Object::Foreign(_)) && ends.is_some_and(Affixes::is_open) {
             self.reflect_on_anything(site);
         }
+        let is_open = ends.map_or(!self.linker.semantics(site.0).is_static, Affixes::is_open);
+        if is_open && matches!(object, Object::Foreign(Foreign::Unknown | Foreign::Holding(_))) {
+            self.blind_choosers.insert(site.0);
+            // What a library gives back may be anything that it was given.
+            if ends.is_some() {
+                self.escape(object, Cause::Within(site));
+            }
+        }
         let Some(class) = object.class() else { return };
         for member in self.link_fitting(object, ends.unwrap_or_default(), site) {
             self.open(member, Cause::Within(site));

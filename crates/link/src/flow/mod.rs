@@ -24,6 +24,8 @@ mod solver;
 pub use layout::Layout;
 pub use solver::Solver;
 
+use arrears_model::FileId;
+
 use super::Found;
 
 impl Solver<'_, '_> {
@@ -36,7 +38,8 @@ impl Solver<'_, '_> {
         self.fill_voids();
         self.report_namesakes(&mut found.narrowed);
         linker.link_spare_members(&|it| self.is_listed(it), found);
-        let strangers = linker.find_strangers(self.flows.iter().flatten().copied(), found);
+        let meeting = self.flows.iter().flatten().filter(|it| it.meets_strangers).map(|it| FileId(it.file));
+        let strangers = linker.find_strangers(meeting.chain(self.blind_choosers.iter().copied()), found);
         self.report(&strangers);
     }
 }

@@ -63,6 +63,8 @@ pub struct Solver<'s, 'a> {
     pub unasked: FxHashMap<(RuntimeId, Name), Vec<SymbolId>>,
     /// From then on, the node of what they hold. It is followed by that of what is stored under the name.
     pub asked: FxHashMap<(RuntimeId, Name), Node>,
+    /// The files that choose a member by an open name, of what may be any object that has escaped.
+    pub blind_choosers: FxHashSet<FileId>,
     pub known: Known,
     /// A class in an annotation, and another whose objects are given that type.
     pub impostors: FxHashSet<(SymbolId, SymbolId)>,
@@ -101,6 +103,7 @@ impl<'s, 'a> Solver<'s, 'a> {
             unasked: FxHashMap::default(),
             asked: FxHashMap::default(),
             impostors: FxHashSet::default(),
+            blind_choosers: FxHashSet::default(),
             known: Known::new(linker.facts.symbols.len()),
         }
     }
@@ -199,7 +202,7 @@ impl<'s, 'a> Solver<'s, 'a> {
                 self.copies.push((to, earlier));
                 self.state(node)[LAST_COPY] = self.copies.len() as u32;
                 let told_apart = told_apart(&self.objects[list as usize], &self.lost);
-self.pending_copies.extend(told_apart.map(|it| (to, it)));
+                self.pending_copies.extend(told_apart.map(|it| (to, it)));
             }
         }
     }
@@ -214,7 +217,7 @@ self.pending_copies.extend(told_apart.map(|it| (to, it)));
                 self.rules.push((rule, earlier));
                 self.state(node)[LAST_RULE] = self.rules.len() as u32;
                 let told_apart = told_apart(&self.objects[list as usize], &self.lost);
-self.pending.extend(told_apart.filter(|it| !it.is_idle_under(rule)).map(|it| (rule, it)));
+                self.pending.extend(told_apart.filter(|it| !it.is_idle_under(rule)).map(|it| (rule, it)));
             }
         }
     }

@@ -52,7 +52,14 @@ enum Provider {
     Stranger,
 }
 
+/// For each library, its module, its package, and whether it is known.
+pub type Standing = Vec<(Name, String, bool)>;
+
 impl Libraries {
+    pub fn standing(&self) -> Standing {
+        self.all.iter().map(|it| (it.module, it.summary.package.clone(), it.closure.is_some())).collect()
+    }
+
     fn get(&self, id: LibraryId) -> &Library {
         &self.all[usize::from(id.0)]
     }

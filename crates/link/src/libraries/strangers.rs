@@ -7,7 +7,6 @@ use arrears_model::{EcosystemId, EdgeKind, FileId, FileTraits, Name, Node};
 use rustc_hash::FxHashSet;
 
 use super::Provider;
-use crate::flow_graph::FileFlow;
 use crate::{Found, Linker};
 
 /// The ecosystems that have such code, and whether it is only tests that have it.
@@ -24,12 +23,8 @@ impl Strangers {
 }
 
 impl Linker<'_> {
-    pub(crate) fn find_strangers<'f>(
-        &self,
-        flows: impl Iterator<Item = &'f FileFlow>,
-        found: &Found,
-    ) -> Strangers {
-        let meeting = flows.filter(|it| it.meets_strangers).map(|it| FileId(it.file));
+    /// `meeting` are the files that name such code from outside, or are such code themselves.
+    pub(crate) fn find_strangers(&self, meeting: impl Iterator<Item = FileId>, found: &Found) -> Strangers {
         // A tool's settings and a sample are programs of their own.
         let is_apart = |it: &FileId| {
             self.classifier.is_tool_settings(self.path(*it)) && self.only_imports_libraries(*it)

@@ -9,7 +9,8 @@ use arrears_model::{EdgeKind, FileId, ResourceKind, paths};
 use rayon::prelude::*;
 
 use super::corpus::{Corpus, Draft, Text, Use, extent};
-use super::scan::{Lexicon, Sighting, fits};
+use super::patterns::fits;
+use super::scan::{Lexicon, Sighting};
 use crate::Linker;
 
 /// Packages that write no class of their own into a page.
@@ -75,6 +76,7 @@ impl Sheet {
         lexicon.add(paths::file_name(&self.path));
         for item in &self.items.all {
             lexicon.add(&item.name);
+            lexicon.add_phrase(&item.name);
             lexicon.add(&spelling::camel_case(&item.name));
         }
     }
@@ -84,7 +86,7 @@ pub fn link(corpus: &Corpus, sheets: &[Sheet]) -> Vec<Draft> {
     let mut dependencies = corpus.linker.project.dependencies.iter();
     let has_libraries = dependencies
         .any(|it| !WRITING_NO_CLASSES.contains(&it.key.as_str()) && !it.key.starts_with("@types/"))
-        || corpus.texts.iter().any(|it| {
+        || corpus.texts().any(|it| {
             it.is_code
                 && ["src=\"http", "src=\"//", "from \"http"].iter().any(|sign| it.content.contains(sign))
         });

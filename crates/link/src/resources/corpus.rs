@@ -1,16 +1,19 @@
 //! The text of every file that could ask for a resource, with what a scan found in it.
 
+use std::sync::{Arc, OnceLock};
+
 use arrears_ir::classify::{self, Kind};
 use arrears_ir::edit::Span;
 use arrears_ir::search::Style;
 use arrears_ir::{Lines, resources};
 use arrears_model::{
-    EdgeKind, Extent, FileId, FileTraits, Graph, Name, NodeId, ResourceKind, paths, wording,
+    EdgeKind, Extent, FileId, FileTraits, Graph, Name, NodeId, ResourceKind, SymbolId, paths,
 };
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::scan::{Lexicon, Pattern, Scan, Sighting};
+use super::words::words_of;
 use crate::Linker;
 
 /// A resource, with the uses that have been found so far.
@@ -19,7 +22,7 @@ pub struct Draft {
     pub kind: ResourceKind,
     pub places: Vec<(FileId, Extent)>,
     pub uses: Vec<Use>,
-    /// It may be in use wherever one file has all the words of this.
+    /// It may be in use wherever one file has all the words of this that the lexicon was given.
     pub phrase: Option<String>,
 }
 
@@ -48,12 +51,30 @@ pub struct Text {
     /// It is a program or a template, as against prose, styles or settings.
     pub is_code: bool,
     pub is_prose: bool,
+    /// The words of phrases that it has, on demand.
+    words: OnceLock<Vec<u32>>,
+}
+
+/// The texts of an earlier scan.
+#[derive(Default)]
+pub struct Texts {
+    lexicon: Arc<Lexicon>,
+    by_file: Vec<Option<Arc<Text>>>,
+}
+
+impl Texts {
+    pub fn of_unchanged(&self, are_unchanged: impl Iterator<Item = bool>) -> Self {
+        let by_file =
+            self.by_file.iter().zip(are_unchanged).map(|(text, holds)| text.clone().filter(|_| holds));
+        Self { lexicon: self.lexicon.clone(), by_file: by_file.collect() }
+    }
 }
 
 pub struct Corpus<'l, 'a> {
     pub linker: &'l Linker<'a>,
     /// In the order of their files.
-    pub texts: Vec<Text>,
+    texts: Vec<Arc<Text>>,
+    lexicon: Arc<Lexicon>,
     /// By term, the position of each text and of the sighting in it.
     sightings: FxHashMap<String, Vec<(u32, u32)>>,
 }
@@ -99,8 +120,13 @@ impl Linker<'_> {
 }
 
 impl<'l, 'a> Corpus<'l, 'a> {
-    pub fn read(linker: &'l Linker<'a>, lexicon: Lexicon) -> Self {
+    pub fn read(linker: &'l Linker<'a>, lexicon: Lexicon, kept: Option<&mut Texts>) -> Self {
+        let lexicon = Arc::new(lexicon);
+        let known = kept.as_ref().filter(|it| it.lexicon == lexicon).map_or(&[][..], |it| &it.by_file);
         let read = |index: usize| {
+            if let Some(text @ Some(_)) = known.get(index) {
+                return text.clone();
+            }
             let (file, source) = (FileId::new(index), &linker.sources[index]);
             let (path, kind) = (linker.path(file), classify::kind_of(linker.registry, linker.path(file)));
             let is_passed_over = match kind {
@@ -123,16 +149,14 @@ impl<'l, 'a> Corpus<'l, 'a> {
                     | Kind::Text(Style::Template | Style::Blade | Style::Mdx | Style::Code | Style::JvmCode)
             );
             let is_prose = matches!(kind, Kind::Inert | Kind::Text(Style::Markdown | Style::Prose));
-            Some(Text {
-                file,
-                lines: Lines::new(&content),
-                scan: lexicon.scan(&content),
-                content,
-                is_code,
-                is_prose,
-            })
+            let (lines, scan) = (Lines::new(&content), lexicon.scan(&content));
+            Some(Arc::new(Text { file, lines, scan, content, is_code, is_prose, words: OnceLock::new() }))
         };
-        let texts: Vec<_> = (0..linker.sources.len()).into_par_iter().filter_map(read).collect();
+        let by_file: Vec<_> = (0..linker.sources.len()).into_par_iter().map(read).collect();
+        let texts = Vec::from_iter(by_file.iter().flatten().cloned());
+        if let Some(kept) = kept {
+            *kept = Texts { lexicon: lexicon.clone(), by_file };
+        }
         let mut by_term = FxHashMap::<&str, Vec<_>>::default();
         for (text, position) in texts.iter().zip(0..) {
             for (sighting, at) in text.scan.sightings.iter().zip(0..) {
@@ -140,7 +164,11 @@ impl<'l, 'a> Corpus<'l, 'a> {
             }
         }
         let sightings = by_term.into_iter().map(|(term, all)| (term.to_owned(), all)).collect();
-        Self { linker, texts, sightings }
+        Self { linker, texts, lexicon, sightings }
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &Text> + Clone {
+        self.texts.iter().map(Arc::as_ref)
     }
 
     pub fn path(&self, text: &Text) -> &'a str {
@@ -150,7 +178,7 @@ impl<'l, 'a> Corpus<'l, 'a> {
     pub fn sightings(&self, term: &str) -> impl Iterator<Item = (&Text, &Sighting)> + Clone + use<'_> {
         let all = self.sightings.get(term).into_iter().flatten();
         all.map(|&(text, at)| {
-            (&self.texts[text as usize], &self.texts[text as usize].scan.sightings[at as usize])
+            (&*self.texts[text as usize], &self.texts[text as usize].scan.sightings[at as usize])
         })
     }
 
@@ -160,8 +188,7 @@ impl<'l, 'a> Corpus<'l, 'a> {
     }
 
     pub fn patterns(&self) -> impl Iterator<Item = (&Text, &Pattern)> {
-        self.texts
-            .iter()
+        self.texts()
             .filter(|it| !it.is_prose)
             .flat_map(|text| text.scan.patterns.iter().map(move |it| (text, it)))
     }
@@ -176,7 +203,7 @@ impl<'l, 'a> Corpus<'l, 'a> {
             // Nobody is told whether such code is dead.
             Some(_) if !file.is_subject() => return Use::from_outside(kind, &file.path),
             Some(_) => {
-                let holder = file.symbol_ids().filter(holds).last();
+                let holder = file.symbols.clone().rev().map(SymbolId).find(holds);
                 Source::Node(holder.map_or(facts.graph.file(text.file), |it| facts.graph.symbol(it)))
             }
         };
@@ -215,58 +242,23 @@ impl<'l, 'a> Corpus<'l, 'a> {
 
     /// For the drafts that nothing is known to use.
     pub fn link_phrases(&self, drafts: &mut [Draft]) {
-        let words_of = |phrase: &str| {
-            let plain = phrase.split(['{', '<', '%']).enumerate().map(|(at, it)| match at {
-                0 => it,
-                _ => it.split_once(['}', '>', ' ']).map_or("", |it| it.1),
-            });
-            Vec::from_iter(
-                plain
-                    .flat_map(wording::words)
-                    .filter(|it| it.len() > 1 && it.is_ascii())
-                    .map(str::to_lowercase),
-            )
-        };
+        let words = &self.lexicon.words;
+        let ids = |phrase: &str| Vec::from_iter(words_of(phrase).filter_map(|it| words.id(&it)));
         let open = drafts.iter_mut().filter(|it| it.uses.iter().all(|it| it.kind != EdgeKind::Use));
-        let pending = Vec::from_iter(open.filter_map(|it| Some((words_of(it.phrase.as_ref()?), it))));
-        let wanted = FxHashSet::from_iter(pending.iter().flat_map(|it| &it.0).map(String::as_str));
-        let present = |text: &Text| {
-            let (mut lower, mut found, mut seen) =
-                (String::new(), FxHashSet::default(), FxHashSet::default());
-            let mut start = 0;
-            for length in text.content.as_bytes().split(|it| !it.is_ascii_alphanumeric()).map(<[u8]>::len) {
-                let at = start;
-                start += length + 1;
-                let Some(run) =
-                    text.content.get(at..at + length).filter(|_| (2..=LONGEST_NAME).contains(&length))
-                else {
-                    continue;
-                };
-                // After a backslash, the first letter may be an escape.
-                let unescaped = text.content[..at].ends_with('\\').then(|| &run[1..]);
-                if unescaped.is_none() && !run.bytes().any(|it| it.is_ascii_uppercase()) {
-                    found.extend(wanted.get(run).copied());
-                } else if seen.insert(run) || unescaped.is_some() {
-                    for word in wording::words(run).chain([run]).chain(unescaped) {
-                        word.clone_into(&mut lower);
-                        lower.make_ascii_lowercase();
-                        found.extend(wanted.get(lower.as_str()).copied());
-                    }
-                }
-            }
-            found
-        };
-        let searched = self.texts.par_iter().filter(|it| !it.is_prose && !wanted.is_empty());
-        let holders: Vec<_> = searched.map(|it| (it, present(it))).collect();
+        let pending = Vec::from_iter(open.filter_map(|it| Some((ids(it.phrase.as_ref()?), it))));
+        let searched = self.texts.par_iter().filter(|it| !it.is_prose && !pending.is_empty());
+        let holders: Vec<_> =
+            searched.map(|it| (&**it, it.words.get_or_init(|| words.found_in(&it.content)))).collect();
         let (mut by_word, nowhere, everywhere) =
             (FxHashMap::<_, Vec<_>>::default(), Vec::new(), Vec::from_iter(&holders));
         holders.iter().for_each(|holder| {
             holder.1.iter().for_each(|&word| by_word.entry(word).or_default().push(holder))
         });
-        let uses = |(words, _): &(Vec<String>, &mut Draft)| {
-            let lists = words.iter().map(|it| by_word.get(it.as_str()).unwrap_or(&nowhere));
+        let uses = |(words, _): &(Vec<u32>, &mut Draft)| {
+            let lists = words.iter().map(|it| by_word.get(it).unwrap_or(&nowhere));
             let rarest = lists.min_by_key(|it| it.len()).unwrap_or(&everywhere);
-            let holding = rarest.iter().filter(|it| words.iter().all(|word| it.1.contains(word.as_str())));
+            let holding =
+                rarest.iter().filter(|it| words.iter().all(|word| it.1.binary_search(word).is_ok()));
             let whole = |text: &Text| match self.use_at(text, 0, EdgeKind::Maybe) {
                 Use { source: Source::Node(node), .. } if node != Graph::OUTSIDE => Use {
                     source: Source::Node(self.linker.facts.graph.file(text.file)),
@@ -288,5 +280,3 @@ impl<'l, 'a> Corpus<'l, 'a> {
 
 /// Words that so many files have are taken as used, whichever of those are dead.
 const MOST_HOLDERS: usize = 20;
-/// A longer run of letters is encoded data.
-const LONGEST_NAME: usize = 80;

@@ -1,14 +1,17 @@
 //! Images, fonts, recordings, modules of styles, and templates.
 
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_ir::classify::{self, Kind};
 use arrears_ir::search::Style;
 use arrears_model::{EdgeKind, Extent, FileId, ResourceKind, paths};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::corpus::{Corpus, Draft, Text, Use};
-use super::scan::{Lexicon, Pattern, Sighting, fits, is_term};
+use super::patterns::{PatternIndex, fits};
+use super::scan::{Lexicon, Pattern, Sighting, is_term};
 use crate::Linker;
 
 const IMAGES: &[&str] = &["avif", "bmp", "gif", "ico", "jpeg", "jpg", "png", "svg", "webp"];
@@ -144,6 +147,9 @@ impl Asset<'_> {
     pub fn name_terms(&self, lexicon: &mut Lexicon) {
         let name = self.name();
         lexicon.add(&name);
+        if !is_term(&name) {
+            lexicon.add_phrase(&name);
+        }
         lexicon.add(paths::stem(&name));
         self.folders().for_each(|it| lexicon.add(paths::file_name(it)));
     }
@@ -151,15 +157,28 @@ impl Asset<'_> {
 
 pub fn link(corpus: &Corpus, assets: &[Asset]) -> Vec<Draft> {
     let is_for_files = |(text, it): &(&Text, &Pattern)| {
-        let has_extension =
-            [IMAGES, FONTS, RECORDINGS, &["html", "txt"]].concat().contains(&paths::extension(&it.text));
+        let has_extension = [IMAGES, FONTS, RECORDINGS, &["html", "txt"]]
+            .iter()
+            .any(|all| all.contains(&paths::extension(&it.text)));
         // The globs of tools and packagers select files, and ask for none.
         let is_a_selection =
             it.is_glob && (!text.is_code || corpus.linker.classifier.is_tool_settings(corpus.path(text)));
         !is_a_selection && (has_extension || it.text.bytes().filter(u8::is_ascii_alphabetic).count() >= 3)
     };
-    let patterns = Vec::from_iter(corpus.patterns().filter(is_for_files));
-    let mut drafts: Vec<_> = assets.par_iter().map(|it| link_one(corpus, assets, it, &patterns)).collect();
+    let patterns =
+        Vec::from_iter(corpus.patterns().filter(is_for_files).map(|(text, it)| (text, it, spelled(it))));
+    let folders = BTreeSet::from_iter(assets.iter().flat_map(Asset::folders));
+    let mut search = Search {
+        corpus,
+        index: PatternIndex::new(patterns.iter().map(|it| tails(&it.2).last().unwrap_or_default())),
+        patterns,
+        by_name: FxHashMap::default(),
+        folders: folders.into_par_iter().map(|it| (it, naming_folder(corpus, it))).collect(),
+    };
+    assets.iter().for_each(|it| search.by_name.entry(paths::file_name(it.path)).or_default().push(it.path));
+    let mut drafts: Vec<_> = assets.par_iter().map(|it| search.link(it)).collect();
+    let named_by_code = assets.iter().filter(|it| corpus.sightings(&it.name()).any(|it| it.0.is_code));
+    let folders_for_code = BTreeSet::from_iter(named_by_code.map(|it| paths::parent(it.path)));
     let is_used = |draft: &Draft| draft.uses.iter().any(|it| it.kind.is_use());
     // By folder, and for templates by their root too: how many are asked for, and how many there are.
     let mut tallies = BTreeMap::<&str, (usize, usize)>::new();
@@ -202,9 +221,7 @@ pub fn link(corpus: &Corpus, assets: &[Asset]) -> Vec<Draft> {
         } else if asset.kind != ResourceKind::Stylesheet {
             let served = paths::ancestors(folder).find(|it| SERVED.contains(&paths::file_name(it)));
             let is_among_source = folder.split('/').any(|it| matches!(it, "app" | "lib" | "src"))
-                || assets.iter().any(|it| {
-                    paths::parent(it.path) == folder && corpus.sightings(&it.name()).any(|it| it.0.is_code)
-                });
+                || folders_for_code.contains(folder);
             draft.add(
                 served
                     .or((!is_among_source).then_some(folder))
@@ -216,118 +233,145 @@ pub fn link(corpus: &Corpus, assets: &[Asset]) -> Vec<Draft> {
     drafts
 }
 
-fn link_one(corpus: &Corpus, all: &[Asset], asset: &Asset, patterns: &[(&Text, &Pattern)]) -> Draft {
-    let whole = Extent {
-        start_line: 1,
-        end_line: corpus.linker.facts.file(asset.file).lines.max(1),
-        ..Extent::default()
-    };
-    let (mut draft, name) = (Draft::new(asset.path, asset.kind, vec![(asset.file, whole)]), asset.name());
-    let is_other = |it: &(&Text, &Sighting)| it.0.file != asset.file;
-    // Of the files with one name, a path means those whose folders it shares the most of.
-    let is_meant = |(text, it): &(&Text, &Sighting)| {
-        let written = &text.content[it.run.start..it.term.end];
-        let beside = written
-            .starts_with('.')
-            .then(|| paths::join(paths::parent(corpus.path(text)), written))
-            .flatten();
-        let shared = |path: &str| {
-            path.rsplit('/').zip(written.rsplit('/')).skip(1).take_while(|it| it.0 == it.1).count()
-        };
-        match beside.filter(|it| corpus.linker.project.tree.file(it).is_some()) {
-            Some(path) => paths::parent(&path) == paths::parent(asset.path),
-            None => all
-                .iter()
-                .filter(|it| paths::file_name(it.path) == name)
-                .all(|it| shared(it.path) <= shared(asset.path)),
-        }
-    };
-    draft.add(corpus.uses(corpus.sightings(&name).filter(is_other).filter(is_meant), EdgeKind::Use));
-    draft.phrase = (!is_term(&name)).then(|| name.clone());
-    // An extension is often left for a loader to add.
-    let is_bare = |(text, it): &(&Text, &Sighting)| {
-        let before = &text.content[..it.term.start];
-        let is_by_id = ["drawable.", "drawable/", "font.", "font/", "raw.", "raw/"]
-            .iter()
-            .any(|it| before.ends_with(it));
-        let is_included = asset.kind == ResourceKind::Template
-            && ["include", "extends", ">"].iter().any(|word| it.line(&text.content).contains(word));
-        !text.is_prose
-            && (it.is_quoted(&text.content)
-                || is_by_id
-                || it.term.end == it.run.end && is_included
-                || text.content[it.term.end..].starts_with(" ::"))
-    };
-    draft.add(
-        corpus.uses(corpus.sightings(paths::stem(&name)).filter(is_other).filter(is_bare), EdgeKind::Maybe),
-    );
+/// A pattern, without what says where a path starts.
+fn spelled(pattern: &Pattern) -> String {
+    pattern.text.trim_start_matches(['.', '/', '@', '~']).replace("*/*", "*")
+}
 
-    let naming_its_folder = |folder: &str| {
-        let is_it = |(text, it): &(&Text, &Sighting)| {
-            let written = text.content[it.run.clone()].trim_matches(['.', '/']);
-            let is_a_path = text.content[it.run.clone()].contains('/')
-                || text.content[..it.run.start].ends_with(['"', '\'', '`'])
-                || it.line(&text.content).contains("go:embed");
-            !text.is_prose
-                && is_a_path
-                && paths::file_name(written) == paths::file_name(folder)
-                && !text.content[it.run.end..].starts_with(['$', '{', '*'])
-                && (format!("/{folder}").ends_with(&format!("/{written}"))
-                    || folder.contains('/') && written.ends_with(folder))
-        };
-        Vec::from_iter(corpus.sightings(paths::file_name(folder)).filter(is_it))
+/// A path, and then its ends, since it may start with a folder that only the server has.
+fn tails(path: &str) -> impl Iterator<Item = &str> {
+    let ends = path.match_indices('/').map(|it| &path[it.0 + 1..]);
+    [path].into_iter().chain(ends.filter(|it| it.split('*').next().is_some_and(|it| it.len() > 2)))
+}
+
+/// Where a path to a folder is written.
+fn naming_folder<'c>(corpus: &'c Corpus, folder: &str) -> Vec<(&'c Text, &'c Sighting)> {
+    let is_it = |(text, it): &(&Text, &Sighting)| {
+        let written = text.content[it.run.clone()].trim_matches(['.', '/']);
+        let is_a_path = text.content[it.run.clone()].contains('/')
+            || text.content[..it.run.start].ends_with(['"', '\'', '`'])
+            || it.line(&text.content).contains("go:embed");
+        !text.is_prose
+            && is_a_path
+            && paths::file_name(written) == paths::file_name(folder)
+            && !text.content[it.run.end..].starts_with(['$', '{', '*'])
+            && (format!("/{folder}").ends_with(&format!("/{written}"))
+                || folder.contains('/') && written.ends_with(folder))
     };
-    let folders = Vec::from_iter(asset.folders().flat_map(naming_its_folder));
-    let bare = paths::without_extension(asset.path);
-    for &(text, pattern) in patterns {
-        let ending = pattern.text.rsplit(['*', '/']).next().unwrap_or_default();
-        if !asset.path.ends_with(ending) && !bare.ends_with(ending) {
-            continue;
-        }
-        let spelled = pattern.text.trim_start_matches(['.', '/', '@', '~']).replace("*/*", "*");
-        let (has_words, has_folder) =
-            (paths::without_extension(&spelled).contains(char::is_alphabetic), spelled.contains('/'));
-        // A path may start with a folder that only the server has.
-        let tails = [spelled.as_str()].into_iter().chain(
-            spelled
-                .match_indices('/')
-                .map(|it| &spelled[it.0 + 1..])
-                .filter(|it| it.split('*').next().is_some_and(|it| it.len() > 2)),
-        );
-        let fits_it = |tail: &str| {
-            let starts = [0].into_iter().chain(asset.path.match_indices('/').map(|it| it.0 + 1));
-            let is_loose = !tail.contains('/') && paths::extension(tail).is_empty();
-            starts
-                .filter(|&at| !is_loose || !asset.path[at..].contains('/'))
-                .any(|at| fits(tail, &asset.path[at..]) || at <= bare.len() && fits(tail, &bare[at..]))
+    Vec::from_iter(corpus.sightings(paths::file_name(folder)).filter(is_it))
+}
+
+/// What the search for one asset shares with that for the others.
+struct Search<'c> {
+    corpus: &'c Corpus<'c, 'c>,
+    patterns: Vec<(&'c Text, &'c Pattern, String)>,
+    index: PatternIndex,
+    /// The paths of the assets.
+    by_name: FxHashMap<&'c str, Vec<&'c str>>,
+    folders: FxHashMap<&'c str, Vec<(&'c Text, &'c Sighting)>>,
+}
+
+impl Search<'_> {
+    fn link(&self, asset: &Asset) -> Draft {
+        let corpus = self.corpus;
+        let whole = Extent {
+            start_line: 1,
+            end_line: corpus.linker.facts.file(asset.file).lines.max(1),
+            ..Extent::default()
         };
-        if tails.into_iter().any(fits_it) {
-            let is_beside = paths::is_within(asset.path, paths::parent(corpus.path(text)))
-                && pattern.text.starts_with('.');
-            let kind = match () {
-                _ if has_words || is_beside || folders.iter().any(|it| it.0.file == text.file) => {
-                    EdgeKind::Maybe
-                }
-                _ if asset.kind == ResourceKind::Template && text.is_code && !pattern.is_glob => {
-                    EdgeKind::ComputedImport
-                }
-                _ if text.is_code && (has_folder || pattern.text.contains('/')) => EdgeKind::ComputedImport,
-                _ => continue,
+        let (mut draft, name) = (Draft::new(asset.path, asset.kind, vec![(asset.file, whole)]), asset.name());
+        let is_other = |it: &(&Text, &Sighting)| it.0.file != asset.file;
+        // Of the files with one name, a path means those whose folders it shares the most of.
+        let is_meant = |(text, it): &(&Text, &Sighting)| {
+            let written = &text.content[it.run.start..it.term.end];
+            let beside = written
+                .starts_with('.')
+                .then(|| paths::join(paths::parent(corpus.path(text)), written))
+                .flatten();
+            let shared = |path: &str| {
+                path.rsplit('/').zip(written.rsplit('/')).skip(1).take_while(|it| it.0 == it.1).count()
             };
-            draft.add([corpus.use_at(text, pattern.at, kind)]);
-        }
-    }
-    // A lone word is a folder only to code that joins paths or lists them.
-    let handles_files = |(text, it): &&(&Text, &Sighting)| {
-        let line = it.line(&text.content).to_lowercase();
-        it.run != it.term
-            || ["dir", "embed", "folder", "glob", "join", "path", "resource", "static", " / "]
+            match beside.filter(|it| corpus.linker.project.tree.file(it).is_some()) {
+                Some(path) => paths::parent(&path) == paths::parent(asset.path),
+                None => self
+                    .by_name
+                    .get(name.as_str())
+                    .into_iter()
+                    .flatten()
+                    .all(|it| shared(it) <= shared(asset.path)),
+            }
+        };
+        draft.add(corpus.uses(corpus.sightings(&name).filter(is_other).filter(is_meant), EdgeKind::Use));
+        draft.phrase = (!is_term(&name)).then(|| name.clone());
+        // An extension is often left for a loader to add.
+        let is_bare = |(text, it): &(&Text, &Sighting)| {
+            let before = &text.content[..it.term.start];
+            let is_by_id = ["drawable.", "drawable/", "font.", "font/", "raw.", "raw/"]
                 .iter()
-                .any(|word| line.contains(word))
-    };
-    let listed = folders.iter().filter(handles_files).filter(|_| asset.kind != ResourceKind::Stylesheet);
-    draft.add(listed.map(|(text, it)| {
-        corpus.use_at(text, it.term.start, EdgeKind::Pattern).noting(&text.content[it.run.clone()])
-    }));
-    draft
+                .any(|it| before.ends_with(it));
+            let is_included = || {
+                let line = it.line(&text.content);
+                line.contains('>') || line.contains("include") || line.contains("extends")
+            };
+            !text.is_prose
+                && (it.is_quoted(&text.content)
+                    || is_by_id
+                    || asset.kind == ResourceKind::Template && it.term.end == it.run.end && is_included()
+                    || text.content[it.term.end..].starts_with(" ::"))
+        };
+        draft.add(
+            corpus
+                .uses(corpus.sightings(paths::stem(&name)).filter(is_other).filter(is_bare), EdgeKind::Maybe),
+        );
+
+        let folders = Vec::from_iter(asset.folders().flat_map(|it| &self.folders[it]));
+        let bare = paths::without_extension(asset.path);
+        for position in self.index.candidates([asset.path]) {
+            let (text, pattern, ref spelled) = self.patterns[position];
+            let ending = pattern.text.rsplit(['*', '/']).next().unwrap_or_default();
+            if !asset.path.ends_with(ending) && !bare.ends_with(ending) {
+                continue;
+            }
+            let (has_words, has_folder) =
+                (paths::without_extension(spelled).contains(char::is_alphabetic), spelled.contains('/'));
+            let fits_it = |tail: &str| {
+                let starts = [0].into_iter().chain(asset.path.match_indices('/').map(|it| it.0 + 1));
+                let is_loose = !tail.contains('/') && paths::extension(tail).is_empty();
+                starts
+                    .filter(|&at| !is_loose || !asset.path[at..].contains('/'))
+                    .any(|at| fits(tail, &asset.path[at..]) || at <= bare.len() && fits(tail, &bare[at..]))
+            };
+            if tails(spelled).any(fits_it) {
+                let is_beside = paths::is_within(asset.path, paths::parent(corpus.path(text)))
+                    && pattern.text.starts_with('.');
+                let kind = match () {
+                    _ if has_words || is_beside || folders.iter().any(|it| it.0.file == text.file) => {
+                        EdgeKind::Maybe
+                    }
+                    _ if asset.kind == ResourceKind::Template && text.is_code && !pattern.is_glob => {
+                        EdgeKind::ComputedImport
+                    }
+                    _ if text.is_code && (has_folder || pattern.text.contains('/')) => {
+                        EdgeKind::ComputedImport
+                    }
+                    _ => continue,
+                };
+                draft.add([corpus.use_at(text, pattern.at, kind)]);
+            }
+        }
+        // A lone word is a folder only to code that joins paths or lists them.
+        let handles_files = |(text, it): &&(&Text, &Sighting)| {
+            let line = LazyCell::new(|| it.line(&text.content).to_lowercase());
+            it.run != it.term
+                || ["dir", "embed", "folder", "glob", "join", "path", "resource", "static", " / "]
+                    .iter()
+                    .any(|word| line.contains(word))
+        };
+        let listed =
+            folders.into_iter().filter(handles_files).filter(|_| asset.kind != ResourceKind::Stylesheet);
+        draft.add(listed.map(|(text, it)| {
+            corpus.use_at(text, it.term.start, EdgeKind::Pattern).noting(&text.content[it.run.clone()])
+        }));
+        draft
+    }
 }

@@ -10,7 +10,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::corpus::{Corpus, Draft, Text, Use, extent};
-use super::scan::{Lexicon, Pattern, Sighting, callee, fits, is_term, is_translated};
+use super::patterns::{PatternIndex, fits};
+use super::scan::{Lexicon, Pattern, Sighting, callee, is_term, is_translated};
 use super::tables::Tables;
 use crate::Linker;
 
@@ -139,6 +140,10 @@ fn contexts(key: &str) -> impl Iterator<Item = &str> {
 
 impl Catalogue {
     pub fn name_terms(&self, lexicon: &mut Lexicon) {
+        for Item { name, phrase, .. } in &self.items {
+            let as_words = (!is_term(name) || !name.contains('.')).then_some(name);
+            phrase.as_ref().or(as_words).into_iter().for_each(|it| lexicon.add_phrase(it));
+        }
         for key in self.items.iter().map(|it| it.name.as_str()).filter(|it| is_term(it)) {
             for key in singulars(key) {
                 lexicon.add(key);
@@ -162,6 +167,7 @@ struct Habits<'c> {
     corpus: &'c Corpus<'c, 'c>,
     /// Those that could spell a key, each with its text and with what follows a namespace in that.
     patterns: Vec<(&'c Text, &'c Pattern, [&'c str; 2])>,
+    index: PatternIndex,
     /// The calls of a translator with an argument of which nothing is fixed.
     computed: Vec<(&'c Text, usize)>,
 }
@@ -188,8 +194,7 @@ pub fn link<'c>(corpus: &'c Corpus, catalogues: &[Catalogue]) -> (Vec<Draft>, Ve
     };
     let calls = || {
         corpus
-            .texts
-            .iter()
+            .texts()
             .filter(|it| it.is_code)
             .flat_map(|text| text.scan.translated.iter().map(move |&at| (text, at)))
     };
@@ -204,13 +209,17 @@ pub fn link<'c>(corpus: &'c Corpus, catalogues: &[Catalogue]) -> (Vec<Draft>, Ve
             || translators.contains(name_of(call))
             || name_of(call).len() <= 2
     };
-    let habits = Habits {
-        corpus,
-        patterns: corpus
+    let patterns = Vec::from_iter(
+        corpus
             .patterns()
             .filter(is_telling)
-            .map(|(text, it)| (text, it, [it.text.as_str(), it.text.split_once(':').map_or("", |it| it.1)]))
-            .collect(),
+            .map(|(text, it)| (text, it, [it.text.as_str(), it.text.split_once(':').map_or("", |it| it.1)])),
+    );
+    let habits = Habits {
+        corpus,
+        // A name that fits the whole has the fixed parts of its end too.
+        index: PatternIndex::new(patterns.iter().map(|it| it.2[usize::from(it.2[1].len() > 1)])),
+        patterns,
         computed: calls()
             .filter(|&(text, at)| {
                 is_computed(text, at)
@@ -381,7 +390,8 @@ impl Habits<'_> {
             names.extend(self.link_group((group, rest), scopes, &mut draft).then(|| rest.to_owned()));
             is_asked_for |= draft.uses.len() > before;
         }
-        for (text, pattern, spellings) in &self.patterns {
+        for position in self.index.candidates(names.iter().map(String::as_str)) {
+            let (text, pattern, spellings) = &self.patterns[position];
             if spellings.iter().any(|it| it.len() > 1 && names.iter().any(|name| fits(it, name))) {
                 is_asked_for |= !is_flat || key.contains('_');
                 draft.add([corpus.use_at(text, pattern.at, EdgeKind::Maybe)]);

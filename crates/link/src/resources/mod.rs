@@ -7,11 +7,14 @@ mod classes;
 mod corpus;
 mod files;
 mod messages;
+mod patterns;
 mod scan;
 mod settings;
 mod tables;
+mod words;
 
 use arrears_model::{EdgeKind, Facts, MissingMessage, Node, Resource, ResourceId};
+pub use corpus::Texts;
 use corpus::{Corpus, Draft, Source};
 use scan::Lexicon;
 
@@ -25,7 +28,8 @@ pub(super) struct Resources {
 }
 
 impl Linker<'_> {
-    pub(super) fn find_resources(&self) -> Resources {
+    /// `kept` has the texts that need no scan, and gets all of them for the next time.
+    pub(super) fn find_resources(&self, kept: Option<&mut Texts>) -> Resources {
         let (catalogues, sheets) = rayon::join(|| messages::catalogues(self), || classes::sheets(self));
         let (files, samples) = (files::list(self), settings::samples(self));
         let mut lexicon = Lexicon::default();
@@ -36,7 +40,7 @@ impl Linker<'_> {
         if lexicon.is_empty() {
             return Resources::default();
         }
-        let corpus = Corpus::read(self, lexicon);
+        let corpus = Corpus::read(self, lexicon, kept);
         let ((mut drafts, missing), others) = rayon::join(
             || messages::link(&corpus, &catalogues),
             || {

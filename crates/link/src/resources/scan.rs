@@ -1,7 +1,10 @@
 //! One pass over a text, for the names that are looked for and for the strings that are put together.
 
 use arrears_ir::edit::Span;
-use rustc_hash::{FxHashMap, FxHashSet};
+use arrears_ir::text::ByteClass;
+use rustc_hash::FxHashMap;
+
+use super::words::{Words, words_of};
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 /// What joins the parts of a key, a path or a chain of members.
@@ -36,11 +39,13 @@ const LIKELY_TRANSLATORS: &[&str] = &[
     "tt",
 ];
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Lexicon {
     /// Each with whether it counts outside quotes too.
     terms: FxHashMap<String, bool>,
-    first_parts: FxHashSet<String>,
+    first_parts: Words,
+    /// The words of phrases, in lower case.
+    pub words: Words,
 }
 
 /// A term, where it stands in a text.
@@ -69,12 +74,11 @@ pub struct Scan {
     pub translated: Vec<usize>,
 }
 
-fn is_part_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..)
-}
+static PART: ByteClass = ByteClass::alphanumeric_and(b"_-").and_not_ascii();
+static RUN: ByteClass = ByteClass::alphanumeric_and(b"_-./:").and_not_ascii();
 
 fn is_run_byte(byte: u8) -> bool {
-    is_part_byte(byte) || matches!(byte, b'.' | b'/' | b':')
+    RUN.has(byte)
 }
 
 /// Whether a scan can find it.
@@ -96,7 +100,12 @@ impl Lexicon {
 
     fn insert(&mut self, term: &str, is_bare: bool) {
         *self.terms.entry(term.to_owned()).or_default() |= is_bare;
-        self.first_parts.extend(term.split(JOINERS).next().map(str::to_owned));
+        term.split(JOINERS).take(1).for_each(|it| self.first_parts.add(it));
+    }
+
+    /// For what may be in use wherever one file has all its words.
+    pub fn add_phrase(&mut self, phrase: &str) {
+        words_of(phrase).for_each(|it| self.words.add(&it));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -104,12 +113,9 @@ impl Lexicon {
     }
 
     pub fn scan(&self, text: &str) -> Scan {
-        let (bytes, mut scan, mut at, mut patterned) = (text.as_bytes(), Scan::default(), 0, 0);
-        while let Some(gap) = bytes[at..].iter().position(|&it| is_run_byte(it)) {
-            let start = at + gap;
-            at =
-                start + bytes[start..].iter().position(|&it| !is_run_byte(it)).unwrap_or(bytes.len() - start);
-            self.look_up(text, start..at, &mut scan.sightings);
+        let (bytes, mut patterned) = (text.as_bytes(), 0);
+        let mut scan = Scan { sightings: self.sightings(text), ..Scan::default() };
+        for Span { start, end: at } in RUN.runs(text) {
             if start >= patterned
                 && let Some((pattern, end)) = pattern_at(text, start..at)
             {
@@ -132,29 +138,30 @@ impl Lexicon {
         scan
     }
 
-    fn look_up(&self, text: &str, run: Span, sightings: &mut Vec<Sighting>) {
-        let bytes = &text.as_bytes()[..run.end];
-        let end_of = |from: usize| {
-            from + bytes[from..].iter().position(|&it| !is_part_byte(it)).unwrap_or(run.end - from)
+    fn sightings(&self, text: &str) -> Vec<Sighting> {
+        let (bytes, mut sightings, mut run) = (text.as_bytes(), Vec::new(), 0..0);
+        let end_of = |from: usize, class: &ByteClass| {
+            from + bytes[from..].iter().take_while(|&&it| class.has(it)).count()
         };
-        let mut start = run.start;
-        while start < run.end {
-            let first_end = end_of(start);
-            if self.first_parts.contains(&text[start..first_end]) {
-                let ends = std::iter::successors(Some(first_end), |&end| {
-                    (end + 1 < run.end).then(|| end_of(end + 1))
-                });
-                for end in ends.take(MOST_PARTS) {
-                    let sighting = Sighting { term: start..end, run: run.clone() };
-                    let counts = self
-                        .terms
-                        .get(&text[start..end])
-                        .is_some_and(|&is_bare| is_bare || sighting.is_quoted(text));
-                    sightings.extend(counts.then_some(sighting));
-                }
+        for Span { start, end } in
+            PART.runs(text).filter(|it| self.first_parts.id(&text[it.clone()]).is_some())
+        {
+            if start >= run.end {
+                run = start - bytes[..start].iter().rev().take_while(|&&it| is_run_byte(it)).count()
+                    ..end_of(end, &RUN);
             }
-            start = first_end + 1;
+            let ends =
+                std::iter::successors(Some(end), |&end| (end + 1 < run.end).then(|| end_of(end + 1, &PART)));
+            for end in ends.take(MOST_PARTS) {
+                let sighting = Sighting { term: start..end, run: run.clone() };
+                let counts = self
+                    .terms
+                    .get(&text[start..end])
+                    .is_some_and(|&is_bare| is_bare || sighting.is_quoted(text));
+                sightings.extend(counts.then_some(sighting));
+            }
         }
+        sightings
     }
 }
 
@@ -226,7 +233,9 @@ fn pattern_at(text: &str, run: Span) -> Option<(Pattern, usize)> {
     let bytes = text.as_bytes();
     let [previous, next] =
         [run.start.wrapping_sub(1), run.end].map(|at| bytes.get(at).copied().unwrap_or(b' '));
-    if !b"\"'`}*%>".contains(&previous) && !b"\"'`$#{%<*".contains(&next) {
+    let is_beside_a_hole = matches!(previous, b'"' | b'\'' | b'`' | b'}' | b'*' | b'%' | b'>')
+        || matches!(next, b'"' | b'\'' | b'`' | b'$' | b'#' | b'{' | b'%' | b'<' | b'*');
+    if !is_beside_a_hole {
         return None;
     }
     let (before, own) = (&text[..run.start], &text[run.clone()]);
@@ -242,8 +251,13 @@ fn pattern_at(text: &str, run: Span) -> Option<(Pattern, usize)> {
                     || before[..before.len() - 1].trim_end().ends_with(['+', '~'])),
         ),
     };
+    // Most are a whole string that nothing is added to.
+    let is_last = || matches!(bytes.get(run.end + 1), Some(b',' | b')' | b']' | b':' | b';'));
+    if !follows_a_hole && matches!(next, b'"' | b'\'' | b'`') && !own.ends_with(BREAKS) && is_last() {
+        return None;
+    }
     let mut pattern = Pattern {
-        text: format!("{}{own}", if follows_a_hole { "*" } else { "" }),
+        text: [if follows_a_hole { "*" } else { "" }, own].concat(),
         at: run.start,
         is_glob: previous == b'*',
         ends_a_string: false,
@@ -264,20 +278,6 @@ fn pattern_at(text: &str, run: Span) -> Option<(Pattern, usize)> {
     });
     pattern.text += if is_continued { "*" } else { "" };
     (pattern.text.contains('*') && pattern.text.len() > 2).then_some((pattern, end))
-}
-
-/// Whether a name fits a pattern in which `*` stands for any text.
-pub fn fits(pattern: &str, name: &str) -> bool {
-    // Its two ends rule out nearly every name, before it is taken apart.
-    let differ = |own: Option<&u8>, other: Option<&u8>| own != other && own.is_some_and(|&it| it != b'*');
-    let (own, other) = (pattern.as_bytes(), name.as_bytes());
-    if differ(own.first(), other.first()) || differ(own.last(), other.last()) {
-        return false;
-    }
-    let mut parts = pattern.split('*');
-    let (first, last) = (parts.next().unwrap_or_default(), parts.next_back().unwrap_or_default());
-    let middle = name.strip_prefix(first).and_then(|it| it.strip_suffix(last));
-    middle.and_then(|it| parts.try_fold(it, |rest, part| Some(rest.split_once(part)?.1))).is_some()
 }
 
 #[cfg(test)]

@@ -7,7 +7,8 @@ use arrears_ir::resources::{self, Item};
 use arrears_model::{EdgeKind, FileId, ResourceKind, paths};
 
 use super::corpus::{Corpus, Draft, Use, extent};
-use super::scan::{Lexicon, fits};
+use super::patterns::fits;
+use super::scan::Lexicon;
 use crate::Linker;
 
 /// The first words of what platforms, runtimes and common services read for themselves.
@@ -87,7 +88,10 @@ pub fn samples(linker: &Linker) -> Vec<Sample> {
 
 impl Sample {
     pub fn name_terms(&self, lexicon: &mut Lexicon) {
-        self.items.iter().for_each(|it| lexicon.add(&it.name));
+        for item in &self.items {
+            lexicon.add(&item.name);
+            lexicon.add_phrase(&item.name);
+        }
     }
 }
 
@@ -98,8 +102,7 @@ pub fn link(corpus: &Corpus, samples: &[Sample]) -> Vec<Draft> {
         |it: &str| it.contains('_') && it.bytes().filter(u8::is_ascii_uppercase).count() >= 2;
     let patterns = Vec::from_iter(corpus.patterns().filter(|it| is_for_variables(&it.1.text)));
     let handed_on = corpus
-        .texts
-        .iter()
+        .texts()
         .find(|it| paths::file_name(corpus.path(it)).contains("compose") && it.content.contains("env_file"));
     let link_sample = |sample: &Sample| {
         let (lines, mut drafts) = (Lines::new(&sample.text), BTreeMap::<&str, Draft>::new());

@@ -81,8 +81,7 @@ impl Tables {
         if draft.uses.is_empty() {
             draft.add(
                 corpus
-                    .texts
-                    .iter()
+                    .texts()
                     .filter(is_read)
                     .take(1)
                     .map(|it| Use::from_outside(EdgeKind::Maybe, corpus.path(it))),
@@ -97,7 +96,7 @@ impl Tables {
 impl Readers {
     fn of(corpus: &Corpus, table: &str) -> Self {
         let mut readers = Self::default();
-        for text in corpus.texts.iter().filter(|it| it.is_code) {
+        for text in corpus.texts().filter(|it| it.is_code) {
             for (at, _) in text.content.match_indices(table) {
                 let (before, after) =
                     (&text.content[..at], text.content[at + table.len()..].trim_start_matches('?'));

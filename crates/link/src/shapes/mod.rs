@@ -5,6 +5,9 @@ mod records;
 mod routines;
 mod uses;
 
+use std::mem::take;
+use std::sync::Arc;
+
 use arrears_model::{Block, Code, Facts, FileId, Generic, Instantiation, Name, Shapes, SymbolId};
 use rustc_hash::FxHashMap;
 
@@ -75,23 +78,35 @@ impl Linker<'_> {
     }
 }
 
-/// Moves the tokens of the product's files out of their sources.
-pub fn take_code(facts: &Facts, sources: &mut [Source]) -> Vec<Code> {
-    let take = |(index, (file, source)): (usize, (&arrears_model::File, &mut Source))| {
-        let outline = &mut source.ir.outline;
+/// The tokens of the product's files. They are moved out of each source that nothing else holds.
+pub fn take_code(facts: &Facts, sources: &mut [Arc<Source>]) -> Vec<Code> {
+    let code = |(index, (file, source)): (usize, (&arrears_model::File, &mut Arc<Source>))| {
+        (!source.ir.outline.tokens.is_empty() && file.is_subject() && !file.is_test()).then_some(())?;
+        let (text, tokens, blocks) = match Arc::get_mut(source) {
+            Some(Source { text, ir, .. }) => {
+                (take(text), take(&mut ir.outline.tokens), take(&mut ir.outline.blocks))
+            }
+            None => (source.text.clone(), source.ir.outline.tokens.clone(), source.ir.outline.blocks.clone()),
+        };
         let symbol = |id: DeclarationId| SymbolId(file.symbols.start + id.0);
         let block = |it: Block<Option<DeclarationId>>| Block {
             owner: it.owner.map(symbol),
             statements: it.statements,
         };
-        (!outline.tokens.is_empty() && file.is_subject() && !file.is_test()).then(|| Code {
+        Some(Code {
             file: FileId::new(index),
             folder_is_package: source.ir.namespace.is_some(),
-            text: std::mem::take(&mut source.text),
-            tokens: std::mem::take(&mut outline.tokens),
-            functions: outline.routines.iter().map(|it| (symbol(it.id), it.tokens.clone())).collect(),
-            blocks: outline.blocks.drain(..).map(block).collect(),
+            text,
+            tokens,
+            functions: source
+                .ir
+                .outline
+                .routines
+                .iter()
+                .map(|it| (symbol(it.id), it.tokens.clone()))
+                .collect(),
+            blocks: blocks.into_iter().map(block).collect(),
         })
     };
-    facts.files.iter().zip(sources).enumerate().filter_map(take).collect()
+    facts.files.iter().zip(sources).enumerate().filter_map(code).collect()
 }

@@ -49,7 +49,7 @@ pub(crate) struct Terms<'a> {
     pub history_end: Option<&'a str>,
     /// It looks up the last callers of unused code.
     pub traces: bool,
-    /// What an editor has in place of some files. It then looks only for what is unused.
+    /// What an editor has in place of some files. It then looks only for what is unused, and reads no history.
     pub buffers: Option<&'a BTreeMap<String, String>>,
 }
 
@@ -117,7 +117,7 @@ pub(crate) fn review_as<T>(
 
     let loader = Loader::for_a_comparison(context);
     let wanted = Wanted {
-        shapes: true,
+        shapes: buffers.is_none(),
         bindings: true,
         file_facts: false,
         // A forecast is about code, unless its subject is a finding.
@@ -133,8 +133,9 @@ pub(crate) fn review_as<T>(
         snapshot,
         &loader.cache,
     );
-    let is_enough = || !wants_whole_history || Past::whole(Git::at(root), head).is_ok();
-    let history = |_: &_| Ok(is_enough().then(|| chronicle.history()).flatten());
+    let reads_history =
+        || buffers.is_none() && (!wants_whole_history || Past::whole(Git::at(root), head).is_ok());
+    let history = |_: &_| Ok(reads_history().then(|| chronicle.history()).flatten());
     let (mut facts, _) = loader.facts_and_history(snapshot, settings, wanted, history)?;
     refutations::recall(context, snapshot, &mut facts);
     resolved.doubt_unmatched(&mut facts).iter().for_each(|it| (context.warn)(it));
@@ -143,7 +144,9 @@ pub(crate) fn review_as<T>(
         Vec::from_iter(Lens::ALL.iter().copied().filter(|it| buffers.is_none() || it.is_about_use()));
     let request = Request::new(&lenses, settings, context.clock.today());
     let mut validation = arrears_analysis::scout(&facts, &request).validate();
-    chronicle.weigh_copies(&facts, &mut validation);
+    if buffers.is_none() {
+        chronicle.weigh_copies(&facts, &mut validation);
+    }
     loader.save();
     let earlier = earlier_sources(context, &repository);
     // A later proof that could not decide leaves an earlier failure standing.

@@ -34,7 +34,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::{Project, claims, gaps_in_files, labels};
+use crate::support::{Project, Random, claims, gaps_in_files, labels};
 
 const SEED: u64 = 1;
 const COUNT: u64 = 60;
@@ -350,17 +350,5 @@ impl<'a> Program<'a> {
             .replace("$out", &format!("v{}", tag(output)))
             .replace("$T", &self.chain.static_type.replace('$', &tag(0)))
             .replace('$', &tag(step))
-    }
-}
-
-/// SplitMix64, so that a seed gives the same chains whatever the versions of the dependencies.
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ (mixed >> 31)) % limit as u64) as usize
     }
 }
