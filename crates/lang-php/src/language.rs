@@ -29,6 +29,7 @@ impl Language for Php {
             truth: ["false", "true"],
             logic_yields_operands: false,
             logic_converts_operands: true,
+            has_loose_logic: true,
             forbids_unused_variables: false,
             forbids_unreachable_code: false,
             coverage_has_blank_lines: false,

@@ -29,6 +29,7 @@ impl Language for Python {
             truth: ["False", "True"],
             logic_yields_operands: true,
             logic_converts_operands: false,
+            has_loose_logic: false,
             forbids_unused_variables: false,
             forbids_unreachable_code: false,
             coverage_has_blank_lines: false,

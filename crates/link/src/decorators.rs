@@ -1,6 +1,6 @@
 //! Edges that follow from decorators, annotations and attributes.
 
-use arrears_model::{EcosystemId, EdgeKind, Name, Role, Symbol, SymbolId};
+use arrears_model::{EcosystemId, EdgeKind, Name, Role, Symbol, SymbolId, SymbolKind};
 use rustc_hash::FxHashMap;
 
 use super::{Found, Linker, Origin};
@@ -78,6 +78,19 @@ impl Linker<'_> {
             } else {
                 found.add(self.unconditional(id, loading), EdgeKind::UnknownDecorator, node);
                 self.link_expansion(ecosystem, id, loading, found);
+                // What a macro writes stands beside the type, and may call any method that is added to that.
+                let is_extension = |it: &&SymbolId| self.facts.symbol(**it).kind == SymbolKind::Extension;
+                let added = self
+                    .hierarchy
+                    .parents(id)
+                    .iter()
+                    .filter(is_extension)
+                    .flat_map(|&it| self.symbols.members(it));
+                found.add_all(
+                    on_members,
+                    EdgeKind::UnknownDecorator,
+                    added.map(|&it| self.facts.graph.symbol(it)),
+                );
                 found.libraries.extend(
                     origin.note.zip(names.iter().find_map(|&it| self.stranger_behind(symbol.file, it))),
                 );

@@ -48,6 +48,8 @@ pub struct LanguageProfile {
     pub logic_yields_operands: bool,
     /// They take any value, and give a truth value.
     pub logic_converts_operands: bool,
+    /// It has `and` and `or` too, which bind less tightly than an assignment does.
+    pub has_loose_logic: bool,
     pub forbids_unused_variables: bool,
     pub forbids_unreachable_code: bool,
     pub coverage_has_blank_lines: bool,

@@ -188,7 +188,8 @@ impl View<'_> {
         let is_first = self.is_boundary(at)
             || OR.contains(&self.before(at, 1))
             || is_and && AND.contains(&self.before(at, 1));
-        (is_first && (is_and || OR.contains(&self.word(at + 1)))).then_some(())?;
+        (is_first && (is_and || OR.contains(&self.word(at + 1))) && !self.is_in_loose_logic(at))
+            .then_some(())?;
         if self.truth(at) == is_and {
             (!self.language.logic_converts_operands || self.is_in_a_test(at)).then_some(())?;
             let span = self.tokens.all[at].start as usize
@@ -207,7 +208,8 @@ impl View<'_> {
     fn trailing(&self, at: usize) -> Option<TextEdit> {
         let is_and = AND.contains(&self.before(at, 1));
         let is_last = self.stands_alone_on_the_right(at) && (is_and || !AND.contains(&self.word(at + 1)));
-        (is_last && (is_and || OR.contains(&self.before(at, 1)))).then_some(())?;
+        (is_last && (is_and || OR.contains(&self.before(at, 1))) && !self.is_in_loose_logic(at))
+            .then_some(())?;
         let is_only_tested = !(self.language.logic_yields_operands || self.language.logic_converts_operands)
             || self.is_in_a_test(at)
             || AND.contains(&self.word(at + 1));
@@ -218,7 +220,7 @@ impl View<'_> {
         let is_inert = rest.clone().all(|it| {
             self.word(it) != "(" || !is_identifier(self.before(it, 1)) && self.before(it, 1) != ")"
         }) && rest.clone().all(|it| self.word(it) == "(" || self.tokens.is_inert(it..it + 1));
-        (is_inert && (is_and || is_only_tested)).then(|| self.replace(rest.start, at, self.word(at)))
+        (is_inert && is_only_tested).then(|| self.replace(rest.start, at, self.word(at)))
     }
 
     /// Python's `one if FLAG else other`.
@@ -231,6 +233,12 @@ impl View<'_> {
             matches!(self.word(one.start), "*" | "**" | "del" | "with") || self.before(one.start, 1) == "for";
         (if self.truth(at) { !is_chained } else { !starts_earlier })
             .then(|| self.replace(one.start, other.end - 1, kept))
+    }
+
+    /// Whether the expression around a token has an operator that does not bind as `&&` or `||` does.
+    fn is_in_loose_logic(&self, at: usize) -> bool {
+        let mut around = self.operand_before(at + 1, &[]).start..self.operand(at, &[]).end;
+        self.language.has_loose_logic && around.any(|it| matches!(self.word(it), "and" | "or" | "xor"))
     }
 
     /// Whether only the truth of the expression around a token counts.

@@ -1,7 +1,10 @@
 //! Reading and writing the members and items of objects.
 
+use std::collections::BTreeSet;
+
 use arrears_ir::{Affixes, Expr, Receives, Relation};
 use arrears_model::{EdgeKind, FileId, Name, SymbolId, SymbolKind, SymbolTraits};
+use rustc_hash::FxHashSet;
 
 use super::solver::Solver;
 use crate::flow_graph::{Cause, Foreign, Index, Node, Object, Rule, Source};
@@ -373,10 +376,53 @@ impl Solver<'_, '_> {
     }
 
     pub fn list_subclasses(&mut self, object: Object, site: Index) {
+        if matches!(object, Object::Foreign(Foreign::Unknown | Foreign::Holding(_))) {
+            self.blind_listers.push(site);
+            self.escape(object, Cause::Within(site));
+        }
         let Some(class) = object.class() else { return };
         self.linker.link_subclasses(self.origin(site), class, self.found);
+        self.lose_subclasses(class, site);
+    }
+
+    fn lose_subclasses(&mut self, class: SymbolId, site: Index) {
         for &subclass in self.linker.hierarchy.descendants(class) {
             self.escape(Object::Class(subclass), Cause::Within(site));
+        }
+    }
+
+    /// Code that lists the subclasses of a foreign object may have got any class that has escaped.
+    pub fn list_lost_subclasses(&mut self) {
+        let (linker, mut done) = (self.linker, FxHashSet::default());
+        let is_a_base = |it: &SymbolId| !linker.hierarchy.descendants(*it).is_empty();
+        loop {
+            let classes = self
+                .escaped
+                .iter()
+                .filter_map(|it| if let Object::Class(it) = *it { Some(it) } else { None });
+            let classes =
+                BTreeSet::from_iter(classes.filter(|it| !self.blind_listers.is_empty() && is_a_base(it)));
+            let pairs = classes
+                .into_iter()
+                .flat_map(|class| self.blind_listers.iter().map(move |&site| (class, site)));
+            let is_in_reach = |&(class, site): &(SymbolId, Index)| {
+                linker.runtime(site.0) == linker.runtime(linker.facts.symbol(class).file)
+            };
+            let pairs = Vec::from_iter(pairs.filter(is_in_reach).filter(|&it| done.insert(it)));
+            if pairs.is_empty() {
+                return;
+            }
+            for (class, site) in pairs {
+                let subclasses =
+                    linker.hierarchy.descendants(class).iter().map(|&it| linker.facts.graph.symbol(it));
+                self.found.add_all(
+                    self.origin(site).noting(linker.facts.symbol(class).name),
+                    EdgeKind::Scanned,
+                    subclasses,
+                );
+                self.lose_subclasses(class, site);
+            }
+            self.run();
         }
     }
 }

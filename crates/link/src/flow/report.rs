@@ -113,7 +113,14 @@ impl Solver<'_, '_> {
         let has_escaped = objects.iter().any(|it| self.escaped.contains(it));
         // There known code cannot see a field that is not public, and an enum is written by its name.
         if self.linker.semantics(symbol.file).has_implicit_interfaces || symbol.kind == SymbolKind::Enum {
-            return has_escaped && symbol.kind != SymbolKind::Enum;
+            // A formatter is the exception: it prints every field, unless a method says how the value reads.
+            let is_printed = || {
+                objects.iter().any(|it| self.known.shown.contains(it))
+                    && ["Error", "String"]
+                        .iter()
+                        .all(|&it| self.layout.member(class, it.into(), true).is_none())
+            };
+            return symbol.kind != SymbolKind::Enum && (has_escaped || is_printed());
         }
         let as_bases = self.linker.hierarchy.line(class).map(Object::Family);
         self.shared.contains(&class)

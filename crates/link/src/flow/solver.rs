@@ -65,6 +65,8 @@ pub struct Solver<'s, 'a> {
     pub asked: FxHashMap<(RuntimeId, Name), Node>,
     /// The files that choose a member by an open name, of what may be any object that has escaped.
     pub blind_choosers: FxHashSet<FileId>,
+    /// The sites that list the subclasses of such an object.
+    pub blind_listers: Vec<Index>,
     pub known: Known,
     /// A class in an annotation, and another whose objects are given that type.
     pub impostors: FxHashSet<(SymbolId, SymbolId)>,
@@ -104,6 +106,7 @@ impl<'s, 'a> Solver<'s, 'a> {
             asked: FxHashMap::default(),
             impostors: FxHashSet::default(),
             blind_choosers: FxHashSet::default(),
+            blind_listers: Vec::new(),
             known: Known::new(linker.facts.symbols.len()),
         }
     }
