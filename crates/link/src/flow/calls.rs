@@ -26,13 +26,23 @@ impl<'s> Solver<'s, '_> {
     }
 
     pub fn invoke(&mut self, receiver: Object, index: Index) {
-        let (call, ..) = self.call_at(index);
+        let (call, arguments, _) = self.call_at(index);
         let Some((_, name)) = call.receiver else { return };
         if self.linker.semantics(index.0).has_extensions && !matches!(receiver, Object::Class(_)) {
             self.invoke_extension(receiver, name, index);
         }
         match receiver {
             Object::Class(_) => self.member(receiver, name, true, Rule::CallUnbound(index)),
+            // As `assertEqual` does, of which tests have thousands. It keeps nothing among the object's own values.
+            Object::Instance(class) | Object::Family(class)
+                if call.behaviour.carry == Carry::Blind
+                    && self.layout.member(class, name, true).is_none()
+                    && !self.linker.hierarchy.joined_bases(class).is_empty()
+                    && self.linker.builder_of(class) == Foreign::Known =>
+            {
+                self.insert(call.result, Object::KNOWN);
+                arguments.iter().for_each(|it| self.attach(it.1, Rule::Release));
+            }
             Object::Instance(class) | Object::Family(class) => {
                 self.member(receiver, name, true, Rule::Call(index));
                 // What it calls on itself and does not have, some library gave it.

@@ -10,6 +10,7 @@
 
 mod calls;
 mod carriers;
+mod contents;
 mod describe;
 mod escapes;
 mod keepers;

@@ -2,8 +2,8 @@
 
 use arrears_model::{FileId, Name, RuntimeId, SymbolId};
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 
+use super::contents::{Contents, Held};
 use super::keepers::Known;
 use super::layout::Layout;
 use super::marks::{ObjectSet, Recent};
@@ -13,10 +13,7 @@ use crate::{Found, Linker};
 /// Any further object that reaches a node escapes, and the node holds a foreign one in its stead.
 const MOST_OBJECTS: usize = 8;
 
-/// Most nodes hold nothing, or only a foreign object, and share these lists.
-const SHARED_LISTS: [&[Object]; 4] = [&[], &[Object::UNKNOWN], &[Object::KNOWN], &[Object::STRANGER]];
-
-/// The parts of a node's state. Each is an index that counts from 1, so that all nodes start as zeroed memory.
+/// The parts of a node's state. The last two count from 1, so that all nodes start as zeroed memory.
 const OBJECTS: usize = 0;
 const LAST_COPY: usize = 1;
 const LAST_RULE: usize = 2;
@@ -30,7 +27,7 @@ pub struct Solver<'s, 'a> {
     nodes: Vec<[u32; 3]>,
     /// The nodes that solving has added.
     made: Vec<[u32; 3]>,
-    objects: Vec<SmallVec<[Object; 2]>>,
+    contents: Contents,
     /// Each with the one before it at its node. Copies stand apart, since they are most and are small.
     copies: Vec<(Node, u32)>,
     rules: Vec<(Rule, u32)>,
@@ -76,8 +73,6 @@ impl<'s, 'a> Solver<'s, 'a> {
     pub fn new(linker: &'s Linker<'a>, found: &'s mut Found) -> Self {
         let nodes = linker.layout.len as usize;
         // Room that is never written to costs nothing, while a list that outgrows its room is copied.
-        let mut objects = Vec::with_capacity(nodes / 2);
-        objects.extend(SHARED_LISTS.map(SmallVec::from_slice));
         Self {
             linker,
             layout: &linker.layout,
@@ -85,7 +80,7 @@ impl<'s, 'a> Solver<'s, 'a> {
             flows: vec![None; linker.sources.len()],
             nodes: vec![[0; 3]; nodes],
             made: Vec::new(),
-            objects,
+            contents: Contents::with_capacity(nodes / 2),
             copies: Vec::with_capacity(2 * nodes),
             rules: Vec::with_capacity(nodes),
             derived_copies: Recent::new(1 << 14),
@@ -145,29 +140,22 @@ impl<'s, 'a> Solver<'s, 'a> {
     }
 
     pub fn insert(&mut self, node: Node, object: Object) {
-        let [list, mut copy, mut rule] = *self.state(node);
-        let known = &self.objects[list as usize];
-        if known.contains(&object) || (object == Object::KNOWN && known.contains(&Object::UNKNOWN)) {
-            return;
-        }
-        if !object.is_bare() && !known.is_empty() {
+        let [held, mut copy, mut rule] = *self.state(node);
+        let held = Held(held);
+        self.state(node)[OBJECTS] = if object.is_bare() {
+            let Some(Held(held)) = held.with_bare(object) else { return };
+            held
+        } else {
             // Among other objects, one that has escaped anyway is not worth telling from a foreign one.
-            let is_lost = self.lost.contains(object);
-            if is_lost || known.len() >= MOST_OBJECTS {
+            let is_lost = !held.is_empty() && self.lost.contains(object);
+            if is_lost && held.has_unknown() || self.contents.has(held, object) {
+                return;
+            } else if is_lost || self.contents.count(held) >= MOST_OBJECTS {
                 self.pending.extend((!is_lost).then_some((Rule::Escape(Cause::Cap), object)));
                 return self.insert(node, Object::UNKNOWN);
             }
-        }
-        let shared = SHARED_LISTS.iter().position(|it| *it == [object]);
-        match (list as usize, shared) {
-            (0, Some(shared)) | (2, Some(shared @ 1)) => self.state(node)[OBJECTS] = shared as u32,
-            (list, _) if list < SHARED_LISTS.len() => {
-                let own = known.iter().copied().chain([object]).collect();
-                self.state(node)[OBJECTS] = self.objects.len() as u32;
-                self.objects.push(own);
-            }
-            (own, _) => self.objects[own].push(object),
-        }
+            self.contents.add(held, object).0
+        };
         while let Some(&(to, earlier)) = self.copies.get((copy as usize).wrapping_sub(1)) {
             self.pending_copies.push((to, object));
             copy = earlier;
@@ -201,11 +189,10 @@ impl<'s, 'a> Solver<'s, 'a> {
             Source::Nothing | Source::Library(..) | Source::State(_) | Source::Members(..) => {}
             Source::Object(object) => self.insert(to, object),
             Source::Node(node) => {
-                let [list, earlier, _] = *self.state(node);
+                let [held, earlier, _] = *self.state(node);
                 self.copies.push((to, earlier));
                 self.state(node)[LAST_COPY] = self.copies.len() as u32;
-                let told_apart = told_apart(&self.objects[list as usize], &self.lost);
-                self.pending_copies.extend(told_apart.map(|it| (to, it)));
+                self.contents.each(Held(held), &self.lost, |it| self.pending_copies.push((to, it)));
             }
         }
     }
@@ -216,11 +203,11 @@ impl<'s, 'a> Solver<'s, 'a> {
             Source::Nothing | Source::Library(..) | Source::State(_) | Source::Members(..) => {}
             Source::Object(object) => self.pending.push((rule, object)),
             Source::Node(node) => {
-                let [list, _, earlier] = *self.state(node);
+                let [held, _, earlier] = *self.state(node);
                 self.rules.push((rule, earlier));
                 self.state(node)[LAST_RULE] = self.rules.len() as u32;
-                let told_apart = told_apart(&self.objects[list as usize], &self.lost);
-                self.pending.extend(told_apart.filter(|it| !it.is_idle_under(rule)).map(|it| (rule, it)));
+                let give = |it: Object| self.pending.extend((!it.is_idle_under(rule)).then_some((rule, it)));
+                self.contents.each(Held(held), &self.lost, give);
             }
         }
     }
@@ -312,10 +299,4 @@ impl<'s, 'a> Solver<'s, 'a> {
             }
         }
     }
-}
-
-/// The objects of a node, without those that have escaped since they came and for which a foreign one stands.
-fn told_apart(objects: &[Object], lost: &ObjectSet) -> impl Iterator<Item = Object> {
-    let has_stand_in = objects.contains(&Object::UNKNOWN);
-    objects.iter().copied().filter(move |&it| !(has_stand_in && lost.contains(it)))
 }

@@ -300,6 +300,9 @@ impl Habits<'_> {
             calls.map(move |it| (it.0.file, group))
         };
         let scopes = Scopes::from_iter(keys.iter().flat_map(|it| splits(it)).flat_map(asking));
+        let groups =
+            FxHashSet::from_iter(keys.iter().flat_map(|it| singulars(it)).flat_map(splits).map(|it| it.0));
+        let groups = FxHashMap::from_iter(groups.into_iter().map(|it| (it, self.group(it, &scopes))));
         let is_stored = |(text, it): (&Text, &Sighting)| !is_translated(&text.content[..it.run.start]);
         // Where no key stands anywhere but in a call, the computed ones come from outside.
         let has_stored_keys =
@@ -308,7 +311,7 @@ impl Habits<'_> {
         let linked: Vec<_> = catalogue
             .items
             .par_iter()
-            .map(|it| self.link_key(catalogue, it, (&tables, &scopes), has_stored_keys))
+            .map(|it| self.link_key(catalogue, it, (&tables, &groups), has_stored_keys))
             .collect();
         for (item, (draft, is_plain)) in catalogue.items.iter().zip(linked) {
             let places = &mut drafts.entry(&item.name).or_insert((draft, is_plain)).0.places;
@@ -353,7 +356,7 @@ impl Habits<'_> {
         &self,
         catalogue: &Catalogue,
         item: &Item,
-        (tables, scopes): (&Tables, &Scopes),
+        (tables, groups): (&Tables, &FxHashMap<&str, Group>),
         has_stored_keys: bool,
     ) -> (Draft, bool) {
         let (corpus, key) = (self.corpus, item.name.as_str());
@@ -387,7 +390,15 @@ impl Habits<'_> {
         names.push(format!("{}.{key}", catalogue.namespace));
         for (group, rest) in singulars(key).flat_map(splits) {
             let before = draft.uses.len();
-            names.extend(self.link_group((group, rest), scopes, &mut draft).then(|| rest.to_owned()));
+            let Group { is_a_prefix, takers } = &groups[group];
+            let leads_here = |path| {
+                members(path).zip(rest.split('.')).all(|(asked, own)| singulars(own).any(|it| it == asked))
+            };
+            draft.add(takers.iter().filter(|it| leads_here(it.1)).map(|it| it.0.clone()));
+            if *is_a_prefix {
+                draft.add(corpus.uses(corpus.literals(rest), EdgeKind::Maybe));
+                names.push(rest.to_owned());
+            }
             is_asked_for |= draft.uses.len() > before;
         }
         for position in self.index.candidates(names.iter().map(String::as_str)) {
@@ -433,9 +444,9 @@ impl Habits<'_> {
         literals.any(|(text, it)| text.is_code && !is_translated(&text.content[..it.run.start]))
     }
 
-    /// Adds the uses of a key through one of its groups, and says whether code takes that group as a prefix.
-    fn link_group(&self, (group, rest): (&str, &str), scopes: &Scopes, draft: &mut Draft) -> bool {
-        let (corpus, mut is_a_prefix) = (self.corpus, false);
+    /// How code asks for a group of keys.
+    fn group(&self, group: &str, scopes: &Scopes) -> Group<'_> {
+        let (corpus, mut found) = (self.corpus, Group::default());
         let joins_names = self.computed.iter().any(|&(text, at)| text.content[at..].starts_with(['`', '[']));
         for (text, it) in
             corpus.sightings(group).filter(|(text, it)| text.is_code && it.term.end == it.run.end)
@@ -457,20 +468,25 @@ impl Habits<'_> {
                 _ => {
                     it.is_member(content)
                         && !after.starts_with('(')
-                        && members(after)
-                            .zip(rest.split('.'))
-                            .all(|(asked, own)| singulars(own).any(|it| it == asked))
                         && (group.contains('.') || is_catalogue(&content[it.run.start..it.term.start]))
                 }
             };
-            is_a_prefix |= is_scope || is_literal && joins_names;
-            draft.add(is_taken_whole.then(|| corpus.use_at(text, it.term.start, EdgeKind::Maybe)));
+            found.is_a_prefix |= is_scope || is_literal && joins_names;
+            let path = if is_literal { "" } else { after };
+            found
+                .takers
+                .extend(is_taken_whole.then(|| (corpus.use_at(text, it.term.start, EdgeKind::Maybe), path)));
         }
-        if is_a_prefix {
-            draft.add(corpus.uses(corpus.literals(rest), EdgeKind::Maybe));
-        }
-        is_a_prefix
+        found
     }
+}
+
+#[derive(Default)]
+struct Group<'c> {
+    /// Code takes it as the start of the keys that it gives.
+    is_a_prefix: bool,
+    /// The code that takes all of it, each with the text that may go on to name members.
+    takers: Vec<(Use, &'c str)>,
 }
 
 /// The names in `?.cart["title"].long`, up to one that is computed or called.
