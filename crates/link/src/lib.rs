@@ -256,7 +256,10 @@ impl<'a> Linker<'a> {
         let find_the_rest = || {
             let bindings =
                 if with_bindings { self.each_file(|file| self.bindings(file)) } else { Vec::new() };
-            (with_resources.then(|| self.find_resources(texts)), bindings.into_iter().flatten().collect())
+            (
+                with_resources.then(|| self.find_resources(texts.unwrap_or(&mut Default::default()))),
+                bindings.into_iter().flatten().collect(),
+            )
         };
         let known = code.iter().flat_map(|it| it.iter().flatten()).count();
         let ((mut found, shapes), (resources, bindings)) =

@@ -50,7 +50,7 @@ impl Memory {
             return Self::default();
         }
         let pairs = || self.sources.iter().zip(project.sources);
-        let texts = self.texts.of_unchanged(pairs().map(|(old, new)| Arc::ptr_eq(old, new)));
+        let texts = self.texts.of_unchanged(&Vec::from_iter(pairs().map(|(old, new)| Arc::ptr_eq(old, new))));
         if !pairs().all(|(old, new)| Arc::ptr_eq(old, new) || interface::is_same(old, new)) {
             return Self { texts, ..Self::default() };
         }

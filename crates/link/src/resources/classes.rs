@@ -9,7 +9,7 @@ use arrears_model::{EdgeKind, FileId, ResourceKind, paths};
 use rayon::prelude::*;
 
 use super::corpus::{Corpus, Draft, Text, Use, extent};
-use super::patterns::fits;
+use super::patterns::{PatternIndex, fits};
 use super::scan::{Lexicon, Sighting};
 use crate::Linker;
 
@@ -76,7 +76,6 @@ impl Sheet {
         lexicon.add(paths::file_name(&self.path));
         for item in &self.items.all {
             lexicon.add(&item.name);
-            lexicon.add_phrase(&item.name);
             lexicon.add(&spelling::camel_case(&item.name));
         }
     }
@@ -95,6 +94,7 @@ pub fn link(corpus: &Corpus, sheets: &[Sheet]) -> Vec<Draft> {
     let patterns = Vec::from_iter(
         corpus.patterns().filter(|it| it.0.is_code && !it.1.is_glob && is_for_classes(&it.1.text)),
     );
+    let index = PatternIndex::new(patterns.iter().map(|it| it.1.text.as_str()));
     let link_sheet = |sheet: &Sheet| {
         let (lines, mut drafts) = (Lines::new(&sheet.text), BTreeMap::<&str, Draft>::new());
         for item in sheet.items.all.iter().filter(|it| !sheet.items.pinned.contains(&it.name)) {
@@ -126,8 +126,10 @@ pub fn link(corpus: &Corpus, sheets: &[Sheet]) -> Vec<Draft> {
                         || it.line(&text.content).contains("@apply"))
             };
             draft.add(corpus.uses(spelled.filter(counts), EdgeKind::Use));
-            let fitting = patterns
-                .iter()
+            let fitting = index
+                .candidates(names.iter().map(String::as_str))
+                .into_iter()
+                .map(|it| patterns[it])
                 .filter(|(text, it)| is_reader(text) && names.iter().any(|name| fits(&it.text, name)));
             draft.add(fitting.map(|(text, it)| corpus.use_at(text, it.at, EdgeKind::Maybe)));
             draft.add(

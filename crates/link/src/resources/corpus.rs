@@ -1,6 +1,6 @@
 //! The text of every file that could ask for a resource, with what a scan found in it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use arrears_ir::classify::{self, Kind};
 use arrears_ir::edit::Span;
@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::scan::{Lexicon, Pattern, Scan, Sighting};
-use super::words::words_of;
+use super::words::{Words, words_of};
 use crate::Linker;
 
 /// A resource, with the uses that have been found so far.
@@ -22,7 +22,8 @@ pub struct Draft {
     pub kind: ResourceKind,
     pub places: Vec<(FileId, Extent)>,
     pub uses: Vec<Use>,
-    /// It may be in use wherever one file has all the words of this that the lexicon was given.
+    plain_uses: usize,
+    /// It may be in use wherever one file has all the words of this.
     pub phrase: Option<String>,
 }
 
@@ -51,22 +52,51 @@ pub struct Text {
     /// It is a program or a template, as against prose, styles or settings.
     pub is_code: bool,
     pub is_prose: bool,
-    /// The words of phrases that it has, on demand.
-    words: OnceLock<Vec<u32>>,
 }
 
-/// The texts of an earlier scan.
+/// What an earlier search found in each file, with what it looked for.
 #[derive(Default)]
 pub struct Texts {
-    lexicon: Arc<Lexicon>,
-    by_file: Vec<Option<Arc<Text>>>,
+    scans: PerFile<Lexicon, Text>,
+    words: PerFile<Words, Vec<u32>>,
+}
+
+struct PerFile<Wanted, Found> {
+    wanted: Option<Arc<Wanted>>,
+    found: Vec<Option<Arc<Found>>>,
+}
+
+impl<Wanted, Found> Default for PerFile<Wanted, Found> {
+    fn default() -> Self {
+        Self { wanted: None, found: Vec::new() }
+    }
+}
+
+impl<Wanted: PartialEq + Send + Sync, Found: Send + Sync> PerFile<Wanted, Found> {
+    fn of_unchanged(&self, are_unchanged: &[bool]) -> Self {
+        let found = self.found.iter().zip(are_unchanged).map(|(it, &holds)| it.clone().filter(|_| holds));
+        Self { wanted: self.wanted.clone(), found: found.collect() }
+    }
+
+    /// Searches the files that have not been searched for the same.
+    fn update(
+        &mut self,
+        wanted: Wanted,
+        files: usize,
+        search: impl Fn(&Wanted, FileId) -> Option<Found> + Sync,
+    ) {
+        let known = if self.wanted.as_deref() == Some(&wanted) { &self.found[..] } else { &[] };
+        let of_file = |index| {
+            known.get(index).cloned().flatten().or_else(|| search(&wanted, FileId::new(index)).map(Arc::new))
+        };
+        self.found = (0..files).into_par_iter().map(of_file).collect();
+        self.wanted = Some(Arc::new(wanted));
+    }
 }
 
 impl Texts {
-    pub fn of_unchanged(&self, are_unchanged: impl Iterator<Item = bool>) -> Self {
-        let by_file =
-            self.by_file.iter().zip(are_unchanged).map(|(text, holds)| text.clone().filter(|_| holds));
-        Self { lexicon: self.lexicon.clone(), by_file: by_file.collect() }
+    pub fn of_unchanged(&self, are_unchanged: &[bool]) -> Self {
+        Self { scans: self.scans.of_unchanged(are_unchanged), words: self.words.of_unchanged(are_unchanged) }
     }
 }
 
@@ -74,19 +104,30 @@ pub struct Corpus<'l, 'a> {
     pub linker: &'l Linker<'a>,
     /// In the order of their files.
     texts: Vec<Arc<Text>>,
-    lexicon: Arc<Lexicon>,
     /// By term, the position of each text and of the sighting in it.
     sightings: FxHashMap<String, Vec<(u32, u32)>>,
 }
 
 impl Draft {
     pub fn new(name: &str, kind: ResourceKind, places: Vec<(FileId, Extent)>) -> Self {
-        Self { name: name.to_owned(), kind, places, uses: Vec::new(), phrase: None }
+        Self { name: name.to_owned(), kind, places, uses: Vec::new(), plain_uses: 0, phrase: None }
     }
 
+    /// It asks for no more once there are so many that the resource is taken as used.
     pub fn add(&mut self, uses: impl IntoIterator<Item = Use>) {
-        self.uses.extend(uses);
-        self.uses.dedup_by(|a, b| (&a.source, a.kind) == (&b.source, b.kind));
+        let mut uses = uses.into_iter();
+        while self.plain_uses < MOST_USES
+            && let Some(next) = uses.next()
+        {
+            if self.uses.last().is_none_or(|it| (&it.source, it.kind) != (&next.source, next.kind)) {
+                self.plain_uses += usize::from(next.kind.is_use());
+                self.uses.push(next);
+                self.uses.extend(
+                    (self.plain_uses == MOST_USES)
+                        .then(|| Use::from_outside(EdgeKind::Maybe, "many other places")),
+                );
+            }
+        }
     }
 }
 
@@ -120,14 +161,9 @@ impl Linker<'_> {
 }
 
 impl<'l, 'a> Corpus<'l, 'a> {
-    pub fn read(linker: &'l Linker<'a>, lexicon: Lexicon, kept: Option<&mut Texts>) -> Self {
-        let lexicon = Arc::new(lexicon);
-        let known = kept.as_ref().filter(|it| it.lexicon == lexicon).map_or(&[][..], |it| &it.by_file);
-        let read = |index: usize| {
-            if let Some(text @ Some(_)) = known.get(index) {
-                return text.clone();
-            }
-            let (file, source) = (FileId::new(index), &linker.sources[index]);
+    pub fn read(linker: &'l Linker<'a>, lexicon: Lexicon, kept: &mut Texts) -> Self {
+        let read = |lexicon: &Lexicon, file: FileId| {
+            let source = &linker.sources[file.index()];
             let (path, kind) = (linker.path(file), classify::kind_of(linker.registry, linker.path(file)));
             let is_passed_over = match kind {
                 Kind::Inert => !classify::may_name_resources(path),
@@ -150,13 +186,10 @@ impl<'l, 'a> Corpus<'l, 'a> {
             );
             let is_prose = matches!(kind, Kind::Inert | Kind::Text(Style::Markdown | Style::Prose));
             let (lines, scan) = (Lines::new(&content), lexicon.scan(&content));
-            Some(Arc::new(Text { file, lines, scan, content, is_code, is_prose, words: OnceLock::new() }))
+            Some(Text { file, lines, scan, content, is_code, is_prose })
         };
-        let by_file: Vec<_> = (0..linker.sources.len()).into_par_iter().map(read).collect();
-        let texts = Vec::from_iter(by_file.iter().flatten().cloned());
-        if let Some(kept) = kept {
-            *kept = Texts { lexicon: lexicon.clone(), by_file };
-        }
+        kept.scans.update(lexicon, linker.sources.len(), read);
+        let texts = Vec::from_iter(kept.scans.found.iter().flatten().cloned());
         let mut by_term = FxHashMap::<&str, Vec<_>>::default();
         for (text, position) in texts.iter().zip(0..) {
             for (sighting, at) in text.scan.sightings.iter().zip(0..) {
@@ -164,7 +197,7 @@ impl<'l, 'a> Corpus<'l, 'a> {
             }
         }
         let sightings = by_term.into_iter().map(|(term, all)| (term.to_owned(), all)).collect();
-        Self { linker, texts, lexicon, sightings }
+        Self { linker, texts, sightings }
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &Text> + Clone {
@@ -214,8 +247,8 @@ impl<'l, 'a> Corpus<'l, 'a> {
         &self,
         sightings: impl Iterator<Item = (&'s Text, &'s Sighting)>,
         kind: EdgeKind,
-    ) -> Vec<Use> {
-        sightings.map(|(text, it)| self.use_at(text, it.term.start, kind)).collect()
+    ) -> impl Iterator<Item = Use> {
+        sightings.map(move |(text, it)| self.use_at(text, it.term.start, kind))
     }
 
     /// Whether the project declares a package with such a word in its name.
@@ -241,14 +274,24 @@ impl<'l, 'a> Corpus<'l, 'a> {
     }
 
     /// For the drafts that nothing is known to use.
-    pub fn link_phrases(&self, drafts: &mut [Draft]) {
-        let words = &self.lexicon.words;
-        let ids = |phrase: &str| Vec::from_iter(words_of(phrase).filter_map(|it| words.id(&it)));
+    pub fn link_phrases(&self, drafts: &mut [Draft], kept: &mut Texts) {
+        let mut words = Words::default();
+        let mut ids = |phrase: &str| Vec::from_iter(words_of(phrase).map(|it| words.add(&it)));
         let open = drafts.iter_mut().filter(|it| it.uses.iter().all(|it| it.kind != EdgeKind::Use));
         let pending = Vec::from_iter(open.filter_map(|it| Some((ids(it.phrase.as_ref()?), it))));
-        let searched = self.texts.par_iter().filter(|it| !it.is_prose && !pending.is_empty());
-        let holders: Vec<_> =
-            searched.map(|it| (&**it, it.words.get_or_init(|| words.found_in(&it.content)))).collect();
+        if words.is_empty() {
+            return;
+        }
+        let texts = &kept.scans.found;
+        let search = |words: &Words, file: FileId| {
+            Some(words.found_in(&texts[file.index()].as_ref().filter(|it| !it.is_prose)?.content))
+        };
+        kept.words.update(words, texts.len(), search);
+        let holders = texts
+            .iter()
+            .zip(&kept.words.found)
+            .filter_map(|(text, words)| text.as_deref().zip(words.as_deref()));
+        let holders = Vec::from_iter(holders);
         let (mut by_word, nowhere, everywhere) =
             (FxHashMap::<_, Vec<_>>::default(), Vec::new(), Vec::from_iter(&holders));
         holders.iter().for_each(|holder| {
@@ -280,3 +323,5 @@ impl<'l, 'a> Corpus<'l, 'a> {
 
 /// Words that so many files have are taken as used, whichever of those are dead.
 const MOST_HOLDERS: usize = 20;
+/// The same for a resource with so many uses. It keeps the edges linear where many resources share a name.
+const MOST_USES: usize = 100;

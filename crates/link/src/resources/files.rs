@@ -147,9 +147,6 @@ impl Asset<'_> {
     pub fn name_terms(&self, lexicon: &mut Lexicon) {
         let name = self.name();
         lexicon.add(&name);
-        if !is_term(&name) {
-            lexicon.add_phrase(&name);
-        }
         lexicon.add(paths::stem(&name));
         self.folders().for_each(|it| lexicon.add(paths::file_name(it)));
     }
@@ -168,11 +165,15 @@ pub fn link(corpus: &Corpus, assets: &[Asset]) -> Vec<Draft> {
     let patterns =
         Vec::from_iter(corpus.patterns().filter(is_for_files).map(|(text, it)| (text, it, spelled(it))));
     let folders = BTreeSet::from_iter(assets.iter().flat_map(Asset::folders));
+    let stems = BTreeSet::from_iter(
+        assets.iter().map(|it| (paths::stem(&it.name()).to_owned(), it.kind == ResourceKind::Template)),
+    );
     let mut search = Search {
         corpus,
         index: PatternIndex::new(patterns.iter().map(|it| tails(&it.2).last().unwrap_or_default())),
         patterns,
         by_name: FxHashMap::default(),
+        bare: stems.into_par_iter().map(|it| (it.clone(), naming_stem(corpus, &it.0, it.1))).collect(),
         folders: folders.into_par_iter().map(|it| (it, naming_folder(corpus, it))).collect(),
     };
     assets.iter().for_each(|it| search.by_name.entry(paths::file_name(it.path)).or_default().push(it.path));
@@ -261,6 +262,26 @@ fn naming_folder<'c>(corpus: &'c Corpus, folder: &str) -> Vec<(&'c Text, &'c Sig
     Vec::from_iter(corpus.sightings(paths::file_name(folder)).filter(is_it))
 }
 
+/// Where a name stands with no extension, which is often left for a loader to add.
+fn naming_stem<'c>(corpus: &'c Corpus, stem: &str, is_template: bool) -> Vec<(&'c Text, &'c Sighting)> {
+    let is_bare = |(text, it): &(&Text, &Sighting)| {
+        let before = &text.content[..it.term.start];
+        let is_by_id = ["drawable.", "drawable/", "font.", "font/", "raw.", "raw/"]
+            .iter()
+            .any(|it| before.ends_with(it));
+        let is_included = || {
+            let line = it.line(&text.content);
+            line.contains('>') || line.contains("include") || line.contains("extends")
+        };
+        !text.is_prose
+            && (it.is_quoted(&text.content)
+                || is_by_id
+                || is_template && it.term.end == it.run.end && is_included()
+                || text.content[it.term.end..].starts_with(" ::"))
+    };
+    corpus.sightings(stem).filter(is_bare).collect()
+}
+
 /// What the search for one asset shares with that for the others.
 struct Search<'c> {
     corpus: &'c Corpus<'c, 'c>,
@@ -269,6 +290,8 @@ struct Search<'c> {
     /// The paths of the assets.
     by_name: FxHashMap<&'c str, Vec<&'c str>>,
     folders: FxHashMap<&'c str, Vec<(&'c Text, &'c Sighting)>>,
+    /// By stem, and whether it is that of a template.
+    bare: FxHashMap<(String, bool), Vec<(&'c Text, &'c Sighting)>>,
 }
 
 impl Search<'_> {
@@ -303,26 +326,8 @@ impl Search<'_> {
         };
         draft.add(corpus.uses(corpus.sightings(&name).filter(is_other).filter(is_meant), EdgeKind::Use));
         draft.phrase = (!is_term(&name)).then(|| name.clone());
-        // An extension is often left for a loader to add.
-        let is_bare = |(text, it): &(&Text, &Sighting)| {
-            let before = &text.content[..it.term.start];
-            let is_by_id = ["drawable.", "drawable/", "font.", "font/", "raw.", "raw/"]
-                .iter()
-                .any(|it| before.ends_with(it));
-            let is_included = || {
-                let line = it.line(&text.content);
-                line.contains('>') || line.contains("include") || line.contains("extends")
-            };
-            !text.is_prose
-                && (it.is_quoted(&text.content)
-                    || is_by_id
-                    || asset.kind == ResourceKind::Template && it.term.end == it.run.end && is_included()
-                    || text.content[it.term.end..].starts_with(" ::"))
-        };
-        draft.add(
-            corpus
-                .uses(corpus.sightings(paths::stem(&name)).filter(is_other).filter(is_bare), EdgeKind::Maybe),
-        );
+        let bare = &self.bare[&(paths::stem(&name).to_owned(), asset.kind == ResourceKind::Template)];
+        draft.add(corpus.uses(bare.iter().copied().filter(is_other), EdgeKind::Maybe));
 
         let folders = Vec::from_iter(asset.folders().flat_map(|it| &self.folders[it]));
         let bare = paths::without_extension(asset.path);

@@ -140,10 +140,6 @@ fn contexts(key: &str) -> impl Iterator<Item = &str> {
 
 impl Catalogue {
     pub fn name_terms(&self, lexicon: &mut Lexicon) {
-        for Item { name, phrase, .. } in &self.items {
-            let as_words = (!is_term(name) || !name.contains('.')).then_some(name);
-            phrase.as_ref().or(as_words).into_iter().for_each(|it| lexicon.add_phrase(it));
-        }
         for key in self.items.iter().map(|it| it.name.as_str()).filter(|it| is_term(it)) {
             for key in singulars(key) {
                 lexicon.add(key);
@@ -519,9 +515,10 @@ fn is_catalogue(chain: &str) -> bool {
 
 /// The keys that a message takes in: `$t(key)`, `@:key`, `@.lower:key`, and `:key` in YAML.
 fn nested_keys(message: &str) -> impl Iterator<Item = &str> {
+    let may_have_any = memchr::memchr3(b'$', b'@', b':', message.as_bytes()).is_some();
     let starts = ["$t(", "@:", "@.lower:", "@.upper:", "@.capitalize:", ": :", "{@"]
         .into_iter()
-        .filter(|it| message.contains(it));
+        .filter(move |it| may_have_any && message.contains(it));
     starts.flat_map(|start| message.split(start).skip(1)).filter_map(|rest| {
         let key = rest
             .trim_start_matches(['(', '{', '\''])

@@ -29,7 +29,7 @@ pub(super) struct Resources {
 
 impl Linker<'_> {
     /// `kept` has the texts that need no scan, and gets all of them for the next time.
-    pub(super) fn find_resources(&self, kept: Option<&mut Texts>) -> Resources {
+    pub(super) fn find_resources(&self, kept: &mut Texts) -> Resources {
         let (catalogues, sheets) = rayon::join(|| messages::catalogues(self), || classes::sheets(self));
         let (files, samples) = (files::list(self), settings::samples(self));
         let mut lexicon = Lexicon::default();
@@ -52,7 +52,7 @@ impl Linker<'_> {
             },
         );
         drafts.extend(others.into_iter().flatten());
-        corpus.link_phrases(&mut drafts);
+        corpus.link_phrases(&mut drafts, kept);
         Resources { drafts, missing }
     }
 }

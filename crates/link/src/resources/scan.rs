@@ -4,7 +4,7 @@ use arrears_ir::edit::Span;
 use arrears_ir::text::ByteClass;
 use rustc_hash::FxHashMap;
 
-use super::words::{Words, words_of};
+use super::words::Words;
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 /// What joins the parts of a key, a path or a chain of members.
@@ -44,8 +44,6 @@ pub struct Lexicon {
     /// Each with whether it counts outside quotes too.
     terms: FxHashMap<String, bool>,
     first_parts: Words,
-    /// The words of phrases, in lower case.
-    pub words: Words,
 }
 
 /// A term, where it stands in a text.
@@ -100,12 +98,7 @@ impl Lexicon {
 
     fn insert(&mut self, term: &str, is_bare: bool) {
         *self.terms.entry(term.to_owned()).or_default() |= is_bare;
-        term.split(JOINERS).take(1).for_each(|it| self.first_parts.add(it));
-    }
-
-    /// For what may be in use wherever one file has all its words.
-    pub fn add_phrase(&mut self, phrase: &str) {
-        words_of(phrase).for_each(|it| self.words.add(&it));
+        term.split(JOINERS).take(1).for_each(|it| _ = self.first_parts.add(it));
     }
 
     pub fn is_empty(&self) -> bool {

@@ -88,10 +88,7 @@ pub fn samples(linker: &Linker) -> Vec<Sample> {
 
 impl Sample {
     pub fn name_terms(&self, lexicon: &mut Lexicon) {
-        for item in &self.items {
-            lexicon.add(&item.name);
-            lexicon.add_phrase(&item.name);
-        }
+        self.items.iter().for_each(|it| lexicon.add(&it.name));
     }
 }
 

@@ -76,8 +76,10 @@ impl Tables {
         draft.places.push((text.file, extent(&text.lines, &(start..start + row.len()))));
         draft.add(readers.by_name.get(name).into_iter().flatten().chain(&readers.whole).cloned());
         // Under another name, the table is still read by the names of its rows.
+        let member = format!(".{name}");
+        let member = memchr::memmem::Finder::new(&member);
         let is_read =
-            |it: &&Text| it.is_code && it.file != text.file && it.content.contains(&format!(".{name}"));
+            |it: &&Text| it.is_code && it.file != text.file && member.find(it.content.as_bytes()).is_some();
         if draft.uses.is_empty() {
             draft.add(
                 corpus

@@ -29,10 +29,15 @@ impl Default for Words {
 }
 
 impl Words {
-    pub fn add(&mut self, word: &str) {
+    /// Returns its number.
+    pub fn add(&mut self, word: &str) -> u32 {
         let next = self.ids.len() as u32;
-        self.ids.entry(word.to_owned()).or_insert(next);
         self.outlines[outline(word)] = true;
+        *self.ids.entry(word.to_owned()).or_insert(next)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ids.is_empty()
     }
 
     pub fn id(&self, word: &str) -> Option<u32> {
