@@ -161,6 +161,8 @@ pub struct Semantics {
     /// name in lower case.
     pub other_names: fn(&Symbol) -> Vec<String>,
     pub reflection: Reflection,
+    /// The members of which code needs one to reach a private member by a computed name. If none, it needs nothing.
+    pub private_reflection: &'static [&'static str],
     /// A type satisfies an interface without naming it, so a library may ask for any of its public methods.
     pub has_implicit_interfaces: bool,
     /// A name is public if it starts with a capital, and no other package can supply one that does not.

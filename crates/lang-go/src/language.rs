@@ -72,6 +72,7 @@ impl Language for Go {
             call_method: None,
             other_names: |_| Vec::new(),
             reflection: Reflection::PublicMembers,
+            private_reflection: &[],
             has_implicit_interfaces: true,
             exports_by_capital: true,
             fields_hide_no_methods: false,

@@ -71,6 +71,12 @@ impl Language for Java {
             call_method: None,
             other_names: property_names,
             reflection: Reflection::Anything,
+            private_reflection: &[
+                "getDeclaredField",
+                "getDeclaredFields",
+                "getDeclaredMethod",
+                "getDeclaredMethods",
+            ],
             has_implicit_interfaces: false,
             exports_by_capital: false,
             fields_hide_no_methods: true,

@@ -72,6 +72,13 @@ impl Language for Kotlin {
             call_method: Some("invoke"),
             other_names: java_names,
             reflection: Reflection::Anything,
+            private_reflection: &[
+                "getDeclaredField",
+                "getDeclaredFields",
+                "getDeclaredMethod",
+                "getDeclaredMethods",
+                "isAccessible",
+            ],
             has_implicit_interfaces: false,
             exports_by_capital: false,
             fields_hide_no_methods: true,

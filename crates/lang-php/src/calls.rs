@@ -168,7 +168,10 @@ impl Lowering<'_> {
                 self.out.clue(Sign::NamesType("*".into()), at)
             }
             ("get_declared_classes", _) => self.out.clue(Sign::ScansTypes, at),
-            ("isSubclassOf" | "implementsInterface" | "is_subclass_of", _) => {
+            ("is_subclass_of", _) => {
+                arguments.values().skip(1).for_each(|it| self.out.refer(it, Usage::Subclasses, at))
+            }
+            ("isSubclassOf" | "implementsInterface", _) => {
                 arguments.values().for_each(|it| self.out.refer(it, Usage::Subclasses, at))
             }
             ("app" | "class_exists" | "make" | "resolve", Some(class)) if self.affixes(class).is_some() => {

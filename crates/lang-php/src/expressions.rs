@@ -55,9 +55,15 @@ impl Lowering<'_> {
             "cast_expression" => {
                 let value = self.all_of(node).pop().unwrap_or(ExprId::PLAIN);
                 let item = self.out.item(value);
-                let is_kept =
-                    node.field("type").is_some_and(|it| matches!(self.text(it), "array" | "object"));
-                if is_kept { self.out.collection([value, item]) } else { ExprId::PLAIN }
+                match node.field("type").map(|it| self.text(it)) {
+                    Some("array") => self.out.collection([value, item]),
+                    // Its items become members, under names that we do not follow.
+                    Some("object") => {
+                        self.out.refer(value, Usage::Escapes, node.at());
+                        ExprId::UNKNOWN
+                    }
+                    _ => ExprId::PLAIN,
+                }
             }
             "yield_expression" => {
                 let value = self.all_of(node).pop().unwrap_or(ExprId::PLAIN);

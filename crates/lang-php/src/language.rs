@@ -72,6 +72,7 @@ impl Language for Php {
             call_method: Some("__invoke"),
             other_names: |it| Vec::from_iter((it.kind == SymbolKind::Method).then(|| it.name.to_lowercase())),
             reflection: Reflection::Anything,
+            private_reflection: &["getClosure", "invoke", "invokeArgs", "setAccessible"],
             has_implicit_interfaces: false,
             exports_by_capital: false,
             fields_hide_no_methods: false,

@@ -72,6 +72,7 @@ impl Language for Python {
             call_method: None,
             other_names: |_| Vec::new(),
             reflection: Reflection::Anything,
+            private_reflection: &[],
             has_implicit_interfaces: false,
             exports_by_capital: false,
             fields_hide_no_methods: false,

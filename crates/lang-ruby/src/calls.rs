@@ -140,9 +140,14 @@ impl<'a> Lowering<'a> {
             return self.scope.method.map_or(ExprId::UNKNOWN, |it| it.1);
         };
         let Some(name) = self.literal(value) else {
-            let ends = self.affixes(value).filter(|_| self.text(value).ends_with(".to_sym"));
-            ends.into_iter().for_each(|it| self.out.refer(ExprId::UNKNOWN, Usage::Computed(it), value.at()));
-            return self.lower(value);
+            let ends = self.text(value).ends_with(".to_sym").then(|| self.affixes(value).unwrap_or_default());
+            let lowered = self.lower(value);
+            let Some(ends) = ends else { return lowered };
+            self.out.enter_function(Receives::Nothing);
+            let given = self.out.param("", true);
+            self.out.refer(given, Usage::Computed(ends), value.at());
+            self.out.give_back(ExprId::UNKNOWN, value.at());
+            return self.out.leave_function();
         };
         self.out.enter_function(Receives::Nothing);
         let given = self.out.param("", true);

@@ -164,6 +164,10 @@ impl Lowering<'_> {
                 self.out.refer(value, Usage::Escapes, offset);
                 return None;
             }
+            ("values" | "entries", &[value]) => {
+                self.out.refer(value, Usage::Indexed, offset);
+                return None;
+            }
             ("catch" | "finally", [_]) => (receiver, &arguments[..]),
             _ => return None,
         };

@@ -187,6 +187,8 @@ pub enum Rule {
     Reflect(Option<Affixes>, Index),
     /// The same, and it goes to this node.
     Choose(Affixes, Node, Index),
+    /// It is indexed, or its values are listed, where that can also give a method.
+    Index(Index),
     ListSubclasses(Index),
     /// Code that is not followed overrides its methods.
     Extend(Index),

@@ -131,6 +131,7 @@ impl Searched {
         call_method: None,
         other_names: |_| Vec::new(),
         reflection: Reflection::Nothing,
+        private_reflection: &[],
         has_implicit_interfaces: false,
         exports_by_capital: false,
         fields_hide_no_methods: false,

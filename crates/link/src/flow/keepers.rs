@@ -3,7 +3,7 @@
 use arrears_model::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::flow_graph::{Cause, LibraryId, Node, Object};
+use crate::flow_graph::{Cause, LibraryId, Node, Object, Rule};
 
 #[derive(Default)]
 pub struct Known {
@@ -11,6 +11,7 @@ pub struct Known {
     pub states: FxHashMap<Name, Node>,
     pub keepers: FxHashMap<Node, Keeper>,
     pub kept: FxHashSet<(Node, Object)>,
+    pub followed: FxHashSet<(Node, Rule)>,
     pub shown: FxHashSet<Object>,
     pub released: FxHashSet<(Object, Option<LibraryId>)>,
     /// By the node of a symbol, whether all that it holds is released.
@@ -22,6 +23,8 @@ pub struct Known {
 #[derive(Default)]
 pub struct Keeper {
     pub held: Vec<Object>,
+    /// What is done with each of those.
+    pub rules: Vec<Rule>,
     pub escaped: Option<Cause>,
 }
 

@@ -99,7 +99,9 @@ impl Solver<'_, '_> {
                 }
                 let own = self.known.keepers.entry(keeper).or_default();
                 own.held.push(object);
-                if let Some(cause) = own.escaped {
+                let (rules, escaped) = (own.rules.clone(), own.escaped);
+                rules.into_iter().for_each(|it| self.attach(Source::Object(object), it));
+                if let Some(cause) = escaped {
                     self.escape(object, cause);
                 }
                 self.insert(keeper, Object::Foreign(Foreign::Holding(keeper)));
@@ -107,11 +109,20 @@ impl Solver<'_, '_> {
         }
     }
 
+    /// Gives a rule each object of ours that a foreign one may be, now or later.
+    pub fn through(&mut self, foreign: Foreign, rule: Rule) {
+        let Foreign::Holding(keeper) = foreign else { return };
+        if self.known.followed.insert((keeper, rule)) {
+            let keeper = self.known.keepers.entry(keeper).or_default();
+            keeper.rules.push(rule);
+            keeper.held.clone().into_iter().for_each(|it| self.attach(Source::Object(it), rule));
+        }
+    }
+
     pub fn empty_keeper(&mut self, keeper: Node, cause: Cause) {
         let keeper = self.known.keepers.entry(keeper).or_default();
         keeper.escaped = Some(cause);
-        let held = std::mem::take(&mut keeper.held);
-        held.into_iter().for_each(|it| self.attach(Source::Object(it), Rule::Escape(cause)));
+        keeper.held.clone().into_iter().for_each(|it| self.attach(Source::Object(it), Rule::Escape(cause)));
     }
 
     /// A blind call may run a function, make an object of a class, or compare one with some data.
@@ -119,6 +130,7 @@ impl Solver<'_, '_> {
         match object {
             Object::Function(..) => self.release(object, None),
             Object::Class(class) => self.share(class, None),
+            Object::Foreign(from) => self.through(from, Rule::Show),
             Object::Instance(_) | Object::Family(_) if self.known.shown.insert(object) => {
                 let linker = self.linker;
                 let keyed = linker.members_of(object).into_iter().filter(|&it| linker.is_keyed(it));

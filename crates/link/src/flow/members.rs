@@ -1,14 +1,10 @@
 //! Reading and writing the members and items of objects.
 
-use std::collections::BTreeSet;
-
-use arrears_ir::{Affixes, Expr, Receives, Relation};
-use arrears_model::{EdgeKind, FileId, Name, SymbolId, SymbolKind, SymbolTraits};
-use rustc_hash::FxHashSet;
+use arrears_ir::{Expr, Receives, Relation};
+use arrears_model::{FileId, Name, SymbolId, SymbolKind};
 
 use super::solver::Solver;
 use crate::flow_graph::{Cause, Foreign, Index, Node, Object, Rule, Source};
-use crate::reflection::chosen_by;
 use crate::{Linker, Origin};
 
 impl Linker<'_> {
@@ -32,7 +28,7 @@ impl Linker<'_> {
     }
 
     /// Whether a base from outside, a decorator or the language gives it members that the source does not show.
-    fn has_unseen_members(&self, class: SymbolId) -> bool {
+    pub(super) fn has_unseen_members(&self, class: SymbolId) -> bool {
         !self.hierarchy.joined_bases(class).is_empty()
             || self.facts.symbol(class).kind == SymbolKind::Enum
             || self.hierarchy.line(class).any(|it| !self.declaration(it).decorators.is_empty())
@@ -94,6 +90,10 @@ impl Solver<'_, '_> {
                 if symbol.kind == SymbolKind::Class && !self.linker.semantics(symbol.file).enforces_types =>
             {
                 self.insert(self.layout.rest(class), object)
+            }
+            // What a library gives back may be of any class that it was given.
+            Object::Foreign(Foreign::Holding(_)) if !self.linker.semantics(symbol.file).enforces_types => {
+                self.insert(to, object)
             }
             Object::Foreign(_)
                 if symbol.kind == SymbolKind::Class || self.linker.is_implemented_only_here(class) => {}
@@ -308,7 +308,12 @@ impl Solver<'_, '_> {
                 {
                     self.attach(value, Rule::Copy(all.unnamed()));
                 }
-                let holder = if let Object::Foreign(it) = object { it } else { Foreign::Unknown };
+                // With no keeper, nothing would show where it goes once it is read again.
+                let holder = if let Object::Foreign(it @ Foreign::Holding(_)) = object {
+                    it
+                } else {
+                    Foreign::Unknown
+                };
                 return self.attach(value, Self::rule_for(holder, Cause::At(site)));
             }
         };
@@ -322,107 +327,5 @@ impl Solver<'_, '_> {
             self.insert(self.layout.symbol(field), Object::UNKNOWN);
         }
         object.class().into_iter().for_each(|class| self.insert(self.layout.rest(class), Object::UNKNOWN));
-    }
-
-    /// With no affixes, it is an index, which is most often that of a plain collection.
-    pub fn reflect(&mut self, object: Object, ends: Option<Affixes>, site: Index) {
-        if matches!(object, Object::Foreign(_)) && ends.is_some_and(Affixes::is_open) {
-            self.reflect_on_anything(site);
-        }
-        let is_open = ends.map_or(!self.linker.semantics(site.0).is_static, Affixes::is_open);
-        if is_open && matches!(object, Object::Foreign(Foreign::Unknown | Foreign::Holding(_))) {
-            self.blind_choosers.insert(site.0);
-            // What a library gives back may be anything that it was given.
-            if ends.is_some() {
-                self.escape(object, Cause::Within(site));
-            }
-        }
-        let Some(class) = object.class() else { return };
-        for member in self.link_fitting(object, ends.unwrap_or_default(), site) {
-            self.open(member, Cause::Within(site));
-        }
-        self.open_node(self.layout.rest(class), Cause::Within(site));
-    }
-
-    pub fn choose(&mut self, object: Object, ends: Affixes, to: Node, site: Index) {
-        let Some(class) = object.class() else { return self.insert(to, Object::UNKNOWN) };
-        let rule = if let Object::Class(_) = object { Rule::Detach(to) } else { Rule::Copy(to) };
-        for member in self.link_fitting(object, ends, site) {
-            self.on(self.layout.symbol(member), rule);
-        }
-        self.on(self.layout.rest(class), rule);
-        if self.linker.has_unseen_members(class) {
-            self.insert(to, Object::Foreign(self.linker.builder_of(class)));
-        }
-    }
-
-    /// Links the members that a computed name fits, and returns them.
-    fn link_fitting(&mut self, object: Object, ends: Affixes, site: Index) -> Vec<SymbolId> {
-        let (facts, origin) = (&self.linker.facts, self.origin(site).noting(ends.pattern()));
-        let mut members = self.linker.members_of(object);
-        members.retain(|&it| ends.matches(&facts.symbol(it).name));
-        let unreachable = SymbolTraits::WITH_OWNER | SymbolTraits::SEALED;
-        let reached = members.iter().filter(|&&it| !facts.symbol(it).traits.intersects(unreachable));
-        self.found.add_all(origin, chosen_by(ends), reached.map(|&it| facts.graph.symbol(it)));
-        members
-    }
-
-    /// With no other clue to the receiver, the other classes beside this code are the likely ones.
-    fn reflect_on_anything(&mut self, site: Index) {
-        let (linker, origin) = (self.linker, self.origin(site).noting("*"));
-        let own = linker.facts.graph.symbol_at(origin.from).and_then(|it| linker.facts.symbol(it).container);
-        let classes = linker.facts.file(site.0).symbol_ids().filter(|&it| Some(it) != own);
-        self.found.add_all(origin, EdgeKind::ComputedMember, classes.filter_map(|it| linker.surface(it)));
-    }
-
-    pub fn list_subclasses(&mut self, object: Object, site: Index) {
-        if matches!(object, Object::Foreign(Foreign::Unknown | Foreign::Holding(_))) {
-            self.blind_listers.push(site);
-            self.escape(object, Cause::Within(site));
-        }
-        let Some(class) = object.class() else { return };
-        self.linker.link_subclasses(self.origin(site), class, self.found);
-        self.lose_subclasses(class, site);
-    }
-
-    fn lose_subclasses(&mut self, class: SymbolId, site: Index) {
-        for &subclass in self.linker.hierarchy.descendants(class) {
-            self.escape(Object::Class(subclass), Cause::Within(site));
-        }
-    }
-
-    /// Code that lists the subclasses of a foreign object may have got any class that has escaped.
-    pub fn list_lost_subclasses(&mut self) {
-        let (linker, mut done) = (self.linker, FxHashSet::default());
-        let is_a_base = |it: &SymbolId| !linker.hierarchy.descendants(*it).is_empty();
-        loop {
-            let classes = self
-                .escaped
-                .iter()
-                .filter_map(|it| if let Object::Class(it) = *it { Some(it) } else { None });
-            let classes =
-                BTreeSet::from_iter(classes.filter(|it| !self.blind_listers.is_empty() && is_a_base(it)));
-            let pairs = classes
-                .into_iter()
-                .flat_map(|class| self.blind_listers.iter().map(move |&site| (class, site)));
-            let is_in_reach = |&(class, site): &(SymbolId, Index)| {
-                linker.runtime(site.0) == linker.runtime(linker.facts.symbol(class).file)
-            };
-            let pairs = Vec::from_iter(pairs.filter(is_in_reach).filter(|&it| done.insert(it)));
-            if pairs.is_empty() {
-                return;
-            }
-            for (class, site) in pairs {
-                let subclasses =
-                    linker.hierarchy.descendants(class).iter().map(|&it| linker.facts.graph.symbol(it));
-                self.found.add_all(
-                    self.origin(site).noting(linker.facts.symbol(class).name),
-                    EdgeKind::Scanned,
-                    subclasses,
-                );
-                self.lose_subclasses(class, site);
-            }
-            self.run();
-        }
     }
 }

@@ -18,6 +18,7 @@ mod known;
 mod layout;
 mod marks;
 mod members;
+mod reflection;
 mod report;
 mod seeds;
 mod solver;
@@ -38,10 +39,11 @@ impl Solver<'_, '_> {
         self.run();
         self.fill_voids();
         self.list_lost_subclasses();
+        self.report_private_members();
         self.report_namesakes(&mut found.narrowed);
         linker.link_spare_members(&|it| self.is_listed(it), found);
         let meeting = self.flows.iter().flatten().filter(|it| it.meets_strangers).map(|it| FileId(it.file));
-        let strangers = linker.find_strangers(meeting.chain(self.blind_choosers.iter().copied()), found);
+        let strangers = linker.find_strangers(meeting.chain(self.blind.choosers.iter().copied()), found);
         self.report(&strangers);
     }
 }

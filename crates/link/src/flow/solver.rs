@@ -7,6 +7,7 @@ use super::contents::{Contents, Held};
 use super::keepers::Known;
 use super::layout::Layout;
 use super::marks::{ObjectSet, Recent};
+use super::reflection::Blind;
 use crate::flow_graph::{Cause, FileFlow, Index, Node, Object, Rule, Source};
 use crate::{Found, Linker};
 
@@ -60,10 +61,7 @@ pub struct Solver<'s, 'a> {
     pub unasked: FxHashMap<(RuntimeId, Name), Vec<SymbolId>>,
     /// From then on, the node of what they hold. It is followed by that of what is stored under the name.
     pub asked: FxHashMap<(RuntimeId, Name), Node>,
-    /// The files that choose a member by an open name, of what may be any object that has escaped.
-    pub blind_choosers: FxHashSet<FileId>,
-    /// The sites that list the subclasses of such an object.
-    pub blind_listers: Vec<Index>,
+    pub blind: Blind,
     pub known: Known,
     /// A class in an annotation, and another whose objects are given that type.
     pub impostors: FxHashSet<(SymbolId, SymbolId)>,
@@ -100,8 +98,7 @@ impl<'s, 'a> Solver<'s, 'a> {
             unasked: FxHashMap::default(),
             asked: FxHashMap::default(),
             impostors: FxHashSet::default(),
-            blind_choosers: FxHashSet::default(),
-            blind_listers: Vec::new(),
+            blind: Blind::default(),
             known: Known::new(linker.facts.symbols.len()),
         }
     }
@@ -250,6 +247,10 @@ impl<'s, 'a> Solver<'s, 'a> {
                 && self.state(node)[OBJECTS] == 0
             {
                 self.pending.push((rule, Object::UNKNOWN));
+            } else if let (Source::Node(node), Rule::ListSubclasses(_)) = (source, rule)
+                && self.state(node)[OBJECTS] == 0
+            {
+                self.pending.push((rule, Object::KNOWN));
             }
         }
         self.run();
@@ -286,6 +287,7 @@ impl<'s, 'a> Solver<'s, 'a> {
                 Rule::Invoke(call) => self.invoke(object, call),
                 Rule::Receive(class, site) => self.receive(object, class, site),
                 Rule::Reflect(ends, site) => self.reflect(object, ends, site),
+                Rule::Index(site) => self.index(object, site),
                 Rule::ListSubclasses(site) => self.list_subclasses(object, site),
                 Rule::Extend(site) => self.extend(object, Cause::Within(site)),
                 Rule::Bind(member) => self.bind(object, member),

@@ -524,8 +524,8 @@ impl<'a> Describer<'_, '_, 'a> {
                 (&|site| Rule::Escape(Cause::At(site)), None)
             }
             Usage::Computed(ends) => (&move |site| Rule::Reflect(Some(ends), site), None),
-            // Its fields are among its items, so only a call can reach more.
             Usage::Indexed if self.is_called_table(expr) => (&|site| Rule::Reflect(None, site), None),
+            Usage::Indexed => (&Rule::Index, None),
             Usage::Subclasses => (&Rule::ListSubclasses, None),
             Usage::Extended => (&Rule::Extend, None),
             Usage::Bound => {
@@ -538,7 +538,14 @@ impl<'a> Describer<'_, '_, 'a> {
             _ => return,
         };
         let source = self.source(expr);
-        if !matches!(source, Source::Object(Object::Foreign(_))) || matches!(usage, Usage::Computed(_)) {
+        let may_be_ours = match usage {
+            Usage::Computed(_) | Usage::Indexed => true,
+            Usage::Subclasses => {
+                source == Source::UNKNOWN && !matches!(self.ir.expr(expr), Expr::Import(_) | Expr::Global(_))
+            }
+            _ => false,
+        };
+        if may_be_ours || !matches!(source, Source::Object(Object::Foreign(_))) {
             let site = self.site(owner, line, target);
             self.attach(source, rule(site));
         }

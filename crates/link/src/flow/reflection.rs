@@ -1,0 +1,183 @@
+//! Code that chooses a member by a computed name, or lists the subclasses of a class.
+//!
+//! It may get one of our objects as a foreign one. What a library gives back is then taken as each object that the
+//! library holds, and what is unknown as any that has escaped.
+
+use std::collections::BTreeSet;
+
+use arrears_ir::{Affixes, Expr, Reflection};
+use arrears_model::{EdgeKind, FileId, Name, SymbolId, SymbolTraits, Visibility};
+use rustc_hash::FxHashSet;
+
+use super::solver::Solver;
+use crate::flow_graph::{Cause, Foreign, Index, Node, Object, Rule};
+use crate::reflection::chosen_by;
+use crate::{Linker, Origin};
+
+/// The code that does so to a foreign object.
+#[derive(Default)]
+pub struct Blind {
+    /// The files that may choose any member.
+    pub choosers: FxHashSet<FileId>,
+    /// The sites that may choose a private one too.
+    prying: Vec<Index>,
+    /// The sites that list subclasses, each with whether its class need not have escaped.
+    listers: Vec<(Index, bool)>,
+}
+
+impl Linker<'_> {
+    fn can_reflect_on_private(&self, file: FileId) -> bool {
+        let (semantics, needed) = (self.semantics(file), self.semantics(file).private_reflection);
+        let is_needed = |it: &Expr| matches!(it, Expr::Member(_, name) if needed.iter().any(|it| it.eq_ignore_ascii_case(name)));
+        semantics.reflection == Reflection::Anything
+            && (needed.is_empty() || self.ir(file).exprs.iter().any(is_needed))
+    }
+}
+
+impl Solver<'_, '_> {
+    /// With no affixes, it is an index whose result is called.
+    pub fn reflect(&mut self, object: Object, ends: Option<Affixes>, site: Index) {
+        if let Object::Foreign(from) = object {
+            if ends.is_some_and(Affixes::is_open) {
+                self.reflect_on_anything(site);
+                let may_have_escaped = matches!(from, Foreign::Unknown | Foreign::Stranger);
+                self.blind.prying.extend(may_have_escaped.then_some(site));
+            }
+            // A name with a fixed part has been looked up among all members.
+            if ends.is_none_or(Affixes::is_open) {
+                self.blind.choosers.insert(site.0);
+                self.through(from, Rule::Reflect(ends, site));
+            }
+        }
+        let Some(class) = object.class() else { return };
+        for member in self.link_fitting(object, ends.unwrap_or_default(), site) {
+            self.open(member, Cause::Within(site));
+        }
+        self.open_node(self.layout.rest(class), Cause::Within(site));
+    }
+
+    /// An index is most often that of a plain collection. The fields of an object are among its items already.
+    pub fn index(&mut self, object: Object, site: Index) {
+        if let Object::Foreign(from) = object {
+            self.blind.choosers.extend((from == Foreign::Unknown).then_some(site.0));
+            self.through(from, Rule::Index(site));
+        } else if object.class().is_some() {
+            let (linker, members) = (self.linker, self.link_fitting(object, Affixes::default(), site));
+            let code =
+                members.into_iter().filter(|&it| !linker.is_variable(it) && !linker.is_constructor(it));
+            code.for_each(|it| self.open(it, Cause::Within(site)));
+        }
+    }
+
+    pub fn choose(&mut self, object: Object, ends: Affixes, to: Node, site: Index) {
+        let Some(class) = object.class() else { return self.insert(to, Object::UNKNOWN) };
+        let rule = if let Object::Class(_) = object { Rule::Detach(to) } else { Rule::Copy(to) };
+        for member in self.link_fitting(object, ends, site) {
+            self.on(self.layout.symbol(member), rule);
+        }
+        self.on(self.layout.rest(class), rule);
+        if self.linker.has_unseen_members(class) {
+            self.insert(to, Object::Foreign(self.linker.builder_of(class)));
+        }
+    }
+
+    /// Links the members that a computed name fits, and returns them.
+    fn link_fitting(&mut self, object: Object, ends: Affixes, site: Index) -> Vec<SymbolId> {
+        let (facts, origin) = (&self.linker.facts, self.origin(site).noting(ends.pattern()));
+        let mut members = self.linker.members_of(object);
+        members.retain(|&it| ends.matches(&facts.symbol(it).name));
+        let reached = members.iter().filter(|&&it| !facts.symbol(it).traits.intersects(NEVER_CHOSEN));
+        self.found.add_all(origin, chosen_by(ends), reached.map(|&it| facts.graph.symbol(it)));
+        members
+    }
+
+    /// With no other clue to the receiver, the other classes beside this code are the likely ones.
+    fn reflect_on_anything(&mut self, site: Index) {
+        let (linker, origin) = (self.linker, self.origin(site).noting("*"));
+        let own = linker.facts.graph.symbol_at(origin.from).and_then(|it| linker.facts.symbol(it).container);
+        let classes = linker.facts.file(site.0).symbol_ids().filter(|&it| Some(it) != own);
+        self.found.add_all(origin, EdgeKind::ComputedMember, classes.filter_map(|it| linker.surface(it)));
+    }
+
+    /// A library gets at the public members of what has escaped. Our own reflection gets at the others too.
+    pub fn report_private_members(&mut self) {
+        let (linker, facts) = (self.linker, &self.linker.facts);
+        let mut sites = std::mem::take(&mut self.blind.prying);
+        sites.retain(|it| !facts.file(it.0).is_test() && linker.can_reflect_on_private(it.0));
+        sites.sort_unstable_by_key(|it| (linker.runtime(it.0), it.0, it.1));
+        sites.dedup_by_key(|it| linker.runtime(it.0));
+        for site in sites {
+            let objects = self.escaped.iter().filter(|it| {
+                it.class().is_some_and(|it| linker.runtime(facts.symbol(it).file) == linker.runtime(site.0))
+            });
+            let members = BTreeSet::from_iter(objects.flat_map(|&it| linker.members_of(it)));
+            let note = Name::from(format!("the code at {}:{}", linker.path(site.0), self.origin(site).line));
+            for (member, symbol) in members.into_iter().map(|it| (it, facts.symbol(it))) {
+                if symbol.visibility != Visibility::Public && !symbol.traits.intersects(NEVER_CHOSEN) {
+                    let origin = Origin::at(linker.container_node(member), symbol.extent.start_line);
+                    self.found.add(origin.noting(note), EdgeKind::Escaped, facts.graph.symbol(member));
+                }
+            }
+        }
+    }
+
+    pub fn list_subclasses(&mut self, object: Object, site: Index) {
+        if let Object::Foreign(from) = object {
+            // The language itself gives out the bases of a class, and the types in a signature.
+            self.blind.listers.push((site, from == Foreign::Known));
+            self.through(from, Rule::ListSubclasses(site));
+        }
+        let Some(class) = object.class() else { return };
+        self.linker.link_subclasses(self.origin(site), class, self.found);
+        self.lose_subclasses(class, site);
+    }
+
+    fn lose_subclasses(&mut self, class: SymbolId, site: Index) {
+        for &subclass in self.linker.hierarchy.descendants(class) {
+            self.escape(Object::Class(subclass), Cause::Within(site));
+        }
+    }
+
+    /// Doubts the subclasses of each class that may have reached such a site as a foreign object.
+    pub fn list_lost_subclasses(&mut self) {
+        let (linker, facts, mut done) = (self.linker, &self.linker.facts, FxHashSet::default());
+        while !self.blind.listers.is_empty() {
+            let lost = FxHashSet::from_iter(
+                self.escaped.iter().filter_map(|it| it.class()).flat_map(|it| linker.hierarchy.line(it)),
+            );
+            let bases = (0..facts.symbols.len())
+                .map(SymbolId::new)
+                .filter(|&it| !linker.hierarchy.descendants(it).is_empty());
+            let mut pairs = Vec::new();
+            for class in bases {
+                let may_get = |&&(site, gets_any): &&(Index, bool)| {
+                    (gets_any || lost.contains(&class))
+                        && linker.runtime(site.0) == linker.runtime(facts.symbol(class).file)
+                };
+                pairs.extend(
+                    self.blind
+                        .listers
+                        .iter()
+                        .filter(may_get)
+                        .map(|it| (class, it.0))
+                        .filter(|&it| done.insert(it)),
+                );
+            }
+            if pairs.is_empty() {
+                return;
+            }
+            for (class, site) in pairs {
+                let subclasses = linker.hierarchy.descendants(class).iter().map(|&it| facts.graph.symbol(it));
+                self.found.add_all(
+                    self.origin(site).noting(facts.symbol(class).name),
+                    EdgeKind::Scanned,
+                    subclasses,
+                );
+                self.lose_subclasses(class, site);
+            }
+            self.run();
+        }
+    }
+}
+
+const NEVER_CHOSEN: SymbolTraits = SymbolTraits::WITH_OWNER.union(SymbolTraits::SEALED);
