@@ -165,7 +165,7 @@ impl Lowering<'_> {
                 return None;
             }
             ("values" | "entries", &[value]) => {
-                self.out.refer(value, Usage::Indexed, offset);
+                self.out.refer(value, Usage::Listed, offset);
                 return None;
             }
             ("catch" | "finally", [_]) => (receiver, &arguments[..]),

@@ -85,6 +85,9 @@ impl Lowering<'_> {
                     _ => SymbolKind::Field,
                 };
                 let id = self.member(class, element, &property.key, kind);
+                if kind == SymbolKind::Method {
+                    self.out.mark(id, SymbolTraits::IN_FIELD);
+                }
                 self.within(id, |this| this.decorate(id, &property.decorators));
                 self.initialise(id, property.type_annotation.as_deref(), value);
                 // Any other field shows in what an object is turned into.

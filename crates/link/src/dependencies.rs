@@ -221,7 +221,7 @@ impl Linker<'_> {
 
     pub(super) fn dependencies_named(&self, file: FileId, text: &str, in_settings: bool) -> Dependencies {
         let is_unheard_of = || {
-            !self.aliases.names.contains_key(text) && !(in_settings && self.aliases.words.contains_key(text))
+            !(self.aliases.names.contains_key(text) || in_settings && self.aliases.words.contains_key(text))
         };
         // Most are one plain word, which has no other spelling.
         if text.bytes().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit() || it == b'-')

@@ -187,8 +187,10 @@ pub enum Rule {
     Reflect(Option<Affixes>, Index),
     /// The same, and it goes to this node.
     Choose(Affixes, Node, Index),
-    /// It is indexed, or its values are listed, where that can also give a method.
+    /// It is indexed, where that can also give a method.
     Index(Index),
+    /// The values of its fields are listed.
+    ListFields(Index),
     ListSubclasses(Index),
     /// Code that is not followed overrides its methods.
     Extend(Index),

@@ -421,6 +421,8 @@ bitflags::bitflags! {
         const EXTENDS = 1 << 20;
         /// A field or a variable that its language calls a property.
         const PROPERTY = 1 << 21;
+        /// A method that is the value of a field, so it is among the items of its object.
+        const IN_FIELD = 1 << 22;
     }
 }
 

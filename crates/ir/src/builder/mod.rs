@@ -238,6 +238,7 @@ impl<'a> Builder<'a> {
             | Usage::Converted(_)
             | Usage::Computed(_)
             | Usage::Indexed
+            | Usage::Listed
             | Usage::Subclasses
             | Usage::Submodules
             | Usage::Extended

@@ -339,6 +339,8 @@ pub enum Usage {
     Chosen(Affixes),
     /// `items[key]`. That is everywhere, so it counts as `Computed` only where the receiver is known.
     Indexed,
+    /// The values of its fields are listed.
+    Listed,
     /// A macro makes a name of this shape, which may be that of any item.
     Pasted(Affixes),
     /// Its subclasses are listed.

@@ -69,6 +69,19 @@ impl Solver<'_, '_> {
         }
     }
 
+    pub fn list_fields(&mut self, object: Object, site: Index) {
+        if let Object::Foreign(from) = object {
+            return self.through(from, Rule::ListFields(site));
+        }
+        let (facts, origin) = (&self.linker.facts, self.origin(site).noting("*"));
+        for member in self.linker.members_of(object) {
+            if facts.symbol(member).traits.contains(SymbolTraits::IN_FIELD) {
+                self.found.add(origin, EdgeKind::ComputedMember, facts.graph.symbol(member));
+                self.open(member, Cause::Within(site));
+            }
+        }
+    }
+
     pub fn choose(&mut self, object: Object, ends: Affixes, to: Node, site: Index) {
         let Some(class) = object.class() else { return self.insert(to, Object::UNKNOWN) };
         let rule = if let Object::Class(_) = object { Rule::Detach(to) } else { Rule::Copy(to) };

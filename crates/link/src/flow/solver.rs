@@ -224,7 +224,8 @@ impl<'s, 'a> Solver<'s, 'a> {
                 Source::Node(node),
                 Rule::Escape(_) | Rule::Release | Rule::Keep(..) | Rule::Show | Rule::Enter(_),
             ) => {
-                if self.derived_ends.insert((node, rule)) {
+                let is_new = self.derived_ends.insert((node, rule));
+                if is_new {
                     self.attach_first(source, rule)
                 }
             }
@@ -288,6 +289,7 @@ impl<'s, 'a> Solver<'s, 'a> {
                 Rule::Receive(class, site) => self.receive(object, class, site),
                 Rule::Reflect(ends, site) => self.reflect(object, ends, site),
                 Rule::Index(site) => self.index(object, site),
+                Rule::ListFields(site) => self.list_fields(object, site),
                 Rule::ListSubclasses(site) => self.list_subclasses(object, site),
                 Rule::Extend(site) => self.extend(object, Cause::Within(site)),
                 Rule::Bind(member) => self.bind(object, member),

@@ -526,6 +526,7 @@ impl<'a> Describer<'_, '_, 'a> {
             Usage::Computed(ends) => (&move |site| Rule::Reflect(Some(ends), site), None),
             Usage::Indexed if self.is_called_table(expr) => (&|site| Rule::Reflect(None, site), None),
             Usage::Indexed => (&Rule::Index, None),
+            Usage::Listed => (&Rule::ListFields, None),
             Usage::Subclasses => (&Rule::ListSubclasses, None),
             Usage::Extended => (&Rule::Extend, None),
             Usage::Bound => {
