@@ -189,6 +189,8 @@ pub enum Rule {
     Choose(Affixes, Node, Index),
     /// It is indexed, where that can also give a method.
     Index(Index),
+    /// A library may give it back to code that chooses any of its members.
+    Expose(Index),
     /// The values of its fields are listed.
     ListFields(Index),
     ListSubclasses(Index),

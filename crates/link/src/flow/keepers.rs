@@ -11,7 +11,6 @@ pub struct Known {
     pub states: FxHashMap<Name, Node>,
     pub keepers: FxHashMap<Node, Keeper>,
     pub kept: FxHashSet<(Node, Object)>,
-    pub followed: FxHashSet<(Node, Rule)>,
     pub shown: FxHashSet<Object>,
     pub released: FxHashSet<(Object, Option<LibraryId>)>,
     /// By the node of a symbol, whether all that it holds is released.

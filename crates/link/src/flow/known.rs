@@ -112,8 +112,13 @@ impl Solver<'_, '_> {
     /// Gives a rule each object of ours that a foreign one may be, now or later.
     pub fn through(&mut self, foreign: Foreign, rule: Rule) {
         let Foreign::Holding(keeper) = foreign else { return };
-        if self.known.followed.insert((keeper, rule)) {
-            let keeper = self.known.keepers.entry(keeper).or_default();
+        let keeper = self.known.keepers.entry(keeper).or_default();
+        // These two do the same wherever they stand.
+        let is_like = |it: &Rule| {
+            *it == rule
+                || matches!((it, rule), (Rule::Index(_), Rule::Index(_)) | (Rule::Expose(_), Rule::Expose(_)))
+        };
+        if !keeper.rules.iter().any(is_like) {
             keeper.rules.push(rule);
             keeper.held.clone().into_iter().for_each(|it| self.attach(Source::Object(it), rule));
         }

@@ -3,6 +3,7 @@
 //! It may get one of our objects as a foreign one. What a library gives back is then taken as each object that the
 //! library holds, and what is unknown as any that has escaped.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use arrears_ir::{Affixes, Expr, Reflection};
@@ -23,6 +24,9 @@ pub struct Blind {
     prying: Vec<Index>,
     /// The sites that list subclasses, each with whether its class need not have escaped.
     listers: Vec<(Index, bool)>,
+    indexed: FxHashSet<Object>,
+    exposed: FxHashSet<Object>,
+    doubted: FxHashSet<SymbolId>,
 }
 
 impl Linker<'_> {
@@ -46,7 +50,7 @@ impl Solver<'_, '_> {
             // A name with a fixed part has been looked up among all members.
             if ends.is_none_or(Affixes::is_open) {
                 self.blind.choosers.insert(site.0);
-                self.through(from, Rule::Reflect(ends, site));
+                self.through(from, Rule::Expose(site));
             }
         }
         let Some(class) = object.class() else { return };
@@ -61,11 +65,40 @@ impl Solver<'_, '_> {
         if let Object::Foreign(from) = object {
             self.blind.choosers.extend((from == Foreign::Unknown).then_some(site.0));
             self.through(from, Rule::Index(site));
-        } else if object.class().is_some() {
-            let (linker, members) = (self.linker, self.link_fitting(object, Affixes::default(), site));
+        } else if self.blind.indexed.insert(object) {
+            let (linker, members) = (self.linker, self.linker.members_of(object));
+            self.doubt(&members, site);
             let code =
                 members.into_iter().filter(|&it| !linker.is_variable(it) && !linker.is_constructor(it));
             code.for_each(|it| self.open(it, Cause::Within(site)));
+        }
+    }
+
+    /// Any member may be chosen of an object that a library gives back.
+    pub fn expose(&mut self, object: Object, site: Index) {
+        if let Object::Foreign(from) = object {
+            self.through(from, Rule::Expose(site));
+        } else if let Some(class) = object.class().filter(|_| self.blind.exposed.insert(object)) {
+            let members = self.linker.members_of(object);
+            self.doubt(&members, site);
+            members.into_iter().for_each(|it| self.open(it, Cause::Within(site)));
+            self.open_node(self.layout.rest(class), Cause::Within(site));
+        }
+    }
+
+    /// The site stands for any others, so the doubt holds while the class lives, though that site may be dead.
+    fn doubt(&mut self, members: &[SymbolId], site: Index) {
+        let (linker, facts) = (self.linker, &self.linker.facts);
+        let note = LazyCell::new({
+            let line = self.origin(site).line;
+            move || Name::from(format!("the code at {}:{line}", linker.path(site.0)))
+        });
+        for &member in members {
+            let symbol = facts.symbol(member);
+            if !symbol.traits.intersects(NEVER_CHOSEN) && self.blind.doubted.insert(member) {
+                let origin = Origin::at(linker.container_node(member), symbol.extent.start_line);
+                self.found.add(origin.noting(*note), EdgeKind::Escaped, facts.graph.symbol(member));
+            }
         }
     }
 
@@ -124,13 +157,8 @@ impl Solver<'_, '_> {
                 it.class().is_some_and(|it| linker.runtime(facts.symbol(it).file) == linker.runtime(site.0))
             });
             let members = BTreeSet::from_iter(objects.flat_map(|&it| linker.members_of(it)));
-            let note = Name::from(format!("the code at {}:{}", linker.path(site.0), self.origin(site).line));
-            for (member, symbol) in members.into_iter().map(|it| (it, facts.symbol(it))) {
-                if symbol.visibility != Visibility::Public && !symbol.traits.intersects(NEVER_CHOSEN) {
-                    let origin = Origin::at(linker.container_node(member), symbol.extent.start_line);
-                    self.found.add(origin.noting(note), EdgeKind::Escaped, facts.graph.symbol(member));
-                }
-            }
+            let private = members.into_iter().filter(|&it| facts.symbol(it).visibility != Visibility::Public);
+            self.doubt(&Vec::from_iter(private), site);
         }
     }
 

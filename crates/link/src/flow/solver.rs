@@ -289,6 +289,7 @@ impl<'s, 'a> Solver<'s, 'a> {
                 Rule::Receive(class, site) => self.receive(object, class, site),
                 Rule::Reflect(ends, site) => self.reflect(object, ends, site),
                 Rule::Index(site) => self.index(object, site),
+                Rule::Expose(site) => self.expose(object, site),
                 Rule::ListFields(site) => self.list_fields(object, site),
                 Rule::ListSubclasses(site) => self.list_subclasses(object, site),
                 Rule::Extend(site) => self.extend(object, Cause::Within(site)),

@@ -82,6 +82,23 @@ fn a_caller_that_appears_on_disk_unannounced_withdraws_the_deletion() {
 }
 
 #[test]
+fn a_change_on_disk_that_the_editor_announces_brings_marks_unasked() {
+    let project = Project::new(SHOP);
+    let mut editor = Editor::start(&project, &[]);
+    assert_eq!(editor.messages_in("shop.py"), NONE);
+    project.write("main.py", WITHOUT_THE_CALL);
+    let change = json!({ "uri": editor.uri("main.py"), "type": 2 });
+    editor.tell("workspace/didChangeWatchedFiles", json!({ "changes": [change] }));
+    // A request that the server does not know makes it look at no file.
+    let has_marks = (0..6000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        editor.ask("unknown", json!({})).is_err()
+            && editor.marks.contains_key(&editor.uri("shop.py").to_string())
+    });
+    assert!(has_marks);
+}
+
+#[test]
 fn hover_explains_a_declaration_and_is_silent_inside_it() {
     let project = Project::new(SHOP);
     let mut editor = Editor::start(&project, &[]);
