@@ -166,7 +166,7 @@ impl Solver<'_, '_> {
         if let Object::Foreign(from) = object {
             // The language itself gives out the bases of a class, and the types in a signature.
             self.blind.listers.push((site, from == Foreign::Known));
-            self.through(from, Rule::ListSubclasses(site));
+            self.escape(object, Cause::Within(site));
         }
         let Some(class) = object.class() else { return };
         self.linker.link_subclasses(self.origin(site), class, self.found);
