@@ -14,11 +14,17 @@ pub struct Code {
     pub folder_is_package: bool,
     pub text: String,
     pub tokens: Vec<Token>,
+    /// In the order of their symbols.
     pub functions: Vec<(SymbolId, FunctionTokens)>,
     pub blocks: Vec<Block<Option<SymbolId>>>,
 }
 
 impl Code {
+    pub fn function(&self, symbol: SymbolId) -> Option<&FunctionTokens> {
+        let first = self.functions.get(self.functions.partition_point(|it| it.0 < symbol))?;
+        (first.0 == symbol).then_some(&first.1)
+    }
+
     pub fn complexity_of(&self, tokens: &Range<u32>) -> u32 {
         complexity(&self.text, &self.tokens[tokens.start as usize..tokens.end as usize])
     }

@@ -67,7 +67,7 @@ impl<'a> Index<'a> {
     /// The whole of a function, if it is one of the product's.
     pub fn function(&self, id: SymbolId) -> Option<Fragment> {
         let code = self.files.binary_search_by_key(&self.facts.symbol(id).file, |it| it.code.file).ok()?;
-        let (_, tokens) = self.files[code].code.functions.iter().find(|(symbol, _)| *symbol == id)?;
+        let tokens = self.files[code].code.function(id)?;
         Some(Fragment::of_function(code, id, tokens))
     }
 

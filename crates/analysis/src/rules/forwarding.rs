@@ -17,7 +17,7 @@ impl<'a> Words<'a> {
     fn of(survey: &Survey<'a>, routine: &Routine) -> Option<Self> {
         let symbol = survey.facts.symbol(routine.symbol);
         let code = survey.facts.code_of(symbol.file)?;
-        let tokens = &code.functions.iter().find(|it| it.0 == routine.symbol)?.1;
+        let tokens = code.function(routine.symbol)?;
         let [start, body, end] = [tokens.whole.start, tokens.body, tokens.whole.end].map(|it| it as usize);
         let head = code.tokens[..start].iter().rev().take_while(|it| it.start >= symbol.extent.start);
         Some(Self {

@@ -97,7 +97,7 @@ fn are_siblings(survey: &Survey, one: &Routine, other: &Routine) -> bool {
 fn meaning<'a>(survey: &Survey<'a>, routine: &Routine) -> Option<(Vec<&'a str>, BTreeSet<NodeId>, bool)> {
     let (facts, id) = (survey.facts, routine.symbol);
     let code = facts.code_of(facts.symbol(id).file)?;
-    let whole = &code.functions.iter().find(|it| it.0 == id)?.1.whole;
+    let whole = &code.function(id)?.whole;
     let words = code.tokens[whole.start as usize..whole.end as usize].iter().map(|it| code.spelling(it));
     let edges = facts.graph.outgoing(facts.graph.symbol(id));
     let used = edges.filter(|it| matches!(it.kind, EdgeKind::Use | EdgeKind::Write)).map(|it| it.to);

@@ -135,7 +135,7 @@ fn signatures(facts: &Facts, declarations: &[SymbolId]) -> BTreeSet<Vec<(arrears
 fn has_new_comment(facts: &Facts, id: SymbolId, diff: &FileDiff, is_new: bool) -> bool {
     let symbol = facts.symbol(id);
     let Some(code) = facts.code_of(symbol.file) else { return false };
-    let body = code.functions.iter().find(|it| it.0 == id).and_then(|it| code.tokens.get(it.1.body as usize));
+    let body = code.function(id).and_then(|it| code.tokens.get(it.body as usize));
     let lines = symbol.extent.start_line..=body.map_or(symbol.extent.end_line, |it| it.line);
     let is_comment = |&(line, text): &(u32, &str)| {
         text.contains(char::is_alphabetic) && code.tokens.iter().all(|it| it.line != line)

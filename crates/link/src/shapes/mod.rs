@@ -93,18 +93,15 @@ pub fn take_code(facts: &Facts, sources: &mut [Arc<Source>]) -> Vec<Code> {
             owner: it.owner.map(symbol),
             statements: it.statements,
         };
+        let mut functions =
+            Vec::from_iter(source.ir.outline.routines.iter().map(|it| (symbol(it.id), it.tokens.clone())));
+        functions.sort_by_key(|it| it.0);
         Some(Code {
             file: FileId::new(index),
             folder_is_package: source.ir.namespace.is_some(),
             text,
             tokens,
-            functions: source
-                .ir
-                .outline
-                .routines
-                .iter()
-                .map(|it| (symbol(it.id), it.tokens.clone()))
-                .collect(),
+            functions,
             blocks: blocks.into_iter().map(block).collect(),
         })
     };
