@@ -73,7 +73,12 @@ fn run(cli: &Cli) -> Result<Exit> {
         };
         let set_up = || judge::set_up(&context, cli.judge.choices()?, cli.judge.judge_dry_run);
         let judge = cli.takes_a_judge().then(set_up).transpose()?.flatten();
-        let reply = commands::run(cli, &Context { judge: judge.as_ref(), ..context }, &meter);
+        let context = Context { judge: judge.as_ref(), ..context };
+        if matches!(cli.command, Some(Command::Mcp)) {
+            cli.ensure_format_fits()?;
+            meter.suspend(|| mcp::serve(cli, &context))?;
+        }
+        let reply = commands::run(cli, &context, &meter);
         // What was spent is told even if the command failed.
         judge
             .iter()

@@ -126,10 +126,8 @@ pub fn run(cli: &Cli, context: &Context<'_>, meter: &Meter) -> Result<Reply> {
         Some(Command::Plan(command)) => return plan::run(command, as_json, context, meter),
         Some(Command::Lesson(command)) => return knowledge::lesson(command, as_json, context, meter),
         Some(Command::Graph(command)) => return knowledge::graph(command, as_json, context),
-        Some(Command::Mcp) => {
-            meter.suspend(|| crate::mcp::serve(cli, context))?;
-            String::new()
-        }
+        // The server runs these commands, so `main` starts it.
+        Some(Command::Mcp) => String::new(),
         Some(Command::Lsp(args)) => {
             meter.suspend(|| crate::lsp::serve(*args, context))?;
             String::new()

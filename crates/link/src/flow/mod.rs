@@ -8,6 +8,7 @@
 //! A mistake of omission is safe. What a front end does not model is `Usage::Escapes` and `Expr::Unknown`, what
 //! no rule here accounts for ends in `Solver::escape`, and so does whatever exceeds a cap.
 
+mod blind;
 mod calls;
 mod carriers;
 mod contents;

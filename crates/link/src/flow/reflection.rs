@@ -15,20 +15,6 @@ use crate::flow_graph::{Cause, Foreign, Index, Node, Object, Rule};
 use crate::reflection::chosen_by;
 use crate::{Linker, Origin};
 
-/// The code that does so to a foreign object.
-#[derive(Default)]
-pub struct Blind {
-    /// The files that may choose any member.
-    pub choosers: FxHashSet<FileId>,
-    /// The sites that may choose a private one too.
-    prying: Vec<Index>,
-    /// The sites that list subclasses, each with whether its class need not have escaped.
-    listers: Vec<(Index, bool)>,
-    indexed: FxHashSet<Object>,
-    exposed: FxHashSet<Object>,
-    doubted: FxHashSet<SymbolId>,
-}
-
 impl Linker<'_> {
     fn can_reflect_on_private(&self, file: FileId) -> bool {
         let (semantics, needed) = (self.semantics(file), self.semantics(file).private_reflection);

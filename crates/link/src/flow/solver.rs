@@ -3,11 +3,11 @@
 use arrears_model::{FileId, Name, RuntimeId, SymbolId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::blind::Blind;
 use super::contents::{Contents, Held};
 use super::keepers::Known;
 use super::layout::Layout;
 use super::marks::{ObjectSet, Recent};
-use super::reflection::Blind;
 use crate::flow_graph::{Cause, FileFlow, Index, Node, Object, Rule, Source};
 use crate::{Found, Linker};
 
