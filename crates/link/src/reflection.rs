@@ -8,6 +8,9 @@ use super::{Found, Linker, Origin};
 use arrears_ir::resolver::Module;
 use arrears_ir::{Affixes, Expr, ExprId};
 
+/// A computed name links no member with one of these traits.
+pub const NEVER_CHOSEN: SymbolTraits = SymbolTraits::WITH_OWNER.union(SymbolTraits::SEALED);
+
 /// The edge to a member that a computed name fits, on a receiver that is known to be of its class.
 pub fn chosen_by(ends: Affixes) -> EdgeKind {
     if ends.is_telling() { EdgeKind::Chosen } else { EdgeKind::ComputedMember }
@@ -53,11 +56,7 @@ impl FileLinker<'_, '_> {
         let origin = origin.noting(ends.pattern());
         let matching = |symbol: &SymbolId| {
             ends.matches(&linker.facts.symbol(*symbol).name)
-                && !linker
-                    .facts
-                    .symbol(*symbol)
-                    .traits
-                    .intersects(SymbolTraits::WITH_OWNER | SymbolTraits::SEALED)
+                && !linker.facts.symbol(*symbol).traits.intersects(NEVER_CHOSEN)
         };
         match value {
             Value::Module(Module::File(file)) => {

@@ -3,7 +3,6 @@
 //! It may get one of our objects as a foreign one. What a library gives back is then taken as each object that the
 //! library holds, and what is unknown as any that has escaped.
 
-use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use arrears_ir::{Affixes, Expr, Reflection};
@@ -12,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::solver::Solver;
 use crate::flow_graph::{Cause, Foreign, Index, Node, Object, Rule};
-use crate::reflection::chosen_by;
+use crate::reflection::{NEVER_CHOSEN, chosen_by};
 use crate::{Linker, Origin};
 
 impl Linker<'_> {
@@ -75,15 +74,13 @@ impl Solver<'_, '_> {
     /// The site stands for any others, so the doubt holds while the class lives, though that site may be dead.
     fn doubt(&mut self, members: &[SymbolId], site: Index) {
         let (linker, facts) = (self.linker, &self.linker.facts);
-        let note = LazyCell::new({
-            let line = self.origin(site).line;
-            move || Name::from(format!("the code at {}:{line}", linker.path(site.0)))
-        });
+        let mut note = None;
         for &member in members {
             let symbol = facts.symbol(member);
             if !symbol.traits.intersects(NEVER_CHOSEN) && self.blind.doubted.insert(member) {
                 let origin = Origin::at(linker.container_node(member), symbol.extent.start_line);
-                self.found.add(origin.noting(*note), EdgeKind::Escaped, facts.graph.symbol(member));
+                let note = *note.get_or_insert_with(|| Name::from(self.describe(Cause::Within(site))));
+                self.found.add(origin.noting(note), EdgeKind::Escaped, facts.graph.symbol(member));
             }
         }
     }
@@ -206,5 +203,3 @@ impl Solver<'_, '_> {
         }
     }
 }
-
-const NEVER_CHOSEN: SymbolTraits = SymbolTraits::WITH_OWNER.union(SymbolTraits::SEALED);

@@ -145,7 +145,7 @@ impl Solver<'_, '_> {
         Some(self.linker.spell(site.0, target)).filter(|it| it != "…")
     }
 
-    fn describe(&self, cause: Cause) -> String {
+    pub fn describe(&self, cause: Cause) -> String {
         let linker = self.linker;
         match cause {
             Cause::At(site) | Cause::Within(site) => {

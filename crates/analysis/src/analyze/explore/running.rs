@@ -96,7 +96,7 @@ pub fn performance(notes: &mut Notes) {
         .filter(|it| terrain.symbol_at(it.to).is_some_and(|it| footprint.functions.contains(&it)))
     {
         let Some(code) = terrain.home(edge.from).and_then(|it| facts.code_of(it)) else { continue };
-        let Some((_, own)) = code.functions.iter().find(|it| facts.graph.symbol(it.0) == edge.from) else {
+        let Some(own) = facts.graph.symbol_at(edge.from).and_then(|it| code.function(it)) else {
             continue;
         };
         // The first line of a loop runs once.
