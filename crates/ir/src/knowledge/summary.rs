@@ -63,7 +63,11 @@ impl Summary {
     pub fn covers(&self, version: &str) -> bool {
         let major = |it: &str| version_numbers(it).first().copied();
         let read = || self.versions.iter().filter_map(|it| major(it));
-        major(version).is_some_and(|major| read().any(|it| it <= major) && read().any(|it| it >= major))
+        // A year says nothing of what has changed.
+        let is_dated = |major| major >= 2000 && read().any(|it| it >= 2000);
+        major(version).is_some_and(|major| {
+            is_dated(major) || read().any(|it| it <= major) && read().any(|it| it >= major)
+        })
     }
 
     /// Whether one of the lists above has a word. It is found by bisection.
@@ -110,6 +114,12 @@ mod tests {
         let summary = Summary { versions: vec!["3.2.1".into(), "5.0".into()], ..Summary::default() };
         let covered = ["2.9", "3.0", "^4.1", "v5.9.0", "6", "latest"].map(|it| summary.covers(it));
         assert_eq!(covered, [false, true, true, true, false, false]);
+    }
+
+    #[test]
+    fn a_version_that_is_a_date_covers_the_other_years() {
+        let summary = Summary { versions: vec!["2025.8.3".into()], ..Summary::default() };
+        assert_eq!(["2021.10.8", "2031.1", "14.5"].map(|it| summary.covers(it)), [true, true, false]);
     }
 
     #[test]
