@@ -161,10 +161,13 @@ pub struct Semantics {
     /// name in lower case.
     pub other_names: fn(&Symbol) -> Vec<String>,
     pub reflection: Reflection,
-    /// The members of which code needs one to reach a private member by a computed name. If none, it needs nothing.
+    /// The names of which a file needs one, or else a [`Sign::Pries`](crate::Sign::Pries), to reach a private member
+    /// by a computed name. If none, it needs nothing.
     pub private_reflection: &'static [&'static str],
     /// A type satisfies an interface without naming it, so a library may ask for any of its public methods.
     pub has_implicit_interfaces: bool,
+    /// The methods by which a value says how it is printed. With none of them, a formatter prints every field.
+    pub printing_methods: &'static [&'static str],
     /// A name is public if it starts with a capital, and no other package can supply one that does not.
     pub exports_by_capital: bool,
     /// A field and a method of one type can have the same name.

@@ -74,6 +74,7 @@ impl Language for CSharp {
             reflection: Reflection::Anything,
             private_reflection: &["DeclaredMembers", "DeclaredMethods", "GetRuntimeMethods", "NonPublic"],
             has_implicit_interfaces: false,
+            printing_methods: &[],
             exports_by_capital: false,
             fields_hide_no_methods: false,
             inherits_nested_types: true,

@@ -74,6 +74,7 @@ impl Language for Go {
             reflection: Reflection::PublicMembers,
             private_reflection: &[],
             has_implicit_interfaces: true,
+            printing_methods: &["Error", "String"],
             exports_by_capital: true,
             fields_hide_no_methods: false,
             inherits_nested_types: false,

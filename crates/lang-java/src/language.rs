@@ -78,6 +78,7 @@ impl Language for Java {
                 "getDeclaredMethods",
             ],
             has_implicit_interfaces: false,
+            printing_methods: &[],
             exports_by_capital: false,
             fields_hide_no_methods: true,
             inherits_nested_types: true,

@@ -80,6 +80,7 @@ impl Language for Kotlin {
                 "isAccessible",
             ],
             has_implicit_interfaces: false,
+            printing_methods: &[],
             exports_by_capital: false,
             fields_hide_no_methods: true,
             inherits_nested_types: true,

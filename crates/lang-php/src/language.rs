@@ -74,6 +74,7 @@ impl Language for Php {
             reflection: Reflection::Anything,
             private_reflection: &["getClosure", "invoke", "invokeArgs", "setAccessible"],
             has_implicit_interfaces: false,
+            printing_methods: &[],
             exports_by_capital: false,
             fields_hide_no_methods: false,
             inherits_nested_types: false,

@@ -135,10 +135,20 @@ impl Lowering<'_> {
 
     /// A value that is used as a class. With namespaces, one that is not put together here came from `::class`.
     pub(super) fn note_computed_class(&mut self, value: Node) {
-        let is_free = self.namespace.is_empty() && !self.is_test && self.text(value) != "$this";
+        let is_free = (self.namespace.is_empty() || self.is_input(value))
+            && !self.is_test
+            && self.text(value) != "$this";
         if let Some(ends) = self.affixes(value).or(is_free.then(Affixes::default)) {
             self.out.clue(Sign::NamesType(ends.pattern()), value.at());
         }
+    }
+
+    /// Whether a value is read from the request, the command line or the environment, here or where it is assigned.
+    fn is_input(&self, value: Node) -> bool {
+        const INPUTS: &[&str] = &["$argv", "$_", "getenv(", "getopt(", "getArgument(", "argument(", "input("];
+        let assignment = format!("{} =", self.text(value));
+        let assigned = self.out.text.lines().filter_map(|it| Some(it.split_once(&assignment)?.1));
+        assigned.chain([self.text(value)]).any(|code| INPUTS.iter().any(|it| code.contains(it)))
     }
 
     pub(super) fn include(&mut self, node: Node) -> ExprId {

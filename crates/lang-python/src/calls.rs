@@ -1,17 +1,23 @@
 //! Calls, and the built-ins that reach code by a computed name.
 
+use arrears_model::Visibility;
 use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, Expr as PyExpr};
 
 use super::syntax::{affixes, is_name, is_own_module, last_name};
 use super::{Lowering, Position};
-use arrears_ir::{Affixes, Arguments, Computed, Expr, ExprId, Form, Takes, Usage};
+use arrears_ir::{Affixes, Arguments, Computed, Expr, ExprId, Form, Sign, Takes, Usage};
+
+/// Built-ins that neither call an argument nor give it back.
+const INSPECTORS: &[&str] = &["bool", "float", "int", "isinstance", "len", "print", "repr", "str"];
 
 impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &ast::ExprCall) -> ExprId {
         let offset = self.at(call);
         let callee = self.lower(&call.func);
-        self.pass_on_lookup(callee, offset);
+        if self.pass_on_lookup(callee, offset) && !self.is_named_by_own_callers(&call.func) {
+            self.out.clue(Sign::Pries, offset);
+        }
         let is_builtin = call.func.is_name_expr();
         let name = if call.func.is_call_expr() { None } else { last_name(&call.func) };
         self.note_loader(name.unwrap_or_default(), call);
@@ -100,8 +106,10 @@ impl Lowering<'_> {
         let skipped = if receiver == callee { followed } else { 0 };
         let mut arguments = Arguments::from_iter(std::iter::repeat_n(ExprId::PLAIN, skipped));
         for (position, argument) in call.arguments.args.iter().enumerate().skip(followed) {
-            let value =
-                self.argument(name.unwrap_or_default(), position, argument, Usage::Argument(receiver));
+            let value = match name {
+                Some(name) if is_builtin && INSPECTORS.contains(&name) => self.look_at(argument),
+                _ => self.argument(name.unwrap_or_default(), position, argument, Usage::Argument(receiver)),
+            };
             if argument.is_starred_expr() { arguments.spread(value) } else { arguments.push(value) }
         }
         for keyword in &call.arguments.keywords {
@@ -127,9 +135,12 @@ impl Lowering<'_> {
         let last = arguments.values().last().filter(|_| call.arguments.len() == 3);
         match (name, known, last) {
             (Some("getattr"), Some(member), Some(default)) if is_builtin => {
-                self.pass_on_lookup(member, offset);
-                self.out.either(member, default)
+                let either = self.out.either(member, default);
+                let object = self.looked_up.iter().rfind(|it| it.0 == member).map(|it| it.1);
+                self.looked_up.extend(object.map(|it| (either, it)));
+                either
             }
+            (Some("getattr"), Some(member), _) if is_builtin && call.arguments.len() == 2 => member,
             (Some("hasattr"), Some(_), _) if is_builtin => ExprId::PLAIN,
             (Some("setattr" | "__setattr__"), Some(member), Some(value))
                 if is_builtin || name != Some("setattr") =>
@@ -142,6 +153,15 @@ impl Lowering<'_> {
                 known.unwrap_or(result)
             }
         }
+    }
+
+    /// Whether it is a `getattr` whose name is a parameter of a private function. A private name would be spelled.
+    fn is_named_by_own_callers(&mut self, lookup: &PyExpr) -> bool {
+        let name = lookup.as_call_expr().and_then(|it| it.arguments.args.get(1));
+        let value = name.and_then(|it| self.local(it)).filter(|it| it.bindings == 1).map(|it| it.value);
+        let place = value.map(|it| if let Expr::Typed(_, place) = self.out.ir.expr(it) { place } else { it });
+        self.out.owner.is_some_and(|it| self.out.ir.declaration(it).visibility != Visibility::Public)
+            && place.is_some_and(|it| self.out.params().contains(&it))
     }
 
     /// Whatever joins bases into a class that we do not follow. One of them may call the others' members.
@@ -162,6 +182,7 @@ impl Lowering<'_> {
         // Setting an attribute of an instance under a computed name reads no member.
         if usage == Usage::Write
             && !member.is_string_literal_expr()
+            && self.choices_of(member).is_none()
             && matches!(self.out.ir.expr(object), Expr::This(_) | Expr::Place)
         {
             self.visit_expr(member);
@@ -190,13 +211,18 @@ impl Lowering<'_> {
         if let PyExpr::StringLiteral(literal) = name {
             return self.out.member(object, literal.value.to_str(), self.at(name));
         }
+        if let Some(names) = self.choices_of(name) {
+            self.look_at(name);
+            let members = Vec::from_iter(names.iter().map(|it| self.out.member(object, it, self.at(name))));
+            return members.into_iter().reduce(|all, it| self.out.either(all, it)).unwrap_or(ExprId::UNKNOWN);
+        }
         let ends = self.shape_of(name);
         self.visit_expr(name);
         if !ends.is_telling() {
             let is_open = ends.is_open() && self.out.ir.expr(object) != Expr::Module;
             self.out.refer(
                 object,
-                if is_open { Usage::Indexed } else { Usage::Computed(ends) },
+                if is_open { Usage::Inspected } else { Usage::Computed(ends) },
                 self.at(name),
             );
             let member = self.out.place_with(ExprId::UNKNOWN);
@@ -210,10 +236,10 @@ impl Lowering<'_> {
     }
 
     /// A member that is only looked into is data. One that is called or handed on may be a method.
-    pub(super) fn pass_on_lookup(&mut self, value: ExprId, offset: u32) {
-        if let Some(&(_, object)) = self.looked_up.iter().rfind(|it| it.0 == value) {
-            self.out.refer(object, Usage::Computed(Affixes::default()), offset);
-        }
+    /// Says whether the value is such a member.
+    pub(super) fn pass_on_lookup(&mut self, value: ExprId, offset: u32) -> bool {
+        let object = self.looked_up.iter().rfind(|it| it.0 == value).map(|it| it.1);
+        object.inspect(|&it| self.out.refer(it, Usage::Computed(Affixes::default()), offset)).is_some()
     }
 
     fn shape_of(&mut self, string: &PyExpr) -> Affixes {
@@ -231,7 +257,7 @@ impl Lowering<'_> {
         }
         let ends = self.shape_of(module);
         if ends.is_open() {
-            self.out.clue(arrears_ir::Sign::LoadsByName, offset);
+            self.out.clue(Sign::LoadsByName, offset);
         }
         self.out
             .import_computed(Computed::Between(Affixes::new(&within(&ends.prefix), &ends.suffix)), offset);

@@ -341,7 +341,8 @@ impl Lowering<'_> {
             _ => {
                 let declared = annotation.map_or(ExprId::UNKNOWN, |it| self.annotation(it, Usage::Signature));
                 let mark = self.out.ir.computed_imports.len();
-                let expr = value.map_or(ExprId::PLAIN, |value| self.lower(value));
+                let name = targets.first().and_then(last_name).unwrap_or_default();
+                let expr = value.map_or(ExprId::PLAIN, |value| self.lower_named(name, value, Self::lower));
                 if let ([target], Some(value)) = (targets, value) {
                     self.hold_computed_name(target, value, mark);
                 }
@@ -389,7 +390,7 @@ impl Lowering<'_> {
         let declared = annotation.map_or(ExprId::UNKNOWN, |it| self.annotation(it, Usage::Reflected));
         let expr = match value {
             Some(value) if is_alias => self.annotation(value, Usage::Reflected),
-            Some(value) => self.lower(value),
+            Some(value) => self.lower_named(name, value, Self::lower),
             None => ExprId::PLAIN,
         };
         self.out.refer(

@@ -3,6 +3,7 @@
 use arrears_model::Name;
 use ruff_python_ast::visitor::{Visitor, walk_expr};
 use ruff_python_ast::{self as ast, Expr as PyExpr};
+use ruff_text_size::Ranged;
 
 use super::outline::items;
 use super::scope::{Local, Scope};
@@ -29,15 +30,27 @@ impl Lowering<'_> {
             _ => {
                 let expr = self.lower(expression);
                 self.out.refer(expr, usage, self.at(expression));
-                self.pass_on_lookup(expr, self.at(expression));
+                if self.looked_at != Some(expression.range()) {
+                    self.pass_on_lookup(expr, self.at(expression));
+                }
                 return expr;
             }
         };
-        let exprs: Vec<_> = alternatives.into_iter().map(|it| self.consume(it, usage)).collect();
+        let is_looked_at = self.looked_at == Some(expression.range());
+        let lower = |it| if is_looked_at { self.look_at(it) } else { self.consume(it, usage) };
+        let exprs: Vec<_> = alternatives.into_iter().map(lower).collect();
         exprs.into_iter().rev().reduce(|later, expr| self.out.either(later, expr)).unwrap_or(ExprId::UNKNOWN)
     }
 
-    /// Lowers an expression whose value the caller puts somewhere, or only looks at.
+    /// Lowers an expression whose value is only compared, tested or printed.
+    pub(super) fn look_at(&mut self, expression: &PyExpr) -> ExprId {
+        let outer = self.looked_at.replace(expression.range());
+        let value = self.follow(expression);
+        self.looked_at = outer;
+        value
+    }
+
+    /// Lowers an expression whose value the caller puts somewhere.
     pub(super) fn follow(&mut self, expression: &PyExpr) -> ExprId {
         self.consume(expression, Usage::Followed)
     }
@@ -71,7 +84,10 @@ impl Lowering<'_> {
                 let mut items = Vec::new();
                 for item in &dict.items {
                     items.extend(item.key.as_ref().map(|key| self.follow(key)));
-                    items.push(if item.key.is_some() {
+                    let key = item.key.as_ref().and_then(PyExpr::as_string_literal_expr);
+                    items.push(if let Some(key) = key {
+                        self.lower_named(key.value.to_str(), &item.value, Self::follow)
+                    } else if item.key.is_some() {
                         self.follow(&item.value)
                     } else {
                         self.item_of(&item.value)
@@ -92,14 +108,14 @@ impl Lowering<'_> {
                 let item = self.item_of(value);
                 return self.out.generate(item, offset);
             }
-            PyExpr::StringLiteral(string) => self.out.string(string.value.to_str(), offset),
+            PyExpr::StringLiteral(string) => self.string(string.value.to_str(), offset),
             PyExpr::BooleanLiteral(_)
             | PyExpr::BytesLiteral(_)
             | PyExpr::EllipsisLiteral(_)
             | PyExpr::NoneLiteral(_)
             | PyExpr::NumberLiteral(_) => {}
             PyExpr::Compare(compare) => self.compare(compare),
-            PyExpr::UnaryOp(unary) if unary.op == ast::UnaryOp::Not => _ = self.follow(&unary.operand),
+            PyExpr::UnaryOp(unary) if unary.op == ast::UnaryOp::Not => _ = self.look_at(&unary.operand),
             PyExpr::UnaryOp(unary) => {
                 let operand = self.follow(&unary.operand);
                 return if operand == ExprId::PLAIN {
@@ -143,7 +159,7 @@ impl Lowering<'_> {
                     self.out.string(&fragment.value, offset);
                 }
                 for part in string.value.elements().filter_map(|element| element.as_interpolation()) {
-                    self.follow(&part.expression);
+                    self.look_at(&part.expression);
                     part.format_spec
                         .iter()
                         .flat_map(|it| &it.elements)
@@ -179,9 +195,9 @@ impl Lowering<'_> {
     }
 
     fn compare(&mut self, compare: &ast::ExprCompare) {
-        let mut left = self.follow(&compare.left);
+        let mut left = self.look_at(&compare.left);
         for (operator, operand) in compare.ops.iter().zip(&compare.comparators) {
-            let right = self.follow(operand);
+            let right = self.look_at(operand);
             match operator {
                 _ if left == ExprId::PLAIN || right == ExprId::PLAIN => {}
                 ast::CmpOp::Eq | ast::CmpOp::NotEq => {
@@ -335,7 +351,7 @@ impl Lowering<'_> {
             let module = self.out.expr(Expr::Module);
             return self.select(module, &item.slice);
         }
-        let whole = self.follow(&item.value);
+        let whole = self.look_at(&item.value);
         if last_name(&item.value).is_some_and(|name| name.starts_with(char::is_uppercase)) {
             self.outline_types(whole, item);
         }
@@ -374,7 +390,8 @@ impl Lowering<'_> {
             scope.bind_target(&generator.target);
             self.scopes.push(scope);
             self.store(&generator.target, item);
-            generator.ifs.iter().for_each(|condition| _ = self.follow(condition));
+            self.note_choices(&generator.target, &generator.iter);
+            generator.ifs.iter().for_each(|condition| _ = self.look_at(condition));
         }
         let made = self.collection(results.into_iter().flatten());
         generators.iter().for_each(|_| self.leave_scope());
@@ -382,7 +399,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn item_of(&mut self, collection: &PyExpr) -> ExprId {
-        let whole = self.follow(collection);
+        let whole = self.look_at(collection);
         self.out.item(whole)
     }
 

@@ -3,6 +3,7 @@
 //! **Internal.** This API changes without notice.
 
 mod calls;
+mod choices;
 mod commands;
 mod declarations;
 mod ecosystem;
@@ -27,13 +28,14 @@ mod top_level;
 use arrears_model::{FileTraits, Name, SymbolTraits, paths};
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::visitor::Visitor;
-use ruff_text_size::Ranged;
+use ruff_text_size::{Ranged, TextRange};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use arrears_ir::text;
 use arrears_ir::{
     Builder, DeclarationId, Export, Exposure, Expr, ExprId, FileIr, Input, Problem, Support, Takes,
 };
+use choices::Choices;
 use scope::Scope;
 
 pub const SUPPORT: Support = Support { language: &language::Python, ecosystem: Some(&ecosystem::Pypi) };
@@ -67,6 +69,9 @@ fn lower(input: Input) -> Result<FileIr, Problem> {
         loops: 0,
         subject: ExprId::UNKNOWN,
         looked_up: Vec::new(),
+        looked_at: None,
+        in_labels: false,
+        tables: choices::tables(parsed.suite(), text),
     };
     lowering.outline_tokens(parsed.tokens());
     lowering.visit_body(parsed.suite());
@@ -122,6 +127,12 @@ struct Lowering<'a> {
     subject: ExprId,
     /// What `getattr` gave for a name of which nothing is fixed, each with the object that it is from.
     looked_up: Vec<(ExprId, ExprId)>,
+    /// The expression that is being lowered only to be looked at.
+    looked_at: Option<TextRange>,
+    /// In a literal whose strings are the names of loggers.
+    in_labels: bool,
+    /// The module's tuples of names.
+    tables: FxHashMap<Name, Choices>,
 }
 
 impl Lowering<'_> {

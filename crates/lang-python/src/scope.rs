@@ -8,9 +8,13 @@ use rustc_hash::FxHashMap;
 
 use arrears_ir::{Affixes, ComputedImport, ExprId};
 
+use crate::choices::Choices;
+
 #[derive(Default)]
 pub struct Scope {
     pub locals: FxHashMap<Name, Local>,
+    /// The loop variables that run through a fixed list of names.
+    pub choices: Vec<(Name, Choices)>,
     /// Names that mean the module's binding here: those declared `global`, and those imported.
     pub shared: Vec<Name>,
     /// Names that an inner function assigns to.

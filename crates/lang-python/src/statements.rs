@@ -75,12 +75,13 @@ impl Visitor<'_> for Lowering<'_> {
                 self.effect_outside_functions();
                 let item = self.item_of(&each.iter);
                 self.store(&each.target, item);
+                self.note_choices(&each.target, &each.iter);
                 self.loop_body(&each.body);
                 self.visit_body(&each.orelse);
             }
             Stmt::While(each) => {
                 self.effect_outside_functions();
-                self.follow(&each.test);
+                self.look_at(&each.test);
                 self.loop_body(&each.body);
                 self.visit_body(&each.orelse);
             }
@@ -98,7 +99,7 @@ impl Visitor<'_> for Lowering<'_> {
                 }
             }
             Stmt::Assert(check) => {
-                std::iter::once(&check.test).chain(&check.msg).for_each(|it| _ = self.follow(it))
+                std::iter::once(&check.test).chain(&check.msg).for_each(|it| _ = self.look_at(it))
             }
             Stmt::Delete(deleted) => deleted.targets.iter().for_each(|it| _ = self.follow(it)),
             _ => walk_stmt(self, statement),
@@ -122,7 +123,7 @@ impl Visitor<'_> for Lowering<'_> {
     }
 
     fn visit_elif_else_clause(&mut self, clause: &ast::ElifElseClause) {
-        clause.test.iter().for_each(|it| _ = self.follow(it));
+        clause.test.iter().for_each(|it| _ = self.look_at(it));
         self.visit_body(&clause.body);
     }
 
@@ -212,7 +213,7 @@ impl Lowering<'_> {
             PyExpr::UnaryOp(ast::ExprUnaryOp { op: ast::UnaryOp::Not, operand, .. }) => (&**operand, true),
             test => (test, false),
         };
-        let condition = self.lower(test);
+        let condition = if test.is_bool_op_expr() { self.look_at(test) } else { self.lower(test) };
         if matches!(self.out.ir.expr(condition), Expr::Scoped(_) | Expr::Member(..)) && !self.is_local(test) {
             let clauses = &statement.elif_else_clauses;
             let taken = Some(

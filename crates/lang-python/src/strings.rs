@@ -4,7 +4,7 @@ use ruff_python_ast::Expr as PyExpr;
 
 use super::Lowering;
 use super::syntax::affixes;
-use arrears_ir::{Computed, ExprId, Form, Usage, text};
+use arrears_ir::{Affixes, Computed, ExprId, Form, Sign, Usage, text};
 
 /// They take a label, which is often dotted like a module and loads none.
 const LABEL_TAKERS: &[&str] = &[
@@ -31,9 +31,44 @@ impl Lowering<'_> {
     pub(super) fn computed_string(&mut self, expression: &PyExpr) {
         let is_module_name =
             |text: &str| text.contains('.') && text.split('.').next().is_some_and(text::is_identifier);
-        if let Some(ends) = affixes(expression).filter(|ends| is_module_name(&ends.prefix)) {
+        let Some(ends) = affixes(expression) else { return };
+        if is_module_name(&ends.prefix) {
             self.out.import_computed(Computed::Between(ends), self.at(expression));
+        } else if ends.prefix.starts_with('_') {
+            self.out.clue(Sign::SpellsPrivate(ends.pattern()), self.at(expression));
         }
+    }
+
+    pub(super) fn string(&mut self, value: &str, offset: u32) {
+        if self.in_labels {
+            return;
+        }
+        self.out.string(value, offset);
+        // Like `"_on_"`, it may be the start of a name that is put together elsewhere.
+        let (start, rest) = value.split_at(value.find(['%', '{']).unwrap_or(value.len()));
+        let is_a_start =
+            !rest.is_empty() || start.len() > 1 && start.ends_with('_') && !start.starts_with("__");
+        if start.starts_with('_') && is_a_start {
+            self.out.clue(Sign::SpellsPrivate(Affixes::new(start, "").pattern()), offset);
+        }
+    }
+
+    /// Lowers the value of a variable or a key. Loggers are named after modules, and load none.
+    pub(super) fn lower_named(
+        &mut self,
+        name: &str,
+        value: &PyExpr,
+        lower: fn(&mut Self, &PyExpr) -> ExprId,
+    ) -> ExprId {
+        let ends_with = |end: &&str| {
+            name.get(name.len().saturating_sub(end.len())..).is_some_and(|it| it.eq_ignore_ascii_case(end))
+        };
+        let has_labels =
+            !value.is_call_expr() && ["loggers", "logger_name", "logger_names"].iter().any(ends_with);
+        let outer = std::mem::replace(&mut self.in_labels, has_labels);
+        let lowered = lower(self, value);
+        self.in_labels = outer;
+        lowered
     }
 
     /// In a local with one value, such a name waits to see where it goes. `mark` is where its import stands.

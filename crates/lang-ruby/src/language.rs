@@ -74,6 +74,7 @@ impl Language for Ruby {
             reflection: Reflection::Anything,
             private_reflection: &[],
             has_implicit_interfaces: false,
+            printing_methods: &[],
             exports_by_capital: false,
             fields_hide_no_methods: false,
             inherits_nested_types: false,

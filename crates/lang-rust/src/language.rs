@@ -74,6 +74,7 @@ impl Language for Rust {
             reflection: Reflection::Nothing,
             private_reflection: &[],
             has_implicit_interfaces: false,
+            printing_methods: &[],
             exports_by_capital: false,
             fields_hide_no_methods: true,
             inherits_nested_types: false,

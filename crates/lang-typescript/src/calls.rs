@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::Lowering;
 use super::outline::span;
-use arrears_ir::{Affixes, Arguments, Computed, Expr, ExprId, Form, Takes, Usage};
+use arrears_ir::{Affixes, Arguments, Computed, Expr, ExprId, Form, Sign, Takes, Usage};
 
 impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &CallExpression) -> ExprId {
@@ -66,12 +66,12 @@ impl Lowering<'_> {
                 options.iter().for_each(|it| self.visit_expression(it));
                 object.into_iter().for_each(|object| _ = self.lower(object));
                 let target = self.lower(target);
-                self.select(target, key, true);
+                self.select(target, key, Usage::Computed(Affixes::default()));
                 ExprId::UNKNOWN
             }
             (_, "get" | "has", [target, key]) if on("Reflect") => {
                 let target = self.lower(target);
-                self.select(target, key, true)
+                self.select(target, key, Usage::Computed(Affixes::default()))
             }
             (_, "join" | "resolve", [.., _, last])
                 if literal(last).is_some() && arguments.len() == call.arguments.len() =>
@@ -80,6 +80,11 @@ impl Lowering<'_> {
                 parts.reverse();
                 self.out.mention(&format!("./{}", parts.join("/")), Form::String, offset);
                 self.invoke(&call.callee, &call.arguments[..arguments.len() - parts.len()])
+            }
+            // A loader that is given its caller's folder takes the modules there.
+            (None, _, [folder, ..]) if folder.is_specific_id("__dirname") && is_a_loader(method) => {
+                self.out.import_computed(Computed::Glob("./*".into()), offset);
+                self.invoke(&call.callee, &call.arguments)
             }
             // A title is prose, even when it is one word.
             (None, "describe" | "it" | "suite" | "test", [title, _, ..])
@@ -109,8 +114,11 @@ impl Lowering<'_> {
         let callee = match function.get_inner_expression() {
             Expression::ComputedMemberExpression(member) => {
                 self.visit_casts(function);
+                if literal(&member.expression).is_none() && self.is_untyped(&member.object) {
+                    self.out.clue(Sign::Pries, offset);
+                }
                 let object = self.lower(&member.object);
-                self.select(object, &member.expression, true)
+                self.select(object, &member.expression, Usage::Computed(Affixes::default()))
             }
             inner if inner.is_function() => self.running_closures(true, |this| this.lower(function)),
             _ => self.lower(function),
@@ -303,6 +311,10 @@ fn glob_base<'a>(options: &'a Expression) -> Option<&'a str> {
     let Expression::ObjectExpression(options) = options else { return None };
     let mut properties = options.properties.iter().filter_map(|it| it.as_property());
     literal(&properties.find(|it| it.key.is_specific_static_name("base"))?.value)
+}
+
+fn is_a_loader(name: &str) -> bool {
+    ["import", "require"].iter().any(|it| name.starts_with(it))
 }
 
 fn is_require(name: &str) -> bool {

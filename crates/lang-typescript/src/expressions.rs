@@ -2,7 +2,7 @@
 
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
-use oxc_span::GetSpan;
+use oxc_span::{GetSpan, Span};
 
 use super::Lowering;
 use super::calls::{affixes, literal};
@@ -205,13 +205,18 @@ impl Lowering<'_> {
             }
             MemberExpression::ComputedMemberExpression(member) => {
                 let object = self.lower(&member.object);
-                self.select(object, &member.expression, false)
+                let is_checked = self.is_typed && !self.is_untyped(&member.object);
+                self.select(
+                    object,
+                    &member.expression,
+                    if is_checked { Usage::Keyed } else { Usage::Indexed },
+                )
             }
         }
     }
 
-    /// The member of `object` that `key` names.
-    pub(super) fn select(&mut self, object: ExprId, key: &Expression, is_called: bool) -> ExprId {
+    /// The member of `object` that `key` names. `usage` holds if nothing of that name is fixed.
+    pub(super) fn select(&mut self, object: ExprId, key: &Expression, usage: Usage) -> ExprId {
         let offset = key.span().start;
         if let Some(name) = literal(key) {
             return self.out.member(object, name, offset);
@@ -220,11 +225,40 @@ impl Lowering<'_> {
         let ends = self.shape_of(key);
         let usage = match key {
             Expression::NumericLiteral(_) => Usage::Stored,
-            _ if is_called || !ends.is_open() => Usage::Computed(ends),
-            _ => Usage::Indexed,
+            _ if ends.is_open() => usage,
+            _ => Usage::Computed(ends),
         };
         self.out.refer(object, usage, offset);
         self.out.item(object)
+    }
+
+    /// Whether the type of a value has been given up, so that the compiler lets any name index it.
+    pub(super) fn is_untyped(&self, mut value: &Expression) -> bool {
+        loop {
+            value = match value {
+                Expression::TSAsExpression(_) | Expression::TSTypeAssertion(_) => return true,
+                Expression::TSNonNullExpression(inner) => &inner.expression,
+                Expression::Identifier(name) => {
+                    return self.symbol_of(name).is_some_and(|it| self.untyped.contains(&it));
+                }
+                _ if let Some(member) = value.as_member_expression() => member.object(),
+                _ => return false,
+            }
+        }
+    }
+
+    pub(super) fn note_untyped_variable(&mut self, variable: &VariableDeclarator) {
+        let cast = match &variable.init {
+            Some(Expression::TSAsExpression(it)) => Some(it.type_annotation.span()),
+            _ => None,
+        };
+        self.note_untyped(&variable.id, variable.type_annotation.as_ref().map(|it| it.span).or(cast));
+    }
+
+    pub(super) fn note_untyped(&mut self, name: &BindingPattern, declared: Option<Span>) {
+        if declared.is_some_and(|it| it.source_text(self.out.text).contains("any")) {
+            self.untyped.extend(name.get_binding_identifiers().iter().filter_map(|it| it.symbol_id.get()));
+        }
     }
 
     pub(super) fn shape_of(&self, string: &Expression) -> Affixes {

@@ -47,7 +47,7 @@ use oxc_parser::config::RuntimeParserConfig;
 use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_semantic::{Scoping, SemanticBuilder, SymbolId};
 use oxc_span::SourceType;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use arrears_ir::{
     Affixes, Builder, Declaration, DeclarationId, Depth, Exposure, Expr, ExprId, FileIr, Form, Input,
@@ -90,6 +90,9 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
             is_settings: input.is_tool_settings,
             runs_closures: false,
             shapes: FxHashMap::default(),
+            untyped: FxHashSet::default(),
+            is_typed: matches!(paths::extension(path), "ts" | "tsx" | "mts" | "cts")
+                && !program.comments.iter().any(|it| it.span.source_text(script).contains("@ts-nocheck")),
             fields: Vec::new(),
             uses_this: false,
             uses_arguments: false,
@@ -166,6 +169,10 @@ struct Lowering<'s> {
     runs_closures: bool,
     /// The fixed ends of the strings that constants hold.
     shapes: FxHashMap<SymbolId, Affixes>,
+    /// The variables with an `any` in their type.
+    untyped: FxHashSet<SymbolId>,
+    /// A compiler checks its types.
+    is_typed: bool,
     /// Assignments to `this.name`, which may come before the field's declaration.
     fields: Vec<(DeclarationId, Name, ExprId)>,
     /// What the innermost function that is no arrow has read so far.

@@ -79,7 +79,9 @@ impl Lowering<'_> {
                 for property in &object.properties {
                     let part = match (property.key.static_name(), property.key.as_expression()) {
                         (Some(name), _) => self.out.member(value, &name, property.span.start),
-                        (None, key) => key.map_or(ExprId::UNKNOWN, |key| self.select(value, key, false)),
+                        (None, key) => {
+                            key.map_or(ExprId::UNKNOWN, |key| self.select(value, key, Usage::Indexed))
+                        }
                     };
                     self.destructure(&property.value, part);
                 }

@@ -4,8 +4,8 @@ use arrears_model::{EcosystemId, EdgeKind, Name, Role, Symbol, SymbolId, SymbolK
 use rustc_hash::FxHashMap;
 
 use super::{Found, Linker, Origin};
-use arrears_ir::Decorator;
 use arrears_ir::knowledge::DecoratorEffect;
+use arrears_ir::{Decorator, Reflection};
 
 impl Linker<'_> {
     /// What we do not know may also be what loads the file, so a doubt about a top-level symbol does
@@ -78,7 +78,7 @@ impl Linker<'_> {
             } else {
                 found.add(self.unconditional(id, loading), EdgeKind::UnknownDecorator, node);
                 self.link_expansion(ecosystem, id, loading, found);
-                // What a macro writes stands beside the type, and may call any method that is added to that.
+                // What a macro writes stands beside the type, and may call its methods and the functions there.
                 let is_extension = |it: &&SymbolId| self.facts.symbol(**it).kind == SymbolKind::Extension;
                 let added = self
                     .hierarchy
@@ -91,6 +91,17 @@ impl Linker<'_> {
                     EdgeKind::UnknownDecorator,
                     added.map(|&it| self.facts.graph.symbol(it)),
                 );
+                if symbol.kind.is_type() && self.semantics(symbol.file).reflection == Reflection::Nothing {
+                    let beside = self.facts.file(symbol.file).symbol_ids().filter(|&it| {
+                        let other = self.facts.symbol(it);
+                        other.kind == SymbolKind::Function && other.container == symbol.container
+                    });
+                    found.add_all(
+                        on_members,
+                        EdgeKind::UnknownDecorator,
+                        beside.map(|it| self.facts.graph.symbol(it)),
+                    );
+                }
                 found.libraries.extend(
                     origin.note.zip(names.iter().find_map(|&it| self.stranger_behind(symbol.file, it))),
                 );
@@ -110,7 +121,10 @@ impl Linker<'_> {
             }
             DecoratorEffect::Fixture => return self.link_fixture(id, decorator, origin, found),
         }
-        self.link_hooks(id, on_members, rule.hooks.as_ref(), EdgeKind::Handed, found);
+        match names.iter().find_map(|&it| self.summarised_base(id, it)).filter(|_| rule.hooks.is_none()) {
+            Some(library) if symbol.kind.is_type() => self.link_subclass(id, library, found),
+            _ => self.link_hooks(id, on_members, rule.hooks.as_ref(), EdgeKind::Handed, found),
+        }
     }
 
     /// What an unknown macro expands to may name a package that the source does not.

@@ -1,8 +1,7 @@
 //! Entry points that a file's own path or text gives away.
 
-use arrears_model::{EdgeKind, FileId, FileTraits, Gap, Role, paths};
+use arrears_model::{EdgeKind, FileId, FileTraits, Gap, Name, NodeId, Role, SymbolKind, paths};
 
-use super::value::Value;
 use super::{Found, Linker, Origin};
 use arrears_ir::knowledge::{EntryRule, Framework};
 use arrears_ir::{Export, Exposure, SelfEntry};
@@ -110,31 +109,24 @@ impl Linker<'_> {
         let graph = &self.facts.graph;
         found.enter(graph.file(file), role, framework);
         let origin = Origin::at(graph.file(file), 0).noting(framework);
-        let ecosystem =
-            self.ecosystem(file).filter(|_| rule.holds_settings && self.is_known_framework(framework.into()));
-        if let Some(ecosystem) =
-            ecosystem.filter(|&it| !self.has_unknown_dependency(it) && self.symbols.stars(file).is_empty())
-        {
-            let exports = &self.ir(file).exports;
-            let settings = exports.iter().map(|it| it.name).filter(|it| !it.contains(char::is_lowercase));
-            let unread = self.unread_settings(ecosystem, settings.collect());
-            let read =
-                exports.iter().filter(|it| it.exposure != Exposure::Hidden && !unread.contains(&it.name));
-            let values = read.flat_map(|it| self.evaluate(file, it.expr)).filter(|it| it.symbol().is_some());
-            return found.add_all(origin, EdgeKind::Hook, values.flat_map(|it| self.offered(it)));
+        if rule.holds_settings && self.symbols.stars(file).is_empty() {
+            return found.add_all(origin, EdgeKind::Hook, self.settings_in(file, framework));
         }
         let Some(names) = &rule.names else {
             return found.add_all(origin, EdgeKind::Hook, self.file_surface(file));
         };
         let is_own =
             |export: &&Export| !self.semantics(file).is_static || export.exposure != Exposure::Hidden;
-        let exports =
-            self.ir(file).exports.iter().filter(is_own).filter(|export| names.matches(&export.name));
-        let mut values: Vec<_> = exports.flat_map(|export| self.evaluate(file, export.expr)).collect();
-        // The names may also arrive through a star import, as settings often do.
-        for &star in self.symbols.stars(file).iter().filter(|_| !self.semantics(file).is_static) {
-            let sources = self.resolutions[file.index()][star as usize].files();
-            values.extend(sources.map(|source| Value::Module(arrears_ir::resolver::Module::File(source))));
+        // The names may also arrive through star imports, as settings often do.
+        let (mut sources, mut values) = (vec![file], Vec::new());
+        for next in 0.. {
+            let Some(&source) = sources.get(next) else { break };
+            let exports = self.ir(source).exports.iter().filter(is_own).filter(|it| names.matches(&it.name));
+            values.extend(exports.flat_map(|export| self.evaluate(source, export.expr)));
+            let stars = self.symbols.stars(source).iter().filter(|_| !self.semantics(file).is_static);
+            for other in stars.flat_map(|&it| self.resolutions[source.index()][it as usize].files()) {
+                sources.extend((!sources.contains(&other)).then_some(other));
+            }
         }
         for value in values {
             let Some(symbol) = value.symbol().filter(|&it| self.is_type(it)) else {
@@ -151,6 +143,27 @@ impl Linker<'_> {
                 found.add_all(origin, EdgeKind::Hook, called.map(|&member| graph.symbol(member)));
             }
         }
+    }
+
+    /// What a framework or a library may read from a module of settings. A function is none, unless it is named so.
+    fn settings_in(&self, file: FileId, framework: &str) -> Vec<NodeId> {
+        let is_upper = |name: &Name| !name.contains(char::is_lowercase);
+        let exports = self.ir(file).exports.iter().filter(|it| it.exposure != Exposure::Hidden);
+        let is_known =
+            |it: &_| self.is_known_framework(framework.into()) && !self.has_unknown_dependency(*it);
+        let unread = self.ecosystem(file).filter(is_known).map(|ecosystem| {
+            self.unread_settings(ecosystem, exports.clone().map(|it| it.name).filter(is_upper).collect())
+        });
+        let mut nodes = Vec::new();
+        for export in exports.filter(|it| unread.as_ref().is_none_or(|all| !all.contains(&it.name))) {
+            let is_setting =
+                |it| is_upper(&export.name) || self.facts.symbol(it).kind != SymbolKind::Function;
+            let values = self.evaluate(file, export.expr).into_iter();
+            nodes.extend(
+                values.filter(|it| it.symbol().is_some_and(is_setting)).flat_map(|it| self.offered(it)),
+            );
+        }
+        nodes
     }
 
     /// Links are not read through, so whoever uses a file by its other name goes unseen.

@@ -187,10 +187,10 @@ pub enum Rule {
     Reflect(Option<Affixes>, Index),
     /// The same, and it goes to this node.
     Choose(Affixes, Node, Index),
-    /// It is indexed, where that can also give a method.
-    Index(Index),
-    /// A library may give it back to code that chooses any of its members.
-    Expose(Index),
+    /// It is indexed, where that can also give a member.
+    Index(Choice, Index),
+    /// A library may give it back to code that chooses among its members.
+    Expose(Choice, Index),
     /// The values of its fields are listed.
     ListFields(Index),
     ListSubclasses(Index),
@@ -210,6 +210,18 @@ pub enum Rule {
     Keep(Source, Option<LibraryId>),
     /// The one way into the `Escaped` node.
     Escape(Cause),
+}
+
+/// Which members a computed name can give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Choice {
+    /// Those that are read, not called.
+    Data,
+    /// Any, by an index. The fields of an object are among its items already.
+    Item,
+    /// The same under a checked type. What a library gives back is then indexed for its data alone.
+    Key,
+    Any,
 }
 
 /// What the names in the source say of a callee, if it is not ours.

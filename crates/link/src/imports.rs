@@ -8,7 +8,7 @@ use super::groups::SameName;
 use super::value::Value;
 use super::{Found, Linker, Origin};
 use arrears_ir::resolver::{Module, Resolution};
-use arrears_ir::{Computed, ComputedImport, Exposure, Form, Import, Takes};
+use arrears_ir::{Computed, ComputedImport, Export, Exposure, Expr, Form, Import, Takes};
 
 impl Linker<'_> {
     pub(super) fn resolve_specifiers(&self, file: FileId) -> Vec<Resolution> {
@@ -123,9 +123,8 @@ impl Linker<'_> {
         let Takes::Name(name) = self.ir(file).imports[index].takes else { return };
         let is_lost = self.imported[file.index()][index].iter().all(|it| matches!(it, Value::Unbound(..)));
         if is_lost && !self.semantics(file).is_static {
-            let lacks_it = |&it: &FileId| {
-                !self.ir(it).exports.is_empty() && self.ir(it).exports.iter().all(|it| it.name != name)
-            };
+            let lacks_it =
+                |&it: &FileId| !self.ir(it).exports.is_empty() && self.symbols.exports(it, name).is_empty();
             let files = self.resolutions[file.index()][index].files().filter(lacks_it);
             found.add_all(origin, EdgeKind::Use, files.map(|it| self.facts.graph.file(it)));
         }
@@ -231,6 +230,23 @@ impl Linker<'_> {
             });
         }
         nodes
+    }
+
+    /// What a loader finds in a module. A name that the module imports for its own use is not there for the loader.
+    pub(super) fn offered_by_name(&self, file: FileId) -> Vec<NodeId> {
+        let ir = self.ir(file);
+        let is_borrowed = |it: &Export| {
+            it.exposure == Exposure::Open
+                && matches!(ir.expr(it.expr), Expr::Import(index) if !ir.imports[index as usize].idle)
+        };
+        let is_front = self.registry.is_index(self.path(file)) || !self.symbols.stars(file).is_empty();
+        if is_front || !ir.exports.iter().any(is_borrowed) {
+            return Vec::from_iter(self.file_surface(file));
+        }
+        let own = ir.exports.iter().filter(|it| it.exposure != Exposure::Hidden && !is_borrowed(it));
+        let values =
+            own.flat_map(|it| self.evaluate(file, it.expr)).filter(|it| !matches!(it, Value::Module(_)));
+        values.flat_map(|it| self.offered(it)).chain([self.facts.graph.file(file)]).collect()
     }
 
     fn link_computed_import(&self, file: FileId, import: &ComputedImport, found: &mut Found) {

@@ -133,6 +133,7 @@ impl Searched {
         reflection: Reflection::Nothing,
         private_reflection: &[],
         has_implicit_interfaces: false,
+        printing_methods: &[],
         exports_by_capital: false,
         fields_hide_no_methods: false,
         inherits_nested_types: false,

@@ -1,9 +1,10 @@
 //! What the words in strings, settings, commands and templates may name.
 
-use arrears_model::{EdgeKind, FileId, Location, Tool, paths};
+use arrears_model::{EdgeKind, FileId, Location, Role, Tool, Visibility, paths};
 
 use super::names::MentionLinker;
 use super::{Found, Linker, Origin};
+use arrears_ir::knowledge::wildcard;
 use arrears_ir::{Form, Mention};
 
 impl Linker<'_> {
@@ -70,6 +71,7 @@ impl Linker<'_> {
                     by_convention.filter_map(|(file, _)| self.file_surface(file)),
                 );
             }
+            self.link_other_patterns(file, mention, found);
         }
         // `COPY` and `Files.copy` open a line of a script too, but are no programs.
         let is_program = mention.form == Form::Program
@@ -92,6 +94,39 @@ impl Linker<'_> {
         let packages =
             own.into_iter().chain(providers.map(|it| self.project.dependencies[it.index()].package));
         found.tools.extend(packages.map(|package| (package, tool())));
+    }
+
+    /// Any pattern in the same settings may be the one that is meant, and any name in a file that it fits.
+    fn link_other_patterns(&self, file: FileId, setting: &Mention, found: &mut Found) {
+        let (graph, frameworks) = (&self.facts.graph, self.project.knowledge.frameworks.iter());
+        for framework in frameworks.filter(|it| it.data.patterns_set_by.lists(&setting.text)) {
+            let Some(package) = self.project.package_at(framework.ecosystem, self.path(file)) else {
+                continue;
+            };
+            let words = self.ir(file).mentions.iter().map(|it| paths::file_name(it.text.as_str()));
+            let patterns =
+                Vec::from_iter(words.filter(|it| it.contains('*') && paths::stem(it) != "*" && *it != "**"));
+            let is_any = |it: &Mention| {
+                it.line >= setting.line && it.line <= setting.line + 2 && it.text.starts_with("*.")
+            };
+            let takes_all = self.ir(file).mentions.iter().any(is_any);
+            let rules = || framework.data.entry.iter().zip(&framework.globs().entries);
+            let is_taken = |&(other, inside): &(FileId, &str)| {
+                self.ecosystem(other) == Some(framework.ecosystem)
+                    && (takes_all
+                        || rules().any(|(rule, globs)| rule.role == Role::Test && globs.is_match(inside))
+                        || patterns.iter().any(|it| wildcard(it, paths::file_name(inside))))
+            };
+            let origin = Origin::at(graph.file(file), setting.line).noting(setting.text);
+            for (taken, _) in self.project.tree.under(&self.project.package(package).root).filter(is_taken) {
+                let own = self
+                    .facts
+                    .file(taken)
+                    .symbol_ids()
+                    .filter(|&it| self.facts.symbol(it).visibility == Visibility::Public);
+                found.add_all(origin, EdgeKind::Whole, own.map(|it| graph.symbol(it)));
+            }
+        }
     }
 
     fn runs_own_code(&self, package: arrears_model::PackageId, program: &str) -> bool {

@@ -5,11 +5,10 @@ use arrears_model::{EdgeKind, FileId, FileTraits, Name, NodeId, Role, SymbolKind
 use super::groups::SameName;
 use super::value::Value;
 use super::{Found, Linker, Origin};
-use arrears_ir::Form;
 use arrears_ir::classify::{self, Kind};
 use arrears_ir::knowledge::glob;
 use arrears_ir::resolver::Module;
-use arrears_ir::{spelling, text};
+use arrears_ir::{Form, SelfEntry, Sign, spelling, text};
 
 /// One mention, on its way to becoming edges.
 pub(super) struct MentionLinker<'l, 'a> {
@@ -220,6 +219,14 @@ impl MentionLinker<'_, '_> {
         if !could_be_path || !is_known_name {
             return false;
         }
+        // Code that spells a bare `__init__.py` asks whether some folder is a package.
+        if path.trim_start_matches("./").starts_with('_')
+            && matches!(paths::parent(path), "" | ".")
+            && linker.registry.is_index(path)
+            && !self.in_settings
+        {
+            return has_extension;
+        }
 
         let at = |path: &str| -> Vec<FileId> {
             let bases = paths::ancestors(linker.project.tree.folder_of(self.file))
@@ -415,6 +422,8 @@ impl MentionLinker<'_, '_> {
                     .project
                     .knowledge
                     .any_lists(|it| &it.constructing_files, linker.path(self.file)) => {}
+                // Whoever loads a class of a known library's kind uses it as that library does.
+                Value::Symbol(class) if linker.has_only_summarised_bases(class) => {}
                 // A class with a main method is named in order to be run.
                 Value::Symbol(class)
                     if linker
@@ -447,6 +456,20 @@ impl MentionLinker<'_, '_> {
                 ),
             );
         }
+        // A program that other code names by its path is there to be run, and no file loads itself.
+        let is_run = linker.ir(file).entry == Some(SelfEntry::Program)
+            && !self.in_settings
+            && self.origin.note.is_some_and(|it| linker.registry.vocabulary.is_source_path(&it))
+            && !linker.ir(self.file).clues.iter().any(|it| matches!(it.sign, Sign::LoadsByPath(_)))
+            && linker.ir(self.file).computed_imports.is_empty();
+        // `pyproject.toml` is most likely that file, and `.json` or `shop.` a piece of a name.
+        let is_another_name = |text: Name| {
+            linker.registry.manifest_of(&text).is_some()
+                || !text.contains('/') && (text.starts_with('.') || text.ends_with('.'))
+        };
+        if is_run || file == self.file || self.origin.note.is_some_and(is_another_name) {
+            return;
+        }
         if linker.has_known_names(file) || linker.holds_settings(file) {
             return;
         }
@@ -461,8 +484,9 @@ impl MentionLinker<'_, '_> {
             return self.bundle(file);
         }
         // A build tool may publish the file's types too; a running program has no use for them.
-        if self.in_settings {
-            return self.add(EdgeKind::Whole, linker.file_surface(file));
+        let offered = linker.offered_by_name(file);
+        if self.in_settings || offered.first().copied() != linker.file_surface(file) {
+            return self.add(EdgeKind::Whole, offered);
         }
         let values = linker.ir(file).exports.iter().flat_map(|export| linker.evaluate(file, export.expr));
         let offered = values.filter(|it| it.symbol().is_some()).flat_map(|value| linker.offered(value));

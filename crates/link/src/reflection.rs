@@ -17,6 +17,14 @@ pub fn chosen_by(ends: Affixes) -> EdgeKind {
 }
 
 impl Linker<'_> {
+    /// Whether reading the member gives a value. A decorator may have made a property of a method.
+    pub(super) fn is_data(&self, member: SymbolId) -> bool {
+        let symbol = self.facts.symbol(member);
+        symbol.kind != SymbolKind::Method
+            || symbol.traits.intersects(SymbolTraits::GETTER | SymbolTraits::SETTER | SymbolTraits::IN_FIELD)
+            || !self.declaration(member).decorators.is_empty()
+    }
+
     pub(super) fn link_subclasses(&self, origin: Origin, class: SymbolId, found: &mut Found) {
         let subclasses =
             self.hierarchy.descendants(class).iter().map(|&subclass| self.facts.graph.symbol(subclass));
@@ -110,6 +118,22 @@ impl FileLinker<'_, '_> {
             }
             _ => {}
         }
+    }
+
+    pub(super) fn inspect(&mut self, origin: Origin, value: Value) {
+        let linker = self.linker;
+        let Some(class) = linker.class_of(value) else {
+            return self.compute(origin, value, Affixes::default());
+        };
+        self.enumerate(origin, value);
+        let members = linker.hierarchy.family(class).flat_map(|class| linker.symbols.members(class));
+        let read = members
+            .filter(|&&it| linker.is_data(it) && !linker.facts.symbol(it).traits.intersects(NEVER_CHOSEN));
+        self.found.add_all(
+            origin.noting("*"),
+            EdgeKind::ComputedMember,
+            read.map(|&it| linker.facts.graph.symbol(it)),
+        );
     }
 
     /// A class among the tests that is taken as a value is likely to be their data, all of it.

@@ -238,6 +238,8 @@ impl<'a> Builder<'a> {
             | Usage::Converted(_)
             | Usage::Computed(_)
             | Usage::Indexed
+            | Usage::Keyed
+            | Usage::Inspected
             | Usage::Listed
             | Usage::Subclasses
             | Usage::Submodules

@@ -89,7 +89,9 @@ pub fn kind_of(registry: &Registry, path: &str) -> Kind {
         }
         _ => false,
     };
-    let uses_nothing = name == "arrears.toml" || name == "PKG-INFO" || path.contains(".egg-info/");
+    let is_a_form = path.contains("ISSUE_TEMPLATE/") || path.contains("DISCUSSION_TEMPLATE/");
+    let uses_nothing =
+        name == "arrears.toml" || name == "PKG-INFO" || path.contains(".egg-info/") || is_a_form;
     if is_record || uses_nothing || INERT_EXTENSIONS.iter().any(|inert| extension.eq_ignore_ascii_case(inert))
     {
         return Kind::Inert;
@@ -112,6 +114,9 @@ pub fn kind_of(registry: &Registry, path: &str) -> Kind {
         "md" | "markdown" => Style::Markdown,
         "mdx" | "svx" => Style::Mdx,
         "txt" | "rst" | "adoc" if name != "CMakeLists.txt" => Style::Prose,
+        "1" | "5" | "7" | "8" if paths::parent(path).split('/').any(|it| it.starts_with("man")) => {
+            Style::Prose
+        }
         "json" | "yaml" | "yml" | "toml" | "properties" if is_translation(path) => Style::Messages,
         "json" | "jsonc" | "json5" | "code-workspace" | "yaml" | "yml" | "toml" | "ini" | "cfg" | "conf"
         | "env" | "properties" | "service" | "tf" | "hcl" | "webmanifest" | "" => Style::Settings,

@@ -42,6 +42,10 @@ pub enum Sign {
     Spells(Name),
     /// The same, for any name in the module or type that has this one.
     SpellsWithin(Name),
+    /// It chooses a member in a way that does not stop at private ones.
+    Pries,
+    /// A string of this shape may become the name of a private member.
+    SpellsPrivate(Name),
     /// Some import of the file is there for what loading does, though it binds a name.
     ImportsForEffect,
     /// It makes a record out of this many values, with no names for them.

@@ -339,6 +339,10 @@ pub enum Usage {
     Chosen(Affixes),
     /// `items[key]`. That is everywhere, so it counts as `Computed` only where the receiver is known.
     Indexed,
+    /// The same, where a compiler holds the key to the type of the receiver.
+    Keyed,
+    /// A member is chosen by any name, and is only looked at. That makes sense for data alone.
+    Inspected,
     /// The values of its fields are listed.
     Listed,
     /// A macro makes a name of this shape, which may be that of any item.

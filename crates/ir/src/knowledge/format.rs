@@ -50,6 +50,9 @@ pub struct FrameworkFile {
     /// Settings that move its conventions, after which `entry` is no longer the whole story.
     #[serde(default)]
     pub moved_by: Names,
+    /// Settings that only give other patterns for the names of those files, or of what is read from them.
+    #[serde(default)]
+    pub patterns_set_by: Names,
     /// Import prefixes that it provides, and the folders that each may stand for.
     #[serde(default)]
     pub aliases: BTreeMap<String, Vec<String>>,

@@ -3,17 +3,19 @@
 use arrears_model::{FileId, SymbolId};
 use rustc_hash::FxHashSet;
 
-use crate::flow_graph::{Index, Object};
+use crate::flow_graph::{Choice, Index, Object};
 
 #[derive(Default)]
 pub struct Blind {
     /// The files that may choose any member.
     pub choosers: FxHashSet<FileId>,
-    /// The sites that may choose a private one too.
-    pub prying: Vec<Index>,
+    /// The sites that may choose one of any object that has escaped.
+    pub sites: Vec<Index>,
+    /// Those that only read one.
+    pub readers: Vec<Index>,
     /// The sites that list subclasses, each with whether its class need not have escaped.
     pub listers: Vec<(Index, bool)>,
-    pub indexed: FxHashSet<Object>,
-    pub exposed: FxHashSet<Object>,
+    /// Each with whether that takes in its private members.
+    pub exposed: FxHashSet<(Object, Choice, bool)>,
     pub doubted: FxHashSet<SymbolId>,
 }

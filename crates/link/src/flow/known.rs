@@ -113,10 +113,13 @@ impl Solver<'_, '_> {
     pub fn through(&mut self, foreign: Foreign, rule: Rule) {
         let Foreign::Holding(keeper) = foreign else { return };
         let keeper = self.known.keepers.entry(keeper).or_default();
-        // These two do the same wherever they stand.
-        let is_like = |it: &Rule| {
-            *it == rule
-                || matches!((it, rule), (Rule::Index(_), Rule::Index(_)) | (Rule::Expose(_), Rule::Expose(_)))
+        // These do the same wherever they stand.
+        let pries = |site: Index| self.linker.pries(site.0);
+        let is_like = |it: &Rule| match (*it, rule) {
+            (Rule::Expose(first, at), Rule::Expose(second, site)) => {
+                first == second && pries(at) == pries(site)
+            }
+            _ => *it == rule,
         };
         if !keeper.rules.iter().any(is_like) {
             keeper.rules.push(rule);

@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use arrears_ir::ExprId;
-use arrears_model::{FileId, Name, SymbolId, SymbolKind, SymbolTraits};
+use arrears_ir::{Affixes, ExprId, Sign};
+use arrears_model::{FileId, Name, RuntimeId, SymbolId, SymbolKind, SymbolTraits};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -22,6 +22,9 @@ pub struct Layout {
     members: FxHashMap<(u32, Name, bool), Node>,
     /// By class, on demand.
     pub builders: Vec<OnceLock<Foreign>>,
+    /// By file, on demand.
+    pub pries: Vec<OnceLock<bool>>,
+    pub private_shapes: Vec<(Option<RuntimeId>, Affixes)>,
     namesakes: FxHashMap<Name, SmallVec<[SymbolId; 2]>>,
     extensions: FxHashMap<Name, SmallVec<[Node; 2]>>,
     /// By file, the node of its first expression.
@@ -42,6 +45,7 @@ impl Layout {
             trees: trees.into_labeling(),
             len: 3 * count as u32,
             builders: vec![OnceLock::new(); count],
+            pries: vec![OnceLock::new(); linker.sources.len()],
             ..Self::default()
         };
         for id in (0..count).map(SymbolId::new) {
@@ -64,6 +68,13 @@ impl Layout {
         }
         for (index, source) in linker.sources.iter().enumerate() {
             layout.first_exprs.push(layout.len);
+            for clue in &source.ir.clues {
+                if let Sign::SpellsPrivate(shape) = clue.sign {
+                    layout
+                        .private_shapes
+                        .push((linker.runtime(FileId::new(index)), Affixes::of_pattern(&shape)));
+                }
+            }
             let count = source.ir.exprs.len().max(source.ir.flow.closures.len()) as u32;
             // With some room to grow, most edits renumber no node of another file.
             let step = if source.language.is_some() { (count.next_power_of_two() / 8).max(64) } else { 2 };

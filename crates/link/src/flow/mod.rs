@@ -40,7 +40,7 @@ impl Solver<'_, '_> {
         self.run();
         self.fill_voids();
         self.list_lost_subclasses();
-        self.report_private_members();
+        self.report_blind_choices();
         self.report_namesakes(&mut found.narrowed);
         linker.link_spare_members(&|it| self.is_listed(it), found);
         let meeting = self.flows.iter().flatten().filter(|it| it.meets_strangers).map(|it| FileId(it.file));

@@ -5,21 +5,40 @@
 
 use std::collections::BTreeSet;
 
-use arrears_ir::{Affixes, Expr, Reflection};
+use arrears_ir::{Affixes, Expr, Reflection, Sign};
 use arrears_model::{EdgeKind, FileId, Name, SymbolId, SymbolTraits, Visibility};
 use rustc_hash::FxHashSet;
 
 use super::solver::Solver;
-use crate::flow_graph::{Cause, Foreign, Index, Node, Object, Rule};
+use crate::flow_graph::{Cause, Choice, Foreign, Index, Node, Object, Rule};
 use crate::reflection::{NEVER_CHOSEN, chosen_by};
 use crate::{Linker, Origin};
 
 impl Linker<'_> {
-    fn can_reflect_on_private(&self, file: FileId) -> bool {
-        let (semantics, needed) = (self.semantics(file), self.semantics(file).private_reflection);
-        let is_needed = |it: &Expr| matches!(it, Expr::Member(_, name) if needed.iter().any(|it| it.eq_ignore_ascii_case(name)));
-        semantics.reflection == Reflection::Anything
-            && (needed.is_empty() || self.ir(file).exprs.iter().any(is_needed))
+    /// Whether a computed name in the file can reach any private member.
+    pub(super) fn pries(&self, file: FileId) -> bool {
+        let (ir, semantics) = (self.ir(file), self.semantics(file));
+        let is_needed = |it: &Expr| match it {
+            Expr::Member(_, name) | Expr::Scoped(name) => {
+                semantics.private_reflection.iter().any(|it| it.eq_ignore_ascii_case(name))
+            }
+            _ => false,
+        };
+        *self.layout.pries[file.index()].get_or_init(|| {
+            semantics.reflection == Reflection::Anything
+                && (semantics.private_reflection.is_empty()
+                    || ir.clues.iter().any(|it| it.sign == Sign::Pries)
+                    || ir.exprs.iter().any(is_needed))
+        })
+    }
+
+    /// Whether code that does not know the class of an object could still put this member's name together.
+    fn is_nameable(&self, member: SymbolId, file: FileId) -> bool {
+        let symbol = self.facts.symbol(member);
+        let fits = |it: &(_, Affixes)| it.0 == self.runtime(file) && it.1.matches(&symbol.name);
+        symbol.visibility == Visibility::Public
+            || self.pries(file)
+            || self.layout.private_shapes.iter().any(fits)
     }
 }
 
@@ -30,12 +49,12 @@ impl Solver<'_, '_> {
             if ends.is_some_and(Affixes::is_open) {
                 self.reflect_on_anything(site);
                 let may_have_escaped = matches!(from, Foreign::Unknown | Foreign::Stranger);
-                self.blind.prying.extend(may_have_escaped.then_some(site));
+                self.blind.sites.extend(may_have_escaped.then_some(site));
             }
             // A name with a fixed part has been looked up among all members.
             if ends.is_none_or(Affixes::is_open) {
                 self.blind.choosers.insert(site.0);
-                self.through(from, Rule::Expose(site));
+                self.through(from, Rule::Expose(Choice::Any, site));
             }
         }
         let Some(class) = object.class() else { return };
@@ -45,28 +64,37 @@ impl Solver<'_, '_> {
         self.open_node(self.layout.rest(class), Cause::Within(site));
     }
 
-    /// An index is most often that of a plain collection. The fields of an object are among its items already.
-    pub fn index(&mut self, object: Object, site: Index) {
-        if let Object::Foreign(from) = object {
-            self.blind.choosers.extend((from == Foreign::Unknown).then_some(site.0));
-            self.through(from, Rule::Index(site));
-        } else if self.blind.indexed.insert(object) {
-            let (linker, members) = (self.linker, self.linker.members_of(object));
-            self.doubt(&members, site);
-            let code =
-                members.into_iter().filter(|&it| !linker.is_variable(it) && !linker.is_constructor(it));
-            code.for_each(|it| self.open(it, Cause::Within(site)));
+    /// An index is most often that of a plain collection.
+    pub fn index(&mut self, object: Object, choice: Choice, site: Index) {
+        match (object, choice) {
+            (Object::UNKNOWN, Choice::Data) if !self.linker.facts.file(site.0).is_test() => {
+                self.blind.readers.push(site)
+            }
+            (Object::UNKNOWN, _) => _ = self.blind.choosers.insert(site.0),
+            _ => {}
         }
+        self.expose(object, choice, site, true);
     }
 
-    /// Any member may be chosen of an object that a library gives back.
-    pub fn expose(&mut self, object: Object, site: Index) {
+    /// `is_direct` says that the object was followed to the site, and did not come back from a library.
+    pub fn expose(&mut self, object: Object, choice: Choice, site: Index, is_direct: bool) {
         if let Object::Foreign(from) = object {
-            self.through(from, Rule::Expose(site));
-        } else if let Some(class) = object.class().filter(|_| self.blind.exposed.insert(object)) {
-            let members = self.linker.members_of(object);
-            self.doubt(&members, site);
-            members.into_iter().for_each(|it| self.open(it, Cause::Within(site)));
+            return self.through(
+                from,
+                Rule::Expose(if choice == Choice::Key { Choice::Data } else { choice }, site),
+            );
+        }
+        let (linker, Some(class)) = (self.linker, object.class()) else { return };
+        if !self.blind.exposed.insert((object, choice, is_direct || linker.pries(site.0))) {
+            return;
+        }
+        let mut members = linker.members_of(object);
+        members.retain(|&it| choice != Choice::Data || linker.is_data(it));
+        members.retain(|&it| is_direct || linker.is_nameable(it, site.0));
+        self.doubt(&members, site);
+        members.retain(|&it| choice == Choice::Any || !linker.is_variable(it) && !linker.is_constructor(it));
+        members.into_iter().for_each(|it| self.open(it, Cause::Within(site)));
+        if choice == Choice::Any {
             self.open_node(self.layout.rest(class), Cause::Within(site));
         }
     }
@@ -128,20 +156,29 @@ impl Solver<'_, '_> {
         self.found.add_all(origin, EdgeKind::ComputedMember, classes.filter_map(|it| linker.surface(it)));
     }
 
-    /// A library gets at the public members of what has escaped. Our own reflection gets at the others too.
-    pub fn report_private_members(&mut self) {
+    /// A library gets at the public members of what has escaped. Our own reflection may get at others.
+    pub fn report_blind_choices(&mut self) {
+        let linker = self.linker;
+        let is_private = |it| linker.facts.symbol(it).visibility != Visibility::Public;
+        let (choosers, readers) =
+            (std::mem::take(&mut self.blind.sites), std::mem::take(&mut self.blind.readers));
+        self.doubt_escaped(choosers, is_private);
+        self.doubt_escaped(readers, |it| !is_private(it) && linker.is_data(it));
+    }
+
+    fn doubt_escaped(&mut self, mut sites: Vec<Index>, is_chosen: impl Fn(SymbolId) -> bool) {
         let (linker, facts) = (self.linker, &self.linker.facts);
-        let mut sites = std::mem::take(&mut self.blind.prying);
-        sites.retain(|it| !facts.file(it.0).is_test() && linker.can_reflect_on_private(it.0));
-        sites.sort_unstable_by_key(|it| (linker.runtime(it.0), it.0, it.1));
+        sites.retain(|it| !facts.file(it.0).is_test());
+        sites.sort_unstable_by_key(|it| (linker.runtime(it.0), !linker.pries(it.0), it.0, it.1));
         sites.dedup_by_key(|it| linker.runtime(it.0));
         for site in sites {
             let objects = self.escaped.iter().filter(|it| {
                 it.class().is_some_and(|it| linker.runtime(facts.symbol(it).file) == linker.runtime(site.0))
             });
-            let members = BTreeSet::from_iter(objects.flat_map(|&it| linker.members_of(it)));
-            let private = members.into_iter().filter(|&it| facts.symbol(it).visibility != Visibility::Public);
-            self.doubt(&Vec::from_iter(private), site);
+            let members = objects.flat_map(|&it| linker.members_of(it));
+            let chosen =
+                BTreeSet::from_iter(members.filter(|&it| is_chosen(it) && linker.is_nameable(it, site.0)));
+            self.doubt(&Vec::from_iter(chosen), site);
         }
     }
 

@@ -116,7 +116,10 @@ impl Solver<'_, '_> {
             // A formatter is the exception: it prints every field, unless a method says how the value reads.
             let is_printed = || {
                 objects.iter().any(|it| self.known.shown.contains(it))
-                    && ["Error", "String"]
+                    && self
+                        .linker
+                        .semantics(symbol.file)
+                        .printing_methods
                         .iter()
                         .all(|&it| self.layout.member(class, it.into(), true).is_none())
             };

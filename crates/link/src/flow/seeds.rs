@@ -1,7 +1,9 @@
 //! What code that is not in the flow graph does from the start: the language, frameworks, and unknown users.
 
 use arrears_ir::Reflection;
+use arrears_ir::classify::{self, Kind};
 use arrears_ir::knowledge::Carry;
+use arrears_ir::search::Style;
 use arrears_model::{Edge, EdgeKind, FileId, NodeId, Role, SymbolId, SymbolKind, SymbolTraits, Visibility};
 use rustc_hash::FxHashMap;
 
@@ -15,6 +17,10 @@ impl Linker<'_> {
             self.facts.symbol(symbol).kind,
             SymbolKind::Function | SymbolKind::Method | SymbolKind::Component | SymbolKind::Test
         )
+    }
+
+    fn is_unread_code(&self, file: FileId) -> bool {
+        matches!(classify::kind_of(self.registry, self.path(file)), Kind::Text(Style::Code | Style::JvmCode))
     }
 
     fn unseen_behind(&self, edge: &Edge) -> Unseen {
@@ -35,6 +41,10 @@ impl Linker<'_> {
             (Hook, Some(_)) => Unseen::Users,
             // Another language has it under another name, which values do not follow.
             (Maybe, Some(_)) => Unseen::Users,
+            // Code with no front end may have libraries of its own.
+            (Template, _) if self.facts.file_of(edge.from).is_some_and(|it| self.is_unread_code(it)) => {
+                Unseen::Users
+            }
             (Convention | Registered | OutsideBase | Plugin, _) if is_known() => Unseen::Known,
             (kind, _) => Unseen::behind(kind),
         }
@@ -57,6 +67,9 @@ enum Unseen {
     No,
     /// Known code calls it, and uses its results.
     Known,
+    /// They have its name from our own text. To get at a member they must hold its object, and the flow says whether
+    /// a stranger does.
+    Named,
     /// They give it arguments, and what they can do with its results is accounted for.
     Callers,
     /// It is the platform, which gives the result to whoever uses the object.
@@ -75,6 +88,7 @@ impl Unseen {
             Effect | Ordinal | Documented | Glob | ComputedImport | Reflected => Self::No,
             Chosen => Self::No,
             Summarised | Shaped | Accessor => Self::Known,
+            Spelled | Template => Self::Named,
             Declared | Importable | Exposed | Bundled => Self::Callers,
             Protocol | WellKnown | Satisfies => Self::Platform,
             ComputedMember | Unresolved | Enumerated | Whole | Unread | Unparsed => Self::Holders,
@@ -208,6 +222,13 @@ impl Solver<'_, '_> {
             }
             let symbol = linker.facts.symbol(id);
             let is_hidden = symbol.kind == SymbolKind::Field && symbol.visibility != Visibility::Public;
+            let unseen = match unseen {
+                Unseen::Named if symbol.container.is_some() && linker.is_built_by_known_code(id) => {
+                    Unseen::Known
+                }
+                Unseen::Named => Unseen::Users,
+                _ => unseen,
+            };
             match unseen {
                 // There reflection gives out no field that is not public.
                 _ if is_hidden && linker.semantics(symbol.file).has_implicit_interfaces => {}

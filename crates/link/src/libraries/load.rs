@@ -63,6 +63,7 @@ impl Linker<'_> {
         libraries.frameworks = frameworks.map(|it| Name::from(&it.data.name)).collect();
         libraries.packages = packages;
         self.find_plugins(&mut libraries);
+        libraries.handlers = handler_shapes(&libraries);
         self.find_users(&mut libraries);
         libraries.keys = self.getters_among_keys();
         libraries
@@ -182,6 +183,21 @@ impl Linker<'_> {
         let keys = self.sources.iter().flat_map(|it| &it.ir.flow.keys).copied();
         keys.filter(|it| getters.contains(it)).collect()
     }
+}
+
+fn handler_shapes(libraries: &Libraries) -> Vec<(LibraryId, Name)> {
+    const VERBS: &[&str] = &["do", "handle", "on", "visit"];
+    let imported = libraries
+        .modules
+        .values()
+        .filter_map(|it| if let Provider::Library(id) = *it { Some(id) } else { None });
+    let shapes = BTreeSet::from_iter(imported).into_iter().flat_map(|id| {
+        let shapes = libraries.get(id).summary.shapes.split_ascii_whitespace();
+        shapes
+            .filter(|it| it.strip_suffix("_*").is_some_and(|it| VERBS.contains(&it)))
+            .map(move |it| (id, Name::from(it)))
+    });
+    shapes.collect()
 }
 
 fn closure(

@@ -79,19 +79,22 @@ impl Linker<'_> {
     ) -> Option<(EdgeKind, Name)> {
         let libraries = &self.libraries;
         let unreviewed = libraries.all.iter().filter(|it| it.ecosystem == ecosystem && !it.is_reviewed);
-        let candidates =
+        let likely =
             near.map(|it| libraries.get(it)).into_iter().chain(unreviewed.filter(|it| it.closure.is_some()));
-        let fits = candidates.flat_map(|library| {
-            library.summary.shapes.split_ascii_whitespace().filter_map(move |shape| {
-                let (prefix, suffix) = shape.split_once('*')?;
-                let filling = name.as_str().strip_prefix(prefix)?.strip_suffix(suffix)?;
-                // `on*` fits `onClick` and not `once`, and `*nd` does not fit `send`.
-                let is_apart = |before: &str, after: &str| {
-                    before.is_empty() || before.ends_with('_') || !after.starts_with(char::is_lowercase)
-                };
-                let is_whole = !filling.is_empty() && is_apart(prefix, filling) && is_apart(filling, suffix);
-                is_whole.then(|| (library.module, shape, libraries.ours.contains_key(filling)))
-            })
+        let likely =
+            likely.flat_map(|it| it.summary.shapes.split_ascii_whitespace().map(move |shape| (it, shape)));
+        // With no word of who has the object, any library that the code imports may call its handlers.
+        let handlers = libraries.handlers.iter().map(|it| (libraries.get(it.0), it.1.as_str()));
+        let handlers = handlers.filter(|it| near.is_none() && it.0.ecosystem == ecosystem);
+        let fits = likely.chain(handlers).filter_map(|(library, shape)| {
+            let (prefix, suffix) = shape.split_once('*')?;
+            let filling = name.as_str().strip_prefix(prefix)?.strip_suffix(suffix)?;
+            // `on*` fits `onClick` and not `once`, and `*nd` does not fit `send`.
+            let is_apart = |before: &str, after: &str| {
+                before.is_empty() || before.ends_with('_') || !after.starts_with(char::is_lowercase)
+            };
+            let is_whole = !filling.is_empty() && is_apart(prefix, filling) && is_apart(filling, suffix);
+            is_whole.then(|| (library.module, shape, libraries.ours.contains_key(filling)))
         });
         let (module, shape, is_certain) = fits.max_by_key(|it| (it.2, it.1.len()))?;
         Some(match is_certain {
@@ -103,6 +106,13 @@ impl Linker<'_> {
     /// The library that a base comes from, if its summary can say what the base calls.
     pub(crate) fn summarised_base(&self, class: SymbolId, base: Name) -> Option<LibraryId> {
         self.export(self.facts.symbol(class).file, base)?.library
+    }
+
+    pub(crate) fn has_only_summarised_bases(&self, class: SymbolId) -> bool {
+        let (file, bases) = (self.facts.symbol(class).file, self.hierarchy.outside_bases(class));
+        let is_summarised =
+            |name| self.is_from_a_library(file, name) && self.summarised_base(class, name).is_some();
+        !bases.is_empty() && bases.iter().all(|it| is_summarised(it.name))
     }
 
     pub(crate) fn is_plain_base(&self, class: SymbolId, base: Name) -> bool {

@@ -23,6 +23,8 @@ pub struct Libraries {
     users: FxHashMap<(EcosystemId, Name), LibraryId>,
     /// The names of our symbols.
     ours: FxHashMap<&'static str, Name>,
+    /// The shapes by which the imported libraries name the handlers of events.
+    handlers: Vec<(LibraryId, Name)>,
     /// Those of our getters that are also a key of some record, or the name of an argument.
     keys: FxHashSet<Name>,
     /// The packages that are known.

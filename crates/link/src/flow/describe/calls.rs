@@ -16,7 +16,9 @@ impl<'a> Describer<'_, '_, 'a> {
         let Expr::Call(callee) = ir.expr(call.result) else { return };
         let (method, receiver) = match ir.expr(callee) {
             Expr::Member(object, name) if matches!(ir.expr(object), Expr::Super(_)) => (Some(name), None),
-            Expr::Member(object, name) if !self.is_name(callee) => (Some(name), Some(self.source(object))),
+            Expr::Member(object, name) if !self.is_name(callee) => {
+                (Some(name), Some(self.holder(object, name)))
+            }
             _ => (None, None),
         };
         let is_path = receiver.is_none() && self.is_name(callee);
@@ -36,7 +38,11 @@ impl<'a> Describer<'_, '_, 'a> {
             .arguments_of(call)
             .iter()
             .any(|it| self.is_name(it.1) && self.source(it.1) == Source::STRANGER);
-        let named = if meets_a_stranger { Callee::Stranger } else { self.callee(outside) };
+        let named = match outside {
+            _ if meets_a_stranger => Callee::Stranger,
+            Some(name) if receiver.is_some() && self.is_on_a_builtin_result(name) => Callee::Unsaid,
+            _ => self.callee(outside),
+        };
         let behaviour = self.behaviour(outside, method);
         let is_ours = method.is_some_and(|it| self.is_ours(it));
         // Most calls are plainly of a library, and need no solving.

@@ -5,12 +5,12 @@ mod outside;
 
 use arrears_ir::resolver::Module;
 use arrears_ir::{Affixes, Assignment, Expr, ExprId, FileIr, Owner, Reference, Reflection, Usage};
-use arrears_model::{Name, SymbolId, SymbolKind};
+use arrears_model::{Name, SymbolId, SymbolKind, SymbolTraits};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Linker;
-use crate::flow_graph::{Callee, Cause, Export, FileFlow, Index, Node, Object, Rule, Site, Source};
+use crate::flow_graph::{Callee, Cause, Choice, Export, FileFlow, Index, Node, Object, Rule, Site, Source};
 use crate::references::FileLinker;
 use crate::value::Value;
 
@@ -246,7 +246,10 @@ impl<'a> Describer<'_, '_, 'a> {
                 let sides = [self.source(first), self.source(second)];
                 self.union(node, &sides)
             }
-            Expr::Item(whole) => self.derived(whole, Rule::Items(node), node),
+            Expr::Item(whole) => {
+                let whole = self.source(whole);
+                self.derived(whole, Rule::Items(node), node)
+            }
             Expr::Same(inner) if !self.is_name(inner) => {
                 self.pending.push((inner, node));
                 Source::Node(node)
@@ -256,7 +259,8 @@ impl<'a> Describer<'_, '_, 'a> {
                 self.inherited(object, Some(name), node)
             }
             Expr::Member(object, name) if !self.is_name(expr) => {
-                let own = self.derived(object, Rule::Load(name, node), node);
+                let whole = self.holder(object, name);
+                let own = self.derived(whole, Rule::Load(name, node), node);
                 linker.layout.extensions(name).iter().for_each(|&it| self.add(object, Rule::Copy(it)));
                 match linker.layout.extensions(name) {
                     [] => own,
@@ -296,8 +300,26 @@ impl<'a> Describer<'_, '_, 'a> {
         Source::Node(node)
     }
 
-    fn derived(&mut self, whole: ExprId, rule: Rule, node: Node) -> Source {
-        match self.source(whole) {
+    /// What a member is taken from. A name may also be a member of a base from outside, but not if it is one of
+    /// our types and that has a static member to match.
+    fn holder(&mut self, object: ExprId, member: Name) -> Source {
+        let linker = self.linker;
+        let has_it = |class: &SymbolId| {
+            let is_static = |it| linker.facts.symbol(it).traits.contains(SymbolTraits::STATIC);
+            linker.is_type(*class) && linker.symbols.same_name(*class, member).any(is_static)
+        };
+        if let Expr::Within(..) = self.ir.expr(object) {
+            let values = self.names.values(object);
+            let mut ours = values.iter().filter_map(|it| it.symbol());
+            if let (Some(class), None) = (ours.next().filter(has_it), ours.next()) {
+                return Source::Object(Object::Class(class));
+            }
+        }
+        self.source(object)
+    }
+
+    fn derived(&mut self, whole: Source, rule: Rule, node: Node) -> Source {
+        match whole {
             Source::Nothing => Source::Nothing,
             whole if is_foreign(whole) => match rule {
                 Rule::Load(name, _) if self.is_ours(name) => {
@@ -494,7 +516,7 @@ impl<'a> Describer<'_, '_, 'a> {
                     _ => (Source::UNKNOWN, None),
                 }
             }
-            Expr::Member(whole, name) => (self.source(whole), Some(name)),
+            Expr::Member(whole, name) => (self.holder(whole, name), Some(name)),
             Expr::Item(whole) => (self.source(whole), None),
             _ => (Source::UNKNOWN, None),
         };
@@ -524,8 +546,12 @@ impl<'a> Describer<'_, '_, 'a> {
                 (&|site| Rule::Escape(Cause::At(site)), None)
             }
             Usage::Computed(ends) => (&move |site| Rule::Reflect(Some(ends), site), None),
-            Usage::Indexed if self.is_called_table(expr) => (&|site| Rule::Reflect(None, site), None),
-            Usage::Indexed => (&Rule::Index, None),
+            Usage::Indexed | Usage::Keyed if self.is_called_table(expr) => {
+                (&|site| Rule::Reflect(None, site), None)
+            }
+            Usage::Indexed => (&|site| Rule::Index(Choice::Item, site), None),
+            Usage::Keyed => (&|site| Rule::Index(Choice::Key, site), None),
+            Usage::Inspected => (&|site| Rule::Index(Choice::Data, site), None),
             Usage::Listed => (&Rule::ListFields, None),
             Usage::Subclasses => (&Rule::ListSubclasses, None),
             Usage::Extended => (&Rule::Extend, None),
@@ -540,7 +566,7 @@ impl<'a> Describer<'_, '_, 'a> {
         };
         let source = self.source(expr);
         let may_be_ours = match usage {
-            Usage::Computed(_) | Usage::Indexed => true,
+            Usage::Computed(_) | Usage::Indexed | Usage::Keyed | Usage::Inspected => true,
             Usage::Subclasses => {
                 source == Source::UNKNOWN && !matches!(self.ir.expr(expr), Expr::Import(_) | Expr::Global(_))
             }

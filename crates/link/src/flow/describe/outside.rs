@@ -31,6 +31,15 @@ impl Describer<'_, '_, '_> {
         *self.callees.entry(name).or_insert(callee)
     }
 
+    /// Whether it is a method of what a known built-in gave, as in `len(items).bit_length`. The flow says what that is.
+    pub(super) fn is_on_a_builtin_result(&self, method: Name) -> bool {
+        let trust = |name: &str| self.behaviour(Some(name.into()), None).trust;
+        let mut starts = method.as_str().match_indices('.').map(|it| &method[..it.0]);
+        trust(&method) == Trust::Unsaid
+            && self.linker.export(self.names.file, method).is_none()
+            && starts.any(|it| trust(it) == Trust::Known)
+    }
+
     pub(super) fn outside_name(&mut self, expr: ExprId) -> Option<Name> {
         self.names.held(expr).iter().find_map(|it| it.outside_name())
     }
