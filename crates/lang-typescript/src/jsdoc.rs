@@ -107,10 +107,12 @@ impl Lowering<'_> {
         for call in braces.split("import(").skip(1) {
             let Some((quoted, after)) = call.split_once(')') else { continue };
             let module = self.out.import(quoted.trim_matches(['"', '\'', ' ']), Takes::Module, offset);
-            // The type of a whole module needs no name in it but that of its default.
-            let path = after.strip_prefix('.').and_then(|path| dotted_chains(path).next());
-            text::identifiers(path.unwrap_or("default"))
-                .fold(module, |expr, name| self.out.member(expr, name, offset));
+            match after.strip_prefix('.').and_then(|path| dotted_chains(path).next()) {
+                Some(path) => {
+                    _ = text::identifiers(path).fold(module, |expr, name| self.out.member(expr, name, offset))
+                }
+                None => self.out.refer(module, Usage::Followed, offset),
+            }
         }
         for chain in dotted_chains(braces) {
             self.read_chain(chain, offset);

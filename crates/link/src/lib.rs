@@ -264,8 +264,7 @@ impl<'a> Linker<'a> {
             )
         };
         let known = code.iter().flat_map(|it| it.iter().flatten()).count();
-        let ((mut found, shapes), (resources, bindings)) =
-            rayon::join(|| self.link_code(code), find_the_rest);
+        let (mut found, shapes, (resources, bindings)) = self.link_code(code, find_the_rest);
         memory.iter_mut().for_each(|it| it.relinked = self.sources.len() - known);
         resources.into_iter().for_each(|it| it.add_to(&mut self.facts, &mut found));
         (Facts { shapes, bindings, ..self.assemble(found) }, memory)

@@ -25,7 +25,12 @@ pub struct LinkedCode {
 
 impl Linker<'_> {
     /// `kept` has the code that needs no linking, by file, and gets all of it for the next time.
-    pub(super) fn link_code(&self, kept: Option<&mut Vec<Option<Arc<LinkedCode>>>>) -> (Found, Shapes) {
+    /// `beside` runs during the last steps, which keep only one thread busy.
+    pub(super) fn link_code<T: Send>(
+        &self,
+        kept: Option<&mut Vec<Option<Arc<LinkedCode>>>>,
+        beside: impl FnOnce() -> T + Send,
+    ) -> (Found, Shapes, T) {
         let files = Vec::from_iter(self.sources.iter().map(|_| OnceLock::new()));
         let known = |index: usize| kept.as_ref()?.get(index)?.clone();
         let linked =
@@ -54,11 +59,11 @@ impl Linker<'_> {
             self.link_across_files(&mut found);
             solver.finish(&mut found);
         };
-        let ((), shapes) = rayon::join(link_the_rest, || self.shapes(uses));
+        let ((), (other, shapes)) = rayon::join(link_the_rest, || rayon::join(beside, || self.shapes(uses)));
         found.absorb(escapes);
         kept.into_iter().for_each(|it| *it = files.iter().map(|it| Some(it.get()?.code.clone())).collect());
         rayon::spawn(move || drop(files));
-        (found, shapes)
+        (found, shapes, other)
     }
 
     fn link_file(&self, file: FileId, known: Option<Arc<LinkedCode>>) -> Linked {

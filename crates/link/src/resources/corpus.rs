@@ -1,6 +1,6 @@
 //! The text of every file that could ask for a resource, with what a scan found in it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use arrears_ir::classify::{self, Kind};
 use arrears_ir::edit::Span;
@@ -47,11 +47,17 @@ pub enum Source {
 pub struct Text {
     pub file: FileId,
     pub content: String,
-    pub lines: Lines,
+    lines: OnceLock<Lines>,
     pub scan: Scan,
     /// It is a program or a template, as against prose, styles or settings.
     pub is_code: bool,
     pub is_prose: bool,
+}
+
+impl Text {
+    pub fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| Lines::new(&self.content))
+    }
 }
 
 /// What an earlier search found in each file, with what it looked for.
@@ -185,8 +191,14 @@ impl<'l, 'a> Corpus<'l, 'a> {
                     | Kind::Text(Style::Template | Style::Blade | Style::Mdx | Style::Code | Style::JvmCode)
             );
             let is_prose = matches!(kind, Kind::Inert | Kind::Text(Style::Markdown | Style::Prose));
-            let (lines, scan) = (Lines::new(&content), lexicon.scan(&content));
-            Some(Text { file, lines, scan, content, is_code, is_prose })
+            Some(Text {
+                file,
+                lines: OnceLock::new(),
+                scan: lexicon.scan(&content),
+                content,
+                is_code,
+                is_prose,
+            })
         };
         kept.scans.update(lexicon, linker.sources.len(), read);
         let texts = Vec::from_iter(kept.scans.found.iter().flatten().cloned());
@@ -240,7 +252,7 @@ impl<'l, 'a> Corpus<'l, 'a> {
                 Source::Node(holder.map_or(facts.graph.file(text.file), |it| facts.graph.symbol(it)))
             }
         };
-        Use { source, kind, line: text.lines.of(at), note: None }
+        Use { source, kind, line: text.lines().of(at), note: None }
     }
 
     pub fn uses<'s>(
@@ -284,7 +296,12 @@ impl<'l, 'a> Corpus<'l, 'a> {
         }
         let texts = &kept.scans.found;
         let search = |words: &Words, file: FileId| {
-            Some(words.found_in(&texts[file.index()].as_ref().filter(|it| !it.is_prose)?.content))
+            // A test that asks for a message spells it, and only the product puts one together.
+            let is_product = !self.linker.facts.file(file).is_test();
+            Some(
+                words
+                    .found_in(&texts[file.index()].as_ref().filter(|it| is_product && !it.is_prose)?.content),
+            )
         };
         kept.words.update(words, texts.len(), search);
         let holders = texts

@@ -278,7 +278,7 @@ fn missing<'t>(
     lacking
         .map(|(text, at, key)| MissingMessage {
             key: key.to_owned(),
-            at: Location { file: text.file, line: text.lines.of(at as u32) },
+            at: Location { file: text.file, line: text.lines().of(at as u32) },
             catalogue,
         })
         .collect()

@@ -73,7 +73,7 @@ impl Tables {
         let readers = &self.readers[&self.rows[&(text.file.index(), key.term.start)]];
         let (name, row) = (row_name(text, key).unwrap_or_default(), key.line(&text.content).trim());
         let start = row.as_ptr() as usize - text.content.as_ptr() as usize;
-        draft.places.push((text.file, extent(&text.lines, &(start..start + row.len()))));
+        draft.places.push((text.file, extent(text.lines(), &(start..start + row.len()))));
         draft.add(readers.by_name.get(name).into_iter().flatten().chain(&readers.whole).cloned());
         // Under another name, the table is still read by the names of its rows.
         let member = format!(".{name}");
