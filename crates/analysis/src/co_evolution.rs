@@ -170,6 +170,8 @@ fn missed_fix(history: &History, claim: &Claim, copies: &[Copy]) -> Option<Misse
             copies[at].was_there_before(revision.commit)
                 && copies[at].lineage.revisions.iter().all(|it| it.commit != revision.commit)
                 && fix.applies_to(&copies[at].text)
+                // Whoever added a guard to one of two neighbours had the other in view.
+                && !(fix.adds_a_guard() && claim.sites[at].file == claim.sites[fixed].file)
         };
         let others = Vec::from_iter((0..copies.len()).filter(lacks));
         (!others.is_empty()).then_some((revision, fixed, others, fix))

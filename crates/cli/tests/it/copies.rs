@@ -194,6 +194,24 @@ fn a_fix_that_missed_a_copy_comes_first_with_its_commit() {
 }
 
 #[test]
+fn a_guard_that_one_of_two_neighbours_got_is_no_missed_fix() {
+    for (is_apart, is_missed) in [(true, true), (false, false)] {
+        let project = shop();
+        if !is_apart {
+            project.write("invoice.py", project.read("invoice.py") + &project.read("sales/quote.py"));
+            project.write("sales/quote.py", "");
+        }
+        project.commit_ago(300, "Add both");
+        let guarded =
+            project.read("invoice.py").replacen("> customer.limit", "> customer.limit and lines", 1);
+        project.write("invoice.py", guarded);
+        project.commit_ago(100, "Fix empty invoices");
+        let collection = project.json(&["--lens", "redundancy"]);
+        assert_eq!(only_claim(&collection)["copies"].get("missed_fix").is_some(), is_missed);
+    }
+}
+
+#[test]
 fn a_difference_that_no_fix_made_is_meant() {
     assert_eq!(verdict(&drifted("Let invoices reach the limit").0), json!(["retained", null]));
 }

@@ -35,6 +35,10 @@ pub(super) fn finding(screen: &mut Screen, finding: &Finding, claims: &[&Claim])
             screen.paragraph(Line::indented(INDENT).then(site(first)), INDENT + 2);
             sites(screen, others);
         }
+        // The title counts claims, and one may have several declarations.
+        _ if claims.len() > 1 => {
+            sites(screen, &Vec::from_iter(claims.iter().flat_map(|it| it.sites.first())))
+        }
         _ => sites(screen, &all),
     }
     if let Some(insight) = phrases::insight(claims) {
