@@ -146,8 +146,8 @@ impl Lowering<'_> {
     /// Whether a value is read from the request, the command line or the environment, here or where it is assigned.
     fn is_input(&self, value: Node) -> bool {
         const INPUTS: &[&str] = &["$argv", "$_", "getenv(", "getopt(", "getArgument(", "argument(", "input("];
-        let assignment = format!("{} =", self.text(value));
-        let assigned = self.out.text.lines().filter_map(|it| Some(it.split_once(&assignment)?.1));
+        let assignments = self.out.text.lines().filter_map(|it| it.split_once(" = "));
+        let assigned = assignments.filter(|it| it.0.contains(self.text(value))).map(|it| it.1);
         assigned.chain([self.text(value)]).any(|code| INPUTS.iter().any(|it| code.contains(it)))
     }
 

@@ -44,7 +44,13 @@ impl Lowering<'_> {
                 (2, Some(self.lower(value)))
             }
             ("getattr" | "hasattr", [object, member, ..]) if is_builtin => {
-                (2, Some(self.reflect(object, member, Usage::Read)))
+                let member = self.reflect(object, member, Usage::Read);
+                // Whether it is there at all matters for a method too.
+                let asks = name == Some("hasattr") || call.arguments.len() > 2;
+                if let Some(&(_, object)) = self.looked_up.last().filter(|it| asks && it.0 == member) {
+                    self.out.refer(object, Usage::Indexed, offset);
+                }
+                (2, Some(member))
             }
             // These also cover `patch.object`, `monkeypatch.setattr` and `mocker.spy`.
             ("setattr" | "__setattr__" | "delattr" | "object" | "spy", [object, member, ..])
@@ -78,6 +84,10 @@ impl Lowering<'_> {
                 if !arguments.iter().any(|it| last_name(it) == Some("__path__")) {
                     self.out.import_computed(Computed::Between(Affixes::default()), offset);
                 }
+                (0, None)
+            }
+            ("split", []) if let Some(PyExpr::StringLiteral(words)) = object => {
+                words.value.to_str().split_whitespace().for_each(|it| self.out.string(it, offset));
                 (0, None)
             }
             ("join" | "joinpath" | "listdir" | "Path", parts) => {

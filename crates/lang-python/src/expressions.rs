@@ -10,7 +10,7 @@ use super::scope::{Local, Scope};
 use super::syntax::is_name;
 use super::syntax::{is_own_module, last_name};
 use super::{Lowering, Position};
-use arrears_ir::{Affixes, Expr, ExprId, Receives, Usage};
+use arrears_ir::{Affixes, Expr, ExprId, Receives, Usage, text};
 
 /// They make a type of the types in their brackets, and do nothing else with them.
 const TYPE_FORMS: &[&str] = &[
@@ -158,6 +158,12 @@ impl Lowering<'_> {
                 {
                     self.out.string(&fragment.value, offset);
                 }
+                // The `create_app` of `f"{module}:create_app"`.
+                let last =
+                    string.value.elements().last().and_then(|it| it.as_literal()?.value.strip_prefix(':'));
+                last.into_iter()
+                    .filter(|it| text::is_identifier(it))
+                    .for_each(|it| self.out.string(it, offset));
                 for part in string.value.elements().filter_map(|element| element.as_interpolation()) {
                     self.look_at(&part.expression);
                     part.format_spec
@@ -316,6 +322,9 @@ impl Lowering<'_> {
     fn attribute(&mut self, attribute: &ast::ExprAttribute) -> ExprId {
         let object = self.lower(&attribute.value);
         let offset = self.at(&attribute.attr);
+        if attribute.attr.starts_with("__") {
+            self.pass_on_lookup(object, offset);
+        }
         match attribute.attr.as_str() {
             "__class__" => return object,
             "__subclasses__" => self.out.refer(object, Usage::Subclasses, offset),

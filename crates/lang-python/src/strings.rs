@@ -4,7 +4,7 @@ use ruff_python_ast::Expr as PyExpr;
 
 use super::Lowering;
 use super::syntax::affixes;
-use arrears_ir::{Affixes, Computed, ExprId, Form, Sign, Usage, text};
+use arrears_ir::{Affixes, Computed, Expr, ExprId, Form, Sign, Usage, text};
 
 /// They take a label, which is often dotted like a module and loads none.
 const LABEL_TAKERS: &[&str] = &[
@@ -37,11 +37,20 @@ impl Lowering<'_> {
         } else if ends.prefix.starts_with('_') {
             self.out.clue(Sign::SpellsPrivate(ends.pattern()), self.at(expression));
         }
+        // A class may tell its base which of its members to use, as in `f"title_{language}"`.
+        let class = self.out.owner.and_then(|it| self.out.ir.declaration(it).container);
+        let is_a_name = ends.prefix.ends_with('_') && text::is_identifier(&ends.prefix) && ends.is_telling();
+        if let Some(class) =
+            class.filter(|&it| is_a_name && !self.out.ir.declaration(it).supertypes.is_empty())
+        {
+            let own = self.out.expr(Expr::This(class));
+            self.out.refer(own, Usage::Chosen(ends), self.at(expression));
+        }
     }
 
     pub(super) fn string(&mut self, value: &str, offset: u32) {
-        if self.in_labels {
-            return;
+        if self.in_labels && !value.contains(char::is_uppercase) {
+            return self.out.mention(value, Form::Replaced, offset);
         }
         self.out.string(value, offset);
         // Like `"_on_"`, it may be the start of a name that is put together elsewhere.

@@ -66,12 +66,12 @@ impl Lowering<'_> {
                 options.iter().for_each(|it| self.visit_expression(it));
                 object.into_iter().for_each(|object| _ = self.lower(object));
                 let target = self.lower(target);
-                self.select(target, key, Usage::Computed(Affixes::default()));
+                self.select(target, key, true);
                 ExprId::UNKNOWN
             }
             (_, "get" | "has", [target, key]) if on("Reflect") => {
                 let target = self.lower(target);
-                self.select(target, key, Usage::Computed(Affixes::default()))
+                self.select(target, key, true)
             }
             (_, "join" | "resolve", [.., _, last])
                 if literal(last).is_some() && arguments.len() == call.arguments.len() =>
@@ -118,7 +118,7 @@ impl Lowering<'_> {
                     self.out.clue(Sign::Pries, offset);
                 }
                 let object = self.lower(&member.object);
-                self.select(object, &member.expression, Usage::Computed(Affixes::default()))
+                self.select(object, &member.expression, true)
             }
             inner if inner.is_function() => self.running_closures(true, |this| this.lower(function)),
             _ => self.lower(function),

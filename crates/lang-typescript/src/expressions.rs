@@ -205,18 +205,13 @@ impl Lowering<'_> {
             }
             MemberExpression::ComputedMemberExpression(member) => {
                 let object = self.lower(&member.object);
-                let is_checked = self.is_typed && !self.is_untyped(&member.object);
-                self.select(
-                    object,
-                    &member.expression,
-                    if is_checked { Usage::Keyed } else { Usage::Indexed },
-                )
+                self.select(object, &member.expression, false)
             }
         }
     }
 
-    /// The member of `object` that `key` names. `usage` holds if nothing of that name is fixed.
-    pub(super) fn select(&mut self, object: ExprId, key: &Expression, usage: Usage) -> ExprId {
+    /// The member of `object` that `key` names.
+    pub(super) fn select(&mut self, object: ExprId, key: &Expression, is_called: bool) -> ExprId {
         let offset = key.span().start;
         if let Some(name) = literal(key) {
             return self.out.member(object, name, offset);
@@ -225,8 +220,8 @@ impl Lowering<'_> {
         let ends = self.shape_of(key);
         let usage = match key {
             Expression::NumericLiteral(_) => Usage::Stored,
-            _ if ends.is_open() => usage,
-            _ => Usage::Computed(ends),
+            _ if is_called || !ends.is_open() => Usage::Computed(ends),
+            _ => Usage::Indexed,
         };
         self.out.refer(object, usage, offset);
         self.out.item(object)

@@ -91,8 +91,6 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
             runs_closures: false,
             shapes: FxHashMap::default(),
             untyped: FxHashSet::default(),
-            is_typed: matches!(paths::extension(path), "ts" | "tsx" | "mts" | "cts")
-                && !program.comments.iter().any(|it| it.span.source_text(script).contains("@ts-nocheck")),
             fields: Vec::new(),
             uses_this: false,
             uses_arguments: false,
@@ -171,8 +169,6 @@ struct Lowering<'s> {
     shapes: FxHashMap<SymbolId, Affixes>,
     /// The variables with an `any` in their type.
     untyped: FxHashSet<SymbolId>,
-    /// A compiler checks its types.
-    is_typed: bool,
     /// Assignments to `this.name`, which may come before the field's declaration.
     fields: Vec<(DeclarationId, Name, ExprId)>,
     /// What the innermost function that is no arrow has read so far.

@@ -79,9 +79,7 @@ impl Lowering<'_> {
                 for property in &object.properties {
                     let part = match (property.key.static_name(), property.key.as_expression()) {
                         (Some(name), _) => self.out.member(value, &name, property.span.start),
-                        (None, key) => {
-                            key.map_or(ExprId::UNKNOWN, |key| self.select(value, key, Usage::Indexed))
-                        }
+                        (None, key) => key.map_or(ExprId::UNKNOWN, |key| self.select(value, key, false)),
                     };
                     self.destructure(&property.value, part);
                 }

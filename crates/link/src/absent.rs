@@ -90,7 +90,9 @@ impl Linker<'_> {
             let Expr::Scoped(name) = ir.expr(reference.expr) else { return None };
             let is_undeclared = self.resolver(file).needs_declaration(file, &name)
                 && self.in_scope(file, name, FUEL).is_empty()
-                && !is_qualifier(reference.expr);
+                && !is_qualifier(reference.expr)
+                // As a key in a literal, it may be a field.
+                && !ir.exprs.iter().any(|it| matches!(*it, Expr::Member(_, member) if member == name));
             is_undeclared.then_some((reference, name))
         })?;
         let (owner, line) = (reference.owner, reference.line);

@@ -219,8 +219,6 @@ pub enum Choice {
     Data,
     /// Any, by an index. The fields of an object are among its items already.
     Item,
-    /// The same under a checked type. What a library gives back is then indexed for its data alone.
-    Key,
     Any,
 }
 

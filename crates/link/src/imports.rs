@@ -246,7 +246,7 @@ impl Linker<'_> {
         let own = ir.exports.iter().filter(|it| it.exposure != Exposure::Hidden && !is_borrowed(it));
         let values =
             own.flat_map(|it| self.evaluate(file, it.expr)).filter(|it| !matches!(it, Value::Module(_)));
-        values.flat_map(|it| self.offered(it)).chain([self.facts.graph.file(file)]).collect()
+        values.flat_map(|it| self.offered(it)).collect()
     }
 
     fn link_computed_import(&self, file: FileId, import: &ComputedImport, found: &mut Found) {

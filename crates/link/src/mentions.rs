@@ -1,6 +1,6 @@
 //! What the words in strings, settings, commands and templates may name.
 
-use arrears_model::{EdgeKind, FileId, Location, Role, Tool, Visibility, paths};
+use arrears_model::{EdgeKind, FileId, Location, Role, Tool, paths};
 
 use super::names::MentionLinker;
 use super::{Found, Linker, Origin};
@@ -73,10 +73,17 @@ impl Linker<'_> {
             }
             self.link_other_patterns(file, mention, found);
         }
-        // `COPY` and `Files.copy` open a line of a script too, but are no programs.
+        // `COPY`, `Files.copy` and the label `:end` open a line of a script too, but are no programs.
         let is_program = mention.form == Form::Program
-            && !mention.text.contains(|c: char| c.is_uppercase() || matches!(c, '.' | '$'));
-        if !is_program || knowledge.any_lists(|data| &data.commands, &mention.text) {
+            && !mention.text.contains(|c: char| c.is_uppercase() || matches!(c, '.' | '$'))
+            && !mention.text.starts_with(':');
+        // `npx` and `pipx` take a program with its version.
+        let program = mention
+            .text
+            .rsplit_once('@')
+            .filter(|it| !it.0.is_empty())
+            .map_or(mention.text.as_str(), |it| it.0);
+        if !is_program || knowledge.any_lists(|data| &data.commands, program) {
             return;
         }
         // A package's own script runs it, or else it is a dependency that some other file runs.
@@ -119,12 +126,7 @@ impl Linker<'_> {
             };
             let origin = Origin::at(graph.file(file), setting.line).noting(setting.text);
             for (taken, _) in self.project.tree.under(&self.project.package(package).root).filter(is_taken) {
-                let own = self
-                    .facts
-                    .file(taken)
-                    .symbol_ids()
-                    .filter(|&it| self.facts.symbol(it).visibility == Visibility::Public);
-                found.add_all(origin, EdgeKind::Whole, own.map(|it| graph.symbol(it)));
+                found.add_all(origin, EdgeKind::Whole, self.offered_by_name(taken));
             }
         }
     }

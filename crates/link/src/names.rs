@@ -8,7 +8,7 @@ use super::{Found, Linker, Origin};
 use arrears_ir::classify::{self, Kind};
 use arrears_ir::knowledge::glob;
 use arrears_ir::resolver::Module;
-use arrears_ir::{Form, SelfEntry, Sign, spelling, text};
+use arrears_ir::{Form, spelling, text};
 
 /// One mention, on its way to becoming edges.
 pub(super) struct MentionLinker<'l, 'a> {
@@ -422,8 +422,6 @@ impl MentionLinker<'_, '_> {
                     .project
                     .knowledge
                     .any_lists(|it| &it.constructing_files, linker.path(self.file)) => {}
-                // Whoever loads a class of a known library's kind uses it as that library does.
-                Value::Symbol(class) if linker.has_only_summarised_bases(class) => {}
                 // A class with a main method is named in order to be run.
                 Value::Symbol(class)
                     if linker
@@ -456,18 +454,12 @@ impl MentionLinker<'_, '_> {
                 ),
             );
         }
-        // A program that other code names by its path is there to be run, and no file loads itself.
-        let is_run = linker.ir(file).entry == Some(SelfEntry::Program)
-            && !self.in_settings
-            && self.origin.note.is_some_and(|it| linker.registry.vocabulary.is_source_path(&it))
-            && !linker.ir(self.file).clues.iter().any(|it| matches!(it.sign, Sign::LoadsByPath(_)))
-            && linker.ir(self.file).computed_imports.is_empty();
         // `pyproject.toml` is most likely that file, and `.json` or `shop.` a piece of a name.
         let is_another_name = |text: Name| {
             linker.registry.manifest_of(&text).is_some()
                 || !text.contains('/') && (text.starts_with('.') || text.ends_with('.'))
         };
-        if is_run || file == self.file || self.origin.note.is_some_and(is_another_name) {
+        if file == self.file || self.origin.note.is_some_and(is_another_name) {
             return;
         }
         if linker.has_known_names(file) || linker.holds_settings(file) {

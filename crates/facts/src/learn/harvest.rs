@@ -119,7 +119,7 @@ impl Harvester<'_> {
         let references = ir.references.iter().filter(|it| match (it.usage, ir.expr(it.expr)) {
             (_, Expr::Module | Expr::Collection | Expr::Record) => false,
             (Usage::Computed(ends), _) => !ends.is_telling(),
-            (Usage::Indexed | Usage::Keyed, _) => called.contains(&it.expr),
+            (Usage::Indexed, _) => called.contains(&it.expr),
             (Usage::Read, Expr::Member(_, name) | Expr::Scoped(name)) => lists(&name),
             _ => false,
         });

@@ -238,7 +238,6 @@ impl<'a> Builder<'a> {
             | Usage::Converted(_)
             | Usage::Computed(_)
             | Usage::Indexed
-            | Usage::Keyed
             | Usage::Inspected
             | Usage::Listed
             | Usage::Subclasses

@@ -339,8 +339,6 @@ pub enum Usage {
     Chosen(Affixes),
     /// `items[key]`. That is everywhere, so it counts as `Computed` only where the receiver is known.
     Indexed,
-    /// The same, where a compiler holds the key to the type of the receiver.
-    Keyed,
     /// A member is chosen by any name, and is only looked at. That makes sense for data alone.
     Inspected,
     /// The values of its fields are listed.
@@ -429,7 +427,7 @@ pub enum Form {
     String,
     /// A key in a settings file.
     Key,
-    /// The path of what a test replaces or a command writes. Nothing in it is used for that.
+    /// The path of what a test replaces, a command writes or a logger is named after. Nothing in it is used for that.
     Replaced,
     /// The first word of a command.
     Program,

@@ -3,6 +3,7 @@
 //! It may give them back. So each call has a *keeper*: the call's own result, or the node of the library's export.
 //! Once a keeper has an object of ours, what comes from it is `Foreign::Holding`, and if that escapes they all do.
 
+use arrears_ir::knowledge::Carry;
 use arrears_model::{EdgeKind, Name, SymbolId, Visibility};
 
 use super::solver::Solver;
@@ -49,6 +50,15 @@ impl Solver<'_, '_> {
                     _ if export.is_some_and(|it| !it.is_stateless) => root,
                     _ => Source::Node(call.result),
                 };
+                // The object that it is added to may come from a factory, and be any of the module's.
+                let is_added = callee == Foreign::Known && call.behaviour.carry == Carry::Adds;
+                if let Some(module) =
+                    export.filter(|_| is_added).and_then(|it| self.linker.module_of(it.root, it.library))
+                {
+                    arguments
+                        .iter()
+                        .for_each(|it| self.attach(it.1, Rule::Keep(Source::State(module), None)));
+                }
                 [root, keeper].into_iter().for_each(|it| self.attach(it, Rule::Copy(call.result)));
                 Rule::Keep(keeper, export.and_then(|it| it.library))
             }

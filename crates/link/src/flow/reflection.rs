@@ -79,10 +79,7 @@ impl Solver<'_, '_> {
     /// `is_direct` says that the object was followed to the site, and did not come back from a library.
     pub fn expose(&mut self, object: Object, choice: Choice, site: Index, is_direct: bool) {
         if let Object::Foreign(from) = object {
-            return self.through(
-                from,
-                Rule::Expose(if choice == Choice::Key { Choice::Data } else { choice }, site),
-            );
+            return self.through(from, Rule::Expose(choice, site));
         }
         let (linker, Some(class)) = (self.linker, object.class()) else { return };
         if !self.blind.exposed.insert((object, choice, is_direct || linker.pries(site.0))) {

@@ -1,9 +1,7 @@
 //! What code that is not in the flow graph does from the start: the language, frameworks, and unknown users.
 
 use arrears_ir::Reflection;
-use arrears_ir::classify::{self, Kind};
 use arrears_ir::knowledge::Carry;
-use arrears_ir::search::Style;
 use arrears_model::{Edge, EdgeKind, FileId, NodeId, Role, SymbolId, SymbolKind, SymbolTraits, Visibility};
 use rustc_hash::FxHashMap;
 
@@ -17,10 +15,6 @@ impl Linker<'_> {
             self.facts.symbol(symbol).kind,
             SymbolKind::Function | SymbolKind::Method | SymbolKind::Component | SymbolKind::Test
         )
-    }
-
-    fn is_unread_code(&self, file: FileId) -> bool {
-        matches!(classify::kind_of(self.registry, self.path(file)), Kind::Text(Style::Code | Style::JvmCode))
     }
 
     fn unseen_behind(&self, edge: &Edge) -> Unseen {
@@ -41,10 +35,6 @@ impl Linker<'_> {
             (Hook, Some(_)) => Unseen::Users,
             // Another language has it under another name, which values do not follow.
             (Maybe, Some(_)) => Unseen::Users,
-            // Code with no front end may have libraries of its own.
-            (Template, _) if self.facts.file_of(edge.from).is_some_and(|it| self.is_unread_code(it)) => {
-                Unseen::Users
-            }
             (Convention | Registered | OutsideBase | Plugin, _) if is_known() => Unseen::Known,
             (kind, _) => Unseen::behind(kind),
         }
@@ -67,7 +57,7 @@ enum Unseen {
     No,
     /// Known code calls it, and uses its results.
     Known,
-    /// They have its name from our own text. To get at a member they must hold its object, and the flow says whether
+    /// They have its name from a string of ours. To get at a member they must hold its object, and the flow says whether
     /// a stranger does.
     Named,
     /// They give it arguments, and what they can do with its results is accounted for.
@@ -88,7 +78,7 @@ impl Unseen {
             Effect | Ordinal | Documented | Glob | ComputedImport | Reflected => Self::No,
             Chosen => Self::No,
             Summarised | Shaped | Accessor => Self::Known,
-            Spelled | Template => Self::Named,
+            Spelled => Self::Named,
             Declared | Importable | Exposed | Bundled => Self::Callers,
             Protocol | WellKnown | Satisfies => Self::Platform,
             ComputedMember | Unresolved | Enumerated | Whole | Unread | Unparsed => Self::Holders,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use arrears_ir::ImportNames;
 use arrears_ir::knowledge::Summary;
 use arrears_ir::manifest::Purpose;
-use arrears_model::{DependencyId, EcosystemId, Name, SymbolTraits};
+use arrears_model::{DependencyId, EcosystemId, Name, SymbolKind, SymbolTraits};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -180,13 +180,15 @@ impl Linker<'_> {
     fn getters_among_keys(&self) -> FxHashSet<Name> {
         let getters = self.facts.symbols.iter().filter(|it| it.traits.contains(SymbolTraits::GETTER));
         let getters = FxHashSet::from_iter(getters.map(|it| it.name));
-        let keys = self.sources.iter().flat_map(|it| &it.ir.flow.keys).copied();
+        // A library may fill a record of one class from the properties of another.
+        let fields = self.facts.symbols.iter().filter(|it| it.kind == SymbolKind::Field).map(|it| it.name);
+        let keys = self.sources.iter().flat_map(|it| &it.ir.flow.keys).copied().chain(fields);
         keys.filter(|it| getters.contains(it)).collect()
     }
 }
 
 fn handler_shapes(libraries: &Libraries) -> Vec<(LibraryId, Name)> {
-    const VERBS: &[&str] = &["do", "handle", "on", "visit"];
+    const VERBS: &[&str] = &["auth", "convert", "depart", "do", "handle", "on", "resolve", "smtp", "visit"];
     let imported = libraries
         .modules
         .values()

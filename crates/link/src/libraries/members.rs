@@ -108,13 +108,6 @@ impl Linker<'_> {
         self.export(self.facts.symbol(class).file, base)?.library
     }
 
-    pub(crate) fn has_only_summarised_bases(&self, class: SymbolId) -> bool {
-        let (file, bases) = (self.facts.symbol(class).file, self.hierarchy.outside_bases(class));
-        let is_summarised =
-            |name| self.is_from_a_library(file, name) && self.summarised_base(class, name).is_some();
-        !bases.is_empty() && bases.iter().all(|it| is_summarised(it.name))
-    }
-
     pub(crate) fn is_plain_base(&self, class: SymbolId, base: Name) -> bool {
         let name = base.as_str().rsplit('.').next().unwrap_or_default();
         let closure =

@@ -25,7 +25,7 @@ pub struct Libraries {
     ours: FxHashMap<&'static str, Name>,
     /// The shapes by which the imported libraries name the handlers of events.
     handlers: Vec<(LibraryId, Name)>,
-    /// Those of our getters that are also a key of some record, or the name of an argument.
+    /// Those of our getters that are also a key of some record, a field, or the name of an argument.
     keys: FxHashSet<Name>,
     /// The packages that are known.
     packages: FxHashSet<(EcosystemId, Name)>,

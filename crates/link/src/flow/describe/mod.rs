@@ -546,11 +546,9 @@ impl<'a> Describer<'_, '_, 'a> {
                 (&|site| Rule::Escape(Cause::At(site)), None)
             }
             Usage::Computed(ends) => (&move |site| Rule::Reflect(Some(ends), site), None),
-            Usage::Indexed | Usage::Keyed if self.is_called_table(expr) => {
-                (&|site| Rule::Reflect(None, site), None)
-            }
+            Usage::Indexed if self.is_called_table(expr) => (&|site| Rule::Reflect(None, site), None),
             Usage::Indexed => (&|site| Rule::Index(Choice::Item, site), None),
-            Usage::Keyed => (&|site| Rule::Index(Choice::Key, site), None),
+
             Usage::Inspected => (&|site| Rule::Index(Choice::Data, site), None),
             Usage::Listed => (&Rule::ListFields, None),
             Usage::Subclasses => (&Rule::ListSubclasses, None),
@@ -566,7 +564,7 @@ impl<'a> Describer<'_, '_, 'a> {
         };
         let source = self.source(expr);
         let may_be_ours = match usage {
-            Usage::Computed(_) | Usage::Indexed | Usage::Keyed | Usage::Inspected => true,
+            Usage::Computed(_) | Usage::Indexed | Usage::Inspected => true,
             Usage::Subclasses => {
                 source == Source::UNKNOWN && !matches!(self.ir.expr(expr), Expr::Import(_) | Expr::Global(_))
             }
