@@ -114,7 +114,7 @@ impl Lowering<'_> {
         let callee = match function.get_inner_expression() {
             Expression::ComputedMemberExpression(member) => {
                 self.visit_casts(function);
-                if literal(&member.expression).is_none() && self.is_untyped(&member.object) {
+                if self.pries(member) {
                     self.out.clue(Sign::Pries, offset);
                 }
                 let object = self.lower(&member.object);

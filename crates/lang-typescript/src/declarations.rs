@@ -159,7 +159,7 @@ impl Lowering<'_> {
         {
             let id =
                 self.declare_named(Some(name), self.kind_of_value(&name.name, value, kind.is_const()), place);
-            self.note_untyped_variable(variable);
+            self.note_variable(variable);
             return self.initialise(id, variable.type_annotation.as_deref(), value);
         } else {
             // A pattern is taken apart as the file loads, whichever of its names are used.

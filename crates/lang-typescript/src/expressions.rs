@@ -2,7 +2,7 @@
 
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
-use oxc_span::{GetSpan, Span};
+use oxc_span::GetSpan;
 
 use super::Lowering;
 use super::calls::{affixes, literal};
@@ -225,35 +225,6 @@ impl Lowering<'_> {
         };
         self.out.refer(object, usage, offset);
         self.out.item(object)
-    }
-
-    /// Whether the type of a value has been given up, so that the compiler lets any name index it.
-    pub(super) fn is_untyped(&self, mut value: &Expression) -> bool {
-        loop {
-            value = match value {
-                Expression::TSAsExpression(_) | Expression::TSTypeAssertion(_) => return true,
-                Expression::TSNonNullExpression(inner) => &inner.expression,
-                Expression::Identifier(name) => {
-                    return self.symbol_of(name).is_some_and(|it| self.untyped.contains(&it));
-                }
-                _ if let Some(member) = value.as_member_expression() => member.object(),
-                _ => return false,
-            }
-        }
-    }
-
-    pub(super) fn note_untyped_variable(&mut self, variable: &VariableDeclarator) {
-        let cast = match &variable.init {
-            Some(Expression::TSAsExpression(it)) => Some(it.type_annotation.span()),
-            _ => None,
-        };
-        self.note_untyped(&variable.id, variable.type_annotation.as_ref().map(|it| it.span).or(cast));
-    }
-
-    pub(super) fn note_untyped(&mut self, name: &BindingPattern, declared: Option<Span>) {
-        if declared.is_some_and(|it| it.source_text(self.out.text).contains("any")) {
-            self.untyped.extend(name.get_binding_identifiers().iter().filter_map(|it| it.symbol_id.get()));
-        }
     }
 
     pub(super) fn shape_of(&self, string: &Expression) -> Affixes {

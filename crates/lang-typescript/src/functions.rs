@@ -125,7 +125,7 @@ impl Lowering<'_> {
             let field = self.out.expr(Expr::Member(self.this, name.as_str().into()));
             self.out.assign(field, value, parameter.span.start);
         }
-        self.note_untyped(&parameter.pattern, parameter.type_annotation.as_ref().map(|it| it.span));
+        self.note_untyped(&parameter.pattern, parameter.type_annotation.as_deref());
         self.destructure(&parameter.pattern, value);
     }
 

@@ -35,6 +35,7 @@ mod stores;
 mod top_level;
 mod tsconfig;
 mod types;
+mod untyped;
 mod visit;
 
 use std::cell::RefCell;
@@ -91,6 +92,7 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
             runs_closures: false,
             shapes: FxHashMap::default(),
             untyped: FxHashSet::default(),
+            spelled: FxHashSet::default(),
             fields: Vec::new(),
             uses_this: false,
             uses_arguments: false,
@@ -167,8 +169,10 @@ struct Lowering<'s> {
     runs_closures: bool,
     /// The fixed ends of the strings that constants hold.
     shapes: FxHashMap<SymbolId, Affixes>,
-    /// The variables with an `any` in their type.
+    /// The variables whose type may be `any`.
     untyped: FxHashSet<SymbolId>,
+    /// The constants that hold one of some literal strings.
+    spelled: FxHashSet<SymbolId>,
     /// Assignments to `this.name`, which may come before the field's declaration.
     fields: Vec<(DeclarationId, Name, ExprId)>,
     /// What the innermost function that is no arrow has read so far.

@@ -58,7 +58,7 @@ impl<'a> Visit<'a> for Lowering<'_> {
         variable.init.iter().for_each(|value| self.fit(value, declared));
         let value = variable.init.as_ref().map_or(ExprId::PLAIN, |value| self.lower(value));
         let value = if self.out.is_nameless(value) { self.out.annotated(declared, value) } else { value };
-        self.note_untyped_variable(variable);
+        self.note_variable(variable);
         self.destructure(&variable.id, value);
         if let (BindingPattern::BindingIdentifier(name), Some(value)) = (&variable.id, &variable.init)
             && let Some(ends) = affixes(value.get_inner_expression()).filter(|_| !self.is_reassigned(name))

@@ -184,6 +184,7 @@ impl Solver<'_, '_> {
                 let subclasses =
                     linker.hierarchy.descendants(class).iter().filter(|_| object == Object::Family(class));
                 subclasses.chain([&class]).for_each(|&it| self.share(it, Some(Foreign::Known)));
+                near.into_iter().for_each(|it| linker.link_given(class, it, self.found));
                 for member in linker.members_of(object) {
                     // Data can be listed, and so is read whatever its name.
                     let is_data = linker.is_variable(member)

@@ -66,13 +66,16 @@ impl Linker<'_> {
         Some(self.symbols.first_declaration(class))
     }
 
-    /// Every member that the object may have.
-    pub(super) fn members_of(&self, object: Object) -> Vec<SymbolId> {
-        let classes: Vec<_> = match object {
+    /// Every class whose members the object may have.
+    pub(super) fn classes_of(&self, object: Object) -> Vec<SymbolId> {
+        match object {
             Object::Family(class) => self.hierarchy.family(class).collect(),
             _ => object.class().into_iter().flat_map(|it| self.hierarchy.line(it)).collect(),
-        };
-        classes.into_iter().flat_map(|it| self.symbols.members(it)).copied().collect()
+        }
+    }
+
+    pub(super) fn members_of(&self, object: Object) -> Vec<SymbolId> {
+        self.classes_of(object).into_iter().flat_map(|it| self.symbols.members(it)).copied().collect()
     }
 }
 

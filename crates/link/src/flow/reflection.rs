@@ -3,8 +3,6 @@
 //! It may get one of our objects as a foreign one. What a library gives back is then taken as each object that the
 //! library holds, and what is unknown as any that has escaped.
 
-use std::collections::BTreeSet;
-
 use arrears_ir::{Affixes, Expr, Reflection, Sign};
 use arrears_model::{EdgeKind, FileId, Name, SymbolId, SymbolTraits, Visibility};
 use rustc_hash::FxHashSet;
@@ -159,23 +157,32 @@ impl Solver<'_, '_> {
         let is_private = |it| linker.facts.symbol(it).visibility != Visibility::Public;
         let (choosers, readers) =
             (std::mem::take(&mut self.blind.sites), std::mem::take(&mut self.blind.readers));
-        self.doubt_escaped(choosers, is_private);
-        self.doubt_escaped(readers, |it| !is_private(it) && linker.is_data(it));
+        let mut has_escaped = vec![false; linker.facts.symbols.len()];
+        for &object in &self.escaped {
+            linker.classes_of(object).into_iter().for_each(|it| has_escaped[it.index()] = true);
+        }
+        let classes = Vec::from_iter((0..has_escaped.len()).filter(|&it| has_escaped[it]).map(SymbolId::new));
+        self.doubt_escaped(&classes, choosers, is_private);
+        self.doubt_escaped(&classes, readers, |it| !is_private(it) && linker.is_data(it));
     }
 
-    fn doubt_escaped(&mut self, mut sites: Vec<Index>, is_chosen: impl Fn(SymbolId) -> bool) {
+    fn doubt_escaped(
+        &mut self,
+        classes: &[SymbolId],
+        mut sites: Vec<Index>,
+        is_chosen: impl Fn(SymbolId) -> bool,
+    ) {
         let (linker, facts) = (self.linker, &self.linker.facts);
         sites.retain(|it| !facts.file(it.0).is_test());
         sites.sort_unstable_by_key(|it| (linker.runtime(it.0), !linker.pries(it.0), it.0, it.1));
         sites.dedup_by_key(|it| linker.runtime(it.0));
         for site in sites {
-            let objects = self.escaped.iter().filter(|it| {
-                it.class().is_some_and(|it| linker.runtime(facts.symbol(it).file) == linker.runtime(site.0))
-            });
-            let members = objects.flat_map(|&it| linker.members_of(it));
-            let chosen =
-                BTreeSet::from_iter(members.filter(|&it| is_chosen(it) && linker.is_nameable(it, site.0)));
-            self.doubt(&Vec::from_iter(chosen), site);
+            let is_near = |it: &&SymbolId| linker.runtime(facts.symbol(**it).file) == linker.runtime(site.0);
+            let members = classes.iter().filter(is_near).flat_map(|&it| linker.symbols.members(it)).copied();
+            self.doubt(
+                &Vec::from_iter(members.filter(|&it| is_chosen(it) && linker.is_nameable(it, site.0))),
+                site,
+            );
         }
     }
 

@@ -1,10 +1,13 @@
 //! Finding the summary of each library, and of all that it needs.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
-use arrears_ir::ImportNames;
+use arrears_ir::classify::{self, Kind};
 use arrears_ir::knowledge::Summary;
 use arrears_ir::manifest::Purpose;
+use arrears_ir::search::Style;
+use arrears_ir::{Form, ImportNames};
 use arrears_model::{DependencyId, EcosystemId, Name, SymbolKind, SymbolTraits};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -136,6 +139,14 @@ impl Linker<'_> {
     }
 
     fn find_plugins(&self, libraries: &mut Libraries) {
+        // As in `{% load charts %}`.
+        let loaded_by_templates = LazyCell::new(|| {
+            let is_template =
+                |it: &(_, &str)| classify::kind_of(self.registry, it.1) == Kind::Text(Style::Template);
+            let mentions =
+                self.project.tree.files().filter(is_template).flat_map(|it| &self.ir(it.0).mentions);
+            FxHashSet::from_iter(mentions.filter(|it| it.form == Form::String).map(|it| it.text))
+        });
         for (dependency, id) in self.project.dependencies.iter().zip((0..).map(DependencyId::new)) {
             let ecosystem = self.project.package(dependency.package).ecosystem;
             if matches!(dependency.purpose, Purpose::Development | Purpose::Shared)
@@ -148,10 +159,14 @@ impl Linker<'_> {
             }
             let words = Vec::from_iter(dependency.key.split(['-', '/', '@', '.']));
             let table = &self.project.knowledge.packages(ecosystem).plugin_words;
+            let has_tags = self.semantics_in(ecosystem).words_name_modules
+                && dependency.import_names.iter().any(|it| loaded_by_templates.contains(it));
             for library in libraries.all.iter_mut().filter(|it| it.ecosystem == ecosystem) {
                 let package = library.summary.package.as_str();
                 let mut signs = table.get(package).into_iter().flatten().map(String::as_str).chain([package]);
-                if !package.is_empty() && dependency.key != package && signs.any(|it| words.contains(&it)) {
+                let is_extended =
+                    signs.any(|it| words.contains(&it)) || has_tags && table.contains_key(package);
+                if !package.is_empty() && dependency.key != package && is_extended {
                     library.plugin.get_or_insert(id);
                 }
             }

@@ -147,6 +147,19 @@ impl Linker<'_> {
         }
     }
 
+    /// A library may pass an object that it is given to a plugin with no summary. Where classes load themselves,
+    /// nearly all are given to the one framework, whose plugins hook into its own classes.
+    pub(crate) fn link_given(&self, class: SymbolId, library: LibraryId, found: &mut Found) {
+        let symbol = self.facts.symbol(class);
+        let plugin = self.libraries.get(library).plugin.filter(|_| !self.semantics(symbol.file).autoloads());
+        if let Some(plugin) = plugin {
+            let note =
+                format!("`{}`, by way of `{}`", self.info(plugin).name, self.libraries.get(library).module);
+            let origin = Origin::at(self.facts.graph.symbol(class), symbol.extent.start_line);
+            found.add_all(origin.noting(note.as_str()), EdgeKind::Escaped, self.surface(class));
+        }
+    }
+
     /// A library may import a module by its last name, and take from it the names that it knows.
     pub(crate) fn link_libraries(&self, found: &mut Found) {
         // A framework's data file says what it loads, and more exactly.
