@@ -454,12 +454,11 @@ impl MentionLinker<'_, '_> {
                 ),
             );
         }
-        // `pyproject.toml` is most likely that file, and `.json` or `shop.` a piece of a name.
+        // `pyproject.toml` is most likely that file, and `shop.` the start of a name.
         let is_another_name = |text: Name| {
-            linker.registry.manifest_of(&text).is_some()
-                || !text.contains('/') && (text.starts_with('.') || text.ends_with('.'))
+            linker.registry.manifest_of(&text).is_some() || !text.contains('/') && text.ends_with('.')
         };
-        if file == self.file || self.origin.note.is_some_and(is_another_name) {
+        if self.origin.note.is_some_and(is_another_name) {
             return;
         }
         if linker.has_known_names(file) || linker.holds_settings(file) {

@@ -548,7 +548,6 @@ impl<'a> Describer<'_, '_, 'a> {
             Usage::Computed(ends) => (&move |site| Rule::Reflect(Some(ends), site), None),
             Usage::Indexed if self.is_called_table(expr) => (&|site| Rule::Reflect(None, site), None),
             Usage::Indexed => (&|site| Rule::Index(Choice::Item, site), None),
-
             Usage::Inspected => (&|site| Rule::Index(Choice::Data, site), None),
             Usage::Listed => (&Rule::ListFields, None),
             Usage::Subclasses => (&Rule::ListSubclasses, None),
