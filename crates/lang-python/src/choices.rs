@@ -6,7 +6,7 @@ use arrears_model::Name;
 use ruff_python_ast::{self as ast, Expr as PyExpr, Stmt};
 use rustc_hash::FxHashMap;
 
-use super::Lowering;
+use super::{Lowering, Position};
 
 pub type Choices = Rc<[Name]>;
 
@@ -18,6 +18,14 @@ fn listed(collection: &PyExpr) -> Option<Choices> {
         return None;
     };
     elts.iter().map(|it| Some(Name::from(it.as_string_literal_expr()?.value.to_str()))).collect()
+}
+
+fn spelled(string: &PyExpr) -> Option<Vec<Name>> {
+    match string {
+        PyExpr::StringLiteral(literal) => Some(vec![literal.value.to_str().into()]),
+        PyExpr::If(choice) => Some([spelled(&choice.body)?, spelled(&choice.orelse)?].concat()),
+        _ => None,
+    }
 }
 
 /// The tuples of strings that a module binds once. A list is left out, since any code may add to it.
@@ -47,19 +55,31 @@ impl Lowering<'_> {
     pub(super) fn note_choices(&mut self, variable: &PyExpr, collection: &PyExpr) {
         let table = collection.as_name_expr().filter(|_| !self.is_local(collection));
         let names = listed(collection).or_else(|| self.tables.get(&Name::from(table?.id.as_str())).cloned());
+        self.add_choices(variable, names);
+    }
+
+    /// The same for an assignment.
+    pub(super) fn note_choice(&mut self, variable: &PyExpr, value: &PyExpr) {
+        self.add_choices(variable, spelled(value).map(Choices::from));
+    }
+
+    fn add_choices(&mut self, variable: &PyExpr, names: Option<Choices>) {
         if let (Some(names), Some(name)) = (names, variable.as_name_expr())
-            && self.local(variable).is_some_and(|it| it.bindings == 1)
+            && !matches!(self.place, Position::LocalClass(_))
             && let Some(scope) = self.scopes.last_mut()
         {
             scope.choices.push((name.id.as_str().into(), names));
         }
     }
 
-    pub(super) fn choices_of(&self, string: &PyExpr) -> Option<Choices> {
-        let name = Name::from(string.as_name_expr()?.id.as_str());
+    /// `None` unless each binding of the variable has been seen to give it a fixed name.
+    pub(super) fn choices_of(&self, string: &PyExpr) -> Option<Vec<Name>> {
+        let Some(variable) = string.as_name_expr() else { return spelled(string) };
+        let name = Name::from(variable.id.as_str());
         let scope =
             self.scopes.iter().rfind(|it| it.locals.contains_key(&name) || it.shared.contains(&name))?;
-        let is_bound_once = scope.locals.get(&name)?.bindings == 1;
-        scope.choices.iter().find(|it| is_bound_once && it.0 == name).map(|it| it.1.clone())
+        let bindings = scope.choices.iter().filter(|it| it.0 == name);
+        (bindings.clone().count() == scope.locals.get(&name)?.bindings as usize)
+            .then(|| bindings.flat_map(|it| it.1.iter().copied()).collect())
     }
 }

@@ -351,6 +351,7 @@ impl Lowering<'_> {
                     self.store(target, expr);
                     if let (Some(local), Some(value)) = (self.local(target), value) {
                         local.affixes = affixes(value).filter(|_| local.bindings == 1).unwrap_or_default();
+                        self.note_choice(target, value);
                     }
                 }
             }

@@ -13,7 +13,7 @@ use crate::choices::Choices;
 #[derive(Default)]
 pub struct Scope {
     pub locals: FxHashMap<Name, Local>,
-    /// The loop variables that run through a fixed list of names.
+    /// Each binding that gives a variable one of some fixed names.
     pub choices: Vec<(Name, Choices)>,
     /// Names that mean the module's binding here: those declared `global`, and those imported.
     pub shared: Vec<Name>,

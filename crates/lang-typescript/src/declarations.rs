@@ -34,7 +34,10 @@ impl Lowering<'_> {
         match declaration {
             Declaration::FunctionDeclaration(function) => _ = self.function_declaration(function, place),
             Declaration::ClassDeclaration(class) => _ = self.class_declaration(class, place),
-            Declaration::TSInterfaceDeclaration(interface) => _ = self.interface(interface, place),
+            Declaration::TSInterfaceDeclaration(interface) => {
+                let id = self.interface(interface, place);
+                self.note_string_type(id, declaration);
+            }
             Declaration::VariableDeclaration(variables) => {
                 for variable in &variables.declarations {
                     let span = if variables.declarations.len() == 1 { place.span } else { variable.span };
@@ -51,11 +54,15 @@ impl Lowering<'_> {
                     walk::walk_ts_type_alias_declaration(this, alias);
                 });
                 self.outline_generics(id, alias.type_parameters.as_deref(), alias.span.end);
+                self.note_string_type(id, declaration);
                 if let TSType::TSTypeLiteral(literal) = &alias.type_annotation {
                     self.outline_signatures(id, &literal.members);
                 }
             }
-            Declaration::TSEnumDeclaration(declared) => self.enumeration(declared, place),
+            Declaration::TSEnumDeclaration(declared) => {
+                let id = self.enumeration(declared, place);
+                self.note_string_type(id, declaration);
+            }
             Declaration::TSNamespaceDeclaration(namespace) => self.namespace(namespace, place),
             Declaration::TSImportEqualsDeclaration(import) => {
                 self.visit_ts_import_equals_declaration(import);
@@ -257,7 +264,7 @@ impl Lowering<'_> {
         id
     }
 
-    fn enumeration(&mut self, declared: &TSEnumDeclaration, place: Placement) {
+    fn enumeration(&mut self, declared: &TSEnumDeclaration, place: Placement) -> DeclarationId {
         let id = self.declare_named(Some(&declared.id), SymbolKind::Enum, place);
         let whole = self.out.expr(Expr::Declaration(id));
         // Members from here on take their number from the one before.
@@ -277,6 +284,7 @@ impl Lowering<'_> {
                 self.within(id, |this| this.out.refer(whole, Usage::Escapes, member.span.start));
             }
         }
+        id
     }
 
     fn namespace(&mut self, namespace: &TSNamespaceDeclaration, place: Placement) {

@@ -126,6 +126,7 @@ impl Lowering<'_> {
             self.out.assign(field, value, parameter.span.start);
         }
         self.note_untyped(&parameter.pattern, parameter.type_annotation.as_deref());
+        self.note_string_variable(&parameter.pattern, parameter.type_annotation.as_deref(), None);
         self.destructure(&parameter.pattern, value);
     }
 

@@ -32,6 +32,7 @@ mod resolve;
 mod scripts;
 mod spans;
 mod stores;
+mod string_types;
 mod top_level;
 mod tsconfig;
 mod types;
@@ -52,7 +53,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use arrears_ir::{
     Affixes, Builder, Declaration, DeclarationId, Depth, Exposure, Expr, ExprId, FileIr, Form, Input,
-    Problem, SelfEntry, Support, Usage,
+    Problem, SelfEntry, StringType, Support, Usage,
 };
 use component::Component;
 
@@ -93,6 +94,8 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
             shapes: FxHashMap::default(),
             untyped: FxHashSet::default(),
             spelled: FxHashSet::default(),
+            has_templates: script.contains("${"),
+            string_types: FxHashMap::default(),
             fields: Vec::new(),
             uses_this: false,
             uses_arguments: false,
@@ -173,6 +176,9 @@ struct Lowering<'s> {
     untyped: FxHashSet<SymbolId>,
     /// The constants that hold one of some literal strings.
     spelled: FxHashSet<SymbolId>,
+    has_templates: bool,
+    /// The variables whose types may list their strings. They matter only to templates.
+    string_types: FxHashMap<SymbolId, StringType>,
     /// Assignments to `this.name`, which may come before the field's declaration.
     fields: Vec<(DeclarationId, Name, ExprId)>,
     /// What the innermost function that is no arrow has read so far.

@@ -68,6 +68,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn note_variable(&mut self, variable: &VariableDeclarator) {
+        self.note_string_variable(&variable.id, variable.type_annotation.as_deref(), variable.init.as_ref());
         if let BindingPattern::BindingIdentifier(name) = &variable.id
             && variable.init.as_ref().is_some_and(is_spelled)
             && !self.is_reassigned(name)

@@ -182,6 +182,7 @@ impl<'a> Visit<'a> for Lowering<'_> {
 
     fn visit_template_literal(&mut self, template: &TemplateLiteral<'a>) {
         self.template_text(template);
+        self.note_template(template);
         template.expressions.iter().for_each(|part| _ = self.follow(part));
     }
 

@@ -6,12 +6,14 @@
 mod clues;
 mod flow;
 mod outline;
+mod string_types;
 
 use arrears_model::{Extent, FileFact, FileTraits, Name, SymbolKind, SymbolTraits, Visibility};
 pub use clues::{Clue, Sign};
 pub use flow::*;
 pub use outline::*;
 use serde::{Deserialize, Serialize};
+pub use string_types::{StringType, StringTypes, Template};
 
 use crate::Problem;
 
@@ -36,6 +38,7 @@ pub struct FileIr {
     pub computed_imports: Vec<ComputedImport>,
     pub branches: Vec<Branch>,
     pub mentions: Vec<Mention>,
+    pub string_types: StringTypes,
     pub keeps: Vec<KeepComment>,
     pub clues: Vec<Clue>,
     pub markers: Vec<FileFact>,

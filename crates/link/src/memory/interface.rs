@@ -35,6 +35,7 @@ fn offers_the_same(old: &FileIr, new: &FileIr) -> bool {
         flow: _,
         branches: _,
         mentions: _,
+        string_types: _,
         keeps: _,
         markers: _,
         lines: _,

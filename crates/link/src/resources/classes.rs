@@ -131,7 +131,7 @@ pub fn link(corpus: &Corpus, sheets: &[Sheet]) -> Vec<Draft> {
                 .into_iter()
                 .map(|it| patterns[it])
                 .filter(|(text, it)| is_reader(text) && names.iter().any(|name| fits(&it.text, name)));
-            draft.add(fitting.map(|(text, it)| corpus.use_at(text, it.at, EdgeKind::Maybe)));
+            fitting.for_each(|(text, it)| draft.add_fitting(corpus, text, it, EdgeKind::Maybe));
             draft.add(
                 escapes
                     .iter()

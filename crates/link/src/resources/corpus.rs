@@ -12,6 +12,7 @@ use arrears_model::{
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::fillers::Fillers;
 use super::scan::{Lexicon, Pattern, Scan, Sighting};
 use super::words::{Words, words_of};
 use crate::Linker;
@@ -25,6 +26,8 @@ pub struct Draft {
     plain_uses: usize,
     /// It may be in use wherever one file has all the words of this.
     pub phrase: Option<String>,
+    /// It may be in use wherever the product spells one of these, which code can pick it by.
+    pub picked_as: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -116,7 +119,32 @@ pub struct Corpus<'l, 'a> {
 
 impl Draft {
     pub fn new(name: &str, kind: ResourceKind, places: Vec<(FileId, Extent)>) -> Self {
-        Self { name: name.to_owned(), kind, places, uses: Vec::new(), plain_uses: 0, phrase: None }
+        Self {
+            name: name.to_owned(),
+            kind,
+            places,
+            uses: Vec::new(),
+            plain_uses: 0,
+            phrase: None,
+            picked_as: Vec::new(),
+        }
+    }
+
+    pub fn is_asked_for(&self) -> bool {
+        self.uses.iter().any(|it| it.kind == EdgeKind::Use)
+    }
+
+    pub fn stands_at(&self, file: FileId, at: usize) -> bool {
+        self.places.iter().any(|it| it.0 == file && (it.1.start..it.1.end).contains(&(at as u32)))
+    }
+
+    /// For a pattern that fits its name. A type can be out of date, so a name that it lacks is still looked for.
+    pub fn add_fitting(&mut self, corpus: &Corpus, text: &Text, pattern: &Pattern, kind: EdgeKind) {
+        let fillers = Fillers::of(corpus.linker, text.file, pattern);
+        match fillers.and_then(|it| it.lacking(&self.name).map(str::to_owned)) {
+            Some(part) => self.picked_as.push(part),
+            None => self.add([corpus.use_at(text, pattern.at, kind)]),
+        }
     }
 
     /// It asks for no more once there are so many that the resource is taken as used.
@@ -216,6 +244,11 @@ impl<'l, 'a> Corpus<'l, 'a> {
         self.texts.iter().map(Arc::as_ref)
     }
 
+    /// A test that asks for a resource spells its name, and only the product puts one together.
+    pub fn is_of_the_product(&self, text: &Text) -> bool {
+        !text.is_prose && !self.linker.facts.file(text.file).is_test()
+    }
+
     pub fn path(&self, text: &Text) -> &'a str {
         self.linker.path(text.file)
     }
@@ -289,19 +322,15 @@ impl<'l, 'a> Corpus<'l, 'a> {
     pub fn link_phrases(&self, drafts: &mut [Draft], kept: &mut Texts) {
         let mut words = Words::default();
         let mut ids = |phrase: &str| Vec::from_iter(words_of(phrase).map(|it| words.add(&it)));
-        let open = drafts.iter_mut().filter(|it| it.uses.iter().all(|it| it.kind != EdgeKind::Use));
+        let open = drafts.iter_mut().filter(|it| !it.is_asked_for());
         let pending = Vec::from_iter(open.filter_map(|it| Some((ids(it.phrase.as_ref()?), it))));
         if words.is_empty() {
             return;
         }
         let texts = &kept.scans.found;
         let search = |words: &Words, file: FileId| {
-            // A test that asks for a message spells it, and only the product puts one together.
-            let is_product = !self.linker.facts.file(file).is_test();
-            Some(
-                words
-                    .found_in(&texts[file.index()].as_ref().filter(|it| is_product && !it.is_prose)?.content),
-            )
+            let text = texts[file.index()].as_ref().filter(|it| self.is_of_the_product(it))?;
+            Some(words.found_in(&text.content))
         };
         kept.words.update(words, texts.len(), search);
         let holders = texts

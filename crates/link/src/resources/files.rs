@@ -160,7 +160,7 @@ pub fn link(corpus: &Corpus, assets: &[Asset]) -> Vec<Draft> {
         // The globs of tools and packagers select files, and ask for none.
         let is_a_selection =
             it.is_glob && (!text.is_code || corpus.linker.classifier.is_tool_settings(corpus.path(text)));
-        !is_a_selection && (has_extension || it.text.bytes().filter(u8::is_ascii_alphabetic).count() >= 3)
+        !is_a_selection && (has_extension || it.letters() >= 3)
     };
     let patterns =
         Vec::from_iter(corpus.patterns().filter(is_for_files).map(|(text, it)| (text, it, spelled(it))));
@@ -361,7 +361,7 @@ impl Search<'_> {
                     }
                     _ => continue,
                 };
-                draft.add([corpus.use_at(text, pattern.at, kind)]);
+                draft.add_fitting(corpus, text, pattern, kind);
             }
         }
         // A lone word is a folder only to code that joins paths or lists them.

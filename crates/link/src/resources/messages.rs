@@ -177,7 +177,7 @@ pub fn link<'c>(corpus: &'c Corpus, catalogues: &[Catalogue]) -> (Vec<Draft>, Ve
         } else {
             before
         };
-        let letters = it.text.bytes().filter(u8::is_ascii_alphabetic).count();
+        let letters = it.letters();
         let has_a_key_shape =
             letters >= 3 && it.text.contains(['.', '_', '-', ':']) && opening.ends_with(['"', '\'', '`']);
         text.is_code
@@ -317,7 +317,10 @@ impl Habits<'_> {
             );
         }
         let is_extracted = catalogue.items[0].phrase.is_some();
-        let unused = drafts.values().filter(|it| it.0.uses.is_empty() && it.0.phrase.is_none()).count();
+        let unused = drafts
+            .values()
+            .filter(|it| it.0.uses.is_empty() && it.0.phrase.is_none() && it.0.picked_as.is_empty())
+            .count();
         let is_read_plainly = drafts.values().filter(|it| it.1).count() * 4 >= drafts.len();
         (is_extracted || is_read_plainly && (unused < MANY || unused * 3 < drafts.len())).then_some(())?;
 
@@ -401,7 +404,7 @@ impl Habits<'_> {
             let (text, pattern, spellings) = &self.patterns[position];
             if spellings.iter().any(|it| it.len() > 1 && names.iter().any(|name| fits(it, name))) {
                 is_asked_for |= !is_flat || key.contains('_');
-                draft.add([corpus.use_at(text, pattern.at, EdgeKind::Maybe)]);
+                draft.add_fitting(corpus, text, pattern, EdgeKind::Maybe);
             }
         }
 

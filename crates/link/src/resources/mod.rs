@@ -6,10 +6,12 @@
 mod classes;
 mod corpus;
 mod files;
+mod fillers;
 mod messages;
 mod patterns;
 mod scan;
 mod settings;
+mod spellings;
 mod tables;
 mod words;
 
@@ -52,6 +54,7 @@ impl Linker<'_> {
             },
         );
         drafts.extend(others.into_iter().flatten());
+        spellings::link(&corpus, &mut drafts);
         corpus.link_phrases(&mut drafts, kept);
         Resources { drafts, missing }
     }

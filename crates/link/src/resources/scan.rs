@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::words::Words;
 
-const QUOTES: [char; 3] = ['"', '\'', '`'];
+pub const QUOTES: [char; 3] = ['"', '\'', '`'];
 /// What joins the parts of a key, a path or a chain of members.
 const JOINERS: [char; 3] = ['.', '/', ':'];
 const MOST_PARTS: usize = 8;
@@ -62,6 +62,13 @@ pub struct Pattern {
     /// It is written with wildcards, and not filled in.
     pub is_glob: bool,
     pub ends_a_string: bool,
+}
+
+impl Pattern {
+    /// How many of its letters are fixed.
+    pub fn letters(&self) -> usize {
+        self.text.bytes().filter(u8::is_ascii_alphabetic).count()
+    }
 }
 
 #[derive(Default)]

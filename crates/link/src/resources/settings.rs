@@ -157,7 +157,7 @@ pub fn link(corpus: &Corpus, samples: &[Sample]) -> Vec<Draft> {
                 )]);
             }
         }
-        let is_read_here = drafts.values().any(|it| it.uses.iter().any(|it| it.kind == EdgeKind::Use));
+        let is_read_here = drafts.values().any(Draft::is_asked_for);
         Vec::from_iter(drafts.into_values().filter(|_| is_read_here))
     };
     samples.iter().flat_map(link_sample).collect()

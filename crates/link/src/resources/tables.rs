@@ -1,10 +1,12 @@
 //! Constants that give each key a short name, as in `labels = { save: "label.save" }`. There, a key is in use only
 //! if its name is.
 
+use arrears_ir::spelling;
 use arrears_model::{EdgeKind, SymbolId, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::corpus::{Corpus, Draft, Source, Text, Use, extent};
+use super::patterns::fits;
 use super::scan::Sighting;
 
 const FEWEST_ROWS: usize = 10;
@@ -19,9 +21,9 @@ pub struct Tables {
 #[derive(Default)]
 struct Readers {
     by_name: FxHashMap<String, Vec<Use>>,
-    /// Some code takes a row by a name that it computes.
-    is_indexed: bool,
-    /// The code that takes the table apart, or hands it to a function.
+    /// The code that takes a row by a name that it computes.
+    indexers: Vec<Use>,
+    /// The code that takes the table apart, hands it to a function, or joins variables into the name of a row.
     whole: Vec<Use>,
 }
 
@@ -31,6 +33,14 @@ fn row_name<'t>(text: &'t Text, key: &Sighting) -> Option<&'t str> {
     let value = value.trim_end_matches(',');
     let is_row = value.len() == key.run.len() + 2 || value.starts_with("{ id: ") && value.ends_with('}');
     (is_row && arrears_ir::text::is_identifier(name) && key.is_literal(&text.content)).then_some(name)
+}
+
+/// Whether the index that starts some code is joined from parts, there or where its variable is set.
+fn is_joined(text: &Text, code: &str) -> bool {
+    let index = code.split([']', '\n']).next().unwrap_or_default();
+    let assignment = format!(" {index} = ");
+    let values = text.content.split(&assignment).skip(1).filter_map(|it| it.split(';').next());
+    values.chain([index]).any(|it| it.contains("}${") || it.contains('+') || it.contains(".join("))
 }
 
 impl Tables {
@@ -75,22 +85,27 @@ impl Tables {
         let start = row.as_ptr() as usize - text.content.as_ptr() as usize;
         draft.places.push((text.file, extent(text.lines(), &(start..start + row.len()))));
         draft.add(readers.by_name.get(name).into_iter().flatten().chain(&readers.whole).cloned());
-        // Under another name, the table is still read by the names of its rows.
-        let member = format!(".{name}");
-        let member = memchr::memmem::Finder::new(&member);
-        let is_read =
-            |it: &&Text| it.is_code && it.file != text.file && member.find(it.content.as_bytes()).is_some();
-        if draft.uses.is_empty() {
-            draft.add(
-                corpus
-                    .texts()
-                    .filter(is_read)
-                    .take(1)
-                    .map(|it| Use::from_outside(EdgeKind::Maybe, corpus.path(it))),
-            );
+        if draft.is_asked_for() {
+            return;
         }
-        if readers.is_indexed {
-            draft.phrase = Some(name.to_owned());
+        if !readers.indexers.is_empty() {
+            let fitting = corpus.patterns().filter(|(text, it)| {
+                text.is_code && !it.is_glob && it.ends_a_string && fits(&it.text, name) && it.letters() >= 3
+            });
+            draft.add(fitting.map(|(text, it)| corpus.use_at(text, it.at, EdgeKind::Maybe)));
+            draft.picked_as.push(name.to_owned());
+            // A single word may be data from outside, such as the kind of a device.
+            let is_one_word = spelling::words(name).len() == 1;
+            draft.add(readers.indexers.iter().filter(|_| is_one_word).cloned());
+        } else {
+            // Under another name, the table is still read by the names of its rows.
+            let member = format!(".{name}");
+            let member = memchr::memmem::Finder::new(&member);
+            let is_read = |it: &&Text| {
+                it.is_code && it.file != text.file && member.find(it.content.as_bytes()).is_some()
+            };
+            let reader = corpus.texts().find(is_read);
+            draft.add(reader.map(|it| Use::from_outside(EdgeKind::Maybe, corpus.path(it))));
         }
     }
 }
@@ -105,7 +120,12 @@ impl Readers {
                 if before.ends_with(arrears_ir::text::is_identifier_char) {
                     continue;
                 }
-                readers.is_indexed |= after.trim_start_matches('.').starts_with('[');
+                if let Some(index) = after.trim_start_matches('.').strip_prefix('[') {
+                    readers.indexers.push(corpus.use_at(text, at, EdgeKind::ComputedMember).noting("*"));
+                    readers
+                        .whole
+                        .extend(is_joined(text, index).then(|| corpus.use_at(text, at, EdgeKind::Maybe)));
+                }
                 if let Some(name) =
                     after.strip_prefix('.').and_then(|it| arrears_ir::text::identifiers(it).next())
                 {
