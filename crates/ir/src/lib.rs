@@ -29,7 +29,7 @@ mod tree;
 pub mod xml;
 pub mod yaml;
 
-pub use builder::{Actual, Arguments, Builder, Formal, Function, Locals, Span, is_word_byte};
+pub use builder::{Actual, Arguments, Builder, Formal, Function, Locals, Reached, Span, is_word_byte};
 pub use classify::Classifier;
 pub use ecosystem::*;
 pub use file_ir::*;

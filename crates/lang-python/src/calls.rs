@@ -6,7 +6,7 @@ use ruff_python_ast::{self as ast, Expr as PyExpr};
 
 use super::syntax::{affixes, is_name, is_own_module, last_name};
 use super::{Lowering, Position};
-use arrears_ir::{Affixes, Arguments, Computed, Expr, ExprId, Form, Sign, Takes, Usage};
+use arrears_ir::{Affixes, Arguments, Computed, Expr, ExprId, Form, Reached, Sign, Takes, Usage};
 
 /// Built-ins that neither call an argument nor give it back.
 const INSPECTORS: &[&str] = &["bool", "float", "int", "isinstance", "len", "print", "repr", "str"];
@@ -139,7 +139,8 @@ impl Lowering<'_> {
             }
         }
         if known.is_none() && receiver == callee {
-            return self.out.call_with(callee, arguments, offset);
+            let result = self.out.call_with(callee, arguments, offset);
+            return self.taken_from_a_collection(callee, result);
         }
         self.out.call(callee, offset);
         let last = arguments.values().last().filter(|_| call.arguments.len() == 3);
@@ -163,6 +164,18 @@ impl Lowering<'_> {
                 known.unwrap_or(result)
             }
         }
+    }
+
+    /// The result of a method, under the type that is declared for the items of its receiver.
+    fn taken_from_a_collection(&mut self, callee: ExprId, result: ExprId) -> ExprId {
+        let Expr::Member(receiver, name) = self.out.ir.expr(callee) else { return result };
+        let item = self.out.item_type(receiver, Reached::ByKey);
+        let declared = match name.as_str() {
+            "get" | "pop" | "popleft" => item,
+            "values" => self.out.with_items(ExprId::UNKNOWN, item, Reached::InTurn),
+            _ => ExprId::UNKNOWN,
+        };
+        self.out.annotated(declared, result)
     }
 
     /// Whether it is a `getattr` whose name is a parameter of a private function. A private name would be spelled.

@@ -10,8 +10,11 @@ use super::scope::{Local, Scope};
 use super::syntax::is_name;
 use super::syntax::{is_own_module, last_name};
 use super::{Lowering, Position};
-use arrears_ir::{Affixes, Expr, ExprId, Receives, Usage, text};
+use arrears_ir::{Affixes, Expr, ExprId, Reached, Receives, Usage, text};
 
+const SEQUENCES: &[&str] =
+    &["Collection", "Iterable", "Iterator", "List", "Sequence", "Set", "deque", "frozenset", "list", "set"];
+const MAPPINGS: &[&str] = &["Dict", "Mapping", "MutableMapping", "defaultdict", "dict"];
 /// They make a type of the types in their brackets, and do nothing else with them.
 const TYPE_FORMS: &[&str] = &[
     "Callable", "Dict", "Iterable", "List", "Mapping", "Optional", "Sequence", "Tuple", "Type", "Union",
@@ -370,7 +373,11 @@ impl Lowering<'_> {
         {
             self.out.apply_method(whole, "__getitem__", [key], self.at(item));
         }
-        if item.slice.is_slice_expr() { self.out.typed(ExprId::UNKNOWN, whole) } else { self.out.item(whole) }
+        if item.slice.is_slice_expr() {
+            self.out.typed(ExprId::UNKNOWN, whole)
+        } else {
+            self.out.typed_item(whole, Reached::ByKey)
+        }
     }
 
     fn lambda(&mut self, lambda: &ast::ExprLambda) -> ExprId {
@@ -409,7 +416,7 @@ impl Lowering<'_> {
 
     pub(super) fn item_of(&mut self, collection: &PyExpr) -> ExprId {
         let whole = self.look_at(collection);
-        self.out.item(whole)
+        self.out.typed_item(whole, Reached::InTurn)
     }
 
     /// Reads the types in an annotation, and returns a value of the main one.
@@ -447,20 +454,28 @@ impl Lowering<'_> {
                 }
                 let arguments = items(&generic.slice);
                 let constructor = last_name(&generic.value).unwrap_or_default();
-                let mut first = ExprId::UNKNOWN;
+                let mut types = Vec::new();
                 for (position, argument) in arguments.iter().enumerate() {
                     if constructor == "Literal" || (constructor == "Annotated" && position > 0) {
                         self.visit_expr(argument);
-                    } else if position == 0 {
-                        first = self.annotation(argument, usage);
-                    } else {
-                        self.annotation(argument, usage);
+                    } else if constructor != "Union" || !argument.is_none_literal_expr() {
+                        types.push(self.annotation(argument, usage));
                     }
                 }
-                if matches!(constructor, "Optional" | "Annotated" | "Final" | "ClassVar" | "type" | "Type") {
-                    first
-                } else {
-                    outer
+                match (constructor, &types[..]) {
+                    ("Optional" | "Annotated" | "Final" | "ClassVar" | "type" | "Type", _) => {
+                        types.first().copied().unwrap_or(ExprId::UNKNOWN)
+                    }
+                    ("Union", &[first, ref others @ ..]) => {
+                        others.iter().fold(first, |all, &it| self.out.either(all, it))
+                    }
+                    (_, &[item]) if SEQUENCES.contains(&constructor) => {
+                        self.out.with_items(outer, item, Reached::InTurn)
+                    }
+                    (_, &[_, item]) if MAPPINGS.contains(&constructor) => {
+                        self.out.with_items(outer, item, Reached::ByKey)
+                    }
+                    _ => outer,
                 }
             }
             PyExpr::List(ast::ExprList { elts, .. }) | PyExpr::Tuple(ast::ExprTuple { elts, .. }) => {

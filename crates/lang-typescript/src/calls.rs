@@ -7,7 +7,11 @@ use smallvec::SmallVec;
 
 use super::Lowering;
 use super::outline::span;
-use arrears_ir::{Affixes, Arguments, Computed, Expr, ExprId, Form, Sign, Takes, Usage};
+use arrears_ir::{Affixes, Arguments, Computed, Expr, ExprId, Form, Reached, Sign, Takes, Usage};
+
+/// The methods of collections that give each item to a function, and those that return one.
+const VISITORS: &[&str] = &["every", "filter", "find", "findIndex", "flatMap", "forEach", "map", "some"];
+const PICKERS: &[&str] = &["at", "find", "get", "pop", "shift"];
 
 impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &CallExpression) -> ExprId {
@@ -128,6 +132,15 @@ impl Lowering<'_> {
             Expr::Member(object, _) => !matches!(self.out.ir.expr(object), Expr::Import(_)),
             _ => false,
         };
+        let (receiver, method) = match self.out.ir.expr(callee) {
+            Expr::Member(object, name) => (object, name.as_str()),
+            _ => (ExprId::UNKNOWN, ""),
+        };
+        if let Some(Argument::ArrowFunctionExpression(visit)) = arguments.first()
+            && let Some(first) = visit.params.items.first().filter(|_| VISITORS.contains(&method))
+        {
+            self.visited = Some((first.span.start, self.out.item_type(receiver, Reached::ByKey)));
+        }
         let mut passed = Arguments::default();
         self.running_closures(runs_callbacks, |this| {
             for argument in arguments {
@@ -149,7 +162,11 @@ impl Lowering<'_> {
                 let known = self.out.call(callee, offset);
                 self.out.typed(known, value)
             }
-            None => self.out.call_with(callee, passed, offset),
+            None => {
+                let result = self.out.call_with(callee, passed, offset);
+                let picked = if PICKERS.contains(&method) { receiver } else { ExprId::UNKNOWN };
+                self.out.annotated(self.out.item_type(picked, Reached::ByKey), result)
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use super::Lowering;
 use super::calls::{affixes, literal};
 use super::commonjs::is_module_exports;
 use super::outline::span;
-use arrears_ir::{Affixes, Expr, ExprId, Usage};
+use arrears_ir::{Affixes, Expr, ExprId, Reached, Usage};
 
 impl Lowering<'_> {
     /// Lowers an expression whose value meets `usage`.
@@ -45,7 +45,7 @@ impl Lowering<'_> {
 
     pub(super) fn item_of(&mut self, collection: &Expression) -> ExprId {
         let whole = self.follow(collection);
-        self.out.item(whole)
+        self.out.typed_item(whole, Reached::InTurn)
     }
 
     fn item(&mut self, item: &ArrayExpressionElement) -> ExprId {
@@ -172,7 +172,11 @@ impl Lowering<'_> {
 
     fn cast(&mut self, value: &Expression, declared: &TSType) -> ExprId {
         self.visit_ts_type(declared);
-        self.lower(value)
+        let value = self.lower(value);
+        // The compiler now looks for members elsewhere than on the type that the value had.
+        let Expr::Typed(known, _) = self.out.ir.expr(value) else { return value };
+        let known = self.out.expr(Expr::Perhaps(known));
+        self.out.typed(known, value)
     }
 
     pub(super) fn access(&mut self, member: &MemberExpression) -> ExprId {
@@ -224,7 +228,7 @@ impl Lowering<'_> {
             _ => Usage::Indexed,
         };
         self.out.refer(object, usage, offset);
-        self.out.item(object)
+        self.out.typed_item(object, Reached::ByKey)
     }
 
     pub(super) fn shape_of(&self, string: &Expression) -> Affixes {

@@ -113,6 +113,9 @@ impl Lowering<'_> {
         self.visit_decorators(&parameter.decorators);
         let (declared, place) =
             (self.annotation(parameter.type_annotation.as_deref()), self.out.param("", false));
+        let implied =
+            self.visited.filter(|it| it.0 == parameter.span.start && parameter.type_annotation.is_none());
+        let declared = implied.map_or(declared, |it| it.1);
         let default = parameter.initializer.as_ref().map_or(ExprId::PLAIN, |it| self.follow(it));
         self.out.assign(place, default, 0);
         let known = if self.out.is_nameless(default) { declared } else { self.out.either(declared, default) };

@@ -96,6 +96,7 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
             spelled: FxHashSet::default(),
             has_templates: script.contains("${"),
             string_types: FxHashMap::default(),
+            visited: None,
             fields: Vec::new(),
             uses_this: false,
             uses_arguments: false,
@@ -179,6 +180,8 @@ struct Lowering<'s> {
     has_templates: bool,
     /// The variables whose types may list their strings. They matter only to templates.
     string_types: FxHashMap<SymbolId, StringType>,
+    /// Where the parameter stands that gets each item of a collection, and the type that is declared for those.
+    visited: Option<(u32, ExprId)>,
     /// Assignments to `this.name`, which may come before the field's declaration.
     fields: Vec<(DeclarationId, Name, ExprId)>,
     /// What the innermost function that is no arrow has read so far.

@@ -6,7 +6,21 @@ use oxc_span::GetSpan;
 
 use super::Lowering;
 use arrears_ir::text;
-use arrears_ir::{Expr, ExprId, Takes, Usage};
+use arrears_ir::{Expr, ExprId, Reached, Takes, Usage};
+
+fn is_primitive(declared: &TSType) -> bool {
+    use TSType::*;
+    matches!(
+        declared,
+        TSBooleanKeyword(_)
+            | TSLiteralType(_)
+            | TSNullKeyword(_)
+            | TSNumberKeyword(_)
+            | TSStringKeyword(_)
+            | TSUndefinedKeyword(_)
+            | TSVoidKeyword(_)
+    )
+}
 
 impl Lowering<'_> {
     /// Reads the types in an annotation, and returns a value of the declared type.
@@ -18,17 +32,33 @@ impl Lowering<'_> {
 
     fn value_of(&mut self, declared: &TSType) -> ExprId {
         match declared {
-            TSType::TSUnionType(union) => union.types.iter().fold(ExprId::UNKNOWN, |earlier, member| {
-                let value = self.value_of(member);
-                match [earlier, value] {
-                    [ExprId::UNKNOWN, only] | [only, ExprId::UNKNOWN] => only,
-                    _ => self.out.either(earlier, value),
-                }
-            }),
+            TSType::TSUnionType(union) => {
+                let objects = union.types.iter().filter(|it| !is_primitive(it));
+                let values = Vec::from_iter(objects.map(|it| self.value_of(it)));
+                values.into_iter().reduce(|all, it| self.out.either(all, it)).unwrap_or(ExprId::UNKNOWN)
+            }
+            TSType::TSArrayType(array) => {
+                let item = self.value_of(&array.element_type);
+                self.out.with_items(ExprId::UNKNOWN, item, Reached::InTurn)
+            }
+            TSType::TSTypeOperatorType(it) if it.operator == TSTypeOperatorOperator::Readonly => {
+                self.value_of(&it.type_annotation)
+            }
             TSType::TSTypeReference(reference) => {
                 let named = self.type_name(&reference.type_name);
                 self.out.refer(named, Usage::Signature, reference.span.start);
-                self.out.expr(Expr::Instance(named))
+                let whole = self.out.expr(Expr::Instance(named));
+                let Expr::Global(name) = self.out.ir.expr(named) else { return whole };
+                let arguments = reference.type_arguments.as_ref().map_or(&[][..], |it| &it.params);
+                let (item, reached) = match (name.as_str(), arguments) {
+                    ("Array" | "ReadonlyArray" | "Set" | "ReadonlySet" | "Iterable", [item]) => {
+                        (item, Reached::InTurn)
+                    }
+                    ("Map" | "ReadonlyMap" | "Record", [_, item]) => (item, Reached::ByKey),
+                    _ => return whole,
+                };
+                let item = self.value_of(item);
+                self.out.with_items(whole, item, reached)
             }
             _ => ExprId::UNKNOWN,
         }

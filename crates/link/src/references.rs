@@ -189,7 +189,7 @@ impl FileLinker<'_, '_> {
                 (Value::Module(Module::File(file)), Expr::Member(..)) => {
                     self.found.add(origin, EdgeKind::Load, graph.file(file))
                 }
-                (Value::Unknown, Expr::Member(object, _)) if self.narrow(object, values) => {}
+                (Value::Unknown, Expr::Member(object, name)) if self.narrow(object, name) => {}
                 (Value::Unknown, Expr::Member(_, name) | Expr::Within(_, name, _)) => {
                     self.found.add_all(origin, EdgeKind::Maybe, linker.members_named(self.file, name))
                 }
@@ -269,23 +269,26 @@ impl FileLinker<'_, '_> {
         }
     }
 
-    /// Whether the receiver's annotation gives a class that has the member. Which other classes can stand in for it
-    /// is then for the flow of values to say.
-    fn narrow(&mut self, object: ExprId, members: &[Value]) -> bool {
-        let linker = self.linker;
-        let (&[Value::Symbol(member), Value::Unknown], Expr::Instance(_)) = (members, self.ir.expr(object))
-        else {
-            return false;
+    /// Whether the receiver's annotation gives classes that all have the member. Which other classes can stand in for
+    /// them is then for the flow of values to say.
+    fn narrow(&mut self, object: ExprId, name: Name) -> bool {
+        let (linker, Some(types)) = (self.linker, self.ir.annotations(object)) else { return false };
+        let mut access = |&declared: &ExprId| {
+            let [Value::Instance(class), Value::Unknown] = self.values(declared)[..] else { return None };
+            let is_plain = linker.facts.symbol(class).kind == SymbolKind::Class
+                && !linker.semantics(self.file).is_static
+                && linker.hierarchy.outside_bases(class).is_empty();
+            let [Value::Symbol(member)] = linker.member_of(Value::Instance(class), name)[..] else {
+                return None;
+            };
+            is_plain.then_some((class, member))
         };
-        let [Value::Instance(class), Value::Unknown] = self.values(object)[..] else { return false };
-        let is_plain = linker.facts.symbol(class).kind == SymbolKind::Class
-            && !linker.semantics(self.file).is_static
-            && linker.hierarchy.outside_bases(class).is_empty();
-        if is_plain {
-            self.narrowed.extend((!self.narrowed.contains(&object)).then_some(object));
-            self.found.narrowed.push((class, member));
+        let Some(accesses) = types.iter().map(&mut access).collect::<Option<Vec<_>>>() else { return false };
+        for declared in types.into_iter().chain([object]) {
+            self.narrowed.extend((!self.narrowed.contains(&declared)).then_some(declared));
         }
-        is_plain
+        self.found.narrowed.extend(accesses);
+        true
     }
 
     /// A value of our interface may have to be one of a library's too.

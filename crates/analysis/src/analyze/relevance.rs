@@ -10,6 +10,8 @@ use super::terms::{Found, Terms, each};
 
 /// A commit to more files says little about any of them.
 const WIDEST_COMMIT: u32 = 20;
+/// With fewer commits, it says less that a file was in the newest.
+const MATURE: f64 = 30.0;
 /// The share of a neighbour's likelihood below which it makes no difference.
 const FAINT: f64 = 0.003;
 
@@ -25,6 +27,8 @@ pub(super) struct Signals {
     /// Less if the name has other words too.
     pub file_name: f64,
     pub folder: f64,
+    /// The share of the title's terms that are in its path or the names that it declares, however common they are.
+    pub names: f64,
     pub documents: f64,
     /// The text has a name that the subject spells out.
     pub quotes: bool,
@@ -58,6 +62,7 @@ impl Signals {
             + 0.46 * self.phrases
             + 0.33 * self.file_name
             + 0.85 * self.folder.sqrt()
+            + 0.55 * self.names
             + 0.05 * self.documents
             + 1.07 * f64::from(self.quotes)
             + 1.9 * f64::from(self.is_cited)
@@ -91,6 +96,8 @@ pub(super) fn records(history: &History, terms: &Terms, paths: &[&str]) -> (Vec<
     let changes = |path: &str| history.changes.get(path).into_iter().flatten().map(|&it| it as usize);
     let mut widths = vec![0.0_f64; subjects.len()];
     paths.iter().flat_map(|it| changes(it)).for_each(|at| widths[at] += 1.0);
+    // Among a few commits, every file is fresh.
+    let maturity = (subjects.len() as f64 / MATURE).min(1.0);
     let record = |path: &&str| {
         let own = Vec::from_iter(changes(path).filter(|&it| history.commits[it].width <= WIDEST_COMMIT));
         let sum = |of: &dyn Fn(usize) -> f64| own.iter().map(|&at| of(at) / widths[at].sqrt()).sum();
@@ -103,7 +110,7 @@ pub(super) fn records(history: &History, terms: &Terms, paths: &[&str]) -> (Vec<
             subjects: each(found).map(of_term).sum(),
             alike: sum(&|at| likeness[at].powi(2) / (1.0 + at as f64 / 200.0)),
             activity: sum(&|at| (1.0 + at as f64 / 50.0).powi(-2)),
-            freshness: changes(path).next().map_or(0.0, |at| 1.0 / (1.0 + at as f64)),
+            freshness: changes(path).next().map_or(0.0, |at| maturity / (1.0 + at as f64)),
             found,
         }
     };

@@ -201,6 +201,8 @@ impl Terrain<'_> {
             phrases: scan.phrases.count_ones().into(),
             file_name: purity * relevance::weight(&clues.in_paths, in_file_name),
             folder: relevance::weight(&clues.in_paths, in_folder),
+            names: f64::from(((in_path | in_names) & ranking.leading).count_ones())
+                / f64::from(ranking.leading.count_ones().max(1)),
             documents: ranking.weight(in_documents),
             quotes: scan.quotes,
             is_cited,

@@ -2,6 +2,7 @@
 
 mod exprs;
 mod flow;
+mod items;
 mod layout;
 mod locals;
 mod recorder;
@@ -16,6 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use exprs::Size;
 pub use flow::Arguments;
 use flow::Frame;
+pub use items::Reached;
 use layout::{keep_reason, start_with_comments};
 pub use locals::Locals;
 use recorder::Recording;
@@ -43,6 +45,8 @@ pub struct Builder<'a> {
     frames: Vec<Frame>,
     lines: Lines,
     comments: Vec<Range<u32>>,
+    /// By the annotation of a collection.
+    item_types: FxHashMap<ExprId, (ExprId, Reached)>,
     expr_ids: FxHashMap<Expr, ExprId>,
     expr_sizes: Vec<Size>,
     /// By callee, the result of a call that passes no object.
@@ -72,6 +76,7 @@ impl<'a> Builder<'a> {
             recording: Recording::default(),
             frames: Vec::new(),
             plain_calls: FxHashMap::default(),
+            item_types: FxHashMap::default(),
             lines,
             comments,
             expr_ids: FxHashMap::from_iter([(Expr::Unknown, ExprId::UNKNOWN), (Expr::Plain, ExprId::PLAIN)]),

@@ -13,6 +13,7 @@ pub use clues::{Clue, Sign};
 pub use flow::*;
 pub use outline::*;
 use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
 pub use string_types::{StringType, StringTypes, Template};
 
 use crate::Problem;
@@ -61,6 +62,18 @@ impl FileIr {
     #[inline]
     pub fn simplest(&self, id: ExprId) -> ExprId {
         self.simplest.get(id.0 as usize).copied().unwrap_or(id)
+    }
+
+    /// The types of a union, or a plain annotation alone. `None` if it is, or may be, anything else.
+    pub fn annotations(&self, id: ExprId) -> Option<SmallVec<[ExprId; 2]>> {
+        let id = self.simplest(id);
+        match self.expr(id) {
+            Expr::Instance(_) => Some(smallvec![id]),
+            Expr::Either(first, second) => {
+                Some(self.annotations(first)?.into_iter().chain(self.annotations(second)?).collect())
+            }
+            _ => None,
+        }
     }
 
     pub fn declaration(&self, id: DeclarationId) -> &Declaration {

@@ -153,3 +153,21 @@ fn a_test_that_only_imports_a_file_does_not_reach_it_and_one_way_is_no_cycle() {
         "{said}"
     );
 }
+
+#[test]
+fn in_a_young_repository_the_file_that_declares_a_name_comes_before_a_fresh_user() {
+    let project = Project::new(
+        r#"
+-- package.json --
+{"private": true, "scripts": {"start": "node main.js"}}
+-- cart.js --
+export function total(items) { return items.length; }
+-- main.js --
+import { total } from "./cart.js";
+"#,
+    );
+    project.commit_ago(9, "Start");
+    project.append("main.js", "console.log(total([]));\n");
+    project.commit_ago(8, "Print it");
+    assert_eq!(analyze(&project, &["cart total"])["matched"]["files"][0]["path"], "cart.js");
+}

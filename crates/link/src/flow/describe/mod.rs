@@ -470,7 +470,23 @@ impl<'a> Describer<'_, '_, 'a> {
             .filter(is_exact)
     }
 
+    /// For a union of our classes, on which some access has been narrowed.
+    fn classes_of_union(&mut self, annotation: ExprId) -> Option<Vec<SymbolId>> {
+        let union = self.ir.simplest(annotation);
+        let is_narrowed =
+            matches!(self.ir.expr(union), Expr::Either(..)) && self.names.narrowed.contains(&union);
+        let types = is_narrowed.then(|| self.ir.annotations(union))??;
+        types.into_iter().map(|it| self.declared_class(it)).collect()
+    }
+
     fn typed(&mut self, known: ExprId, value: ExprId, node: Node) -> Source {
+        if let Some(classes) = self.classes_of_union(known) {
+            for class in classes {
+                self.attach(Source::Object(Object::Family(class)), Rule::Copy(node));
+                self.add(value, Rule::Narrow(class, node));
+            }
+            return Source::Node(node);
+        }
         let Some(class) = self.declared_class(known) else {
             if !self.is_of_a_known_library(known) {
                 return self.source(value);
