@@ -109,6 +109,10 @@ impl Lowering<'_> {
                 let items = Vec::from_iter(node.operands().into_iter().map(|it| self.lower(it)));
                 self.out.collection(items)
             }
+            "range_expression" => {
+                self.first_of(node);
+                ExprId::PLAIN
+            }
             "spread_element" => {
                 let whole = self.first_of(node);
                 self.out.item(whole)

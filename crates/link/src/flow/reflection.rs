@@ -52,7 +52,7 @@ impl Solver<'_, '_> {
             // A name with a fixed part has been looked up among all members.
             if ends.is_none_or(Affixes::is_open) {
                 self.blind.choosers.insert(site.0);
-                self.through(from, Rule::Expose(Choice::Any, site));
+                self.expose(object, Choice::Any, site, false);
             }
         }
         let Some(class) = object.class() else { return };
@@ -77,7 +77,11 @@ impl Solver<'_, '_> {
     /// `is_direct` says that the object was followed to the site, and did not come back from a library.
     pub fn expose(&mut self, object: Object, choice: Choice, site: Index, is_direct: bool) {
         if let Object::Foreign(from) = object {
-            return self.through(from, Rule::Expose(choice, site));
+            // A test that asks for a member of such an object spells its name somewhere.
+            if !self.linker.facts.file(site.0).is_test() {
+                self.through(from, Rule::Expose(choice, site));
+            }
+            return;
         }
         let (linker, Some(class)) = (self.linker, object.class()) else { return };
         if !self.blind.exposed.insert((object, choice, is_direct || linker.pries(site.0))) {
