@@ -248,6 +248,12 @@ fn points<'a>(liveness: &'a Liveness, node: NodeId, basis: Basis) -> Vec<Point<'
     let is_keep = |evidence: &Evidence| checks::ALL[evidence.check].name == checks::KEEP;
     let mut found = liveness.evidence_on(node);
     if matches!(basis, Basis::Unused(State::Doubted | State::TestOnly { doubted: true })) {
+        // Beside a doubt about the file, those about its classes say more. Alone, they are inherited below.
+        if let (Node::File(file), false) = (facts.graph.node(node), found.is_empty()) {
+            let items = facts.file(file).symbol_ids().filter(|&it| facts.symbol(it).kind.is_type());
+            let on_items = items.flat_map(|it| liveness.evidence_on(facts.graph.symbol(it)));
+            found.extend(on_items.filter(|it| facts.file_of(it.source).is_some_and(|from| from != file)));
+        }
         answers::leave_open(liveness, node, &mut found);
         // Code that is in doubt still uses it.
         found.retain(|_| !liveness.settled.unused.contains(&node));

@@ -68,6 +68,16 @@ impl<'a> Resolver<'a> {
             .find(|&it| table.get(it).is_some_and(|it| it.iter().any(|it| it == root)))
     }
 
+    /// Whether a constant under a module of the language or of Rails is a gem's, as `Net::LDAP` is.
+    fn is_a_guest(&self, path: &str) -> bool {
+        let mut names = path.split("::");
+        let Some((root, name)) = names.next().zip(names.next()) else { return false };
+        match self.project.knowledge.packages(self.ecosystem).also_imports.get(root) {
+            Some(own) => !own.iter().any(|it| it == name),
+            None => self.gems.contains(&spelling::squashed(&format!("{root}{name}"))),
+        }
+    }
+
     fn constant(&self, scopes: &str, path: &str) -> Resolution {
         let root = path.split("::").next().unwrap_or(path);
         let is_foreign = self.provider(root).is_some() || self.gems.contains(&spelling::squashed(root));
@@ -90,7 +100,8 @@ impl<'a> Resolver<'a> {
             || scopes == "*"
             || !is_foreign && (!files.is_empty() || self.known.contains(root));
         let outer = path.rsplit_once("::").map(|it| it.0.replace("::", "."));
-        let library = if scopes == REOPENED { "reopened" } else { self.provider(root).unwrap_or("gem") };
+        let provider = self.provider(root).filter(|_| !self.is_a_guest(path));
+        let library = if scopes == REOPENED { "reopened" } else { provider.unwrap_or("gem") };
         Resolution {
             modules: files.into_iter().map(Module::File).collect(),
             outside: (!is_ours)

@@ -31,6 +31,7 @@ mod patches;
 mod resolve;
 mod scripts;
 mod spans;
+mod sprockets;
 mod stores;
 mod string_types;
 mod top_level;
@@ -105,6 +106,7 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
         lowering.outline_tokens(&tokens);
         program.body.iter().for_each(|statement| lowering.top_level(statement, None));
         lowering.comments(&program);
+        lowering.follow_sprockets(path, &program);
         if input.wants_markers {
             lowering.templates.sort_by_key(|it| it.start);
             lowering.out.find_markers(&lowering.templates);

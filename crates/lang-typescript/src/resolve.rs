@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::manifest::NpmFields;
 use super::tsconfig::{TsConfig, substitute};
+use crate::sprockets;
 use arrears_ir::Computed;
 use arrears_ir::OwnIds;
 use arrears_ir::knowledge::glob;
@@ -339,6 +340,15 @@ impl Resolve for Resolver<'_> {
             || specifier.starts_with("../")
         {
             return self.relative(from, specifier);
+        }
+        if let Some(name) = specifier.strip_prefix(sprockets::SCHEME) {
+            let modules = sprockets::assets_named(self.project.tree, name).into_iter().map(Module::File);
+            // It may also be in an installed package.
+            return Resolution {
+                modules: modules.collect(),
+                package: Some(split_package(name).0.into()),
+                ..Resolution::default()
+            };
         }
         if let Some(builtin) = specifier.strip_prefix("node:") {
             return Resolution { outside: Some(builtin.into()), ..Resolution::default() };

@@ -15,6 +15,9 @@ use arrears_ir::knowledge::{GeneratorRule, glob_set};
 use arrears_ir::{Expr, Owner, Takes, Usage};
 use globset::GlobSet;
 
+/// A submodule with such a name holds pages, which use no code.
+const DOCS: &[&str] = &["doc", "docs", "documentation", "wiki"];
+
 /// A module that some code needs, and that is not there.
 pub struct AbsentModule {
     pub importer: FileId,
@@ -143,7 +146,9 @@ impl Linker<'_> {
                 .retain(|&it| !self.package_rules(self.project.package(it).ecosystem).submodules_stand_alone);
             // A library of others knows nothing of the project, but may count on its dependencies.
             let targets = match () {
-                _ if self.classifier.is_fixture(&inside) => Vec::new(),
+                _ if self.classifier.is_fixture(&inside) || DOCS.contains(&paths::file_name(folder)) => {
+                    Vec::new()
+                }
                 _ if self.classifier.is_vendored(&inside) => packages
                     .iter()
                     .flat_map(|&it| self.installed_in(it))

@@ -173,7 +173,7 @@ impl Linker<'_> {
         }
     }
 
-    pub(super) fn semantics_in(&self, ecosystem: EcosystemId) -> &'static arrears_ir::Semantics {
+    pub(crate) fn semantics_in(&self, ecosystem: EcosystemId) -> &'static arrears_ir::Semantics {
         let mut languages =
             self.registry.languages().filter(|it| self.registry.ecosystem_of(it.0) == ecosystem);
         languages.next().map_or(&crate::Searched::SEMANTICS, |it| it.1.semantics())

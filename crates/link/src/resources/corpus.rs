@@ -302,6 +302,7 @@ impl<'l, 'a> Corpus<'l, 'a> {
         names.into_iter().any(|name| {
             name.split(['@', '/', '-', '_', '.', ':']).any(|it| it.eq_ignore_ascii_case(word))
                 || paths::file_name(name)
+                    .trim_end_matches(char::is_numeric)
                     .replace(['-', '_'], "")
                     .eq_ignore_ascii_case(&word.replace(['-', '_'], ""))
         })

@@ -229,6 +229,10 @@ pub fn link<'c>(corpus: &'c Corpus, catalogues: &[Catalogue]) -> (Vec<Draft>, Ve
     (linked.iter_mut().flat_map(|it| std::mem::take(&mut it.1)).collect(), missing.unwrap_or_default())
 }
 
+fn by_a_library(group: &str) -> Use {
+    Use::from_outside(EdgeKind::Requested, &format!("A library with messages under `{group}`"))
+}
+
 /// Whether the argument at an offset has no fixed word, and is not the parameter of a declaration.
 fn is_computed(text: &Text, at: usize) -> bool {
     let (before, rest) = text.content.split_at(at);
@@ -323,6 +327,7 @@ impl Habits<'_> {
             .count();
         let is_read_plainly = drafts.values().filter(|it| it.1).count() * 4 >= drafts.len();
         (is_extracted || is_read_plainly && (unused < MANY || unused * 3 < drafts.len())).then_some(())?;
+        self.doubt_foreign_groups(catalogue, &mut drafts);
 
         let read = |&file: &FileId| {
             let path = corpus.linker.path(file);
@@ -348,6 +353,19 @@ impl Habits<'_> {
             }
         }
         Some(drafts.into_values().map(|it| it.0).collect())
+    }
+
+    /// In YAML, libraries share the application's catalogue. A group that the code never asks for may be one's own.
+    fn doubt_foreign_groups(&self, catalogue: &Catalogue, drafts: &mut BTreeMap<&str, (Draft, bool)>) {
+        let linker = self.corpus.linker;
+        let mut ecosystems = linker.project.packages.iter().map(|it| it.ecosystem);
+        let is_shared = matches!(paths::extension(linker.path(catalogue.source)), "yml" | "yaml")
+            && ecosystems.any(|it| linker.semantics_in(it).autoloads() && linker.has_unknown_dependency(it));
+        let group = |key| Some(splits(key).next()?.0);
+        let own = FxHashSet::from_iter(drafts.iter().filter(|it| it.1.1).filter_map(|it| group(it.0)));
+        for (key, (draft, _)) in drafts.iter_mut().filter(|_| is_shared) {
+            draft.add(group(key).filter(|it| !own.contains(it)).map(by_a_library));
+        }
     }
 
     /// With whether code plainly asks for it.
@@ -423,16 +441,10 @@ impl Habits<'_> {
             || ["ra", "resources"].contains(&first);
         let is_a_librarys =
             OF_LIBRARIES.contains(&first) || key.starts_with("errors.") || key.ends_with(".subject");
-        if is_for_a_framework && is_a_librarys
-            || !is_flat
-                && corpus.depends_on(first)
-                && corpus.literals(first).next().is_none()
-                && !is_asked_for
-        {
-            draft.add([Use::from_outside(
-                EdgeKind::Requested,
-                &format!("A library with messages under `{first}`"),
-            )]);
+        let is_named_after_one =
+            || corpus.depends_on(first) && (is_for_a_framework || corpus.literals(first).next().is_none());
+        if is_for_a_framework && is_a_librarys || !is_flat && !is_asked_for && is_named_after_one() {
+            draft.add([by_a_library(first)]);
         }
         (draft, is_asked_for)
     }

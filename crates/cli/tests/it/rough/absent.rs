@@ -150,6 +150,15 @@ fn a_submodule_in_a_go_module_is_an_outsider() {
 }
 
 #[test]
+fn a_submodule_of_docs_uses_nothing() {
+    let project = Project::new(APP);
+    project.write(".gitmodules", "[submodule \"docs\"]\npath = docs\nurl = ../docs\n");
+    fs::create_dir(project.path("docs")).unwrap();
+    project.run(&[]).prints("git submodule update --init");
+    assert_eq!(removed(&project), DEAD);
+}
+
+#[test]
 fn a_submodule_that_is_not_checked_out_could_use_any_export() {
     let (project, inner) = (Project::new(APP), Project::new(&format!("-- use.js --\n{USER}")));
     project.append("src/cart.js", "function idle() {}\n");
