@@ -52,6 +52,8 @@ pub struct PackageInfo<'a> {
     pub library: bool,
     /// The same, once the settings have had their say.
     pub published: bool,
+    /// It is taken as published because it loads other people's plugins.
+    pub hosts_plugins: bool,
     pub is_parent: bool,
     pub is_native: bool,
     pub generator: Option<String>,

@@ -149,7 +149,12 @@ impl Lowering<'_> {
                     self.spell_field(made, key);
                     if made == ExprId::UNKNOWN {
                         // It may be a map, and this a variable. A field's name is most often nothing else.
-                        let key = self.lower(key);
+                        let named = self.out.expr(Expr::Scoped(self.text(key).into()));
+                        let local = self.locals.get(self.text(key));
+                        if local.is_none() {
+                            self.out.refer(named, Usage::Key(made), key.at());
+                        }
+                        let key = local.unwrap_or(named);
                         items.extend(
                             (is_outermost || !matches!(self.out.ir.expr(key), Expr::Scoped(_)))
                                 .then_some((None, key)),

@@ -8,7 +8,7 @@ use tree_sitter::{Node, Tree};
 pub fn parse(text: &str) -> Result<Tree, Problem> {
     let tree = arrears_cst::parse(
         &tree_sitter_kotlin::LANGUAGE.into(),
-        &text.replace("[]", "0 ").replace(" inline get(", "        get("),
+        &with_arrows_raised(text).replace("[]", "0 ").replace(" inline get(", "        get("),
     )?;
     // It also reads scripts, and so may take a declaration that it does not know for a statement.
     let is_misread = |it: &Node| {
@@ -17,6 +17,22 @@ pub fn parse(text: &str) -> Result<Tree, Problem> {
     };
     let misread = tree.root_node().operands().into_iter().find(is_misread).map(|it| it.start_byte());
     misread.map_or(Ok(tree), |at| Err(Problem::syntax(text, at, "expected a declaration")))
+}
+
+/// The grammar wants the arrow of a lambda on the line of its parameters, and ktfmt may put it on the next. The
+/// result has the same offsets as the text.
+fn with_arrows_raised(text: &str) -> String {
+    let mut raised = text.to_owned();
+    for (at, _) in text.match_indices("->") {
+        let before = text[..at].trim_end();
+        let gap = &text[before.len()..at];
+        if gap.contains('\n')
+            && before.rsplit('\n').next().is_some_and(|it| it.contains('{') && !it.contains("//"))
+        {
+            raised.replace_range(before.len()..at + 2, &format!("->{gap}"));
+        }
+    }
+    raised
 }
 
 pub fn is_member(node: Node) -> bool {

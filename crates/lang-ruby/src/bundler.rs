@@ -62,11 +62,13 @@ pub fn parse(reader: &mut Reader, is_gemspec: bool) -> Manifest {
 /// A gem stands at four spaces, and what it needs at six.
 pub fn read_lockfile(lockfile: &mut Lockfile, text: &str) {
     (lockfile.manager, lockfile.format) = ("bundler", Format::Versions);
-    let mut current = "";
+    let (mut section, mut current) = ("", "");
     for line in text.lines() {
         let (name, version) = line.trim().split_once(" (").unwrap_or((line.trim(), ""));
         match line.len() - line.trim_start().len() {
+            0 => section = name,
             4 => {
+                lockfile.overridden.extend((section != "GEM").then(|| name.to_owned()));
                 current = name;
                 lockfile.package(name);
                 lockfile.add_version(name, version.split([')', '-']).next().unwrap_or_default());

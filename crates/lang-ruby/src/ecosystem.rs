@@ -77,6 +77,12 @@ impl Ecosystem for RubyGems {
         project: &Project,
         dependency: &DependencyInfo,
     ) -> Option<(EdgeKind, &'static str)> {
+        if let Some((_, lockfile)) = project.package(dependency.package).lockfile
+            && lockfile.overridden.iter().any(|it| it == dependency.key.as_str())
+            && lockfile.packages.values().any(|it| it.requires.contains(&dependency.key))
+        {
+            return Some((EdgeKind::Required, "another gem, which gets the fork that this line chooses"));
+        }
         let table = project.knowledge.packages(project.package(dependency.package).ecosystem);
         (!table.imports.contains_key(dependency.key.as_str()))
             .then_some((EdgeKind::Required, "Bundler, which can load it with no mention"))

@@ -1,6 +1,7 @@
 //! From the manifests to the packages of a repository: their folders, dependencies and frameworks.
 
 mod frameworks;
+mod plugin_hosts;
 mod publication;
 
 use std::sync::Arc;
@@ -94,6 +95,7 @@ fn add<'a>(project: &mut Project<'a>, ecosystem: EcosystemId, root: &'a str) -> 
             manifest: None,
             library: false,
             published: false,
+            hosts_plugins: false,
             is_parent: false,
             is_native: false,
             generator: None,

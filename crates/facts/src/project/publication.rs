@@ -2,9 +2,11 @@
 
 use arrears_model::{PackageId, Published, Settings};
 
+use arrears_ir::Classifier;
 use arrears_ir::manifest::Manifest;
 use arrears_ir::project::{PackageInfo, Project};
 
+use super::plugin_hosts;
 use crate::Error;
 use crate::languages::registry;
 
@@ -22,10 +24,13 @@ pub fn settle(project: &mut Project, settings: &Settings) {
             project.packages[package.index()].library = false;
         }
     }
+    let classifier = Classifier::new(registry(), &settings.folders);
+    let hosts = plugin_hosts::find(project, |it| classifier.is_test(it));
     for id in (0..project.packages.len()).map(PackageId::new) {
         let package = project.package(id);
-        let by_default =
-            package.library && !registry().ecosystem(package.ecosystem).is_part_of_a_program(project, id);
+        let is_a_host = hosts.contains(&id);
+        let by_default = is_a_host
+            || package.library && !registry().ecosystem(package.ecosystem).is_part_of_a_program(project, id);
         project.packages[id.index()].published = match &settings.published {
             None => by_default,
             Some(Published::Everything(published)) => *published,
@@ -34,6 +39,7 @@ pub fn settle(project: &mut Project, settings: &Settings) {
                 .find(|(name, _)| names(package, name))
                 .map_or(by_default, |(_, &published)| published),
         };
+        project.packages[id.index()].hosts_plugins = is_a_host && project.package(id).published;
     }
 }
 

@@ -87,6 +87,9 @@ pub struct FrameworkFile {
     /// The methods and modules whose use shows that a library lists the members of a value.
     #[serde(default)]
     pub member_listers: Names,
+    /// What a program imports to load code that is no part of it. Each name ends in `Loader`.
+    #[serde(default)]
+    pub plugin_loaders: Names,
     #[serde(default)]
     pub carriers: Carriers,
     /// Names of methods that the platform calls on any object that has them.

@@ -138,10 +138,11 @@ pub fn gettext(text: &str) -> Items {
         let name = String::from_iter(pieces.filter_map(|it| it.strip_prefix('"')?.strip_suffix('"')));
         let mut places = own().filter(|it| it.starts_with("#:")).peekable();
         let span = entry[0].start..entry[entry.len() - 1].end;
-        (!name.is_empty() && places.peek().is_some() && places.all(|it| !is_installed(it))).then(|| Item {
-            phrase: Some(name.replace("\\n", " ")),
-            ..Item::new(name, span.clone(), span.end..span.end)
-        })
+        (!name.is_empty() && places.peek().is_some() && places.all(|it| !is_installed(it) && !is_prose(it)))
+            .then(|| Item {
+                phrase: Some(name.replace("\\n", " ")),
+                ..Item::new(name, span.clone(), span.end..span.end)
+            })
     };
     let entries = lines.chunk_by(|line, next| !is_blank(line) && !is_blank(next));
     Items { all: entries.filter_map(item).collect(), ..Items::default() }
@@ -149,6 +150,10 @@ pub fn gettext(text: &str) -> Items {
 
 fn is_installed(place: &str) -> bool {
     ["node_modules/", "site-packages/", "vendor/"].iter().any(|it| place.contains(it))
+}
+
+fn is_prose(place: &str) -> bool {
+    [".adoc", ".md", ".rst", ".txt"].iter().any(|it| place.split([' ', ':']).any(|path| path.ends_with(it)))
 }
 
 pub fn xliff(text: &str) -> Option<Items> {
@@ -159,7 +164,8 @@ pub fn xliff(text: &str) -> Option<Items> {
         let (name, span) =
             (unit.attribute("resname").or(unit.attribute("name")).or(unit.attribute("id"))?, unit.range());
         (!is_installed(&text[span.clone()])).then(|| Item {
-            phrase: Some(words.join(" ")),
+            // A sentence in the name is the key, whatever has become of the source since.
+            phrase: Some(if name.contains(' ') { name.to_owned() } else { words.join(" ") }),
             ..Item::new(name, span.clone(), span.end..span.end)
         })
     };

@@ -7,6 +7,7 @@ use arrears_ir::text::is_identifier_char;
 use arrears_ir::{Lines, spelling};
 use arrears_model::{EdgeKind, FileId, ResourceKind, paths};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::corpus::{Corpus, Draft, Text, Use, extent};
 use super::patterns::{PatternIndex, fits};
@@ -97,7 +98,8 @@ pub fn link(corpus: &Corpus, sheets: &[Sheet]) -> Vec<Draft> {
     let index = PatternIndex::new(patterns.iter().map(|it| it.1.text.as_str()));
     let link_sheet = |sheet: &Sheet| {
         let (lines, mut drafts) = (Lines::new(&sheet.text), BTreeMap::<&str, Draft>::new());
-        for item in sheet.items.all.iter().filter(|it| !sheet.items.pinned.contains(&it.name)) {
+        let pinned = FxHashSet::from_iter(&sheet.items.pinned);
+        for item in sheet.items.all.iter().filter(|it| !pinned.contains(&it.name)) {
             let draft = drafts
                 .entry(&item.name)
                 .or_insert_with(|| Draft::new(&item.name, ResourceKind::StyleClass, Vec::new()));
@@ -115,6 +117,7 @@ pub fn link(corpus: &Corpus, sheets: &[Sheet]) -> Vec<Draft> {
         let is_reader = |text: &Text| {
             !is_module || !escapes.is_empty() || importers.iter().any(|it| it.0.file == text.file)
         };
+        let composing = Vec::from_iter(sheet.text.match_indices("composes").map(|it| it.0));
         for (name, draft) in &mut drafts {
             let names = [name.to_string(), spelling::camel_case(name)];
             let spelled = names[..if is_module { 2 } else { 1 }].iter().flat_map(|it| corpus.sightings(it));
@@ -137,7 +140,7 @@ pub fn link(corpus: &Corpus, sheets: &[Sheet]) -> Vec<Draft> {
                     .iter()
                     .map(|&(text, at)| corpus.use_at(text, at, EdgeKind::ComputedMember).noting("*")),
             );
-            draft.add(composers(sheet, name));
+            draft.add(composers(sheet, &composing, name));
             // A library's class is often named after the directive or the component that writes it.
             draft.phrase = (!is_module && has_libraries).then(|| name.to_string());
             let is_set_at_run_time =
@@ -165,14 +168,14 @@ pub fn link(corpus: &Corpus, sheets: &[Sheet]) -> Vec<Draft> {
 }
 
 /// The classes of a module that take in another of it.
-fn composers(sheet: &Sheet, name: &str) -> Vec<Use> {
-    let composing = sheet.text.match_indices("composes").filter(|(at, _)| {
-        sheet.text[*at..]
+fn composers(sheet: &Sheet, composing: &[usize], name: &str) -> Vec<Use> {
+    let composing = composing.iter().filter(|&&at| {
+        sheet.text[at..]
             .split([';', '}'])
             .next()
             .is_some_and(|it| it.split([' ', ':', ',', '\n']).any(|it| it == name))
     });
-    let users = composing.flat_map(|(at, _)| {
+    let users = composing.flat_map(|&at| {
         let holders = Vec::from_iter(
             sheet.items.all.iter().filter(|it| it.body.contains(&at)).map(|it| it.name.as_str()),
         );

@@ -42,6 +42,7 @@ const ASKED_FOR: &[&str] = &[
     "apple-icon",
     "apple-touch-icon",
     "favicon",
+    "ic_launcher",
     "icon.",
     "icon0",
     "icon1",

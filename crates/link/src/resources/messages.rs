@@ -68,6 +68,8 @@ const OF_LIBRARIES: &[&str] = &[
     "typeMismatch",
     "views",
 ];
+/// The ends of the names of those in which Symfony and its bundles look up their own messages.
+const SHARED_CATALOGUES: &[&str] = &["Bundle", "security", "validators"];
 /// A server may send the keys in such a group.
 const OF_SERVERS: &[&str] =
     &["api", "backend", "error", "errors", "exception", "exceptions", "server", "validation"];
@@ -86,7 +88,10 @@ pub struct Catalogue {
 
 pub fn catalogues(linker: &Linker) -> Vec<Catalogue> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for (file, path) in linker.own_files() {
+    // The catalogue of a manual is for its pages, which spell no key.
+    let is_of_docs =
+        |path: &str| path.split('/').any(|it| matches!(it, "doc" | "docs" | "documentation" | "website"));
+    for (file, path) in linker.own_files().filter(|it| !is_of_docs(it.1)) {
         resources::locale_of(path)
             .into_iter()
             .for_each(|it| groups.entry(it.catalogue).or_default().push((it.code, file)));
@@ -139,6 +144,11 @@ fn contexts(key: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Catalogue {
+    /// Whether it is XLIFF whose units have the keys that code asks for, and no names that a tool made up.
+    fn is_keyed(&self, corpus: &Corpus) -> bool {
+        !corpus.linker.path(self.source).contains(".po") && self.text.contains("resname=")
+    }
+
     pub fn name_terms(&self, lexicon: &mut Lexicon) {
         for key in self.items.iter().map(|it| it.name.as_str()).filter(|it| is_term(it)) {
             for key in singulars(key) {
@@ -320,7 +330,7 @@ impl Habits<'_> {
                 (catalogue.source, extent(&lines, &item.span)),
             );
         }
-        let is_extracted = catalogue.items[0].phrase.is_some();
+        let is_extracted = catalogue.items[0].phrase.is_some() && !catalogue.is_keyed(corpus);
         let unused = drafts
             .values()
             .filter(|it| it.0.uses.is_empty() && it.0.phrase.is_none() && it.0.picked_as.is_empty())
@@ -439,12 +449,16 @@ impl Habits<'_> {
         );
         let is_for_a_framework = paths::extension(corpus.linker.path(catalogue.source)) != "json"
             || ["ra", "resources"].contains(&first);
-        let is_a_librarys =
-            OF_LIBRARIES.contains(&first) || key.starts_with("errors.") || key.ends_with(".subject");
+        let is_a_librarys = OF_LIBRARIES.contains(&first)
+            || key.starts_with("errors.")
+            || key.ends_with(".subject")
+            || SHARED_CATALOGUES.iter().any(|it| catalogue.namespace.ends_with(it));
+        let host = corpus.linker.project.packages.iter().find(|it| it.hosts_plugins);
+        draft.add(host.map(|it| Use::from_outside(EdgeKind::Importable, &it.name)));
         let is_named_after_one =
             || corpus.depends_on(first) && (is_for_a_framework || corpus.literals(first).next().is_none());
         if is_for_a_framework && is_a_librarys || !is_flat && !is_asked_for && is_named_after_one() {
-            draft.add([by_a_library(first)]);
+            draft.add([by_a_library(if is_flat || !is_term(key) { &catalogue.namespace } else { first })]);
         }
         (draft, is_asked_for)
     }

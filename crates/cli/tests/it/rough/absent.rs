@@ -140,6 +140,17 @@ fn a_known_generator_imports_only_its_own_runtime() {
 }
 
 #[test]
+fn a_field_in_a_row_of_a_librarys_list_is_no_missing_name() {
+    let project = Project::new(
+        "-- go.mod --\nmodule shop\n-- .gitignore --\n*-packr.go\n-- main.go --\npackage main\n\nimport \"example.com/web\"\n\nfunc main() { web.Serve(web.Params{{Key: 1}}) }\n",
+    );
+    assert_eq!(
+        project.json(&[])["gaps"].as_array().unwrap().iter().filter(|it| it["file"] == "main.go").count(),
+        0
+    );
+}
+
+#[test]
 fn a_submodule_in_a_go_module_is_an_outsider() {
     let project = Project::new(
         "-- go.mod --\nmodule shop\n-- main.go --\npackage main\n\nimport \"shop/till\"\n\nfunc main() { till.Open() }\n-- till/till.go --\npackage till\n\nfunc Open() {}\n\nfunc Idle() {}\n-- .gitmodules --\n[submodule \"engine\"]\npath = engine\nurl = ../engine\n",
