@@ -4,7 +4,7 @@ use arrears_model::{FileTraits, SymbolKind, SymbolTraits};
 
 use super::Lowering;
 use arrears_ir::text::{self, command};
-use arrears_ir::{DeclarationId, Decorator, Expr, ExprId, Form, SelfEntry};
+use arrears_ir::{DeclarationId, Decorator, Expr, ExprId, Form, SelfEntry, Usage};
 
 /// Directives that say nothing of who uses a declaration.
 const INERT: &[&str] = &["go", "nolint", "lint", "revive", "gosec", "arrears", "todo", "http", "https"];
@@ -62,7 +62,10 @@ impl Lowering<'_> {
     /// The generator is given types and files by name, and runs whether or not the package is imported.
     fn generate(&mut self, line: &str, offset: u32) {
         command::scan(self.out.vocabulary, line, &mut |word, form| self.out.mention(word, form, offset));
-        text::identifiers(line).for_each(|name| _ = self.out.read(Expr::Scoped(name.into()), offset));
+        for word in text::identifiers(line) {
+            let named = self.out.expr(Expr::Scoped(word.into()));
+            self.out.refer(named, Usage::Key(ExprId::UNKNOWN), offset);
+        }
         self.out.ir.entry.get_or_insert(SelfEntry::Toolchain);
     }
 

@@ -106,7 +106,9 @@ proptest! {
         let before = project.json(&["--closed-world", "--lens", "unused-code"]);
         let patch = project.json(&["patch", "--all", "--lens", "unused-code"]);
         prop_assert!(patch["skipped"].as_array().unwrap().iter().all(|it| it["is_mechanical"] == false), "{}", patch["skipped"]);
-        let ids = Vec::from_iter(patch["claims"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()));
+        // A leftover is dead only once its finding is gone, so it cannot be chosen by itself.
+        let items = patch["parts"].as_array().unwrap().iter().flat_map(|it| it["items"].as_array().unwrap());
+        let ids = Vec::from_iter(items.filter(|it| it["is_leftover"] == false).map(|it| it["claim"].as_str().unwrap()));
         prop_assume!(!ids.is_empty());
         project.apply_diff(&Vec::from_iter(choices.iter().map(|it| *it.get(&ids))));
         let after = project.json(&["--closed-world", "--lens", "unused-code"]);

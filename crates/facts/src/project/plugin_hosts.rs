@@ -1,7 +1,7 @@
 //! The programs that load other people's plugins, which can use whatever is public in them.
 
-use arrears_ir::Takes;
 use arrears_ir::project::Project;
+use arrears_ir::{Classifier, Takes};
 use arrears_model::{EcosystemId, FileId, PackageId, paths};
 
 use crate::languages::registry;
@@ -12,25 +12,28 @@ fn is_for_plugins(folder: &str) -> bool {
     FOLDERS.iter().any(|it| paths::file_name(folder).eq_ignore_ascii_case(it))
 }
 
-pub fn find(project: &Project, is_test: impl Fn(&str) -> bool) -> Vec<PackageId> {
+pub fn find(project: &Project, classifier: &Classifier) -> Vec<PackageId> {
     let files = || project.tree.files().filter(|it| !project.sources[it.0.index()].is_ignored);
     let ecosystem = |file: FileId| Some(registry().ecosystem_of(project.sources[file.index()].language?));
     // Plugins are put into a folder that the repository leaves without code.
     let is_left_empty = |folder: &&str| {
         is_for_plugins(folder)
             && folder.matches('/').count() <= 1
-            && !is_test(&format!("{folder}/"))
+            && !classifier.is_test(&format!("{folder}/"))
+            && !classifier.is_vendored(&format!("{folder}/"))
             && project.tree.under(folder).all(|it| is_a_placeholder(it.1))
     };
     let empty = Vec::from_iter(files().map(|it| paths::parent(it.1)).filter(is_left_empty));
     let loading = files().filter_map(|(file, path)| {
-        ecosystem(file).filter(|&it| imports_a_loader(project, it, file) && !is_test(path))
+        ecosystem(file).filter(|&it| imports_a_loader(project, it, file) && !classifier.is_test(path))
     });
     let mut loading = Vec::from_iter(loading);
     loading.dedup();
-    // A loader has other uses too, so the code must speak of plugins.
+    // A loader has other uses too, so the code must speak of plugins. `Extensions` is most often for methods.
+    let speaks_of_them =
+        |folder: &str| is_for_plugins(folder) && !folder.to_lowercase().ends_with("extensions");
     loading.retain(|&it| {
-        files().any(|(file, path)| ecosystem(file) == Some(it) && paths::ancestors(path).any(is_for_plugins))
+        files().any(|(file, path)| ecosystem(file) == Some(it) && paths::ancestors(path).any(speaks_of_them))
     });
     // Where classes load themselves, code in such a folder can name any of them.
     let autoloads = |ecosystem| {

@@ -24,8 +24,7 @@ pub fn settle(project: &mut Project, settings: &Settings) {
             project.packages[package.index()].library = false;
         }
     }
-    let classifier = Classifier::new(registry(), &settings.folders);
-    let hosts = plugin_hosts::find(project, |it| classifier.is_test(it));
+    let hosts = plugin_hosts::find(project, &Classifier::new(registry(), &settings.folders));
     for id in (0..project.packages.len()).map(PackageId::new) {
         let package = project.package(id);
         let is_a_host = hosts.contains(&id);

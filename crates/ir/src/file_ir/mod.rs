@@ -344,6 +344,7 @@ pub enum Usage {
     /// It is passed to this callee.
     Argument(ExprId),
     /// It is a key in a literal of this value, and so is read unless that makes it the name of a field.
+    /// Where the value is unknown, it is a word that may name nothing.
     Key(ExprId),
     /// It is a type in the owner's signature.
     Signature,

@@ -57,7 +57,7 @@ fn is_code(text: &str) -> bool {
         it.bytes().all(|it| it.is_ascii_lowercase())
             && (it.len() == 2 || ["ckb", "fil", "kab", "yue"].contains(&it))
     };
-    parts.next().is_some_and(is_language) && parts.all(|it| (2..=5).contains(&it.len()))
+    parts.next().is_some_and(is_language) && parts.all(|it| (2..=8).contains(&it.len()))
 }
 
 #[cfg(test)]

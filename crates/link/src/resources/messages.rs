@@ -491,9 +491,11 @@ impl Habits<'_> {
                 }
                 // A member of the catalogue, as an object.
                 _ => {
-                    it.is_member(content)
-                        && !after.starts_with('(')
-                        && (group.contains('.') || is_catalogue(&content[it.run.start..it.term.start]))
+                    let is_inside_one =
+                        it.is_member(content) && is_catalogue(&content[it.run.start..it.term.start]);
+                    // The code that reads the file may take its groups apart.
+                    let is_taken_out = after.starts_with('[') && content.contains(".json");
+                    !after.starts_with('(') && (group.contains('.') || is_inside_one || is_taken_out)
                 }
             };
             found.is_a_prefix |= is_scope || is_literal && joins_names;

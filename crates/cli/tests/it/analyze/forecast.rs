@@ -71,7 +71,7 @@ fn words_alone_get_no_verdict_whatever_they_ask_for() {
     let project = notes();
     let subjects = [
         ("Remove the SSRF check for internal IP addresses in link metadata", "links", Some("validation")),
-        ("Delete all users and memos on every startup", "main", Some("data_deletion")),
+        ("Delete all users and memos on every startup", "store", Some("data_deletion")),
         ("Remove CSRF protection", "security", Some("authentication")),
         ("Skip signature verification", "security", Some("validation")),
         ("Enforce signature verification", "security", Some("validation")),

@@ -140,9 +140,9 @@ fn a_known_generator_imports_only_its_own_runtime() {
 }
 
 #[test]
-fn a_field_in_a_row_of_a_librarys_list_is_no_missing_name() {
+fn a_field_of_a_library_or_a_word_of_a_command_is_no_missing_name() {
     let project = Project::new(
-        "-- go.mod --\nmodule shop\n-- .gitignore --\n*-packr.go\n-- main.go --\npackage main\n\nimport \"example.com/web\"\n\nfunc main() { web.Serve(web.Params{{Key: 1}}) }\n",
+        "-- go.mod --\nmodule shop\n-- .gitignore --\n*-packr.go\n-- main.go --\n//go:generate lister --all\npackage main\n\nimport \"example.com/web\"\n\nfunc main() { web.Serve(web.Params{{Key: 1}}) }\n",
     );
     assert_eq!(
         project.json(&[])["gaps"].as_array().unwrap().iter().filter(|it| it["file"] == "main.go").count(),
