@@ -141,6 +141,11 @@ pub trait Resolve: Send + Sync {
         Vec::new()
     }
 
+    /// The names that servers and frameworks look for in a module that they are given.
+    fn names_for_loaders(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// A file that has to stay because another names its namespace, in a way that no patch takes out.
     fn anchor(&self, _from: FileId, _namespace: &str) -> Option<FileId> {
         None

@@ -244,6 +244,10 @@ impl Resolve for Resolver<'_> {
         self.resolve(from, name).files().collect()
     }
 
+    fn names_for_loaders(&self) -> &'static [&'static str] {
+        &["app", "application", "celery", "create_app", "default_app_config", "includeme", "make_app"]
+    }
+
     fn stars_can_replace(&self) -> bool {
         true
     }

@@ -8,7 +8,7 @@ use ruff_python_ast::{self as ast, Expr as PyExpr, Stmt};
 use ruff_text_size::Ranged;
 
 use super::scope::captured;
-use super::syntax::is_name;
+use super::syntax::{is_name, last_name};
 use super::{Lowering, Position};
 use arrears_ir::text;
 use arrears_ir::{Exposure, Expr, ExprId, Form, SelfEntry, Takes, Usage};
@@ -30,6 +30,7 @@ impl Visitor<'_> for Lowering<'_> {
                     PyExpr::Name(name) => self.name(&name.id, offset),
                     target => self.lower(target),
                 };
+                self.words_for_a_loader(last_name(&assign.target).unwrap_or_default(), &assign.value);
                 let value = self.follow(&assign.value);
                 // A list or a set changes in place.
                 if matches!(assign.op, ast::Operator::Add | ast::Operator::BitOr) && value != ExprId::PLAIN {

@@ -1,6 +1,6 @@
 //! Strings that may name a module, and the calls that show them not to.
 
-use ruff_python_ast::Expr as PyExpr;
+use ruff_python_ast::{Expr as PyExpr, ExprList, ExprTuple};
 
 use super::Lowering;
 use super::syntax::affixes;
@@ -26,7 +26,51 @@ const LABEL_TAKERS: &[&str] = &[
     "startswith",
 ];
 
+/// A function, a parameter or a variable with one of these in its name may take modules to load.
+const LOADER_WORDS: &[&str] = &[
+    "addons",
+    "apps",
+    "autodiscover",
+    "backend",
+    "backends",
+    "extension",
+    "extensions",
+    "imports",
+    "include",
+    "includes",
+    "load",
+    "module",
+    "modules",
+    "plugin",
+    "plugins",
+    "scan",
+];
+
 impl Lowering<'_> {
+    /// A module at the top has no dot to tell it from a word, so the `name` of what takes it has to.
+    pub(super) fn words_for_a_loader(&mut self, name: &str, value: &PyExpr) {
+        let takes_modules = || {
+            let is_listed = |word: &str| LOADER_WORDS.iter().any(|it| it.eq_ignore_ascii_case(word));
+            name.ends_with("from_object") || name.split('_').any(is_listed)
+        };
+        match value {
+            PyExpr::StringLiteral(word) if takes_modules() && text::is_identifier(word.value.to_str()) => {
+                self.out.mention(word.value.to_str(), Form::Module, self.at(value));
+            }
+            PyExpr::List(ExprList { elts, .. }) | PyExpr::Tuple(ExprTuple { elts, .. })
+                if takes_modules() =>
+            {
+                elts.iter().for_each(|it| self.words_for_a_loader(name, it));
+            }
+            PyExpr::BinOp(sum) if takes_modules() => {
+                let lists =
+                    [&sum.left, &sum.right].into_iter().filter(|it| it.is_list_expr() || it.is_tuple_expr());
+                lists.for_each(|it| self.words_for_a_loader(name, it));
+            }
+            _ => {}
+        }
+    }
+
     /// `"shop.plugins." + name` is a module name in the making, wherever it ends up.
     pub(super) fn computed_string(&mut self, expression: &PyExpr) {
         let is_module_name =
@@ -72,6 +116,7 @@ impl Lowering<'_> {
         let ends_with = |end: &&str| {
             name.get(name.len().saturating_sub(end.len())..).is_some_and(|it| it.eq_ignore_ascii_case(end))
         };
+        self.words_for_a_loader(name, value);
         let has_labels =
             !value.is_call_expr() && ["loggers", "logger_name", "logger_names"].iter().any(ends_with);
         let outer = std::mem::replace(&mut self.in_labels, has_labels);
@@ -97,6 +142,7 @@ impl Lowering<'_> {
         argument: &PyExpr,
         usage: Usage,
     ) -> ExprId {
+        self.words_for_a_loader(function, argument);
         let is_label = LABEL_TAKERS.contains(&function);
         let is_patched = position == 0 && self.is_test && matches!(function, "patch" | "setattr" | "delattr");
         match argument {

@@ -12,6 +12,19 @@ use crate::constants::REOPENED;
 /// The module for all that comes with the language.
 pub const PLATFORM: &str = "ruby";
 pub const RAILS: &str = "rails";
+/// The last word of a folder or a file in which the classes of gems are opened again.
+const PATCH_WORDS: &[&str] = &[
+    "ext",
+    "extension",
+    "extensions",
+    "initializers",
+    "monkeypatch",
+    "monkeypatches",
+    "override",
+    "overrides",
+    "patch",
+    "patches",
+];
 
 pub struct Resolver<'a> {
     project: &'a Project<'a>,
@@ -23,6 +36,8 @@ pub struct Resolver<'a> {
     by_stem: FxHashMap<&'a str, Vec<FileId>>,
     /// The gems, by their names and the first words of those, squashed.
     gems: FxHashSet<String>,
+    /// The last words of their names. A fork such as `kt-paperclip` keeps the module of its original.
+    originals: FxHashSet<String>,
 }
 
 impl<'a> Resolver<'a> {
@@ -48,12 +63,16 @@ impl<'a> Resolver<'a> {
             .filter(|it| project.package(it.package).ecosystem == own.ecosystem)
             .map(|it| it.key);
         let others = locked.chain(declared).filter(|gem| packages().all(|it| it.name != gem.as_str()));
+        let others = Vec::from_iter(others);
+        let originals =
+            others.iter().filter_map(|it| Some(spelling::squashed(it.rsplit_once('-')?.1))).collect();
         let gems = others
+            .iter()
             .flat_map(|it| {
-                [spelling::squashed(&it), spelling::squashed(it.split('-').next().unwrap_or_default())]
+                [spelling::squashed(it), spelling::squashed(it.split('-').next().unwrap_or_default())]
             })
             .collect();
-        Self { project, ecosystem: own.ecosystem, constants, known, by_stem, gems }
+        Self { project, ecosystem: own.ecosystem, constants, known, by_stem, gems, originals }
     }
 
     fn declaring(&self, name: &str, fits: impl Fn(&str) -> bool) -> Vec<FileId> {
@@ -78,9 +97,19 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn constant(&self, scopes: &str, path: &str) -> Resolution {
+    /// Whether a class that a file opens may be a gem's, though no gem has the name of its module.
+    fn may_be_a_patch(&self, from: FileId, path: &str) -> bool {
+        let mut places = paths::without_extension(self.project.tree.path(from)).split('/');
+        let root = path.split_once("::").map(|it| spelling::squashed(it.0));
+        places.clone().filter_map(|it| it.rsplit('_').next()).any(|it| PATCH_WORDS.contains(&it))
+            || root.is_some_and(|it| self.originals.contains(&it)) && !places.any(|it| it == "app")
+    }
+
+    fn constant(&self, from: FileId, scopes: &str, path: &str) -> Resolution {
         let root = path.split("::").next().unwrap_or(path);
-        let is_foreign = self.provider(root).is_some() || self.gems.contains(&spelling::squashed(root));
+        let is_foreign = self.provider(root).is_some()
+            || self.gems.contains(&spelling::squashed(root))
+            || scopes == REOPENED && self.may_be_a_patch(from, path);
         let around = scopes.split('|').filter(|it| !it.is_empty());
         let exact = around
             .map(|it| (format!("{it}::{root}"), format!("{it}::{path}")))
@@ -144,7 +173,7 @@ fn last(name: &str) -> &str {
 impl Resolve for Resolver<'_> {
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution {
         match specifier.rsplit_once('|') {
-            Some((scopes, path)) => self.constant(scopes, path),
+            Some((scopes, path)) => self.constant(from, scopes, path),
             None if specifier.starts_with('~') => Resolution {
                 modules: self.declaring(specifier, |_| true).into_iter().map(Module::File).collect(),
                 ..Resolution::default()

@@ -25,7 +25,9 @@ impl Linker<'_> {
                 _ => *mention,
             };
             let origin = Origin::at(self.owner_node(file, mention.owner), mention.line).noting(mention.text);
-            if mention.form != Form::Documented && (in_settings || mention.form != Form::Embedded) {
+            if !matches!(mention.form, Form::Documented | Form::Module)
+                && (in_settings || mention.form != Form::Embedded)
+            {
                 self.link_dependency_mention(file, mention, origin, in_settings, found);
             }
             if matches!(mention.form, Form::String | Form::Imported | Form::Namespace)

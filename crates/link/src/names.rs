@@ -23,6 +23,9 @@ pub(super) struct MentionLinker<'l, 'a> {
 
 impl MentionLinker<'_, '_> {
     pub fn read(&mut self, text: &str) {
+        if self.form == Form::Module {
+            return Vec::from_iter(self.modules_named(text)).into_iter().for_each(|it| self.load_whole(it));
+        }
         if text::is_identifier(text) {
             self.name(text);
             if self.form != Form::Code {
@@ -161,6 +164,7 @@ impl MentionLinker<'_, '_> {
             return;
         }
         self.folders(word);
+        self.names_for_loaders(word);
         if self.may_name_any_file() {
             self.files_with_stem(word);
         } else if linker.semantics(self.file).words_name_modules
@@ -168,6 +172,20 @@ impl MentionLinker<'_, '_> {
         {
             let modules = Vec::from_iter(self.modules_named(word).map(|file| linker.facts.graph.file(file)));
             self.add(EdgeKind::Spelled, modules);
+        }
+    }
+
+    /// A module at the top has no dot in its name, so `gunicorn shop` finds `application` by one word.
+    fn names_for_loaders(&mut self, word: &str) {
+        let linker = self.linker;
+        if !matches!(self.form, Form::String | Form::Argument) {
+            return;
+        }
+        for file in Vec::from_iter(self.modules_named(word)) {
+            let names = linker.resolver(file).names_for_loaders().iter();
+            let values = names.flat_map(|&it| linker.member_of(Value::Module(Module::File(file)), it.into()));
+            let symbols = values.filter_map(|it| it.symbol());
+            self.add(EdgeKind::Whole, symbols.map(|it| linker.facts.graph.symbol(it)));
         }
     }
 

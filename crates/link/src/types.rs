@@ -255,8 +255,11 @@ impl Linker<'_> {
                 .iter()
                 .any(|&it| self.facts.symbol(it).traits.contains(wanted))
         };
+        // Another override is not where it comes from, since the parts of a partial class extend each other.
         let is_inherited = || {
-            self.hierarchy.ancestors(class).iter().any(|&it| self.symbols.member(it, symbol.name).is_some())
+            let mut above =
+                self.hierarchy.ancestors(class).iter().filter_map(|&it| self.symbols.member(it, symbol.name));
+            above.any(|it| !self.facts.symbol(it).traits.contains(SymbolTraits::OVERRIDES))
         };
         // An override of ours may be that of an outside base as well.
         let may_serve_both =

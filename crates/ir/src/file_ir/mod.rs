@@ -458,6 +458,8 @@ pub enum Form {
     Argument,
     /// A name in a template, a doctest or a language with no front end.
     Code,
+    /// One word that stands where modules are given to a loader.
+    Module,
     /// A parameter, which may ask for the fixture of that name.
     Parameter,
     /// It can only name a dependency.

@@ -143,6 +143,12 @@ fn contexts(key: &str) -> impl Iterator<Item = &str> {
     key.match_indices('_').filter(move |it| it.0 > last + 1).map(|it| &key[..it.0])
 }
 
+/// What a browser or a generator of accessors makes of a key, as in `Messages.cart_isEmpty()` for `cart.isEmpty`.
+fn generated_names(key: &str) -> impl Iterator<Item = String> {
+    let accessor = key.contains(['.', '-']).then(|| key.replace(['.', '-'], "_"));
+    accessor.into_iter().flat_map(|it| [format!("_{it}"), it]).chain([format!("__MSG_{key}__")])
+}
+
 impl Catalogue {
     /// Whether it is XLIFF whose units have the keys that code asks for, and no names that a tool made up.
     fn is_keyed(&self, corpus: &Corpus) -> bool {
@@ -159,7 +165,7 @@ impl Catalogue {
                 }
             }
             contexts(key).for_each(|it| lexicon.add_quoted(it));
-            lexicon.add(&format!("__MSG_{key}__"));
+            generated_names(key).for_each(|it| lexicon.add(&it));
         }
     }
 }
@@ -395,7 +401,7 @@ impl Habits<'_> {
             .or((!is_term(key) || is_flat && !self.computed.is_empty()).then(|| key.to_owned()));
         let spelled = singulars(key)
             .flat_map(|it| corpus.sightings(it))
-            .chain(corpus.sightings(&format!("__MSG_{key}__")));
+            .chain(generated_names(key).flat_map(|it| corpus.sightings(&it)));
         let (in_tables, spelled): (Vec<_>, Vec<_>) =
             spelled.filter(|it| !it.0.is_prose).partition(|it| tables.holds(it.0, it.1));
         let is_plain = |(text, it): &(&Text, &Sighting)| {
