@@ -158,9 +158,11 @@ impl Lowering<'_> {
             let name = word.trim_start_matches(['/', ':', '@']).split([':', '.']).next().unwrap_or_default();
             if name.contains('-') || code.get(1..).is_some_and(|it| it.starts_with(name)) {
                 for spelled in [spelling::pascal_case(name), spelling::camel_case(name)] {
-                    if self.read_top_level(&spelled, offset).is_none() {
-                        self.out.read(Expr::Global(spelled.as_str().into()), offset);
-                    }
+                    let value = self.read_top_level(&spelled, offset);
+                    let value =
+                        value.unwrap_or_else(|| self.out.read(Expr::Global(spelled.as_str().into()), offset));
+                    // The framework calls the hooks of a directive, and of a component that is an object.
+                    self.out.refer(value, Usage::Escapes, offset);
                 }
             }
             if may_import {

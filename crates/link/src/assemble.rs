@@ -15,6 +15,11 @@ impl Linker<'_> {
             .tools
             .into_iter()
             .for_each(|(package, tool)| packages[package.index()].unknown_tools.push(tool));
+        for (id, package) in self.project.all_packages() {
+            let inherited = self.hosts_of(package).flat_map(|it| packages[it.index()].unknown_tools.clone());
+            let inherited = Vec::from_iter(inherited);
+            packages[id.index()].unknown_tools.extend(inherited);
+        }
         let in_force =
             self.project.packages.iter().flat_map(|package| &package.frameworks).filter(|it| !it.is_language);
         let mut frameworks: Vec<_> = in_force.map(|framework| framework.data.name.clone()).collect();
@@ -49,6 +54,16 @@ impl Linker<'_> {
             frameworks,
             ..facts
         }
+    }
+
+    /// The packages around one that runs nothing and that none depends on. Their tools may load it as an add-on.
+    fn hosts_of(&self, package: &PackageInfo) -> impl Iterator<Item = PackageId> {
+        let is_an_addon = self.package_rules(package.ecosystem).has_scripts
+            && package.scripts.is_empty()
+            && self.project.dependencies.iter().all(|it| it.name != package.name.as_str());
+        let manifest = package.manifest.filter(|_| is_an_addon);
+        let ecosystem = package.ecosystem;
+        manifest.into_iter().flat_map(move |it| self.project.enclosing(ecosystem, it).skip(1))
     }
 
     fn describe(&self, id: PackageId, package: &PackageInfo) -> Package {

@@ -136,7 +136,10 @@ impl Linker<'_> {
     fn runs_own_code(&self, package: arrears_model::PackageId, program: &str) -> bool {
         let package = self.project.package(package);
         let mut programs = self.project.packages_of(package.ecosystem).flat_map(|(_, it)| &it.programs);
-        package.scripts.iter().any(|it| it == program) || programs.any(|it| it == program)
+        // `"strapi": "strapi"` runs the dependency, and not itself.
+        let is_installed =
+            || self.project.dependencies.iter().any(|it| paths::file_name(&it.name) == program);
+        package.scripts.iter().any(|it| it == program) && !is_installed() || programs.any(|it| it == program)
     }
 
     /// The folders of source files that `text` may be a path to, from `file` or any folder above it.

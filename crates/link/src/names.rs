@@ -165,6 +165,7 @@ impl MentionLinker<'_, '_> {
         }
         self.folders(word);
         self.names_for_loaders(word);
+        self.views(word);
         if self.may_name_any_file() {
             self.files_with_stem(word);
         } else if linker.semantics(self.file).words_name_modules
@@ -187,6 +188,18 @@ impl MentionLinker<'_, '_> {
             let symbols = values.filter_map(|it| it.symbol());
             self.add(EdgeKind::Whole, symbols.map(|it| linker.facts.graph.symbol(it)));
         }
+    }
+
+    /// A view that is source code is rendered by its name alone, as in `view("cart")`.
+    fn views(&mut self, word: &str) {
+        let linker = self.linker;
+        let is_a_view = |file: &&FileId| {
+            let folder = paths::file_name(paths::parent(linker.path(**file)));
+            ["templates", "views"].iter().any(|it| it.eq_ignore_ascii_case(folder))
+                && linker.semantics(**file).autoloads()
+        };
+        let views = linker.groups.with_stem(word).iter().filter(is_a_view);
+        self.add(EdgeKind::Spelled, views.map(|&it| linker.facts.graph.file(it)));
     }
 
     fn modules_named(&self, name: &str) -> impl Iterator<Item = FileId> {
@@ -308,10 +321,13 @@ impl MentionLinker<'_, '_> {
         let same_name =
             || same_name.iter().filter(|&&file| linker.language(file) == linker.registry.language_of(path));
         let best = same_name().map(shared).max().filter(|&best| best > 0);
-        self.add(
-            EdgeKind::Spelled,
-            same_name().filter(|file| Some(shared(file)) == best).map(|&file| linker.facts.graph.file(file)),
-        );
+        let files = Vec::from_iter(same_name().copied().filter(|file| Some(shared(file)) == best));
+        self.add(EdgeKind::Spelled, files.iter().map(|&file| linker.facts.graph.file(file)));
+        // A test that spells the name of a file beside it loads that file.
+        let loads = self.form == Form::String && linker.facts.file(self.file).is_test();
+        for file in files.into_iter().filter(|&it| loads && linker.facts.file(it).is_test()) {
+            self.load_whole(file);
+        }
     }
 
     /// `shop.cart`, `shop.cart.Cart` or `shop.cart:main`. Says whether it names something of ours.
@@ -478,6 +494,13 @@ impl MentionLinker<'_, '_> {
         };
         if self.origin.note.is_some_and(is_another_name) {
             return;
+        }
+        // A program in another language evaluates a script, and may then call any of its globals.
+        let is_a_script = linker.semantics(file).has_classic_scripts && linker.ir(file).exports.is_empty();
+        if is_a_script && linker.language(self.file).is_some_and(|it| Some(it) != linker.language(file)) {
+            let globals =
+                linker.facts.file(file).symbol_ids().filter(|&it| linker.facts.outwards(it).nth(1).is_none());
+            return self.add(EdgeKind::Whole, globals.map(|it| linker.facts.graph.symbol(it)));
         }
         if linker.has_known_names(file) || linker.holds_settings(file) {
             return;

@@ -58,6 +58,7 @@ fn suspects(context: &Context) -> Vec<Evidence> {
         (*unreached, *all) = (*unreached + usize::from(is_unreached(id)), *all + 1);
     }
     let started = started_packages(context);
+    let entries = FxHashSet::from_iter(facts.entries.iter().map(|it| it.node));
 
     let mut found = Vec::new();
     for (id, file) in sources() {
@@ -69,15 +70,26 @@ fn suspects(context: &Context) -> Vec<Evidence> {
                     .map(|surface| Evidence::about(surface, &NO_ENTRY).noting(&package.name)),
             );
         }
-        if context.product.contains(node) || (file.is_test() && !is_unreached(id)) {
+        let by_a_tool = |node| {
+            let tool = package.unknown_tools.first()?;
+            Some(Evidence { at: Some(tool.at), ..Evidence::about(node, &UNKNOWN_TOOL).noting(&tool.name) })
+        };
+        if context.product.contains(node) {
+            // Only a template or a string keeps it, so the tool loads it, and may read any of its exports.
+            let is_loaded = || {
+                let mut loads =
+                    graph.incoming(node).filter(|it| matches!(it.kind, EdgeKind::Load | EdgeKind::Run));
+                loads.any(|it| context.product.contains(it.from)) || entries.contains(&node)
+            };
+            let evidence =
+                surface(context, node).filter(|_| !package.unknown_tools.is_empty() && !is_loaded());
+            found.extend(evidence.and_then(by_a_tool));
             continue;
         }
-        if let Some(tool) = package.unknown_tools.first() {
-            found.push(Evidence {
-                at: Some(tool.at),
-                ..Evidence::about(node, &UNKNOWN_TOOL).noting(&tool.name)
-            });
+        if file.is_test() && !is_unreached(id) {
+            continue;
         }
+        found.extend(by_a_tool(node));
         if paths::file_name(&file.path).contains(".config.") {
             found.push(Evidence::about(node, &SETTINGS));
         }

@@ -1,5 +1,6 @@
 //! The messages of a catalogue, in each of the usual formats.
 
+use arrears_model::paths;
 use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::common::Ranged;
 
@@ -7,6 +8,13 @@ use super::{Item, Items};
 use crate::edit::{Group, Span};
 use crate::manifest::cuts::line_spans;
 use crate::yaml;
+
+/// The extensions of the files in which the phrase of a gettext entry stands as it was extracted.
+const SEARCHED: &[&str] = &[
+    "astro", "cs", "cshtml", "erb", "go", "haml", "hbs", "htm", "html", "j2", "java", "jinja", "jinja2",
+    "js", "jsx", "kt", "mjs", "php", "phtml", "py", "rb", "rs", "slim", "svelte", "tmpl", "ts", "tsx",
+    "twig", "vue",
+];
 
 /// A map with only such keys is one message, and no group of them.
 const FORMS: &[&str] = &["few", "many", "one", "other", "two", "zero"];
@@ -138,7 +146,7 @@ pub fn gettext(text: &str) -> Items {
         let name = String::from_iter(pieces.filter_map(|it| it.strip_prefix('"')?.strip_suffix('"')));
         let mut places = own().filter(|it| it.starts_with("#:")).peekable();
         let span = entry[0].start..entry[entry.len() - 1].end;
-        (!name.is_empty() && places.peek().is_some() && places.all(|it| !is_installed(it) && !is_prose(it)))
+        (!name.is_empty() && places.peek().is_some() && places.all(|it| !is_installed(it) && is_searched(it)))
             .then(|| Item {
                 phrase: Some(name.replace("\\n", " ")),
                 ..Item::new(name, span.clone(), span.end..span.end)
@@ -152,8 +160,10 @@ fn is_installed(place: &str) -> bool {
     ["node_modules/", "site-packages/", "vendor/"].iter().any(|it| place.contains(it))
 }
 
-fn is_prose(place: &str) -> bool {
-    [".adoc", ".md", ".rst", ".txt"].iter().any(|it| place.split([' ', ':']).any(|path| path.ends_with(it)))
+/// Whether a line of places names only code and templates, and no prose, data or row of a database.
+fn is_searched(places: &str) -> bool {
+    let is_one = |place: &str| place.split(':').any(|it| SEARCHED.contains(&paths::extension(it)));
+    places.trim_start_matches("#:").split_whitespace().all(is_one)
 }
 
 pub fn xliff(text: &str) -> Option<Items> {

@@ -202,6 +202,7 @@ pub fn link(corpus: &Corpus, assets: &[Asset]) -> Vec<Draft> {
             let is_usual = USUAL_STEMS.contains(&stem)
                 || stem.starts_with(char::is_numeric)
                 || USUAL_FOLDERS.contains(&first)
+                || paths::extension(asset.path) == "hbs" && corpus.depends_on("ember-source")
                 || corpus.depends_on("django")
                     && !first.is_empty()
                     && USUAL_ENDS.iter().any(|it| stem.ends_with(it));

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use arrears_ir::Lines;
 use arrears_ir::resources::{self, Item};
 use arrears_ir::text::is_identifier_char;
+use arrears_ir::{Lines, spelling};
 use arrears_model::{EdgeKind, FileId, Location, MissingMessage, ResourceKind, paths};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -130,10 +130,12 @@ fn splits(key: &str) -> impl Iterator<Item = (&str, &str)> {
     key.match_indices('.').map(|(at, _)| (&key[..at], &key[at + 1..]))
 }
 
-/// The key, and what it is a plural form of.
+/// The key, and what it is a plural or a numbered form of.
 fn singulars(key: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(key), |key| {
-        key.rsplit_once('_').filter(|it| PLURALS.contains(&it.1)).map(|it| it.0)
+        let plain = key.rsplit_once('_').filter(|it| PLURALS.contains(&it.1)).map(|it| it.0);
+        let unnumbered = key.strip_suffix(|it: char| it.is_ascii_digit());
+        plain.or(unnumbered.filter(|it| it.ends_with(char::is_alphabetic)))
     })
 }
 
@@ -194,8 +196,8 @@ pub fn link<'c>(corpus: &'c Corpus, catalogues: &[Catalogue]) -> (Vec<Draft>, Ve
             before
         };
         let letters = it.letters();
-        let has_a_key_shape =
-            letters >= 3 && it.text.contains(['.', '_', '-', ':']) && opening.ends_with(['"', '\'', '`']);
+        let has_words = it.text.contains(['.', '_', '-', ':']) || spelling::words(&it.text).len() > 1;
+        let has_a_key_shape = letters >= 3 && has_words && opening.ends_with(['"', '\'', '`']);
         text.is_code
             && !it.is_glob
             && it.ends_a_string
