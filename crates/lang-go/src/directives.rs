@@ -46,6 +46,11 @@ impl Lowering<'_> {
                     subject.into_iter().for_each(|id| self.out.mark(id, SymbolTraits::DEPRECATED))
                 }
                 _ if API_ANNOTATIONS.contains(&word) => {
+                    // An empty function may be there only to carry the description of a route.
+                    subject
+                        .filter(|_| word == "@Router")
+                        .into_iter()
+                        .for_each(|id| self.out.mark(id, SymbolTraits::WITH_OWNER));
                     text::identifiers(rest).for_each(|name| self.out.mention(name, Form::Code, offset));
                 }
                 _ if is_marker(line, word)

@@ -148,7 +148,9 @@ pub fn gettext(text: &str) -> Items {
         let span = entry[0].start..entry[entry.len() - 1].end;
         (!name.is_empty() && places.peek().is_some() && places.all(|it| !is_installed(it) && is_searched(it)))
             .then(|| Item {
-                phrase: Some(name.replace("\\n", " ")),
+                phrase: Some(
+                    ["\\n", "\\r", "\\t"].iter().fold(name.clone(), |text, it| text.replace(it, " ")),
+                ),
                 ..Item::new(name, span.clone(), span.end..span.end)
             })
     };

@@ -27,6 +27,9 @@ pub fn printable(bytes: &[u8]) -> String {
 /// Finds what a string literal in source code may name. A sentence names nothing.
 pub fn string_literal<'a>(known: &Vocabulary, value: &'a str, sink: Sink<'_, 'a>) {
     let value = value.trim();
+    if value.contains('(') {
+        calls_in(value).for_each(|name| sink(name, Form::String));
+    }
     // Most strings are one plain word, and need none of the searches below.
     if value.bytes().all(|it| it.is_ascii_graphic() && !matches!(it, b'{' | b'<' | b'>')) {
         return sink(value, Form::String);
@@ -60,6 +63,20 @@ pub fn string_literal<'a>(known: &Vocabulary, value: &'a str, sink: Sink<'_, 'a>
             field.0.split('.').skip(1).flat_map(identifiers).for_each(|name| sink(name, Form::Code));
         }
     }
+}
+
+/// The functions that a piece of script calls: a handler in a part of a tag, a link, or all of what a timer is given.
+fn calls_in(value: &str) -> impl Iterator<Item = &str> {
+    let is_a_handler = |at: &usize| {
+        let attribute = value[..*at].rsplit(|it: char| !it.is_ascii_alphabetic()).next().unwrap_or_default();
+        attribute.len() > 4 && attribute.starts_with("on")
+    };
+    let is_a_call = value.trim_end_matches(';').ends_with(')')
+        && value.split_once('(').is_some_and(|it| is_identifier(it.0));
+    let handler = || value.match_indices('=').map(|it| it.0).find(is_a_handler);
+    let start = is_a_call.then_some(0).or_else(handler).or_else(|| value.find("javascript:"));
+    let callers = start.into_iter().flat_map(|at| value[at..].split_inclusive('('));
+    callers.filter_map(|it| it.strip_suffix('(')?.rsplit(|it| !is_identifier_char(it)).next())
 }
 
 /// A name among a few words may be an argument. In a sentence, it is far less likely to be loaded.

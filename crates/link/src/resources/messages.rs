@@ -460,6 +460,7 @@ impl Habits<'_> {
         let is_a_librarys = OF_LIBRARIES.contains(&first)
             || key.starts_with("errors.")
             || key.ends_with(".subject")
+            || corpus.linker.path(catalogue.source).split('/').any(|it| it == "theme")
             || SHARED_CATALOGUES.iter().any(|it| catalogue.namespace.ends_with(it));
         let host = corpus.linker.project.packages.iter().find(|it| it.hosts_plugins);
         draft.add(host.map(|it| Use::from_outside(EdgeKind::Importable, &it.name)));
