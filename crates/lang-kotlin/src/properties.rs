@@ -60,6 +60,7 @@ impl Lowering<'_> {
                 && crate::is_class_name(self.text(it))
                 && self.text(it).contains(char::is_lowercase)
         }) {
+            self.out.effect();
             self.out.call(value, node.at());
         }
         let value = self.typed(syntax::type_of(variable), usage, value);

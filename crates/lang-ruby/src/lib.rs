@@ -34,12 +34,14 @@ use tree_sitter::{Node, Tree};
 pub const SUPPORT: Support = Support { language: &language::Ruby, ecosystem: Some(&ecosystem::RubyGems) };
 
 fn parse(text: &str) -> Result<Tree, Problem> {
-    // The grammar takes an anonymous block argument only right before the bracket.
+    // The grammar takes an anonymous block argument only right before the bracket. Elsewhere it is given a name.
     let mut joined = Cow::from(text);
     for (at, _) in text.match_indices('&').filter(|it| text[..it.0].trim_end().ends_with(',')) {
         let next = text.len() - text[at + 1..].trim_start().len();
         if next > at + 1 && text[next..].starts_with(')') {
             joined.to_mut().replace_range(at..next, &format!("{:>1$}", "&", next - at));
+        } else if text[at + 1..next].contains('\n') && text[..at].ends_with([' ', '\t']) {
+            joined.to_mut().replace_range(at - 1..at + 1, "&_");
         }
     }
     arrears_cst::parse(&tree_sitter_ruby::LANGUAGE.into(), &joined)

@@ -162,7 +162,9 @@ impl Lowering<'_> {
                     let value =
                         value.unwrap_or_else(|| self.out.read(Expr::Global(spelled.as_str().into()), offset));
                     // The framework calls the hooks of a directive, and of a component that is an object.
-                    self.out.refer(value, Usage::Escapes, offset);
+                    if name.starts_with("v-") || code.starts_with('<') {
+                        self.out.refer(value, Usage::Escapes, offset);
+                    }
                 }
             }
             if may_import {

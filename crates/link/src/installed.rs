@@ -352,12 +352,12 @@ impl Linker<'_> {
         }
         let is_provided =
             |tool: &arrears_model::Tool| !self.dependencies_named(tool.at.file, &tool.name, true).is_empty();
-        if let Some((_, tool)) = found
-            .tools
-            .iter()
-            .find(|(runner, tool)| self.are_related(*runner, dependency.package) && !is_provided(tool))
-            && dependency.purpose == Purpose::Development
-            && locked.is_none_or(|_| package.lockfile.is_some_and(|(_, it)| it.format == Format::Ranges))
+        let may_provide = |tool: &arrears_model::Tool| {
+            dependency.purpose == Purpose::Development || key.contains(tool.name.as_str())
+        };
+        if let Some((_, tool)) = found.tools.iter().find(|(runner, tool)| {
+            self.are_related(*runner, dependency.package) && may_provide(tool) && !is_provided(tool)
+        }) && locked.is_none_or(|_| package.lockfile.is_some_and(|(_, it)| it.format == Format::Ranges))
         {
             return optional(&format!("it may provide the command `{}`", tool.name));
         }

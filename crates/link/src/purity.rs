@@ -21,6 +21,9 @@ impl Linker<'_> {
         }
         match self.harmful_call(symbol, DEPTH).filter(|_| runs_at_load) {
             Some(callee) => Some(Some(Name::from(&self.spell(declared.file, callee)))),
+            None if self.is_variable(symbol) => {
+                has_effects.then(|| Some(Name::from(&format!("{} = …", declared.name))))
+            }
             None => has_effects.then_some(None),
         }
     }

@@ -23,6 +23,9 @@ const SERVED: &[&str] = &["htdocs", "public", "static", "webapp", "www", "wwwroo
 const NOT_THE_PROGRAMS: &[&str] = &[
     ".well-known",
     "android",
+    "artwork",
+    "artworks",
+    "branding",
     "build",
     "doc",
     "docs",
@@ -107,7 +110,9 @@ pub fn list<'a>(linker: &'a Linker) -> Vec<Asset<'a>> {
             classify::kind_of(linker.registry, path) == Kind::Text(Style::Template) || extension == "pug";
         let kind = match () {
             _ if folders().any(|it| {
-                NOT_THE_PROGRAMS.contains(&it) || it.ends_with(".xcassets") || it.starts_with("mipmap")
+                NOT_THE_PROGRAMS.iter().any(|name| name.eq_ignore_ascii_case(it))
+                    || it.ends_with(".xcassets")
+                    || it.starts_with("mipmap")
             }) =>
             {
                 return None;
