@@ -1,6 +1,8 @@
 //! What a check saw, and what that means for an item.
 
-use arrears_model::{CheckResult, Edge, Facts, Graph, Location, Name, NodeId, SafetyFlag, wording};
+use arrears_model::{
+    CheckResult, Edge, Facts, Graph, Location, Name, NodeId, SafetyFlag, UNSEEN_HOST, wording,
+};
 
 use crate::topics::Topic;
 
@@ -109,7 +111,7 @@ impl Evidence {
     /// It ends in a place, if the sentence has none and there is one to give.
     pub fn saw(&self, facts: &Facts) -> String {
         let sentence = self.fill(facts, self.meaning.saw);
-        match self.elsewhere(facts).filter(|_| !self.meaning.saw.contains("{at}")) {
+        match self.elsewhere(facts).filter(|_| self.at.is_none() || !self.meaning.saw.contains("{at}")) {
             Some(at) => wording::with_place(sentence, &facts.place(at)),
             None => sentence,
         }
@@ -131,7 +133,8 @@ impl Evidence {
         };
         let manifest = || {
             let package = facts.package(facts.file(facts.file_of(self.subject)?).package?);
-            Some(Location { file: package.manifest.filter(|_| is_named(&package.name))?, line: 1 })
+            let is_about_it = is_named(&package.name) || note == UNSEEN_HOST;
+            Some(Location { file: package.manifest.filter(|_| is_about_it)?, line: 1 })
         };
         let class = || Some(facts.location(facts.symbol(symbol?).container?)).filter(|it| it.line > 0);
         let seen = self.at.filter(|&it| it.line > 0 && Some(it) != own);

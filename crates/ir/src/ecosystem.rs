@@ -241,9 +241,6 @@ pub enum Offer {
     Hosted(FileId, &'static str),
 }
 
-/// The note on the doubt that some host loads a package which nothing here imports.
-pub const UNSEEN_HOST: &str = "a host of its package";
-
 /// A patch that the installer applies, for [`Ecosystem::patches`].
 pub struct Patched {
     /// The package whose install applies it.

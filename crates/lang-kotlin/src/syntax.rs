@@ -77,7 +77,8 @@ pub fn accessors(property: Node) -> Parts {
 /// Where its code ends, and the comments after that which the grammar has put inside it.
 pub fn end_of(mut node: Node) -> (u32, Parts) {
     let mut comments = Parts::new();
-    loop {
+    // The closing quote of a string is no node.
+    while node.kind() != "string_literal" {
         let children = (0..node.child_count()).rev().filter_map(|it| node.child(it));
         comments.extend(children.clone().take_while(Node::is_extra));
         match children.clone().find(|it| !it.is_extra() && !it.byte_range().is_empty()) {

@@ -7,11 +7,11 @@ use arrears_ir::manifest::{Declared, Manifest, Reader, cuts};
 use arrears_ir::project::{DependencyInfo, PackageInfo, Project};
 use arrears_ir::{
     Ecosystem, ImportNames, ManifestKind, Offer, PackageRules, PackageView, Patched, Problem, Tree,
-    UNSEEN_HOST, Undeclared, spelling,
+    Undeclared, spelling,
 };
 use arrears_model::{
     Commands, EcosystemId, EcosystemProfile, EdgeKind, FileFact, FileId, Name, PackageId, RangeReach, Role,
-    paths, version_numbers,
+    UNSEEN_HOST, paths, version_numbers,
 };
 
 use crate::manifest::{self, NpmFields};

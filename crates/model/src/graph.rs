@@ -205,6 +205,9 @@ pub struct Graph {
     incoming: Adjacency,
 }
 
+/// The note on the doubt that some host loads a package which nothing here imports.
+pub const UNSEEN_HOST: &str = "a host of its package";
+
 impl Graph {
     pub const OUTSIDE: NodeId = NodeId(0);
 

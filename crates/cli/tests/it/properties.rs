@@ -105,7 +105,9 @@ proptest! {
         edit(&project, &case, place, |lines, at| lines[at].push_str(if case.contains(".py --") || case.contains(".rb --") { " # x, y;" } else { " // x, y;" }));
         let before = project.json(&["--closed-world", "--lens", "unused-code"]);
         let patch = project.json(&["patch", "--all", "--lens", "unused-code"]);
-        prop_assert!(patch["skipped"].as_array().unwrap().iter().all(|it| it["is_mechanical"] == false), "{}", patch["skipped"]);
+        // Some cases are there to show what a patch must leave.
+        let mut skipped = patch["skipped"].as_array().unwrap().iter();
+        prop_assert!(case.contains("\nleft: ") || skipped.all(|it| it["is_mechanical"] == false), "{}", patch["skipped"]);
         // A leftover is dead only once its finding is gone, so it cannot be chosen by itself.
         let items = patch["parts"].as_array().unwrap().iter().flat_map(|it| it["items"].as_array().unwrap());
         let ids = Vec::from_iter(items.filter(|it| it["is_leftover"] == false).map(|it| it["claim"].as_str().unwrap()));

@@ -2,11 +2,10 @@
 //! their names cannot capture its imports.
 
 use arrears_model::{
-    Edge, EdgeKind, Facts, Graph, Location, Name, Node, NodeId, Observation, ObservationKind, SymbolId, paths,
+    Edge, EdgeKind, Facts, Graph, Location, Name, Node, NodeId, Observation, ObservationKind, SymbolId,
+    UNSEEN_HOST, paths,
 };
 use rustc_hash::FxHashSet;
-
-use arrears_ir::UNSEEN_HOST;
 
 /// `joint` has the repository's files where `own` has them, and a checkout under `folder`, which the user
 /// knows as `name`.
