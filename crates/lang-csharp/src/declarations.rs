@@ -82,7 +82,11 @@ impl<'a> Lowering<'a> {
         if is_fixed {
             self.out.mark(id, SymbolTraits::WITH_OWNER);
         }
+        // The attributes of a type see its members.
+        let outer = self.class;
+        self.class = kind.is_type().then_some(id).or(outer);
         self.annotate(id, node);
+        self.class = outer;
         id
     }
 
@@ -108,13 +112,15 @@ impl<'a> Lowering<'a> {
             }
         }
         self.note_markup(name, modifiers.has("partial"), node.at());
+        let outer = self.class.replace(id);
         self.declare_type_parameters(node, ExprId::UNKNOWN);
+        self.class = outer;
         let base = self.supertypes(id, node);
         if modifiers.has("partial") {
             self.join_parts(id, name, node.at());
         }
         self.out.declaration(id).traits.set(SymbolTraits::ABSTRACT, modifiers.has("abstract"));
-        let outer = self.class.replace(id);
+        self.class = Some(id);
         let members = node.field("body").map(|it| it.parts()).unwrap_or_default();
         if kind == SymbolKind::Newtype {
             self.routine(node, Usage::Signature);

@@ -72,8 +72,12 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn annotate(&mut self, id: DeclarationId, declaration: Node) {
+        // The annotations of a class see what is nested in it.
+        let (outer, is_type) = (self.class, self.out.ir.declaration(id).kind.is_type());
         for annotation in annotations(declaration) {
+            self.class = is_type.then_some(id).or(outer);
             let expr = self.apply_annotation(annotation);
+            self.class = outer;
             match self.simple_name(annotation) {
                 "Deprecated" => self.out.mark(id, SymbolTraits::DEPRECATED),
                 "JvmName" => self.rename(id, annotation),

@@ -1,7 +1,7 @@
 //! Functions, methods and closures, with their parameters.
 
 use arrears_cst::Syntax;
-use arrears_ir::{DeclarationId, Expr, ExprId, Receives, Usage};
+use arrears_ir::{Declaration, DeclarationId, Expr, ExprId, Receives, SelfEntry, Usage};
 use arrears_model::{SymbolKind, SymbolTraits, Visibility};
 use tree_sitter::Node;
 
@@ -29,11 +29,16 @@ impl Lowering<'_> {
         // Before PHP 8, a constructor could have the name of its class.
         let is_a_constructor = name.eq_ignore_ascii_case("__construct")
             || self.namespace.is_empty() && class.is_some_and(|it| it.eq_ignore_ascii_case(name));
+        let is_test = self.is_test && class.is_some() && name.starts_with("test");
+        let can_run = |class: &Declaration| {
+            !class.supertypes.is_empty() && !class.traits.contains(SymbolTraits::ABSTRACT)
+        };
+        if is_test && is_offered && self.class.is_some_and(|it| can_run(self.out.ir.declaration(it))) {
+            self.out.ir.entry.get_or_insert(SelfEntry::Tests);
+        }
         let traits = match name {
             _ if is_a_constructor => SymbolTraits::WITH_OWNER | SymbolTraits::CONSTRUCTOR,
-            _ if name.starts_with("__") || self.is_test && class.is_some() && name.starts_with("test") => {
-                SymbolTraits::WITH_OWNER
-            }
+            _ if name.starts_with("__") || is_test => SymbolTraits::WITH_OWNER,
             _ if node.field("body").is_none() => SymbolTraits::ABSTRACT,
             // Eloquent makes the name of a relation out of that of a model.
             _ if required == 0 && RELATIONS.iter().any(|it| self.text(node).contains(it)) => {

@@ -134,6 +134,14 @@ impl Resolve for Resolver<'_> {
         files
     }
 
+    fn modules_named(&self, _: FileId, name: &str) -> Vec<FileId> {
+        if !name.contains('\\') {
+            return Vec::new();
+        }
+        let dotted = Vec::from_iter(name.split('\\').filter(|it| !it.is_empty())).join(".");
+        Resolution { modules: self.declaring(&dotted).collect(), ..Resolution::default() }.files().collect()
+    }
+
     /// Templates and settings spell a method as a property, in either case.
     fn original_names(&self, name: &str, _: bool) -> Vec<String> {
         let property = spelling::pascal_case(name.trim_start_matches('$'));

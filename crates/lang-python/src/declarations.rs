@@ -378,6 +378,16 @@ impl Lowering<'_> {
         };
         let offset = range.start;
         let id = self.declare(name, kind, container, Some(range));
+        // `_conforms: type[Protocol] = Class` does its work by being type-checked.
+        let makes_a_class = |it| last_name(it).is_some_and(|name| name.starts_with(char::is_uppercase));
+        if kind == SymbolKind::Variable
+            && name.starts_with('_')
+            && annotation.zip(value).is_some_and(|(declared, value)| {
+                makes_a_class(value) && last_name(declared) != last_name(value)
+            })
+        {
+            self.out.mark(id, SymbolTraits::WITH_OWNER);
+        }
         let is_literal = value.is_some_and(PyExpr::is_literal_expr);
         if kind == SymbolKind::Field
             && is_literal

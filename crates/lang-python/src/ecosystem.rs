@@ -178,8 +178,15 @@ impl Ecosystem for Pypi {
             .dependencies
             .iter()
             .filter(|it| it.manifest == dependency.manifest && it.key != dependency.key);
-        let is_frozen = siblings.filter(|it| table.transitive.matches(&it.key)).count() >= 3;
-        is_frozen.then_some((EdgeKind::Optional, "it may be listed to pin what another dependency needs"))
+        let is_frozen = siblings.clone().filter(|it| table.transitive.matches(&it.key)).count() >= 3;
+        // An environment has one version of each package, so a ceiling holds for whoever else needs it.
+        let has_ceiling = dependency.range.is_some_and(|it| self.reach_of(&it).is_exact || it.contains('<'));
+        let holds_back = has_ceiling
+            && package.lockfile.is_some_and(|(_, lockfile)| {
+                siblings.clone().any(|it| lockfile.closure(it.key).contains(&dependency.key))
+            });
+        (is_frozen || holds_back)
+            .then_some((EdgeKind::Optional, "it may be listed to pin what another dependency needs"))
     }
 
     fn installs(&self) -> Option<&dyn Installs> {

@@ -29,6 +29,25 @@ impl Placement {
     }
 }
 
+/// `const _covers: Same<A, B> = true` and `type Cases = [Expect<…>]` do their work by being compiled.
+fn is_assertion(name: &str, checked: &TSType) -> bool {
+    match checked {
+        TSType::TSTypeReference(it) if it.type_arguments.is_some() => {
+            let asserts =
+                |word| it.type_name.get_identifier_reference().is_some_and(|it| it.name.starts_with(word));
+            name.starts_with('_') || ["Assert", "Expect"].into_iter().any(asserts)
+        }
+        TSType::TSTupleType(all) => {
+            all.element_types.iter().filter_map(|it| it.as_ts_type()).any(|it| is_assertion(name, it))
+        }
+        TSType::TSTypeReference(_)
+        | TSType::TSConditionalType(_)
+        | TSType::TSTypeQuery(_)
+        | TSType::TSNeverKeyword(_) => name.starts_with('_'),
+        _ => false,
+    }
+}
+
 impl Lowering<'_> {
     pub(super) fn declaration(&mut self, declaration: &Declaration, place: Placement) {
         match declaration {
@@ -53,6 +72,9 @@ impl Lowering<'_> {
                     }
                     walk::walk_ts_type_alias_declaration(this, alias);
                 });
+                if alias.type_parameters.is_none() && is_assertion(&alias.id.name, &alias.type_annotation) {
+                    self.out.mark(id, SymbolTraits::WITH_OWNER);
+                }
                 self.outline_generics(id, alias.type_parameters.as_deref(), alias.span.end);
                 self.note_string_type(id, declaration);
                 if let TSType::TSTypeLiteral(literal) = &alias.type_annotation {
@@ -166,6 +188,13 @@ impl Lowering<'_> {
         {
             let id =
                 self.declare_named(Some(name), self.kind_of_value(&name.name, value, kind.is_const()), place);
+            let checked = match value {
+                Some(Expression::TSSatisfiesExpression(it)) => Some(&it.type_annotation),
+                _ => variable.type_annotation.as_ref().map(|it| &it.type_annotation),
+            };
+            if checked.is_some_and(|it| is_assertion(&name.name, it)) {
+                self.out.mark(id, SymbolTraits::WITH_OWNER);
+            }
             self.note_variable(variable);
             return self.initialise(id, variable.type_annotation.as_deref(), value);
         } else {

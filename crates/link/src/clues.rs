@@ -60,12 +60,13 @@ impl Linker<'_> {
                         found.add_all(origin.noting(pattern), EdgeKind::ComputedImport, items);
                         continue;
                     }
-                    Sign::Excused => {
-                        found.add(
-                            Origin { from: self.facts.graph.file(file), ..origin },
-                            EdgeKind::Excused,
-                            origin.from,
-                        );
+                    Sign::Excused | Sign::Interactive => {
+                        let kind = if clue.sign == Sign::Excused {
+                            EdgeKind::Excused
+                        } else {
+                            EdgeKind::Interactive
+                        };
+                        found.add(Origin { from: self.facts.graph.file(file), ..origin }, kind, origin.from);
                         continue;
                     }
                     Sign::Combines(first, second) => {

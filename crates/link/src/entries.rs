@@ -47,6 +47,7 @@ impl Linker<'_> {
             Some(SelfEntry::Ambient) => found.enter(node, role(Role::Support), "it declares globals"),
             Some(SelfEntry::Notebook) => found.enter(node, role(Role::Production), "a notebook"),
             Some(SelfEntry::Toolchain) => found.enter(node, role(Role::Support), "the toolchain reads it"),
+            Some(SelfEntry::Tests) => found.enter(surface, Role::Test, "a test"),
             None => {}
         }
         let by_name = self.classifier.role(path);

@@ -315,10 +315,8 @@ impl Linker<'_> {
         if dependency.purpose == Purpose::Optional {
             return optional("it is an optional dependency, which users may ask for by name");
         }
-        let has_framework = package.frameworks.iter().any(|it| !it.is_language && !it.data.entry.is_empty());
         // Where another package relies on it, the claim is that it should move.
-
-        if !package.is_parent && !has_framework && !self.has_code(package) && !is_hoisted {
+        if !package.is_parent && !self.has_code(package) && !is_hoisted {
             return optional("the package has no code that arrears reads, so it is there for other reasons");
         }
         if !self.package_rules(package.ecosystem).is_dynamic {
@@ -381,11 +379,16 @@ impl Linker<'_> {
         found.strays.iter().find(is_inside).map(|it| (EdgeKind::GuessedName, it.name.to_string()))
     }
 
-    /// Whether any file at or below a package is code of its ecosystem, in whatever language.
+    /// Whether any file at or below a package is code of its ecosystem, in whatever language, or a page that its
+    /// framework may compile.
     fn has_code(&self, package: &PackageInfo) -> bool {
+        let has_framework = package.frameworks.iter().any(|it| !it.is_language && !it.data.entry.is_empty());
         let mut files = self.project.tree.under(&package.root);
         files.any(|(file, path)| match self.ecosystem(file) {
             Some(ecosystem) => ecosystem == package.ecosystem,
+            None if matches!(paths::extension(path), "md" | "mdx") => {
+                has_framework && paths::stem(path) != "README"
+            }
             None => {
                 self.package_rules(package.ecosystem).other_sources.contains(&paths::extension(path))
                     && other_language_of(path).is_some()

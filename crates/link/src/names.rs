@@ -1,6 +1,8 @@
 //! What one mention may be: a name, a path, a qualified name or a glob.
 
-use arrears_model::{EdgeKind, FileId, FileTraits, Name, NodeId, Role, SymbolKind, SymbolTraits, paths};
+use arrears_model::{
+    EdgeKind, FileId, FileTraits, Name, NodeId, Role, SymbolId, SymbolKind, SymbolTraits, paths,
+};
 
 use super::groups::SameName;
 use super::value::Value;
@@ -40,6 +42,9 @@ impl MentionLinker<'_, '_> {
         }
         // It may be a path on Windows.
         if text.contains('\\') && self.path(&text.replace('\\', "/")) {
+            return;
+        }
+        if text.contains('\\') && self.in_settings && self.namespaced_name(text) {
             return;
         }
         // Drop what a shell or a tool would substitute: `${ROOT}/a.py`, `<rootDir>/a.js`, `$HOME/a.py`.
@@ -363,6 +368,14 @@ impl MentionLinker<'_, '_> {
         false
     }
 
+    /// `App\Cart` or `App\Cart::sum`. Says whether it names something of ours.
+    fn namespaced_name(&mut self, text: &str) -> bool {
+        let Some((_, inner)) = text.rsplit_once('\\') else { return false };
+        let mut files = Vec::from_iter(self.modules_named(text.split(':').next().unwrap_or(text)));
+        files.retain(|&file| self.item(Value::Module(Module::File(file)), inner));
+        !files.is_empty()
+    }
+
     /// An option of a toolchain may set a variable.
     fn linker_variable(&mut self, text: &str) {
         let linker = self.linker;
@@ -392,6 +405,14 @@ impl MentionLinker<'_, '_> {
                 (self.form != Form::Documented).then(|| self.add(EdgeKind::Folder, folders)).is_some()
             })
         })
+    }
+
+    /// Whether a framework of the class's own package reads this file, and calls nothing else on what it names.
+    fn only_constructs(&self, class: SymbolId) -> bool {
+        let linker = self.linker;
+        let package = linker.facts.file(linker.facts.symbol(class).file).package;
+        let mut frameworks = package.into_iter().flat_map(|it| &linker.project.package(it).frameworks);
+        frameworks.any(|it| it.data.constructing_files.matches(linker.path(self.file)))
     }
 
     /// Links a module, or the item at a dotted path inside it. Says whether that item exists.
@@ -452,10 +473,7 @@ impl MentionLinker<'_, '_> {
                 }
                 Value::Module(_) => {}
                 _ if matches!(self.form, Form::Replaced | Form::Documented) => {}
-                _ if linker
-                    .project
-                    .knowledge
-                    .any_lists(|it| &it.constructing_files, linker.path(self.file)) => {}
+                Value::Symbol(class) if self.only_constructs(class) => {}
                 // A class with a main method is named in order to be run.
                 Value::Symbol(class)
                     if linker

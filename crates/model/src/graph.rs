@@ -97,6 +97,8 @@ pub enum EdgeKind {
     Hosted,
     /// A comment tells a linter that it is unused on purpose.
     Excused,
+    /// It speaks of a console, at which a person may call it.
+    Interactive,
     /// A module is loaded whole, by a string or a convention.
     Whole,
     /// A framework or a known base class calls it by name.

@@ -104,9 +104,24 @@ pub const CHECK: Check = Check {
             )
             .asking(&topics::STARTED),
         ),
-        (EdgeKind::Excused, Meaning::flags(HiddenConsumer,
-"The comment at {at} tells a linter that it is unused on purpose, as when a tool reads the source as text.",
-"Check why {at} is there.").asking(&topics::STARTED)),
+        (
+            EdgeKind::Excused,
+            Meaning::flags(
+                HiddenConsumer,
+                "The comment at {at} tells a linter that it is unused on purpose, as when a tool reads the source as text.",
+                "Check why {at} is there.",
+            )
+            .asking(&topics::STARTED),
+        ),
+        (
+            EdgeKind::Interactive,
+            Meaning::flags(
+                HiddenConsumer,
+                "The text at {at} speaks of a console or a debugger, in which a person may call it.",
+                "Ask whether anyone still runs it by hand.",
+            )
+            .asking(&topics::STARTED),
+        ),
         (
             EdgeKind::Suffixed,
             Meaning::flags(

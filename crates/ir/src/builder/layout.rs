@@ -72,6 +72,21 @@ pub fn keep_reason(comment: &str) -> Option<&str> {
     })
 }
 
+/// Where a text speaks of running something at an interactive prompt.
+pub fn prompts(text: &str) -> impl Iterator<Item = usize> {
+    const PHRASES: [(&[&str], &str); 3] = [
+        (&["from", "from a", "from the", "from the browser", "rails"], " console"),
+        (&["from a", "from the"], " debugger"),
+        (&["django"], " shell"),
+    ];
+    PHRASES.into_iter().flat_map(move |(openings, word)| {
+        memchr::memmem::find_iter(text.as_bytes(), word).filter(move |&at| {
+            let before = |length| at.checked_sub(length).and_then(|start| text.get(start..at));
+            openings.iter().any(|it| before(it.len()).is_some_and(|words| words.eq_ignore_ascii_case(it)))
+        })
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

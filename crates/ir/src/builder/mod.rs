@@ -424,6 +424,10 @@ impl<'a> Builder<'a> {
                 self.ir.keeps.push(keep);
             }
         }
+        for at in layout::prompts(self.text).map(|it| it as u32) {
+            let (owner, line) = (self.declaration_at(at), self.line(at));
+            self.ir.clues.extend(owner.map(|_| Clue { owner, sign: Sign::Interactive, line }));
+        }
         for region in layout::generated_regions(self.text, &self.comments) {
             let inside = self
                 .ir

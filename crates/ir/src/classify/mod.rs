@@ -151,7 +151,10 @@ impl<'r> Classifier<'r> {
             Some("generated code")
         } else if paths::file_name(path).contains(".min.") || is_minified(text) {
             Some("minified code")
-        } else if file.role.can_be_served && file.is_in(&["public", "static"]) && !file.is_in(&["src"]) {
+        } else if file.role.can_be_served
+            && file.is_in(&["_static", "public", "static"])
+            && !file.is_in(&["src"])
+        {
             Some("a file that is served as it is")
         } else {
             file.role.is_stub.then_some("a type stub")

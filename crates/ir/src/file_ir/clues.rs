@@ -18,6 +18,8 @@ pub enum Sign {
     Hosted,
     /// A comment tells a linter that the owner is unused on purpose.
     Excused,
+    /// The owner speaks of a console, at which a person may call it.
+    Interactive,
     /// It loads a module that no import shows: one with this stem, or any.
     LoadsByPath(Option<Name>),
     /// The same, by a name of which nothing is fixed.

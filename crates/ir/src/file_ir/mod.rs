@@ -129,6 +129,8 @@ pub enum SelfEntry {
     Notebook,
     /// A compiler, a generator or a test runner reads it for its own sake.
     Toolchain,
+    /// It holds tests, which a runner can be pointed at whatever the file is called.
+    Tests,
 }
 
 /// An index into [`FileIr::declarations`].

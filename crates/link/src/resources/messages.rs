@@ -413,8 +413,10 @@ impl Habits<'_> {
             !in_tables.is_empty() || spelled.iter().any(is_plain) || !is_term(key) && key.contains(' ');
         draft.add(corpus.uses(spelled.into_iter(), EdgeKind::Use));
         in_tables.into_iter().for_each(|(text, it)| tables.link(corpus, text, it, &mut draft));
+        // A key that is passed on may be given its context anywhere.
         let has_context = |(text, it): &(&Text, &Sighting)| {
             text.content[it.run.end..text.content.floor_char_boundary(it.run.end + 200)].contains("context")
+                || text.content[it.run.clone()].contains('.') && !is_translated(&text.content[..it.run.start])
         };
         draft.add(
             corpus
