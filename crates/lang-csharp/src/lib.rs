@@ -33,7 +33,7 @@ pub const SUPPORT: Support = Support { language: &language::CSharp, ecosystem: S
 fn extract(input: Input) -> Result<FileIr, Problem> {
     let parsed = syntax::parse(input.text)?;
     let mut lowering = Lowering {
-        out: arrears_cst::builder(input, &parsed.tree),
+        out: arrears_cst::builder(input, &parsed.tree).with_generators(&["using Microsoft.CodeAnalysis"]),
         locals: Locals::default(),
         type_parameters: Locals::default(),
         class: None,

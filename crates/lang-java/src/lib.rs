@@ -32,7 +32,8 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
     let Input { path, text, .. } = input;
     let tree = syntax::parse(text)?;
     let mut lowering = Lowering {
-        out: arrears_cst::builder(input, &tree),
+        out: arrears_cst::builder(input, &tree)
+            .with_generators(&["javax.annotation.processing.", ".javapoet."]),
         locals: Locals::default(),
         class: None,
         in_local_class: false,

@@ -30,7 +30,7 @@ pub const SUPPORT: Support = Support { language: &language::Kotlin, ecosystem: N
 fn extract(input: Input) -> Result<FileIr, Problem> {
     let tree = syntax::parse(input.text)?;
     let mut lowering = Lowering {
-        out: arrears_cst::builder(input, &tree),
+        out: arrears_cst::builder(input, &tree).with_generators(&[".ksp.processing.", ".kotlinpoet."]),
         locals: Locals::default(),
         type_parameters: Locals::default(),
         class: None,

@@ -1,6 +1,6 @@
 //! Edges that follow from decorators, annotations and attributes.
 
-use arrears_model::{EcosystemId, EdgeKind, Name, Role, Symbol, SymbolId, SymbolKind};
+use arrears_model::{EcosystemId, EdgeKind, Name, NodeId, Role, Symbol, SymbolId, SymbolKind, SymbolTraits};
 use rustc_hash::FxHashMap;
 
 use super::{Found, Linker, Origin};
@@ -77,6 +77,16 @@ impl Linker<'_> {
                 found.add(self.on_declaring(id, loading), EdgeKind::Effect, node);
             } else {
                 found.add(self.unconditional(id, loading), EdgeKind::UnknownDecorator, node);
+                // Whoever calls a method of an abstract class needs one of its subclasses for that.
+                if symbol.kind == SymbolKind::Method
+                    && symbol.container.is_some_and(|it| self.is_abstract(it))
+                {
+                    found.add_all(
+                        self.unconditional(id, loading),
+                        EdgeKind::UnknownDecorator,
+                        self.heirs(id),
+                    );
+                }
                 self.link_expansion(ecosystem, id, loading, found);
                 // What a macro writes stands beside the type, and may call its methods and the functions there.
                 let is_extension = |it: &&SymbolId| self.facts.symbol(**it).kind == SymbolKind::Extension;
@@ -117,6 +127,7 @@ impl Linker<'_> {
             DecoratorEffect::Test if !self.resolver(symbol.file).is_built(symbol.file) => {}
             DecoratorEffect::Test => {
                 found.tests.extend((!symbol.kind.is_type()).then_some(id));
+                self.heirs(id).for_each(|heir| found.enter(heir, Role::Test, "it inherits tests"));
                 return found.enter(node, Role::Test, "a test");
             }
             DecoratorEffect::Fixture => return self.link_fixture(id, decorator, origin, found),
@@ -125,6 +136,16 @@ impl Linker<'_> {
             Some(library) if symbol.kind.is_type() => self.link_subclass(id, library, found),
             _ => self.link_hooks(id, on_members, rule.hooks.as_ref(), EdgeKind::Handed, found),
         }
+    }
+
+    fn is_abstract(&self, class: SymbolId) -> bool {
+        self.facts.symbol(class).traits.contains(SymbolTraits::ABSTRACT)
+    }
+
+    /// The classes that inherit an item, and that can have objects.
+    fn heirs(&self, item: SymbolId) -> impl Iterator<Item = NodeId> {
+        let all = self.facts.outwards(item).flat_map(|it| self.hierarchy.descendants(it));
+        all.filter(|&&it| !self.is_abstract(it)).map(|&it| self.facts.graph.symbol(it))
     }
 
     /// What an unknown macro expands to may name a package that the source does not.

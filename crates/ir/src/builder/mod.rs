@@ -40,6 +40,8 @@ pub struct Builder<'a> {
     /// Inside a closure that the owner makes but does not run.
     pub deferred: bool,
     pub depth: Depth,
+    /// The file is part of a generator, so its strings are code.
+    writes_code: bool,
     recording: Recording,
     /// Innermost last.
     frames: Vec<Frame>,
@@ -73,6 +75,7 @@ impl<'a> Builder<'a> {
             owner: None,
             deferred: false,
             depth: Depth::References,
+            writes_code: false,
             recording: Recording::default(),
             frames: Vec::new(),
             plain_calls: FxHashMap::default(),
@@ -367,8 +370,16 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// `libraries` are the language's own for writing code while a project is built.
+    pub fn with_generators(self, libraries: &[&str]) -> Self {
+        Self { writes_code: libraries.iter().any(|it| self.text.contains(it)), ..self }
+    }
+
     /// Records what a string literal may name.
     pub fn string(&mut self, value: &str, offset: u32) {
+        if self.writes_code {
+            crate::text::identifiers(value).for_each(|it| self.mention(it, Form::Code, offset));
+        }
         crate::text::string_literal(self.vocabulary, value, &mut |word, form| {
             self.mention(word, form, offset)
         });
