@@ -1,6 +1,6 @@
 //! The reasons to install a dependency that no file of the project shows.
 
-use arrears_model::{DependencyId, EdgeKind, Name, PackageId, paths};
+use arrears_model::{DependencyId, EdgeKind, FileTraits, Name, PackageId, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::found::Stray;
@@ -385,7 +385,9 @@ impl Linker<'_> {
         let has_framework = package.frameworks.iter().any(|it| !it.is_language && !it.data.entry.is_empty());
         let mut files = self.project.tree.under(&package.root);
         files.any(|(file, path)| match self.ecosystem(file) {
-            Some(ecosystem) => ecosystem == package.ecosystem,
+            Some(ecosystem) => {
+                ecosystem == package.ecosystem && !self.facts.file(file).traits.contains(FileTraits::MARKER)
+            }
             None if matches!(paths::extension(path), "md" | "mdx") => {
                 has_framework && paths::stem(path) != "README"
             }
