@@ -5,6 +5,7 @@ use arrears_ir::{Expr, Owner, Sign, spelling};
 use arrears_model::{EdgeKind, FileId, Name, SymbolId, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::patterns::PatternIndex;
 use super::{Found, Linker, Origin};
 
 /// Code that makes names, and what it has to make them from.
@@ -58,23 +59,30 @@ impl Linker<'_> {
             )
         });
         let symbols = Vec::from_iter(symbols.map(|it| (it, spelling::words(&self.facts.symbol(it).name))));
-        let lower = Vec::from_iter(symbols.iter().map(|it| self.facts.symbol(it.0).name.to_lowercase()));
         let mut link = |origin: Origin, note: Name, id: SymbolId| {
             found.add(origin.noting(note), EdgeKind::ComputedMember, self.facts.graph.symbol(id))
         };
 
         // Words from data may stand on either side of a bare joint.
         let has_joint = shapes.iter().any(|it| it.1 == "*_*");
-        for &(origin, shape) in shapes.iter().filter(|it| it.1.contains(char::is_alphabetic)) {
-            let mut patterns = vec![shape.to_lowercase()];
+        let mut patterns = Vec::new();
+        for spelled @ &(_, shape) in shapes.iter().filter(|it| it.1.contains(char::is_alphabetic)) {
+            let pattern = shape.to_lowercase();
             if !shape.contains('*') {
                 generators.words.extend(spelling::words(&shape));
-                let ends = [format!("{}_*", patterns[0]), format!("*_{}", patterns[0])];
-                patterns.extend(ends.into_iter().filter(|_| has_joint));
+                let ends = [format!("{pattern}_*"), format!("*_{pattern}")];
+                patterns.extend(ends.into_iter().filter(|_| has_joint).map(|it| (it, spelled)));
             }
-            for ((id, _), name) in symbols.iter().zip(&lower) {
-                if patterns.iter().any(|it| wildcard(it, name)) {
-                    link(origin, shape, *id);
+            patterns.push((pattern, spelled));
+        }
+        let index = PatternIndex::new(patterns.iter().map(|it| it.0.as_str()));
+        for &(id, _) in &symbols {
+            let name = self.facts.symbol(id).name.to_lowercase();
+            for (pattern, (origin, shape)) in
+                index.candidates([name.as_str()]).into_iter().map(|it| &patterns[it])
+            {
+                if wildcard(pattern, &name) {
+                    link(*origin, *shape, id);
                 }
             }
         }

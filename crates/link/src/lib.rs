@@ -34,6 +34,7 @@ mod memory;
 mod mentions;
 mod names;
 mod overrides;
+mod patterns;
 mod pipeline;
 mod purity;
 mod raw_bytes;

@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::corpus::{Corpus, Draft, Text, Use, extent};
-use super::patterns::{PatternIndex, fits};
 use super::scan::{Lexicon, Sighting};
 use crate::Linker;
+use crate::patterns::{PatternIndex, fits};
 
 /// Packages that write no class of their own into a page.
 const WRITING_NO_CLASSES: &[&str] = &[

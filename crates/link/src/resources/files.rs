@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::corpus::{Corpus, Draft, Text, Use};
-use super::patterns::{PatternIndex, fits};
 use super::scan::{Lexicon, Pattern, Sighting, is_term};
 use crate::Linker;
+use crate::patterns::{PatternIndex, fits};
 
 const IMAGES: &[&str] = &["avif", "bmp", "gif", "ico", "jpeg", "jpg", "png", "svg", "webp"];
 const FONTS: &[&str] = &["eot", "otf", "ttf", "woff", "woff2"];

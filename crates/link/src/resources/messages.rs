@@ -10,10 +10,10 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::corpus::{Corpus, Draft, Text, Use, extent};
-use super::patterns::{PatternIndex, fits};
 use super::scan::{Lexicon, Pattern, Sighting, callee, is_term, is_translated};
 use super::tables::Tables;
 use crate::Linker;
+use crate::patterns::{PatternIndex, fits};
 
 /// With one of these in the repository, a translation service owns every locale but the source.
 const SERVICES: &[&str] = &[

@@ -8,7 +8,6 @@ mod corpus;
 mod files;
 mod fillers;
 mod messages;
-mod patterns;
 mod scan;
 mod settings;
 mod spellings;

@@ -7,9 +7,9 @@ use arrears_ir::resources::{self, Item};
 use arrears_model::{EdgeKind, FileId, ResourceKind, paths};
 
 use super::corpus::{Corpus, Draft, Use, extent};
-use super::patterns::fits;
 use super::scan::Lexicon;
 use crate::Linker;
+use crate::patterns::fits;
 
 /// The first words of what platforms, runtimes and common services read for themselves.
 const OF_PLATFORMS: &[&str] = &[

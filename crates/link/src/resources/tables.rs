@@ -6,8 +6,8 @@ use arrears_model::{EdgeKind, SymbolId, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::corpus::{Corpus, Draft, Source, Text, Use, extent};
-use super::patterns::fits;
 use super::scan::Sighting;
+use crate::patterns::fits;
 
 const FEWEST_ROWS: usize = 10;
 
