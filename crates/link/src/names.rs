@@ -407,12 +407,16 @@ impl MentionLinker<'_, '_> {
         })
     }
 
-    /// Whether a framework of the class's own package reads this file, and calls nothing else on what it names.
-    fn only_constructs(&self, class: SymbolId) -> bool {
+    /// The members of a class that may be called, if a framework of its package reads this file only to construct it.
+    fn constructed_hooks(&self, class: SymbolId) -> Option<Vec<NodeId>> {
         let linker = self.linker;
         let package = linker.facts.file(linker.facts.symbol(class).file).package;
         let mut frameworks = package.into_iter().flat_map(|it| &linker.project.package(it).frameworks);
-        frameworks.any(|it| it.data.constructing_files.matches(linker.path(self.file)))
+        let reader = frameworks.find(|it| it.data.constructing_files.matches(linker.path(self.file)))?;
+        let members = linker.hierarchy.line(class).flat_map(|it| linker.symbols.members(it));
+        let hooks =
+            members.filter(|&&it| reader.data.constructed_hooks.matches(&linker.facts.symbol(it).name));
+        Some(hooks.map(|&it| linker.facts.graph.symbol(it)).collect())
     }
 
     /// Links a module, or the item at a dotted path inside it. Says whether that item exists.
@@ -473,7 +477,9 @@ impl MentionLinker<'_, '_> {
                 }
                 Value::Module(_) => {}
                 _ if matches!(self.form, Form::Replaced | Form::Documented) => {}
-                Value::Symbol(class) if self.only_constructs(class) => {}
+                Value::Symbol(class) if let Some(hooks) = self.constructed_hooks(class) => {
+                    self.add(EdgeKind::Whole, hooks)
+                }
                 // A class with a main method is named in order to be run.
                 Value::Symbol(class)
                     if linker

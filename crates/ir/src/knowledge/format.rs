@@ -44,6 +44,9 @@ pub struct FrameworkFile {
     /// Paths of files that name a class only to have it constructed.
     #[serde(default)]
     pub constructing_files: Names,
+    /// The members that it may call on such a class all the same.
+    #[serde(default)]
+    pub constructed_hooks: Names,
     /// File names of settings that name a module only to bundle it, or to give it an alias.
     #[serde(default)]
     pub bundler_settings: Names,
