@@ -46,10 +46,10 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn declaring(&self, name: &str) -> impl Iterator<Item = Module> {
+    fn declaring(&self, name: &str) -> impl Iterator<Item = FileId> {
         let name = format!(".{}", name.trim_start_matches("?.").to_lowercase());
         let namesakes = self.declared.get(name.rsplit('.').next().unwrap_or_default()).into_iter().flatten();
-        namesakes.filter(move |it| it.0 == name || name.starts_with(".*")).map(|it| Module::File(it.1))
+        namesakes.filter(move |it| it.0 == name || name.starts_with(".*")).map(|it| it.1)
     }
 
     /// The folder that the path starts from is not known, so any file that ends in it will do, but for a near one.
@@ -96,7 +96,7 @@ impl Resolve for Resolver<'_> {
             };
         }
         let modules: arrears_ir::resolver::Modules =
-            specifier.split('|').flat_map(|it| self.declaring(it)).collect();
+            specifier.split('|').flat_map(|it| self.declaring(it)).map(Module::File).collect();
         if !modules.is_empty() || specifier.starts_with(['*', '?']) {
             return Resolution { modules, ..Resolution::default() };
         }
@@ -139,7 +139,7 @@ impl Resolve for Resolver<'_> {
             return Vec::new();
         }
         let dotted = Vec::from_iter(name.split('\\').filter(|it| !it.is_empty())).join(".");
-        Resolution { modules: self.declaring(&dotted).collect(), ..Resolution::default() }.files().collect()
+        self.declaring(&dotted).collect()
     }
 
     /// Templates and settings spell a method as a property, in either case.

@@ -181,11 +181,12 @@ impl Ecosystem for Pypi {
         let is_frozen = siblings.clone().filter(|it| table.transitive.matches(&it.key)).count() >= 3;
         // An environment has one version of each package, so a ceiling holds for whoever else needs it.
         let has_ceiling = dependency.range.is_some_and(|it| self.reach_of(&it).is_exact || it.contains('<'));
-        let holds_back = has_ceiling
-            && package.lockfile.is_some_and(|(_, lockfile)| {
-                siblings.clone().any(|it| lockfile.closure(it.key).contains(&dependency.key))
-            });
-        (is_frozen || holds_back)
+        let is_brought = |lockfile: &Lockfile| {
+            // Most packages are required by none, which spares a walk from each of the others.
+            lockfile.packages.values().any(|it| it.requires.contains(&dependency.key))
+                && siblings.clone().any(|it| lockfile.closure(it.key).contains(&dependency.key))
+        };
+        (is_frozen || has_ceiling && package.lockfile.is_some_and(|it| is_brought(it.1)))
             .then_some((EdgeKind::Optional, "it may be listed to pin what another dependency needs"))
     }
 
