@@ -42,16 +42,8 @@ const FINDS_A_MEMBER: &[&str] = &[
     "GetRuntimeMethod",
     "InvokeMember",
 ];
-const LISTS_MEMBERS: &[&str] = &[
-    "GetFields",
-    "GetMembers",
-    "GetMethods",
-    "GetNestedTypes",
-    "GetProperties",
-    "GetRuntimeFields",
-    "GetRuntimeMethods",
-    "GetRuntimeProperties",
-];
+const LISTS_MEMBERS: &[&str] = &["GetMembers", "GetMethods", "GetNestedTypes", "GetRuntimeMethods"];
+const LISTS_FIELDS: &[&str] = &["GetFields", "GetProperties", "GetRuntimeFields", "GetRuntimeProperties"];
 
 impl Lowering<'_> {
     pub(super) fn invocation(&mut self, node: Node) -> ExprId {
@@ -93,6 +85,10 @@ impl Lowering<'_> {
             ("GetType" | "CreateInstance", Some(ends)) if name == "GetType" || !ends.is_open() => {
                 self.out.import_computed(Computed::Between(ends), function.at());
             }
+            ("GetField" | "GetProperty", Some(ends)) if ends.is_open() => {
+                self.out.refer(receiver, Usage::Fields, last.at())
+            }
+            _ if LISTS_FIELDS.contains(&name) => self.out.refer(receiver, Usage::Fields, last.at()),
             (_, Some(ends)) if FINDS_A_MEMBER.contains(&name) => {
                 self.out.refer(receiver, Usage::Computed(ends), last.at())
             }

@@ -177,14 +177,14 @@ impl Lowering<'_> {
             {
                 self.out.import_computed(Computed::Between(ends), offset);
             }
+            ("getField" | "getDeclaredField", Some(ends)) if ends.is_open() => {
+                self.out.refer(receiver, Usage::Fields, offset);
+            }
+            ("getFields" | "getDeclaredFields", _) => self.out.refer(receiver, Usage::Fields, offset),
             ("getMethod" | "getDeclaredMethod" | "getField" | "getDeclaredField", Some(ends)) => {
                 self.out.refer(receiver, Usage::Computed(ends), offset);
             }
-            (
-                "getMethods" | "getDeclaredMethods" | "getFields" | "getDeclaredFields"
-                | "getDeclaredClasses",
-                _,
-            ) => {
+            ("getMethods" | "getDeclaredMethods" | "getDeclaredClasses", _) => {
                 self.out.refer(receiver, Usage::Computed(Affixes::default()), offset);
             }
             ("getSubTypesOf" | "getSubclasses" | "getClassesImplementing" | "findSubtypes", _) => {

@@ -96,14 +96,14 @@ impl Lowering<'_> {
                 self.list_constants(object, at)
             }
             "sealedSubclasses" | "permittedSubclasses" => self.out.refer(object, Usage::Subclasses, at),
-            "declaredFields"
-            | "declaredFunctions"
+            "declaredFields" | "declaredMemberProperties" | "memberProperties" => {
+                self.out.refer(object, Usage::Fields, at)
+            }
+            "declaredFunctions"
             | "declaredMemberFunctions"
-            | "declaredMemberProperties"
             | "declaredMembers"
             | "declaredMethods"
             | "memberFunctions"
-            | "memberProperties"
             | "nestedClasses"
             | "declaredClasses" => self.out.refer(object, Usage::Computed(Affixes::default()), at),
             _ => {}
@@ -225,10 +225,14 @@ impl Lowering<'_> {
             ("forName" | "loadClass", Some(ends)) if !self.text(call.callee).contains("Charset") => {
                 self.out.import_computed(Computed::Between(ends), at)
             }
+            ("getDeclaredField" | "getField", Some(ends)) if ends.is_open() => {
+                self.out.refer(receiver, Usage::Fields, at)
+            }
+            ("getDeclaredFields" | "getFields", _) => self.out.refer(receiver, Usage::Fields, at),
             ("getDeclaredField" | "getDeclaredMethod" | "getField" | "getMethod", Some(ends)) => {
                 self.out.refer(receiver, Usage::Computed(ends), at)
             }
-            ("getDeclaredFields" | "getDeclaredMethods" | "getFields" | "getMethods", _) => {
+            ("getDeclaredMethods" | "getMethods", _) => {
                 self.out.refer(receiver, Usage::Computed(Affixes::default()), at)
             }
             ("findSubtypes" | "getClassesImplementing" | "getSubTypesOf" | "getSubclasses", _) => {

@@ -191,7 +191,9 @@ impl<'a> Lowering<'a> {
         let class = object.unwrap_or(ExprId::UNKNOWN);
         self.out.refer(class, Usage::Reified, node.at());
         let after = self.out.text[node.end_byte()..].trim_start_matches(".java");
-        if [".fields", ".functions", ".members", ".methods"].iter().any(|it| after.starts_with(it)) {
+        if after.starts_with(".fields") {
+            self.out.refer(class, Usage::Fields, node.at());
+        } else if [".functions", ".members", ".methods"].iter().any(|it| after.starts_with(it)) {
             self.out.refer(class, Usage::Computed(Affixes::default()), node.at());
         }
         class

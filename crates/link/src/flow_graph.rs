@@ -187,6 +187,8 @@ pub enum Rule {
     Reflect(Option<Affixes>, Index),
     /// The same, and it goes to this node.
     Choose(Affixes, Node, Index),
+    /// Its fields and properties are read or set by reflection.
+    ReflectFields(Index),
     /// It is indexed, where that can also give a member.
     Index(Choice, Index),
     /// A library may give it back to code that chooses among its members.
@@ -217,6 +219,8 @@ pub enum Rule {
 pub enum Choice {
     /// Those that are read, not called.
     Data,
+    /// The same, and what they hold is not followed.
+    Fields,
     /// Any, by an index. The fields of an object are among its items already.
     Item,
     Any,

@@ -169,7 +169,7 @@ impl FileLinker<'_, '_> {
                 }
                 Usage::Computed(ends) | Usage::Chosen(ends) => self.compute(origin, value, ends),
                 Usage::Indexed => self.compute(origin, value, Affixes::default()),
-                Usage::Inspected => self.inspect(origin, value),
+                Usage::Inspected | Usage::Fields => self.inspect(origin, value),
                 Usage::Subclasses => linker
                     .class_of(value)
                     .into_iter()

@@ -247,6 +247,7 @@ impl<'a> Builder<'a> {
             | Usage::Computed(_)
             | Usage::Indexed
             | Usage::Inspected
+            | Usage::Fields
             | Usage::Listed
             | Usage::Subclasses
             | Usage::Submodules
@@ -259,7 +260,10 @@ impl<'a> Builder<'a> {
         // Calling the unknown still matters: it may do anything.
         let matters = match expr {
             ExprId::UNKNOWN => {
-                matches!(usage, Usage::Run | Usage::Computed(_) | Usage::Chosen(_) | Usage::Pasted(_))
+                matches!(
+                    usage,
+                    Usage::Run | Usage::Computed(_) | Usage::Fields | Usage::Chosen(_) | Usage::Pasted(_)
+                )
             }
             _ => expr != ExprId::PLAIN,
         };

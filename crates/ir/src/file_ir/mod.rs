@@ -360,6 +360,8 @@ pub enum Usage {
     Indexed,
     /// A member is chosen by any name, and is only looked at. That makes sense for data alone.
     Inspected,
+    /// Reflection that gives no method reads or sets its fields and properties, the private ones too.
+    Fields,
     /// The values of its fields are listed.
     Listed,
     /// A macro makes a name of this shape, which may be that of any item.

@@ -13,6 +13,8 @@ pub struct Blind {
     pub sites: Vec<Index>,
     /// Those that only read one.
     pub readers: Vec<Index>,
+    /// Those that read or set any field.
+    pub field_users: Vec<Index>,
     /// The sites that list subclasses, each with whether its class need not have escaped.
     pub listers: Vec<(Index, bool)>,
     /// Each with whether that takes in its private members.

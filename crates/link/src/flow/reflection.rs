@@ -62,6 +62,26 @@ impl Solver<'_, '_> {
         self.open_node(self.layout.rest(class), Cause::Within(site));
     }
 
+    pub fn reflect_on_fields(&mut self, object: Object, site: Index) {
+        if let Object::Foreign(from) = object {
+            let (linker, origin) = (self.linker, self.origin(site).noting("*"));
+            // With no other clue to the receiver, the classes beside this code are the likely ones.
+            let beside = linker.facts.file(site.0).symbol_ids().filter(|&it| {
+                let symbol = linker.facts.symbol(it);
+                symbol.container.is_some() && linker.is_data(it) && !symbol.traits.intersects(NEVER_CHOSEN)
+            });
+            self.found.add_all(
+                origin,
+                EdgeKind::ComputedMember,
+                beside.map(|it| linker.facts.graph.symbol(it)),
+            );
+            self.blind
+                .field_users
+                .extend(matches!(from, Foreign::Unknown | Foreign::Stranger).then_some(site));
+        }
+        self.expose(object, Choice::Fields, site, object.class().is_some());
+    }
+
     /// An index is most often that of a plain collection.
     pub fn index(&mut self, object: Object, choice: Choice, site: Index) {
         match (object, choice) {
@@ -88,12 +108,13 @@ impl Solver<'_, '_> {
             return;
         }
         let mut members = linker.members_of(object);
-        members.retain(|&it| choice != Choice::Data || linker.is_data(it));
+        members.retain(|&it| !matches!(choice, Choice::Data | Choice::Fields) || linker.is_data(it));
         members.retain(|&it| is_direct || linker.is_nameable(it, site.0));
         self.doubt(&members, site);
-        members.retain(|&it| choice == Choice::Any || !linker.is_variable(it) && !linker.is_constructor(it));
+        let loses_fields = matches!(choice, Choice::Any | Choice::Fields);
+        members.retain(|&it| loses_fields || !linker.is_variable(it) && !linker.is_constructor(it));
         members.into_iter().for_each(|it| self.open(it, Cause::Within(site)));
-        if choice == Choice::Any {
+        if loses_fields {
             self.open_node(self.layout.rest(class), Cause::Within(site));
         }
     }
@@ -159,8 +180,9 @@ impl Solver<'_, '_> {
     pub fn report_blind_choices(&mut self) {
         let linker = self.linker;
         let is_private = |it| linker.facts.symbol(it).visibility != Visibility::Public;
-        let (choosers, readers) =
-            (std::mem::take(&mut self.blind.sites), std::mem::take(&mut self.blind.readers));
+        let blind = &mut self.blind;
+        let [choosers, readers, field_users] =
+            [&mut blind.sites, &mut blind.readers, &mut blind.field_users].map(std::mem::take);
         let mut has_escaped = vec![false; linker.facts.symbols.len()];
         for &object in &self.escaped {
             linker.classes_of(object).into_iter().for_each(|it| has_escaped[it.index()] = true);
@@ -168,6 +190,7 @@ impl Solver<'_, '_> {
         let classes = Vec::from_iter((0..has_escaped.len()).filter(|&it| has_escaped[it]).map(SymbolId::new));
         self.doubt_escaped(&classes, choosers, is_private);
         self.doubt_escaped(&classes, readers, |it| !is_private(it) && linker.is_data(it));
+        self.doubt_escaped(&classes, field_users, |it| linker.is_data(it));
     }
 
     fn doubt_escaped(

@@ -243,7 +243,12 @@ impl<'s, 'a> Solver<'s, 'a> {
         for &(source, rule) in self.flows.clone().into_iter().flatten().flat_map(|it| &it.rules) {
             if let (
                 Source::Node(node),
-                Rule::Call(_) | Rule::Invoke(_) | Rule::Store(..) | Rule::Reflect(..) | Rule::Choose(..),
+                Rule::Call(_)
+                | Rule::Invoke(_)
+                | Rule::Store(..)
+                | Rule::Reflect(..)
+                | Rule::ReflectFields(_)
+                | Rule::Choose(..),
             ) = (source, rule)
                 && self.state(node)[OBJECTS] == 0
             {
@@ -288,6 +293,7 @@ impl<'s, 'a> Solver<'s, 'a> {
                 Rule::Invoke(call) => self.invoke(object, call),
                 Rule::Receive(class, site) => self.receive(object, class, site),
                 Rule::Reflect(ends, site) => self.reflect(object, ends, site),
+                Rule::ReflectFields(site) => self.reflect_on_fields(object, site),
                 Rule::Index(choice, site) => self.index(object, choice, site),
                 Rule::Expose(choice, site) => self.expose(object, choice, site, false),
                 Rule::ListFields(site) => self.list_fields(object, site),

@@ -565,6 +565,7 @@ impl<'a> Describer<'_, '_, 'a> {
             Usage::Indexed if self.is_called_table(expr) => (&|site| Rule::Reflect(None, site), None),
             Usage::Indexed => (&|site| Rule::Index(Choice::Item, site), None),
             Usage::Inspected => (&|site| Rule::Index(Choice::Data, site), None),
+            Usage::Fields => (&Rule::ReflectFields, None),
             Usage::Listed => (&Rule::ListFields, None),
             Usage::Subclasses => (&Rule::ListSubclasses, None),
             Usage::Extended => (&Rule::Extend, None),
@@ -579,7 +580,7 @@ impl<'a> Describer<'_, '_, 'a> {
         };
         let source = self.source(expr);
         let may_be_ours = match usage {
-            Usage::Computed(_) | Usage::Indexed | Usage::Inspected => true,
+            Usage::Computed(_) | Usage::Indexed | Usage::Inspected | Usage::Fields => true,
             Usage::Subclasses => {
                 source == Source::UNKNOWN && !matches!(self.ir.expr(expr), Expr::Import(_) | Expr::Global(_))
             }
