@@ -49,7 +49,8 @@ impl<'a> Resolver<'a> {
     fn declaring(&self, name: &str) -> impl Iterator<Item = FileId> {
         let name = format!(".{}", name.trim_start_matches("?.").to_lowercase());
         let namesakes = self.declared.get(name.rsplit('.').next().unwrap_or_default()).into_iter().flatten();
-        namesakes.filter(move |it| it.0 == name || name.starts_with(".*")).map(|it| it.1)
+        let fits = move |full: &str| name.strip_prefix(".*").map_or(full == name, |end| full.ends_with(end));
+        namesakes.filter(move |it| fits(it.0)).map(|it| it.1)
     }
 
     /// The folder that the path starts from is not known, so any file that ends in it will do, but for a near one.

@@ -112,8 +112,13 @@ impl Lowering<'_> {
         let name = string.split([':', '@']).next().unwrap_or_default().trim_matches('\\');
         let is_likely =
             name.contains('\\') || name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
-        // With no namespace it is ours or nothing.
-        let specifier = if name.contains('\\') { name.replace('\\', ".") } else { format!("?.{name}") };
+        let specifier = match name.replace('\\', ".") {
+            // A router puts the namespace of its group before `Account\Controller@show`.
+            end if string.contains('@') && end.ends_with("Controller") => format!("*.{end}"),
+            // With no namespace it is ours or nothing.
+            _ if !name.contains('\\') => format!("?.{name}"),
+            full => full,
+        };
         if is_likely && is_name(name) { self.import(specifier, at) } else { ExprId::PLAIN }
     }
 

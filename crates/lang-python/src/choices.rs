@@ -10,14 +10,27 @@ use super::{Lowering, Position};
 
 pub type Choices = Rc<[Name]>;
 
-fn listed(collection: &PyExpr) -> Option<Choices> {
+fn items(collection: &PyExpr) -> Option<&[PyExpr]> {
     let (PyExpr::List(ast::ExprList { elts, .. })
     | PyExpr::Tuple(ast::ExprTuple { elts, .. })
     | PyExpr::Set(ast::ExprSet { elts, .. })) = collection
     else {
         return None;
     };
-    elts.iter().map(|it| Some(Name::from(it.as_string_literal_expr()?.value.to_str()))).collect()
+    (!elts.iter().any(PyExpr::is_starred_expr)).then_some(elts)
+}
+
+fn name_in(string: &PyExpr) -> Option<Name> {
+    Some(string.as_string_literal_expr()?.value.to_str().into())
+}
+
+fn listed(collection: &PyExpr) -> Option<Choices> {
+    items(collection)?.iter().map(name_in).collect()
+}
+
+/// The names at one position of each row of a table.
+fn column(rows: &PyExpr, index: usize) -> Option<Choices> {
+    items(rows)?.iter().map(|row| name_in(row.as_tuple_expr().and(items(row))?.get(index)?)).collect()
 }
 
 fn spelled(string: &PyExpr) -> Option<Vec<Name>> {
@@ -53,6 +66,9 @@ pub fn tables(module: &[Stmt], text: &str) -> FxHashMap<Name, Choices> {
 impl Lowering<'_> {
     /// Call it once a loop's variable is bound.
     pub(super) fn note_choices(&mut self, variable: &PyExpr, collection: &PyExpr) {
+        for (index, part) in items(variable).into_iter().flatten().enumerate() {
+            self.add_choices(part, column(collection, index));
+        }
         let table = collection.as_name_expr().filter(|_| !self.is_local(collection));
         let names = listed(collection).or_else(|| self.tables.get(&Name::from(table?.id.as_str())).cloned());
         self.add_choices(variable, names);
