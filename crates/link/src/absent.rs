@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use arrears_model::{
-    DependencyId, EdgeKind, FileId, FileTraits, Gap, Name, NodeId, PackageId, Visibility, paths,
+    DependencyId, Edge, EdgeKind, FileId, FileTraits, Gap, Name, NodeId, PackageId, Visibility, paths,
 };
 
 use super::ignore_rules::IgnoreRules;
 use super::value::{FUEL, Value};
 use super::{Found, Linker, Origin};
 use arrears_ir::knowledge::{GeneratorRule, glob_set};
-use arrears_ir::{Expr, Owner, Takes, Usage};
+use arrears_ir::{Expr, Owner, SelfEntry, Takes, Usage};
 use globset::GlobSet;
 
 /// A submodule with such a name holds pages, which use no code.
@@ -28,6 +28,8 @@ pub struct AbsentModule {
     paths: Vec<String>,
     /// The program copes without it.
     is_optional: bool,
+    /// Git would track it, so no build writes it: the import is likely left over from a move.
+    is_stale: bool,
 }
 
 impl Linker<'_> {
@@ -62,9 +64,15 @@ impl Linker<'_> {
         let taken = if let Takes::Name(name) = import.takes { Some(name) } else { None };
         let mut paths = self.resolver(file).expected_paths(file, &import.specifier, taken);
         // An import that could be of a library counts only where there is a sign of a file that is left out.
+        let is_left_out =
+            |it: &String| self.classifier.has_generated_path(it) || self.is_ignored(rules(), it);
         if !resolution.missing {
-            paths.retain(|it| self.classifier.has_generated_path(it) || self.is_ignored(rules(), it));
+            paths.retain(is_left_out);
         }
+        let is_output = |it: &String| it.split('/').any(arrears_ir::classify::is_output_folder);
+        let is_stale = !paths.is_empty()
+            && !rules().is_empty()
+            && !paths.iter().any(|it| is_left_out(it) || is_output(it));
         let name = match taken.filter(|_| is_ours) {
             Some(name) => Name::from(&format!("{}.{name}", import.specifier.trim_end_matches('.'))),
             None => import.specifier,
@@ -76,6 +84,7 @@ impl Linker<'_> {
             name,
             paths,
             is_optional: import.optional,
+            is_stale,
         })
     }
 
@@ -99,7 +108,7 @@ impl Linker<'_> {
             is_undeclared.then_some((reference, name))
         })?;
         let (owner, line) = (reference.owner, reference.line);
-        Some(AbsentModule { importer: file, owner, line, name, paths, is_optional: false })
+        Some(AbsentModule { importer: file, owner, line, name, paths, is_optional: false, is_stale: false })
     }
 
     /// Below the first folder that is not there, a match says nothing: `sphinx.cmd.build` is not in `build/`.
@@ -189,6 +198,15 @@ impl Linker<'_> {
 
         let origin = Origin::at(self.owner_node(file, absent.owner), absent.line).noting(absent.name);
         let generator = self.generator_of(package, &absent.paths);
+        // Nothing shows that such an import has to work. At most it means a file of that name elsewhere.
+        if absent.is_stale && generator.is_none() && !self.is_loaded(file, found) {
+            let namesakes = self.groups.with_stem(self.registry.module_stem(home));
+            return found.add_all(
+                origin,
+                EdgeKind::MissingModule,
+                namesakes.iter().filter_map(|&it| self.file_surface(it)),
+            );
+        }
         // One machine's own settings may name a dependency, and read the settings that they override.
         let is_local = last.split(['_', '-']).any(|it| it == "local")
             && [&*absent.name, self.path(file)]
@@ -211,6 +229,17 @@ impl Linker<'_> {
         if self.semantics(file).is_static && self.semantics(file).loads_files {
             self.link_generated(file, origin, found);
         }
+    }
+
+    /// Whether the file is a program or a test, or some other file imports or names it.
+    fn is_loaded(&self, file: FileId, found: &Found) -> bool {
+        let is_own = |node| self.facts.file_of(node) == Some(file);
+        let is_loading = |it: &Edge| {
+            it.to == self.facts.graph.file(file) && !is_own(it.from) && !self.facts.graph.is_group(it.from)
+        };
+        let is_entered =
+            self.ir(file).entry != Some(SelfEntry::Ambient) && found.entries.iter().any(|it| is_own(it.node));
+        is_entered || self.semantics(file).is_static || found.edges.iter().any(is_loading)
     }
 
     /// The generator that writes one of these paths, by custom or because its input says so.

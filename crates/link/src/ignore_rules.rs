@@ -24,6 +24,10 @@ impl IgnoreRules {
         Self { rules: files.filter_map(parse).collect() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.rules.is_empty()
+    }
+
     /// Whether a rule names the path itself, whatever holds for the folders above it.
     pub fn matches(&self, path: &str, is_folder: bool) -> bool {
         let mut verdicts = paths::ancestors(paths::parent(path)).filter_map(|folder| {
