@@ -87,6 +87,11 @@ pub fn search(known: &Vocabulary, text: &str, style: Style) -> FileIr {
             identifiers(text).chain(words(text)).for_each(|word| sink(word, Form::Unparsed));
         }
     }
+    if matches!(style, Style::Settings | Style::Commands | Style::Code) {
+        for name in console_calls(text) {
+            builder.mention(name, Form::Embedded, builder.offset_of(name));
+        }
+    }
     if style == Style::Stylesheet {
         for (written, path) in stylesheet::scripts(text) {
             builder.mention(&path, Form::String, builder.offset_of(written));
@@ -103,6 +108,17 @@ pub fn search(known: &Vocabulary, text: &str, style: Style) -> FileIr {
 fn is_comment(line: &str) -> bool {
     let line = line.trim_start();
     ["//", "/*", "* ", "# ", "-- "].iter().any(|opener| line.starts_with(opener))
+}
+
+/// The methods that comments tell an operator to call by hand, as in `# Run Keys.rotate! in the console`.
+fn console_calls(text: &str) -> impl Iterator<Item = &str> {
+    let has_a_prompt =
+        |it: &str| ["console", "rails runner", "shell", "tinker"].iter().any(|word| it.contains(word));
+    let lines = has_a_prompt(text).then(|| text.lines()).into_iter().flatten();
+    let words = lines.filter(move |it| is_comment(it) && has_a_prompt(it)).flat_map(words);
+    let calls =
+        words.filter(|it| it.starts_with(char::is_uppercase)).filter_map(|it| it.rsplit_once(['.', ':']));
+    calls.filter_map(|it| identifiers(it.1).next())
 }
 
 /// The parts of a line that are not Base64, which would fall apart into thousands of names.

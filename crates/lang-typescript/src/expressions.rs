@@ -163,7 +163,14 @@ impl Lowering<'_> {
     fn operands(&mut self, mut expression: &Expression) -> ExprId {
         self.computed_path(affixes(expression), expression.span().start);
         while let Expression::BinaryExpression(operation) = expression {
-            self.follow(&operation.right);
+            let right = self.follow(&operation.right);
+            if operation.operator.is_equality() && !matches!(operation.left, Expression::BinaryExpression(_))
+            {
+                let left = self.follow(&operation.left);
+                self.compare(left, &operation.right);
+                self.compare(right, &operation.left);
+                return ExprId::PLAIN;
+            }
             expression = &operation.left;
         }
         self.follow(expression);

@@ -3,6 +3,8 @@
 //! A bundler's resolver picks one file for one platform and one set of conditions. Liveness needs
 //! every file that any build could pick, and the source behind output that was never built.
 
+use std::borrow::Cow;
+
 use arrears_model::{FileId, Name, PackageId, paths};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -328,11 +330,25 @@ impl<'a> Resolver<'a> {
     }
 }
 
+/// Parcel says how to load a module before its name, and Deno where it is from, perhaps with a version.
+fn without_scheme(specifier: &str) -> Cow<'_, str> {
+    match specifier.split_once(':') {
+        Some(("bundle-text" | "data-url" | "jsx" | "raw" | "url" | "worklet", rest)) => without_scheme(rest),
+        Some(("npm", rest)) => {
+            let (package, subpath) = split_package(rest);
+            let name = package.rsplit_once('@').map(|it| it.0).filter(|it| !it.is_empty()).unwrap_or(package);
+            if subpath.is_empty() { name.into() } else { format!("{name}/{subpath}").into() }
+        }
+        _ => specifier.into(),
+    }
+}
+
 impl Resolve for Resolver<'_> {
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution {
         // Bundlers allow `loader!./file?query`.
         let specifier =
             specifier.rsplit('!').next().unwrap_or_default().split('?').next().unwrap_or_default();
+        let specifier = &*without_scheme(specifier);
         let specifier = specifier.rsplit("node_modules/").next().unwrap_or(specifier);
         if specifier == "."
             || specifier == ".."

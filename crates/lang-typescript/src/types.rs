@@ -90,6 +90,37 @@ impl Lowering<'_> {
         }
     }
 
+    /// A comparison with a literal compiles only while the enum of the other side has a member of that value.
+    pub(super) fn compare(&mut self, value: ExprId, other: &Expression) {
+        if !matches!(other, Expression::StringLiteral(_) | Expression::NumericLiteral(_)) {
+            return;
+        }
+        for declared in self.out.ir.annotations(value).into_iter().flatten() {
+            let Expr::Instance(named) = self.out.ir.expr(declared) else { continue };
+            self.out.refer(named, Usage::Stored, other.span().start);
+        }
+    }
+
+    /// An enum in the shape of some data has the values that the data holds, whether or not code names them.
+    pub(super) fn describe_data(&mut self, declared: &TSType) {
+        match declared {
+            TSType::TSTypeReference(reference) => {
+                let named = self.type_name(&reference.type_name);
+                if !matches!(self.out.ir.expr(named), Expr::Global(_)) {
+                    self.out.refer(named, Usage::Reflected, reference.span.start);
+                }
+                reference
+                    .type_arguments
+                    .iter()
+                    .flat_map(|it| &it.params)
+                    .for_each(|it| self.describe_data(it));
+            }
+            TSType::TSArrayType(array) => self.describe_data(&array.element_type),
+            TSType::TSUnionType(union) => union.types.iter().for_each(|it| self.describe_data(it)),
+            _ => {}
+        }
+    }
+
     pub(super) fn type_name(&mut self, name: &TSTypeName) -> ExprId {
         match name {
             TSTypeName::IdentifierReference(name) => self.identifier(name),

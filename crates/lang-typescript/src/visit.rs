@@ -136,8 +136,9 @@ impl<'a> Visit<'a> for Lowering<'_> {
     }
 
     fn visit_switch_statement(&mut self, switch: &SwitchStatement<'a>) {
-        self.follow(&switch.discriminant);
+        let subject = self.follow(&switch.discriminant);
         for case in &switch.cases {
+            case.test.iter().for_each(|it| self.compare(subject, it));
             case.test.iter().for_each(|it| _ = self.follow(it));
             self.visit_statements(&case.consequent);
         }
@@ -274,7 +275,10 @@ impl<'a> Visit<'a> for Lowering<'_> {
     fn visit_ts_signature(&mut self, signature: &TSSignature<'a>) {
         let key = match signature {
             TSSignature::TSMethodSignature(method) => method.key.static_name(),
-            TSSignature::TSPropertySignature(property) => property.key.static_name(),
+            TSSignature::TSPropertySignature(property) => {
+                property.type_annotation.iter().for_each(|it| self.describe_data(&it.type_annotation));
+                property.key.static_name()
+            }
             _ => None,
         };
         key.into_iter().for_each(|name| _ = self.out.member(ExprId::UNKNOWN, &name, signature.span().start));

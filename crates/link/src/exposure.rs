@@ -50,7 +50,8 @@ impl FileLinker<'_, '_> {
             |it: &SymbolId| semantics.is_static && linker.facts.symbol(*it).kind == SymbolKind::Type;
         let Some(named) = linker.class_of(value).or(value.symbol().filter(is_alias)) else { return };
         let symbol = self.linker.facts.symbol(named);
-        if usage == Usage::Reflected && symbol.kind == SymbolKind::Class {
+        // Where types are erased, no library reads a class from an annotation.
+        if usage == Usage::Reflected && symbol.kind == SymbolKind::Class && !semantics.has_plain_enums {
             self.found.described.extend(linker.hierarchy.family(named));
         }
         if usage == Usage::Reflected

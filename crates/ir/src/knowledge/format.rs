@@ -227,6 +227,8 @@ pub struct PackageTable {
     pub never_peers: Names,
     /// The fixtures that a package gives a test runner, where they are not named after it.
     pub fixtures: BTreeMap<String, Vec<String>>,
+    /// The variables of the environment that a package reads, where they are not named after it.
+    pub variables: BTreeMap<String, Names>,
     /// The words by which a framework's plugins are named, besides its own name.
     pub plugin_words: BTreeMap<String, Vec<String>>,
     /// How a string in a tool's settings becomes a package name: `eslint-plugin-{}`.

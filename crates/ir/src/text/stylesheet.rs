@@ -12,7 +12,7 @@ pub fn scan<'a>(known: &Vocabulary, text: &'a str, sink: Sink<'_, 'a>) {
         for word in words(line).filter(|_| loads) {
             // `@source "../src"` selects files to read class names from, and loads none of them.
             let form = if known.is_source_path(word) { Form::String } else { Form::Package };
-            sink(word.trim_start_matches('~').trim_start_matches("pkg:"), form);
+            sink(word.trim_start_matches('~').trim_start_matches("pkg:").trim_start_matches("npm:"), form);
         }
         // JavaFX makes an instance of the class that `-fx-skin` names.
         if let Some((_, value)) = line.split_once("-fx-skin") {

@@ -92,6 +92,11 @@ impl MentionLinker<'_, '_> {
         }
         if files.is_empty() && has_extension {
             self.path_ending(path);
+        } else if files.is_empty()
+            && path.starts_with("./")
+            && linker.classifier.is_tool_settings(linker.path(self.file))
+        {
+            self.moved_module(&path[1..]);
         }
         !files.is_empty() || has_extension
     }
@@ -115,6 +120,14 @@ impl MentionLinker<'_, '_> {
         for file in files.into_iter().filter(|&it| loads && linker.facts.file(it).is_test()) {
             self.load_whole(file);
         }
+    }
+
+    /// A build may copy a tool's settings to another folder, from which their relative paths then start.
+    fn moved_module(&mut self, end: &str) {
+        let linker = self.linker;
+        let files = linker.groups.with_stem(paths::file_name(end)).iter();
+        let files = files.filter(|&&it| paths::without_extension(linker.path(it)).ends_with(end));
+        self.add(EdgeKind::Spelled, files.map(|&it| linker.facts.graph.file(it)));
     }
 
     pub(super) fn glob(&mut self, pattern: &str) {

@@ -64,6 +64,9 @@ impl MentionLinker<'_, '_> {
         if self.form != Form::EntryPoint && !self.in_settings && text::is_identifier(target) {
             return self.read(target);
         }
+        if self.form == Form::Documented {
+            self.console_call(target);
+        }
         if self.path(target)
             || self.qualified_name(target)
             || self.class_name(target)

@@ -2,7 +2,7 @@
 
 use arrears_ir::resolver::Module;
 use arrears_ir::{Form, text};
-use arrears_model::{EdgeKind, NodeId, Role, SymbolId, SymbolTraits};
+use arrears_model::{EdgeKind, Name, NodeId, Role, SymbolId, SymbolTraits};
 
 use super::MentionLinker;
 use crate::value::Value;
@@ -39,6 +39,20 @@ impl MentionLinker<'_, '_> {
             }
         }
         false
+    }
+
+    /// `Keys.rotate`. Where classes load themselves, that is all it takes to call a method from a console.
+    pub(super) fn console_call(&mut self, text: &str) {
+        let (linker, Some((holder, method))) = (self.linker, text.rsplit_once('.')) else { return };
+        let class = holder.rsplit(':').next().unwrap_or(holder);
+        let others = linker.resolvers_in_use().flat_map(|(_, it)| it.original_names(method, false));
+        let names = others.chain([method.to_owned()]).filter_map(|it| Name::from_existing(&it));
+        let methods = names.flat_map(|it| linker.layout.namesakes(it)).filter(|&&it| {
+            let symbol = linker.facts.symbol(it);
+            linker.semantics(symbol.file).autoloads()
+                && symbol.container.is_some_and(|it| linker.facts.symbol(it).name == class)
+        });
+        self.add(EdgeKind::Documented, methods.map(|&it| linker.facts.graph.symbol(it)));
     }
 
     /// `App\Cart` or `App\Cart::sum`. Says whether it names something of ours.

@@ -245,8 +245,10 @@ impl<'l, 'a> Corpus<'l, 'a> {
     }
 
     /// A test that asks for a resource spells its name, and only the product puts one together.
+    /// A template may be the product's wherever it stands, as `templates/email/test/body.html` is.
     pub fn is_of_the_product(&self, text: &Text) -> bool {
-        !text.is_prose && !self.linker.facts.file(text.file).is_test()
+        let file = self.linker.facts.file(text.file);
+        !text.is_prose && (!file.is_test() || text.is_code && file.language.is_none())
     }
 
     pub fn path(&self, text: &Text) -> &'a str {

@@ -184,6 +184,8 @@ struct Habits<'c> {
     index: PatternIndex,
     /// The calls of a translator with an argument of which nothing is fixed.
     computed: Vec<(&'c Text, usize)>,
+    /// Those that Rails completes from the name of their file, with that name.
+    lazy: Vec<(&'c Text, usize, &'c str)>,
 }
 
 pub fn link<'c>(corpus: &'c Corpus, catalogues: &[Catalogue]) -> (Vec<Draft>, Vec<MissingMessage>) {
@@ -234,6 +236,7 @@ pub fn link<'c>(corpus: &'c Corpus, catalogues: &[Catalogue]) -> (Vec<Draft>, Ve
         // A name that fits the whole has the fixed parts of its end too.
         index: PatternIndex::new(patterns.iter().map(|it| it.2[usize::from(it.2[1].len() > 1)])),
         patterns,
+        lazy: corpus.texts().filter(|it| it.is_code).filter_map(|it| computed_lazy_key(corpus, it)).collect(),
         computed: calls()
             .filter(|&(text, at)| {
                 is_computed(text, at)
@@ -245,6 +248,18 @@ pub fn link<'c>(corpus: &'c Corpus, catalogues: &[Catalogue]) -> (Vec<Draft>, Ve
     let mut linked: Vec<_> = catalogues.par_iter().filter_map(|it| Some((it, habits.link(it)?))).collect();
     let missing = linked.iter().max_by_key(|it| it.1.len()).map(|it| missing(calls(), &keys, it.0.source));
     (linked.iter_mut().flat_map(|it| std::mem::take(&mut it.1)).collect(), missing.unwrap_or_default())
+}
+
+/// The first `".#{kind}"` in a text, and the group that it stands for: `popup` in `_popup.html.erb`.
+fn computed_lazy_key<'c>(corpus: &'c Corpus, text: &'c Text) -> Option<(&'c Text, usize, &'c str)> {
+    let at = ["\".#{", "\".\" +", "'.' +"].iter().find_map(|start| {
+        let mut places = text.content.match_indices(start).map(|it| it.0);
+        places.find(|&at| {
+            matches!(callee(text.content[..at].trim_end_matches(['(', ' ', ':'])), "t" | "translate")
+        })
+    })?;
+    let stem = paths::file_name(corpus.path(text)).split('.').next()?;
+    Some((text, at, stem.trim_start_matches('_').trim_end_matches("_controller")))
 }
 
 fn by_a_library(group: &str) -> Use {
@@ -445,6 +460,9 @@ impl Habits<'_> {
                 draft.add_fitting(corpus, text, pattern, EdgeKind::Maybe);
             }
         }
+
+        let lazy = self.lazy.iter().filter(|it| key.rsplit('.').skip(1).any(|group| group == it.2));
+        draft.add(lazy.map(|&(text, at, _)| corpus.use_at(text, at, EdgeKind::Maybe)));
 
         let (first, last) = (key.split('.').next().unwrap_or(key), key.rsplit('.').next().unwrap_or(key));
         let is_a_code = item.phrase.is_none() && (!last.contains(char::is_lowercase) || key.len() <= 3);

@@ -101,6 +101,10 @@ pub fn link(corpus: &Corpus, samples: &[Sample]) -> Vec<Draft> {
     let handed_on = corpus
         .texts()
         .find(|it| paths::file_name(corpus.path(it)).contains("compose") && it.content.contains("env_file"));
+    let project = corpus.linker.project;
+    let of_packages = Vec::from_iter(project.dependencies.iter().filter_map(|it| {
+        project.knowledge.packages(project.package(it.package).ecosystem).variables.get(it.key.as_str())
+    }));
     let link_sample = |sample: &Sample| {
         let (lines, mut drafts) = (Lines::new(&sample.text), BTreeMap::<&str, Draft>::new());
         for item in &sample.items {
@@ -144,7 +148,8 @@ pub fn link(corpus: &Corpus, samples: &[Sample]) -> Vec<Draft> {
             draft.phrase = Some(if is_prefixed { &own[first.len() + 1..] } else { own }.to_owned());
             let is_a_librarys = OF_PLATFORMS.contains(&first.as_str())
                 || ["PG", "PYTHON", "GO"].iter().any(|it| first.starts_with(it))
-                || corpus.depends_on(&first);
+                || corpus.depends_on(&first)
+                || of_packages.iter().any(|it| it.matches(name));
             if is_a_librarys {
                 draft.add([Use::from_outside(EdgeKind::Maybe, "a library")]);
             } else if let Some(text) = handed_on.filter(|it| {
