@@ -143,8 +143,8 @@ pub enum Cause {
     UseOf(SymbolId),
     /// A function of this file is used in a way that is not followed.
     Code(FileId),
-    /// A node holds too many objects.
-    Cap,
+    /// This node holds too many objects.
+    Cap(Node),
 }
 
 impl Cause {

@@ -68,6 +68,23 @@ fn doubts_are_grouped_by_origin_and_a_chain_shows_only_its_root() {
 }
 
 #[test]
+fn a_doubt_from_too_many_kinds_of_value_says_where_they_meet() {
+    let classes =
+        String::from_iter((0..12).map(|it| format!("class Job{it}:\n    def rest{it}(self): pass\n")));
+    let calls = String::from_iter((0..12).map(|it| format!("    look(Job{it}())\n")));
+    let project = Project::new(&format!(
+        "-- main.py --\nimport relay\nfrom shelf import look\n{classes}if __name__ == '__main__':\n    relay.start()\n{calls}\
+         -- shelf.py --\ndef look(job):\n    print(job.name)\n"
+    ));
+    let result = project.json(&["--lens", "unused-code"]);
+    let doubted = Vec::from_iter(claims(&result).filter(|it| it["status"] == "needs_measurement"));
+    assert!(!doubted.is_empty());
+    for claim in doubted {
+        assert!(claim["reason"].as_str().unwrap().contains("to follow, near shelf.py:2,"), "{claim}");
+    }
+}
+
+#[test]
 fn unused_makes_findings_that_say_on_whose_word_and_can_be_patched() {
     let project = Project::new(HOOKS);
     let id = question(&project, "relay");

@@ -61,8 +61,9 @@ impl Solver<'_, '_> {
     /// Returns the node of the items that the call works on, and that of what it may add to its receiver.
     fn set_up(&mut self, index: Index) -> (Node, Node) {
         let (call, arguments, site) = self.call_at(index);
+        let whole = Some(call.result);
         let (carry, [items, made, kept]) =
-            (call.behaviour.carry, [self.new_items(), self.new_items(), self.new_node()]);
+            (call.behaviour.carry, [self.new_items(whole), self.new_items(whole), self.new_node(whole)]);
         self.carried.insert(index, (items, kept));
         let visits = call.behaviour.visits && (call.receiver.is_some() || arguments.len() > 1);
         for &(position, value) in arguments {

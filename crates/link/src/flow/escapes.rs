@@ -19,7 +19,17 @@ impl Solver<'_, '_> {
         let is_final = !is_reported
             || !matches!(cause, Cause::At(site) if self.flow(site).sites[site.1 as usize].target.is_some());
         if is_final && !self.lost.insert(object) {
+            // A cap says less than any other way out.
+            if !matches!(cause, Cause::Cap(_))
+                && is_reported
+                && let Some(at) = self.capped.remove(&object)
+            {
+                self.ways_out[at].1 = cause.inner();
+            }
             return;
+        }
+        if is_reported && matches!(cause, Cause::Cap(_)) {
+            self.capped.insert(object, self.ways_out.len());
         }
         self.ways_out.extend(is_reported.then_some((object, cause)));
         let is_new = !is_reported || self.escaped.insert(object);
@@ -147,7 +157,7 @@ impl Solver<'_, '_> {
         if let Some(&all) = self.asked.get(&name) {
             return Some(all);
         }
-        let all = self.new_items();
+        let all = self.new_items(Some(self.layout.symbol(self.layout.namesakes(name.1)[0])));
         self.asked.insert(name, all);
         self.unasked.remove(&name).into_iter().flatten().for_each(|member| self.offer(member, all));
         Some(all)

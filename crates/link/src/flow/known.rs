@@ -15,7 +15,7 @@ impl Solver<'_, '_> {
         if let Some(&node) = self.known.roots.get(&root) {
             return node;
         }
-        let node = self.new_node();
+        let node = self.new_node(None);
         self.known.roots.insert(root, node);
         // An object of a library's class may be given more later, by code that does not say whose it is.
         self.insert(node, Object::Foreign(if is_class { Foreign::Holding(node) } else { Foreign::Known }));
@@ -27,7 +27,7 @@ impl Solver<'_, '_> {
     }
 
     pub fn state_node(&mut self, module: Name) -> Node {
-        let node = self.known.states.get(&module).copied().unwrap_or_else(|| self.new_node());
+        let node = self.known.states.get(&module).copied().unwrap_or_else(|| self.new_node(None));
         *self.known.states.entry(module).or_insert(node)
     }
 

@@ -118,6 +118,11 @@ impl Layout {
             .find_map(|&it| self.members.get(&(self.tree(class), name, it)).copied())
     }
 
+    /// The symbol of a node that stands for one, for its constructor or for the rest of its members.
+    pub fn symbol_at(&self, node: Node) -> Option<SymbolId> {
+        (node.0 < 3 * self.symbols).then(|| SymbolId(node.0 % self.symbols))
+    }
+
     /// The file of an expression's node.
     pub fn file(&self, node: Node) -> Option<FileId> {
         let after = self.first_exprs.partition_point(|&it| it <= node.0);

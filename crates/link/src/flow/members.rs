@@ -154,7 +154,7 @@ impl Solver<'_, '_> {
         if let Some(&known) = self.properties.get(&(items, name)) {
             return known;
         }
-        let node = self.new_node();
+        let node = self.new_node(Some(items));
         self.properties.insert((items, name), node);
         self.copy_first(Source::Node(items.unnamed()), node);
         for &(_, _, value) in self.members_at_start(items).iter().filter(|it| it.1 == name) {
@@ -264,7 +264,7 @@ impl Solver<'_, '_> {
         if let Some(&known) = self.fields.get(&object) {
             return known;
         }
-        let (linker, all) = (self.linker, self.new_node());
+        let (linker, all) = (self.linker, self.new_node(Some(self.layout.symbol(class))));
         self.fields.insert(object, all);
         let fields = linker
             .members_of(object)

@@ -1,11 +1,11 @@
 //! The edges that result from the objects that have escaped.
 
-use arrears_model::{EdgeKind, Name, SymbolId, SymbolKind};
+use arrears_model::{EdgeKind, Location, Name, SymbolId, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::solver::Solver;
 use crate::Origin;
-use crate::flow_graph::{Cause, Index, Object};
+use crate::flow_graph::{Cause, Index, Node, Object};
 use crate::libraries::Strangers;
 
 impl Solver<'_, '_> {
@@ -164,7 +164,26 @@ impl Solver<'_, '_> {
                 linker.facts.place(linker.facts.location(id))
             ),
             Cause::Code(file) => format!("whatever calls a function that {} passes on", linker.path(file)),
-            Cause::Cap => "code that handles too many kinds of value to follow".to_owned(),
+            Cause::Cap(node) => match self.place_of(node) {
+                Some(at) => format!(
+                    "code that handles too many kinds of value to follow, near {}",
+                    linker.facts.place(at)
+                ),
+                None => "code that handles too many kinds of value to follow".to_owned(),
+            },
         }
+    }
+
+    /// About where the source has what a node stands for.
+    fn place_of(&self, node: Node) -> Option<Location> {
+        let (linker, node) = (self.linker, self.made_for(node)?);
+        if let Some(symbol) = self.layout.symbol_at(node) {
+            return Some(linker.facts.location(symbol));
+        }
+        let file = self.layout.file(node)?;
+        // Expressions are numbered in the order of the source.
+        let calls = linker.ir(file).flow.calls.iter().filter(|it| it.line > 0);
+        let nearest = calls.min_by_key(|it| self.layout.expr(file, it.result).0.abs_diff(node.0));
+        Some(Location { file, line: nearest.map_or(1, |it| it.line) })
     }
 }

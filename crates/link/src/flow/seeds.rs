@@ -168,8 +168,9 @@ impl Solver<'_, '_> {
     pub fn seed_fixtures(&mut self, found: &Found) {
         let (linker, mut results) = (self.linker, FxHashMap::default());
         for &(name, fixture) in &found.fixtures {
-            let made = *results.entry(name).or_insert_with(|| self.new_items());
-            let nothing = self.new_node();
+            let made =
+                *results.entry(name).or_insert_with(|| self.new_items(Some(self.layout.symbol(fixture))));
+            let nothing = self.new_node(None);
             self.on(self.layout.symbol(fixture), Rule::Visit(nothing, made, None));
             self.on(made, Rule::Unpack(made));
         }

@@ -28,6 +28,8 @@ pub struct Solver<'s, 'a> {
     nodes: Vec<[u32; 3]>,
     /// The nodes that solving has added.
     made: Vec<[u32; 3]>,
+    /// For each of those, the node that it is a part of, if any.
+    wholes: Vec<Option<Node>>,
     contents: Contents,
     /// Each with the one before it at its node. Copies stand apart, since they are most and are small.
     copies: Vec<(Node, u32)>,
@@ -55,6 +57,8 @@ pub struct Solver<'s, 'a> {
     pub is_open: Vec<bool>,
     /// How each class or module gets there, in the order of discovery.
     pub ways_out: Vec<(Object, Cause)>,
+    /// The positions there of those for which a cap is the only way known.
+    pub capped: FxHashMap<Object, usize>,
     /// The classes whose objects may come back as foreign ones.
     pub shared: FxHashSet<SymbolId>,
     /// By name, the members of those classes, until that name is used on a foreign object.
@@ -78,6 +82,7 @@ impl<'s, 'a> Solver<'s, 'a> {
             flows: vec![None; linker.sources.len()],
             nodes: vec![[0; 3]; nodes],
             made: Vec::new(),
+            wholes: Vec::new(),
             contents: Contents::with_capacity(nodes / 2),
             copies: Vec::with_capacity(2 * nodes),
             rules: Vec::with_capacity(nodes),
@@ -94,6 +99,7 @@ impl<'s, 'a> Solver<'s, 'a> {
             listed: FxHashSet::default(),
             is_open: vec![false; 3 * linker.facts.symbols.len()],
             ways_out: Vec::new(),
+            capped: FxHashMap::default(),
             shared: FxHashSet::default(),
             unasked: FxHashMap::default(),
             asked: FxHashMap::default(),
@@ -113,15 +119,21 @@ impl<'s, 'a> Solver<'s, 'a> {
         &all[all.partition_point(|it| it.0 < items)..all.partition_point(|it| it.0 <= items)]
     }
 
-    pub fn new_node(&mut self) -> Node {
+    pub fn new_node(&mut self, whole: Option<Node>) -> Node {
         let index = self.layout.len as usize + self.made.len();
         self.made.push([0; 3]);
+        self.wholes.push(whole.and_then(|it| self.made_for(it)));
         Node(index as u32)
     }
 
     /// A node that can hold the items of a collection.
-    pub fn new_items(&mut self) -> Node {
-        [self.new_node(), self.new_node()][0]
+    pub fn new_items(&mut self, whole: Option<Node>) -> Node {
+        [self.new_node(whole), self.new_node(whole)][0]
+    }
+
+    /// The node of the layout that this one is, or was made for.
+    pub fn made_for(&self, node: Node) -> Option<Node> {
+        node.0.checked_sub(self.layout.len).map_or(Some(node), |it| self.wholes[it as usize])
     }
 
     fn state(&mut self, node: Node) -> &mut [u32; 3] {
@@ -148,7 +160,7 @@ impl<'s, 'a> Solver<'s, 'a> {
             if is_lost && held.has_unknown() || self.contents.has(held, object) {
                 return;
             } else if is_lost || self.contents.count(held) >= MOST_OBJECTS {
-                self.pending.extend((!is_lost).then_some((Rule::Escape(Cause::Cap), object)));
+                self.pending.extend((!is_lost).then_some((Rule::Escape(Cause::Cap(node)), object)));
                 return self.insert(node, Object::UNKNOWN);
             }
             self.contents.add(held, object).0

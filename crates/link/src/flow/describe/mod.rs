@@ -158,7 +158,11 @@ impl<'a> Describer<'_, '_, 'a> {
         match self.ir.expr(value) {
             Expr::Collection | Expr::Record => {
                 // One way out is enough for the rest.
-                let key = if let Rule::Escape(_) = rule { Rule::Escape(Cause::Cap) } else { rule };
+                let key = if let Rule::Escape(_) = rule {
+                    Rule::Escape(Cause::Code(self.names.file))
+                } else {
+                    rule
+                };
                 self.given.extend(self.seen.insert((value, key)).then_some((value, rule)))
             }
             _ => self.add(value, rule),
