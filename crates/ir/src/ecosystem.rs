@@ -161,8 +161,12 @@ pub struct PackageRules {
     pub is_dynamic: bool,
     /// A repository inside a package is a package of its own, and uses this one only as any outsider does.
     pub submodules_stand_alone: bool,
+    /// The ends of the names of its build scripts, if it compiles only `src` and the folders that those take in.
+    pub build_scripts: &'static [&'static str],
     /// A package can ask the project to install another for it.
     pub has_peers: bool,
+    /// A dependency can bring a program, as well as a library.
+    pub installs_programs: bool,
     /// A manifest has scripts, which run the programs of its dependencies.
     pub has_scripts: bool,
     /// A package of the workspace may leave its own dependencies to those that use it.

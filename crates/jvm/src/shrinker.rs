@@ -1,6 +1,7 @@
 //! What R8 and ProGuard leave of a program. They delete each method that no code calls and no rule keeps, so in a
 //! program that works once it is shrunk, no library finds any other by reflection.
 
+use arrears_ir::FileIr;
 use arrears_ir::knowledge::wildcard;
 use arrears_ir::project::Project;
 use arrears_model::{EcosystemId, FileId, Name, paths};
@@ -19,6 +20,14 @@ pub struct Build {
 pub struct KeepRule {
     classes: String,
     base: Option<Name>,
+}
+
+impl KeepRule {
+    fn fits(&self, ir: &FileIr) -> bool {
+        let mut classes = ir.declarations.iter().filter(|it| it.container.is_none());
+        classes
+            .any(|it| wildcard(&self.classes, &format!("{}.{}", ir.namespace.unwrap_or_default(), it.name)))
+    }
 }
 
 pub fn is_rule_file(path: &str) -> bool {
@@ -68,6 +77,8 @@ pub fn keep_rules(text: &str) -> Vec<KeepRule> {
 pub struct Shrinker<'a> {
     project: &'a Project<'a>,
     rules: Vec<&'a KeepRule>,
+    /// Those that pick out some classes. One for the whole program only turns shrinking off.
+    picking: Vec<&'a KeepRule>,
     /// The repository has an application, and shrinks each that it has.
     is_on: bool,
 }
@@ -82,23 +93,28 @@ impl<'a> Shrinker<'a> {
             .peekable();
         let files =
             project.sources.iter().filter_map(|it| it.config.as_deref()?.downcast_ref::<Vec<KeepRule>>());
+        let rules = Vec::from_iter(files.flatten());
+        let product = || {
+            let files = project.tree.files().filter(|it| it.1.contains("src/main/"));
+            files
+                .map(|it| project.ir(it.0))
+                .filter(|it| it.namespace.is_some() && !it.declarations.is_empty())
+        };
+        let takes_all = |rule: &KeepRule| {
+            let spared = || product().filter(|it| !rule.fits(it)).count();
+            rule.classes.starts_with('*') || rule.classes.ends_with('*') && spared() * 10 < product().count()
+        };
         Self {
             project,
-            rules: files.flatten().collect(),
+            picking: rules.iter().copied().filter(|it| it.base.is_none() && !takes_all(it)).collect(),
+            rules,
             is_on: shrunk.peek().is_some() && shrunk.all(|it| it),
         }
     }
 
-    fn fits(&self, rule: &KeepRule, file: FileId) -> bool {
-        let ir = self.project.ir(file);
-        let mut classes = ir.declarations.iter().filter(|it| it.container.is_none());
-        classes
-            .any(|it| wildcard(&rule.classes, &format!("{}.{}", ir.namespace.unwrap_or_default(), it.name)))
-    }
-
     /// Whether a rule picks out the classes of a file, which shows that something unseen calls their methods.
     pub fn keeps(&self, file: FileId) -> bool {
-        self.rules.iter().any(|it| it.base.is_none() && !it.classes.starts_with('*') && self.fits(it, file))
+        self.picking.iter().any(|it| it.fits(self.project.ir(file)))
     }
 
     pub fn shrinks(&self, ecosystem: EcosystemId, file: FileId) -> bool {
@@ -117,6 +133,6 @@ impl<'a> Shrinker<'a> {
         let may_extend = |base| self.project.ir(file).scoped_names().any(|it| it == base) || is_ours(base);
         package.is_some_and(|it| !it.published && it.details::<Build>().is_some_and(|it| it.is_for_android))
             && path.contains("src/main/")
-            && !self.rules.iter().any(|it| self.fits(it, file) && it.base.is_none_or(may_extend))
+            && !self.rules.iter().any(|it| it.fits(self.project.ir(file)) && it.base.is_none_or(may_extend))
     }
 }

@@ -278,7 +278,16 @@ impl Lowering<'_> {
         let ends = self.affixes(string);
         let is_a_name =
             |it: &str| it.is_empty() || text::is_identifier(it) && it.starts_with(char::is_uppercase);
-        if ends.prefix.contains('.') && ends.prefix.len() > 2 && ends.prefix.split('.').all(is_a_name) {
+        // The product's own name starts those of its files and settings too.
+        let is_deep = ends.prefix.matches('.').count() > 1;
+        let is_near_a_loader = || {
+            let text = self.out.text;
+            text.contains("CreateInstance") || text.split("GetType(").skip(1).any(|it| !it.starts_with(')'))
+        };
+        if (is_deep || ends.prefix.contains('.') && is_near_a_loader())
+            && ends.prefix.len() > 2
+            && ends.prefix.split('.').all(is_a_name)
+        {
             self.out.import_computed(Computed::Between(ends), string.at());
         }
     }

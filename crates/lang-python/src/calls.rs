@@ -123,6 +123,9 @@ impl Lowering<'_> {
             if argument.is_starred_expr() { arguments.spread(value) } else { arguments.push(value) }
         }
         for keyword in &call.arguments.keywords {
+            if self.labels(name.unwrap_or_default(), keyword) {
+                continue;
+            }
             keyword.arg.iter().for_each(|it| self.words_for_a_loader(it, &keyword.value));
             let value = self.argument(
                 name.unwrap_or_default(),

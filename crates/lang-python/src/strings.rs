@@ -1,6 +1,6 @@
 //! Strings that may name a module, and the calls that show them not to.
 
-use ruff_python_ast::{Expr as PyExpr, ExprList, ExprTuple};
+use ruff_python_ast::{Expr as PyExpr, ExprList, ExprTuple, Keyword};
 
 use super::Lowering;
 use super::syntax::affixes;
@@ -16,6 +16,7 @@ const LABEL_TAKERS: &[&str] = &[
     "getChild",
     "getLogger",
     "get_logger",
+    "get_model",
     "get_objects_for_user",
     "get_task_logger",
     "has_perm",
@@ -57,6 +58,9 @@ impl Lowering<'_> {
             PyExpr::StringLiteral(word) if takes_modules() && text::is_identifier(word.value.to_str()) => {
                 self.out.mention(word.value.to_str(), Form::Module, self.at(value));
             }
+            // Django's `include((patterns, "shop"))` gives the patterns a namespace.
+            PyExpr::Tuple(ExprTuple { elts, .. })
+                if name == "include" && elts.len() == 2 && !elts[0].is_string_literal_expr() => {}
             PyExpr::List(ExprList { elts, .. }) | PyExpr::Tuple(ExprTuple { elts, .. })
                 if takes_modules() =>
             {
@@ -131,6 +135,25 @@ impl Lowering<'_> {
         if is_made && self.local(target).is_some_and(|it| it.bindings == 1 && it.place.is_none()) {
             let held = self.out.ir.computed_imports.pop();
             self.local(target).into_iter().for_each(|local| local.module_name = held);
+        }
+    }
+
+    /// Takes an argument that is spelled like modules and loads none: a namespace of URLs, or what a wheel holds.
+    /// Says whether it is one.
+    pub(super) fn labels(&mut self, function: &str, keyword: &Keyword) -> bool {
+        match (function, keyword.arg.as_deref(), &keyword.value) {
+            ("include", Some("namespace"), PyExpr::StringLiteral(_)) => true,
+            ("setup", Some("packages"), PyExpr::List(list))
+                if list.elts.iter().all(PyExpr::is_string_literal_expr) =>
+            {
+                for package in list.elts.iter().filter_map(PyExpr::as_string_literal_expr) {
+                    let form =
+                        if package.value.to_str().contains('.') { Form::Replaced } else { Form::Imported };
+                    self.out.mention(package.value.to_str(), form, self.at(package));
+                }
+                true
+            }
+            _ => false,
         }
     }
 

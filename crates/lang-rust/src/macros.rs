@@ -112,6 +112,8 @@ impl<'a> Lowering<'a> {
             (_, None) if let Some(folder) = name.strip_prefix("embed_") => {
                 self.out.mention(&format!("./{folder}"), Form::String, offset)
             }
+            // What Slint writes names nothing but its own crate, and what the `.slint` files spell.
+            ("include_modules", _) if path[0] == "slint" => {}
             // `include!(concat!(env!("OUT_DIR"), …))`, `include_proto!` and their kin.
             _ if name == "include"
                 || (name.starts_with("include_")

@@ -12,11 +12,14 @@ use super::ignore_rules::IgnoreRules;
 use super::value::{FUEL, Value};
 use super::{Found, Linker, Origin};
 use arrears_ir::knowledge::{GeneratorRule, glob_set};
-use arrears_ir::{Expr, Owner, SelfEntry, Takes, Usage};
+use arrears_ir::{Expr, Owner, SelfEntry, Takes, Usage, text};
 use globset::GlobSet;
 
 /// A submodule with such a name holds pages, which use no code.
 const DOCS: &[&str] = &["doc", "docs", "documentation", "wiki"];
+
+/// The calls by which a build script takes in folders that it does not name.
+const FOLDER_LISTERS: [&str; 5] = ["eachDir", "eachFile", "fileTree", "listFiles", "walk"];
 
 /// A module that some code needs, and that is not there.
 pub struct AbsentModule {
@@ -153,6 +156,7 @@ impl Linker<'_> {
             let (inside, mut packages) = (format!("{folder}/"), self.packages_around(folder));
             packages
                 .retain(|&it| !self.package_rules(self.project.package(it).ecosystem).submodules_stand_alone);
+            packages.retain(|&it| self.may_build(it, folder));
             // A library of others knows nothing of the project, but may count on its dependencies.
             let targets = match () {
                 _ if self.classifier.is_fixture(&inside) || DOCS.contains(&paths::file_name(folder)) => {
@@ -189,7 +193,9 @@ impl Linker<'_> {
         let is_constants = taken.peek().is_some()
             && taken.all(|it| matches!(it.takes, Takes::Name(name) if !name.contains(char::is_lowercase)));
         let last = absent.name.rsplit(['.', '/']).next().unwrap_or_default();
-        let is_constants = is_constants || matches!(last, "version" | "_version");
+        let is_constants = is_constants
+            || matches!(last, "version" | "_version")
+            || absent.paths.iter().any(|it| self.is_filled_in(it));
         let home = absent.paths.first().map_or(self.path(file), String::as_str);
         let package = self.ecosystem(file).and_then(|it| self.project.package_at(it, home));
         let Some(package) = package.or(self.facts.file(file).package).filter(|_| !is_constants) else {
@@ -208,7 +214,7 @@ impl Linker<'_> {
             );
         }
         // One machine's own settings may name a dependency, and read the settings that they override.
-        let is_local = last.split(['_', '-']).any(|it| it == "local")
+        let is_local = last.split(['_', '-']).any(|it| matches!(it, "local" | "override" | "overrides"))
             && [&*absent.name, self.path(file)]
                 .iter()
                 .any(|it| it.contains("settings") || it.contains("config"));
@@ -229,6 +235,25 @@ impl Linker<'_> {
         if self.semantics(file).is_static && self.semantics(file).loads_files {
             self.link_generated(file, origin, found);
         }
+    }
+
+    /// Whether a build makes the file from a template beside it, such as `config.rs.in`, that imports nothing.
+    fn is_filled_in(&self, path: &str) -> bool {
+        let template = self.project.tree.file(&format!("{path}.in"));
+        let text = template.and_then(|it| (self.repository.read)(self.path(it)));
+        let imports = |word: &str| matches!(word, "from" | "import" | "include" | "mod" | "require" | "use");
+        text.is_some_and(|it| !text::identifiers(&it).any(imports))
+    }
+
+    /// Whether a build could compile what stands in a folder. It may name the folder, list folders, or have it among
+    /// its sources.
+    fn may_build(&self, package: PackageId, folder: &str) -> bool {
+        let ends = self.package_rules(self.project.package(package).ecosystem).build_scripts;
+        let mut scripts = self.project.tree.files().filter(|it| ends.iter().any(|end| it.1.ends_with(end)));
+        let takes_it = |text: String| folder.split('/').chain(FOLDER_LISTERS).any(|it| text.contains(it));
+        ends.is_empty()
+            || folder.split('/').any(|it| it == "src")
+            || scripts.any(|it| (self.repository.read)(it.1).is_none_or(takes_it))
     }
 
     /// Whether the file is a program or a test, or some other file imports or names it.

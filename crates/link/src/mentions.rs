@@ -100,8 +100,10 @@ impl Linker<'_> {
             .filter(|&it| is_own_script && !self.runs_own_code(it, &mention.text));
         let providers =
             self.dependencies_named(file, &mention.text, true).into_iter().filter(|_| !is_own_script);
-        let packages =
-            own.into_iter().chain(providers.map(|it| self.project.dependencies[it.index()].package));
+        let users = providers.map(|it| self.project.dependencies[it.index()].package);
+        let users =
+            users.filter(|&it| self.package_rules(self.project.package(it).ecosystem).installs_programs);
+        let packages = own.into_iter().chain(users);
         found.tools.extend(packages.map(|package| (package, tool())));
     }
 

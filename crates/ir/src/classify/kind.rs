@@ -67,7 +67,7 @@ const OTHER_LANGUAGES: &[(&str, &[&str])] = &[
 
 pub fn kind_of(registry: &Registry, path: &str) -> Kind {
     let (name, extension) = (paths::file_name(path), paths::extension(path));
-    if is_leftover_copy(name) {
+    if is_leftover_copy(name) || is_for_an_editor(name) {
         return Kind::Inert;
     }
     if let Some(language) = registry.language_of(path) {
@@ -133,6 +133,11 @@ fn is_translation(path: &str) -> bool {
         (2..=3).contains(&language.len()) && language.bytes().all(|it| it.is_ascii_lowercase())
     };
     path.split('/').skip_while(|it| !TRANSLATIONS.contains(it)).skip(1).any(is_code)
+}
+
+/// Declarations that are written for an editor's completions, and never run.
+fn is_for_an_editor(name: &str) -> bool {
+    name.starts_with("_ide_helper") || name == ".phpstorm.meta.php"
 }
 
 /// What an editor, a merge or an interrupted patch leaves beside a file.

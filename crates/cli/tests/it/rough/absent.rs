@@ -161,6 +161,23 @@ fn a_submodule_in_a_go_module_is_an_outsider() {
 }
 
 #[test]
+fn a_submodule_is_part_of_a_gradle_build_only_if_that_takes_it_in() {
+    let idle = ["src/main/java/Main.java::Main.idle"];
+    for (settings, expected) in [
+        ("rootProject.name = 'shop'", &idle[..]),
+        ("include 'engine'", &[]),
+        ("rootDir.eachDir { include it.name }", &[]),
+    ] {
+        let project = Project::new(
+            "-- build.gradle --\nplugins { id 'application' }\n-- src/main/java/Main.java --\npublic class Main {\n    public static void main(String[] args) {}\n\n    public static void idle() {}\n}\n-- .gitmodules --\n[submodule \"engine\"]\npath = engine\nurl = ../engine\n",
+        );
+        project.write("settings.gradle", settings);
+        fs::create_dir(project.path("engine")).unwrap();
+        assert_eq!(removed(&project), expected, "{settings}");
+    }
+}
+
+#[test]
 fn a_submodule_of_docs_uses_nothing() {
     let project = Project::new(APP);
     project.write(".gitmodules", "[submodule \"docs\"]\npath = docs\nurl = ../docs\n");
