@@ -77,7 +77,7 @@ pub fn keep_rules(text: &str) -> Vec<KeepRule> {
 pub struct Shrinker<'a> {
     project: &'a Project<'a>,
     rules: Vec<&'a KeepRule>,
-    /// Those that pick out some classes. One for the whole program only turns shrinking off.
+    /// Those that pick out some classes. One for most of the program only turns shrinking off.
     picking: Vec<&'a KeepRule>,
     /// The repository has an application, and shrinks each that it has.
     is_on: bool,
@@ -102,7 +102,7 @@ impl<'a> Shrinker<'a> {
         };
         let takes_all = |rule: &KeepRule| {
             let spared = || product().filter(|it| !rule.fits(it)).count();
-            rule.classes.starts_with('*') || rule.classes.ends_with('*') && spared() * 10 < product().count()
+            rule.classes.starts_with('*') || rule.classes.ends_with('*') && spared() * 4 < product().count()
         };
         Self {
             project,

@@ -25,6 +25,7 @@ const LABEL_TAKERS: &[&str] = &[
     "remove_perm",
     "set_level",
     "startswith",
+    "url_for",
 ];
 
 /// A function, a parameter or a variable with one of these in its name may take modules to load.

@@ -219,7 +219,9 @@ impl Linker<'_> {
                 .iter()
                 .any(|it| it.contains("settings") || it.contains("config"));
         found.add_all(origin, EdgeKind::MissingModule, self.file_surface(file).filter(|_| is_local));
-        if generator.is_some() || is_local || self.facts.file(file).is_test() {
+        // A library of others knows nothing of the project.
+        let is_borrowed = self.classifier.is_vendored(home) && !self.classifier.is_vendored(self.path(file));
+        if generator.is_some() || is_local || is_borrowed || self.facts.file(file).is_test() {
             let installed = self.installed_in(package);
             let needed =
                 installed.filter(|&it| generator.is_none_or(|rule| rule.imports.matches(&self.info(it).key)));

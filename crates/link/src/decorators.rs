@@ -133,7 +133,7 @@ impl Linker<'_> {
             DecoratorEffect::Fixture => return self.link_fixture(id, decorator, origin, found),
         }
         match names.iter().find_map(|&it| self.summarised_base(id, it)).filter(|_| rule.hooks.is_none()) {
-            Some(library) if symbol.kind.is_type() => self.link_subclass(id, library, found),
+            Some(library) if symbol.kind.is_type() => self.link_subclass(id, library, true, found),
             _ => self.link_hooks(id, on_members, rule.hooks.as_ref(), EdgeKind::Handed, found),
         }
     }

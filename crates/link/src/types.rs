@@ -50,13 +50,14 @@ impl Linker<'_> {
             .for_each(|&member| self.link_member(ecosystem, class, member, found));
         self.link_test_class(class, found);
         for base in self.hierarchy.joined_bases(class) {
-            let hooks =
-                self.project.knowledge.base(ecosystem, &base.name).and_then(|rule| rule.hooks.as_ref());
+            let rule = self.project.knowledge.base(ecosystem, &base.name);
+            let (hooks, has_plugins) =
+                (rule.and_then(|it| it.hooks.as_ref()), rule.is_none_or(|it| !it.is_closed));
             let library = self.summarised_base(class, base.name);
             found.libraries.extend(
                 self.stranger_behind(self.facts.symbol(class).file, base.name).map(|it| (base.name, it)),
             );
-            library.into_iter().for_each(|it| self.link_subclass(class, it, found));
+            library.into_iter().for_each(|it| self.link_subclass(class, it, has_plugins, found));
             if hooks.is_some() || library.is_none() && !self.calls_only_overrides(class, base) {
                 self.link_hooks(class, origin.noting(base.name), hooks, EdgeKind::OutsideBase, found);
             }

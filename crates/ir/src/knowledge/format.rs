@@ -195,6 +195,9 @@ pub struct BaseRule {
     pub names: Names,
     /// Whether a subclass is in use as soon as its file is loaded.
     pub registers: bool,
+    /// The plugins of its library have no say in its subclasses.
+    #[serde(default)]
+    pub is_closed: bool,
     /// *Every* member that the base or its framework may call or read on a subclass. Unset, any
     /// member that can be overridden is flagged.
     pub hooks: Option<Names>,

@@ -119,10 +119,19 @@ impl Linker<'_> {
     }
 
     /// Links the members that a base's library uses, and doubts those that an unknown plugin of it may.
-    pub(crate) fn link_subclass(&self, class: SymbolId, library: LibraryId, found: &mut Found) {
+    pub(crate) fn link_subclass(
+        &self,
+        class: SymbolId,
+        library: LibraryId,
+        has_plugins: bool,
+        found: &mut Found,
+    ) {
         let extends = |it: &&Library| it.closure.as_ref().is_some_and(|it| it.contains(&library));
         let own = self.libraries.get(library).closure.iter().flatten().map(|&it| self.libraries.get(it));
-        let plugin = own.chain(self.libraries.all.iter().filter(extends)).find_map(|it| it.plugin);
+        let plugin = own
+            .chain(self.libraries.all.iter().filter(extends))
+            .find_map(|it| it.plugin)
+            .filter(|_| has_plugins);
         // There a plugin adds its hooks to the library's own class, whose nearest heir answers them.
         let is_nearest =
             self.hierarchy.ancestors(class).iter().all(|&it| self.hierarchy.outside_bases(it).is_empty());
