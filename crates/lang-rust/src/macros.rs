@@ -67,7 +67,8 @@ impl<'a> Lowering<'a> {
         self.tokens(tree, Reach::Anywhere);
     }
 
-    /// Among items, a macro may declare anything, including modules with the names that it is given.
+    /// Among items, a macro may declare anything, including modules with the names that it is given, and pass on
+    /// all that those have.
     pub(super) fn item_macro(&mut self, node: &SyntaxNode) {
         self.macro_call(node);
         if self.container.is_none() {
@@ -78,6 +79,8 @@ impl<'a> Lowering<'a> {
             let name = self.token_text(&name);
             if !self.in_body && !super::is_capitalised(name) {
                 self.link_module(name, Link::Module(name), Exposure::Declared, true, at(node));
+                let module = Link::Module(name).specifier(&self.inline_modules);
+                self.out.import_optional(&module, Takes::Everything, at(node));
             }
         }
     }

@@ -65,8 +65,10 @@ impl<'a> Lowering<'a> {
             _ if self.generics.contains(&first) => (ExprId::UNKNOWN, &segments[1..]),
             _ if is_primitive(first) && segments.len() == 2 => {
                 // It may also be the module of that name.
-                self.import_item(&segments[..1], segments[1], offset);
-                (ExprId::UNKNOWN, &segments[1..])
+                let item = self.import_item(&segments[..1], segments[1], offset);
+                let member = self.out.expr(Expr::Member(ExprId::UNKNOWN, segments[1].into()));
+                [item, member].into_iter().for_each(|it| self.out.refer(it, usage, offset));
+                return self.out.expr(Expr::Perhaps(item));
             }
             _ if item == 0 => (self.out.expr(Expr::Scoped(first.into())), &segments[1..]),
             _ => (self.import_item(&segments[..item], segments[item], offset), &segments[item + 1..]),

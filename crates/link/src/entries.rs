@@ -1,6 +1,7 @@
 //! Entry points that a file's own path or text gives away.
 
 use arrears_model::{EdgeKind, FileId, FileTraits, Gap, Name, NodeId, Role, SymbolKind, paths};
+use rustc_hash::FxHashSet;
 
 use super::{Found, Linker, Origin};
 use arrears_ir::knowledge::{EntryRule, Framework};
@@ -165,6 +166,27 @@ impl Linker<'_> {
             );
         }
         nodes
+    }
+
+    /// Test files in several languages that nothing builds are the input of a tool that reads code, such as an editor.
+    pub(super) fn link_corpora(&self, found: &mut Found) {
+        const FEWEST_LANGUAGES: usize = 3;
+        let is_built = |ecosystem| self.project.packages_of(ecosystem).any(|it| it.1.manifest.is_some());
+        let unbuilt =
+            Vec::from_iter(self.languages.keys().filter(|&&it| !is_built(self.registry.ecosystem_of(it))));
+        let files = self.project.tree.files().map(|it| it.0).filter(|&it| {
+            self.facts.file(it).is_test() && self.language(it).is_some_and(|it| unbuilt.contains(&&it))
+        });
+        let files = Vec::from_iter(files);
+        if FxHashSet::from_iter(files.iter().map(|&it| self.language(it))).len() < FEWEST_LANGUAGES {
+            return;
+        }
+        for file in files {
+            let symbols = self.facts.file(file).symbol_ids().map(|it| self.facts.graph.symbol(it));
+            symbols
+                .chain([self.facts.graph.file(file)])
+                .for_each(|it| found.enter(it, Role::Test, "a sample for tests"));
+        }
     }
 
     /// Links are not read through, so whoever uses a file by its other name goes unseen.

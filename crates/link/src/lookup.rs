@@ -58,7 +58,7 @@ impl Linker<'_> {
     pub(super) fn look_up(&self, modules: &[Module], name: Name, access: Access, fuel: u8) -> Values {
         let mut values = Values::new();
         let mut pending: SmallVec<[_; 4]> = modules.iter().map(|&module| (module, name, access)).collect();
-        let mut seen = FxHashSet::default();
+        let (mut seen, mut imported) = (FxHashSet::default(), None);
         while let Some((module, name, access)) = pending.pop() {
             let file = match module {
                 Module::File(file) => file,
@@ -103,6 +103,7 @@ impl Linker<'_> {
                         hides_submodule |=
                             ir.imports[index as usize].specifier.rsplit('.').next() == Some(&name);
                         follow(index, taken, Access::Attribute, &mut values);
+                        imported = imported.or((access == Access::Scope).then_some((file, taken)));
                         values.extend(
                             self.resolutions[file.index()][index as usize]
                                 .outside
@@ -141,6 +142,8 @@ impl Linker<'_> {
                 values.push(self.unbound(file, name));
             }
         }
+        // The file imports the name from a module of ours, which has it in some way that we do not see.
+        values.extend(imported.filter(|_| values.is_empty()).map(|(file, name)| self.unbound(file, name)));
         if values.len() > 1 { distinct(values) } else { values }
     }
 

@@ -92,6 +92,7 @@ impl Linker<'_> {
         self.link_dependencies(found);
         self.link_importers(found);
         self.link_libraries(found);
+        self.link_corpora(found);
         self.link_symbolic_links(found);
         self.link_absent_code(found);
     }
