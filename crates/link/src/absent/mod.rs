@@ -1,6 +1,8 @@
 //! Code that is part of the program, and that we do not have: a module that is not generated yet, a submodule
 //! that is not checked out, a file that cannot be read. It puts in doubt what it could import, and no more.
 
+mod submodules;
+
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -14,12 +16,6 @@ use super::{Found, Linker, Origin};
 use arrears_ir::knowledge::{GeneratorRule, glob_set};
 use arrears_ir::{Expr, Owner, SelfEntry, Takes, Usage, text};
 use globset::GlobSet;
-
-/// A submodule with such a name holds pages, which use no code.
-const DOCS: &[&str] = &["doc", "docs", "documentation", "wiki"];
-
-/// The calls by which a build script takes in folders that it does not name.
-const FOLDER_LISTERS: [&str; 5] = ["eachDir", "eachFile", "fileTree", "listFiles", "walk"];
 
 /// A module that some code needs, and that is not there.
 pub struct AbsentModule {
@@ -150,27 +146,7 @@ impl Linker<'_> {
                 self.open(packages, &mut opened).into_iter().chain(shared),
             );
         }
-        for folder in self.repository.absent_submodules {
-            let reason = "is a submodule that is not checked out; `git submodule update --init` gets it";
-            found.gaps.push(Gap { file: folder.clone(), line: None, reason: reason.to_owned() });
-            let (inside, mut packages) = (format!("{folder}/"), self.packages_around(folder));
-            packages
-                .retain(|&it| !self.package_rules(self.project.package(it).ecosystem).submodules_stand_alone);
-            packages.retain(|&it| self.may_build(it, folder));
-            // A library of others knows nothing of the project, but may count on its dependencies.
-            let targets = match () {
-                _ if self.classifier.is_fixture(&inside) || DOCS.contains(&paths::file_name(folder)) => {
-                    Vec::new()
-                }
-                _ if self.classifier.is_vendored(&inside) => packages
-                    .iter()
-                    .flat_map(|&it| self.installed_in(it))
-                    .map(|it| self.facts.graph.dependency(it))
-                    .collect(),
-                _ => self.open(packages, &mut opened),
-            };
-            found.add_all(Origin::OUTSIDE.noting(folder.as_str()), EdgeKind::Unread, targets);
-        }
+        self.link_absent_submodules(&mut opened, found);
         for gap in self.repository.gaps {
             found.gaps.push(gap.clone());
             // Having no git is ordinary, and hides no more than the rare file that is tracked but ignored.
@@ -245,17 +221,6 @@ impl Linker<'_> {
         let text = template.and_then(|it| (self.repository.read)(self.path(it)));
         let imports = |word: &str| matches!(word, "from" | "import" | "include" | "mod" | "require" | "use");
         text.is_some_and(|it| !text::identifiers(&it).any(imports))
-    }
-
-    /// Whether a build could compile what stands in a folder. It may name the folder, list folders, or have it among
-    /// its sources.
-    fn may_build(&self, package: PackageId, folder: &str) -> bool {
-        let ends = self.package_rules(self.project.package(package).ecosystem).build_scripts;
-        let mut scripts = self.project.tree.files().filter(|it| ends.iter().any(|end| it.1.ends_with(end)));
-        let takes_it = |text: String| folder.split('/').chain(FOLDER_LISTERS).any(|it| text.contains(it));
-        ends.is_empty()
-            || folder.split('/').any(|it| it == "src")
-            || scripts.any(|it| (self.repository.read)(it.1).is_none_or(takes_it))
     }
 
     /// Whether the file is a program or a test, or some other file imports or names it.
