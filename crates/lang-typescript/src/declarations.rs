@@ -296,6 +296,10 @@ impl Lowering<'_> {
     fn enumeration(&mut self, declared: &TSEnumDeclaration, place: Placement) -> DeclarationId {
         let id = self.declare_named(Some(&declared.id), SymbolKind::Enum, place);
         let whole = self.out.expr(Expr::Declaration(id));
+        let is_text = |it: &TSEnumMember| matches!(it.initializer, Some(Expression::StringLiteral(_)));
+        if !declared.body.members.iter().all(is_text) {
+            self.out.mark(id, SymbolTraits::NUMERIC);
+        }
         // Members from here on take their number from the one before.
         let last_counted = declared.body.members.iter().rposition(|member| member.initializer.is_none());
         for (position, member) in declared.body.members.iter().enumerate() {

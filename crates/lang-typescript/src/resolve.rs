@@ -333,7 +333,7 @@ impl<'a> Resolver<'a> {
 /// Parcel says how to load a module before its name, and Deno where it is from, perhaps with a version.
 fn without_scheme(specifier: &str) -> Cow<'_, str> {
     match specifier.split_once(':') {
-        Some(("bundle-text" | "data-url" | "jsx" | "raw" | "url" | "worklet", rest)) => without_scheme(rest),
+        Some(("bundle-text" | "data-url" | "jsx" | "raw" | "url" | "worklet", rest)) => rest.into(),
         Some(("npm", rest)) => {
             let (package, subpath) = split_package(rest);
             let name = package.rsplit_once('@').map(|it| it.0).filter(|it| !it.is_empty()).unwrap_or(package);

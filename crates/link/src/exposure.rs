@@ -1,6 +1,6 @@
 //! What follows for a type when its values are passed on, or when a signature names it.
 
-use arrears_model::{EdgeKind, SymbolId, SymbolKind, Visibility};
+use arrears_model::{EdgeKind, SymbolId, SymbolKind, SymbolTraits, Visibility};
 
 use super::Origin;
 use super::references::FileLinker;
@@ -54,7 +54,7 @@ impl FileLinker<'_, '_> {
         if usage == Usage::Reflected && symbol.kind == SymbolKind::Class && !semantics.has_plain_enums {
             self.found.described.extend(linker.hierarchy.family(named));
         }
-        if usage == Usage::Reflected
+        if (usage == Usage::Reflected || symbol.traits.contains(SymbolTraits::NUMERIC))
             && symbol.kind == SymbolKind::Enum
             && (!semantics.is_static || linker.uses_libraries(self.file))
         {

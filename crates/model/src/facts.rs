@@ -423,6 +423,8 @@ bitflags::bitflags! {
         const PROPERTY = 1 << 21;
         /// A method that is the value of a field, so it is among the items of its object.
         const IN_FIELD = 1 << 22;
+        /// An enum for which a bare number may be given, as long as a member has that value.
+        const NUMERIC = 1 << 23;
     }
 }
 
