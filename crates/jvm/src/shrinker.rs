@@ -1,6 +1,8 @@
 //! What R8 and ProGuard leave of a program. They delete each method that no code calls and no rule keeps, so in a
 //! program that works once it is shrunk, no library finds any other by reflection.
 
+use std::sync::OnceLock;
+
 use arrears_ir::FileIr;
 use arrears_ir::knowledge::wildcard;
 use arrears_ir::project::Project;
@@ -77,8 +79,8 @@ pub fn keep_rules(text: &str) -> Vec<KeepRule> {
 pub struct Shrinker<'a> {
     project: &'a Project<'a>,
     rules: Vec<&'a KeepRule>,
-    /// Those that pick out some classes. One for most of the program only turns shrinking off.
-    picking: Vec<&'a KeepRule>,
+    /// By rule, on demand: whether it covers most of the program, and so only turns shrinking off.
+    takes_all: Vec<OnceLock<bool>>,
     /// The repository has an application, and shrinks each that it has.
     is_on: bool,
 }
@@ -94,19 +96,9 @@ impl<'a> Shrinker<'a> {
         let files =
             project.sources.iter().filter_map(|it| it.config.as_deref()?.downcast_ref::<Vec<KeepRule>>());
         let rules = Vec::from_iter(files.flatten());
-        let product = || {
-            let files = project.tree.files().filter(|it| it.1.contains("src/main/"));
-            files
-                .map(|it| project.ir(it.0))
-                .filter(|it| it.namespace.is_some() && !it.declarations.is_empty())
-        };
-        let takes_all = |rule: &KeepRule| {
-            let spared = || product().filter(|it| !rule.fits(it)).count();
-            rule.classes.starts_with('*') || rule.classes.ends_with('*') && spared() * 4 < product().count()
-        };
         Self {
             project,
-            picking: rules.iter().copied().filter(|it| it.base.is_none() && !takes_all(it)).collect(),
+            takes_all: vec![OnceLock::new(); rules.len()],
             rules,
             is_on: shrunk.peek().is_some() && shrunk.all(|it| it),
         }
@@ -114,7 +106,22 @@ impl<'a> Shrinker<'a> {
 
     /// Whether a rule picks out the classes of a file, which shows that something unseen calls their methods.
     pub fn keeps(&self, file: FileId) -> bool {
-        self.picking.iter().any(|it| it.fits(self.project.ir(file)))
+        self.rules.iter().zip(&self.takes_all).any(|(rule, takes_all)| {
+            rule.base.is_none()
+                && rule.fits(self.project.ir(file))
+                && !takes_all.get_or_init(|| self.covers_most(rule))
+        })
+    }
+
+    fn covers_most(&self, rule: &KeepRule) -> bool {
+        let product = || {
+            let files = self.project.tree.files().filter(|it| it.1.contains("src/main/"));
+            files
+                .map(|it| self.project.ir(it.0))
+                .filter(|it| it.namespace.is_some() && !it.declarations.is_empty())
+        };
+        let spared = || product().filter(|it| !rule.fits(it)).count();
+        rule.classes.starts_with('*') || rule.classes.ends_with('*') && spared() * 4 < product().count()
     }
 
     pub fn shrinks(&self, ecosystem: EcosystemId, file: FileId) -> bool {

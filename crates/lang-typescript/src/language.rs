@@ -119,7 +119,7 @@ impl Language for TypeScript {
             is_test_program: marks.iter().any(|mark| name.contains(mark)),
             is_test_support: stem == "setupTests",
             is_tool_settings: matches!(stem, "gulpfile" | "Gruntfile" | "dangerfile"),
-            can_be_served: !matches!(paths::extension(path), "cts" | "mts" | "ts" | "tsx"),
+            can_be_served: !matches!(extension, "cts" | "mts" | "ts" | "tsx"),
             has_markup: matches!(extension, "vue" | "svelte" | "astro"),
             is_global_component: extension == "vue",
             ..FileRole::default()

@@ -138,8 +138,10 @@ impl<'a> Visit<'a> for Lowering<'_> {
     fn visit_switch_statement(&mut self, switch: &SwitchStatement<'a>) {
         let subject = self.follow(&switch.discriminant);
         for case in &switch.cases {
-            case.test.iter().for_each(|it| self.compare(subject, it));
-            case.test.iter().for_each(|it| _ = self.follow(it));
+            if let Some(test) = &case.test {
+                self.compare(subject, test);
+                self.follow(test);
+            }
             self.visit_statements(&case.consequent);
         }
     }
