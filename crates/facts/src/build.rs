@@ -60,6 +60,7 @@ pub fn build_on(
         gaps: &snapshot.gaps,
         read: &|path| snapshot.text_up_to(path, read::LARGEST_PARSED),
         read_summary: &|path| has_summaries.then(|| snapshot.read_state(path)).flatten(),
+        list_summaries: &|folder| if has_summaries { snapshot.list_state(folder) } else { Vec::new() },
     };
     let reader = Reader { classifier, options };
     let last = kept.as_deref();

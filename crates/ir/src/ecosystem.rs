@@ -103,7 +103,7 @@ pub trait Ecosystem: Sync {
         None
     }
 
-    /// `None` if libraries come without their source, or need no summary.
+    /// `None` if libraries need no summary.
     fn installs(&self) -> Option<&dyn Installs> {
         None
     }

@@ -153,7 +153,11 @@ impl Registry {
 
     /// Where a repository keeps what it has learned of a module.
     pub fn summary_path(&self, ecosystem: EcosystemId, module: &str) -> String {
-        format!("{SUMMARIES}/{}/{}", self.ecosystem(ecosystem).name(), Summary::file_name(module))
+        format!("{}/{}", self.summary_folder(ecosystem), Summary::file_name(module))
+    }
+
+    pub fn summary_folder(&self, ecosystem: EcosystemId) -> String {
+        format!("{SUMMARIES}/{}", self.ecosystem(ecosystem).name())
     }
 
     pub fn load_knowledge(&self, frameworks: Frameworks) -> Knowledge {

@@ -119,6 +119,11 @@ pub trait Resolve: Send + Sync {
         false
     }
 
+    /// A qualified name from outside, as the library itself would spell it.
+    fn declared_name<'n>(&self, name: &'n str) -> &'n str {
+        name
+    }
+
     /// The source files behind a path in a package's manifest, or with none, behind its own name.
     fn package_files(&self, _package: PackageId, _target: Option<&str>) -> Vec<FileId> {
         Vec::new()

@@ -1,7 +1,9 @@
-//! What the languages of the JVM share: packages, and the names by which the platform finds code.
+//! What the languages of the JVM share: packages, jars, and the names by which the platform finds code.
 //!
 //! **Internal.** This API changes without notice.
 
+mod class_file;
+pub mod jar;
 mod resolve;
 pub mod shrinker;
 

@@ -1,6 +1,7 @@
 //! NuGet's packages, and the projects that refer to them.
 
 use arrears_ir::edit::Cuts;
+use arrears_ir::installed::Installs;
 use arrears_ir::lockfile::Lockfile;
 use arrears_ir::manifest::{Declared, Manifest, Reader};
 use arrears_ir::project::{PackageInfo, Project};
@@ -120,6 +121,10 @@ impl Ecosystem for NuGet {
             next += 1;
         }
         own.manifest.is_some_and(|it| reached.contains(&project.tree.path(it)))
+    }
+
+    fn installs(&self) -> Option<&dyn Installs> {
+        Some(&crate::installs::Restored)
     }
 
     fn public_api(&self, view: &PackageView) -> Vec<Offer> {

@@ -2,6 +2,7 @@
 //!
 //! **Internal.** This API changes without notice.
 
+mod assembly;
 mod attributes;
 mod calls;
 mod declarations;
@@ -9,6 +10,7 @@ mod ecosystem;
 mod edit_syntax;
 mod expressions;
 mod functions;
+mod installs;
 mod language;
 mod members;
 mod modifiers;

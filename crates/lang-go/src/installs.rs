@@ -22,6 +22,7 @@ impl Installs for ModuleCache {
             module: name.to_owned(),
             path,
             requires: None,
+            ..Installed::default()
         };
         if let Some(list) = disk.read(&format!("{folder}/modules.txt")) {
             let lines = list.lines().filter_map(|it| it.strip_prefix("# ")?.split_once(" v"));

@@ -1,6 +1,7 @@
 //! The artifacts of Maven and Gradle.
 
 use arrears_ir::edit::Cuts;
+use arrears_ir::installed::Installs;
 use arrears_ir::lockfile::Lockfile;
 use arrears_ir::manifest::cuts::{self, TomlLayout};
 use arrears_ir::manifest::{Declared, Manifest, Reader};
@@ -86,6 +87,10 @@ impl Ecosystem for Maven {
 
     fn is_inherited(&self, project: &Project, entry: &Declared) -> bool {
         catalog::is_taken(project, entry)
+    }
+
+    fn installs(&self) -> Option<&dyn Installs> {
+        Some(&crate::installs::Jars)
     }
 
     fn public_api(&self, view: &PackageView) -> Vec<Offer> {

@@ -10,6 +10,7 @@ mod edit_syntax;
 mod expressions;
 mod functions;
 mod implicit;
+mod installs;
 mod language;
 mod manifest;
 mod outline;

@@ -91,6 +91,7 @@ impl Installs for Vendor {
                     module: prefix.trim_matches('\\').replace('\\', "."),
                     path: format!("{folder}/{name}/{path}").trim_end_matches('/').to_owned(),
                     requires: Some(packages(&package["require"]).map(|it| it.0.to_owned()).collect()),
+                    ..Installed::default()
                 }));
             }
         }

@@ -48,6 +48,7 @@ fn standard_module(folder: &str, name: &str) -> Option<Installed> {
         module: module.to_owned(),
         path: format!("{folder}/{name}"),
         requires: Some(Vec::new()),
+        ..Installed::default()
     })
 }
 
@@ -77,6 +78,7 @@ fn distribution(disk: &dyn Disk, folder: &str, record: &str) -> Option<Vec<Insta
             module,
             path: format!("{folder}/{path}"),
             requires: Some(requires.clone()),
+            ..Installed::default()
         })
     };
     Some(

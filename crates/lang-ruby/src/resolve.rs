@@ -171,6 +171,10 @@ fn last(name: &str) -> &str {
 }
 
 impl Resolve for Resolver<'_> {
+    fn declared_name<'n>(&self, name: &'n str) -> &'n str {
+        name.strip_prefix("gem.").unwrap_or(name)
+    }
+
     fn resolve(&self, from: FileId, specifier: &str) -> Resolution {
         match specifier.rsplit_once('|') {
             Some((scopes, path)) => self.constant(from, scopes, path),

@@ -57,5 +57,6 @@ fn package(disk: &dyn Disk, path: String) -> Option<Installed> {
         requires: Some(
             json::fields(&manifest["dependencies"]).chain(peers).map(|it| it.0.to_owned()).collect(),
         ),
+        ..Installed::default()
     })
 }

@@ -80,6 +80,7 @@ pub struct Repository<'a> {
     pub read: &'a (dyn Fn(&str) -> Option<String> + Sync),
     /// For what it has learned of its libraries.
     pub read_summary: &'a (dyn Fn(&str) -> Option<String> + Sync),
+    pub list_summaries: &'a (dyn Fn(&str) -> Vec<String> + Sync),
 }
 
 pub struct Linker<'a> {

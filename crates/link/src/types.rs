@@ -184,7 +184,7 @@ impl Linker<'_> {
     }
 
     /// Whether a member could stand in for one that another package declares.
-    fn can_override(&self, member: &Symbol) -> bool {
+    pub(super) fn can_override(&self, member: &Symbol) -> bool {
         let is_ruled_out = member.traits.contains(SymbolTraits::STATIC)
             || member.kind.is_type()
             || member.visibility != Visibility::Public;

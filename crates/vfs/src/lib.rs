@@ -243,6 +243,14 @@ impl Snapshot {
         decode(fs::read(self.state(path).filter(|it| it.is_file())?).ok()?)
     }
 
+    /// The names in a folder of such files, in order.
+    pub fn list_state(&self, folder: &str) -> Vec<String> {
+        let entries = self.state(folder).into_iter().flat_map(fs::read_dir).flatten().flatten();
+        let mut names = Vec::from_iter(entries.filter_map(|it| it.file_name().into_string().ok()));
+        names.sort();
+        names
+    }
+
     fn state(&self, path: &str) -> Option<PathBuf> {
         self.root.join(path).canonicalize().ok().filter(|it| it.starts_with(&self.root))
     }

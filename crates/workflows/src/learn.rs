@@ -68,7 +68,7 @@ pub fn learn(context: &Context<'_>, from: &[PathBuf]) -> Result<Learning> {
 }
 
 const WHERE: &str =
-    "`--from DIR` names a `site-packages`, `node_modules` or `vendor` folder, or Go's module cache.";
+    "`--from DIR` names the folder that holds them, such as `site-packages`, `node_modules` or one of jars.";
 
 fn why_open(first: &LearnedModule, all: &[LearnedModule]) -> Option<String> {
     let (mut line, mut next) = (vec![first], 0);

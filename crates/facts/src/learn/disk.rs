@@ -1,9 +1,10 @@
 //! This machine's files, outside any snapshot.
 
 use std::fs;
+use std::io::BufReader;
 use std::path::Path;
 
-use arrears_ir::installed::Disk;
+use arrears_ir::installed::{Disk, Stream};
 
 pub struct Machine;
 
@@ -18,6 +19,11 @@ impl Disk for Machine {
     fn read(&self, path: &str) -> Option<String> {
         fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
         arrears_vfs::decode(fs::read(path).ok()?)
+    }
+
+    fn open(&self, path: &str) -> Option<Box<dyn Stream>> {
+        fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+        Some(Box::new(BufReader::new(fs::File::open(path).ok()?)))
     }
 
     fn variable(&self, name: &str) -> Option<String> {

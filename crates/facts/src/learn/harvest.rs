@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use arrears_ir::classify::{self, Kind};
-use arrears_ir::installed::{Disk, Installed, Installs};
+use arrears_ir::installed::{Contents, Disk, Installed, Installs};
 use arrears_ir::knowledge::{Knowledge, LONGEST_UNLISTED};
 use arrears_ir::search::Style;
 use arrears_ir::{Computed, Expr, ExprId, FileIr, Form, ImportNames, Semantics, Usage, text};
@@ -23,22 +23,25 @@ const LONGEST_NAME: usize = 60;
 
 #[derive(Default)]
 pub struct Harvest {
-    pub names: BTreeSet<String>,
+    pub contents: Contents,
     pub shapes: BTreeSet<String>,
     pub loads: BTreeSet<String>,
-    pub imports: BTreeSet<String>,
     pub classes: Vec<Class>,
-    pub reflects: Option<String>,
 }
 
 impl Harvest {
     pub fn merged(mut self, other: Self) -> Self {
-        self.names.extend(other.names);
+        self.contents.add(other.contents);
         self.shapes.extend(other.shapes);
         self.loads.extend(other.loads);
-        self.imports.extend(other.imports);
         self.classes.extend(other.classes);
-        Self { reflects: self.reflects.or(other.reflects), ..self }
+        self
+    }
+}
+
+impl From<Contents> for Harvest {
+    fn from(contents: Contents) -> Self {
+        Self { contents, ..Self::default() }
     }
 }
 
@@ -51,6 +54,9 @@ pub struct Harvester<'a> {
 
 impl Harvester<'_> {
     pub fn harvest(&self, library: &Installed) -> Harvest {
+        if let Some(contents) = self.installs.read_compiled(&Machine, &library.path) {
+            return contents.into();
+        }
         let is_left_out = |name: &str| {
             matches!(
                 name,
@@ -67,9 +73,8 @@ impl Harvester<'_> {
     }
 
     fn file(&self, path: &str, shown: &str, size: u64) -> Option<Harvest> {
-        let unseen =
-            |why: &str| Some(Harvest { reflects: Some(format!("{shown}, {why}")), ..Harvest::default() });
-        if matches!(paths::extension(path), "so" | "bundle" | "pyd" | "node" | "dylib" | "dll" | "wasm") {
+        let unseen = |why| Some(Contents::unseen(shown, why).into());
+        if self.installs.is_native(path) {
             return unseen("which is machine code");
         }
         let kind = classify::kind_of(registry(), shown);
@@ -90,11 +95,12 @@ impl Harvester<'_> {
             return None;
         }
         let ir = self.reader.lower(shown, kind, &source).ir;
-        let mut harvest =
-            Harvest { names: names(&ir, language.map(|it| it.semantics())), ..Harvest::default() };
+        let mut harvest = Harvest::default();
+        harvest.contents.names = names(&ir, language.map(|it| it.semantics()));
         let Some(semantics) = language.map(|it| it.semantics()) else { return Some(harvest) };
-        harvest.imports = ir.imports.iter().map(|it| it.specifier.to_string()).collect();
-        harvest.reflects = match ir.problem {
+        harvest.contents.types.extend(self.installs.types_in(&ir));
+        harvest.contents.imports = ir.imports.iter().map(|it| it.specifier.to_string()).collect();
+        harvest.contents.reflects = match ir.problem {
             Some(_) => Some(format!("{shown}, which could not be parsed")),
             None => self.reflection(&ir).map(|line| format!("{shown}:{line}")),
         };

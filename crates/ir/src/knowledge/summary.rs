@@ -1,4 +1,4 @@
-//! What a library can do with the code that uses it. `arrears learn` derives this from the library's source.
+//! What a library can do with the code that uses it. `arrears learn` derives this from the library's code.
 
 use std::cmp::Ordering;
 
@@ -33,7 +33,16 @@ pub struct Summary {
     /// Its classes that keep no list of their subclasses.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub plain_classes: String,
-    /// Every member that it declares, reads or spells.
+    /// Its public types in full, where those are how code finds a library.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub types: String,
+    /// Those among them that inherit from a type of another library, or of the platform.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub derived_types: String,
+    /// The public members of a compiled library.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub members: String,
+    /// Every member that it declares, reads or spells. A compiled library has only those that it looks up by name.
     pub names: String,
 }
 

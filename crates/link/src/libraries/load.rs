@@ -33,7 +33,8 @@ impl Linker<'_> {
             dependency.import_names.iter().map(move |&it| (ecosystem, it))
         });
         let starts = imported.keys().flat_map(|&(ecosystem, it)| self.starts_of(ecosystem, it));
-        let (mut libraries, by_module) = self.load_summaries(starts.chain(declared).collect());
+        let (mut libraries, by_module) =
+            self.load_summaries(starts.chain(declared).chain(self.learned_by_types()).collect());
 
         for (&(ecosystem, module), &(file, import, resolution)) in &imported {
             let found = self.starts_of(ecosystem, module).find_map(|it| by_module.get(&it).copied());
@@ -47,6 +48,7 @@ impl Linker<'_> {
                 let package = libraries.get(id).summary.package.as_str();
                 providers.is_empty() || providers.iter().any(|&it| self.info(it).real_name() == package)
             };
+            let found = found.filter(|&it| libraries.get(it).goes_by_module());
             let provider = match resolution.package {
                 None => Provider::Platform(found),
                 Some(_) => found.filter(is_meant).map_or(Provider::Stranger, Provider::Library),
@@ -66,6 +68,7 @@ impl Linker<'_> {
         libraries.frameworks = frameworks.map(|it| Name::from(&it.data.name)).collect();
         libraries.packages = packages;
         self.find_plugins(&mut libraries);
+        libraries.types = self.find_types(&libraries);
         libraries.handlers = handler_shapes(&libraries);
         self.find_users(&mut libraries);
         libraries.keys = self.getters_among_keys();
@@ -129,7 +132,8 @@ impl Linker<'_> {
         let allows = |range: &str| {
             let mut verdicts =
                 summary.versions.iter().map(|it| self.registry.ecosystem(ecosystem).allows(range, it));
-            summary.covers(range) || verdicts.any(|it| it != Some(false))
+            let is_a_version = range.starts_with(|it: char| it.is_ascii_digit());
+            summary.covers(range) || verdicts.any(|it| it.unwrap_or(!is_a_version))
         };
         let ranges = self.project.declarations(ecosystem, key).iter().filter_map(|&it| self.info(it).range);
         match locked[..] {

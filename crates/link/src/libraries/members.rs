@@ -105,7 +105,8 @@ impl Linker<'_> {
 
     /// The library that a base comes from, if its summary can say what the base calls.
     pub(crate) fn summarised_base(&self, class: SymbolId, base: Name) -> Option<LibraryId> {
-        self.export(self.facts.symbol(class).file, base)?.library
+        let file = self.facts.symbol(class).file;
+        self.export(file, base)?.library.filter(|_| !self.is_derived_type(file, base))
     }
 
     pub(crate) fn is_plain_base(&self, class: SymbolId, base: Name) -> bool {
@@ -142,6 +143,7 @@ impl Linker<'_> {
             plugin.filter(|_| is_asked || !self.semantics(self.facts.symbol(class).file).has_open_classes);
         for &member in self.symbols.members(class) {
             let is_public = self.facts.symbol(member).visibility == Visibility::Public;
+            self.link_implementation(member, library, found);
             if !self.link_summarised(member, Some(library), found)
                 && let Some(plugin) = plugin.filter(|_| is_public && self.is_within_reach(member))
             {
@@ -153,6 +155,22 @@ impl Linker<'_> {
                     self.facts.graph.symbol(member),
                 );
             }
+        }
+    }
+
+    /// A method may override one of a compiled library without saying so.
+    fn link_implementation(&self, member: SymbolId, library: LibraryId, found: &mut Found) {
+        let (symbol, library) = (self.facts.symbol(member), self.libraries.get(library));
+        if self.can_override(symbol)
+            && self.libraries.offers(library.closure.as_deref().unwrap_or_default(), &symbol.name)
+        {
+            let origin = Origin::at(self.container_node(member), symbol.extent.start_line);
+            let kind = self.certain(symbol.file, EdgeKind::Summarised);
+            found.add(
+                origin.noting(format!("`{}`", library.module).as_str()),
+                kind,
+                self.facts.graph.symbol(member),
+            );
         }
     }
 

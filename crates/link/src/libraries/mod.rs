@@ -5,6 +5,7 @@ mod load;
 mod members;
 mod settings;
 mod strangers;
+mod types;
 
 use arrears_ir::knowledge::{Summary, Trust};
 use arrears_model::{DependencyId, EcosystemId, FileId, Name, SymbolId};
@@ -19,6 +20,7 @@ pub struct Libraries {
     all: Vec<Library>,
     /// Each module that some file imports from outside.
     modules: FxHashMap<(EcosystemId, &'static str), Provider>,
+    types: types::Types,
     /// For each name of ours that a summary has, the first library that has it.
     users: FxHashMap<(EcosystemId, Name), LibraryId>,
     /// The names of our symbols.
@@ -45,6 +47,13 @@ pub struct Library {
     closure: Option<Vec<LibraryId>>,
     /// A dependency with no summary that is named after it.
     plugin: Option<DependencyId>,
+}
+
+impl Library {
+    /// Whether an import of its module means it. That of a namespace or a constant may mean another.
+    fn goes_by_module(&self) -> bool {
+        self.is_reviewed || self.summary.types.is_empty()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -88,7 +97,7 @@ impl Linker<'_> {
             Some((_, Provider::Platform(library))) => library,
             Some((_, Provider::Library(it))) if self.libraries.get(it).closure.is_some() => Some(it),
             _ if trust == Trust::Known => None,
-            _ => return None,
+            _ => Some(self.library_by_type(file, name)?.0),
         };
         // Nothing says which of its functions share their state.
         if let Some(whole) = library.map(|it| self.libraries.get(it)).filter(|it| !it.is_reviewed) {

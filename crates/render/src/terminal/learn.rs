@@ -13,7 +13,7 @@ pub fn learning(learning: &Learning) -> String {
     if learning.libraries.is_empty() {
         screen.line(Line::styled(
             PLAIN,
-            "There is nothing to learn: no dependency from npm, PyPI or Go is declared.",
+            "There is nothing to learn: the code uses no installed library that needs a summary.",
         ));
         return screen.finish();
     }

@@ -1,5 +1,7 @@
 //! `arrears learn`, and the summaries that arrears ships.
 
+mod by_types;
+
 use std::fs;
 
 use arrears_ir::knowledge::Summary;
