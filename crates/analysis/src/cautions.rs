@@ -1,6 +1,6 @@
 //! What a person should know before deleting unused code, though the code is unused all the same.
 
-use arrears_model::{Facts, Node, NodeId, SymbolId, SymbolKind};
+use arrears_model::{Facts, FileTraits, Node, NodeId, SymbolId, SymbolKind, paths};
 
 use crate::liveness::{Liveness, State};
 
@@ -16,7 +16,30 @@ pub fn on_deleting(liveness: &Liveness, node: NodeId) -> Vec<String> {
     in_readme
         .into_iter()
         .chain(facts.graph.symbol_at(node).and_then(|it| one_of_a_list(liveness, it)))
+        .chain(kept_on_purpose(facts, node))
         .collect()
+}
+
+fn kept_on_purpose(facts: &Facts, node: NodeId) -> Option<String> {
+    let file = facts.file(facts.file_of(node)?);
+    if matches!(paths::extension(&file.path), "po" | "pot") {
+        return Some(
+            "An extractor writes such a catalogue. Run that, and these go by themselves.".to_owned(),
+        );
+    }
+    if let Some(what) = file.kept_whole_as.filter(|_| facts.graph.symbol_at(node).is_some()) {
+        return Some(format!("{} is {what}, which may be better left whole.", file.path));
+    }
+    // A module's own file stands in its folder, or beside it.
+    let extension = paths::extension(&file.path);
+    let around = paths::ancestors(paths::without_extension(&file.path));
+    let modules =
+        around.flat_map(|it| ["", "/lib", "/main", "/mod"].map(|own| format!("{it}{own}.{extension}")));
+    let modules = modules.filter_map(|it| facts.file_at(it.trim_start_matches('/')));
+    let lax = modules
+        .filter(|it| it.traits.contains(FileTraits::ALLOWS_UNUSED) && it.package == file.package)
+        .last()?;
+    Some(format!("{} switches off the warnings about unused code, so this may be kept on purpose.", lax.path))
 }
 
 fn advertised(liveness: &Liveness, id: SymbolId) -> Option<String> {

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::{
-    ActionKind, Burden, Cause, Claim, EdgeKind, Facts, Finding, FindingId, Locus, Node, NodeId, Order,
-    Status, Tier, Upkeep, Weights, paths,
+    ActionKind, Burden, Cause, Claim, EcosystemId, EdgeKind, Facts, Finding, FindingId, Locus, Node, NodeId,
+    Order, Status, Tier, Upkeep, Weights, paths,
 };
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
@@ -37,7 +37,8 @@ pub fn findings(facts: &Facts, graded: &[Graded], weights: &Weights, order: Orde
     let mut clusters: BTreeMap<_, Vec<&Graded>> = BTreeMap::new();
     for (position, graded) in passed.iter().enumerate() {
         let claim = &graded.claim;
-        let own = (claim.locus, claim.cause, root_cause(facts, graded));
+        let ecosystem = ecosystem_of(facts, claim).filter(|_| claim.action == ActionKind::RemoveDependency);
+        let own = (claim.locus, claim.cause, ecosystem, root_cause(facts, graded));
         clusters.entry(homes.entry(chains.find(position)).or_insert(own).clone()).or_default().push(graded);
     }
 
@@ -56,28 +57,26 @@ pub fn findings(facts: &Facts, graded: &[Graded], weights: &Weights, order: Orde
     findings
 }
 
-/// A few unused lines are not worth a change of their own. Where a package has them in many folders, they go together.
+/// A few unused lines are not worth a change of their own. Those of one ecosystem go together.
 fn gather_small<'g>(
     facts: &Facts,
     clusters: impl Iterator<Item = Vec<&'g Graded>>,
     weights: &Weights,
 ) -> Vec<Vec<&'g Graded>> {
     let is_plain = |it: &&Graded| {
-        (it.claim.action, it.claim.cause) == (ActionKind::DeleteSymbol, Cause::NeverUsed)
+        matches!(it.claim.action, ActionKind::DeleteSymbol | ActionKind::DeleteFile)
+            && it.claim.cause == Cause::NeverUsed
             && it.claim.locus == Locus::DeadCode
             && it.claim.cautions.is_empty()
     };
     let (small, mut others): (Vec<_>, Vec<_>) = clusters.partition(|it| {
         it.iter().all(is_plain) && it.iter().map(|it| it.claim.burden.lines).sum::<u32>() <= SMALL_LINES
     });
-    let mut by_package = BTreeMap::<_, Vec<_>>::new();
+    let mut by_ecosystem = BTreeMap::<_, Vec<_>>::new();
     for cluster in small {
-        by_package
-            .entry(facts.file_of(cluster[0].node).and_then(|it| facts.file(it).package))
-            .or_default()
-            .push(cluster);
+        by_ecosystem.entry(ecosystem_of(facts, &cluster[0].claim)).or_default().push(cluster);
     }
-    for small in by_package.into_values() {
+    for small in by_ecosystem.into_values() {
         if small.len() < FEWEST_GATHERED {
             others.extend(small);
             continue;
@@ -89,6 +88,10 @@ fn gather_small<'g>(
         others.push(all);
     }
     others
+}
+
+fn ecosystem_of(facts: &Facts, claim: &Claim) -> Option<EcosystemId> {
+    facts.package_of(&claim.sites[0]).map(|it| it.ecosystem)
 }
 
 /// What claims of one locus and cause must share to be one finding: a kind of action, and some places.
@@ -105,8 +108,10 @@ fn root_cause<'a>(facts: &'a Facts, graded: &'a Graded) -> (&'a str, BTreeSet<&'
             graded.rule.name,
             facts.package_of(&claim.sites[0]).map(|it| it.root.as_str()).into_iter().collect(),
         ),
+        // One change takes them out of all the manifests, and renews the lockfile once.
+        _ if claim.action == ActionKind::RemoveDependency => (graded.rule.name, BTreeSet::new()),
         Method::Reach { .. } if claim.locus == Locus::DeadResource => (&claim.sites[0].label, folder),
-        Method::Reach { .. } if claim.action != ActionKind::RemoveDependency => ("", folder),
+        Method::Reach { .. } => ("", folder),
         _ => (graded.rule.name, folder),
     }
 }

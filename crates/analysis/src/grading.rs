@@ -70,7 +70,10 @@ pub fn grade(liveness: &Liveness, draft: Draft) -> Graded {
     {
         claim.retain(checks::KEEP, reason.clone());
     }
-    if claim.status == Status::Finding && claim.lens == Lens::UnusedCode && claim.is_removal() {
+    if claim.status == Status::Finding
+        && matches!(claim.lens, Lens::UnusedCode | Lens::UnusedResources)
+        && claim.is_removal()
+    {
         claim.cautions = cautions::on_deleting(liveness, draft.node);
     }
     let rewrites = case.rewrites.unwrap_or_else(|| match draft.rule.method {

@@ -41,8 +41,11 @@ impl<'a> Fix<'a> {
         let fix = Self { before, after, hunks };
         // Code with another start was made out of what stood there, or was taken for it.
         let is_the_same_code = fix.hunks.first().is_some_and(|it| it[0].start > 0);
-        (is_the_same_code && !fix.hunks.iter().all(|it| fix.is_cosmetic(it)) && !edits_a_list(revision))
-            .then_some(fix)
+        (is_the_same_code
+            && !only_forwards(&fix.before)
+            && !fix.hunks.iter().all(|it| fix.is_cosmetic(it))
+            && !edits_a_list(revision))
+        .then_some(fix)
     }
 
     /// The lexemes that it took out or put in.
@@ -111,6 +114,14 @@ fn steps<T: Ord + std::hash::Hash>(one: &[T], other: &[T]) -> Vec<DiffOp> {
     capture_diff_slices(Algorithm::Myers, one, other)
 }
 
+/// Whether a method only calls its namesake. What is added to it is its own type's, and no fix of what it shares.
+fn only_forwards(all: &[Lexeme]) -> bool {
+    let mut callees = all.windows(2).filter(|it| it[1] == Lexeme::Sign('(')).map(|it| it[0]);
+    let has_logic =
+        all.iter().any(|it| matches!(it, Lexeme::Word("for" | "if" | "match" | "while") | Lexeme::Sign('=')));
+    callees.next().is_some_and(|own| callees.next_back() == Some(own)) && !has_logic
+}
+
 fn is_variable(all: &[Lexeme], at: usize) -> bool {
     matches!(all[at], Lexeme::Word(word) if word.starts_with(|it: char| it.is_lowercase() || it == '_'))
         && !matches!(all[..at].last(), Some(Lexeme::Sign('.' | '<')))
@@ -161,6 +172,14 @@ fn edits_a_list(revision: &Revision) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_method_that_only_calls_its_namesake_forwards() {
+        let forwards = |code| only_forwards(&Lexeme::all(code));
+        assert!(forwards("fn draw(&self, at: Point) { self.base.widget().draw(at) }"));
+        assert!(!forwards("fn draw(&self, at: Point) { self.base.paint(at) }"));
+        assert!(!forwards("fn draw(&self, at: Point) { if at.is_inside() { self.base.draw(at) } }"));
+    }
 
     #[test]
     fn a_moved_line_is_quoted_and_a_comment_is_not() {

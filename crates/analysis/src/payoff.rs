@@ -5,9 +5,13 @@ use arrears_model::{ActionKind, Claim, Facts, SiteKind, Tier, Upkeep};
 const FILE: f64 = 10.0;
 /// Times the square root of the packages that leave, since one that brings a hundred is still one decision.
 const DEPENDENCY: f64 = 40.0;
+/// For a dependency, even if others still bring it in.
+const DECLARATION: f64 = 4.0;
 const EDIT: f64 = 20.0;
 /// On top of its being an edit.
 const FIX: f64 = 20.0;
+/// In lines.
+const SHORT: f64 = 10.0;
 const MISSED_FIX: f64 = 1000.0;
 
 /// `upkeep` is that of all the claims, with each commit once.
@@ -15,6 +19,9 @@ pub fn of(facts: &Facts, claims: &[&Claim], upkeep: Option<&Upkeep>) -> f64 {
     let gain: f64 = claims.iter().map(|it| gain(facts, it) * ease(it)).sum();
     // All work on unused code is lost. Merged copies would still have needed half of theirs.
     let wasted = if claims[0].action == ActionKind::Merge { 0.5 } else { 1.0 };
+    // An edit to a few lines cannot have cost much.
+    let lines: u32 = claims.iter().map(|it| it.burden.lines).sum();
+    let wasted = wasted * (f64::from(lines) / SHORT).min(1.0);
     let cost = upkeep.map_or(0.0, |it| (it.edits as f64 * EDIT + it.fixes as f64 * FIX) * wasted);
     let has_missed_fix = claims.iter().any(|it| it.copies.as_ref().is_some_and(|it| it.missed_fix.is_some()));
     let sum = gain + cost + if has_missed_fix { MISSED_FIX } else { 0.0 };
@@ -23,7 +30,8 @@ pub fn of(facts: &Facts, claims: &[&Claim], upkeep: Option<&Upkeep>) -> f64 {
 
 fn gain(facts: &Facts, claim: &Claim) -> f64 {
     let files = claim.sites.iter().filter(|it| it.kind == SiteKind::File).count();
-    let size = f64::from(claim.burden.lines) + files as f64 * FILE;
+    let declarations = claim.sites.iter().filter(|it| it.kind == SiteKind::Dependency).count();
+    let size = f64::from(claim.burden.lines) + files as f64 * FILE + declarations as f64 * DECLARATION;
     let is_test = facts.file_at(&claim.sites[0].file).is_some_and(|it| it.is_test());
     f64::from(claim.burden.dependencies).sqrt() * DEPENDENCY + if is_test { size / 2.0 } else { size }
 }
@@ -39,7 +47,7 @@ fn ease(claim: &Claim) -> f64 {
         ActionKind::DropExport => 0.1,
     };
     let safe = match () {
-        _ if !claim.cautions.is_empty() => 0.5,
+        _ if !claim.cautions.is_empty() => 0.2,
         _ if claim.tier == Some(Tier::C4) => 1.25,
         _ => 1.0,
     };

@@ -15,7 +15,10 @@ pub fn of(cluster: &[&Graded]) -> String {
         [only] if let Some(fix) = only.copies.as_ref().and_then(|it| it.missed_fix.as_ref()) => {
             let name =
                 only.sites[fix.fixed].symbol.as_ref().map_or("a block".to_owned(), |it| format!("`{it}`"));
-            format!("A fix to {name} did not reach its copy")
+            return format!(
+                "A fix to {name} in {} did not reach its copy",
+                paths::file_name(&only.sites[fix.fixed].file)
+            );
         }
         [only] if only.copies.is_some() => format!("{} copies of {subject}", only.sites.len()),
         [_] => format!("{} {subject}", capitalised(noun)),
@@ -67,6 +70,7 @@ fn in_common_place(what: String, sites: &[&Site]) -> String {
         .find(|place| sites.iter().all(|site| paths::is_within(&site.file, place)));
     match place.unwrap_or_default() {
         "" => what.trim_end_matches(',').to_owned(),
+        place if what.contains(&format!(" of {place}")) => what.trim_end_matches(',').to_owned(),
         place => format!("{what} in {place}"),
     }
 }

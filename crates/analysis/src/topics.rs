@@ -29,6 +29,8 @@ const BY_A_LIBRARY: &str =
     "Does `{}` call or register these? It has no summary, which `arrears learn` may give it.";
 
 pub const LIBRARY: Topic = topic("library", Origin::Library, BY_A_LIBRARY);
+/// No summary says what a decorator registers.
+pub const DECORATOR: Topic = topic("library", Origin::Library, "Does `{}` call or register these?");
 pub const PLUGIN: Topic = topic("library", Origin::Note, BY_A_LIBRARY);
 pub const TOOL: Topic = topic("tool", Origin::Note, "Does `{}` load these by convention?");
 pub const PUBLISHED: Topic =

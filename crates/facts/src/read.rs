@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use arrears_git::{Git, GitError};
-use arrears_ir::classify::{self, Kind};
+use arrears_ir::classify::{self, Kind, origin};
 use arrears_ir::knowledge::Frameworks;
 use arrears_ir::lockfile::Lockfile;
 use arrears_ir::project::Source;
@@ -123,6 +123,7 @@ impl Reader<'_> {
         let is_source = matches!(kind, Kind::Source(_));
         let mut source = Source {
             consumer_only: classifier.consumer_only(path, if is_source { text } else { "" }),
+            kept_whole_as: is_source.then(|| origin::kept_whole_as(path, text)).flatten(),
             ..Source::default()
         };
         let remember = |how: &[u8], work: &dyn Fn() -> Result<FileIr, Problem>| {

@@ -20,6 +20,8 @@ pub struct Source {
     pub language: Option<LanguageId>,
     /// Why it is not the project's own code to maintain.
     pub consumer_only: Option<&'static str>,
+    /// As for a [`File`](arrears_model::File).
+    pub kept_whole_as: Option<&'static str>,
     pub is_ignored: bool,
     pub manifest: Option<Box<Manifest>>,
     pub lockfile: Option<Box<Lockfile>>,

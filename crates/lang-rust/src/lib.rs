@@ -28,6 +28,7 @@ use ra_ap_syntax::{AstNode, Edition, SourceFile, SyntaxKind, SyntaxNode, SyntaxT
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use arrears_ir::markers::{self, Region};
+use arrears_ir::text::identifiers;
 use arrears_ir::{Builder, Exposure, Expr, ExprId, FileIr, Input, Locals, Owner, Problem, Support, Takes};
 
 pub const SUPPORT: Support = Support { language: &language::Rust, ecosystem: Some(&ecosystem::Cargo) };
@@ -65,6 +66,11 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
         _ => _ = lowering.lower(&root),
     }
     let mut ir = lowering.out.finish();
+    let mut attributes = root.children().filter(|it| it.kind() == SyntaxKind::ATTR).map(|it| it.to_string());
+    let is_lax = |it: String| {
+        it.starts_with("#![allow(") && identifiers(&it).any(|it| matches!(it, "dead_code" | "unused"))
+    };
+    ir.traits.set(FileTraits::ALLOWS_UNUSED, attributes.any(is_lax));
     if input.wants_markers {
         ir.markers = markers::find(text, |at| region(&root, at));
     }

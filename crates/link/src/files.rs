@@ -52,6 +52,7 @@ pub fn list(repository: &Repository, project: &Project) -> Facts {
             path: path.to_owned(),
             language: source.language,
             other_language: classify::other_language_of(path),
+            kept_whole_as: source.kept_whole_as,
             package: ecosystem.and_then(|ecosystem| project.package_at(ecosystem, path)),
             traits,
             lines: ir.lines,

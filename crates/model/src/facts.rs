@@ -224,6 +224,8 @@ pub struct File {
     pub language: Option<LanguageId>,
     /// The name of its programming language, if no front end reads that.
     pub other_language: Option<&'static str>,
+    /// What it is, if that is a reason to leave it as it is while it is in use.
+    pub kept_whole_as: Option<&'static str>,
     pub package: Option<PackageId>,
     pub traits: FileTraits,
     pub lines: u32,
@@ -274,6 +276,10 @@ bitflags::bitflags! {
         const MAINTAINED = 1 << 10;
         /// It is not generated, vendored, a sample or excluded. Unlike a maintained file, it need not be read.
         const OWN = 1 << 11;
+        /// It calls code in another language, which tests can reach only through such a file.
+        const BRIDGE = 1 << 12;
+        /// It tells the compiler not to warn of unused code, in itself and in the modules below it.
+        const ALLOWS_UNUSED = 1 << 13;
     }
 }
 

@@ -18,7 +18,8 @@ pub const CHECK: Check = Check {
                 HiddenConsumer,
                 "The decorator `{note}` at {at} is unknown, and may register it.",
                 "Check what `{note}` does with what it decorates.",
-            ),
+            )
+            .asking(&topics::DECORATOR),
         ),
         (
             EdgeKind::OutsideBase,

@@ -63,6 +63,16 @@ impl<'a> Index<'a> {
         worded.filter(is_data).count() * 2 >= self.size(fragment).lines
     }
 
+    /// Whether its lines all call one function, as the entries of a registry do.
+    pub fn is_a_list_of_calls(&self, fragment: &Fragment) -> bool {
+        let callee = |line: &[Token]| {
+            let spelled = Vec::from_iter(line.iter().map(|it| self.spelling(fragment, it)));
+            Some(spelled[..spelled.iter().position(|it| *it == "(")?].concat())
+        };
+        let mut callees = self.tokens(fragment).chunk_by(|a, b| a.line == b.line).map(callee);
+        callees.next().flatten().is_some_and(|first| callees.all(|it| it.as_ref() == Some(&first)))
+    }
+
     /// Whether it can leave its function at least once in every four lines.
     pub fn is_mostly_exits(&self, fragment: &Fragment) -> bool {
         let tokens = self.tokens(fragment);

@@ -146,7 +146,11 @@ fn draft_one(survey: &Survey, abstraction: &Abstraction, is_the_style: bool) -> 
             "Use `{implementer}` in place of `{name}`, and remove that at {}",
             facts.place(facts.location(id))
         ))
-        .facing(on_purpose(survey, id, only).filter(|_| has_a_role))
+        .facing(
+            on_purpose(survey, id, only)
+                .or_else(|| (is_the_style && mirrors(survey, id, only)).then(as_a_style))
+                .filter(|_| has_a_role),
+        )
         .facing(
             [
                 double,
@@ -163,6 +167,13 @@ fn draft_one(survey: &Survey, abstraction: &Abstraction, is_the_style: bool) -> 
         );
     draft.related.extend(sites::of(facts, facts.graph.symbol(only)));
     Some(draft)
+}
+
+fn as_a_style() -> ShapeEvidence {
+    PURPOSE.hints(
+        "Giving a class an interface of its own is the style of this project.",
+        "Decide for the whole project whether to keep that style.".to_owned(),
+    )
 }
 
 fn opening(survey: &Survey, abstraction: &Abstraction, only: SymbolId) -> Option<ShapeEvidence> {

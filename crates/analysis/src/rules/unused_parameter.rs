@@ -98,5 +98,6 @@ fn convention(survey: &Survey, routine: &Routine, parameter: &Parameter) -> Opti
 fn is_meant(parameter: &Parameter) -> bool {
     parameter.name.starts_with('_')
         || parameter.name.starts_with("unused")
+        || parameter.name == "ignored"
         || parameter.declared.is_some_and(|it| it == "context.Context")
 }

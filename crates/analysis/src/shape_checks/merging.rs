@@ -1,6 +1,6 @@
 //! Reasons why two copies of code cannot be merged, or are not worth it.
 
-use arrears_model::{Difference, DifferenceKind, EdgeKind, SymbolId, SymbolKind, TokenKind, wording};
+use arrears_model::{Difference, DifferenceKind, EdgeKind, SymbolId, SymbolKind, TokenKind, paths, wording};
 use rustc_hash::FxHashSet;
 
 use super::{ShapeCheck, ShapeEvidence, apart};
@@ -203,6 +203,11 @@ pub fn purpose(
     let folder = |copy: &Fragment| survey.folder(index.file(copy));
     let package = |copy: &Fragment| survey.facts.file(index.file(copy)).package;
     let settled_by = "Decide whether a change to one of them has to be made to the others.".to_owned();
+    if !copies[0].is_function && is_in_one_file && index.is_a_list_of_calls(&copies[0]) {
+        return Some(DATA.refutes(
+            "They are entries of a list, and each line gives one function something else.".to_owned(),
+        ));
+    }
     if !copies[0].is_function && index.is_mostly_data(&copies[0]) {
         return Some(DATA.hints(
             "They are mostly arguments, fields or text, which a helper would have to be given.",
@@ -210,6 +215,11 @@ pub fn purpose(
         ));
     }
     let saw = match () {
+        _ if copies.iter().all(|it| matches!(paths::file_name(folder(it)), "environments" | "settings"))
+            && !copies[0].is_function =>
+        {
+            "They are the settings of different environments, which are meant to be read one at a time."
+        }
         _ if copies.iter().any(|it| package(it) != package(&copies[0])) => {
             "They are in different packages, so one version would be new API between those."
         }

@@ -45,6 +45,16 @@ fn a_finding_names_the_commit_that_removed_its_last_caller() {
 }
 
 #[test]
+fn a_caller_that_became_a_comment_is_not_taken_for_none() {
+    let project = Project::new("-- jobs.py --\ndef tidy():\n    pass\n\ndef work():\n    pass");
+    project.write("main.py", "import jobs\nif __name__ == '__main__':\n    jobs.work()\n    jobs.tidy()\n");
+    project.commit("Start");
+    project.replace("main.py", "jobs.tidy()", "# jobs.tidy()");
+    project.commit("Pause the tidying");
+    assert_ne!(trace(&project.json(&["--history"]), "jobs.py")[0], "never");
+}
+
+#[test]
 fn moving_the_code_afterwards_does_not_hide_that_commit() {
     let (project, _) = after_the_sale();
     project.git(&["mv", "src/coupon.js", "lib/coupon.js"]);

@@ -95,3 +95,55 @@ fn a_few_unused_lines_in_many_folders_are_one_finding() {
     add("three");
     assert_eq!(rows(&project.json(&[])["findings"], &["title"])[1..], ["4 unused functions"]);
 }
+
+#[test]
+fn small_unused_files_join_them() {
+    let project = project("0");
+    for folder in ["one", "two", "three"] {
+        project.write(&format!("{folder}/idle.py"), function(folder, 3));
+    }
+    assert_eq!(
+        rows(&project.json(&[])["findings"], &["title"])[1..],
+        ["3 unused files and 1 unused function"]
+    );
+}
+
+#[test]
+fn the_unused_dependencies_of_a_workspace_are_one_finding_that_names_them() {
+    let project = Project::new("-- Cargo.toml --\n[workspace]\nmembers = ['api', 'jobs']");
+    for (name, needs) in [("api", "hex = '0.4'\nitoa = '1'"), ("jobs", "ryu = '1'")] {
+        project.write(
+            &format!("{name}/Cargo.toml"),
+            format!("[package]\nname = '{name}'\n[dependencies]\n{needs}\n"),
+        );
+        project.write(&format!("{name}/src/main.rs"), "fn main() {}\n");
+    }
+    let screen = project.run(&[]).exits(0).prints("1. 3 unused dependencies");
+    screen.prints("api/Cargo.toml hex and itoa").prints("jobs/Cargo.toml ryu");
+}
+
+#[test]
+fn what_may_be_kept_on_purpose_ranks_low_and_says_why() {
+    let long = function("spare", 40);
+    let python = [
+        (
+            "tools/dates.py",
+            "# From the calendar project: https://example.org/dates.py\n",
+            "a copy from another project",
+        ),
+        ("migrations/0002_sizes.py", "", "a migration"),
+    ];
+    for (path, header, reason) in python {
+        let project = project("0");
+        project.write(path, format!("{header}{long}if __name__ == '__main__':\n    print(1)\n"));
+        assert_eq!(order(&project, &[]), ["large", "little", "spare"]);
+        project.run(&[]).exits(0).prints(&format!("{path} is {reason}"));
+    }
+
+    let project = Project::new("-- Cargo.toml --\n[package]\nname = 'shop'");
+    project.write("src/main.rs", "mod wire;\nfn idle() {\n}\nfn main() { wire::frames::read() }\n");
+    project.write("src/wire.rs", "#![allow(dead_code)]\npub mod frames;\n");
+    project.write("src/wire/frames.rs", "pub fn read() {}\npub fn write() {\n\n\n\n\n}\n");
+    assert_eq!(order(&project, &[]), ["idle", "write"]);
+    project.run(&[]).exits(0).prints("src/wire.rs switches off the warnings");
+}

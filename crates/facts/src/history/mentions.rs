@@ -146,7 +146,11 @@ impl Past<'_> {
             let after: Texts = then.into_iter().filter(|(path, _)| changed.contains(path)).collect();
             let gain = search.total(&after) - search.total(&before);
             left -= gain;
-            if gain < 0 || left <= 0 {
+            // It had a caller from the start, which has gone in a way that was not seen, as into a comment.
+            if left < 0 {
+                break;
+            }
+            if gain < 0 || left == 0 {
                 let trace = if gain < 0 { Trace::Removed } else { Trace::Never };
                 return Ok(LastCaller { trace, commit: Some((&commit).into()) });
             }

@@ -1,6 +1,7 @@
 //! What a file is for, going by its path and its first lines.
 
 mod kind;
+pub mod origin;
 
 use std::sync::LazyLock;
 
@@ -112,18 +113,10 @@ impl<'r> Classifier<'r> {
     /// Code whose design is nobody's concern: it tries the product out, describes other code, is kept as a
     /// copy of some, or is a migration, which has to stay as it was written.
     pub fn is_auxiliary(&self, path: &str, text: &str) -> bool {
-        let mut header = text.lines().take(5).filter(|line| line.starts_with(['/', '#', ' ', '"']));
-        let is_borrowed = header
-            .any(|line| ["Copied from", "Vendored from", "Taken from"].iter().any(|it| line.contains(it)));
         let (file, name) = (self.classify(path), paths::file_name(path));
-        let is_numbered = name.trim_start_matches(['v', 'V', 'm']).starts_with(|c: char| c.is_ascii_digit());
-        let is_listed = |word: &str| self.folders.auxiliary.iter().any(|it| it == word);
-        file.layout()
-            .split(['/', '-', '_'])
-            .any(|word| is_listed(word) || (is_numbered && word.starts_with("migrat")))
-            || is_borrowed
-            || path.contains("alembic/versions/")
-            || path.contains("migrations/versions/")
+        file.layout().split(['/', '-', '_']).any(|word| self.folders.auxiliary.iter().any(|it| it == word))
+            || origin::is_borrowed(text)
+            || origin::is_a_migration(path)
             || [".d.", ".eval.", ".stories.", "Benchmark"].iter().any(|mark| name.contains(mark))
     }
 

@@ -1,6 +1,8 @@
 //! One finding of `arrears collect`, in a few lines.
 
-use arrears_model::wording::{count, number};
+use std::collections::BTreeMap;
+
+use arrears_model::wording::{count, list_some, number};
 use arrears_model::{ActionKind, Claim, Finding, Site, SiteKind, Tier, paths};
 
 use super::line::{Line, Screen, WIDTH};
@@ -9,13 +11,16 @@ use crate::phrases::{self, short_id};
 
 pub(super) const INDENT: usize = 4;
 const SITES_SHOWN: usize = 3;
+const DEPENDENCIES_SHOWN: usize = 8;
+/// In characters. The key of a translation may be a whole letter.
+const LONGEST_PHRASE: usize = 50;
 const WARNINGS_SHOWN: usize = 2;
 
 pub(super) fn finding(screen: &mut Screen, finding: &Finding, claims: &[&Claim]) {
     // The whole path stands below, with its lines.
     let file = claims.first().and_then(|it| it.sites.first()).map_or("", |it| &it.file);
     let title = finding.title.strip_suffix(file).filter(|it| it.ends_with(" in "));
-    let title = title.map_or(finding.title.clone(), |it| format!("{it}{}", paths::file_name(file)));
+    let title = title.map_or(finding.title.clone(), |it| format!("{it}{}", telling_end(file)));
     let title = Line::styled(STRONG, format!("{:>2}. ", finding.rank)).prose(STRONG, title);
     screen.paragraph(title, INDENT);
 
@@ -35,6 +40,8 @@ pub(super) fn finding(screen: &mut Screen, finding: &Finding, claims: &[&Claim])
             screen.paragraph(Line::indented(INDENT).then(site(first)), INDENT + 2);
             sites(screen, others);
         }
+        // The names are what a reader decides on.
+        ([_, _, ..], _) if all.iter().all(|it| it.kind == SiteKind::Dependency) => dependencies(screen, &all),
         // The title counts claims, and one may have several declarations.
         _ if claims.len() > 1 => {
             sites(screen, &Vec::from_iter(claims.iter().flat_map(|it| it.sites.first())))
@@ -46,6 +53,29 @@ pub(super) fn finding(screen: &mut Screen, finding: &Finding, claims: &[&Claim])
     }
     warnings(screen, claims, WARNINGS_SHOWN);
     action(screen, finding, claims);
+}
+
+/// The name of a file, with its folder if many files have that name.
+fn telling_end(path: &str) -> &str {
+    let is_common =
+        matches!(paths::stem(path), "__init__" | "index" | "lib" | "main" | "mod" | "page" | "utils");
+    path.rmatch_indices('/').nth(usize::from(is_common)).map_or(path, |(at, _)| &path[at + 1..])
+}
+
+/// A line for each manifest.
+fn dependencies(screen: &mut Screen, all: &[&Site]) {
+    let mut by_manifest = BTreeMap::<_, Vec<_>>::new();
+    all.iter().for_each(|it| by_manifest.entry(&it.file).or_default().extend(it.symbol.clone()));
+    let rest = by_manifest.len().saturating_sub(SITES_SHOWN);
+    for (manifest, names) in by_manifest.into_iter().take(SITES_SHOWN) {
+        let line = Line::indented(INDENT).text(PLAIN, format!("{manifest} "));
+        screen.paragraph(line.text(CODE, list_some(names, DEPENDENCIES_SHOWN)), INDENT + 2);
+    }
+    if rest > 0 {
+        screen.line(
+            Line::indented(INDENT).text(FAINT, format!("and those of {}", count(rest, "more manifest"))),
+        );
+    }
 }
 
 /// The cautions, and what a fix changed in the copy that got it. Each is cut to `most` lines.
@@ -91,7 +121,11 @@ fn sites(screen: &mut Screen, sites: &[&Site]) {
 }
 
 pub(super) fn site(site: &Site) -> Line {
-    let symbol = site.symbol.as_ref().map(|symbol| format!(" {symbol}")).unwrap_or_default();
+    let shown = |symbol: &String| match symbol.char_indices().nth(LONGEST_PHRASE) {
+        Some((at, _)) if symbol.contains(' ') => format!(" {}…", &symbol[..at]),
+        _ => format!(" {symbol}"),
+    };
+    let symbol = site.symbol.as_ref().map(shown).unwrap_or_default();
     Line::styled(PLAIN, phrases::location(site)).text(CODE, symbol)
 }
 

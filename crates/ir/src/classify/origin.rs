@@ -1,0 +1,37 @@
+//! The files that a team keeps as they came or as they were written, though they are its own.
+
+use arrears_model::paths;
+
+/// How far into a file a note on its origin is looked for, in bytes.
+const HEADER: usize = 1500;
+const BORROWINGS: &[&str] = &["Adapted from", "Copied from", "Ported from", "Taken from", "Vendored from"];
+/// The libraries that a kit of components wraps, and whose wrappers a tool copies in.
+const PRIMITIVES: &[&str] =
+    &["@base-ui", "@radix-ui/", "bits-ui", "class-variance-authority", "cmdk", "radix-", "reka-ui"];
+
+/// What such a file is, as words for a message.
+pub fn kept_whole_as(path: &str, text: &str) -> Option<&'static str> {
+    let header = &text[..text.floor_char_boundary(HEADER)];
+    match () {
+        _ if is_borrowed(header) => Some("a copy from another project"),
+        _ if is_a_migration(path) => Some("a migration"),
+        _ if path.contains("/ui/") && PRIMITIVES.iter().any(|it| header.contains(it)) => {
+            Some("a stock component")
+        }
+        _ => None,
+    }
+}
+
+pub(super) fn is_borrowed(text: &str) -> bool {
+    let mut header = text.lines().take(5).filter(|line| line.starts_with(['/', '#', ' ', '"', 'F']));
+    header.any(|line| {
+        BORROWINGS.iter().any(|it| line.contains(it)) || line.contains("From ") && line.contains("://")
+    })
+}
+
+pub(super) fn is_a_migration(path: &str) -> bool {
+    let name = paths::file_name(path).trim_start_matches(['v', 'V', 'm']);
+    name.starts_with(|it: char| it.is_ascii_digit()) && paths::parent(path).contains("migrat")
+        || path.contains("alembic/versions/")
+        || path.contains("migrations/versions/")
+}
