@@ -88,6 +88,7 @@ impl Lowering<'_> {
         for comment in std::mem::take(&mut self.comments) {
             text::code(comment, &mut |word, form| self.out.mention(word, form, self.out.offset_of(word)));
         }
+        self.out.ir.traits |= FileTraits::BRIDGE;
         self.out.effect();
     }
 }

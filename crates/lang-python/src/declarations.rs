@@ -57,6 +57,18 @@ impl Lowering<'_> {
         if is_hook || name == "_" || (name.starts_with("__") && kind == SymbolKind::Variable) {
             self.out.mark(id, SymbolTraits::WITH_OWNER);
         }
+        // Ansible, charmcraft and Blender read these from the source of a module.
+        let is_documented = self.declared.contains_key(&(None, "DOCUMENTATION".into()));
+        let is_metadata = match name {
+            "EXAMPLES" | "RETURN" => is_documented,
+            "ANSIBLE_METADATA" | "DOCUMENTATION" | "LIBAPI" | "LIBID" | "LIBPATCH" | "PYDEPS" | "bl_info" => {
+                true
+            }
+            _ => false,
+        };
+        if is_metadata && container.is_none() {
+            self.out.mark(id, SymbolTraits::WITH_OWNER);
+        }
         match name {
             "__init__" | "__new__" => self.out.mark(id, SymbolTraits::CONSTRUCTOR),
             "__init_subclass__" => self.out.mark(id, SymbolTraits::SEES_SUBCLASSES),

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, PoisonError, RwLock};
 
-use arrears_model::{FileId, LanguageId, Name, paths};
-use rustc_hash::FxHashMap;
+use arrears_model::{EcosystemId, FileId, LanguageId, Name, paths};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use arrears_ir::Computed;
@@ -20,6 +20,10 @@ const BUILT_EXTENSIONS: &[&str] = &["pyx", "so", "pyd", "c", "cpp", "py.in"];
 pub struct Resolver<'a> {
     tree: &'a Tree<'a>,
     language: LanguageId,
+    project: &'a Project<'a>,
+    ecosystem: EcosystemId,
+    /// The top-level modules of the dependencies.
+    declared: FxHashSet<&'static str>,
     /// For each name, the folders that hold a module or a folder of Python files with that name.
     homes: FxHashMap<&'a str, Vec<&'a str>>,
     /// The files of each module, by its path with no extension.
@@ -45,7 +49,7 @@ impl<'a> Resolver<'a> {
     pub fn new(project: &'a Project<'a>, own: OwnIds) -> Self {
         let tree = project.tree;
         let mut homes: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         let mut files: FxHashMap<&str, Modules> = FxHashMap::default();
         for (file, path) in tree.files().filter(|(_, path)| EXTENSIONS.contains(&paths::extension(path))) {
             if MODULE_EXTENSIONS.contains(&paths::extension(path)) {
@@ -63,7 +67,19 @@ impl<'a> Resolver<'a> {
             }
         }
         let opens_package = tree.files().map(|(_, path)| paths::stem(path) == "__init__").collect();
-        Self { tree, language: own.language, homes, files, opens_package, known_holders: RwLock::default() }
+        let declared = project.dependencies.iter().flat_map(|it| &it.import_names);
+        let declared = FxHashSet::from_iter(declared.filter_map(|it| it.as_str().split('.').next()));
+        Self {
+            tree,
+            language: own.language,
+            project,
+            ecosystem: own.ecosystem,
+            declared,
+            homes,
+            files,
+            opens_package,
+            known_holders: RwLock::default(),
+        }
     }
 
     fn is_package(&self, folder: &str) -> bool {
@@ -125,7 +141,7 @@ impl<'a> Resolver<'a> {
 
     /// The modules in the folders that could be on `sys.path`, and whether that is more than a guess.
     fn absolute(&self, from: FileId, specifier: &str, top: &str) -> (Modules, bool) {
-        let Some(homes) = self.homes.get(top) else { return (Modules::new(), false) };
+        let Some(homes) = self.homes.get(top) else { return (self.mounted(specifier, top), false) };
         let (holders, importer) = (self.holders(homes, specifier, top), self.tree.path(from));
         let is_near = |it: &&Holder| paths::is_within(importer, it.reach);
         let roots = holders.iter().filter(|it| !it.is_package);
@@ -151,6 +167,21 @@ impl<'a> Resolver<'a> {
                 .collect(),
             false,
         )
+    }
+
+    /// A host may install the repository under a name of its own, as in `ansible_collections.acme.tools.plugins.io`.
+    fn mounted(&self, specifier: &str, top: &str) -> Modules {
+        let is_a_library =
+            || self.declared.contains(top) || self.project.knowledge.ships(self.ecosystem, top);
+        if !specifier.contains('.') || is_standard(top) || is_a_library() {
+            return Modules::new();
+        }
+        let root_is_a_package = self.tree.file("__init__.py").is_some();
+        let tails = specifier.match_indices('.').map(|(at, _)| &specifier[at + 1..]);
+        let mut tails = tails.filter(|it| it.contains('.') || root_is_a_package);
+        let below_the_root =
+            |tail: &str| Some(self.modules_at(&tail.replace('.', "/"))).filter(|it| !it.is_empty());
+        tails.find_map(below_the_root).unwrap_or_default()
     }
 
     fn package_folder(&self, module: Module) -> Option<&str> {

@@ -1,10 +1,13 @@
 //! Entry points that a file's own path or text gives away.
 
-use arrears_model::{EdgeKind, FileId, FileTraits, Gap, Name, NodeId, Role, SymbolKind, paths};
+use arrears_model::{
+    EdgeKind, FileId, FileTraits, Gap, Location, Name, NodeId, Role, SymbolKind, Tool, paths,
+};
 use rustc_hash::FxHashSet;
 
 use super::{Found, Linker, Origin};
 use arrears_ir::knowledge::{EntryRule, Framework};
+use arrears_ir::manifest::Purpose;
 use arrears_ir::{Export, Exposure, SelfEntry};
 
 impl Linker<'_> {
@@ -181,11 +184,50 @@ impl Linker<'_> {
         if FxHashSet::from_iter(files.iter().map(|&it| self.language(it))).len() < FEWEST_LANGUAGES {
             return;
         }
-        for file in files {
-            let symbols = self.facts.file(file).symbol_ids().map(|it| self.facts.graph.symbol(it));
-            symbols
-                .chain([self.facts.graph.file(file)])
-                .for_each(|it| found.enter(it, Role::Test, "a sample for tests"));
+        files.into_iter().for_each(|it| self.enter_as_a_sample(it, found));
+    }
+
+    /// A compiled package among the tests of another, which nothing depends on, is there to be built or expanded.
+    pub(super) fn link_sample_packages(&self, found: &mut Found) {
+        for (id, package) in self.project.all_packages() {
+            let Some(manifest) = package.manifest.filter(|&it| self.facts.file(it).is_test()) else {
+                continue;
+            };
+            let is_nested = || {
+                self.project.enclosing(package.ecosystem, manifest).skip(1).any(|it| {
+                    let outer = self.project.package(it);
+                    outer.manifest.is_some() && !outer.root.is_empty()
+                })
+            };
+            if self.semantics_in(package.ecosystem).is_static
+                && !self.project.declares(package.ecosystem, &package.name)
+                && is_nested()
+            {
+                let files = self.project.tree.under(&package.root).map(|it| it.0);
+                files
+                    .filter(|&it| self.facts.file(it).package == Some(id))
+                    .for_each(|it| self.enter_as_a_sample(it, found));
+            }
+        }
+    }
+
+    fn enter_as_a_sample(&self, file: FileId, found: &mut Found) {
+        let symbols = self.facts.file(file).symbol_ids().map(|it| self.facts.graph.symbol(it));
+        symbols
+            .chain([self.facts.graph.file(file)])
+            .for_each(|it| found.enter(it, Role::Test, "a sample for tests"));
+    }
+
+    /// A framework that the program starts by itself shows by its settings, as `@relay/core` does by `relayrc.ts`.
+    pub(super) fn note_embedded_frameworks(&self, found: &mut Found) {
+        for dependency in self.project.dependencies.iter().filter(|it| it.purpose == Purpose::Runtime) {
+            let package = self.project.package(dependency.package);
+            let vendor = dependency.key.trim_start_matches('@').split('/').next().unwrap_or_default();
+            let stem = format!("{}rc", vendor.trim_end_matches("js"));
+            let mut settings = self.groups.with_stem(&stem).iter().copied();
+            let file = settings.find(|&it| self.project.tree.folder_of(it) == package.root);
+            let tool = |file| Tool { name: dependency.name, at: Location { file, line: 1 } };
+            found.tools.extend(file.map(|it| (dependency.package, tool(it))));
         }
     }
 

@@ -42,6 +42,7 @@ impl Linker<'_> {
         self.link_indirect_imports(found);
         self.link_plugin_fixtures(found);
         self.link_build_variables(found);
+        self.link_stated_reasons(found);
         let hoisted = FxHashSet::from_iter(
             found.edges.iter().filter(|it| it.kind == EdgeKind::Hoisted).map(|it| it.to),
         );
@@ -90,8 +91,10 @@ impl Linker<'_> {
                     .map(DependencyId::new)
                     .filter(|&it| it.index() != index && !loaders.matches(""));
                 let host = others.filter(|&it| {
+                    let home = self.info(it).package;
                     loaders.matches(&self.info(it).key)
-                        && self.are_related(self.info(it).package, dependency.package)
+                        && (self.are_related(home, dependency.package)
+                            || self.builds_on(dependency.package, home))
                 });
                 for host in host {
                     found.add(
@@ -210,6 +213,13 @@ impl Linker<'_> {
         let [one, other] = [one, other].map(|package| self.project.package(package));
         one.ecosystem == other.ecosystem
             && (paths::is_within(&one.root, &other.root) || paths::is_within(&other.root, &one.root))
+    }
+
+    /// Whether one package of the workspace depends on another, which may then pass on a macro of its own dependencies.
+    fn builds_on(&self, user: PackageId, other: PackageId) -> bool {
+        let other = self.project.package(other);
+        let declarations = self.project.declarations(other.ecosystem, other.name.as_str().into());
+        declarations.iter().any(|&it| self.info(it).package == user)
     }
 
     /// The same for compiled languages, whose packages load no plugins by name.

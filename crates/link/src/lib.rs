@@ -44,6 +44,7 @@ mod resources;
 mod rivals;
 mod shapes;
 mod spare;
+mod stated_reasons;
 mod symbols;
 mod types;
 mod value;

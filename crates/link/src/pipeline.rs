@@ -86,6 +86,7 @@ impl Linker<'_> {
         self.link_fixtures(found);
         self.link_clues(found);
         self.link_unknown_frameworks(found);
+        self.note_embedded_frameworks(found);
         self.link_raw_bytes(found);
         self.link_assembled_names(found);
         self.link_api(found);
@@ -93,6 +94,7 @@ impl Linker<'_> {
         self.link_importers(found);
         self.link_libraries(found);
         self.link_corpora(found);
+        self.link_sample_packages(found);
         self.link_symbolic_links(found);
         self.link_absent_code(found);
     }

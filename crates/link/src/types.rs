@@ -164,14 +164,18 @@ impl Linker<'_> {
         doubt: EdgeKind,
         found: &mut Found,
     ) {
+        // Where nothing enforces `private`, a framework finds such a method like any other. A base would declare it.
+        let is_hook_all_the_same = |it: &Symbol| {
+            it.kind == SymbolKind::Method
+                && !self.semantics(it.file).enforces_types
+                && !it.traits.contains(SymbolTraits::SEALED)
+                && hooks.map_or(doubt == EdgeKind::UnknownDecorator, |hooks| hooks.lists(&it.name))
+        };
         for &member in self.symbols.members(class) {
             let symbol = self.facts.symbol(member);
             let kind = match hooks {
-                _ if symbol.traits.contains(SymbolTraits::WITH_OWNER)
-                    || symbol.visibility == Visibility::Private =>
-                {
-                    continue;
-                }
+                _ if symbol.traits.contains(SymbolTraits::WITH_OWNER) => continue,
+                _ if symbol.visibility == Visibility::Private && !is_hook_all_the_same(symbol) => continue,
                 Some(hooks) if hooks.matches(&symbol.name) => self.certain(symbol.file, EdgeKind::Convention),
                 Some(_) => continue,
                 None if doubt == EdgeKind::OutsideBase && !self.can_override(symbol) => continue,

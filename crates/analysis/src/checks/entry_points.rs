@@ -74,15 +74,17 @@ fn suspects(context: &Context) -> Vec<Evidence> {
             let tool = package.unknown_tools.first()?;
             Some(Evidence { at: Some(tool.at), ..Evidence::about(node, &UNKNOWN_TOOL).noting(&tool.name) })
         };
+        let inside = paths::relative_to(&file.path, &package.root).unwrap_or_default();
         if context.product.contains(node) {
-            // Only a template or a string keeps it, so the tool loads it, and may read any of its exports.
+            // If only a template or a string keeps it, or it holds settings, the tool may read any of its exports.
             let is_loaded = || {
                 let mut loads =
                     graph.incoming(node).filter(|it| matches!(it.kind, EdgeKind::Load | EdgeKind::Run));
                 loads.any(|it| context.product.contains(it.from)) || entries.contains(&node)
             };
+            let may_be_read = || inside.starts_with("config/") || !is_loaded();
             let evidence =
-                surface(context, node).filter(|_| !package.unknown_tools.is_empty() && !is_loaded());
+                surface(context, node).filter(|_| !package.unknown_tools.is_empty() && may_be_read());
             found.extend(evidence.and_then(by_a_tool));
             continue;
         }
@@ -90,7 +92,11 @@ fn suspects(context: &Context) -> Vec<Evidence> {
             continue;
         }
         found.extend(by_a_tool(node));
-        if paths::file_name(&file.path).contains(".config.") {
+        // A tool's settings stand beside the manifest, and tests may load them too.
+        found.extend(
+            surface(context, node).filter(|_| !is_unreached(id) && !inside.contains('/')).and_then(by_a_tool),
+        );
+        if is_named_like_settings(file) {
             found.push(Evidence::about(node, &SETTINGS));
         }
         if file.traits.contains(FileTraits::SCRIPT) {
@@ -119,12 +125,17 @@ fn started_packages(context: &Context) -> FxHashSet<PackageId> {
         starts && !matches!(facts.graph.node(edge.to), Node::Dependency(_))
     });
     let named = named.filter(|edge| context.product.contains(edge.from)).map(|edge| edge.to);
-    let is_product = |file: &&File| file.is_subject() && !file.is_test();
+    // The settings of one tool may name those of another.
+    let is_product = |file: &&File| file.is_subject() && !file.is_test() && !is_named_like_settings(file);
     declared
         .filter_map(file)
         .chain(named.filter_map(file).filter(is_product))
         .filter_map(|file| file.package)
         .collect()
+}
+
+fn is_named_like_settings(file: &File) -> bool {
+    paths::file_name(&file.path).contains(".config.")
 }
 
 fn surface(context: &Context, file: NodeId) -> Option<NodeId> {

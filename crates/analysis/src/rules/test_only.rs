@@ -1,6 +1,6 @@
 //! Whether code that only tests reach can go together with those tests.
 
-use arrears_model::{Edge, EdgeKind, Facts, FileId, Node, NodeId, SymbolKind};
+use arrears_model::{Edge, EdgeKind, Facts, FileId, FileTraits, Node, NodeId, SymbolKind};
 use rustc_hash::FxHashSet;
 
 use super::{Basis, Draft};
@@ -23,6 +23,9 @@ pub fn resolve(liveness: &Liveness, draft: &mut Draft) {
 
 fn own_tests(liveness: &Liveness, subject: NodeId) -> Option<Vec<NodeId>> {
     let facts = liveness.facts;
+    if facts.file_of(subject).is_some_and(|it| facts.file(it).traits.contains(FileTraits::BRIDGE)) {
+        return None;
+    }
     let mut tests = Vec::new();
     for tester in testers(liveness, subject)? {
         let file = facts.file_of(tester)?;

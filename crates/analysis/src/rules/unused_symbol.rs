@@ -76,6 +76,9 @@ fn draft_one(liveness: &Liveness, id: SymbolId, file_state: State) -> Option<Dra
     if state == State::Used || goes_with_container || is_unwritten {
         return None;
     }
+    if symbol.kind == SymbolKind::EnumMember && holder.is_some_and(|it| has_only_dead_members(liveness, it)) {
+        return None;
+    }
     let declarations = sites::declarations(facts, id);
     if declarations[0] != id {
         return None;
@@ -106,6 +109,16 @@ fn draft_one(liveness: &Liveness, id: SymbolId, file_state: State) -> Option<Dra
     test_only::resolve(liveness, &mut draft);
     draft.relate(liveness, std::iter::once(node));
     Some(draft)
+}
+
+/// An enum that is in use as a type gets its values from somewhere, and is of no use empty.
+fn has_only_dead_members(liveness: &Liveness, list: SymbolId) -> bool {
+    let facts = liveness.facts;
+    let is_a_member = |it: &SymbolId| {
+        facts.symbol(*it).container == Some(list) && facts.symbol(*it).kind == SymbolKind::EnumMember
+    };
+    let mut members = facts.file(facts.symbol(list).file).symbol_ids().filter(is_a_member);
+    members.all(|it| liveness.state(facts.graph.symbol(it)) == State::Dead)
 }
 
 /// The symbol whose removal takes this one with it. An extension goes with its type, if they share a file.

@@ -41,6 +41,9 @@ pub struct FrameworkFile {
     /// File names of settings whose paths and globs select files without loading them.
     #[serde(default)]
     pub inert_files: Names,
+    /// File names of manifests that offer the modules in a folder to other programs by naming it.
+    #[serde(default)]
+    pub offering_files: Names,
     /// Paths of files that name a class only to have it constructed.
     #[serde(default)]
     pub constructing_files: Names,

@@ -21,7 +21,7 @@ impl Linker<'_> {
                 name.len() <= LONGEST_UNLISTED && libraries.all.iter().any(|it| it.ecosystem == ecosystem);
             return is_platform
                 .then(|| "the platform".into())
-                .or(is_unlisted.then(|| "minified code".into()));
+                .or(is_unlisted.then(|| "one of them perhaps".into()));
         };
         let near = near.and_then(|it| libraries.get(it).closure.as_ref()).into_iter().flatten();
         let user = near.copied().find(|&it| Summary::has(&libraries.get(it).summary.names, &name));
@@ -144,6 +144,7 @@ impl Linker<'_> {
         for &member in self.symbols.members(class) {
             let is_public = self.facts.symbol(member).visibility == Visibility::Public;
             self.link_implementation(member, library, found);
+            self.link_renamed_hook(member, library, found);
             if !self.link_summarised(member, Some(library), found)
                 && let Some(plugin) = plugin.filter(|_| is_public && self.is_within_reach(member))
             {
@@ -171,6 +172,17 @@ impl Linker<'_> {
                 kind,
                 self.facts.graph.symbol(member),
             );
+        }
+    }
+
+    /// A version of the library that was not read may have called `get_socket` by the name `_get_socket`.
+    fn link_renamed_hook(&self, member: SymbolId, library: LibraryId, found: &mut Found) {
+        let (symbol, library) = (self.facts.symbol(member), self.libraries.get(library));
+        let public = symbol.name.as_str().strip_prefix('_').filter(|it| it.contains('_'));
+        if let Some(public) = public.filter(|it| Summary::has(&library.summary.names, it)) {
+            let origin = Origin::at(self.container_node(member), symbol.extent.start_line);
+            let note = format!("`{}` and its `{public}`", library.module);
+            found.add(origin.noting(note.as_str()), EdgeKind::Shaped, self.facts.graph.symbol(member));
         }
     }
 

@@ -19,6 +19,18 @@ impl MentionLinker<'_, '_> {
                     .iter()
                     .filter_map(|folder| linker.groups.folder(folder)),
             );
+            if linker
+                .project
+                .knowledge
+                .any_lists(|data| &data.offering_files, paths::file_name(linker.path(self.file)))
+            {
+                let folders = linker.folders_named(self.file, path);
+                let files = folders
+                    .iter()
+                    .flat_map(|it| linker.project.tree.under(it))
+                    .filter(|it| !it.1.contains('/'));
+                self.add(EdgeKind::Whole, files.filter_map(|it| linker.file_surface(it.0)));
+            }
         }
     }
 
@@ -93,10 +105,10 @@ impl MentionLinker<'_, '_> {
         if files.is_empty() && has_extension {
             self.path_ending(path);
         } else if files.is_empty()
-            && path.starts_with("./")
+            && (path.starts_with("./") || path.starts_with('/') && !paths::parent(&path[1..]).is_empty())
             && linker.classifier.is_tool_settings(linker.path(self.file))
         {
-            self.moved_module(&path[1..]);
+            self.moved_module(path.trim_start_matches('.'));
         }
         !files.is_empty() || has_extension
     }
@@ -123,11 +135,15 @@ impl MentionLinker<'_, '_> {
     }
 
     /// A build may copy a tool's settings to another folder, from which their relative paths then start.
+    /// An alias may replace only the end of a path.
     fn moved_module(&mut self, end: &str) {
         let linker = self.linker;
-        let files = linker.groups.with_stem(paths::file_name(end)).iter();
+        let files = linker.groups.with_stem(linker.registry.module_stem(end)).iter();
         let files = files.filter(|&&it| paths::without_extension(linker.path(it)).ends_with(end));
-        self.add(EdgeKind::Spelled, files.map(|&it| linker.facts.graph.file(it)));
+        for &file in files {
+            self.add(EdgeKind::Spelled, [linker.facts.graph.file(file)]);
+            self.load_whole(file);
+        }
     }
 
     pub(super) fn glob(&mut self, pattern: &str) {

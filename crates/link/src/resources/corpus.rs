@@ -130,8 +130,9 @@ impl Draft {
         }
     }
 
+    /// Another resource that uses it may be unused itself.
     pub fn is_asked_for(&self) -> bool {
-        self.uses.iter().any(|it| it.kind == EdgeKind::Use)
+        self.uses.iter().any(|it| it.kind == EdgeKind::Use && !matches!(it.source, Source::Item(..)))
     }
 
     pub fn stands_at(&self, file: FileId, at: usize) -> bool {

@@ -31,6 +31,7 @@ const PLURALS: &[&str] = &[
     "0", "1", "2", "3", "4", "5", "few", "interval", "many", "one", "ordinal", "other", "plural", "two",
     "zero",
 ];
+const NUMBERS: &[&str] = &["few", "many", "one", "other", "two", "zero"];
 /// On a line with one of these, a string is the start of the keys that follow.
 const SCOPES: &[&str] = &["FixedT", "amespace", "cope", "refix", "ranslation", "read:", "read=", "useI18n"];
 /// The groups and words by which frameworks ask for messages.
@@ -206,7 +207,7 @@ pub fn link<'c>(corpus: &'c Corpus, catalogues: &[Catalogue]) -> (Vec<Draft>, Ve
             && (has_a_key_shape
                 || letters > 0
                     && is_translated(opening)
-                    && opening.trim_end_matches(['"', '\'', '`', 'f']).ends_with('('))
+                    && opening.trim_end_matches(['"', '\'', '`', 'f']).trim_end().ends_with('('))
     };
     let calls = || {
         corpus
@@ -369,17 +370,28 @@ impl Habits<'_> {
         };
         let others: Vec<_> = catalogue.others.par_iter().filter_map(read).collect();
         let mut by_key = FxHashMap::from_iter(drafts.iter_mut().map(|(key, it)| (*key, &mut it.0)));
+        let use_by = |drafts: &mut FxHashMap<&str, &mut Draft>, key: &str, user: &str| {
+            drafts.get_mut(key).into_iter().for_each(|it| it.add([Use::by_item(catalogue.source, user, 0)]))
+        };
+        let mut forms = FxHashMap::<_, Vec<_>>::default();
+        for key in catalogue.items.iter().map(|it| it.name.as_str()) {
+            singulars(key).chain(contexts(key)).for_each(|it| forms.entry(it).or_default().push(key));
+        }
+        // The forms of a plural stay or go together.
+        for key in catalogue.items.iter().map(|it| it.name.as_str()) {
+            let Some((singular, _)) = key.rsplit_once('_').filter(|it| NUMBERS.contains(&it.1)) else {
+                continue;
+            };
+            let is_a_number = |it: &&&str| NUMBERS.contains(&it[singular.len()..].trim_start_matches('_'));
+            forms[singular].iter().filter(is_a_number).for_each(|other| use_by(&mut by_key, key, other));
+        }
         let own = (&catalogue.source, &catalogue.items, &catalogue.text);
         for (&file, items, text) in [own].into_iter().chain(others.iter().map(|it| (&it.0, &it.1, &it.2))) {
             let lines = Lines::new(text);
             for item in items {
                 let place = extent(&lines, &item.span);
-                for nested in nested_keys(&text[item.body.clone()]) {
-                    let forms = by_key
-                        .iter_mut()
-                        .filter(|(key, _)| singulars(key).chain(contexts(key)).any(|it| it == nested));
-                    forms.for_each(|(_, it)| it.add([Use::by_item(catalogue.source, &item.name, 0)]));
-                }
+                let nested = nested_keys(&text[item.body.clone()]).filter_map(|it| forms.get(it)).flatten();
+                nested.for_each(|key| use_by(&mut by_key, key, &item.name));
                 if let Some(draft) = by_key.get_mut(item.name.as_str()).filter(|_| file != catalogue.source) {
                     draft.places.push((file, place));
                 }
@@ -412,10 +424,9 @@ impl Habits<'_> {
         let (corpus, key) = (self.corpus, item.name.as_str());
         let mut draft = Draft::new(key, ResourceKind::Message, Vec::new());
         let is_flat = !key.contains('.');
-        draft.phrase = item
-            .phrase
-            .clone()
-            .or((!is_term(key) || is_flat && !self.computed.is_empty()).then(|| key.to_owned()));
+        let singular =
+            singulars(key).last().filter(|_| !is_term(key) || is_flat && !self.computed.is_empty());
+        draft.phrase = item.phrase.clone().or(singular.map(str::to_owned));
         let spelled = singulars(key)
             .flat_map(|it| corpus.sightings(it))
             .chain(generated_names(key).flat_map(|it| corpus.sightings(&it)));
@@ -489,6 +500,12 @@ impl Habits<'_> {
         if is_for_a_framework && is_a_librarys || !is_flat && !is_asked_for && is_named_after_one() {
             draft.add([by_a_library(if is_flat || !is_term(key) { &catalogue.namespace } else { first })]);
         }
+        // Minecraft puts a key together from a kind of thing, the mod's name and that of the thing.
+        let of_a_mod = match Vec::from_iter(corpus.linker.path(catalogue.source).rsplit('/').take(4))[..] {
+            [_, "lang", name, "assets"] => key.split('.').find(|it| *it == name),
+            _ => None,
+        };
+        draft.add(of_a_mod.map(by_a_library));
         (draft, is_asked_for)
     }
 
@@ -575,15 +592,19 @@ fn is_catalogue(chain: &str) -> bool {
 
 /// The keys that a message takes in: `$t(key)`, `@:key`, `@.lower:key`, and `:key` in YAML.
 fn nested_keys(message: &str) -> impl Iterator<Item = &str> {
-    let may_have_any = memchr::memchr3(b'$', b'@', b':', message.as_bytes()).is_some();
-    let starts = ["$t(", "@:", "@.lower:", "@.upper:", "@.capitalize:", ": :", "{@"]
+    let may_have_any = message.contains(['$', '@', ':', '{']);
+    let starts = ["$t(", "@:", "@.lower:", "@.upper:", "@.capitalize:", ": :", "{@", "{{", "${"]
         .into_iter()
         .filter(move |it| may_have_any && message.contains(it));
-    starts.flat_map(|start| message.split(start).skip(1)).filter_map(|rest| {
+    let marked = starts.flat_map(|start| message.split(start).skip(1)).filter_map(|rest| {
         let key = rest
-            .trim_start_matches(['(', '{', '\''])
+            .trim_start_matches(['(', '{', '\'', ' '])
             .split(|it: char| !it.is_alphanumeric() && !"._-:".contains(it))
             .next()?;
         key.trim_end_matches('.').rsplit(':').next()
-    })
+    });
+    // Each library has marks of its own, and a word with a dot inside is no prose.
+    let words =
+        message.split(|it: char| !it.is_alphanumeric() && !"._-".contains(it)).map(|it| it.trim_matches('.'));
+    marked.chain(words.filter(|it| it.contains('.')))
 }

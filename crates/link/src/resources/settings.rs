@@ -6,7 +6,7 @@ use arrears_ir::Lines;
 use arrears_ir::resources::{self, Item};
 use arrears_model::{EdgeKind, FileId, ResourceKind, paths};
 
-use super::corpus::{Corpus, Draft, Use, extent};
+use super::corpus::{Corpus, Draft, Text, Use, extent};
 use super::scan::Lexicon;
 use crate::Linker;
 use crate::patterns::fits;
@@ -93,7 +93,7 @@ impl Sample {
 }
 
 pub fn link(corpus: &Corpus, samples: &[Sample]) -> Vec<Draft> {
-    // Such a file gives values, and reads none.
+    // Such a file gives values, and reads only those that it fills in.
     let is_environment = |path: &str| paths::extension(path) == "env" || paths::stem(path) == ".env";
     let is_for_variables =
         |it: &str| it.contains('_') && it.bytes().filter(u8::is_ascii_uppercase).count() >= 2;
@@ -116,8 +116,13 @@ pub fn link(corpus: &Corpus, samples: &[Sample]) -> Vec<Draft> {
         let first_word = |name: &str| name.split('_').next().unwrap_or_default().to_owned();
         let siblings = |word: &str| sample.items.iter().filter(|it| first_word(&it.name) == word).count();
         for (name, draft) in &mut drafts {
-            let readers =
-                corpus.sightings(name).filter(|it| !it.0.is_prose && !is_environment(corpus.path(it.0)));
+            let fills_in = |text: &Text, at| {
+                !resources::is_settings_sample(corpus.path(text))
+                    && text.content[..at].trim_end_matches('{').ends_with('$')
+            };
+            let readers = corpus.sightings(name).filter(|(text, it)| {
+                !text.is_prose && (!is_environment(corpus.path(text)) || fills_in(text, it.term.start))
+            });
             draft.add(corpus.uses(readers, EdgeKind::Use));
             draft.add(
                 patterns
