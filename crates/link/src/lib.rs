@@ -42,6 +42,7 @@ mod references;
 mod reflection;
 mod resources;
 mod rivals;
+mod samples;
 mod shapes;
 mod spare;
 mod stated_reasons;

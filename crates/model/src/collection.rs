@@ -202,5 +202,12 @@ impl std::fmt::Display for Crossing {
 }
 
 impl Collection {
+    /// How many of the first findings pay for a change of their own, if they are ranked by that and any does.
+    pub fn without_trifles(&self) -> Option<usize> {
+        const LEAST_PAYOFF: f64 = 15.0;
+        let count = self.findings.iter().take_while(|it| it.payoff >= LEAST_PAYOFF).count();
+        (self.method.order == Order::Payoff && count > 0).then_some(count)
+    }
+
     pub const SCHEMA: &str = "arrears.collect/1";
 }

@@ -19,7 +19,7 @@ pub struct CollectArgs {
     #[arg(long, value_delimiter = ',', value_parser = one_of(Lens::ALL, Lens::as_str))]
     pub lens: Vec<Lens>,
 
-    /// How many findings to show; JSON always has all [default: 5]
+    /// How many findings to show; JSON always has all [default: up to 5, without trifles]
     #[arg(long, value_name = "N")]
     pub top: Option<usize>,
 

@@ -75,6 +75,9 @@ pub fn run(args: &CollectArgs, format: Format, context: &Context<'_>) -> Result<
     let text = match format {
         Format::Text => {
             let report = report.map(|path| from_start(context.folders, &path));
+            // Whoever asks about a change, or runs a check, needs the small findings too.
+            let is_an_overview = args.top.is_none() && !is_checked && collection.scope.base.is_none();
+            let top = collection.without_trifles().filter(|_| is_an_overview).map_or(top, |it| it.min(top));
             terminal::collection(&collection, top, args.hints, report.as_deref())
         }
         Format::Json => json(&collection),

@@ -97,6 +97,16 @@ fn a_few_unused_lines_in_many_folders_are_one_finding() {
 }
 
 #[test]
+fn the_first_screen_leaves_out_trifles_unless_they_are_asked_for() {
+    let project = project("0");
+    project.run(&[]).exits(0).prints("the top 1 of 2");
+    project.run(&["--top", "5"]).exits(0).prints("`little`");
+    project.run(&["--check"]).exits(1).prints("`little`");
+    project.write("big/lib.py", "a = 1\n");
+    project.run(&[]).exits(0).prints("`little`");
+}
+
+#[test]
 fn small_unused_files_join_them() {
     let project = project("0");
     for folder in ["one", "two", "three"] {
@@ -137,7 +147,7 @@ fn what_may_be_kept_on_purpose_ranks_low_and_says_why() {
         let project = project("0");
         project.write(path, format!("{header}{long}if __name__ == '__main__':\n    print(1)\n"));
         assert_eq!(order(&project, &[]), ["large", "little", "spare"]);
-        project.run(&[]).exits(0).prints(&format!("{path} is {reason}"));
+        project.run(&["--top", "3"]).exits(0).prints(&format!("{path} is {reason}"));
     }
 
     let project = Project::new("-- Cargo.toml --\n[package]\nname = 'shop'");

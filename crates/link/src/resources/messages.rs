@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::corpus::{Corpus, Draft, Text, Use, extent};
+use super::keys::{contexts, counted, generated_names, nested_keys, singulars, splits};
 use super::scan::{Lexicon, Pattern, Sighting, callee, is_term, is_translated};
 use super::tables::Tables;
 use crate::Linker;
@@ -27,11 +28,6 @@ const SERVICES: &[&str] = &[
     "localazy.json",
     "transifex.yml",
 ];
-const PLURALS: &[&str] = &[
-    "0", "1", "2", "3", "4", "5", "few", "interval", "many", "one", "ordinal", "other", "plural", "two",
-    "zero",
-];
-const NUMBERS: &[&str] = &["few", "many", "one", "other", "two", "zero"];
 /// On a line with one of these, a string is the start of the keys that follow.
 const SCOPES: &[&str] = &["FixedT", "amespace", "cope", "refix", "ranslation", "read:", "read=", "useI18n"];
 /// The groups and words by which frameworks ask for messages.
@@ -124,32 +120,6 @@ fn may_be_a_source(settings: &str, path: &str) -> bool {
     let mut sources =
         sources.map(|it| it.1.trim_matches([' ', '"', '\'', ',', '/']).replace("**/", "*")).peekable();
     sources.peek().is_none() || sources.any(|it| fits(&format!("*{it}"), path))
-}
-
-/// Each way to split a key into a group and the rest.
-fn splits(key: &str) -> impl Iterator<Item = (&str, &str)> {
-    key.match_indices('.').map(|(at, _)| (&key[..at], &key[at + 1..]))
-}
-
-/// The key, and what it is a plural or a numbered form of.
-fn singulars(key: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(key), |key| {
-        let plain = key.rsplit_once('_').filter(|it| PLURALS.contains(&it.1)).map(|it| it.0);
-        let unnumbered = key.strip_suffix(|it: char| it.is_ascii_digit());
-        plain.or(unnumbered.filter(|it| it.ends_with(char::is_alphabetic)))
-    })
-}
-
-/// The keys of which it could be the form for some context.
-fn contexts(key: &str) -> impl Iterator<Item = &str> {
-    let last = key.rfind('.').unwrap_or(0);
-    key.match_indices('_').filter(move |it| it.0 > last + 1).map(|it| &key[..it.0])
-}
-
-/// What a browser or a generator of accessors makes of a key, as in `Messages.cart_isEmpty()` for `cart.isEmpty`.
-fn generated_names(key: &str) -> impl Iterator<Item = String> {
-    let accessor = key.contains(['.', '-']).then(|| key.replace(['.', '-'], "_"));
-    accessor.into_iter().flat_map(|it| [format!("_{it}"), it]).chain([format!("__MSG_{key}__")])
 }
 
 impl Catalogue {
@@ -379,10 +349,8 @@ impl Habits<'_> {
         }
         // The forms of a plural stay or go together.
         for key in catalogue.items.iter().map(|it| it.name.as_str()) {
-            let Some((singular, _)) = key.rsplit_once('_').filter(|it| NUMBERS.contains(&it.1)) else {
-                continue;
-            };
-            let is_a_number = |it: &&&str| NUMBERS.contains(&it[singular.len()..].trim_start_matches('_'));
+            let Some(singular) = counted(key) else { continue };
+            let is_a_number = |it: &&&str| counted(it) == Some(singular);
             forms[singular].iter().filter(is_a_number).for_each(|other| use_by(&mut by_key, key, other));
         }
         let own = (&catalogue.source, &catalogue.items, &catalogue.text);
@@ -588,23 +556,4 @@ fn is_catalogue(chain: &str) -> bool {
         || ["dictionar", "i18n", "lang", "locale", "messages", "strings", "texts", "translation"]
             .iter()
             .any(|it| name.contains(it))
-}
-
-/// The keys that a message takes in: `$t(key)`, `@:key`, `@.lower:key`, and `:key` in YAML.
-fn nested_keys(message: &str) -> impl Iterator<Item = &str> {
-    let may_have_any = message.contains(['$', '@', ':', '{']);
-    let starts = ["$t(", "@:", "@.lower:", "@.upper:", "@.capitalize:", ": :", "{@", "{{", "${"]
-        .into_iter()
-        .filter(move |it| may_have_any && message.contains(it));
-    let marked = starts.flat_map(|start| message.split(start).skip(1)).filter_map(|rest| {
-        let key = rest
-            .trim_start_matches(['(', '{', '\'', ' '])
-            .split(|it: char| !it.is_alphanumeric() && !"._-:".contains(it))
-            .next()?;
-        key.trim_end_matches('.').rsplit(':').next()
-    });
-    // Each library has marks of its own, and a word with a dot inside is no prose.
-    let words =
-        message.split(|it: char| !it.is_alphanumeric() && !"._-".contains(it)).map(|it| it.trim_matches('.'));
-    marked.chain(words.filter(|it| it.contains('.')))
 }

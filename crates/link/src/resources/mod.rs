@@ -7,6 +7,7 @@ mod classes;
 mod corpus;
 mod files;
 mod fillers;
+mod keys;
 mod messages;
 mod scan;
 mod settings;

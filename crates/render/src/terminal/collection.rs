@@ -26,7 +26,7 @@ pub fn collection(collection: &Collection, top: usize, with_hints: bool, report:
     for (title, all) in phrases::crossings(collection) {
         super::heading(&mut screen, title, &count(all.len(), "import"));
         all.iter()
-            .take(top)
+            .take(top.max(rows))
             .for_each(|it| screen.paragraph(Line::indented(2).text(PLAIN, it.to_string()), 4));
     }
     collection.proof.iter().for_each(|trials| proof(&mut screen, trials, &collection.claims, rows));
