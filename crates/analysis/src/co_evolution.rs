@@ -164,14 +164,16 @@ fn missed_fix(history: &History, claim: &Claim, copies: &[Copy]) -> Option<Misse
     let revisions =
         copies.iter().enumerate().flat_map(|(at, it)| it.lineage.revisions.iter().map(move |it| (at, it)));
     let missed = Vec::from_iter(revisions.filter_map(|(fixed, revision)| {
-        let fix = Fix::new(&history.commits[revision.commit as usize], revision)
+        let is_a_function = claim.sites[fixed].kind == SiteKind::Symbol;
+        let fix = Fix::new(&history.commits[revision.commit as usize], revision, is_a_function)
             .filter(|it| it.is_in(&copies[fixed].text))?;
         let lacks = |&at: &usize| {
             copies[at].was_there_before(revision.commit)
                 && copies[at].lineage.revisions.iter().all(|it| it.commit != revision.commit)
                 && fix.applies_to(&copies[at].text)
-                // Whoever added a guard to one of two neighbours had the other in view.
-                && !(fix.adds_a_guard() && claim.sites[at].file == claim.sites[fixed].file)
+                && !fix.is_matched_by(&copies[at].text)
+                // Whoever added to one of two neighbours had the other in view.
+                && !(fix.adds_a_step() && claim.sites[at].file == claim.sites[fixed].file)
         };
         let others = Vec::from_iter((0..copies.len()).filter(lacks));
         (!others.is_empty()).then_some((revision, fixed, others, fix))

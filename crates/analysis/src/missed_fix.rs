@@ -11,11 +11,23 @@ const WIDEST: u32 = 10;
 /// Besides the words that mark a bug fix anywhere.
 const REPAIRS: &[&str] =
     &["avoid", "closes", "correct", "crash", "guard", "handle", "prevent", "resolve", "resolves"];
-const TIDYING: &[&str] =
-    &["clippy", "docs", "eslint", "formatting", "lint", "linter", "linting", "style", "typo", "typos"];
+const TIDYING: &[&str] = &[
+    "clippy",
+    "docs",
+    "eslint",
+    "formatting",
+    "lint",
+    "linter",
+    "linting",
+    "style",
+    "typo",
+    "typos",
+    "warning",
+    "warnings",
+];
 const KEYWORDS: &[&str] = &[
-    "and", "const", "else", "false", "if", "in", "is", "let", "new", "nil", "not", "null", "or", "raise",
-    "return", "throw", "true",
+    "and", "break", "const", "continue", "else", "false", "if", "in", "is", "let", "new", "nil", "not",
+    "null", "or", "raise", "return", "throw", "true",
 ];
 /// How many lexemes on each side of a change the other copy has to share.
 const CONTEXT: usize = 3;
@@ -30,7 +42,7 @@ pub struct Fix<'a> {
 
 impl<'a> Fix<'a> {
     /// `None` if it mended no behaviour.
-    pub fn new(commit: &Commit, revision: &'a Revision) -> Option<Self> {
+    pub fn new(commit: &Commit, revision: &'a Revision, is_a_function: bool) -> Option<Self> {
         let words =
             Vec::from_iter(commit.subject.split(|it: char| !it.is_alphanumeric()).map(str::to_lowercase));
         let says = |list: &[&str]| words.iter().any(|it| list.contains(&it.as_str()));
@@ -41,11 +53,11 @@ impl<'a> Fix<'a> {
         let fix = Self { before, after, hunks };
         // Code with another start was made out of what stood there, or was taken for it.
         let is_the_same_code = fix.hunks.first().is_some_and(|it| it[0].start > 0);
-        (is_the_same_code
-            && !only_forwards(&fix.before)
-            && !fix.hunks.iter().all(|it| fix.is_cosmetic(it))
-            && !edits_a_list(revision))
-        .then_some(fix)
+        let is_idle = fix.hunks.iter().all(|it| fix.is_cosmetic(it))
+            || fix.swaps_words()
+            || is_a_function && is_the_same_code && fix.changes_the_signature();
+        (is_the_same_code && !is_idle && !only_forwards(&fix.before) && !edits_a_list(revision))
+            .then_some(fix)
     }
 
     /// The lexemes that it took out or put in.
@@ -56,6 +68,11 @@ impl<'a> Fix<'a> {
             .copied()
     }
 
+    /// Whether it only adds code, and more than a jump such as `continue`.
+    pub fn adds_a_step(&self) -> bool {
+        self.hunks.iter().all(|it| it[0].is_empty()) && self.changed().any(|it| is_a_name(&it))
+    }
+
     /// Whether it only adds code, with a test of a value that was there already.
     pub fn adds_a_guard(&self) -> bool {
         let added = || self.hunks.iter().flat_map(|it| it[1].clone());
@@ -63,10 +80,10 @@ impl<'a> Fix<'a> {
             |at: usize| matches!(self.after[at], Lexeme::Word("if" | "and") | Lexeme::Sign('&' | '?'));
         let is_known = |at: usize| {
             is_variable(&self.after, at)
+                && is_a_name(&self.after[at])
                 && self.before.contains(&self.after[at])
-                && !matches!(self.after[at], Lexeme::Word(word) if KEYWORDS.contains(&word))
         };
-        self.hunks.iter().all(|it| it[0].is_empty()) && added().any(is_test) && added().any(is_known)
+        self.adds_a_step() && added().any(is_test) && added().any(is_known)
     }
 
     /// Whether some code has all that the fix replaced, under whatever names for its variables.
@@ -79,17 +96,40 @@ impl<'a> Fix<'a> {
         self.hunks.iter().any(shared_with(&self.after, code, 1))
     }
 
+    /// Whether some code makes a call that the fix brought in, and so has it in other words.
+    pub fn is_matched_by(&self, code: &str) -> bool {
+        let called = self.after.windows(2).filter(|it| it[1] == Lexeme::Sign('(')).map(|it| it[0]);
+        let is_new = |it: &Lexeme| is_a_name(it) && !self.before.contains(it);
+        let other = Lexeme::all(code);
+        called.filter(is_new).any(|it| other.contains(&it))
+    }
+
+    /// It only puts names or strings for others. That renames something, or mends a slip that was made in copying.
+    fn swaps_words(&self) -> bool {
+        let is_one =
+            |it: &[Lexeme]| matches!(it, [only] if is_a_name(only) || matches!(only, Lexeme::Text(_)));
+        self.hunks
+            .iter()
+            .all(|[old, new]| is_one(&self.before[old.clone()]) && is_one(&self.after[new.clone()]))
+    }
+
+    /// Such a change is owed to its callers, which the copy does not have.
+    fn changes_the_signature(&self) -> bool {
+        let mut depth = 0;
+        let closes = |it: &Lexeme| {
+            depth += i32::from(*it == Lexeme::Sign('(')) - i32::from(*it == Lexeme::Sign(')'));
+            depth == 0 && *it == Lexeme::Sign(')')
+        };
+        self.before.iter().position(closes).is_some_and(|end| self.hunks[0][0].start <= end + 1)
+    }
+
     /// It rewords a string, which is what tells many copies apart; or it renames a variable.
     fn is_cosmetic(&self, [old, new]: &[Range<usize>; 2]) -> bool {
         match (&self.before[old.clone()], &self.after[new.clone()]) {
             ([Lexeme::Text(_)], [Lexeme::Text(_)]) => true,
             ([Lexeme::Word("let" | "var")], [Lexeme::Word("const" | "let")]) => true,
-            // The first name is the function's own.
             ([one], [other]) => {
-                (is_variable(&self.before, old.start)
-                    || self.before[..old.start].iter().all(|it| matches!(it, Lexeme::Word(_))))
-                    && self.before.iter().filter(|it| *it == one).count()
-                        > usize::from(is_variable(&self.before, old.start))
+                is_variable(&self.before, old.start)
                     && !self.after.contains(one)
                     && !self.before.contains(other)
             }
@@ -120,6 +160,10 @@ fn only_forwards(all: &[Lexeme]) -> bool {
     let has_logic =
         all.iter().any(|it| matches!(it, Lexeme::Word("for" | "if" | "match" | "while") | Lexeme::Sign('=')));
     callees.next().is_some_and(|own| callees.next_back() == Some(own)) && !has_logic
+}
+
+fn is_a_name(lexeme: &Lexeme) -> bool {
+    matches!(lexeme, Lexeme::Word(word) if !KEYWORDS.contains(word))
 }
 
 fn is_variable(all: &[Lexeme], at: usize) -> bool {
@@ -172,6 +216,50 @@ fn edits_a_list(revision: &Revision) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn revision(before: &str, after: &str) -> Revision {
+        let [before, after] = [before, after].map(|it| it.replace("{ ", "{\n").replace("; ", "\n"));
+        Revision { commit: 0, before, after }
+    }
+
+    fn fix_in(revision: &Revision) -> Option<Fix<'_>> {
+        let (id, author) = (String::new(), String::new());
+        Fix::new(&Commit { id, time: 0, author, subject: "Fix the keys".into(), width: 1 }, revision, true)
+    }
+
+    #[test]
+    fn another_name_or_signature_is_no_fix() {
+        let code = "function put(row: A | B) { let key: key = of(row); save(key, row) }";
+        let renamed = "function put(row: A | B) { let id: key = of(row); save(id, row) }";
+        assert!(fix_in(&revision(code, renamed)).is_none());
+        assert!(fix_in(&revision(code, &code.replace("A | B", "Row"))).is_none());
+        assert!(fix_in(&revision(code, &code.replace(") {", "): void {"))).is_none());
+        assert!(fix_in(&revision(code, &code.replace("save", "store"))).is_none());
+        let slip = "function put(row) { let id = row.own('user'); save(id) }";
+        assert!(fix_in(&revision(slip, &slip.replace("own('user')", "param('id')"))).is_none());
+        assert!(fix_in(&revision(code, &code.replace("of(row)", "of(row.id)"))).is_some());
+    }
+
+    #[test]
+    fn a_copy_that_makes_the_new_call_has_the_fix() {
+        let code = "function put(row) { log(row); save(row) }";
+        let guarded = revision(code, &code.replace("save", "if (!mayEdit(row)) return 'team'; save"));
+        let fix = fix_in(&guarded).unwrap();
+        assert!(fix.is_matched_by("function put(it) { if (!mayEdit(it)) return 'user'; log(it); save(it) }"));
+        assert!(!fix.is_matched_by(code));
+    }
+
+    #[test]
+    fn a_jump_is_no_new_step() {
+        let code = "func has(all) { for it := range all { if odd(it) { log(it) } try(it) } }";
+        let adds = |added: &str| {
+            fix_in(&revision(code, &code.replace("log(it)", &format!("log(it); {added}"))))
+                .unwrap()
+                .adds_a_step()
+        };
+        assert!(adds("count(it)"));
+        assert!(!adds("continue"));
+    }
 
     #[test]
     fn a_method_that_only_calls_its_namesake_forwards() {

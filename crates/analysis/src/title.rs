@@ -16,7 +16,7 @@ pub fn of(cluster: &[&Graded]) -> String {
             let name =
                 only.sites[fix.fixed].symbol.as_ref().map_or("a block".to_owned(), |it| format!("`{it}`"));
             return format!(
-                "A fix to {name} in {} did not reach its copy",
+                "A fix to {name} in {} may have missed its copy",
                 paths::file_name(&only.sites[fix.fixed].file)
             );
         }

@@ -174,7 +174,7 @@ fn a_fix_that_missed_a_copy_comes_first_with_its_commit() {
     let collection = project.json(&[]);
     assert_eq!(
         rows(&collection["findings"], &["title"]),
-        ["A fix to `invoice_total` in invoice.py did not reach its copy", "Unused file legacy.py"]
+        ["A fix to `invoice_total` in invoice.py may have missed its copy", "Unused file legacy.py"]
     );
     let claim = claims(&collection).find(|it| it["rule"] == "duplicate-code").unwrap();
     let fix = &claim["copies"]["missed_fix"];
