@@ -32,14 +32,19 @@ pub fn findings(facts: &Facts, graded: &[Graded], weights: &Weights, order: Orde
     let passed: Vec<&Graded> =
         graded.iter().filter(|it| it.is_selected && it.claim.status == Status::Finding).collect();
     let chains = chains(facts, &passed);
+    // What may be kept on purpose is a decision of its own, which should not hold up the rest.
+    let cautioned = (0..passed.len()).filter(|&it| !passed[it].claim.cautions.is_empty());
+    let cautioned = BTreeSet::from_iter(cautioned.map(|it| chains.find(it)));
     // A chain belongs to the folder of its heaviest claim. Merging any further would join half a project.
     let mut homes = FxHashMap::default();
     let mut clusters: BTreeMap<_, Vec<&Graded>> = BTreeMap::new();
     for (position, graded) in passed.iter().enumerate() {
         let claim = &graded.claim;
         let ecosystem = ecosystem_of(facts, claim).filter(|_| claim.action == ActionKind::RemoveDependency);
-        let own = (claim.locus, claim.cause, ecosystem, root_cause(facts, graded));
-        clusters.entry(homes.entry(chains.find(position)).or_insert(own).clone()).or_default().push(graded);
+        let chain = chains.find(position);
+        let own =
+            (claim.locus, claim.cause, cautioned.contains(&chain), ecosystem, root_cause(facts, graded));
+        clusters.entry(homes.entry(chain).or_insert(own).clone()).or_default().push(graded);
     }
 
     let clusters = gather_small(facts, clusters.into_values(), weights);

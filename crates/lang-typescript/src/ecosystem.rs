@@ -134,6 +134,12 @@ impl Ecosystem for Npm {
         if dependency.key == "tslib" && configs.any(|it| it.imports_helpers) {
             return Some((EdgeKind::Required, "the compiler option importHelpers"));
         }
+        let lockfile = project.package(dependency.package).lockfile.map(|it| it.1);
+        let is_brought =
+            || lockfile.is_none_or(|it| it.packages.values().any(|it| it.requires.contains(&dependency.key)));
+        if dependency.range.is_some_and(|it| it.starts_with(">=")) && is_brought() {
+            return Some((EdgeKind::Optional, "it may set the lowest version that another dependency gets"));
+        }
         let is_described =
             project.declares(project.package(dependency.package).ecosystem, &described_by(&dependency.key)?);
         (!is_described)

@@ -5,12 +5,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::found::Stray;
 use super::{Found, Linker, Origin};
-use arrears_ir::ImportNames;
 use arrears_ir::classify::other_language_of;
 use arrears_ir::knowledge::wildcard;
 use arrears_ir::lockfile::Format;
 use arrears_ir::manifest::Purpose;
 use arrears_ir::project::{DependencyInfo, PackageInfo};
+use arrears_ir::{Form, ImportNames, Mention};
 
 /// Words in the name of a package that some other package finds and loads.
 const PLUGIN_WORDS: &[&str] = &[
@@ -348,6 +348,21 @@ impl Linker<'_> {
             && (!is_known || locked.is_some_and(|it| it.has_commands))
         {
             return optional("it may be a tool that people, hooks or editors run");
+        }
+        // Some lockfiles say only that a package has commands.
+        let is_named_in_it = |it: &&Mention| {
+            it.form == Form::Program && key.split(['-', '/']).any(|word| word == it.text.as_str())
+        };
+        let command = self.ir(dependency.manifest).mentions.iter().find(is_named_in_it);
+        if let Some(command) =
+            command.filter(|_| locked.is_some_and(|it| it.has_commands && it.commands.is_empty()))
+        {
+            return optional(&format!("it may provide the command `{}`", command.text));
+        }
+        let is_built =
+            |(_, it): (_, &PackageInfo)| it.name == key.as_str() && it.scripts.iter().any(|it| it == "build");
+        if self.project.packages_of(package.ecosystem).any(is_built) && !is_hoisted {
+            return optional("it may be listed so that the workspace builds it first");
         }
         let extends = |host: &DependencyInfo| {
             key.strip_prefix(host.key.as_str()).is_some_and(|rest| rest.starts_with('-'))

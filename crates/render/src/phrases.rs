@@ -26,8 +26,8 @@ pub(crate) fn payoff(finding: &Finding, claims: &[&Claim]) -> String {
     let Burden { lines, dependencies, .. } = finding.burden;
     let (lines, packages) = (count(lines as usize, "line"), count(dependencies as usize, "package"));
     let gain = match finding.action.kind {
-        ActionKind::RemoveDependency if dependencies > 0 => format!("{packages} less to install"),
-        _ if dependencies > 0 => format!("{lines}, and {packages} less to install"),
+        ActionKind::RemoveDependency if dependencies > 0 => format!("{packages} no longer installed"),
+        _ if dependencies > 0 => format!("{lines}, and {packages} no longer installed"),
         ActionKind::DeleteFile | ActionKind::DeleteSymbol | ActionKind::RemoveDependency => lines,
         ActionKind::Merge => format!("{lines} repeated"),
         _ => format!("{lines} to edit"),
@@ -237,6 +237,6 @@ mod tests {
     fn a_payoff_tells_dependencies_from_the_packages_that_they_bring() {
         let mut finding = crate::fixtures::collection().findings.remove(0);
         (finding.action.kind, finding.burden.dependencies) = (ActionKind::RemoveDependency, 18);
-        assert_eq!(payoff(&finding, &[]), "18 packages less to install");
+        assert_eq!(payoff(&finding, &[]), "18 packages no longer installed");
     }
 }

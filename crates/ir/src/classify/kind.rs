@@ -111,7 +111,7 @@ pub fn kind_of(registry: &Registry, path: &str) -> Kind {
         "txt" | "md" | "rst" if is_template() => Style::Template,
         "css" | "scss" | "sass" | "less" | "styl" | "pcss" => Style::Stylesheet,
         "sql" => Style::Sql,
-        "md" | "markdown" => Style::Markdown,
+        "md" | "markdown" | "mdc" => Style::Markdown,
         "mdx" | "svx" => Style::Mdx,
         "txt" | "rst" | "adoc" if name != "CMakeLists.txt" => Style::Prose,
         "1" | "5" | "7" | "8" if paths::parent(path).split('/').any(|it| it.starts_with("man")) => {

@@ -13,7 +13,7 @@ const PRIMITIVES: &[&str] =
 pub fn kept_whole_as(path: &str, text: &str) -> Option<&'static str> {
     let header = &text[..text.floor_char_boundary(HEADER)];
     match () {
-        _ if is_borrowed(header) => Some("a copy from another project"),
+        _ if is_borrowed(header) || header.contains("copy of http") => Some("a copy from another project"),
         _ if is_a_migration(path) => Some("a migration"),
         _ if path.contains("/ui/") && PRIMITIVES.iter().any(|it| header.contains(it)) => {
             Some("a stock component")

@@ -17,6 +17,8 @@ const PROSE_KEYS: &[&str] = &["description", "summary", "title", "keywords", "cl
 pub fn scan<'a>(known: &Vocabulary, text: &'a str, sink: Sink<'_, 'a>) {
     // The indentation of the command key whose block we are in.
     let mut command_block = None;
+    // The globs under a workflow's `on` say when it runs, and load nothing.
+    let mut is_a_trigger = false;
     let code_keys = Vec::from_iter(CODE_KEYS.iter().copied().filter(|key| text.contains(key)));
     for line in text.lines() {
         let content = line.trim();
@@ -28,6 +30,10 @@ pub fn scan<'a>(known: &Vocabulary, text: &'a str, sink: Sink<'_, 'a>) {
         let content = content.split_once(" # ").map_or(content, |(before, _)| before);
         command_block = command_block.filter(|&outer| indent > outer);
         let (key, value) = split_key(content);
+        is_a_trigger = if indent == 0 { key == "on" } else { is_a_trigger };
+        if is_a_trigger && value.contains('*') {
+            continue;
+        }
         for after in code_keys.iter().filter_map(|key| Some(content.split_once(key)?.1)) {
             code(after.split(',').next().unwrap_or(after), sink);
         }
@@ -96,6 +102,12 @@ mod tests {
         let found = collect(yaml, scan, Form::String);
         assert_eq!(found, ["app.log.Handler", "a-b", "c"]);
         assert_eq!(collect(yaml, scan, Form::Key), ["handlers", "class", "plugins"]);
+    }
+
+    #[test]
+    fn the_globs_of_a_trigger_are_left_out() {
+        let yaml = "on:\n  push:\n    paths:\n      - 'web/**'\njobs:\n  files:\n    - 'jobs/*.js'\n";
+        assert_eq!(collect(yaml, scan, Form::String), ["jobs/*.js"]);
     }
 
     #[test]

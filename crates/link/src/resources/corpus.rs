@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::fillers::Fillers;
-use super::scan::{Lexicon, Pattern, Scan, Sighting};
+use super::scan::{Lexicon, Pattern, Scan, Sighting, readings};
 use super::words::{Words, words_of};
 use crate::Linker;
 
@@ -231,13 +231,15 @@ impl<'l, 'a> Corpus<'l, 'a> {
         };
         kept.scans.update(lexicon, linker.sources.len(), read);
         let texts = Vec::from_iter(kept.scans.found.iter().flatten().cloned());
-        let mut by_term = FxHashMap::<&str, Vec<_>>::default();
+        let mut by_term = FxHashMap::<_, Vec<_>>::default();
         for (text, position) in texts.iter().zip(0..) {
             for (sighting, at) in text.scan.sightings.iter().zip(0..) {
-                by_term.entry(&text.content[sighting.term.clone()]).or_default().push((position, at));
+                for term in readings(&text.content[sighting.term.clone()]) {
+                    by_term.entry(term).or_default().push((position, at));
+                }
             }
         }
-        let sightings = by_term.into_iter().map(|(term, all)| (term.to_owned(), all)).collect();
+        let sightings = by_term.into_iter().map(|(term, all)| (term.into_owned(), all)).collect();
         Self { linker, texts, sightings }
     }
 

@@ -135,6 +135,7 @@ impl Catalogue {
                 for (group, rest) in splits(key) {
                     lexicon.add(group);
                     lexicon.add_quoted(rest);
+                    splits(rest).for_each(|(inner, _)| lexicon.add_quoted(inner));
                 }
             }
             contexts(key).for_each(|it| lexicon.add_quoted(it));
@@ -419,6 +420,7 @@ impl Habits<'_> {
 
         let mut names = Vec::from_iter(singulars(key).map(str::to_owned));
         names.push(format!("{}.{key}", catalogue.namespace));
+        names.extend(singulars(key).filter(|_| !is_flat).map(|it| it.replacen('.', ":", 1)));
         for (group, rest) in singulars(key).flat_map(splits) {
             let before = draft.uses.len();
             let Group { is_a_prefix, takers } = &groups[group];
@@ -429,6 +431,13 @@ impl Habits<'_> {
             if *is_a_prefix {
                 draft.add(corpus.uses(corpus.literals(rest), EdgeKind::Maybe));
                 names.push(rest.to_owned());
+                // A second prefix may follow the first, as a `keyPrefix` follows a namespace.
+                for (inner, tail) in splits(rest) {
+                    let has_inner = |file| corpus.literals(inner).any(|it| it.0.file == file);
+                    draft.add(
+                        corpus.uses(corpus.literals(tail).filter(|it| has_inner(it.0.file)), EdgeKind::Maybe),
+                    );
+                }
             }
             is_asked_for |= draft.uses.len() > before;
         }

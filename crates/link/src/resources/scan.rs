@@ -1,5 +1,7 @@
 //! One pass over a text, for the names that are looked for and for the strings that are put together.
 
+use std::borrow::Cow;
+
 use arrears_ir::edit::Span;
 use arrears_ir::text::ByteClass;
 use rustc_hash::FxHashMap;
@@ -93,6 +95,12 @@ pub fn is_term(name: &str) -> bool {
         && name.split(JOINERS).count() <= MOST_PARTS
 }
 
+/// Some text as it stands, and with a namespace as the first group of a key: `shop:cart.title` as `shop.cart.title`.
+pub fn readings(written: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    let as_a_group = written.split_once(':').map(|(namespace, key)| format!("{namespace}.{key}").into());
+    [written.into()].into_iter().chain(as_a_group)
+}
+
 impl Lexicon {
     pub fn add(&mut self, term: &str) {
         self.insert(term, true);
@@ -154,10 +162,8 @@ impl Lexicon {
                 std::iter::successors(Some(end), |&end| (end + 1 < run.end).then(|| end_of(end + 1, &PART)));
             for end in ends.take(MOST_PARTS) {
                 let sighting = Sighting { term: start..end, run: run.clone() };
-                let counts = self
-                    .terms
-                    .get(&text[start..end])
-                    .is_some_and(|&is_bare| is_bare || sighting.is_quoted(text));
+                let mut known = readings(&text[start..end]).filter_map(|it| self.terms.get(it.as_ref()));
+                let counts = known.any(|&is_bare| is_bare || sighting.is_quoted(text));
                 sightings.extend(counts.then_some(sighting));
             }
         }

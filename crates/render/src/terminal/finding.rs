@@ -28,11 +28,16 @@ pub(super) fn finding(screen: &mut Screen, finding: &Finding, claims: &[&Claim])
     if finding.tier == Tier::C4 {
         facts = facts.text(FAINT, DOT).text(GOOD, "tested");
     }
-    let owners = (!finding.owners.is_empty()).then(|| format!("{DOT}{}", finding.owners.join(" ")));
-    let rest = format!("{DOT}{}{}", short_id(&finding.id.0), owners.unwrap_or_default());
+    let owners = match &finding.owners[..] {
+        [] => String::new(),
+        [one, two, rest @ ..] if rest.len() > 1 => format!("{DOT}{one} {two} and {} more", rest.len()),
+        all => format!("{DOT}{}", all.join(" ")),
+    };
+    let rest = format!("{DOT}{}{owners}", short_id(&finding.id.0));
     screen.paragraph(facts.text(FAINT, rest), INDENT);
 
     let all = Vec::from_iter(claims.iter().flat_map(|claim| &claim.sites));
+    let (packages, code): (Vec<&Site>, Vec<_>) = all.iter().partition(|it| it.kind == SiteKind::Dependency);
     match (&all[..], finding.action.kind) {
         // The title has said it.
         ([only], _) if only.kind == SiteKind::File => {}
@@ -41,10 +46,15 @@ pub(super) fn finding(screen: &mut Screen, finding: &Finding, claims: &[&Claim])
             sites(screen, others);
         }
         // The names are what a reader decides on.
-        ([_, _, ..], _) if all.iter().all(|it| it.kind == SiteKind::Dependency) => dependencies(screen, &all),
+        _ if packages.len() > 1 => {
+            dependencies(screen, &packages);
+            sites(screen, &code);
+        }
         // The title counts claims, and one may have several declarations.
         _ if claims.len() > 1 => {
-            sites(screen, &Vec::from_iter(claims.iter().flat_map(|it| it.sites.first())))
+            let mut firsts = Vec::from_iter(claims.iter().flat_map(|it| it.sites.first()));
+            firsts.dedup_by_key(|it| (&it.file, it.start_line, &it.symbol));
+            sites(screen, &firsts)
         }
         _ => sites(screen, &all),
     }
@@ -57,8 +67,10 @@ pub(super) fn finding(screen: &mut Screen, finding: &Finding, claims: &[&Claim])
 
 /// The name of a file, with its folder if many files have that name.
 fn telling_end(path: &str) -> &str {
-    let is_common =
-        matches!(paths::stem(path), "__init__" | "index" | "lib" | "main" | "mod" | "page" | "utils");
+    let is_common = matches!(
+        paths::stem(path),
+        "__init__" | "index" | "lib" | "main" | "mod" | "page" | "route" | "utils"
+    );
     path.rmatch_indices('/').nth(usize::from(is_common)).map_or(path, |(at, _)| &path[at + 1..])
 }
 
@@ -89,16 +101,19 @@ pub(super) fn warnings(screen: &mut Screen, claims: &[&Claim], most: usize) {
                 .for_each(|it| screen.line(Line::indented(INDENT + 2).text(style, format!("{sign} {it}"))));
             if rest > 0 {
                 screen.line(
-                    Line::indented(INDENT + 2)
-                        .text(FAINT, format!("{sign} and {}", count(rest, "more line"))),
+                    Line::indented(INDENT + 2).text(FAINT, format!("  ({})", count(rest, "more line"))),
                 );
             }
         }
     }
     let mut cautions = Vec::from_iter(claims.iter().flat_map(|it| &it.cautions));
     cautions.dedup();
+    let rest = cautions.len().saturating_sub(most);
     for caution in cautions.into_iter().take(most) {
         screen.paragraph(Line::indented(INDENT).text(DOUBT, "! ").prose(PLAIN, caution), INDENT + 2);
+    }
+    if rest > 0 {
+        screen.line(Line::indented(INDENT + 2).text(FAINT, format!("and {}", count(rest, "more caution"))));
     }
 }
 
@@ -122,8 +137,9 @@ fn sites(screen: &mut Screen, sites: &[&Site]) {
 
 pub(super) fn site(site: &Site) -> Line {
     let shown = |symbol: &String| match symbol.char_indices().nth(LONGEST_PHRASE) {
-        Some((at, _)) if symbol.contains(' ') => format!(" {}…", &symbol[..at]),
-        _ => format!(" {symbol}"),
+        _ if !symbol.contains(' ') || !site.label.contains("key") => format!(" {symbol}"),
+        Some((at, _)) => format!(" \"{}…\"", &symbol[..at]),
+        None => format!(" \"{symbol}\""),
     };
     let symbol = site.symbol.as_ref().map(shown).unwrap_or_default();
     Line::styled(PLAIN, phrases::location(site)).text(CODE, symbol)
