@@ -168,6 +168,9 @@ impl Reader<'_> {
             Kind::Inert => Ok(FileIr::default()),
         };
         source.ir = lowered.unwrap_or_else(|problem| unparsed(text, problem));
+        if is_source && origin::shows_its_command(path, text) {
+            source.ir.traits |= FileTraits::SCRIPT;
+        }
         let read_file_facts = || {
             options
                 .cache

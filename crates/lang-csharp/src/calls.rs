@@ -133,12 +133,19 @@ impl Lowering<'_> {
 
     /// `wanted` is the type that `new()` makes.
     pub(super) fn creation(&mut self, node: Node, wanted: ExprId) -> ExprId {
-        let class = node.field("type").map_or(wanted, |it| self.named_type(it, Usage::Read));
+        let mut classes = Vec::new();
+        let class = node.field("type").map_or(wanted, |it| self.types_in(it, Usage::Read, &mut classes));
         let part = |kind| node.operands().into_iter().find(|it| it.kind() == kind);
         let arguments = self.arguments(part("argument_list"), class);
         let made = self.out.call_with(class, arguments, node.at());
         part("initializer_expression").into_iter().for_each(|it| self.initialise(made, it));
-        self.outline_call(made, node)
+        let made = self.outline_call(made, node);
+        if classes.len() < 2 {
+            return made;
+        }
+        let (place, whole) = (self.out.place_with(made), self.out.expr(Expr::Instance(class)));
+        self.out.declare_inner_types(place, whole, &classes);
+        self.out.typed(made, place)
     }
 
     fn initialise(&mut self, object: ExprId, list: Node) {

@@ -150,13 +150,18 @@ impl<'a> Lowering<'a> {
     fn supertypes(&mut self, id: DeclarationId, node: Node) -> ExprId {
         let is_an_interface = node.kind() == "interface_declaration";
         for base in bases(node).filter(|it| it.kind() != "predefined_type") {
-            let expr = self.named_type(base, Usage::Signature);
+            let mut classes = Vec::new();
+            let expr = self.types_in(base, Usage::Signature, &mut classes);
             self.outline_proxies(base);
             let name =
                 self.text(base).split('<').next().and_then(|it| it.rsplit('.').next()).unwrap_or_default();
             let names_one = name.strip_prefix('I').is_some_and(|it| it.starts_with(char::is_uppercase));
             let relation =
                 if names_one && !is_an_interface { Relation::Implements } else { Relation::Extends };
+            if relation == Relation::Extends {
+                let [heir, whole] = [Expr::Declaration(id), Expr::Instance(expr)].map(|it| self.out.expr(it));
+                self.out.declare_inner_types(heir, whole, &classes);
+            }
             self.out.declaration(id).supertypes.push(Supertype { expr, relation });
         }
         self.out.declaration(id).supertypes.first().map_or(ExprId::UNKNOWN, |it| it.expr)

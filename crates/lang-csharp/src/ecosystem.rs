@@ -79,6 +79,24 @@ impl Ecosystem for NuGet {
         }
     }
 
+    /// A project may import its references from a file with any name. With pinning, an entry that no project takes
+    /// still decides a version.
+    fn is_inherited(&self, project: &Project, entry: &Declared) -> bool {
+        let is_it = |name: &str| name.eq_ignore_ascii_case(&entry.name);
+        project.tree.files().zip(project.sources).any(|((_, path), source)| match &source.manifest {
+            Some(manifest) => {
+                let details = manifest.details.as_ref().and_then(|it| it.downcast_ref::<Details>());
+                details.is_some_and(|it| it.pins_transitively)
+                    || manifest.dependencies.iter().any(|it| it.inherits && is_it(&it.name))
+                    || manifest.overridden.iter().any(|it| is_it(it))
+            }
+            None => {
+                matches!(paths::extension(path), "props" | "targets")
+                    && source.ir.mentions.iter().any(|it| is_it(&it.text))
+            }
+        })
+    }
+
     fn reason_to_keep(
         &self,
         _: &Project,

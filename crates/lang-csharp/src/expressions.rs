@@ -94,8 +94,14 @@ impl Lowering<'_> {
                 let value =
                     node.field("value").or(node.field("left")).map_or(ExprId::UNKNOWN, |it| self.lower(it));
                 let declared = node.field("type").or(node.field("right"));
-                let known = declared.map_or(ExprId::UNKNOWN, |it| self.declared_type(it, Usage::Read));
-                self.out.typed(known, value)
+                let place = self.out.place_with(value);
+                let known =
+                    declared.map_or(ExprId::UNKNOWN, |it| self.type_of_holder(place, it, Usage::Read));
+                self.out.typed(known, place)
+            }
+            "default_expression" if let Some(declared) = node.field("type") => {
+                let known = self.declared_type(declared, Usage::Read);
+                self.out.typed(known, ExprId::PLAIN)
             }
             "typeof_expression" => {
                 let mut types = Vec::new();
@@ -118,9 +124,19 @@ impl Lowering<'_> {
                 self.out.item(whole)
             }
             "array_creation_expression" | "implicit_array_creation_expression" => {
-                node.field("type").into_iter().for_each(|it| _ = self.named_type(it, Usage::Read));
                 let items = node.operands().into_iter().find(|it| it.kind() == "initializer_expression");
-                items.map(|it| self.lower(it)).unwrap_or_else(|| self.out.collection([]))
+                let array = items.map(|it| self.lower(it)).unwrap_or_else(|| self.out.collection([]));
+                // It starts full of empty values, which for a struct are objects.
+                let mut classes = Vec::new();
+                node.field("type")
+                    .into_iter()
+                    .for_each(|it| _ = self.types_in(it, Usage::Read, &mut classes));
+                for class in classes {
+                    let known = self.out.expr(Expr::Instance(class));
+                    let item = self.out.typed(known, ExprId::PLAIN);
+                    self.out.put(array, item, node.at());
+                }
+                array
             }
             "with_expression" => {
                 let parts = node.operands();

@@ -41,7 +41,7 @@ impl<'a> Lowering<'a> {
         let types = self.out.place();
         self.declare_type_parameters(node, types);
         let declared = node.field("returns").or(node.field("type"));
-        let result = declared.map_or(ExprId::UNKNOWN, |it| self.declared_type(it, usage));
+        let result = declared.map_or(ExprId::UNKNOWN, |it| self.type_of_holder(self.out.result(), it, usage));
         self.out.declare_result(result);
         for list in node.fields("parameters") {
             if list.kind() == "implicit_parameter" {
@@ -93,12 +93,13 @@ impl<'a> Lowering<'a> {
             let has = |word| modifiers.as_ref().is_some_and(|it| it.has(word));
             parameter.node.into_iter().flat_map(attributes).for_each(|it| _ = self.attribute(it));
             parameter.default().into_iter().for_each(|it| _ = self.lower(it));
-            let known = parameter.declared.map_or(ExprId::UNKNOWN, |it| self.declared_type(it, usage));
             let mut place = if has("this") {
                 self.out.place()
             } else {
                 self.out.param(name, parameter.node.is_none() || has("params"))
             };
+            let known =
+                parameter.declared.map_or(ExprId::UNKNOWN, |it| self.type_of_holder(place, it, usage));
             if parameter.node.is_none() || has("params") {
                 // It takes the items, or a collection of them.
                 let items = self.out.collection([place]);

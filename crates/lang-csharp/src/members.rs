@@ -51,7 +51,8 @@ impl Lowering<'_> {
         };
         let id = self.declare(name, kind, node);
         let usage = if kind == SymbolKind::Field { Usage::Reflected } else { Usage::Signature };
-        let known = declared.map_or(ExprId::UNKNOWN, |it| self.declared_type(it, usage));
+        let own = self.out.expr(Expr::Declaration(id));
+        let known = declared.map_or(ExprId::UNKNOWN, |it| self.type_of_holder(own, it, usage));
         self.out.declaration(id).value = known;
         // XAML finds a dependency property or a routed event by its name.
         let is_registered =
@@ -158,6 +159,9 @@ impl Lowering<'_> {
         let traits = match node.kind() {
             _ if kind == SymbolKind::Test => SymbolTraits::TEST,
             "method_declaration" if name == "Main" && modifiers.is_static() => SymbolTraits::ENTRY,
+            "method_declaration" if is_an_extension && self.is_a_serializer(name) => {
+                SymbolTraits::EXTENDS | SymbolTraits::ENTRY
+            }
             "method_declaration" if is_an_extension => SymbolTraits::EXTENDS,
             "method_declaration" if self.is_a_hook(name, modifiers.is_static()) => SymbolTraits::WITH_OWNER,
             "method_declaration" => SymbolTraits::empty(),
@@ -184,6 +188,14 @@ impl Lowering<'_> {
         self.outline_method(id, node, &modifiers);
     }
 
+    /// The weavers of networked games register these.
+    fn is_a_serializer(&self, name: &str) -> bool {
+        ["Read", "Write"].iter().any(|it| name.starts_with(it))
+            && ["using FishNet", "using Mirage", "using Mirror", "using Unity.Netcode"]
+                .iter()
+                .any(|it| self.out.text.contains(it))
+    }
+
     fn is_a_hook(&self, name: &str, is_static: bool) -> bool {
         let (text, starts) =
             (self.out.text, |prefixes: &[&str]| prefixes.iter().any(|it| name.starts_with(it)));
@@ -191,7 +203,10 @@ impl Lowering<'_> {
             self.out.ir.declaration(it).supertypes.iter().any(|it| it.relation == Relation::Extends)
         });
         let attached = ["Get", "Set", "Reset"].iter().find_map(|it| name.strip_prefix(it));
+        // A test of rules about code has its samples beside it.
+        let is_nested = self.class.is_some_and(|it| self.out.ir.declaration(it).container.is_some());
         starts(HOOK_PREFIXES)
+            || is_nested && ["using ArchUnitNET", "using NetArchTest"].iter().any(|it| text.contains(it))
             || has_a_base && (starts(UNITY_PREFIXES) || UNITY_MESSAGES.contains(&name))
             || name.starts_with("On") && ["UnityEngine", "UnityEditor"].iter().any(|it| text.contains(it))
             || attached.is_some_and(|it| {

@@ -102,6 +102,18 @@ impl<'a> Lowering<'a> {
         self.out.expr(Expr::Instance(named))
     }
 
+    /// The same, for a place, a field or a class that is declared with it.
+    pub(super) fn type_of_holder(&mut self, holder: ExprId, node: Node, usage: Usage) -> ExprId {
+        let mut classes = Vec::new();
+        let named = self.types_in(node, usage, &mut classes);
+        let whole = self.out.expr(Expr::Instance(named));
+        // A logger has a class for its name alone.
+        if !self.text(node).starts_with("ILogger<") {
+            self.out.declare_inner_types(holder, whole, &classes);
+        }
+        whole
+    }
+
     /// A qualified name needs its package as a `using` does.
     pub(super) fn note_namespace(&mut self, node: Node) {
         let outer = node.field("qualifier").or(node.field("expression")).and_then(|it| self.dotted(it));

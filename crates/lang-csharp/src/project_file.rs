@@ -29,6 +29,8 @@ pub struct Details {
     pub is_packaged: bool,
     pub is_a_test: bool,
     pub is_a_program: bool,
+    /// A central version also holds for the packages that others bring in.
+    pub pins_transitively: bool,
 }
 
 fn included<'a>(element: Node<'a, '_>) -> Option<&'a str> {
@@ -57,8 +59,6 @@ pub fn parse(path: &str, reader: &mut Reader) -> Result<Manifest, Problem> {
                 .allowing(version)
         };
         match element.tag_name().name() {
-            // With pinning, an entry that no project takes still decides a version.
-            "PackageVersion" if is("CentralPackageTransitivePinningEnabled", "true") => {}
             "PackageVersion" => manifest.shared.push(declared),
             // Analysers, generators and build steps work with no import.
             _ if ["PrivateAssets", "IncludeAssets", "GeneratePathProperty"]
@@ -105,6 +105,7 @@ pub fn parse(path: &str, reader: &mut Reader) -> Result<Manifest, Problem> {
     for word in commands.chain(files).flat_map(|it| it.split([' ', '"', ')'])) {
         reader.mention(&word.replace('\\', "/"), 0, Form::Argument);
     }
+    details.pins_transitively = is("CentralPackageTransitivePinningEnabled", "true");
     let references = elements("ProjectReference").filter_map(included);
     details.references =
         references.filter_map(|it| paths::join(paths::parent(path), &it.replace('\\', "/"))).collect();

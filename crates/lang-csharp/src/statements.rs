@@ -64,15 +64,16 @@ impl Lowering<'_> {
 
     fn variables(&mut self, node: Node) {
         let declared = node.field("type").filter(|it| it.kind() != "implicit_type");
-        let known = declared.map(|it| self.declared_type(it, Usage::Read));
         for declarator in node.operands().into_iter().filter(|it| it.kind() == "variable_declarator") {
+            let place = if self.is_plain(declared) { ExprId::PLAIN } else { self.out.place() };
+            let known = declared.map(|it| self.type_of_holder(place, it, Usage::Read));
             let name = declarator.field("name");
             let values = values_in(declarator).into_iter().filter(|&it| Some(it) != name);
             let initial = values
                 .map(|it| self.lower_as(it, known.unwrap_or(ExprId::UNKNOWN)))
                 .last()
                 .unwrap_or(ExprId::PLAIN);
-            let place = if self.is_plain(declared) { ExprId::PLAIN } else { self.out.place_with(initial) };
+            self.out.assign(place, initial, 0);
             let value = self.out.typed(known.unwrap_or(initial), place);
             name.into_iter().for_each(|it| self.locals.bind(self.identifier(it), value));
         }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use arrears_model::{FileTraits, SymbolKind, SymbolTraits, Visibility};
 use tree_sitter::Node;
 
+use super::calls::TYPES;
 use super::{Lowering, is_exported};
 use arrears_cst::Syntax;
 use arrears_ir::{DeclarationId, Exposure, Expr, ExprId, Owner, Relation, SelfEntry, Supertype, Usage};
@@ -72,7 +73,7 @@ impl<'a> Lowering<'a> {
         for parameter in names {
             let named = self.out.expr(Expr::Scoped(name.into()));
             let object = self.out.expr(Expr::Instance(named));
-            let given = self.out.expr(Expr::Member(object, super::calls::TYPES.into()));
+            let given = self.out.expr(Expr::Member(object, TYPES.into()));
             let types = self.out.place_with(given);
             self.locals.bind(parameter, types);
         }
@@ -169,6 +170,12 @@ impl<'a> Lowering<'a> {
             _ => {
                 let value = self.declared_type(body);
                 self.out.declaration(id).value = self.out.expr(Expr::Perhaps(value));
+                // Whoever has an empty one can fill it.
+                if matches!(body.kind(), "array_type" | "map_type" | "slice_type") {
+                    let (own, empty) = (self.out.expr(Expr::This(id)), self.zero(body, value));
+                    let contents = self.out.expr(Expr::Member(own, TYPES.into()));
+                    self.out.assign(contents, empty, body.at());
+                }
             }
         }
     }

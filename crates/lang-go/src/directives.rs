@@ -45,6 +45,11 @@ impl Lowering<'_> {
                 "Deprecated:" => {
                     subject.into_iter().for_each(|id| self.out.mark(id, SymbolTraits::DEPRECATED))
                 }
+                // A generator writes the mock anew from the type, as in "mockStore is a mock type for the Store type".
+                _ if rest.starts_with("is a") && rest.contains(" mock ") => {
+                    let mocked = text::identifiers(rest).filter(|it| *it != word && word.contains(it));
+                    mocked.for_each(|name| self.out.mention(name, Form::Code, offset));
+                }
                 _ if API_ANNOTATIONS.contains(&word) => {
                     // An empty function may be there only to carry the description of a route.
                     subject

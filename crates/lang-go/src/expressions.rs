@@ -19,7 +19,16 @@ impl Lowering<'_> {
                 let made = node.field("type").map_or(ExprId::UNKNOWN, |it| self.value_of(it, Usage::Read));
                 let Some(body) = node.field("body") else { return made };
                 self.outline_literal(made, node, body);
-                return self.literal(body, made);
+                let whole = self.literal(body, made);
+                // What it lacks, it gives as an empty value.
+                if let Some(declared) =
+                    node.field("type").filter(|it| matches!(it.kind(), "array_type" | "map_type"))
+                {
+                    let empty = self.zero(declared, made);
+                    let item = self.out.item(empty);
+                    self.out.put(whole, item, node.at());
+                }
+                return whole;
             }
             "type_assertion_expression" | "type_conversion_expression" => {
                 let made = node.field("type").map_or(ExprId::UNKNOWN, |it| self.value_of(it, Usage::Read));

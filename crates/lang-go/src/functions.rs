@@ -68,6 +68,8 @@ impl Lowering<'_> {
         if !self.text(declaration).contains(['*', '(']) {
             self.note_conversion(place, known, declaration);
         }
+        // A library that is given the function may make its arguments, and call their methods.
+        self.out.show_in_signature(known);
         // Type arguments are inferred from it.
         types.into_iter().for_each(|types| self.out.assign(types, place, 0));
         let value = match declaration.field("type").map(|it| self.text(it)) {

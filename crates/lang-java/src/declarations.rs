@@ -117,7 +117,12 @@ impl Lowering<'_> {
                 continue;
             }
             // A base such as `Repository<Order>` may read the types that it is given.
-            let value = self.declared_type(part, Usage::Signature);
+            let heir = if relation == Relation::Extends {
+                self.out.expr(Expr::Declaration(id))
+            } else {
+                ExprId::PLAIN
+            };
+            let value = self.type_of_holder(heir, part, Usage::Signature);
             let expr =
                 if let Expr::Instance(named) = self.out.ir.expr(value) { named } else { ExprId::UNKNOWN };
             self.out.declaration(id).supertypes.push(Supertype { expr, relation });
@@ -142,7 +147,8 @@ impl Lowering<'_> {
         let declarator = node.operands().into_iter().find(|it| it.kind() == "variable_declarator");
         let Some(name) = declarator.unwrap_or(node).field("name") else { return };
         let id = self.declare(name, SymbolKind::Field, node, Modifiers::of(node, true));
-        self.out.declaration(id).value = self.type_of_parameter(node, Usage::Reflected);
+        let own = self.out.expr(Expr::Declaration(id));
+        self.out.declaration(id).value = self.type_of_parameter(own, node, Usage::Reflected);
         // It declares an accessor too, which may be what an interface asks for.
         let accessor =
             self.out.declare(self.text(name), SymbolKind::Method, self.class, Visibility::Public, None);
@@ -183,7 +189,8 @@ impl Lowering<'_> {
             let Some(name) = declarator.field("name") else { continue };
             let id = self.declare(name, kind, node, modifiers);
             let usage = if kind == SymbolKind::Field { Usage::Reflected } else { Usage::Signature };
-            let (known, initial) = self.variable(node, declarator, usage);
+            let own = self.out.expr(Expr::Declaration(id));
+            let (known, initial) = self.variable(node, declarator, usage, own);
             self.out.declaration(id).value = known;
             let held = self.out.typed(known, initial);
             self.out.initialise(id, held);

@@ -52,8 +52,12 @@ impl Lowering<'_> {
                 class
             }
             "cast_expression" => {
-                let value = node.field("value").map_or(ExprId::UNKNOWN, |value| self.lower(value));
+                let mut value = node.field("value").map_or(ExprId::UNKNOWN, |value| self.lower(value));
                 let declared = match node.fields("type")[..] {
+                    [declared] if matches!(declared.kind(), "array_type" | "generic_type") => {
+                        value = self.out.place_with(value);
+                        self.type_of_holder(value, declared, Usage::Read)
+                    }
                     [declared] => self.declared_type(declared, Usage::Read),
                     ref several => {
                         several.iter().for_each(|&declared| _ = self.lower(declared));
@@ -297,11 +301,17 @@ impl Lowering<'_> {
     }
 
     /// What to look a variable's members up on, and its initial value.
-    pub(super) fn variable(&mut self, declaration: Node, declarator: Node, usage: Usage) -> (ExprId, ExprId) {
+    pub(super) fn variable(
+        &mut self,
+        declaration: Node,
+        declarator: Node,
+        usage: Usage,
+        holder: ExprId,
+    ) -> (ExprId, ExprId) {
         let initial = declarator.field("value").map_or(ExprId::PLAIN, |value| self.lower(value));
         let known = match declaration.field("type") {
             Some(declared) if self.text(declared) != "var" => {
-                let value = self.declared_type(declared, usage);
+                let value = self.type_of_holder(holder, declared, usage);
                 let is_loose = self.text(declared) == "Object" || self.text(declared).starts_with("Class<");
                 match declarator.field("dimensions") {
                     None if !is_loose => value,
@@ -335,16 +345,29 @@ impl Lowering<'_> {
 
     /// A value of the type. `usage` applies to each class that the type names.
     pub(super) fn declared_type(&mut self, node: Node, usage: Usage) -> ExprId {
+        self.types_in(node, usage, &mut Vec::new())
+    }
+
+    /// The same, for a place, a field or a class that is declared with it.
+    pub(super) fn type_of_holder(&mut self, holder: ExprId, node: Node, usage: Usage) -> ExprId {
+        let mut classes = Vec::new();
+        let whole = self.types_in(node, usage, &mut classes);
+        self.out.declare_inner_types(holder, whole, &classes);
+        whole
+    }
+
+    fn types_in(&mut self, node: Node, usage: Usage, classes: &mut Vec<ExprId>) -> ExprId {
         match node.kind() {
             "type_identifier" | "scoped_type_identifier" => {
                 let named = self.lower(node);
                 self.out.refer(named, usage, node.at());
+                classes.push(named);
                 self.out.expr(Expr::Instance(named))
             }
             "annotation" | "marker_annotation" => self.annotation(node),
             kind => {
                 let parts: Vec<_> =
-                    node.operands().into_iter().map(|it| self.declared_type(it, usage)).collect();
+                    node.operands().into_iter().map(|it| self.types_in(it, usage, classes)).collect();
                 let first = parts.first().copied().unwrap_or(ExprId::UNKNOWN);
                 if let (Expr::Instance(generic), "generic_type") = (self.out.ir.expr(first), kind) {
                     self.outline_types(generic, node);

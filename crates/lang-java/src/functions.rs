@@ -85,7 +85,7 @@ impl Lowering<'_> {
         self.out.enter_function(Receives::Nothing);
         node.field("type_parameters").into_iter().for_each(|it| self.type_parameters(it));
         let declared = node.field("type");
-        let result = declared.map_or(ExprId::UNKNOWN, |declared| self.declared_type(declared, usage));
+        let result = declared.map_or(ExprId::UNKNOWN, |it| self.type_of_holder(self.out.result(), it, usage));
         self.out.declare_result(result);
         if node.field("body").is_none() {
             self.out.give_back(ExprId::PLAIN, 0);
@@ -112,7 +112,7 @@ impl Lowering<'_> {
 
     pub(super) fn parameter(&mut self, node: Node, usage: Usage, mut place: ExprId) {
         self.annotations_of(node);
-        let known = self.type_of_parameter(node, usage);
+        let known = self.type_of_parameter(place, node, usage);
         if node.kind() == "spread_parameter" {
             // It takes the items, or an array of them.
             let items = self.out.collection([place]);
@@ -125,11 +125,11 @@ impl Lowering<'_> {
         self.bind(declarator.unwrap_or(node), value);
     }
 
-    pub(super) fn type_of_parameter(&mut self, node: Node, usage: Usage) -> ExprId {
+    pub(super) fn type_of_parameter(&mut self, holder: ExprId, node: Node, usage: Usage) -> ExprId {
         let is_type =
             |part: &Node| part.kind().ends_with("_type") || part.kind().ends_with("type_identifier");
         let Some(declared) = node.operands().into_iter().find(is_type) else { return ExprId::UNKNOWN };
-        let value = self.declared_type(declared, usage);
+        let value = self.type_of_holder(holder, declared, usage);
         let is_generic = self.locals.get(self.text(declared)).is_some();
         match self.text(declared) {
             name if is_generic || name == "Object" || name.starts_with("Class<") => ExprId::UNKNOWN,

@@ -48,12 +48,10 @@ impl Lowering<'_> {
             {
                 let declarators = node.fields("declarator");
                 for declarator in declarators.iter().copied().chain(declarators.is_empty().then_some(node)) {
-                    let (known, initial) = self.variable(node, declarator, Usage::Read);
-                    let place = if self.is_plain(node.field("type")) {
-                        ExprId::PLAIN
-                    } else {
-                        self.out.place_with(initial)
-                    };
+                    let place =
+                        if self.is_plain(node.field("type")) { ExprId::PLAIN } else { self.out.place() };
+                    let (known, initial) = self.variable(node, declarator, Usage::Read, place);
+                    self.out.assign(place, initial, 0);
                     // A field of a class that we do not follow.
                     if node.kind() == "field_declaration" {
                         self.out.refer(place, Usage::Escapes, node.at());
@@ -71,10 +69,11 @@ impl Lowering<'_> {
             "enhanced_for_statement" => {
                 let mark = self.locals.mark();
                 self.annotations_of(node);
-                let (known, whole) = self.variable(node, node, Usage::Read);
+                let place = self.out.place();
+                let (known, whole) = self.variable(node, node, Usage::Read, place);
                 let is_inferred = node.field("type").is_some_and(|it| self.text(it) == "var");
                 let item = self.out.item(whole);
-                let place = self.out.place_with(item);
+                self.out.assign(place, item, 0);
                 let value = self.out.typed(if is_inferred { ExprId::UNKNOWN } else { known }, place);
                 self.bind(node, value);
                 node.field("body").into_iter().for_each(|body| _ = self.lower(body));

@@ -78,7 +78,7 @@ impl Lowering<'_> {
         self.declare_type_parameters(node, ExprId::UNKNOWN);
         let has_constructors = body(node).is_some_and(|it| part(it, "secondary_constructor").is_some());
         for specifier in parts(node, "delegation_specifier") {
-            let (expr, is_called) = self.supertype(specifier);
+            let (expr, is_called) = self.supertype(Some(id), specifier);
             let is_a_base =
                 is_called || has_constructors && self.out.declaration(id).kind == SymbolKind::Class;
             let relation = if is_a_base { Relation::Extends } else { Relation::Implements };
@@ -95,10 +95,11 @@ impl Lowering<'_> {
     }
 
     /// Gives the type, and whether its constructor is called.
-    fn supertype(&mut self, specifier: Node) -> (ExprId, bool) {
+    fn supertype(&mut self, heir: Option<DeclarationId>, specifier: Node) -> (ExprId, bool) {
         let inner = specifier.operands().into_iter().next_back().unwrap_or(specifier);
         let named = syntax::type_of(inner).filter(|_| !syntax::is_type(&inner)).unwrap_or(inner);
-        let value = self.declared_type(named, Usage::Signature);
+        let heir = heir.map_or(ExprId::PLAIN, |it| self.out.expr(Expr::Declaration(it)));
+        let value = self.type_of_holder(heir, named, Usage::Signature);
         let expr = match self.out.ir.expr(value) {
             Expr::Instance(class) => class,
             _ => self.out.expr(Expr::Scoped("Function".into())),
@@ -170,7 +171,7 @@ impl Lowering<'_> {
         self.annotate(class, node);
         let bases = parts(node, "delegation_specifier");
         for &specifier in &bases {
-            let (base, _) = self.supertype(specifier);
+            let (base, _) = self.supertype(None, specifier);
             self.out.note_local_base(specifier.span());
             self.out.refer(base, Usage::Extended, specifier.at());
             self.out.refer(own, Usage::Converted(base), specifier.at());

@@ -90,7 +90,7 @@ impl Lowering<'_> {
             let given = self.out.param(TYPES, false);
             self.out.assign(types, given, 0);
         }
-        let declared = syntax::type_of(node).map(|it| self.declared_type(it, usage));
+        let declared = syntax::type_of(node).map(|it| self.type_of_holder(self.out.result(), it, usage));
         self.out.declare_result(declared.unwrap_or(ExprId::UNKNOWN));
         part(node, "constructor_delegation_call").into_iter().for_each(|it| self.delegate_to_constructor(it));
         let value = self.body(part(node, "function_body").or(part(node, "statements")), false);

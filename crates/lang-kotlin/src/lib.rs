@@ -47,6 +47,8 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
     lowering.members(tree.root_node());
     let mut ir = lowering.out.finish();
     ir.traits.remove(FileTraits::EFFECTS);
+    // Such a file is there for a processor of its annotations, or so that its target is built.
+    ir.traits.set(FileTraits::MARKER, ir.declarations.is_empty());
     Ok(ir)
 }
 

@@ -157,6 +157,11 @@ impl<'a> Lowering<'a> {
 
     /// A value of the type.
     pub(super) fn declared_type(&mut self, node: Node, usage: Usage) -> ExprId {
+        self.type_of_holder(ExprId::PLAIN, node, usage)
+    }
+
+    /// The same, for a place, a property or a class that is declared with it.
+    pub(super) fn type_of_holder(&mut self, holder: ExprId, node: Node, usage: Usage) -> ExprId {
         let inner = std::iter::successors(Some(node), |it| {
             it.parts()
                 .into_iter()
@@ -164,14 +169,18 @@ impl<'a> Lowering<'a> {
                 .filter(|_| !matches!(it.kind(), "function_type" | "user_type"))
         });
         let is_named = inner.last().is_some_and(|it| it.kind() == "user_type");
-        let class = self.classes_in(node, usage).first().copied().filter(|_| is_named);
-        class.map_or(ExprId::UNKNOWN, |it| self.out.expr(Expr::Instance(it)))
+        let classes = self.classes_in(node, usage);
+        let class = classes.first().copied().filter(|_| is_named);
+        let whole = class.map_or(ExprId::UNKNOWN, |it| self.out.expr(Expr::Instance(it)));
+        self.out.declare_inner_types(holder, whole, if is_named { &classes } else { &[] });
+        whole
     }
 
     /// A variable that may have a type. Without one, its members are those of its value.
     pub(super) fn typed(&mut self, declared: Option<Node>, usage: Usage, value: ExprId) -> ExprId {
         let Some(declared) = declared else { return value };
-        let known = self.declared_type(declared, usage);
+        let value = if self.text(declared).contains('<') { self.out.place_with(value) } else { value };
+        let known = self.type_of_holder(value, declared, usage);
         let is_plain = PLAIN_TYPES.contains(&self.text(declared).trim_end_matches('?'));
         self.out.typed(known, if is_plain { ExprId::PLAIN } else { value })
     }

@@ -39,6 +39,12 @@ impl Lowering<'_> {
             ("get", [key]) if object.is_some_and(|it| is_own_module(it, key)) => {
                 (1, Some(self.out.expr(Expr::Module)))
             }
+            ("getfixturevalue", [fixture]) if !fixture.is_string_literal_expr() => {
+                // With no fixed part, it is one of the strings that the tests spell.
+                let ends = Some(self.shape_of(fixture)).filter(|it| *it != Affixes::default());
+                ends.into_iter().for_each(|it| self.out.clue(Sign::NamesFixture(it.pattern()), offset));
+                (0, None)
+            }
             ("cast", [declared, value]) => {
                 self.annotation(declared, Usage::Signature);
                 (2, Some(self.lower(value)))

@@ -49,7 +49,7 @@ impl Lowering<'_> {
         let is_hook = name.starts_with("__") && name.ends_with("__");
         let visibility = match name.as_bytes() {
             [b'_', b'_', ..] if !is_hook && container.is_some() => Visibility::Private,
-            [b'_', ..] => Visibility::Internal,
+            [b'_', ..] if kind != SymbolKind::EnumMember => Visibility::Internal,
             _ => Visibility::Public,
         };
         let id = self.out.declare(name, kind, container, visibility, range);
@@ -380,8 +380,9 @@ impl Lowering<'_> {
     ) {
         let is_constant = !name.contains(char::is_lowercase);
         let is_alias = annotation.and_then(last_name) == Some("TypeAlias");
+        let is_reserved = name.starts_with("__") || name.starts_with('_') && name.ends_with('_');
         let kind = match container.map(|class| self.out.declaration(class).kind) {
-            Some(SymbolKind::Enum) if value.is_some() && !name.starts_with('_') => SymbolKind::EnumMember,
+            Some(SymbolKind::Enum) if value.is_some() && !is_reserved => SymbolKind::EnumMember,
             // An annotation in a class may declare a field, whatever the spelling of its name.
             Some(_) if !is_constant || annotation.is_some() => SymbolKind::Field,
             _ if is_alias => SymbolKind::Type,
@@ -410,7 +411,14 @@ impl Lowering<'_> {
             self.out.mark_spare(id);
         }
         let outer = self.out.owner.replace(id);
+        let first = self.out.ir.references.len();
         let declared = annotation.map_or(ExprId::UNKNOWN, |it| self.annotation(it, Usage::Reflected));
+        if kind == SymbolKind::Field && annotation.is_some() {
+            let named = self.out.ir.references[first..].iter().filter(|it| it.usage == Usage::Reflected);
+            let (classes, own) =
+                (Vec::from_iter(named.map(|it| it.expr)), self.out.expr(Expr::Declaration(id)));
+            self.out.declare_inner_types(own, declared, &classes);
+        }
         let expr = match value {
             Some(value) if is_alias => self.annotation(value, Usage::Reflected),
             Some(value) => self.lower_named(name, value, Self::lower),

@@ -368,9 +368,13 @@ impl Lowering<'_> {
             self.outline_types(whole, item);
         }
         let key = self.follow(&item.slice);
-        if !matches!(key, ExprId::PLAIN | ExprId::UNKNOWN)
-            && !last_name(&item.value).is_some_and(|it| TYPE_FORMS.contains(&it))
-        {
+        if !matches!(key, ExprId::PLAIN | ExprId::UNKNOWN) {
+            // Whoever is given `list[Order]` as a value can make orders.
+            if last_name(&item.value).is_some_and(|it| TYPE_FORMS.contains(&it)) {
+                let form = self.out.typed_item(whole, Reached::ByKey);
+                let value = self.out.one_of(&[form, key]);
+                return self.out.typed(form, value);
+            }
             self.out.apply_method(whole, "__getitem__", [key], self.at(item));
         }
         if item.slice.is_slice_expr() {

@@ -25,7 +25,7 @@ mod strings;
 mod syntax;
 mod top_level;
 
-use arrears_model::{FileTraits, Name, SymbolTraits, paths};
+use arrears_model::{FileTraits, Name, SymbolKind, SymbolTraits, paths};
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::visitor::Visitor;
 use ruff_text_size::{Ranged, TextRange};
@@ -33,7 +33,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use arrears_ir::text;
 use arrears_ir::{
-    Builder, DeclarationId, Export, Exposure, Expr, ExprId, FileIr, Input, Problem, Support, Takes,
+    Builder, DeclarationId, Export, Exposure, Expr, ExprId, FileIr, Input, Problem, SelfEntry, Support, Takes,
 };
 use choices::Choices;
 use scope::Scope;
@@ -89,7 +89,16 @@ fn lower(input: Input) -> Result<FileIr, Problem> {
             lowering.read_words(annotation.split("ignore").next().unwrap_or_default(), comment.start);
         }
     }
-    Ok(lowering.finish())
+    let mut ir = lowering.finish();
+    // Such a module lists the messages of libraries and of data, so that an extractor keeps their translations.
+    let lists_messages =
+        ["messages", "strings", "translations"].iter().any(|it| paths::stem(path).ends_with(it));
+    if lists_messages && ["_(", "gettext"].iter().any(|it| text.contains(it)) {
+        ir.entry = ir.entry.or(Some(SelfEntry::Toolchain));
+        let functions = ir.declarations.iter_mut().filter(|it| it.kind == SymbolKind::Function);
+        functions.for_each(|it| it.traits |= SymbolTraits::WITH_OWNER);
+    }
+    Ok(ir)
 }
 
 /// Where a statement stands, which decides what its bindings become.

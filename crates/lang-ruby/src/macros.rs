@@ -73,7 +73,10 @@ impl<'a> Lowering<'a> {
                 self.out.define(id, code);
             }
             _ => {
-                self.note_words(name, &arguments);
+                let classes = self.note_words(name, &arguments);
+                if let Some(association) = names.first().filter(|_| ASSOCIATIONS.contains(&name)) {
+                    self.association(association, &classes, at);
+                }
                 self.note_delegation(name, &names, &arguments, at);
                 self.lower(node);
                 // What does not come from the class or from known code may call any method of it.
@@ -135,6 +138,19 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// Declares the method by which the framework gives objects of other models.
+    fn association(&mut self, name: &str, classes: &[ExprId], at: u32) {
+        let (owner, this) = (self.out.owner, self.this());
+        let id = self.declare_method(name, None, false);
+        self.out.enter_function(Receives::Nothing);
+        let loaded = self.out.apply_method(this, "association", [], at);
+        self.out.give_back(loaded, at);
+        self.out.declare_inner_types(self.out.result(), ExprId::UNKNOWN, classes);
+        let code = self.out.leave_function();
+        self.out.define(id, code);
+        self.out.owner = owner;
+    }
+
     fn attribute(&mut self, name: &'a str, reads: bool, writes: bool) {
         let owner = self.out.owner;
         let field = self.instance_variable(name);
@@ -152,14 +168,15 @@ impl<'a> Lowering<'a> {
         self.out.owner = owner;
     }
 
-    /// Rails makes the names of models, validators and helpers out of the words of a macro.
-    pub(super) fn note_words(&mut self, name: &str, arguments: &[Node<'a>]) {
+    /// Rails makes the names of models, validators and helpers out of the words of a macro. Gives those classes.
+    pub(super) fn note_words(&mut self, name: &str, arguments: &[Node<'a>]) -> Vec<ExprId> {
         let role = match name {
             _ if name.starts_with("validate") || name == "with_options" => "Validator",
             "helper" => "Helper",
             _ if ASSOCIATIONS.contains(&name) => "",
-            _ => return,
+            _ => return Vec::new(),
         };
+        let mut classes = Vec::new();
         for node in arguments.iter().flat_map(|&it| arrears_cst::descendants(it)) {
             let word = if node.kind() == "hash_key_symbol" {
                 Some(self.text(node)).filter(|_| !role.is_empty())
@@ -169,8 +186,9 @@ impl<'a> Lowering<'a> {
             word.into_iter()
                 .flat_map(|it| it.split([':', '/']))
                 .filter(|it| !it.is_empty())
-                .for_each(|it| _ = self.class_named(it, role, node.at()));
+                .for_each(|it| classes.push(self.class_named(it, role, node.at())));
         }
+        classes
     }
 
     pub(super) fn is_routes(&self) -> bool {

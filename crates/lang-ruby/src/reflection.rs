@@ -116,7 +116,7 @@ impl<'a> Lowering<'a> {
                 self.note_joined_words(body);
             }
             ("Dir" | "glob", Some(pattern)) => self.load_matching(pattern),
-            _ => self.note_words(name, list),
+            _ => _ = self.note_words(name, list),
         }
         (name, list)
     }

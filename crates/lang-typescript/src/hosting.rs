@@ -1,6 +1,6 @@
-//! Exports with the shape of a handler, whose name a hosting service may hold in its own settings.
+//! Functions with the shape of a handler, whose name a hosting service may hold in its own settings.
 
-use arrears_ir::{Clue, FileIr, Sign};
+use arrears_ir::{Clue, DeclarationId, FileIr, Sign};
 use arrears_model::{SymbolKind, paths};
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
@@ -53,9 +53,14 @@ pub fn note_handlers(ir: &mut FileIr, path: &str, program: &Program) {
                 || (imports_host && text.contains('('))
                 || search.found.iter().any(is_inside))
     });
-    let clue =
-        |(id, _)| Clue { owner: Some(id), sign: Sign::Hosted, line: ir.declaration(id).extent.start_line };
-    let clues = Vec::from_iter(handlers.map(clue));
+    // At the edge of a network, a host calls a function that is not exported.
+    let declared = (0..ir.declarations.len() as u32).map(DeclarationId).filter(|_| ir.exports.is_empty());
+    let unexported = declared.filter(|&id| {
+        let it = ir.declaration(id);
+        it.kind == SymbolKind::Function && it.container.is_none() && HANDLER_NAMES.contains(&it.name.as_str())
+    });
+    let clue = |id| Clue { owner: Some(id), sign: Sign::Hosted, line: ir.declaration(id).extent.start_line };
+    let clues = Vec::from_iter(handlers.map(|it| it.0).chain(unexported).map(clue));
     ir.clues.extend(clues);
 }
 

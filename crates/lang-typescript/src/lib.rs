@@ -291,6 +291,10 @@ impl Lowering<'_> {
                 _ => ir.traits |= FileTraits::REEXPORTS,
             }
         }
+        // The types that it refers to are there for the whole program.
+        if is_declaration_file && program.source_text.contains("/// <reference") {
+            ir.entry = ir.entry.or(Some(SelfEntry::Ambient));
+        }
         // A declaration file with no exports is there for what it declares globally.
         if !self.is_module
             || (is_declaration_file && ir.exports.is_empty() && !ir.traits.contains(FileTraits::REEXPORTS))

@@ -60,6 +60,10 @@ fn npm(lockfile: &mut Lockfile, document: &Value) {
     for (path, entry) in json::fields(packages) {
         if let Some((holder, name)) = path.rsplit_once("node_modules/") {
             add_json(lockfile, name, entry);
+            // A package in a folder is described under that folder's path.
+            let linked = entry["resolved"].as_str().filter(|_| entry["link"] == true);
+            let peers = linked.into_iter().flat_map(|it| json::fields(&packages[it]["peerDependencies"]));
+            lockfile.package(name).peers.extend(peers.map(|it| Name::from(it.0)));
             if holder.is_empty() {
                 lockfile.add_version(name, entry["version"].as_str().unwrap_or_default());
             }

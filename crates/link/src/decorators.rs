@@ -4,7 +4,9 @@ use arrears_model::{EcosystemId, EdgeKind, Name, NodeId, Role, Symbol, SymbolId,
 use rustc_hash::FxHashMap;
 
 use super::{Found, Linker, Origin};
+use arrears_ir::Sign;
 use arrears_ir::knowledge::DecoratorEffect;
+use arrears_ir::knowledge::wildcard;
 use arrears_ir::{Decorator, Reflection};
 
 impl Linker<'_> {
@@ -192,6 +194,16 @@ impl Linker<'_> {
                     Origin::at(from, mention.line),
                     EdgeKind::Candidate,
                     wanted.collect::<Vec<_>>(),
+                );
+            }
+            for clue in &self.ir(file).clues {
+                let Sign::NamesFixture(pattern) = clue.sign else { continue };
+                let fitting = found.fixtures.iter().filter(|it| wildcard(&pattern, &it.0));
+                let wanted = Vec::from_iter(fitting.map(|it| self.facts.graph.symbol(it.1)));
+                found.add_all(
+                    Origin::at(self.owner_node(file, clue.owner), clue.line),
+                    EdgeKind::Candidate,
+                    wanted,
                 );
             }
         }

@@ -15,6 +15,8 @@ use arrears_ir::spelling;
 use arrears_ir::spelling::split_package;
 
 const ASSETS: &[&str] = &["css", "js", "mjs", "scss", "svg", "wasm", "woff2"];
+/// A library's module with such a name imports what its users must install for their tests.
+const TEST_HELPERS: &[&str] = &["test_utils", "testutil", "testutils"];
 
 /// Every spelling under which a dependency can be asked for.
 #[derive(Default)]
@@ -26,6 +28,9 @@ pub struct Aliases {
     names: FxHashMap<&'static str, Vec<DependencyId>>,
     /// Programs and shortened names, which do so only in settings and commands.
     words: FxHashMap<&'static str, Vec<DependencyId>>,
+    first_words: FxHashMap<&'static str, Vec<DependencyId>>,
+    /// By what comes before the slash in a name.
+    scopes: FxHashMap<&'static str, Vec<DependencyId>>,
 }
 
 impl Aliases {
@@ -64,6 +69,11 @@ impl Aliases {
                 .chain(by_namespace(package.ecosystem).then_some(dependency.name))
                 .filter(|name| !is_stubs || *name == dependency.key);
             names.for_each(|name| aliases.names.entry(name.as_str()).or_default().push(id));
+            let first_word = dependency.key.as_str().split('-').find(|it| *it != "python");
+            first_word.into_iter().for_each(|it| aliases.first_words.entry(it).or_default().push(id));
+            if let Some((scope, _)) = dependency.key.as_str().split_once('/') {
+                aliases.scopes.entry(scope).or_default().push(id);
+            }
 
             let listed = table.commands.get(dependency.key.as_str()).into_iter().flatten().map(Name::from);
             let locked = package.lockfile.and_then(|(_, lockfile)| lockfile.packages.get(&dependency.key));
@@ -177,6 +187,9 @@ impl Linker<'_> {
                 named.iter().map(|&it| self.facts.graph.dependency(it)),
             );
         }
+        if rules.is_dynamic && rules.import_names != ImportNames::Exact && resolution.modules.is_empty() {
+            self.link_needs_of_a_module(file, origin, import, found);
+        }
         let mut visible = self.visible(file, &candidates);
         // Of the modules that an import starts with, the longest provides it.
         let longest = visible
@@ -207,6 +220,37 @@ impl Linker<'_> {
                 origin.noting(name),
                 kind,
                 candidates.iter().filter(|it| !visible.contains(it)).map(node),
+            );
+        }
+    }
+
+    /// A module deep inside a library may be another package, or need one that the library does not install.
+    fn link_needs_of_a_module(&self, file: FileId, origin: Origin, import: &Import, found: &mut Found) {
+        let taken = if let Takes::Name(name) = import.takes { Some(name.as_str()) } else { None };
+        let parts = Vec::from_iter(import.specifier.as_str().split('.').skip(1).chain(taken));
+        let is_spelled = |it: &DependencyId| {
+            self.info(*it).key.split('-').all(|word| word == "python" || parts.contains(&word))
+        };
+        let starting = parts.iter().filter_map(|it| self.aliases.first_words.get(it)).flatten().copied();
+        let named = self.visible(file, &Vec::from_iter(starting.filter(is_spelled)));
+        let node = |it: DependencyId| self.facts.graph.dependency(it);
+        if !named.is_empty() {
+            let reason = format!("an import from `{}` is named after it", import.specifier);
+            found.add_all(origin.noting(reason.as_str()), EdgeKind::Optional, named.into_iter().map(node));
+        }
+        if parts.iter().any(|it| TEST_HELPERS.contains(it)) {
+            let all = (0..self.project.dependencies.len()).map(DependencyId::new);
+            let is_for_tests = |&id: &DependencyId| {
+                let it = self.info(id);
+                it.purpose == Purpose::Development
+                    && Some(self.project.package(it.package).ecosystem) == self.ecosystem(file)
+            };
+            let for_tests = Vec::from_iter(all.filter(is_for_tests));
+            let reason = format!("`{}` may need it", import.specifier);
+            found.add_all(
+                origin.noting(reason.as_str()),
+                EdgeKind::Optional,
+                self.visible(file, &for_tests).into_iter().map(node),
             );
         }
     }
@@ -312,12 +356,22 @@ impl Linker<'_> {
         let is_command = in_settings || mention.form != Form::String;
         let named = self.dependencies_named(file, &mention.text, is_command && mention.form != Form::Code);
         found.add_all(origin, kind, named.into_iter().map(|it| self.facts.graph.dependency(it)));
-        let served = self.dependencies_served(file, &mention.text);
+        let mut served = self.dependencies_served(file, &mention.text);
+        served.extend(self.dependencies_of_scope(file, &mention.text));
         found.add_all(
             origin,
             EdgeKind::Spelled,
             served.into_iter().map(|it| self.facts.graph.dependency(it)),
         );
+    }
+
+    /// Code that names the folder of a scope, as in `node_modules/@forms`, may read all the packages in it.
+    fn dependencies_of_scope(&self, file: FileId, path: &str) -> Dependencies {
+        let inside = path.contains('@').then(|| path.rsplit_once("node_modules/")).flatten();
+        let scope = inside.map_or(path, |it| it.1.trim_end_matches(['/', '*']));
+        let all =
+            (scope.starts_with('@') && scope != "@types").then(|| self.aliases.scopes.get(scope)).flatten();
+        self.visible(file, all.map_or(&[], Vec::as_slice))
     }
 
     /// A server may offer installed packages under a folder of its own, as in `static/chart.js/dist/chart.min.js`.

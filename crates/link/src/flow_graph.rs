@@ -164,6 +164,8 @@ pub enum Rule {
     Trust(Node),
     /// The same, for what is read from a member of this declared type: an object from outside is then of that type.
     Declared(SymbolId, Node),
+    /// An object from outside that reaches this node may hold objects of the class, as its declared type says.
+    Holds(SymbolId, Node),
     Load(Name, Node),
     /// A member that is read from a class, without an object to run on.
     Detach(Node),

@@ -41,6 +41,8 @@ pub enum VisibilityScope {
 
 /// With fewer subclasses, an edge to each is as cheap as a group.
 const LARGE_FAMILY: usize = 16;
+/// A build may paste a file with such a name before all others, which then see what it does not export.
+const PASTED: &[&str] = &["banner", "globals", "preamble", "prelude"];
 
 #[derive(Default)]
 pub struct GroupNodes {
@@ -94,6 +96,12 @@ impl GroupNodes {
         groups.member_names.sort_unstable();
         groups.top_names.sort_unstable();
         groups
+    }
+
+    pub fn folders_ending(&self, end: &str) -> Vec<String> {
+        let mut all = Vec::from_iter(self.folders.keys().filter(|it| it.ends_with(end)).cloned());
+        all.sort_unstable();
+        all
     }
 
     fn add_file(
@@ -156,7 +164,12 @@ impl GroupNodes {
         let is_nameless =
             matches!(symbol.kind, SymbolKind::Test | SymbolKind::Extension | SymbolKind::Module);
         let is_an_extension = symbol.traits.contains(SymbolTraits::EXTENDS);
-        if is_nameless || (!in_type && !is_an_extension && symbol.visibility == Visibility::Private) {
+        let is_hidden = !in_type && !is_an_extension && symbol.visibility == Visibility::Private;
+        let is_pasted = || {
+            let name = paths::file_name(&facts.file(symbol.file).path);
+            semantics.has_classic_scripts && PASTED.iter().any(|it| name.contains(it))
+        };
+        if is_nameless || is_hidden && !is_pasted() {
             return;
         }
         let visible_in = match (symbol.visibility, package) {

@@ -150,9 +150,13 @@ impl Linker<'_> {
             return Vec::new();
         }
         let bases = paths::ancestors(self.project.tree.folder_of(file));
-        bases
-            .filter_map(|base| paths::join(base, text))
-            .filter(|folder| self.groups.folder(folder).is_some())
-            .collect()
+        let folders = bases.filter_map(|base| paths::join(base, text));
+        let found = Vec::from_iter(folders.filter(|folder| self.groups.folder(folder).is_some()));
+        // It may go on from a folder that is only known at run time.
+        let end = text.trim_end_matches('/');
+        if found.is_empty() && end.starts_with('/') && end[1..].contains('/') {
+            return self.groups.folders_ending(end);
+        }
+        found
     }
 }

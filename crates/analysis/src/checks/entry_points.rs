@@ -1,7 +1,9 @@
 //! Signs that there is a way in that we did not recognise.
 
 use arrears_model::SafetyFlag::HiddenConsumer;
-use arrears_model::{EdgeKind, File, FileId, FileTraits, Node, NodeId, PackageId, Role, paths, wording};
+use arrears_model::{
+    Dependency, EdgeKind, File, FileId, FileTraits, Node, NodeId, PackageId, Role, paths, wording,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Check, Context};
@@ -96,7 +98,10 @@ fn suspects(context: &Context) -> Vec<Evidence> {
         found.extend(
             surface(context, node).filter(|_| !is_unreached(id) && !inside.contains('/')).and_then(by_a_tool),
         );
-        if is_named_like_settings(file) {
+        let is_its_tool =
+            |it: &Dependency| it.package == package_id && it.name == paths::without_extension(inside);
+        if is_named_like_settings(file) || !inside.contains('/') && facts.dependencies.iter().any(is_its_tool)
+        {
             found.push(Evidence::about(node, &SETTINGS));
         }
         if file.traits.contains(FileTraits::SCRIPT) {

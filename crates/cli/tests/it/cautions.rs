@@ -38,7 +38,7 @@ fn a_readme_and_an_enum_are_named_wherever_the_deletion_is_offered() {
         assert_eq!(claim["status"], "finding");
         assert!(claim["cautions"][0].as_str().unwrap().starts_with(caution), "{claim:#}");
     }
-    project.run(&[]).prints(readme).prints(list);
+    project.run(&["--top", "5"]).prints(readme).prints(list);
     project.run(&["--format", "markdown"]).prints(readme).prints(list);
     project.run(&["patch", "--all"]).exits(0).complains(readme).complains(list);
 }

@@ -205,6 +205,13 @@ impl Builder<'_> {
         place
     }
 
+    /// Takes the classes that the declared type of a place, a field or a base names, and the value of that type as a whole.
+    pub fn declare_inner_types(&mut self, holder: ExprId, whole: ExprId, classes: &[ExprId]) {
+        let whole = self.ir.expr(whole);
+        let inner = classes.iter().filter(|&&it| holder != ExprId::PLAIN && whole != Expr::Instance(it));
+        self.ir.flow.inner_types.extend(inner.map(|&it| (holder, it)));
+    }
+
     /// The places of its parameters so far.
     pub fn params(&self) -> Vec<ExprId> {
         self.frames.last().map(|it| it.params.iter().map(|it| it.place).collect()).unwrap_or_default()
@@ -226,7 +233,7 @@ impl Builder<'_> {
     }
 
     /// Where its results go. Outside a function, they escape.
-    fn result(&self) -> ExprId {
+    pub fn result(&self) -> ExprId {
         self.frames.last().map_or(ExprId::UNKNOWN, |it| it.result)
     }
 

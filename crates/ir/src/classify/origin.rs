@@ -1,10 +1,12 @@
-//! The files that a team keeps as they came or as they were written, though they are its own.
+//! What a file's path and first lines say of why a team keeps it.
 
 use arrears_model::paths;
 
 /// How far into a file a note on its origin is looked for, in bytes.
 const HEADER: usize = 1500;
 const BORROWINGS: &[&str] = &["Adapted from", "Copied from", "Ported from", "Taken from", "Vendored from"];
+const RUNNERS: &[&str] =
+    &["bun", "node", "php", "python", "python3", "ruby", "run", "runner", "ts-node", "tsx"];
 /// The libraries that a kit of components wraps, and whose wrappers a tool copies in.
 const PRIMITIVES: &[&str] =
     &["@base-ui", "@radix-ui/", "bits-ui", "class-variance-authority", "cmdk", "radix-", "reka-ui"];
@@ -20,6 +22,15 @@ pub fn kept_whole_as(path: &str, text: &str) -> Option<&'static str> {
         }
         _ => None,
     }
+}
+
+/// Whether its first lines show the command that runs it, as in `// Usage: tsx scripts/seed.ts`.
+pub fn shows_its_command(path: &str, text: &str) -> bool {
+    let header = &text[..text.floor_char_boundary(2 * HEADER)];
+    header.match_indices(paths::file_name(path)).any(|(at, _)| {
+        let line = header[..at].rsplit('\n').next().unwrap_or_default();
+        line.split([' ', '`']).any(|it| RUNNERS.contains(&it))
+    })
 }
 
 pub(super) fn is_borrowed(text: &str) -> bool {

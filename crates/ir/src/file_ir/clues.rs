@@ -32,6 +32,8 @@ pub enum Sign {
     NamesType(Name),
     /// The same for a function.
     NamesFunction(Name),
+    /// The same for a fixture of tests.
+    NamesFixture(Name),
     /// A type that is no symbol has both of these supertypes.
     Combines(ExprId, ExprId),
     /// It makes a value out of raw bytes, and this name may decide the value's type.

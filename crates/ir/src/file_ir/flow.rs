@@ -20,6 +20,9 @@ pub struct Flow {
     pub params: Vec<Param>,
     /// The code of functions and methods. That of a type is its constructor.
     pub definitions: Vec<(DeclarationId, ExprId)>,
+    /// A place, a field or a class, and a type inside the one that it is declared to have or extend, as `Order` is in
+    /// `List<Order>`.
+    pub inner_types: Vec<(ExprId, ExprId)>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

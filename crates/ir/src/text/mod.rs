@@ -57,6 +57,9 @@ pub fn string_literal<'a>(known: &Vocabulary, value: &'a str, sink: Sink<'_, 'a>
             .filter(|part| part.contains('.') && part.split(['.', ':']).all(is_identifier));
         quoted.for_each(|name| sink(name, Form::Embedded));
     }
+    if value.contains('\n') {
+        names_in_a_snippet(value).for_each(|name| sink(name, Form::Embedded));
+    }
     // `"{order.total}".format(...)` reads members.
     for field in value.split('{').skip(1).filter_map(|rest| rest.split_once('}')) {
         if !field.0.contains(char::is_whitespace) {
@@ -65,14 +68,23 @@ pub fn string_literal<'a>(known: &Vocabulary, value: &'a str, sink: Sink<'_, 'a>
     }
 }
 
-/// The functions that a piece of script calls: a handler in a part of a tag, a link, or all of what a timer is given.
+/// What some lines of code in a string import, also in a diff, or give to a call as a quoted name.
+fn names_in_a_snippet(lines: &str) -> impl Iterator<Item = &str> {
+    let imports =
+        lines.lines().filter_map(|it| it.trim_start_matches([' ', '\t', '+']).strip_prefix("from "));
+    let imported = imports.filter_map(|it| it.split_once(" import ")).flat_map(|it| identifiers(it.1));
+    let quoted = lines.split("(\"").skip(1).filter_map(|it| it.split_once("\")")).map(|it| it.0);
+    imported.chain(quoted.filter(|it| is_identifier(it)))
+}
+
+/// The functions that a piece of script calls: a handler in a part of a tag, a link, or all of a condition or of what a timer is given.
 fn calls_in(value: &str) -> impl Iterator<Item = &str> {
     let is_a_handler = |at: &usize| {
         let attribute = value[..*at].rsplit(|it: char| !it.is_ascii_alphabetic()).next().unwrap_or_default();
         attribute.len() > 4 && attribute.starts_with("on")
     };
     let is_a_call = value.trim_end_matches(';').ends_with(')')
-        && value.split_once('(').is_some_and(|it| is_identifier(it.0));
+        && value.split_once('(').is_some_and(|it| is_identifier(it.0.trim_start_matches("not ")));
     let handler = || value.match_indices('=').map(|it| it.0).find(is_a_handler);
     let start = is_a_call.then_some(0).or_else(handler).or_else(|| value.find("javascript:"));
     let callers = start.into_iter().flat_map(|at| value[at..].split_inclusive('('));

@@ -2,7 +2,7 @@
 
 use arrears_ir::Position;
 use arrears_ir::knowledge::Carry;
-use arrears_model::Name;
+use arrears_model::{Name, SymbolId};
 
 use super::solver::Solver;
 use crate::flow_graph::{Cause, Foreign, Index, Node, Object, Rule, Source};
@@ -25,6 +25,26 @@ impl Solver<'_, '_> {
         }
         let property = self.property(items, name);
         self.on(property, Rule::Copy(to));
+    }
+
+    /// Outside code makes objects of our classes too. A declared type says which of them a value may hold.
+    pub fn hold(&mut self, object: Object, class: SymbolId, node: Node) {
+        let (linker, family) = (self.linker, Object::Family(class));
+        match object {
+            Object::Collection(items) if self.containers.get(&class) != Some(&items) => {
+                self.on(items, Rule::Holds(class, items))
+            }
+            _ if !object.is_bare() || self.lost.contains(family) => {}
+            _ if linker.semantics(linker.facts.symbol(class).file).enforces_types => {
+                let known = self.containers.get(&class).copied();
+                let items = known.unwrap_or_else(|| self.new_items(Some(self.layout.symbol(class))));
+                self.containers.insert(class, items);
+                // A wrapper such as `Lazy<T>` gives it out under a name of its own.
+                [items, items.unnamed()].into_iter().for_each(|it| self.insert(it, family));
+                self.insert(node, Object::Collection(items));
+            }
+            _ => self.keep(family, Source::Node(node), None),
+        }
     }
 
     pub fn invoke_on_collection(&mut self, items: Node, name: Name, index: Index) {

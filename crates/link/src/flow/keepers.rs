@@ -1,6 +1,6 @@
 //! What known code has been given so far.
 
-use arrears_model::Name;
+use arrears_model::{Name, SymbolId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flow_graph::{Cause, LibraryId, Node, Object, Rule};
@@ -9,6 +9,7 @@ use crate::flow_graph::{Cause, LibraryId, Node, Object, Rule};
 pub struct Known {
     pub roots: FxHashMap<Name, Node>,
     pub states: FxHashMap<Name, Node>,
+    pub finders: FxHashMap<SymbolId, Node>,
     pub keepers: FxHashMap<Node, Keeper>,
     pub kept: FxHashSet<(Node, Object)>,
     pub shown: FxHashSet<Object>,

@@ -31,6 +31,15 @@ impl Solver<'_, '_> {
         *self.known.states.entry(module).or_insert(node)
     }
 
+    /// The keeper behind what a class itself inherits, such as `Order.objects`, which gives objects of the class.
+    pub fn finder_of(&mut self, class: SymbolId) -> Node {
+        let known = self.known.finders.get(&class).copied();
+        let node = known.unwrap_or_else(|| self.new_node(Some(self.layout.symbol(class))));
+        self.known.finders.insert(class, node);
+        self.keep(Object::Family(class), Source::Node(node), None);
+        node
+    }
+
     /// A call of a foreign object.
     pub fn give_away(&mut self, callee: Foreign, index: Index) {
         let (call, arguments, site) = self.call_at(index);

@@ -135,7 +135,11 @@ impl Solver<'_, '_> {
         }
         if declared.is_none() || !is_own() {
             self.on(self.layout.rest(class), rule);
-            self.attach(Source::Object(Object::Foreign(linker.builder_of(class))), rule);
+            let inherited = match (object, linker.builder_of(class)) {
+                (Object::Class(_), Foreign::Known) => Foreign::Holding(self.finder_of(class)),
+                (_, builder) => builder,
+            };
+            self.attach(Source::Object(Object::Foreign(inherited)), rule);
             // A method that we cannot see may keep any argument, and give out any field.
             // Where classes load themselves, whole programs share a few known bases, and those keep no more than
             // other known code does.

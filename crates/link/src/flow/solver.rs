@@ -51,6 +51,8 @@ pub struct Solver<'s, 'a> {
     pub lost: ObjectSet<'s>,
     /// For an object of a class, the node in which all its fields meet.
     pub fields: FxHashMap<Object, Node>,
+    /// For a class, the items of a collection from outside that is declared to hold its objects.
+    pub containers: FxHashMap<SymbolId, Node>,
     /// The classes and their objects that are iterated or spread.
     pub listed: FxHashSet<Object>,
     /// By the node of a symbol, whether all that it holds escapes.
@@ -96,6 +98,7 @@ impl<'s, 'a> Solver<'s, 'a> {
             escaped: FxHashSet::default(),
             lost: ObjectSet::new(&linker.layout),
             fields: FxHashMap::default(),
+            containers: FxHashMap::default(),
             listed: FxHashSet::default(),
             is_open: vec![false; 3 * linker.facts.symbols.len()],
             ways_out: Vec::new(),
@@ -250,7 +253,7 @@ impl<'s, 'a> Solver<'s, 'a> {
         self.attach(Source::Node(node), rule);
     }
 
-    /// What is called, or stored into, is some object at run time. If none has arrived, it is a foreign one.
+    /// What is called, stored into or declared to hold something is some object at run time. If none has arrived, it is a foreign one.
     pub fn fill_voids(&mut self) {
         for &(source, rule) in self.flows.clone().into_iter().flatten().flat_map(|it| &it.rules) {
             if let (
@@ -260,7 +263,8 @@ impl<'s, 'a> Solver<'s, 'a> {
                 | Rule::Store(..)
                 | Rule::Reflect(..)
                 | Rule::ReflectFields(_)
-                | Rule::Choose(..),
+                | Rule::Choose(..)
+                | Rule::Holds(..),
             ) = (source, rule)
                 && self.state(node)[OBJECTS] == 0
             {
@@ -288,6 +292,7 @@ impl<'s, 'a> Solver<'s, 'a> {
                     self.insert(node, Object::Family(class))
                 }
                 Rule::Declared(_, node) => self.insert(node, object),
+                Rule::Holds(class, node) => self.hold(object, class, node),
                 Rule::Load(name, node) => self.load(object, name, node),
                 Rule::Detach(node) => self.detach(object, node),
                 Rule::Items(node) => self.items(object, node),

@@ -138,7 +138,19 @@ pub fn list<'a>(linker: &'a Linker) -> Vec<Asset<'a>> {
 impl Asset<'_> {
     /// Without what marks it as a variant for a denser screen.
     fn name(&self) -> String {
-        paths::file_name(self.path).replace("@2x", "").replace("@3x", "").replace(".9.png", ".png")
+        let name = paths::file_name(self.path).replace(".9.png", ".png");
+        let is_a_scale = |it: &str| it.parse::<f32>().is_ok();
+        let plain = name.rsplit_once('@').and_then(|(stem, rest)| {
+            rest.split_once('x').filter(|it| is_a_scale(it.0)).map(|it| format!("{stem}{}", it.1))
+        });
+        plain.unwrap_or(name)
+    }
+
+    /// The path of which it could be the version for a language, as `rules_ga.html` is of `rules.html`.
+    fn original(&self) -> Option<String> {
+        let (rest, code) = paths::without_extension(self.path).rsplit_once(['_', '-', '.'])?;
+        let is_a_code = code.len() == 2 && code.bytes().all(|it| it.is_ascii_lowercase());
+        is_a_code.then(|| format!("{rest}.{}", paths::extension(self.path)))
     }
 
     /// The folder that holds it, and the one above that.
@@ -271,6 +283,8 @@ fn naming_folder<'c>(corpus: &'c Corpus, folder: &str) -> Vec<(&'c Text, &'c Sig
 
 /// Where a name stands with no extension, which is often left for a loader to add.
 fn naming_stem<'c>(corpus: &'c Corpus, stem: &str, is_template: bool) -> Vec<(&'c Text, &'c Sighting)> {
+    // Qute finds a template by the name of a method or a tag.
+    let is_any_word = is_template && corpus.depends_on("qute");
     let is_bare = |(text, it): &(&Text, &Sighting)| {
         let before = &text.content[..it.term.start];
         let is_by_id = ["drawable.", "drawable/", "font.", "font/", "raw.", "raw/"]
@@ -283,6 +297,7 @@ fn naming_stem<'c>(corpus: &'c Corpus, stem: &str, is_template: bool) -> Vec<(&'
         !text.is_prose
             && (it.is_quoted(&text.content)
                 || is_by_id
+                || is_any_word
                 || is_template && it.term.end == it.run.end && is_included()
                 || text.content[it.term.end..].starts_with(" ::"))
     };
@@ -332,6 +347,9 @@ impl Search<'_> {
             }
         };
         draft.add(corpus.uses(corpus.sightings(&name).filter(is_other).filter(is_meant), EdgeKind::Use));
+        if let Some(path) = asset.original().filter(|_| asset.kind == ResourceKind::Template) {
+            draft.add(corpus.uses(corpus.sightings(paths::file_name(&path)), EdgeKind::Maybe));
+        }
         draft.phrase = (!is_term(&name)).then(|| name.clone());
         let bare = &self.bare[&(paths::stem(&name).to_owned(), asset.kind == ResourceKind::Template)];
         draft.add(corpus.uses(bare.iter().copied().filter(is_other), EdgeKind::Maybe));

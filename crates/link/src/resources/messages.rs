@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::corpus::{Corpus, Draft, Text, Use, extent};
 use super::keys::{contexts, counted, generated_names, nested_keys, singulars, splits};
-use super::scan::{Lexicon, Pattern, Sighting, callee, is_term, is_translated};
+use super::scan::{Lexicon, Pattern, Sighting, callee, dotted, is_term, is_translated};
 use super::tables::Tables;
 use crate::Linker;
 use crate::patterns::{PatternIndex, fits};
@@ -65,6 +65,8 @@ const OF_LIBRARIES: &[&str] = &[
     "typeMismatch",
     "views",
 ];
+/// Those by which Laravel does, also in JSON.
+const OF_LARAVEL: &[&str] = &["auth", "pagination", "passwords", "validation"];
 /// The ends of the names of those in which Symfony and its bundles look up their own messages.
 const SHARED_CATALOGUES: &[&str] = &["Bundle", "security", "validators"];
 /// A server may send the keys in such a group.
@@ -151,16 +153,20 @@ type Scopes<'k> = FxHashSet<(FileId, &'k str)>;
 /// How the code of a repository asks for messages.
 struct Habits<'c> {
     corpus: &'c Corpus<'c, 'c>,
-    /// Those that could spell a key, each with its text and with what follows a namespace in that.
-    patterns: Vec<(&'c Text, &'c Pattern, [&'c str; 2])>,
+    /// Those that could spell a key, once for each of their spellings.
+    patterns: Vec<(&'c Text, &'c Pattern, String)>,
     index: PatternIndex,
+    /// The keys that a message takes in from a namespace, with its file.
+    borrowed: FxHashMap<&'c str, FileId>,
     /// The calls of a translator with an argument of which nothing is fixed.
     computed: Vec<(&'c Text, usize)>,
     /// Those that Rails completes from the name of their file, with that name.
     lazy: Vec<(&'c Text, usize, &'c str)>,
+    /// Some call of a translator has a context that does not stand beside its key.
+    gives_contexts: bool,
 }
 
-pub fn link<'c>(corpus: &'c Corpus, catalogues: &[Catalogue]) -> (Vec<Draft>, Vec<MissingMessage>) {
+pub fn link<'c>(corpus: &'c Corpus, catalogues: &'c [Catalogue]) -> (Vec<Draft>, Vec<MissingMessage>) {
     let is_telling = |(text, it): &(&Text, &Pattern)| {
         let before = &text.content[..it.at];
         // What is filled in first stands between the quote and the pattern.
@@ -197,17 +203,22 @@ pub fn link<'c>(corpus: &'c Corpus, catalogues: &[Catalogue]) -> (Vec<Draft>, Ve
             || translators.contains(name_of(call))
             || name_of(call).len() <= 2
     };
-    let patterns = Vec::from_iter(
-        corpus
-            .patterns()
-            .filter(is_telling)
-            .map(|(text, it)| (text, it, [it.text.as_str(), it.text.split_once(':').map_or("", |it| it.1)])),
-    );
+    let spelled = |(text, it): (&'c Text, &'c Pattern)| {
+        spellings(&it.text).into_iter().map(move |name| (text, it, name))
+    };
+    let patterns = Vec::from_iter(corpus.patterns().filter(is_telling).flat_map(spelled));
+    let nested = |it: &'c Catalogue| {
+        it.text.split("$t(").skip(1).filter_map(move |rest| {
+            let (_, key) = rest.split([')', ',']).next()?.rsplit_once(':')?;
+            Some((key, it.source))
+        })
+    };
     let habits = Habits {
         corpus,
-        // A name that fits the whole has the fixed parts of its end too.
-        index: PatternIndex::new(patterns.iter().map(|it| it.2[usize::from(it.2[1].len() > 1)])),
+        index: PatternIndex::new(patterns.iter().map(|it| it.2.as_str())),
+        borrowed: catalogues.iter().flat_map(nested).collect(),
         patterns,
+        gives_contexts: corpus.texts().any(gives_a_context),
         lazy: corpus.texts().filter(|it| it.is_code).filter_map(|it| computed_lazy_key(corpus, it)).collect(),
         computed: calls()
             .filter(|&(text, at)| {
@@ -232,6 +243,26 @@ fn computed_lazy_key<'c>(corpus: &'c Corpus, text: &'c Text) -> Option<(&'c Text
     })?;
     let stem = paths::file_name(corpus.path(text)).split('.').next()?;
     Some((text, at, stem.trim_start_matches('_').trim_end_matches("_controller")))
+}
+
+/// A pattern as it stands and without its namespace, and each of those with dots for its colons.
+fn spellings(pattern: &str) -> Vec<String> {
+    let inside = pattern.split_once(':').map(|it| it.1.trim_start_matches(':')).filter(|it| it.len() > 1);
+    let plain = || [pattern].into_iter().chain(inside);
+    let others = plain().filter_map(dotted).filter(|it| it.contains(char::is_alphabetic));
+    plain().map(str::to_owned).chain(others).collect()
+}
+
+fn gives_a_context(text: &Text) -> bool {
+    let is_computed_with_one = |&at: &usize| {
+        let call = text.content[at..text.content.floor_char_boundary(at + 200)].split(')').next();
+        is_computed(text, at)
+            && call.is_some_and(|it| it.split_once('{').is_some_and(|it| it.1.contains("context")))
+    };
+    let calls = &text.scan.translated;
+    text.is_code
+        && !calls.is_empty()
+        && (calls.iter().any(is_computed_with_one) || text.content.contains(".context = "))
 }
 
 fn by_a_library(group: &str) -> Use {
@@ -316,7 +347,7 @@ impl Habits<'_> {
         let linked: Vec<_> = catalogue
             .items
             .par_iter()
-            .map(|it| self.link_key(catalogue, it, (&tables, &groups), has_stored_keys))
+            .map(|it| self.link_key(catalogue, it, (&keys, &tables, &groups), has_stored_keys))
             .collect();
         for (item, (draft, is_plain)) in catalogue.items.iter().zip(linked) {
             let places = &mut drafts.entry(&item.name).or_insert((draft, is_plain)).0.places;
@@ -387,7 +418,7 @@ impl Habits<'_> {
         &self,
         catalogue: &Catalogue,
         item: &Item,
-        (tables, groups): (&Tables, &FxHashMap<&str, Group>),
+        (keys, tables, groups): (&FxHashSet<&str>, &Tables, &FxHashMap<&str, Group>),
         has_stored_keys: bool,
     ) -> (Draft, bool) {
         let (corpus, key) = (self.corpus, item.name.as_str());
@@ -412,6 +443,9 @@ impl Habits<'_> {
         let has_context = |(text, it): &(&Text, &Sighting)| {
             text.content[it.run.end..text.content.floor_char_boundary(it.run.end + 200)].contains("context")
                 || text.content[it.run.clone()].contains('.') && !is_translated(&text.content[..it.run.start])
+                || keys.contains(&text.content[it.term.clone()])
+                    && (self.gives_contexts && !is_translated(&text.content[..it.run.start])
+                        || text.content.contains(".context = "))
         };
         draft.add(
             corpus
@@ -420,7 +454,10 @@ impl Habits<'_> {
 
         let mut names = Vec::from_iter(singulars(key).map(str::to_owned));
         names.push(format!("{}.{key}", catalogue.namespace));
-        names.extend(singulars(key).filter(|_| !is_flat).map(|it| it.replacen('.', ":", 1)));
+        names.extend(contexts(key).filter(|_| self.gives_contexts).map(str::to_owned));
+        let borrowers = singulars(key).chain(contexts(key)).filter_map(|it| self.borrowed.get(it));
+        let others = borrowers.filter(|&&it| it != catalogue.source);
+        draft.add(others.map(|&it| Use::from_outside(EdgeKind::Maybe, corpus.linker.path(it))));
         for (group, rest) in singulars(key).flat_map(splits) {
             let before = draft.uses.len();
             let Group { is_a_prefix, takers } = &groups[group];
@@ -442,8 +479,8 @@ impl Habits<'_> {
             is_asked_for |= draft.uses.len() > before;
         }
         for position in self.index.candidates(names.iter().map(String::as_str)) {
-            let (text, pattern, spellings) = &self.patterns[position];
-            if spellings.iter().any(|it| it.len() > 1 && names.iter().any(|name| fits(it, name))) {
+            let (text, pattern, spelling) = &self.patterns[position];
+            if names.iter().any(|name| fits(spelling, name)) {
                 is_asked_for |= !is_flat || key.contains('_');
                 draft.add_fitting(corpus, text, pattern, EdgeKind::Maybe);
             }
@@ -477,6 +514,10 @@ impl Habits<'_> {
         if is_for_a_framework && is_a_librarys || !is_flat && !is_asked_for && is_named_after_one() {
             draft.add([by_a_library(if is_flat || !is_term(key) { &catalogue.namespace } else { first })]);
         }
+        let first_word = arrears_model::wording::words(key).next().unwrap_or(key);
+        let is_of_a_framework = !is_flat && OF_LARAVEL.contains(&first) && corpus.depends_on("laravel")
+            || !is_asked_for && corpus.depends_on("localize") && corpus.depends_on(first_word);
+        draft.add(is_of_a_framework.then(|| by_a_library(first_word)));
         // Minecraft puts a key together from a kind of thing, the mod's name and that of the thing.
         let of_a_mod = match Vec::from_iter(corpus.linker.path(catalogue.source).rsplit('/').take(4))[..] {
             [_, "lang", name, "assets"] => key.split('.').find(|it| *it == name),
@@ -521,7 +562,9 @@ impl Habits<'_> {
                     !after.starts_with('(') && (group.contains('.') || is_inside_one || is_taken_out)
                 }
             };
-            found.is_a_prefix |= is_scope || is_literal && joins_names;
+            // A helper may join its arguments.
+            let is_a_first_argument = before.ends_with("(\"") && after.starts_with(',');
+            found.is_a_prefix |= is_scope || is_literal && (joins_names || is_a_first_argument);
             let path = if is_literal { "" } else { after };
             found
                 .takers

@@ -95,10 +95,14 @@ pub fn is_term(name: &str) -> bool {
         && name.split(JOINERS).count() <= MOST_PARTS
 }
 
-/// Some text as it stands, and with a namespace as the first group of a key: `shop:cart.title` as `shop.cart.title`.
+/// With its namespaces as groups of the key: `shop:cart:title` as `shop.cart.title`.
+pub fn dotted(written: &str) -> Option<String> {
+    written.contains(':').then(|| written.replace("::", ".").replace(':', "."))
+}
+
+/// Some text as it stands, and dotted.
 pub fn readings(written: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    let as_a_group = written.split_once(':').map(|(namespace, key)| format!("{namespace}.{key}").into());
-    [written.into()].into_iter().chain(as_a_group)
+    [written.into()].into_iter().chain(dotted(written).map(Cow::from))
 }
 
 impl Lexicon {
@@ -282,7 +286,10 @@ fn pattern_at(text: &str, run: Span) -> Option<(Pattern, usize)> {
         pattern.text.ends_with(BREAKS)
             || ["+", "~", ". ", ".concat", ".$"].iter().any(|it| rest.trim_start().starts_with(it))
     });
-    pattern.text += if is_continued { "*" } else { "" };
+    // A key may have any sign after a hole, and whatever follows that is left open.
+    let is_cut_short = !pattern.ends_a_string && end > run.end && is_opened && is_translated(before);
+    pattern.ends_a_string |= is_cut_short;
+    pattern.text += if is_continued || is_cut_short && !pattern.text.ends_with('*') { "*" } else { "" };
     (pattern.text.contains('*') && pattern.text.len() > 2).then_some((pattern, end))
 }
 
@@ -300,6 +307,7 @@ mod tests {
             ("t(kind + '.title')", "*.title"),
             ("src=\"/flags/{{ code }}.svg\"", "/flags/*.svg"),
             ("t(\"state.#{name}\")", "state.*"),
+            ("t(`icons.${kind}.open|${side}`)", "icons.*.open*"),
             ("glob('./icons/*.svg')", "./icons/*.svg"),
         ] {
             assert_eq!(Lexicon::default().scan(code).patterns[0].text, pattern, "{code}");

@@ -31,6 +31,25 @@ impl Describer<'_, '_, '_> {
         Source::Node(node)
     }
 
+    /// A framework may fill a `List<Order>` with orders that no code of ours has made.
+    pub(super) fn inner_type(&mut self, holder: ExprId, named: ExprId) {
+        let (linker, values) = (self.linker, self.names.values(named));
+        for class in values.iter().filter_map(|it| it.symbol()).filter(|&it| linker.is_type(it)) {
+            let class = linker.symbols.first_declaration(class);
+            match self.source(holder) {
+                Source::Node(node) => self.attach(Source::Node(node), Rule::Holds(class, node)),
+                // What it inherits from outside may give them, as the methods of a `Repository<Order>` do.
+                Source::Object(Object::Class(heir))
+                    if heir != class && !linker.hierarchy.joined_bases(heir).is_empty() =>
+                {
+                    let keeper = Source::Node(linker.layout.rest(heir));
+                    self.attach(Source::Object(Object::Family(class)), Rule::Keep(keeper, None));
+                }
+                _ => {}
+            }
+        }
+    }
+
     /// The type that an annotation gives, if it is ours and a value has to name it to be of it.
     pub(super) fn declared_class(&mut self, annotation: ExprId) -> Option<SymbolId> {
         let (linker, Expr::Instance(_)) = (self.linker, self.ir.expr(annotation)) else { return None };

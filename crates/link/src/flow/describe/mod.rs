@@ -71,6 +71,7 @@ impl<'a> Describer<'_, '_, 'a> {
         ir.flow.calls.iter().for_each(|it| self.call(it));
         ir.flow.assignments.iter().for_each(|it| self.assignment(it));
         ir.references.iter().for_each(|it| self.reference(it));
+        ir.flow.inner_types.iter().for_each(|&(holder, named)| self.inner_type(holder, named));
         for &(id, value) in &ir.flow.definitions {
             let Some(symbol) = linker.owner_symbol(file, Some(id)) else { continue };
             let node = match linker.facts.symbol(symbol).kind.is_type() {
