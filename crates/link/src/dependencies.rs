@@ -15,8 +15,6 @@ use arrears_ir::spelling;
 use arrears_ir::spelling::split_package;
 
 const ASSETS: &[&str] = &["css", "js", "mjs", "scss", "svg", "wasm", "woff2"];
-/// A library's module with such a name imports what its users must install for their tests.
-const TEST_HELPERS: &[&str] = &["test_utils", "testutil", "testutils"];
 
 /// Every spelling under which a dependency can be asked for.
 #[derive(Default)]
@@ -28,9 +26,9 @@ pub struct Aliases {
     names: FxHashMap<&'static str, Vec<DependencyId>>,
     /// Programs and shortened names, which do so only in settings and commands.
     words: FxHashMap<&'static str, Vec<DependencyId>>,
-    first_words: FxHashMap<&'static str, Vec<DependencyId>>,
+    pub(super) first_words: FxHashMap<&'static str, Vec<DependencyId>>,
     /// By what comes before the slash in a name.
-    scopes: FxHashMap<&'static str, Vec<DependencyId>>,
+    pub(super) scopes: FxHashMap<&'static str, Vec<DependencyId>>,
 }
 
 impl Aliases {
@@ -108,7 +106,7 @@ impl Aliases {
     }
 }
 
-type Dependencies = SmallVec<[DependencyId; 2]>;
+pub(super) type Dependencies = SmallVec<[DependencyId; 2]>;
 
 impl Linker<'_> {
     pub(super) fn info(&self, dependency: DependencyId) -> &DependencyInfo {
@@ -188,7 +186,7 @@ impl Linker<'_> {
             );
         }
         if rules.is_dynamic && rules.import_names != ImportNames::Exact && resolution.modules.is_empty() {
-            self.link_needs_of_a_module(file, origin, import, found);
+            self.link_needs_of_a_module(file, origin, import, &candidates, found);
         }
         let mut visible = self.visible(file, &candidates);
         // Of the modules that an import starts with, the longest provides it.
@@ -220,37 +218,6 @@ impl Linker<'_> {
                 origin.noting(name),
                 kind,
                 candidates.iter().filter(|it| !visible.contains(it)).map(node),
-            );
-        }
-    }
-
-    /// A module deep inside a library may be another package, or need one that the library does not install.
-    fn link_needs_of_a_module(&self, file: FileId, origin: Origin, import: &Import, found: &mut Found) {
-        let taken = if let Takes::Name(name) = import.takes { Some(name.as_str()) } else { None };
-        let parts = Vec::from_iter(import.specifier.as_str().split('.').skip(1).chain(taken));
-        let is_spelled = |it: &DependencyId| {
-            self.info(*it).key.split('-').all(|word| word == "python" || parts.contains(&word))
-        };
-        let starting = parts.iter().filter_map(|it| self.aliases.first_words.get(it)).flatten().copied();
-        let named = self.visible(file, &Vec::from_iter(starting.filter(is_spelled)));
-        let node = |it: DependencyId| self.facts.graph.dependency(it);
-        if !named.is_empty() {
-            let reason = format!("an import from `{}` is named after it", import.specifier);
-            found.add_all(origin.noting(reason.as_str()), EdgeKind::Optional, named.into_iter().map(node));
-        }
-        if parts.iter().any(|it| TEST_HELPERS.contains(it)) {
-            let all = (0..self.project.dependencies.len()).map(DependencyId::new);
-            let is_for_tests = |&id: &DependencyId| {
-                let it = self.info(id);
-                it.purpose == Purpose::Development
-                    && Some(self.project.package(it.package).ecosystem) == self.ecosystem(file)
-            };
-            let for_tests = Vec::from_iter(all.filter(is_for_tests));
-            let reason = format!("`{}` may need it", import.specifier);
-            found.add_all(
-                origin.noting(reason.as_str()),
-                EdgeKind::Optional,
-                self.visible(file, &for_tests).into_iter().map(node),
             );
         }
     }
@@ -363,15 +330,6 @@ impl Linker<'_> {
             EdgeKind::Spelled,
             served.into_iter().map(|it| self.facts.graph.dependency(it)),
         );
-    }
-
-    /// Code that names the folder of a scope, as in `node_modules/@forms`, may read all the packages in it.
-    fn dependencies_of_scope(&self, file: FileId, path: &str) -> Dependencies {
-        let inside = path.contains('@').then(|| path.rsplit_once("node_modules/")).flatten();
-        let scope = inside.map_or(path, |it| it.1.trim_end_matches(['/', '*']));
-        let all =
-            (scope.starts_with('@') && scope != "@types").then(|| self.aliases.scopes.get(scope)).flatten();
-        self.visible(file, all.map_or(&[], Vec::as_slice))
     }
 
     /// A server may offer installed packages under a folder of its own, as in `static/chart.js/dist/chart.min.js`.

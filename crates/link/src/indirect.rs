@@ -1,14 +1,67 @@
-//! Code that uses a dependency without naming it: by what it brings in, a fixture that it installs, or a
-//! variable that it sets.
+//! Code that uses a dependency without naming it: by what it brings in, a library that needs it, a fixture that
+//! it installs, or a variable that it sets.
 
 use arrears_model::{DependencyId, EcosystemId, EdgeKind, FileId, Name, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::dependencies::Dependencies;
 use super::found::Stray;
 use super::{Found, Linker, Origin};
-use arrears_ir::Form;
+use arrears_ir::manifest::Purpose;
+use arrears_ir::{Form, Import, Takes};
+
+/// A library's module with such a name imports what its users must install for their tests.
+const TEST_HELPERS: &[&str] = &["test_utils", "testutil", "testutils"];
 
 impl Linker<'_> {
+    /// A module deep inside a library may be another package, or need one that the library does not install.
+    pub(super) fn link_needs_of_a_module(
+        &self,
+        file: FileId,
+        origin: Origin,
+        import: &Import,
+        providers: &[DependencyId],
+        found: &mut Found,
+    ) {
+        let taken = if let Takes::Name(name) = import.takes { Some(name.as_str()) } else { None };
+        let parts = Vec::from_iter(import.specifier.as_str().split('.').skip(1).chain(taken));
+        let is_spelled = |it: &DependencyId| {
+            !providers.contains(it)
+                && self.info(*it).key.split('-').all(|word| word == "python" || parts.contains(&word))
+        };
+        let starting = parts.iter().filter_map(|it| self.aliases.first_words.get(it)).flatten().copied();
+        let named = self.visible(file, &Vec::from_iter(starting.filter(is_spelled)));
+        let node = |it: DependencyId| self.facts.graph.dependency(it);
+        if !named.is_empty() {
+            let reason = format!("an import from `{}` is named after it", import.specifier);
+            found.add_all(origin.noting(reason.as_str()), EdgeKind::Optional, named.into_iter().map(node));
+        }
+        if parts.iter().any(|it| TEST_HELPERS.contains(it)) {
+            let all = (0..self.project.dependencies.len()).map(DependencyId::new);
+            let is_for_tests = |&id: &DependencyId| {
+                let it = self.info(id);
+                it.purpose == Purpose::Development
+                    && Some(self.project.package(it.package).ecosystem) == self.ecosystem(file)
+            };
+            let for_tests = Vec::from_iter(all.filter(is_for_tests));
+            let reason = format!("`{}` may need it", import.specifier);
+            found.add_all(
+                origin.noting(reason.as_str()),
+                EdgeKind::Optional,
+                self.visible(file, &for_tests).into_iter().map(node),
+            );
+        }
+    }
+
+    /// Code that names the folder of a scope, as in `node_modules/@forms`, may read all the packages in it.
+    pub(super) fn dependencies_of_scope(&self, file: FileId, path: &str) -> Dependencies {
+        let inside = path.contains('@').then(|| path.rsplit_once("node_modules/")).flatten();
+        let scope = inside.map_or(path, |it| it.1.trim_end_matches(['/', '*']));
+        let all =
+            (scope.starts_with('@') && scope != "@types").then(|| self.aliases.scopes.get(scope)).flatten();
+        self.visible(file, all.map_or(&[], Vec::as_slice))
+    }
+
     /// An import of a package that nothing declares works because a declared one brings it in.
     pub(super) fn link_indirect_imports(&self, found: &mut Found) {
         let strays =

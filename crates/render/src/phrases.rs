@@ -87,7 +87,10 @@ pub(crate) fn insight(claims: &[&Claim]) -> Option<String> {
             _ => first.reason.clone(),
         });
     }
-    if first.action == ActionKind::DropExport && claims.len() > 1 {
+    // The title has said it.
+    if first.action == ActionKind::DropExport && claims.len() > 1
+        || first.locus == arrears_model::Locus::DeadResource
+    {
         return None;
     }
     if first.locus != arrears_model::Locus::DeadCode {

@@ -3,6 +3,7 @@
 //! A resource is named in strings, markup and settings of every kind, so uses are found in the text of files, and
 //! belong to the declaration that holds them. Whatever could be a use counts as one.
 
+mod catalogues;
 mod classes;
 mod corpus;
 mod files;
@@ -32,7 +33,7 @@ pub(super) struct Resources {
 impl Linker<'_> {
     /// `kept` has the texts that need no scan, and gets all of them for the next time.
     pub(super) fn find_resources(&self, kept: &mut Texts) -> Resources {
-        let (catalogues, sheets) = rayon::join(|| messages::catalogues(self), || classes::sheets(self));
+        let (catalogues, sheets) = rayon::join(|| catalogues::list(self), || classes::sheets(self));
         let (files, samples) = (files::list(self), settings::samples(self));
         let mut lexicon = Lexicon::default();
         catalogues.iter().for_each(|it| it.name_terms(&mut lexicon));
