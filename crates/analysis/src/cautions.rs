@@ -1,6 +1,6 @@
 //! What a person should know before deleting unused code, though the code is unused all the same.
 
-use arrears_model::{Facts, FileTraits, Node, NodeId, SymbolId, SymbolKind, paths};
+use arrears_model::{Facts, FileTraits, Node, NodeId, SymbolId, SymbolKind, Visibility, paths};
 
 use crate::liveness::{Liveness, State};
 
@@ -16,6 +16,7 @@ pub fn on_deleting(liveness: &Liveness, node: NodeId) -> Vec<String> {
     in_readme
         .into_iter()
         .chain(facts.graph.symbol_at(node).and_then(|it| one_of_a_list(liveness, it)))
+        .chain(facts.graph.symbol_at(node).and_then(|it| among_tests(facts, it)))
         .chain(kept_on_purpose(facts, node))
         .collect()
 }
@@ -40,6 +41,15 @@ fn kept_on_purpose(facts: &Facts, node: NodeId) -> Option<String> {
         .filter(|it| it.traits.contains(FileTraits::ALLOWS_UNUSED) && it.package == file.package)
         .last()?;
     Some(format!("{} switches off the warnings about unused code, so this may be kept on purpose.", lax.path))
+}
+
+fn among_tests(facts: &Facts, id: SymbolId) -> Option<String> {
+    let symbol = facts.symbol(id);
+    let mut others = facts.file(symbol.file).symbol_ids().map(|it| facts.symbol(it));
+    (symbol.kind == SymbolKind::Method
+        && symbol.visibility == Visibility::Public
+        && others.any(|it| it.container == symbol.container && it.kind == SymbolKind::Test))
+    .then(|| format!("`{}` stands among tests. If it is one, the runner does not find it.", symbol.name))
 }
 
 fn advertised(liveness: &Liveness, id: SymbolId) -> Option<String> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_model::{
     ActionKind, Burden, Cause, Claim, EcosystemId, EdgeKind, Facts, Finding, FindingId, Locus, Node, NodeId,
-    Order, Status, Tier, Upkeep, Weights, paths,
+    Order, SiteKind, Status, Tier, Upkeep, Weights, paths,
 };
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
@@ -104,17 +104,19 @@ fn ecosystem_of(facts: &Facts, claim: &Claim) -> Option<EcosystemId> {
 fn root_cause<'a>(facts: &'a Facts, graded: &'a Graded) -> (&'a str, BTreeSet<&'a str>) {
     let claim = &graded.claim;
     let folder = BTreeSet::from([paths::parent(&claim.sites[0].file)]);
+    let package = || BTreeSet::from_iter(facts.package_of(&claim.sites[0]).map(|it| it.root.as_str()));
     match graded.rule.method {
         // It is a possible bug, which no other claim should hide.
         _ if claim.copies.as_ref().is_some_and(|it| it.missed_fix.is_some()) => (&claim.id.0, folder),
         _ if claim.copies.is_some() => ("", claim.sites.iter().map(|site| site.file.as_str()).collect()),
         // Each is a trifle, so those of a whole package go together.
-        _ if claim.action == ActionKind::DropExport => (
-            graded.rule.name,
-            facts.package_of(&claim.sites[0]).map(|it| it.root.as_str()).into_iter().collect(),
-        ),
+        _ if claim.action == ActionKind::DropExport => (graded.rule.name, package()),
         // One change takes them out of all the manifests, and renews the lockfile once.
         _ if claim.action == ActionKind::RemoveDependency => (graded.rule.name, BTreeSet::new()),
+        // A set of images has a folder for each size and colour.
+        _ if claim.locus == Locus::DeadResource && claim.sites[0].kind == SiteKind::File => {
+            (&claim.sites[0].label, package())
+        }
         Method::Reach { .. } if claim.locus == Locus::DeadResource => (&claim.sites[0].label, folder),
         Method::Reach { .. } => ("", folder),
         _ => (graded.rule.name, folder),

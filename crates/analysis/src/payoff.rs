@@ -1,6 +1,6 @@
 //! What acting on a finding gains, for the trouble that it takes. The unit is one deleted line.
 
-use arrears_model::{ActionKind, Claim, Facts, SiteKind, Tier, Upkeep};
+use arrears_model::{ActionKind, Claim, DifferenceKind, Facts, Locus, SiteKind, Tier, Upkeep};
 
 const FILE: f64 = 10.0;
 /// Times the square root of the packages that leave, since one that brings a hundred is still one decision.
@@ -18,7 +18,13 @@ const MISSED_FIX: f64 = 1000.0;
 pub fn of(facts: &Facts, claims: &[&Claim], upkeep: Option<&Upkeep>) -> f64 {
     let gain: f64 = claims.iter().map(|it| gain(facts, it) * ease(it)).sum();
     // All work on unused code is lost. Merged copies would still have needed half of theirs.
-    let wasted = if claims[0].action == ActionKind::Merge { 0.5 } else { 1.0 };
+    let wasted = match &claims[0].copies {
+        None => 1.0,
+        // Tests repeat themselves so that each can be read alone.
+        Some(_) if is_in_a_test(facts, claims[0]) => 0.1,
+        Some(copies) if copies.differences.iter().any(|it| it.kind != DifferenceKind::Name) => 0.25,
+        Some(_) => 0.5,
+    };
     // An edit to a few lines cannot have cost much.
     let lines: u32 = claims.iter().map(|it| it.burden.lines).sum();
     let wasted = wasted * (f64::from(lines) / SHORT).min(1.0);
@@ -32,19 +38,25 @@ fn gain(facts: &Facts, claim: &Claim) -> f64 {
     let files = claim.sites.iter().filter(|it| it.kind == SiteKind::File).count();
     let declarations = claim.sites.iter().filter(|it| it.kind == SiteKind::Dependency).count();
     let size = f64::from(claim.burden.lines) + files as f64 * FILE + declarations as f64 * DECLARATION;
-    let is_test = facts.file_at(&claim.sites[0].file).is_some_and(|it| it.is_test());
-    f64::from(claim.burden.dependencies).sqrt() * DEPENDENCY + if is_test { size / 2.0 } else { size }
+    f64::from(claim.burden.dependencies).sqrt() * DEPENDENCY
+        + if is_in_a_test(facts, claim) { size / 2.0 } else { size }
+}
+
+fn is_in_a_test(facts: &Facts, claim: &Claim) -> bool {
+    facts.file_at(&claim.sites[0].file).is_some_and(|it| it.is_test())
 }
 
 /// A patch deletes code. Anything else takes a person's time, and can change behaviour.
 fn ease(claim: &Claim) -> f64 {
     let mechanical = match claim.action {
         ActionKind::DeleteFile | ActionKind::DeleteSymbol | ActionKind::RemoveDependency => 1.0,
-        ActionKind::Inline | ActionKind::Simplify | ActionKind::MoveDependency => 0.5,
+        ActionKind::Simplify if claim.locus == Locus::DeadCode => 0.5,
+        ActionKind::MoveDependency => 0.5,
         // A block has to be made into a function first.
         ActionKind::Merge if claim.sites[0].kind == SiteKind::Span => 0.15,
         ActionKind::Merge => 0.3,
-        ActionKind::DropExport => 0.1,
+        // Their lines are edited, and stay.
+        ActionKind::Inline | ActionKind::Simplify | ActionKind::DropExport => 0.1,
     };
     let safe = match () {
         _ if !claim.cautions.is_empty() => 0.2,

@@ -176,6 +176,8 @@ pub struct Semantics {
     pub inherits_nested_types: bool,
     /// A lambda can implement an interface that has one method.
     pub has_lambdas: bool,
+    /// A method that is called through its class takes the object as a first argument.
+    pub has_unbound_calls: bool,
     /// The methods that every object has, which a lambda therefore need not implement.
     pub universal_methods: &'static [&'static str],
     /// Methods can share a name, and a call chooses among them by its arguments.

@@ -127,6 +127,9 @@ impl Resolve for Resolver<'_> {
         for property in [property, acronym] {
             names.extend(["get", "is", "set"].map(|verb| format!("{verb}{property}")));
         }
+        // A Kotlin property goes by its getter's name there.
+        let read = name.strip_prefix("get").filter(|it| it.starts_with(|it: char| it.is_ascii_uppercase()));
+        names.extend(read.map(|it| format!("{}{}", it[..1].to_ascii_lowercase(), &it[1..])));
         // Swift sees `initStore` as `doInitStore`.
         names.extend(name.strip_prefix("doInit").map(|it| format!("init{it}")));
         // A JNI header puts the package and the class before a constant.

@@ -79,6 +79,7 @@ impl Language for CSharp {
             fields_hide_no_methods: false,
             inherits_nested_types: true,
             has_lambdas: false,
+            has_unbound_calls: false,
             universal_methods: &[],
             has_overloads: true,
             forwarding_names: &[],

@@ -4,7 +4,7 @@ use arrears_model::{FileTraits, SymbolKind, SymbolTraits};
 
 use super::Lowering;
 use arrears_ir::text::{self, command};
-use arrears_ir::{DeclarationId, Decorator, Expr, ExprId, Form, SelfEntry, Usage};
+use arrears_ir::{Clue, DeclarationId, Decorator, Expr, ExprId, Form, SelfEntry, Sign, Usage};
 
 /// Directives that say nothing of who uses a declaration.
 const INERT: &[&str] = &["go", "nolint", "lint", "revive", "gosec", "arrears", "todo", "http", "https"];
@@ -41,6 +41,10 @@ impl Lowering<'_> {
                 "export" | "go:export" | "go:wasmexport" if !line.starts_with(' ') => {
                     subject.into_iter().for_each(|id| self.out.mark(id, SymbolTraits::WITH_OWNER));
                     self.out.ir.traits |= FileTraits::EFFECTS;
+                }
+                "lint:ignore" if rest.starts_with("U1000") => {
+                    let (sign, line) = (Sign::Excused, self.out.line(offset));
+                    self.out.ir.clues.extend(subject.map(|it| Clue { owner: Some(it), sign, line }))
                 }
                 "Deprecated:" => {
                     subject.into_iter().for_each(|id| self.out.mark(id, SymbolTraits::DEPRECATED))

@@ -85,6 +85,7 @@ impl Language for Kotlin {
             fields_hide_no_methods: true,
             inherits_nested_types: true,
             has_lambdas: true,
+            has_unbound_calls: false,
             universal_methods: &["equals", "hashCode", "toString"],
             has_overloads: true,
             forwarding_names: &[],

@@ -79,6 +79,7 @@ impl Language for Ruby {
             fields_hide_no_methods: false,
             inherits_nested_types: false,
             has_lambdas: false,
+            has_unbound_calls: false,
             universal_methods: &[],
             has_overloads: false,
             forwarding_names: &[],

@@ -43,7 +43,7 @@ mod visit;
 use std::cell::RefCell;
 use std::ops::Range;
 
-use arrears_model::{FileTraits, Name, SymbolTraits, Visibility, paths};
+use arrears_model::{FileTraits, Name, SymbolKind, SymbolTraits, Visibility, paths};
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{BindingIdentifier, IdentifierReference, Program};
 use oxc_parser::config::RuntimeParserConfig;
@@ -115,6 +115,7 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
         component.iter().for_each(|component| lowering.markup(component));
         let mut ir = lowering.finish(path, &program);
         lints::note_excused(&mut ir, &program);
+        lints::keep_for_tools(&mut ir, &program, input.is_test);
         if component.is_none() && !input.is_test {
             hosting::note_handlers(&mut ir, path, &program);
         }
@@ -303,7 +304,8 @@ impl Lowering<'_> {
                 is_declaration_file || (program.source_type.is_typescript() && !ir.declarations.is_empty());
             for global in ir.declarations.iter_mut().filter(|it| it.container.is_none()) {
                 global.visibility = Visibility::Public;
-                if is_declaration_file {
+                // An interface merges with the global one of its name.
+                if is_declaration_file || global.kind == SymbolKind::Interface {
                     global.traits |= SymbolTraits::WITH_OWNER;
                 }
             }

@@ -1,7 +1,7 @@
 //! Entry points that a file's own path or text gives away.
 
 use arrears_model::{
-    EdgeKind, FileId, FileTraits, Gap, Location, Name, NodeId, Role, SymbolKind, Tool, paths,
+    DependencyId, EdgeKind, FileId, FileTraits, Gap, Location, Name, NodeId, Role, SymbolKind, Tool, paths,
 };
 
 use super::{Found, Linker, Origin};
@@ -195,6 +195,12 @@ impl Linker<'_> {
                 EdgeKind::Whole,
                 files.filter_map(|(file, _)| self.file_surface(file)),
             );
+            let Some((_, inside)) = target.rsplit_once("node_modules/") else { continue };
+            let all = self.project.dependencies.iter().zip((0..).map(DependencyId::new));
+            let linked = all
+                .filter(|it| paths::is_within(inside, &it.0.name))
+                .map(|it| self.facts.graph.dependency(it.1));
+            found.add_all(Origin::OUTSIDE.noting("a symbolic link"), EdgeKind::Required, linked);
         }
     }
 }

@@ -94,6 +94,8 @@ impl Linker<'_> {
                     let home = self.info(it).package;
                     loaders.matches(&self.info(it).key)
                         && (self.are_related(home, dependency.package)
+                            || self.project.package(home).root == package.root
+                                && loaders.lists(&self.info(it).key)
                             || self.builds_on(dependency.package, home))
                 });
                 for host in host {

@@ -100,8 +100,10 @@ impl Linker<'_> {
                             && taken != "default" =>
                     {
                         // After `from .fold import fold`, the name no longer means the submodule.
-                        hides_submodule |=
-                            ir.imports[index as usize].specifier.rsplit('.').next() == Some(&name);
+                        let is_from_itself =
+                            self.resolutions[file.index()][index as usize].modules.contains(&module);
+                        hides_submodule |= !is_from_itself
+                            && ir.imports[index as usize].specifier.rsplit('.').next() == Some(&name);
                         follow(index, taken, Access::Attribute, &mut values);
                         imported = imported.or((access == Access::Scope).then_some((file, taken)));
                         values.extend(

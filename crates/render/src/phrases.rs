@@ -1,5 +1,7 @@
 //! Wording that the human views share.
 
+use std::collections::BTreeSet;
+
 use arrears_model::wording::list;
 use arrears_model::wording::{count, number};
 use arrears_model::{
@@ -26,8 +28,9 @@ pub(crate) fn payoff(finding: &Finding, claims: &[&Claim]) -> String {
     let Burden { lines, dependencies, .. } = finding.burden;
     let (lines, packages) = (count(lines as usize, "line"), count(dependencies as usize, "package"));
     let gain = match finding.action.kind {
-        ActionKind::RemoveDependency if dependencies > 0 => format!("{packages} no longer installed"),
-        _ if dependencies > 0 => format!("{lines}, and {packages} no longer installed"),
+        ActionKind::RemoveDependency if dependencies > 0 => format!("removes {packages} from the install"),
+        _ if dependencies > 0 => format!("{lines}, and {packages} from the install"),
+        _ if finding.locus == arrears_model::Locus::DeadResource => size_of_resources(claims),
         ActionKind::DeleteFile | ActionKind::DeleteSymbol | ActionKind::RemoveDependency => lines,
         ActionKind::Merge => format!("{lines} repeated"),
         _ => format!("{lines} to edit"),
@@ -45,6 +48,17 @@ pub(crate) fn payoff(finding: &Finding, claims: &[&Claim]) -> String {
             format!("{gain}, edited {times}{fixes} since its last caller went")
         }
         _ => format!("{gain}, edited {times}{fixes} with no caller"),
+    }
+}
+
+/// A key goes from every locale, and an image has no lines.
+fn size_of_resources(claims: &[&Claim]) -> String {
+    let sites = || claims.iter().flat_map(|it| &it.sites);
+    let files = count(BTreeSet::from_iter(sites().map(|it| &it.file)).len(), "file");
+    let lines: u32 = sites().map(|it| it.end_line + 1 - it.start_line).sum();
+    match sites().all(|it| it.kind == SiteKind::File && it.end_line <= 1) {
+        true => files,
+        false => format!("{} in {files}", count(lines as usize, "line")),
     }
 }
 
@@ -240,6 +254,6 @@ mod tests {
     fn a_payoff_tells_dependencies_from_the_packages_that_they_bring() {
         let mut finding = crate::fixtures::collection().findings.remove(0);
         (finding.action.kind, finding.burden.dependencies) = (ActionKind::RemoveDependency, 18);
-        assert_eq!(payoff(&finding, &[]), "18 packages no longer installed");
+        assert_eq!(payoff(&finding, &[]), "removes 18 packages from the install");
     }
 }

@@ -116,7 +116,10 @@ impl Walk<'_> {
                     }
                 }
                 _ if kind.is_file() => found.push(Found::File(Listed::on_disk(path, entry.metadata().ok()))),
-                _ if kind.is_symlink() => found.push(Found::Link(path, self.target_of(&entry.path()))),
+                _ if kind.is_symlink() => {
+                    let target = self.target_of(&entry.path(), &path);
+                    found.push(Found::Link(path, target))
+                }
                 _ if kind.is_dir() => {
                     let (place, rules) = (entry.path(), rules.clone());
                     scope.spawn(move |scope| self.list(scope, place, &path, rules));
@@ -129,8 +132,13 @@ impl Walk<'_> {
     }
 
     /// A link to a folder above it is a loop, and leads to nothing new.
-    fn target_of(&self, link: &Path) -> Option<String> {
-        let target = link.canonicalize().ok().filter(|it| !link.starts_with(it))?;
+    fn target_of(&self, link: &Path, path: &str) -> Option<String> {
+        let Ok(target) = link.canonicalize() else {
+            // It may lead into a package that is yet to be installed.
+            let written = link.read_link().ok().filter(|it| it.is_relative())?;
+            return paths::join(paths::parent(path), &written.to_string_lossy());
+        };
+        (!link.starts_with(&target)).then_some(())?;
         Some(
             Vec::from_iter(target.strip_prefix(self.root).ok()?.iter().map(|it| it.to_string_lossy()))
                 .join("/"),

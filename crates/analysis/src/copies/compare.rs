@@ -107,7 +107,14 @@ impl Index<'_> {
                 .is_some_and(|it| it.signature.has_receiver)
                 && name.len() <= 3
         };
-        self.tokens(fragment).windows(2).any(|pair| is(&pair[0], name) && !is(&pair[1], ".")) || is_receiver()
+        // One that a function has only once comes from outside, as a call with no brackets does.
+        let is_lone = || {
+            fragment.is_function
+                && self.tokens(fragment).iter().filter(|it| is(it, name)).count() == 1
+                && !self.is_declared_in(fragment, name)
+        };
+        let is_bare = |pair: &[Token]| is(&pair[0], name) && !is(&pair[1], ".");
+        self.tokens(fragment).windows(2).any(is_bare) && !is_lone() || is_receiver()
     }
 
     fn compare_edit(&self, fragments: [&Fragment; 2], edit: &[Range<usize>; 2], out: &mut Comparison) {

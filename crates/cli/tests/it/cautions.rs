@@ -57,3 +57,19 @@ fn typed_constants_count_as_an_enum() {
     );
     project.run(&["--format", "github"]).prints("The enum `Status` at main.go");
 }
+
+#[test]
+fn what_may_be_kept_on_purpose_is_a_finding_of_its_own() {
+    let titles = crate::support::rows(&Project::new(SHOP).json(&[])["findings"], &["title"]);
+    assert_eq!(titles, ["1 unused file and 2 unused symbols", "2 unused symbols in shop.ts"]);
+}
+
+#[test]
+fn a_method_among_tests_may_be_one_that_lacks_its_prefix() {
+    let tests = "class TestCart:\n    def test_sum(self):\n        assert 1\n\n    def is_empty(self):\n        assert 2";
+    let collection = Project::new(&format!("-- tests/test_cart.py --\n{tests}")).json(&[]);
+    assert_eq!(
+        claim_named(&collection, "TestCart.is_empty")["cautions"][0],
+        "`is_empty` stands among tests. If it is one, the runner does not find it."
+    );
+}

@@ -298,3 +298,19 @@ fn between_copies_that_really_differ_only_a_guard_counts_as_missed() {
         assert_eq!(verdict(&project), json!([status, null]));
     }
 }
+
+#[test]
+fn a_call_with_no_brackets_is_a_difference() {
+    let project = Project::new("-- Gemfile --");
+    for (name, place) in [("signup", "signup_url"), ("renew", "renewal_url")] {
+        let steps = String::from_iter(
+            (0..12).map(|it| format!("  total += price(cart, {it}) if cart.size > {it}\n")),
+        );
+        let code = format!("def {name}(cart)\n  total = 0\n{steps}  go(total, {place})\nend\n{name}(ARGV)\n");
+        project.write(&format!("bin/{name}.rb"), format!("#!/usr/bin/env ruby\n{code}"));
+    }
+    let collection = project.json(&["--lens", "redundancy"]);
+    let differences = only_claim(&collection)["copies"]["differences"].as_array().unwrap();
+    let last = differences.last().unwrap();
+    assert!(last["first"].as_str().unwrap().ends_with("_url") && last["kind"] == "callee", "{last}");
+}

@@ -55,6 +55,17 @@ fn a_caller_that_became_a_comment_is_not_taken_for_none() {
 }
 
 #[test]
+fn a_template_counts_as_a_caller() {
+    let project =
+        Project::new("-- jobs.py --\ndef avatar():\n    pass\n\nif __name__ == '__main__':\n    pass");
+    project.write("templates/page.html", "{{ avatar() }}\n");
+    project.commit("Start");
+    project.write("templates/page.html", "Hello\n");
+    project.commit("Drop the avatar");
+    assert_eq!(trace(&project.json(&["--history"]), "jobs.py"), json!(["removed", "Drop the avatar"]));
+}
+
+#[test]
 fn moving_the_code_afterwards_does_not_hide_that_commit() {
     let (project, _) = after_the_sale();
     project.git(&["mv", "src/coupon.js", "lib/coupon.js"]);

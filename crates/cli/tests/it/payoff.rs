@@ -157,3 +157,28 @@ fn what_may_be_kept_on_purpose_ranks_low_and_says_why() {
     assert_eq!(order(&project, &[]), ["idle", "write"]);
     project.run(&[]).exits(0).prints("src/wire.rs switches off the warnings");
 }
+
+#[test]
+fn resources_are_measured_by_all_that_goes() {
+    let project = Project::new(
+        r#"
+-- package.json --
+{"private": true, "scripts": {"start": "node src/main.js"}}
+-- src/main.js --
+console.log(t("cart.title"), ["cart.title"]);
+"#,
+    );
+    for locale in ["en", "de"] {
+        project.write(
+            &format!("src/locales/{locale}.json"),
+            "{\n\"cart.title\": \"a\",\n\"cart.raffle\": \"b\"\n}\n",
+        );
+    }
+    for colour in ["black", "white"] {
+        project.write(&format!("src/logo/{colour}/crest.png"), colour);
+    }
+    project
+        .run(&["--top", "5"])
+        .prints("2 lines in 2 files")
+        .prints("2 unused images in src/logo\n    2 files");
+}

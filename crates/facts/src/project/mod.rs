@@ -187,12 +187,17 @@ fn declare_idle_entries(project: &mut Project, file: FileId, path: &str, manifes
 }
 
 fn attach<'a>(project: &mut Project<'a>, folder: &'a str, lockfile: &'a Lockfile) {
+    // Of two in one folder, one is left over from another package manager, and lacks what was added since.
+    let known_to =
+        |it: &Lockfile| project.dependencies.iter().filter(|own| it.packages.contains_key(&own.key)).count();
     for package in project
         .packages
         .iter_mut()
         .filter(|it| it.ecosystem == lockfile.ecosystem && paths::is_within(&it.root, folder))
     {
-        if package.lockfile.is_none_or(|(known, _)| known.len() < folder.len()) {
+        if package.lockfile.is_none_or(|(known, other)| {
+            known.len() < folder.len() || known == folder && known_to(other) < known_to(lockfile)
+        }) {
             package.lockfile = Some((folder, lockfile));
         }
     }

@@ -236,7 +236,9 @@ impl<'a> Builder<'a> {
     fn parameter(&self, formal: &Formal, function: &Span) -> Parameter {
         let name = self.slice(&formal.name);
         let reads = |&(kind, word): &(TokenKind, &str)| match kind {
-            TokenKind::Member | TokenKind::Operator => false,
+            // In PHP a dot joins strings, and a member's name may be a variable.
+            TokenKind::Member => word == name && name.starts_with('$'),
+            TokenKind::Operator => false,
             // A format string can capture a variable.
             TokenKind::Literal if word != name => {
                 word.contains(['{', '$'])

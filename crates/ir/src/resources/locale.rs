@@ -3,7 +3,7 @@
 use arrears_model::paths;
 
 const FORMATS: &[&str] = &["arb", "json", "po", "pot", "properties", "xlf", "xliff", "yaml", "yml"];
-const HOMES: &[&str] = &[
+pub const HOMES: &[&str] = &[
     "_locales",
     "i18n",
     "intl",

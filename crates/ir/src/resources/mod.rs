@@ -5,7 +5,7 @@ mod locale;
 mod stylesheet;
 
 use arrears_model::paths;
-pub use locale::{Locale, locale_of};
+pub use locale::{HOMES, Locale, locale_of};
 
 use crate::edit::{Group, Span};
 

@@ -148,7 +148,8 @@ impl MentionLinker<'_, '_> {
 
     pub(super) fn glob(&mut self, pattern: &str) {
         let linker = self.linker;
-        let pattern = pattern.trim_start_matches("./");
+        let plain = without_groups(pattern);
+        let pattern = plain.trim_start_matches("./");
         let (fixed, _) = pattern.split_at(pattern.find(['*', '{', '[', '?']).unwrap_or(0));
         let folder = paths::parent(fixed);
         // `src/**/*.ts` selects all of a project, as a linter's input does, and loads none of it.
@@ -198,4 +199,17 @@ impl MentionLinker<'_, '_> {
             .filter(|&(file, inside)| linker.language(file).is_some() && matcher.is_match(inside));
         self.add(EdgeKind::Pattern, files.map(|(file, _)| linker.facts.graph.file(file)));
     }
+}
+
+/// With a `*` for each group of an extended glob, such as `!(news)`.
+fn without_groups(pattern: &str) -> String {
+    let mut parts = pattern.split('(');
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        match part.split_once(')').filter(|_| plain.ends_with(['!', '*', '+', '?', '@'])) {
+            Some((_, rest)) => plain.replace_range(plain.len() - 1.., &format!("*{rest}")),
+            None => plain.extend(["(", part]),
+        }
+    }
+    plain
 }

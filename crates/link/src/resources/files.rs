@@ -1,11 +1,13 @@
 //! Images, fonts, recordings, modules of styles, and templates.
 
+use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use arrears_ir::classify::{self, Kind};
 use arrears_ir::search::Style;
 use arrears_model::{EdgeKind, Extent, FileId, ResourceKind, paths};
+use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -146,6 +148,11 @@ impl Asset<'_> {
         plain.unwrap_or(name)
     }
 
+    /// A link has to escape it.
+    fn has_an_odd_name(&self) -> bool {
+        !is_term(&self.name()) || !self.name().is_ascii()
+    }
+
     /// The path of which it could be the version for a language, as `rules_ga.html` is of `rules.html`.
     fn original(&self) -> Option<String> {
         let (rest, code) = paths::without_extension(self.path).rsplit_once(['_', '-', '.'])?;
@@ -186,10 +193,16 @@ pub fn link(corpus: &Corpus, assets: &[Asset]) -> Vec<Draft> {
     let stems = BTreeSet::from_iter(
         assets.iter().map(|it| (paths::stem(&it.name()).to_owned(), it.kind == ResourceKind::Template)),
     );
+    let has_odd_names = assets.iter().any(|it| it.has_an_odd_name());
     let mut search = Search {
         corpus,
         index: PatternIndex::new(patterns.iter().map(|it| tails(&it.2).last().unwrap_or_default())),
         patterns,
+        pages: corpus
+            .texts()
+            .filter(|it| it.is_prose && has_odd_names)
+            .map(|it| (it, percent_decode_str(&it.content).decode_utf8_lossy()))
+            .collect(),
         by_name: FxHashMap::default(),
         bare: stems.into_par_iter().map(|it| (it.clone(), naming_stem(corpus, &it.0, it.1))).collect(),
         folders: folders.into_par_iter().map(|it| (it, naming_folder(corpus, it))).collect(),
@@ -299,7 +312,8 @@ fn naming_stem<'c>(corpus: &'c Corpus, stem: &str, is_template: bool) -> Vec<(&'
                 || is_by_id
                 || is_any_word
                 || is_template && it.term.end == it.run.end && is_included()
-                || text.content[it.term.end..].starts_with(" ::"))
+                || is_template && !text.is_code && it.term == it.run && before.ends_with(": ")
+                || text.content[it.term.end..].trim_start_matches(' ').starts_with("::"))
     };
     corpus.sightings(stem).filter(is_bare).collect()
 }
@@ -309,6 +323,8 @@ struct Search<'c> {
     corpus: &'c Corpus<'c, 'c>,
     patterns: Vec<(&'c Text, &'c Pattern, String)>,
     index: PatternIndex,
+    /// Prose, with its links decoded.
+    pages: Vec<(&'c Text, Cow<'c, str>)>,
     /// The paths of the assets.
     by_name: FxHashMap<&'c str, Vec<&'c str>>,
     folders: FxHashMap<&'c str, Vec<(&'c Text, &'c Sighting)>>,
@@ -349,6 +365,10 @@ impl Search<'_> {
         draft.add(corpus.uses(corpus.sightings(&name).filter(is_other).filter(is_meant), EdgeKind::Use));
         if let Some(path) = asset.original().filter(|_| asset.kind == ResourceKind::Template) {
             draft.add(corpus.uses(corpus.sightings(paths::file_name(&path)), EdgeKind::Maybe));
+        }
+        if asset.has_an_odd_name() {
+            let pages = self.pages.iter().filter(|it| it.1.contains(&name));
+            draft.add(pages.map(|it| corpus.use_at(it.0, 0, EdgeKind::Use)));
         }
         draft.phrase = (!is_term(&name)).then(|| name.clone());
         let bare = &self.bare[&(paths::stem(&name).to_owned(), asset.kind == ResourceKind::Template)];

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use arrears_ir::project::PackageInfo;
 use arrears_ir::resources::{self, Item};
 use arrears_ir::text::is_identifier_char;
 use arrears_ir::{Lines, spelling};
@@ -318,12 +319,16 @@ impl Habits<'_> {
         Some(drafts.into_values().map(|it| it.0).collect())
     }
 
-    /// In YAML, libraries share the application's catalogue. A group that the code never asks for may be one's own.
+    /// In YAML, libraries share the application's catalogue, and a host shares a plugin's. A group that the code never asks for may be one's own.
     fn doubt_foreign_groups(&self, catalogue: &Catalogue, drafts: &mut BTreeMap<&str, (Draft, bool)>) {
         let linker = self.corpus.linker;
         let mut ecosystems = linker.project.packages.iter().map(|it| it.ecosystem);
         let is_shared = matches!(paths::extension(linker.path(catalogue.source)), "yml" | "yaml")
             && ecosystems.any(|it| linker.semantics_in(it).autoloads() && linker.has_unknown_dependency(it));
+        let is_a_plugin = |it: &PackageInfo| {
+            it.name.ends_with("-plugin") && paths::is_within(linker.path(catalogue.source), &it.root)
+        };
+        let is_shared = is_shared || linker.project.packages.iter().any(is_a_plugin);
         let group = |key| Some(splits(key).next()?.0);
         let own = FxHashSet::from_iter(drafts.iter().filter(|it| it.1.1).filter_map(|it| group(it.0)));
         for (key, (draft, _)) in drafts.iter_mut().filter(|_| is_shared) {
@@ -371,7 +376,14 @@ impl Habits<'_> {
         );
 
         let mut names = Vec::from_iter(singulars(key).map(str::to_owned));
-        names.push(format!("{}.{key}", catalogue.namespace));
+        // A scope goes by the name of its file or of its folder.
+        let folder = paths::file_name(paths::parent(corpus.linker.path(catalogue.source)));
+        let scope = if catalogue.namespace.is_empty() && !resources::HOMES.contains(&folder) {
+            spelling::camel_case(folder)
+        } else {
+            catalogue.namespace.clone()
+        };
+        names.push(format!("{scope}.{key}"));
         names.extend(contexts(key).filter(|_| self.gives_contexts).map(str::to_owned));
         let borrowers = singulars(key).chain(contexts(key)).filter_map(|it| self.borrowed.get(it));
         let others = borrowers.filter(|&&it| it != catalogue.source);
@@ -404,6 +416,12 @@ impl Habits<'_> {
             }
         }
 
+        // A helper may go on from a lazy key, such as `".pdf.heading"`.
+        let is_lazy = |(text, it): &(&Text, &Sighting)| &text.content[it.run.start..it.term.start] == ".";
+        let inner = splits(key).flat_map(|it| splits(it.1)).flat_map(|it| corpus.sightings(it.0));
+        draft.add(
+            corpus.uses(inner.filter(|it| is_lazy(it) && it.1.is_quoted(&it.0.content)), EdgeKind::Maybe),
+        );
         let lazy = self.lazy.iter().filter(|it| key.rsplit('.').skip(1).any(|group| group == it.2));
         draft.add(lazy.map(|&(text, at, _)| corpus.use_at(text, at, EdgeKind::Maybe)));
 
@@ -423,7 +441,7 @@ impl Habits<'_> {
         let is_a_librarys = OF_LIBRARIES.contains(&first)
             || key.starts_with("errors.")
             || key.ends_with(".subject")
-            || corpus.linker.path(catalogue.source).split('/').any(|it| it == "theme")
+            || corpus.linker.path(catalogue.source).split('/').any(|it| matches!(it, "theme" | "themes"))
             || SHARED_CATALOGUES.iter().any(|it| catalogue.namespace.ends_with(it));
         let host = corpus.linker.project.packages.iter().find(|it| it.hosts_plugins);
         draft.add(host.map(|it| Use::from_outside(EdgeKind::Importable, &it.name)));
@@ -436,6 +454,14 @@ impl Habits<'_> {
         let is_of_a_framework = !is_flat && OF_LARAVEL.contains(&first) && corpus.depends_on("laravel")
             || !is_asked_for && corpus.depends_on("localize") && corpus.depends_on(first_word);
         draft.add(is_of_a_framework.then(|| by_a_library(first_word)));
+        // An extractor notes where it found a message, which may be in the folder of an installed app.
+        let places = catalogue.text[item.span.clone()].lines().filter_map(|it| it.strip_prefix("#: "));
+        let mut homes = places.flat_map(str::split_whitespace).filter_map(|it| Some(it.split_once('/')?.0));
+        draft.add(
+            homes
+                .find(|it| !corpus.linker.project.tree.has_folder_named(it) && corpus.depends_on(it))
+                .map(by_a_library),
+        );
         // Minecraft puts a key together from a kind of thing, the mod's name and that of the thing.
         let of_a_mod = match Vec::from_iter(corpus.linker.path(catalogue.source).rsplit('/').take(4))[..] {
             [_, "lang", name, "assets"] => key.split('.').find(|it| *it == name),

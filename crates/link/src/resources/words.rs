@@ -63,6 +63,13 @@ impl Words {
                 }
             }
         }
+        // Strings that stand side by side are joined, even in the middle of a word.
+        for (at, _) in text.match_indices("\"\n").filter(|it| text[..it.0].ends_with(char::is_alphabetic)) {
+            let Some(next) = text[at + 1..].trim_start().strip_prefix('"') else { continue };
+            let is_apart = |it: char| !it.is_ascii_alphabetic();
+            let halves = [text[..at].rsplit(is_apart).next(), next.split(is_apart).next()];
+            found.extend(self.id(&String::from_iter(halves.into_iter().flatten()).to_lowercase()));
+        }
         let mut found = Vec::from_iter(found);
         found.sort_unstable();
         found

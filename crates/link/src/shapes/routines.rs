@@ -47,6 +47,7 @@ impl Linker<'_> {
                     .decorators(symbol)
                     .any(|name| self.semantics(file).class_method_decorators.contains(&name.as_str()));
                 let takes_object = it.signature.has_receiver
+                    && self.semantics(file).has_unbound_calls
                     && !is_class_method
                     && !declared.traits.contains(SymbolTraits::STATIC);
                 Some(Routine {

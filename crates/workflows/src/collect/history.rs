@@ -8,7 +8,7 @@ use arrears_analysis::Validation;
 use arrears_facts::{Cache, Effort, Past, Region, Search};
 use arrears_git::{Git, GitError};
 use arrears_model::{
-    Cause, Claim, ClaimId, Facts, Finding, Gap, History, LastCaller, Lineage, Locus, Site, SiteKind,
+    Cause, Claim, ClaimId, Facts, File, Finding, Gap, History, LastCaller, Lineage, Locus, Site, SiteKind,
     SymbolKind, Trace, Upkeep, Visibility, paths,
 };
 use arrears_vfs::Snapshot;
@@ -29,6 +29,11 @@ const SHORTLIST: usize = 20;
 /// Each search for a caller reads all the source of one commit. Together they may read about this many lines.
 const LINES_SEARCHED: usize = 150_000;
 const FEWEST_SEARCHES_SHOWN: usize = 5;
+/// The files that may have called code, though they are in no language of ours.
+const TEMPLATES: &[&str] = &[
+    "axaml", "cshtml", "ejs", "erb", "ftl", "fxml", "gohtml", "haml", "hbs", "html", "j2", "jinja", "jsp",
+    "njk", "razor", "slim", "tmpl", "twig", "xaml",
+];
 
 pub(crate) struct Chronicle<'a> {
     root: &'a Path,
@@ -235,10 +240,10 @@ impl<'a> Chronicle<'a> {
 fn search(facts: &Facts, claim: &Claim, finding: &[&Claim]) -> Option<Search> {
     let site = claim.sites.first()?;
     let file = facts.file_at(&site.file)?;
-    let kin = facts.files.iter().filter(|it| {
-        it.language.is_some()
-            && it.package.map(|it| facts.package(it).ecosystem)
-                == file.package.map(|it| facts.package(it).ecosystem)
+    let ecosystem = |file: &File| file.package.map(|it| facts.package(it).ecosystem);
+    let kin = facts.files.iter().filter(|it| match it.language {
+        Some(_) => ecosystem(it) == ecosystem(file),
+        None => TEMPLATES.contains(&paths::extension(&it.path)),
     });
     let extensions: std::collections::BTreeSet<_> =
         kin.map(|it| paths::extension(&it.path)).filter(|it| !it.is_empty()).collect();

@@ -129,6 +129,21 @@ fn a_huge_file_is_a_gap_that_may_use_anything() {
 }
 
 #[test]
+fn a_link_into_a_package_that_is_not_installed_uses_it() {
+    let project = Project::new("-- main.js --\nconsole.log(1);");
+    let scripts = r#""private": true, "scripts": {"start": "node main.js"}"#;
+    project.write(
+        "package.json",
+        format!(r#"{{{scripts}, "dependencies": {{"left-pad": "1", "saver": "1"}}}}"#),
+    );
+    symlink("node_modules/saver/dist/saver.js", project.path("saver.js")).unwrap();
+    assert_eq!(
+        rows(&project.json(&[])["findings"], &["title"]),
+        ["Unused dependency `left-pad` in package.json"]
+    );
+}
+
+#[test]
 fn link_loops_and_named_pipes_stop_no_workflow() {
     let project = Project::new(APP);
     project.write("src/was_a_file.js", "");
