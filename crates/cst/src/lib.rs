@@ -102,7 +102,9 @@ fn tokens(tree: &Tree) -> impl Iterator<Item = (Range<u32>, TokenKind)> {
             let is_plain_text = matches!(kind, "encapsed_string" | "string")
                 && node.named_child_count() == 1
                 && node.named_child(0).is_some_and(|it| it.kind() == "string_content");
-            let is_whole = is_plain_text || kind.ends_with("string_literal") || kind == "variable_name";
+            let is_whole = is_plain_text
+                || kind.ends_with("string_literal")
+                || matches!(kind, "interpolation_format_clause" | "variable_name");
             if !is_whole && cursor.goto_first_child() {
                 continue;
             }

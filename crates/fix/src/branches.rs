@@ -72,7 +72,9 @@ pub fn moved_out(conditional: &Conditional, arm: &Arm, tokens: Tokens) -> Result
     let moved = String::from_iter(lines);
     let mut statements = moved.lines().map(|it| it.strip_prefix(outer).unwrap_or(it));
     let jumps = |line: &str| JUMPS.contains(&line.split([' ', ';', '(', '!']).next().unwrap_or_default());
-    if !conditional.is_last && statements.any(jumps) {
+    let may_always_jump =
+        moved.ends_with('}') && moved.contains("else") && moved.lines().map(str::trim).any(jumps);
+    if !conditional.is_last && (may_always_jump || statements.any(jumps)) {
         return Err(format!("the code after the branch on line {} would never run", first.line));
     }
     Ok(moved)

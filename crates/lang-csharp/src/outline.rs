@@ -44,6 +44,13 @@ impl Lowering<'_> {
         let lists = node.operands().into_iter().filter(|it| it.kind() == "type_parameter_list");
         let names = lists.flat_map(|it| it.operands()).filter_map(|it| it.field("name"));
         self.out.note_generics(id, names.map(|it| it.span()), node.span().end);
+        // The result stands before them.
+        let result = node.field("returns").or(node.field("type")).map_or("", |it| self.text(it));
+        let own = self.out.ir.outline.generics.last_mut().filter(|it| it.0 == id);
+        for parameter in own.into_iter().flat_map(|it| &mut it.1) {
+            parameter.is_used |=
+                arrears_ir::text::identifiers(result).any(|it| it == parameter.name.as_str());
+        }
     }
 
     pub(super) fn outline_call(&mut self, result: ExprId, call: Node) -> ExprId {

@@ -49,6 +49,8 @@ impl Lowering<'_> {
                 let class = self.first_of(node);
                 self.out.refer(class, Usage::Reified, node.at());
                 self.note_scan(node, class);
+                // A library may implement an interface that it is given.
+                self.out.note_local_base(node.at()..node.span().end - ".class".len() as u32);
                 class
             }
             "cast_expression" => {

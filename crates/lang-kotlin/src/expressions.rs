@@ -190,6 +190,10 @@ impl<'a> Lowering<'a> {
         }
         let class = object.unwrap_or(ExprId::UNKNOWN);
         self.out.refer(class, Usage::Reified, node.at());
+        // A library may implement an interface that it is given.
+        let end = node.start_byte() + self.text(node).find("::").unwrap_or(0);
+        let start = self.out.text[..end].trim_end_matches(arrears_ir::text::is_identifier_char).len();
+        self.out.note_local_base(start as u32..end as u32);
         let after = self.out.text[node.end_byte()..].trim_start_matches(".java");
         if after.starts_with(".fields") {
             self.out.refer(class, Usage::Fields, node.at());

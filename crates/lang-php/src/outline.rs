@@ -8,7 +8,8 @@ use tree_sitter::Node;
 use super::Lowering;
 
 /// Through these, a function reads a parameter without naming it.
-const SCOPE_READERS: &[&str] = &["$$", "compact(", "func_get_arg", "get_defined_vars", "include", "require"];
+const SCOPE_READERS: &[&str] =
+    &["$$", "compact(", "compact (", "func_get_arg", "get_defined_vars", "include", "require"];
 
 impl Lowering<'_> {
     /// Call it once the function has been lowered.
@@ -45,7 +46,9 @@ impl Lowering<'_> {
             let value = argument.operands().last().copied().unwrap_or(argument);
             let actual = Actual::at(position, value.span()).spread_if(value.kind() == "variadic_unpacking");
             Actual {
-                slot: argument.field("name").map_or(actual.slot, |it| Slot::Named(self.text(it).into())),
+                slot: argument
+                    .field("name")
+                    .map_or(actual.slot, |it| Slot::Named(format!("${}", self.text(it)).as_str().into())),
                 ..actual
             }
         };

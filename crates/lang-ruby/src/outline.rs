@@ -13,9 +13,13 @@ impl Lowering<'_> {
         let Some(name) = node.field("name").filter(|_| self.out.notes_shapes()) else { return };
         // These read parameters without naming them.
         let reads_all = text::identifiers(self.text(node)).any(|it| matches!(it, "binding" | "super"));
+        // Required parameters are filled first, so after an optional one they have no fixed position.
+        let list = node.field("parameters").map(|it| it.operands()).unwrap_or_default();
+        let floats =
+            list.windows(2).any(|it| (it[0].kind(), it[1].kind()) == ("optional_parameter", "identifier"));
         let formal = |(position, it): (usize, Node)| Formal {
             passing: match it.kind() {
-                _ if reads_all => Passing::Rest,
+                _ if reads_all || floats => Passing::Rest,
                 "identifier" | "optional_parameter" => Passing::Plain,
                 "keyword_parameter" => Passing::NameOnly,
                 _ => Passing::Rest,
@@ -29,13 +33,7 @@ impl Lowering<'_> {
         let function = Function {
             span: name.span().end..node.span().end,
             receiver: Some("self"),
-            parameters: node
-                .field("parameters")
-                .iter()
-                .flat_map(Syntax::operands)
-                .enumerate()
-                .map(formal)
-                .collect(),
+            parameters: list.into_iter().enumerate().map(formal).collect(),
             result: None,
             statements: Some(body.iter().flatten().map(Syntax::span).collect()),
             // The text of a heredoc stands outside the statement that has it.

@@ -47,6 +47,8 @@ pub struct Signature {
     pub result: Option<Name>,
     /// It is declared as a value of some function type.
     pub is_typed: bool,
+    /// It neither stands in for a function with the same code, nor can be replaced by one.
+    pub is_peculiar: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

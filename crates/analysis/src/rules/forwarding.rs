@@ -8,7 +8,7 @@ use crate::survey::Survey;
 struct Words<'a> {
     /// Those before its parameters.
     head: Vec<&'a str>,
-    /// An arrow leads straight to its value.
+    /// An arrow or an equals sign leads straight to its value.
     is_an_expression: bool,
     body: Vec<(&'a Token, &'a str)>,
 }
@@ -22,7 +22,9 @@ impl<'a> Words<'a> {
         let head = code.tokens[..start].iter().rev().take_while(|it| it.start >= symbol.extent.start);
         Some(Self {
             head: head.map(|it| code.spelling(it)).collect(),
-            is_an_expression: body.checked_sub(1).is_some_and(|it| code.spelling(&code.tokens[it]) == "=>"),
+            is_an_expression: body
+                .checked_sub(1)
+                .is_some_and(|it| matches!(code.spelling(&code.tokens[it]), "=" | "=>")),
             body: code.tokens.get(body..end)?.iter().map(|it| (it, code.spelling(it))).collect(),
         })
     }

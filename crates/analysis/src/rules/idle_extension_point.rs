@@ -23,7 +23,8 @@ pub const RULE: Rule = Rule {
 Nothing implements an interface or an abstract class that is in use, or nothing overrides an empty
 method that its own class calls.
 
-An interface that any type can satisfy without naming it gets no claim, since a library's type may.",
+An interface that any type can satisfy without naming it gets no claim, since a library's type may. Nor does
+one that another interface with no implementer names, since a library may make both.",
     example: r#"
 -- shop.py --
 class Checkout:
@@ -73,7 +74,15 @@ fn on_abstraction(survey: &Survey, abstraction: &Abstraction) -> Option<Draft> {
     // A library reads the annotations, and may make an implementer from them.
     let is_annotated =
         members.filter_map(|it| facts.shapes.routine(it)?.decorator).any(|it| !it.contains("abstract"));
+    // So it may of what another interface gives, as Spring Data does of a projection.
+    let mut users = facts
+        .graph
+        .incoming(facts.graph.symbol(id))
+        .filter_map(|it| survey.type_of(survey.symbol_at(it.from)?));
+    let is_unimplemented =
+        |user| facts.shapes.abstractions.iter().any(|it| it.symbol == user && it.implementers.is_empty());
     if is_annotated
+        || users.any(|it| it != id && is_unimplemented(it))
         || facts.symbol(id).traits.contains(SymbolTraits::STRUCTURAL)
         || !survey.is_live_symbol(id)
     {

@@ -1,6 +1,6 @@
 //! `idle-type-parameter`: a type parameter that its declaration never mentions again.
 
-use arrears_model::{ActionKind, EdgeKind, Generic, Lens, Location, SymbolKind};
+use arrears_model::{ActionKind, EdgeKind, Generic, Lens, Location, SymbolKind, SymbolTraits};
 
 use super::{Draft, Method, Rule};
 use crate::shape_checks::{self, CALLBACK, FIXED_SIGNATURE, OUTSIDE_USE, ShapeCheck, ShapeEvidence};
@@ -51,7 +51,16 @@ fn draft(survey: &Survey) -> Vec<Draft> {
         let has_extension = parts.any(|it| {
             facts.symbol(it).kind == SymbolKind::Extension && facts.symbol(id).kind != SymbolKind::Trait
         });
-        if has_extension || sites::declarations(facts, id).len() > 1 || !survey.is_live_symbol(id) {
+        // One in a namespace, or a global one, may merge with a library's.
+        let symbol = facts.symbol(id);
+        let may_merge = symbol.kind == SymbolKind::Interface
+            && (symbol.traits.contains(SymbolTraits::WITH_OWNER)
+                || symbol.container.is_some_and(|it| facts.symbol(it).kind == SymbolKind::Namespace));
+        if has_extension
+            || may_merge
+            || sites::declarations(facts, id).len() > 1
+            || !survey.is_live_symbol(id)
+        {
             continue;
         }
         for (position, parameter) in

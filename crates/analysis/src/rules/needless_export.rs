@@ -89,6 +89,7 @@ fn draft(survey: &Survey) -> Vec<Draft> {
             && // A macro has its paths resolved wherever it is invoked.
 users.all(|edge| facts.file_of(edge.from) == home && survey.symbol_at(edge.from).is_none_or(|it| facts.symbol(it).kind != SymbolKind::Macro))
             && !by_name
+            && stays_in_its_class(survey, **id)
             && sites::declarations(facts, **id).len() == 1
     };
     let draft = |&id: &SymbolId| {
@@ -109,6 +110,15 @@ users.all(|edge| facts.file_of(edge.from) == home && survey.symbol_at(edge.from)
         family_keys(facts, **id).iter().any(|key| families.get(key).is_some_and(|&it| it >= SMALLEST_FAMILY))
     };
     needless.into_iter().filter(|id| !is_odd_one_out(id)).map(draft).collect()
+}
+
+/// Another class of the file may not see a private method, or not inherit it.
+fn stays_in_its_class(survey: &Survey, id: SymbolId) -> bool {
+    let (facts, graph) = (survey.facts, &survey.facts.graph);
+    let users = graph.incoming(graph.symbol(id)).filter(|it| it.kind == EdgeKind::Use);
+    let mut classes =
+        users.filter_map(|it| survey.symbol_at(it.from)).map(|it| survey.type_of(it).unwrap_or(it));
+    facts.symbol(id).container.is_none_or(|own| classes.all(|it| it == own))
 }
 
 fn is_value(kind: SymbolKind) -> bool {

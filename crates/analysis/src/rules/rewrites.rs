@@ -3,11 +3,14 @@
 use std::collections::BTreeSet;
 
 use arrears_model::{
-    Edge, EdgeKind, Facts, Given, Kinship, Location, NodeId, Rewrite, Routine, Slot, SymbolId, Visibility,
+    Call, Edge, EdgeKind, Facts, Given, Kinship, Location, Name, NodeId, Rewrite, Routine, Slot, SymbolId,
+    SymbolTraits, Visibility,
 };
 
 use crate::shape_checks;
 use crate::survey::Survey;
+
+const OF_EVERY_OBJECT: &[&str] = &["clone", "equals", "getClass", "hashCode", "notify", "toString", "wait"];
 
 type Rewrites = Result<Vec<Rewrite>, String>;
 
@@ -21,10 +24,34 @@ pub fn drop_parameter(facts: &Facts, routine: &Routine, index: usize) -> Rewrite
     if types.any(|name| generics.clone().any(|it| it.name == name)) {
         return Err("The compiler may infer a type parameter from it.".to_owned());
     }
-    match routine.calls.iter().find(|it| it.value_for(parameter) == Some(Given::Spread)) {
+    let borrows = |it: Option<Name>| it.is_some_and(|it| it.contains('&') || it.contains("'_"));
+    if borrows(parameter.declared) && borrows(routine.signature.result) {
+        return Err("The result may take its lifetime from it.".to_owned());
+    }
+    if OF_EVERY_OBJECT.contains(&facts.symbol(routine.symbol).name.as_str()) {
+        return Err("Without it, the method may clash with one that every object has.".to_owned());
+    }
+    if let Some(call) = routine.calls.iter().find(|it| reads_a_computed_property(facts, it)) {
+        return Err(format!("An argument at {} may run a getter that has an effect.", facts.place(call.at)));
+    }
+    // In Go, one call with several results can give all the arguments.
+    let is_required = parameter.declared.is_some() && parameter.default.is_none();
+    let spreads = |it: &&Call| it.value_for(parameter).map_or(is_required, |it| it == Given::Spread);
+    match routine.calls.iter().find(spreads) {
         Some(call) => Err(format!("The call at {} spreads its arguments.", facts.place(call.at))),
         None => Ok(vec![Rewrite::DropParameter { function: routine.symbol, index }]),
     }
+}
+
+fn reads_a_computed_property(facts: &Facts, call: &Call) -> bool {
+    let graph = &facts.graph;
+    graph.outgoing(call.caller).filter(|it| it.line == call.at.line).any(|read| {
+        graph.symbol_at(read.to).is_some_and(|it| facts.symbol(it).traits.contains(SymbolTraits::PROPERTY))
+            && graph
+                .outgoing(read.to)
+                .filter_map(|it| graph.symbol_at(it.to))
+                .any(|it| !facts.symbol(it).kind.is_type())
+    })
 }
 
 /// `otherwise` is how they are related unless they are siblings.
@@ -36,6 +63,12 @@ pub fn redirect(
 ) -> Result<Rewrite, String> {
     let facts = survey.facts;
     ensure_calls_are_known(facts, from)?;
+    if from.signature.is_peculiar || to.signature.is_peculiar {
+        return Err(
+            "One of the two locks, declares exceptions, keeps state, or depends on its name or the build."
+                .to_owned(),
+        );
+    }
     let names = |it: &Routine| Vec::from_iter(it.signature.parameters.iter().map(|it| (it.name, it.passing)));
     let mut by_name =
         from.calls.iter().filter(|it| it.arguments.iter().any(|it| matches!(it.slot, Slot::Named(_))));

@@ -99,7 +99,7 @@ fn a_few_unused_lines_in_many_folders_are_one_finding() {
 #[test]
 fn the_first_screen_leaves_out_trifles_unless_they_are_asked_for() {
     let project = project("0");
-    project.run(&[]).exits(0).prints("the top 1 of 2");
+    project.run(&[]).exits(0).prints("the top 1 of 2, by payoff; the rest are small");
     project.run(&["--top", "5"]).exits(0).prints("`little`");
     project.run(&["--check"]).exits(1).prints("`little`");
     project.write("big/lib.py", "a = 1\n");

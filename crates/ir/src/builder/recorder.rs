@@ -26,6 +26,18 @@ const SCOPE_READERS: &[&str] = &["arguments", "locals", "vars", "eval", "exec", 
 const TESTS_NEXT: &[&str] =
     &["if", "elif", "match", "switch", "not", "!", "&&", "and", "==", "===", "!=", "!=="];
 const TESTS_LAST: &[&str] = &["?", "&&", "||", "??", "and", "or", "is", "==", "===", "!=", "!=="];
+/// With one of these, a function does something that a call of another would not: it locks, declares what it throws,
+/// keeps state, depends on the build, or uses its own name or its caller's.
+const PECULIARITIES: &[&str] = &[
+    "#if",
+    "CallerMemberName",
+    "__FUNCTION__",
+    "__METHOD__",
+    "__method__",
+    "static $",
+    "synchronized ",
+    " throws ",
+];
 const VISIBILITIES: &[&str] = &["pub", "public", "protected", "private", "final", "readonly", ","];
 
 /// Bytes of the file's text.
@@ -215,7 +227,11 @@ impl<'a> Builder<'a> {
 
     /// Call it once the body has been lowered.
     pub fn note_function(&mut self, id: DeclarationId, function: Function) {
+        // Its modifiers stand before it on its line.
+        let start = self.slice(&(0..function.span.start)).rfind(['\n', '{', '}']).unwrap_or(0) as u32;
+        let source = self.slice(&(start..function.span.end));
         let signature = Signature {
+            is_peculiar: PECULIARITIES.iter().any(|it| source.contains(it)),
             parameters: function.parameters.iter().map(|it| self.parameter(it, &function.span)).collect(),
             has_receiver: function.receiver.is_some(),
             result: function.result.as_ref().map(|it| self.squeezed(it)),
@@ -239,14 +255,14 @@ impl<'a> Builder<'a> {
             // In PHP a dot joins strings, and a member's name may be a variable.
             TokenKind::Member => word == name && name.starts_with('$'),
             TokenKind::Operator => false,
-            // A format string can capture a variable.
+            // A format string or a query can capture a variable.
             TokenKind::Literal if word != name => {
-                word.contains(['{', '$'])
+                word.contains(['{', '$', '@'])
                     && text::identifiers(word)
                         .flat_map(|it| it.split('$'))
                         .any(|it| it == name.trim_start_matches('$'))
             }
-            _ => word == name || SCOPE_READERS.contains(&word),
+            _ => unescaped(word) == unescaped(name) || SCOPE_READERS.contains(&word),
         };
         Parameter {
             name: name.into(),
@@ -258,7 +274,9 @@ impl<'a> Builder<'a> {
                 .default
                 .as_ref()
                 .map(|it| given(if it.is_empty() { "undefined" } else { self.slice(it) })),
-            is_read: self.tokens_in(function).filter(reads).nth(1).is_some(),
+            // The tokens may lack an arm of the preprocessor.
+            is_read: self.tokens_in(function).filter(reads).nth(1).is_some()
+                || self.slice(function).contains("#el"),
             is_tested: self
                 .is_tested(name, &(formal.declared.as_ref().unwrap_or(&formal.name).end..function.end)),
         }
@@ -386,4 +404,9 @@ impl<'a> Builder<'a> {
             }
         }
     }
+}
+
+/// `rate` for `@rate`, `r#rate` and the same in backticks.
+fn unescaped(name: &str) -> &str {
+    name.strip_prefix("r#").unwrap_or(name).trim_matches(['@', '`'])
 }

@@ -8,8 +8,17 @@ const BORROWINGS: &[&str] = &["Adapted from", "Copied from", "Ported from", "Tak
 const RUNNERS: &[&str] =
     &["bun", "node", "php", "python", "python3", "ruby", "run", "runner", "ts-node", "tsx"];
 /// The libraries that a kit of components wraps, and whose wrappers a tool copies in.
-const PRIMITIVES: &[&str] =
-    &["@base-ui", "@radix-ui/", "bits-ui", "class-variance-authority", "cmdk", "radix-", "reka-ui"];
+const PRIMITIVES: &[&str] = &[
+    "@ark-ui/",
+    "@base-ui",
+    "@kobalte/",
+    "@radix-ui/",
+    "bits-ui",
+    "class-variance-authority",
+    "cmdk",
+    "radix-",
+    "reka-ui",
+];
 
 /// What such a file is, as words for a message.
 pub fn kept_whole_as(path: &str, text: &str) -> Option<&'static str> {

@@ -35,7 +35,8 @@ impl Linker<'_> {
                 let symbol = self.symbol_at(file, it.id);
                 let (declared, runtime) = (self.facts.symbol(symbol), self.runtime(file)?);
                 let is_method = declared.kind == SymbolKind::Method;
-                let by_name = uses.get(&Target::Named(runtime, declared.name)).filter(|_| is_method);
+                let by_name =
+                    uses.get(&Target::Named(runtime, self.folded(file, declared.name))).filter(|_| is_method);
                 // A compiler holds a call to one signature, so a namesake matters only if a call could mean it.
                 let same_named =
                     same_name.get(&(runtime, declared.name)).filter(|_| is_method && by_name.is_some());
@@ -67,6 +68,11 @@ impl Linker<'_> {
         let mut routines: Vec<_> = files.par_iter().flat_map_iter(of).collect();
         routines.sort_by_key(|routine| routine.symbol);
         routines
+    }
+
+    /// A method's name, as a call in the file is compared with it.
+    pub(super) fn folded(&self, file: FileId, name: Name) -> Name {
+        if self.semantics(file).ignores_case { Name::from(&name.to_lowercase()) } else { name }
     }
 
     fn decorators(&self, symbol: SymbolId) -> impl Iterator<Item = String> {

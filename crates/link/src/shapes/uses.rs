@@ -50,7 +50,7 @@ impl FileLinker<'_, '_> {
             && targets.is_empty()
             && linker.members_named(self.file, name).next().is_some()
         {
-            targets.push(Target::Named(self.runtime, name));
+            targets.push(Target::Named(self.runtime, linker.folded(self.file, name)));
         }
         let is_type = |it: &Value| it.symbol().is_some_and(|it| linker.is_type(it));
         let is_unbound = matches!(expr, Expr::Member(object, _) if !targets.is_empty() && self.values(object).iter().any(is_type));

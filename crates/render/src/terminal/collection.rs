@@ -73,9 +73,10 @@ fn findings(screen: &mut Screen, collection: &Collection, top: usize) {
         screen.blank();
         return screen.paragraph(Line::styled(STRONG, phrases::no_findings(collection)), 0);
     }
+    let rest = if collection.without_trifles() == Some(top) { "; the rest are small" } else { "" };
     let note = match total > top {
         false => format!("by {order}"),
-        true => format!("the top {top} of {}, by {order} (`--top {total}` shows all)", number(total)),
+        true => format!("the top {top} of {}, by {order}{rest} (`--top {total}` shows all)", number(total)),
     };
     heading(screen, "Findings", &note);
     for (index, (shown, claims)) in groups::top_findings(collection, top).iter().enumerate() {
