@@ -100,7 +100,7 @@ test("collect: the treemap zooms into a folder and out again, and tells files wi
 });
 
 test("collect: a long list is shown a part at a time, and a filter searches all of it", async () => {
-  const files = Array.from({ length: 130 }, (_, at) => [`part${at}/old.js`, `export const RATE_${at} = 1;\n`]);
+  const files = Array.from({ length: 130 }, (_, at) => [`part${at}/old.js`, `export const RATE_${at} = [\n${"1,\n".repeat(20)}];\n`]);
   await inPage(new Project({ ...SHOP, ...Object.fromEntries(files) }), ["collect"], async (page) => {
     assert.equal((await titles(page)).length, 20);
     await page.getByRole("button", { name: "Show 100 more" }).click();

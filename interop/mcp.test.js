@@ -84,7 +84,7 @@ test("a mistake comes back with its cause, and the server goes on", async (conte
 });
 
 test("a long result is read page by page", async (context) => {
-  const files = Array.from({ length: 90 }, (_, at) => [`part${at}/old.js`, `export const RATE_${at} = 1;\n`]);
+  const files = Array.from({ length: 90 }, (_, at) => [`part${at}/old.js`, `export const RATE_${at} = [\n${"1,\n".repeat(20)}];\n`]);
   const { call } = await connect(context, new Project({ ...SHOP, ...Object.fromEntries(files) }));
   let page = await call("collect");
   const findings = [...page.document.findings];
