@@ -8,8 +8,7 @@ use tree_sitter::Node;
 use super::Lowering;
 
 /// Through these, a function reads a parameter without naming it.
-const SCOPE_READERS: &[&str] =
-    &["$$", "compact(", "compact (", "func_get_arg", "get_defined_vars", "include", "require"];
+const SCOPE_READERS: &[&str] = &["$$", "compact", "func_get_arg", "get_defined_vars", "include", "require"];
 
 impl Lowering<'_> {
     /// Call it once the function has been lowered.

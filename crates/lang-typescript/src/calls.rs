@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::Lowering;
 use super::outline::span;
+use arrears_ir::knowledge::without_groups;
 use arrears_ir::{Affixes, Arguments, Computed, Expr, ExprId, Form, Reached, Sign, Takes, Usage};
 
 /// The methods of collections that give each item to a function, and those that return one.
@@ -287,7 +288,7 @@ impl Lowering<'_> {
                         .zip(pattern.strip_prefix("./"))
                         .map(|(base, rest)| format!("{}/{rest}", base.trim_end_matches('/')));
                     self.out.import_computed(
-                        Computed::Glob(based.as_deref().unwrap_or(pattern).into()),
+                        Computed::Glob(without_groups(based.as_deref().unwrap_or(pattern)).as_str().into()),
                         patterns.span().start,
                     );
                 }

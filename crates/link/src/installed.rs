@@ -46,6 +46,7 @@ impl Linker<'_> {
         let hoisted = FxHashSet::from_iter(
             found.edges.iter().filter(|it| it.kind == EdgeKind::Hoisted).map(|it| it.to),
         );
+        let mut installed_loaders = FxHashMap::default();
         let mut peers: FxHashMap<Name, Vec<DependencyId>> = FxHashMap::default();
         let mut by_package: FxHashMap<&str, Vec<&DependencyInfo>> = FxHashMap::default();
         for dependency in self.project.dependencies.iter().filter(|it| it.purpose != Purpose::Development) {
@@ -77,7 +78,7 @@ impl Linker<'_> {
                 found.add(Origin::OUTSIDE.noting(framework.data.name.as_str()), EdgeKind::Required, node);
             }
             let table = self.project.knowledge.packages(package.ecosystem);
-            for (_, loaders) in
+            for (pattern, loaders) in
                 table.loaded_by.iter().filter(|(pattern, _)| wildcard(pattern, &dependency.key))
             {
                 if loaders.lists("*") || loaders.matches("") {
@@ -87,12 +88,17 @@ impl Linker<'_> {
                         node,
                     );
                 }
-                let others = (0..self.project.dependencies.len())
-                    .map(DependencyId::new)
-                    .filter(|&it| it.index() != index && !loaders.matches(""));
-                let host = others.filter(|&it| {
+                let is_a_loader =
+                    |it: &DependencyId| !loaders.matches("") && loaders.matches(&self.info(*it).key);
+                let all = || {
+                    Vec::from_iter(
+                        (0..self.project.dependencies.len()).map(DependencyId::new).filter(is_a_loader),
+                    )
+                };
+                let others = installed_loaders.entry((package.ecosystem, pattern)).or_insert_with(all);
+                let host = others.iter().copied().filter(|&it| {
                     let home = self.info(it).package;
-                    loaders.matches(&self.info(it).key)
+                    it.index() != index
                         && (self.are_related(home, dependency.package)
                             || self.project.package(home).root == package.root
                                 && loaders.lists(&self.info(it).key)

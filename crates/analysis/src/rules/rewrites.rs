@@ -45,7 +45,9 @@ pub fn drop_parameter(facts: &Facts, routine: &Routine, index: usize) -> Rewrite
 
 fn reads_a_computed_property(facts: &Facts, call: &Call) -> bool {
     let graph = &facts.graph;
-    graph.outgoing(call.caller).filter(|it| it.line == call.at.line).any(|read| {
+    // Each argument may have a line of its own.
+    let lines = call.at.line..=call.at.line + call.arguments.len() as u32;
+    graph.outgoing(call.caller).filter(|it| lines.contains(&it.line)).any(|read| {
         graph.symbol_at(read.to).is_some_and(|it| facts.symbol(it).traits.contains(SymbolTraits::PROPERTY))
             && graph
                 .outgoing(read.to)

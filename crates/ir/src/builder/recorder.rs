@@ -36,7 +36,7 @@ const PECULIARITIES: &[&str] = &[
     "__method__",
     "static $",
     "synchronized ",
-    " throws ",
+    "throws ",
 ];
 const VISIBILITIES: &[&str] = &["pub", "public", "protected", "private", "final", "readonly", ","];
 

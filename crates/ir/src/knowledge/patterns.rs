@@ -73,6 +73,19 @@ pub fn glob(pattern: &str) -> Result<Glob, globset::Error> {
     GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build()
 }
 
+/// With a `*` for each group of an extended glob, such as `!(news)`.
+pub fn without_groups(pattern: &str) -> String {
+    let mut parts = pattern.split('(');
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        match part.split_once(')').filter(|_| plain.ends_with(['!', '*', '+', '?', '@'])) {
+            Some((_, rest)) => plain.replace_range(plain.len() - 1.., &format!("*{rest}")),
+            None => plain.extend(["(", part]),
+        }
+    }
+    plain
+}
+
 pub fn glob_set<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Result<GlobSet, globset::Error> {
     let mut set = GlobSetBuilder::new();
     for pattern in patterns {

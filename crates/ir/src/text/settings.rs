@@ -17,8 +17,8 @@ const PROSE_KEYS: &[&str] = &["description", "summary", "title", "keywords", "cl
 pub fn scan<'a>(known: &Vocabulary, text: &'a str, sink: Sink<'_, 'a>) {
     // The indentation of the command key whose block we are in.
     let mut command_block = None;
-    // The globs under a workflow's `on` say when it runs, and load nothing.
-    let mut is_a_trigger = false;
+    // The paths under a workflow's `on` say when it runs, and load nothing.
+    let (mut is_a_trigger, mut is_a_filter) = (false, false);
     let code_keys = Vec::from_iter(CODE_KEYS.iter().copied().filter(|key| text.contains(key)));
     for line in text.lines() {
         let content = line.trim();
@@ -31,7 +31,8 @@ pub fn scan<'a>(known: &Vocabulary, text: &'a str, sink: Sink<'_, 'a>) {
         command_block = command_block.filter(|&outer| indent > outer);
         let (key, value) = split_key(content);
         is_a_trigger = if indent == 0 { key == "on" } else { is_a_trigger };
-        if is_a_trigger && value.contains('*') {
+        is_a_filter = if key.is_empty() { is_a_filter } else { matches!(key, "paths" | "paths-ignore") };
+        if is_a_trigger && is_a_filter && value.contains('*') {
             continue;
         }
         for after in code_keys.iter().filter_map(|key| Some(content.split_once(key)?.1)) {
@@ -106,8 +107,8 @@ mod tests {
 
     #[test]
     fn the_globs_of_a_trigger_are_left_out() {
-        let yaml = "on:\n  push:\n    paths:\n      - 'web/**'\njobs:\n  files:\n    - 'jobs/*.js'\n";
-        assert_eq!(collect(yaml, scan, Form::String), ["jobs/*.js"]);
+        let yaml = "on:\n  push:\n    paths:\n      - 'web/**'\n  call:\n    default: 'all/*.js'\njobs:\n  files:\n    - 'jobs/*.js'\n";
+        assert_eq!(collect(yaml, scan, Form::String), ["all/*.js", "jobs/*.js"]);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! A mention that is the path of a file or a folder, or a glob.
 
 use arrears_ir::Form;
-use arrears_ir::knowledge::glob;
+use arrears_ir::knowledge::{glob, without_groups};
 use arrears_ir::resolver::Module;
 use arrears_model::{EdgeKind, FileId, paths};
 
@@ -199,17 +199,4 @@ impl MentionLinker<'_, '_> {
             .filter(|&(file, inside)| linker.language(file).is_some() && matcher.is_match(inside));
         self.add(EdgeKind::Pattern, files.map(|(file, _)| linker.facts.graph.file(file)));
     }
-}
-
-/// With a `*` for each group of an extended glob, such as `!(news)`.
-fn without_groups(pattern: &str) -> String {
-    let mut parts = pattern.split('(');
-    let mut plain = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        match part.split_once(')').filter(|_| plain.ends_with(['!', '*', '+', '?', '@'])) {
-            Some((_, rest)) => plain.replace_range(plain.len() - 1.., &format!("*{rest}")),
-            None => plain.extend(["(", part]),
-        }
-    }
-    plain
 }

@@ -10,7 +10,7 @@ use arrears_model::{
     EdgeKind, Extent, FileId, FileTraits, Graph, Name, NodeId, ResourceKind, SymbolId, paths,
 };
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fillers::Fillers;
 use super::scan::{Lexicon, Pattern, Scan, Sighting, readings};
@@ -115,6 +115,7 @@ pub struct Corpus<'l, 'a> {
     texts: Vec<Arc<Text>>,
     /// By term, the position of each text and of the sighting in it.
     sightings: FxHashMap<String, Vec<(u32, u32)>>,
+    dependency_words: OnceLock<FxHashSet<String>>,
 }
 
 impl Draft {
@@ -240,7 +241,7 @@ impl<'l, 'a> Corpus<'l, 'a> {
             }
         }
         let sightings = by_term.into_iter().map(|(term, all)| (term.into_owned(), all)).collect();
-        Self { linker, texts, sightings }
+        Self { linker, texts, sightings, dependency_words: OnceLock::new() }
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &Text> + Clone {
@@ -303,14 +304,14 @@ impl<'l, 'a> Corpus<'l, 'a> {
 
     /// Whether the project declares a package with such a word in its name.
     pub fn depends_on(&self, word: &str) -> bool {
-        let names = self.linker.project.dependencies.iter().map(|it| it.name.as_str());
-        names.into_iter().any(|name| {
-            name.split(['@', '/', '-', '_', '.', ':']).any(|it| it.eq_ignore_ascii_case(word))
-                || paths::file_name(name)
-                    .trim_end_matches(char::is_numeric)
-                    .replace(['-', '_'], "")
-                    .eq_ignore_ascii_case(&word.replace(['-', '_'], ""))
-        })
+        let squashed = |it: &str| it.replace(['-', '_'], "").to_ascii_lowercase();
+        let words_of = |name: &'static str| {
+            let whole = paths::file_name(name).trim_end_matches(char::is_numeric);
+            name.split(['@', '/', '-', '_', '.', ':']).chain([whole]).map(squashed)
+        };
+        let all =
+            || self.linker.project.dependencies.iter().flat_map(|it| words_of(it.name.as_str())).collect();
+        self.dependency_words.get_or_init(all).contains(&squashed(word))
     }
 
     /// The name of the published package that ships a file, if one does.

@@ -1,9 +1,9 @@
 //! Images, fonts, recordings, modules of styles, and templates.
 
-use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
+use aho_corasick::AhoCorasick;
 use arrears_ir::classify::{self, Kind};
 use arrears_ir::search::Style;
 use arrears_model::{EdgeKind, Extent, FileId, ResourceKind, paths};
@@ -143,14 +143,11 @@ impl Asset<'_> {
         let name = paths::file_name(self.path).replace(".9.png", ".png");
         let is_a_scale = |it: &str| it.parse::<f32>().is_ok();
         let plain = name.rsplit_once('@').and_then(|(stem, rest)| {
-            rest.split_once('x').filter(|it| is_a_scale(it.0)).map(|it| format!("{stem}{}", it.1))
+            rest.split_once('x')
+                .filter(|it| is_a_scale(it.0) && it.1.starts_with(['.', '~']))
+                .map(|it| format!("{stem}{}", it.1))
         });
         plain.unwrap_or(name)
-    }
-
-    /// A link has to escape it.
-    fn has_an_odd_name(&self) -> bool {
-        !is_term(&self.name()) || !self.name().is_ascii()
     }
 
     /// The path of which it could be the version for a language, as `rules_ga.html` is of `rules.html`.
@@ -193,16 +190,11 @@ pub fn link(corpus: &Corpus, assets: &[Asset]) -> Vec<Draft> {
     let stems = BTreeSet::from_iter(
         assets.iter().map(|it| (paths::stem(&it.name()).to_owned(), it.kind == ResourceKind::Template)),
     );
-    let has_odd_names = assets.iter().any(|it| it.has_an_odd_name());
     let mut search = Search {
         corpus,
         index: PatternIndex::new(patterns.iter().map(|it| tails(&it.2).last().unwrap_or_default())),
         patterns,
-        pages: corpus
-            .texts()
-            .filter(|it| it.is_prose && has_odd_names)
-            .map(|it| (it, percent_decode_str(&it.content).decode_utf8_lossy()))
-            .collect(),
+        odd: naming_oddly(corpus, assets),
         by_name: FxHashMap::default(),
         bare: stems.into_par_iter().map(|it| (it.clone(), naming_stem(corpus, &it.0, it.1))).collect(),
         folders: folders.into_par_iter().map(|it| (it, naming_folder(corpus, it))).collect(),
@@ -277,6 +269,22 @@ fn tails(path: &str) -> impl Iterator<Item = &str> {
     [path].into_iter().chain(ends.filter(|it| it.split('*').next().is_some_and(|it| it.len() > 2)))
 }
 
+/// Where the names stand that a scan would miss, since they have a space or a sign, or a link escapes them.
+fn naming_oddly<'c>(corpus: &'c Corpus, assets: &[Asset<'c>]) -> FxHashMap<&'c str, Vec<(&'c Text, usize)>> {
+    let names = assets.iter().map(|it| paths::file_name(it.path)).filter(|it| !is_term(it) || !it.is_ascii());
+    let names = Vec::from_iter(BTreeSet::from_iter(names));
+    let finder = AhoCorasick::new(&names).expect("the names are those of files");
+    let mut found = FxHashMap::<_, Vec<_>>::default();
+    for text in corpus.texts().filter(|_| !names.is_empty()) {
+        let decoded = text.is_prose.then(|| percent_decode_str(&text.content).decode_utf8_lossy());
+        for it in finder.find_overlapping_iter(decoded.as_deref().unwrap_or(&text.content)) {
+            let at = if text.is_prose { 0 } else { it.start() };
+            found.entry(names[it.pattern().as_usize()]).or_default().push((text, at));
+        }
+    }
+    found
+}
+
 /// Where a path to a folder is written.
 fn naming_folder<'c>(corpus: &'c Corpus, folder: &str) -> Vec<(&'c Text, &'c Sighting)> {
     let is_it = |(text, it): &(&Text, &Sighting)| {
@@ -323,8 +331,7 @@ struct Search<'c> {
     corpus: &'c Corpus<'c, 'c>,
     patterns: Vec<(&'c Text, &'c Pattern, String)>,
     index: PatternIndex,
-    /// Prose, with its links decoded.
-    pages: Vec<(&'c Text, Cow<'c, str>)>,
+    odd: FxHashMap<&'c str, Vec<(&'c Text, usize)>>,
     /// The paths of the assets.
     by_name: FxHashMap<&'c str, Vec<&'c str>>,
     folders: FxHashMap<&'c str, Vec<(&'c Text, &'c Sighting)>>,
@@ -366,11 +373,10 @@ impl Search<'_> {
         if let Some(path) = asset.original().filter(|_| asset.kind == ResourceKind::Template) {
             draft.add(corpus.uses(corpus.sightings(paths::file_name(&path)), EdgeKind::Maybe));
         }
-        if asset.has_an_odd_name() {
-            let pages = self.pages.iter().filter(|it| it.1.contains(&name));
-            draft.add(pages.map(|it| corpus.use_at(it.0, 0, EdgeKind::Use)));
-        }
-        draft.phrase = (!is_term(&name)).then(|| name.clone());
+        let written = paths::file_name(asset.path);
+        let places = self.odd.get(written).into_iter().flatten();
+        draft.add(places.map(|&(text, at)| corpus.use_at(text, at, EdgeKind::Use)));
+        draft.phrase = (!is_term(written)).then(|| written.to_owned());
         let bare = &self.bare[&(paths::stem(&name).to_owned(), asset.kind == ResourceKind::Template)];
         draft.add(corpus.uses(bare.iter().copied().filter(is_other), EdgeKind::Maybe));
 

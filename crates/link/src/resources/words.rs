@@ -64,7 +64,11 @@ impl Words {
             }
         }
         // Strings that stand side by side are joined, even in the middle of a word.
-        for (at, _) in text.match_indices("\"\n").filter(|it| text[..it.0].ends_with(char::is_alphabetic)) {
+        for (at, _) in ["\"\n", "\"\r"]
+            .iter()
+            .flat_map(|it| text.match_indices(it))
+            .filter(|it| text[..it.0].ends_with(char::is_alphabetic))
+        {
             let Some(next) = text[at + 1..].trim_start().strip_prefix('"') else { continue };
             let is_apart = |it: char| !it.is_ascii_alphabetic();
             let halves = [text[..at].rsplit(is_apart).next(), next.split(is_apart).next()];
