@@ -164,7 +164,8 @@ impl<'a> Lowering<'a> {
         let (name, at) = (inner.last().unwrap_or(name), name.at());
         match (self.literal(name), self.affixes(name)) {
             (Some(path), _) => {
-                path.rsplit([':', '/']).take(1).for_each(|it| _ = self.class_named(it, "", at))
+                let class = self.class_named(path.rsplit([':', '/']).next().unwrap_or(path), "", at);
+                self.out.refer(class, Usage::Escapes, at)
             }
             (_, Some(ends)) => {
                 let pattern =

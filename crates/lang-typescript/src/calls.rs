@@ -50,9 +50,13 @@ impl Lowering<'_> {
                 options.iter().for_each(|it| self.visit_expression(it));
                 self.load_globs(patterns, options.first().and_then(|it| glob_base(it)))
             }
-            (_, "context", [folder, ..]) if on("require") => {
+            (_, "context", [folder, rest @ ..]) if on("require") => {
                 let folder = literal(folder).unwrap_or(".").trim_end_matches('/');
-                self.out.import_computed(Computed::Glob(format!("{folder}/**").into()), offset);
+                let pattern = match rest.get(1).and_then(|it| required_infix(it)) {
+                    Some(infix) => format!("{folder}/**/*.{infix}.*"),
+                    None => format!("{folder}/**"),
+                };
+                self.out.import_computed(Computed::Glob(pattern.into()), offset);
                 ExprId::UNKNOWN
             }
             (_, "mock" | "doMock" | "unmock" | "doUnmock", [source, ..]) if on_test_runner => {
@@ -329,6 +333,16 @@ fn glob_base<'a>(options: &'a Expression) -> Option<&'a str> {
     let Expression::ObjectExpression(options) = options else { return None };
     let mut properties = options.properties.iter().filter_map(|it| it.as_property());
     literal(&properties.find(|it| it.key.is_specific_static_name("base"))?.value)
+}
+
+/// The `spec` of `/\.spec\.ts$/`: a word that stands between dots in every name that the filter takes.
+fn required_infix<'a>(filter: &'a Expression) -> Option<&'a str> {
+    let Expression::RegExpLiteral(filter) = filter else { return None };
+    let pattern = filter.regex.pattern.text.as_str().trim_start_matches(['.', '*', '+']);
+    let (word, rest) = pattern.strip_prefix("\\.")?.split_once("\\.")?;
+    let has_other_branch = rest.split(['(', ')']).step_by(2).any(|it| it.contains('|'));
+    let is_plain = word.chars().all(char::is_alphanumeric) && !rest.starts_with(['?', '*', '{']);
+    (is_plain && !has_other_branch && filter.regex.flags.is_empty()).then_some(word)
 }
 
 fn is_a_loader(name: &str) -> bool {

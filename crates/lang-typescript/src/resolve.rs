@@ -296,13 +296,17 @@ impl<'a> Resolver<'a> {
             || !(1..=5).contains(&paths::extension(&path).len())
             || paths::extension(&path) == "gen";
         let is_built = path.split('/').any(|part| matches!(part, "node_modules" | "dist" | "build"));
-        let is_data = self.project.tree.file(&format!("{path}.json")).is_some();
-        let missing = files.is_empty() && is_code && !is_built && !is_data && !self.is_virtual(specifier);
+        let missing =
+            files.is_empty() && is_code && !is_built && !self.is_data(&path) && !self.is_virtual(specifier);
         Resolution {
             missing,
             modules: files.into_iter().map(Module::File).collect(),
             ..Resolution::default()
         }
+    }
+
+    fn is_data(&self, module: &str) -> bool {
+        self.project.tree.file(&format!("{module}.json")).is_some()
     }
 
     fn is_virtual(&self, specifier: &str) -> bool {
@@ -396,7 +400,10 @@ impl Resolve for Resolver<'_> {
         let is_alias = ["@/", "~/", "#"].iter().any(|start| specifier.starts_with(start))
             && paths::extension(specifier).is_empty();
         Resolution {
-            missing: files.is_empty() && is_alias && !self.is_virtual(specifier),
+            missing: files.is_empty()
+                && is_alias
+                && !self.is_virtual(specifier)
+                && !self.aliased(from, specifier).iter().any(|it| self.is_data(it)),
             outside: (is_outside && (files.is_empty() || !is_alias)).then(|| specifier.into()),
             package: Some(name.into()),
             modules: files.into_iter().map(Module::File).collect(),

@@ -123,6 +123,11 @@ fn dependencies(project: &arrears_ir::project::Project) -> Vec<Dependency> {
             closures[&(folder, dependency.key)].iter().filter(|&&name| bringers[&(folder, name)] == 1).count()
                 as u32
         }),
+        drives_browser: project
+            .knowledge
+            .packages(project.package(dependency.package).ecosystem)
+            .browser_drivers
+            .lists(&dependency.key),
     };
     project.dependencies.iter().map(describe).collect()
 }

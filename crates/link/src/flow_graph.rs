@@ -139,6 +139,8 @@ pub enum Cause {
     At(Index),
     /// It is inside what that code gives away.
     Within(Index),
+    /// Known code may hand it back, and the code of this runtime gives values to a stranger.
+    Leak(RuntimeId),
     /// Code that we do not follow uses this symbol.
     UseOf(SymbolId),
     /// A function of this file is used in a way that is not followed.
@@ -263,6 +265,8 @@ pub struct FileFlow {
     pub members: Vec<(Node, Name, Source)>,
     /// It names outside code that may reach any member.
     pub meets_strangers: bool,
+    /// The first call that plainly gives a stranger a value.
+    pub first_gift: Option<Index>,
     pub sites: Vec<Site>,
     pub calls: Vec<Call>,
     pub arguments: Vec<(Position, Source)>,

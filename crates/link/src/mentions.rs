@@ -1,6 +1,6 @@
 //! What the words in strings, settings, commands and templates may name.
 
-use arrears_model::{EdgeKind, FileId, Location, Role, Tool, paths};
+use arrears_model::{EdgeKind, FileId, Location, PackageId, Role, Tool, paths};
 
 use super::names::MentionLinker;
 use super::{Found, Linker, Origin};
@@ -59,9 +59,11 @@ impl Linker<'_> {
         let tool = || Tool { name: mention.text, at: Location { file, line: mention.line } };
         if matches!(mention.form, Form::String | Form::Key | Form::Package) {
             for framework in knowledge.frameworks.iter().filter(|it| it.data.moved_by.lists(&mention.text)) {
-                let Some(package) = self.project.package_at(framework.ecosystem, self.path(file)) else {
-                    continue;
+                let package = self.project.package_at(framework.ecosystem, self.path(file));
+                let has_it = |it: &PackageId| {
+                    self.project.package(*it).frameworks.iter().any(|it| it.data.name == framework.data.name)
                 };
+                let Some(package) = package.filter(has_it) else { continue };
                 found.tools.push((package, tool()));
                 let origin = Origin::at(self.facts.graph.file(file), mention.line).noting(mention.text);
                 let files = self.project.tree.under(&self.project.package(package).root);
@@ -130,12 +132,16 @@ impl Linker<'_> {
             };
             let origin = Origin::at(graph.file(file), setting.line).noting(setting.text);
             for (taken, _) in self.project.tree.under(&self.project.package(package).root).filter(is_taken) {
-                found.add_all(origin, EdgeKind::Whole, self.offered_by_name(taken));
+                // A test also offers what it imports, and the code under test is not among what a runner looks for.
+                let values = self.ir(taken).exports.iter().flat_map(|it| self.evaluate(taken, it.expr));
+                let homes = values.filter_map(|it| Some((it, self.facts.symbol(it.symbol()?).file)));
+                let tests = homes.filter(|&(_, home)| home == taken || self.facts.file(home).is_test());
+                found.add_all(origin, EdgeKind::Whole, tests.flat_map(|it| self.offered(it.0)));
             }
         }
     }
 
-    fn runs_own_code(&self, package: arrears_model::PackageId, program: &str) -> bool {
+    fn runs_own_code(&self, package: PackageId, program: &str) -> bool {
         let package = self.project.package(package);
         let mut programs = self.project.packages_of(package.ecosystem).flat_map(|(_, it)| &it.programs);
         // `"strapi": "strapi"` runs the dependency, and not itself.

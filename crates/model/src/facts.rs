@@ -465,6 +465,8 @@ pub struct Dependency {
     pub line: u32,
     /// Packages that leave the lockfile with it, itself included. `None` without a lockfile.
     pub exclusive_packages: Option<u32>,
+    /// Tests use it to work the product from outside.
+    pub drives_browser: bool,
 }
 
 /// Where execution can begin.

@@ -39,7 +39,7 @@ fn own_tests(liveness: &Liveness, subject: NodeId) -> Option<Vec<NodeId>> {
         } else {
             is_only_for_test_only_code(liveness, file)
         };
-        if !can_go || !facts.file(file).is_subject() {
+        if !can_go || !facts.file(file).is_subject() || is_a_helper_of(liveness, subject, file) {
             return None;
         }
         tests.push(removed);
@@ -47,6 +47,23 @@ fn own_tests(liveness: &Liveness, subject: NodeId) -> Option<Vec<NodeId>> {
     tests.sort_unstable();
     tests.dedup();
     Some(tests).filter(|tests| !tests.is_empty())
+}
+
+/// A helper may stand in any folder. It gives itself away by a library for tests that it shares with them.
+fn is_a_helper_of(liveness: &Liveness, subject: NodeId, tests: FileId) -> bool {
+    let graph = &liveness.facts.graph;
+    let libraries = |file| {
+        let imported = graph.outgoing(graph.file(file)).map(|it| it.to);
+        imported.filter(|&it| matches!(graph.node(it), Node::Dependency(_)))
+    };
+    let home = liveness.facts.file_of(subject).filter(|&it| it != tests);
+    let is_for_tests = |it: NodeId| {
+        !liveness.is_in_product(it)
+            || matches!(graph.node(it), Node::Dependency(id) if liveness.facts.dependency(id).drives_browser)
+    };
+    home.into_iter()
+        .flat_map(libraries)
+        .any(|it| is_for_tests(it) && libraries(tests).any(|other| other == it))
 }
 
 /// The test code that refers to the subject, directly or through other test-only code. `None` if any

@@ -67,7 +67,7 @@ const OTHER_LANGUAGES: &[(&str, &[&str])] = &[
 
 pub fn kind_of(registry: &Registry, path: &str) -> Kind {
     let (name, extension) = (paths::file_name(path), paths::extension(path));
-    if is_leftover_copy(name) || is_for_an_editor(name) {
+    if is_leftover_copy(name) || is_for_an_editor(name) || is_a_package_manager(path) {
         return Kind::Inert;
     }
     if let Some(language) = registry.language_of(path) {
@@ -138,6 +138,13 @@ fn is_translation(path: &str) -> bool {
 /// Declarations that are written for an editor's completions, and never run.
 fn is_for_an_editor(name: &str) -> bool {
     name.starts_with("_ide_helper") || name == ".phpstorm.meta.php"
+}
+
+/// The copy of Yarn that a project pins, with its plugins and what it writes. None of it runs with the program.
+fn is_a_package_manager(path: &str) -> bool {
+    let inside = path.split_once(".yarn/").map_or("", |it| it.1);
+    ["plugins/@yarnpkg/", "releases/", "sdks/"].iter().any(|it| inside.starts_with(it))
+        || matches!(paths::file_name(path), ".pnp.cjs" | ".pnp.js" | ".pnp.loader.mjs")
 }
 
 /// What an editor, a merge or an interrupted patch leaves beside a file.

@@ -198,7 +198,7 @@ pub struct BaseRule {
     pub names: Names,
     /// Whether a subclass is in use as soon as its file is loaded.
     pub registers: bool,
-    /// The plugins of its library have no say in its subclasses.
+    /// Its library keeps the objects of its subclasses to itself, out of reach of plugins and other libraries.
     #[serde(default)]
     pub is_closed: bool,
     /// *Every* member that the base or its framework may call or read on a subclass. Unset, any
@@ -225,6 +225,8 @@ pub struct PackageTable {
     pub loaded_by: BTreeMap<String, Names>,
     /// Packages that work by being installed, or that people and editors run by hand. May hold `*`.
     pub tools: Names,
+    /// Packages with which a test works the product through a browser.
+    pub browser_drivers: Names,
     /// Packages that the macros of others often expand to.
     pub expanded_to: Vec<String>,
     /// Packages that mostly arrive through others, so that a manifest lists them to pin a version.

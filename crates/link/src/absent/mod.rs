@@ -29,6 +29,8 @@ pub struct AbsentModule {
     is_optional: bool,
     /// Git would track it, so no build writes it: the import is likely left over from a move.
     is_stale: bool,
+    /// Only a type checker reads the import.
+    is_for_types: bool,
 }
 
 impl Linker<'_> {
@@ -84,6 +86,7 @@ impl Linker<'_> {
             paths,
             is_optional: import.optional,
             is_stale,
+            is_for_types: import.type_only || self.ir(file).entry == Some(SelfEntry::Ambient),
         })
     }
 
@@ -107,7 +110,16 @@ impl Linker<'_> {
             is_undeclared.then_some((reference, name))
         })?;
         let (owner, line) = (reference.owner, reference.line);
-        Some(AbsentModule { importer: file, owner, line, name, paths, is_optional: false, is_stale: false })
+        Some(AbsentModule {
+            importer: file,
+            owner,
+            line,
+            name,
+            paths,
+            is_optional: false,
+            is_stale: false,
+            is_for_types: false,
+        })
     }
 
     /// Below the first folder that is not there, a match says nothing: `sphinx.cmd.build` is not in `build/`.
@@ -181,7 +193,7 @@ impl Linker<'_> {
         let origin = Origin::at(self.owner_node(file, absent.owner), absent.line).noting(absent.name);
         let generator = self.generator_of(package, &absent.paths);
         // Nothing shows that such an import has to work. At most it means a file of that name elsewhere.
-        if absent.is_stale && generator.is_none() && !self.is_loaded(file, found) {
+        if absent.is_stale && generator.is_none() && (absent.is_for_types || !self.is_loaded(file, found)) {
             let namesakes = self.groups.with_stem(self.registry.module_stem(home));
             return found.add_all(
                 origin,

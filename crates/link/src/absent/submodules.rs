@@ -9,6 +9,9 @@ use crate::{Found, Linker, Origin};
 /// A submodule with such a name holds pages, which use no code.
 const DOCS: &[&str] = &["doc", "docs", "documentation", "wiki"];
 
+/// One in a folder with such a name is served or read, and runs only if code imports from it.
+const DATA: &[&str] = &["assets", "fonts", "icons", "images", "locales", "secrets", "static", "translations"];
+
 /// The calls by which a build script takes in folders that it does not name.
 const FOLDER_LISTERS: [&str; 5] = ["eachDir", "eachFile", "fileTree", "listFiles", "walk"];
 
@@ -26,6 +29,7 @@ impl Linker<'_> {
                 _ if self.classifier.is_fixture(&inside) || DOCS.contains(&paths::file_name(folder)) => {
                     Vec::new()
                 }
+                _ if folder.split('/').any(|it| DATA.contains(&it)) && !self.leads_into(folder) => Vec::new(),
                 _ if self.classifier.is_vendored(&inside) => packages
                     .iter()
                     .flat_map(|&it| self.installed_in(it))

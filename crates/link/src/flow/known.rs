@@ -49,6 +49,10 @@ impl Solver<'_, '_> {
                     call.result,
                     if callee == Foreign::Unknown { Object::UNKNOWN } else { Object::STRANGER },
                 );
+                let is_stranger = callee == Foreign::Stranger || matches!(call.callee, Callee::Stranger);
+                if is_stranger && arguments.iter().any(|it| it.1 != Source::STRANGER) {
+                    self.note_leak_at(site);
+                }
                 Rule::Escape(Cause::At(site))
             }
             (_, named) => {
@@ -92,7 +96,13 @@ impl Solver<'_, '_> {
         if !self.known.kept.insert((keeper, object)) {
             return;
         }
-        self.release(object, library);
+        match object {
+            // What a finder gives is followed from there.
+            Object::Family(class) if self.known.finders.get(&class) == Some(&keeper) => {
+                self.use_by_name(object, library)
+            }
+            _ => self.release(object, library),
+        }
         self.report_scan(object, None);
         let (rule, source) = (Rule::Keep(Source::Node(keeper), library), Source::Node(keeper));
         match object {
@@ -167,8 +177,14 @@ impl Solver<'_, '_> {
         }
     }
 
-    /// `near` is the library that gets it first-hand.
+    /// Known code is given the object. `near` is the library that gets it first-hand.
     pub fn release(&mut self, object: Object, near: Option<LibraryId>) {
+        self.may_come_back(object);
+        self.use_by_name(object, near);
+    }
+
+    /// Known code uses the members that it can name.
+    pub fn use_by_name(&mut self, object: Object, near: Option<LibraryId>) {
         let (linker, near) = (self.linker, near.filter(|_| object.class().is_some()));
         if matches!(object, Object::Foreign(_)) || !self.known.released.insert((object, near)) {
             return;

@@ -17,6 +17,7 @@ mod escapes;
 mod keepers;
 mod known;
 mod layout;
+mod leaks;
 mod marks;
 mod members;
 mod reflection;
@@ -39,6 +40,7 @@ impl Solver<'_, '_> {
         self.seed_fixtures(found);
         self.run();
         self.fill_voids();
+        self.follow_leaks();
         self.list_lost_subclasses();
         self.report_blind_choices();
         self.report_namesakes(&mut found.narrowed);

@@ -158,6 +158,12 @@ impl Solver<'_, '_> {
                     line => format!("{what} at {}:{line}", linker.path(site.0)),
                 }
             }
+            Cause::Leak(runtime) => {
+                format!(
+                    "a library that may pass it on to one with no summary, such as {}",
+                    self.describe(self.leaks.causes[&runtime])
+                )
+            }
             Cause::UseOf(id) => format!(
                 "outside code that uses `{}` at {}",
                 linker.facts.symbol(id).name,

@@ -156,11 +156,20 @@ impl Solver<'_, '_> {
         }
         if linker.has_unknown_base(class) {
             self.open_members(Object::Instance(class), Cause::UseOf(class));
+            self.note_leak(linker.facts.symbol(class).file, Cause::UseOf(class));
         } else if bases
             .iter()
             .any(|it| !is_passive(&it.name) && linker.summarised_base(class, it.name).is_some())
         {
-            self.release(Object::Instance(class), None);
+            self.use_by_name(Object::Instance(class), None);
+            // Where classes load themselves, most have a known base, and its library keeps their objects to itself.
+            let is_closed =
+                |name| linker.project.knowledge.base(ecosystem, name).is_some_and(|it| it.is_closed);
+            if !linker.semantics(linker.facts.symbol(class).file).autoloads()
+                && !bases.iter().all(|it| is_closed(&it.name))
+            {
+                self.may_come_back(Object::Instance(class));
+            }
         }
     }
 
@@ -196,6 +205,9 @@ impl Solver<'_, '_> {
         for edge in &found.edges {
             if graph.is_group(edge.from) && matches!(edge.kind, EdgeKind::Candidate | EdgeKind::Includes) {
                 inside.entry(edge.from).or_default().push(edge.to);
+            }
+            if let (EdgeKind::UnknownDecorator, Some(id)) = (edge.kind, graph.symbol_at(edge.to)) {
+                self.note_leak(linker.facts.symbol(id).file, Cause::UseOf(id));
             }
             let unseen = linker.unseen_behind(edge);
             pending.extend((unseen != Unseen::No).then_some((edge.to, unseen)));

@@ -7,6 +7,7 @@ use super::blind::Blind;
 use super::contents::{Contents, Held};
 use super::keepers::Known;
 use super::layout::Layout;
+use super::leaks::Leaks;
 use super::marks::{ObjectSet, Recent};
 use crate::flow_graph::{Cause, FileFlow, Index, Node, Object, Rule, Source};
 use crate::{Found, Linker};
@@ -69,6 +70,7 @@ pub struct Solver<'s, 'a> {
     pub asked: FxHashMap<(RuntimeId, Name), Node>,
     pub blind: Blind,
     pub known: Known,
+    pub leaks: Leaks,
     /// A class in an annotation, and another whose objects are given that type.
     pub impostors: FxHashSet<(SymbolId, SymbolId)>,
 }
@@ -108,6 +110,7 @@ impl<'s, 'a> Solver<'s, 'a> {
             asked: FxHashMap::default(),
             impostors: FxHashSet::default(),
             blind: Blind::default(),
+            leaks: Leaks::default(),
             known: Known::new(linker.facts.symbols.len()),
         }
     }
@@ -146,6 +149,7 @@ impl<'s, 'a> Solver<'s, 'a> {
 
     pub fn add_file(&mut self, flow: &'s FileFlow) {
         self.flows[flow.file as usize] = Some(flow);
+        flow.first_gift.into_iter().for_each(|it| self.note_leak_at(it));
         flow.copies.iter().for_each(|&(source, to)| self.copy_first(source, to));
         flow.rules.iter().for_each(|&(source, rule)| self.attach_first(source, rule));
         self.run();

@@ -8,6 +8,10 @@ use arrears_model::{EdgeKind, FileId, paths};
 use super::MentionLinker;
 use crate::value::Value;
 
+fn is_source_root(folder: &str) -> bool {
+    matches!(paths::file_name(folder), "src" | "lib" | "source")
+}
+
 impl MentionLinker<'_, '_> {
     pub(super) fn folders(&mut self, path: &str) {
         let linker = self.linker;
@@ -92,11 +96,15 @@ impl MentionLinker<'_, '_> {
             let module = Value::Module(Module::File(file));
             // A folder is named to be written to, watched or run in, far more often than to be loaded.
             let is_folder = !has_extension && paths::stem(linker.path(file)) != paths::file_name(path);
-            if is_folder
-                && self.form == Form::String
+            let is_in_code = self.form == Form::String
                 && !self.in_settings
-                && linker.ir(self.file).computed_imports.is_empty()
-            {
+                && linker.ir(self.file).computed_imports.is_empty();
+            let is_a_project = is_source_root(path)
+                && linker.language(self.file).is_none()
+                && matches!(self.form, Form::String | Form::Argument)
+                && linker.registry.is_index(linker.path(file))
+                && linker.ir(file).declared_exports().next().is_none();
+            if is_folder && (is_in_code || is_a_project) {
                 self.add(EdgeKind::Named, [linker.facts.graph.file(file)]);
                 continue;
             }
@@ -109,6 +117,9 @@ impl MentionLinker<'_, '_> {
             && linker.classifier.is_tool_settings(linker.path(self.file))
         {
             self.moved_module(path.trim_start_matches('.'));
+        } else if files.is_empty() && path.starts_with('.') && text.contains('#') {
+            // A generator copies `../models#User` into its output, from whose folder the path then starts.
+            self.moved_module(&format!("/{}", path.trim_start_matches(['.', '/'])));
         }
         !files.is_empty() || has_extension
     }
@@ -159,7 +170,6 @@ impl MentionLinker<'_, '_> {
             .map_or(name, |(stem, _)| stem)
             .trim_end_matches(".d")
             .contains(char::is_alphabetic);
-        let is_source_root = |folder| matches!(paths::file_name(folder), "src" | "lib" | "source");
         let is_blanket = !selects_by_name
             && (folder.is_empty()
                 || is_source_root(folder)

@@ -187,6 +187,16 @@ fn a_submodule_of_docs_uses_nothing() {
 }
 
 #[test]
+fn a_submodule_of_assets_uses_nothing_until_code_imports_from_it() {
+    let project = Project::new(APP);
+    project.write(".gitmodules", "[submodule \"theme\"]\npath = static/theme\nurl = ../theme\n");
+    fs::create_dir_all(project.path("static/theme")).unwrap();
+    assert_eq!(removed(&project), DEAD);
+    project.append("src/main.js", "import '../static/theme/start.js';\n");
+    assert_eq!(removed(&project), [""; 0]);
+}
+
+#[test]
 fn a_submodule_that_is_not_checked_out_could_use_any_export() {
     let (project, inner) = (Project::new(APP), Project::new(&format!("-- use.js --\n{USER}")));
     project.append("src/cart.js", "function idle() {}\n");

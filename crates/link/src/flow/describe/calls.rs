@@ -119,8 +119,13 @@ impl<'a> Describer<'_, '_, 'a> {
         self.sources[call.result.0 as usize] = Some(result);
         let mut site = None;
         for &(_, value) in self.arguments_of(call) {
-            if !self.is_idle(value) {
+            let is_idle = self.is_idle(value);
+            let is_first_gift = result == Source::STRANGER
+                && self.flow.first_gift.is_none()
+                && !(is_idle && self.source(value) == Source::Nothing);
+            if !is_idle || is_first_gift {
                 let site = *site.get_or_insert_with(|| self.site(call.owner, call.line, Some(callee)));
+                self.flow.first_gift = self.flow.first_gift.or(is_first_gift.then_some(site));
                 self.give(value, Rule::Escape(Cause::At(site)));
             }
         }

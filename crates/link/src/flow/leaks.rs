@@ -1,0 +1,69 @@
+//! Objects that get from a known library to a stranger through our code.
+//!
+//! A library may take an object in one place and hand it back in another with no sign of which it is, as Django
+//! does in `request.user`. Any value that a stranger is given may be such an object, or hold one. So one such gift
+//! makes all that known code could hand back escape.
+
+use arrears_model::{FileId, RuntimeId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::solver::Solver;
+use crate::flow_graph::{Cause, Index, Object};
+
+#[derive(Default)]
+pub struct Leaks {
+    /// For each runtime, one place where a stranger is given a value.
+    pub causes: FxHashMap<RuntimeId, Cause>,
+    /// The objects that known code could hand back.
+    returnable: FxHashSet<Object>,
+    /// Those of them that have not escaped this way.
+    pending: Vec<Object>,
+}
+
+impl Solver<'_, '_> {
+    /// The code in a file gives a stranger a value. A call in a function makes the best example.
+    pub fn note_leak(&mut self, file: FileId, cause: Cause) {
+        let linker = self.linker;
+        let Some(runtime) = linker.runtime(file) else { return };
+        let rank = |cause| match cause {
+            Cause::At(site) => Some(linker.facts.graph.symbol_at(self.origin(site).from).is_some()),
+            _ => None,
+        };
+        let is_better = self.leaks.causes.get(&runtime).is_none_or(|&it| rank(cause) > rank(it));
+        // Tests and a tool's settings are programs of their own.
+        if is_better
+            && !linker.facts.file(file).is_test()
+            && !linker.classifier.is_tool_settings(linker.path(file))
+        {
+            self.leaks.causes.insert(runtime, cause);
+        }
+    }
+
+    pub fn note_leak_at(&mut self, site: Index) {
+        self.note_leak(site.0, Cause::At(site));
+    }
+
+    pub fn may_come_back(&mut self, object: Object) {
+        if object.class().is_some() && self.leaks.returnable.insert(object) {
+            self.leaks.pending.push(object);
+        }
+    }
+
+    /// Each escape may release more objects, or give a stranger of another runtime its first value.
+    pub fn follow_leaks(&mut self) {
+        let linker = self.linker;
+        loop {
+            let Leaks { causes, pending, .. } = &mut self.leaks;
+            let leaking = |it: Object| {
+                linker.runtime(linker.facts.symbol(it.class()?).file).filter(|it| causes.contains_key(it))
+            };
+            let leaked = pending.extract_if(.., |it| leaking(*it).is_some());
+            let leaked = Vec::from_iter(leaked.filter_map(|it| Some((it, leaking(it)?))));
+            if leaked.is_empty() {
+                return;
+            }
+            leaked.into_iter().for_each(|(object, runtime)| self.escape(object, Cause::Leak(runtime)));
+            self.run();
+        }
+    }
+}
