@@ -23,6 +23,8 @@ pub struct Resolver<'a> {
     global: FxHashSet<Name>,
     /// The first words of the namespaces that libraries have too.
     vendors: FxHashSet<&'a str>,
+    /// The folders of the projects that are named as tests, and that a runner can start.
+    test_projects: Vec<&'a str>,
     /// By file, on demand.
     surroundings: Vec<OnceLock<Modules>>,
 }
@@ -72,12 +74,18 @@ impl<'a> Resolver<'a> {
             .sources
             .iter()
             .filter_map(|it| it.manifest.as_ref()?.details.as_ref()?.downcast_ref::<Details>());
+        let runners = project.dependencies.iter().filter(|it| it.key == "microsoft.net.test.sdk");
+        let roots = runners.map(|it| project.package(it.package).root.as_str());
+        let test_projects = Vec::from_iter(roots.filter(|it| {
+            let name = paths::file_name(it).to_ascii_lowercase();
+            ["test", "testing", "tests"].iter().any(|end| name.ends_with(end))
+        }));
         global.extend(manifests.flat_map(|it| &it.usings).map(Name::from));
         let declared =
             project.dependencies.iter().filter(|it| project.package(it.package).ecosystem == own.ecosystem);
         let vendors = declared.flat_map(|it| &it.import_names).map(|it| vendor(it.as_str())).collect();
         let surroundings = vec![OnceLock::new(); project.sources.len()];
-        Self { project, language: own.language, files, inner, global, vendors, surroundings }
+        Self { project, test_projects, language: own.language, files, inner, global, vendors, surroundings }
     }
 
     fn namespaces_in_sight(&self, file: FileId) -> Modules {
@@ -114,6 +122,10 @@ impl<'a> Resolver<'a> {
 }
 
 impl Resolve for Resolver<'_> {
+    fn is_test_only(&self, file: FileId) -> bool {
+        self.test_projects.iter().any(|it| paths::is_within(self.project.tree.path(file), it))
+    }
+
     /// A namespace that a library shares is there even when our part of it has gone.
     fn resolve(&self, from: FileId, name: &str) -> Resolution {
         let own = self

@@ -85,6 +85,20 @@ impl Ecosystem for Npm {
         }
     }
 
+    /// `npm init` writes a `main` whether or not there is one: `index.js`, or the first script that it finds.
+    fn is_part_of_a_program(&self, project: &Project, id: PackageId) -> bool {
+        let package = project.package(id);
+        let (fields, mut files) = (NpmFields::of(package), project.tree.under(&package.root));
+        let is_an_index =
+            |path: &str| paths::stem(path) == "index" && matches!(paths::parent(path), "" | "lib" | "src");
+        match &fields.exports[..] {
+            _ if fields.is_packed => false,
+            [(_, main)] if main == "index.js" => !files.any(|it| is_an_index(it.1)),
+            [(_, main)] => matches!(main.as_str(), "gulpfile.js" | "Gruntfile.js" | "webpack.config.js"),
+            _ => false,
+        }
+    }
+
     fn read_lockfile(&self, lockfile: &mut Lockfile, text: &str) -> Result<(), Problem> {
         crate::lockfile::read(lockfile, text)
     }

@@ -230,7 +230,7 @@ impl Lowering<'_> {
         self.follow(key);
         let ends = self.shape_of(key);
         let usage = match key {
-            Expression::NumericLiteral(_) => Usage::Stored,
+            _ if is_a_number(key) => Usage::Stored,
             _ if is_called || !ends.is_open() => Usage::Computed(ends),
             _ => Usage::Indexed,
         };
@@ -242,5 +242,17 @@ impl Lowering<'_> {
         let string = string.get_inner_expression();
         let held = || self.shapes.get(&self.symbol_of(string.get_identifier_reference()?)?).copied();
         affixes(string).or_else(held).unwrap_or_default()
+    }
+}
+
+/// Whether it is one by its form. A sum may be a string.
+fn is_a_number(key: &Expression) -> bool {
+    match key.get_inner_expression() {
+        Expression::NumericLiteral(_) | Expression::UpdateExpression(_) => true,
+        Expression::BinaryExpression(it) if it.operator == BinaryOperator::Addition => {
+            is_a_number(&it.left) && is_a_number(&it.right)
+        }
+        Expression::BinaryExpression(it) => it.operator.is_arithmetic() || it.operator.is_bitwise(),
+        _ => false,
     }
 }

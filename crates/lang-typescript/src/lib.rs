@@ -91,6 +91,7 @@ fn extract(input: Input) -> Result<FileIr, Problem> {
             in_mock: false,
             in_markup: false,
             is_settings: input.is_tool_settings,
+            in_coverage: false,
             runs_closures: false,
             shapes: FxHashMap::default(),
             untyped: FxHashSet::default(),
@@ -172,6 +173,8 @@ struct Lowering<'s> {
     in_mock: bool,
     in_markup: bool,
     is_settings: bool,
+    /// Among the settings of coverage.
+    in_coverage: bool,
     /// Whether a function that is made here is taken to run at once.
     runs_closures: bool,
     /// The fixed ends of the strings that constants hold.

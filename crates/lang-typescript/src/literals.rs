@@ -36,6 +36,14 @@ impl Lowering<'_> {
             && text::identifiers(object.span.source_text(self.out.text)).all(|it| it != "this")
     }
 
+    /// Whether a setting is a plain list of the files to measure.
+    fn only_selects_files(&self, key: &str, value: &Expression) -> bool {
+        let Expression::ArrayExpression(list) = value else { return false };
+        (text::settings::FILTER_KEYS.contains(&key)
+            || self.in_coverage && matches!(key, "exclude" | "include"))
+            && list.elements.iter().all(|it| it.as_expression().is_some_and(Expression::is_string_literal))
+    }
+
     fn declared_property(
         &mut self,
         property: &ObjectProperty,
@@ -74,6 +82,15 @@ impl Lowering<'_> {
                     self.out.mention(&key.name, Form::Package, key.span.start);
                 }
                 match property.key.static_name() {
+                    Some(name) if self.is_settings && self.only_selects_files(&name, &property.value) => {
+                        (Some(name.as_ref().into()), ExprId::PLAIN)
+                    }
+                    Some(name) if self.is_settings && name == "coverage" => {
+                        let outer = std::mem::replace(&mut self.in_coverage, true);
+                        let value = self.follow(&property.value);
+                        self.in_coverage = outer;
+                        (Some(name.as_ref().into()), value)
+                    }
                     Some(name) if name == "__proto__" => (None, self.item_of(&property.value)),
                     name => (name.map(|it| it.as_ref().into()), self.follow(&property.value)),
                 }

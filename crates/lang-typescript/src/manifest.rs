@@ -55,6 +55,8 @@ pub struct NpmFields {
     pub exports: Vec<(String, String)>,
     /// An `exports` map keeps outsiders from importing anything that it does not list.
     pub is_sealed: bool,
+    /// It has a field or a script that only a published package needs.
+    pub is_packed: bool,
     pub imports: Vec<(String, String)>,
     /// Each command, with its file.
     pub bins: Vec<(String, String)>,
@@ -69,6 +71,7 @@ impl NpmFields {
         static NONE: NpmFields = NpmFields {
             exports: Vec::new(),
             is_sealed: false,
+            is_packed: false,
             imports: Vec::new(),
             bins: Vec::new(),
             scripts: Vec::new(),
@@ -154,5 +157,13 @@ fn fields(document: &Value, name: Option<&str>) -> NpmFields {
     };
     let patched = [table(&document["pnpm"][PATCHED]), table(&document[PATCHED])].concat();
     let is_sealed = !document["exports"].is_null();
-    NpmFields { exports, is_sealed, imports, bins, scripts: table(&document["scripts"]), patched }
+    let is_packed = ["bin", "exports", "files", "peerDependencies", "publishConfig"]
+        .iter()
+        .any(|it| !document[it].is_null())
+        || json::fields(&document["scripts"]).any(|(name, command)| {
+            name.contains("publish")
+                || name == "prepack"
+                || command.as_str().is_some_and(|it| it.contains("publish"))
+        });
+    NpmFields { exports, is_sealed, is_packed, imports, bins, scripts: table(&document["scripts"]), patched }
 }

@@ -5,7 +5,7 @@ use arrears_model::{EdgeKind, FileId, Location, PackageId, Role, Tool, paths};
 use super::names::MentionLinker;
 use super::{Found, Linker, Origin};
 use arrears_ir::knowledge::wildcard;
-use arrears_ir::{Form, Mention};
+use arrears_ir::{Form, Mention, text};
 
 impl Linker<'_> {
     pub(super) fn link_mentions(&self, file: FileId, found: &mut Found) {
@@ -44,7 +44,13 @@ impl Linker<'_> {
                 true => mention.form == Form::Code,
                 false => mention.text.starts_with("./") && !mention.text.contains('*'),
             };
+            // The keys of a workflow are the words of its own format.
+            let is_a_keyword = mention.form == Form::Key
+                && path.starts_with(".github/workflows/")
+                && !mention.text.contains(char::is_uppercase)
+                && text::is_identifier(&mention.text);
             if !matches!(mention.form, Form::Package | Form::Namespace | Form::Expanded)
+                && !is_a_keyword
                 && (!is_inert || is_plugin)
             {
                 MentionLinker { linker: self, file, form: mention.form, origin, in_settings, found }

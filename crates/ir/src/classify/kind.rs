@@ -104,6 +104,7 @@ pub fn kind_of(registry: &Registry, path: &str) -> Kind {
         _ if is_script => Style::Commands,
         "php" => Style::Blade,
         "sh" | "bash" | "zsh" | "fish" | "mk" | "bat" | "cmd" | "ps1" | "cron" => Style::Commands,
+        "" if matches!(name, "INSTALL" | "README" | "TODO" | "USAGE") => Style::Prose,
         "" if !name.starts_with('.') => Style::Commands,
         "xml" | "fxml" | "tld" | "plist" | "ui" => Style::Xml,
         "html" | "htm" | "xhtml" | "jinja" | "jinja2" | "j2" | "njk" | "hbs" | "handlebars" | "mustache"
@@ -126,13 +127,15 @@ pub fn kind_of(registry: &Registry, path: &str) -> Kind {
     })
 }
 
-/// Its name, or that of a folder between, is a language's code.
+/// Its name starts or ends with a language's code, or that of a folder between is one.
 fn is_translation(path: &str) -> bool {
     let is_code = |part: &str| {
         let language = part.split(['-', '_', '.']).next().unwrap_or_default();
         (2..=3).contains(&language.len()) && language.bytes().all(|it| it.is_ascii_lowercase())
     };
-    path.split('/').skip_while(|it| !TRANSLATIONS.contains(it)).skip(1).any(is_code)
+    let stem = paths::without_extension(path);
+    let mut parts = stem.split('/').skip_while(|it| !TRANSLATIONS.contains(it)).skip(1);
+    parts.any(|it| is_code(it) || is_code(paths::extension(it)))
 }
 
 /// Declarations that are written for an editor's completions, and never run.

@@ -140,7 +140,11 @@ impl<'r> Classifier<'r> {
             || paths::parent(path).split('/').any(is_scaffold)
         {
             Some("a sample")
-        } else if file.is_in(&["dist"]) || self.has_generated_path(path) || has_generated_header(text) {
+        } else if file.is_in(&["dist"])
+            || self.has_generated_path(path)
+            || has_generated_header(text)
+            || has_generated_prelude(text)
+        {
             Some("generated code")
         } else if paths::file_name(path).contains(".min.") || is_minified(text) {
             Some("minified code")
@@ -197,6 +201,15 @@ fn has_generated_header(text: &str) -> bool {
             .iter()
             .any(|mark| line.contains(mark))
         })
+}
+
+/// GraphQL Code Generator writes no header, but opens with the same helpers each time.
+fn has_generated_prelude(text: &str) -> bool {
+    let opening = &text[..text.floor_char_boundary(1000)];
+    opening.contains("type Exact<T extends { [key: string]: unknown }>")
+        && ["type InputMaybe<T>", "type Incremental<T>", "type MakeOptional<T"]
+            .iter()
+            .any(|it| opening.contains(it))
 }
 
 fn is_minified(text: &str) -> bool {

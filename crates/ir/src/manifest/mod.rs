@@ -179,7 +179,8 @@ impl<'a> Reader<'a> {
             }
             Value::Array(items) => items.iter().for_each(|item| self.scan_settings(item, section)),
             Value::Object(fields) => {
-                for (key, value) in fields {
+                for (key, value) in fields.iter().filter(|it| !settings::FILTER_KEYS.contains(&it.0.as_str()))
+                {
                     self.mention(key, section, if key.contains('*') { Form::Package } else { Form::String });
                     self.scan_settings(value, section);
                 }

@@ -11,6 +11,15 @@ const COMMAND_KEYS: &[&str] =
     &["run", "command", "commands", "cmd", "script", "entry", "entrypoint", "execstart"];
 /// Keys whose values a compiler writes into the code.
 const CODE_KEYS: &[&str] = &["jsxFactory", "jsxFragmentFactory"];
+/// Keys whose values say which files to measure or to watch, and load none.
+pub const FILTER_KEYS: &[&str] = &[
+    "changes",
+    "codeCoverageExclude",
+    "collectCoverageFrom",
+    "coveragePathIgnorePatterns",
+    "mutate",
+    "watchAdditionalPaths",
+];
 /// Keys whose values are for people.
 const PROSE_KEYS: &[&str] = &["description", "summary", "title", "keywords", "classifiers"];
 
@@ -31,8 +40,11 @@ pub fn scan<'a>(known: &Vocabulary, text: &'a str, sink: Sink<'_, 'a>) {
         command_block = command_block.filter(|&outer| indent > outer);
         let (key, value) = split_key(content);
         is_a_trigger = if indent == 0 { key == "on" } else { is_a_trigger };
-        is_a_filter = if key.is_empty() { is_a_filter } else { matches!(key, "paths" | "paths-ignore") };
-        if is_a_trigger && is_a_filter && value.contains('*') {
+        if !key.is_empty() {
+            is_a_filter =
+                FILTER_KEYS.contains(&key) || is_a_trigger && matches!(key, "paths" | "paths-ignore");
+        }
+        if (is_a_filter || key == "key" && value.contains("hashFiles(")) && value.contains('*') {
             continue;
         }
         for after in code_keys.iter().filter_map(|key| Some(content.split_once(key)?.1)) {

@@ -10,6 +10,7 @@ use crate::value::Value;
 
 fn is_source_root(folder: &str) -> bool {
     matches!(paths::file_name(folder), "src" | "lib" | "source")
+        || paths::parent(folder).ends_with("src/main")
 }
 
 impl MentionLinker<'_, '_> {
@@ -137,6 +138,11 @@ impl MentionLinker<'_, '_> {
             || same_name.iter().filter(|&&file| linker.language(file) == linker.registry.language_of(path));
         let best = same_name().map(shared).max().filter(|&best| best > 0);
         let files = Vec::from_iter(same_name().copied().filter(|file| Some(shared(file)) == best));
+        // With a folder's name too, it is as good as the whole path.
+        if let ([file], Some(2..), Form::String) = (&files[..], best, self.form) {
+            self.item(Value::Module(Module::File(*file)), "");
+            return;
+        }
         self.add(EdgeKind::Spelled, files.iter().map(|&file| linker.facts.graph.file(file)));
         // A test that spells the name of a file beside it loads that file.
         let loads = self.form == Form::String && linker.facts.file(self.file).is_test();
@@ -175,7 +181,9 @@ impl MentionLinker<'_, '_> {
                 || is_source_root(folder)
                 || (pattern.contains("**")
                     && (!folder.contains('/') || linker.project.holds_a_package(folder))));
-        if self.form == Form::Documented || pattern.starts_with('!') || !pattern.contains('/') {
+        // In compiled code, `/resources/**` is a route.
+        let is_a_route = pattern.starts_with('/') && linker.semantics(self.file).is_static;
+        if self.form == Form::Documented || is_a_route || pattern.starts_with('!') || !pattern.contains('/') {
             return;
         }
         if is_blanket {

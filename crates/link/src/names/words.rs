@@ -59,10 +59,23 @@ impl MentionLinker<'_, '_> {
             return;
         }
         let linker = self.linker;
-        if linker.groups.with_stem(word).is_empty() && !linker.project.tree.has_folder_named(word) {
+        let is_a_tool =
+            || self.form == Form::Program && linker.project.knowledge.any_lists(|data| &data.commands, word);
+        if linker.groups.with_stem(word).is_empty() && !linker.project.tree.has_folder_named(word)
+            || is_a_tool()
+        {
             return;
         }
-        self.folders(word);
+        // A component runs in a browser, where no folder can be listed.
+        let is_a_component = linker.classifier.role(linker.path(self.file)).has_markup
+            || linker
+                .facts
+                .file(self.file)
+                .symbol_ids()
+                .any(|it| linker.facts.symbol(it).kind == SymbolKind::Component);
+        if !is_a_component || !linker.ir(self.file).computed_imports.is_empty() {
+            self.folders(word);
+        }
         self.names_for_loaders(word);
         self.views(word);
         if self.may_name_any_file() {
