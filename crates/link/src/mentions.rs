@@ -5,7 +5,7 @@ use arrears_model::{EdgeKind, FileId, Location, PackageId, Role, Tool, paths};
 use super::names::MentionLinker;
 use super::{Found, Linker, Origin};
 use arrears_ir::knowledge::wildcard;
-use arrears_ir::{Form, Mention, text};
+use arrears_ir::{Export, Exposure, Form, Mention, text};
 
 impl Linker<'_> {
     pub(super) fn link_mentions(&self, file: FileId, found: &mut Found) {
@@ -136,10 +136,17 @@ impl Linker<'_> {
                         || rules().any(|(rule, globs)| rule.role == Role::Test && globs.is_match(inside))
                         || patterns.iter().any(|it| wildcard(it, paths::file_name(inside))))
             };
+            // A pattern without `*` is a prefix.
+            let fits = |pattern: &str, name: &str| name.starts_with(pattern) || wildcard(pattern, name);
+            let may_be_collected = |export: &&Export| {
+                export.exposure != Exposure::Hidden
+                    || self.ir(file).mentions.iter().any(|it| fits(&it.text, &export.name))
+            };
             let origin = Origin::at(graph.file(file), setting.line).noting(setting.text);
             for (taken, _) in self.project.tree.under(&self.project.package(package).root).filter(is_taken) {
                 // A test also offers what it imports, and the code under test is not among what a runner looks for.
-                let values = self.ir(taken).exports.iter().flat_map(|it| self.evaluate(taken, it.expr));
+                let exports = self.ir(taken).exports.iter().filter(may_be_collected);
+                let values = exports.flat_map(|it| self.evaluate(taken, it.expr));
                 let homes = values.filter_map(|it| Some((it, self.facts.symbol(it.symbol()?).file)));
                 let tests = homes.filter(|&(_, home)| home == taken || self.facts.file(home).is_test());
                 found.add_all(origin, EdgeKind::Whole, tests.flat_map(|it| self.offered(it.0)));

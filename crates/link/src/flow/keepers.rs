@@ -1,6 +1,6 @@
 //! What known code has been given so far.
 
-use arrears_model::{Name, SymbolId};
+use arrears_model::{Name, RuntimeId, SymbolId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flow_graph::{Cause, LibraryId, Node, Object, Rule};
@@ -18,6 +18,18 @@ pub struct Known {
     pub is_released: Vec<bool>,
     /// By symbol, whether a summary has been found to name it.
     pub is_summarised: Vec<bool>,
+    pub leaks: Leaks,
+}
+
+/// What may get from known code to a stranger, by way of our code.
+#[derive(Default)]
+pub struct Leaks {
+    /// For each runtime, one place where a stranger is given a value.
+    pub causes: FxHashMap<RuntimeId, Cause>,
+    /// The objects that known code could hand back.
+    pub returnable: FxHashSet<Object>,
+    /// Those of them that have not escaped this way.
+    pub pending: Vec<Object>,
 }
 
 #[derive(Default)]

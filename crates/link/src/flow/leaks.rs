@@ -4,21 +4,11 @@
 //! does in `request.user`. Any value that a stranger is given may be such an object, or hold one. So one such gift
 //! makes all that known code could hand back escape.
 
-use arrears_model::{FileId, RuntimeId};
-use rustc_hash::{FxHashMap, FxHashSet};
+use arrears_model::FileId;
 
+use super::keepers::Leaks;
 use super::solver::Solver;
 use crate::flow_graph::{Cause, Index, Object};
-
-#[derive(Default)]
-pub struct Leaks {
-    /// For each runtime, one place where a stranger is given a value.
-    pub causes: FxHashMap<RuntimeId, Cause>,
-    /// The objects that known code could hand back.
-    returnable: FxHashSet<Object>,
-    /// Those of them that have not escaped this way.
-    pending: Vec<Object>,
-}
 
 impl Solver<'_, '_> {
     /// The code in a file gives a stranger a value. A call in a function makes the best example.
@@ -29,13 +19,13 @@ impl Solver<'_, '_> {
             Cause::At(site) => Some(linker.facts.graph.symbol_at(self.origin(site).from).is_some()),
             _ => None,
         };
-        let is_better = self.leaks.causes.get(&runtime).is_none_or(|&it| rank(cause) > rank(it));
+        let is_better = self.known.leaks.causes.get(&runtime).is_none_or(|&it| rank(cause) > rank(it));
         // Tests and a tool's settings are programs of their own.
         if is_better
             && !linker.facts.file(file).is_test()
             && !linker.classifier.is_tool_settings(linker.path(file))
         {
-            self.leaks.causes.insert(runtime, cause);
+            self.known.leaks.causes.insert(runtime, cause);
         }
     }
 
@@ -44,8 +34,8 @@ impl Solver<'_, '_> {
     }
 
     pub fn may_come_back(&mut self, object: Object) {
-        if object.class().is_some() && self.leaks.returnable.insert(object) {
-            self.leaks.pending.push(object);
+        if object.class().is_some() && self.known.leaks.returnable.insert(object) {
+            self.known.leaks.pending.push(object);
         }
     }
 
@@ -53,7 +43,7 @@ impl Solver<'_, '_> {
     pub fn follow_leaks(&mut self) {
         let linker = self.linker;
         loop {
-            let Leaks { causes, pending, .. } = &mut self.leaks;
+            let Leaks { causes, pending, .. } = &mut self.known.leaks;
             let leaking = |it: Object| {
                 linker.runtime(linker.facts.symbol(it.class()?).file).filter(|it| causes.contains_key(it))
             };

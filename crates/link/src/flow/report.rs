@@ -161,7 +161,7 @@ impl Solver<'_, '_> {
             Cause::Leak(runtime) => {
                 format!(
                     "a library that may pass it on to one with no summary, such as {}",
-                    self.describe(self.leaks.causes[&runtime])
+                    self.describe(self.known.leaks.causes[&runtime])
                 )
             }
             Cause::UseOf(id) => format!(

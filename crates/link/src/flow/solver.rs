@@ -7,7 +7,6 @@ use super::blind::Blind;
 use super::contents::{Contents, Held};
 use super::keepers::Known;
 use super::layout::Layout;
-use super::leaks::Leaks;
 use super::marks::{ObjectSet, Recent};
 use crate::flow_graph::{Cause, FileFlow, Index, Node, Object, Rule, Source};
 use crate::{Found, Linker};
@@ -70,7 +69,6 @@ pub struct Solver<'s, 'a> {
     pub asked: FxHashMap<(RuntimeId, Name), Node>,
     pub blind: Blind,
     pub known: Known,
-    pub leaks: Leaks,
     /// A class in an annotation, and another whose objects are given that type.
     pub impostors: FxHashSet<(SymbolId, SymbolId)>,
 }
@@ -110,7 +108,6 @@ impl<'s, 'a> Solver<'s, 'a> {
             asked: FxHashMap::default(),
             impostors: FxHashSet::default(),
             blind: Blind::default(),
-            leaks: Leaks::default(),
             known: Known::new(linker.facts.symbols.len()),
         }
     }

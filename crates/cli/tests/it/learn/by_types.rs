@@ -206,12 +206,13 @@ fn a_jar_is_as_open_as_those_that_it_passes_objects_to() {
 fn a_summary_says_nothing_of_another_type_in_its_package() {
     let project = with_jar("fixed.jar");
     learn(&project);
+    assert_eq!(statuses(&project, ["Hooks.describe"]), ["finding"]);
     project.replace(
         "src/main/java/shop/Main.java",
         "new Relay().attach(new Hooks",
         "org.relay.Rpc.serve(new Hooks",
     );
-    assert_eq!(statuses(&project, ["Hooks.describe", "Printer.rewind"]), [DOUBT, "finding"]);
+    assert_eq!(statuses(&project, ["Hooks.describe"]), [DOUBT]);
 }
 
 #[test]

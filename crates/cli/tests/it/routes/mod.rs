@@ -4,6 +4,9 @@
 //! and a call to the library. Its twin ends in a harmless use instead, so there the method must be a finding.
 //! Chains and twins share a project, so doubting the whole project does not pass.
 //!
+//! A route marked `[shared]` lets known code see the object, which may then come back anywhere. Its twin is
+//! checked in a project of twins alone, where the library is given no object.
+//!
 //! Each language has a table. It starts with `method:`, the name that the library calls, and perhaps
 //! `types:`, the static types that a value may travel as. Then comes the frame, with `-- path --` lines:
 //!
@@ -91,8 +94,12 @@ fn check(language: &str, text: &str) {
     let table = Table::parse(text);
     let (seed, count) = (setting("ROUTES_SEED", SEED), setting("ROUTES_COUNT", COUNT));
     let mut failures = Vec::new();
-    for (batch, chains) in [("alone", table.each_alone()), ("chained", table.random(seed, count))] {
-        let programs = programs(&chains);
+    let (alone, chained) = (table.each_alone(), table.random(seed, count));
+    let shared = alone.iter().chain(&chained).filter(|it| it.has(Mark::Shared) && !it.has(Mark::Lossy));
+    let shared = shared.zip(0..).map(|(chain, number)| Program { number, chain, end: End::Harmless });
+    let batches =
+        [("alone", programs(&alone)), ("chained", programs(&chained)), ("shared", shared.collect())];
+    for (batch, programs) in batches.into_iter().filter(|it| !it.1.is_empty()) {
         let project = Project::new(&table.project(&programs));
         if let Some(folder) = std::env::var_os("ROUTES_DIR") {
             copy(&project, &Path::new(&folder).join(format!("{language}-{batch}")));
@@ -163,16 +170,28 @@ struct File<'a> {
 
 struct Route<'a> {
     name: &'a str,
-    is_lossy: bool,
+    mark: Option<Mark>,
     imports: Vec<&'a str>,
     declarations: Vec<&'a str>,
     steps: Vec<&'a str>,
     files: Vec<File<'a>>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Mark {
+    Lossy,
+    Shared,
+}
+
 struct Chain<'a> {
     routes: Vec<&'a Route<'a>>,
     static_type: &'a str,
+}
+
+impl Chain<'_> {
+    fn has(&self, mark: Mark) -> bool {
+        self.routes.iter().any(|route| route.mark == Some(mark))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -203,8 +222,12 @@ fn split_files(text: &str) -> (Vec<&str>, Vec<File<'_>>) {
 impl<'a> Route<'a> {
     fn parse(text: &'a str) -> Self {
         let (head, files) = split_files(text);
-        let name = head[0].trim_end_matches(" [lossy]");
-        assert!(!name.contains(' '), "`{name}` has an unknown mark");
+        let (name, mark) = match head[0].split_once(' ') {
+            None => (head[0], None),
+            Some((name, "[lossy]")) => (name, Some(Mark::Lossy)),
+            Some((name, "[shared]")) => (name, Some(Mark::Shared)),
+            Some(_) => panic!("`{}` has an unknown mark", head[0]),
+        };
         let (mut imports, mut declarations, mut steps) = (Vec::new(), Vec::new(), Vec::new());
         for &line in &head[1..] {
             match line.strip_prefix("> ") {
@@ -218,7 +241,7 @@ impl<'a> Route<'a> {
         for variable in ["$in", "$out"] {
             assert!(steps.iter().any(|step| step.contains(variable)), "`{name}` lacks {variable}");
         }
-        Self { name, is_lossy: name != head[0], imports, declarations, steps, files }
+        Self { name, mark, imports, declarations, steps, files }
     }
 }
 
@@ -294,7 +317,7 @@ fn programs<'a>(chains: &'a [Chain<'a>]) -> Vec<Program<'a>> {
     let mut programs = Vec::new();
     for (chain, pair) in chains.iter().zip(0..) {
         programs.push(Program { number: 2 * pair, chain, end: End::Library });
-        if !chain.routes.iter().any(|route| route.is_lossy) {
+        if !chain.has(Mark::Lossy) && !chain.has(Mark::Shared) {
             programs.push(Program { number: 2 * pair + 1, chain, end: End::Harmless });
         }
     }

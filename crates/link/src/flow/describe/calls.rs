@@ -43,7 +43,11 @@ impl<'a> Describer<'_, '_, 'a> {
             Some(name) if receiver.is_some() && self.is_on_a_builtin_result(name) => Callee::Unsaid,
             _ => self.callee(outside),
         };
-        let behaviour = self.behaviour(outside, method);
+        let mut behaviour = self.behaviour(outside, method);
+        // If it is not our extension after all, it is such a method.
+        if receiver == Some(Source::Nothing) {
+            behaviour.carry = Carry::Blind;
+        }
         let is_ours = method.is_some_and(|it| self.is_ours(it));
         // Most calls are plainly of a library, and need no solving.
         if is_foreign(source) && !is_ours {
