@@ -49,6 +49,10 @@ pub struct Signature {
     pub is_typed: bool,
     /// It neither stands in for a function with the same code, nor can be replaced by one.
     pub is_peculiar: bool,
+    /// It holds a lock while it runs.
+    pub is_synchronized: bool,
+    /// The lines in it that ask the build what to compile, such as `#if DEBUG`. No token stands for them.
+    pub directives: Option<Name>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

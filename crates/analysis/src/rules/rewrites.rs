@@ -48,11 +48,11 @@ fn reads_a_computed_property(facts: &Facts, call: &Call) -> bool {
     // Each argument may have a line of its own.
     let lines = call.at.line..=call.at.line + call.arguments.len() as u32;
     graph.outgoing(call.caller).filter(|it| lines.contains(&it.line)).any(|read| {
-        graph.symbol_at(read.to).is_some_and(|it| facts.symbol(it).traits.contains(SymbolTraits::PROPERTY))
-            && graph
-                .outgoing(read.to)
-                .filter_map(|it| graph.symbol_at(it.to))
-                .any(|it| !facts.symbol(it).kind.is_type())
+        let has =
+            |wanted| graph.symbol_at(read.to).is_some_and(|it| facts.symbol(it).traits.contains(wanted));
+        let mut used = graph.outgoing(read.to).filter_map(|it| graph.symbol_at(it.to));
+        has(SymbolTraits::GETTER)
+            || has(SymbolTraits::PROPERTY) && used.any(|it| !facts.symbol(it).kind.is_type())
     })
 }
 

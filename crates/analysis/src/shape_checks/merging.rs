@@ -73,6 +73,7 @@ pub fn on_pair(
     apart(survey, copies.map(|it| (index.file(it), it.symbol)))
         .or_else(|| real_difference(comparison, copies[0].tokens.len()))
         .or_else(|| other_types(survey, copies))
+        .or_else(|| other_conditions(survey, copies))
         .or_else(|| too_many_parameters(index, copies[0], comparison))
         .or_else(|| other_meaning(survey, index, copies))
         .or_else(|| deliberate(survey, copies))
@@ -101,6 +102,17 @@ fn other_types(survey: &Survey, copies: [&Fragment; 2]) -> Option<ShapeEvidence>
                 .then(|| format!("`{ours}` means something else in each.")),
         })
         .map(|saw| DIFFERENCES.refutes(saw))
+}
+
+/// The same tokens may run under a lock in one copy, or be compiled for another build.
+fn other_conditions(survey: &Survey, copies: [&Fragment; 2]) -> Option<ShapeEvidence> {
+    let [one, other] = copies.map(|it| survey.facts.shapes.routine(it.symbol?));
+    let (one, other) = (&one?.signature, &other?.signature);
+    if copies[0].is_function && one.is_synchronized != other.is_synchronized {
+        return Some(DIFFERENCES.refutes("Only one of them is synchronized.".to_owned()));
+    }
+    let directives = one.directives.or(other.directives).filter(|_| one.directives != other.directives)?;
+    Some(DIFFERENCES.refutes(format!("Only one of them depends on `{directives}`.")))
 }
 
 /// The symbols that a copy names.

@@ -230,8 +230,14 @@ impl<'a> Builder<'a> {
         // Its modifiers stand before it on its line.
         let start = self.slice(&(0..function.span.start)).rfind(['\n', '{', '}']).unwrap_or(0) as u32;
         let source = self.slice(&(start..function.span.end));
+        let is_peculiar = PECULIARITIES.iter().any(|it| source.contains(it));
+        let lines = if is_peculiar { source } else { "" }.lines().map(str::trim);
+        let directives =
+            Vec::from_iter(lines.filter(|it| it.starts_with("#if ") || it.starts_with("#elif ")));
         let signature = Signature {
-            is_peculiar: PECULIARITIES.iter().any(|it| source.contains(it)),
+            is_peculiar,
+            is_synchronized: self.slice(&(start..function.span.start)).contains("synchronized "),
+            directives: (!directives.is_empty()).then(|| Name::from(&directives.join(", "))),
             parameters: function.parameters.iter().map(|it| self.parameter(it, &function.span)).collect(),
             has_receiver: function.receiver.is_some(),
             result: function.result.as_ref().map(|it| self.squeezed(it)),
