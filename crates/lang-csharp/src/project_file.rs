@@ -102,7 +102,9 @@ pub fn parse(path: &str, reader: &mut Reader) -> Result<Manifest, Problem> {
         .descendants()
         .filter(|it| matches!(it.tag_name().name(), "ApplicationIcon" | "PackageIcon"))
         .filter_map(|it| it.text());
-    for word in commands.chain(files).flat_map(|it| it.split([' ', '"', ')'])) {
+    let values = document.descendants().flat_map(|it| it.attributes().map(|it| it.value()).chain(it.text()));
+    let installed = values.flat_map(|it| it.split(';')).filter(|it| it.contains("node_modules"));
+    for word in commands.chain(files).chain(installed).flat_map(|it| it.split([' ', '"', ')'])) {
         reader.mention(&word.replace('\\', "/"), 0, Form::Argument);
     }
     details.pins_transitively = is("CentralPackageTransitivePinningEnabled", "true");

@@ -218,8 +218,10 @@ fn gradle_dependency(line: &str, number: u32) -> Option<Declared> {
         _ => return None,
     };
     let coordinates = rest.trim_start().strip_prefix(['"', '\''])?.split(['"', '\'']).next()?;
+    // An entry of the catalog may be given a classifier, as in `"${libs.tide.get()}:linux"`.
     let mut parts = coordinates.split(':');
-    let (group, name) = (parts.next()?, parts.next().filter(|name| !name.contains('$'))?);
+    let (group, name) =
+        (parts.next().filter(|it| !it.contains("libs."))?, parts.next().filter(|name| !name.contains('$'))?);
     Some(Declared {
         group: Some(group.to_owned()),
         ..Declared::new(name, number, purpose).allowing(parts.next())

@@ -32,6 +32,10 @@ impl Lowering<'_> {
         self.in_mock |= on_test_runner;
         call.type_arguments.iter().for_each(|it| self.visit_ts_type_parameter_instantiation(it));
         self.in_mock = outer;
+        // A file may declare these globals for the type checker, and the calls below do not look at them.
+        if on("require") && method == "context" || on("jest") {
+            object.into_iter().for_each(|it| _ = self.lower(it));
+        }
         match (object, method, &arguments[..]) {
             (None, _, [source]) if is_require(method) => {
                 self.lower(&call.callee);

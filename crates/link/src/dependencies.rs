@@ -202,6 +202,10 @@ impl Linker<'_> {
         let is_declared = is_declared || self.declares_each(&visible, &candidates);
         let node = |dependency: &DependencyId| self.facts.graph.dependency(*dependency);
         found.add_all(origin, EdgeKind::Load, visible.iter().map(node));
+        if is_declared && rules.is_dynamic && candidates.len() > visible.len() {
+            let supplied = self.supplied_by_dependents(file, &visible, &candidates);
+            found.add_all(origin, EdgeKind::Load, supplied.iter().map(node));
+        }
 
         if !is_declared
             && (rules.undeclared != Undeclared::Unavailable
@@ -222,6 +226,28 @@ impl Linker<'_> {
         }
     }
 
+    /// What a package declares outside its own manifest, as in the Gemfile beside a gemspec, is not installed with
+    /// it. So the packages that depend on it must declare that themselves.
+    fn supplied_by_dependents(
+        &self,
+        file: FileId,
+        visible: &[DependencyId],
+        candidates: &[DependencyId],
+    ) -> Dependencies {
+        let facts = self.facts.file(file);
+        let package = facts.package.filter(|_| !facts.is_test()).map(|it| self.project.package(it));
+        let is_passed_on = |&it: &DependencyId| {
+            self.sources[self.info(it).manifest.index()].manifest.as_ref().is_some_and(|it| it.importable)
+        };
+        let Some(package) = package.filter(|_| !visible.iter().any(is_passed_on)) else {
+            return Dependencies::new();
+        };
+        let dependents = self.project.declarations(package.ecosystem, package.name.as_str().into());
+        let is_of_a_dependent =
+            |&it: &DependencyId| dependents.iter().any(|&on| self.info(on).package == self.info(it).package);
+        candidates.iter().copied().filter(is_of_a_dependent).collect()
+    }
+
     /// Whether a build of some other package compiles the file.
     fn is_shared_source(&self, file: FileId) -> bool {
         self.resolver(file)
@@ -239,6 +265,9 @@ impl Linker<'_> {
             && is_unheard_of()
         {
             return Dependencies::new();
+        }
+        if text.contains("node_modules\\") {
+            return self.dependencies_named(file, &text.replace("\\\\", "/").replace('\\', "/"), in_settings);
         }
         let installed =
             text.contains('/').then(|| text.rsplit("node_modules/").next()).flatten().unwrap_or(text);

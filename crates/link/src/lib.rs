@@ -45,6 +45,7 @@ mod rivals;
 mod samples;
 mod shapes;
 mod spare;
+mod stand_ins;
 mod stated_reasons;
 mod symbols;
 mod types;

@@ -86,6 +86,7 @@ impl Linker<'_> {
         self.link_fixtures(found);
         self.link_clues(found);
         self.link_unknown_frameworks(found);
+        self.link_stand_ins(found);
         self.note_embedded_frameworks(found);
         self.link_raw_bytes(found);
         self.link_assembled_names(found);

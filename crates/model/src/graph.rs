@@ -145,6 +145,8 @@ pub enum EdgeKind {
     UnknownBase,
     /// A base class outside the repository may belong to a framework that loads this type by its place.
     UnknownFramework,
+    /// It is declared in the package of a dependency.
+    StandsIn,
 
     // Dependencies.
     /// A script runs one of its programs.

@@ -54,6 +54,14 @@ pub const CHECK: Check = Check {
                 "Check whether the library of `{note}` finds classes by their folder or their name.",
             ),
         ),
+        (
+            EdgeKind::StandsIn,
+            Meaning::flags(
+                HiddenConsumer,
+                "Its package may be one of the dependency `{note}` at {at}, which would load it as its own.",
+                "Search the installed libraries for the full name of its class.",
+            ),
+        ),
     ],
     ..Check::DEFAULT
 };

@@ -120,7 +120,8 @@ pub fn link<'c>(corpus: &'c Corpus, catalogues: &'c [Catalogue]) -> (Vec<Draft>,
     let is_a_translators = |call: (&'c Text, usize)| {
         !call.0.content[..call.1].trim_end().ends_with('(')
             || translators.contains(name_of(call))
-            || name_of(call).len() <= 2
+            // Lodash goes by `_` too.
+            || name_of(call).len() <= 2 && name_of(call) != "_"
     };
     let spelled = |(text, it): (&'c Text, &'c Pattern)| {
         spellings(&it.text).into_iter().map(move |name| (text, it, name))

@@ -14,11 +14,10 @@ const JOINERS: [char; 3] = ['.', '/', ':'];
 const MOST_PARTS: usize = 8;
 /// Functions whose first argument is the key of a message, whatever that is made of.
 const TRANSLATORS: &[&str] =
-    &["t", "$t", "$tc", "$_", "__", "getMessage", "instant", "tr", "trans", "translate"];
+    &["t", "$t", "$tc", "$_", "_", "__", "getMessage", "instant", "tr", "trans", "translate"];
 /// Those of which that is so if the argument is a key.
 const LIKELY_TRANSLATORS: &[&str] = &[
     "T",
-    "_",
     "formatMessage",
     "get",
     "getString",
