@@ -14,6 +14,7 @@ mod guards;
 mod guidance;
 mod hazards;
 mod precedents;
+mod pull;
 mod readiness;
 mod relevance;
 mod scores;

@@ -1,25 +1,22 @@
 //! How likely a change is to touch a file, from what the file and its history share with the change's words.
 
-use std::collections::BTreeSet;
+use arrears_model::History;
 
-use arrears_model::{EdgeKind, FileId, History};
-use rustc_hash::FxHashMap;
-
-use super::Terrain;
 use super::terms::{Found, Terms, each};
 
 /// A commit to more files says little about any of them.
-const WIDEST_COMMIT: u32 = 20;
+pub(super) const WIDEST_COMMIT: u32 = 20;
 /// With fewer commits, it says less that a file was in the newest.
 const MATURE: f64 = 30.0;
-/// The share of a neighbour's likelihood below which it makes no difference.
-const FAINT: f64 = 0.003;
+const MOST_NUMBERS: usize = 8;
 
 /// The terms of each measure are weighted by their rarity.
 #[derive(Default)]
 pub(super) struct Signals {
     /// BM25 of the text.
     pub text: f64,
+    /// All that the text has, however often.
+    pub anywhere: f64,
     /// The most that one line has.
     pub line: f64,
     /// How many pairs of terms that follow each other in the subject do so in the text.
@@ -27,6 +24,10 @@ pub(super) struct Signals {
     /// Less if the name has other words too.
     pub file_name: f64,
     pub folder: f64,
+    /// The terms that its path has only as part of a longer word, or as two words.
+    pub inside_path: f64,
+    /// The share of the title's scope that is in its path: `editor` in "fix(editor): keep the cursor".
+    pub scope: f64,
     /// The share of the title's terms that are in its path or the names that it declares, however common they are.
     pub names: f64,
     pub documents: f64,
@@ -34,7 +35,6 @@ pub(super) struct Signals {
     pub quotes: bool,
     /// The subject spells out the path, or a name that the file declares.
     pub is_cited: bool,
-    pub bytes: usize,
     pub past: Record,
 }
 
@@ -45,6 +45,8 @@ pub(super) struct Record {
     subjects: f64,
     /// The sum of their likenesses to the subject, the new and the narrow ones counting most.
     alike: f64,
+    /// The same for the numbers that their subjects share with this one, which are mostly those of tickets.
+    tickets: f64,
     /// The same sum, whatever they were about.
     activity: f64,
     /// 1 for a file of the newest commit, a half for one of the commit before, and so on.
@@ -54,23 +56,29 @@ pub(super) struct Record {
 }
 
 impl Signals {
-    /// A logarithm of the odds. `docs/measurements.md` says how the weights were fitted.
-    pub fn score(&self) -> f64 {
-        let past = &self.past;
-        1.33 * self.text.sqrt()
-            + 0.19 * self.line
-            + 0.46 * self.phrases
-            + 0.33 * self.file_name
-            + 0.85 * self.folder.sqrt()
-            + 0.55 * self.names
-            + 0.05 * self.documents
-            + 1.07 * f64::from(self.quotes)
-            + 1.9 * f64::from(self.is_cited)
-            + 0.22 * (100.0 + self.bytes as f64).ln()
-            + 1.7 * past.subjects
-            + 1.04 * past.alike.sqrt()
-            + 0.21 * (0.02 + past.activity).ln()
-            + 1.3 * past.freshness
+    /// For each file, a logarithm of the odds. `docs/measurements.md` says how the weights were fitted.
+    pub fn scores(all: &[Self]) -> Vec<f64> {
+        let most = |of: fn(&Self) -> f64| all.iter().map(of).fold(f64::EPSILON, f64::max);
+        let (text, file_name) = (most(|it| it.text), most(|it| it.file_name));
+        let score = |it: &Self| {
+            1.73 * it.text / text
+                + 0.08 * (it.anywhere + it.line)
+                + 0.31 * it.phrases
+                + (0.07 + 0.8 / file_name) * it.file_name
+                + 0.38 * it.folder.sqrt()
+                + 0.43 * it.inside_path.sqrt()
+                + 1.08 * it.scope
+                + 0.53 * it.names
+                + 0.05 * it.documents
+                + 0.7 * f64::from(it.quotes)
+                + 0.75 * f64::from(it.is_cited)
+                + 1.06 * it.past.subjects
+                + 1.36 * it.past.alike.sqrt()
+                + 1.57 * it.past.tickets.sqrt()
+                + 0.24 * (0.02 + it.past.activity).ln()
+                + 1.1 * it.past.freshness
+        };
+        all.iter().map(score).collect()
     }
 }
 
@@ -88,7 +96,13 @@ pub(super) fn weight(rarities: &[f64], found: Found) -> f64 {
 }
 
 /// The record of each of the paths, and how alike the subject of each commit is to the terms, from 0 to 1.
-pub(super) fn records(history: &History, terms: &Terms, paths: &[&str]) -> (Vec<Record>, Vec<f64>) {
+pub(super) fn records(
+    history: &History,
+    title: &str,
+    terms: &Terms,
+    paths: &[&str],
+) -> (Vec<Record>, Vec<f64>) {
+    let tickets = shared_numbers(history, title);
     let subjects = Vec::from_iter(history.commits.iter().map(|it| terms.found_in(&it.subject)));
     let rarities = rarities(terms, &subjects);
     let whole = rarities.iter().sum::<f64>().max(f64::EPSILON);
@@ -109,6 +123,7 @@ pub(super) fn records(history: &History, terms: &Terms, paths: &[&str]) -> (Vec<
         Record {
             subjects: each(found).map(of_term).sum(),
             alike: sum(&|at| likeness[at].powi(2) / (1.0 + at as f64 / 200.0)),
+            tickets: own.iter().map(|&at| tickets[at] / (1.0 + at as f64 / 50.0)).sum(),
             activity: sum(&|at| (1.0 + at as f64 / 50.0).powi(-2)),
             freshness: changes(path).next().map_or(0.0, |at| maturity / (1.0 + at as f64)),
             found,
@@ -120,31 +135,16 @@ pub(super) fn records(history: &History, terms: &Terms, paths: &[&str]) -> (Vec<
     (records, likeness)
 }
 
-impl Terrain<'_> {
-    /// What each of the scored files gains from those that it uses or is used by. Each shares its likelihood among them.
-    pub(super) fn pull_of_neighbours(&self, scores: &[(FileId, f64)]) -> Vec<f64> {
-        let (facts, best) = (self.facts, scores.iter().map(|it| it.1).fold(f64::MIN, f64::max));
-        let total = scores.iter().map(|it| (it.1 - best).exp()).sum::<f64>();
-        let odds =
-            FxHashMap::from_iter(scores.iter().map(|&(file, score)| (file, (score - best).exp() / total)));
-        let uses = facts.graph.edges().iter().filter(|it| it.kind == EdgeKind::Use);
-        let links = uses.filter_map(|it| self.home(it.from).zip(self.home(it.to))).filter(|it| it.0 != it.1);
-        let links = BTreeSet::from_iter(links);
-        let (mut used, mut users, mut pull) =
-            (vec![0.0; facts.files.len()], vec![0.0; facts.files.len()], vec![FAINT; facts.files.len()]);
-        for (from, to) in &links {
-            used[from.index()] += 1.0;
-            users[to.index()] += 1.0;
-        }
-        for (from, to) in &links {
-            pull[from.index()] += odds.get(to).unwrap_or(&0.0) / users[to.index()];
-            pull[to.index()] += odds.get(from).unwrap_or(&0.0) / used[from.index()];
-        }
-        // The best file stays the best.
-        let most = pull.iter().copied().fold(FAINT, f64::max);
-        scores
-            .iter()
-            .map(|&(file, score)| 0.2 * if score == best { most } else { pull[file.index()] }.ln())
-            .collect()
+/// By commit. Each number of the title is worth 1, split among the commits that have it.
+fn shared_numbers(history: &History, title: &str) -> Vec<f64> {
+    fn numbers(text: &str) -> impl Iterator<Item = &str> {
+        text.split(|it: char| !it.is_ascii_digit()).filter(|it| it.len() > 1)
     }
+    let mut shares = vec![0.0; history.commits.len()];
+    for number in numbers(title).take(MOST_NUMBERS) {
+        let has_it = |&at: &usize| numbers(&history.commits[at].subject).any(|it| it == number);
+        let having = Vec::from_iter((0..shares.len()).filter(has_it));
+        having.iter().for_each(|&at| shares[at] += 1.0 / having.len() as f64);
+    }
+    shares
 }

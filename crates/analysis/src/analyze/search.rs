@@ -98,6 +98,16 @@ pub fn capitals(title: &str) -> impl Iterator<Item = &str> {
         .filter(|it| it.starts_with(char::is_uppercase))
 }
 
+/// The label that opens a title, as `editor` does in "fix(editor): …", "[editor] …" and "editor: …".
+fn scope(title: &str) -> &str {
+    const LONGEST: usize = 40;
+    let label = match title.strip_prefix('[') {
+        Some(rest) => rest.split_once(']'),
+        None => title.split_once(": "),
+    };
+    label.map(|it| it.0).filter(|it| it.len() <= LONGEST).unwrap_or_default()
+}
+
 impl Terrain<'_> {
     pub(super) fn product_files(&self) -> impl Iterator<Item = FileId> {
         (0..self.facts.files.len()).map(FileId::new).filter(|&it| is_product(self.facts.file(it)))
@@ -137,7 +147,7 @@ impl Terrain<'_> {
             rarities(paths.iter().map(|it| terms.found_in(paths::without_extension(it))).collect());
         let rarities = rarities(scans.iter().map(|scan| union(scan.lines.iter().map(|it| it.1))).collect());
         let (mut records, likeness) =
-            self.history().map(|it| relevance::records(it, &terms, &paths)).unwrap_or_default();
+            self.history().map(|it| relevance::records(it, title, &terms, &paths)).unwrap_or_default();
         records.resize_with(files.len(), Record::default);
         let mut ranking =
             Ranking { terms, leading, hits: Vec::new(), documents: Vec::new(), likeness, rarities };
@@ -146,19 +156,29 @@ impl Terrain<'_> {
             citations: quoted.into_iter().chain(capitals(title)).collect(),
             documented: self.read_documents(&mut ranking, &files),
             in_paths,
+            scope: ranking.terms.found_in(scope(title)),
         };
         let each_file = files.into_par_iter().zip(scans).zip(records);
-        ranking.hits = each_file
+        let signals: Vec<_>;
+        (ranking.hits, signals) = each_file
             .filter_map(|((file, scan), past)| self.weigh(&ranking, &clues, file, scan, past))
-            .collect();
-        let pulls =
-            self.pull_of_neighbours(&Vec::from_iter(ranking.hits.iter().map(|it| (it.file, it.score))));
-        ranking.hits.iter_mut().zip(pulls).for_each(|(hit, pull)| hit.score += pull);
+            .unzip();
+        let scores = Vec::from_iter(ranking.hits.iter().map(|it| it.file).zip(Signals::scores(&signals)));
+        for ((hit, own), pull) in ranking.hits.iter_mut().zip(&scores).zip(self.pulls(&scores)) {
+            hit.score = own.1 + pull;
+        }
         ranking.hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         ranking
     }
 
-    fn weigh(&self, ranking: &Ranking, clues: &Clues, file: FileId, scan: Scan, past: Record) -> Option<Hit> {
+    fn weigh(
+        &self,
+        ranking: &Ranking,
+        clues: &Clues,
+        file: FileId,
+        scan: Scan,
+        past: Record,
+    ) -> Option<(Hit, Signals)> {
         let (terms, path) = (&ranking.terms, self.path(file));
         let file_name = paths::without_extension(paths::file_name(path));
         let in_file_name = terms.found_in(file_name);
@@ -190,28 +210,32 @@ impl Terrain<'_> {
         let reason = places.map(|(found, place)| format!("{} in {place}", list(&terms.spell(found))));
 
         let damping = SATURATION * (1.0 - LENGTH + LENGTH * scan.length as f64 / clues.mean_length.max(1.0));
-        let text = each(in_text).map(|at| {
-            let count = f64::from(scan.counts[at]);
+        // Those who import a file spell its name, and it need not do so itself.
+        let text = each(in_text | in_file_name).map(|at| {
+            let count = f64::from(scan.counts[at].max(1));
             ranking.rarities[at] * count / (count + damping)
         });
         let purity = f64::from(in_file_name.count_ones()) / words(file_name).count().max(1) as f64;
         let signals = Signals {
             text: text.sum(),
+            anywhere: ranking.weight(in_text),
             line: scan.lines.iter().map(|it| ranking.weight(it.1)).fold(0.0, f64::max),
             phrases: scan.phrases.count_ones().into(),
             file_name: purity * relevance::weight(&clues.in_paths, in_file_name),
             folder: relevance::weight(&clues.in_paths, in_folder),
+            inside_path: ranking.weight(terms.found_inside(path) & !in_path),
+            scope: f64::from((clues.scope & in_path).count_ones())
+                / f64::from(clues.scope.count_ones().max(1)),
             names: f64::from(((in_path | in_names) & ranking.leading).count_ones())
                 / f64::from(ranking.leading.count_ones().max(1)),
             documents: ranking.weight(in_documents),
             quotes: scan.quotes,
             is_cited,
-            bytes: scan.length,
             past,
         };
-        Some(Hit {
+        let hit = Hit {
             file,
-            score: signals.score(),
+            score: 0.0,
             found,
             named: in_path | in_names,
             together: scan.lines.iter().map(|it| (it.1 & ranking.leading).count_ones()).max().unwrap_or(0),
@@ -219,7 +243,8 @@ impl Terrain<'_> {
             reason: Vec::from_iter(reason).join("; "),
             cited,
             lines: scan.lines,
-        })
+        };
+        Some((hit, signals))
     }
 
     /// Lists the best documents, and gives each file the terms of the paragraphs that cite it or its names.
@@ -319,6 +344,7 @@ struct Clues<'t> {
     documented: FxHashMap<FileId, Found>,
     /// How rare each term is in paths.
     in_paths: Vec<f64>,
+    scope: Found,
 }
 
 impl Ranking {

@@ -78,6 +78,13 @@ impl Terms {
         words(text).filter_map(|it| self.position(it)).fold(0, |found, at| found | 1 << at)
     }
 
+    /// The longer terms that a path has anywhere, as `WebSocket.ts` has "websockets" and `oauth.go` has "auth".
+    pub fn found_inside(&self, path: &str) -> Found {
+        let letters = path.to_lowercase().replace(['_', '-', '.'], "");
+        let inside = self.stems.iter().enumerate().filter(|(_, it)| it.len() > 3 && letters.contains(*it));
+        inside.fold(0, |found, (at, _)| found | 1 << at)
+    }
+
     /// Whether a text has at least that many in four of the terms.
     pub fn are_mostly_in(&self, text: &str, quarters: usize) -> bool {
         self.len() > 0 && 4 * self.found_in(text).count_ones() as usize >= quarters * self.len()
@@ -109,5 +116,7 @@ mod tests {
             ["iso8601", "utils", "add", "command"]
         );
         assert_eq!(terms.found_in("cachet observer"), 0);
+        let terms = Terms::of("Close websockets at logout");
+        assert_eq!(terms.spell(terms.found_inside("net/web_socket/LogOut.ts")), ["websockets", "logout"]);
     }
 }

@@ -48,8 +48,16 @@ impl Terrain<'_> {
         let mut subject = self.exact(SubjectKind::Topic, text, Vec::new(), Intent::Unstated, "");
         let (mut files, mut qualities) = (Vec::new(), Vec::new());
         for (title, details) in parts {
-            let (ranking, cited) = (self.search(title, details), self.cited(title, details, true));
-            subject.matched.is_guessed |= self.cited(title, details, false).is_empty();
+            let (ranking, certain) = (self.search(title, details), self.cited(title, details, false));
+            subject.matched.is_guessed |= certain.is_empty();
+            let rank_of = |&node: &NodeId| {
+                let file = self.facts.file_of(node);
+                ranking.hits.iter().position(|it| Some(it.file) == file).unwrap_or(usize::MAX)
+            };
+            // Many words get a capital, so that counts only where the ranking agrees.
+            let mut cited = self.cited(title, details, true);
+            cited.retain(|it| certain.contains(it) || rank_of(it) == 0);
+            cited.sort_by_cached_key(rank_of);
             subject.likeness.resize(ranking.likeness.len(), 0.0);
             subject.likeness.iter_mut().zip(&ranking.likeness).for_each(|(best, own)| *best = best.max(*own));
             let (is_cited, matched) = (!cited.is_empty(), &mut subject.matched);

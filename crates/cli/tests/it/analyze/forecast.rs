@@ -171,3 +171,27 @@ import { total } from "./cart.js";
     project.commit_ago(8, "Print it");
     assert_eq!(analyze(&project, &["cart total"])["matched"]["files"][0]["path"], "cart.js");
 }
+
+#[test]
+fn a_ticket_number_and_a_label_lead_to_their_files() {
+    let project = notes();
+    project.append("notes/texts.py", "HELLO = 'hello'\n");
+    project.commit_ago(9, "NT-417: first part");
+    project.append("notes/security.py", "STRICT = True\n");
+    project.commit_ago(8, "NT-418: first part");
+    let first = |topic| analyze(&project, &[topic])["matched"]["files"][0]["path"].clone();
+    assert_eq!(
+        [first("NT-417: second part"), first("NT-418: second part")],
+        ["notes/texts.py", "notes/security.py"]
+    );
+    assert_eq!(
+        [first("fix(store): erase a document"), first("fix(models): erase a document")],
+        ["notes/store.py", "notes/models.py"]
+    );
+}
+
+#[test]
+fn a_capital_alone_does_not_make_a_type_the_subject() {
+    let result = analyze(&notes(), &["Refuse internal IP addresses in the link metadata of a Document"]);
+    assert_eq!(result["matched"]["files"][0]["path"], "notes/links.py");
+}

@@ -166,7 +166,7 @@ fn what_a_topic_spells_out_is_its_core() {
         "class Base {\n  open() {}\n}\nexport class Till extends Base {}\nexport class Safe {}\n",
     );
     let of = |subject| core(&analyze(&project, &[subject]));
-    assert_eq!(of("split src/invoice.js and pricing.js"), ["src/pricing.js null", "src/invoice.js null"]);
+    assert_eq!(of("split src/invoice.js and pricing.js"), ["src/invoice.js null", "src/pricing.js null"]);
     assert_eq!(
         [of("rewrite the Till class"), of("cache `label` in src/invoice.js"), of("Till#open")],
         [["src/till.js Till"], ["src/invoice.js label"], ["src/till.js Base.open"]]
