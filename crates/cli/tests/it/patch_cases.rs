@@ -66,3 +66,25 @@ fn the_diff_and_apply_give_exactly_the_marked_result_however_files_are_saved() {
         }
     }
 }
+
+#[test]
+fn a_diff_deletes_an_image_without_printing_it() {
+    let project = Project::new(
+        "-- package.json --\n{\"private\": true, \"scripts\": {\"start\": \"node src/main.js\"}}\n\
+         -- src/main.js --\nimport logo from './assets/logo.png';\nconsole.log(logo);",
+    );
+    for name in ["logo", "old-banner"] {
+        project.write(&format!("src/assets/{name}.png"), b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR");
+    }
+    project.commit("Start");
+    let output = project.run(&["patch", "--all"]).exits(0);
+    assert!(
+        !output
+            .prints("Binary files a/src/assets/old-banner.png and /dev/null differ")
+            .stdout
+            .contains("IHDR")
+    );
+    project.apply_diff(&["--all"]);
+    let images = Vec::from_iter(project.files().into_keys().filter(|it| it.ends_with(".png")));
+    assert_eq!(images, ["src/assets/logo.png"]);
+}

@@ -23,6 +23,13 @@ pub fn of(change: &Change, is_executable: bool) -> Diff {
     let end = if change.path.contains(' ') { "\t" } else { "" };
     let mode = if is_executable { "100755" } else { "100644" };
     diff.bytes.extend(format!("diff --git {from} {to}\n").bytes());
+    if change.after.is_none() && arrears_vfs::decode(change.before.clone()).is_none() {
+        // git deletes such a file if it has the object that is named.
+        let (object, none) = (object_name(&change.before), "0".repeat(40));
+        let header = format!("deleted file mode {mode}\nindex {object}..{none}\n");
+        diff.bytes.extend(format!("{header}Binary files {from} and /dev/null differ\n").bytes());
+        return diff;
+    }
     diff.bytes.extend(match change.after {
         Some(_) if change.original().is_none() => {
             format!("new file mode {mode}\n--- /dev/null\n+++ {to}{end}\n").into_bytes()
@@ -59,6 +66,12 @@ impl Diff {
             }
         }
     }
+}
+
+fn object_name(content: &[u8]) -> String {
+    let mut hash = sha1_smol::Sha1::from(format!("blob {}\0", content.len()));
+    hash.update(content);
+    hash.digest().to_string()
 }
 
 fn quoted(path: &str) -> String {
