@@ -96,3 +96,13 @@ fn an_unknown_target_is_an_error() {
         project.run(&["why", target]).exits(2);
     }
 }
+
+#[test]
+fn a_finding_is_headed_by_all_its_items() {
+    let project = Project::new(
+        "-- main.py --\nif __name__ == '__main__':\n    print(1)\n-- app/__init__.py --\n-- app/old.py --\ndef a(): ...\n-- app/older.py --\ndef b(): ...",
+    );
+    let id = project.json(&[])["findings"][0]["id"].as_str().unwrap().to_owned();
+    project.run(&["why", &id]).prints("old.py and 1 more are unused");
+    project.run(&["why", "old.py"]).prints("old.py is unused");
+}

@@ -1,5 +1,7 @@
 //! The result of `arrears why`.
 
+use std::collections::BTreeSet;
+
 use arrears_model::wording::list_some;
 use arrears_model::{Check, CheckResult, Claim, Explanation, Lens, Site, Standing, Status, Tier};
 
@@ -15,19 +17,23 @@ const RESULT_WIDTH: usize = 9;
 
 pub fn explanation(explanation: &Explanation) -> String {
     let mut screen = Screen::default();
-    let (style, standing) = match explanation.standing {
-        Standing::Live => (GOOD, "is live"),
-        Standing::TestOnly => (DOUBT, "is reached only by tests"),
-        Standing::InDoubt => (DOUBT, "has no known use, but may have one"),
-        Standing::Unused => (BAD, "is unused"),
-        Standing::NotAnalysed => (FAINT, "holds no code that arrears could parse"),
+    // The ID of a finding or a question stands for many items, of which the subject is the first.
+    let sites = explanation.claims.iter().filter(|it| it.is_removal()).filter_map(|it| it.sites.first());
+    let others = BTreeSet::from_iter(sites.map(|it| (&it.file, &it.symbol))).len().saturating_sub(1);
+    let (style, of_one, of_many) = match explanation.standing {
+        Standing::Live => (GOOD, "is live", None),
+        Standing::TestOnly => (DOUBT, "is reached only by tests", Some("have no known use in the product")),
+        Standing::InDoubt => {
+            (DOUBT, "has no known use, but may have one", Some("have no known use in the product"))
+        }
+        Standing::Unused => (BAD, "is unused", Some("are unused")),
+        Standing::NotAnalysed => (FAINT, "holds no code that arrears could parse", None),
     };
-    item(
-        &mut screen,
-        Line::default(),
-        &explanation.subject,
-        Line::styled(style.bold(), format!(" {standing}")),
-    );
+    let standing = match of_many.filter(|_| others > 0) {
+        Some(of_many) => format!(" and {others} more {of_many}"),
+        None => format!(" {of_one}"),
+    };
+    item(&mut screen, Line::default(), &explanation.subject, Line::styled(style.bold(), standing));
 
     if !explanation.path.is_empty() {
         screen.blank();
