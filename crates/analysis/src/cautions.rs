@@ -1,6 +1,8 @@
 //! What a person should know before deleting unused code, though the code is unused all the same.
 
-use arrears_model::{Facts, FileTraits, Node, NodeId, SymbolId, SymbolKind, Visibility, paths};
+use arrears_model::{
+    Facts, FileTraits, Location, Name, Node, NodeId, SymbolId, SymbolKind, Visibility, paths,
+};
 
 use crate::liveness::{Liveness, State};
 
@@ -12,9 +14,10 @@ pub fn on_deleting(liveness: &Liveness, node: NodeId) -> Vec<String> {
         }
         _ => Vec::from_iter(facts.graph.symbol_at(node)),
     };
-    let in_readme = whole.into_iter().find_map(|it| advertised(liveness, it));
+    let in_readme = whole.iter().find_map(|&it| advertised(liveness, it));
     in_readme
         .into_iter()
+        .chain(whole.iter().find_map(|&it| parked(liveness, it)))
         .chain(facts.graph.symbol_at(node).and_then(|it| one_of_a_list(liveness, it)))
         .chain(facts.graph.symbol_at(node).and_then(|it| among_tests(facts, it)))
         .chain(kept_on_purpose(facts, node))
@@ -55,13 +58,38 @@ fn among_tests(facts: &Facts, id: SymbolId) -> Option<String> {
 fn advertised(liveness: &Liveness, id: SymbolId) -> Option<String> {
     let (facts, name) = (liveness.facts, liveness.facts.symbol(id).name);
     let &at = facts.advertised.get(&name)?;
-    let mut namesakes =
-        (0..facts.symbols.len()).map(SymbolId::new).filter(|&it| facts.symbol(it).name == name);
-    let means_another =
-        namesakes.any(|it| matches!(liveness.state(facts.graph.symbol(it)), State::Used | State::Refuted));
-    (!means_another).then(|| {
+    (!has_a_live_namesake(liveness, name)).then(|| {
         format!("{} tells its readers about `{name}`. Take that out too, or keep the code.", facts.place(at))
     })
+}
+
+/// Live code has a use of it that is switched off.
+fn parked(liveness: &Liveness, id: SymbolId) -> Option<String> {
+    let (facts, symbol) = (liveness.facts, liveness.facts.symbol(id));
+    let is_elsewhere = |at: &&Location| {
+        let file = facts.file(at.file);
+        let is_its_own =
+            at.file == symbol.file && (symbol.extent.start_line..=symbol.extent.end_line).contains(&at.line);
+        !is_its_own
+            && file.package == facts.file(symbol.file).package
+            && file.is_test() == facts.file(symbol.file).is_test()
+            && liveness.is_in_use(facts.graph.file(at.file))
+    };
+    let &at = facts.commented_out.get(&symbol.name)?.iter().find(is_elsewhere)?;
+    (!has_a_live_namesake(liveness, symbol.name)).then(|| {
+        format!(
+            "Commented-out code at {} uses `{}`. Take that out too, or keep the code if it is to come back.",
+            facts.place(at),
+            symbol.name
+        )
+    })
+}
+
+fn has_a_live_namesake(liveness: &Liveness, name: Name) -> bool {
+    let facts = liveness.facts;
+    let mut namesakes =
+        (0..facts.symbols.len()).map(SymbolId::new).filter(|&it| facts.symbol(it).name == name);
+    namesakes.any(|it| matches!(liveness.state(facts.graph.symbol(it)), State::Used | State::Refuted))
 }
 
 /// A language with no enums lists constants of one type instead.

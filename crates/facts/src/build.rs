@@ -7,7 +7,7 @@ use arrears_ir::knowledge::Knowledge;
 use arrears_ir::project::Source;
 use arrears_ir::{Classifier, Tree};
 use arrears_link::{Linker, Memory, Overrides, Repository};
-use arrears_model::{Facts, Progress, Settings};
+use arrears_model::{Facts, FileId, Location, Progress, Settings};
 use arrears_vfs::{Listed, Snapshot};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -124,6 +124,11 @@ pub fn build_on(
     };
     facts.opaque_paths.clone_from(&snapshot.opaque_paths);
     facts.advertised = readmes::advertised(&facts, snapshot);
+    for (source, file) in sources.iter().zip((0..).map(FileId::new)) {
+        for &(name, line) in &source.ir.commented_out {
+            facts.commented_out.entry(name).or_default().push(Location { file, line });
+        }
+    }
     facts.shapes.code = arrears_link::take_code(&facts, &mut sources);
     if let Some((kept, links)) = kept.zip(links) {
         let versioned = |(file, source): (&Cow<Listed>, &Arc<Source>)| {

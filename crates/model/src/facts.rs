@@ -44,6 +44,8 @@ pub struct Facts {
     pub libraries: std::collections::BTreeMap<Name, Name>,
     /// The names that a README tells its reader to call, each with the first place where one does.
     pub advertised: std::collections::BTreeMap<Name, Location>,
+    /// The names that commented-out code uses, with the places where it does.
+    pub commented_out: std::collections::BTreeMap<Name, Vec<Location>>,
     /// The nodes that plain references reached before something was retired. Nothing else has to explain them.
     pub once_used: BTreeSet<NodeId>,
     /// Links and submodules: paths that exist, and are not looked into.

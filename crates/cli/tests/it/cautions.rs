@@ -73,3 +73,15 @@ fn a_method_among_tests_may_be_one_that_lacks_its_prefix() {
         "`is_empty` stands among tests. If it is one, the runner does not find it."
     );
 }
+
+#[test]
+fn a_call_that_is_commented_out_may_be_meant_to_come_back() {
+    let project = Project::new(
+        "-- main.py --\nimport jobs\nif __name__ == '__main__':\n    jobs.work()\n    # jobs.tidy()\n\
+         -- jobs.py --\ndef work(): ...\ndef tidy(): ...\ndef again(n):\n    # again(n - 1)\n    return n",
+    );
+    let collection = project.json(&[]);
+    let caution = claim_named(&collection, "tidy")["cautions"][0].as_str().unwrap();
+    assert!(caution.starts_with("Commented-out code at main.py:4 uses `tidy`."), "{caution}");
+    assert_eq!(claim_named(&collection, "again").get("cautions"), None);
+}

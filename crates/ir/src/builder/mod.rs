@@ -1,5 +1,6 @@
 //! What every front end uses to fill a [`FileIr`].
 
+mod commented;
 mod exprs;
 mod flow;
 mod items;
@@ -443,6 +444,8 @@ impl<'a> Builder<'a> {
             let (owner, line) = (self.declaration_at(at), self.line(at));
             self.ir.clues.extend(owner.map(|_| Clue { owner, sign: Sign::Interactive, line }));
         }
+        self.ir.commented_out =
+            commented::uses(self.text).map(|(name, at)| (name.into(), self.line(at as u32))).collect();
         for region in layout::generated_regions(self.text, &self.comments) {
             let inside = self
                 .ir

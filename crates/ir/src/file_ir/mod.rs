@@ -43,6 +43,8 @@ pub struct FileIr {
     pub keeps: Vec<KeepComment>,
     pub clues: Vec<Clue>,
     pub markers: Vec<FileFact>,
+    /// The names that commented-out code uses, each with its line.
+    pub commented_out: Vec<(Name, u32)>,
     /// Empty unless the file was read to the depth of shapes.
     pub outline: Outline,
     pub traits: FileTraits,

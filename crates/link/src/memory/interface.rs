@@ -38,6 +38,7 @@ fn offers_the_same(old: &FileIr, new: &FileIr) -> bool {
         string_types: _,
         keeps: _,
         markers: _,
+        commented_out: _,
         lines: _,
     } = old;
     let mut exprs = Exprs { old, new, pending: Vec::new() };
