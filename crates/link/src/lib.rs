@@ -14,6 +14,7 @@ mod clues;
 mod declarations;
 mod decorators;
 mod dependencies;
+mod doubles;
 mod entries;
 mod evaluate;
 mod exposure;

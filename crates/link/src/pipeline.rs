@@ -83,6 +83,7 @@ impl Linker<'_> {
     fn link_across_files(&self, found: &mut Found) {
         self.link_groups(found);
         self.link_borrowed_methods(found);
+        self.link_doubles(found);
         self.link_fixtures(found);
         self.link_clues(found);
         self.link_unknown_frameworks(found);

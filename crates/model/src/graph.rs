@@ -83,6 +83,8 @@ pub enum EdgeKind {
     Protocol,
     /// A well-known interface has a method of this name, and its type satisfies that unasked.
     WellKnown,
+    /// It is a member of something in a test, and the product uses a member of this name.
+    Double,
     /// A library may read or write the property that it is named after.
     Accessor,
     /// Its type may satisfy an outside interface that has a method of this name.

@@ -13,6 +13,10 @@ pub const CHECK: Check = Check {
     reads: &[
         (EdgeKind::Enumerated, Meaning::refutes("`{note}` is iterated, indexed or passed on at {at}.")),
         (EdgeKind::WellKnown, Meaning::refutes("A well-known interface has a method of this name.")),
+        (
+            EdgeKind::Double,
+            Meaning::refutes("A test may put what holds it in the place of the object whose member is used at {note}."),
+        ),
         (EdgeKind::Convention, Meaning::refutes("`{note}` calls it by name.")),
         (
             EdgeKind::Summarised,
