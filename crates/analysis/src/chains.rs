@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use arrears_model::{ActionKind, Claim, EdgeKind, Facts, Node, NodeId, Removal, Rewrite, Status, SymbolKind};
+use arrears_model::{
+    ActionKind, Claim, EdgeKind, Facts, Node, NodeId, Removal, Rewrite, Status, SymbolKind, Visibility,
+};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,7 +21,8 @@ pub struct Chain {
     pub obstacle: Option<String>,
 }
 
-/// The chains of the `wanted` claims. Each holds the dead code that refers to them too.
+/// The chains of the `wanted` claims. Each holds the dead code that refers to them too, and the private code
+/// that only they use.
 pub fn of(liveness: &Liveness, graded: &[Graded], wanted: impl Fn(&Graded) -> bool) -> Vec<Chain> {
     let facts = liveness.facts;
     let passed: Vec<_> =
@@ -33,7 +36,14 @@ pub fn of(liveness: &Liveness, graded: &[Graded], wanted: impl Fn(&Graded) -> bo
     let mut pending = Vec::from_iter((0..passed.len()).filter(|&it| wanted(passed[it])));
     let mut taken: FxHashSet<_> = pending.iter().copied().collect();
     let mut joined = UnionFind::new(passed.len());
-    while let Some(position) = pending.pop() {
+    let mut private = private_users(facts, &passed, &claims);
+    loop {
+        // A compiler may refuse private code that has lost its last user.
+        let is_stranded = |(_, users): &mut (usize, Vec<usize>)| users.iter().all(|it| taken.contains(it));
+        let stranded =
+            if pending.is_empty() { private.extract_if(.., is_stranded).collect() } else { Vec::new() };
+        pending.extend(stranded.into_iter().map(|it| it.0).filter(|&it| taken.insert(it)));
+        let Some(position) = pending.pop() else { break };
         // A rewrite sees to the users of what it removes.
         let own =
             links[position].removal.nodes.iter().copied().filter(|_| passed[position].rewrites.is_empty());
@@ -66,6 +76,26 @@ pub fn of(liveness: &Liveness, graded: &[Graded], wanted: impl Fn(&Graded) -> bo
         chain.obstacle = chain.obstacle.take().or(link.obstacle);
     }
     chains.into_values().collect()
+}
+
+/// Each claim on a private symbol that only other claims use, with those.
+fn private_users(
+    facts: &Facts,
+    passed: &[&Graded],
+    claims: &FxHashMap<NodeId, Vec<usize>>,
+) -> Vec<(usize, Vec<usize>)> {
+    let is_private = |it: &Graded| {
+        let symbol = facts.graph.symbol_at(it.node).filter(|_| it.claim.action == ActionKind::DeleteSymbol);
+        symbol.is_some_and(|it| facts.symbol(it).visibility == Visibility::Private)
+    };
+    let with_users = |position: usize| {
+        let users = users(facts, passed[position].node).into_iter().filter(|it| it.1);
+        let holders = users.map(|it| facts.holders(it.0).find_map(|it| claims.get(&it)));
+        let holders = holders.collect::<Option<Vec<_>>>()?.into_iter().flatten().copied();
+        let others = Vec::from_iter(holders.filter(|&it| it != position));
+        (!others.is_empty()).then_some((position, others))
+    };
+    (0..passed.len()).filter(|&it| is_private(passed[it])).filter_map(with_users).collect()
 }
 
 fn link(facts: &Facts, graded: &Graded) -> Chain {

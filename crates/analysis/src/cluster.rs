@@ -113,6 +113,12 @@ fn root_cause<'a>(facts: &'a Facts, graded: &'a Graded) -> (&'a str, BTreeSet<&'
         _ if claim.action == ActionKind::DropExport => (graded.rule.name, package()),
         // One change takes them out of all the manifests, and renews the lockfile once.
         _ if claim.action == ActionKind::RemoveDependency => (graded.rule.name, BTreeSet::new()),
+        // Its patch takes that code too, which would hide in a long list of keys.
+        _ if claim.locus == Locus::DeadResource
+            && claim.related.iter().any(|it| it.label == "dead reference") =>
+        {
+            ("dead reference", package())
+        }
         // A set of images has a folder for each size and colour.
         _ if claim.locus == Locus::DeadResource && claim.sites[0].kind == SiteKind::File => {
             (&claim.sites[0].label, package())

@@ -47,9 +47,49 @@ fn a_claim_takes_the_dead_code_that_refers_to_it_and_no_other() {
     project
         .run(&["patch", &id(claim_named(&collection, "halve"))[..8], "--apply"])
         .exits(0)
-        .prints("2 claims in 1 file");
+        .prints("2 claims in 1 file")
+        .complains("goes too: rebate.");
     let left = project.read("shop.py");
     assert!(!left.contains("halve") && !left.contains("rebate") && left.contains("def other"), "{left}");
+}
+
+#[test]
+fn a_key_that_dead_code_uses_is_a_finding_of_its_own_and_strands_no_private_function() {
+    let project = Project::new(
+        r#"
+-- package.json --
+{"private": true, "scripts": {"start": "tsx main.ts"}}
+-- locales/en.json --
+{
+  "cart.title": "Cart",
+  "cart.empty": "Empty",
+  "cart.old": "Old",
+  "cart.pay": "Pay"
+}
+-- locales/de.json --
+{
+  "cart.title": "Korb"
+}
+-- main.ts --
+import { t } from "i18next";
+import { title } from "./cart";
+console.log(title(), t("cart.pay"));
+-- cart.ts --
+import { t } from "i18next";
+export const title = () => t("cart.title");
+const shout = (text: string) => text.toUpperCase();
+export const empty = () => shout(t("cart.empty"));
+"#,
+    );
+    let collection = project.json(&[]);
+    let key = id(claim_named(&collection, "cart.empty"));
+    let findings = collection["findings"].as_array().unwrap();
+    let finding = findings.iter().find(|it| it["claims"][0] == key).unwrap();
+    assert_eq!(finding["claims"].as_array().unwrap().len(), 1);
+    project.run(&["patch", id(finding), "--apply"]).exits(0);
+    assert!(
+        !project.read("cart.ts").contains("shout") && project.read("locales/en.json").contains("cart.old")
+    );
 }
 
 #[test]

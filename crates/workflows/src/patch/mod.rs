@@ -246,6 +246,13 @@ fn assemble(
             "A reviewer dropped it from an earlier branch. Name it to have it again.",
         ));
     }
+    let added = chains.iter().flat_map(|it| &it.claims).filter(|it| !wanted.contains(&it.id));
+    let added =
+        Vec::from_iter(added.map(|it| it.sites[0].symbol.as_ref().unwrap_or(&it.sites[0].file).clone()));
+    if !request.ids.is_empty() && !added.is_empty() {
+        let names = wording::list_some(added, 5);
+        (context.tell)(&format!("Unused code that would not stand without it goes too: {names}."));
+    }
     let mut plan = Plan::new(&editor, chains)?;
     let git = Git::at(&context.folders.root).filter(|_| request.ids.is_empty() && commit.is_none());
     for (chain, file) in
