@@ -6,7 +6,7 @@ use arrears_ir::lockfile::Lockfile;
 use arrears_ir::manifest::{Declared, Manifest, Reader, cuts};
 use arrears_ir::project::{DependencyInfo, PackageInfo, Project};
 use arrears_ir::{
-    Ecosystem, ImportNames, ManifestKind, Offer, PackageRules, PackageView, Patched, Problem, Tree,
+    Ecosystem, ImportNames, ManifestKind, Offer, PackageRules, PackageView, Patched, Problem, Takes, Tree,
     Undeclared, spelling,
 };
 use arrears_model::{
@@ -93,6 +93,7 @@ impl Ecosystem for Npm {
             |path: &str| paths::stem(path) == "index" && matches!(paths::parent(path), "" | "lib" | "src");
         match &fields.exports[..] {
             _ if fields.is_packed => false,
+            [(_, main)] if is_only_started(project, package, main) => true,
             [(_, main)] if main == "index.js" => !files.any(|it| is_an_index(it.1)),
             [(_, main)] => matches!(main.as_str(), "gulpfile.js" | "Gruntfile.js" | "webpack.config.js"),
             _ => false,
@@ -255,4 +256,19 @@ impl Ecosystem for Npm {
 fn described_by(key: &str) -> Option<String> {
     let name = key.strip_prefix("@types/")?;
     Some(if name.contains("__") { format!("@{}", name.replace("__", "/")) } else { name.to_owned() })
+}
+
+/// Whether the script `start` runs the package's `main`, which has nothing for an importer.
+fn is_only_started(project: &Project, package: &PackageInfo, main: &str) -> bool {
+    let module = |path| paths::without_extension(str::trim_start_matches(path, "./"));
+    let start = NpmFields::of(package).scripts.iter().filter(|it| it.0 == "start");
+    let mut started = start.flat_map(|it| it.1.split_whitespace()).filter(|&it| module(it) == module(main));
+    started.any(|path| {
+        project.tree.file_in(&package.root, path.trim_start_matches("./")).is_some_and(|file| {
+            let ir = project.ir(file);
+            ir.problem.is_none()
+                && ir.exports.is_empty()
+                && ir.imports.iter().all(|it| it.takes != Takes::Everything)
+        })
+    })
 }

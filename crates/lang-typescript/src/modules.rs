@@ -133,7 +133,9 @@ impl Lowering<'_> {
         }
         let piece = self.out.declare(&name, kind, place.container, Visibility::Private, Some(place.range()));
         let outer = self.out.owner.replace(piece);
-        self.visit_expression(&assignment.right);
+        if !assignment.right.is_specific_string_literal(&name) {
+            self.visit_expression(&assignment.right);
+        }
         self.out.owner = outer;
         true
     }

@@ -345,6 +345,7 @@ impl Linker<'_> {
             }
             Form::String | Form::Key if in_settings => EdgeKind::Named,
             Form::Replaced => EdgeKind::Named,
+            Form::String if mention.text.contains("node_modules/") => EdgeKind::Named,
             // A framework's settings list what it is to load.
             Form::String if self.holds_settings(file) => EdgeKind::Named,
             _ => EdgeKind::Spelled,

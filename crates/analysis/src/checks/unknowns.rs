@@ -16,8 +16,8 @@ pub const CHECK: Check = Check {
             EdgeKind::UnknownDecorator,
             Meaning::flags(
                 HiddenConsumer,
-                "The decorator `{note}` at {at} is unknown, and may register it.",
-                "Check what `{note}` does with what it decorates.",
+                "It is marked with `{note}` at {at}, which is unknown and may register it.",
+                "Check what becomes of code that is marked with `{note}`.",
             )
             .asking(&topics::DECORATOR),
         ),
