@@ -14,9 +14,16 @@ pub fn can_go(facts: &Facts, removal: &Removal, id: FileId, marks_folders: bool)
         let imports = facts.file_of(edge.from).map_or(&[][..], |it| facts.bindings_in(it));
         edge.line > 0 && imports.iter().any(|it| it.line == edge.line && it.loads.contains(&id))
     };
+    let is_beside = |other| {
+        facts.file_of(other).map(|it| facts.file(it)).is_some_and(|it| {
+            it.language == file.language && paths::parent(&it.path) == paths::parent(&file.path)
+        })
+    };
     let is_only_imported = facts.graph.incoming(node).all(|edge| match edge.kind {
         EdgeKind::Part | EdgeKind::Documented => true,
         EdgeKind::Load | EdgeKind::Import | EdgeKind::Use if is_import(edge) => true,
+        // The other files of its package brought it along for an initialiser, which it no longer has.
+        EdgeKind::Load if edge.line == 0 && is_beside(edge.from) => true,
         _ => is_idle(facts, removal, edge.from),
     });
     file.is_subject()
