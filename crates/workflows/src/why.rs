@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use arrears_model::{
-    DependencyId, Explanation, Facts, FileId, Node, NodeId, SymbolId, SymbolKind, paths, wording,
+    DependencyId, Explanation, Facts, FileId, Lens, Node, NodeId, SymbolId, SymbolKind, paths, wording,
 };
 
 use crate::collect::{self, Review};
@@ -44,7 +44,9 @@ fn of_claims(review: &Review, id: &str) -> Result<Explanation> {
             format!("`arrears why {}` says how it stands now.", name.unwrap_or_default()),
         )
     })?;
-    Ok(Explanation { claims, ..explanation })
+    // What keeps a copy or a wrapper alive says nothing about the claim that was asked for.
+    let is_about_use = claims.iter().any(|it| matches!(it.lens, Lens::UnusedCode | Lens::UnusedResources));
+    Ok(Explanation { claims, path: if is_about_use { explanation.path } else { Vec::new() }, ..explanation })
 }
 
 /// The items that a target can mean, each by the target that means only it.

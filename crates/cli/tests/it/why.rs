@@ -106,3 +106,13 @@ fn a_finding_is_headed_by_all_its_items() {
     project.run(&["why", &id]).prints("old.py and 1 more are unused");
     project.run(&["why", "old.py"]).prints("old.py is unused");
 }
+
+#[test]
+fn the_id_of_a_claim_about_shape_leaves_out_the_way_from_an_entry_point() {
+    let project = Project::new(
+        "-- main.py --\ndef _price(pence, spare):\n    return pence\nif __name__ == '__main__':\n    print(_price(1, 2))",
+    );
+    let id = claim_named(&project.json(&[]), "_price")["id"].as_str().unwrap().to_owned();
+    project.run(&["why", "_price"]).prints("It is an entry point");
+    assert!(!project.run(&["why", &id]).prints("`spare`").stdout.contains("It is an entry point"));
+}
