@@ -161,10 +161,11 @@ fn is_deployed(view: &PackageView) -> bool {
             && !inside.starts_with('.')
             && paths::file_name(inside).starts_with("Dockerfile")
     };
-    // A build tag of its own marks all that a file offers, as in the rules of a linter.
+    // A build tag of its own marks all that a tool's file offers.
     let is_library = |it: &PackageFile| {
         let ir = project.ir(it.id);
-        let is_for_a_tool = ir.declarations.iter().any(|it| !it.decorators.is_empty());
+        let is_for_a_tool = matches!(it.inside, "rules.go" | "tools.go" | "mage.go" | "magefile.go")
+            && ir.declarations.iter().any(|it| !it.decorators.is_empty());
         !it.inside.contains('/') && !it.is_test && !is_in_main(ir) && !is_for_a_tool
     };
     project.tree.under(root).any(|(_, inside)| is_recipe(inside)) && !view.files.iter().any(is_library)

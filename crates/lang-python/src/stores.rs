@@ -5,7 +5,7 @@ use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, Expr as PyExpr};
 
 use super::{Lowering, Position};
-use arrears_ir::{DeclarationId, Expr, ExprId, Usage};
+use arrears_ir::{Affixes, DeclarationId, Expr, ExprId, Usage};
 
 impl Lowering<'_> {
     pub(super) fn store(&mut self, target: &PyExpr, value: ExprId) {
@@ -24,6 +24,10 @@ impl Lowering<'_> {
                     if attribute.attr.starts_with('_') { Usage::Stored } else { Usage::Followed },
                     offset,
                 );
+                // Code that holds the object may then call any member of that class.
+                if &attribute.attr == "__class__" {
+                    self.out.refer(value, Usage::Computed(Affixes::default()), offset);
+                }
                 self.out.assign(member, value, offset);
                 match self.out.ir.expr(object) {
                     Expr::This(class) => self.field(class, &attribute.attr, value),

@@ -278,6 +278,10 @@ impl<'a> Lowering<'a> {
             }
             _ => {
                 let place = self.lower(target);
+                // Code that names the constant may then call any member of this class.
+                if target.kind() == "scope_resolution" {
+                    self.out.refer(value, Usage::Computed(Affixes::default()), at);
+                }
                 self.out.changes_this();
                 self.out.assign(place, value, at);
             }

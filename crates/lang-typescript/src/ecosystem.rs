@@ -6,8 +6,8 @@ use arrears_ir::lockfile::Lockfile;
 use arrears_ir::manifest::{Declared, Manifest, Reader, cuts};
 use arrears_ir::project::{DependencyInfo, PackageInfo, Project};
 use arrears_ir::{
-    Ecosystem, ImportNames, ManifestKind, Offer, PackageRules, PackageView, Patched, Problem, Takes, Tree,
-    Undeclared, spelling,
+    Ecosystem, Expr, ImportNames, ManifestKind, Mention, Offer, PackageRules, PackageView, Patched, Problem,
+    Takes, Tree, Undeclared, spelling,
 };
 use arrears_model::{
     Commands, EcosystemId, EcosystemProfile, EdgeKind, FileFact, FileId, Name, PackageId, RangeReach, Role,
@@ -17,6 +17,9 @@ use arrears_model::{
 use crate::manifest::{self, NpmFields};
 use crate::tsconfig::TsConfig;
 use crate::{catalogs, manifest_edits};
+
+/// The programs that run a script as it is.
+const RUNTIMES: &[&str] = &["bun", "node", "nodemon", "pm2", "ts-node", "ts-node-dev", "tsx"];
 
 pub struct Npm;
 
@@ -92,7 +95,7 @@ impl Ecosystem for Npm {
         let is_an_index =
             |path: &str| paths::stem(path) == "index" && matches!(paths::parent(path), "" | "lib" | "src");
         match &fields.exports[..] {
-            _ if fields.is_packed => false,
+            _ if fields.is_packed || is_released(project, package) => false,
             [(_, main)] if is_only_started(project, package, main) => true,
             [(_, main)] if main == "index.js" => !files.any(|it| is_an_index(it.1)),
             [(_, main)] => matches!(main.as_str(), "gulpfile.js" | "Gruntfile.js" | "webpack.config.js"),
@@ -258,16 +261,32 @@ fn described_by(key: &str) -> Option<String> {
     Some(if name.contains("__") { format!("@{}", name.replace("__", "/")) } else { name.to_owned() })
 }
 
+/// Whether something outside its manifest shows that a package goes to a registry.
+fn is_released(project: &Project, package: &PackageInfo) -> bool {
+    let mut workflows = project.tree.under(".github/workflows");
+    let publishes = |file| {
+        let words = &project.ir(file).mentions;
+        let is_a_manager = |it: &Mention| matches!(it.text.as_str(), "npm" | "pnpm" | "yarn" | "bun");
+        let mut lines = words.iter().filter(|it| it.text == "publish").map(|it| it.line);
+        lines.any(|line| words.iter().any(|it| it.line == line && is_a_manager(it)))
+    };
+    project.tree.file_in(&package.root, ".npmignore").is_some() || workflows.any(|it| publishes(it.0))
+}
+
 /// Whether the script `start` runs the package's `main`, which has nothing for an importer.
 fn is_only_started(project: &Project, package: &PackageInfo, main: &str) -> bool {
     let module = |path| paths::without_extension(str::trim_start_matches(path, "./"));
-    let start = NpmFields::of(package).scripts.iter().filter(|it| it.0 == "start");
+    let has_a_runtime = |command: &str| command.split_whitespace().any(|it| RUNTIMES.contains(&it));
+    let start = NpmFields::of(package).scripts.iter().filter(|it| it.0 == "start" && has_a_runtime(&it.1));
     let mut started = start.flat_map(|it| it.1.split_whitespace()).filter(|&it| module(it) == module(main));
     started.any(|path| {
         project.tree.file_in(&package.root, path.trim_start_matches("./")).is_some_and(|file| {
             let ir = project.ir(file);
             ir.problem.is_none()
                 && ir.exports.is_empty()
+                && !ir.exprs.iter().any(
+                    |it| matches!(it, Expr::Global(name) if matches!(name.as_str(), "exports" | "module")),
+                )
                 && ir.imports.iter().all(|it| it.takes != Takes::Everything)
         })
     })

@@ -83,7 +83,7 @@ pub enum EdgeKind {
     Protocol,
     /// A well-known interface has a method of this name, and its type satisfies that unasked.
     WellKnown,
-    /// It is a member of something in a test, and the product uses a member of this name.
+    /// A test may put it in the place of code with the same name.
     Double,
     /// A library may read or write the property that it is named after.
     Accessor,

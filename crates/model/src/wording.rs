@@ -70,6 +70,14 @@ fn split_acronym(word: &str) -> impl Iterator<Item = &str> {
     [first, rest].into_iter().filter(|it| !it.is_empty())
 }
 
+/// Whether a name or a path says that it is there to take the place of something in tests.
+pub fn names_a_double(text: &str) -> bool {
+    const DOUBLES: &[&str] = &["double", "dummy", "fake", "mock", "stub"];
+    let mut singulars =
+        words(text).map(|it| it.trim_end_matches(|it: char| it == 's' || it.is_ascii_digit()));
+    singulars.any(|word| DOUBLES.iter().any(|it| it.eq_ignore_ascii_case(word)))
+}
+
 /// A topic as a short part of a file name, or `otherwise` if it has no words.
 pub fn kebab(topic: &str, otherwise: &str) -> String {
     const LONGEST: usize = 40;

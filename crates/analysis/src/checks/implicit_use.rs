@@ -15,7 +15,7 @@ pub const CHECK: Check = Check {
         (EdgeKind::WellKnown, Meaning::refutes("A well-known interface has a method of this name.")),
         (
             EdgeKind::Double,
-            Meaning::refutes("A test may put what holds it in the place of the object whose member is used at {note}."),
+            Meaning::refutes("A test may put it in the place of the code at {note}."),
         ),
         (EdgeKind::Convention, Meaning::refutes("`{note}` calls it by name.")),
         (

@@ -1,6 +1,6 @@
 //! Whether code that only tests reach can go together with those tests.
 
-use arrears_model::{Edge, EdgeKind, Facts, FileId, FileTraits, Node, NodeId, SymbolKind};
+use arrears_model::{Edge, EdgeKind, Facts, FileId, FileTraits, Node, NodeId, SymbolKind, wording};
 use rustc_hash::FxHashSet;
 
 use super::{Basis, Draft};
@@ -23,7 +23,9 @@ pub fn resolve(liveness: &Liveness, draft: &mut Draft) {
 
 fn own_tests(liveness: &Liveness, subject: NodeId) -> Option<Vec<NodeId>> {
     let facts = liveness.facts;
-    if facts.file_of(subject).is_some_and(|it| facts.file(it).traits.contains(FileTraits::BRIDGE)) {
+    let home = facts.file_of(subject).map(|it| facts.file(it));
+    // The tests that use a fake are those of the code that it is put into.
+    if home.is_some_and(|it| it.traits.contains(FileTraits::BRIDGE) || wording::names_a_double(&it.path)) {
         return None;
     }
     let mut tests = Vec::new();
@@ -137,6 +139,8 @@ fn exercises_only_test_only_code(liveness: &Liveness, starts: impl IntoIterator<
     // A call on a value of unknown type, or a program that the test starts.
     let may_drive_product = |edge: &Edge| match (edge.kind, graph.node(edge.to)) {
         (EdgeKind::Maybe, Node::Group) => graph.outgoing(edge.to).any(|it| is_product(it.to)),
+        // A test that imports a module by itself does so to run it.
+        (EdgeKind::Load, Node::File(_)) if is_test(facts, edge.from) => is_product(edge.to),
         (EdgeKind::Maybe, Node::Symbol(_)) | (EdgeKind::Named | EdgeKind::Run, Node::File(_)) => {
             is_product(edge.to)
         }
