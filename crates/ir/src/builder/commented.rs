@@ -4,9 +4,9 @@ use crate::text::{identifiers, is_identifier_char};
 
 /// Each with its offset: what a line that is all comment calls, or has as a tag.
 pub fn uses(text: &str) -> impl Iterator<Item = (&str, usize)> {
-    let starts = memchr::memchr2_iter(b'/', b'#', text.as_bytes()).filter_map(|at| {
+    let starts = memchr::memchr2_iter(b'/', b'#', text.as_bytes()).filter(|&at| {
         let before = text[..at].trim_end_matches([' ', '\t', '{']);
-        (before.is_empty() || before.ends_with('\n')).then_some(at)
+        before.is_empty() || before.ends_with('\n')
     });
     let code = starts.filter_map(|at| Some((code_in(text[at..].lines().next()?)?, at)));
     code.flat_map(|(code, at)| used_in(code).map(move |name| (name, at)))
