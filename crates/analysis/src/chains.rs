@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use arrears_model::{
-    ActionKind, Claim, EdgeKind, Facts, Node, NodeId, Removal, Rewrite, Status, SymbolKind, Visibility,
+    ActionKind, Claim, EdgeKind, Facts, Node, NodeId, Removal, Rewrite, Status, SymbolKind, SymbolTraits,
+    Visibility,
 };
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -61,6 +62,8 @@ pub fn of(liveness: &Liveness, graded: &[Graded], wanted: impl Fn(&Graded) -> bo
                 // It only adds to a type that goes, and so has no claim of its own.
                 let is_new = links[position].removal.nodes.insert(user);
                 users.extend(self::users(facts, user).into_iter().filter(|_| is_new));
+            } else if is_synthetic(facts, user) && liveness.state(user) == State::Dead {
+                // The compiler writes it, as it does the `ordinal` of an enum.
             } else if let Some(site) = sites::of(facts, user).filter(|_| is_certain) {
                 let name = site.symbol.map_or(site.file.clone(), |it| format!("`{it}` in {}", site.file));
                 links[position].obstacle = Some(format!("{name} refers to it, and is not a finding"));
@@ -116,6 +119,10 @@ fn link(facts: &Facts, graded: &Graded) -> Chain {
         _ => removal.nodes.extend(graded.claim.sites.iter().flat_map(|site| sites::nodes_at(facts, site))),
     }
     Chain { claims: vec![graded.claim.clone()], removal, obstacle: None }
+}
+
+fn is_synthetic(facts: &Facts, node: NodeId) -> bool {
+    facts.graph.symbol_at(node).is_some_and(|it| facts.symbol(it).traits.contains(SymbolTraits::SYNTHETIC))
 }
 
 fn is_in_extension(facts: &Facts, node: NodeId) -> bool {

@@ -30,6 +30,10 @@ impl Lowering<'_> {
         // In a function that is a member of the exports, `this` is the module.
         let outer = std::mem::replace(&mut self.this, self.out.expr(Expr::Module));
         let is_export = if is_module_exports(target) {
+            // A script for browsers too may declare it, as in `var module = module || {}`.
+            if target.object.get_identifier_reference().is_some_and(|it| self.symbol_of(it).is_some()) {
+                self.lower(&target.object);
+            }
             self.export_whole(&assignment.right, place);
             true
         } else if self.is_exports(&target.object) && target.property.name != "__esModule" {
@@ -48,6 +52,13 @@ impl Lowering<'_> {
         self.this = outer;
         self.is_module |= is_export;
         is_export
+    }
+
+    /// For a call of `require` that is taken as an import. A module may have made that function with `createRequire`.
+    pub(super) fn read_require(&mut self, call: &Expression) {
+        if let Expression::CallExpression(call) = call {
+            self.lower(&call.callee);
+        }
     }
 
     /// The value is the module: `module.exports = value`, or `export = value`.
@@ -72,6 +83,7 @@ impl Lowering<'_> {
                 },
                 ObjectPropertyKind::SpreadProperty(spread) => match required_module(&spread.argument) {
                     Some(source) => {
+                        self.read_require(&spread.argument);
                         self.out.import(source, Takes::Everything, spread.span.start);
                         self.out.ir.traits |= FileTraits::REEXPORTS;
                     }

@@ -177,6 +177,7 @@ impl Lowering<'_> {
         {
             self.is_module = true;
             self.annotation(variable.type_annotation.as_deref());
+            value.into_iter().for_each(|it| self.read_require(it));
             for property in &pattern.properties {
                 let takes = Takes::Name(property.key.static_name().unwrap_or_default().as_ref().into());
                 let expr = self.out.import(source, takes, property.span.start);
