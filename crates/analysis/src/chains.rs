@@ -40,10 +40,11 @@ pub fn of(liveness: &Liveness, graded: &[Graded], wanted: impl Fn(&Graded) -> bo
     let mut private = private_users(facts, &passed, &claims);
     loop {
         // A compiler may refuse private code that has lost its last user.
-        let is_stranded = |(_, users): &mut (usize, Vec<usize>)| users.iter().all(|it| taken.contains(it));
-        let stranded =
-            if pending.is_empty() { private.extract_if(.., is_stranded).collect() } else { Vec::new() };
-        pending.extend(stranded.into_iter().map(|it| it.0).filter(|&it| taken.insert(it)));
+        if pending.is_empty() {
+            let stranded = private.extract_if(.., |it| it.1.iter().all(|user| taken.contains(user)));
+            pending.extend(stranded.map(|it| it.0).filter(|it| !taken.contains(it)));
+            taken.extend(&pending);
+        }
         let Some(position) = pending.pop() else { break };
         // A rewrite sees to the users of what it removes.
         let own =

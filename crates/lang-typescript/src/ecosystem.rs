@@ -94,13 +94,14 @@ impl Ecosystem for Npm {
         let (fields, mut files) = (NpmFields::of(package), project.tree.under(&package.root));
         let is_an_index =
             |path: &str| paths::stem(path) == "index" && matches!(paths::parent(path), "" | "lib" | "src");
-        match &fields.exports[..] {
-            _ if fields.is_packed || is_released(project, package) => false,
+        let offers_nothing = match &fields.exports[..] {
+            _ if fields.is_packed => false,
             [(_, main)] if is_only_started(project, package, main) => true,
             [(_, main)] if main == "index.js" => !files.any(|it| is_an_index(it.1)),
             [(_, main)] => matches!(main.as_str(), "gulpfile.js" | "Gruntfile.js" | "webpack.config.js"),
             _ => false,
-        }
+        };
+        offers_nothing && !is_released(project, package)
     }
 
     fn read_lockfile(&self, lockfile: &mut Lockfile, text: &str) -> Result<(), Problem> {

@@ -39,6 +39,9 @@ impl Linker<'_> {
                 }
             }
         }
+        if members.is_empty() {
+            return;
+        }
         let mut tried = FxHashSet::from_iter([Affixes::default()]);
         for &file in files.iter().filter(|&&it| !facts.file(it).is_test()) {
             let ir = self.ir(file);

@@ -17,10 +17,9 @@ impl Terrain<'_> {
         let best = scores.iter().map(|it| it.1).fold(f64::MIN, f64::max);
         let total = scores.iter().map(|it| (it.1 - best).exp()).sum::<f64>();
         let odds = Vec::from_iter(scores.iter().map(|&(file, score)| (file, (score - best).exp() / total)));
-        let by_file = self.pull_of_neighbours(&odds);
-        let neighbours = Vec::from_iter(scores.iter().map(|it| by_file[it.0.index()]));
         let mut pulls = vec![0.0; scores.len()];
-        for (weight, gains) in [(0.1, neighbours), (0.15, self.pull_of_companions(&odds))] {
+        for (weight, gains) in [(0.1, self.pull_of_neighbours(&odds)), (0.15, self.pull_of_companions(&odds))]
+        {
             // The best file has given its likelihood away, which must not put it behind those that got it.
             let most = gains.iter().copied().fold(0.0, f64::max);
             for ((pull, gain), &(_, score)) in pulls.iter_mut().zip(gains).zip(scores) {
@@ -30,9 +29,9 @@ impl Terrain<'_> {
         pulls
     }
 
-    /// By file. Each shares its likelihood among those that it uses, and among those that use it.
+    /// In the order of `odds`. Each file shares its likelihood among those that it uses, and among those that use it.
     fn pull_of_neighbours(&self, odds: &[(FileId, f64)]) -> Vec<f64> {
-        let (facts, odds) = (self.facts, FxHashMap::from_iter(odds.iter().copied()));
+        let (facts, by_file) = (self.facts, FxHashMap::from_iter(odds.iter().copied()));
         let uses = facts.graph.edges().iter().filter(|it| it.kind == EdgeKind::Use);
         let links = uses.filter_map(|it| self.home(it.from).zip(self.home(it.to))).filter(|it| it.0 != it.1);
         let links = BTreeSet::from_iter(links);
@@ -42,10 +41,10 @@ impl Terrain<'_> {
             users[to.index()] += 1.0;
         }
         for (from, to) in &links {
-            pull[from.index()] += odds.get(to).unwrap_or(&0.0) / users[to.index()];
-            pull[to.index()] += odds.get(from).unwrap_or(&0.0) / used[from.index()];
+            pull[from.index()] += by_file.get(to).unwrap_or(&0.0) / users[to.index()];
+            pull[to.index()] += by_file.get(from).unwrap_or(&0.0) / used[from.index()];
         }
-        pull
+        odds.iter().map(|it| pull[it.0.index()]).collect()
     }
 
     /// In the order of `odds`. Each file shares its likelihood among its commits, the new and the narrow ones most,

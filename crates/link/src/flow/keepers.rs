@@ -28,8 +28,8 @@ pub struct Leaks {
     pub causes: FxHashMap<RuntimeId, Cause>,
     /// The objects that known code could hand back.
     pub returnable: FxHashSet<Object>,
-    /// Those of them that have not escaped this way.
-    pub pending: Vec<Object>,
+    /// Those of them that have not escaped this way, each with its runtime.
+    pub pending: Vec<(Object, RuntimeId)>,
 }
 
 #[derive(Default)]

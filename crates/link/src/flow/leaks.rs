@@ -34,21 +34,16 @@ impl Solver<'_, '_> {
     }
 
     pub fn may_come_back(&mut self, object: Object) {
-        if object.class().is_some() && self.known.leaks.returnable.insert(object) {
-            self.known.leaks.pending.push(object);
-        }
+        let (linker, leaks) = (self.linker, &mut self.known.leaks);
+        let Some(class) = object.class().filter(|_| leaks.returnable.insert(object)) else { return };
+        leaks.pending.extend(linker.runtime(linker.facts.symbol(class).file).map(|it| (object, it)));
     }
 
     /// Each escape may release more objects, or give a stranger of another runtime its first value.
     pub fn follow_leaks(&mut self) {
-        let linker = self.linker;
         loop {
             let Leaks { causes, pending, .. } = &mut self.known.leaks;
-            let leaking = |it: Object| {
-                linker.runtime(linker.facts.symbol(it.class()?).file).filter(|it| causes.contains_key(it))
-            };
-            let leaked = pending.extract_if(.., |it| leaking(*it).is_some());
-            let leaked = Vec::from_iter(leaked.filter_map(|it| Some((it, leaking(it)?))));
+            let leaked = Vec::from_iter(pending.extract_if(.., |it| causes.contains_key(&it.1)));
             if leaked.is_empty() {
                 return;
             }

@@ -66,14 +66,7 @@ impl MentionLinker<'_, '_> {
         {
             return;
         }
-        // A component runs in a browser, where no folder can be listed.
-        let is_a_component = linker.classifier.role(linker.path(self.file)).has_markup
-            || linker
-                .facts
-                .file(self.file)
-                .symbol_ids()
-                .any(|it| linker.facts.symbol(it).kind == SymbolKind::Component);
-        if !is_a_component || !linker.ir(self.file).computed_imports.is_empty() {
+        if linker.project.tree.has_folder_named(word) && self.may_list_folders() {
             self.folders(word);
         }
         self.names_for_loaders(word);
@@ -86,6 +79,16 @@ impl MentionLinker<'_, '_> {
             let modules = Vec::from_iter(self.modules_named(word).map(|file| linker.facts.graph.file(file)));
             self.add(EdgeKind::Spelled, modules);
         }
+    }
+
+    /// A component runs in a browser, where no folder can be listed.
+    fn may_list_folders(&self) -> bool {
+        let (linker, facts) = (self.linker, &self.linker.facts);
+        let is_a_component = || {
+            linker.classifier.role(linker.path(self.file)).has_markup
+                || facts.file(self.file).symbol_ids().any(|it| facts.symbol(it).kind == SymbolKind::Component)
+        };
+        !linker.ir(self.file).computed_imports.is_empty() || !is_a_component()
     }
 
     /// A module at the top has no dot in its name, so `gunicorn shop` finds `application` by one word.
